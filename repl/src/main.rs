@@ -1,0 +1,100 @@
+//! The `limen` program. It reads commands and prints reports; all the statistics are the library's.
+
+mod command;
+mod fault;
+mod lexer;
+mod output;
+mod prompt;
+mod script;
+mod session;
+mod variables;
+mod verbs;
+
+use std::io::{IsTerminal, stdin};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use fault::Fault;
+use output::Output;
+use script::Script;
+use session::Session;
+
+/// Classification where the class that matters is rare.
+///
+/// With no file and no -e, limen prompts on a terminal, and otherwise runs standard input.
+#[derive(Parser)]
+#[command(name = "limen", version, after_help = EXAMPLES)]
+struct Arguments {
+    /// A file of commands
+    #[arg(conflicts_with = "execute")]
+    file: Option<PathBuf>,
+
+    /// Run a command; may be repeated
+    #[arg(short, long, value_name = "COMMAND")]
+    execute: Vec<String>,
+
+    /// Print one line of JSON per command, and nothing else
+    #[arg(long)]
+    json: bool,
+
+    /// Go on after an error; the exit status is still 1
+    #[arg(long)]
+    keep_going: bool,
+
+    /// Give $NAME a value; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = variables::definition)]
+    set: Vec<(String, String)>,
+
+    /// The seed of every random draw [default: 0]
+    #[arg(long)]
+    seed: Option<u64>,
+
+    /// How many threads a command may use [default: all cores]
+    #[arg(long)]
+    threads: Option<u64>,
+}
+
+const EXAMPLES: &str = "Examples:
+  limen examples/credit.lim
+  limen -e 'd = load \"loans.csv\" label=status' -e 'cv d with standardize | smote | svm'
+  limen --json --set data=loans.csv report.lim";
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut session = Session::new(Output::new(arguments.json), arguments.set.iter().cloned().collect());
+    match run(&mut session, &arguments) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(fault) => {
+            session.output.fault(&fault);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Returns whether every command succeeded and was heard.
+fn run(session: &mut Session, arguments: &Arguments) -> Result<bool, Fault> {
+    for (name, value) in [("seed", arguments.seed), ("threads", arguments.threads)] {
+        if let Some(value) = value {
+            limen::set(&mut session.context, &format!("{name}={value}"))?;
+        }
+    }
+    let script = match &arguments.file {
+        Some(path) => Script::open(path)?,
+        None if !arguments.execute.is_empty() => Script::of_lines("-e", &arguments.execute),
+        None if stdin().is_terminal() && !arguments.json => return prompt::interact(session).map(|()| true),
+        None => Script::standard_input(),
+    };
+    let mut all_well = true;
+    session.run(script, |session, fault| {
+        all_well = false;
+        if !arguments.keep_going {
+            return Err(fault);
+        }
+        session.output.fault(&fault);
+        Ok(())
+    })?;
+    Ok(all_well && !session.output.has_failed())
+}

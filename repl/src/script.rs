@@ -1,0 +1,98 @@
+//! Sources of commands: a file, standard input or `-e`.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor, Read};
+use std::path::{Path, PathBuf};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::fault::{Fault, Place};
+use crate::lexer::Gatherer;
+
+/// No one types a command this long, so past it the input is not commands.
+const LONGEST_COMMAND: usize = 16 << 20;
+
+pub struct Script {
+    name: String,
+    /// The file's full path, if it is one.
+    pub path: Option<PathBuf>,
+    /// What `$here` stands for.
+    pub folder: String,
+    reader: Box<dyn BufRead>,
+    unread: VecDeque<String>,
+    line: usize,
+}
+
+impl Script {
+    pub fn open(path: &Path) -> Result<Self, Fault> {
+        let name = path.to_string_lossy();
+        let file = File::open(path).map_err(|cause| Fault::new(format!("cannot read `{name}`: {cause}")))?;
+        let folder = path
+            .parent()
+            .map(Path::to_string_lossy)
+            .filter(|folder| !folder.is_empty())
+            .unwrap_or(".".into());
+        Ok(Self { path: path.canonicalize().ok(), folder: folder.into(), ..Self::new(&name, file) })
+    }
+
+    pub fn standard_input() -> Self {
+        Self::new("standard input", std::io::stdin())
+    }
+
+    pub fn of_lines(name: &str, lines: &[String]) -> Self {
+        Self::new(name, Cursor::new(lines.join("\n")))
+    }
+
+    fn new(name: &str, bytes: impl Read + 'static) -> Self {
+        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        Self {
+            name: name.into(),
+            path: None,
+            folder: ".".into(),
+            reader: Box::new(BufReader::new(decoded)),
+            unread: VecDeque::new(),
+            line: 0,
+        }
+    }
+
+    /// The next command. It reads no further than its end, so a driver may wait for each answer.
+    pub fn next_command(&mut self) -> Result<Option<Place>, Fault> {
+        let (mut gatherer, mut first_line, mut length) = (Gatherer::default(), 0, 0);
+        let text = loop {
+            let Some(line) = self.next_line()? else { break gatherer.take() };
+            if gatherer.is_empty() {
+                (first_line, length) = (self.line, 0);
+            }
+            length += line.len();
+            if length >= LONGEST_COMMAND {
+                return Err(Fault::new(format!(
+                    "the command at line {first_line} of {} is longer than 16 MB",
+                    self.name
+                )));
+            }
+            if let Some(text) = gatherer.push(&line) {
+                break Some(text);
+            }
+        };
+        Ok(text.map(|text| Place { file: Some(self.name.clone()), line: first_line, text }))
+    }
+
+    /// Lines end with LF, CRLF or CR.
+    fn next_line(&mut self) -> Result<Option<String>, Fault> {
+        self.line += 1;
+        if self.unread.is_empty() {
+            let mut text = String::new();
+            self.reader.by_ref().take(LONGEST_COMMAND as u64).read_line(&mut text).map_err(|cause| {
+                let fault = Fault::new(format!("cannot read line {} of {}: {cause}", self.line, self.name));
+                if cause.kind() == std::io::ErrorKind::InvalidData {
+                    fault.try_this("save the commands in the UTF-8 encoding")
+                } else {
+                    fault
+                }
+            })?;
+            self.unread.extend(text.lines().flat_map(|line| line.split('\r')).map(String::from));
+        }
+        Ok(self.unread.pop_front())
+    }
+}

@@ -1,0 +1,164 @@
+//! A caller's settings, and the running of one call under them.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use super::job::Signals;
+use super::{Error, Job, Result, WORKER_NAME, machine};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+type Progress = Box<dyn FnMut(f64) -> bool + Send>;
+
+/// The seed, the number of threads, the memory limit and the progress callback.
+///
+/// [`set`](crate::set) changes the first three. Threads start with a call and are joined before it
+/// returns, so a process may fork or unload the library between calls.
+pub struct Context {
+    pub(crate) seed: u64,
+    pub(crate) threads: usize,
+    pub(crate) memory_mb: usize,
+    progress: Option<Progress>,
+}
+
+/// What a call expects to cost, which decides whether threads are worth starting.
+#[derive(Clone, Copy)]
+pub enum Effort {
+    /// Linear in the data: stays on the caller's thread.
+    Light,
+    /// About this many multiply-adds, but possibly far more, so it must be possible to cancel.
+    Heavy(f64),
+}
+
+impl Context {
+    /// Seed 0, all cores, and all the memory that the process may use.
+    pub fn new() -> Self {
+        Self { seed: 0, threads: machine::threads(), memory_mb: machine::memory_mb(), progress: None }
+    }
+
+    /// During long calls, `callback` is called on the calling thread about every 50 ms with the share
+    /// of the work that is done. Returning `false` cancels the call.
+    pub fn set_progress(&mut self, callback: impl FnMut(f64) -> bool + Send + 'static) {
+        self.progress = Some(Box::new(callback));
+    }
+
+    /// Removes the progress callback.
+    pub fn clear_progress(&mut self) {
+        self.progress = None;
+    }
+
+    /// Runs `work` and returns its result with its warnings. A panic becomes an error.
+    pub(crate) fn run<T: Send>(
+        &mut self,
+        effort: Effort,
+        work: impl FnOnce(&Job) -> Result<T> + Send,
+    ) -> Result<(T, Vec<String>)> {
+        const WORTH_THREADS: f64 = 2e6;
+        let (threads, watched) = match effort {
+            Effort::Light => (1, false),
+            Effort::Heavy(cost) => {
+                (if cost < WORTH_THREADS { 1 } else { self.threads }, self.progress.is_some())
+            }
+        };
+        let signals = Signals::default();
+        let job = Job::new(self.seed, self.memory_mb, threads, &signals);
+        let guarded = || {
+            catch_unwind(AssertUnwindSafe(|| work(&job)))
+                .unwrap_or_else(|panic| Err(Error::from_panic(&*panic)))
+        };
+        let value =
+            if threads > 1 || watched { self.on_pool(threads, &signals, guarded) } else { guarded() }?;
+        Ok((value, job.into_warnings()))
+    }
+
+    /// Hosts accept callbacks only on their own thread, so the caller polls while a pool works.
+    fn on_pool<T: Send>(
+        &mut self,
+        threads: usize,
+        signals: &Signals,
+        work: impl FnOnce() -> Result<T> + Send,
+    ) -> Result<T> {
+        let mut workers = Vec::new();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .spawn_handler(|worker| {
+                workers.push(std::thread::Builder::new().name(WORKER_NAME.into()).spawn(|| worker.run())?);
+                Ok(())
+            })
+            .build()
+            .map_err(|cause| {
+                Error::limit(format!("cannot start {threads} threads: {cause}"))
+                    .try_this("set a lower `threads=`")
+            });
+        let result = pool.and_then(|pool| {
+            pool.in_place_scope(|scope| {
+                let (sender, receiver) = channel();
+                scope.spawn(move |_| drop(sender.send(work())));
+                loop {
+                    match receiver.recv_timeout(POLL_INTERVAL) {
+                        Ok(result) => return result,
+                        Err(RecvTimeoutError::Timeout) => self.poll(signals),
+                        Err(lost) => return Err(Error::internal(lost)),
+                    }
+                }
+            })
+        });
+        workers
+            .into_iter()
+            .try_for_each(|worker| worker.join())
+            .map_err(|panic| Error::from_panic(&*panic))?;
+        result
+    }
+
+    fn poll(&mut self, signals: &Signals) {
+        if self.progress.as_mut().is_some_and(|callback| !callback(signals.share_done())) {
+            signals.cancel();
+        }
+    }
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+#[cfg(test)]
+impl Context {
+    /// Runs `work` on exactly `threads` threads.
+    pub(crate) fn testing<T: Send>(threads: usize, work: impl FnOnce(&Job) -> Result<T> + Send) -> T {
+        Self { threads, ..Self::new() }.run(Effort::Heavy(f64::INFINITY), work).unwrap().0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::ErrorKind;
+
+    #[test]
+    fn a_panic_in_a_worker_becomes_an_error() {
+        let mut context = Context { threads: 2, ..Context::new() };
+        let work = |job: &Job| job.map(0..8, |n| if n == 5 { panic!("five") } else { Ok(n) });
+        let error = context.run(Effort::Heavy(1e9), work).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Internal);
+        assert!(error.message().contains("five"));
+    }
+
+    #[test]
+    fn the_callback_runs_on_the_calling_thread_and_cancels() {
+        let caller = std::thread::current().id();
+        let mut context = Context::new();
+        context.set_progress(move |_| {
+            assert_eq!(std::thread::current().id(), caller);
+            false
+        });
+        let endless = |job: &Job| -> Result<()> {
+            loop {
+                job.checkpoint()?;
+            }
+        };
+        assert_eq!(context.run(Effort::Heavy(0.0), endless).unwrap_err().kind(), ErrorKind::Cancelled);
+    }
+}

@@ -1,0 +1,135 @@
+//! The one error type.
+
+use std::any::Any;
+use std::fmt;
+use std::ops::Range;
+
+/// The result of anything in limen that can fail.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What kind of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An argument, option or recipe is wrong.
+    Argument,
+    /// The data cannot be read, or does not suit the request.
+    Data,
+    /// A file could not be opened, read or written.
+    Io,
+    /// A model file is damaged, or comes from a later release.
+    ModelFile,
+    /// The request is past the memory limit or another stated limit.
+    Limit,
+    /// The progress callback asked to stop.
+    Cancelled,
+    /// A fault in limen itself.
+    Internal,
+}
+
+/// One of the strings that a verb takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Argument {
+    /// The `options` string.
+    Options,
+    /// The `recipe` string.
+    Recipe,
+}
+
+/// The part of an argument that an error is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Span {
+    /// Which string.
+    pub argument: Argument,
+    /// Byte offsets into it.
+    pub bytes: Range<usize>,
+}
+
+/// What went wrong, where, and what to do about it. `Display` gives the message and the remedy.
+#[derive(Clone, Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    remedy: Option<String>,
+    span: Option<Span>,
+}
+
+impl Error {
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The fault, without the remedy.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What to do about it, where limen can tell.
+    pub fn remedy(&self) -> Option<&str> {
+        self.remedy.as_deref()
+    }
+
+    /// The part of the options or the recipe that is at fault.
+    pub fn span(&self) -> Option<&Span> {
+        self.span.as_ref()
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), remedy: None, span: None }
+    }
+
+    pub(crate) fn argument(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Argument, message)
+    }
+
+    pub(crate) fn data(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Data, message)
+    }
+
+    pub(crate) fn limit(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Limit, message)
+    }
+
+    pub(crate) fn internal(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Internal, format!("a fault inside limen: {cause}"))
+            .try_this("please report it with the call that caused it")
+    }
+
+    pub(crate) fn from_panic(payload: &(dyn Any + Send)) -> Self {
+        let owned = payload.downcast_ref::<String>().map(String::as_str);
+        Self::internal(owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic"))
+    }
+
+    pub(crate) fn try_this(mut self, remedy: impl Into<String>) -> Self {
+        self.remedy = Some(remedy.into());
+        self
+    }
+
+    /// Points at `span`, unless the error already points somewhere.
+    pub(crate) fn at(mut self, span: impl Into<Option<Span>>) -> Self {
+        self.span = self.span.or(span.into());
+        self
+    }
+
+    /// Puts the name of a file, a fold or the like before the message.
+    pub(crate) fn within(mut self, place: impl fmt::Display) -> Self {
+        if self.kind != ErrorKind::Cancelled {
+            self.message = format!("{place}: {}", self.message);
+        }
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.remedy {
+            Some(remedy) => write!(f, "{}; {remedy}", self.message),
+            None => f.write_str(&self.message),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

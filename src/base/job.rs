@@ -1,0 +1,231 @@
+//! What one call works with: its threads, memory, random numbers, warnings and cancel flag.
+//!
+//! All parallel loops go through [`Job`]. A stray `par_iter` would start rayon's global pool, which
+//! hangs a forked child. Results always come back in order, so thread count changes nothing.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Mutex, PoisonError};
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+
+use super::{Error, ErrorKind, Result};
+
+/// The name of every thread that limen starts.
+pub const WORKER_NAME: &str = "limen-worker";
+
+/// What passes between the calling thread and the workers.
+#[derive(Default)]
+pub struct Signals {
+    cancelled: AtomicBool,
+    tasks: AtomicUsize,
+    tasks_done: AtomicUsize,
+}
+
+impl Signals {
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    pub fn share_done(&self) -> f64 {
+        self.tasks_done.load(Relaxed) as f64 / self.tasks.load(Relaxed).max(1) as f64
+    }
+}
+
+/// Each use of randomness has its own stream, so that none shifts another's draws.
+#[derive(Clone, Copy)]
+pub enum Stream {
+    Split,
+    Folds,
+    /// The recipe's first, second, … sampler.
+    Sampler(usize),
+}
+
+pub struct Job<'a> {
+    seed: u64,
+    memory_mb: usize,
+    threads: usize,
+    /// How many jobs like this one may be running at once.
+    sharers: usize,
+    outermost: bool,
+    signals: &'a Signals,
+    warnings: Mutex<Vec<String>>,
+}
+
+impl<'a> Job<'a> {
+    pub(super) fn new(seed: u64, memory_mb: usize, threads: usize, signals: &'a Signals) -> Self {
+        Self { seed, memory_mb, threads, sharers: 1, outermost: true, signals, warnings: Mutex::default() }
+    }
+
+    pub(super) fn into_warnings(self) -> Vec<String> {
+        self.warnings.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Records a warning, once however often it is raised.
+    pub fn warn(&self, warning: impl Into<String>) {
+        let warning = warning.into();
+        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+
+    /// Fails once the caller has cancelled.
+    pub fn checkpoint(&self) -> Result<()> {
+        if self.signals.cancelled.load(Relaxed) {
+            Err(Error::new(ErrorKind::Cancelled, "cancelled"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn random(&self, stream: Stream) -> ChaCha8Rng {
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+        random.set_stream(match stream {
+            Stream::Split => 0,
+            Stream::Folds => 1,
+            Stream::Sampler(position) => 1 << 32 | position as u64,
+        });
+        random
+    }
+
+    pub fn memory_mb(&self) -> usize {
+        self.memory_mb
+    }
+
+    /// This job's part of a budget that all the jobs running at once must share.
+    pub fn share_of(&self, budget: usize) -> usize {
+        budget / self.sharers
+    }
+
+    /// Refuses `what` if its `bytes` are past the memory limit. They are a float, which cannot overflow.
+    pub fn afford(&self, bytes: f64, what: &str) -> Result<()> {
+        let needed = (bytes / f64::from(1 << 20)).ceil();
+        if needed <= self.memory_mb as f64 {
+            return Ok(());
+        }
+        Err(Error::limit(format!(
+            "{what} would take {needed} MB, past the memory limit of {} MB",
+            self.memory_mb
+        ))
+        .try_this("use less data, or raise `memory_mb=` with `set`"))
+    }
+
+    /// An empty vector with room for `rows` × `columns` items, or an error instead of an abort.
+    pub fn reserve<T>(&self, rows: usize, columns: usize, what: &str) -> Result<Vec<T>> {
+        self.afford(rows as f64 * columns as f64 * size_of::<T>() as f64, what)?;
+        let mut room = Vec::new();
+        room.try_reserve_exact(rows * columns)
+            .map_err(|_| Error::limit(format!("there is not enough free memory for {what}")))?;
+        Ok(room)
+    }
+
+    /// Applies `work` to small pieces of one computation, on all threads.
+    pub fn map<I: Send, T: Send>(
+        &self,
+        pieces: impl IntoIterator<Item = I>,
+        work: impl Fn(I) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        self.map_with(pieces, || (), |(), piece| work(piece))
+    }
+
+    /// As [`map`](Self::map), with scratch space that consecutive pieces reuse.
+    pub fn map_with<I: Send, S, T: Send>(
+        &self,
+        pieces: impl IntoIterator<Item = I>,
+        scratch: impl Fn() -> S + Sync + Send,
+        work: impl Fn(&mut S, I) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let pieces: Vec<I> = pieces.into_iter().collect();
+        let work = |scratch: &mut S, piece| self.checkpoint().and_then(|()| work(scratch, piece));
+        if self.threads == 1 || pieces.len() == 1 {
+            let mut scratch = scratch();
+            return pieces.into_iter().map(|piece| work(&mut scratch, piece)).collect();
+        }
+        let results: Vec<Result<T>> = pieces.into_par_iter().map_init(scratch, work).collect();
+        results.into_iter().collect()
+    }
+
+    /// Runs `count` large tasks, such as folds or pairs of classes, in order of index.
+    ///
+    /// They run in a fixed number of lanes, so that each can be given a [share](Self::share_of) of memory
+    /// and keep one `scratch` throughout. A thread whose lane has run dry helps the others in their `map`s.
+    /// The error returned is that of the earliest task that fails.
+    pub fn tasks<S: Default, T: Send>(
+        &self,
+        count: usize,
+        task: impl Fn(&Job, &mut S, usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let lanes = (self.threads / self.sharers).clamp(1, count.max(1));
+        let reported = usize::from(self.outermost);
+        self.signals.tasks.fetch_add(count * reported, Relaxed);
+        let next = AtomicUsize::new(0);
+        let by_lane = self.map(0..lanes, |_| {
+            let (mut scratch, mut finished) = (S::default(), Vec::new());
+            while let index = next.fetch_add(1, Relaxed)
+                && index < count
+            {
+                let job = Job {
+                    sharers: self.sharers * lanes,
+                    outermost: false,
+                    warnings: Mutex::default(),
+                    ..*self
+                };
+                let result = self.checkpoint().and_then(|()| task(&job, &mut scratch, index));
+                if result.is_err() {
+                    next.store(count, Relaxed);
+                }
+                self.signals.tasks_done.fetch_add(reported, Relaxed);
+                finished.push((index, result, job.into_warnings()));
+            }
+            Ok(finished)
+        })?;
+        let mut finished: Vec<_> = by_lane.into_iter().flatten().collect();
+        finished.sort_by_key(|(index, ..)| *index);
+        let in_order = finished.into_iter().map(|(_, result, warnings)| {
+            warnings.into_iter().for_each(|warning| self.warn(warning));
+            result
+        });
+        in_order.collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+    use crate::base::Context;
+
+    #[test]
+    fn nested_tasks_never_hold_more_than_the_budget() {
+        let (held, peak) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let inner = |job: &Job, (): &mut (), _| {
+            let share = job.share_of(1200);
+            peak.fetch_max(held.fetch_add(share, Relaxed) + share, Relaxed);
+            job.map(0..20, |n| Ok((0..n * 1000).map(std::hint::black_box).sum::<usize>()))?;
+            Ok(held.fetch_sub(share, Relaxed))
+        };
+        Context::testing(5, |job| job.tasks(2, |job, (), _| job.tasks(30, inner)));
+        assert!((300..=1200).contains(&peak.into_inner()));
+    }
+
+    #[test]
+    fn the_earliest_failure_is_the_one_reported() {
+        let failing =
+            |_: &Job, (): &mut (), n| if n % 7 == 6 { Err(Error::data(format!("{n}"))) } else { Ok(n) };
+        let error = Context::testing(4, |job| Ok(job.tasks(100, failing).unwrap_err()));
+        assert_eq!(error.message(), "6");
+    }
+
+    #[test]
+    fn random_streams_are_pinned() {
+        let first = |stream| Context::testing(1, |job| Ok(job.random(stream).next_u32()));
+        assert_eq!(
+            [Stream::Split, Stream::Folds, Stream::Sampler(0)].map(first),
+            [2_811_902_828, 3_369_373_459, 1_853_115_135]
+        );
+    }
+}

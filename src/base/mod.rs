@@ -1,0 +1,14 @@
+//! What every other module stands on: errors, settings, threads and the grammar of options.
+
+mod context;
+mod error;
+pub mod grammar;
+mod job;
+mod machine;
+pub mod options;
+pub mod storage;
+pub mod wording;
+
+pub use context::{Context, Effort};
+pub use error::{Argument, Error, ErrorKind, Result, Span};
+pub use job::{Job, Stream, WORKER_NAME};

@@ -1,0 +1,92 @@
+//! Reading and writing whole files.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use super::wording::inert;
+use super::{Error, ErrorKind, Job, Result};
+
+/// A path as messages show it.
+pub fn shown(path: &Path) -> String {
+    format!("`{}`", inert(&path.to_string_lossy()))
+}
+
+/// The file's bytes, unless they are past the memory limit.
+pub fn read(path: &Path, job: &Job) -> Result<Vec<u8>> {
+    let failed = |cause| failure("read", path, &cause);
+    let file = File::open(path).map_err(failed)?;
+    job.afford(file.metadata().map_err(failed)?.len() as f64, &shown(path))?;
+    // A pipe has no length, so the limit applies while reading too.
+    let mut bytes = Vec::new();
+    file.take(((job.memory_mb() as u64) << 20) + 1).read_to_end(&mut bytes).map_err(failed)?;
+    job.afford(bytes.len() as f64, &shown(path))?;
+    Ok(bytes)
+}
+
+/// Writes beside `path` and then renames, so that it holds either the old file or all of the new one.
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    replace(path, write).map_err(|cause| failure("write", path, &cause))
+}
+
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    // Through a symbolic link, it is the target that gets replaced.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let old = fs::metadata(&path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let folder = path.parent().unwrap_or(&path);
+    let mut temporary =
+        tempfile::Builder::new().prefix(".limen-").make_in(folder, |name| File::create_new(name))?;
+    if let Some(old) = old {
+        temporary.as_file().set_permissions(old.permissions())?;
+    }
+    let mut buffered = BufWriter::new(temporary.as_file_mut());
+    write(&mut buffered)?;
+    buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
+    temporary.persist(path)?;
+    Ok(())
+}
+
+fn failure(action: &str, path: &Path, cause: &io::Error) -> Error {
+    let error = Error::new(ErrorKind::Io, format!("cannot {action} {}: {cause}", shown(path)));
+    match std::env::current_dir() {
+        Ok(folder) if cause.kind() == io::ErrorKind::NotFound && path.is_relative() => {
+            error.try_this(format!("relative paths start at {}", shown(&folder)))
+        }
+        _ => error,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("kept");
+        fs::write(&path, "old").unwrap();
+        let half =
+            |out: &mut dyn Write| out.write_all(&[0; 100_000]).and(Err(io::ErrorKind::StorageFull.into()));
+        assert_eq!(write_atomically(&path, half).unwrap_err().kind(), ErrorKind::Io);
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_and_its_target_s_permissions_survive() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let (target, link) = (folder.path().join("target"), folder.path().join("link"));
+        fs::write(&target, "old").unwrap();
+        fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&target, &link).unwrap();
+        write_atomically(&link, |out| out.write_all(b"new")).unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read_to_string(&target).unwrap(), "new");
+        assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
+    }
+}

@@ -1,0 +1,87 @@
+//! Pieces of messages: quoting, lists and "did you mean".
+
+use std::fmt::Display;
+
+const LONGEST_QUOTE: usize = 60;
+const LONGEST_LIST: usize = 12;
+
+/// Text with its control characters spelled out, so that it cannot drive a terminal.
+pub fn inert(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}
+
+/// A user's word as messages show it: in backticks, inert, and cut if it is long.
+pub fn quoted(text: impl AsRef<str>) -> String {
+    let text = text.as_ref();
+    match text.char_indices().nth(LONGEST_QUOTE) {
+        Some((end, _)) => format!("`{}…`", inert(&text[..end])),
+        None => format!("`{}`", inert(text)),
+    }
+}
+
+/// "`a`, `b` and `c`", cut if it is long.
+pub fn listed(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut words = words.into_iter();
+    let mut shown: Vec<String> = words.by_ref().take(LONGEST_LIST).map(quoted).collect();
+    let last = match words.count() {
+        0 => shown.pop().unwrap_or_else(|| "none".into()),
+        rest => format!("{rest} more"),
+    };
+    if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
+}
+
+/// "1 row", "2 rows".
+pub fn counted(count: usize, noun: impl Display) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The remedy for an unknown `word`: the closest of `choices`, or else all of them after `lead`.
+pub fn suggest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str> + Clone, lead: &str) -> String {
+    let word: String = word.to_lowercase().chars().take(LONGEST_QUOTE).collect();
+    let likeness = |choice: &str| strsim::normalized_damerau_levenshtein(&word, &choice.to_lowercase());
+    let scored = choices.clone().into_iter().map(|choice| (likeness(choice), choice));
+    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((likeness, choice)) if likeness >= 0.6 => format!("did you mean {}?", quoted(choice)),
+        _ => format!("{lead} {}", listed(choices)),
+    }
+}
+
+/// The shortest spelling that reads back as the same number.
+pub fn spelled(number: f64) -> String {
+    if number == 0.0 || (1e-5..1e16).contains(&number.abs()) {
+        number.to_string()
+    } else {
+        format!("{number:e}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escape_codes_are_spelled_out() {
+        assert_eq!(quoted("\u{1b}[2Jżółty\n"), "`\\u{1b}[2Jżółty\\n`");
+    }
+
+    #[test]
+    fn lists_read_as_sentences() {
+        assert_eq!(listed(["a"]), "`a`");
+        assert_eq!(listed(["a", "b", "c"]), "`a`, `b` and `c`");
+        assert!(listed((0..20).map(|n| n.to_string())).ends_with("`11` and 8 more"));
+    }
+
+    #[test]
+    fn only_a_close_word_is_suggested() {
+        assert_eq!(suggest("Kernal", ["kernel", "c"], "use"), "did you mean `kernel`?");
+        assert_eq!(suggest("width", ["kernel", "c"], "use"), "use `kernel` and `c`");
+    }
+}

@@ -1,0 +1,117 @@
+//! Kernels, and the coordinates in which they are cheap to evaluate.
+
+use std::f64::consts::LOG2_E;
+
+use serde::{Deserialize, Serialize};
+
+use super::Real;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kernel {
+    /// xᵀy
+    Linear,
+    /// (γxᵀy + coef0)^degree
+    Poly { gamma: f64, coef0: f64, degree: u32 },
+    /// exp(−γ‖x − y‖²)
+    Rbf { gamma: f64 },
+    /// tanh(γxᵀy + coef0)
+    Sigmoid { gamma: f64, coef0: f64 },
+}
+
+impl Kernel {
+    pub fn gamma(self) -> Option<f64> {
+        match self {
+            Self::Linear => None,
+            Self::Poly { gamma, .. } | Self::Rbf { gamma } | Self::Sigmoid { gamma, .. } => Some(gamma),
+        }
+    }
+
+    /// The definition, for tests to compare with.
+    #[cfg(test)]
+    pub fn plain(self, x: &[f64], y: &[f64]) -> f64 {
+        let dot: f64 = x.iter().zip(y).map(|(x, y)| x * y).sum();
+        match self {
+            Self::Linear => dot,
+            Self::Poly { gamma, coef0, degree } => (gamma * dot + coef0).powi(degree as i32),
+            Self::Rbf { gamma } => {
+                (-gamma * x.iter().zip(y).map(|(x, y)| (x - y).powi(2)).sum::<f64>()).exp()
+            }
+            Self::Sigmoid { gamma, coef0 } => (gamma * dot + coef0).tanh(),
+        }
+    }
+}
+
+/// A kernel with a place for the origin. A row x becomes the point (x − centre)·scale, with γ in the scale.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Space {
+    pub kernel: Kernel,
+    pub centre: Vec<f64>,
+}
+
+/// What a tile computes from two points p and q, each with an offset h.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Formula {
+    /// pᵀq
+    Dot,
+    /// pᵀq + hₚ + h_q, which is −½‖p − q‖² when h = −½‖p‖².
+    Nearness,
+    /// 2^(pᵀq + hₚ + h_q): one multiply-add a feature, but it loses digits far from the centre.
+    GaussianByDot,
+    /// 2^(−½‖p − q‖²): twice the arithmetic, and accurate everywhere.
+    GaussianByDifference,
+    Poly {
+        coef0: f64,
+        degree: u32,
+    },
+    Sigmoid {
+        coef0: f64,
+    },
+}
+
+impl Space {
+    /// `mean` becomes the origin where that changes nothing but rounding. For the linear kernel it
+    /// changes only the bias, since the coefficients of an SVM sum to zero.
+    pub fn new(kernel: Kernel, mut mean: Vec<f64>) -> Self {
+        if matches!(kernel, Kernel::Poly { .. } | Kernel::Sigmoid { .. }) {
+            mean.fill(0.0);
+        }
+        Self { kernel, centre: mean }
+    }
+
+    pub(super) fn scale(&self) -> f64 {
+        match self.kernel {
+            Kernel::Linear => 1.0,
+            Kernel::Rbf { gamma } => gamma.sqrt() * (2.0 * LOG2_E).sqrt(),
+            Kernel::Poly { gamma, .. } | Kernel::Sigmoid { gamma, .. } => gamma.sqrt(),
+        }
+    }
+
+    pub(super) fn formula<T: Real>(&self) -> Formula {
+        /// Up to here the exponential costs as much as the differences do.
+        const FEW_FEATURES: usize = 12;
+        match self.kernel {
+            Kernel::Linear => Formula::Dot,
+            Kernel::Rbf { .. } if size_of::<T>() == 4 && self.centre.len() > FEW_FEATURES => {
+                Formula::GaussianByDot
+            }
+            Kernel::Rbf { .. } => Formula::GaussianByDifference,
+            Kernel::Poly { coef0, degree, .. } => Formula::Poly { coef0, degree },
+            Kernel::Sigmoid { coef0, .. } => Formula::Sigmoid { coef0 },
+        }
+    }
+}
+
+impl Formula {
+    /// The value for a point with itself, from its offset −½‖p‖².
+    pub(super) fn on_diagonal(self, offset: f64) -> f64 {
+        let square = -2.0 * offset;
+        match self {
+            Self::Dot => square,
+            Self::Nearness => 0.0,
+            Self::GaussianByDot | Self::GaussianByDifference => 1.0,
+            Self::Poly { coef0, degree } => (square + coef0).powi(degree as i32),
+            Self::Sigmoid { coef0 } => (square + coef0).tanh(),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The choice of instruction set, made at run time.
+
+use std::marker::PhantomData;
+
+use pulp::{Arch, Simd, WithSimd};
+
+use super::lanes::{Lanes, Real};
+
+/// An instruction set that this machine has.
+#[derive(Clone, Copy)]
+pub struct Level {
+    name: &'static str,
+    target: Target,
+}
+
+#[derive(Clone, Copy)]
+enum Target {
+    Native(Arch),
+    /// Sixteen lanes in plain code: AVX-512's shapes, on machines without it.
+    #[cfg(test)]
+    Wide,
+}
+
+impl Level {
+    /// The best level, or the one that `LIMEN_SIMD` names if the machine has it.
+    pub fn current() -> Self {
+        let levels = Self::available();
+        let wanted = std::env::var("LIMEN_SIMD").unwrap_or_default();
+        *levels.iter().find(|level| level.name.eq_ignore_ascii_case(&wanted)).unwrap_or(&levels[0])
+    }
+
+    /// Best first.
+    fn available() -> Vec<Self> {
+        let found = [
+            #[cfg(target_arch = "x86_64")]
+            ("avx512", pulp::x86::V4::try_new().map(Arch::V4)),
+            #[cfg(target_arch = "x86_64")]
+            ("avx2", pulp::x86::V3::try_new().map(Arch::V3)),
+            #[cfg(target_arch = "aarch64")]
+            ("neon", pulp::aarch64::Neon::try_new().map(Arch::Neon)),
+            ("plain", Some(Arch::Scalar)),
+        ];
+        found
+            .into_iter()
+            .filter_map(|(name, arch)| Some(Self { name, target: Target::Native(arch?) }))
+            .collect()
+    }
+
+    #[cfg(test)]
+    pub fn all() -> Vec<Self> {
+        Self::available().into_iter().chain([Self { name: "wide", target: Target::Wide }]).collect()
+    }
+
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// Runs `routine` compiled for this level. All that it calls must be `#[inline(always)]`.
+    pub(super) fn run<R: Routine>(self, routine: R) -> R::Output {
+        match self.target {
+            Target::Native(arch) => arch.dispatch(Shaped(routine)),
+            #[cfg(test)]
+            Target::Wide => routine.run::<_, 4>(pulp::Scalar512b),
+        }
+    }
+
+    /// How many rows stand side by side in a panel.
+    pub(super) fn panel_width<T: Real>(self) -> usize {
+        struct Width<T>(PhantomData<T>);
+        impl<T: Real> Routine for Width<T> {
+            type Output = usize;
+            fn run<S: Simd, const VECTORS: usize>(self, _: S) -> usize {
+                VECTORS * Lanes::<S, T>::COUNT
+            }
+        }
+        self.run(Width::<T>(PhantomData))
+    }
+}
+
+/// Code that is compiled once per level. A tile is `VECTORS` wide: as many as the registers allow.
+pub(super) trait Routine {
+    type Output;
+    fn run<S: Simd, const VECTORS: usize>(self, simd: S) -> Self::Output;
+}
+
+struct Shaped<R>(R);
+
+impl<R: Routine> WithSimd for Shaped<R> {
+    type Output = R::Output;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> R::Output {
+        if S::REGISTER_COUNT >= 32 { self.0.run::<S, 4>(simd) } else { self.0.run::<S, 2>(simd) }
+    }
+}

@@ -1,0 +1,124 @@
+//! Rows made ready for the tile: one after another as [`Points`], and side by side as [`Panels`].
+
+use ndarray::ArrayView2;
+
+use super::kernel::Formula;
+use super::{Buffer, Level, Real, Space};
+use crate::base::{Job, Result};
+
+/// A multiple of every level's panel width. Rows of kernel values are padded to it, so no loop has a tail.
+pub const PADDING: usize = 64;
+
+/// About this many values make a piece of work that is worth a thread.
+const PIECE: usize = 1 << 16;
+
+pub fn padded(len: usize) -> usize {
+    len.next_multiple_of(PADDING)
+}
+
+/// One row of a matrix in standard layout, which is the only layout that limen builds.
+pub fn row_of<'a>(matrix: ArrayView2<'a, f64>, row: usize) -> &'a [f64] {
+    let width = matrix.ncols();
+    &matrix.to_slice().expect("a matrix in standard layout")[row * width..][..width]
+}
+
+/// Rows centred and scaled in `f64`, then rounded to `T`.
+pub struct Points<T> {
+    pub(super) formula: Formula,
+    pub(super) dimensions: usize,
+    coordinates: Buffer<T>,
+    /// −½‖p‖² for each point.
+    pub(super) offsets: Vec<T>,
+}
+
+impl<T: Real> Points<T> {
+    /// The chosen `rows` of `matrix`, as points of `space`.
+    pub fn new(space: &Space, matrix: ArrayView2<f64>, rows: &[usize], job: &Job) -> Result<Self> {
+        Self::placed(space.formula::<T>(), &space.centre, space.scale(), matrix, rows, job)
+    }
+
+    pub(super) fn placed(
+        formula: Formula,
+        centre: &[f64],
+        scale: f64,
+        matrix: ArrayView2<f64>,
+        rows: &[usize],
+        job: &Job,
+    ) -> Result<Self> {
+        let dimensions = centre.len();
+        let mut coordinates = Buffer::zeroed(rows.len() * dimensions)?;
+        let mut offsets = vec![T::of(0.0); rows.len()];
+        let step = PIECE.div_ceil(dimensions);
+        let pieces =
+            rows.chunks(step).zip(coordinates.chunks_mut(step * dimensions)).zip(offsets.chunks_mut(step));
+        job.map(pieces, |((rows, points), offsets)| {
+            for ((&row, point), offset) in rows.iter().zip(points.chunks_mut(dimensions)).zip(offsets) {
+                for ((coordinate, value), centre) in point.iter_mut().zip(row_of(matrix, row)).zip(centre) {
+                    *coordinate = T::of(((value - centre) * scale).clamp(-T::FARTHEST, T::FARTHEST));
+                }
+                *offset = T::of(-0.5 * squared_length(point));
+            }
+            Ok(())
+        })?;
+        Ok(Self { formula, dimensions, coordinates, offsets })
+    }
+
+    #[inline(always)]
+    pub(super) fn point(&self, index: usize) -> &[T] {
+        &self.coordinates[index * self.dimensions..][..self.dimensions]
+    }
+
+    /// K(p, p).
+    pub fn diagonal(&self, index: usize) -> f64 {
+        self.formula.on_diagonal(self.offsets[index].into())
+    }
+
+    /// ‖p‖². Rounding errors in a kernel value grow with it.
+    pub fn remoteness(&self, index: usize) -> f64 {
+        -2.0 * self.offsets[index].into()
+    }
+}
+
+/// Eight partial sums, which the compiler keeps in vectors.
+fn squared_length<T: Real>(point: &[T]) -> f64 {
+    let square = |&x: &T| x.into() * x.into();
+    let (groups, rest) = point.as_chunks::<8>();
+    let mut sums = [0.0; 8];
+    for group in groups {
+        sums.iter_mut().zip(group).for_each(|(sum, x)| *sum += square(x));
+    }
+    sums.into_iter().chain(rest.iter().map(square)).sum()
+}
+
+/// Points in groups of `width`, each stored feature by feature: one vector load fetches a feature of
+/// many points. The padding at the end is points at the origin.
+pub struct Panels<T> {
+    pub(super) level: Level,
+    pub(super) coordinates: Buffer<T>,
+    pub(super) offsets: Buffer<T>,
+}
+
+impl<T: Real> Panels<T> {
+    pub(super) fn pack(level: Level, points: &Points<T>, members: &[usize], job: &Job) -> Result<Self> {
+        const STRETCH: usize = 96;
+        let (width, dimensions) = (level.panel_width::<T>(), points.dimensions);
+        let mut coordinates = Buffer::zeroed(padded(members.len()) * dimensions)?;
+        let mut offsets = Buffer::zeroed(padded(members.len()))?;
+        offsets.iter_mut().zip(members).for_each(|(offset, &member)| *offset = points.offsets[member]);
+        let step = padded(PIECE.div_ceil(dimensions));
+        job.map(members.chunks(step).zip(coordinates.chunks_mut(step * dimensions)), |(members, panels)| {
+            for (members, panel) in members.chunks(width).zip(panels.chunks_mut(width * dimensions)) {
+                // A few features at a time, so that the lines being written stay in the first-level cache.
+                for (stretch, features) in panel.chunks_mut(STRETCH * width).enumerate() {
+                    for (lane, &member) in members.iter().enumerate() {
+                        let pairs =
+                            features.chunks_exact_mut(width).zip(&points.point(member)[stretch * STRETCH..]);
+                        pairs.for_each(|(feature, &coordinate)| feature[lane] = coordinate);
+                    }
+                }
+            }
+            Ok(())
+        })?;
+        Ok(Self { level, coordinates, offsets })
+    }
+}

@@ -1,0 +1,78 @@
+//! Weighted sums of rows of kernel values.
+
+use pulp::Simd;
+
+use super::lanes::{Lanes, Real};
+use super::level::{Level, Routine};
+
+/// This many terms are summed in the rows' precision before the sum moves to `f64`.
+const GROUP: usize = 16;
+
+/// `sums += Σ weight · row`, in the order given. All have the same padded length.
+pub fn add_rows<T: Real>(level: Level, terms: &[(T, &[T])], sums: &mut [f64]) {
+    level.run(AddRows { terms, sums });
+}
+
+struct AddRows<'a, T> {
+    terms: &'a [(T, &'a [T])],
+    sums: &'a mut [f64],
+}
+
+impl<T: Real> Routine for AddRows<'_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd, const VECTORS: usize>(self, simd: S) {
+        /// Enough independent sums to hide the latency of a multiply-add.
+        const V: usize = 4;
+        let lanes = Lanes::<S, T>::COUNT;
+        for group in self.terms.chunks(GROUP) {
+            for (index, sums) in self.sums.chunks_exact_mut(V * lanes).enumerate() {
+                let mut partial = [Lanes::<S, T>::all(simd, 0.0); V];
+                for &(weight, row) in group {
+                    let weight = Lanes::splat(simd, weight);
+                    let values = &Lanes::<S, T>::groups::<V>(&row[index * V * lanes..][..V * lanes])[0];
+                    for v in 0..V {
+                        partial[v] = weight.mul_add(Lanes::load(simd, &values[v]), partial[v]);
+                    }
+                }
+                for (sums, partial) in sums.chunks_exact_mut(lanes).zip(partial) {
+                    for (sum, &value) in sums.iter_mut().zip(partial.values()) {
+                        *sum += value.into();
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compute::testing;
+
+    fn agrees_with_a_plain_sum<T: Real>(tolerance: f64) {
+        let mut random = testing::random(2);
+        for count in [0, 1, 16, 37] {
+            let rows = testing::matrix(&mut random, count, 128).mapv(T::of);
+            let weights = testing::matrix(&mut random, count, 1).mapv(T::of);
+            let terms: Vec<_> =
+                weights.iter().zip(rows.rows()).map(|(&w, row)| (w, row.to_slice().unwrap())).collect();
+            for level in Level::all() {
+                let mut sums = [1.0; 128];
+                add_rows(level, &terms, &mut sums);
+                for (column, sum) in sums.iter().enumerate() {
+                    let plain: f64 =
+                        terms.iter().map(|&(weight, row)| weight.into() * row[column].into()).sum();
+                    assert!((sum - 1.0 - plain).abs() < tolerance, "{}", level.name());
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn both_precisions_agree_with_a_plain_sum() {
+        agrees_with_a_plain_sum::<f32>(2e-6);
+        agrees_with_a_plain_sum::<f64>(1e-14);
+    }
+}

@@ -1,0 +1,259 @@
+//! Kernel values for a few points against panels of others, held in registers like a matrix product.
+//!
+//! Each value is summed over the features in order, in a lane of its own. So it has the same bits
+//! whichever rows and columns are computed with it, and K(p, q) is exactly K(q, p).
+
+use std::f64::consts::LOG2_E;
+
+use pulp::Simd;
+
+use super::kernel::Formula;
+use super::lanes::{Lanes, Real};
+use super::level::Routine;
+use super::points::{PADDING, Panels, Points};
+
+/// The height of a tile. Batches of rows are best a multiple of it.
+pub const ROWS: usize = 6;
+
+/// Panels of about this size stay in the second-level cache while all the rows pass over them.
+const CACHED_BYTES: usize = 200 << 10;
+
+/// Fills `out[r]` with the values of point `rows[r]` against the panels' points from `start` on.
+/// `start` and the common length of the outputs are multiples of [`PADDING`].
+pub fn fill<T: Real>(
+    points: &Points<T>,
+    rows: &[usize],
+    panels: &Panels<T>,
+    start: usize,
+    out: &mut [&mut [T]],
+) {
+    if !rows.is_empty() {
+        panels.level.run(Fill { points, rows, panels, start, out });
+    }
+}
+
+/// How many columns are worked on together.
+pub fn block_width<T>(dimensions: usize) -> usize {
+    (CACHED_BYTES / (dimensions * size_of::<T>()) / PADDING).clamp(1, 8) * PADDING
+}
+
+struct Fill<'a, 'out, T> {
+    points: &'a Points<T>,
+    rows: &'a [usize],
+    panels: &'a Panels<T>,
+    start: usize,
+    out: &'a mut [&'out mut [T]],
+}
+
+impl<T: Real> Routine for Fill<'_, '_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd, const VECTORS: usize>(self, simd: S) {
+        let Self { points, rows, panels, start, out } = self;
+        let dimensions = points.dimensions;
+        let (columns, step) = (out.first().map_or(0, |row| row.len()), block_width::<T>(dimensions));
+        for at in (0..columns).step_by(step) {
+            let width = step.min(columns - at);
+            let block = Block {
+                points,
+                coordinates: &panels.coordinates[(start + at) * dimensions..][..width * dimensions],
+                offsets: &panels.offsets[start + at..][..width],
+                at,
+            };
+            let mut done = 0;
+            while done < rows.len() {
+                let (rows, out) = (&rows[done..], &mut out[done..]);
+                done += match rows.len() {
+                    ROWS.. => block.fill::<S, ROWS, VECTORS>(simd, rows, out),
+                    3.. => block.fill::<S, 3, VECTORS>(simd, rows, out),
+                    _ => block.fill::<S, 1, VECTORS>(simd, rows, out),
+                };
+            }
+        }
+    }
+}
+
+/// Some consecutive panels, and where their values go in each output row.
+struct Block<'a, T> {
+    points: &'a Points<T>,
+    coordinates: &'a [T],
+    offsets: &'a [T],
+    at: usize,
+}
+
+impl<T: Real> Block<'_, T> {
+    /// Fills the first `R` rows, and returns `R`.
+    #[inline(always)]
+    fn fill<S: Simd, const R: usize, const V: usize>(
+        &self,
+        simd: S,
+        rows: &[usize],
+        out: &mut [&mut [T]],
+    ) -> usize {
+        let formula = self.points.formula;
+        let mut left: [&[T]; R] = [&[]; R];
+        for r in 0..R {
+            left[r] = self.points.point(rows[r]);
+        }
+        let width = V * Lanes::<S, T>::COUNT;
+        let panels = Lanes::<S, T>::groups::<V>(self.coordinates).chunks_exact(self.points.dimensions);
+        for (index, panel) in panels.enumerate() {
+            let sums = if formula == Formula::GaussianByDifference {
+                tile::<S, T, R, V, true>(simd, left, panel)
+            } else {
+                tile::<S, T, R, V, false>(simd, left, panel)
+            };
+            for r in 0..R {
+                let place =
+                    &mut Lanes::<S, T>::groups_mut::<V>(&mut out[r][self.at + index * width..][..width])[0];
+                for v in 0..V {
+                    place[v] = sums[r][v].raw;
+                }
+            }
+        }
+        for r in 0..R {
+            let sums = &mut out[r][self.at..][..self.offsets.len()];
+            finish(simd, formula, self.points.offsets[rows[r]], self.offsets, sums);
+        }
+        R
+    }
+}
+
+/// Σ pₖqₖ, or Σ (pₖ − qₖ)², for `R` points p and a panel of points q.
+#[inline(always)]
+fn tile<S: Simd, T: Real, const R: usize, const V: usize, const DIFFERENCES: bool>(
+    simd: S,
+    mut left: [&[T]; R],
+    panel: &[[T::Vector<S>; V]],
+) -> [[Lanes<S, T>; V]; R] {
+    // Equal lengths let the compiler drop every bounds check from the loop.
+    for point in &mut left {
+        *point = &point[..panel.len()];
+    }
+    let mut sums = [[Lanes::all(simd, 0.0); V]; R];
+    for k in 0..panel.len() {
+        for r in 0..R {
+            let p = Lanes::splat(simd, left[r][k]);
+            for v in 0..V {
+                let q = Lanes::load(simd, &panel[k][v]);
+                sums[r][v] =
+                    if DIFFERENCES { (p - q).mul_add(p - q, sums[r][v]) } else { p.mul_add(q, sums[r][v]) };
+            }
+        }
+    }
+    sums
+}
+
+/// Turns one row of a tile's sums into values of the formula.
+#[inline(always)]
+fn finish<S: Simd, T: Real>(simd: S, formula: Formula, own_offset: T, offsets: &[T], sums: &mut [T]) {
+    let (zero, one) = (Lanes::<S, T>::all(simd, 0.0), Lanes::all(simd, 1.0));
+    let own_offset = Lanes::splat(simd, own_offset);
+    macro_rules! each {
+        (|$sum:ident, $offsets:pat_param| $value:expr) => {
+            for ([place], [offset]) in
+                Lanes::<S, T>::groups_mut(sums).iter_mut().zip(Lanes::<S, T>::groups(offsets))
+            {
+                let ($sum, $offsets) =
+                    (Lanes::<S, T>::load(simd, place), own_offset + Lanes::load(simd, offset));
+                *place = $value.raw;
+            }
+        };
+    }
+    match formula {
+        Formula::Dot => {}
+        Formula::Nearness => each!(|dot, offsets| dot + offsets),
+        Formula::GaussianByDot => each!(|dot, offsets| T::exp2(dot + offsets)),
+        Formula::GaussianByDifference => each!(|square, _| T::exp2(square * Lanes::all(simd, -0.5))),
+        Formula::Poly { coef0, degree } => each!(|dot, _| {
+            let base = dot + Lanes::all(simd, coef0);
+            (1..degree).fold(
+                base,
+                #[inline(always)]
+                |power, _| power * base,
+            )
+        }),
+        // tanh z = ±(1 − e)/(1 + e), with e = exp(−2|z|).
+        Formula::Sigmoid { coef0 } => each!(|dot, _| {
+            let z = dot + Lanes::all(simd, coef0);
+            let e = T::exp2(z.max(zero - z) * Lanes::all(simd, -2.0 * LOG2_E));
+            z.if_above(zero, one - e, e - one) / (one + e)
+        }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::base::Context;
+    use crate::compute::{Kernel, Level, Space, padded, row_of, testing};
+
+    fn gram<T: Real>(
+        level: Level,
+        space: &Space,
+        matrix: &ndarray::Array2<f64>,
+        batch: usize,
+    ) -> Vec<Vec<T>> {
+        let all: Vec<usize> = (0..matrix.nrows()).collect();
+        Context::testing(1, |job| {
+            let points = Points::new(space, matrix.view(), &all, job)?;
+            let panels = Panels::pack(level, &points, &all, job)?;
+            let mut gram = vec![vec![T::of(0.0); padded(all.len())]; all.len()];
+            for (rows, out) in all.chunks(batch).zip(gram.chunks_mut(batch)) {
+                fill(
+                    &points,
+                    rows,
+                    &panels,
+                    0,
+                    &mut out.iter_mut().map(Vec::as_mut_slice).collect::<Vec<_>>(),
+                );
+            }
+            Ok(gram)
+        })
+    }
+
+    fn agrees_with_the_definition<T: Real>(tolerance: f64) {
+        let mut random = testing::random(1);
+        for dimensions in [1, 2, 12, 13, 40, 900] {
+            let gamma = 1.0 / dimensions as f64;
+            let rows = random.random_range(1..80);
+            let matrix = testing::matrix(&mut random, rows, dimensions);
+            for kernel in [
+                Kernel::Linear,
+                Kernel::Rbf { gamma },
+                Kernel::Poly { gamma, coef0: 1.0, degree: 3 },
+                Kernel::Sigmoid { gamma: 3.0 * gamma, coef0: -0.2 },
+            ] {
+                let space =
+                    Space::new(kernel, vec![if kernel == Kernel::Linear { 0.0 } else { 0.1 }; dimensions]);
+                let size = if kernel == Kernel::Linear { dimensions as f64 } else { 4.0 };
+                for level in Level::all() {
+                    let (together, alone) =
+                        (gram::<T>(level, &space, &matrix, 10), gram::<T>(level, &space, &matrix, 1));
+                    for (i, j) in (0..rows).flat_map(|i| (0..rows).map(move |j| (i, j))) {
+                        let plain = kernel.plain(row_of(matrix.view(), i), row_of(matrix.view(), j));
+                        assert!(
+                            (together[i][j].into() - plain).abs() < tolerance * size,
+                            "{kernel:?} {}",
+                            level.name()
+                        );
+                        assert!(together[i][j] == alone[j][i], "{kernel:?} {}", level.name());
+                    }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn single_precision_is_close_symmetric_and_free_of_batching() {
+        agrees_with_the_definition::<f32>(1e-6);
+    }
+
+    #[test]
+    fn double_precision_is_close_symmetric_and_free_of_batching() {
+        agrees_with_the_definition::<f64>(1e-14);
+    }
+}

@@ -1,0 +1,219 @@
+//! From columns, however they were read, to [`Data`]: which column plays which role.
+
+use std::collections::HashSet;
+
+use super::{Coded, Column, Data, Features, Labels, Weights};
+use crate::base::grammar::Atom;
+use crate::base::options::{Kind, Settings, Spec};
+use crate::base::wording::{counted, listed, quoted, spelled, suggest};
+use crate::base::{Error, Job, Result};
+
+/// The options of every source of data.
+pub const ROLES: [Spec; 7] = [
+    Spec::new("label", Kind::Column, "the column of classes; by default the one called `class` or `label`"),
+    Spec::new(
+        "positive",
+        Kind::Text,
+        "the class that matters; by default `1`, `yes` and the like, or else the rarer",
+    ),
+    Spec::new("id", Kind::Column, "a column that names each row in predictions"),
+    Spec::new("weight", Kind::Column, "a column of row weights"),
+    Spec::new("group", Kind::Column, "rows that agree in this column stay together in splits and folds"),
+    Spec::new("ignore", Kind::Columns, "columns to leave out"),
+    Spec::new("categorical", Kind::Columns, "columns whose numbers are codes, not amounts"),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// Numbers or a category, as its cells say.
+    Feature,
+    Category,
+    Label,
+    Id,
+    Weight,
+    Group,
+    Ignored,
+}
+
+pub enum Cells {
+    Numbers(Vec<f64>),
+    Texts(Coded),
+    /// A column that is ignored, or whose values the caller will supply.
+    Unread,
+}
+
+/// The role of each of the columns called `names`.
+pub fn roles(names: &[String], settings: &Settings) -> Result<Vec<Role>> {
+    let mut seen = HashSet::new();
+    let mut roles = vec![Role::Feature; names.len()];
+    let mut claimed_by = vec![None; names.len()];
+    let options = [
+        ("label", Role::Label),
+        ("id", Role::Id),
+        ("weight", Role::Weight),
+        ("group", Role::Group),
+        ("ignore", Role::Ignored),
+        ("categorical", Role::Category),
+    ];
+    for (option, role) in options {
+        for atom in settings.atoms(option) {
+            let column = find_column(names, atom).map_err(|error| error.at(settings.span(option)))?;
+            match claimed_by[column] {
+                None => (roles[column], claimed_by[column]) = (role, Some(option)),
+                Some(earlier) if earlier == option || (role == Role::Category && earlier != "weight") => {}
+                Some(earlier) => {
+                    let message = format!(
+                        "the column {} is named by both `{earlier}` and `{option}`",
+                        quoted(&names[column])
+                    );
+                    return Err(Error::argument(message)
+                        .try_this("give it one role")
+                        .at(settings.span(option)));
+                }
+            }
+        }
+    }
+    let used = (0..names.len()).filter(|&column| roles[column] != Role::Ignored);
+    if let Some(column) = used.into_iter().find(|&column| !seen.insert(&names[column])) {
+        return Err(Error::data(format!("two columns are called {}", quoted(&names[column])))
+            .try_this(format!("rename one, or leave it out with `ignore=[{}]`", column + 1)));
+    }
+    if !settings.has("label") {
+        let is_label = |&column: &usize| {
+            matches!(roles[column], Role::Feature | Role::Category)
+                && ["class", "label"].iter().any(|word| names[column].eq_ignore_ascii_case(word))
+        };
+        match (0..names.len()).filter(is_label).collect::<Vec<_>>()[..] {
+            [] => {}
+            [only] => roles[only] = Role::Label,
+            ref several => {
+                let message = format!("each of {} could be the label", listed(super::pick(names, several)));
+                return Err(Error::data(message).try_this("choose one with `label=`"));
+            }
+        }
+    }
+    Ok(roles)
+}
+
+/// A bare whole number is a position; anything else is a name.
+fn find_column(names: &[String], atom: &Atom) -> Result<usize> {
+    match atom.text.parse::<usize>() {
+        Ok(position) if !atom.quoted && (1..=names.len()).contains(&position) => Ok(position - 1),
+        Ok(position) if !atom.quoted => Err(Error::argument(format!("there is no column {position}"))
+            .try_this(format!(
+                "positions run from 1 to {}; a column that has a number for a name goes in quotes",
+                names.len()
+            ))),
+        _ => names.iter().position(|name| *name == atom.text).ok_or_else(|| {
+            Error::argument(format!("there is no column {}", quoted(&atom.text))).try_this(suggest(
+                &atom.text,
+                names.iter().map(String::as_str),
+                "the columns are",
+            ))
+        }),
+    }
+}
+
+/// A table as its reader found it.
+pub struct Parts<'a> {
+    pub rows: usize,
+    pub named: bool,
+    pub columns: Vec<(&'a str, Role, Cells)>,
+}
+
+impl Parts<'_> {
+    /// `unread` gives the value, by row and column, of features whose cells are [`Cells::Unread`].
+    pub fn assemble(
+        self,
+        settings: &Settings,
+        unread: impl Fn(usize, usize) -> f64 + Sync,
+        job: &Job,
+    ) -> Result<Data> {
+        let (mut label, mut ids, mut groups, mut weights) = (None, None, None, None);
+        let (mut columns, mut sources) = (Vec::new(), Vec::new());
+        for (position, (name, role, cells)) in self.columns.into_iter().enumerate() {
+            match (role, cells) {
+                (Role::Label, Cells::Texts(coded)) => label = Some(coded),
+                (Role::Id, Cells::Texts(coded)) => ids = Some(coded),
+                (Role::Group, Cells::Texts(coded)) => groups = Some(checked_groups(coded)?),
+                (Role::Weight, Cells::Numbers(values)) => weights = Some(checked_weights(name, values)?),
+                (Role::Feature | Role::Category, cells) => {
+                    let levels =
+                        if let Cells::Texts(coded) = &cells { Some(coded.levels.to_vec()) } else { None };
+                    columns.push(Column { name: name.into(), levels });
+                    sources.push((position, cells));
+                }
+                _ => {}
+            }
+        }
+        let features = Features::build(columns, self.rows, job, |row, values| {
+            for (value, (position, cells)) in values.iter_mut().zip(&sources) {
+                *value = match cells {
+                    Cells::Numbers(numbers) => numbers[row],
+                    Cells::Texts(coded) => coded.codes[row].map_or(f64::NAN, f64::from),
+                    Cells::Unread => unread(row, *position),
+                };
+            }
+        })?;
+        let mut data =
+            Data { features, named: self.named, labels: None, ids, groups, weights, origins: None };
+        let positive = settings.optional::<String>("positive");
+        let labels = match label {
+            Some(label) => Labels::new(label, positive.as_deref(), |row| data.weight(row)).map(Some),
+            None if positive.is_some() => data.require_labels().map(|_| None),
+            None => Ok(None),
+        };
+        data.labels = labels.map_err(|error| error.at(settings.span("positive")))?;
+        warn_of_likely_mistakes(&data, settings, job);
+        Ok(data)
+    }
+}
+
+fn checked_weights(name: &str, values: Vec<f64>) -> Result<Weights> {
+    /// Far from overflow, even in products of weights.
+    const HEAVIEST: f64 = 1e100;
+    let Some(row) = values.iter().position(|weight| !(0.0..=HEAVIEST).contains(weight)) else {
+        return Ok(Weights { name: name.into(), values });
+    };
+    let found = if values[row].is_nan() { "missing".into() } else { spelled(values[row]) };
+    Err(Error::data(format!("the weight in row {} of {} is {found}", row + 1, quoted(name)))
+        .try_this("every weight must be a number from 0 to 1e100"))
+}
+
+fn checked_groups(groups: Coded) -> Result<Coded> {
+    match groups.codes.iter().position(Option::is_none) {
+        None => Ok(groups),
+        Some(row) => {
+            Err(Error::data(format!("row {} has no group in the column {}", row + 1, quoted(&groups.name)))
+                .try_this("give every row a group"))
+        }
+    }
+}
+
+fn warn_of_likely_mistakes(data: &Data, settings: &Settings, job: &Job) {
+    let nearly_all_differ = |levels: usize| levels >= 20 && levels * 10 >= data.rows() * 9;
+    for column in data.features.columns.iter().filter(|column| nearly_all_differ(column.encoded_width())) {
+        job.warn(format!(
+            "the text column {} has {} in {}; if it names or dates the rows, use `id=` or `ignore=`",
+            quoted(&column.name),
+            counted(column.encoded_width(), "level"),
+            counted(data.rows(), "row"),
+        ));
+    }
+    let Some(Labels { column, .. }) = &data.labels else { return };
+    let mut folded = std::collections::HashMap::new();
+    if let Some([a, b]) =
+        column.levels.iter().find_map(|name| Some([folded.insert(name.to_lowercase(), name)?, name]))
+    {
+        job.warn(format!(
+            "the classes {} differ only in letter case; if they are one class, spell them alike",
+            listed([a, b])
+        ));
+    }
+    if settings.has("positive") && column.levels.len() > 2 {
+        job.warn(format!(
+            "`positive=` merges nothing: each of the {} classes is learnt by itself",
+            column.levels.len()
+        ));
+    }
+}

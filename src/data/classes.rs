@@ -1,0 +1,176 @@
+//! The names of classes, their order, and which one is positive.
+
+use serde::{Deserialize, Serialize};
+
+use super::Coded;
+use super::coded::{LevelIndex, level_number};
+use crate::base::wording::{quoted, spelled, suggest};
+use crate::base::{Error, Result};
+
+/// In each pair the second is the positive class.
+const CONVENTIONS: [[&str; 2]; 5] =
+    [["0", "1"], ["-1", "1"], ["false", "true"], ["no", "yes"], ["negative", "positive"]];
+
+/// The column of classes. A selection of rows keeps the positive class, whatever its own counts are.
+#[derive(Clone)]
+pub struct Labels {
+    pub column: Coded,
+    pub positive: Option<usize>,
+}
+
+/// The classes that a model knows, in order. With exactly two, one is positive.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Classes {
+    pub names: Vec<String>,
+    pub positive: Option<usize>,
+}
+
+impl Labels {
+    /// `weight` gives each row's weight, by which the rarer class is found.
+    pub fn new(column: Coded, positive: Option<&str>, weight: impl Fn(usize) -> f64) -> Result<Self> {
+        let column = merge_equal_numbers(column);
+        let positive = match positive {
+            Some(name) => Some(LevelIndex::new(&column.levels).find(name).ok_or_else(|| {
+                Error::argument(format!("the column {} has no class {}", quoted(&column.name), quoted(name)))
+                    .try_this(suggest(name, column.levels.iter().map(String::as_str), "its classes are"))
+            })?),
+            None => {
+                let mut totals = vec![0.0; column.levels.len()];
+                for (row, code) in column.codes.iter().enumerate() {
+                    code.inspect(|&code| totals[code as usize] += weight(row));
+                }
+                match (0..totals.len()).filter(|&class| totals[class] > 0.0).collect::<Vec<_>>()[..] {
+                    [a, b] => Some(
+                        [a, b][default_positive(
+                            [&column.levels[a], &column.levels[b]],
+                            [totals[a], totals[b]],
+                        )],
+                    ),
+                    _ => None,
+                }
+            }
+        };
+        Ok(Self { column, positive })
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self { column: self.column.select(rows), positive: self.positive }
+    }
+
+    /// The class of a row that is to be learnt from.
+    pub fn require(&self, row: usize) -> Result<usize> {
+        self.column.codes[row].map(|code| code as usize).ok_or_else(|| {
+            Error::data(format!("row {} has no class in the column {}", row + 1, quoted(&self.column.name)))
+                .try_this("fill it in, remove the row, or give it weight 0")
+        })
+    }
+
+    /// The classes with a total weight above 0, and each level's place among them.
+    pub fn present(&self, totals: &[f64]) -> (Classes, Vec<Option<usize>>) {
+        let kept: Vec<usize> = (0..totals.len()).filter(|&level| totals[level] > 0.0).collect();
+        let names: Vec<String> = super::pick(&self.column.levels, &kept);
+        let positive = match kept[..] {
+            [a, b] => kept
+                .iter()
+                .position(|&level| Some(level) == self.positive)
+                .or_else(|| Some(default_positive([&names[0], &names[1]], [totals[a], totals[b]]))),
+            _ => None,
+        };
+        (
+            Classes { names, positive },
+            (0..totals.len()).map(|level| kept.binary_search(&level).ok()).collect(),
+        )
+    }
+}
+
+impl Classes {
+    pub fn count(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Steps see two classes as 0, negative, and 1, positive, so that names change nothing. This maps
+    /// a class to its number in steps, and back.
+    pub fn turned(&self, class: usize) -> usize {
+        if self.positive == Some(0) { 1 - class } else { class }
+    }
+
+    /// The name of a class as steps number it.
+    pub fn name_in_steps(&self, class: usize) -> &str {
+        &self.names[self.turned(class)]
+    }
+
+    pub fn positive_name(&self) -> Option<&str> {
+        self.positive.map(|positive| self.names[positive].as_str())
+    }
+
+    /// One score for two classes, else one for each.
+    pub fn score_columns(&self) -> usize {
+        if self.count() == 2 { 1 } else { self.count() }
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.positive.map_or(self.count() > 2, |positive| self.count() == 2 && positive < 2)
+    }
+}
+
+/// The second of a conventional pair, else the rarer class, the later on a tie.
+fn default_positive(names: [&String; 2], totals: [f64; 2]) -> usize {
+    let is = |class: usize, word: &str| {
+        names[class].eq_ignore_ascii_case(word)
+            || level_number(word).is_some_and(|n| level_number(names[class]) == Some(n))
+    };
+    let by_convention =
+        (0..2).find(|&class| CONVENTIONS.iter().any(|[no, yes]| is(class, yes) && is(1 - class, no)));
+    by_convention.unwrap_or(usize::from(totals[1] <= totals[0]))
+}
+
+/// When all classes are numbers, `1`, `1.0` and `+1` are the class `1`. A code such as `01` keeps its zeros.
+fn merge_equal_numbers(column: Coded) -> Coded {
+    if !column.levels.iter().all(|level| level_number(level).is_some()) {
+        return column;
+    }
+    let levels = column.levels.clone();
+    let index = LevelIndex::new(&levels);
+    column.respelled(|level| {
+        let number = level_number(level).unwrap_or_default();
+        let is_code = level.bytes().all(|byte| byte.is_ascii_digit());
+        let too_long_for_a_double = number.abs() >= crate::base::options::LARGEST_WHOLE as f64;
+        if is_code && (index.with_value(number).len() == 1 || too_long_for_a_double) {
+            level.into()
+        } else {
+            spelled(number)
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::coded::Coder;
+
+    fn labels(cells: &str) -> (Vec<String>, Option<String>) {
+        let mut coder = Coder::default();
+        cells.split(' ').for_each(|cell| coder.push(Some(cell)));
+        let labels = Labels::new(coder.finish("class"), None, |_| 1.0).unwrap();
+        (
+            labels.column.levels.to_vec(),
+            labels.positive.map(|positive| labels.column.levels[positive].clone()),
+        )
+    }
+
+    #[test]
+    fn the_positive_class_is_conventional_else_rarer_else_later() {
+        for (cells, positive) in
+            [("0 1 1", "1"), ("YES YES no", "YES"), ("+1 +1 -1", "1"), ("good bad good", "bad"), ("b a", "b")]
+        {
+            assert_eq!(labels(cells).1.as_deref(), Some(positive), "{cells}");
+        }
+        assert_eq!(labels("a b c").1, None);
+    }
+
+    #[test]
+    fn equal_numbers_are_one_class() {
+        assert_eq!(labels("1.0 1 0.0 01 -0").0, ["0", "1"]);
+        assert_eq!(labels("02 01 10").0, ["01", "02", "10"]);
+    }
+}

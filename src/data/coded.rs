@@ -1,0 +1,144 @@
+//! Columns of text, stored as codes into a list of levels.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::pick;
+
+#[derive(Clone)]
+pub struct Coded {
+    pub name: String,
+    /// In the order of [`sort_levels`].
+    pub levels: Arc<[String]>,
+    pub codes: Vec<Option<u32>>,
+}
+
+/// Collects a [`Coded`] cell by cell.
+#[derive(Default)]
+pub struct Coder {
+    levels: IndexSet<String>,
+    codes: Vec<Option<u32>>,
+}
+
+impl Coder {
+    pub fn push(&mut self, cell: Option<&str>) {
+        let code = cell.map(|text| {
+            self.levels.get_index_of(text).unwrap_or_else(|| self.levels.insert_full(text.into()).0)
+        });
+        self.codes.push(code.map(|code| code as u32));
+    }
+
+    pub fn finish(self, name: &str) -> Coded {
+        let coded = Coded { name: name.into(), levels: self.levels.into_iter().collect(), codes: self.codes };
+        coded.respelled(str::to_owned)
+    }
+}
+
+impl Coded {
+    /// Numbers as levels, with NaN as missing.
+    pub fn of_numbers(name: &str, numbers: impl Iterator<Item = f64>) -> Self {
+        let mut coder = Coder::default();
+        for number in numbers {
+            coder.push((!number.is_nan()).then(|| crate::base::wording::spelled(number + 0.0)).as_deref());
+        }
+        coder.finish(name)
+    }
+
+    pub fn text(&self, row: usize) -> Option<&str> {
+        self.codes[row].map(|code| self.levels[code as usize].as_str())
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self { name: self.name.clone(), levels: self.levels.clone(), codes: pick(&self.codes, rows) }
+    }
+
+    /// Makes the cells of some levels missing.
+    pub fn without(self, is_dropped: impl Fn(&str) -> bool) -> Self {
+        if !self.levels.iter().any(|level| is_dropped(level)) {
+            return self;
+        }
+        let mut coder = Coder::default();
+        (0..self.codes.len()).for_each(|row| coder.push(self.text(row).filter(|level| !is_dropped(level))));
+        coder.finish(&self.name)
+    }
+
+    /// Renames every level, merges those that then agree, and sorts them.
+    pub fn respelled(self, spell: impl Fn(&str) -> String) -> Self {
+        let spellings: Vec<String> = self.levels.iter().map(|level| spell(level)).collect();
+        let mut levels: IndexSet<&str> = spellings.iter().map(String::as_str).collect();
+        sort_levels(&mut levels);
+        let recoded: Vec<Option<u32>> =
+            spellings.iter().map(|level| Some(levels.get_index_of(level.as_str())? as u32)).collect();
+        let codes = self.codes.into_iter().map(|code| recoded[code? as usize]).collect();
+        Self { name: self.name, levels: levels.into_iter().map(String::from).collect(), codes }
+    }
+}
+
+/// The value of a level that is a finite number.
+pub fn level_number(level: &str) -> Option<f64> {
+    level.parse().ok().filter(|number: &f64| number.is_finite()).map(|number| number + 0.0)
+}
+
+/// By value if all are numbers, else by bytes; never by the order of the rows.
+fn sort_levels(levels: &mut IndexSet<&str>) {
+    levels.sort_unstable();
+    if levels.iter().all(|level| level_number(level).is_some()) {
+        levels.sort_by(|a, b| level_number(a).unwrap_or(0.0).total_cmp(&level_number(b).unwrap_or(0.0)));
+    }
+}
+
+/// Finds text among levels: by spelling, or else by value, so that the number 1 finds the level `01`.
+pub struct LevelIndex<'a> {
+    by_spelling: IndexSet<&'a str>,
+    by_value: std::collections::HashMap<u64, Vec<usize>>,
+}
+
+impl<'a> LevelIndex<'a> {
+    pub fn new(levels: &'a [String]) -> Self {
+        let mut by_value = std::collections::HashMap::<_, Vec<_>>::new();
+        for (position, level) in levels.iter().enumerate() {
+            if let Some(number) = level_number(level) {
+                by_value.entry(number.to_bits()).or_default().push(position);
+            }
+        }
+        Self { by_spelling: levels.iter().map(String::as_str).collect(), by_value }
+    }
+
+    pub fn find(&self, text: &str) -> Option<usize> {
+        self.by_spelling.get_index_of(text).or_else(|| match self.with_value(level_number(text)?) {
+            [only] => Some(*only),
+            _ => None,
+        })
+    }
+
+    pub fn with_value(&self, number: f64) -> &[usize] {
+        self.by_value.get(&(number + 0.0).to_bits()).map_or(&[], Vec::as_slice)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn levels(cells: &[&str]) -> Vec<String> {
+        let mut coder = Coder::default();
+        cells.iter().for_each(|cell| coder.push(Some(cell)));
+        let coded = coder.finish("x");
+        assert!(cells.iter().enumerate().all(|(row, cell)| coded.text(row) == Some(cell)));
+        coded.levels.to_vec()
+    }
+
+    #[test]
+    fn numbers_sort_by_value_and_words_by_bytes() {
+        assert_eq!(levels(&["10", "9", "-1", "9"]), ["-1", "9", "10"]);
+        assert_eq!(levels(&["10", "9", "b", "B"]), ["10", "9", "B", "b"]);
+    }
+
+    #[test]
+    fn a_value_finds_a_level_only_if_just_one_has_it() {
+        let levels = ["01", "2", "02"].map(String::from);
+        let index = LevelIndex::new(&levels);
+        assert_eq!(["1", "02", "2.0", "x"].map(|text| index.find(text)), [Some(0), Some(2), None, None]);
+    }
+}

@@ -1,0 +1,108 @@
+//! Reports about data.
+
+use super::{Column, Data, Origin};
+use crate::base::{Job, Result};
+use crate::compute::{Moments, moments};
+use crate::report::{Layout, Report, Table, Value};
+
+/// The size, the classes and the columns.
+pub fn summary(data: &Data) -> Report {
+    report(data, Report::new(), columns(data))
+}
+
+/// As [`summary`], with `values` after the size.
+pub fn summary_with(data: &Data, values: &[(&str, Value)]) -> Report {
+    let extra =
+        values.iter().fold(Report::new(), |report, (name, value)| report.with_value(name, value.clone()));
+    report(data, extra, columns(data))
+}
+
+/// As [`summary`], with the statistics of each column.
+pub fn statistics(data: &Data, job: &Job) -> Result<Report> {
+    let (features, weights) = (&data.features, data.all_weights());
+    let all = moments(features.matrix(), &weights, job)?;
+    let figure = |of: fn(&Moments) -> f64| {
+        features.columns.iter().zip(&all).map(move |(column, m)| column.is_number().then(|| of(m)))
+    };
+    let commonest = features
+        .columns
+        .iter()
+        .enumerate()
+        .map(|(position, column)| column.level(features.typical(position, &weights)?));
+    let medians = (0..all.len()).map(|position| {
+        features.typical(position, &weights).filter(|_| features.columns[position].is_number())
+    });
+    let table = columns(data)
+        .with_column("mean", figure(|m| m.mean))
+        .with_column("deviation", figure(|m| m.deviation))
+        .with_column("min", figure(|m| m.min))
+        .with_column("median", medians)
+        .with_column("max", figure(|m| m.max))
+        .with_column("levels", features.columns.iter().map(|column| column.levels.as_ref().map(Vec::len)))
+        .with_column("commonest", commonest);
+    Ok(report(data, Report::new(), table.laid_out(Layout::Whole)))
+}
+
+fn report(data: &Data, extra: Report, columns: Table) -> Report {
+    let mut report = Report::new().with_value("rows", data.rows()).with_value("features", data.features());
+    if let Some(labels) = &data.labels {
+        let names = &labels.column.levels;
+        let mut counts = vec![0_usize; names.len()];
+        labels.column.codes.iter().flatten().for_each(|&code| counts[code as usize] += 1);
+        report.put("label", &labels.column.name);
+        report.put("positive", labels.positive.map(|positive| &names[positive]));
+        report.put_table(
+            "classes",
+            Table::new().with_column("class", names.iter()).with_column("rows", counts),
+        );
+    }
+    extra.values().for_each(|(name, value)| report.put(name, value.clone()));
+    report.with_table("columns", columns)
+}
+
+fn columns(data: &Data) -> Table {
+    let columns = &data.features.columns;
+    let mut missing = vec![0_usize; columns.len()];
+    for row in 0..data.rows() {
+        missing
+            .iter_mut()
+            .zip(data.features.row(row))
+            .for_each(|(count, value)| *count += usize::from(value.is_nan()));
+    }
+    Table::new()
+        .with_column("name", columns.iter().map(|column| &column.name))
+        .with_column(
+            "type",
+            columns.iter().map(|column| if column.is_number() { "number" } else { "category" }),
+        )
+        .with_column("missing", missing)
+}
+
+/// The given rows, every column under its own name.
+pub fn rows(data: &Data, rows: std::ops::Range<usize>) -> Table {
+    let mut table = Table::new().laid_out(Layout::Whole);
+    let cell = |column: &Column, value: f64| {
+        if column.is_number() { Value::from(value) } else { column.level(value).into() }
+    };
+    for coded in [&data.ids, &data.groups].into_iter().flatten() {
+        table.put(&coded.name, rows.clone().map(|row| coded.text(row)));
+    }
+    for (position, column) in data.features.columns.iter().enumerate() {
+        table.put(&column.name, rows.clone().map(|row| cell(column, data.features.row(row)[position])));
+    }
+    if let Some(weights) = &data.weights {
+        table.put(&weights.name, weights.values[rows.clone()].iter().copied());
+    }
+    if let Some(labels) = &data.labels {
+        table.put(&labels.column.name, rows.map(|row| labels.column.text(row)));
+    }
+    table
+}
+
+/// Where rows came from, counting from 1.
+pub fn origins(origins: &[Origin]) -> Table {
+    Table::new()
+        .with_column("row", origins.iter().map(|origin| origin.row + 1))
+        .with_column("neighbor", origins.iter().map(|origin| origin.neighbor.map(|row| row + 1)))
+        .laid_out(Layout::Whole)
+}

@@ -1,0 +1,83 @@
+//! Training rows, as the steps of a recipe see them.
+
+use super::{Classes, Data, Features, Origin, pick};
+use crate::base::wording::quoted;
+use crate::base::{Error, Job, Result};
+
+/// Rows that all have a class and a weight above 0. Every class and every level occurs.
+#[derive(Clone)]
+pub struct Examples {
+    pub features: Features,
+    pub classes: Classes,
+    /// Each row's class, numbered as [`Classes::turned`] says.
+    pub targets: Vec<usize>,
+    pub weights: Vec<f64>,
+    pub origins: Vec<Origin>,
+}
+
+impl Examples {
+    /// The chosen rows of `data`, less those of weight 0.
+    pub fn gather(data: &Data, rows: impl Iterator<Item = usize>, job: &Job) -> Result<Self> {
+        let rows: Vec<usize> = rows.filter(|&row| data.weight(row) > 0.0).collect();
+        let (classes, targets) = Self::classes_of(data, &rows)?;
+        if data.features() == 0 {
+            return Err(
+                Error::data("the data has no feature columns").try_this("check `separator=` and `ignore=`")
+            );
+        }
+        Ok(Self {
+            features: data.features.select(&rows, job)?.without_unused_levels(job)?,
+            weights: rows.iter().map(|&row| data.weight(row)).collect(),
+            origins: rows.iter().map(|&row| Origin { row, neighbor: None }).collect(),
+            classes,
+            targets,
+        })
+    }
+
+    /// The classes among `rows`, which must be at least two, and each row's target.
+    pub fn classes_of(data: &Data, rows: &[usize]) -> Result<(Classes, Vec<usize>)> {
+        let labels = data.require_labels()?;
+        let levels = rows.iter().map(|&row| labels.require(row)).collect::<Result<Vec<_>>>()?;
+        let mut totals = vec![0.0; labels.column.levels.len()];
+        levels.iter().zip(rows).for_each(|(&level, &row)| totals[level] += data.weight(row));
+        let (classes, class_of) = labels.present(&totals);
+        if classes.count() < 2 {
+            let found = classes
+                .names
+                .first()
+                .map_or("no class".into(), |only| format!("only one class, {}", quoted(only)));
+            let remedy = format!("at least two must occur in the column {}", quoted(&labels.column.name));
+            return Err(Error::data(format!("the training rows have {found}")).try_this(remedy));
+        }
+        let targets =
+            levels.iter().filter_map(|&level| class_of[level]).map(|class| classes.turned(class)).collect();
+        Ok((classes, targets))
+    }
+
+    pub fn rows(&self) -> usize {
+        self.targets.len()
+    }
+
+    /// The rows of each class.
+    pub fn by_class(&self) -> Vec<Vec<usize>> {
+        let mut members = vec![Vec::new(); self.classes.count()];
+        self.targets.iter().enumerate().for_each(|(row, &class)| members[class].push(row));
+        members
+    }
+
+    /// All but the features of the chosen rows, which may repeat.
+    pub fn select_with(&self, features: Features, rows: &[usize]) -> Self {
+        Self {
+            features,
+            classes: self.classes.clone(),
+            targets: pick(&self.targets, rows),
+            weights: pick(&self.weights, rows),
+            origins: pick(&self.origins, rows),
+        }
+    }
+
+    /// Refuses missing values on behalf of `step`.
+    pub fn require_finite(&self, step: &str, job: &Job) -> Result<()> {
+        self.features.require_finite(step, |row| self.origins[row].row, job)
+    }
+}

@@ -1,0 +1,221 @@
+//! Dividing rows for validation: stratified, with groups kept together. The result depends only on
+//! the seed, the labels and the groups. Rows of weight 0 take no part in the draw.
+
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+use super::{Coded, Data};
+use crate::base::wording::{counted, quoted};
+use crate::base::{Error, Job, Result, Stream};
+
+#[derive(Clone, Copy)]
+pub enum Scheme {
+    Stratified(usize),
+    EachGroup,
+    EachRow,
+}
+
+/// The part, counting from 0, that each row is in. No part is without a row that counts.
+pub struct Parts {
+    pub count: usize,
+    pub of_row: Vec<usize>,
+}
+
+impl Parts {
+    pub fn inside(&self, part: usize) -> impl Iterator<Item = usize> {
+        (0..self.of_row.len()).filter(move |&row| self.of_row[row] == part)
+    }
+
+    pub fn outside(&self, part: usize) -> impl Iterator<Item = usize> {
+        (0..self.of_row.len()).filter(move |&row| self.of_row[row] != part)
+    }
+}
+
+pub fn folds(data: &Data, scheme: Scheme, job: &Job) -> Result<Parts> {
+    let strata = strata(data)?;
+    let mut random = job.random(Stream::Folds);
+    let mut of_row = vec![None; data.rows()];
+    let count = match (scheme, &data.groups) {
+        (Scheme::EachGroup, None) => {
+            return Err(Error::argument("`folds=groups` needs groups")
+                .try_this("name their column with `group=` when loading"));
+        }
+        (Scheme::EachRow, Some(groups)) => {
+            return Err(Error::argument(format!(
+                "`folds=rows` would break up the groups in {}",
+                quoted(&groups.name)
+            ))
+            .try_this("use `folds=groups`, or load the data without `group=`"));
+        }
+        (Scheme::EachGroup, Some(groups)) => {
+            let groups = members(groups, &strata);
+            require_enough(groups.len(), "group", 2, "check `group=`")?;
+            for (fold, group) in groups.iter().enumerate() {
+                group.iter().for_each(|&(row, _)| of_row[row] = Some(fold));
+            }
+            groups.len()
+        }
+        (Scheme::EachRow, None) => {
+            let rows = (0..data.rows()).filter(|&row| data.weight(row) > 0.0);
+            rows.enumerate().map(|(fold, row)| of_row[row] = Some(fold)).count()
+        }
+        (Scheme::Stratified(count), Some(groups)) => {
+            let groups = members(groups, &strata);
+            require_enough(groups.len(), "group", count, "use fewer folds, or `folds=groups`")?;
+            deal_groups(groups, &strata, &vec![1.0; count], &mut random, &mut of_row);
+            count
+        }
+        (Scheme::Stratified(count), None) => {
+            require_enough(
+                strata.iter().map(Vec::len).sum(),
+                "row",
+                count,
+                "use fewer folds, or `folds=rows`",
+            )?;
+            shuffled(&strata, &mut random)
+                .concat()
+                .iter()
+                .enumerate()
+                .for_each(|(turn, &row)| of_row[row] = Some(turn % count));
+            count
+        }
+    };
+    if let (Scheme::Stratified(count), Some(labels)) = (scheme, &data.labels) {
+        for rows in strata.iter().filter(|rows| rows.len() < count) {
+            let (class, rows) =
+                (quoted(labels.column.text(rows[0]).unwrap_or_default()), counted(rows.len(), "row"));
+            job.warn(format!("the class {class} has only {rows}, fewer than the {count} folds, so some folds test none of it"));
+        }
+    }
+    Ok(complete(data, of_row, count))
+}
+
+/// Part 0 is for training and part 1, about `test_share` of the rows, for testing.
+pub fn split(data: &Data, test_share: f64, job: &Job) -> Result<Parts> {
+    let strata = strata(data)?;
+    let mut random = job.random(Stream::Split);
+    let mut of_row = vec![None; data.rows()];
+    if let Some(groups) = &data.groups {
+        deal_groups(
+            members(groups, &strata),
+            &strata,
+            &[1.0 - test_share, test_share],
+            &mut random,
+            &mut of_row,
+        );
+    } else {
+        for (rows, tested) in shuffled(&strata, &mut random).iter().zip(test_quotas(&strata, test_share)) {
+            rows.iter().enumerate().for_each(|(turn, &row)| of_row[row] = Some(usize::from(turn < tested)));
+        }
+    }
+    for (part, name) in ["training", "test"].into_iter().enumerate() {
+        if !of_row.contains(&Some(part)) {
+            return Err(Error::data(format!("with `test={test_share}` the {name} part would be empty"))
+                .try_this("use a share nearer 0.5, or more data"));
+        }
+        for rows in strata.iter().filter(|rows| rows.iter().all(|&row| of_row[row] != Some(part))) {
+            let class =
+                data.labels.as_ref().and_then(|labels| labels.column.text(rows[0])).unwrap_or_default();
+            job.warn(format!("the {name} part has no row of the class {}", quoted(class)));
+        }
+    }
+    Ok(complete(data, of_row, 2))
+}
+
+/// The rows that count, by class; the positive class is last, so that names change no draw.
+fn strata(data: &Data) -> Result<Vec<Vec<usize>>> {
+    let labels = data.require_labels()?;
+    let mut strata = vec![Vec::new(); labels.column.levels.len()];
+    for row in (0..data.rows()).filter(|&row| data.weight(row) > 0.0) {
+        strata[labels.require(row)?].push(row);
+    }
+    if let Some(positive) = labels.positive {
+        strata[positive..].rotate_left(1);
+    }
+    strata.retain(|rows| !rows.is_empty());
+    Ok(strata)
+}
+
+fn shuffled(strata: &[Vec<usize>], random: &mut ChaCha8Rng) -> Vec<Vec<usize>> {
+    let mut strata = strata.to_vec();
+    strata.iter_mut().for_each(|rows| rows.shuffle(random));
+    strata
+}
+
+/// Each class's share, rounded by largest remainder so that the total is right. Training keeps a row of each.
+fn test_quotas(strata: &[Vec<usize>], share: f64) -> Vec<usize> {
+    let exact: Vec<f64> = strata.iter().map(|rows| rows.len() as f64 * share).collect();
+    let mut quotas: Vec<usize> = exact.iter().map(|&rows| rows as usize).collect();
+    let total = (strata.iter().map(Vec::len).sum::<usize>() as f64 * share).round() as usize;
+    let mut order: Vec<usize> =
+        (0..strata.len()).filter(|&class| quotas[class] + 1 < strata[class].len()).collect();
+    order.sort_by(|&a, &b| exact[b].fract().total_cmp(&exact[a].fract()));
+    order.into_iter().take(total.saturating_sub(quotas.iter().sum())).for_each(|class| quotas[class] += 1);
+    quotas
+}
+
+/// The (row, stratum) pairs of each group that has any.
+fn members(groups: &Coded, strata: &[Vec<usize>]) -> Vec<Vec<(usize, usize)>> {
+    let mut members = vec![Vec::new(); groups.levels.len()];
+    for (stratum, rows) in strata.iter().enumerate() {
+        rows.iter()
+            .for_each(|&row| members[groups.codes[row].unwrap_or_default() as usize].push((row, stratum)));
+    }
+    members.retain(|group| !group.is_empty());
+    members
+}
+
+/// Gives each group, roughly the weightiest first, to the part that is furthest short of its share of
+/// the group's classes.
+fn deal_groups(
+    mut groups: Vec<Vec<(usize, usize)>>,
+    strata: &[Vec<usize>],
+    shares: &[f64],
+    random: &mut ChaCha8Rng,
+    of_row: &mut [Option<usize>],
+) {
+    let portions = |group: &[(usize, usize)]| -> Vec<(usize, f64)> {
+        let runs = group.chunk_by(|a, b| a.1 == b.1);
+        runs.map(|run| (run[0].1, run.len() as f64 / strata[run[0].1].len() as f64)).collect()
+    };
+    groups.shuffle(random);
+    groups.sort_by_cached_key(|group| {
+        -portions(group).iter().map(|(_, portion)| portion).sum::<f64>().log2() as i32
+    });
+    let (mut held, mut sizes) = (vec![vec![0.0; strata.len()]; shares.len()], vec![0; shares.len()]);
+    for group in groups {
+        let portions = portions(&group);
+        let excess = |part: usize| {
+            portions
+                .iter()
+                .map(|&(stratum, portion)| portion * (held[part][stratum] + portion / 2.0))
+                .sum::<f64>()
+                / shares[part]
+        };
+        let best =
+            (0..shares.len()).min_by(|&a, &b| excess(a).total_cmp(&excess(b)).then(sizes[a].cmp(&sizes[b])));
+        let part = best.unwrap_or_default();
+        portions.iter().for_each(|&(stratum, portion)| held[part][stratum] += portion);
+        sizes[part] += group.len();
+        group.iter().for_each(|&(row, _)| of_row[row] = Some(part));
+    }
+}
+
+fn require_enough(found: usize, noun: &str, folds: usize, remedy: &str) -> Result<()> {
+    if found >= folds {
+        return Ok(());
+    }
+    Err(Error::argument(format!("{folds} folds cannot be made from {}", counted(found, noun)))
+        .try_this(remedy))
+}
+
+/// Rows of weight 0 follow their group, or else go to the first part.
+fn complete(data: &Data, mut of_row: Vec<Option<usize>>, count: usize) -> Parts {
+    if let Some(groups) = &data.groups {
+        let group = |row: usize| groups.codes[row].unwrap_or_default() as usize;
+        let mut of_group = vec![None; groups.levels.len()];
+        (0..data.rows()).for_each(|row| of_group[group(row)] = of_group[group(row)].or(of_row[row]));
+        of_row = (0..data.rows()).map(|row| of_group[group(row)]).collect();
+    }
+    Parts { count, of_row: of_row.into_iter().map(Option::unwrap_or_default).collect() }
+}

@@ -1,0 +1,109 @@
+//! Tables of features, with the labels, weights, groups and ids that go with their rows.
+
+mod assemble;
+mod classes;
+mod coded;
+pub mod describe;
+mod examples;
+mod features;
+pub mod folds;
+pub mod io;
+mod matrix;
+mod schema;
+
+pub use assemble::ROLES;
+pub use classes::{Classes, Labels};
+pub use coded::{Coded, LevelIndex};
+pub use examples::Examples;
+pub use features::{Column, Features, UNSEEN};
+pub use matrix::Matrix;
+pub use schema::{Schema, Unseen};
+
+use crate::base::{Error, Job, Result};
+
+/// Rows of number and category columns, perhaps with labels. It never changes once made.
+#[derive(Clone)]
+pub struct Data {
+    pub(crate) features: Features,
+    /// False when limen made up the columns' names, which then count for nothing in matching.
+    pub(crate) named: bool,
+    pub(crate) labels: Option<Labels>,
+    pub(crate) ids: Option<Coded>,
+    pub(crate) groups: Option<Coded>,
+    pub(crate) weights: Option<Weights>,
+    /// Present once the data has been resampled.
+    pub(crate) origins: Option<Vec<Origin>>,
+}
+
+/// A column of row weights, each finite and at least 0.
+#[derive(Clone)]
+pub struct Weights {
+    pub name: String,
+    pub values: Vec<f64>,
+}
+
+/// The user's row that a row came from, and its partner if it is synthetic. Both count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Origin {
+    pub row: usize,
+    pub neighbor: Option<usize>,
+}
+
+impl Data {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.features.rows()
+    }
+
+    /// The number of feature columns. The label, id, weight and group are not among them.
+    pub fn features(&self) -> usize {
+        self.features.columns.len()
+    }
+
+    pub(crate) fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights.values[row])
+    }
+
+    pub(crate) fn all_weights(&self) -> Vec<f64> {
+        (0..self.rows()).map(|row| self.weight(row)).collect()
+    }
+
+    /// The labels, for a verb that cannot do without them.
+    pub(crate) fn require_labels(&self) -> Result<&Labels> {
+        self.labels.as_ref().ok_or_else(|| {
+            Error::data("the data has no label column")
+                .try_this("name the column of classes with `label=` when loading")
+        })
+    }
+
+    /// The chosen rows, which may repeat.
+    pub(crate) fn select(&self, rows: &[usize], job: &Job) -> Result<Self> {
+        Ok(self.select_with(self.features.select(rows, job)?, rows))
+    }
+
+    /// All but the features of the chosen rows.
+    pub(crate) fn select_with(&self, features: Features, rows: &[usize]) -> Self {
+        Self {
+            features,
+            named: self.named,
+            labels: self.labels.as_ref().map(|labels| labels.select(rows)),
+            ids: self.ids.as_ref().map(|ids| ids.select(rows)),
+            groups: self.groups.as_ref().map(|groups| groups.select(rows)),
+            weights: self
+                .weights
+                .as_ref()
+                .map(|old| Weights { name: old.name.clone(), values: pick(&old.values, rows) }),
+            origins: self.origins.as_ref().map(|origins| pick(origins, rows)),
+        }
+    }
+
+    /// The rough cost of comparing every row with every other, in multiply-adds.
+    pub(crate) fn pairwise_cost(&self) -> f64 {
+        (self.rows() as f64).powi(2) * (self.features.encoded_width() + 10) as f64
+    }
+}
+
+/// The items at `rows`.
+pub fn pick<T: Clone>(items: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| items[row].clone()).collect()
+}

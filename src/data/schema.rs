@@ -1,0 +1,202 @@
+//! The columns that a model was trained on, and the matching of new data to them.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::coded::{LevelIndex, level_number};
+use super::{Coded, Column, Data, Features, Labels, UNSEEN};
+use crate::base::wording::{counted, listed, quoted, spelled, suggest};
+use crate::base::{Error, Job, Result};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Schema {
+    pub columns: Vec<Column>,
+    /// False when the training data had no column names.
+    pub named: bool,
+    pub label: String,
+}
+
+/// Levels that a model met in scoring and never in training, as (column, level).
+#[derive(Default)]
+pub struct Unseen(BTreeSet<(String, String)>);
+
+/// How one of the model's columns is read from the new data.
+enum Reading {
+    AsItIs,
+    /// What each level of a category becomes.
+    Recoded(Vec<f64>),
+    /// What each number becomes, by its bits.
+    LookedUp(HashMap<u64, f64>),
+}
+
+impl Schema {
+    /// The chosen rows of `data` in this schema's columns, order, types and levels.
+    pub fn conform(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Features, Unseen)> {
+        let columns: Arc<[Column]> = self.columns.clone().into();
+        if *data.features.columns == *columns {
+            return Ok((data.features.select(rows, job)?, Unseen::default()));
+        }
+        let mut unseen = Unseen::default();
+        let mut plan = Vec::new();
+        for (wanted, source) in columns.iter().zip(self.sources(data)?) {
+            let cells = rows
+                .iter()
+                .map(|&row| (row, data.features.row(row)[source]))
+                .filter(|(_, value)| !value.is_nan());
+            plan.push((source, reading(wanted, &data.features.columns[source], cells, &mut unseen)?));
+        }
+        let in_place = |(position, (source, reading)): (usize, &(usize, Reading))| {
+            *source == position && matches!(reading, Reading::AsItIs)
+        };
+        if plan.len() == data.features() && plan.iter().enumerate().all(in_place) {
+            return Ok((data.features.select(rows, job)?.renamed(columns), unseen));
+        }
+        let features = Features::build(columns, rows.len(), job, |row, values| {
+            for (place, (source, reading)) in values.iter_mut().zip(&plan) {
+                let value = data.features.row(rows[row])[*source];
+                *place = match reading {
+                    Reading::Recoded(table) if !value.is_nan() => table[value as usize],
+                    Reading::LookedUp(table) if !value.is_nan() => table[&value.to_bits()],
+                    _ => value,
+                };
+            }
+        })?;
+        Ok((features, unseen))
+    }
+
+    /// The data's labels, or else its feature that has the name of the model's label.
+    pub fn truth(&self, data: &Data) -> Result<Option<Coded>> {
+        if let Some(labels) = &data.labels {
+            return Ok(Some(labels.column.clone()));
+        }
+        let columns = &data.features.columns;
+        let Some(position) =
+            columns.iter().position(|column| data.named && self.named && column.name == self.label)
+        else {
+            return Ok(None);
+        };
+        let values = data.features.column(position);
+        let column = match &columns[position].levels {
+            None => Coded::of_numbers(&self.label, values),
+            Some(levels) => Coded {
+                name: self.label.clone(),
+                levels: levels.clone().into(),
+                codes: values.map(|code| (code >= 0.0).then_some(code as u32)).collect(),
+            },
+        };
+        Ok(Some(Labels::new(column, None, |_| 1.0)?.column))
+    }
+
+    /// Where each of the model's columns is in `data`: by name, or by position if either has no names.
+    fn sources(&self, data: &Data) -> Result<Vec<usize>> {
+        let theirs = &data.features.columns;
+        if !(self.named && data.named) {
+            if theirs.len() == self.columns.len() {
+                return Ok((0..theirs.len()).collect());
+            }
+            let (found, wanted) = (counted(theirs.len(), "feature"), self.columns.len());
+            return Err(Error::data(format!("the data has {found} and the model needs {wanted}"))
+                .try_this("columns without names go by position, so give exactly the model's, in order"));
+        }
+        let positions: HashMap<&str, usize> =
+            theirs.iter().map(|column| column.name.as_str()).zip(0..).collect();
+        let names = || self.columns.iter().map(|column| column.name.as_str());
+        let absent: Vec<&str> = names().filter(|name| !positions.contains_key(name)).collect();
+        let Some(first) = absent.first() else { return Ok(names().map(|name| positions[name]).collect()) };
+        let spare: Vec<&str> = theirs
+            .iter()
+            .map(|column| column.name.as_str())
+            .filter(|name| !names().any(|used| used == *name))
+            .collect();
+        let remedy = match spare[..] {
+            [] => "add what is missing, or load the data without `ignore=` or another role for it".into(),
+            _ => suggest(
+                first,
+                spare.iter().copied(),
+                "columns are matched by name, and the data's others are",
+            ),
+        };
+        Err(Error::data(format!("the model needs {}, which the data lacks", listed(&absent)))
+            .try_this(remedy))
+    }
+}
+
+/// `cells` are the rows and values that are to be read, without the missing ones.
+fn reading(
+    wanted: &Column,
+    found: &Column,
+    cells: impl Iterator<Item = (usize, f64)>,
+    unseen: &mut Unseen,
+) -> Result<Reading> {
+    let name = quoted(&wanted.name);
+    match (&wanted.levels, &found.levels) {
+        (None, None) => Ok(Reading::AsItIs),
+        (None, Some(levels)) => {
+            let table: Vec<f64> =
+                levels.iter().map(|level| level_number(level).unwrap_or(f64::NAN)).collect();
+            let is_missing = |level: &str| super::io::is_missing_number(level);
+            let mut cells = cells.map(|(row, code)| (row, code as usize));
+            match cells.find(|&(_, code)| table[code].is_nan() && !is_missing(&levels[code])) {
+                None => Ok(Reading::Recoded(table)),
+                Some((row, code)) => {
+                    let message = format!(
+                        "the model reads {name} as numbers, but row {} has {}",
+                        row + 1,
+                        quoted(&levels[code])
+                    );
+                    Err(Error::data(message).try_this("correct it, or leave it empty if it is missing"))
+                }
+            }
+        }
+        (Some(known), Some(levels)) => {
+            let index = LevelIndex::new(known);
+            let table: Vec<f64> =
+                levels.iter().map(|level| index.find(level).map_or(UNSEEN, |code| code as f64)).collect();
+            let new: BTreeSet<usize> =
+                cells.map(|(_, code)| code as usize).filter(|&code| table[code] == UNSEEN).collect();
+            unseen.0.extend(new.into_iter().map(|code| (wanted.name.clone(), levels[code].clone())));
+            Ok(Reading::Recoded(table))
+        }
+        (Some(known), None) => {
+            let (index, mut table) = (LevelIndex::new(known), HashMap::new());
+            for (row, number) in cells {
+                let code = match *index.with_value(number) {
+                    [code] => code as f64,
+                    [] => {
+                        unseen.0.insert((wanted.name.clone(), spelled(number)));
+                        UNSEEN
+                    }
+                    ref several => {
+                        let (row, levels) = (row + 1, listed(super::pick(known, several)));
+                        return Err(Error::data(format!(
+                            "the number in row {row} of {name} could be any of the levels {levels}"
+                        ))
+                        .try_this("load the data with that column in `categorical=`"));
+                    }
+                };
+                table.insert(number.to_bits(), code);
+            }
+            Ok(Reading::LookedUp(table))
+        }
+    }
+}
+
+impl Unseen {
+    pub fn merge(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    /// One warning for each column. `who` is the model or models that were trained without the levels.
+    pub fn warn(&self, who: &str, job: &Job) {
+        let pairs: Vec<_> = self.0.iter().collect();
+        for of_column in pairs.chunk_by(|a, b| a.0 == b.0) {
+            let (column, levels) =
+                (quoted(&of_column[0].0), listed(of_column.iter().map(|(_, level)| level)));
+            job.warn(format!(
+                "{who} never saw {levels} in {column}; such rows count as having none of its known levels"
+            ));
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The confusion matrix, and the figures that need nothing else. 0/0 is NaN, which reports as null.
+
+use ndarray::Array2;
+
+/// The total weight of the rows of each true class (down) and label (across).
+pub struct Confusion(pub Array2<f64>);
+
+/// One class against the rest.
+#[derive(Clone, Copy)]
+pub struct Counts {
+    pub hits: f64,
+    pub false_alarms: f64,
+    pub misses: f64,
+}
+
+impl Counts {
+    pub fn rows(self) -> f64 {
+        self.hits + self.misses
+    }
+
+    pub fn recall(self) -> f64 {
+        self.hits / self.rows()
+    }
+
+    pub fn precision(self) -> f64 {
+        self.hits / (self.hits + self.false_alarms)
+    }
+
+    pub fn f1(self) -> f64 {
+        2.0 * self.hits / (2.0 * self.hits + self.false_alarms + self.misses)
+    }
+}
+
+impl Confusion {
+    pub fn counts(&self, class: usize) -> Counts {
+        let others = |line: ndarray::ArrayView1<f64>| {
+            line.indexed_iter().filter(|(other, _)| *other != class).map(|(_, w)| w).sum()
+        };
+        Counts {
+            hits: self.0[[class, class]],
+            false_alarms: others(self.0.column(class)),
+            misses: others(self.0.row(class)),
+        }
+    }
+
+    pub fn all_counts(&self) -> Vec<Counts> {
+        (0..self.0.nrows()).map(|class| self.counts(class)).collect()
+    }
+
+    pub fn accuracy(&self) -> f64 {
+        self.0.diag().sum() / self.0.sum()
+    }
+
+    /// The accuracy of always naming the largest class.
+    pub fn majority_accuracy(&self) -> f64 {
+        self.all_counts().into_iter().map(Counts::rows).fold(0.0, f64::max) / self.0.sum()
+    }
+
+    /// The mean recall of the classes that occur; undefined if only one does.
+    pub fn balanced_accuracy(&self) -> f64 {
+        let recalls: Vec<f64> =
+            self.all_counts().into_iter().map(Counts::recall).filter(|recall| !recall.is_nan()).collect();
+        if recalls.len() < 2 { f64::NAN } else { mean(recalls) }
+    }
+
+    /// The mean of `figure` over the classes that occur as truth or label, an undefined one counting as 0.
+    pub fn macro_average(&self, figure: fn(Counts) -> f64) -> f64 {
+        let occurring =
+            self.all_counts().into_iter().filter(|counts| counts.rows() + counts.false_alarms > 0.0);
+        mean(occurring.map(|counts| figure(counts).max(0.0)).collect())
+    }
+
+    /// Matthews' correlation, in Gorodkin's form for any number of classes; 0 if truth or label never varies.
+    pub fn mcc(&self) -> f64 {
+        let shares = &self.0 / self.0.sum();
+        let (truths, labels) = (shares.sum_axis(ndarray::Axis(1)), shares.sum_axis(ndarray::Axis(0)));
+        let varies = |margin: &ndarray::Array1<f64>| margin.iter().filter(|&&share| share > 0.0).count() > 1;
+        if !(varies(&truths) && varies(&labels)) {
+            return 0.0;
+        }
+        let covariance = shares.diag().sum() - truths.dot(&labels);
+        (covariance / ((1.0 - truths.dot(&truths)) * (1.0 - labels.dot(&labels))).sqrt()).clamp(-1.0, 1.0)
+    }
+}
+
+pub fn mean(values: Vec<f64>) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::array;
+
+    use super::*;
+
+    #[test]
+    fn two_classes_match_the_textbook_formulas() {
+        let confusion = Confusion(array![[42.0, 30.0], [13.0, 28.0]]);
+        let mcc = (28.0 * 42.0 - 30.0 * 13.0) / (58.0 * 41.0 * 72.0 * 55.0_f64).sqrt();
+        assert!((confusion.mcc() - mcc).abs() < 1e-14);
+        assert_eq!(confusion.counts(1).f1(), 56.0 / 99.0);
+        assert_eq!(confusion.balanced_accuracy(), (42.0 / 72.0 + 28.0 / 41.0) / 2.0);
+        assert_eq!(confusion.majority_accuracy(), 72.0 / 113.0);
+    }
+
+    #[test]
+    fn with_nothing_flagged_only_precision_is_undefined() {
+        let confusion = Confusion(array![[3.0, 0.0], [2.0, 0.0]]);
+        assert!(confusion.counts(1).precision().is_nan());
+        assert_eq!((confusion.counts(1).f1(), confusion.mcc()), (0.0, 0.0));
+        assert_eq!(confusion.macro_average(Counts::precision), 0.3);
+    }
+}

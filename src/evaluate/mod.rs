@@ -1,0 +1,9 @@
+//! Predictions, and the figures that judge them.
+
+mod confusion;
+mod figures;
+mod predictions;
+mod ranking;
+
+pub use figures::evaluate;
+pub use predictions::{Predictions, RESAMPLED_WARNING};

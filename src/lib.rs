@@ -1,0 +1,42 @@
+//! Classification where the class that matters is rare.
+//!
+//! [`Data`] and a recipe make a [`Model`]; a model and data make [`Predictions`]; and every verb gives a
+//! [`Report`]. Options and recipes are strings, spelled as in the REPL and the C ABI.
+//!
+//! ```
+//! # fn main() -> limen::Result<()> {
+//! let mut context = limen::Context::new();
+//! let (credit, _) = limen::read_data(&mut context, "examples/data/german_credit.csv", "positive=bad")?;
+//! let (_, report) = limen::cv(&mut context, &credit, "standardize | smote | svm", "folds=5")?;
+//! assert!(report.number("auc")? > 0.75);
+//! # Ok(())
+//! # }
+//! ```
+
+// Each module imports only from those above it.
+mod base;
+
+mod report;
+
+mod compute;
+
+mod data;
+
+mod evaluate;
+
+mod steps;
+
+mod recipe;
+
+mod model;
+
+mod train;
+
+mod verbs;
+
+pub use base::{Argument, Context, Error, ErrorKind, Result, Span};
+pub use data::{Data, Matrix};
+pub use evaluate::Predictions;
+pub use model::Model;
+pub use report::{Report, Table, Value};
+pub use verbs::*;

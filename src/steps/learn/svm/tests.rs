@@ -1,0 +1,176 @@
+//! The solver's answers against the KKT conditions, which are recomputed here from the definitions.
+
+use rand::RngExt;
+
+use super::solver::{Solution, Solver};
+use crate::base::{Context, Result};
+use crate::compute::{Buffer, Kernel, Level, Space, testing};
+use crate::data::{Classes, Column, Examples, Features, Origin};
+
+const TOLERANCE: f64 = 1e-3;
+
+/// Synthetic rows around a curved boundary, of which a share `noise` is on the wrong side.
+fn examples(
+    seed: u64,
+    (rows, columns): (usize, usize),
+    noise: f64,
+    place: impl Fn(usize, f64) -> f64 + Sync,
+) -> Examples {
+    let mut random = testing::random(seed);
+    let matrix = testing::matrix(&mut random, rows, columns);
+    let side = |row: usize| matrix[[row, 0]] + matrix[[row, columns - 1]].powi(2) > 0.6;
+    let targets = (0..rows)
+        .map(|row| if row < 2 { row } else { usize::from(side(row) != random.random_bool(noise)) })
+        .collect();
+    let fill = |row: usize, out: &mut [f64]| {
+        out.iter_mut().zip(matrix.row(row)).for_each(|(out, &x)| *out = place(row, x))
+    };
+    Examples {
+        features: Context::testing(1, |job| {
+            Features::build(vec![Column::number("x"); columns], rows, job, fill)
+        }),
+        classes: Classes { names: vec!["no".into(), "yes".into()], positive: Some(1) },
+        targets,
+        weights: (0..rows).map(|_| [1.0, 1.0, 0.3, 4.0][random.random_range(0..4)]).collect(),
+        origins: (0..rows).map(|row| Origin { row, neighbor: None }).collect(),
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Setup {
+    level: Level,
+    kernel: Kernel,
+    c: f64,
+    tolerance: f64,
+    threads: usize,
+    cache_bytes: usize,
+}
+
+impl Setup {
+    fn new(kernel: Kernel, c: f64) -> Self {
+        Self { level: Level::current(), kernel, c, tolerance: TOLERANCE, threads: 1, cache_bytes: 1 << 30 }
+    }
+
+    fn solve(self, examples: &Examples) -> Result<Solution> {
+        let space = Space::new(self.kernel, vec![0.0; examples.features.columns.len()]);
+        let classes = examples.by_class();
+        Context::testing(self.threads, |job| {
+            let solver =
+                Solver::new(self.level, &space, examples, (self.c, self.tolerance), self.cache_bytes, job)?;
+            Ok(solver.solve([&classes[0], &classes[1]], &mut Buffer::default(), job))
+        })
+    }
+
+    fn solve_and_check(self, examples: &Examples) -> Solution {
+        let case = format!(
+            "{:?} c={} {:?} {}",
+            self.kernel,
+            self.c,
+            examples.features.matrix().dim(),
+            self.level.name()
+        );
+        let solution = self.solve(examples).unwrap();
+        assert!(solution.converged, "{case}");
+        let mut beta = vec![0.0; examples.rows()];
+        solution.support.iter().for_each(|support| beta[support.row] = support.beta);
+        let total: f64 = beta.iter().map(|beta| beta.abs()).sum();
+        assert!(beta.iter().sum::<f64>().abs() <= 1e-11 * total, "{case}");
+
+        let (mut top, mut bottom, mut objective) = (f64::NEG_INFINITY, f64::INFINITY, total);
+        for (row, &beta) in beta.iter().enumerate() {
+            let (sign, limit) = (2.0 * examples.targets[row] as f64 - 1.0, self.c * examples.weights[row]);
+            let value = |other| self.kernel.plain(examples.features.row(row), examples.features.row(other));
+            let sum: f64 = solution.support.iter().map(|support| support.beta * value(support.row)).sum();
+            assert!((0.0..=limit).contains(&(sign * beta)), "{case}");
+            if beta < (sign * limit).max(0.0) {
+                top = top.max(sign - sum);
+            }
+            if beta > (sign * limit).min(0.0) {
+                bottom = bottom.min(sign - sum);
+            }
+            objective -= beta * sum / 2.0;
+        }
+        assert!(top - bottom < self.tolerance, "{case}: the gap is {}", top - bottom);
+        assert!((top - self.tolerance..=bottom + self.tolerance).contains(&solution.bias), "{case}");
+        assert!((solution.objective - objective).abs() <= 1e-4 * objective.abs(), "{case}");
+        solution
+    }
+}
+
+#[test]
+fn random_problems_meet_the_kkt_conditions_at_every_level() {
+    let mut random = testing::random(8);
+    for seed in 0..24 {
+        let shape = (random.random_range(2..250), [1, 3, 14, 40][random.random_range(0..4)]);
+        let gamma = random.random_range(0.3..5.0) / shape.1 as f64;
+        let kernel = [
+            Kernel::Linear,
+            Kernel::Rbf { gamma },
+            Kernel::Rbf { gamma: 4.0 * gamma },
+            Kernel::Poly { gamma, coef0: 1.0, degree: 3 },
+            Kernel::Poly { gamma, coef0: -0.5, degree: 2 },
+            Kernel::Sigmoid { gamma, coef0: -0.3 },
+        ][seed % 6];
+        let c = [0.01, 1.0, 30.0][random.random_range(0..3)];
+        // Every other problem is on a coarse grid, so that it has ties and duplicates.
+        let examples =
+            examples(seed as u64, shape, 0.1, |_, x| if seed / 6 % 2 == 0 { x } else { (2.0 * x).round() });
+        for level in Level::all() {
+            Setup { level, ..Setup::new(kernel, c) }.solve_and_check(&examples);
+        }
+    }
+}
+
+#[test]
+fn large_problems_give_the_same_bits_at_any_cache_size_and_thread_count() {
+    for (kernel, shape) in [
+        (Kernel::Rbf { gamma: 1.0 }, (5000, 3)),
+        (Kernel::Rbf { gamma: 0.01 }, (2600, 200)),
+        (Kernel::Poly { gamma: 0.1, coef0: 1.0, degree: 2 }, (2500, 20)),
+        (Kernel::Linear, (2500, 5)),
+    ] {
+        let (examples, setup) = (examples(1, shape, 0.02, |_, x| x), Setup::new(kernel, 2.0));
+        let bits = |solution: Solution| {
+            solution.support.iter().map(|s| (s.row, s.beta.to_bits(), s.score.to_bits())).collect::<Vec<_>>()
+        };
+        let first = bits(setup.solve_and_check(&examples));
+        for (threads, cache_bytes) in [(3, 0), (2, 2 << 20)] {
+            assert!(
+                first == bits(Setup { threads, cache_bytes, ..setup }.solve(&examples).unwrap()),
+                "{kernel:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn double_precision_takes_over_where_single_cannot_meet_the_tolerance() {
+    let plain = examples(2, (300, 15), 0.2, |_, x| x);
+    let rbf = Kernel::Rbf { gamma: 0.05 };
+    assert!(Setup::new(rbf, 1.0).solve_and_check(&plain).single_suffices);
+    assert!(!Setup { tolerance: 1e-9, ..Setup::new(rbf, 1.0) }.solve_and_check(&plain).single_suffices);
+    assert!(!Setup::new(Kernel::Rbf { gamma: 0.002 }, 1e5).solve_and_check(&plain).single_suffices);
+    for distance in [10.0, 100.0, 500.0, 1e9] {
+        let two_clusters = examples(3, (300, 15), 0.2, |row, x| x + distance * (row % 2) as f64);
+        Setup::new(rbf, 10.0).solve_and_check(&two_clusters);
+    }
+}
+
+#[test]
+fn the_hard_margin_is_found_or_promptly_refused() {
+    for seed in 0..4 {
+        let mut clean = examples(seed, (400 << (seed / 3 * 3), 2), 0.0, |_, x| x);
+        (0..2).for_each(|row| {
+            clean.targets[row] =
+                usize::from(clean.features.row(row)[0] + clean.features.row(row)[1].powi(2) > 0.6)
+        });
+        for kernel in [Kernel::Poly { gamma: 1.0, coef0: 1.0, degree: 2 }, Kernel::Rbf { gamma: 2.0 }] {
+            Setup::new(kernel, f64::INFINITY).solve_and_check(&clean);
+        }
+        let conflicting = examples(seed, (300, 2), 0.2, |_, x| x.round());
+        for (examples, kernel) in [(&clean, Kernel::Linear), (&conflicting, Kernel::Rbf { gamma: 1.0 })] {
+            let error = Setup::new(kernel, f64::INFINITY).solve(examples).err().unwrap();
+            assert!(error.message().contains("not separable"), "{error}");
+        }
+    }
+}

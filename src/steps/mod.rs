@@ -1,0 +1,75 @@
+//! The steps that recipes are made of. Each is a file that declares a [`Step`], and a line in the
+//! table of steps.
+//!
+//! A step is built from checked options, then fitted; what it learnt is a different type, which alone
+//! goes into a model file.
+
+pub mod learn;
+pub mod sample;
+pub mod transform;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::base::options::{Settings, Spec};
+use crate::base::{Error, ErrorKind, Job, Result};
+use crate::data::Column;
+use learn::{Classifier, Learner};
+use sample::Sampler;
+use transform::{Transform, Transformer};
+
+/// All that is declared about a step. Validation, help and the reference page come from here.
+pub struct Step {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub example: &'static str,
+    pub options: &'static [Spec],
+    pub role: Role,
+}
+
+type Build<T> = fn(&Settings) -> Result<Box<T>>;
+/// Takes the columns that reach the step.
+type RestoreTransform = fn(&[u8], &[Column]) -> Result<Box<dyn Transform>>;
+type RestoreClassifier = fn(&[u8], learn::Shape, &Job) -> Result<Box<dyn Classifier>>;
+
+/// `restore` rebuilds a fitted step from its saved bytes, and must check every shape in them.
+pub enum Role {
+    Transform {
+        build: Build<dyn Transformer>,
+        restore: RestoreTransform,
+        /// In `resample`, such a step shapes the distances but not the rows that come back.
+        only_scales: bool,
+    },
+    Sampler {
+        build: Build<dyn Sampler>,
+    },
+    Learner {
+        build: Build<dyn Learner>,
+        restore: RestoreClassifier,
+    },
+}
+
+impl Role {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Transform { .. } => "transform",
+            Self::Sampler { .. } => "sampler",
+            Self::Learner { .. } => "learner",
+        }
+    }
+}
+
+/// Fitted state as CBOR.
+pub fn to_bytes(state: &impl Serialize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    ciborium::into_writer(state, &mut bytes).map_err(Error::internal)?;
+    Ok(bytes)
+}
+
+/// Undoes [`to_bytes`], and refuses state that is not `sound`.
+pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8], sound: impl FnOnce(&T) -> bool) -> Result<T> {
+    ciborium::from_reader(bytes).ok().filter(sound).ok_or_else(|| {
+        Error::new(ErrorKind::ModelFile, "the model's parts do not fit together")
+            .try_this("fit and save the model again")
+    })
+}

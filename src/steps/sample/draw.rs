@@ -1,0 +1,51 @@
+//! A sampler's decisions, apart from any values. So they can be taken on scaled rows and carried out
+//! on the user's own.
+
+use crate::base::{Job, Result};
+use crate::data::{Examples, Features};
+
+/// The rows that stay, in order, and the new rows that follow them.
+pub struct Draw {
+    pub kept: Vec<usize>,
+    pub synthetic: Vec<Synthetic>,
+}
+
+/// A row on the segment from `source` to `partner`.
+pub struct Synthetic {
+    pub source: usize,
+    pub partner: usize,
+    /// From 0, the source, towards 1, the partner.
+    pub gap: f64,
+    /// The value of each category column, in order.
+    pub levels: std::sync::Arc<[f64]>,
+}
+
+impl Draw {
+    pub fn apply(&self, examples: &Examples, job: &Job) -> Result<Examples> {
+        let old = &examples.features;
+        let sources: Vec<usize> =
+            self.kept.iter().copied().chain(self.synthetic.iter().map(|new| new.source)).collect();
+        let features = Features::build(old.columns.clone(), sources.len(), job, |row, values| {
+            values.copy_from_slice(old.row(sources[row]));
+            let Some(new) = row.checked_sub(self.kept.len()).map(|position| &self.synthetic[position]) else {
+                return;
+            };
+            let mut levels = new.levels.iter();
+            for ((value, &far), column) in values.iter_mut().zip(old.row(new.partner)).zip(old.columns.iter())
+            {
+                let level = if column.is_number() { None } else { levels.next() };
+                // The clamp keeps rounding, or overflow, from leaving the segment.
+                *value = level.copied().unwrap_or_else(|| {
+                    (*value + new.gap * (far - *value)).max(value.min(far)).min(value.max(far))
+                });
+            }
+        })?;
+        let mut drawn = examples.select_with(features, &sources);
+        for (origin, new) in drawn.origins[self.kept.len()..].iter_mut().zip(&self.synthetic) {
+            if new.partner != new.source {
+                origin.neighbor = Some(examples.origins[new.partner].row);
+            }
+        }
+        Ok(drawn)
+    }
+}

@@ -1,0 +1,68 @@
+//! `impute`: a gap takes the training rows' median, or their commonest level.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Transform, Transformer};
+use crate::base::wording::quoted;
+use crate::base::{Job, Result};
+use crate::data::{Column, Examples, UNSEEN};
+use crate::steps::{Role, Step, from_bytes, to_bytes};
+
+pub const STEP: Step = Step {
+    name: "impute",
+    summary: "Fills a missing number with the training rows' median, and a missing category with their commonest level.",
+    example: "impute | standardize | svm",
+    options: &[],
+    role: Role::Transform { build: |_| Ok(Box::new(Impute)), restore, only_scales: false },
+};
+
+struct Impute;
+
+#[derive(Serialize, Deserialize)]
+struct Fillers {
+    values: Vec<f64>,
+}
+
+impl Transformer for Impute {
+    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>> {
+        let features = &examples.features;
+        let typical =
+            job.map(0..features.columns.len(), |column| Ok(features.typical(column, &examples.weights)))?;
+        let values = features.columns.iter().zip(typical).map(|(column, typical)| {
+            typical.unwrap_or_else(|| {
+                job.warn(format!(
+                    "`impute` found no value at all in {}, so that column tells the model nothing",
+                    quoted(&column.name)
+                ));
+                if column.is_number() { 0.0 } else { UNSEEN }
+            })
+        });
+        Ok(Box::new(Fillers { values: values.collect() }))
+    }
+}
+
+fn restore(bytes: &[u8], columns: &[Column]) -> Result<Box<dyn Transform>> {
+    let fits = |(column, &value): (&Column, &f64)| {
+        if column.is_number() { value.is_finite() } else { value == UNSEEN || column.level(value).is_some() }
+    };
+    let sound = |fillers: &Fillers| {
+        fillers.values.len() == columns.len() && columns.iter().zip(&fillers.values).all(fits)
+    };
+    Ok(Box::new(from_bytes(bytes, sound)?))
+}
+
+impl Transform for Fillers {
+    fn apply(&self, row: &[f64], out: &mut [f64]) {
+        for ((out, &value), &filler) in out.iter_mut().zip(row).zip(&self.values) {
+            *out = if value.is_nan() { filler } else { value };
+        }
+    }
+
+    fn slope(&self, _: usize) -> f64 {
+        1.0
+    }
+
+    fn save(&self) -> Result<Vec<u8>> {
+        to_bytes(self)
+    }
+}

@@ -1,0 +1,22 @@
+//! `minmax`: scaling by the training rows' range. New rows may fall outside it.
+
+use super::{Transform, Transformer, affine};
+use crate::base::{Job, Result};
+use crate::data::Examples;
+use crate::steps::{Role, Step};
+
+pub const STEP: Step = Step {
+    name: "minmax",
+    summary: "Maps each number column's training range to 0 to 1. A constant column becomes 0.",
+    example: "minmax | svm",
+    options: &[],
+    role: Role::Transform { build: |_| Ok(Box::new(MinMax)), restore: affine::restore, only_scales: true },
+};
+
+struct MinMax;
+
+impl Transformer for MinMax {
+    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>> {
+        affine::fit(examples, |column| (column.min, column.max - column.min), job)
+    }
+}

@@ -1,0 +1,76 @@
+//! Verbs that make and describe data.
+
+use super::{SHOW, Verb, shown_rows};
+use crate::base::options::{Kind, Spec};
+use crate::base::{Context, Effort, Result};
+use crate::data::describe::{origins, rows, statistics, summary, summary_with};
+use crate::data::{Data, Matrix, ROLES, folds};
+use crate::evaluate::RESAMPLED_WARNING;
+use crate::recipe::Recipe;
+use crate::report::Report;
+use crate::train;
+
+const FROM_MATRIX: Verb = Verb { name: "from_matrix", options: &ROLES };
+pub(super) const DESCRIBE: Verb = Verb::plain("describe");
+pub(super) const RESAMPLE: Verb = Verb::plain("resample");
+pub(super) const SPLIT: Verb = Verb {
+    name: "split",
+    options: &[Spec::new("test", Kind::Share, "the share of the rows to hold out").or("0.25")],
+};
+
+/// Copies a matrix. The options are those of [`read_data`](crate::read_data) that give columns their roles.
+pub fn from_matrix<T: Copy + Into<f64> + Sync>(
+    context: &mut Context,
+    matrix: Matrix<T>,
+    options: &str,
+) -> Result<(Data, Report)> {
+    FROM_MATRIX.make(context, options, Effort::Light, |settings, job| {
+        let data = matrix.copy(settings, job)?;
+        let report = summary(&data);
+        Ok((data, report))
+    })
+}
+
+/// Reports the data's classes and the statistics of its columns.
+pub fn describe(context: &mut Context, data: &Data, options: &str) -> Result<Report> {
+    DESCRIBE.report(context, options, |_, job| statistics(data, job))
+}
+
+/// Divides the rows into training and test data, stratified and with groups kept together.
+pub fn split(context: &mut Context, data: &Data, options: &str) -> Result<(Data, Data, Report)> {
+    let ((train, test), report) = SPLIT.make(context, options, Effort::Light, |settings, job| {
+        let parts = folds::split(data, settings.get("test")?, job)?;
+        let part = |part| data.select(&parts.inside(part).collect::<Vec<_>>(), job);
+        let (train, test) = (part(0)?, part(1)?);
+        if data.origins.is_some() {
+            job.warn(RESAMPLED_WARNING);
+        }
+        let report =
+            Report::new().with_value("train_rows", train.rows()).with_value("test_rows", test.rows());
+        Ok(((train, test), report))
+    })?;
+    Ok((train, test, report))
+}
+
+/// Runs a recipe of transforms and samplers, and returns the rows in the user's units.
+///
+/// The result remembers that it was resampled, and validating on it warns.
+pub fn resample(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Data, Report)> {
+    RESAMPLE.make(context, options, Effort::Heavy(data.pairwise_cost() / 100.0), |_, job| {
+        let (data, [added, removed]) = train::resample(data, &Recipe::parse(recipe)?, job)?;
+        let report = summary_with(&data, &[("added", added.into()), ("removed", removed.into())]);
+        Ok((data, report))
+    })
+}
+
+/// Reports the first rows, and where they came from if the data was resampled.
+pub fn show_data(context: &mut Context, data: &Data, options: &str) -> Result<Report> {
+    SHOW.report(context, options, |settings, job| {
+        let shown = shown_rows(settings, data.rows(), data.features() + 6, job)?;
+        let mut report = Report::new().with_table("rows", rows(data, 0..shown));
+        if let Some(all) = &data.origins {
+            report.put_table("origin", origins(&all[..shown]));
+        }
+        Ok(report)
+    })
+}

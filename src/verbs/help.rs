@@ -1,0 +1,61 @@
+//! Help, from the same declarations that check options.
+
+use super::{SHOW, Verb, data, files, models, predictions, settings};
+use crate::base::options::Spec;
+use crate::base::wording::{quoted, suggest};
+use crate::base::{Error, Result};
+use crate::recipe::table::{self, STEPS};
+use crate::report::{Layout, Report, Table};
+
+const VERBS: &[&Verb] = &[
+    &settings::SET,
+    &files::LOAD,
+    &data::DESCRIBE,
+    &data::SPLIT,
+    &data::RESAMPLE,
+    &models::FIT,
+    &models::INSPECT,
+    &models::TRANSFORM,
+    &models::PREDICT,
+    &predictions::CV,
+    &predictions::EVALUATE,
+    &SHOW,
+    &files::SAVE,
+];
+
+/// Describes a step, or the options of a verb. An empty topic lists the steps.
+pub fn help(topic: &str) -> Result<Report> {
+    if topic.is_empty() {
+        let steps = Table::new()
+            .with_column("step", STEPS.iter().map(|step| step.name))
+            .with_column("kind", STEPS.iter().map(|step| step.role.name()))
+            .with_column("summary", STEPS.iter().map(|step| step.summary));
+        return Ok(Report::new().with_table("steps", steps.laid_out(Layout::Whole)));
+    }
+    if let Some(step) = table::find(topic) {
+        return Ok(Report::new()
+            .with_value("step", step.name)
+            .with_value("kind", step.role.name())
+            .with_value("summary", step.summary)
+            .with_value("example", step.example)
+            .with_table("options", options(step.options)));
+    }
+    let verb = VERBS.iter().find(|verb| verb.name == topic).ok_or_else(|| {
+        let topics = STEPS.iter().map(|step| step.name).chain(VERBS.iter().map(|verb| verb.name));
+        Error::argument(format!("there is no help on {}", quoted(topic))).try_this(suggest(
+            topic,
+            topics,
+            "there is help on",
+        ))
+    })?;
+    Ok(Report::new().with_table("options", options(verb.options)))
+}
+
+fn options(specs: &[Spec]) -> Table {
+    Table::new()
+        .with_column("option", specs.iter().map(|spec| spec.name))
+        .with_column("default", specs.iter().map(|spec| spec.default))
+        .with_column("takes", specs.iter().map(|spec| spec.kind.description()))
+        .with_column("meaning", specs.iter().map(|spec| spec.help))
+        .laid_out(Layout::Whole)
+}

@@ -1,0 +1,75 @@
+//! The public verbs. Each reads its options, runs one job, and returns a report with the job's warnings.
+
+mod data;
+mod files;
+mod help;
+mod models;
+mod predictions;
+mod settings;
+
+pub use data::{describe, from_matrix, resample, show_data, split};
+pub use files::{
+    model_from_bytes, model_to_bytes, read_data, read_model, save_data, save_model, save_predictions,
+};
+pub use help::help;
+pub use models::{fit, inspect, predict, transform};
+pub use predictions::{cv, evaluate, show_predictions};
+pub use settings::set;
+
+use crate::base::options::{Kind, LARGEST_WHOLE, Settings, Spec};
+use crate::base::{Context, Effort, Job, Result};
+use crate::report::Report;
+
+/// A verb's name and options.
+struct Verb {
+    name: &'static str,
+    options: &'static [Spec],
+}
+
+const SHOW: Verb = Verb {
+    name: "show",
+    options: &[Spec::new(
+        "limit",
+        Kind::Whole { least: 0, most: LARGEST_WHOLE, or: &["all"] },
+        "how many rows to show",
+    )
+    .or("10")],
+};
+
+impl Verb {
+    const fn plain(name: &'static str) -> Self {
+        Self { name, options: &[] }
+    }
+
+    /// Runs a verb that gives an object and a report.
+    fn make<T: Send>(
+        &self,
+        context: &mut Context,
+        options: &str,
+        effort: Effort,
+        work: impl FnOnce(&Settings, &Job) -> Result<(T, Report)> + Send,
+    ) -> Result<(T, Report)> {
+        let settings = Settings::parse(self.name, self.options, options)?;
+        let ((made, report), warnings) = context.run(effort, |job| work(&settings, job))?;
+        Ok((made, report.with_warnings(warnings)))
+    }
+
+    /// Runs a verb that gives only a report.
+    fn report(
+        &self,
+        context: &mut Context,
+        options: &str,
+        work: impl FnOnce(&Settings, &Job) -> Result<Report> + Send,
+    ) -> Result<Report> {
+        Ok(self.make(context, options, Effort::Light, |settings, job| Ok(((), work(settings, job)?)))?.1)
+    }
+}
+
+/// How many of `rows` rows, each of `columns` cells, `show` is to show.
+fn shown_rows(settings: &Settings, rows: usize, columns: usize, job: &Job) -> Result<usize> {
+    let shown = settings.optional("limit").unwrap_or(usize::MAX).min(rows);
+    let bytes = shown as f64 * (columns * size_of::<crate::report::Value>()) as f64;
+    job.afford(bytes, &format!("a report of {shown} rows"))
+        .map_err(|error| error.try_this("lower `limit=`, or use `save`"))?;
+    Ok(shown)
+}

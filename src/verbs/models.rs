@@ -1,0 +1,55 @@
+//! Verbs that make and use models.
+
+use super::Verb;
+use crate::base::{Context, Effort, Result};
+use crate::data::Data;
+use crate::data::describe::summary;
+use crate::evaluate::Predictions;
+use crate::model::Model;
+use crate::recipe::Recipe;
+use crate::report::Report;
+use crate::train;
+
+pub(super) const FIT: Verb = Verb::plain("fit");
+pub(super) const INSPECT: Verb = Verb::plain("inspect");
+pub(super) const TRANSFORM: Verb = Verb::plain("transform");
+pub(super) const PREDICT: Verb = Verb::plain("predict");
+
+/// Fits a recipe such as `standardize | smote | svm`, and reports the values of [`inspect`].
+pub fn fit(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Model, Report)> {
+    FIT.make(context, options, Effort::Heavy(data.pairwise_cost() / 10.0), |_, job| {
+        let model = train::fit(data, 0..data.rows(), &Recipe::parse(recipe)?, job)?;
+        let report = model.summary();
+        Ok((model, report))
+    })
+}
+
+/// Reports what a model learnt.
+pub fn inspect(context: &mut Context, model: &Model, options: &str) -> Result<Report> {
+    INSPECT.report(context, options, |_, _| Ok(model.inspect()))
+}
+
+/// The data in the columns that the model's learner sees.
+pub fn transform(context: &mut Context, model: &Model, data: &Data, options: &str) -> Result<(Data, Report)> {
+    TRANSFORM.make(context, options, Effort::Light, |_, job| {
+        let all: Vec<usize> = (0..data.rows()).collect();
+        let (features, unseen) = model.transform(data, &all, job)?;
+        unseen.warn("the model", job);
+        let data = Data { named: model.schema.named, ..data.select_with(features, &all) };
+        let report = summary(&data);
+        Ok((data, report))
+    })
+}
+
+/// Scores every row. Columns and levels are matched to the model's by name.
+pub fn predict(
+    context: &mut Context,
+    model: &Model,
+    data: &Data,
+    options: &str,
+) -> Result<(Predictions, Report)> {
+    let cost = data.rows() as f64 * model.learner.state.cost_per_row();
+    PREDICT.make(context, options, Effort::Heavy(cost), |_, job| {
+        Ok((model.predict(data, job)?, Report::new().with_value("rows", data.rows())))
+    })
+}
