@@ -34,6 +34,8 @@ mod train;
 
 mod verbs;
 
+mod ffi;
+
 pub use base::{Argument, Context, Error, ErrorKind, Result, Span};
 pub use data::{Data, Matrix};
 pub use evaluate::Predictions;

@@ -2,15 +2,16 @@
 
 use std::io::{self, BufWriter, IsTerminal, Write, stderr, stdout};
 
+use annotate_snippets::renderer::DecorStyle;
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use limen::Report;
-use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::fault::{Fault, Place};
 
-/// A longer command is not quoted in an error.
-const LONGEST_SNIPPET: usize = 2000;
+/// A longer command is not echoed.
+const LONGEST_ECHO: usize = 2000;
 
 pub struct Output {
     json: bool,
@@ -56,7 +57,7 @@ impl Output {
 
     /// Shows which command of a script the next report belongs to.
     pub fn echo(&mut self, command: &str) {
-        if !self.json && command.len() <= LONGEST_SNIPPET {
+        if !self.json && command.len() <= LONGEST_ECHO {
             self.print(|out| writeln!(out, "> {}", inert(command.trim()).replace('\n', "\n  ")));
         }
     }
@@ -120,32 +121,20 @@ fn width() -> usize {
 }
 
 fn render(fault: &Fault) -> String {
-    let headline = format!("error: {}\n", inert(&fault.message));
-    let remedy = fault.remedy.as_deref().map(inert);
-    let help = remedy.as_ref().map(|remedy| format!("  help: {remedy}\n")).unwrap_or_default();
-    let Some(Place { file, line, text }) = &fault.place else { return headline + &help };
-    let name = inert(file.as_deref().unwrap_or("prompt"));
-    if text.len() > LONGEST_SNIPPET {
-        return format!("{headline}  at {name}:{line}\n{help}");
+    let mut group = Group::with_title(Level::ERROR.primary_title(inert(&fault.message)));
+    // At the prompt, a command that is wrong as a whole is already in view.
+    if let Some(Place { file, line, text }) = &fault.place
+        && (file.is_some() || fault.span.is_some())
+    {
+        let span = fault.span.clone().unwrap_or(0..text.find('\n').unwrap_or(text.len()));
+        let snippet = Snippet::source(inert(text)).line_start(*line).path(file.as_deref().map(inert));
+        group = group.element(snippet.annotation(AnnotationKind::Primary.span(span)));
     }
-    if file.is_none() && fault.span.is_none() {
-        return headline + &help;
-    }
-    // Empty lines in front give the command its own line number.
-    let (source, skipped) = ("\n".repeat(line - 1) + &inert(text) + " ", line - 1);
-    let span = fault.span.clone().unwrap_or(0..text.find('\n').unwrap_or(text.len()));
-    let label = LabeledSpan::new_with_span(None, skipped + span.start..skipped + span.end);
-    let diagnostic = miette::Report::new(MietteDiagnostic::new("").with_label(label))
-        .with_source_code(NamedSource::new(name, source));
+    let group = group.elements(fault.remedy.iter().map(|remedy| Level::HELP.message(inert(remedy))));
     let coloured =
         stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let theme = if coloured { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
-    let mut drawn = String::new();
-    let _ = GraphicalReportHandler::new_themed(theme)
-        .with_context_lines(0)
-        .render_report(&mut drawn, diagnostic.as_ref());
-    let snippet: String = drawn.split_inclusive('\n').skip_while(|line| !line.contains('╭')).collect();
-    headline + &snippet + &help
+    let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
+    renderer.decor_style(DecorStyle::Unicode).term_width(width()).render(&[group]) + "\n"
 }
 
 /// Replaces what could drive a terminal by marks of the same length, so that spans still fit.

@@ -70,13 +70,13 @@ pub(super) enum Formula {
 }
 
 impl Space {
-    /// `mean` becomes the origin where that changes nothing but rounding. For the linear kernel it
+    /// `centre` becomes the origin where that changes nothing but rounding. For the linear kernel it
     /// changes only the bias, since the coefficients of an SVM sum to zero.
-    pub fn new(kernel: Kernel, mut mean: Vec<f64>) -> Self {
+    pub fn new(kernel: Kernel, mut centre: Vec<f64>) -> Self {
         if matches!(kernel, Kernel::Poly { .. } | Kernel::Sigmoid { .. }) {
-            mean.fill(0.0);
+            centre.fill(0.0);
         }
-        Self { kernel, centre: mean }
+        Self { kernel, centre }
     }
 
     pub(super) fn scale(&self) -> f64 {

@@ -18,6 +18,16 @@ pub struct Moments {
     pub deviation: f64,
 }
 
+impl Moments {
+    /// A point near the mean that is a round distance from the minimum. Unlike the mean, it moves by
+    /// exactly as much as the data is shifted, so centring on it leaves no trace of the origin.
+    pub fn anchor(self) -> f64 {
+        let step = (self.deviation.log2().floor() - 4.0).exp2();
+        let anchor = self.min + ((self.mean - self.min) / step).round() * step;
+        if anchor.is_finite() { anchor } else { self.mean }
+    }
+}
+
 /// Two passes: the range and a first mean, then the residuals about that mean in units of the range,
 /// whose squares can neither overflow nor underflow.
 pub fn moments(matrix: ArrayView2<f64>, weights: &[f64], job: &Job) -> Result<Vec<Moments>> {

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{Coded, Column, Data, Features, Labels, Weights};
+use super::{Coded, Column, Data, Features, Labels, Weights, doubts};
 use crate::base::grammar::Atom;
 use crate::base::options::{Kind, Settings, Spec};
-use crate::base::wording::{counted, listed, quoted, spelled, suggest};
+use crate::base::wording::{listed, quoted, spelled, suggest};
 use crate::base::{Error, Job, Result};
 
 /// The options of every source of data.
@@ -164,7 +164,7 @@ impl Parts<'_> {
             None => Ok(None),
         };
         data.labels = labels.map_err(|error| error.at(settings.span("positive")))?;
-        warn_of_likely_mistakes(&data, settings, job);
+        doubts::warn(&data, settings, job);
         Ok(data)
     }
 }
@@ -187,33 +187,5 @@ fn checked_groups(groups: Coded) -> Result<Coded> {
             Err(Error::data(format!("row {} has no group in the column {}", row + 1, quoted(&groups.name)))
                 .try_this("give every row a group"))
         }
-    }
-}
-
-fn warn_of_likely_mistakes(data: &Data, settings: &Settings, job: &Job) {
-    let nearly_all_differ = |levels: usize| levels >= 20 && levels * 10 >= data.rows() * 9;
-    for column in data.features.columns.iter().filter(|column| nearly_all_differ(column.encoded_width())) {
-        job.warn(format!(
-            "the text column {} has {} in {}; if it names or dates the rows, use `id=` or `ignore=`",
-            quoted(&column.name),
-            counted(column.encoded_width(), "level"),
-            counted(data.rows(), "row"),
-        ));
-    }
-    let Some(Labels { column, .. }) = &data.labels else { return };
-    let mut folded = std::collections::HashMap::new();
-    if let Some([a, b]) =
-        column.levels.iter().find_map(|name| Some([folded.insert(name.to_lowercase(), name)?, name]))
-    {
-        job.warn(format!(
-            "the classes {} differ only in letter case; if they are one class, spell them alike",
-            listed([a, b])
-        ));
-    }
-    if settings.has("positive") && column.levels.len() > 2 {
-        job.warn(format!(
-            "`positive=` merges nothing: each of the {} classes is learnt by itself",
-            column.levels.len()
-        ));
     }
 }

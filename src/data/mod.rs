@@ -4,6 +4,7 @@ mod assemble;
 mod classes;
 mod coded;
 pub mod describe;
+mod doubts;
 mod examples;
 mod features;
 pub mod folds;
@@ -58,6 +59,16 @@ impl Data {
     /// The number of feature columns. The label, id, weight and group are not among them.
     pub fn features(&self) -> usize {
         self.features.columns.len()
+    }
+
+    /// The features, one row per row. NaN is missing, and a category is its level's position in sorted order.
+    pub fn values(&self) -> ndarray::ArrayView2<'_, f64> {
+        self.features.matrix()
+    }
+
+    /// Each row's class, as a row of the `classes` table of [`describe`](crate::describe).
+    pub fn labels(&self) -> Result<impl Iterator<Item = Option<usize>>> {
+        Ok(self.require_labels()?.column.codes.iter().map(|code| code.map(|code| code as usize)))
     }
 
     pub(crate) fn weight(&self, row: usize) -> f64 {

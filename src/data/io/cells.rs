@@ -87,6 +87,11 @@ impl Notation {
     }
 }
 
+/// Whether a number with a point in it, such as `1.234`, is also a whole number with its thousands grouped.
+pub fn point_could_group(text: &str) -> bool {
+    is_grouped(text, |c| c == '.')
+}
+
 /// One to three digits that do not start with 0, then groups of three.
 fn is_grouped(whole: &str, is_mark: impl Fn(char) -> bool) -> bool {
     let mut groups = whole.trim_start_matches(['+', '-', '\u{2212}']).split(is_mark);

@@ -1,6 +1,6 @@
 //! Reading the rows of delimited text into columns, and settling each column's type.
 
-use super::cells::{Cell, Notation, is_missing, unescaped};
+use super::cells::{Cell, Notation, is_missing, point_could_group, unescaped};
 use super::layout::Layout;
 use super::records::{Records, line_at};
 use crate::base::wording::{counted, quoted};
@@ -32,6 +32,9 @@ struct Numbers {
     other_notation: Offenders,
     infinities: Offenders,
     notation_is_certainly_other: bool,
+    /// Numbers such as `1.234`, tallied only until one such as `0.5` shows that the point is decimal.
+    could_be_grouped: Offenders,
+    point_is_certainly_decimal: bool,
 }
 
 #[derive(Default)]
@@ -54,6 +57,10 @@ impl Numbers {
         self.values.push(match notation.read(text) {
             Cell::Number(number) if number.is_finite() => {
                 self.numbers += 1;
+                if !self.point_is_certainly_decimal && text.contains('.') {
+                    self.point_is_certainly_decimal = !point_could_group(text);
+                    self.could_be_grouped.add(text, row_start);
+                }
                 number
             }
             Cell::Missing => f64::NAN,
@@ -86,6 +93,9 @@ impl Body<'_> {
             notation.decimal = ',';
             numbers.clear();
             (rows, numbers) = self.read_numbers(notation)?;
+        }
+        if notation == Notation::PLAIN && b";\t".contains(&self.layout.separator) {
+            self.refuse_points_that_could_group(&numbers)?;
         }
         let mut cells = Vec::new();
         for (column, numbers) in numbers.into_iter().enumerate() {
@@ -174,35 +184,45 @@ impl Body<'_> {
         Ok(rows)
     }
 
+    /// Semicolons and tabs are what spreadsheets use where the decimal mark is a comma.
+    fn refuse_points_that_could_group(&self, columns: &[Option<Numbers>]) -> Result<()> {
+        let mut numeric = columns
+            .iter()
+            .enumerate()
+            .filter_map(|(column, numbers)| Some((column, numbers.as_ref().filter(|n| n.is_numeric())?)));
+        if numeric.clone().any(|(_, numbers)| numbers.point_is_certainly_decimal) {
+            return Ok(());
+        }
+        numeric.try_for_each(|(column, numbers)| self.refuse_ambiguous(column, &numbers.could_be_grouped))
+    }
+
     fn refuse_mistakes(&self, column: usize, numbers: &Numbers, notation: Notation) -> Result<()> {
-        let name = quoted(&self.layout.names[column]);
-        let fault = |offenders: &Offenders, problem: &str, remedy: &str| match &offenders.first {
-            None => Ok(()),
-            Some((text, row_start)) => {
-                let line = line_at(self.text, *row_start);
-                Err(Error::data(format!("line {line} has {} in the column {name}, {problem}", quoted(text)))
-                    .try_this(remedy))
-            }
-        };
-        fault(
-            &numbers.texts,
-            "which holds numbers",
-            "correct it, leave it empty if it is missing, or put the column in `categorical=`",
-        )?;
-        fault(
+        let remedy = "correct it, leave it empty if it is missing, or put the column in `categorical=`";
+        self.refuse(column, &numbers.texts, "which holds numbers", remedy)?;
+        self.refuse(
+            column,
             &numbers.infinities,
             "which is infinite",
             "use a finite number, or leave it empty if it is missing",
         )?;
         if notation == Notation::PLAIN {
-            let remedy = "name the decimal mark with `decimal=\".\"` or `decimal=\",\"`; the other then groups thousands";
-            return fault(&numbers.other_notation, "which could be read in two ways", remedy);
+            return self.refuse_ambiguous(column, &numbers.other_notation);
         }
         let problem = format!("but the file's decimal mark is `{}`", notation.decimal);
-        fault(
-            &numbers.other_notation,
-            &problem,
-            "use one mark throughout; naming it with `decimal=` lets the other group thousands",
-        )
+        let remedy = "use one mark throughout; naming it with `decimal=` lets the other group thousands";
+        self.refuse(column, &numbers.other_notation, &problem, remedy)
+    }
+
+    fn refuse_ambiguous(&self, column: usize, offenders: &Offenders) -> Result<()> {
+        let remedy =
+            "name the decimal mark with `decimal=\".\"` or `decimal=\",\"`; the other then groups thousands";
+        self.refuse(column, offenders, "which could be read in two ways", remedy)
+    }
+
+    fn refuse(&self, column: usize, offenders: &Offenders, problem: &str, remedy: &str) -> Result<()> {
+        let Some((text, row_start)) = &offenders.first else { return Ok(()) };
+        let (line, name) = (line_at(self.text, *row_start), quoted(&self.layout.names[column]));
+        Err(Error::data(format!("line {line} has {} in the column {name}, {problem}", quoted(text)))
+            .try_this(remedy))
     }
 }

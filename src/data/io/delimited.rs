@@ -84,10 +84,13 @@ fn decode<'a>(bytes: &'a [u8], settings: &Settings) -> Result<Cow<'a, str>> {
     let (text, used, malformed) = encoding.decode(bytes);
     match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
         None => Ok(text),
-        Some(at) => Err(Error::data(format!("line {} is not {} text", line_at(&text, at), used.name()))
-            .try_this(
-                "name the file's encoding, as in `encoding=\"windows-1252\"`, or save it as CSV in UTF-8",
-            )),
+        Some(at) => {
+            let fault = if text[at..].starts_with('\0') { "has a zero byte, so it is" } else { "is" };
+            Err(Error::data(format!("line {} {fault} not {} text", line_at(&text, at), used.name()))
+                .try_this(
+                    "name the file's encoding, as in `encoding=\"windows-1252\"`, or save it as CSV in UTF-8",
+                ))
+        }
     }
 }
 

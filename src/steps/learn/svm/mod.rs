@@ -174,6 +174,6 @@ impl Svm {
         if !self.idle.is_empty() {
             job.warn(format!("`svm` ignored {}, which this `kernel=` does not use", listed(&self.idle)));
         }
-        Ok(Space::new(kernel, columns.iter().map(|column| column.mean).collect()))
+        Ok(Space::new(kernel, columns.iter().map(|column| column.anchor()).collect()))
     }
 }

@@ -1,0 +1,110 @@
+//! Reading C's arguments and writing its outputs.
+
+use std::ffi::{CStr, CString};
+use std::mem::MaybeUninit;
+
+use libc::c_char;
+
+use crate::{Error, Result};
+
+/// A `const char *` from a C caller, who promises that it is NULL or ends with a zero byte, and that it
+/// lasts for the call. Rust code cannot make one, so reading it is safe.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct Text(*const c_char);
+
+impl Text {
+    pub(super) fn read(&self, name: &str) -> Result<&str> {
+        if self.0.is_null() {
+            return Err(null(name));
+        }
+        // SAFETY: not NULL, and the rest is the promise that this type stands for.
+        let text = unsafe { CStr::from_ptr(self.0) };
+        text.to_str().map_err(|fault| {
+            Error::argument(format!("`{name}` is not UTF-8 at byte {}", fault.valid_up_to()))
+                .try_this("convert it to UTF-8")
+        })
+    }
+
+    /// NULL means no options.
+    pub(super) fn options(&self) -> Result<&str> {
+        if self.0.is_null() { Ok("") } else { self.read("options") }
+    }
+}
+
+pub(super) fn required<T>(argument: Option<T>, name: &str) -> Result<T> {
+    argument.ok_or_else(|| null(name))
+}
+
+fn null(name: &str) -> Error {
+    Error::argument(format!("`{name}` is NULL"))
+        .try_this("pass a valid pointer, and check the status of the call that made it")
+}
+
+/// # Safety
+/// Unless it is NULL, `start` points to `length` items that last for `'a`.
+pub(super) unsafe fn array<'a, T>(start: *const T, length: usize, name: &str) -> Result<&'a [T]> {
+    check_array(start, length, name)?;
+    // SAFETY: checked as far as it can be; the rest is the caller's promise.
+    Ok(unsafe { std::slice::from_raw_parts(start, length) })
+}
+
+/// Writes `items`, of which there are `count`, to the caller's buffer `out`, if it is long enough.
+///
+/// # Safety
+/// Unless it is NULL, `out` points to room for `length` items.
+pub(super) unsafe fn fill<T>(
+    out: *mut T,
+    length: usize,
+    count: usize,
+    items: impl IntoIterator<Item = T>,
+) -> Result<()> {
+    check_array(out, length, "out")?;
+    if length < count {
+        return Err(Error::argument(format!("`out` has room for {length} items, and there are {count}"))
+            .try_this("pass a longer buffer"));
+    }
+    // SAFETY: as in `array`; the buffer may be uninitialised, so it is only written.
+    let places = unsafe { std::slice::from_raw_parts_mut(out.cast::<MaybeUninit<T>>(), count) };
+    for (place, item) in places.iter_mut().zip(items) {
+        place.write(item);
+    }
+    Ok(())
+}
+
+fn check_array<T>(start: *const T, length: usize, name: &str) -> Result<()> {
+    if start.is_null() {
+        return Err(null(name));
+    }
+    if !start.is_aligned() || length > isize::MAX as usize / size_of::<T>() {
+        return Err(Error::argument(format!(
+            "`{name}` is misaligned, or its length, {length}, is impossible"
+        )));
+    }
+    Ok(())
+}
+
+/// Hands a new handle to the caller.
+pub(super) fn give<T>(out: &mut MaybeUninit<*mut T>, handle: T) {
+    out.write(Box::into_raw(Box::new(handle)));
+}
+
+/// Writes each output that the caller asked for.
+pub(super) fn give_sizes<const N: usize>(sizes: [(Option<&mut MaybeUninit<usize>>, usize); N]) {
+    for (out, size) in sizes {
+        if let Some(out) = out {
+            out.write(size);
+        }
+    }
+}
+
+pub(super) fn item<'a, T>(items: &'a [T], index: usize, noun: &str) -> Result<&'a T> {
+    items.get(index).ok_or_else(|| {
+        Error::argument(format!("there is no {noun} {index}"))
+            .try_this(format!("there are {}, counted from 0", items.len()))
+    })
+}
+
+pub(super) fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', "\\0")).unwrap_or_default()
+}

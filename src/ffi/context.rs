@@ -1,0 +1,86 @@
+//! `limen_context`.
+
+use std::ffi::CString;
+use std::mem::MaybeUninit;
+
+use libc::{c_char, c_int, c_void};
+
+use super::arguments::Text;
+use super::guard::{guard, guard_verb, quietly};
+use super::report::limen_report;
+use super::status::limen_status;
+use crate::Context;
+
+/// The seed, threads, memory limit and progress callback, and the last call's error and warnings.
+pub struct limen_context {
+    pub(super) inner: Context,
+    pub(super) error: CString,
+    pub(super) warnings: Vec<CString>,
+}
+
+/// Called during long calls, on the calling thread, about every 50 ms, with the share of the work that is
+/// done. Return 0 to go on, and anything else to cancel. It must not use the context, and must return.
+pub type limen_progress = Option<unsafe extern "C" fn(done: f64, user_data: *mut c_void) -> c_int>;
+
+/// The library's version, such as "0.1.0". The string is static.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+/// A context with seed 0, all cores and all the memory that the process may use; NULL on failure.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_context_new() -> Option<Box<limen_context>> {
+    quietly(|| {
+        Ok(Box::new(limen_context { inner: Context::new(), error: CString::default(), warnings: Vec::new() }))
+    })
+    .ok()
+}
+
+/// Frees a context. Handles made with it stay valid.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_context_free(ctx: Option<Box<limen_context>>) {
+    drop(ctx);
+}
+
+/// Why the last call failed, with the remedy; empty if it succeeded. Never NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_context_error(ctx: Option<&limen_context>) -> *const c_char {
+    ctx.map_or(c"`ctx` is NULL; make one with limen_context_new", |ctx| &ctx.error).as_ptr()
+}
+
+/// The last call's warning number `index`, or NULL if it had no more than `index` of them.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_context_warning(ctx: Option<&limen_context>, index: usize) -> *const c_char {
+    ctx.and_then(|ctx| ctx.warnings.get(index)).map_or(std::ptr::null(), |warning| warning.as_ptr())
+}
+
+/// Sets the progress callback, or removes it if `callback` is NULL. `user_data` is optional.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_context_set_progress(
+    ctx: Option<&mut limen_context>,
+    callback: limen_progress,
+    user_data: *mut c_void,
+) -> limen_status {
+    let address = user_data.expose_provenance();
+    guard(ctx, |context| {
+        match callback {
+            // SAFETY: the caller promises that its callback may be called with its own data.
+            Some(callback) => context.set_progress(
+                move |done| unsafe { callback(done, std::ptr::with_exposed_provenance_mut(address)) } == 0,
+            ),
+            None => context.clear_progress(),
+        }
+        Ok(())
+    })
+}
+
+/// Changes the context's settings, as in "seed=7 threads=4 memory_mb=2000", and reports them.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_set(
+    ctx: Option<&mut limen_context>,
+    options: Text,
+    report: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_verb(ctx, report, |context| crate::set(context, options.options()?))
+}

@@ -1,0 +1,239 @@
+//! `limen_data`.
+
+use std::mem::MaybeUninit;
+
+use super::arguments::{Text, fill, give, give_sizes, required};
+use super::context::limen_context;
+use super::guard::{guard, guard_report, guard_verb};
+use super::matrix::RawMatrix;
+use super::report::limen_report;
+use super::status::limen_status;
+use crate::{Data, Report};
+
+/// Rows of number and category columns, perhaps with labels.
+pub struct limen_data {
+    pub(super) inner: Data,
+}
+
+impl limen_data {
+    /// Hands what a verb made to the caller, and passes its report on.
+    pub(super) fn give(out: &mut MaybeUninit<*mut Self>, (inner, report): (Data, Report)) -> Report {
+        give(out, Self { inner });
+        report
+    }
+}
+
+/// Reads a table of delimited text, such as CSV, with the options of `load`.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_data_read(
+    ctx: Option<&mut limen_context>,
+    path: Text,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_data>>,
+) -> limen_status {
+    guard_verb(ctx, None, |context| {
+        let out = required(out, "out")?;
+        Ok(limen_data::give(out, crate::read_data(context, path.read("path")?, options.options()?)?))
+    })
+}
+
+/// Copies a matrix whose cell (i, j) is `values[i * row_stride + j * column_stride]`: row-major is
+/// strides (columns, 1), and column-major (1, rows). `length` is the length of `values`. NaN is missing.
+///
+/// `names` (optional) holds `columns` names; without them, columns are matched to a model by position.
+/// `labels` (optional) holds `rows` classes. `options` takes label, positive, id, weight, group, ignore
+/// and categorical, as `load` does; a column's position there counts from 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_data_from_f64(
+    ctx: Option<&mut limen_context>,
+    values: *const f64,
+    length: usize,
+    rows: usize,
+    columns: usize,
+    row_stride: usize,
+    column_stride: usize,
+    names: *const Text,
+    labels: *const f64,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_data>>,
+) -> limen_status {
+    guard_verb(ctx, None, |context| {
+        let out = required(out, "out")?;
+        let matrix = RawMatrix {
+            values,
+            length,
+            shape: (rows, columns),
+            strides: (row_stride, column_stride),
+            names,
+            labels,
+        };
+        // SAFETY: the caller promises the lengths that this function's comment gives.
+        Ok(limen_data::give(out, unsafe { matrix.copy(context, options.options()?) }?))
+    })
+}
+
+/// As limen_data_from_f64, for single precision.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_data_from_f32(
+    ctx: Option<&mut limen_context>,
+    values: *const f32,
+    length: usize,
+    rows: usize,
+    columns: usize,
+    row_stride: usize,
+    column_stride: usize,
+    names: *const Text,
+    labels: *const f64,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_data>>,
+) -> limen_status {
+    guard_verb(ctx, None, |context| {
+        let out = required(out, "out")?;
+        let matrix = RawMatrix {
+            values,
+            length,
+            shape: (rows, columns),
+            strides: (row_stride, column_stride),
+            names,
+            labels,
+        };
+        // SAFETY: the caller promises the lengths that this function's comment gives.
+        Ok(limen_data::give(out, unsafe { matrix.copy(context, options.options()?) }?))
+    })
+}
+
+/// Frees data.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_data_free(data: Option<Box<limen_data>>) {
+    drop(data);
+}
+
+/// The numbers of rows and of feature columns. Both outputs are optional.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_data_shape(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    rows: Option<&mut MaybeUninit<usize>>,
+    features: Option<&mut MaybeUninit<usize>>,
+) -> limen_status {
+    guard(ctx, |_| {
+        let data = &required(data, "data")?.inner;
+        give_sizes([(rows, data.rows()), (features, data.features())]);
+        Ok(())
+    })
+}
+
+/// Copies the features, row-major, to `out`, which holds `length` items. A missing value is NaN.
+/// A category is the position of its level in sorted order; limen_data_show gives the levels as text.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_data_values(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    out: *mut f64,
+    length: usize,
+) -> limen_status {
+    guard(ctx, |_| {
+        let values = required(data, "data")?.inner.values();
+        // SAFETY: the caller promises that `out` holds `length` items.
+        unsafe { fill(out, length, values.len(), values.iter().copied()) }
+    })
+}
+
+/// Copies each row's class to `out`, which holds `length` items: its row in the `classes` table of
+/// limen_describe, or -1 if it is missing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_data_labels(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    out: *mut i32,
+    length: usize,
+) -> limen_status {
+    guard(ctx, |_| {
+        let data = &required(data, "data")?.inner;
+        let labels = data.labels()?.map(|class| class.map_or(-1, |class| class as i32));
+        // SAFETY: the caller promises that `out` holds `length` items.
+        unsafe { fill(out, length, data.rows(), labels) }
+    })
+}
+
+/// Reports the first rows, or all with "limit=all", and the origins of resampled rows.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_data_show(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_report(ctx, out, |context| {
+        crate::show_data(context, &required(data, "data")?.inner, options.options()?)
+    })
+}
+
+/// Writes data as CSV. On failure any old file is left whole.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_data_save(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    path: Text,
+    options: Text,
+) -> limen_status {
+    guard_verb(ctx, None, |context| {
+        crate::save_data(context, &required(data, "data")?.inner, path.read("path")?, options.options()?)
+    })
+}
+
+/// Reports the classes, and each column's type and statistics.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_describe(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_report(ctx, out, |context| {
+        crate::describe(context, &required(data, "data")?.inner, options.options()?)
+    })
+}
+
+/// Divides the rows in two, stratified and with groups kept together, as in "test=0.3".
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_split(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    options: Text,
+    train: Option<&mut MaybeUninit<*mut limen_data>>,
+    test: Option<&mut MaybeUninit<*mut limen_data>>,
+    report: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_verb(ctx, report, |context| {
+        let (train, test) = (required(train, "train")?, required(test, "test")?);
+        let (first, second, report) =
+            crate::split(context, &required(data, "data")?.inner, options.options()?)?;
+        give(train, limen_data { inner: first });
+        Ok(limen_data::give(test, (second, report)))
+    })
+}
+
+/// Runs a recipe of transforms and samplers, such as "standardize | smote". The rows keep their units.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_resample(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    recipe: Text,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_data>>,
+    report: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_verb(ctx, report, |context| {
+        let out = required(out, "out")?;
+        Ok(limen_data::give(
+            out,
+            crate::resample(
+                context,
+                &required(data, "data")?.inner,
+                recipe.read("recipe")?,
+                options.options()?,
+            )?,
+        ))
+    })
+}

@@ -1,0 +1,189 @@
+//! `limen_predictions`.
+
+use std::ffi::CString;
+use std::mem::MaybeUninit;
+
+use libc::c_char;
+
+use super::arguments::{Text, c_string, fill, give, give_sizes, item, required};
+use super::context::limen_context;
+use super::data::limen_data;
+use super::guard::{guard, guard_report, guard_verb};
+use super::model::limen_model;
+use super::report::limen_report;
+use super::status::limen_status;
+use crate::{Predictions, Report};
+
+/// Scores and labels, one row for each row of some data.
+pub struct limen_predictions {
+    inner: Predictions,
+    classes: Vec<CString>,
+}
+
+impl limen_predictions {
+    /// Hands what a verb made to the caller, and passes its report on.
+    pub(super) fn give(out: &mut MaybeUninit<*mut Self>, (inner, report): (Predictions, Report)) -> Report {
+        give(out, Self { classes: inner.classes().iter().map(|name| c_string(name)).collect(), inner });
+        report
+    }
+}
+
+/// Scores every row. Columns and levels are matched to the model by name.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_predict(
+    ctx: Option<&mut limen_context>,
+    model: Option<&limen_model>,
+    data: Option<&limen_data>,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_predictions>>,
+    report: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_verb(ctx, report, |context| {
+        let out = required(out, "out")?;
+        Ok(limen_predictions::give(
+            out,
+            crate::predict(
+                context,
+                &required(model, "model")?.inner,
+                &required(data, "data")?.inner,
+                options.options()?,
+            )?,
+        ))
+    })
+}
+
+/// Cross-validates a recipe, refitting all of it in each fold, and reports as limen_evaluate does.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_cv(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    recipe: Text,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_predictions>>,
+    report: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_verb(ctx, report, |context| {
+        let out = required(out, "out")?;
+        Ok(limen_predictions::give(
+            out,
+            crate::cv(context, &required(data, "data")?.inner, recipe.read("recipe")?, options.options()?)?,
+        ))
+    })
+}
+
+/// Frees predictions.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_predictions_free(predictions: Option<Box<limen_predictions>>) {
+    drop(predictions);
+}
+
+/// Reports the confusion matrix, the rates, F1 and the AUC.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_evaluate(
+    ctx: Option<&mut limen_context>,
+    predictions: Option<&limen_predictions>,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_report(ctx, out, |context| {
+        crate::evaluate(context, &required(predictions, "predictions")?.inner, options.options()?)
+    })
+}
+
+/// The numbers of rows, of scores in a row (1 for two classes, else one per class), and of classes.
+/// All three outputs are optional.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_predictions_shape(
+    ctx: Option<&mut limen_context>,
+    predictions: Option<&limen_predictions>,
+    rows: Option<&mut MaybeUninit<usize>>,
+    scores: Option<&mut MaybeUninit<usize>>,
+    classes: Option<&mut MaybeUninit<usize>>,
+) -> limen_status {
+    guard(ctx, |_| {
+        let predictions = &required(predictions, "predictions")?.inner;
+        give_sizes([
+            (rows, predictions.rows()),
+            (scores, predictions.scores().ncols()),
+            (classes, predictions.classes().len()),
+        ]);
+        Ok(())
+    })
+}
+
+/// Copies the scores, row-major, to `out`, which holds `length` items. With two classes, a larger score
+/// is more positive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_predictions_scores(
+    ctx: Option<&mut limen_context>,
+    predictions: Option<&limen_predictions>,
+    out: *mut f64,
+    length: usize,
+) -> limen_status {
+    guard(ctx, |_| {
+        let scores = required(predictions, "predictions")?.inner.scores();
+        // SAFETY: the caller promises that `out` holds `length` items.
+        unsafe { fill(out, length, scores.len(), scores.iter().copied()) }
+    })
+}
+
+/// Copies each row's label to `out`, which holds `length` items, as an index for limen_predictions_class.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_predictions_labels(
+    ctx: Option<&mut limen_context>,
+    predictions: Option<&limen_predictions>,
+    out: *mut i32,
+    length: usize,
+) -> limen_status {
+    guard(ctx, |_| {
+        let predictions = &required(predictions, "predictions")?.inner;
+        // SAFETY: the caller promises that `out` holds `length` items.
+        unsafe { fill(out, length, predictions.rows(), predictions.labels().map(|class| class as i32)) }
+    })
+}
+
+/// The name of the class number `index`.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_predictions_class(
+    ctx: Option<&mut limen_context>,
+    predictions: Option<&limen_predictions>,
+    index: usize,
+    out: Option<&mut MaybeUninit<*const c_char>>,
+) -> limen_status {
+    guard(ctx, |_| {
+        let name = item(&required(predictions, "predictions")?.classes, index, "class")?;
+        required(out, "out")?.write(name.as_ptr());
+        Ok(())
+    })
+}
+
+/// Reports the first rows of predictions, or all with "limit=all".
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_predictions_show(
+    ctx: Option<&mut limen_context>,
+    predictions: Option<&limen_predictions>,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_report(ctx, out, |context| {
+        crate::show_predictions(context, &required(predictions, "predictions")?.inner, options.options()?)
+    })
+}
+
+/// Writes predictions as CSV. On failure any old file is left whole.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_predictions_save(
+    ctx: Option<&mut limen_context>,
+    predictions: Option<&limen_predictions>,
+    path: Text,
+    options: Text,
+) -> limen_status {
+    guard_verb(ctx, None, |context| {
+        crate::save_predictions(
+            context,
+            &required(predictions, "predictions")?.inner,
+            path.read("path")?,
+            options.options()?,
+        )
+    })
+}

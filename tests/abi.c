@@ -1,0 +1,260 @@
+/* The C ABI as a host uses and misuses it. Run by c_abi.rs in an empty folder; silent if all is well. */
+#define _POSIX_C_SOURCE 200809L
+#include <limen.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static limen_context *ctx;
+
+static void check(int holds, int line) {
+    if (!holds) {
+        fprintf(stderr, "line %d fails; the last error is \"%s\"\n", line, limen_context_error(ctx));
+        exit(EXIT_FAILURE);
+    }
+}
+
+#define CHECK(condition) check(condition, __LINE__)
+#define OK(call) CHECK((call) == LIMEN_OK)
+#define FAILS(call, status, words) CHECK((call) == (status) && strstr(limen_context_error(ctx), words) != NULL)
+
+/* One informative column and one constant one; the boundary is at x = 3. */
+static const double by_row[] = {0, 7, 1, 7, 2, 7, 4, 7, 5, 7};
+static const float by_column[] = {0, 1, 2, 4, 5, 7, 7, 7, 7, 7};
+static const double classes[] = {0, 0, 0, 1, 1};
+static const char *const names[] = {"x", "flat"};
+static const char line_recipe[] = "svm(kernel=linear, c=inf)";
+
+static void check_line_scores(const limen_model *model, const limen_data *data) {
+    limen_predictions *scored = NULL;
+    double scores[5];
+    int32_t labels[5];
+    OK(limen_predict(ctx, model, data, NULL, &scored, NULL));
+    OK(limen_predictions_scores(ctx, scored, scores, 5));
+    OK(limen_predictions_labels(ctx, scored, labels, 5));
+    for (int row = 0; row < 5; row++) {
+        CHECK(fabs(scores[row] - (by_row[2 * row] - 3)) < 1e-3 && labels[row] == classes[row]);
+    }
+    limen_predictions_free(scored);
+}
+
+static void matrices_in_any_layout(const limen_model *model) {
+    static const char *const swapped_names[] = {"flat", "x"};
+    static const double swapped[] = {7, 0, 7, 1, 7, 2, 7, 4, 7, 5};
+    limen_data *nameless = NULL, *reordered = NULL;
+    double values[10];
+    OK(limen_data_from_f32(ctx, by_column, 10, 5, 2, 1, 5, NULL, NULL, NULL, &nameless));
+    OK(limen_data_values(ctx, nameless, values, 10));
+    CHECK(memcmp(values, by_row, sizeof values) == 0);
+    check_line_scores(model, nameless);
+    OK(limen_data_from_f64(ctx, swapped, 10, 5, 2, 2, 1, swapped_names, NULL, NULL, &reordered));
+    check_line_scores(model, reordered);
+    limen_data_free(nameless);
+    limen_data_free(reordered);
+}
+
+static void reports(const limen_model *model) {
+    limen_report *report = NULL;
+    const char *text = NULL, *json = NULL;
+    double number = 0, alphas[2];
+    size_t rows = 0;
+    OK(limen_inspect(ctx, model, NULL, &report));
+    OK(limen_report_number(ctx, report, "margin", &number));
+    CHECK(fabs(number - 2) < 1e-3);
+    OK(limen_report_string(ctx, report, "recipe", &text));
+    OK(limen_report_json(ctx, report, &json));
+    CHECK(strcmp(text, line_recipe) == 0 && strstr(json, "\"converged\":true") != NULL);
+    OK(limen_report_rows(ctx, report, "support", &rows));
+    OK(limen_report_column(ctx, report, "support", "alpha", alphas, 2));
+    CHECK(rows == 2 && fabs(alphas[1] - 0.5) < 1e-3);
+    OK(limen_report_cell(ctx, report, "weights", "feature", 1, &text));
+    CHECK(strcmp(text, "flat") == 0);
+
+    FAILS(limen_report_number(ctx, report, "margn", &number), LIMEN_ERROR_ARGUMENT, "did you mean `margin`");
+    FAILS(limen_report_number(ctx, report, "recipe", &number), LIMEN_ERROR_ARGUMENT, "text");
+    FAILS(limen_report_column(ctx, report, "support", "alpha", alphas, 1), LIMEN_ERROR_ARGUMENT, "room for 1");
+    FAILS(limen_report_cell(ctx, report, "weights", "feature", 2, &text), LIMEN_ERROR_ARGUMENT, "no row 2");
+    limen_report_free(report);
+}
+
+static void sampling_warns_when_validated_on(const limen_data *data) {
+    limen_data *more = NULL;
+    limen_predictions *scored = NULL;
+    limen_report *report = NULL;
+    int32_t labels[6];
+    size_t rows = 0;
+    double tp = 0;
+    OK(limen_resample(ctx, data, "smote(k=1)", NULL, &more, NULL));
+    OK(limen_data_shape(ctx, more, &rows, NULL));
+    OK(limen_data_labels(ctx, more, labels, 6));
+    CHECK(rows == 6 && labels[5] == 1);
+    OK(limen_cv(ctx, more, line_recipe, "folds=3", &scored, NULL));
+    CHECK(strstr(limen_context_warning(ctx, 0), "resampled") != NULL && limen_context_warning(ctx, 1) == NULL);
+    OK(limen_evaluate(ctx, scored, NULL, &report));
+    OK(limen_report_number(ctx, report, "tp", &tp));
+    CHECK(tp == 3);
+    limen_report_free(report);
+    limen_predictions_free(scored);
+    limen_data_free(more);
+}
+
+static void files_and_bytes(const limen_model *model, const limen_data *data) {
+    limen_model *from_file = NULL, *from_bytes = NULL;
+    limen_data *reread = NULL;
+    size_t size = 0;
+    OK(limen_model_save(ctx, model, "line.limen", NULL));
+    OK(limen_data_save(ctx, data, "line.csv", NULL));
+    OK(limen_model_read(ctx, "line.limen", NULL, &from_file));
+    OK(limen_data_read(ctx, "line.csv", NULL, &reread));
+    check_line_scores(from_file, reread);
+    FAILS(limen_model_read(ctx, "line.csv", NULL, &from_bytes), LIMEN_ERROR_MODEL_FILE, "line.csv");
+    FAILS(limen_data_read(ctx, "absent.csv", NULL, &reread), LIMEN_ERROR_IO, "absent.csv");
+
+    OK(limen_model_to_bytes(ctx, model, NULL, 0, &size));
+    uint8_t *bytes = malloc(size);
+    OK(limen_model_to_bytes(ctx, model, bytes, size, &size));
+    FAILS(limen_model_from_bytes(ctx, bytes, size - 1, &from_bytes), LIMEN_ERROR_MODEL_FILE, "damaged");
+    OK(limen_model_from_bytes(ctx, bytes, size, &from_bytes));
+    free(bytes);
+    check_line_scores(from_bytes, data);
+    limen_model_free(from_file);
+    limen_model_free(from_bytes);
+    limen_data_free(reread);
+}
+
+static void mistakes_are_named_and_write_nothing(const limen_model *model, const limen_data *data) {
+    static const double one_class[] = {1, 1, 1, 1, 1}, with_gap[] = {0, 1, NAN, 4, 5}, infinite[] = {INFINITY};
+    static const char *const one_name[] = {"x", NULL};
+    limen_model *no_model = NULL;
+    limen_data *no_data = NULL, *odd = NULL;
+    limen_predictions *no_scores = NULL;
+    limen_report *no_report = NULL;
+    CHECK(limen_fit(NULL, data, "svm", NULL, &no_model, NULL) == LIMEN_ERROR_ARGUMENT);
+    CHECK(strstr(limen_context_error(NULL), "NULL") != NULL && limen_context_warning(NULL, 0) == NULL);
+    FAILS(limen_fit(ctx, NULL, "svm", NULL, &no_model, &no_report), LIMEN_ERROR_ARGUMENT, "`data` is NULL");
+    FAILS(limen_fit(ctx, data, NULL, NULL, &no_model, &no_report), LIMEN_ERROR_ARGUMENT, "`recipe` is NULL");
+    FAILS(limen_fit(ctx, data, "svm", NULL, NULL, &no_report), LIMEN_ERROR_ARGUMENT, "`out` is NULL");
+    FAILS(limen_inspect(ctx, model, NULL, NULL), LIMEN_ERROR_ARGUMENT, "`out` is NULL");
+    FAILS(limen_predict(ctx, NULL, data, NULL, &no_scores, NULL), LIMEN_ERROR_ARGUMENT, "`model` is NULL");
+    FAILS(limen_evaluate(ctx, NULL, NULL, &no_report), LIMEN_ERROR_ARGUMENT, "`predictions` is NULL");
+    FAILS(limen_split(ctx, data, NULL, &no_data, NULL, NULL), LIMEN_ERROR_ARGUMENT, "`test` is NULL");
+    FAILS(limen_fit(ctx, data, "sv\xff", NULL, &no_model, NULL), LIMEN_ERROR_ARGUMENT, "UTF-8");
+    FAILS(limen_fit(ctx, data, "svm(kernal=rbf)", NULL, &no_model, NULL), LIMEN_ERROR_ARGUMENT, "`kernel`?");
+    FAILS(limen_fit(ctx, data, "smote(ratio=1e12) | svm", NULL, &no_model, NULL), LIMEN_ERROR_LIMIT, "ratio");
+    FAILS(limen_set(ctx, "threads=0", NULL), LIMEN_ERROR_ARGUMENT, "threads");
+
+    FAILS(limen_data_from_f64(ctx, NULL, 10, 5, 2, 2, 1, NULL, NULL, NULL, &no_data), LIMEN_ERROR_ARGUMENT, "NULL");
+    FAILS(limen_data_from_f64(ctx, by_row, 9, 5, 2, 2, 1, NULL, NULL, NULL, &no_data), LIMEN_ERROR_ARGUMENT, "fit");
+    FAILS(limen_data_from_f64(ctx, by_row, 10, 5, 2, SIZE_MAX, 1, NULL, NULL, NULL, &no_data), LIMEN_ERROR_ARGUMENT,
+          "strides");
+    FAILS(limen_data_from_f64(ctx, by_row, 10, (size_t)1 << 50, 1, 0, 0, NULL, NULL, NULL, &no_data),
+          LIMEN_ERROR_LIMIT, "memory");
+    FAILS(limen_data_from_f64(ctx, by_row, 10, 5, 2, 2, 1, one_name, NULL, NULL, &no_data), LIMEN_ERROR_ARGUMENT,
+          "names[1]");
+    FAILS(limen_data_from_f64(ctx, infinite, 1, 1, 1, 1, 1, NULL, NULL, NULL, &no_data), LIMEN_ERROR_DATA, "infinite");
+
+    OK(limen_data_from_f64(ctx, by_row, 10, 5, 2, 2, 1, NULL, one_class, NULL, &odd));
+    FAILS(limen_fit(ctx, odd, "svm", NULL, &no_model, &no_report), LIMEN_ERROR_DATA, "only one class");
+    limen_data_free(odd);
+    OK(limen_data_from_f64(ctx, with_gap, 5, 5, 1, 1, 1, NULL, classes, NULL, &odd));
+    FAILS(limen_fit(ctx, odd, "svm", NULL, &no_model, &no_report), LIMEN_ERROR_DATA, "row 3; put `impute`");
+    FAILS(limen_predict(ctx, model, odd, NULL, &no_scores, NULL), LIMEN_ERROR_DATA, "needs 2");
+    limen_data_free(odd);
+
+    CHECK(no_model == NULL && no_data == NULL && no_scores == NULL && no_report == NULL);
+    limen_model_free(no_model);
+    limen_data_free(no_data);
+    limen_predictions_free(no_scores);
+    limen_report_free(no_report);
+    limen_context_free(NULL);
+    check_line_scores(model, data);
+}
+
+/* Synthetic rows with no signal, enough of them for a fit to start its threads. */
+enum { NOISY_ROWS = 1500 };
+
+static limen_data *noisy_data(void) {
+    static double values[2 * NOISY_ROWS], labels[NOISY_ROWS];
+    limen_data *data = NULL;
+    for (int row = 0; row < NOISY_ROWS; row++) {
+        values[2 * row] = sin(row), values[2 * row + 1] = cos(3.0 * row * row), labels[row] = row % 7 == 0;
+    }
+    OK(limen_data_from_f64(ctx, values, 2 * NOISY_ROWS, NOISY_ROWS, 2, 2, 1, NULL, labels, NULL, &data));
+    return data;
+}
+
+struct scoring {
+    const limen_model *model;
+    const limen_data *data;
+    double scores[NOISY_ROWS];
+};
+
+static void *score_with_own_context(void *argument) {
+    struct scoring *work = argument;
+    limen_context *own = limen_context_new();
+    limen_predictions *scored = NULL;
+    OK(limen_predict(own, work->model, work->data, NULL, &scored, NULL));
+    OK(limen_predictions_scores(own, scored, work->scores, NOISY_ROWS));
+    limen_predictions_free(scored);
+    limen_context_free(own);
+    return NULL;
+}
+
+static int cancel_at_once(double done, void *caller) {
+    CHECK(done >= 0 && done <= 1 && pthread_equal(*(pthread_t *)caller, pthread_self()));
+    return 1;
+}
+
+static void threads_forks_and_cancelling(void) {
+    static struct scoring work[2];
+    limen_data *data = noisy_data();
+    limen_model *model = NULL;
+    limen_predictions *never = NULL;
+    pthread_t self = pthread_self(), other;
+    int status = 1;
+    OK(limen_set(ctx, "threads=2", NULL));
+    OK(limen_fit(ctx, data, "svm", NULL, &model, NULL));
+
+    work[0].model = work[1].model = model, work[0].data = work[1].data = data;
+    CHECK(pthread_create(&other, NULL, score_with_own_context, &work[1]) == 0);
+    score_with_own_context(&work[0]);
+    CHECK(pthread_join(other, NULL) == 0 && memcmp(work[0].scores, work[1].scores, sizeof work[0].scores) == 0);
+    limen_model_free(model);
+
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(300);
+        limen_status fitted = limen_fit(ctx, data, "svm", NULL, &model, NULL);
+        limen_model_free(model);
+        _exit(fitted);
+    }
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+
+    OK(limen_context_set_progress(ctx, cancel_at_once, &self));
+    FAILS(limen_cv(ctx, data, "svm(c=1e6)", "folds=rows", &never, NULL), LIMEN_CANCELLED, "cancelled");
+    OK(limen_context_set_progress(ctx, NULL, NULL));
+    limen_data_free(data);
+}
+
+int main(void) {
+    limen_data *data = NULL;
+    limen_model *model = NULL;
+    ctx = limen_context_new();
+    CHECK(ctx != NULL && strchr(limen_version(), '.') != NULL);
+    OK(limen_data_from_f64(ctx, by_row, 10, 5, 2, 2, 1, names, classes, NULL, &data));
+    OK(limen_fit(ctx, data, line_recipe, NULL, &model, NULL));
+    matrices_in_any_layout(model);
+    reports(model);
+    sampling_warns_when_validated_on(data);
+    files_and_bytes(model, data);
+    mistakes_are_named_and_write_nothing(model, data);
+    limen_model_free(model);
+    limen_data_free(data);
+    threads_forks_and_cancelling();
+    limen_context_free(ctx);
+    return EXIT_SUCCESS;
+}
