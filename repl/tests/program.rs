@@ -1,0 +1,217 @@
+//! The `limen` program, run as users and drivers run it.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+struct Ran {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Ran {
+    fn lines(&self) -> Vec<Value> {
+        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+/// A folder with `line.csv` and the given files in it.
+fn folder(files: &[(&str, &[u8])]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, contents) in
+        [("line.csv", &b"x,class\n0,no\n1,no\n2,no\n4,yes\n5,yes\n"[..])].iter().chain(files)
+    {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, contents).unwrap();
+    }
+    folder
+}
+
+fn limen(folder: impl AsRef<Path>) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_limen"));
+    command.current_dir(folder);
+    command
+}
+
+fn run(folder: impl AsRef<Path>, arguments: &[&str]) -> Ran {
+    let output = limen(&folder).args(arguments).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ran { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+#[test]
+fn the_credit_example_prints_the_library_s_report_from_any_folder() {
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples");
+    let context = &mut limen::Context::new();
+    let (credit, _) = limen::read_data(context, examples.join("data/german_credit.csv"), "").unwrap();
+    let (_, report) = limen::cv(context, &credit, "standardize | smote | svm", "").unwrap();
+    let ran = run(folder(&[]), &[examples.join("credit.lim").to_str().unwrap()]);
+    assert_eq!((ran.status, ran.err.as_str()), (0, ""));
+    assert!(ran.out.contains(&report.to_string()) && ran.out.contains("truth \\ label"), "{}", ran.out);
+}
+
+#[test]
+fn a_file_stops_at_its_first_error_and_shows_the_place() {
+    let script = b"# a comment\nd = load \"line.csv\"\nm = fit d with standardize |\n  smote(neighbours=3) | svm\nlist\n";
+    let ran = run(folder(&[("a.lim", script)]), &["a.lim"]);
+    assert_eq!(ran.status, 1);
+    assert!(!ran.out.contains("> list"));
+    for part in [
+        "error: `smote` has no option `neighbours`",
+        "a.lim:4:9",
+        "smote(neighbours=3) | svm",
+        "━━━━━━━━━━",
+        "`k` and `ratio`",
+    ] {
+        assert!(ran.err.contains(part), "{}", ran.err);
+    }
+}
+
+#[test]
+fn a_driver_gets_each_answer_before_it_sends_the_next_command() {
+    let folder = folder(&[("two.lim", b"list\nset seed=3\n")]);
+    let mut child = limen(&folder)
+        .args(["--json", "--keep-going"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (mut input, mut answers) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut ask = |command: &str| -> Value {
+        writeln!(input, "{command}").unwrap();
+        serde_json::from_str(&answers.next().unwrap().unwrap()).unwrap()
+    };
+    assert_eq!(ask("d = load 'line.csv'")["values"]["positive"], "yes");
+    assert_eq!(ask("m = fit d with\tsvm(kernel=linear,\n c=10)")["values"]["converged"], true);
+    let failed = ask("m = fit d with svm(c=-1)");
+    assert_eq!((&failed["command"], &failed["line"]), (&json!("fit"), &json!(4)));
+    assert_eq!(
+        ask("inspect m")["values"]["recipe"],
+        "svm(kernel=linear, c=10)",
+        "a failed command changes no object"
+    );
+    assert_eq!(ask("run 'two.lim'")["reports"][1]["values"]["seed"], 3);
+    assert_eq!(ask("list")["tables"]["objects"]["kind"], json!(["data", "model"]));
+    assert_eq!(ask("quit")["command"], "quit");
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+fn mistakes_in_a_command_s_shape_are_named() {
+    let cases = [
+        ("descibe d", "did you mean `describe`?"),
+        ("describe dd e", "did not expect `e`"),
+        ("describe nothing", "no object called `nothing`"),
+        ("inspect d", "`d` is data, not a model"),
+        ("predict d", "predict model test"),
+        ("fit d svm", "with standardize"),
+        ("show d with svm", "takes no recipe"),
+        ("a = split d", "two names"),
+        ("a = describe d", "nothing to name"),
+        ("list all=true", "no options"),
+        ("load \"line.csv", "never closed"),
+        ("| svm", "line above"),
+        ("load $file", "--set file=VALUE"),
+        ("help smot", "did you mean `smote`?"),
+        ("save d 'd.limen'", ".csv"),
+        ("cv d with svm(", "found nothing"),
+    ];
+    let commands = cases.iter().flat_map(|(command, _)| ["-e", command]);
+    let ran = run(
+        folder(&[]),
+        &["--json", "--keep-going", "-e", "d = load line.csv"]
+            .into_iter()
+            .chain(commands)
+            .collect::<Vec<_>>(),
+    );
+    assert_eq!(ran.lines().len(), cases.len() + 1);
+    for (line, (command, said)) in ran.lines()[1..].iter().zip(cases) {
+        assert!(line["error"].as_str().unwrap().contains(said), "{command}: {line}");
+    }
+}
+
+#[test]
+fn variables_are_values_and_here_is_the_file_s_folder() {
+    let folder =
+        folder(&[("sub dir/a.lim", b"d = load \"$here/../$name.csv\"\nfit d with svm(c=$c)\nset\n")]);
+    let with = |c: &str| {
+        run(&folder, &["--json", "--seed", "9", "--set", "name=line", "--set", c, "sub dir/a.lim"]).lines()
+    };
+    let lines = with("c=2");
+    assert_eq!((&lines[1]["values"]["recipe"], &lines[2]["values"]["seed"]), (&json!("svm(c=2)"), &json!(9)));
+    assert!(with("c=2, kernel=linear")[1]["error"].as_str().unwrap().contains("`c` of `svm` cannot be"));
+}
+
+#[test]
+fn command_files_may_be_saved_in_any_usual_way() {
+    let text = "#!/usr/bin/env limen\n# żółty\nset seed=1\nset seed=2";
+    let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
+        text.replace('\n', "\r").into_bytes(),
+        utf16,
+    ] {
+        let ran = run(folder(&[("a.lim", &bytes)]), &["--json", "a.lim"]);
+        assert_eq!((ran.status, ran.lines().len()), (0, 2), "{}", ran.out);
+    }
+}
+
+#[test]
+fn files_that_run_each_other_in_a_cycle_are_an_error() {
+    let ran = run(folder(&[("a.lim", b"run 'b.lim'\n"), ("b.lim", b"\nrun 'a.lim'\n")]), &["a.lim"]);
+    assert!(ran.status == 1 && ran.err.contains("cycle") && ran.err.contains("b.lim:2"), "{}", ran.err);
+}
+
+#[test]
+fn a_model_is_loaded_whatever_its_file_is_called() {
+    let commands =
+        "d = load line.csv\nm = fit d with svm\nsave m m.bin\nm = load m.bin\np = predict m d\nsave p p.csv";
+    let folder = folder(&[]);
+    assert_eq!(run(&folder, &["-e", commands]).status, 0);
+    assert!(
+        std::fs::read_to_string(folder.path().join("p.csv"))
+            .unwrap()
+            .starts_with("row,truth,label,score\n1,no,no,-")
+    );
+}
+
+#[test]
+fn escape_codes_never_reach_the_terminal() {
+    let folder = folder(&[("odd.csv", b"\x1b[2J,class\n1,\x1b[31m\n2,b\n")]);
+    let ran =
+        run(&folder, &["--keep-going", "-e", "d = load odd.csv\nshow d\nload odd.csv label=z\nshow \x1b"]);
+    assert!(ran.out.contains("[2J") && !ran.out.contains('\x1b') && !ran.err.contains('\x1b'));
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    let folder = folder(&[("long.lim", "help\n".repeat(2000).as_bytes())]);
+    let mut child =
+        limen(&folder).arg("long.lim").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[test]
+fn the_manual_s_commands_run_and_the_readme_s_output_is_current() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let block = |page: &str, language: &str| {
+        let page = std::fs::read_to_string(root.join(page)).unwrap();
+        page.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0.to_string()
+    };
+    let ran = run(&root, &["-e", &block("docs/commands.md", "limen")]);
+    assert_eq!((ran.status, ran.err.as_str()), (0, ""));
+    // Another SIMD level may move a figure within the solver's tolerance.
+    let printed = run(&root, &["examples/credit.lim"]).out;
+    let auc = |text: &str| {
+        text.split_once(" auc ").unwrap().1.split_whitespace().next().unwrap().parse::<f64>().unwrap()
+    };
+    assert!((auc(&printed) - auc(&block("README.md", "text"))).abs() < 5e-4);
+}

@@ -1,0 +1,86 @@
+//! Short ways to say things in tests. Each panics where the test does not expect an error.
+#![allow(dead_code, reason = "each test program uses some of them")]
+
+use limen::{Context, Data, Model, Predictions, Report, Result};
+
+pub fn context(settings: &str) -> Context {
+    let mut context = Context::new();
+    limen::set(&mut context, settings).unwrap();
+    context
+}
+
+pub fn try_read(contents: impl AsRef<[u8]>, options: &str) -> Result<(Data, Report)> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, contents).unwrap();
+    limen::read_data(&mut Context::new(), &file, options)
+}
+
+pub fn read(contents: impl AsRef<[u8]>, options: &str) -> Data {
+    try_read(contents, options).unwrap().0
+}
+
+/// The text of a file of example data.
+pub fn example(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/examples/data/{name}.csv", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+pub fn fit(data: &Data, recipe: &str) -> Model {
+    limen::fit(&mut Context::new(), data, recipe, "").unwrap().0
+}
+
+pub fn predict(model: &Model, data: &Data) -> Predictions {
+    limen::predict(&mut Context::new(), model, data, "").unwrap().0
+}
+
+pub fn scores(model: &Model, data: &Data) -> Vec<f64> {
+    predict(model, data).scores().iter().copied().collect()
+}
+
+pub fn inspect(model: &Model) -> Report {
+    limen::inspect(&mut Context::new(), model, "").unwrap()
+}
+
+pub fn show(data: &Data) -> Report {
+    limen::show_data(&mut Context::new(), data, "limit=all").unwrap()
+}
+
+pub fn show_predictions(predictions: &Predictions) -> Report {
+    limen::show_predictions(&mut Context::new(), predictions, "limit=all").unwrap()
+}
+
+pub fn json(report: &Report) -> String {
+    serde_json::to_string(report).unwrap()
+}
+
+/// The column `table.column`.
+pub fn numbers(report: &Report, path: &str) -> Vec<f64> {
+    cells(report, path).iter().map(|cell| cell.as_number().unwrap()).collect()
+}
+
+pub fn texts<'a>(report: &'a Report, path: &str) -> Vec<&'a str> {
+    cells(report, path).iter().map(|cell| cell.as_text().unwrap_or("<null>")).collect()
+}
+
+fn cells<'a>(report: &'a Report, path: &str) -> &'a [limen::Value] {
+    let (table, column) = path.split_once('.').unwrap();
+    report.table(table).unwrap().column(column).unwrap()
+}
+
+#[track_caller]
+pub fn assert_close(found: &[f64], wanted: &[f64], tolerance: f64) {
+    assert_eq!(found.len(), wanted.len());
+    for (at, (found, wanted)) in found.iter().zip(wanted).enumerate() {
+        assert!((found - wanted).abs() <= tolerance, "item {at} is {found}, not {wanted}");
+    }
+}
+
+#[track_caller]
+pub fn assert_fails<T>(result: Result<T>, words: &[&str]) {
+    let message = result.err().expect("an error").to_string();
+    assert!(words.iter().all(|word| message.contains(word)), "{message}");
+}
+
+#[track_caller]
+pub fn assert_warns(report: &Report, word: &str) {
+    assert!(report.warnings().iter().any(|warning| warning.contains(word)), "{:?}", report.warnings());
+}

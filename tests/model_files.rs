@@ -1,0 +1,101 @@
+//! A saved model comes back whole, and a damaged one is an error.
+
+mod common;
+
+use common::*;
+use limen::{ErrorKind, Model};
+
+/// Synthetic, with gaps and both kinds of column.
+const TABLE: &str =
+    "size,colour,class\n1,red,a\n2,,a\n2.5,blue,a\n3,red,a\n6,blue,b\n,blue,b\n7,red,b\n9,red,c\n8,blue,c\n";
+
+/// Between them these save every kind of fitted state.
+const RECIPES: [(&str, &str); 4] = [
+    ("rbf", "impute | standardize | smote | svm"),
+    ("linear", "impute | minmax | svm(kernel=linear)"),
+    ("poly", "impute | svm(kernel=poly, degree=2)"),
+    ("sigmoid", "impute | standardize | svm(kernel=sigmoid)"),
+];
+
+fn bytes(model: &Model) -> Vec<u8> {
+    limen::model_to_bytes(&mut context(""), model).unwrap()
+}
+
+fn with_right_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.truncate(bytes.len() - 4);
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+#[test]
+fn a_reloaded_model_scores_and_reports_bit_for_bit() {
+    for data in [read(TABLE, ""), read(example("german_credit"), "")] {
+        for (_, recipe) in RECIPES.iter().take(if data.rows() > 100 { 2 } else { 4 }) {
+            let (model, file) = (fit(&data, recipe), tempfile::NamedTempFile::new().unwrap());
+            limen::save_model(&mut context(""), &model, &file, "").unwrap();
+            let (reloaded, _) = limen::read_model(&mut context(""), &file, "").unwrap();
+            assert!(scores(&reloaded, &data) == scores(&model, &data), "{recipe}");
+            assert!(json(&inspect(&reloaded)) == json(&inspect(&model)), "{recipe}");
+        }
+    }
+}
+
+#[test]
+fn every_cut_and_every_flipped_byte_is_an_error() {
+    let (whole, context) = (bytes(&fit(&read(TABLE, ""), RECIPES[0].1)), &mut context(""));
+    for at in 0..whole.len() {
+        let mut flipped = whole.clone();
+        flipped[at] ^= 0x10;
+        for damaged in [&whole[..at], &flipped] {
+            assert_eq!(limen::model_from_bytes(context, damaged).err().unwrap().kind(), ErrorKind::ModelFile);
+        }
+    }
+}
+
+#[test]
+fn behind_a_right_checksum_every_shape_is_still_checked() {
+    let (data, context) = (read(TABLE, ""), &mut context(""));
+    for (_, recipe) in RECIPES {
+        let whole = bytes(&fit(&data, recipe));
+        for (at, change) in (12..whole.len() - 4).flat_map(|at| [1, 2, 0x40].map(|change| (at, change))) {
+            let mut altered = whole.clone();
+            altered[at] ^= change;
+            let used = limen::model_from_bytes(context, &with_right_checksum(altered)).and_then(|model| {
+                limen::inspect(context, &model, "")?;
+                limen::predict(context, &model, &data, "")
+            });
+            assert!(
+                used.as_ref().err().is_none_or(|error| error.kind() != ErrorKind::Internal),
+                "{recipe} at {at}: {:?}",
+                used.err()
+            );
+        }
+    }
+}
+
+#[test]
+fn a_later_version_asks_for_a_later_release() {
+    let mut later = bytes(&fit(&read(TABLE, ""), RECIPES[0].1));
+    later[8] += 1;
+    assert_fails(
+        limen::model_from_bytes(&mut context(""), &with_right_checksum(later)),
+        &["version 2", "later release"],
+    );
+}
+
+/// The fixtures were saved at format version 1, each beside its scores for `TABLE`. They are never rewritten.
+#[test]
+fn version_1_files_open_and_score_as_they_did() {
+    for (name, recipe) in RECIPES {
+        let path = format!("{}/tests/fixtures/v1/{name}", env!("CARGO_MANIFEST_DIR"));
+        let (model, _) = limen::read_model(&mut context(""), format!("{path}.limen"), "").unwrap();
+        let (recorded, found) = (
+            show(&read(std::fs::read(format!("{path}.csv")).unwrap(), "")),
+            show_predictions(&predict(&model, &read(TABLE, ""))),
+        );
+        assert_eq!((model.recipe(), texts(&found, "rows.label")), (recipe, texts(&recorded, "rows.label")));
+        for column in ["rows.score_a", "rows.score_b", "rows.score_c"] {
+            assert_close(&numbers(&found, column), &numbers(&recorded, column), 1e-5);
+        }
+    }
+}

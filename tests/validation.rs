@@ -1,0 +1,142 @@
+//! Splits, folds and figures: honest, stratified and repeatable.
+
+mod common;
+
+use std::collections::{HashMap, HashSet};
+
+use common::*;
+use limen::{Data, Predictions, Report};
+
+fn cv(data: &Data, recipe: &str, options: &str) -> (Predictions, Report) {
+    limen::cv(&mut context(""), data, recipe, options).unwrap()
+}
+
+fn folds(data: &Data, options: &str) -> Vec<f64> {
+    numbers(&show_predictions(&cv(data, "standardize | svm", options).0), "rows.fold")
+}
+
+#[test]
+fn a_fold_s_scores_are_those_of_a_lone_fit_that_never_saw_it() {
+    let (text, recipe) = (example("german_credit"), "standardize | smote | svm");
+    let data = read(&text, "");
+    let shown = show_predictions(&cv(&data, recipe, "folds=3").0);
+    let (folds, pooled) = (numbers(&shown, "rows.fold"), numbers(&shown, "rows.score"));
+    let others: String = text
+        .split_inclusive('\n')
+        .zip([0.0].iter().chain(&folds))
+        .filter(|(_, fold)| **fold != 2.0)
+        .map(|(line, _)| line)
+        .collect();
+    let lone = scores(&fit(&read(others, ""), recipe), &data);
+    assert!((0..data.rows()).filter(|&row| folds[row] == 2.0).all(|row| pooled[row] == lone[row]));
+}
+
+#[test]
+fn sampling_before_validation_leaks_and_warns() {
+    let yeast = read(example("yeast4"), "");
+    let (_, honest) = cv(&yeast, "standardize | smote | svm(c=10, gamma=1)", "folds=4");
+    assert!(honest.number("auc").unwrap() < 0.93 && honest.warnings().is_empty());
+    let (resampled, _) = limen::resample(&mut context(""), &yeast, "standardize | smote", "").unwrap();
+    let (_, leaky) = cv(&resampled, "standardize | svm(c=10, gamma=1)", "folds=4");
+    assert!(leaky.number("auc").unwrap() > 0.97);
+    let (train, test, split) = limen::split(&mut context(""), &resampled, "").unwrap();
+    let held_out = limen::evaluate(&mut context(""), &predict(&fit(&train, "svm"), &test), "").unwrap();
+    [leaky, split, held_out].iter().for_each(|report| assert_warns(report, "resampled"));
+}
+
+#[test]
+fn the_seed_alone_decides_the_result() {
+    let data = read(example("german_credit"), "");
+    let run = |settings, recipe| {
+        json(&show_predictions(&limen::cv(&mut context(settings), &data, recipe, "folds=3").unwrap().0))
+    };
+    let first = run("seed=7 threads=1", "standardize | smote | svm");
+    assert!(first == run("seed=7 threads=5", "standardize | smote | svm(cache_mb=0.01)"));
+    assert!(first != run("seed=8 threads=1", "standardize | smote | svm"));
+}
+
+#[test]
+fn the_classes_names_change_no_draw_and_no_score() {
+    let text = example("german_credit");
+    let scores =
+        |text: &str| cv(&read(text, ""), "standardize | smote | svm", "folds=3").0.scores().to_owned();
+    assert!(scores(&text) == scores(&text.replace(",bad\n", ",worse\n")));
+}
+
+#[test]
+fn folds_and_splits_keep_the_class_shares() {
+    let data = read(example("yeast4"), "");
+    let mut rare = [0; 10];
+    folds(&data, "")
+        .iter()
+        .zip(data.labels().unwrap())
+        .for_each(|(&fold, class)| rare[fold as usize - 1] += class.unwrap());
+    assert!(rare.iter().all(|count| [5, 6].contains(count)), "{rare:?}");
+    let (_, test, report) = limen::split(&mut context(""), &data, "test=0.3").unwrap();
+    assert_eq!(
+        (report.number("test_rows").unwrap(), test.labels().unwrap().flatten().sum::<usize>()),
+        (445.0, 15)
+    );
+}
+
+#[test]
+fn groups_stay_together_and_folds_stay_even() {
+    let data = read(example("german_credit"), "group=age");
+    let shown = show(&data);
+    for (options, count) in [("folds=5", 5), ("folds=groups", 53)] {
+        let (mut fold_of, mut sizes) = (HashMap::new(), HashMap::new());
+        for (age, fold) in texts(&shown, "rows.age").into_iter().zip(folds(&data, options)) {
+            assert_eq!(*fold_of.entry(age).or_insert(fold), fold);
+            *sizes.entry(fold as usize).or_insert(0) += 1;
+        }
+        assert_eq!(sizes.len(), count);
+        assert!(count > 5 || sizes.values().all(|size| (180..220).contains(size)), "{sizes:?}");
+    }
+    let (train, test, _) = limen::split(&mut context(""), &data, "").unwrap();
+    let ages = |data| texts(&show(data), "rows.age").into_iter().map(String::from).collect::<HashSet<_>>();
+    assert!(ages(&train).is_disjoint(&ages(&test)) && (230..270).contains(&test.rows()));
+}
+
+#[test]
+fn rows_of_weight_zero_are_scored_but_change_nothing() {
+    let rows = |ghost: &str| {
+        (0..30).map(|n| format!("1,{},{}\n{ghost}", (n * 7) % 11, n % 3 == 0)).collect::<String>()
+    };
+    let run = |ghost| cv(&read(format!("w,x,class\n{}", rows(ghost)), "weight=w"), "smote | svm", "folds=3");
+    let ((plain, plain_report), (haunted, haunted_report)) = (run(""), run("0,500,true\n"));
+    assert_eq!(haunted.scores().slice(ndarray::s![..;2, ..]), plain.scores());
+    assert_eq!(json(&haunted_report), json(&plain_report));
+}
+
+#[test]
+fn too_few_rows_warn_or_fail_clearly() {
+    let small = read("x,class\n0,a\n1,a\n2,a\n3,a\n6,b\n7,b\n9,c\n", "");
+    let (predictions, report) = cv(&small, "svm(c=10)", "folds=3");
+    assert_warns(&report, "`c` has only 1 row");
+    assert_eq!(predictions.scores()[[6, 2]], f64::NEG_INFINITY, "its fold never saw the class");
+    assert_warns(&cv(&small, "svm", "folds=rows").1, "biased low");
+    let try_cv = |data: &Data, options| limen::cv(&mut context(""), data, "svm", options);
+    assert_fails(try_cv(&small, ""), &["10 folds", "7 rows"]);
+    assert_fails(try_cv(&small, "folds=groups"), &["group="]);
+    assert_fails(try_cv(&read("x,class\n0,a\n1,a\n2,b\n", ""), "folds=2"), &["in fold", "only one class"]);
+}
+
+#[test]
+fn figures_count_weights_and_keep_the_model_s_positive_class() {
+    let model = fit(&read("x,class\n0,ok\n1,ok\n2,ok\n4,fraud\n5,fraud\n", ""), "svm(kernel=linear, c=inf)");
+    let test = read("w,x,class\n2,9,fraud\n1,8,ok\n3,7,fraud\n1,1,fraud\n1,0,ok\n1,6,NA\n", "weight=w");
+    let evaluate = |data, options| limen::evaluate(&mut context(""), &predict(&model, data), options);
+    let report = evaluate(&test, "").unwrap();
+    let figures = ["tp", "fp", "fn", "tn", "recall", "specificity", "auc", "accuracy"]
+        .map(|name| report.number(name).unwrap());
+    assert_close(&figures, &[5.0, 1.0, 1.0, 1.0, 5.0 / 6.0, 0.5, 8.0 / 12.0, 0.75], 1e-15);
+    assert_eq!(numbers(&report, "confusion.rows"), [5.0, 1.0, 1.0, 1.0]);
+    assert_warns(&report, "1 row with no true class");
+    assert!(evaluate(&test, "threshold=100").unwrap().number("precision").unwrap().is_nan());
+
+    let [one_class, misspelt, unlabelled] =
+        ["x,class\n0,ok\n", "x,class\n0,OK\n", "x\n0\n"].map(|text| read(text, ""));
+    assert!(evaluate(&one_class, "").unwrap().number("auc").unwrap().is_nan());
+    assert_fails(evaluate(&misspelt, ""), &["`OK`"]);
+    assert_fails(evaluate(&unlabelled, ""), &["label"]);
+}
