@@ -6,7 +6,8 @@
  *
  * Errors     A function that can fail returns a limen_status, and limen_context_error says why. A NULL
  *            argument is an error, except that `options`, `report` and whatever is marked optional may
- *            be NULL. Outputs are written only on success. Nothing prints, exits or aborts.
+ *            be NULL. Outputs are written only on success, and no two may share an address.
+ *            Nothing prints, exits or aborts.
  * Ownership  Input is copied. A handle written to an output is yours, to be freed with its own _free
  *            function, which accepts NULL. A returned string belongs to the handle that it came from and
  *            lives as long as it; a context's strings live until its next call.
@@ -361,6 +362,7 @@ limen_status limen_predictions_scores(limen_context *ctx,
 
 /**
  * Copies each row's label to `out`, which holds `length` items, as an index for limen_predictions_class.
+ * It is -1 for a row of weight 0 that limen_cv could not score.
  */
 limen_status limen_predictions_labels(limen_context *ctx,
                                       const limen_predictions *predictions,

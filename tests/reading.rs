@@ -50,6 +50,7 @@ fn row_names_are_ids_and_not_features() {
 fn a_file_with_no_header_keeps_its_first_row() {
     let (data, report) = try_read("5.1,3.5,a\n4.9,3.0,a\n7.0,3.2,b\n", "label=3").unwrap();
     assert_eq!((data.rows(), report.value("positive").unwrap().as_text()), (3, Some("b")));
+    assert_eq!(read("red,,\nblue,1,a\nred,2,b\n", "header=false").rows(), 3);
     assert_eq!(read("red,a\nblue,b\n", "header=false label=2").rows(), 2);
 }
 
@@ -64,7 +65,9 @@ fn missing_values_have_their_usual_spellings() {
 #[test]
 fn what_is_ambiguous_or_faulty_is_refused_with_its_place() {
     let typo = format!("income,class\n{}12O,yes\n", "100,no\n".repeat(9));
-    let cases: [(&[u8], &[&str]); 16] = [
+    let cases: [(&[u8], &[&str]); 18] = [
+        (b"NA,a,x\n1,b,y\n3,a,x\n", &["line 1", "header="]),
+        (b"age,income\n30.5,100,a\n41.5,200,b\n", &["line 1", "2 names"]),
         (b"a;class\n950;no\n1.234;yes\n", &["line 3", "`1.234`", "decimal="]),
         (typo.as_bytes(), &["line 11", "`12O`", "`income`", "categorical="]),
         (b"a,b,class\n1,2,no\n\n5,no\n6,7,yes\n", &["line 4", "2 cells"]),
@@ -111,6 +114,9 @@ fn what_is_valid_but_probably_unmeant_warns() {
     assert_warns(&report(&|n| format!("customer-{n},a")), "`id=`");
     assert_warns(&report(&|n| format!("{n},{}", ["yes", "Yes"][n % 2])), "letter case");
     assert_warns(&report(&|n| if n == 29 { "406,".into() } else { format!("{n},a") }), "first in row 30");
+    for text in ["x,y\n1,2\n,\n3,4\n", "x\n1\n\"\"\n3\n", "x\r\n1\r\n\r\n3\r\n"] {
+        assert_warns(&try_read(text, "").unwrap().1, "before line 4");
+    }
     assert!(try_read(example("german_credit"), "").unwrap().1.warnings().is_empty());
 }
 

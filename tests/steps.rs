@@ -29,6 +29,12 @@ fn scaling_touches_numbers_only_and_zeroes_constants() {
 }
 
 #[test]
+fn an_indicator_never_takes_another_column_s_name() {
+    let seen = seen_by("svm", &read("c,c=a,class\na,5,no\nb,7,yes\n", ""));
+    assert_eq!((numbers(&seen, "rows.c=a"), numbers(&seen, "rows.c=a'")), (vec![5.0, 7.0], vec![1.0, 0.0]));
+}
+
+#[test]
 fn impute_takes_the_weighted_median_and_the_heaviest_level() {
     let data =
         read("w,x,colour,class\n1,1,red,no\n1,2,red,no\n3,10,blue,yes\n1,20,green,no\n1,,,yes\n", "weight=w");
@@ -37,6 +43,25 @@ fn impute_takes_the_weighted_median_and_the_heaviest_level() {
     assert_eq!(
         numbers(&seen_by("impute | svm", &read("x,class\n1,no\n4,no\nNA,yes\n", "")), "rows.x")[2],
         2.5
+    );
+}
+
+#[test]
+fn a_column_with_no_value_at_all_is_imputed_to_nothing() {
+    let text = "x,empty,class\n0,,no\n1,,no\n2,,no\n4,,yes\n5,,yes\n";
+    let data = read(text, "categorical=[empty]");
+    let (more, report) = resample(&data, "impute | smote(k=1)");
+    assert_warns(&report, "no value at all in `empty`");
+    let model = fit(&read(text.replace("0,,", "0,u,"), ""), "impute | svm");
+    assert_eq!(predict(&model, &more).rows(), 6);
+    assert_fails(
+        limen::fit(
+            &mut context(""),
+            &read(text, "categorical=[empty] ignore=[x]"),
+            "impute | smote | svm",
+            "",
+        ),
+        &["no feature"],
     );
 }
 

@@ -97,6 +97,30 @@ fn the_origin_does_not_matter() {
 }
 
 #[test]
+fn the_hard_margin_does_not_depend_on_the_unit() {
+    for exponent in [-30, 0, 30] {
+        let data = read(
+            LINE.replace(",no", &format!("e{exponent},no")).replace(",yes", &format!("e{exponent},yes")),
+            "",
+        );
+        assert_close(
+            &scores(&fit(&data, "svm(kernel=linear, c=inf)"), &data),
+            &[-3.0, -2.0, -1.0, 1.0, 2.0],
+            1e-9,
+        );
+    }
+}
+
+#[test]
+fn too_many_classes_for_the_memory_limit_are_refused() {
+    let data = read(format!("x,class\n{}", (0..600).map(|n| format!("{n},c{n}\n")).collect::<String>()), "");
+    assert_fails(
+        limen::fit(&mut context("memory_mb=100"), &data, "svm", ""),
+        &["600 classes", "memory limit"],
+    );
+}
+
+#[test]
 fn weight_two_is_the_row_twice_and_weight_zero_is_no_row() {
     let (mut weighted, mut repeated) =
         ("w,x,y,class\n0,1e9,NA,other\n".to_string(), "x,y,class\n".to_string());
@@ -153,6 +177,19 @@ fn a_tolerance_that_rounding_cannot_reach_is_reported_as_not_converged() {
         limen::fit(&mut context(""), &read(triangle(), ""), "svm(tolerance=1e-300)", "").unwrap();
     assert_eq!(report.number("converged").unwrap(), 0.0);
     assert_warns(&report, "before it converged");
+}
+
+#[test]
+fn a_polynomial_far_from_the_origin_never_claims_a_precision_that_it_lacks() {
+    let at = |offset: f64| {
+        let rows: String = (0..8).map(|n| format!("{},{}\n", offset + f64::from(n), n > 3)).collect();
+        let data = read(format!("x,class\n{rows}"), "");
+        limen::fit(&mut context(""), &data, "svm(kernel=poly)", "")
+            .map(|(model, report)| (scores(&model, &data), report))
+    };
+    assert_close(&at(1e5).unwrap().0, &[-7.0, -5.0, -3.0, -1.0, 1.0, 3.0, 5.0, 7.0], 2e-3);
+    assert_warns(&at(1e7).unwrap().1, "rounding");
+    assert_fails(at(1.7e9), &["rounding", "standardize"]);
 }
 
 #[test]

@@ -64,6 +64,13 @@ fn the_classes_names_change_no_draw_and_no_score() {
 }
 
 #[test]
+fn the_choice_of_positive_class_changes_no_fold() {
+    let [bad, good] = ["positive=bad", "positive=good"]
+        .map(|options| folds(&read(example("german_credit"), options), "folds=3"));
+    assert!(bad == good);
+}
+
+#[test]
 fn folds_and_splits_keep_the_class_shares() {
     let data = read(example("yeast4"), "");
     let mut rare = [0; 10];
@@ -103,8 +110,9 @@ fn rows_of_weight_zero_are_scored_but_change_nothing() {
         (0..30).map(|n| format!("1,{},{}\n{ghost}", (n * 7) % 11, n % 3 == 0)).collect::<String>()
     };
     let run = |ghost| cv(&read(format!("w,x,class\n{}", rows(ghost)), "weight=w"), "smote | svm", "folds=3");
-    let ((plain, plain_report), (haunted, haunted_report)) = (run(""), run("0,500,true\n"));
-    assert_eq!(haunted.scores().slice(ndarray::s![..;2, ..]), plain.scores());
+    let ((plain, plain_report), (haunted, haunted_report)) = (run(""), run("0,500,true\n0,NA,NA\n"));
+    assert_eq!(haunted.scores().slice(ndarray::s![..;3, ..]), plain.scores());
+    assert!(haunted.labels().enumerate().all(|(row, label)| label.is_none() == (row % 3 == 2)));
     assert_eq!(json(&haunted_report), json(&plain_report));
 }
 
@@ -113,6 +121,7 @@ fn too_few_rows_warn_or_fail_clearly() {
     let small = read("x,class\n0,a\n1,a\n2,a\n3,a\n6,b\n7,b\n9,c\n", "");
     let (predictions, report) = cv(&small, "svm(c=10)", "folds=3");
     assert_warns(&report, "`c` has only 1 row");
+    assert_warns(&report, "another scale");
     assert_eq!(predictions.scores()[[6, 2]], f64::NEG_INFINITY, "its fold never saw the class");
     assert_warns(&cv(&small, "svm", "folds=rows").1, "biased low");
     let try_cv = |data: &Data, options| limen::cv(&mut context(""), data, "svm", options);

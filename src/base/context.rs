@@ -19,6 +19,8 @@ pub struct Context {
     pub(crate) seed: u64,
     pub(crate) threads: usize,
     pub(crate) memory_mb: usize,
+    /// What `LIMEN_SIMD` said when the context was made.
+    pub(crate) simd: String,
     progress: Option<Progress>,
 }
 
@@ -34,7 +36,13 @@ pub enum Effort {
 impl Context {
     /// Seed 0, all cores, and all the memory that the process may use.
     pub fn new() -> Self {
-        Self { seed: 0, threads: machine::threads(), memory_mb: machine::memory_mb(), progress: None }
+        Self {
+            seed: 0,
+            threads: machine::threads(),
+            memory_mb: machine::memory_mb(),
+            simd: std::env::var("LIMEN_SIMD").unwrap_or_default(),
+            progress: None,
+        }
     }
 
     /// During long calls, `callback` is called on the calling thread about every 50 ms with the share
@@ -62,7 +70,8 @@ impl Context {
             }
         };
         let signals = Signals::default();
-        let job = Job::new(self.seed, self.memory_mb, threads, &signals);
+        let simd = self.simd.clone();
+        let job = Job::new(self.seed, self.memory_mb, threads, &simd, &signals);
         let guarded = || {
             catch_unwind(AssertUnwindSafe(|| work(&job)))
                 .unwrap_or_else(|panic| Err(Error::from_panic(&*panic)))

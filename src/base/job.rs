@@ -47,6 +47,8 @@ pub struct Job<'a> {
     seed: u64,
     memory_mb: usize,
     threads: usize,
+    /// The SIMD level that the user asked for, if any.
+    pub simd: &'a str,
     /// How many jobs like this one may be running at once.
     sharers: usize,
     outermost: bool,
@@ -55,8 +57,23 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub(super) fn new(seed: u64, memory_mb: usize, threads: usize, signals: &'a Signals) -> Self {
-        Self { seed, memory_mb, threads, sharers: 1, outermost: true, signals, warnings: Mutex::default() }
+    pub(super) fn new(
+        seed: u64,
+        memory_mb: usize,
+        threads: usize,
+        simd: &'a str,
+        signals: &'a Signals,
+    ) -> Self {
+        Self {
+            seed,
+            memory_mb,
+            threads,
+            simd,
+            sharers: 1,
+            outermost: true,
+            signals,
+            warnings: Mutex::default(),
+        }
     }
 
     pub(super) fn into_warnings(self) -> Vec<String> {
@@ -152,13 +169,16 @@ impl<'a> Job<'a> {
     ///
     /// They run in a fixed number of lanes, so that each can be given a [share](Self::share_of) of memory
     /// and keep one `scratch` throughout. A thread whose lane has run dry helps the others in their `map`s.
+    /// There are no more lanes than the memory limit allows at `bytes_each`.
     /// The error returned is that of the earliest task that fails.
     pub fn tasks<S: Default, T: Send>(
         &self,
         count: usize,
+        bytes_each: f64,
         task: impl Fn(&Job, &mut S, usize) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let lanes = (self.threads / self.sharers).clamp(1, count.max(1));
+        let affordable = (self.memory_mb as f64 * f64::from(1 << 20) / bytes_each) as usize;
+        let lanes = (self.threads.min(affordable) / self.sharers).clamp(1, count.max(1));
         let reported = usize::from(self.outermost);
         self.signals.tasks.fetch_add(count * reported, Relaxed);
         let next = AtomicUsize::new(0);
@@ -208,15 +228,23 @@ mod tests {
             job.map(0..20, |n| Ok((0..n * 1000).map(std::hint::black_box).sum::<usize>()))?;
             Ok(held.fetch_sub(share, Relaxed))
         };
-        Context::testing(5, |job| job.tasks(2, |job, (), _| job.tasks(30, inner)));
+        Context::testing(5, |job| job.tasks(2, 0.0, |job, (), _| job.tasks(30, 0.0, inner)));
         assert!((300..=1200).contains(&peak.into_inner()));
+    }
+
+    #[test]
+    fn tasks_that_each_need_all_the_memory_run_one_at_a_time() {
+        let shares = Context::testing(4, |job| {
+            job.tasks(8, (job.memory_mb() << 20) as f64, |job, (), _| Ok(job.share_of(12)))
+        });
+        assert_eq!(shares, [12; 8]);
     }
 
     #[test]
     fn the_earliest_failure_is_the_one_reported() {
         let failing =
             |_: &Job, (): &mut (), n| if n % 7 == 6 { Err(Error::data(format!("{n}"))) } else { Ok(n) };
-        let error = Context::testing(4, |job| Ok(job.tasks(100, failing).unwrap_err()));
+        let error = Context::testing(4, |job| Ok(job.tasks(100, 0.0, failing).unwrap_err()));
         assert_eq!(error.message(), "6");
     }
 

@@ -27,6 +27,11 @@ impl Kernel {
         }
     }
 
+    /// Whether every matrix of its values is positive semidefinite, which makes an SVM's problem convex.
+    pub fn is_definite(self) -> bool {
+        !matches!(self, Self::Sigmoid { .. } | Self::Poly { coef0: ..0.0, .. })
+    }
+
     /// The definition, for tests to compare with.
     #[cfg(test)]
     pub fn plain(self, x: &[f64], y: &[f64]) -> f64 {

@@ -6,7 +6,7 @@
 use super::kernel::Formula;
 use super::points::{Panels, Points, padded};
 use super::{Buffer, Level, Real, sums, tile};
-use crate::base::{Job, Result};
+use crate::base::{Error, Job, Result};
 
 /// Rows that no slot holds are computed this many at a time, into scratch space.
 const BATCH: usize = 8 * tile::ROWS;
@@ -134,7 +134,8 @@ impl<'a, T: Real> KernelRows<'a, T> {
         let (mut computed, mut outputs) = (Vec::new(), Vec::new());
         let (mut places, mut passed) = (self.arena.chunks_exact_mut(stride), 0);
         for (&slot, inherited) in claimed.iter().zip(inherited) {
-            let Some(place) = places.nth(slot - passed) else { break };
+            let place =
+                places.nth(slot - passed).ok_or_else(|| Error::internal("the kernel cache is too small"))?;
             passed = slot + 1;
             if let (Some(inherited), Some(whole)) = (inherited, &self.whole) {
                 let (values, padding) = place.split_at_mut(whole.positions.len());
@@ -244,11 +245,16 @@ impl<'a, T: Real> KernelRows<'a, T> {
                 scratch.room_for(missing.len() * width)?.chunks_mut(width).collect();
             tile::fill(self.points, &missing, &self.panels, start, &mut computed);
             let mut computed = computed.iter().map(|row| &**row);
-            let weighted = batch.iter().filter_map(|&(row, weight, _)| {
+            let weighted = batch.iter().map(|&(row, weight, _)| {
                 let stored = self.stored(row).map(|row| &row[start..][..width]);
                 Some((T::of(weight), stored.or_else(|| computed.next())?))
             });
-            sums::add_rows(self.level, &weighted.collect::<Vec<_>>(), sums);
+            let weighted: Option<Vec<_>> = weighted.collect();
+            sums::add_rows(
+                self.level,
+                &weighted.ok_or_else(|| Error::internal("a kernel row is missing"))?,
+                sums,
+            );
         }
         Ok(())
     }
@@ -300,7 +306,8 @@ mod tests {
                     let points = Points::<f32>::new(&space, matrix.view(), &all, job)?;
                     let mut arena =
                         Buffer::zeroed(KernelRows::<f32>::arena_len(size, cached_rows * size * 4))?;
-                    let mut rows = KernelRows::new(Level::current(), &points, all.clone(), &mut arena, job)?;
+                    let mut rows =
+                        KernelRows::new(Level::choose(job.simd), &points, all.clone(), &mut arena, job)?;
                     let (mut sums, mut of_part) = (vec![0.0; padded(size)], vec![0.0; 192]);
                     rounds.iter().try_for_each(|terms| rows.add_to(&mut sums, terms, job))?;
                     assert!(rows.slots.len() <= cached_rows);

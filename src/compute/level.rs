@@ -22,11 +22,10 @@ enum Target {
 }
 
 impl Level {
-    /// The best level, or the one that `LIMEN_SIMD` names if the machine has it.
-    pub fn current() -> Self {
+    /// The level called `wanted` if the machine has it, and otherwise the best.
+    pub fn choose(wanted: &str) -> Self {
         let levels = Self::available();
-        let wanted = std::env::var("LIMEN_SIMD").unwrap_or_default();
-        *levels.iter().find(|level| level.name.eq_ignore_ascii_case(&wanted)).unwrap_or(&levels[0])
+        *levels.iter().find(|level| level.name.eq_ignore_ascii_case(wanted)).unwrap_or(&levels[0])
     }
 
     /// Best first.

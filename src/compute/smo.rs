@@ -14,7 +14,8 @@ use super::level::Routine;
 use super::{Buffer, KernelRows, padded};
 use crate::base::{Error, Job, Result};
 
-/// Stands in for a curvature that is zero (equal rows) or negative (an indefinite kernel).
+/// Stands in for a curvature that is zero (equal rows) or negative (an indefinite kernel). It shrinks
+/// with the kernel's values, so that tiny units do not slow the steps.
 const LEAST_CURVATURE: f64 = 1e-12;
 
 /// Vectors between two looks at whether there is a new leader.
@@ -42,7 +43,9 @@ pub fn smo<T: Real>(
     let mut arrays = memory.chunks_exact_mut(len);
     let [residual, diagonal, may_rise, may_fall, keys] =
         std::array::from_fn(|_| arrays.next().unwrap_or_default());
-    let mut state = State { residual, diagonal, may_rise, may_fall, keys };
+    let largest_value = (0..beta.len()).map(|i| rows.diagonal(i).abs()).fold(0.0, f64::max);
+    let least_curvature = LEAST_CURVATURE * if largest_value > 1e-200 { largest_value.min(1.0) } else { 1.0 };
+    let mut state = State { residual, diagonal, may_rise, may_fall, keys, least_curvature };
     state.may_rise.fill(T::of(f64::NEG_INFINITY));
     state.may_fall.fill(T::of(f64::INFINITY));
     for (i, residual) in residuals.take(beta.len()).enumerate() {
@@ -61,6 +64,7 @@ struct State<'a, T> {
     may_fall: &'a mut [T],
     /// What the last pass compared.
     keys: &'a mut [T],
+    least_curvature: f64,
 }
 
 struct Smo<'a, 'rows, T> {
@@ -90,7 +94,8 @@ impl<T: Real> Routine for Smo<'_, '_, T> {
             let (row_i, row_j) = (resident(rows, i)?, resident(rows, j)?);
 
             let curvature = state.diagonal[i].into() + state.diagonal[j].into() - 2.0 * row_i[j].into();
-            let best = (state.residual[i].into() - state.residual[j].into()) / curvature.max(LEAST_CURVATURE);
+            let best =
+                (state.residual[i].into() - state.residual[j].into()) / curvature.max(state.least_curvature);
             let (headroom, legroom) = (bounds[i].upper - beta[i], beta[j] - bounds[j].lower);
             let step = best.min(headroom).min(legroom);
             // A variable that reaches its bound must equal it exactly.
@@ -143,7 +148,7 @@ impl<T: Real> State<'_, T> {
         let (groups, load) = (Lanes::<S, T>::groups::<GROUP>, Lanes::<S, T>::load);
         let (residual_i, diagonal_i) =
             (Lanes::splat(simd, self.residual[i]), Lanes::splat(simd, self.diagonal[i]));
-        let (zero, least) = (Lanes::all(simd, 0.0), Lanes::all(simd, LEAST_CURVATURE));
+        let (zero, least) = (Lanes::all(simd, 0.0), Lanes::all(simd, self.least_curvature));
         let (mut leader, mut widest) = (Leader::above(simd, 0.0), [zero; GROUP]);
         let inputs = groups(self.residual)
             .iter()

@@ -172,6 +172,9 @@ impl Parts<'_> {
 fn checked_weights(name: &str, values: Vec<f64>) -> Result<Weights> {
     /// Far from overflow, even in products of weights.
     const HEAVIEST: f64 = 1e100;
+    if values.iter().all(|&weight| weight == 0.0) {
+        return Err(Error::data(format!("every weight in {} is 0", quoted(name))).try_this("check `weight=`"));
+    }
     let Some(row) = values.iter().position(|weight| !(0.0..=HEAVIEST).contains(weight)) else {
         return Ok(Weights { name: name.into(), values });
     };

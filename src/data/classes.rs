@@ -150,7 +150,9 @@ mod tests {
 
     fn labels(cells: &str) -> (Vec<String>, Option<String>) {
         let mut coder = Coder::default();
-        cells.split(' ').for_each(|cell| coder.push(Some(cell)));
+        for cell in cells.split(' ') {
+            coder.push(Some(cell));
+        }
         let labels = Labels::new(coder.finish("class"), None, |_| 1.0).unwrap();
         (
             labels.column.levels.to_vec(),

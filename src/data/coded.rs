@@ -22,11 +22,14 @@ pub struct Coder {
 }
 
 impl Coder {
-    pub fn push(&mut self, cell: Option<&str>) {
+    /// Returns whether the cell is a new level.
+    pub fn push(&mut self, cell: Option<&str>) -> bool {
+        let known = self.levels.len();
         let code = cell.map(|text| {
             self.levels.get_index_of(text).unwrap_or_else(|| self.levels.insert_full(text.into()).0)
         });
         self.codes.push(code.map(|code| code as u32));
+        self.levels.len() > known
     }
 
     pub fn finish(self, name: &str) -> Coded {
@@ -59,7 +62,9 @@ impl Coded {
             return self;
         }
         let mut coder = Coder::default();
-        (0..self.codes.len()).for_each(|row| coder.push(self.text(row).filter(|level| !is_dropped(level))));
+        for row in 0..self.codes.len() {
+            coder.push(self.text(row).filter(|level| !is_dropped(level)));
+        }
         coder.finish(&self.name)
     }
 
@@ -123,7 +128,9 @@ mod tests {
 
     fn levels(cells: &[&str]) -> Vec<String> {
         let mut coder = Coder::default();
-        cells.iter().for_each(|cell| coder.push(Some(cell)));
+        for cell in cells {
+            coder.push(Some(cell));
+        }
         let coded = coder.finish("x");
         assert!(cells.iter().enumerate().all(|(row, cell)| coded.text(row) == Some(cell)));
         coded.levels.to_vec()

@@ -1,6 +1,6 @@
 //! Training rows, as the steps of a recipe see them.
 
-use super::{Classes, Data, Features, Origin, pick};
+use super::{Classes, Data, Features, Origin, encoded_width, pick};
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
 
@@ -20,13 +20,13 @@ impl Examples {
     pub fn gather(data: &Data, rows: impl Iterator<Item = usize>, job: &Job) -> Result<Self> {
         let rows: Vec<usize> = rows.filter(|&row| data.weight(row) > 0.0).collect();
         let (classes, targets) = Self::classes_of(data, &rows)?;
-        if data.features() == 0 {
-            return Err(
-                Error::data("the data has no feature columns").try_this("check `separator=` and `ignore=`")
-            );
+        let features = data.features.select(&rows, job)?.without_unused_levels(job)?;
+        if encoded_width(&features.columns) == 0 {
+            return Err(Error::data("the training rows have no feature with any value")
+                .try_this("check `separator=` and `ignore=`"));
         }
         Ok(Self {
-            features: data.features.select(&rows, job)?.without_unused_levels(job)?,
+            features,
             weights: rows.iter().map(|&row| data.weight(row)).collect(),
             origins: rows.iter().map(|&row| Origin { row, neighbor: None }).collect(),
             classes,

@@ -1,5 +1,6 @@
 //! The feature columns of a table.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use ndarray::{ArcArray2, Array2, ArrayView2};
@@ -41,18 +42,34 @@ impl Column {
         self.levels.as_ref()?.get(value as usize).filter(|_| value >= 0.0).map(String::as_str)
     }
 
-    /// How many columns a numeric learner sees.
+    /// One for numbers, and one per level for a category.
     pub fn encoded_width(&self) -> usize {
         self.levels.as_ref().map_or(1, Vec::len)
     }
+}
 
-    /// `age`, or `colour=red`, `colour=blue`, …
-    pub fn encoded_names(&self) -> Vec<String> {
-        match &self.levels {
-            None => vec![self.name.clone()],
-            Some(levels) => levels.iter().map(|level| format!("{}={level}", self.name)).collect(),
+/// `age`, `colour=red`, `colour=blue`, … An indicator whose name is taken gets a `'` after it.
+pub fn encoded_names(columns: &[Column]) -> Vec<String> {
+    let mut taken: HashSet<String> = columns.iter().map(|column| column.name.clone()).collect();
+    let mut names = Vec::new();
+    for column in columns {
+        let Some(levels) = &column.levels else {
+            names.push(column.name.clone());
+            continue;
+        };
+        for mut name in levels.iter().map(|level| format!("{}={level}", column.name)) {
+            while !taken.insert(name.clone()) {
+                name.push('\'');
+            }
+            names.push(name);
         }
     }
+    names
+}
+
+/// How many columns a numeric learner sees.
+pub fn encoded_width(columns: &[Column]) -> usize {
+    columns.iter().map(Column::encoded_width).sum()
 }
 
 impl Features {
@@ -161,10 +178,6 @@ impl Features {
         })
     }
 
-    pub fn encoded_width(&self) -> usize {
-        self.columns.iter().map(Column::encoded_width).sum()
-    }
-
     /// Each category as one indicator per level; all 0 for an unseen level. Then a differing category
     /// adds 2 to a squared distance.
     pub fn encoded(&self, job: &Job) -> Result<Self> {
@@ -173,8 +186,7 @@ impl Features {
         else {
             return Ok(self.clone());
         };
-        let columns: Vec<Column> =
-            self.columns.iter().flat_map(Column::encoded_names).map(Column::number).collect();
+        let columns: Vec<Column> = encoded_names(&self.columns).into_iter().map(Column::number).collect();
         let encoded = Self::build(columns, self.rows(), job, |row, mut values| {
             for (column, &value) in self.columns.iter().zip(self.row(row)) {
                 let own;

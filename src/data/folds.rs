@@ -122,17 +122,15 @@ pub fn split(data: &Data, test_share: f64, job: &Job) -> Result<Parts> {
     Ok(complete(data, of_row, 2))
 }
 
-/// The rows that count, by class; the positive class is last, so that names change no draw.
+/// The rows that count, by class; in order of their first row, so that neither names nor `positive=` change a draw.
 fn strata(data: &Data) -> Result<Vec<Vec<usize>>> {
     let labels = data.require_labels()?;
     let mut strata = vec![Vec::new(); labels.column.levels.len()];
     for row in (0..data.rows()).filter(|&row| data.weight(row) > 0.0) {
         strata[labels.require(row)?].push(row);
     }
-    if let Some(positive) = labels.positive {
-        strata[positive..].rotate_left(1);
-    }
     strata.retain(|rows| !rows.is_empty());
+    strata.sort_by_key(|rows| rows[0]);
     Ok(strata)
 }
 

@@ -16,7 +16,7 @@ pub use assemble::ROLES;
 pub use classes::{Classes, Labels};
 pub use coded::{Coded, LevelIndex};
 pub use examples::Examples;
-pub use features::{Column, Features, UNSEEN};
+pub use features::{Column, Features, UNSEEN, encoded_names, encoded_width};
 pub use matrix::Matrix;
 pub use schema::{Schema, Unseen};
 
@@ -110,7 +110,7 @@ impl Data {
 
     /// The rough cost of comparing every row with every other, in multiply-adds.
     pub(crate) fn pairwise_cost(&self) -> f64 {
-        (self.rows() as f64).powi(2) * (self.features.encoded_width() + 10) as f64
+        (self.rows() as f64).powi(2) * (encoded_width(&self.features.columns) + 10) as f64
     }
 }
 

@@ -41,11 +41,12 @@ impl Schema {
         let mut unseen = Unseen::default();
         let mut plan = Vec::new();
         for (wanted, source) in columns.iter().zip(self.sources(data)?) {
+            let found = &data.features.columns[source];
             let cells = rows
                 .iter()
                 .map(|&row| (row, data.features.row(row)[source]))
-                .filter(|(_, value)| !value.is_nan());
-            plan.push((source, reading(wanted, &data.features.columns[source], cells, &mut unseen)?));
+                .filter(|&(_, value)| if found.is_number() { !value.is_nan() } else { value >= 0.0 });
+            plan.push((source, reading(wanted, found, cells, &mut unseen)?));
         }
         let in_place = |(position, (source, reading)): (usize, &(usize, Reading))| {
             *source == position && matches!(reading, Reading::AsItIs)
@@ -57,7 +58,7 @@ impl Schema {
             for (place, (source, reading)) in values.iter_mut().zip(&plan) {
                 let value = data.features.row(rows[row])[*source];
                 *place = match reading {
-                    Reading::Recoded(table) if !value.is_nan() => table[value as usize],
+                    Reading::Recoded(table) if value >= 0.0 => table[value as usize],
                     Reading::LookedUp(table) if !value.is_nan() => table[&value.to_bits()],
                     _ => value,
                 };
@@ -98,7 +99,7 @@ impl Schema {
             }
             let (found, wanted) = (counted(theirs.len(), "feature"), self.columns.len());
             return Err(Error::data(format!("the data has {found} and the model needs {wanted}"))
-                .try_this("columns without names go by position, so give exactly the model's, in order"));
+                .try_this("columns without names go by position, so give exactly the model's, in order, and put any other in `label=` or `ignore=`"));
         }
         let positions: HashMap<&str, usize> =
             theirs.iter().map(|column| column.name.as_str()).zip(0..).collect();

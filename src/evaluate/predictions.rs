@@ -45,9 +45,14 @@ impl Predictions {
         self.scores.view()
     }
 
-    /// Each row's label, as a position in [`classes`](Self::classes).
-    pub fn labels(&self) -> impl Iterator<Item = usize> {
-        (0..self.rows()).map(|row| self.label(row, 0.0))
+    /// Each row's label, as a position in [`classes`](Self::classes). A row has none, and NaN for its scores,
+    /// only if it has weight 0 and [`cv`](crate::cv) could not score it.
+    pub fn labels(&self) -> impl Iterator<Item = Option<usize>> {
+        (0..self.rows()).map(|row| self.known_label(row))
+    }
+
+    fn known_label(&self, row: usize) -> Option<usize> {
+        (!self.scores.row(row).iter().any(|score| score.is_nan())).then(|| self.label(row, 0.0))
     }
 
     /// The positive class if the score reaches `threshold`; with more classes, the first of highest score.
@@ -69,7 +74,7 @@ impl Predictions {
                 table.put(name, rows().map(|row| coded.text(row)));
             }
         }
-        table.put("label", rows().map(|row| &self.classes.names[self.label(row, 0.0)]));
+        table.put("label", rows().map(|row| Some(&self.classes.names[self.known_label(row)?])));
         for (scores, class) in self.scores.columns().into_iter().zip(&self.classes.names) {
             let name =
                 if self.classes.positive.is_some() { "score".into() } else { format!("score_{class}") };

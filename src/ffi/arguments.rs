@@ -105,6 +105,10 @@ pub(super) fn item<'a, T>(items: &'a [T], index: usize, noun: &str) -> Result<&'
     })
 }
 
+pub(super) fn class_index(class: Option<usize>) -> i32 {
+    class.map_or(-1, |class| class as i32)
+}
+
 pub(super) fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', "\\0")).unwrap_or_default()
 }

@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::arguments::{Text, fill, give, give_sizes, required};
+use super::arguments::{Text, class_index, fill, give, give_sizes, required};
 use super::context::limen_context;
 use super::guard::{guard, guard_report, guard_verb};
 use super::matrix::RawMatrix;
@@ -150,7 +150,7 @@ pub unsafe extern "C" fn limen_data_labels(
 ) -> limen_status {
     guard(ctx, |_| {
         let data = &required(data, "data")?.inner;
-        let labels = data.labels()?.map(|class| class.map_or(-1, |class| class as i32));
+        let labels = data.labels()?.map(class_index);
         // SAFETY: the caller promises that `out` holds `length` items.
         unsafe { fill(out, length, data.rows(), labels) }
     })

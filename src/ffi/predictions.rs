@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use libc::c_char;
 
-use super::arguments::{Text, c_string, fill, give, give_sizes, item, required};
+use super::arguments::{Text, c_string, class_index, fill, give, give_sizes, item, required};
 use super::context::limen_context;
 use super::data::limen_data;
 use super::guard::{guard, guard_report, guard_verb};
@@ -128,6 +128,7 @@ pub unsafe extern "C" fn limen_predictions_scores(
 }
 
 /// Copies each row's label to `out`, which holds `length` items, as an index for limen_predictions_class.
+/// It is -1 for a row of weight 0 that limen_cv could not score.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_predictions_labels(
     ctx: Option<&mut limen_context>,
@@ -138,7 +139,7 @@ pub unsafe extern "C" fn limen_predictions_labels(
     guard(ctx, |_| {
         let predictions = &required(predictions, "predictions")?.inner;
         // SAFETY: the caller promises that `out` holds `length` items.
-        unsafe { fill(out, length, predictions.rows(), predictions.labels().map(|class| class as i32)) }
+        unsafe { fill(out, length, predictions.rows(), predictions.labels().map(class_index)) }
     })
 }
 

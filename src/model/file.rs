@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Fitted, Model};
 use crate::base::wording::quoted;
 use crate::base::{Error, ErrorKind, Job, Result};
-use crate::data::{Classes, Column, Schema};
+use crate::data::{Classes, Schema, encoded_width};
 use crate::recipe::table;
 use crate::steps::learn::Shape;
 use crate::steps::{Role, Step, from_bytes, to_bytes};
@@ -53,10 +53,9 @@ pub fn encode(model: &Model) -> Result<Vec<u8>> {
 }
 
 pub fn decode(bytes: &[u8], job: &Job) -> Result<Model> {
-    let width = |schema: &Schema| schema.columns.iter().map(Column::encoded_width).sum::<usize>();
     let Contents { recipe, schema, classes, transforms, learner } =
         from_bytes(unwrap(bytes)?, |contents: &Contents| {
-            contents.classes.is_sound() && width(&contents.schema) > 0
+            contents.classes.is_sound() && encoded_width(&contents.schema.columns) > 0
         })?;
     let restore_transform = |saved: &SavedStep| match table::find(&saved.step) {
         Some(step @ Step { role: Role::Transform { restore, .. }, .. }) => {
@@ -68,7 +67,11 @@ pub fn decode(bytes: &[u8], job: &Job) -> Result<Model> {
     let Some(step @ Step { role: Role::Learner { restore, .. }, .. }) = table::find(&learner.step) else {
         return Err(unknown(&learner));
     };
-    let state = restore(&learner.state, Shape { columns: width(&schema), classes: classes.count() }, job)?;
+    let state = restore(
+        &learner.state,
+        Shape { columns: encoded_width(&schema.columns), classes: classes.count() },
+        job,
+    )?;
     Ok(Model { recipe, schema, classes, transforms, learner: Fitted { step, state } })
 }
 

@@ -5,7 +5,7 @@ pub mod file;
 use ndarray::Array2;
 
 use crate::base::{Error, Job, Result};
-use crate::data::{Classes, Data, Features, Schema, Unseen};
+use crate::data::{Classes, Data, Features, Schema, Unseen, encoded_names, encoded_width};
 use crate::evaluate::Predictions;
 use crate::report::Report;
 use crate::steps::Step;
@@ -50,7 +50,7 @@ impl Model {
     pub(crate) fn score(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Array2<f64>, Unseen)> {
         // Transformed rows are held only this many values at a time.
         const BATCH: usize = 1 << 23;
-        let width = self.schema.columns.iter().map(crate::data::Column::encoded_width).sum::<usize>();
+        let width = encoded_width(&self.schema.columns);
         let (mut scores, mut all_unseen) =
             (Array2::zeros((0, self.classes.score_columns())), Unseen::default());
         for rows in rows.chunks(BATCH.div_ceil(width)) {
@@ -86,16 +86,15 @@ impl Model {
         report
     }
 
-    pub(crate) fn inspect(&self) -> Report {
-        let columns = self.schema.columns.iter().enumerate().flat_map(|(position, column)| {
+    pub(crate) fn inspect(&self, job: &Job) -> Result<Report> {
+        let slopes = self.schema.columns.iter().enumerate().flat_map(|(position, column)| {
             let slope: f64 =
                 self.transforms.iter().map(|transform| transform.state.slope(position)).product();
-            column.encoded_names().into_iter().map(move |name| (name, slope))
+            std::iter::repeat_n(slope, column.encoded_width())
         });
+        let columns = encoded_names(&self.schema.columns).into_iter().zip(slopes).collect();
         let mut report = self.summary();
-        self.learner
-            .state
-            .report_tables(&Legend { classes: &self.classes, columns: columns.collect() }, &mut report);
-        report
+        self.learner.state.report_tables(&Legend { classes: &self.classes, columns }, &mut report, job)?;
+        Ok(report)
     }
 }

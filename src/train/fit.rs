@@ -1,6 +1,6 @@
 //! Fitting a whole recipe to some rows.
 
-use crate::base::{Error, Job, Result, Stream};
+use crate::base::{Job, Result, Stream};
 use crate::data::{Data, Examples, Schema};
 use crate::model::{Fitted, Model};
 use crate::recipe::{Preparer, Recipe};
@@ -21,9 +21,6 @@ pub fn fit(data: &Data, rows: impl Iterator<Item = usize>, recipe: &Recipe, job:
     }
     examples.require_finite(learner.step.name, job)?;
     examples.features = examples.features.encoded(job)?;
-    if examples.features.columns.is_empty() {
-        return Err(Error::data("no feature column has any value in the training rows"));
-    }
     let learner = Fitted { step: learner.step, state: learner.built.fit(&examples, job)? };
     Ok(Model { recipe: recipe.to_string(), schema, classes: examples.classes, transforms, learner })
 }

@@ -26,7 +26,7 @@ pub fn fit(context: &mut Context, data: &Data, recipe: &str, options: &str) -> R
 
 /// Reports what a model learnt.
 pub fn inspect(context: &mut Context, model: &Model, options: &str) -> Result<Report> {
-    INSPECT.report(context, options, |_, _| Ok(model.inspect()))
+    INSPECT.report(context, options, |_, job| model.inspect(job))
 }
 
 /// The data in the columns that the model's learner sees.

@@ -33,5 +33,5 @@ pub fn set(context: &mut Context, options: &str) -> Result<Report> {
         .with_value("seed", context.seed as f64)
         .with_value("threads", context.threads)
         .with_value("memory_mb", context.memory_mb)
-        .with_value("simd", Level::current().name()))
+        .with_value("simd", Level::choose(&context.simd).name()))
 }

@@ -91,6 +91,9 @@ impl Body<'_> {
                 .any(|column| column.is_numeric() && column.notation_is_certainly_other)
         {
             notation.decimal = ',';
+            if self.layout.separator == b',' {
+                self.job.warn("quoted cells such as `1,5` are read with a decimal comma; if they are text, use `categorical=`");
+            }
             numbers.clear();
             (rows, numbers) = self.read_numbers(notation)?;
         }
@@ -119,6 +122,7 @@ impl Body<'_> {
             if let Some(numbers) = &mut columns[column] {
                 numbers.push(text, notation, row_start);
             }
+            0
         })?;
         Ok((rows, columns))
     }
@@ -131,8 +135,12 @@ impl Body<'_> {
             cells.iter().zip(self.roles).map(|column| is_wanted(column).then(Coder::default)).collect();
         if coders.iter().any(Option::is_some) {
             self.for_each_cell(|column, text, _| {
-                if let Some(coder) = &mut coders[column] {
-                    coder.push((!is_missing(text)).then(|| unescaped(text)));
+                // A new level is held several times over while the levels are sorted.
+                let cell = (!is_missing(text)).then(|| unescaped(text));
+                if coders[column].as_mut().is_some_and(|coder| coder.push(cell)) {
+                    3 * text.len() + 200
+                } else {
+                    0
                 }
             })?;
         }
@@ -151,34 +159,41 @@ impl Body<'_> {
         Ok(())
     }
 
-    /// Calls `visit` with each cell's column, its text and the byte at which its row starts. Returns the rows.
-    fn for_each_cell(&self, mut visit: impl FnMut(usize, &str, usize)) -> Result<usize> {
+    /// Calls `visit` with each cell's column, its text and the byte at which its row starts, and counts
+    /// the bytes that it says it kept. Returns the number of rows.
+    fn for_each_cell(&self, mut visit: impl FnMut(usize, &str, usize) -> usize) -> Result<usize> {
         let width = self.roles.len();
         let mut records = Records::new(self.text, self.layout.data_start, self.layout.separator);
-        let mut rows = 0;
+        let (mut rows, mut held, mut has_warned) = (0, self.text.len(), false);
         while records.advance()? {
-            let mut cells = records.cells();
-            let visited = cells
-                .by_ref()
-                .take(width)
-                .enumerate()
-                .map(|(column, text)| visit(column, text, records.start))
-                .count();
+            let (mut cells, mut visited) = (records.cells(), 0);
+            for text in cells.by_ref().take(width) {
+                // Each value stands in its column and then in the table.
+                held += 2 * size_of::<f64>() + visit(visited, text, records.start);
+                visited += 1;
+            }
             if visited < width || cells.any(|extra| !extra.is_empty()) {
                 let (line, found) = (records.line(), counted(records.cells().count(), "cell"));
                 return Err(Error::data(format!(
                     "line {line} has {found}, but the table has {}",
                     counted(width, "column")
                 ))
-                .try_this(
-                    "give every row all its cells, and put quotes around text that holds the separator",
+                .try_this("give every row all its cells, and quote text that holds the separator"));
+            }
+            if !has_warned
+                && rows > 0
+                && (records.follows_empty_row || (width == 1 && records.follows_empty_line()))
+            {
+                has_warned = true;
+                let line = records.line();
+                self.job.warn(format!(
+                    "empty rows are skipped, the first before line {line}; to keep one, write `NA` in it"
                 ));
             }
             rows += 1;
-            if rows % (1 + (1 << 16) / width) == 0 {
+            if rows % (1 + (1 << 14) / width) == 0 {
                 self.job.checkpoint()?;
-                self.job
-                    .afford((rows * width * size_of::<f64>()) as f64, &format!("the first {rows} rows"))?;
+                self.job.afford(held as f64, &format!("reading the first {rows} rows"))?;
             }
         }
         Ok(rows)
@@ -209,7 +224,11 @@ impl Body<'_> {
             return self.refuse_ambiguous(column, &numbers.other_notation);
         }
         let problem = format!("but the file's decimal mark is `{}`", notation.decimal);
-        let remedy = "use one mark throughout; naming it with `decimal=` lets the other group thousands";
+        let remedy = if notation.grouped {
+            "the other mark may only group thousands, in threes"
+        } else {
+            "use one mark throughout; naming it with `decimal=` lets the other group thousands"
+        };
         self.refuse(column, &numbers.other_notation, &problem, remedy)
     }
 

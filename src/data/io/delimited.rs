@@ -54,6 +54,12 @@ pub fn read(bytes: Vec<u8>, settings: &Settings, job: &Job) -> Result<(Data, Str
         true => error,
         false => error.within("read as having no header (see `header=`)"),
     })?;
+    if layout.titles > 0 && !layout.has_header {
+        job.warn(format!(
+            "the text in the first {} is skipped as a title, not read as data or a header",
+            if layout.titles == 1 { "line".into() } else { counted(layout.titles, "line") }
+        ));
+    }
     if layout.has_row_names && roles[0] == Role::Feature {
         roles[0] = if roles.contains(&Role::Id) { Role::Ignored } else { Role::Id };
     }
@@ -85,11 +91,15 @@ fn decode<'a>(bytes: &'a [u8], settings: &Settings) -> Result<Cow<'a, str>> {
     match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
         None => Ok(text),
         Some(at) => {
-            let fault = if text[at..].starts_with('\0') { "has a zero byte, so it is" } else { "is" };
+            let (fault, likely) = if text[at..].starts_with('\0') {
+                ("has a zero byte, so it is", "utf-16")
+            } else {
+                ("is", "windows-1252")
+            };
             Err(Error::data(format!("line {} {fault} not {} text", line_at(&text, at), used.name()))
-                .try_this(
-                    "name the file's encoding, as in `encoding=\"windows-1252\"`, or save it as CSV in UTF-8",
-                ))
+                .try_this(format!(
+                    "name the file's encoding, as in `encoding=\"{likely}\"`, or save it as CSV in UTF-8"
+                )))
         }
     }
 }

@@ -90,7 +90,12 @@ impl Layout {
             let mut row_names = std::collections::HashSet::new();
             // A lone column of `1,5` or `male single` looks just the same, unless R's quotes are there.
             let could_be_one_column = width == 2 && known.is_none() && !text[first.start..].starts_with('"');
-            if could_be_one_column || !rest.iter().all(|record| row_names.insert(&record.cells[0])) {
+            let is_fraction = |cell: &str| is_number(cell) && cell.contains(['.', ',']);
+            if could_be_one_column
+                || !rest
+                    .iter()
+                    .all(|record| !is_fraction(&record.cells[0]) && row_names.insert(&record.cells[0]))
+            {
                 return Err(short_header(line, names.len(), width));
             }
             names.insert(0, String::new());
@@ -167,6 +172,9 @@ fn count_titles(records: &[Record], width: usize, header: Option<bool>) -> usize
         record.filled() < width && !record.cells[0].is_empty() && !is_number(&record.cells[0])
     };
     let short = records.iter().take_while(|record| is_short(record)).count();
+    if header == Some(false) {
+        return records[..short].iter().take_while(|record| record.cells.len() == 1).count();
+    }
     let is_header_at = |at: usize| match &records[at..] {
         [first, rest @ ..] => {
             header == Some(true) && first.filled() == width && !first.holds_a_number()
@@ -191,7 +199,11 @@ fn stands_over_numbers(first: &Record, rest: &[Record]) -> bool {
 /// The first row is the header unless it holds a number; `None` where it holds one and still looks like names.
 fn is_header(first: &Record, rest: &[Record]) -> Option<bool> {
     if !first.holds_a_number() {
-        return Some(true);
+        // With only `NA` or `?` above its numbers, it could be a row of data with gaps.
+        let is_gap = |column: usize| {
+            !first.cells[column].is_empty() && is_missing(&first.cells[column]) && is_numeric(rest, column)
+        };
+        return (stands_over_numbers(first, rest) || !(0..first.cells.len()).any(is_gap)).then_some(true);
     }
     let cells =
         || first.cells.iter().enumerate().filter(|(_, cell)| Notation::PLAIN.read(cell) != Cell::Missing);

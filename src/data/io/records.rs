@@ -12,6 +12,8 @@ pub struct Records<'a> {
     record: StringRecord,
     /// The byte at which the current record starts.
     pub start: usize,
+    /// Whether a row of empty cells, as opposed to an empty line, was skipped on the way to it.
+    pub follows_empty_row: bool,
 }
 
 impl<'a> Records<'a> {
@@ -22,11 +24,20 @@ impl<'a> Records<'a> {
             .has_headers(false)
             .flexible(true)
             .from_reader(&text.as_bytes()[from..]);
-        Self { text, from, separator, reader, record: StringRecord::new(), start: from }
+        Self {
+            text,
+            from,
+            separator,
+            reader,
+            record: StringRecord::new(),
+            start: from,
+            follows_empty_row: false,
+        }
     }
 
     /// Moves to the next record that is not blank, if there is one.
     pub fn advance(&mut self) -> Result<bool> {
+        self.follows_empty_row = false;
         loop {
             let before = self.position();
             if !self.reader.read_record(&mut self.record).map_err(Error::internal)? {
@@ -42,6 +53,7 @@ impl<'a> Records<'a> {
             if self.cells().any(|cell| !cell.is_empty()) {
                 return Ok(true);
             }
+            self.follows_empty_row |= !raw.trim_matches([' ', '\r', '\n']).is_empty();
         }
     }
 
@@ -54,6 +66,11 @@ impl<'a> Records<'a> {
             let unquoted = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
             unquoted.filter(|_| !cell.starts_with('"')).map_or(trimmed, str::trim)
         })
+    }
+
+    pub fn follows_empty_line(&self) -> bool {
+        let before = &self.text[..self.start];
+        ["\n\n", "\r\r", "\n\r\n"].iter().any(|ending| before.ends_with(ending))
     }
 
     pub fn line(&self) -> usize {

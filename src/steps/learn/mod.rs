@@ -30,7 +30,7 @@ pub trait Classifier: Send + Sync {
     fn report_values(&self, report: &mut Report);
 
     /// Adds the tables that `inspect` reports.
-    fn report_tables(&self, legend: &Legend, report: &mut Report);
+    fn report_tables(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()>;
 
     fn save(&self) -> Result<Vec<u8>>;
 }

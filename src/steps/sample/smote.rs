@@ -39,14 +39,14 @@ fn build(settings: &Settings) -> Result<Box<dyn Sampler>> {
 impl Sampler for Smote {
     fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
         let classes = examples.by_class();
-        let largest = (0..classes.len()).rev().max_by_key(|&class| classes[class].len()).unwrap_or_default();
+        let largest = classes.iter().map(Vec::len).max().unwrap_or_default();
         // The nudge keeps 0.29 × 100 from rounding down to 28.
-        let wanted = (self.ratio * classes[largest].len() as f64 * (1.0 + 1e-14)).floor();
+        let wanted = (self.ratio * largest as f64 * (1.0 + 1e-14)).floor();
         let growing = || {
             classes
                 .iter()
                 .enumerate()
-                .filter(|&(class, rows)| class != largest && (rows.len() as f64) < wanted)
+                .filter(|(_, rows)| (rows.len() as f64) < wanted && rows.len() < largest)
         };
         let added: f64 = growing().map(|(_, rows)| wanted - rows.len() as f64).sum();
         let bytes_a_row = size_of::<Synthetic>() + size_of::<f64>() * (examples.features.columns.len() + 6);
@@ -54,7 +54,7 @@ impl Sampler for Smote {
             .map_err(|error| error.try_this("lower `ratio=`"))?;
         if added == 0.0 {
             job.warn(format!(
-                "`smote` added no rows: every class already has {} of the largest one's",
+                "`smote` added no rows: no smaller class is short of `ratio={}`",
                 spelled(self.ratio)
             ));
         }
@@ -98,7 +98,7 @@ fn synthesize(
     let sources: Vec<usize> = (0..rows.len()).filter(|&source| quotas[source] > 0).collect();
     let neighbors = match k.min(rows.len() - 1) {
         0 => ndarray::Array2::zeros((sources.len(), 1)),
-        k => nearest(Level::current(), class.encoded(job)?.matrix(), &sources, k, job)?,
+        k => nearest(Level::choose(job.simd), class.encoded(job)?.matrix(), &sources, k, job)?,
     };
     for (&source, neighbors) in sources.iter().zip(neighbors.rows()) {
         let categories = class.columns.iter().enumerate().filter(|(_, column)| !column.is_number());

@@ -22,7 +22,7 @@ pub fn fit(examples: &Examples, choose: fn(Moments) -> (f64, f64), job: &Job) ->
     let (origins, units) = columns
         .map(|(column, moments)| match choose(moments) {
             _ if !column.is_number() => (0.0, 1.0),
-            (origin, unit) if unit > 0.0 => (origin, unit),
+            (origin, unit) if unit > 0.0 && origin.is_finite() => (origin, unit),
             _ => (0.0, f64::INFINITY),
         })
         .unzip();

@@ -17,6 +17,6 @@ struct MinMax;
 
 impl Transformer for MinMax {
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>> {
-        affine::fit(examples, |column| (column.min, column.max - column.min), job)
+        affine::fit(examples, |column| (column.min, (column.max - column.min).min(f64::MAX)), job)
     }
 }

@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use super::solver::Solution;
+use super::solver::{Ending, Solution};
 use crate::base::{Job, Result};
 use crate::compute::{Expansion, Kernel, Level, Space, Term, row_of};
 use crate::data::{Examples, Origin};
@@ -91,7 +91,7 @@ pub fn assemble(
         objective: solution.objective,
         squared_norm: solution.squared_norm,
         iterations: solution.iterations,
-        converged: solution.converged,
+        converged: solution.ending == Ending::Converged,
     });
     let (classes, origins) = (examples.classes.count(), crate::data::pick(&examples.origins, &rows));
     Saved { space, classes, machines: machines.collect(), origins, vectors, single_precision }.ready(job)
@@ -147,7 +147,7 @@ impl Saved {
 
 impl Classifier for Fitted {
     fn score(&self, rows: ArrayView2<f64>, job: &Job) -> Result<Array2<f64>> {
-        const STRIP: usize = 256;
+        const STRIP: usize = 64;
         let biases: Vec<f64> = self.saved.machines.iter().map(|machine| machine.bias).collect();
         let columns = if biases.len() == 1 { 1 } else { self.saved.classes };
         job.afford(rows.nrows() as f64 * (columns * size_of::<f64>()) as f64, "the scores")?;
@@ -158,10 +158,10 @@ impl Classifier for Fitted {
         };
         match &self.scorer {
             Scorer::Single(expansion) => {
-                expansion.evaluate(Level::current(), (rows, &all), scores.view_mut(), tally, job)?
+                expansion.evaluate(Level::choose(job.simd), (rows, &all), scores.view_mut(), tally, job)?
             }
             Scorer::Double(expansion) => {
-                expansion.evaluate(Level::current(), (rows, &all), scores.view_mut(), tally, job)?
+                expansion.evaluate(Level::choose(job.simd), (rows, &all), scores.view_mut(), tally, job)?
             }
             Scorer::Hyperplanes => {
                 let strips =
@@ -187,8 +187,14 @@ impl Classifier for Fitted {
         self.saved.report_values(report);
     }
 
-    fn report_tables(&self, legend: &Legend, report: &mut Report) {
+    fn report_tables(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
+        const BYTES_A_LINE: usize = 400;
+        let weights = if self.saved.is_linear() { self.saved.vectors.len() } else { 0 };
+        let lines =
+            weights + self.saved.machines.iter().map(|machine| 1 + machine.terms.len()).sum::<usize>();
+        job.afford(lines as f64 * BYTES_A_LINE as f64, &format!("a report of {lines} lines"))?;
         self.saved.report_tables(legend, report);
+        Ok(())
     }
 
     fn save(&self) -> Result<Vec<u8>> {

@@ -21,7 +21,7 @@ use crate::base::{Error, Job, Result};
 use crate::compute::{Kernel, Level, Space, moments};
 use crate::data::Examples;
 use crate::steps::{Role, Step};
-use solver::{Solution, Solver};
+use solver::{Ending, Solution, Solver};
 
 pub const STEP: Step = Step {
     name: "svm",
@@ -112,11 +112,19 @@ impl Learner for Svm {
             ))
             .try_this("check that `label=` names a column of classes"));
         }
+        let (rows, columns) = examples.features.matrix().dim();
+        let machines = voting::pairs(classes.len()).count();
+        // A machine's records, its w, and a line of decisions for each strip of rows that is being scored.
+        let bytes_a_machine = 2000 + if self.kernel == Kernel::Linear { 8 * columns } else { 0 };
+        job.afford(
+            machines as f64 * bytes_a_machine as f64,
+            &format!("a machine for each pair of {} classes", classes.len()),
+        )?;
         let space = self.space(examples, job)?;
         let memory_mb = job.memory_mb() as f64;
         let cache_mb = self.cache_mb.unwrap_or((memory_mb / 4.0).min(1024.0)).min(memory_mb / 2.0);
         let solver = Solver::new(
-            Level::current(),
+            Level::choose(job.simd),
             &space,
             examples,
             (self.c, self.tolerance),
@@ -127,12 +135,13 @@ impl Learner for Svm {
         // The largest pairs go first, so that no thread is left alone with one at the end.
         let mut pairs: Vec<[usize; 2]> = voting::pairs(classes.len()).collect();
         pairs.sort_by_key(|pair| std::cmp::Reverse(classes[pair[0]].len() + classes[pair[1]].len()));
-        let solutions = job.tasks(pairs.len(), |job, arena, index| {
+        let bytes_a_pair = (2 * rows / classes.len() * (16 * columns + 100)) as f64;
+        let solutions = job.tasks(pairs.len(), bytes_a_pair, |job, arena, index| {
             solver.solve(pairs[index].map(|class| classes[class].as_slice()), arena, job).map_err(|error| {
                 match classes.len() {
                     2 => error,
                     _ => error.within(format!(
-                        "the classes {}",
+                        "between {}",
                         listed(pairs[index].map(|class| examples.classes.name_in_steps(class)))
                     )),
                 }
@@ -141,10 +150,17 @@ impl Learner for Svm {
         drop(solver);
         let mut solved: Vec<([usize; 2], Solution)> = pairs.into_iter().zip(solutions).collect();
         solved.sort_by_key(|(pair, _)| *pair);
-        if solved.iter().any(|(_, solution)| !solution.converged) {
-            job.warn(
-                "`svm` stopped before it converged; put `standardize` first, lower `c` or raise `tolerance`",
-            );
+        for (_, solution) in &solved {
+            let cause = match solution.ending {
+                Ending::Converged => continue,
+                Ending::OutOfSteps => {
+                    "it ran out of steps; unscaled columns (see `standardize`) and a large `c` slow it"
+                }
+                Ending::Rounding => {
+                    "rounding errors exceed `tolerance`; raise that, scale the columns or lower `c`"
+                }
+            };
+            job.warn(format!("`svm` stopped before it converged: {cause}"));
         }
         fitted::assemble(space, examples, solved.into_iter().map(|(_, solution)| solution).collect(), job)
     }
@@ -163,12 +179,13 @@ impl Svm {
             *gamma = self.gamma.unwrap_or(if varies { 1.0 / variance } else { 1.0 });
             if !gamma.is_normal() {
                 return Err(Error::data(format!(
-                    "the kernel's gamma comes to {gamma:e}, which is out of range"
+                    "the kernel's gamma is too {} to compute with",
+                    if *gamma < 1.0 { "small" } else { "large" }
                 ))
                 .try_this("put `standardize` before `svm`, and check any `gamma=` or `sigma=`"));
             }
         }
-        if matches!(kernel, Kernel::Sigmoid { .. } | Kernel::Poly { coef0: ..0.0, .. }) {
+        if !kernel.is_definite() {
             job.warn("this kernel breaks Mercer's condition, so `svm` may stop at a local optimum; `kernel=rbf` cannot");
         }
         if !self.idle.is_empty() {

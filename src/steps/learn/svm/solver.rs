@@ -15,6 +15,8 @@ use crate::data::{Examples, pick};
 /// Past this squared length, `f32` loses the distance between two close points.
 const REMOTE: f64 = 1e6;
 
+const SCALE_FIRST: &str = "put `standardize` before `svm`, or lower `degree`, `gamma` or `c`";
+
 /// What all the pairs of classes share.
 pub struct Solver<'a> {
     level: Level,
@@ -35,9 +37,17 @@ pub struct Solution {
     /// ‖w‖² = ΣΣ βᵢβⱼK(xᵢ, xⱼ)
     pub squared_norm: f64,
     pub iterations: usize,
-    pub converged: bool,
+    pub ending: Ending,
     /// Whether scores computed in `f32` are within the tolerance.
     pub single_suffices: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    Converged,
+    OutOfSteps,
+    /// Rounding errors in `f64` are as large as the tolerance.
+    Rounding,
 }
 
 /// A row with β ≠ 0, and its score.
@@ -98,9 +108,11 @@ impl<'a> Solver<'a> {
             Some(points) => self.in_single(&mut problem, points, arena, job)?,
             None => Attempt::TooRough,
         };
-        if attempt != Attempt::Solved {
-            self.in_double(&mut problem, arena, job)?;
-        }
+        let ending = if attempt == Attempt::Solved {
+            Ending::Converged
+        } else {
+            self.in_double(&mut problem, arena, job)?
+        };
         let (dual, bias) = (&problem.dual, problem.dual.bias());
         let (total, squared_norm) = problem.total_and_squared_norm();
         if !(bias + total + squared_norm).is_finite() {
@@ -117,7 +129,7 @@ impl<'a> Solver<'a> {
             objective: total - squared_norm / 2.0,
             squared_norm,
             iterations: problem.steps,
-            converged: dual.extremes().gap() < self.tolerance,
+            ending,
             single_suffices: attempt != Attempt::TooRough,
         })
     }
@@ -192,7 +204,7 @@ impl<'a> Solver<'a> {
             .fold(0.0, f64::max))
     }
 
-    fn in_double(&self, problem: &mut Problem, arena: &mut Buffer<f64>, job: &Job) -> Result<()> {
+    fn in_double(&self, problem: &mut Problem, arena: &mut Buffer<f64>, job: &Job) -> Result<Ending> {
         let size = problem.rows.len();
         let points = Points::<f64>::new(self.space, self.examples.features.matrix(), &problem.rows, job)?;
         let largest_value = (0..size).map(|i| points.diagonal(i).abs()).fold(0.0, f64::max);
@@ -204,28 +216,44 @@ impl<'a> Solver<'a> {
         problem.dual.residuals[..size].copy_from_slice(&problem.signs);
         rows.add_to(&mut problem.dual.residuals, &terms, job)?;
         let is_hard = self.c.is_infinite();
-        loop {
-            let may_go_on = problem.advance(
-                &mut rows,
-                self.tolerance,
-                if is_hard { size.max(1000) } else { usize::MAX },
-                job,
-            )?;
+        let slice = if is_hard { size.max(1000) } else { usize::MAX };
+        let is_solved = loop {
+            let may_go_on = problem.advance(&mut rows, self.tolerance, slice, job)?;
             let gap = problem.dual.extremes().gap();
+            if gap.is_finite() && gap < self.tolerance {
+                break true;
+            }
             // With a gap of 2 or more, no w₀ puts every row on its own side.
-            if is_hard
-                && gap >= self.tolerance
-                && (!problem.stretch(largest_value) || (!may_go_on && gap >= 2.0))
-            {
-                return Err(Error::data(
-                    "the classes are not separable with this kernel, so there is no hard margin",
-                )
-                .try_this("use a finite `c`, such as `c=10`"));
+            if is_hard && (!problem.stretch(largest_value) || (!may_go_on && gap >= 2.0)) {
+                return Err(self.no_hard_margin());
             }
-            if gap < self.tolerance || !may_go_on {
-                return Ok(());
+            if !may_go_on {
+                break false;
             }
+        };
+        // Each term βⱼK(xᵢ, xⱼ) of a residual is off by about ε·|βⱼ|·√(KᵢᵢKⱼⱼ).
+        let squares = problem.support().map(|j| problem.dual.beta[j].powi(2) * points.diagonal(j).abs());
+        let noise = f64::EPSILON * (squares.sum::<f64>() * largest_value).sqrt();
+        if noise > 0.5 {
+            return Err(Error::data("the kernel's values are so large that rounding swamps the scores")
+                .try_this(SCALE_FIRST));
         }
+        Ok(match is_solved {
+            true if noise < self.tolerance => Ending::Converged,
+            false if problem.steps >= problem.step_limit() => Ending::OutOfSteps,
+            _ => Ending::Rounding,
+        })
+    }
+
+    fn no_hard_margin(&self) -> Error {
+        if !self.space.kernel.is_definite() {
+            return Error::data("the classes are not separable by a hard margin, which this indefinite kernel leaves unbounded")
+                .try_this("use a finite `c`, such as `c=10`");
+        }
+        Error::data("the classes are not separable with this kernel, or only by a margin too thin to find")
+            .try_this(
+                "use a finite `c`, such as `c=10`; if the columns differ in scale, put `standardize` first",
+            )
     }
 }
 
@@ -241,6 +269,10 @@ impl Problem {
         terms.fold((0.0, 0.0), |sums, term| (sums.0 + term.0, sums.1 + term.1))
     }
 
+    fn step_limit(&self) -> usize {
+        (100 * self.rows.len()).max(10_000_000)
+    }
+
     /// Takes up to `steps` steps towards `gap`. Returns whether more steps are allowed and could help.
     fn advance<T: Real>(
         &mut self,
@@ -249,7 +281,7 @@ impl Problem {
         steps: usize,
         job: &Job,
     ) -> Result<bool> {
-        let limit = (100 * self.rows.len()).max(10_000_000);
+        let limit = self.step_limit();
         let steps = steps.min(limit.saturating_sub(self.steps));
         let taken = descend(&mut self.dual, rows, Goal { gap, steps }, job)?;
         self.steps += taken;
@@ -276,6 +308,5 @@ impl Problem {
 }
 
 fn overflow() -> Error {
-    Error::data("the kernel's values overflow")
-        .try_this("put `standardize` before `svm`, or lower `degree`, `gamma` or `c`")
+    Error::data("the kernel's values overflow").try_this(SCALE_FIRST)
 }

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use super::solver::{Solution, Solver};
+use super::solver::{Ending, Solution, Solver};
 use crate::base::{Context, Result};
 use crate::compute::{Buffer, Kernel, Level, Space, testing};
 use crate::data::{Classes, Column, Examples, Features, Origin};
@@ -48,7 +48,7 @@ struct Setup {
 
 impl Setup {
     fn new(kernel: Kernel, c: f64) -> Self {
-        Self { level: Level::current(), kernel, c, tolerance: TOLERANCE, threads: 1, cache_bytes: 1 << 30 }
+        Self { level: Level::choose(""), kernel, c, tolerance: TOLERANCE, threads: 1, cache_bytes: 1 << 30 }
     }
 
     fn solve(self, examples: &Examples) -> Result<Solution> {
@@ -70,7 +70,7 @@ impl Setup {
             self.level.name()
         );
         let solution = self.solve(examples).unwrap();
-        assert!(solution.converged, "{case}");
+        assert!(solution.ending == Ending::Converged, "{case}");
         let mut beta = vec![0.0; examples.rows()];
         solution.support.iter().for_each(|support| beta[support.row] = support.beta);
         let total: f64 = beta.iter().map(|beta| beta.abs()).sum();
