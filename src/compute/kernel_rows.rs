@@ -116,6 +116,23 @@ impl<'a, T: Real> KernelRows<'a, T> {
         Some(&self.arena[self.slot_of[row]? as usize * stride..][..stride])
     }
 
+    /// As [`stored`](Self::stored), for a row of a resident matrix that has been stored.
+    #[inline(always)]
+    pub(super) fn resident(&self, row: usize) -> Result<&[T]> {
+        self.stored(row).ok_or_else(|| Error::internal("a kernel row is not resident"))
+    }
+
+    /// The values among `chosen` rows of a resident matrix, each row from its diagonal on.
+    pub fn upper_triangle(&mut self, chosen: &[usize], job: &Job) -> Result<Vec<Vec<f64>>> {
+        let missing: Vec<usize> = chosen.iter().copied().filter(|&row| self.slot_of[row].is_none()).collect();
+        self.store(&missing, job)?;
+        let from_diagonal = |at: usize| {
+            self.resident(chosen[at])
+                .map(|row| chosen[at..].iter().map(|&column| row[column].into()).collect())
+        };
+        (0..chosen.len()).map(from_diagonal).collect()
+    }
+
     /// The row as the whole matrix stores it, if it does.
     pub(super) fn inherited(&self, row: usize) -> Option<&'a [T]> {
         let whole = self.whole.as_ref()?;

@@ -13,12 +13,14 @@ pub trait Real:
 {
     /// Coordinates are clamped to this, so that a sum of their squares stays finite.
     const FARTHEST: f64;
+    const EPSILON: f64;
 
     fn of(value: f64) -> Self;
 }
 
 impl Real for f32 {
     const FARTHEST: f64 = 1e15;
+    const EPSILON: f64 = f32::EPSILON as f64;
 
     #[inline(always)]
     fn of(value: f64) -> Self {
@@ -28,6 +30,7 @@ impl Real for f32 {
 
 impl Real for f64 {
     const FARTHEST: f64 = 1e150;
+    const EPSILON: f64 = f64::EPSILON;
 
     #[inline(always)]
     fn of(value: f64) -> Self {

@@ -5,6 +5,7 @@
 //! ([`KernelRows`]), scoring ([`Expansion`]) and the neighbour search all run on it.
 
 mod buffer;
+mod cholesky;
 mod exp2;
 mod expansion;
 mod kernel;
@@ -19,6 +20,7 @@ mod sums;
 mod tile;
 
 pub use buffer::Buffer;
+pub use cholesky::Cholesky;
 pub use expansion::{Expansion, Term};
 pub use kernel::{Kernel, Space};
 pub use kernel_rows::{KernelRows, Reuse};

@@ -12,7 +12,7 @@ use pulp::Simd;
 use super::lanes::{Lanes, Real};
 use super::level::Routine;
 use super::{Buffer, KernelRows, padded};
-use crate::base::{Error, Job, Result};
+use crate::base::{Job, Result};
 
 /// Stands in for a curvature that is zero (equal rows) or negative (an indefinite kernel). It shrinks
 /// with the kernel's values, so that tiny units do not slow the steps.
@@ -88,10 +88,10 @@ impl<T: Real> Routine for Smo<'_, '_, T> {
         for steps in 0..most_steps {
             let Some(i) = highest else { return Ok(steps) };
             state.fetch(rows, i, job)?;
-            let (partner, widest) = state.partner(simd, i, resident(rows, i)?);
+            let (partner, widest) = state.partner(simd, i, rows.resident(i)?);
             let Some(j) = partner.filter(|_| steps == 0 || widest >= gap) else { return Ok(steps) };
             state.fetch(rows, j, job)?;
-            let (row_i, row_j) = (resident(rows, i)?, resident(rows, j)?);
+            let (row_i, row_j) = (rows.resident(i)?, rows.resident(j)?);
 
             let curvature = state.diagonal[i].into() + state.diagonal[j].into() - 2.0 * row_i[j].into();
             let best =
@@ -107,11 +107,6 @@ impl<T: Real> Routine for Smo<'_, '_, T> {
         }
         Ok(most_steps)
     }
-}
-
-#[inline(always)]
-fn resident<'a, T: Real>(rows: &'a KernelRows<T>, row: usize) -> Result<&'a [T]> {
-    rows.stored(row).ok_or_else(|| Error::internal("a kernel row is not resident"))
 }
 
 impl<T: Real> State<'_, T> {

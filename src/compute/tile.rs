@@ -1,6 +1,6 @@
 //! Kernel values for a few points against panels of others, held in registers like a matrix product.
 //!
-//! Each value is summed over the features in order, in a lane of its own. So it has the same bits
+//! Each value is summed over the features in a fixed order, in a lane of its own. So it has the same bits
 //! whichever rows and columns are computed with it, and K(p, q) is exactly K(q, p).
 
 use std::f64::consts::LOG2_E;
@@ -14,6 +14,9 @@ use super::points::{PADDING, Panels, Points};
 
 /// The height of a tile. Batches of rows are best a multiple of it.
 pub const ROWS: usize = 6;
+
+/// Features are summed this many at a time, and then the sums are added: long sums round far worse.
+const STRETCH: usize = 128;
 
 /// Panels of about this size stay in the second-level cache while all the rows pass over them.
 const CACHED_BYTES: usize = 200 << 10;
@@ -92,23 +95,32 @@ impl<T: Real> Block<'_, T> {
         out: &mut [&mut [T]],
     ) -> usize {
         let formula = self.points.formula;
-        let mut left: [&[T]; R] = [&[]; R];
+        let mut points: [&[T]; R] = [&[]; R];
         for r in 0..R {
-            left[r] = self.points.point(rows[r]);
+            points[r] = self.points.point(rows[r]);
         }
         let width = V * Lanes::<S, T>::COUNT;
         let panels = Lanes::<S, T>::groups::<V>(self.coordinates).chunks_exact(self.points.dimensions);
         for (index, panel) in panels.enumerate() {
-            let sums = if formula == Formula::GaussianByDifference {
-                tile::<S, T, R, V, true>(simd, left, panel)
-            } else {
-                tile::<S, T, R, V, false>(simd, left, panel)
-            };
-            for r in 0..R {
-                let place =
-                    &mut Lanes::<S, T>::groups_mut::<V>(&mut out[r][self.at + index * width..][..width])[0];
-                for v in 0..V {
-                    place[v] = sums[r][v].raw;
+            for (stretch, features) in panel.chunks(STRETCH).enumerate() {
+                let mut left: [&[T]; R] = [&[]; R];
+                for r in 0..R {
+                    left[r] = &points[r][stretch * STRETCH..];
+                }
+                let sums = if formula == Formula::GaussianByDifference {
+                    tile::<S, T, R, V, true>(simd, left, features)
+                } else {
+                    tile::<S, T, R, V, false>(simd, left, features)
+                };
+                for r in 0..R {
+                    let place =
+                        &mut Lanes::<S, T>::groups_mut::<V>(&mut out[r][self.at + index * width..][..width])
+                            [0];
+                    for v in 0..V {
+                        place[v] =
+                            if stretch == 0 { sums[r][v] } else { sums[r][v] + Lanes::load(simd, &place[v]) }
+                                .raw;
+                    }
                 }
             }
         }

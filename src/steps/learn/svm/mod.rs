@@ -10,6 +10,7 @@ mod descent;
 mod dual;
 mod fitted;
 mod inspect;
+mod newton;
 mod solver;
 #[cfg(test)]
 mod tests;

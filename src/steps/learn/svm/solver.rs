@@ -6,7 +6,7 @@
 
 use ndarray::Array2;
 
-use super::descent::{Goal, descend};
+use super::descent::{Descent, Goal};
 use super::dual::Dual;
 use crate::base::{Error, Job, Result};
 use crate::compute::{Bounds, Buffer, Expansion, Kernel, KernelRows, Level, Points, Real, Reuse, Space};
@@ -58,10 +58,11 @@ pub struct Support {
 }
 
 /// One pair's problem, on its way to a solution.
-struct Problem {
+struct Problem<'a> {
     rows: Vec<usize>,
     signs: Vec<f64>,
     dual: Dual,
+    descent: Descent<'a>,
     steps: usize,
 }
 
@@ -102,8 +103,13 @@ impl<'a> Solver<'a> {
             .zip(&signs)
             .map(|(&row, sign)| sign * (self.c * self.examples.weights[row]).max(f64::MIN_POSITIVE));
         let bounds = limits.map(|limit| Bounds { lower: limit.min(0.0), upper: limit.max(0.0) }).collect();
-        let mut problem =
-            Problem { dual: Dual::new(vec![0.0; rows.len()], bounds, signs.clone()), rows, signs, steps: 0 };
+        let mut problem = Problem {
+            dual: Dual::new(vec![0.0; rows.len()], bounds, signs.clone()),
+            descent: Descent::new(job),
+            rows,
+            signs,
+            steps: 0,
+        };
         let attempt = match &self.single {
             Some(points) => self.in_single(&mut problem, points, arena, job)?,
             None => Attempt::TooRough,
@@ -154,9 +160,9 @@ impl<'a> Solver<'a> {
         job: &Job,
     ) -> Result<Attempt> {
         let mut rows = self.kernel_rows(points, problem.rows.clone(), arena, job)?;
-        let mut target = (0.9 * self.tolerance).max(1e-5);
+        let mut target = (0.75 * self.tolerance).max(1e-5);
         loop {
-            let may_go_on = problem.advance(&mut rows, target, 20 * problem.rows.len() + 20_000, job)?;
+            let may_go_on = problem.advance(&mut rows, target, 20 * problem.rows.len() + 20_000)?;
             let (gap, error) = (problem.dual.extremes().gap(), self.rounding_error(problem, points, job)?);
             // The gap is a difference of two residuals, and the error comes from a sample.
             if gap + 3.0 * error < self.tolerance {
@@ -166,8 +172,8 @@ impl<'a> Solver<'a> {
                 return Ok(Attempt::TooRough);
             }
             if gap < target {
-                target = self.tolerance - 4.0 * error;
-                if target < self.tolerance / 2.0 {
+                target = self.tolerance - 3.5 * error;
+                if target < self.tolerance / 5.0 {
                     return Ok(Attempt::Close);
                 }
             }
@@ -218,7 +224,7 @@ impl<'a> Solver<'a> {
         let is_hard = self.c.is_infinite();
         let slice = if is_hard { size.max(1000) } else { usize::MAX };
         let is_solved = loop {
-            let may_go_on = problem.advance(&mut rows, self.tolerance, slice, job)?;
+            let may_go_on = problem.advance(&mut rows, self.tolerance, slice)?;
             let gap = problem.dual.extremes().gap();
             if gap.is_finite() && gap < self.tolerance {
                 break true;
@@ -257,7 +263,7 @@ impl<'a> Solver<'a> {
     }
 }
 
-impl Problem {
+impl Problem<'_> {
     fn support(&self) -> impl Iterator<Item = usize> {
         (0..self.rows.len()).filter(|&i| self.dual.beta[i] != 0.0)
     }
@@ -274,16 +280,10 @@ impl Problem {
     }
 
     /// Takes up to `steps` steps towards `gap`. Returns whether more steps are allowed and could help.
-    fn advance<T: Real>(
-        &mut self,
-        rows: &mut KernelRows<T>,
-        gap: f64,
-        steps: usize,
-        job: &Job,
-    ) -> Result<bool> {
+    fn advance<T: Real>(&mut self, rows: &mut KernelRows<T>, gap: f64, steps: usize) -> Result<bool> {
         let limit = self.step_limit();
         let steps = steps.min(limit.saturating_sub(self.steps));
-        let taken = descend(&mut self.dual, rows, Goal { gap, steps }, job)?;
+        let taken = self.descent.descend(&mut self.dual, rows, Goal { gap, steps })?;
         self.steps += taken;
         Ok(taken >= steps && self.steps < limit)
     }

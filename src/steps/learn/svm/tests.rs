@@ -157,6 +157,24 @@ fn double_precision_takes_over_where_single_cannot_meet_the_tolerance() {
 }
 
 #[test]
+fn unscaled_columns_and_a_large_c_converge_in_few_steps() {
+    let mut unscaled = examples(4, (400, 6), 0.2, |_, x| x);
+    let stretch = |row: usize, out: &mut [f64]| {
+        (0..6).for_each(|c| out[c] = unscaled.features.row(row)[c] * 6_f64.powi(c as i32))
+    };
+    unscaled.features =
+        Context::testing(1, |job| Features::build(unscaled.features.columns.clone(), 400, job, stretch));
+    let scaled = examples(5, (400, 6), 0.2, |_, x| x);
+    for (examples, kernel, c) in [
+        (&unscaled, Kernel::Linear, 1.0),
+        (&scaled, Kernel::Linear, 1e7),
+        (&scaled, Kernel::Rbf { gamma: 0.01 }, 1e6),
+    ] {
+        assert!(Setup::new(kernel, c).solve_and_check(examples).iterations < 300_000, "{kernel:?}");
+    }
+}
+
+#[test]
 fn the_hard_margin_is_found_or_promptly_refused() {
     for seed in 0..4 {
         let mut clean = examples(seed, (400 << (seed / 3 * 3), 2), 0.0, |_, x| x);
