@@ -161,3 +161,16 @@ fn a_file_past_the_memory_limit_is_refused() {
     std::fs::write(&file, format!("a,b\n{}", "1,2\n".repeat(200_000))).unwrap();
     assert_fails(limen::read_data(&mut context("memory_mb=1"), &file, ""), &["memory limit of 1 MB"]);
 }
+
+#[test]
+fn describe_gives_each_column_the_statistics_of_its_type() {
+    let report =
+        limen::describe(&mut context(""), &read("x,colour\n1,red\n2,blue\n6,red\nNA,NA\n", ""), "").unwrap();
+    let of_x = ["mean", "deviation", "min", "median", "max"]
+        .map(|name| numbers(&report, &format!("columns.{name}"))[0]);
+    assert_close(&of_x, &[3.0, (14.0_f64 / 3.0).sqrt(), 1.0, 2.0, 6.0], 1e-14);
+    assert_eq!(
+        (numbers(&report, "columns.levels")[1], texts(&report, "columns.commonest")),
+        (2.0, vec!["<null>", "red"])
+    );
+}

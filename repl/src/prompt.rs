@@ -11,7 +11,8 @@ use crate::fault::{Fault, Place};
 use crate::lexer::Gatherer;
 use crate::session::Session;
 
-const GREETING: &str = "Start with `d = load \"data.csv\"`. `help` lists the verbs; `quit` or Ctrl-D leaves.";
+const GREETING: &str =
+    "Start with `d = load \"data.csv\"`.\n`help` lists the verbs; `quit` or Ctrl-D leaves.";
 
 pub fn interact(session: &mut Session) -> Result<(), Fault> {
     let unusable = |cause: &dyn std::fmt::Display| Fault::new(format!("cannot use the terminal: {cause}"));

@@ -32,14 +32,18 @@ pub fn statistics(data: &Data, job: &Job) -> Result<Report> {
     let medians = (0..all.len()).map(|position| {
         features.typical(position, &weights).filter(|_| features.columns[position].is_number())
     });
-    let table = columns(data)
-        .with_column("mean", figure(|m| m.mean))
-        .with_column("deviation", figure(|m| m.deviation))
-        .with_column("min", figure(|m| m.min))
-        .with_column("median", medians)
-        .with_column("max", figure(|m| m.max))
-        .with_column("levels", features.columns.iter().map(|column| column.levels.as_ref().map(Vec::len)))
-        .with_column("commonest", commonest);
+    let mut table = columns(data);
+    if features.columns.iter().any(Column::is_number) {
+        table.put("mean", figure(|m| m.mean));
+        table.put("deviation", figure(|m| m.deviation));
+        table.put("min", figure(|m| m.min));
+        table.put("median", medians);
+        table.put("max", figure(|m| m.max));
+    }
+    if !features.columns.iter().all(Column::is_number) {
+        table.put("levels", features.columns.iter().map(|column| column.levels.as_ref().map(Vec::len)));
+        table.put("commonest", commonest);
+    }
     Ok(report(data, Report::new(), table.laid_out(Layout::Whole)))
 }
 
