@@ -168,10 +168,11 @@ impl<'a> Solver<'a> {
             if gap + 3.0 * error < self.tolerance {
                 return Ok(Attempt::Solved);
             }
-            if error >= self.tolerance || (gap >= target && !may_go_on) {
+            let is_reached = gap < target;
+            if error >= self.tolerance || !(is_reached || may_go_on) {
                 return Ok(Attempt::TooRough);
             }
-            if gap < target {
+            if is_reached {
                 target = self.tolerance - 3.5 * error;
                 if target < self.tolerance / 5.0 {
                     return Ok(Attempt::Close);
