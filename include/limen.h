@@ -139,7 +139,7 @@ limen_status limen_context_set_progress(limen_context *ctx, limen_progress callb
 limen_status limen_set(limen_context *ctx, const char *options, limen_report **report);
 
 /**
- * Reads a table of delimited text, such as CSV, with the options of `load`.
+ * Reads delimited text, such as CSV, or the sparse text of LIBSVM, with the options of `load`.
  */
 limen_status limen_data_read(limen_context *ctx, const char *path, const char *options, limen_data **out);
 
@@ -179,6 +179,41 @@ limen_status limen_data_from_f32(limen_context *ctx,
                                  limen_data **out);
 
 /**
+ * Copies a sparse matrix in compressed rows, and keeps it sparse. `starts` holds `rows + 1` positions,
+ * from 0 to `length`: row i's entries are those of `indices` (their columns) and `values` from
+ * `starts[i]` up to `starts[i + 1]`. They may come in any order, and repeats are summed.
+ *
+ * `names`, `labels` and `options` are as for limen_data_from_f64, but no column can be categorical.
+ */
+limen_status limen_data_from_csr(limen_context *ctx,
+                                 const size_t *starts,
+                                 const size_t *indices,
+                                 const double *values,
+                                 size_t length,
+                                 size_t rows,
+                                 size_t columns,
+                                 const char *const *names,
+                                 const double *labels,
+                                 const char *options,
+                                 limen_data **out);
+
+/**
+ * As limen_data_from_csr, for compressed columns, which R and MATLAB use: `starts` holds
+ * `columns + 1` positions, and `indices` holds rows.
+ */
+limen_status limen_data_from_csc(limen_context *ctx,
+                                 const size_t *starts,
+                                 const size_t *indices,
+                                 const double *values,
+                                 size_t length,
+                                 size_t rows,
+                                 size_t columns,
+                                 const char *const *names,
+                                 const double *labels,
+                                 const char *options,
+                                 limen_data **out);
+
+/**
  * Frees data.
  */
 void limen_data_free(limen_data *data);
@@ -193,6 +228,22 @@ limen_status limen_data_shape(limen_context *ctx, const limen_data *data, size_t
  * A category is the position of its level in sorted order; limen_data_show gives the levels as text.
  */
 limen_status limen_data_values(limen_context *ctx, const limen_data *data, double *out, size_t length);
+
+/**
+ * The number of values that limen_data_entries gives: for sparse data those that are not 0, and
+ * otherwise all.
+ */
+limen_status limen_data_entry_count(limen_context *ctx, const limen_data *data, size_t *out);
+
+/**
+ * Copies the features as triplets, by row and then column, to three buffers that each hold `length` items.
+ */
+limen_status limen_data_entries(limen_context *ctx,
+                                const limen_data *data,
+                                size_t *rows,
+                                size_t *columns,
+                                double *values,
+                                size_t length);
 
 /**
  * Copies each row's class to `out`, which holds `length` items: its row in the `classes` table of
@@ -359,6 +410,15 @@ limen_status limen_predictions_scores(limen_context *ctx,
                                       const limen_predictions *predictions,
                                       double *out,
                                       size_t length);
+
+/**
+ * Copies the probabilities, row-major with one column for each class, to `out`, which holds `length`
+ * items. It fails if the model gives none.
+ */
+limen_status limen_predictions_probabilities(limen_context *ctx,
+                                             const limen_predictions *predictions,
+                                             double *out,
+                                             size_t length);
 
 /**
  * Copies each row's label to `out`, which holds `length` items, as an index for limen_predictions_class.

@@ -37,7 +37,7 @@ mod verbs;
 mod ffi;
 
 pub use base::{Argument, Context, Error, ErrorKind, Result, Span};
-pub use data::{Data, Matrix};
+pub use data::{Compression, Data, Matrix, SparseMatrix};
 pub use evaluate::Predictions;
 pub use model::Model;
 pub use report::{Report, Table, Value};

@@ -81,11 +81,13 @@ fn synthetic_rows_lie_between_near_neighbours_in_the_user_s_units() {
         (numbers(&report, "classes.rows"), report.number("added").unwrap()),
         (vec![1433.0, 716.0], 665.0)
     );
-    let (shown, values) = (show(&more), more.values());
-    assert_eq!(values.slice(ndarray::s![..data.rows(), ..]), data.values());
+    let (shown, values) = (show(&more), more.values().unwrap());
+    assert_eq!(values.slice(ndarray::s![..data.rows(), ..]), data.values().unwrap());
 
     let scaled = limen::transform(&mut context(""), &fit(&data, "minmax | svm"), &data, "").unwrap().0;
-    let distance = |a: usize, b: usize| (&scaled.values().row(a) - &scaled.values().row(b)).pow2().sum();
+    let distance = |a: usize, b: usize| {
+        (&scaled.values().unwrap().row(a) - &scaled.values().unwrap().row(b)).pow2().sum()
+    };
     let rare: Vec<usize> = data
         .labels()
         .unwrap()

@@ -39,6 +39,9 @@ impl Signals {
 pub enum Stream {
     Split,
     Folds,
+    Centres,
+    /// The learner's first, second, … problem, such as a pair of classes.
+    Learner(usize),
     /// The recipe's first, second, … sampler.
     Sampler(usize),
 }
@@ -103,6 +106,8 @@ impl<'a> Job<'a> {
         random.set_stream(match stream {
             Stream::Split => 0,
             Stream::Folds => 1,
+            Stream::Centres => 2,
+            Stream::Learner(problem) => 2 << 32 | problem as u64,
             Stream::Sampler(position) => 1 << 32 | position as u64,
         });
         random

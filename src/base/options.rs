@@ -21,6 +21,7 @@ pub struct Spec {
 #[derive(Clone, Copy)]
 pub enum Kind {
     Finite,
+    NotNegative,
     Positive,
     PositiveOrInfinite,
     /// Strictly between 0 and 1.
@@ -58,6 +59,7 @@ impl Kind {
     pub fn description(self) -> String {
         match self {
             Self::Finite => "a number".into(),
+            Self::NotNegative => "a number from 0 up".into(),
             Self::Positive => "a number above 0".into(),
             Self::PositiveOrInfinite => "a number above 0, or `inf`".into(),
             Self::Share => "a number between 0 and 1".into(),
@@ -78,6 +80,7 @@ impl Kind {
         let number = atom.text.parse::<f64>().unwrap_or(f64::NAN);
         let fits = match self {
             Self::Finite => number.is_finite(),
+            Self::NotNegative => number.is_finite() && number >= 0.0,
             Self::Positive => number.is_finite() && number > 0.0,
             Self::PositiveOrInfinite => number > 0.0,
             Self::Share => number > 0.0 && number < 1.0,

@@ -6,7 +6,7 @@
 use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 
 use super::points::{PADDING, Panels, Points, padded};
-use super::{Buffer, Level, Real, Space, sums, tile};
+use super::{Buffer, Level, Real, Rows, Space, sums, tile};
 use crate::base::{Job, Result};
 
 /// Points whose kernel values are held at once.
@@ -36,13 +36,7 @@ struct Scratch<T> {
 
 impl<T: Real> Expansion<T> {
     /// The points are the chosen `rows` of `matrix`, and terms refer to them by position in `rows`.
-    pub fn new(
-        space: &Space,
-        matrix: ArrayView2<f64>,
-        rows: &[usize],
-        sums: &[&[Term]],
-        job: &Job,
-    ) -> Result<Self> {
+    pub fn new(space: &Space, matrix: &Rows, rows: &[usize], sums: &[&[Term]], job: &Job) -> Result<Self> {
         let block =
             |start| Block { points: (start..rows.len().min(start + BLOCK)).collect(), terms: Vec::new() };
         let mut blocks: Vec<Block<T>> = (0..rows.len()).step_by(BLOCK).map(block).collect();
@@ -65,7 +59,7 @@ impl<T: Real> Expansion<T> {
     pub fn evaluate(
         &self,
         level: Level,
-        (matrix, rows): (ArrayView2<f64>, &[usize]),
+        (matrix, rows): (&Rows, &[usize]),
         mut out: ArrayViewMut2<f64>,
         finish: impl Fn(ArrayView2<f64>, ArrayViewMut2<f64>) + Sync,
         job: &Job,
@@ -105,12 +99,12 @@ mod tests {
 
     use super::*;
     use crate::base::Context;
-    use crate::compute::{Kernel, row_of, testing};
+    use crate::compute::{Centre, Kernel, Rows, testing};
 
     fn agrees_with_a_plain_sum<T: Real>(tolerance: f64) {
         let mut random = testing::random(5);
-        let (points, new) = (testing::matrix(&mut random, 250, 15), testing::matrix(&mut random, 70, 15));
-        let space = Space::new(Kernel::Rbf { gamma: 0.1 }, vec![0.0; 15]);
+        let [points, new] = [250, 70].map(|rows| Rows::from(testing::matrix(&mut random, rows, 15)));
+        let space = Space::new(Kernel::Rbf { gamma: 0.1 }, Centre::origin(15, false));
         let sums: Vec<Vec<Term>> = (1..4)
             .map(|step| (0..250).step_by(step).map(|point| (point, random.random_range(-1.0..1.0))).collect())
             .collect();
@@ -119,11 +113,11 @@ mod tests {
             let evaluate = |rows: &[usize]| {
                 Context::testing(2, |job| {
                     let sums: Vec<&[Term]> = sums.iter().map(Vec::as_slice).collect();
-                    let expansion = Expansion::<T>::new(&space, points.view(), &all, &sums, job)?;
+                    let expansion = Expansion::<T>::new(&space, &points, &all, &sums, job)?;
                     let mut out = Array2::zeros((rows.len(), 3));
                     expansion.evaluate(
                         level,
-                        (new.view(), rows),
+                        (&new, rows),
                         out.view_mut(),
                         |sums, mut out| out.assign(&sums.t()),
                         job,
@@ -134,7 +128,7 @@ mod tests {
             let together = evaluate(&all[..70]);
             assert_eq!(evaluate(&[67]).row(0), together.row(67));
             for ((row, sum), found) in together.indexed_iter() {
-                let value = |point| space.kernel.plain(row_of(points.view(), point), row_of(new.view(), row));
+                let value = |point| space.kernel.plain(points.row(point), new.row(row));
                 let plain: f64 = sums[sum].iter().map(|&(point, weight)| weight * value(point)).sum();
                 assert!((found - plain).abs() < tolerance, "{}", level.name());
             }

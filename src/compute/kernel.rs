@@ -4,7 +4,7 @@ use std::f64::consts::LOG2_E;
 
 use serde::{Deserialize, Serialize};
 
-use super::Real;
+use super::{Centre, Real};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -34,14 +34,13 @@ impl Kernel {
 
     /// The definition, for tests to compare with.
     #[cfg(test)]
-    pub fn plain(self, x: &[f64], y: &[f64]) -> f64 {
-        let dot: f64 = x.iter().zip(y).map(|(x, y)| x * y).sum();
+    pub fn plain(self, x: super::Row, y: super::Row) -> f64 {
+        let (mut dot, mut squared_distance) = (0.0, 0.0);
+        x.alongside(y, |_, x, y| (dot, squared_distance) = (dot + x * y, squared_distance + (x - y).powi(2)));
         match self {
             Self::Linear => dot,
             Self::Poly { gamma, coef0, degree } => (gamma * dot + coef0).powi(degree as i32),
-            Self::Rbf { gamma } => {
-                (-gamma * x.iter().zip(y).map(|(x, y)| (x - y).powi(2)).sum::<f64>()).exp()
-            }
+            Self::Rbf { gamma } => (-gamma * squared_distance).exp(),
             Self::Sigmoid { gamma, coef0 } => (gamma * dot + coef0).tanh(),
         }
     }
@@ -51,7 +50,7 @@ impl Kernel {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Space {
     pub kernel: Kernel,
-    pub centre: Vec<f64>,
+    pub centre: Centre,
 }
 
 /// What a tile computes from two points p and q, each with an offset h.
@@ -77,11 +76,16 @@ pub(super) enum Formula {
 impl Space {
     /// `centre` becomes the origin where that changes nothing but rounding. For the linear kernel it
     /// changes only the bias, since the coefficients of an SVM sum to zero.
-    pub fn new(kernel: Kernel, mut centre: Vec<f64>) -> Self {
+    pub fn new(kernel: Kernel, mut centre: Centre) -> Self {
         if matches!(kernel, Kernel::Poly { .. } | Kernel::Sigmoid { .. }) {
-            centre.fill(0.0);
+            centre = Centre::origin(centre.width(), centre.is_sparse());
         }
         Self { kernel, centre }
+    }
+
+    /// Whether a space that came from a file suits rows of this width.
+    pub fn fits(&self, width: usize) -> bool {
+        self.centre.fits(width) && !matches!(self.kernel, Kernel::Poly { degree: 0 | 101.., .. })
     }
 
     pub(super) fn scale(&self) -> f64 {
@@ -97,7 +101,9 @@ impl Space {
         const FEW_FEATURES: usize = 12;
         match self.kernel {
             Kernel::Linear => Formula::Dot,
-            Kernel::Rbf { .. } if size_of::<T>() == 4 && self.centre.len() > FEW_FEATURES => {
+            Kernel::Rbf { .. }
+                if size_of::<T>() == 4 && !self.centre.is_sparse() && self.centre.width() > FEW_FEATURES =>
+            {
                 Formula::GaussianByDot
             }
             Kernel::Rbf { .. } => Formula::GaussianByDifference,

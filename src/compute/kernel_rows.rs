@@ -5,14 +5,14 @@
 
 use super::kernel::Formula;
 use super::points::{Panels, Points, padded};
-use super::{Buffer, Level, Real, sums, tile};
+use super::{Buffer, Level, Real, postings, sums, tile};
 use crate::base::{Error, Job, Result};
 
 /// Rows that no slot holds are computed this many at a time, into scratch space.
 const BATCH: usize = 8 * tile::ROWS;
 
 /// Columns in one piece of parallel work.
-const STRIP: usize = 512;
+const STRIP: usize = postings::BLOCK;
 
 /// Multiply-adds below which waking another thread costs more than it saves.
 const WORTH_THREADS: usize = 4_000_000;
@@ -87,7 +87,7 @@ impl<'a, T: Real> KernelRows<'a, T> {
         let members = positions.iter().map(|&position| self.members[position]).collect();
         let mut part = KernelRows::new(self.level, self.points, members, rest, job)?;
         // Picking from a stored row touches most of its cache lines, which is not always cheaper.
-        if 8 * self.members.len().min(16 * positions.len()) < positions.len() * self.points.dimensions {
+        if 8 * self.members.len().min(16 * positions.len()) < positions.len() * self.points.cost() {
             part.whole = Some(Whole { stored, slot_of: &self.slot_of, positions });
         }
         Ok(part)
@@ -103,7 +103,7 @@ impl<'a, T: Real> KernelRows<'a, T> {
 
     /// How many rows it pays to compute at once. With many features a lone row waits on memory.
     pub(super) fn batch_size(&self) -> usize {
-        match self.points.dimensions * size_of::<T>() {
+        match self.points.cost() * size_of::<T>() {
             ..128 => 1,
             128..1024 => tile::ROWS,
             _ => 2 * tile::ROWS,
@@ -167,11 +167,11 @@ impl<'a, T: Real> KernelRows<'a, T> {
             }
         }
         let (points, panels) = (self.points, &self.panels);
-        if computed.len() * stride * points.dimensions < WORTH_THREADS {
+        if computed.len() * stride * points.cost() < WORTH_THREADS {
             tile::fill(points, &computed, panels, 0, &mut outputs);
             return Ok(());
         }
-        let width = tile::block_width::<T>(points.dimensions);
+        let width = points.block_width();
         let mut strips: Vec<Vec<&mut [T]>> = (0..stride.div_ceil(width)).map(|_| Vec::new()).collect();
         for output in outputs {
             strips.iter_mut().zip(output.chunks_mut(width)).for_each(|(strip, piece)| strip.push(piece));
@@ -213,9 +213,7 @@ impl<'a, T: Real> KernelRows<'a, T> {
     /// `sums[i] += Σ weight · K(row, i)` over the terms `(row, weight, _)`. `sums` is padded.
     pub fn add_to(&mut self, sums: &mut [f64], terms: &[(usize, f64, Reuse)], job: &Job) -> Result<()> {
         if self.points.formula == Formula::Dot {
-            self.pack(job)?;
-            self.add_linear(sums, terms);
-            return Ok(());
+            return self.add_linear(sums, terms, job);
         }
         self.clock += 1;
         let mut wanted = Vec::new();
@@ -234,7 +232,7 @@ impl<'a, T: Real> KernelRows<'a, T> {
         let strips = sums.chunks_mut(STRIP).enumerate();
         let add_strip =
             |scratch: &mut Buffer<T>, (index, sums)| self.add_strip(sums, index * STRIP, terms, scratch);
-        if (16 * terms.len() + missing * self.points.dimensions) * self.members.len() < WORTH_THREADS {
+        if (16 * terms.len() + missing * self.points.cost()) * self.members.len() < WORTH_THREADS {
             let mut scratch = Buffer::default();
             return strips.into_iter().try_for_each(|strip| add_strip(&mut scratch, strip));
         }
@@ -243,7 +241,7 @@ impl<'a, T: Real> KernelRows<'a, T> {
 
     /// With few features, computing a row again is faster than writing it to memory and reading it back.
     pub fn worth_keeping(&self, reuse: Reuse) -> bool {
-        let bytes = self.points.dimensions * size_of::<T>();
+        let bytes = self.points.cost() * size_of::<T>();
         bytes >= if matches!(reuse, Reuse::Likely) { 128 } else { 768 }
     }
 
@@ -277,8 +275,18 @@ impl<'a, T: Real> KernelRows<'a, T> {
     }
 
     /// Σ weight · pᵀq is (Σ weight · p)ᵀq, which needs no kernel rows.
-    fn add_linear(&self, sums: &mut [f64], terms: &[(usize, f64, Reuse)]) {
+    fn add_linear(&mut self, sums: &mut [f64], terms: &[(usize, f64, Reuse)], job: &Job) -> Result<()> {
         let mut direction = vec![0.0; self.points.dimensions];
+        if let Some(points) = &self.points.sparse {
+            for &(row, weight, _) in terms {
+                points.row(self.members[row]).entries().for_each(|(at, x)| direction[at] += weight * x);
+            }
+            for (sum, &member) in sums.iter_mut().zip(&self.members) {
+                *sum += points.row(member).entries().map(|(at, x)| direction[at] * x).sum::<f64>();
+            }
+            return Ok(());
+        }
+        self.pack(job)?;
         for &(row, weight, _) in terms {
             let point = self.points.point(self.members[row]);
             direction.iter_mut().zip(point).for_each(|(sum, &coordinate)| *sum += weight * coordinate.into());
@@ -293,6 +301,7 @@ impl<'a, T: Real> KernelRows<'a, T> {
                     .for_each(|(sum, &coordinate)| *sum += weight * coordinate.into());
             }
         }
+        Ok(())
     }
 }
 
@@ -302,13 +311,13 @@ mod tests {
 
     use super::*;
     use crate::base::Context;
-    use crate::compute::{Kernel, Space, row_of, testing};
+    use crate::compute::{Centre, Kernel, Space, testing};
 
     #[test]
     fn sums_are_right_and_the_same_at_any_cache_size_and_thread_count() {
         let (size, dimensions) = (2100, 200);
         let mut random = testing::random(3);
-        let matrix = testing::matrix(&mut random, size, dimensions);
+        let storages = testing::both_storages(&mut random, size, dimensions);
         let mut term = |_| (random.random_range(0..120), random.random_range(-1.0..1.0), Reuse::Likely);
         let mut rounds: Vec<Vec<_>> = (0..4).map(|_| (0..70).map(&mut term).collect()).collect();
         for terms in &mut rounds {
@@ -316,11 +325,14 @@ mod tests {
             terms.dedup_by_key(|term| term.0);
         }
         let all: Vec<usize> = (0..size).collect();
-        for kernel in [Kernel::Rbf { gamma: 0.01 }, Kernel::Linear] {
-            let space = Space::new(kernel, vec![0.0; dimensions]);
+        let kernels = [Kernel::Rbf { gamma: 0.05 }, Kernel::Linear];
+        for (kernel, matrix) in
+            kernels.into_iter().flat_map(|kernel| storages.iter().map(move |rows| (kernel, rows)))
+        {
+            let space = Space::new(kernel, Centre::origin(dimensions, matrix.is_sparse()));
             let sums = |threads, cached_rows: usize| {
                 Context::testing(threads, |job| {
-                    let points = Points::<f32>::new(&space, matrix.view(), &all, job)?;
+                    let points = Points::<f32>::new(&space, matrix, &all, job)?;
                     let mut arena =
                         Buffer::zeroed(KernelRows::<f32>::arena_len(size, cached_rows * size * 4))?;
                     let mut rows =
@@ -335,7 +347,7 @@ mod tests {
             let uncached = sums(1, 0);
             assert!(uncached == sums(2, 30) && uncached == sums(3, 80) && uncached == sums(1, size));
             for column in (0..size).step_by(97) {
-                let value = |row| kernel.plain(row_of(matrix.view(), row), row_of(matrix.view(), column));
+                let value = |row| kernel.plain(matrix.row(row), matrix.row(column));
                 let plain: f64 = rounds.iter().flatten().map(|&(row, weight, _)| weight * value(row)).sum();
                 assert!((uncached.0[column] - plain).abs() < 1e-4, "{kernel:?}");
             }

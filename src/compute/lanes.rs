@@ -155,6 +155,14 @@ impl<S: Simd, T: Real> Lanes<S, T> {
         Self { raw: T::choose(self.simd, [self.raw, other.raw, then.raw, otherwise.raw]), ..self }
     }
 
+    /// tanh z = ±(1 − e)/(1 + e), with e = exp(−2|z|).
+    #[inline(always)]
+    pub fn tanh(self) -> Self {
+        let (zero, one) = (Self::all(self.simd, 0.0), Self::all(self.simd, 1.0));
+        let e = T::exp2(self.max(zero - self) * Self::all(self.simd, -2.0 * std::f64::consts::LOG2_E));
+        self.if_above(zero, one - e, e - one) / (one + e)
+    }
+
     #[inline(always)]
     pub fn largest(self) -> T {
         T::largest(self.simd, self.raw)

@@ -63,6 +63,21 @@ impl Level {
         }
     }
 
+    /// Runs plain loops compiled for this level. `work` and all that it calls must be `#[inline(always)]`.
+    #[inline(always)]
+    pub fn vectorized<T>(self, work: impl FnOnce() -> T) -> T {
+        struct Plain<F>(F);
+        impl<T, F: FnOnce() -> T> Routine for Plain<F> {
+            type Output = T;
+
+            #[inline(always)]
+            fn run<S: Simd, const VECTORS: usize>(self, _: S) -> T {
+                (self.0)()
+            }
+        }
+        self.run(Plain(work))
+    }
+
     /// How many rows stand side by side in a panel.
     pub(super) fn panel_width<T: Real>(self) -> usize {
         struct Width<T>(PhantomData<T>);

@@ -1,14 +1,12 @@
 //! Weighted means and deviations of columns, accurate at any offset and any scale. NaN is skipped.
 
-use ndarray::ArrayView2;
-
-use super::row_of;
+use super::{Level, Rows, Sparse};
 use crate::base::{Job, Result};
 
 /// Partial sums are taken over fixed blocks of about this many values, whatever the thread count.
 const BLOCK: usize = 1 << 17;
 
-/// All NaN for a column with no value.
+/// All NaN, with weight 0, for a column with no value.
 #[derive(Clone, Copy)]
 pub struct Moments {
     pub min: f64,
@@ -16,6 +14,8 @@ pub struct Moments {
     pub mean: f64,
     /// The population's standard deviation.
     pub deviation: f64,
+    /// Of the rows that have a value.
+    pub weight: f64,
 }
 
 impl Moments {
@@ -26,67 +26,118 @@ impl Moments {
         let anchor = self.min + ((self.mean - self.min) / step).round() * step;
         if anchor.is_finite() { anchor } else { self.mean }
     }
+
+    /// Whether the values lie much further from 0 than from each other.
+    pub fn is_far(self) -> bool {
+        self.mean.abs() > 10.0 * self.deviation
+    }
 }
 
+pub fn moments(matrix: &Rows, weights: &[f64], job: &Job) -> Result<Vec<Moments>> {
+    let counting: Vec<usize> = (0..matrix.count()).filter(|&row| weights[row] > 0.0).collect();
+    moments_among(matrix, &counting, weights, job)
+}
+
+/// Of the chosen rows, whose weights are above 0.
+///
 /// Two passes: the range and a first mean, then the residuals about that mean in units of the range,
 /// whose squares can neither overflow nor underflow.
-pub fn moments(matrix: ArrayView2<f64>, weights: &[f64], job: &Job) -> Result<Vec<Moments>> {
-    let (rows, columns) = matrix.dim();
-    let step = BLOCK.div_ceil(columns.max(1));
-    let blocks = || (0..rows).step_by(step).map(move |start| start..rows.min(start + step));
-    let total: f64 = weights.iter().sum();
-    let shares = |block: std::ops::Range<usize>| {
-        block.filter(|&row| weights[row] > 0.0).map(|row| (row_of(matrix, row), weights[row] / total))
-    };
+pub fn moments_among(matrix: &Rows, rows: &[usize], weights: &[f64], job: &Job) -> Result<Vec<Moments>> {
+    let total: f64 = rows.iter().map(|&row| weights[row]).sum();
+    let share = |row: usize| weights[row] / total;
+    let (columns, level) = (matrix.width(), Level::choose(job.simd));
+    let zeros =
+        if let Rows::Sparse(matrix) = matrix { shares_of_zero(matrix, rows, share) } else { Vec::new() };
+    // Each block has sums for every column, so a wide sparse matrix gets few blocks.
+    let blocks =
+        || rows.chunks((BLOCK.max(64 * columns) as f64 / matrix.stored_a_row().max(1.0)).ceil() as usize);
 
     let first = job.map(blocks(), |block| {
-        let [mut min, mut max, mut share, mut sum] =
-            [f64::INFINITY, f64::NEG_INFINITY, 0.0, 0.0].map(|x| vec![x; columns]);
-        for (row, weight) in shares(block) {
-            for ((((&x, min), max), share), sum) in
-                row.iter().zip(&mut min).zip(&mut max).zip(&mut share).zip(&mut sum)
-            {
-                *min = if x < *min { x } else { *min };
-                *max = if x > *max { x } else { *max };
-                *share += if x.is_nan() { 0.0 } else { weight };
-                *sum += if x.is_nan() { 0.0 } else { weight * x };
-            }
-        }
-        Ok([min, max, share, sum])
+        let mut sums = [f64::INFINITY, f64::NEG_INFINITY, 0.0, 0.0].map(|x| vec![x; columns]);
+        level.vectorized(
+            #[inline(always)]
+            || {
+                let [min, max, known, sum] = sums.each_mut().map(|sums| &mut sums[..columns]);
+                for &row in block {
+                    let share = share(row);
+                    matrix.row(row).for_each(
+                        columns,
+                        #[inline(always)]
+                        |c, x| {
+                            min[c] = if x < min[c] { x } else { min[c] };
+                            max[c] = if x > max[c] { x } else { max[c] };
+                            known[c] += if x.is_nan() { 0.0 } else { share };
+                            sum[c] += if x.is_nan() { 0.0 } else { share * x };
+                        },
+                    );
+                }
+            },
+        );
+        Ok(sums)
     })?;
-    let gather = |blocks: &[[Vec<f64>; 4]], part: usize, merge: fn(f64, f64) -> f64| -> Vec<f64> {
-        (0..columns)
-            .map(|column| blocks.iter().map(|block| block[part][column]).reduce(merge).unwrap_or(0.0))
-            .collect()
+    let gather = |part: usize, start: f64, merge: fn(f64, f64) -> f64| -> Vec<f64> {
+        (0..columns).map(|c| first.iter().map(|block| block[part][c]).fold(start, merge)).collect()
     };
-    let (min, max) = (gather(&first, 0, f64::min), gather(&first, 1, f64::max));
-    let (share, sum) = (gather(&first, 2, |a, b| a + b), gather(&first, 3, |a, b| a + b));
-    let centre: Vec<f64> = (0..columns).map(|c| (sum[c] / share[c]).max(min[c]).min(max[c])).collect();
+    let (mut min, mut max) = (gather(0, f64::INFINITY, f64::min), gather(1, f64::NEG_INFINITY, f64::max));
+    let (mut known, sum) = (gather(2, 0.0, |a, b| a + b), gather(3, 0.0, |a, b| a + b));
+    for (c, share) in zeros.iter().enumerate().filter(|(_, share)| **share > 0.0) {
+        (min[c], max[c], known[c]) = (min[c].min(0.0), max[c].max(0.0), known[c] + share);
+    }
+    let centre: Vec<f64> = (0..columns).map(|c| (sum[c] / known[c]).max(min[c]).min(max[c])).collect();
     let per_unit: Vec<f64> = (0..columns).map(|c| 1.0 / (max[c] - min[c]).clamp(1e-300, 1e300)).collect();
 
     let second = job.map(blocks(), |block| {
-        let (mut sum, mut squares) = (vec![0.0; columns], vec![0.0; columns]);
-        for (row, weight) in shares(block) {
-            for ((((&x, centre), per_unit), sum), squares) in
-                row.iter().zip(&centre).zip(&per_unit).zip(&mut sum).zip(&mut squares)
-            {
-                let residual = if x.is_nan() { 0.0 } else { (x - centre) * per_unit };
-                *sum += weight * residual;
-                *squares += weight * residual * residual;
-            }
-        }
-        Ok([sum, squares])
+        let mut sums = [vec![0.0; columns], vec![0.0; columns]];
+        level.vectorized(
+            #[inline(always)]
+            || {
+                let [sum, squares] = sums.each_mut().map(|sums| &mut sums[..columns]);
+                let (centre, per_unit) = (&centre[..columns], &per_unit[..columns]);
+                for &row in block {
+                    let share = share(row);
+                    matrix.row(row).for_each(
+                        columns,
+                        #[inline(always)]
+                        |c, x| {
+                            let residual = if x.is_nan() { 0.0 } else { (x - centre[c]) * per_unit[c] };
+                            sum[c] += share * residual;
+                            squares[c] += share * residual * residual;
+                        },
+                    );
+                }
+            },
+        );
+        Ok(sums)
     })?;
     let of_column = |c: usize| {
-        if share[c] == 0.0 {
-            return Moments { min: f64::NAN, max: f64::NAN, mean: f64::NAN, deviation: f64::NAN };
+        if known[c] == 0.0 {
+            let unknown = f64::NAN;
+            return Moments { min: unknown, max: unknown, mean: unknown, deviation: unknown, weight: 0.0 };
         }
-        let [shift, square] =
-            [0, 1].map(|part| second.iter().map(|block| block[part][c]).sum::<f64>() / share[c]);
+        let [shift, square] = [0, 1].map(|part| {
+            let of_zeros = zeros.get(c).filter(|share| **share > 0.0);
+            let of_zeros =
+                of_zeros.map_or(0.0, |share| share * (-centre[c] * per_unit[c]).powi(part as i32 + 1));
+            (second.iter().map(|block| block[part][c]).sum::<f64>() + of_zeros) / known[c]
+        });
         let deviation = (square - shift * shift).max(0.0).sqrt() / per_unit[c];
-        Moments { min: min[c], max: max[c], mean: centre[c] + shift / per_unit[c], deviation }
+        let mean = centre[c] + shift / per_unit[c];
+        Moments { min: min[c], max: max[c], mean, deviation, weight: known[c] * total }
     };
     Ok((0..columns).map(of_column).collect())
+}
+
+/// For each column, the share of the rows that store nothing in it: exactly 0 only if there are none.
+fn shares_of_zero(matrix: &Sparse, rows: &[usize], share: impl Fn(usize) -> f64) -> Vec<f64> {
+    let mut left = vec![(rows.len(), 1.0); matrix.dim().1];
+    for &row in rows {
+        let share = share(row);
+        for &column in matrix.parts(row).0 {
+            let (count, rest) = &mut left[column as usize];
+            (*count, *rest) = (*count - 1, *rest - share);
+        }
+    }
+    left.into_iter().map(|(count, rest)| if count == 0 { 0.0 } else { rest.max(f64::MIN_POSITIVE) }).collect()
 }
 
 #[cfg(test)]
@@ -98,7 +149,20 @@ mod tests {
 
     fn of(values: &[f64], weights: &[f64]) -> Moments {
         let matrix = Array2::from_shape_vec((values.len(), 1), values.to_vec()).unwrap();
-        Context::testing(1, |job| moments(matrix.view(), weights, job))[0]
+        Context::testing(1, |job| moments(&matrix.into(), weights, job))[0]
+    }
+
+    #[test]
+    fn the_cells_that_a_sparse_matrix_leaves_out_count_as_zeros() {
+        let dense = Rows::from(ndarray::array![[0.0, 1.7e9, 0.0], [-3.0, 1.7e9, 0.0], [f64::NAN, 2e9, 0.0]]);
+        let [wanted, found] = [dense.clone(), crate::compute::testing::sparse(&dense)]
+            .map(|matrix| Context::testing(1, |job| moments(&matrix, &[2.0, 1.0, 1.0], job)));
+        for (a, b) in wanted.iter().zip(found) {
+            assert_eq!((a.min, a.max), (b.min, b.max));
+            for (a, b) in [(a.mean, b.mean), (a.deviation, b.deviation), (a.weight, b.weight)] {
+                assert!((a - b).abs() <= 1e-15 * a.abs());
+            }
+        }
     }
 
     #[test]

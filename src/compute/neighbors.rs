@@ -1,14 +1,14 @@
 //! Exact nearest neighbours. Tiles in `f32` give a lower bound on every distance, and only the few
 //! rows that could beat the current k-th neighbour are measured in `f64`.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::Array2;
 use pulp::Simd;
 
 use super::kernel::Formula;
 use super::lanes::Lanes;
 use super::level::Routine;
 use super::points::{PADDING, Panels, Points, padded};
-use super::{Buffer, Level, moments, row_of, tile};
+use super::{Buffer, Centre, Level, Rows, moments, tile};
 use crate::base::{Error, Job, Result};
 
 /// Queries that pass over the panels together.
@@ -16,30 +16,24 @@ const BATCH: usize = 8 * tile::ROWS;
 
 /// For each of the `queries`, its `k` nearest other rows of `matrix`, nearest first; a tie goes to the
 /// earlier row. `k` is at least 1 and less than the number of rows.
-pub fn nearest(
-    level: Level,
-    matrix: ArrayView2<f64>,
-    queries: &[usize],
-    k: usize,
-    job: &Job,
-) -> Result<Array2<usize>> {
+pub fn nearest(level: Level, matrix: &Rows, queries: &[usize], k: usize, job: &Job) -> Result<Array2<usize>> {
     let (size, dimensions) = matrix.dim();
     let columns = moments(matrix, &vec![1.0; size], job)?;
-    let centre: Vec<f64> = columns.iter().map(|column| column.mean).collect();
+    let centre = Centre::of(&columns, matrix.is_thin());
     let widest = columns.iter().map(|column| column.max - column.min).fold(1e-300, f64::max).min(1e300);
     // A power of two, so that scaling rounds nothing and ties stay ties.
     let scale = (-widest.log2().ceil()).exp2();
     let all: Vec<usize> = (0..size).collect();
     let mut points = Points::<f32>::placed(Formula::Nearness, &centre, scale, matrix, &all, job)?;
     // Rounding moves ‖p − q‖² by less than (d + 8)·ε·(‖p‖² + ‖q‖²). Taking that off the norms, and a
-    // little for underflow, makes the tile's distance a lower bound.
-    let shrink = 1.0 - (dimensions + 8) as f32 * f32::EPSILON;
+    // little for underflow, makes the tile's distance a lower bound. Sparse points are summed in `f64`.
+    let shrink = 1.0 - (if centre.is_sparse() { 8 } else { dimensions + 8 }) as f32 * f32::EPSILON;
     points.offsets.iter_mut().for_each(|offset| *offset = *offset * shrink + 1e-30);
     let panels = Panels::pack(level, &points, &all, job)?;
 
     let mut found = job.reserve(queries.len(), k, "the table of neighbours")?;
     found.resize(queries.len() * k, 0);
-    let strip = tile::block_width::<f32>(dimensions);
+    let strip = points.block_width();
     job.map_with(
         queries.chunks(BATCH).zip(found.chunks_mut(BATCH * k)),
         Buffer::default,
@@ -65,7 +59,7 @@ pub fn nearest(
 
 /// One query's nearest rows so far, by squared distance.
 struct Search<'a> {
-    matrix: ArrayView2<'a, f64>,
+    matrix: &'a Rows,
     scale: f64,
     query: usize,
     k: usize,
@@ -85,26 +79,13 @@ impl Search<'_> {
 
     #[inline(always)]
     fn measure(&mut self, row: usize) {
-        if row == self.query || row >= self.matrix.nrows() {
+        if row == self.query || row >= self.matrix.count() {
             return;
         }
-        let distance =
-            squared_distance(row_of(self.matrix, self.query), row_of(self.matrix, row), self.scale);
+        let distance = self.matrix.row(self.query).squared_distance(self.matrix.row(row), self.scale);
         self.best.insert(self.best.partition_point(|&(nearer, _)| nearer <= distance), (distance, row));
         self.best.truncate(self.k);
     }
-}
-
-/// Eight partial sums, which the compiler keeps in vectors.
-#[inline(always)]
-fn squared_distance(a: &[f64], b: &[f64], scale: f64) -> f64 {
-    let mut sums = [0.0; 8];
-    for (a, b) in a.chunks(8).zip(b.chunks(8)) {
-        for ((sum, a), b) in sums.iter_mut().zip(a).zip(b) {
-            *sum += ((a - b) * scale).powi(2);
-        }
-    }
-    sums.iter().sum()
 }
 
 struct Scan<'a, 'matrix> {
@@ -139,6 +120,8 @@ impl Routine for Scan<'_, '_> {
 
 #[cfg(test)]
 mod tests {
+    use ndarray::ArrayView2;
+
     use super::*;
     use crate::base::Context;
     use crate::compute::testing;
@@ -160,9 +143,14 @@ mod tests {
             let mut with_outlier = smooth.clone();
             with_outlier[[0, 0]] = 1e7;
             let queries: Vec<usize> = (0..size).rev().take(60).collect();
-            for matrix in [&tied + 1.7e9, &tied * 0.0, &smooth * 1e-100, tied, with_outlier, smooth] {
-                for level in Level::all() {
-                    let found = Context::testing(2, |job| nearest(level, matrix.view(), &queries, k, job));
+            let thin = smooth.mapv(|x| if x.abs() < 0.9 { 0.0 } else { x });
+            for matrix in [&tied + 1.7e9, &tied * 0.0, &smooth * 1e-100, tied, with_outlier, smooth, thin] {
+                let rows = Rows::from(matrix.clone());
+                let storages = [testing::sparse(&rows), rows];
+                for (level, rows) in
+                    Level::all().into_iter().flat_map(|level| storages.iter().map(move |rows| (level, rows)))
+                {
+                    let found = Context::testing(2, |job| nearest(level, rows, &queries, k, job));
                     for (&query, found) in queries.iter().zip(found.rows()) {
                         assert_eq!(
                             found.to_vec(),

@@ -1,9 +1,8 @@
 //! Rows made ready for the tile: one after another as [`Points`], and side by side as [`Panels`].
 
-use ndarray::ArrayView2;
-
 use super::kernel::Formula;
-use super::{Buffer, Level, Real, Space};
+use super::postings::{self, Postings};
+use super::{Buffer, Centre, Level, Real, Rows, Space, Sparse};
 use crate::base::{Job, Result};
 
 /// A multiple of every level's panel width. Rows of kernel values are padded to it, so no loop has a tail.
@@ -16,36 +15,45 @@ pub fn padded(len: usize) -> usize {
     len.next_multiple_of(PADDING)
 }
 
-/// One row of a matrix in standard layout, which is the only layout that limen builds.
-pub fn row_of<'a>(matrix: ArrayView2<'a, f64>, row: usize) -> &'a [f64] {
-    let width = matrix.ncols();
-    &matrix.to_slice().expect("a matrix in standard layout")[row * width..][..width]
-}
-
-/// Rows centred and scaled in `f64`, then rounded to `T`.
+/// Rows centred and scaled in `f64`, then rounded to `T`. They are sparse if the centre is, and then stay
+/// in `f64`.
 pub struct Points<T> {
     pub(super) formula: Formula,
     pub(super) dimensions: usize,
+    /// Empty if the points are sparse.
     coordinates: Buffer<T>,
+    pub(super) sparse: Option<Sparse>,
     /// −½‖p‖² for each point.
     pub(super) offsets: Vec<T>,
 }
 
 impl<T: Real> Points<T> {
     /// The chosen `rows` of `matrix`, as points of `space`.
-    pub fn new(space: &Space, matrix: ArrayView2<f64>, rows: &[usize], job: &Job) -> Result<Self> {
+    pub fn new(space: &Space, matrix: &Rows, rows: &[usize], job: &Job) -> Result<Self> {
         Self::placed(space.formula::<T>(), &space.centre, space.scale(), matrix, rows, job)
     }
 
     pub(super) fn placed(
         formula: Formula,
-        centre: &[f64],
+        centre: &Centre,
         scale: f64,
-        matrix: ArrayView2<f64>,
+        matrix: &Rows,
         rows: &[usize],
         job: &Job,
     ) -> Result<Self> {
-        let dimensions = centre.len();
+        let dimensions = centre.width();
+        if centre.is_sparse() {
+            let points = matrix.shifted(rows, centre.row(), scale, job)?;
+            let offsets =
+                (0..rows.len()).map(|at| T::of(-0.5 * squared_length(points.parts(at).1))).collect();
+            return Ok(Self {
+                formula,
+                dimensions,
+                coordinates: Buffer::default(),
+                sparse: Some(points),
+                offsets,
+            });
+        }
         let mut coordinates = Buffer::zeroed(rows.len() * dimensions)?;
         let mut offsets = vec![T::of(0.0); rows.len()];
         let step = PIECE.div_ceil(dimensions);
@@ -53,14 +61,30 @@ impl<T: Real> Points<T> {
             rows.chunks(step).zip(coordinates.chunks_mut(step * dimensions)).zip(offsets.chunks_mut(step));
         job.map(pieces, |((rows, points), offsets)| {
             for ((&row, point), offset) in rows.iter().zip(points.chunks_mut(dimensions)).zip(offsets) {
-                for ((coordinate, value), centre) in point.iter_mut().zip(row_of(matrix, row)).zip(centre) {
+                let (values, centre) = (matrix.row(row).in_full(dimensions), centre.row().values());
+                for ((coordinate, value), centre) in point.iter_mut().zip(values.iter()).zip(centre) {
                     *coordinate = T::of(((value - centre) * scale).clamp(-T::FARTHEST, T::FARTHEST));
                 }
                 *offset = T::of(-0.5 * squared_length(point));
             }
             Ok(())
         })?;
-        Ok(Self { formula, dimensions, coordinates, offsets })
+        Ok(Self { formula, dimensions, coordinates, sparse: None, offsets })
+    }
+
+    /// The cost of one kernel value, as that of so many dense features.
+    pub(super) fn cost(&self) -> usize {
+        const SPARSE: usize = 256;
+        if self.sparse.is_some() { SPARSE } else { self.dimensions }
+    }
+
+    /// How many others a point is compared with together. Panels of about 200 kB stay in the second-level
+    /// cache while all the rows pass over them.
+    pub(super) fn block_width(&self) -> usize {
+        match self.sparse {
+            Some(_) => postings::BLOCK,
+            None => ((200 << 10) / (self.dimensions * size_of::<T>()) / PADDING).clamp(1, 8) * PADDING,
+        }
     }
 
     #[inline(always)]
@@ -95,6 +119,8 @@ fn squared_length<T: Real>(point: &[T]) -> f64 {
 pub struct Panels<T> {
     pub(super) level: Level,
     pub(super) coordinates: Buffer<T>,
+    /// In place of the coordinates, if the points are sparse.
+    pub(super) postings: Vec<Postings>,
     pub(super) offsets: Buffer<T>,
 }
 
@@ -102,9 +128,14 @@ impl<T: Real> Panels<T> {
     pub(super) fn pack(level: Level, points: &Points<T>, members: &[usize], job: &Job) -> Result<Self> {
         const STRETCH: usize = 96;
         let (width, dimensions) = (level.panel_width::<T>(), points.dimensions);
-        let mut coordinates = Buffer::zeroed(padded(members.len()) * dimensions)?;
         let mut offsets = Buffer::zeroed(padded(members.len()))?;
         offsets.iter_mut().zip(members).for_each(|(offset, &member)| *offset = points.offsets[member]);
+        if let Some(points) = &points.sparse {
+            let postings =
+                job.map(members.chunks(postings::BLOCK), |block| Ok(Postings::new(points, block)))?;
+            return Ok(Self { level, coordinates: Buffer::default(), postings, offsets });
+        }
+        let mut coordinates = Buffer::zeroed(padded(members.len()) * dimensions)?;
         let step = padded(PIECE.div_ceil(dimensions));
         job.map(members.chunks(step).zip(coordinates.chunks_mut(step * dimensions)), |(members, panels)| {
             for (members, panel) in members.chunks(width).zip(panels.chunks_mut(width * dimensions)) {
@@ -119,6 +150,6 @@ impl<T: Real> Panels<T> {
             }
             Ok(())
         })?;
-        Ok(Self { level, coordinates, offsets })
+        Ok(Self { level, coordinates, postings: Vec::new(), offsets })
     }
 }

@@ -247,7 +247,7 @@ mod tests {
 
     use super::*;
     use crate::base::Context;
-    use crate::compute::{Kernel, Level, Points, Space, row_of, testing};
+    use crate::compute::{Centre, Kernel, Level, Points, Rows, Space, testing};
 
     fn plain_smo(gram: &[Vec<f64>], bounds: &[Bounds], mut residual: Vec<f64>, steps: usize) -> Vec<f64> {
         let mut beta = vec![0.0; bounds.len()];
@@ -274,9 +274,10 @@ mod tests {
         const STEPS: usize = 12;
         let mut random = testing::random(4);
         for (size, dimensions) in [(40, 3), (64, 20), (150, 40), (301, 300)] {
-            let matrix = testing::matrix(&mut random, size, dimensions);
-            let space = Space::new(Kernel::Rbf { gamma: 1.0 / dimensions as f64 }, vec![0.0; dimensions]);
-            let value = |i, j| space.kernel.plain(row_of(matrix.view(), i), row_of(matrix.view(), j));
+            let matrix = Rows::from(testing::matrix(&mut random, size, dimensions));
+            let space =
+                Space::new(Kernel::Rbf { gamma: 1.0 / dimensions as f64 }, Centre::origin(dimensions, false));
+            let value = |i, j| space.kernel.plain(matrix.row(i), matrix.row(j));
             let gram: Vec<Vec<f64>> = (0..size).map(|i| (0..size).map(|j| value(i, j)).collect()).collect();
             let signs: Vec<f64> =
                 (0..size).map(|_| if random.random_bool(0.4) { 1.0 } else { -1.0 }).collect();
@@ -289,7 +290,7 @@ mod tests {
                 let mut beta = vec![0.0; size];
                 let steps = Context::testing(1, |job| {
                     let all: Vec<usize> = (0..size).collect();
-                    let points = Points::<T>::new(&space, matrix.view(), &all, job)?;
+                    let points = Points::<T>::new(&space, &matrix, &all, job)?;
                     let mut arena = Buffer::zeroed(KernelRows::<T>::arena_len(size, 0))?;
                     let mut rows = KernelRows::new(level, &points, all, &mut arena, job)?;
                     smo(&mut rows, &mut beta, &bounds, signs.iter().copied(), (0.0, STEPS), job)

@@ -3,14 +3,12 @@
 //! Each value is summed over the features in a fixed order, in a lane of its own. So it has the same bits
 //! whichever rows and columns are computed with it, and K(p, q) is exactly K(q, p).
 
-use std::f64::consts::LOG2_E;
-
 use pulp::Simd;
 
 use super::kernel::Formula;
 use super::lanes::{Lanes, Real};
 use super::level::Routine;
-use super::points::{PADDING, Panels, Points};
+use super::points::{Panels, Points};
 
 /// The height of a tile. Batches of rows are best a multiple of it.
 pub const ROWS: usize = 6;
@@ -18,11 +16,9 @@ pub const ROWS: usize = 6;
 /// Features are summed this many at a time, and then the sums are added: long sums round far worse.
 const STRETCH: usize = 128;
 
-/// Panels of about this size stay in the second-level cache while all the rows pass over them.
-const CACHED_BYTES: usize = 200 << 10;
-
 /// Fills `out[r]` with the values of point `rows[r]` against the panels' points from `start` on.
-/// `start` and the common length of the outputs are multiples of [`PADDING`].
+/// `start` and the common length of the outputs are multiples of the padding, and for sparse points
+/// `start` begins a block.
 pub fn fill<T: Real>(
     points: &Points<T>,
     rows: &[usize],
@@ -33,11 +29,6 @@ pub fn fill<T: Real>(
     if !rows.is_empty() {
         panels.level.run(Fill { points, rows, panels, start, out });
     }
-}
-
-/// How many columns are worked on together.
-pub fn block_width<T>(dimensions: usize) -> usize {
-    (CACHED_BYTES / (dimensions * size_of::<T>()) / PADDING).clamp(1, 8) * PADDING
 }
 
 struct Fill<'a, 'out, T> {
@@ -55,9 +46,23 @@ impl<T: Real> Routine for Fill<'_, '_, T> {
     fn run<S: Simd, const VECTORS: usize>(self, simd: S) {
         let Self { points, rows, panels, start, out } = self;
         let dimensions = points.dimensions;
-        let (columns, step) = (out.first().map_or(0, |row| row.len()), block_width::<T>(dimensions));
+        let (columns, step) = (out.first().map_or(0, |row| row.len()), points.block_width());
         for at in (0..columns).step_by(step) {
             let width = step.min(columns - at);
+            if let Some(sparse) = &points.sparse {
+                for (&row, out) in rows.iter().zip(out.iter_mut()) {
+                    let out = &mut out[at..][..width];
+                    panels.postings[(start + at) / step].sums(points.formula, sparse.parts(row), out);
+                    finish(
+                        simd,
+                        points.formula,
+                        points.offsets[row],
+                        &panels.offsets[start + at..][..width],
+                        out,
+                    );
+                }
+                continue;
+            }
             let block = Block {
                 points,
                 coordinates: &panels.coordinates[(start + at) * dimensions..][..width * dimensions],
@@ -160,8 +165,7 @@ fn tile<S: Simd, T: Real, const R: usize, const V: usize, const DIFFERENCES: boo
 /// Turns one row of a tile's sums into values of the formula.
 #[inline(always)]
 fn finish<S: Simd, T: Real>(simd: S, formula: Formula, own_offset: T, offsets: &[T], sums: &mut [T]) {
-    let (zero, one) = (Lanes::<S, T>::all(simd, 0.0), Lanes::all(simd, 1.0));
-    let own_offset = Lanes::splat(simd, own_offset);
+    let own_offset = Lanes::<S, T>::splat(simd, own_offset);
     macro_rules! each {
         (|$sum:ident, $offsets:pat_param| $value:expr) => {
             for ([place], [offset]) in
@@ -186,12 +190,7 @@ fn finish<S: Simd, T: Real>(simd: S, formula: Formula, own_offset: T, offsets: &
                 |power, _| power * base,
             )
         }),
-        // tanh z = ±(1 − e)/(1 + e), with e = exp(−2|z|).
-        Formula::Sigmoid { coef0 } => each!(|dot, _| {
-            let z = dot + Lanes::all(simd, coef0);
-            let e = T::exp2(z.max(zero - z) * Lanes::all(simd, -2.0 * LOG2_E));
-            z.if_above(zero, one - e, e - one) / (one + e)
-        }),
+        Formula::Sigmoid { coef0 } => each!(|dot, _| (dot + Lanes::all(simd, coef0)).tanh()),
     }
 }
 
@@ -201,17 +200,12 @@ mod tests {
 
     use super::*;
     use crate::base::Context;
-    use crate::compute::{Kernel, Level, Space, padded, row_of, testing};
+    use crate::compute::{Centre, Kernel, Level, Rows, Space, padded, testing};
 
-    fn gram<T: Real>(
-        level: Level,
-        space: &Space,
-        matrix: &ndarray::Array2<f64>,
-        batch: usize,
-    ) -> Vec<Vec<T>> {
-        let all: Vec<usize> = (0..matrix.nrows()).collect();
+    fn gram<T: Real>(level: Level, space: &Space, matrix: &Rows, batch: usize) -> Vec<Vec<T>> {
+        let all: Vec<usize> = (0..matrix.count()).collect();
         Context::testing(1, |job| {
-            let points = Points::new(space, matrix.view(), &all, job)?;
+            let points = Points::new(space, matrix, &all, job)?;
             let panels = Panels::pack(level, &points, &all, job)?;
             let mut gram = vec![vec![T::of(0.0); padded(all.len())]; all.len()];
             for (rows, out) in all.chunks(batch).zip(gram.chunks_mut(batch)) {
@@ -229,24 +223,30 @@ mod tests {
 
     fn agrees_with_the_definition<T: Real>(tolerance: f64) {
         let mut random = testing::random(1);
-        for dimensions in [1, 2, 12, 13, 40, 900] {
+        let dense = [1, 2, 12, 13, 40, 900].map(|dimensions| (dimensions, false));
+        for (dimensions, sparse) in dense.into_iter().chain([(3, true), (60, true)]) {
             let gamma = 1.0 / dimensions as f64;
             let rows = random.random_range(1..80);
-            let matrix = testing::matrix(&mut random, rows, dimensions);
+            let matrix = match sparse {
+                true => testing::both_storages(&mut random, rows, dimensions)[1].clone(),
+                false => testing::matrix(&mut random, rows, dimensions).into(),
+            };
             for kernel in [
                 Kernel::Linear,
                 Kernel::Rbf { gamma },
                 Kernel::Poly { gamma, coef0: 1.0, degree: 3 },
                 Kernel::Sigmoid { gamma: 3.0 * gamma, coef0: -0.2 },
             ] {
-                let space =
-                    Space::new(kernel, vec![if kernel == Kernel::Linear { 0.0 } else { 0.1 }; dimensions]);
+                let space = Space::new(
+                    kernel,
+                    Centre::at(vec![if kernel == Kernel::Linear { 0.0 } else { 0.1 }; dimensions], sparse),
+                );
                 let size = if kernel == Kernel::Linear { dimensions as f64 } else { 4.0 };
                 for level in Level::all() {
                     let (together, alone) =
                         (gram::<T>(level, &space, &matrix, 10), gram::<T>(level, &space, &matrix, 1));
                     for (i, j) in (0..rows).flat_map(|i| (0..rows).map(move |j| (i, j))) {
-                        let plain = kernel.plain(row_of(matrix.view(), i), row_of(matrix.view(), j));
+                        let plain = kernel.plain(matrix.row(i), matrix.row(j));
                         assert!(
                             (together[i][j].into() - plain).abs() < tolerance * size,
                             "{kernel:?} {}",

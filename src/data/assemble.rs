@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::{Coded, Column, Data, Features, Labels, Weights, doubts};
+use super::{Coded, Column, Data, Features, Labels, Naming, Weights, doubts};
 use crate::base::grammar::Atom;
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::{listed, quoted, spelled, suggest};
 use crate::base::{Error, Job, Result};
+use crate::compute::{Rows, Sparse};
 
 /// The options of every source of data.
 pub const ROLES: [Spec; 7] = [
@@ -117,18 +118,20 @@ fn find_column(names: &[String], atom: &Atom) -> Result<usize> {
 /// A table as its reader found it.
 pub struct Parts<'a> {
     pub rows: usize,
-    pub named: bool,
+    pub naming: Naming,
     pub columns: Vec<(&'a str, Role, Cells)>,
 }
 
+/// Where the features whose cells are [`Cells::Unread`] have their values.
+pub enum Unread<'a> {
+    /// By row and column.
+    Cells(&'a (dyn Fn(usize, usize) -> f64 + Sync)),
+    /// All the features are unread, and stay sparse.
+    Sparse(Sparse),
+}
+
 impl Parts<'_> {
-    /// `unread` gives the value, by row and column, of features whose cells are [`Cells::Unread`].
-    pub fn assemble(
-        self,
-        settings: &Settings,
-        unread: impl Fn(usize, usize) -> f64 + Sync,
-        job: &Job,
-    ) -> Result<Data> {
+    pub fn assemble(self, settings: &Settings, unread: Unread, job: &Job) -> Result<Data> {
         let (mut label, mut ids, mut groups, mut weights) = (None, None, None, None);
         let (mut columns, mut sources) = (Vec::new(), Vec::new());
         for (position, (name, role, cells)) in self.columns.into_iter().enumerate() {
@@ -146,17 +149,20 @@ impl Parts<'_> {
                 _ => {}
             }
         }
-        let features = Features::build(columns, self.rows, job, |row, values| {
-            for (value, (position, cells)) in values.iter_mut().zip(&sources) {
-                *value = match cells {
-                    Cells::Numbers(numbers) => numbers[row],
-                    Cells::Texts(coded) => coded.codes[row].map_or(f64::NAN, f64::from),
-                    Cells::Unread => unread(row, *position),
-                };
-            }
-        })?;
+        let features = match unread {
+            Unread::Sparse(matrix) => kept_columns(matrix.into(), columns, &sources, job)?,
+            Unread::Cells(unread) => Features::build(columns, self.rows, job, |row, values| {
+                for (value, (position, cells)) in values.iter_mut().zip(&sources) {
+                    *value = match cells {
+                        Cells::Numbers(numbers) => numbers[row],
+                        Cells::Texts(coded) => coded.codes[row].map_or(f64::NAN, f64::from),
+                        Cells::Unread => unread(row, *position),
+                    };
+                }
+            })?,
+        };
         let mut data =
-            Data { features, named: self.named, labels: None, ids, groups, weights, origins: None };
+            Data { features, naming: self.naming, labels: None, ids, groups, weights, origins: None };
         let positive = settings.optional::<String>("positive");
         let labels = match label {
             Some(label) => Labels::new(label, positive.as_deref(), |row| data.weight(row)).map(Some),
@@ -167,6 +173,40 @@ impl Parts<'_> {
         doubts::warn(&data, settings, job);
         Ok(data)
     }
+}
+
+/// The cells of a column of numbers that has this role.
+pub fn numbers_as(role: Role, name: &str, numbers: impl Iterator<Item = f64>) -> Cells {
+    match role {
+        Role::Feature | Role::Ignored => Cells::Unread,
+        Role::Weight => Cells::Numbers(numbers.collect()),
+        _ => Cells::Texts(Coded::of_numbers(name, numbers)),
+    }
+}
+
+fn kept_columns(
+    matrix: Rows,
+    columns: Vec<Column>,
+    sources: &[(usize, Cells)],
+    job: &Job,
+) -> Result<Features> {
+    if let Some(category) = columns.iter().find(|column| !column.is_number()) {
+        return Err(Error::argument(format!(
+            "sparse data has only numbers, so {} cannot be a category",
+            quoted(&category.name)
+        ))
+        .try_this("give each level a column of its own, and leave out `categorical=`"));
+    }
+    if columns.len() == matrix.width() {
+        return Ok(Features::new(columns, matrix));
+    }
+    let mut targets = vec![None; matrix.width()];
+    sources.iter().enumerate().for_each(|(target, &(source, _))| targets[source] = Some(target));
+    Features::build_sparse(columns.into(), (matrix.count(), matrix.stored().len()), job, |row, out| {
+        for (column, value) in matrix.row(row).entries() {
+            targets[column].inspect(|&target| out.push(target, value));
+        }
+    })
 }
 
 fn checked_weights(name: &str, values: Vec<f64>) -> Result<Weights> {

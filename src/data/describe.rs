@@ -24,14 +24,10 @@ pub fn statistics(data: &Data, job: &Job) -> Result<Report> {
     let figure = |of: fn(&Moments) -> f64| {
         features.columns.iter().zip(&all).map(move |(column, m)| column.is_number().then(|| of(m)))
     };
-    let commonest = features
-        .columns
-        .iter()
-        .enumerate()
-        .map(|(position, column)| column.level(features.typical(position, &weights)?));
-    let medians = (0..all.len()).map(|position| {
-        features.typical(position, &weights).filter(|_| features.columns[position].is_number())
-    });
+    let typical = features.typical(&weights, job)?;
+    let typical = || features.columns.iter().zip(typical.iter().copied());
+    let commonest = typical().map(|(column, typical)| column.level(typical?));
+    let medians = typical().map(|(column, typical)| typical.filter(|_| column.is_number()));
     let mut table = columns(data);
     if features.columns.iter().any(Column::is_number) {
         table.put("mean", figure(|m| m.mean));
@@ -49,6 +45,9 @@ pub fn statistics(data: &Data, job: &Job) -> Result<Report> {
 
 fn report(data: &Data, extra: Report, columns: Table) -> Report {
     let mut report = Report::new().with_value("rows", data.rows()).with_value("features", data.features());
+    if data.features.matrix().is_sparse() {
+        report.put("nonzeros", data.features.matrix().stored().len());
+    }
     if let Some(labels) = &data.labels {
         let names = &labels.column.levels;
         let mut counts = vec![0_usize; names.len()];
@@ -67,12 +66,7 @@ fn report(data: &Data, extra: Report, columns: Table) -> Report {
 fn columns(data: &Data) -> Table {
     let columns = &data.features.columns;
     let mut missing = vec![0_usize; columns.len()];
-    for row in 0..data.rows() {
-        missing
-            .iter_mut()
-            .zip(data.features.row(row))
-            .for_each(|(count, value)| *count += usize::from(value.is_nan()));
-    }
+    data.entries().for_each(|(_, column, value)| missing[column] += usize::from(value.is_nan()));
     Table::new()
         .with_column("name", columns.iter().map(|column| &column.name))
         .with_column(
@@ -92,7 +86,7 @@ pub fn rows(data: &Data, rows: std::ops::Range<usize>) -> Table {
         table.put(&coded.name, rows.clone().map(|row| coded.text(row)));
     }
     for (position, column) in data.features.columns.iter().enumerate() {
-        table.put(&column.name, rows.clone().map(|row| cell(column, data.features.row(row)[position])));
+        table.put(&column.name, rows.clone().map(|row| cell(column, data.features.row(row).get(position))));
     }
     if let Some(weights) = &data.weights {
         table.put(&weights.name, weights.values[rows.clone()].iter().copied());

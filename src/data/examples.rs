@@ -3,6 +3,7 @@
 use super::{Classes, Data, Features, Origin, encoded_width, pick};
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
+use crate::compute::{Centre, Moments, moments};
 
 /// Rows that all have a class and a weight above 0. Every class and every level occurs.
 #[derive(Clone)]
@@ -76,8 +77,31 @@ impl Examples {
         }
     }
 
+    /// The row of the user's data that each row is, or was made from.
+    pub fn user_rows(&self) -> Vec<usize> {
+        self.origins.iter().map(|origin| origin.row).collect()
+    }
+
     /// Refuses missing values on behalf of `step`.
     pub fn require_finite(&self, step: &str, job: &Job) -> Result<()> {
-        self.features.require_finite(step, |row| self.origins[row].row, job)
+        self.features.require_finite(step, &self.user_rows(), job)
+    }
+
+    /// A point near the mean, stored as the rows are.
+    pub fn centre(&self, job: &Job) -> Result<Centre> {
+        Ok(Centre::of(&self.moments(job)?, self.features.matrix().is_sparse()))
+    }
+
+    /// The columns whose values lie far from 0, in units of 1 and of their own spread.
+    pub fn far_columns(&self, job: &Job) -> Result<Vec<usize>> {
+        let columns = self.moments(job)?.into_iter().enumerate();
+        Ok(columns
+            .filter(|(_, column)| column.is_far() && column.mean.abs() > 10.0)
+            .map(|(at, _)| at)
+            .collect())
+    }
+
+    pub fn moments(&self, job: &Job) -> Result<Vec<Moments>> {
+        moments(self.features.matrix(), &self.weights, job)
     }
 }

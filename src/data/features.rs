@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use ndarray::{ArcArray2, Array2, ArrayView2};
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
-use crate::compute::row_of;
+use crate::compute::{Columns, Row, Rows, Sparse};
 
 /// The code of a level that a model has never seen.
 pub const UNSEEN: f64 = -1.0;
@@ -20,12 +20,12 @@ pub struct Column {
     pub levels: Option<Vec<String>>,
 }
 
-/// Row-major values: a number, or the position of a category's level. NaN is missing; none is infinite.
-/// Cloning shares the values.
+/// Each value is a number, or the position of a category's level. NaN is missing; none is infinite.
+/// Sparse features have only number columns. Cloning shares the values.
 #[derive(Clone)]
 pub struct Features {
     pub columns: Arc<[Column]>,
-    values: ArcArray2<f64>,
+    values: Rows,
 }
 
 impl Column {
@@ -48,23 +48,30 @@ impl Column {
     }
 }
 
-/// `age`, `colour=red`, `colour=blue`, … An indicator whose name is taken gets a `'` after it.
+/// `age`, `colour=red`, `colour=blue`, …
 pub fn encoded_names(columns: &[Column]) -> Vec<String> {
-    let mut taken: HashSet<String> = columns.iter().map(|column| column.name.clone()).collect();
+    let mut taken: HashSet<String> = HashSet::new();
+    if !columns.iter().all(Column::is_number) {
+        taken.extend(columns.iter().map(|column| column.name.clone()));
+    }
     let mut names = Vec::new();
-    for column in columns {
-        let Some(levels) = &column.levels else {
-            names.push(column.name.clone());
-            continue;
-        };
-        for mut name in levels.iter().map(|level| format!("{}={level}", column.name)) {
-            while !taken.insert(name.clone()) {
-                name.push('\'');
+    for Column { name, levels } in columns {
+        match levels {
+            None => names.push(name.clone()),
+            Some(levels) => {
+                names.extend(levels.iter().map(|level| unused_name(format!("{name}={level}"), &mut taken)));
             }
-            names.push(name);
         }
     }
     names
+}
+
+/// `name`, with a `'` after it for as long as it is taken.
+pub fn unused_name(mut name: String, taken: &mut HashSet<String>) -> String {
+    while !taken.insert(name.clone()) {
+        name.push('\'');
+    }
+    name
 }
 
 /// How many columns a numeric learner sees.
@@ -93,34 +100,100 @@ impl Features {
             Ok(())
         })?;
         let values = Array2::from_shape_vec((rows, columns.len()), values).map_err(Error::internal)?;
-        Ok(Self { columns, values: values.into_shared() })
+        Ok(Self::new(columns, values))
+    }
+
+    pub fn new(columns: impl Into<Arc<[Column]>>, values: impl Into<Rows>) -> Self {
+        Self { columns: columns.into(), values: values.into() }
+    }
+
+    /// Sparse features with up to `entries` stored values. `fill` adds each row's.
+    pub fn build_sparse(
+        columns: Arc<[Column]>,
+        (rows, entries): (usize, usize),
+        job: &Job,
+        mut fill: impl FnMut(usize, &mut Sparse),
+    ) -> Result<Self> {
+        let mut values = Sparse::with_room(columns.len(), entries, job)?;
+        for row in 0..rows {
+            fill(row, &mut values);
+            values.end_row();
+        }
+        Ok(Self::new(columns, values))
     }
 
     pub fn rows(&self) -> usize {
-        self.values.nrows()
+        self.values.count()
     }
 
-    pub fn matrix(&self) -> ArrayView2<'_, f64> {
-        self.values.view()
+    pub fn matrix(&self) -> &Rows {
+        &self.values
     }
 
-    pub fn into_matrix(self) -> Array2<f64> {
-        self.values.into_owned()
-    }
-
-    pub fn row(&self, row: usize) -> &[f64] {
-        row_of(self.matrix(), row)
+    pub fn row(&self, row: usize) -> Row<'_> {
+        self.values.row(row)
     }
 
     pub fn column(&self, column: usize) -> impl Iterator<Item = f64> + Clone {
-        self.values.column(column).into_iter().copied()
+        (0..self.rows()).map(move |row| self.row(row).get(column))
     }
 
-    /// A number column's weighted median, or a category's heaviest level (the earlier on a tie).
-    pub fn typical(&self, column: usize, weights: &[f64]) -> Option<f64> {
-        let known =
-            self.column(column).zip(weights).filter(|&(value, &weight)| !value.is_nan() && weight > 0.0);
-        let mut known: Vec<(f64, f64)> = known.map(|(value, &weight)| (value, weight)).collect();
+    /// The number of stored values in the chosen rows.
+    pub fn stored_in(&self, rows: &[usize]) -> usize {
+        rows.iter().map(|&row| self.row(row).values().len()).sum()
+    }
+
+    /// About how many values a numeric learner holds for a row.
+    pub fn encoded_a_row(&self) -> f64 {
+        match self.values {
+            Rows::Dense(_) => encoded_width(&self.columns) as f64,
+            Rows::Sparse(_) => 1.0 + 1.5 * self.values.stored_a_row(),
+        }
+    }
+
+    /// Replaces each value by `change(column, value)`. Sparse features stay so if that leaves every 0 as it is.
+    pub fn map(&self, job: &Job, change: impl Fn(usize, f64) -> f64 + Sync) -> Result<Self> {
+        let width = self.columns.len();
+        if self.values.is_sparse() && (0..width).all(|column| change(column, 0.0) == 0.0) {
+            let size = (self.rows(), self.values.stored().len());
+            return Self::build_sparse(self.columns.clone(), size, job, |row, out| {
+                self.row(row).entries().for_each(|(column, value)| out.push(column, change(column, value)));
+            });
+        }
+        Self::build(self.columns.clone(), self.rows(), job, |row, out| {
+            for (column, (out, &value)) in out.iter_mut().zip(self.row(row).in_full(width).iter()).enumerate()
+            {
+                *out = change(column, value);
+            }
+        })
+    }
+
+    /// The first value that `is_sought`, as its row, its column and itself.
+    pub fn find(&self, is_sought: impl Fn(usize, f64) -> bool) -> Option<(usize, usize, f64)> {
+        let width = self.columns.len();
+        let seeks_zeros = (0..width).any(|column| is_sought(column, 0.0));
+        (0..self.rows()).find_map(|row| {
+            let full = seeks_zeros.then(|| self.row(row).in_full(width));
+            let mut entries = full.as_deref().map_or(self.row(row), Row::Dense).entries();
+            entries
+                .find(|&(column, value)| is_sought(column, value))
+                .map(|(column, value)| (row, column, value))
+        })
+    }
+
+    /// Each number column's weighted median, and each category's heaviest level (the earlier on a tie).
+    pub fn typical(&self, weights: &[f64], job: &Job) -> Result<Vec<Option<f64>>> {
+        let (columns, total) = (self.values.columns(), weights.iter().sum());
+        job.map(0..self.columns.len(), |column| Ok(self.typical_of(&columns, column, weights, total)))
+    }
+
+    fn typical_of(&self, columns: &Columns, column: usize, weights: &[f64], total: f64) -> Option<f64> {
+        let mut known: Vec<(f64, f64)> =
+            columns.stored(column).map(|(row, value)| (value, weights[row])).collect();
+        if known.len() < self.rows() {
+            known.push((0.0, total - known.iter().map(|(_, weight)| weight).sum::<f64>()));
+        }
+        known.retain(|&(value, weight)| !value.is_nan() && weight > 0.0);
         known.sort_by(|a, b| a.0.total_cmp(&b.0));
         let weight_of = |cells: &[(f64, f64)]| cells.iter().map(|(_, weight)| weight).sum::<f64>();
         if !self.columns[column].is_number() {
@@ -148,13 +221,20 @@ impl Features {
         if rows.iter().copied().eq(0..self.rows()) {
             return Ok(self.clone());
         }
+        if self.values.is_sparse() {
+            let selected = self.values.shifted(rows, Row::ZEROS, 1.0, job)?;
+            return Ok(Self::new(self.columns.clone(), selected));
+        }
         Self::build(self.columns.clone(), rows.len(), job, |row, values| {
-            values.copy_from_slice(self.row(rows[row]))
+            values.copy_from_slice(self.row(rows[row]).values())
         })
     }
 
     /// Drops the levels that no row has.
     pub fn without_unused_levels(self, job: &Job) -> Result<Self> {
+        if self.columns.iter().all(Column::is_number) {
+            return Ok(self);
+        }
         let mut columns = self.columns.to_vec();
         let mut recodings = Vec::new();
         for (position, column) in columns.iter_mut().enumerate() {
@@ -171,8 +251,10 @@ impl Features {
             return Ok(self);
         }
         Self::build(columns, self.rows(), job, |row, values| {
-            values.copy_from_slice(self.row(row));
-            for (position, kept) in recodings.iter().filter(|(position, _)| self.row(row)[*position] >= 0.0) {
+            values.copy_from_slice(self.row(row).values());
+            for (position, kept) in
+                recodings.iter().filter(|(position, _)| self.row(row).get(*position) >= 0.0)
+            {
                 values[*position] = kept.partition_point(|&level| level < values[*position] as usize) as f64;
             }
         })
@@ -188,7 +270,7 @@ impl Features {
         };
         let columns: Vec<Column> = encoded_names(&self.columns).into_iter().map(Column::number).collect();
         let encoded = Self::build(columns, self.rows(), job, |row, mut values| {
-            for (column, &value) in self.columns.iter().zip(self.row(row)) {
+            for (column, &value) in self.columns.iter().zip(self.row(row).values()) {
                 let own;
                 (own, values) = values.split_at_mut(column.encoded_width());
                 if column.is_number() || value.is_nan() {
@@ -206,27 +288,44 @@ impl Features {
         })
     }
 
-    /// Refuses missing values on behalf of `step`, and values that have overflowed. `user_row` maps a row
-    /// to the one that the user knows.
-    pub fn require_finite(&self, step: &str, user_row: impl Fn(usize) -> usize, job: &Job) -> Result<()> {
-        const PIECE: usize = 1 << 17;
-        let values = self.values.as_slice().unwrap_or_default();
-        // No early exit within a piece, so that the test vectorises.
-        let clean = job.map(values.chunks(PIECE), |piece| {
-            Ok(piece.iter().fold(true, |clean, x| clean & x.is_finite()))
-        })?;
-        let Some(at) = clean.contains(&false).then(|| values.iter().position(|x| !x.is_finite())).flatten()
-        else {
+    /// Refuses missing values on behalf of `step`, and values that have overflowed. `user_rows` has the
+    /// number by which the user knows each row.
+    pub fn require_finite(&self, step: &str, user_rows: &[usize], job: &Job) -> Result<()> {
+        let Some((row, column, value)) = self.find_quickly(job, |value| !value.is_finite())? else {
             return Ok(());
         };
-        let (row, column) =
-            (user_row(at / self.columns.len()) + 1, quoted(&self.columns[at % self.columns.len()].name));
-        Err(if values[at].is_nan() {
+        let (row, column) = (user_rows[row] + 1, quoted(&self.columns[column].name));
+        Err(if value.is_nan() {
             Error::data(format!("the column {column} has a missing value in row {row}"))
                 .try_this(format!("put `impute` before `{step}` in the recipe"))
         } else {
-            Error::data(format!("the value of {column} in row {row} is too large once it is scaled"))
-                .try_this("check that value")
+            overflow(&column, row)
         })
     }
+
+    pub fn refuse_overflow(&self, user_rows: &[usize], job: &Job) -> Result<()> {
+        match self.find_quickly(job, f64::is_infinite)? {
+            None => Ok(()),
+            Some((row, column, _)) => Err(overflow(&quoted(&self.columns[column].name), user_rows[row] + 1)),
+        }
+    }
+
+    /// As [`find`](Self::find), for a test that is seldom met.
+    fn find_quickly(
+        &self,
+        job: &Job,
+        is_sought: impl Fn(f64) -> bool + Sync,
+    ) -> Result<Option<(usize, usize, f64)>> {
+        const PIECE: usize = 1 << 17;
+        // No early exit within a piece, so that the test vectorises.
+        let found = job.map(self.values.stored().chunks(PIECE), |piece| {
+            Ok(piece.iter().fold(false, |found, &value| found | is_sought(value)))
+        })?;
+        Ok(found.contains(&true).then(|| self.find(|_, value| is_sought(value))).flatten())
+    }
+}
+
+fn overflow(column: &str, row: usize) -> Error {
+    Error::data(format!("the value of {column} in row {row} is too large once it is transformed"))
+        .try_this("check that value")
 }

@@ -11,23 +11,25 @@ pub mod folds;
 pub mod io;
 mod matrix;
 mod schema;
+mod sparse_matrix;
 
 pub use assemble::ROLES;
 pub use classes::{Classes, Labels};
 pub use coded::{Coded, LevelIndex};
 pub use examples::Examples;
-pub use features::{Column, Features, UNSEEN, encoded_names, encoded_width};
+pub use features::{Column, Features, UNSEEN, encoded_names, encoded_width, unused_name};
 pub use matrix::Matrix;
-pub use schema::{Schema, Unseen};
+pub use schema::{Naming, Schema, Unseen};
+pub use sparse_matrix::{Compression, SparseMatrix};
 
 use crate::base::{Error, Job, Result};
+use crate::compute::Rows;
 
 /// Rows of number and category columns, perhaps with labels. It never changes once made.
 #[derive(Clone)]
 pub struct Data {
     pub(crate) features: Features,
-    /// False when limen made up the columns' names, which then count for nothing in matching.
-    pub(crate) named: bool,
+    pub(crate) naming: Naming,
     pub(crate) labels: Option<Labels>,
     pub(crate) ids: Option<Coded>,
     pub(crate) groups: Option<Coded>,
@@ -61,9 +63,20 @@ impl Data {
         self.features.columns.len()
     }
 
-    /// The features, one row per row. NaN is missing, and a category is its level's position in sorted order.
-    pub fn values(&self) -> ndarray::ArrayView2<'_, f64> {
-        self.features.matrix()
+    /// The features, one row per row, unless the data is sparse. NaN is missing, and a category is its
+    /// level's position in sorted order.
+    pub fn values(&self) -> Option<ndarray::ArrayView2<'_, f64>> {
+        match self.features.matrix() {
+            Rows::Dense(values) => Some(values.view()),
+            Rows::Sparse(_) => None,
+        }
+    }
+
+    /// The features as (row, column, value), in that order. For sparse data the zeros are left out.
+    pub fn entries(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+        let of_row =
+            move |row| self.features.row(row).entries().map(move |(column, value)| (row, column, value));
+        (0..self.rows()).flat_map(of_row)
     }
 
     /// Each row's class, as a row of the `classes` table of [`describe`](crate::describe).
@@ -96,7 +109,7 @@ impl Data {
     pub(crate) fn select_with(&self, features: Features, rows: &[usize]) -> Self {
         Self {
             features,
-            named: self.named,
+            naming: self.naming,
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),
             ids: self.ids.as_ref().map(|ids| ids.select(rows)),
             groups: self.groups.as_ref().map(|groups| groups.select(rows)),
@@ -110,7 +123,7 @@ impl Data {
 
     /// The rough cost of comparing every row with every other, in multiply-adds.
     pub(crate) fn pairwise_cost(&self) -> f64 {
-        (self.rows() as f64).powi(2) * (encoded_width(&self.features.columns) + 10) as f64
+        (self.rows() as f64).powi(2) * (self.features.encoded_a_row() + 10.0)
     }
 }
 

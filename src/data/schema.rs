@@ -1,6 +1,6 @@
 //! The columns that a model was trained on, and the matching of new data to them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -12,15 +12,30 @@ use crate::base::{Error, Job, Result};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Schema {
-    pub columns: Vec<Column>,
-    /// False when the training data had no column names.
-    pub named: bool,
+    pub columns: Arc<[Column]>,
+    pub naming: Naming,
     pub label: String,
 }
 
-/// Levels that a model met in scoring and never in training, as (column, level).
+/// What the names of a table's columns are worth in matching.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Naming {
+    Named,
+    /// limen made them up from the columns' positions.
+    Positions,
+    /// They come from a LIBSVM file's indices. Such a file does not say how many columns it has.
+    Indices,
+}
+
+/// What a model met in scoring and never in training.
 #[derive(Default)]
-pub struct Unseen(BTreeSet<(String, String)>);
+pub struct Unseen {
+    /// As (column, level).
+    levels: BTreeSet<(String, String)>,
+    /// Sparse columns that hold values, by position and name.
+    columns: BTreeSet<(usize, String)>,
+}
 
 /// How one of the model's columns is read from the new data.
 enum Reading {
@@ -34,29 +49,51 @@ enum Reading {
 impl Schema {
     /// The chosen rows of `data` in this schema's columns, order, types and levels.
     pub fn conform(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Features, Unseen)> {
-        let columns: Arc<[Column]> = self.columns.clone().into();
-        if *data.features.columns == *columns {
+        let (columns, theirs) = (self.columns.clone(), &data.features.columns);
+        if Arc::ptr_eq(&columns, theirs) || columns == *theirs {
             return Ok((data.features.select(rows, job)?, Unseen::default()));
         }
-        let mut unseen = Unseen::default();
-        let mut plan = Vec::new();
-        for (wanted, source) in columns.iter().zip(self.sources(data)?) {
-            let found = &data.features.columns[source];
+        let (sources, mut unseen) = (self.sources(data)?, Unseen::default());
+        let mut targets = vec![None; theirs.len()];
+        for (target, source) in sources.iter().enumerate() {
+            source.inspect(|&source| targets[source] = Some(target));
+        }
+        if self.has_open_width(data) {
+            let entries = rows.iter().flat_map(|&row| data.features.row(row).entries());
+            let spare: BTreeSet<usize> =
+                entries.map(|(column, _)| column).filter(|&column| targets[column].is_none()).collect();
+            unseen.columns.extend(spare.into_iter().map(|column| (column, theirs[column].name.clone())));
+        }
+        if data.features.matrix().is_sparse() && columns.iter().all(Column::is_number) {
+            let (size, mut entries) = ((rows.len(), data.features.stored_in(rows)), Vec::new());
+            let features = Features::build_sparse(columns, size, job, |row, out| {
+                let own = data.features.row(rows[row]).entries();
+                entries.extend(own.filter_map(|(column, value)| Some((targets[column]?, value))));
+                entries.sort_unstable_by_key(|&(column, _)| column);
+                entries.drain(..).for_each(|(column, value)| out.push(column, value));
+            })?;
+            return Ok((features, unseen));
+        }
+        let cell =
+            |row: usize, source: Option<usize>| source.map_or(0.0, |at| data.features.row(row).get(at));
+        let (mut plan, absent) = (Vec::new(), Column::number(""));
+        for (wanted, source) in columns.iter().zip(sources) {
+            let found = source.map_or(&absent, |source| &theirs[source]);
             let cells = rows
                 .iter()
-                .map(|&row| (row, data.features.row(row)[source]))
+                .map(|&row| (row, cell(row, source)))
                 .filter(|&(_, value)| if found.is_number() { !value.is_nan() } else { value >= 0.0 });
             plan.push((source, reading(wanted, found, cells, &mut unseen)?));
         }
-        let in_place = |(position, (source, reading)): (usize, &(usize, Reading))| {
-            *source == position && matches!(reading, Reading::AsItIs)
+        let in_place = |(position, (source, reading)): (usize, &(Option<usize>, Reading))| {
+            *source == Some(position) && matches!(reading, Reading::AsItIs)
         };
         if plan.len() == data.features() && plan.iter().enumerate().all(in_place) {
             return Ok((data.features.select(rows, job)?.renamed(columns), unseen));
         }
         let features = Features::build(columns, rows.len(), job, |row, values| {
             for (place, (source, reading)) in values.iter_mut().zip(&plan) {
-                let value = data.features.row(rows[row])[*source];
+                let value = cell(rows[row], *source);
                 *place = match reading {
                     Reading::Recoded(table) if value >= 0.0 => table[value as usize],
                     Reading::LookedUp(table) if !value.is_nan() => table[&value.to_bits()],
@@ -73,8 +110,9 @@ impl Schema {
             return Ok(Some(labels.column.clone()));
         }
         let columns = &data.features.columns;
-        let Some(position) =
-            columns.iter().position(|column| data.named && self.named && column.name == self.label)
+        let Some(position) = columns
+            .iter()
+            .position(|column| [data.naming, self.naming] == [Naming::Named; 2] && column.name == self.label)
         else {
             return Ok(None);
         };
@@ -90,12 +128,23 @@ impl Schema {
         Ok(Some(Labels::new(column, None, |_| 1.0)?.column))
     }
 
-    /// Where each of the model's columns is in `data`: by name, or by position if either has no names.
-    fn sources(&self, data: &Data) -> Result<Vec<usize>> {
+    /// Whether columns that the data lacks are zeros, and those that the model lacks are passed over.
+    fn has_open_width(&self, data: &Data) -> bool {
+        match (self.naming, data.naming) {
+            (_, Naming::Indices) => true,
+            (Naming::Indices, Naming::Positions) => data.features.matrix().is_sparse(),
+            _ => false,
+        }
+    }
+
+    /// Where each of the model's columns is in `data`: by name if both have names of one sort, and
+    /// otherwise by position.
+    fn sources(&self, data: &Data) -> Result<Vec<Option<usize>>> {
+        use Naming::{Indices, Named};
         let theirs = &data.features.columns;
-        if !(self.named && data.named) {
-            if theirs.len() == self.columns.len() {
-                return Ok((0..theirs.len()).collect());
+        if !matches!((self.naming, data.naming), (Named | Indices, Named) | (Indices, Indices)) {
+            if theirs.len() == self.columns.len() || self.has_open_width(data) {
+                return Ok((0..self.columns.len()).map(|at| (at < theirs.len()).then_some(at)).collect());
             }
             let (found, wanted) = (counted(theirs.len(), "feature"), self.columns.len());
             return Err(Error::data(format!("the data has {found} and the model needs {wanted}"))
@@ -105,12 +154,12 @@ impl Schema {
             theirs.iter().map(|column| column.name.as_str()).zip(0..).collect();
         let names = || self.columns.iter().map(|column| column.name.as_str());
         let absent: Vec<&str> = names().filter(|name| !positions.contains_key(name)).collect();
-        let Some(first) = absent.first() else { return Ok(names().map(|name| positions[name]).collect()) };
-        let spare: Vec<&str> = theirs
-            .iter()
-            .map(|column| column.name.as_str())
-            .filter(|name| !names().any(|used| used == *name))
-            .collect();
+        let Some(first) = absent.first().filter(|_| !self.has_open_width(data)) else {
+            return Ok(names().map(|name| positions.get(name).copied()).collect());
+        };
+        let used: HashSet<&str> = names().collect();
+        let spare: Vec<&str> =
+            theirs.iter().map(|column| column.name.as_str()).filter(|name| !used.contains(name)).collect();
         let remedy = match spare[..] {
             [] => "add what is missing, or load the data without `ignore=` or another role for it".into(),
             _ => suggest(
@@ -157,7 +206,7 @@ fn reading(
                 levels.iter().map(|level| index.find(level).map_or(UNSEEN, |code| code as f64)).collect();
             let new: BTreeSet<usize> =
                 cells.map(|(_, code)| code as usize).filter(|&code| table[code] == UNSEEN).collect();
-            unseen.0.extend(new.into_iter().map(|code| (wanted.name.clone(), levels[code].clone())));
+            unseen.levels.extend(new.into_iter().map(|code| (wanted.name.clone(), levels[code].clone())));
             Ok(Reading::Recoded(table))
         }
         (Some(known), None) => {
@@ -166,7 +215,7 @@ fn reading(
                 let code = match *index.with_value(number) {
                     [code] => code as f64,
                     [] => {
-                        unseen.0.insert((wanted.name.clone(), spelled(number)));
+                        unseen.levels.insert((wanted.name.clone(), spelled(number)));
                         UNSEEN
                     }
                     ref several => {
@@ -186,12 +235,17 @@ fn reading(
 
 impl Unseen {
     pub fn merge(&mut self, other: Self) {
-        self.0.extend(other.0);
+        self.levels.extend(other.levels);
+        self.columns.extend(other.columns);
     }
 
-    /// One warning for each column. `who` is the model or models that were trained without the levels.
+    /// `who` is the model or models that were trained without these.
     pub fn warn(&self, who: &str, job: &Job) {
-        let pairs: Vec<_> = self.0.iter().collect();
+        if !self.columns.is_empty() {
+            let columns = listed(self.columns.iter().map(|(_, name)| name));
+            job.warn(format!("{who} was trained without {columns}, so the values there are ignored"));
+        }
+        let pairs: Vec<_> = self.levels.iter().collect();
         for of_column in pairs.chunk_by(|a, b| a.0 == b.0) {
             let (column, levels) =
                 (quoted(&of_column[0].0), listed(of_column.iter().map(|(_, level)| level)));

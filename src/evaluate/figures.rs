@@ -120,7 +120,7 @@ impl Judged<'_> {
 
     /// The AUC of the scores in `column` for `class` against the rest.
     fn auc(&self, cases: &[Case], class: usize, column: usize) -> f64 {
-        let Predictions { scores, weights, .. } = self.predictions;
+        let (scores, weights) = (self.predictions.scores(), &self.predictions.weights);
         auc(cases
             .iter()
             .map(|&(row, truth)| Ranked {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2};
 
+use super::Scores;
 use crate::data::{Classes, Coded, Data};
 use crate::report::{Layout, Table};
 
@@ -14,9 +15,7 @@ pub const RESAMPLED_WARNING: &str = "this data was resampled, so figures from it
 #[derive(Clone)]
 pub struct Predictions {
     pub(crate) classes: Classes,
-    pub(crate) scores: Array2<f64>,
-    /// ‖w‖ for each row's model, where that is a hyperplane.
-    pub(crate) normal_lengths: Option<Vec<f64>>,
+    scores: Scores,
     pub(crate) folds: Option<Vec<usize>>,
     pub(crate) truth: Option<Coded>,
     pub(crate) weights: Vec<f64>,
@@ -25,14 +24,14 @@ pub struct Predictions {
 }
 
 impl Predictions {
-    pub(crate) fn new(data: &Data, truth: Option<Coded>, classes: Classes, scores: Array2<f64>) -> Self {
+    pub(crate) fn new(data: &Data, truth: Option<Coded>, classes: Classes, scores: Scores) -> Self {
         let (weights, resampled, ids) = (data.all_weights(), data.origins.is_some(), data.ids.clone());
-        Self { classes, scores, normal_lengths: None, folds: None, truth, weights, resampled, ids }
+        Self { classes, scores, folds: None, truth, weights, resampled, ids }
     }
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.scores.nrows()
+        self.scores.values.nrows()
     }
 
     /// The model's classes, in order.
@@ -42,7 +41,23 @@ impl Predictions {
 
     /// For two classes one column, larger meaning more positive; for more, one column for each class.
     pub fn scores(&self) -> ArrayView2<'_, f64> {
-        self.scores.view()
+        self.scores.values.view()
+    }
+
+    /// One column for each class, if the model gives probabilities.
+    pub fn probabilities(&self) -> Option<Array2<f64>> {
+        let shape = (self.rows(), self.classes.count());
+        self.scores
+            .are_log_odds
+            .then(|| Array2::from_shape_fn(shape, |(row, class)| self.probability(row, class)))
+    }
+
+    fn probability(&self, row: usize, class: usize) -> f64 {
+        let log_odds = match self.classes.positive {
+            Some(positive) => self.scores()[[row, 0]] * if class == positive { 1.0 } else { -1.0 },
+            None => self.scores()[[row, class]],
+        };
+        1.0 / (1.0 + (-log_odds).exp())
     }
 
     /// Each row's label, as a position in [`classes`](Self::classes). A row has none, and NaN for its scores,
@@ -52,12 +67,12 @@ impl Predictions {
     }
 
     fn known_label(&self, row: usize) -> Option<usize> {
-        (!self.scores.row(row).iter().any(|score| score.is_nan())).then(|| self.label(row, 0.0))
+        (!self.scores.values.row(row).iter().any(|score| score.is_nan())).then(|| self.label(row, 0.0))
     }
 
     /// The positive class if the score reaches `threshold`; with more classes, the first of highest score.
     pub(crate) fn label(&self, row: usize, threshold: f64) -> usize {
-        let scores = self.scores.row(row);
+        let scores = self.scores.values.row(row);
         match self.classes.positive {
             Some(_) => self.classes.turned(usize::from(scores[0] >= threshold)),
             None => {
@@ -75,13 +90,22 @@ impl Predictions {
             }
         }
         table.put("label", rows().map(|row| Some(&self.classes.names[self.known_label(row)?])));
-        for (scores, class) in self.scores.columns().into_iter().zip(&self.classes.names) {
-            let name =
-                if self.classes.positive.is_some() { "score".into() } else { format!("score_{class}") };
-            table.put(&name, rows().map(|row| scores[row]));
+        let by_class = |table: &mut Table, stem: &str, values: &Array2<f64>| {
+            for (values, class) in values.columns().into_iter().zip(&self.classes.names) {
+                let name =
+                    if self.classes.positive.is_some() { stem.into() } else { format!("{stem}_{class}") };
+                table.put(&name, rows().map(|row| values[row]));
+            }
+        };
+        by_class(&mut table, "score", &self.scores.values);
+        for (class, name) in self.classes.names.iter().enumerate().filter(|_| self.scores.are_log_odds) {
+            table.put(&format!("p_{name}"), rows().map(|row| self.probability(row, class)));
         }
-        if let Some(lengths) = &self.normal_lengths {
-            table.put("distance", rows().map(|row| self.scores[[row, 0]] / lengths[row]));
+        if let Some(distances) = &self.scores.distances {
+            by_class(&mut table, "distance", distances);
+        }
+        if self.scores.are_claims {
+            table.put("ambiguous", rows().map(|row| self.scores.is_ambiguous(row)));
         }
         if let Some(folds) = &self.folds {
             table.put("fold", rows().map(|row| folds[row] + 1));

@@ -59,15 +59,21 @@ pub(super) unsafe fn fill<T>(
     count: usize,
     items: impl IntoIterator<Item = T>,
 ) -> Result<()> {
-    check_array(out, length, "out")?;
-    if length < count {
-        return Err(Error::argument(format!("`out` has room for {length} items, and there are {count}"))
-            .try_this("pass a longer buffer"));
-    }
+    check_room(out, length, count, "out")?;
     // SAFETY: as in `array`; the buffer may be uninitialised, so it is only written.
     let places = unsafe { std::slice::from_raw_parts_mut(out.cast::<MaybeUninit<T>>(), count) };
     for (place, item) in places.iter_mut().zip(items) {
         place.write(item);
+    }
+    Ok(())
+}
+
+/// Refuses a buffer of `length` items that cannot take `count`.
+pub(super) fn check_room<T>(out: *mut T, length: usize, count: usize, name: &str) -> Result<()> {
+    check_array(out, length, name)?;
+    if length < count {
+        return Err(Error::argument(format!("`{name}` has room for {length} items, and there are {count}"))
+            .try_this("pass a longer buffer"));
     }
     Ok(())
 }

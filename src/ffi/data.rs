@@ -2,13 +2,13 @@
 
 use std::mem::MaybeUninit;
 
-use super::arguments::{Text, class_index, fill, give, give_sizes, required};
+use super::arguments::{Text, check_room, class_index, fill, give, give_sizes, required};
 use super::context::limen_context;
 use super::guard::{guard, guard_report, guard_verb};
-use super::matrix::RawMatrix;
+use super::matrix::{RawMatrix, RawSparse};
 use super::report::limen_report;
 use super::status::limen_status;
-use crate::{Data, Report};
+use crate::{Compression, Data, Report};
 
 /// Rows of number and category columns, perhaps with labels.
 pub struct limen_data {
@@ -23,7 +23,7 @@ impl limen_data {
     }
 }
 
-/// Reads a table of delimited text, such as CSV, with the options of `load`.
+/// Reads delimited text, such as CSV, or the sparse text of LIBSVM, with the options of `load`.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_data_read(
     ctx: Option<&mut limen_context>,
@@ -102,6 +102,59 @@ pub unsafe extern "C" fn limen_data_from_f32(
     })
 }
 
+/// Copies a sparse matrix in compressed rows, and keeps it sparse. `starts` holds `rows + 1` positions,
+/// from 0 to `length`: row i's entries are those of `indices` (their columns) and `values` from
+/// `starts[i]` up to `starts[i + 1]`. They may come in any order, and repeats are summed.
+///
+/// `names`, `labels` and `options` are as for limen_data_from_f64, but no column can be categorical.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_data_from_csr(
+    ctx: Option<&mut limen_context>,
+    starts: *const usize,
+    indices: *const usize,
+    values: *const f64,
+    length: usize,
+    rows: usize,
+    columns: usize,
+    names: *const Text,
+    labels: *const f64,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_data>>,
+) -> limen_status {
+    guard_verb(ctx, None, |context| {
+        let (out, compression) = (required(out, "out")?, Compression::Rows);
+        let matrix =
+            RawSparse { compression, starts, indices, values, length, shape: (rows, columns), names, labels };
+        // SAFETY: the caller promises the lengths that this function's comment gives.
+        Ok(limen_data::give(out, unsafe { matrix.copy(context, options.options()?) }?))
+    })
+}
+
+/// As limen_data_from_csr, for compressed columns, which R and MATLAB use: `starts` holds
+/// `columns + 1` positions, and `indices` holds rows.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_data_from_csc(
+    ctx: Option<&mut limen_context>,
+    starts: *const usize,
+    indices: *const usize,
+    values: *const f64,
+    length: usize,
+    rows: usize,
+    columns: usize,
+    names: *const Text,
+    labels: *const f64,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_data>>,
+) -> limen_status {
+    guard_verb(ctx, None, |context| {
+        let (out, compression) = (required(out, "out")?, Compression::Columns);
+        let matrix =
+            RawSparse { compression, starts, indices, values, length, shape: (rows, columns), names, labels };
+        // SAFETY: the caller promises the lengths that this function's comment gives.
+        Ok(limen_data::give(out, unsafe { matrix.copy(context, options.options()?) }?))
+    })
+}
+
 /// Frees data.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_data_free(data: Option<Box<limen_data>>) {
@@ -133,9 +186,52 @@ pub unsafe extern "C" fn limen_data_values(
     length: usize,
 ) -> limen_status {
     guard(ctx, |_| {
-        let values = required(data, "data")?.inner.values();
+        let data = &required(data, "data")?.inner;
+        let (rows, width) = (data.rows(), data.features());
+        let cells =
+            (0..rows).flat_map(|row| (0..width).map(move |column| data.features.row(row).get(column)));
         // SAFETY: the caller promises that `out` holds `length` items.
-        unsafe { fill(out, length, values.len(), values.iter().copied()) }
+        unsafe { fill(out, length, rows.saturating_mul(width), cells) }
+    })
+}
+
+/// The number of values that limen_data_entries gives: for sparse data those that are not 0, and
+/// otherwise all.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_data_entry_count(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    out: Option<&mut MaybeUninit<usize>>,
+) -> limen_status {
+    guard(ctx, |_| {
+        let count = required(data, "data")?.inner.features.matrix().stored().len();
+        required(out, "out")?.write(count);
+        Ok(())
+    })
+}
+
+/// Copies the features as triplets, by row and then column, to three buffers that each hold `length` items.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_data_entries(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    rows: *mut usize,
+    columns: *mut usize,
+    values: *mut f64,
+    length: usize,
+) -> limen_status {
+    guard(ctx, |_| {
+        let data = &required(data, "data")?.inner;
+        let count = data.features.matrix().stored().len();
+        check_room(rows, length, count, "rows")?;
+        check_room(columns, length, count, "columns")?;
+        check_room(values, length, count, "values")?;
+        // SAFETY: the caller promises that each buffer holds `length` items.
+        unsafe {
+            fill(rows, length, count, data.entries().map(|entry| entry.0))?;
+            fill(columns, length, count, data.entries().map(|entry| entry.1))?;
+            fill(values, length, count, data.entries().map(|entry| entry.2))
+        }
     })
 }
 

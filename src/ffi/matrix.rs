@@ -1,9 +1,9 @@
-//! A C caller's strided matrix.
+//! A C caller's strided and compressed matrices.
 
 use ndarray::{ArrayView2, ShapeBuilder};
 
 use super::arguments::{Text, array};
-use crate::{Context, Data, Error, Matrix, Report, Result};
+use crate::{Compression, Context, Data, Error, Matrix, Report, Result, SparseMatrix};
 
 pub(super) struct RawMatrix<T> {
     pub values: *const T,
@@ -32,18 +32,65 @@ impl<T: Copy + Into<f64> + Sync> RawMatrix<T> {
                 ))
                 .try_this("row-major strides are (columns, 1), and column-major ones (1, rows)")
             })?;
-        let (mut matrix, names) = (Matrix::new(view), &mut Vec::new());
-        if !self.names.is_null() {
-            // SAFETY: promised by the caller.
-            for (index, name) in unsafe { array(self.names, columns, "names") }?.iter().enumerate() {
-                names.push(name.read(&format!("names[{index}]"))?);
-            }
-            matrix = matrix.with_names(names);
-        }
-        if !self.labels.is_null() {
-            // SAFETY: promised by the caller.
-            matrix = matrix.with_labels(unsafe { array(self.labels, rows, "labels") }?);
-        }
+        // SAFETY: promised by the caller.
+        let (names, labels) = unsafe { (names(self.names, columns)?, labels(self.labels, rows)?) };
+        let mut matrix = Matrix::new(view);
+        matrix = names.as_ref().map_or(matrix, |names| matrix.with_names(names));
+        matrix = labels.map_or(matrix, |labels| matrix.with_labels(labels));
         crate::from_matrix(context, matrix, options)
     }
+}
+
+pub(super) struct RawSparse {
+    pub compression: Compression,
+    pub starts: *const usize,
+    pub indices: *const usize,
+    pub values: *const f64,
+    pub length: usize,
+    pub shape: (usize, usize),
+    pub names: *const Text,
+    pub labels: *const f64,
+}
+
+impl RawSparse {
+    /// # Safety
+    /// Unless they are NULL, `starts` holds one item more than there are stored lines, `indices` and
+    /// `values` hold `length`, `names` one per column and `labels` one per row.
+    pub(super) unsafe fn copy(&self, context: &mut Context, options: &str) -> Result<(Data, Report)> {
+        let Self { compression, length, shape: (rows, columns), .. } = *self;
+        let lines = if compression == Compression::Rows { rows } else { columns };
+        // SAFETY: promised by the caller.
+        let (starts, names, labels) = unsafe {
+            let starts = array(self.starts, lines.saturating_add(1), "starts")?;
+            (starts, names(self.names, columns)?, labels(self.labels, rows)?)
+        };
+        let (indices, values) = match length {
+            // Hosts give NULL for an empty array.
+            0 => (&[][..], &[][..]),
+            // SAFETY: promised by the caller.
+            _ => unsafe { (array(self.indices, length, "indices")?, array(self.values, length, "values")?) },
+        };
+        let mut matrix = SparseMatrix::new(compression, self.shape, starts, indices, values);
+        matrix = names.as_ref().map_or(matrix, |names| matrix.with_names(names));
+        matrix = labels.map_or(matrix, |labels| matrix.with_labels(labels));
+        crate::from_sparse(context, matrix, options)
+    }
+}
+
+/// # Safety
+/// Unless it is NULL, `names` holds `count` items that last for `'a`.
+unsafe fn names<'a>(names: *const Text, count: usize) -> Result<Option<Vec<&'a str>>> {
+    if names.is_null() {
+        return Ok(None);
+    }
+    // SAFETY: promised by the caller.
+    let names = unsafe { array(names, count, "names") }?.iter().enumerate();
+    names.map(|(index, name)| name.read(&format!("names[{index}]"))).collect::<Result<_>>().map(Some)
+}
+
+/// # Safety
+/// As for [`names`].
+unsafe fn labels<'a>(labels: *const f64, count: usize) -> Result<Option<&'a [f64]>> {
+    // SAFETY: promised by the caller.
+    (!labels.is_null()).then(|| unsafe { array(labels, count, "labels") }).transpose()
 }

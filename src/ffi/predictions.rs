@@ -12,7 +12,7 @@ use super::guard::{guard, guard_report, guard_verb};
 use super::model::limen_model;
 use super::report::limen_report;
 use super::status::limen_status;
-use crate::{Predictions, Report};
+use crate::{Error, Predictions, Report};
 
 /// Scores and labels, one row for each row of some data.
 pub struct limen_predictions {
@@ -124,6 +124,25 @@ pub unsafe extern "C" fn limen_predictions_scores(
         let scores = required(predictions, "predictions")?.inner.scores();
         // SAFETY: the caller promises that `out` holds `length` items.
         unsafe { fill(out, length, scores.len(), scores.iter().copied()) }
+    })
+}
+
+/// Copies the probabilities, row-major with one column for each class, to `out`, which holds `length`
+/// items. It fails if the model gives none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_predictions_probabilities(
+    ctx: Option<&mut limen_context>,
+    predictions: Option<&limen_predictions>,
+    out: *mut f64,
+    length: usize,
+) -> limen_status {
+    guard(ctx, |_| {
+        let probabilities = required(predictions, "predictions")?.inner.probabilities().ok_or_else(|| {
+            Error::argument("the model gives no probabilities")
+                .try_this("use a learner that does, such as `logistic`, `mlp` or `naive_bayes`")
+        })?;
+        // SAFETY: the caller promises that `out` holds `length` items.
+        unsafe { fill(out, length, probabilities.len(), probabilities) }
     })
 }
 

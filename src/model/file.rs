@@ -57,22 +57,21 @@ pub fn decode(bytes: &[u8], job: &Job) -> Result<Model> {
         from_bytes(unwrap(bytes)?, |contents: &Contents| {
             contents.classes.is_sound() && encoded_width(&contents.schema.columns) > 0
         })?;
-    let restore_transform = |saved: &SavedStep| match table::find(&saved.step) {
-        Some(step @ Step { role: Role::Transform { restore, .. }, .. }) => {
-            Ok(Fitted { step, state: restore(&saved.state, &schema.columns)? })
-        }
-        _ => Err(unknown(saved)),
-    };
-    let transforms = transforms.iter().map(restore_transform).collect::<Result<_>>()?;
+    let (mut columns, mut fitted) = (schema.columns.clone(), Vec::new());
+    for saved in &transforms {
+        let Some(step @ Step { role: Role::Transform { restore, .. }, .. }) = table::find(&saved.step) else {
+            return Err(unknown(saved));
+        };
+        let state = restore(&saved.state, &columns, job)?;
+        columns = state.new_columns().cloned().unwrap_or(columns);
+        fitted.push(Fitted { step, state });
+    }
     let Some(step @ Step { role: Role::Learner { restore, .. }, .. }) = table::find(&learner.step) else {
         return Err(unknown(&learner));
     };
-    let state = restore(
-        &learner.state,
-        Shape { columns: encoded_width(&schema.columns), classes: classes.count() },
-        job,
-    )?;
-    Ok(Model { recipe, schema, classes, transforms, learner: Fitted { step, state } })
+    let shape = Shape { columns: &columns, width: encoded_width(&columns), classes: classes.count() };
+    let state = restore(&learner.state, shape, job)?;
+    Ok(Model { recipe, schema, classes, transforms: fitted, learner: Fitted { step, state } })
 }
 
 /// The contents, once the magic, the checksum and the version are found right.

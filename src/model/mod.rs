@@ -1,16 +1,18 @@
 //! A fitted recipe: how it scores new data and describes itself.
 
 pub mod file;
+mod units;
 
-use ndarray::Array2;
+use std::sync::Arc;
 
 use crate::base::{Error, Job, Result};
-use crate::data::{Classes, Data, Features, Schema, Unseen, encoded_names, encoded_width};
-use crate::evaluate::Predictions;
+use crate::data::{Classes, Column, Data, Features, Schema, Unseen, encoded_names, encoded_width};
+use crate::evaluate::{Predictions, Scores};
 use crate::report::Report;
-use crate::steps::Step;
 use crate::steps::learn::{Classifier, Legend};
 use crate::steps::transform::Transform;
+use crate::steps::{Role, Step};
+use units::Units;
 
 /// A fitted recipe, with the columns and classes that it was trained on. It never changes once made.
 pub struct Model {
@@ -33,48 +35,76 @@ impl Model {
         &self.recipe
     }
 
-    /// The chosen rows in the columns that the learner sees.
-    pub(crate) fn transform(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Features, Unseen)> {
-        let (features, unseen) = self.before_encoding(data, rows, job)?;
-        Ok((features.encoded(job)?, unseen))
+    /// The columns of the schema, and then those that each feature map makes.
+    fn stages(&self) -> impl Iterator<Item = &Arc<[Column]>> {
+        let made = self.transforms.iter().filter_map(|transform| transform.state.new_columns());
+        std::iter::once(&self.schema.columns).chain(made)
     }
 
-    fn before_encoding(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Features, Unseen)> {
+    /// The chosen rows in the columns that the learner sees.
+    pub(crate) fn transform(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Features, Unseen)> {
+        let (features, unseen) = self.before_encoding(data, rows, |_| {}, job)?;
+        let is_mixed = matches!(self.learner.step.role, Role::Learner { mixed: true, .. });
+        Ok((if is_mixed { features } else { features.encoded(job)? }, unseen))
+    }
+
+    /// `watch` sees the rows before each transform, and after the last.
+    fn before_encoding(
+        &self,
+        data: &Data,
+        rows: &[usize],
+        mut watch: impl FnMut(&Features),
+        job: &Job,
+    ) -> Result<(Features, Unseen)> {
         let (mut features, unseen) = self.schema.conform(data, rows, job)?;
+        watch(&features);
         for transform in &self.transforms {
-            features = transform.state.apply_to_all(&features, job)?;
+            features = transform.state.apply(&features, rows, job)?;
+            watch(&features);
         }
         Ok((features, unseen))
     }
 
-    pub(crate) fn score(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Array2<f64>, Unseen)> {
-        // Transformed rows are held only this many values at a time.
-        const BATCH: usize = 1 << 23;
-        let width = encoded_width(&self.schema.columns);
-        let (mut scores, mut all_unseen) =
-            (Array2::zeros((0, self.classes.score_columns())), Unseen::default());
-        for rows in rows.chunks(BATCH.div_ceil(width)) {
-            let (features, unseen) = self.before_encoding(data, rows, job)?;
-            features.require_finite(self.learner.step.name, |row| rows[row], job)?;
-            let batch = self.learner.state.score(features.encoded(job)?.matrix(), job)?;
-            if let Some(at) = batch.iter().position(|score| !score.is_finite()) {
-                let row = rows[at / batch.ncols()] + 1;
+    /// How many of `rows` are transformed at a time.
+    fn batch_size(&self, data: &Data, rows: &[usize], job: &Job) -> Result<usize> {
+        const VALUES: f64 = (1 << 23) as f64;
+        let mut widest = self.stages().map(|columns| encoded_width(columns)).max().unwrap_or(1) as f64;
+        if data.features.matrix().is_sparse() && rows.len() as f64 * widest > VALUES {
+            // One row shows whether they stay sparse.
+            widest = data.features.encoded_a_row();
+            self.before_encoding(data, &rows[..1], |row| widest = widest.max(row.encoded_a_row()), job)?;
+        }
+        Ok((VALUES / widest).ceil() as usize)
+    }
+
+    pub(crate) fn score(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Scores, Unseen)> {
+        let (size, mut parts, mut all_unseen) =
+            (self.batch_size(data, rows, job)?, Vec::new(), Unseen::default());
+        for (batch, rows) in rows.chunks(size).enumerate() {
+            let (features, unseen) = self.before_encoding(data, rows, |_| {}, job)?;
+            let scores =
+                self.learner.state.score(&self.learner.step.intake(&features, rows, job)?, rows, job)?;
+            if let Some(at) = scores.values.iter().position(|score| !score.is_finite()) {
+                let row = rows[at / scores.values.ncols()] + 1;
                 return Err(Error::data(format!("the score of row {row} overflows"))
                     .try_this("check that row for a huge value"));
             }
-            scores.append(ndarray::Axis(0), batch.view()).map_err(Error::internal)?;
+            parts.push(((batch * size..).take(rows.len()).collect(), scores));
             all_unseen.merge(unseen);
         }
-        Ok((scores, all_unseen))
+        Ok((Scores::gather((rows.len(), self.classes.score_columns()), parts), all_unseen))
     }
 
     pub(crate) fn predict(&self, data: &Data, job: &Job) -> Result<Predictions> {
         let (scores, unseen) = self.score(data, &(0..data.rows()).collect::<Vec<_>>(), job)?;
         unseen.warn("the model", job);
-        let mut predictions = Predictions::new(data, self.schema.truth(data)?, self.classes.clone(), scores);
-        predictions.normal_lengths =
-            self.learner.state.normal_length().map(|length| vec![length; data.rows()]);
-        Ok(predictions)
+        Ok(Predictions::new(data, self.schema.truth(data)?, self.classes.clone(), scores))
+    }
+
+    /// Roughly the multiply-adds that scoring one row takes.
+    pub(crate) fn cost_per_row(&self) -> f64 {
+        let mapped: usize = self.stages().skip(1).map(|columns| 20 * columns.len()).sum();
+        self.learner.state.cost_per_row() + mapped as f64
     }
 
     /// The values of `inspect`.
@@ -87,14 +117,11 @@ impl Model {
     }
 
     pub(crate) fn inspect(&self, job: &Job) -> Result<Report> {
-        let slopes = self.schema.columns.iter().enumerate().flat_map(|(position, column)| {
-            let slope: f64 =
-                self.transforms.iter().map(|transform| transform.state.slope(position)).product();
-            std::iter::repeat_n(slope, column.encoded_width())
-        });
-        let columns = encoded_names(&self.schema.columns).into_iter().zip(slopes).collect();
-        let mut report = self.summary();
-        self.learner.state.report_tables(&Legend { classes: &self.classes, columns }, &mut report, job)?;
+        let (mut report, units) = (self.summary(), Units::of(self));
+        let names = encoded_names(self.stages().last().unwrap_or(&self.schema.columns));
+        let legend = Legend { classes: &self.classes, names, unscale: &|weights| units.unscale(weights) };
+        self.transforms.iter().try_for_each(|transform| transform.state.report_tables(&mut report, job))?;
+        self.learner.state.report_details(&legend, &mut report, job)?;
         Ok(report)
     }
 }

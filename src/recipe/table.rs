@@ -6,8 +6,19 @@ pub const STEPS: &[&Step] = &[
     &transform::impute::STEP,
     &transform::standardize::STEP,
     &transform::minmax::STEP,
+    &transform::poly::STEP,
+    &transform::gaussian::STEP,
+    &transform::log::STEP,
     &sample::smote::STEP,
+    &learn::linear::perceptron::STEP,
+    &learn::linear::least_squares::STEP,
+    &learn::linear::logistic::STEP,
+    &learn::linear::linear_svm::STEP,
     &learn::svm::STEP,
+    &learn::potential::STEP,
+    &learn::mlp::STEP,
+    &learn::rbf_network::STEP,
+    &learn::bayes::STEP,
 ];
 
 pub fn find(name: &str) -> Option<&'static Step> {

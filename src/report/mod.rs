@@ -100,7 +100,9 @@ impl Report {
         self.values.push((name.into(), value.into()));
     }
 
+    /// It replaces any table of that name.
     pub(crate) fn put_table(&mut self, name: &str, table: Table) {
+        self.tables.retain(|(other, _)| other != name);
         self.tables.push((name.into(), table));
     }
 

@@ -4,6 +4,8 @@
 //! A step is built from checked options, then fitted; what it learnt is a different type, which alone
 //! goes into a model file.
 
+mod bumps;
+mod kernels;
 pub mod learn;
 pub mod sample;
 pub mod transform;
@@ -13,7 +15,7 @@ use serde::de::DeserializeOwned;
 
 use crate::base::options::{Settings, Spec};
 use crate::base::{Error, ErrorKind, Job, Result};
-use crate::data::Column;
+use crate::data::{Column, Features};
 use learn::{Classifier, Learner};
 use sample::Sampler;
 use transform::{Transform, Transformer};
@@ -29,7 +31,7 @@ pub struct Step {
 
 type Build<T> = fn(&Settings) -> Result<Box<T>>;
 /// Takes the columns that reach the step.
-type RestoreTransform = fn(&[u8], &[Column]) -> Result<Box<dyn Transform>>;
+type RestoreTransform = fn(&[u8], &[Column], &Job) -> Result<Box<dyn Transform>>;
 type RestoreClassifier = fn(&[u8], learn::Shape, &Job) -> Result<Box<dyn Classifier>>;
 
 /// `restore` rebuilds a fitted step from its saved bytes, and must check every shape in them.
@@ -46,7 +48,21 @@ pub enum Role {
     Learner {
         build: Build<dyn Learner>,
         restore: RestoreClassifier,
+        /// Whether it takes categories and gaps as they are. Other learners see only finite numbers.
+        mixed: bool,
     },
+}
+
+impl Step {
+    /// For a learner, the features as it takes them.
+    pub fn intake(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
+        if let Role::Learner { mixed: true, .. } = self.role {
+            features.refuse_overflow(user_rows, job)?;
+            return Ok(features.clone());
+        }
+        features.require_finite(self.name, user_rows, job)?;
+        features.encoded(job)
+    }
 }
 
 impl Role {
@@ -72,4 +88,10 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8], sound: impl FnOnce(&T) -> b
         Error::new(ErrorKind::ModelFile, "the model's parts do not fit together")
             .try_this("fit and save the model again")
     })
+}
+
+/// Refuses a report whose tables would be past the memory limit.
+fn afford_lines(lines: usize, job: &Job) -> Result<()> {
+    const BYTES_A_LINE: f64 = 400.0;
+    job.afford(lines as f64 * BYTES_A_LINE, &format!("a report of {lines} lines"))
 }

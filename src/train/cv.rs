@@ -5,8 +5,8 @@ use ndarray::Array2;
 use super::fit;
 use crate::base::{Error, ErrorKind, Job, Result};
 use crate::data::folds::{Scheme, folds};
-use crate::data::{Classes, Data, Examples, Unseen, encoded_width, pick};
-use crate::evaluate::Predictions;
+use crate::data::{Classes, Data, Examples, Unseen};
+use crate::evaluate::{Predictions, Scores};
 use crate::model::Model;
 use crate::recipe::Recipe;
 
@@ -23,54 +23,56 @@ pub fn cross_validate(data: &Data, recipe: &Recipe, scheme: Scheme, job: &Job) -
         job.warn("with `folds=rows` the pooled AUC is biased low: leaving a row out shifts the model against its class");
     }
     // A fit holds a few copies of its rows: selected, transformed, resampled and encoded.
-    let bytes_a_fold =
-        6.0 * data.rows() as f64 * (size_of::<f64>() * encoded_width(&data.features.columns)) as f64;
+    let bytes_a_fold = 6.0 * data.rows() as f64 * size_of::<f64>() as f64 * data.features.encoded_a_row();
     let by_fold = job.tasks(parts.count, bytes_a_fold, |job, (): &mut (), fold| {
         let in_fold = |error: Error| error.within(format!("in fold {}", fold + 1));
         let model = fit(data, parts.outside(fold), recipe, job).map_err(in_fold)?;
-        let (scores, unseen) =
-            score_fold(&model, data, &parts.inside(fold).collect::<Vec<_>>(), job).map_err(in_fold)?;
+        let (mut scored, unseen) = score_fold(&model, data, parts.inside(fold), job).map_err(in_fold)?;
         if model.classes.count() < classes.count() {
             job.warn("some fold had a class only among its test rows; its scores are on another scale, so the pooled AUC is rough");
         }
-        Ok((widened(scores, &model.classes, &classes), model.learner.state.normal_length(), unseen))
+        for (_, scores) in &mut scored {
+            for array in std::iter::once(&mut scores.values).chain(&mut scores.distances) {
+                *array = widened(std::mem::take(array), &model.classes, &classes);
+            }
+        }
+        Ok((scored, unseen))
     })?;
 
-    let (mut scores, mut all_unseen) =
-        (Array2::zeros((data.rows(), classes.score_columns())), Unseen::default());
-    let lengths: Option<Vec<f64>> =
-        by_fold.iter().map(|(_, length, _)| length.filter(|_| classes.count() == 2)).collect();
-    for (fold, (own, _, unseen)) in by_fold.into_iter().enumerate() {
-        parts.inside(fold).zip(own.rows()).for_each(|(row, own)| scores.row_mut(row).assign(&own));
+    let (mut all_scored, mut all_unseen) = (Vec::new(), Unseen::default());
+    for (scored, unseen) in by_fold {
+        all_scored.extend(scored);
         all_unseen.merge(unseen);
     }
     all_unseen.warn("the model of some fold", job);
+    let scores = Scores::gather((data.rows(), classes.score_columns()), all_scored);
     let mut predictions =
         Predictions::new(data, Some(data.require_labels()?.column.clone()), classes, scores);
-    predictions.normal_lengths = lengths.map(|lengths| pick(&lengths, &parts.of_row));
     predictions.folds = Some(parts.of_row);
     Ok(predictions)
 }
 
-/// A row of weight 0 was set aside, so it must not fail a fold: if it cannot be scored, its scores are NaN.
-fn score_fold(model: &Model, data: &Data, rows: &[usize], job: &Job) -> Result<(Array2<f64>, Unseen)> {
-    let (counting, aside): (Vec<usize>, Vec<usize>) =
-        (0..rows.len()).partition(|&at| data.weight(rows[at]) > 0.0);
-    let mut scores = Array2::from_elem((rows.len(), model.classes.score_columns()), f64::NAN);
-    let mut score = |positions: &[usize]| {
-        let (own, unseen) = model.score(data, &pick(rows, positions), job)?;
-        positions.iter().zip(own.rows()).for_each(|(&at, own)| scores.row_mut(at).assign(&own));
-        Ok(unseen)
-    };
-    let unseen = score(&counting)?;
-    let is_unscorable = |result: Result<Unseen>| match result {
+/// Some rows, and their scores.
+type Scored = (Vec<usize>, Scores);
+
+/// A row of weight 0 was set aside, so it must not fail a fold: if it cannot be scored, it is left out.
+fn score_fold(
+    model: &Model,
+    data: &Data,
+    rows: impl Iterator<Item = usize>,
+    job: &Job,
+) -> Result<(Vec<Scored>, Unseen)> {
+    let (counting, aside): (Vec<usize>, Vec<usize>) = rows.partition(|&row| data.weight(row) > 0.0);
+    let (scores, unseen) = model.score(data, &counting, job)?;
+    let mut scored = vec![(counting, scores)];
+    let mut try_scoring = |rows: &[usize]| match model.score(data, rows, job) {
         Err(error) if error.kind() != ErrorKind::Data => Err(error),
-        result => Ok(result.is_err()),
+        result => Ok(result.map(|(scores, _)| scored.push((rows.to_vec(), scores))).is_ok()),
     };
-    if is_unscorable(score(&aside))? {
-        aside.iter().try_for_each(|&at| is_unscorable(score(&[at])).map(drop))?;
+    if !try_scoring(&aside)? {
+        aside.iter().try_for_each(|&row| try_scoring(&[row]).map(drop))?;
     }
-    Ok((scores, unseen))
+    Ok((scored, unseen))
 }
 
 /// A fold's scores in terms of `all` the classes. One that its training rows lacked scores −∞.

@@ -4,13 +4,14 @@ use super::{SHOW, Verb, shown_rows};
 use crate::base::options::{Kind, Spec};
 use crate::base::{Context, Effort, Result};
 use crate::data::describe::{origins, rows, statistics, summary, summary_with};
-use crate::data::{Data, Matrix, ROLES, folds};
+use crate::data::{Data, Matrix, ROLES, SparseMatrix, folds};
 use crate::evaluate::RESAMPLED_WARNING;
 use crate::recipe::Recipe;
 use crate::report::Report;
 use crate::train;
 
 const FROM_MATRIX: Verb = Verb { name: "from_matrix", options: &ROLES };
+const FROM_SPARSE: Verb = Verb { name: "from_sparse", options: &ROLES };
 pub(super) const DESCRIBE: Verb = Verb::plain("describe");
 pub(super) const RESAMPLE: Verb = Verb::plain("resample");
 pub(super) const SPLIT: Verb = Verb {
@@ -25,6 +26,15 @@ pub fn from_matrix<T: Copy + Into<f64> + Sync>(
     options: &str,
 ) -> Result<(Data, Report)> {
     FROM_MATRIX.make(context, options, Effort::Light, |settings, job| {
+        let data = matrix.copy(settings, job)?;
+        let report = summary(&data);
+        Ok((data, report))
+    })
+}
+
+/// As [`from_matrix`], for a sparse matrix. It has no categories.
+pub fn from_sparse(context: &mut Context, matrix: SparseMatrix, options: &str) -> Result<(Data, Report)> {
+    FROM_SPARSE.make(context, options, Effort::Light, |settings, job| {
         let data = matrix.copy(settings, job)?;
         let report = summary(&data);
         Ok((data, report))

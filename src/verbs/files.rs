@@ -16,7 +16,7 @@ pub(super) const LOAD: Verb = Verb { name: "load", options: &io::OPTIONS };
 pub(super) const SAVE: Verb = Verb::plain("save");
 const LOAD_MODEL: Verb = Verb::plain("load");
 
-/// Reads a table of delimited text, such as CSV.
+/// Reads delimited text, such as CSV, or the sparse text of LIBSVM.
 pub fn read_data(context: &mut Context, path: impl AsRef<Path>, options: &str) -> Result<(Data, Report)> {
     let path = path.as_ref();
     LOAD.make(context, options, Effort::Heavy(0.0), |settings, job| {
@@ -24,7 +24,7 @@ pub fn read_data(context: &mut Context, path: impl AsRef<Path>, options: &str) -
         if bytes.starts_with(file::MAGIC) {
             return Err(Error::new(ErrorKind::ModelFile, format!("{} is a model, not data", shown(path))));
         }
-        let (data, how) = io::read(bytes, settings, job).map_err(|error| error.within(shown(path)))?;
+        let (data, how) = io::read(path, &bytes, settings, job).map_err(|error| error.within(shown(path)))?;
         let report = summary_with(&data, &[("read_as", how.into())]);
         Ok((data, report))
     })

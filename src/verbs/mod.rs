@@ -7,7 +7,7 @@ mod models;
 mod predictions;
 mod settings;
 
-pub use data::{describe, from_matrix, resample, show_data, split};
+pub use data::{describe, from_matrix, from_sparse, resample, show_data, split};
 pub use files::{
     model_from_bytes, model_to_bytes, read_data, read_model, save_data, save_model, save_predictions,
 };

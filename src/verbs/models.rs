@@ -35,7 +35,7 @@ pub fn transform(context: &mut Context, model: &Model, data: &Data, options: &st
         let all: Vec<usize> = (0..data.rows()).collect();
         let (features, unseen) = model.transform(data, &all, job)?;
         unseen.warn("the model", job);
-        let data = Data { named: model.schema.named, ..data.select_with(features, &all) };
+        let data = Data { naming: model.schema.naming, ..data.select_with(features, &all) };
         let report = summary(&data);
         Ok((data, report))
     })
@@ -48,7 +48,7 @@ pub fn predict(
     data: &Data,
     options: &str,
 ) -> Result<(Predictions, Report)> {
-    let cost = data.rows() as f64 * model.learner.state.cost_per_row();
+    let cost = data.rows() as f64 * model.cost_per_row();
     PREDICT.make(context, options, Effort::Heavy(cost), |_, job| {
         Ok((model.predict(data, job)?, Report::new().with_value("rows", data.rows())))
     })

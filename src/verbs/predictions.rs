@@ -58,7 +58,7 @@ pub fn evaluate(context: &mut Context, predictions: &Predictions, options: &str)
 /// Reports the first rows of predictions.
 pub fn show_predictions(context: &mut Context, predictions: &Predictions, options: &str) -> Result<Report> {
     SHOW.report(context, options, |settings, job| {
-        let shown = shown_rows(settings, predictions.rows(), predictions.scores.ncols() + 6, job)?;
+        let shown = shown_rows(settings, predictions.rows(), 3 * predictions.classes.count() + 6, job)?;
         Ok(Report::new().with_table("rows", predictions.table(0..shown)))
     })
 }

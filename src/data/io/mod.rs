@@ -3,10 +3,12 @@
 mod cells;
 mod columns;
 mod delimited;
+mod format;
 mod layout;
+mod libsvm;
 mod records;
 mod write;
 
 pub use cells::is_missing_number;
-pub use delimited::{OPTIONS, read};
+pub use format::{OPTIONS, read};
 pub use write::write_csv;

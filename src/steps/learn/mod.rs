@@ -1,50 +1,97 @@
 //! Steps that learn to score rows.
 
+pub mod bayes;
+mod correction;
+pub mod linear;
+pub mod mlp;
+mod planes;
+pub mod potential;
+pub mod rbf_network;
+mod scheme;
 pub mod svm;
-mod voting;
+mod tally;
 
-use ndarray::{Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
 
 use crate::base::{Job, Result};
-use crate::data::{Classes, Examples};
+use crate::data::{Classes, Column, Examples, Features};
+use crate::evaluate::Scores;
 use crate::report::Report;
 
+/// One against one needs about half a million machines here.
+pub const MOST_CLASSES: usize = 1000;
+
 pub trait Learner: Send + Sync {
-    /// The examples have at least one column, all of finite numbers.
+    /// The examples have at least one column, and up to [`MOST_CLASSES`] classes.
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>>;
 }
 
 /// A fitted learner.
 pub trait Classifier: Send + Sync {
-    /// One row of scores per row: one score for two classes, larger meaning more positive, and otherwise
-    /// one for each class. A row's scores do not depend on the other rows.
-    fn score(&self, rows: ArrayView2<f64>, job: &Job) -> Result<Array2<f64>>;
+    /// A row's scores do not depend on the other rows. `user_rows` has the number by which the user knows each.
+    fn score(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Scores>;
 
     /// Roughly the multiply-adds that one row takes.
     fn cost_per_row(&self) -> f64;
 
-    /// ‖w‖, if the score is that of one hyperplane.
-    fn normal_length(&self) -> Option<f64>;
-
     /// Adds the values that `fit` and `inspect` report.
     fn report_values(&self, report: &mut Report);
 
-    /// Adds the tables that `inspect` reports.
-    fn report_tables(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()>;
+    /// Adds what only `inspect` reports.
+    fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()>;
 
     fn save(&self) -> Result<Vec<u8>>;
 }
 
-/// The size of the problem that a saved classifier must fit.
+/// The problem that a saved classifier must fit.
 #[derive(Clone, Copy)]
-pub struct Shape {
-    pub columns: usize,
+pub struct Shape<'a> {
+    /// Before categories are encoded.
+    pub columns: &'a [Column],
+    /// After it.
+    pub width: usize,
     pub classes: usize,
 }
 
 /// The user's names for what a classifier knows only by number.
 pub struct Legend<'a> {
     pub classes: &'a Classes,
-    /// The name of each column that the learner sees, and how much it changes per unit of the user's.
-    pub columns: Vec<(String, f64)>,
+    /// The name of each encoded column.
+    pub names: Vec<String>,
+    /// Rewrites weights on those columns in the user's units, and returns the constant that this leaves over.
+    pub unscale: &'a dyn Fn(&mut [f64]) -> f64,
+}
+
+/// How training went.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Training {
+    pub converged: bool,
+    pub iterations: usize,
+    pub objective: Option<f64>,
+}
+
+impl Training {
+    /// Of several problems together.
+    fn total(parts: impl IntoIterator<Item = Self>) -> Self {
+        let nothing = Self { converged: true, iterations: 0, objective: Some(0.0) };
+        parts.into_iter().fold(nothing, |total, part| Self {
+            converged: total.converged && part.converged,
+            iterations: total.iterations.saturating_add(part.iterations),
+            objective: total.objective.zip(part.objective).map(|(total, part)| total + part),
+        })
+    }
+
+    fn warn(self, step: &str, remedy: &str, job: &Job) {
+        if !self.converged {
+            job.warn(format!("`{step}` stopped before it converged: {remedy}"));
+        }
+    }
+
+    fn report(self, report: &mut Report) {
+        report.put("converged", self.converged);
+        report.put("iterations", self.iterations);
+        if let Some(objective) = self.objective {
+            report.put("objective", objective);
+        }
+    }
 }

@@ -49,7 +49,8 @@ impl Sampler for Smote {
                 .filter(|(_, rows)| (rows.len() as f64) < wanted && rows.len() < largest)
         };
         let added: f64 = growing().map(|(_, rows)| wanted - rows.len() as f64).sum();
-        let bytes_a_row = size_of::<Synthetic>() + size_of::<f64>() * (examples.features.columns.len() + 6);
+        let values_a_row = examples.features.matrix().stored_a_row() as usize;
+        let bytes_a_row = size_of::<Synthetic>() + size_of::<f64>() * (values_a_row + 6);
         job.afford(added * bytes_a_row as f64, &format!("{} new rows from `smote`", spelled(added)))
             .map_err(|error| error.try_this("lower `ratio=`"))?;
         if added == 0.0 {
@@ -100,10 +101,12 @@ fn synthesize(
         0 => ndarray::Array2::zeros((sources.len(), 1)),
         k => nearest(Level::choose(job.simd), class.encoded(job)?.matrix(), &sources, k, job)?,
     };
+    let categories: Vec<usize> =
+        (0..class.columns.len()).filter(|&at| !class.columns[at].is_number()).collect();
     for (&source, neighbors) in sources.iter().zip(neighbors.rows()) {
-        let categories = class.columns.iter().enumerate().filter(|(_, column)| !column.is_number());
         let levels: Arc<[f64]> = categories
-            .map(|(column, _)| commonest(neighbors.iter().map(|&row| class.row(row)[column])))
+            .iter()
+            .map(|&column| commonest(neighbors.iter().map(|&row| class.row(row).get(column))))
             .collect();
         for _ in 0..quotas[source] {
             let partner = neighbors[random.random_range(0..neighbors.len())];

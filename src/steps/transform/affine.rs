@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Transform;
+use super::{Scale, Transform};
 use crate::base::{Job, Result};
-use crate::compute::{Moments, moments};
-use crate::data::{Column, Examples};
+use crate::compute::Moments;
+use crate::data::{Column, Examples, Features};
 use crate::steps::{from_bytes, to_bytes};
 
 #[derive(Serialize, Deserialize)]
@@ -15,21 +15,26 @@ pub struct Affine {
     units: Vec<f64>,
 }
 
-/// `choose` gives a column's origin and unit.
+/// `choose` gives a column's origin and unit. Sparse data keeps its origin, so that its zeros stay.
 pub fn fit(examples: &Examples, choose: fn(Moments) -> (f64, f64), job: &Job) -> Result<Box<dyn Transform>> {
-    let columns =
-        examples.features.columns.iter().zip(moments(examples.features.matrix(), &examples.weights, job)?);
-    let (origins, units) = columns
+    let is_sparse = examples.features.matrix().is_sparse();
+    let (origins, units) = examples
+        .features
+        .columns
+        .iter()
+        .zip(examples.moments(job)?)
         .map(|(column, moments)| match choose(moments) {
             _ if !column.is_number() => (0.0, 1.0),
-            (origin, unit) if unit > 0.0 && origin.is_finite() => (origin, unit),
+            (origin, unit) if unit > 0.0 && origin.is_finite() => {
+                (if is_sparse { 0.0 } else { origin }, unit)
+            }
             _ => (0.0, f64::INFINITY),
         })
         .unzip();
     Ok(Box::new(Affine { origins, units }))
 }
 
-pub fn restore(bytes: &[u8], columns: &[Column]) -> Result<Box<dyn Transform>> {
+pub fn restore(bytes: &[u8], columns: &[Column], _: &Job) -> Result<Box<dyn Transform>> {
     let sound = |Affine { origins, units }: &Affine| {
         let fits = |(column, (&origin, &unit)): (&Column, (&f64, &f64))| {
             if column.is_number() { origin.is_finite() && unit > 0.0 } else { (origin, unit) == (0.0, 1.0) }
@@ -41,15 +46,15 @@ pub fn restore(bytes: &[u8], columns: &[Column]) -> Result<Box<dyn Transform>> {
 }
 
 impl Transform for Affine {
-    fn apply(&self, row: &[f64], out: &mut [f64]) {
-        for (((out, value), origin), unit) in out.iter_mut().zip(row).zip(&self.origins).zip(&self.units) {
-            // Adding 0 turns −0 into 0.
-            *out = (value - origin) / unit + 0.0;
-        }
+    fn apply(&self, features: &Features, _: &[usize], job: &Job) -> Result<Features> {
+        // Adding 0 turns −0 into 0.
+        features.map(job, |column, value| (value - self.origins[column]) / self.units[column] + 0.0)
     }
 
-    fn slope(&self, column: usize) -> f64 {
-        1.0 / self.units[column]
+    fn rescale(&self, scales: &mut [Scale]) {
+        for ((scale, origin), unit) in scales.iter_mut().zip(&self.origins).zip(&self.units) {
+            *scale = Scale { slope: scale.slope / unit, offset: (scale.offset - origin) / unit };
+        }
     }
 
     fn save(&self) -> Result<Vec<u8>> {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Transform, Transformer};
 use crate::base::wording::quoted;
 use crate::base::{Job, Result};
-use crate::data::{Column, Examples, UNSEEN};
+use crate::data::{Column, Examples, Features, UNSEEN};
 use crate::steps::{Role, Step, from_bytes, to_bytes};
 
 pub const STEP: Step = Step {
@@ -26,8 +26,7 @@ struct Fillers {
 impl Transformer for Impute {
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>> {
         let features = &examples.features;
-        let typical =
-            job.map(0..features.columns.len(), |column| Ok(features.typical(column, &examples.weights)))?;
+        let typical = features.typical(&examples.weights, job)?;
         let values = features.columns.iter().zip(typical).map(|(column, typical)| {
             typical.unwrap_or_else(|| {
                 job.warn(format!(
@@ -41,7 +40,7 @@ impl Transformer for Impute {
     }
 }
 
-fn restore(bytes: &[u8], columns: &[Column]) -> Result<Box<dyn Transform>> {
+fn restore(bytes: &[u8], columns: &[Column], _: &Job) -> Result<Box<dyn Transform>> {
     let fits = |(column, &value): (&Column, &f64)| {
         if column.is_number() { value.is_finite() } else { value == UNSEEN || column.level(value).is_some() }
     };
@@ -52,14 +51,8 @@ fn restore(bytes: &[u8], columns: &[Column]) -> Result<Box<dyn Transform>> {
 }
 
 impl Transform for Fillers {
-    fn apply(&self, row: &[f64], out: &mut [f64]) {
-        for ((out, &value), &filler) in out.iter_mut().zip(row).zip(&self.values) {
-            *out = if value.is_nan() { filler } else { value };
-        }
-    }
-
-    fn slope(&self, _: usize) -> f64 {
-        1.0
+    fn apply(&self, features: &Features, _: &[usize], job: &Job) -> Result<Features> {
+        features.map(job, |column, value| if value.is_nan() { self.values[column] } else { value })
     }
 
     fn save(&self) -> Result<Vec<u8>> {

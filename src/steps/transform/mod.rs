@@ -1,29 +1,58 @@
 //! Steps that change columns. They learn from the training rows and then apply to every row.
 
 mod affine;
+pub mod gaussian;
 pub mod impute;
+pub mod log;
 pub mod minmax;
+pub mod poly;
 pub mod standardize;
 
+use std::sync::Arc;
+
 use crate::base::{Job, Result};
-use crate::data::{Examples, Features};
+use crate::data::{Column, Examples, Features};
+use crate::report::Report;
 
 pub trait Transformer: Send + Sync {
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>>;
 }
 
-/// A fitted transform. It works on one row at a time, so no row's result depends on another.
+/// A fitted transform.
 pub trait Transform: Send + Sync {
-    fn apply(&self, row: &[f64], out: &mut [f64]);
+    /// No row's result depends on another. `user_rows` has the number by which the user knows each row.
+    fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features>;
 
-    /// How much a column's output changes per unit of its input.
-    fn slope(&self, column: usize) -> f64;
+    /// The columns that come out, if it is a feature map. Other transforms keep the columns' names.
+    fn new_columns(&self) -> Option<&Arc<[Column]>> {
+        None
+    }
+
+    /// If it scales columns, follows each one's `scales` with its own.
+    fn rescale(&self, _scales: &mut [Scale]) {}
+
+    /// For a feature map whose encoded inputs have these `scales`: rewrites `weights` on its outputs as
+    /// weights on what the outputs' names say, and returns the constant that this leaves over. NaN marks
+    /// what cannot be written so.
+    fn unscale(&self, _scales: &[Scale], _weights: &mut [f64]) -> f64 {
+        0.0
+    }
+
+    /// Adds the tables that `inspect` reports.
+    fn report_tables(&self, _report: &mut Report, _job: &Job) -> Result<()> {
+        Ok(())
+    }
 
     fn save(&self) -> Result<Vec<u8>>;
+}
 
-    fn apply_to_all(&self, features: &Features, job: &Job) -> Result<Features> {
-        Features::build(features.columns.clone(), features.rows(), job, |row, out| {
-            self.apply(features.row(row), out)
-        })
-    }
+/// A column holds slope·x + offset, where x is what its name says.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Scale {
+    pub slope: f64,
+    pub offset: f64,
+}
+
+impl Scale {
+    pub const NONE: Self = Self { slope: 1.0, offset: 0.0 };
 }

@@ -1,27 +1,38 @@
 //! A trained SVM: what is saved of it, and how it scores.
 
-use ndarray::{Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use super::solver::{Ending, Solution};
-use crate::base::{Job, Result};
-use crate::compute::{Expansion, Kernel, Level, Space, Term, row_of};
-use crate::data::{Examples, Origin};
+use crate::base::{Error, Job, Result};
+use crate::compute::{Expansion, Kernel, Layer, Rows, Space, Term};
+use crate::data::{Examples, Features, Origin};
+use crate::evaluate::Scores;
 use crate::report::Report;
-use crate::steps::learn::{Classifier, Legend, Shape, voting};
+use crate::steps::learn::planes::Planes;
+use crate::steps::learn::scheme::Plan;
+use crate::steps::learn::{Classifier, Legend, Shape};
 use crate::steps::{from_bytes, to_bytes};
 
 #[derive(Serialize, Deserialize)]
 pub struct Saved {
-    pub space: Space,
-    pub classes: usize,
-    /// One for each pair of classes, in the order of [`voting::pairs`].
+    /// One for each of the plan's contests.
     pub machines: Vec<Machine>,
     /// Where each distinct support vector came from.
     pub origins: Vec<Origin>,
-    /// The support vectors; for the linear kernel, each machine's w instead.
-    pub vectors: Array2<f64>,
-    pub single_precision: bool,
+    pub form: Form,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Form {
+    /// The linear kernel needs only each machine's w.
+    Planes(Planes),
+    Vectors {
+        plan: Plan,
+        space: Space,
+        vectors: Rows,
+        single_precision: bool,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,20 +51,21 @@ pub struct Machine {
 
 struct Fitted {
     saved: Saved,
-    scorer: Scorer,
+    sums: Sums,
 }
 
-enum Scorer {
-    Hyperplanes,
+enum Sums {
+    None,
     Single(Expansion<f32>),
     Double(Expansion<f64>),
 }
 
-/// Gathers the pairs' solutions, in the order of [`voting::pairs`], around one set of support vectors.
+/// Gathers the solutions of the plan's problems around one set of support vectors.
 pub fn assemble(
     space: Space,
+    plan: Plan,
     examples: &Examples,
-    solutions: Vec<Solution>,
+    mut solutions: Vec<Solution>,
     job: &Job,
 ) -> Result<Box<dyn Classifier>> {
     let mut is_support = vec![false; examples.rows()];
@@ -66,24 +78,22 @@ pub fn assemble(
     let mut position = vec![0; examples.rows()];
     rows.iter().enumerate().for_each(|(at, &row)| position[row] = at);
 
-    let vectors = if space.kernel == Kernel::Linear {
-        let mut normals = Array2::zeros((solutions.len(), space.centre.len()));
-        for (mut normal, solution) in normals.rows_mut().into_iter().zip(&solutions) {
+    solutions.iter_mut().for_each(|solution| solution.support.sort_by_key(|support| position[support.row]));
+
+    let form = if space.kernel == Kernel::Linear {
+        let mut layer = Layer::zeros(space.centre, solutions.len());
+        for (machine, solution) in solutions.iter().enumerate() {
+            layer.biases[machine] = solution.bias;
             for support in &solution.support {
-                let centred = examples
-                    .features
-                    .row(support.row)
-                    .iter()
-                    .zip(&space.centre)
-                    .map(|(x, centre)| x - centre);
-                normal.iter_mut().zip(centred).for_each(|(weight, x)| *weight += support.beta * x);
+                layer.add(machine, support.beta, examples.features.row(support.row));
             }
         }
-        normals
+        Form::Planes(Planes { plan, layer })
     } else {
-        examples.features.select(&rows, job)?.into_matrix()
+        let single_precision = solutions.iter().all(|solution| solution.single_suffices);
+        let vectors = examples.features.select(&rows, job)?.matrix().clone();
+        Form::Vectors { plan, space, vectors, single_precision }
     };
-    let single_precision = solutions.iter().all(|solution| solution.single_suffices);
     let machines = solutions.into_iter().map(|solution| Machine {
         terms: solution.support.iter().map(|support| (position[support.row], support.beta)).collect(),
         scores: solution.support.iter().map(|support| support.score).collect(),
@@ -93,8 +103,8 @@ pub fn assemble(
         iterations: solution.iterations,
         converged: solution.ending == Ending::Converged,
     });
-    let (classes, origins) = (examples.classes.count(), crate::data::pick(&examples.origins, &rows));
-    Saved { space, classes, machines: machines.collect(), origins, vectors, single_precision }.ready(job)
+    Saved { machines: machines.collect(), origins: crate::data::pick(&examples.origins, &rows), form }
+        .ready(job)
 }
 
 pub fn restore(bytes: &[u8], shape: Shape, job: &Job) -> Result<Box<dyn Classifier>> {
@@ -102,99 +112,68 @@ pub fn restore(bytes: &[u8], shape: Shape, job: &Job) -> Result<Box<dyn Classifi
 }
 
 impl Saved {
-    pub fn is_linear(&self) -> bool {
-        self.space.kernel == Kernel::Linear
+    pub fn plan(&self) -> Plan {
+        let (Form::Planes(Planes { plan, .. }) | Form::Vectors { plan, .. }) = self.form;
+        plan
     }
 
     fn fits(&self, shape: Shape) -> bool {
-        let vectors = if self.is_linear() { self.machines.len() } else { self.origins.len() };
         let is_sound = |machine: &Machine| {
             machine.scores.len() == machine.terms.len()
                 && machine.terms.iter().all(|&(vector, _)| vector < self.origins.len())
         };
-        self.classes == shape.classes
-            && self.classes <= super::MOST_CLASSES
-            && self.machines.len() == voting::pairs(self.classes).count()
-            && self.machines.iter().all(is_sound)
-            && self.space.centre.len() == shape.columns
-            && self.vectors.dim() == (vectors, shape.columns)
-            && !matches!(self.space.kernel, Kernel::Poly { degree: 0 | 101.., .. })
+        let form_fits = match &self.form {
+            Form::Planes(planes) => planes.fits(shape),
+            Form::Vectors { plan, space, vectors, .. } => {
+                plan.fits(shape.classes)
+                    && space.fits(shape.width)
+                    && vectors.fits((self.origins.len(), shape.width))
+            }
+        };
+        form_fits && self.machines.len() == self.plan().outputs() && self.machines.iter().all(is_sound)
     }
 
     fn ready(self, job: &Job) -> Result<Box<dyn Classifier>> {
         let all: Vec<usize> = (0..self.origins.len()).collect();
-        let sums: Vec<&[Term]> = self.machines.iter().map(|machine| machine.terms.as_slice()).collect();
-        let scorer = match (self.is_linear(), self.single_precision) {
-            (true, _) => Scorer::Hyperplanes,
-            (false, true) => {
-                Scorer::Single(Expansion::new(&self.space, self.vectors.view(), &all, &sums, job)?)
+        let terms: Vec<&[Term]> = self.machines.iter().map(|machine| machine.terms.as_slice()).collect();
+        let sums = match &self.form {
+            Form::Planes(_) => Sums::None,
+            Form::Vectors { space, vectors, single_precision: true, .. } => {
+                Sums::Single(Expansion::new(space, vectors, &all, &terms, job)?)
             }
-            (false, false) => {
-                Scorer::Double(Expansion::new(&self.space, self.vectors.view(), &all, &sums, job)?)
+            Form::Vectors { space, vectors, .. } => {
+                Sums::Double(Expansion::new(space, vectors, &all, &terms, job)?)
             }
         };
-        Ok(Box::new(Fitted { saved: self, scorer }))
-    }
-
-    /// wᵀ(x − centre) for each machine and row.
-    fn project(&self, rows: ArrayView2<f64>) -> Array2<f64> {
-        Array2::from_shape_fn((self.machines.len(), rows.nrows()), |(machine, row)| {
-            let centred = row_of(rows, row).iter().zip(&self.space.centre).map(|(x, centre)| x - centre);
-            centred.zip(row_of(self.vectors.view(), machine)).map(|(x, weight)| x * weight).sum()
-        })
+        Ok(Box::new(Fitted { saved: self, sums }))
     }
 }
 
 impl Classifier for Fitted {
-    fn score(&self, rows: ArrayView2<f64>, job: &Job) -> Result<Array2<f64>> {
-        const STRIP: usize = 64;
+    fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
         let biases: Vec<f64> = self.saved.machines.iter().map(|machine| machine.bias).collect();
-        let columns = if biases.len() == 1 { 1 } else { self.saved.classes };
-        job.afford(rows.nrows() as f64 * (columns * size_of::<f64>()) as f64, "the scores")?;
-        let mut scores = Array2::zeros((rows.nrows(), columns));
-        let all: Vec<usize> = (0..rows.nrows()).collect();
-        let tally = |decisions: ArrayView2<f64>, out: ndarray::ArrayViewMut2<f64>| {
-            voting::tally(decisions, &biases, out)
-        };
-        match &self.scorer {
-            Scorer::Single(expansion) => {
-                expansion.evaluate(Level::choose(job.simd), (rows, &all), scores.view_mut(), tally, job)?
-            }
-            Scorer::Double(expansion) => {
-                expansion.evaluate(Level::choose(job.simd), (rows, &all), scores.view_mut(), tally, job)?
-            }
-            Scorer::Hyperplanes => {
-                let strips =
-                    rows.axis_chunks_iter(Axis(0), STRIP).zip(scores.axis_chunks_iter_mut(Axis(0), STRIP));
-                job.map(strips, |(rows, out)| {
-                    tally(self.saved.project(rows).view(), out);
-                    Ok(())
-                })?;
-            }
+        let (plan, rows) = (self.saved.plan(), features.matrix());
+        match (&self.sums, &self.saved.form) {
+            (Sums::Single(sums), _) => plan.score_sums(sums, &biases, rows, job),
+            (Sums::Double(sums), _) => plan.score_sums(sums, &biases, rows, job),
+            (Sums::None, Form::Planes(planes)) => planes.score(rows, job),
+            (Sums::None, _) => Err(Error::internal("support vectors without their sums")),
         }
-        Ok(scores)
     }
 
     fn cost_per_row(&self) -> f64 {
-        (self.saved.vectors.nrows() * (self.saved.vectors.ncols() + 10)) as f64
-    }
-
-    fn normal_length(&self) -> Option<f64> {
-        (self.saved.is_linear() && self.saved.classes == 2).then(|| self.saved.norm(0))
+        match &self.saved.form {
+            Form::Planes(planes) => planes.cost_per_row(),
+            Form::Vectors { vectors, .. } => (vectors.stored().len() + 10 * vectors.count()) as f64,
+        }
     }
 
     fn report_values(&self, report: &mut Report) {
         self.saved.report_values(report);
     }
 
-    fn report_tables(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
-        const BYTES_A_LINE: usize = 400;
-        let weights = if self.saved.is_linear() { self.saved.vectors.len() } else { 0 };
-        let lines =
-            weights + self.saved.machines.iter().map(|machine| 1 + machine.terms.len()).sum::<usize>();
-        job.afford(lines as f64 * BYTES_A_LINE as f64, &format!("a report of {lines} lines"))?;
-        self.saved.report_tables(legend, report);
-        Ok(())
+    fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
+        self.saved.report_details(legend, report, job)
     }
 
     fn save(&self) -> Result<Vec<u8>> {

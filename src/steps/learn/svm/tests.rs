@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use super::solver::{Ending, Solution, Solver};
 use crate::base::{Context, Result};
-use crate::compute::{Buffer, Kernel, Level, Space, testing};
+use crate::compute::{Buffer, Centre, Kernel, Level, Space, testing};
 use crate::data::{Classes, Column, Examples, Features, Origin};
 
 const TOLERANCE: f64 = 1e-3;
@@ -52,7 +52,10 @@ impl Setup {
     }
 
     fn solve(self, examples: &Examples) -> Result<Solution> {
-        let space = Space::new(self.kernel, vec![0.0; examples.features.columns.len()]);
+        let space = Space::new(
+            self.kernel,
+            Centre::origin(examples.features.columns.len(), examples.features.matrix().is_sparse()),
+        );
         let classes = examples.by_class();
         Context::testing(self.threads, |job| {
             let solver =
@@ -160,7 +163,7 @@ fn double_precision_takes_over_where_single_cannot_meet_the_tolerance() {
 fn unscaled_columns_and_a_large_c_converge_in_few_steps() {
     let mut unscaled = examples(4, (400, 6), 0.2, |_, x| x);
     let stretch = |row: usize, out: &mut [f64]| {
-        (0..6).for_each(|c| out[c] = unscaled.features.row(row)[c] * 6_f64.powi(c as i32))
+        (0..6).for_each(|c| out[c] = unscaled.features.row(row).get(c) * 6_f64.powi(c as i32))
     };
     unscaled.features =
         Context::testing(1, |job| Features::build(unscaled.features.columns.clone(), 400, job, stretch));
@@ -180,7 +183,7 @@ fn the_hard_margin_is_found_or_promptly_refused() {
         let mut clean = examples(seed, (400 << (seed / 3 * 3), 2), 0.0, |_, x| x);
         (0..2).for_each(|row| {
             clean.targets[row] =
-                usize::from(clean.features.row(row)[0] + clean.features.row(row)[1].powi(2) > 0.6)
+                usize::from(clean.features.row(row).get(0) + clean.features.row(row).get(1).powi(2) > 0.6)
         });
         for kernel in [Kernel::Poly { gamma: 1.0, coef0: 1.0, degree: 2 }, Kernel::Rbf { gamma: 2.0 }] {
             Setup::new(kernel, f64::INFINITY).solve_and_check(&clean);

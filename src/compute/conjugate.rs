@@ -1,0 +1,37 @@
+//! Preconditioned conjugate gradients (Hestenes and Stiefel, 1952), for Ax = b with A positive semidefinite.
+
+use super::{add_scaled, dot};
+use crate::base::Result;
+
+pub struct Approximation {
+    pub x: Vec<f64>,
+    pub steps: usize,
+    /// Whether the residual fell as far as was asked.
+    pub reached: bool,
+}
+
+/// Starts from 0, and stops when the residual is down to `share` of b, in the preconditioner's norm.
+pub fn conjugate_gradients(
+    mut residual: Vec<f64>,
+    (share, most_steps): (f64, usize),
+    apply: impl Fn(&[f64]) -> Result<Vec<f64>>,
+    precondition: impl Fn(&[f64]) -> Vec<f64>,
+) -> Result<Approximation> {
+    let (mut x, mut direction, mut steps) = (vec![0.0; residual.len()], precondition(&residual), 0);
+    let mut size = dot(&residual, &direction);
+    let goal = share * share * size;
+    while size > goal && steps < most_steps {
+        let image = apply(&direction)?;
+        let length = size / dot(&direction, &image);
+        if !(length > 0.0 && length.is_finite()) {
+            break;
+        }
+        add_scaled(&mut x, length, &direction);
+        add_scaled(&mut residual, -length, &image);
+        let mut next = precondition(&residual);
+        let next_size = dot(&residual, &next);
+        add_scaled(&mut next, next_size / size, &direction);
+        (direction, size, steps) = (next, next_size, steps + 1);
+    }
+    Ok(Approximation { x, steps, reached: size <= goal && size.is_finite() })
+}

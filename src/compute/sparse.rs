@@ -1,0 +1,97 @@
+//! A matrix that stores only its cells that are not zero, row after row (CSR).
+
+use serde::{Deserialize, Serialize};
+
+use super::Row;
+use crate::base::{Job, Result};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Sparse {
+    width: usize,
+    /// Where each row's entries start, and then where the last row's end.
+    starts: Vec<usize>,
+    /// Ascending within a row.
+    columns: Vec<u32>,
+    values: Vec<f64>,
+}
+
+impl Sparse {
+    /// A matrix with no rows yet.
+    pub fn new(width: usize) -> Self {
+        Self { width, starts: vec![0], columns: Vec::new(), values: Vec::new() }
+    }
+
+    /// As [`new`](Self::new), with room for `entries` if the memory limit allows.
+    pub fn with_room(width: usize, entries: usize, job: &Job) -> Result<Self> {
+        let what = format!("a sparse table of {entries} values");
+        job.afford(entries as f64 * (size_of::<u32>() + size_of::<f64>()) as f64, &what)?;
+        let (columns, values) = (job.reserve(entries, 1, &what)?, job.reserve(entries, 1, &what)?);
+        Ok(Self { columns, values, ..Self::new(width) })
+    }
+
+    /// Adds a cell to the open row, past those that it has, unless the value is 0.
+    #[inline]
+    pub fn push(&mut self, column: usize, value: f64) {
+        if value != 0.0 {
+            self.columns.push(column as u32);
+            self.values.push(value);
+        }
+    }
+
+    pub fn end_row(&mut self) {
+        self.starts.push(self.values.len());
+    }
+
+    /// Drops the first `skipped` columns, which are empty, and ends at the `width` after them.
+    pub fn framed(mut self, skipped: usize, width: usize) -> Self {
+        self.columns.iter_mut().for_each(|column| *column -= skipped as u32);
+        Self { width, ..self }
+    }
+
+    pub fn dim(&self) -> (usize, usize) {
+        (self.starts.len() - 1, self.width)
+    }
+
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// A row's columns and their values.
+    #[inline(always)]
+    pub fn parts(&self, row: usize) -> (&[u32], &[f64]) {
+        let own = self.starts[row]..self.starts[row + 1];
+        (&self.columns[own.clone()], &self.values[own])
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> Row<'_> {
+        let (columns, values) = self.parts(row);
+        Row::Sparse(columns, values)
+    }
+
+    /// A counting sort of the entries by column.
+    pub fn transposed(&self) -> Self {
+        let mut starts = vec![0; self.width + 1];
+        self.columns.iter().for_each(|&column| starts[column as usize + 1] += 1);
+        (0..self.width).for_each(|column| starts[column + 1] += starts[column]);
+        let mut next = starts.clone();
+        let (mut columns, mut values) = (vec![0; self.values.len()], vec![0.0; self.values.len()]);
+        for row in 0..self.dim().0 {
+            for (column, value) in self.row(row).entries() {
+                (columns[next[column]], values[next[column]]) = (row as u32, value);
+                next[column] += 1;
+            }
+        }
+        Self { width: self.dim().0, starts, columns, values }
+    }
+
+    /// Whether a matrix that came from a file keeps the rules.
+    pub fn is_sound(&self) -> bool {
+        let is_ordered = |row| self.parts(row).0.is_sorted_by(|a, b| a < b);
+        self.starts.first() == Some(&0)
+            && self.starts.is_sorted()
+            && [self.columns.len(), self.values.len()].iter().all(|len| self.starts.last() == Some(len))
+            && self.columns.iter().all(|&column| (column as usize) < self.width)
+            && (0..self.dim().0).all(is_ordered)
+    }
+}

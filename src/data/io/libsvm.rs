@@ -1,0 +1,153 @@
+//! The sparse text of LIBSVM, LIBLINEAR and SVMlight: `class [qid:group] index:value … [# comment]`.
+
+use super::cells::{is_missing, is_missing_number};
+use crate::base::options::Settings;
+use crate::base::wording::quoted;
+use crate::base::{Error, Job, Result};
+use crate::compute::Sparse;
+use crate::data::assemble::{Cells, Parts, Role, Unread, numbers_as, roles};
+use crate::data::coded::{Coder, level_number};
+use crate::data::matrix::{MOST_COLUMNS, numbered_names};
+use crate::data::{Data, Naming};
+
+/// Whether the text starts as such a file does: lone numbers, if any, and then a line with a pair in it.
+pub fn is_likely(text: &str) -> bool {
+    let is_pair = |word: &str| word.starts_with("qid:") || pair(word).is_ok();
+    for (_, line) in lines(text).take(1000) {
+        let mut words = words(line).skip_while(|word| level_number(word).is_some());
+        match words.next() {
+            Some(word) => return is_pair(word),
+            None if self::words(line).count() > 1 => return false,
+            None => {}
+        }
+    }
+    false
+}
+
+/// The data, and a sentence on how the file was read.
+pub fn read(text: &str, settings: &Settings, job: &Job) -> Result<(Data, String)> {
+    let mut body = Body::new(text.bytes().filter(|&byte| byte == b':').count(), job)?;
+    for (number, line) in lines(text) {
+        body.push(line).map_err(|error| error.within(format!("line {number}")))?;
+        if body.matrix.dim().0.is_multiple_of(1024) {
+            job.checkpoint()?;
+        }
+    }
+    let Body { matrix, classes, queries, indices, .. } = body;
+    let Some((least, most)) = indices else {
+        return Err(Error::data("there is no `index:value` pair in the file").try_this("check `format=`"));
+    };
+    let first = match (settings.optional("zero_based"), least) {
+        (Some(false), 0) => {
+            return Err(Error::data("the file has the index 0")
+                .try_this("leave out `zero_based=false`")
+                .at(settings.span("zero_based")));
+        }
+        (Some(true), _) | (None, 0) => 0,
+        _ => 1,
+    };
+    let names = numbered_names(first, most + 1 - first, job)?;
+    let matrix = matrix.framed(first, names.len());
+    let rows = matrix.dim().0;
+    let mut columns = Vec::new();
+    for (position, (name, role)) in names.iter().zip(roles(&names, settings)?).enumerate() {
+        let numbers = (0..rows).map(|row| matrix.row(row).get(position));
+        columns.push((name.as_str(), role, numbers_as(role, name, numbers)));
+    }
+    for (name, role, coder) in [("class", Role::Label, classes), ("qid", Role::Group, queries)] {
+        let coded = coder.finish(name);
+        if !coded.levels.is_empty() && !columns.iter().any(|column| column.1 == role) {
+            columns.push((name, role, Cells::Texts(coded)));
+        }
+    }
+    let data =
+        Parts { rows, naming: Naming::Indices, columns }.assemble(settings, Unread::Sparse(matrix), job)?;
+    Ok((data, format!("LIBSVM, indices from {first}")))
+}
+
+/// The rows read so far.
+struct Body {
+    matrix: Sparse,
+    classes: Coder,
+    queries: Coder,
+    /// The least and the greatest.
+    indices: Option<(usize, usize)>,
+    pairs: Vec<(usize, f64)>,
+}
+
+impl Body {
+    fn new(entries: usize, job: &Job) -> Result<Self> {
+        let matrix = Sparse::with_room(MOST_COLUMNS + 1, entries, job)?;
+        Ok(Self {
+            matrix,
+            classes: Coder::default(),
+            queries: Coder::default(),
+            indices: None,
+            pairs: Vec::new(),
+        })
+    }
+
+    fn push(&mut self, line: &str) -> Result<()> {
+        let mut words = words(line).peekable();
+        let class = words.next_if(|word| !word.contains(':')).filter(|class| !is_missing(class));
+        if let Some(several) = class.filter(|class| class.contains(',')) {
+            return Err(Error::data(format!("the class {} has a comma in it", quoted(several)))
+                .try_this("give each row one class; if this is not a LIBSVM file, name its `format=`"));
+        }
+        self.classes.push(class);
+        self.queries.push(words.next_if(|word| word.starts_with("qid:")).map(|word| &word["qid:".len()..]));
+        self.pairs.clear();
+        for word in words {
+            self.pairs.push(pair(word)?);
+        }
+        self.pairs.sort_unstable_by_key(|&(index, _)| index);
+        if let Some(twice) = self.pairs.windows(2).find(|next| next[0].0 == next[1].0) {
+            return Err(Error::data(format!("the index {} occurs twice", twice[0].0)).try_this("keep one"));
+        }
+        if let (Some(&(first, _)), Some(&(last, _))) = (self.pairs.first(), self.pairs.last()) {
+            let (least, most) = self.indices.unwrap_or((first, last));
+            self.indices = Some((least.min(first), most.max(last)));
+        }
+        self.pairs.iter().for_each(|&(index, value)| self.matrix.push(index, value));
+        self.matrix.end_row();
+        Ok(())
+    }
+}
+
+/// The lines that hold more than a comment, each with its number and without that comment.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let all = text.lines().flat_map(|line| line.split('\r'));
+    let bare = all.map(|line| line.split_once('#').map_or(line, |(before, _)| before));
+    (1..).zip(bare).filter(|(_, line)| !line.trim().is_empty())
+}
+
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split_ascii_whitespace()
+}
+
+fn pair(word: &str) -> Result<(usize, f64)> {
+    let fault =
+        |problem: &str, remedy: &str| Error::data(format!("{} {problem}", quoted(word))).try_this(remedy);
+    let digits = word.bytes().take_while(u8::is_ascii_digit).count();
+    let Some(value) = word[digits..].strip_prefix(':').filter(|_| digits > 0) else {
+        return Err(fault(
+            "is not an `index:value` pair",
+            "write a whole number, a colon and a number, with no spaces",
+        ));
+    };
+    let Some(index) = word[..digits].parse().ok().filter(|&index| index <= MOST_COLUMNS) else {
+        return Err(Error::limit(format!(
+            "the index in {} is past the limit of {MOST_COLUMNS}",
+            quoted(word)
+        ))
+        .try_this("number the columns that are in use from 1"));
+    };
+    match fast_float2::parse::<f64, _>(value) {
+        Ok(number) if number.is_infinite() => {
+            Err(fault("has an infinite value", "use a finite number, or `nan`"))
+        }
+        Ok(number) => Ok((index, number)),
+        Err(_) if !value.is_empty() && is_missing_number(value) => Ok((index, f64::NAN)),
+        Err(_) => Err(fault("has no number after its colon", "write it as in `3:0.5`, with a decimal point")),
+    }
+}

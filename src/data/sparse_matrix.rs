@@ -1,0 +1,112 @@
+//! Data from a compressed sparse matrix in memory.
+
+use super::Data;
+use super::assemble::Unread;
+use super::matrix::{Margins, infinite};
+use crate::base::options::Settings;
+use crate::base::wording::quoted;
+use crate::base::{Error, Job, Result};
+use crate::compute::Sparse;
+
+/// Which way a [`SparseMatrix`] is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    /// CSR, row after row: the indices are columns.
+    Rows,
+    /// CSC, column after column, as in R and MATLAB: the indices are rows.
+    Columns,
+}
+
+/// A sparse matrix, one row per example, on its way to becoming [`Data`] that stays sparse. NaN is a
+/// missing value.
+#[derive(Clone, Copy)]
+pub struct SparseMatrix<'a> {
+    compression: Compression,
+    shape: (usize, usize),
+    starts: &'a [usize],
+    indices: &'a [usize],
+    values: &'a [f64],
+    margins: Margins<'a>,
+}
+
+impl<'a> SparseMatrix<'a> {
+    /// A matrix of `shape` (rows, columns), with no names and no labels. The entries of its i-th row (or
+    /// column) are those of `indices` and `values` from `starts[i]` up to `starts[i + 1]`. Indices count
+    /// from 0 and may come in any order; repeats are summed.
+    pub fn new(
+        compression: Compression,
+        shape: (usize, usize),
+        starts: &'a [usize],
+        indices: &'a [usize],
+        values: &'a [f64],
+    ) -> Self {
+        Self { compression, shape, starts, indices, values, margins: Margins::default() }
+    }
+
+    /// Names the columns. Without names they are matched to a model by position.
+    pub fn with_names(self, names: &'a [&'a str]) -> Self {
+        Self { margins: Margins { names: Some(names), ..self.margins }, ..self }
+    }
+
+    /// Gives each row's class as a number, in place of a `label=` column.
+    pub fn with_labels(self, labels: &'a [f64]) -> Self {
+        Self { margins: Margins { labels: Some(labels), ..self.margins }, ..self }
+    }
+
+    pub(crate) fn copy(&self, settings: &Settings, job: &Job) -> Result<Data> {
+        const BYTES_A_ROW: f64 = 64.0;
+        let (rows, names) = (self.shape.0, self.margins.names(self.shape, job)?);
+        job.afford(rows as f64 * BYTES_A_ROW, &format!("{rows} rows"))?;
+        if u32::try_from(rows).is_err() {
+            return Err(Error::limit(format!(
+                "sparse data has up to {} rows, and this has {rows}",
+                u32::MAX
+            )));
+        }
+        let matrix = match self.compression {
+            Compression::Rows => self.lines(self.shape, ["row", "column"], job)?,
+            Compression::Columns => self.lines((names.len(), rows), ["column", "row"], job)?.transposed(),
+        };
+        for row in 0..rows {
+            if let Some((column, _)) = matrix.row(row).entries().find(|(_, value)| value.is_infinite()) {
+                return Err(infinite(row, &quoted(&names[column])));
+            }
+        }
+        let parts = self.margins.parts(rows, &names, |row, column| matrix.row(row).get(column), settings)?;
+        parts.assemble(settings, Unread::Sparse(matrix), job)
+    }
+
+    /// The `count` stored lines, each `length` long, with their entries in order.
+    fn lines(&self, (count, length): (usize, usize), [line, across]: [&str; 2], job: &Job) -> Result<Sparse> {
+        let Self { starts, indices, values, .. } = *self;
+        let ends_right = [indices.len(), values.len()].iter().all(|entries| starts.last() == Some(entries));
+        if !(starts.len() == count + 1 && starts[0] == 0 && starts.is_sorted() && ends_right) {
+            return Err(Error::argument(format!(
+                "`starts` does not divide {} values among {count} {line}s",
+                values.len()
+            ))
+            .try_this(format!(
+                "it holds {} positions that never fall, from 0 to the number of values",
+                count + 1
+            )));
+        }
+        if let Some(at) = indices.iter().position(|&index| index >= length) {
+            return Err(Error::argument(format!(
+                "`indices[{at}]` is {}, and the matrix has {length} {across}s",
+                indices[at]
+            ))
+            .try_this("indices count from 0"));
+        }
+        let (mut lines, mut entries) = (Sparse::with_room(length, values.len(), job)?, Vec::new());
+        for own in starts.windows(2) {
+            entries.clear();
+            entries.extend((own[0]..own[1]).map(|at| (indices[at], values[at])));
+            entries.sort_by_key(|&(index, _)| index);
+            for repeats in entries.chunk_by(|a, b| a.0 == b.0) {
+                lines.push(repeats[0].0, repeats.iter().map(|(_, value)| value).sum());
+            }
+            lines.end_row();
+        }
+        Ok(lines)
+    }
+}

@@ -1,0 +1,50 @@
+//! Undoing a model's scaling, so that its weights can be read in the user's units.
+
+use super::Model;
+use crate::data::Column;
+use crate::steps::transform::{Scale, Transform};
+
+pub struct Units<'a> {
+    /// The last feature map, with the scales of its encoded inputs.
+    map: Option<(&'a dyn Transform, Vec<Scale>)>,
+    /// Of the encoded columns that the learner sees, since that map.
+    scales: Vec<Scale>,
+    /// Whether a scaling lies behind two maps, where it cannot be undone.
+    is_buried: bool,
+}
+
+impl<'a> Units<'a> {
+    pub fn of(model: &'a Model) -> Self {
+        let (mut columns, mut map, mut is_buried) = (&model.schema.columns, None::<(_, Vec<Scale>)>, false);
+        let mut scales = vec![Scale::NONE; columns.len()];
+        for transform in model.transforms.iter().map(|fitted| &*fitted.state) {
+            transform.rescale(&mut scales);
+            if let Some(made) = transform.new_columns() {
+                let earlier = map.replace((transform, encoded(&scales, columns)));
+                is_buried |=
+                    earlier.is_some_and(|(_, scales)| scales.iter().any(|scale| *scale != Scale::NONE));
+                (columns, scales) = (made, vec![Scale::NONE; made.len()]);
+            }
+        }
+        Self { map, scales: encoded(&scales, columns), is_buried }
+    }
+
+    /// Rewrites weights on the learner's columns as weights on what the columns' names say, and returns
+    /// the constant that this leaves over.
+    pub fn unscale(&self, weights: &mut [f64]) -> f64 {
+        if self.is_buried {
+            weights.fill(f64::NAN);
+        }
+        let mut constant = 0.0;
+        for (weight, scale) in weights.iter_mut().zip(&self.scales) {
+            constant += *weight * scale.offset;
+            *weight *= scale.slope;
+        }
+        constant + self.map.as_ref().map_or(0.0, |(map, scales)| map.unscale(scales, weights))
+    }
+}
+
+fn encoded(scales: &[Scale], columns: &[Column]) -> Vec<Scale> {
+    let own = |(&scale, column): (&Scale, &Column)| std::iter::repeat_n(scale, column.encoded_width());
+    scales.iter().zip(columns).flat_map(own).collect()
+}

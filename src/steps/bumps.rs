@@ -1,0 +1,111 @@
+//! Gaussian bumps exp(−γ‖x − centre‖²) on k-means centres: the columns of `gaussian`, and the hidden
+//! layer of `rbf_network`.
+
+use std::sync::Arc;
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+use super::kernels::settled_gamma;
+use crate::base::options::{Kind, Settings, Spec};
+use crate::base::{Job, Result, Stream};
+use crate::compute::{Centre, Expansion, Kernel, Level, Rows, Space, Term, kmeans, moments};
+use crate::data::Column;
+use crate::report::{Report, Table};
+
+pub const CENTERS: Spec = Spec::new(
+    "centers",
+    Kind::at_least(1),
+    "how many centres; by default 100, or one for each row if that is fewer",
+);
+
+/// What the user asked for.
+pub struct Placing {
+    count: Option<usize>,
+    gamma: Option<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Bumps {
+    pub space: Space,
+    centres: Rows,
+}
+
+impl Placing {
+    pub fn read(settings: &Settings) -> Self {
+        Self { count: settings.optional("centers"), gamma: settings.optional("gamma") }
+    }
+
+    pub fn place(&self, step: &str, matrix: &Rows, weights: &[f64], job: &Job) -> Result<Bumps> {
+        let (rows, width) = matrix.dim();
+        let count = self.count.unwrap_or(100).min(rows);
+        if self.count.is_some_and(|wanted| wanted > count) {
+            job.warn(format!("`{step}` used centers={count}, one for each training row"));
+        }
+        let values = count as f64 * (rows + 4 * width) as f64;
+        job.afford(values * size_of::<f64>() as f64, &format!("the {count} bumps of `{step}`"))
+            .map_err(|error| error.try_this("lower `centers=`"))?;
+        let columns = moments(matrix, weights, job)?;
+        let gamma = settled_gamma(step, self.gamma, &columns)?;
+        let centre = Centre::of(&columns, matrix.is_thin());
+        let centres = kmeans(matrix, weights, &centre, count, &mut job.random(Stream::Centres), job)?;
+        Ok(Bumps { space: Space::new(Kernel::Rbf { gamma }, centre), centres })
+    }
+}
+
+impl Bumps {
+    pub fn count(&self) -> usize {
+        self.centres.count()
+    }
+
+    /// Whether bumps that came from a file suit rows of this width.
+    pub fn fits(&self, width: usize) -> bool {
+        self.space.fits(width) && self.centres.fits((self.count(), width)) && self.count() > 0
+    }
+
+    pub fn columns(&self) -> Arc<[Column]> {
+        (1..=self.count()).map(|number| Column::number(format!("bump{number}"))).collect()
+    }
+
+    /// Sums over the bumps.
+    pub fn expansion(&self, sums: &[Vec<Term>], job: &Job) -> Result<Expansion<f64>> {
+        let (all, sums): (Vec<usize>, Vec<&[Term]>) =
+            ((0..self.count()).collect(), sums.iter().map(Vec::as_slice).collect());
+        Expansion::new(&self.space, &self.centres, &all, &sums, job)
+    }
+
+    /// Each bump's height at each row.
+    pub fn heights(&self, matrix: &Rows, job: &Job) -> Result<Array2<f64>> {
+        let (rows, count) = (matrix.count(), self.count());
+        job.afford(
+            rows as f64 * (count * size_of::<f64>()) as f64,
+            &format!("{count} bumps for {rows} rows"),
+        )?;
+        let each: Vec<Vec<Term>> = (0..count).map(|bump| vec![(bump, 1.0)]).collect();
+        let (mut heights, all) = (Array2::zeros((rows, count)), (0..rows).collect::<Vec<_>>());
+        self.expansion(&each, job)?.evaluate(
+            Level::choose(job.simd),
+            (matrix, &all),
+            heights.view_mut(),
+            |sums, mut out| out.assign(&sums.t()),
+            job,
+        )?;
+        Ok(heights)
+    }
+
+    /// `inputs` names the columns that the centres lie in.
+    pub fn report_centres(&self, inputs: &[String], report: &mut Report, job: &Job) -> Result<()> {
+        super::afford_lines(self.centres.stored().len(), job)?;
+        let names = self.columns();
+        let cells = || {
+            (0..self.count()).flat_map(|bump| self.centres.row(bump).entries().map(move |cell| (bump, cell)))
+        };
+        let table = Table::new()
+            .with_column("center", cells().map(|(bump, _)| &names[bump].name))
+            .with_column("feature", cells().map(|(_, (column, _))| &inputs[column]))
+            .with_column("value", cells().map(|(_, (_, value))| value))
+            .with_column("gamma", cells().map(|_| self.space.kernel.gamma()));
+        report.put_table("centers", table);
+        Ok(())
+    }
+}

@@ -1,0 +1,61 @@
+//! The distributions that number columns may have, and the values that each admits.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::wording::{quoted, spelled};
+use crate::base::{Error, Job, Result};
+use crate::data::Features;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Density {
+    Gaussian,
+    Lognormal,
+    Exponential,
+    Poisson,
+    /// The number columns together are counts of words.
+    Multinomial,
+}
+
+impl Density {
+    pub const NAMES: [&str; 5] = ["gaussian", "lognormal", "exponential", "poisson", "multinomial"];
+    const ALL: [Self; 5] =
+        [Self::Gaussian, Self::Lognormal, Self::Exponential, Self::Poisson, Self::Multinomial];
+
+    pub fn named(name: &str) -> Self {
+        Self::ALL.into_iter().find(|density| density.name() == name).unwrap_or(Self::Gaussian)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    /// Refuses values outside the domain. For `lognormal` it returns the logarithms: the factor 1/x of that
+    /// density is the same in every class.
+    pub fn admit(self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
+        let (least, domain) = match self {
+            Self::Gaussian => return Ok(features.clone()),
+            Self::Lognormal => (0_f64.next_up(), "above 0"),
+            _ => (0.0, "from 0 up"),
+        };
+        let is_number = |column: usize| features.columns[column].is_number();
+        if let Some((row, column, value)) = features.find(|column, value| value < least && is_number(column))
+        {
+            let (density, column, row) =
+                (self.name(), quoted(&features.columns[column].name), user_rows[row] + 1);
+            return Err(Error::data(format!(
+                "`density={density}` takes numbers {domain}, and {column} is {} in row {row}",
+                spelled(value)
+            ))
+            .try_this(
+                "use `density=gaussian`, and leave out any `standardize`, which naive Bayes does not need",
+            ));
+        }
+        match self {
+            Self::Lognormal => {
+                features.map(job, |column, value| if is_number(column) { value.ln() } else { value })
+            }
+            _ => Ok(features.clone()),
+        }
+    }
+}

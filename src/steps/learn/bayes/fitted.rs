@@ -1,0 +1,209 @@
+//! The fitted distributions: how they score, and what they report.
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+use super::density::Density;
+use crate::base::{Job, Result};
+use crate::compute::Row;
+use crate::data::{Column, Features};
+use crate::evaluate::Scores;
+use crate::report::{Report, Table};
+use crate::steps::learn::scheme::{Plan, Scheme};
+use crate::steps::learn::{Classifier, Legend, Shape, Training};
+use crate::steps::{afford_lines, from_bytes, to_bytes};
+
+#[derive(Serialize, Deserialize)]
+pub struct Saved {
+    pub density: Density,
+    pub priors: Vec<f64>,
+    /// For each column.
+    pub evidence: Vec<Evidence>,
+}
+
+/// A column's parameters in each class.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Evidence {
+    Skipped,
+    /// A row of probabilities for each level.
+    Levels(Array2<f64>),
+    Bells {
+        means: Vec<f64>,
+        deviations: Vec<f64>,
+    },
+    Means(Vec<f64>),
+    /// The probability of this word among all.
+    Shares(Vec<f64>),
+}
+
+/// A column's log-likelihood in each class, less what all classes share.
+enum Terms {
+    None,
+    Levels(Array2<f64>),
+    /// The mean, 1/σ and −ln σ.
+    Quadratic(Vec<[f64; 3]>),
+    /// The slope in x, and the value at 0.
+    Linear(Vec<[f64; 2]>),
+}
+
+struct Fitted {
+    saved: Saved,
+    columns: Vec<Column>,
+    terms: Vec<Terms>,
+    /// Each class's log prior, with its linear terms at 0, so that a sparse row pays only for what it stores.
+    start: Vec<f64>,
+}
+
+/// A probability of 0 counts as the least that a double holds, so that scores stay finite.
+fn log(probability: f64) -> f64 {
+    probability.max(f64::MIN_POSITIVE).ln()
+}
+
+pub fn restore(bytes: &[u8], shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
+    let classes = shape.classes;
+    let column_fits = |(evidence, column): (&Evidence, &Column)| match (evidence, &column.levels) {
+        (Evidence::Skipped, _) => true,
+        (Evidence::Levels(shares), Some(levels)) => shares.dim() == (levels.len(), classes),
+        (Evidence::Bells { means, deviations }, None) => [means.len(), deviations.len()] == [classes; 2],
+        (Evidence::Means(values) | Evidence::Shares(values), None) => values.len() == classes,
+        _ => false,
+    };
+    let fits = |saved: &Saved| {
+        (saved.priors.len(), saved.evidence.len()) == (classes, shape.columns.len())
+            && saved.evidence.iter().zip(shape.columns).all(column_fits)
+    };
+    Ok(from_bytes(bytes, fits)?.ready(shape.columns))
+}
+
+impl Saved {
+    pub fn ready(self, columns: &[Column]) -> Box<dyn Classifier> {
+        let linear = |values: &[f64], term: fn(f64) -> [f64; 2]| {
+            Terms::Linear(values.iter().copied().map(term).collect())
+        };
+        let terms = self.evidence.iter().map(|evidence| match evidence {
+            Evidence::Skipped => Terms::None,
+            Evidence::Levels(shares) => Terms::Levels(shares.mapv(log)),
+            Evidence::Bells { means, deviations } => Terms::Quadratic(
+                means
+                    .iter()
+                    .zip(deviations)
+                    .map(|(&mean, &sigma)| [mean, 1.0 / sigma, -log(sigma)])
+                    .collect(),
+            ),
+            Evidence::Means(means) if self.density == Density::Poisson => {
+                linear(means, |mean| [log(mean), -mean])
+            }
+            Evidence::Means(means) => linear(means, |mean| [-1.0 / mean, -log(mean)]),
+            Evidence::Shares(shares) => linear(shares, |share| [log(share), 0.0]),
+        });
+        let (terms, mut start): (Vec<_>, Vec<_>) =
+            (terms.collect(), self.priors.iter().copied().map(log).collect());
+        for terms in &terms {
+            if let Terms::Linear(lines) = terms {
+                start.iter_mut().zip(lines).for_each(|(start, [_, at_zero])| *start += at_zero);
+            }
+        }
+        Box::new(Fitted { saved: self, columns: columns.to_vec(), terms, start })
+    }
+}
+
+impl Fitted {
+    /// Adds the row's evidence for each class. A missing value or an unseen level has none.
+    fn add_evidence(&self, row: Row, logs: &mut [f64]) {
+        for (column, x) in row.entries() {
+            match &self.terms[column] {
+                Terms::Levels(levels) if x >= 0.0 => {
+                    logs.iter_mut().zip(levels.row(x as usize)).for_each(|(sum, log)| *sum += log);
+                }
+                Terms::Quadratic(bells) if !x.is_nan() => {
+                    for (sum, [mean, sharpness, height]) in logs.iter_mut().zip(bells) {
+                        *sum += height - ((x - mean) * sharpness).powi(2) / 2.0;
+                    }
+                }
+                Terms::Linear(lines) => {
+                    for (sum, [slope, at_zero]) in logs.iter_mut().zip(lines) {
+                        *sum += if x.is_nan() { -at_zero } else { slope * x };
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Classifier for Fitted {
+    fn score(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Scores> {
+        let features = self.saved.density.admit(features, user_rows, job)?;
+        let plan = Plan { scheme: Scheme::Machine, classes: self.start.len() };
+        let mut scores = plan.score_rows(features.rows(), job, |row, out, logs| {
+            logs.clone_from(&self.start);
+            match self.saved.density {
+                Density::Gaussian => {
+                    self.add_evidence(Row::Dense(&features.row(row).in_full(self.terms.len())), logs)
+                }
+                _ => self.add_evidence(features.row(row), logs),
+            }
+            match out {
+                [only] => *only = logs[1] - logs[0],
+                _ => out.copy_from_slice(logs),
+            }
+        })?;
+        plan.as_log_odds(&mut scores);
+        Ok(scores)
+    }
+
+    fn cost_per_row(&self) -> f64 {
+        (4 * self.terms.len() * self.start.len()) as f64
+    }
+
+    fn report_values(&self, report: &mut Report) {
+        Training { converged: true, iterations: 1, objective: None }.report(report);
+        report.put("skipped_columns", self.terms.iter().filter(|terms| matches!(terms, Terms::None)).count());
+    }
+
+    fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
+        afford_lines(legend.names.len() * self.start.len(), job)?;
+        let classes = || {
+            (0..self.start.len()).map(|class| (&legend.classes.names[class], legend.classes.turned(class)))
+        };
+        let priors = Table::new()
+            .with_column("class", classes().map(|(name, _)| name))
+            .with_column("prior", classes().map(|(_, class)| self.saved.priors[class]));
+        report.put_table("priors", priors);
+
+        let mut lines = Vec::new();
+        for (evidence, column) in self.saved.evidence.iter().zip(&self.columns) {
+            for (level, (name, class)) in
+                (0..column.encoded_width()).flat_map(|level| classes().map(move |class| (level, class)))
+            {
+                let figures = match evidence {
+                    Evidence::Skipped => continue,
+                    Evidence::Levels(shares) => [None, None, Some(shares[[level, class]])],
+                    Evidence::Bells { means, deviations } => {
+                        [Some(means[class]), Some(deviations[class]), None]
+                    }
+                    Evidence::Means(means) => [Some(means[class]), None, None],
+                    Evidence::Shares(shares) => [None, None, Some(shares[class])],
+                };
+                lines.push((&column.name, column.level(level as f64), name, figures));
+            }
+        }
+        let mut table = Table::new().with_column("feature", lines.iter().map(|line| line.0));
+        if lines.iter().any(|line| line.1.is_some()) {
+            table.put("level", lines.iter().map(|line| line.1));
+        }
+        table.put("class", lines.iter().map(|line| line.2));
+        for (at, name) in ["mean", "deviation", "probability"].into_iter().enumerate() {
+            if lines.iter().any(|line| line.3[at].is_some()) {
+                table.put(name, lines.iter().map(|line| line.3[at]));
+            }
+        }
+        report.put_table("parameters", table);
+        Ok(())
+    }
+
+    fn save(&self) -> Result<Vec<u8>> {
+        to_bytes(&self.saved)
+    }
+}

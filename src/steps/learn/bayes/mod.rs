@@ -1,0 +1,151 @@
+//! Naive Bayes: within each class the columns are taken to be independent, so their evidence adds up in logs.
+
+mod density;
+mod fitted;
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use ndarray::{Array2, Axis};
+
+use super::{Classifier, Learner};
+use crate::base::options::{Kind, Settings, Spec};
+use crate::base::{Job, Result};
+use crate::compute::{Columns, Moments, Rows, moments_among};
+use crate::data::{Examples, encoded_width};
+use crate::steps::{Role, Step};
+use density::Density;
+use fitted::{Evidence, Saved};
+
+pub const STEP: Step = Step {
+    name: "naive_bayes",
+    summary: "Naive Bayes, on numbers, categories and missing values as they are. It gives probabilities.",
+    example: "naive_bayes(density=gaussian)",
+    options: &[
+        Spec::new(
+            "laplace",
+            Kind::NotNegative,
+            "added to the count of every level, and of every word under `multinomial`",
+        )
+        .or("1"),
+        Spec::new("density", Kind::Choice(&Density::NAMES), "how numbers are distributed within a class")
+            .or("gaussian"),
+    ],
+    role: Role::Learner { build, restore: fitted::restore, mixed: true },
+};
+
+struct NaiveBayes {
+    laplace: f64,
+    density: Density,
+}
+
+fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
+    let density = Density::named(&settings.get::<String>("density")?);
+    Ok(Box::new(NaiveBayes { laplace: settings.get("laplace")?, density }))
+}
+
+impl Learner for NaiveBayes {
+    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
+        let (members, weights, columns) =
+            (examples.by_class(), &examples.weights, &examples.features.columns);
+        job.afford(
+            100.0 * members.len() as f64 * encoded_width(columns) as f64,
+            "the parameters of `naive_bayes`",
+        )?;
+        let features = self.density.admit(&examples.features, &examples.user_rows(), job)?;
+        let by_class = job.map(&members, |rows| moments_among(features.matrix(), rows, weights, job))?;
+        let gaps = Gaps { matrix: features.matrix(), columns: Default::default() };
+        let mut evidence = job.map(0..columns.len(), |column| {
+            let classes: Vec<Moments> = by_class.iter().map(|moments| moments[column]).collect();
+            Ok(match &columns[column].levels {
+                Some(levels) if levels.len() > 1 => self.of_category(examples, column, levels.len()),
+                Some(_) => Evidence::Skipped,
+                None => self.of_numbers(&classes, |harmless| gaps.mean(column, range(&classes), harmless)),
+            })
+        })?;
+        if self.density == Density::Multinomial {
+            share_out(&mut evidence, members.len());
+        }
+        let total: f64 = weights.iter().sum();
+        let priors =
+            members.iter().map(|rows| rows.iter().map(|&row| weights[row]).sum::<f64>() / total).collect();
+        Ok(Saved { density: self.density, priors, evidence }.ready(columns))
+    }
+}
+
+fn range(classes: &[Moments]) -> f64 {
+    classes.iter().map(|class| class.max).fold(f64::MIN, f64::max)
+        - classes.iter().map(|class| class.min).fold(f64::MAX, f64::min)
+}
+
+impl NaiveBayes {
+    fn of_category(&self, examples: &Examples, column: usize, levels: usize) -> Evidence {
+        let mut counts = Array2::from_elem((levels, examples.classes.count()), self.laplace);
+        for (row, level) in examples.features.column(column).enumerate().filter(|(_, level)| *level >= 0.0) {
+            counts[[level as usize, examples.targets[row]]] += examples.weights[row];
+        }
+        let shares = &counts / &counts.sum_axis(Axis(0));
+        // With `laplace=0` a class may have no count at all.
+        Evidence::Levels(shares.mapv(|share| if share.is_nan() { 1.0 / levels as f64 } else { share }))
+    }
+
+    /// `gap(harmless)` is δ, the mean gap between the column's distinct values, or 0 if δ is under `harmless`.
+    fn of_numbers(&self, classes: &[Moments], gap: impl Fn(f64) -> f64) -> Evidence {
+        if classes.iter().any(|class| class.weight == 0.0) || range(classes) == 0.0 {
+            return Evidence::Skipped;
+        }
+        let each = |parameter: &dyn Fn(&Moments) -> f64| classes.iter().map(parameter).collect::<Vec<_>>();
+        match self.density {
+            Density::Gaussian | Density::Lognormal => {
+                // Rounding to steps of δ hides a variance of δ²/12.
+                let narrowest = each(&|class| class.deviation).into_iter().fold(f64::MAX, f64::min);
+                let least = (gap(narrowest * 12_f64.sqrt()) / 12_f64.sqrt()).max(f64::MIN_POSITIVE);
+                Evidence::Bells {
+                    means: each(&|class| class.mean),
+                    deviations: each(&|class| class.deviation.max(least)),
+                }
+            }
+            Density::Exponential | Density::Poisson => {
+                let gap = if classes.iter().any(|class| class.mean == 0.0) { gap(0.0) } else { 0.0 };
+                Evidence::Means(each(&|class| {
+                    if class.mean == 0.0 { gap / (2.0 * class.weight) } else { class.mean }
+                }))
+            }
+            Density::Multinomial => Evidence::Shares(each(&|class| class.mean * class.weight + self.laplace)),
+        }
+    }
+}
+
+/// Turns each class's counts of words into shares of its total.
+fn share_out(evidence: &mut [Evidence], classes: usize) {
+    let mut words: Vec<&mut Vec<f64>> = evidence
+        .iter_mut()
+        .filter_map(|column| if let Evidence::Shares(counts) = column { Some(counts) } else { None })
+        .collect();
+    for class in 0..classes {
+        let (total, even) = (words.iter().map(|counts| counts[class]).sum::<f64>(), 1.0 / words.len() as f64);
+        words
+            .iter_mut()
+            .for_each(|counts| counts[class] = if total > 0.0 { counts[class] / total } else { even });
+    }
+}
+
+/// Counts distinct values, no further than is needed.
+struct Gaps<'a> {
+    matrix: &'a Rows,
+    columns: OnceLock<Columns<'a>>,
+}
+
+impl Gaps<'_> {
+    fn mean(&self, column: usize, range: f64, harmless: f64) -> f64 {
+        let stored = self.columns.get_or_init(|| self.matrix.columns()).stored(column);
+        let zero = (stored.len() < self.matrix.count()).then_some(0.0);
+        let mut distinct: HashSet<u64, foldhash::fast::FixedState> = HashSet::default();
+        for value in zero.into_iter().chain(stored.map(|(_, value)| value)).filter(|value| !value.is_nan()) {
+            if distinct.insert((value + 0.0).to_bits()) && range < harmless * (distinct.len() - 1) as f64 {
+                return 0.0;
+            }
+        }
+        range / (distinct.len() - 1) as f64
+    }
+}

@@ -1,0 +1,60 @@
+//! The plane whose scores are nearest to −1 and 1, in the sense of least squares.
+
+use super::{Linear, restore};
+use crate::base::options::{Kind, Spec};
+use crate::base::{Job, Result};
+use crate::compute::{Centre, Regression};
+use crate::data::Examples;
+use crate::steps::learn::scheme::{ANY_SCHEME, Scheme};
+use crate::steps::learn::{Classifier, Learner, Training};
+use crate::steps::{Role, Step};
+
+pub const RIDGE: Spec = Spec::new("ridge", Kind::NotNegative, "the price of the squared weights");
+
+pub const STEP: Step = Step {
+    name: "least_squares",
+    summary: "The linear function that comes closest to -1 on one class and 1 on the other.",
+    example: "standardize | least_squares(ridge=2)",
+    options: &[RIDGE.or("0"), ANY_SCHEME],
+    role: Role::Learner {
+        build: |settings| {
+            Ok(Box::new(LeastSquares { ridge: settings.get("ridge")?, scheme: Scheme::read(settings)? }))
+        },
+        restore,
+        mixed: false,
+    },
+};
+
+pub struct LeastSquares {
+    pub ridge: f64,
+    pub scheme: Scheme,
+}
+
+impl LeastSquares {
+    pub fn train(&self, step: &str, examples: &Examples, centre: Centre, job: &Job) -> Result<Linear> {
+        let linear =
+            Linear::train(self.scheme.plan(examples), examples, centre, job, |design, problem, job| {
+                let outputs = problem.outputs;
+                let target = &|at: usize, output: usize| match outputs {
+                    1 => problem.sign(at),
+                    _ if problem.targets[at] == output => 1.0,
+                    _ => -1.0,
+                };
+                let found =
+                    Regression { design, weights: &problem.weights, target, outputs, ridge: self.ridge }
+                        .solve(job)?;
+                Ok((
+                    found.planes,
+                    Training { converged: found.converged, iterations: found.steps, objective: None },
+                ))
+            })?;
+        linear.training.warn(step, "put `standardize` before it, or raise `ridge`", job);
+        Ok(linear)
+    }
+}
+
+impl Learner for LeastSquares {
+    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
+        Ok(Box::new(self.train(STEP.name, examples, examples.centre(job)?, job)?))
+    }
+}

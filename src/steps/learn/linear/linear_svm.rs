@@ -1,0 +1,143 @@
+//! The linear SVM of LIBLINEAR (Fan et al., 2008): minimise ½‖w‖² + ½w₀² + C·Σ weight·ξ, or the same with ξ²,
+//! where ξ = max(0, 1 − y·g(x)). It is solved in the primal, so its cost is linear in the stored values.
+
+use super::newton::{Loss, Newton};
+use super::{Linear, Trained, restore};
+use crate::base::options::{Kind, Settings, Spec};
+use crate::base::wording::listed;
+use crate::base::{Job, Result};
+use crate::compute::{Centre, Design};
+use crate::data::Examples;
+use crate::steps::learn::scheme::{Problem, Scheme, multiclass};
+use crate::steps::learn::{Classifier, Learner, Training};
+use crate::steps::{Role, Step};
+
+pub const STEP: Step = Step {
+    name: "linear_svm",
+    summary: "A linear support vector machine for large or sparse data.",
+    example: "standardize | linear_svm(c=0.1, loss=hinge)",
+    options: &[
+        Spec::new("c", Kind::Positive, "the price of slack").or("1"),
+        Spec::new("loss", Kind::Choice(&["squared_hinge", "hinge"]), "whether slack is squared")
+            .or("squared_hinge"),
+        multiclass(&["ovr", "ovo", "residual"]),
+    ],
+    role: Role::Learner { build, restore, mixed: false },
+};
+
+/// On the training scores.
+const TOLERANCE: f64 = 1e-3;
+
+struct LinearSvm {
+    c: f64,
+    squared: bool,
+    scheme: Scheme,
+}
+
+fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
+    let squared = settings.get::<String>("loss")? == "squared_hinge";
+    Ok(Box::new(LinearSvm { c: settings.get("c")?, squared, scheme: Scheme::read(settings)? }))
+}
+
+impl Learner for LinearSvm {
+    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
+        let features = &examples.features;
+        let far: Vec<&str> =
+            examples.far_columns(job)?.into_iter().map(|column| &*features.columns[column].name).collect();
+        if !far.is_empty() {
+            job.warn(format!(
+                "`linear_svm` penalises its bias, so it suits columns near the origin, and the values of {} are far \
+                 from it; put `standardize` before it",
+                listed(far)
+            ));
+        }
+        let origin = Centre::origin(features.columns.len(), features.matrix().is_sparse());
+        let linear =
+            Linear::train(self.scheme.plan(examples), examples, origin, job, |design, problem, job| {
+                if self.squared {
+                    squared_hinge(design, problem, self.c, job)
+                } else {
+                    Ok(hinge(design, problem, self.c, job)?.0)
+                }
+            })?;
+        linear.training.warn(STEP.name, "put `standardize` before it, or lower `c`", job);
+        Ok(Box::new(linear))
+    }
+}
+
+fn finish(newton: Newton, problem: &Problem, costs: &[f64], power: i32, converged: bool) -> Trained {
+    let slack = |at: usize| (1.0 - problem.sign(at) * newton.outputs[at]).max(0.0);
+    let losses: f64 = costs.iter().enumerate().map(|(at, cost)| cost * slack(at).powi(power)).sum();
+    let objective = Some(newton.penalty() + losses);
+    (newton.planes, Training { converged, iterations: newton.iterations, objective })
+}
+
+pub(super) fn squared_hinge(design: &Design, problem: &Problem, c: f64, job: &Job) -> Result<Trained> {
+    let costs = problem.costs(c);
+    let mut newton = Newton::new(design, &costs, 1, 1.0, job)?;
+    let converged = newton.minimise(&SquaredHinge { problem, costs: &costs }, TOLERANCE, job)?;
+    Ok(finish(newton, problem, &costs, 2, converged))
+}
+
+struct SquaredHinge<'a> {
+    problem: &'a Problem,
+    costs: &'a [f64],
+}
+
+impl Loss for SquaredHinge<'_> {
+    #[inline]
+    fn derivatives(&self, at: usize, outputs: &[f64], slopes: &mut [f64], curvatures: &mut [f64]) {
+        let sign = self.problem.sign(at);
+        curvatures[0] = if sign * outputs[0] < 1.0 { 2.0 * self.costs[at] } else { 0.0 };
+        slopes[0] = curvatures[0] * (outputs[0] - sign);
+    }
+}
+
+/// The hinge has a corner, so it is solved by the method of multipliers (Rockafellar, 1976): each round
+/// minimises a rounded hinge, whose slopes are the next multipliers. Those are returned as shares of their bounds.
+pub(super) fn hinge(design: &Design, problem: &Problem, c: f64, job: &Job) -> Result<(Trained, Vec<f64>)> {
+    const MOST_ROUNDS: usize = 100;
+    let costs = problem.costs(c);
+    let mut newton = Newton::new(design, &costs, 1, 1.0, job)?;
+    let mut loss = RoundedHinge { problem, costs: &costs, shares: vec![0.0; costs.len()], sharpness: 1.0 };
+    let (mut converged, mut violation) = (false, 1.0_f64);
+    for _ in 0..MOST_ROUNDS {
+        let tolerance = (violation / 10.0).clamp(TOLERANCE / 10.0, 0.1);
+        let solved = newton.minimise(&loss, tolerance, job)?;
+        let shares: Vec<f64> =
+            (0..costs.len()).map(|at| loss.share(at, newton.outputs[at]).clamp(0.0, 1.0)).collect();
+        // A share that moved by δ belongs to a row that is δ/sharpness from meeting its KKT condition.
+        let moved = shares.iter().zip(&loss.shares).fold(0.0, |most, (new, old)| (new - old).abs().max(most));
+        violation = moved / loss.sharpness;
+        (loss.shares, loss.sharpness) = (shares, (3.0 * loss.sharpness).min(1e4));
+        converged = solved && violation.max(tolerance) <= TOLERANCE / 5.0;
+        if converged || !solved {
+            break;
+        }
+    }
+    Ok((finish(newton, problem, &costs, 1, converged), loss.shares))
+}
+
+struct RoundedHinge<'a> {
+    problem: &'a Problem,
+    costs: &'a [f64],
+    shares: Vec<f64>,
+    sharpness: f64,
+}
+
+impl RoundedHinge<'_> {
+    /// Before it is clamped to [0, 1].
+    #[inline]
+    fn share(&self, at: usize, output: f64) -> f64 {
+        self.shares[at] + self.sharpness * (1.0 - self.problem.sign(at) * output)
+    }
+}
+
+impl Loss for RoundedHinge<'_> {
+    #[inline]
+    fn derivatives(&self, at: usize, outputs: &[f64], slopes: &mut [f64], curvatures: &mut [f64]) {
+        let share = self.share(at, outputs[0]);
+        slopes[0] = -self.problem.sign(at) * self.costs[at] * share.clamp(0.0, 1.0);
+        curvatures[0] = if 0.0 < share && share <= 1.0 { self.sharpness * self.costs[at] } else { 0.0 };
+    }
+}

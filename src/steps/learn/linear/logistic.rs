@@ -1,0 +1,88 @@
+//! Logistic regression: minimise ½‖w‖² + C·Σ weight·(−ln P(the row's class)), with the bias free.
+
+use super::newton::{Loss, Newton};
+use super::{Linear, Trained, restore};
+use crate::base::options::{Kind, Spec};
+use crate::base::{Job, Result};
+use crate::compute::Design;
+use crate::data::Examples;
+use crate::steps::learn::scheme::{ANY_SCHEME, Problem, Scheme};
+use crate::steps::learn::{Classifier, Learner, Training};
+use crate::steps::{Role, Step};
+
+pub const STEP: Step = Step {
+    name: "logistic",
+    summary: "Logistic regression, or the softmax for more classes. It gives probabilities.",
+    example: "standardize | logistic(c=0.5)",
+    options: &[
+        Spec::new("c", Kind::Positive, "the price of errors; smaller keeps the weights smaller").or("1"),
+        ANY_SCHEME,
+    ],
+    role: Role::Learner {
+        build: |settings| Ok(Box::new(Logistic { c: settings.get("c")?, scheme: Scheme::read(settings)? })),
+        restore,
+        mixed: false,
+    },
+};
+
+struct Logistic {
+    c: f64,
+    scheme: Scheme,
+}
+
+impl Learner for Logistic {
+    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
+        let train = |design: &Design, problem: &Problem, job: &Job| train(design, problem, self.c, job);
+        let linear = Linear::train(self.scheme.plan(examples), examples, examples.centre(job)?, job, train)?;
+        linear.training.warn(STEP.name, "put `standardize` before it, or lower `c`", job);
+        Ok(Box::new(Linear { gives_log_odds: true, ..linear }))
+    }
+}
+
+pub(super) fn train(design: &Design, problem: &Problem, c: f64, job: &Job) -> Result<Trained> {
+    let loss = CrossEntropy { problem, costs: problem.costs(c) };
+    let mut newton = Newton::new(design, &loss.costs, problem.outputs, 0.0, job)?;
+    let converged = newton.minimise(&loss, 2e-4, job)?;
+    let losses =
+        newton.outputs.chunks(problem.outputs).enumerate().map(|(at, outputs)| loss.value(at, outputs));
+    let objective = Some(newton.penalty() + losses.sum::<f64>());
+    Ok((newton.planes, Training { converged, iterations: newton.iterations, objective }))
+}
+
+struct CrossEntropy<'a> {
+    problem: &'a Problem,
+    costs: Vec<f64>,
+}
+
+impl CrossEntropy<'_> {
+    fn value(&self, at: usize, outputs: &[f64]) -> f64 {
+        let both = [0.0, outputs[0]];
+        let outputs = if outputs.len() == 1 { &both } else { outputs };
+        let (top, target) = (outputs.iter().copied().fold(f64::MIN, f64::max), self.problem.targets[at]);
+        let others = outputs.iter().enumerate().filter(|&(class, _)| class != target);
+        let others: f64 = others.map(|(_, output)| (output - top).exp()).sum();
+        self.costs[at] * (top - outputs[target] + (others + (outputs[target] - top).exp_m1()).ln_1p())
+    }
+}
+
+impl Loss for CrossEntropy<'_> {
+    #[inline]
+    fn derivatives(&self, at: usize, outputs: &[f64], slopes: &mut [f64], curvatures: &mut [f64]) {
+        let (cost, target) = (self.costs[at], self.problem.targets[at]);
+        if let [output] = outputs {
+            let (sign, odds) = (self.problem.sign(at), (-output.abs()).exp());
+            let likelier = 1.0 / (1.0 + odds);
+            slopes[0] = -sign * cost * if sign * output > 0.0 { odds * likelier } else { likelier };
+            curvatures[0] = cost * odds * likelier * likelier;
+            return;
+        }
+        let top = outputs.iter().copied().fold(f64::MIN, f64::max);
+        curvatures.iter_mut().zip(outputs).for_each(|(share, output)| *share = (output - top).exp());
+        let scale = cost / curvatures.iter().sum::<f64>();
+        curvatures.iter_mut().for_each(|share| *share *= scale);
+        // p − 1 is minus the others' sum, which keeps its digits where p is near 1.
+        slopes.copy_from_slice(curvatures);
+        slopes[target] = 0.0;
+        slopes[target] = -slopes.iter().sum::<f64>();
+    }
+}

@@ -1,0 +1,95 @@
+//! Linear classifiers, g(x) = wᵀx + w₀. They differ in how they are trained, and share what they learn.
+
+mod hessian;
+pub mod least_squares;
+pub mod linear_svm;
+pub mod logistic;
+mod newton;
+pub mod perceptron;
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+
+use super::planes::Planes;
+use super::scheme::{Plan, Problem};
+use super::{Classifier, Legend, Shape, Training};
+use crate::base::{Error, Job, Result};
+use crate::compute::{Centre, Design, Layer};
+use crate::data::{Examples, Features};
+use crate::evaluate::Scores;
+use crate::report::{Report, Table};
+use crate::steps::{from_bytes, to_bytes};
+
+#[derive(Serialize, Deserialize)]
+pub struct Linear {
+    pub planes: Planes,
+    pub training: Training,
+    gives_log_odds: bool,
+}
+
+/// A problem's planes, as a [`Design`] lays them out.
+type Trained = (Vec<f64>, Training);
+
+impl Linear {
+    /// Trains each of the plan's problems on rows that are measured from `centre`.
+    fn train(
+        plan: Plan,
+        examples: &Examples,
+        centre: Centre,
+        job: &Job,
+        train: impl Fn(&Design, &Problem, &Job) -> Result<Trained> + Sync,
+    ) -> Result<Self> {
+        let (matrix, together) = (examples.features.matrix(), plan.outputs_together());
+        let (plane_bytes, bytes_a_row) = (8.0 * (1 + centre.width()) as f64, (50 + 40 * together) as f64);
+        plan.afford(3.0 * plane_bytes, job)?;
+        let working = bytes_a_row * examples.rows() as f64 + 12.0 * together as f64 * plane_bytes;
+        job.afford(working, &format!("training {together} discriminants together"))?;
+        let solved = plan.solve(examples, bytes_a_row, job, |problem, (), job| {
+            train(&Design::new(matrix, &problem.rows, &centre, job)?, problem, job)
+        })?;
+        let (planes, trainings): (Vec<_>, Vec<_>) = solved.into_iter().unzip();
+        let planes = planes.concat();
+        if !planes.iter().all(|weight| weight.is_finite()) {
+            return Err(overflow());
+        }
+        let planes = Planes { plan, layer: Layer::of_planes(centre, &planes) };
+        Ok(Self { planes, training: Training::total(trainings), gives_log_odds: false })
+    }
+}
+
+fn overflow() -> Error {
+    Error::data("the learner's sums overflow")
+        .try_this("put `standardize` before it, and check `c=` and the rows' weights")
+}
+
+fn restore(bytes: &[u8], shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
+    Ok(Box::new(from_bytes(bytes, |linear: &Linear| linear.planes.fits(shape))?))
+}
+
+impl Classifier for Linear {
+    fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
+        let mut scores = self.planes.score(features.matrix(), job)?;
+        if self.gives_log_odds {
+            self.planes.plan.as_log_odds(&mut scores);
+        }
+        Ok(scores)
+    }
+
+    fn cost_per_row(&self) -> f64 {
+        self.planes.cost_per_row()
+    }
+
+    fn report_values(&self, report: &mut Report) {
+        self.training.report(report);
+        self.planes.report_values(report);
+    }
+
+    fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
+        self.planes.report_details(legend, Table::new(), report, job)
+    }
+
+    fn save(&self) -> Result<Vec<u8>> {
+        to_bytes(self)
+    }
+}

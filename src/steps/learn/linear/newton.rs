@@ -1,0 +1,165 @@
+//! Newton's method for ½‖w‖² + Σ lossᵢ(g(xᵢ)), with convex losses.
+//!
+//! Directions come from the [`Hessian`], inexactly. The outputs are linear along a direction, so the line
+//! search reads no row.
+
+use super::hessian::{Hessian, bend};
+use super::overflow;
+use crate::base::{Job, Result};
+use crate::compute::{Design, add_scaled, dot};
+
+pub trait Loss: Sync {
+    /// The first derivatives of a row's loss in its `outputs`, and the second as [`bend`] takes them.
+    fn derivatives(&self, at: usize, outputs: &[f64], slopes: &mut [f64], curvatures: &mut [f64]);
+}
+
+pub struct Newton<'a> {
+    design: &'a Design<'a>,
+    hessian: Hessian<'a>,
+    /// For each weight, 1 over the size that its gradient squared has far from the optimum.
+    gauges: Vec<f64>,
+    pub planes: Vec<f64>,
+    /// These three have each row's, row after row.
+    pub outputs: Vec<f64>,
+    slopes: Vec<f64>,
+    curvatures: Vec<f64>,
+    pub iterations: usize,
+}
+
+impl<'a> Newton<'a> {
+    /// Starts from w = 0. `costs` multiply the rows' losses, and `bias_penalty` is 0 or 1.
+    pub fn new(
+        design: &'a Design<'a>,
+        costs: &[f64],
+        outputs: usize,
+        bias_penalty: f64,
+        job: &Job,
+    ) -> Result<Self> {
+        let (count, total) = (design.count(), costs.iter().sum::<f64>());
+        let squares = design.squares(&(0..count).collect::<Vec<_>>(), costs, job)?;
+        if !squares.iter().all(|square| (square * total).is_finite()) {
+            return Err(overflow());
+        }
+        let zeros = || vec![0.0; count * outputs];
+        Ok(Self {
+            design,
+            hessian: Hessian::new(design, outputs, bias_penalty),
+            gauges: squares
+                .iter()
+                .map(|square| 1.0 / (square * total).max(f64::MIN_POSITIVE).max(total))
+                .collect(),
+            planes: vec![0.0; design.width() * outputs],
+            outputs: zeros(),
+            slopes: zeros(),
+            curvatures: zeros(),
+            iterations: 0,
+        })
+    }
+
+    /// ½‖w‖²
+    pub fn penalty(&self) -> f64 {
+        dot(&self.planes, &self.hessian.penalised(&self.planes)) / 2.0
+    }
+
+    /// Goes on until the gradient is small and a whole step moves no training score by more than `tolerance`.
+    /// Returns whether it got there.
+    pub fn minimise(&mut self, loss: &impl Loss, tolerance: f64, job: &Job) -> Result<bool> {
+        const MOST_ITERATIONS: usize = 300;
+        let together = self.planes.len() / self.design.width();
+        self.differentiate(loss, &vec![0.0; self.outputs.len()], 0.0, job)?;
+        for _ in 0..MOST_ITERATIONS {
+            self.iterations += 1;
+            let mut gradient =
+                self.design.gather(&nonzero_rows(&self.slopes, together), &self.slopes, job)?;
+            add_scaled(&mut gradient, 1.0, &self.hessian.penalised(&self.planes));
+            let size = gradient
+                .iter()
+                .zip(self.gauges.iter().cycle())
+                .map(|(g, gauge)| g * g * gauge)
+                .sum::<f64>()
+                .sqrt();
+            let share = size.sqrt().clamp(0.03, 0.2);
+            let (direction, is_newtons) = self.hessian.direction(&self.curvatures, &gradient, share, job)?;
+            let change = self.design.project(&direction, job)?;
+            let (slope, reach) =
+                (dot(&gradient, &direction), change.iter().fold(0.0, |most, x| x.abs().max(most)));
+            if !(slope + reach).is_finite() {
+                return Err(overflow());
+            }
+            let settled = reach <= tolerance && size <= tolerance && (is_newtons || size <= 1e-9 * tolerance);
+            if slope >= 0.0 {
+                return Ok(settled);
+            }
+            let length = self.search(loss, (&direction, &change), slope, job)?;
+            add_scaled(&mut self.planes, length, &direction);
+            add_scaled(&mut self.outputs, length, &change);
+            if settled && length * reach <= tolerance {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// A length at which the objective's slope along the direction is nearly 0: Newton's method in one
+    /// variable, kept within a bracket. It leaves the rows' derivatives as they are there.
+    fn search(
+        &mut self,
+        loss: &impl Loss,
+        (direction, change): (&[f64], &[f64]),
+        first: f64,
+        job: &Job,
+    ) -> Result<f64> {
+        let penalised = self.hessian.penalised(direction);
+        let (offset, stiffness) = (dot(&self.planes, &penalised), dot(direction, &penalised));
+        let (mut low, mut high, mut length) = (0.0, f64::INFINITY, 1.0);
+        for turn in 0.. {
+            let [slope, curvature] = self.differentiate(loss, change, length, job)?;
+            let slope = slope + offset + length * stiffness;
+            if slope.abs() <= -0.05 * first || turn == 40 {
+                break;
+            }
+            *if slope < 0.0 { &mut low } else { &mut high } = length;
+            let guess = (length - slope / (curvature + stiffness)).min(4.0 * length);
+            length = if low < guess && guess < high { guess } else { low.midpoint(high.min(4.0 * length)) };
+        }
+        Ok(length)
+    }
+
+    /// Sets each row's derivatives at `outputs + length·change`, and returns the losses' two along `change`.
+    fn differentiate(
+        &mut self,
+        loss: &impl Loss,
+        change: &[f64],
+        length: f64,
+        job: &Job,
+    ) -> Result<[f64; 2]> {
+        let together = self.planes.len() / self.design.width();
+        let step = 4096_usize.div_ceil(together);
+        let pieces = self.slopes.chunks_mut(step * together).zip(self.curvatures.chunks_mut(step * together));
+        let parts = job.map(pieces.enumerate(), |(piece, (slopes, curvatures))| {
+            let own = piece * step * together..piece * step * together + slopes.len();
+            let (mut moved, change) = (self.outputs[own.clone()].to_vec(), &change[own]);
+            add_scaled(&mut moved, length, change);
+            let rows = slopes.chunks_exact_mut(together).zip(curvatures.chunks_exact_mut(together));
+            for ((at, outputs), (slopes, curvatures)) in
+                (piece * step..).zip(moved.chunks_exact(together)).zip(rows)
+            {
+                loss.derivatives(at, outputs, slopes, curvatures);
+            }
+            moved.copy_from_slice(change);
+            for (change, curvatures) in
+                moved.chunks_exact_mut(together).zip(curvatures.chunks_exact(together))
+            {
+                bend(curvatures, change);
+            }
+            Ok([dot(slopes, change), dot(&moved, change)])
+        })?;
+        Ok([0, 1].map(|order| parts.iter().map(|part| part[order]).sum()))
+    }
+}
+
+/// The rows that have a value other than 0 among their `together`.
+pub fn nonzero_rows(values: &[f64], together: usize) -> Vec<usize> {
+    let rows = values.chunks_exact(together).enumerate();
+    rows.filter(|(_, own)| own.iter().any(|&value| value != 0.0)).map(|(at, _)| at).collect()
+}

@@ -1,0 +1,122 @@
+//! Each solver's answer is checked against the conditions for an optimum, in plain arithmetic.
+
+use ndarray::{Array1, Array2, Axis, s};
+use rand::RngExt;
+
+use super::{Trained, linear_svm, logistic};
+use crate::base::{Context, Job, Result};
+use crate::compute::{Centre, Design, Rows, testing};
+use crate::steps::learn::scheme::Problem;
+
+struct Case {
+    matrix: Rows,
+    /// With the column of ones.
+    x: Array2<f64>,
+    problem: Problem,
+    c: f64,
+}
+
+/// Tall and wide, noisy and separable, scaled and not, dense and sparse.
+fn cases(classes: usize) -> Vec<Case> {
+    let mut random = testing::random(11);
+    let shapes = [
+        (400, 12, 1.0, 1.0, 1.0),
+        (300, 20, 0.0, 1.0, 100.0),
+        (25, 90, 1.0, 1.0, 5.0),
+        (500, 8, 1.0, 3.0, 0.01),
+    ];
+    let mut cases = Vec::new();
+    for (count, width, noise, growth, c) in shapes {
+        let mut x = testing::matrix(&mut random, count, width + 1)
+            .mapv(|x| if x.abs() < 0.5 { 2.0 * x } else { 0.0 });
+        x.column_mut(width).fill(1.0);
+        let leanings = x.dot(&testing::matrix(&mut random, width + 1, classes))
+            + testing::matrix(&mut random, count, classes) * noise;
+        let top = |row: usize| {
+            (0..classes).max_by(|&a, &b| leanings[[row, a]].total_cmp(&leanings[[row, b]])).unwrap()
+        };
+        let targets: Vec<usize> = (0..count).map(|row| if row < classes { row } else { top(row) }).collect();
+        (0..width)
+            .for_each(|column| x.column_mut(column).mapv_inplace(|x| x * f64::powi(growth, column as i32)));
+        let dense = Rows::from(x.slice(s![.., ..width]).to_owned());
+        for matrix in [testing::sparse(&dense), dense] {
+            let weights = (0..count).map(|_| random.random_range(0.5..3.0)).collect();
+            let outputs = if classes == 2 { 1 } else { classes };
+            let problem =
+                Problem { index: 0, rows: (0..count).collect(), targets: targets.clone(), weights, outputs };
+            cases.push(Case { matrix, x: x.clone(), problem, c });
+        }
+    }
+    cases
+}
+
+impl Case {
+    fn solve<T: Send>(&self, solver: fn(&Design, &Problem, f64, &Job) -> Result<T>) -> T {
+        let origin = Centre::origin(self.matrix.width(), self.matrix.is_sparse());
+        Context::testing(2, |job| {
+            solver(&Design::new(&self.matrix, &self.problem.rows, &origin, job)?, &self.problem, self.c, job)
+        })
+    }
+
+    fn costs_and_signs(&self) -> [Array1<f64>; 2] {
+        [self.problem.costs(self.c).into(), Array1::from_shape_fn(self.x.nrows(), |at| self.problem.sign(at))]
+    }
+
+    /// The objective that was reported is the primal's, and `alpha` proves it within `share` of the least.
+    fn assert_gap(&self, (w, training): Trained, power: i32, alpha: Array1<f64>, share: f64) {
+        let ([costs, signs], w) = (self.costs_and_signs(), Array1::from(w));
+        let slack = (1.0 - &signs * &self.x.dot(&w)).mapv(|slack| slack.max(0.0));
+        let primal = w.dot(&w) / 2.0 + costs.dot(&slack.powi(power));
+        let softening = if power == 2 { (alpha.pow2() / costs).sum() / 4.0 } else { 0.0 };
+        let dual = alpha.sum() - (&alpha * &signs).dot(&self.x).pow2().sum() / 2.0 - softening;
+        assert!(training.converged && (training.objective.unwrap() / primal - 1.0).abs() < 1e-9);
+        assert!((-1e-12..share).contains(&(1.0 - dual / primal)), "{primal} and {dual} at c={}", self.c);
+    }
+}
+
+#[test]
+fn logistic_regression_ends_where_the_gradient_is_zero() {
+    for case in cases(2).into_iter().chain(cases(4)) {
+        let ((planes, training), [costs, _]) = (case.solve(logistic::train), case.costs_and_signs());
+        let mut w = Array2::from_shape_vec((case.problem.outputs, case.x.ncols()), planes).unwrap();
+        let mut p = case.x.dot(&w.t()).exp();
+        if p.ncols() == 1 {
+            p = ndarray::concatenate![Axis(1), Array2::ones(p.dim()), p];
+        }
+        p /= &p.sum_axis(Axis(1)).insert_axis(Axis(1));
+        let loss: f64 = case
+            .problem
+            .targets
+            .iter()
+            .enumerate()
+            .map(|(at, &class)| -costs[at] * p[[at, class]].ln())
+            .sum();
+        case.problem.targets.iter().enumerate().for_each(|(at, &class)| p[[at, class]] -= 1.0);
+        let slopes = &p.slice(s![.., p.ncols() - w.nrows()..]) * &costs.insert_axis(Axis(1));
+        w.slice_mut(s![.., -1]).fill(0.0);
+        let (gradient, terms) = (slopes.t().dot(&case.x) + &w, slopes.t().abs().dot(&case.x.abs()));
+        assert!(
+            training.converged
+                && (training.objective.unwrap() / (w.pow2().sum() / 2.0 + loss) - 1.0).abs() < 1e-9
+        );
+        assert!(gradient.iter().zip(terms).all(|(sum, terms)| sum.abs() < 2e-5 * terms), "c={}", case.c);
+    }
+}
+
+#[test]
+fn the_squared_hinge_leaves_no_duality_gap() {
+    for case in cases(2) {
+        let (trained, [costs, signs]) = (case.solve(linear_svm::squared_hinge), case.costs_and_signs());
+        let slack = (1.0 - signs * case.x.dot(&Array1::from(trained.0.clone()))).mapv(|slack| slack.max(0.0));
+        case.assert_gap(trained, 2, 2.0 * costs * slack, 1e-5);
+    }
+}
+
+#[test]
+fn the_hinge_leaves_no_duality_gap() {
+    for case in cases(2) {
+        let ((trained, shares), [costs, _]) = (case.solve(linear_svm::hinge), case.costs_and_signs());
+        assert!(shares.iter().all(|share| (0.0..=1.0).contains(share)));
+        case.assert_gap(trained, 1, costs * Array1::from(shares), 1e-3);
+    }
+}

@@ -1,0 +1,80 @@
+//! Trained networks. They score in `f64`, a row at a time, so a row's score does not depend on its batch.
+
+use serde::{Deserialize, Serialize};
+
+use super::network::Activation;
+use crate::base::{Job, Result};
+use crate::compute::{Layer, Level, Row};
+use crate::data::Features;
+use crate::evaluate::Scores;
+use crate::report::Report;
+use crate::steps::learn::scheme::Plan;
+use crate::steps::learn::{Classifier, Legend, Shape, Training};
+use crate::steps::{from_bytes, to_bytes};
+
+#[derive(Serialize, Deserialize)]
+pub struct Fitted {
+    pub plan: Plan,
+    pub activation: Activation,
+    /// The hidden and the output layer, for each of the plan's problems.
+    pub networks: Vec<[Layer; 2]>,
+    pub training: Training,
+}
+
+pub fn restore(bytes: &[u8], shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
+    let fits = |Fitted { plan, networks, .. }: &Fitted| {
+        let layers_fit = |[hidden, output]: &[Layer; 2]| {
+            hidden.fits(shape.width, hidden.outputs())
+                && output.fits(hidden.outputs(), plan.outputs_together())
+        };
+        plan.fits(shape.classes)
+            && networks.len() * plan.outputs_together() == plan.outputs()
+            && networks.iter().all(layers_fit)
+    };
+    Ok(Box::new(from_bytes(bytes, fits)?))
+}
+
+pub fn forward(
+    level: Level,
+    activation: Activation,
+    [hidden, output]: &[Layer; 2],
+    row: Row,
+    out: &mut [f64],
+    units: &mut Vec<f64>,
+) {
+    units.resize(hidden.outputs(), 0.0);
+    hidden.apply(level, row, units);
+    units.iter_mut().for_each(|unit| *unit = activation.of(*unit));
+    output.apply(level, Row::Dense(units), out);
+}
+
+impl Classifier for Fitted {
+    fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
+        let level = Level::choose(job.simd);
+        let mut scores = self.plan.score_rows(features.rows(), job, |row, outputs, units| {
+            for (layers, out) in self.networks.iter().zip(outputs.chunks_mut(self.plan.outputs_together())) {
+                forward(level, self.activation, layers, features.row(row), out, units);
+            }
+        })?;
+        self.plan.as_log_odds(&mut scores);
+        Ok(scores)
+    }
+
+    fn cost_per_row(&self) -> f64 {
+        self.networks.iter().flatten().map(|layer| layer.weights.len() as f64).sum()
+    }
+
+    fn report_values(&self, report: &mut Report) {
+        self.training.report(report);
+        let layers = self.networks.iter().flatten();
+        report.put("parameters", layers.map(|layer| layer.weights.len() + layer.outputs()).sum::<usize>());
+    }
+
+    fn report_details(&self, _: &Legend, _: &mut Report, _: &Job) -> Result<()> {
+        Ok(())
+    }
+
+    fn save(&self) -> Result<Vec<u8>> {
+        to_bytes(self)
+    }
+}

@@ -1,0 +1,107 @@
+//! A network with one hidden layer and a linear output, trained on cross-entropy by Adam (Kingma and Ba, 2015).
+
+mod fitted;
+mod network;
+mod schedule;
+
+use super::scheme::{ANY_SCHEME, Scheme};
+use super::{Classifier, Learner, Training};
+use crate::base::options::{Kind, Settings, Spec};
+use crate::base::wording::listed;
+use crate::base::{Job, Result};
+use crate::compute::{Centre, Design, Level};
+use crate::data::{Examples, pick};
+use crate::steps::{Role, Step};
+use fitted::Fitted;
+use network::{Activation, Network};
+use schedule::Schedule;
+
+pub const STEP: Step = Step {
+    name: "mlp",
+    summary: "A neural network with one hidden layer. It gives probabilities.",
+    example: "standardize | mlp(hidden=64, validation=0.1)",
+    options: &[
+        Spec::new("hidden", Kind::at_least(1), "the number of hidden units").or("32"),
+        Spec::new("activation", Kind::Choice(&["relu", "tanh", "logistic"]), "the hidden units' function")
+            .or("relu"),
+        Spec::new("epochs", Kind::at_least(1), "the most passes over the rows").or("200"),
+        Spec::new("rate", Kind::Positive, "the size of Adam's steps").or("0.003"),
+        Spec::new("batch", Kind::at_least(1), "the rows in each step; by default a tenth of them, up to 200"),
+        Spec::new("penalty", Kind::NotNegative, "times half the squared weights, added to the mean loss")
+            .or("0.0001"),
+        Spec::new(
+            "validation",
+            Kind::Share,
+            "a share of the rows to hold out, and stop early on; by default none",
+        ),
+        Spec::new("patience", Kind::at_least(1), "it stops after this many epochs without progress").or("10"),
+        Spec::new("tolerance", Kind::NotNegative, "the least fall in the loss that counts as progress")
+            .or("0.0001"),
+        ANY_SCHEME,
+    ],
+    role: Role::Learner { build, restore: fitted::restore, mixed: false },
+};
+
+struct Mlp {
+    hidden: usize,
+    activation: Activation,
+    schedule: Schedule,
+    scheme: Scheme,
+}
+
+fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
+    let activation = match settings.get::<String>("activation")?.as_str() {
+        "relu" => Activation::Relu,
+        "tanh" => Activation::Tanh,
+        _ => Activation::Logistic,
+    };
+    let (schedule, scheme) = (Schedule::read(settings)?, Scheme::read(settings)?);
+    Ok(Box::new(Mlp { hidden: settings.get("hidden")?, activation, schedule, scheme }))
+}
+
+impl Learner for Mlp {
+    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
+        /// A deviation at which the starting weights saturate the output.
+        const UNSCALED: f64 = 30.0;
+        let (plan, matrix, columns) =
+            (self.scheme.plan(examples), examples.features.matrix(), examples.moments(job)?);
+        let (level, outputs) = (Level::choose(job.simd), plan.outputs_together());
+        let network = Network {
+            level,
+            inputs: matrix.width(),
+            hidden: self.hidden,
+            outputs,
+            activation: self.activation,
+        };
+        let bytes = self.schedule.bytes(network, examples.rows());
+        let kept = 8.0 * (plan.outputs() / outputs) as f64 * network.rough_size();
+        job.afford(bytes + kept, &format!("a network of {} hidden units", self.hidden))
+            .map_err(|error| error.try_this("lower `hidden=` or `batch=`"))?;
+        let wide = columns
+            .iter()
+            .zip(examples.features.columns.iter())
+            .filter(|(column, _)| column.deviation > UNSCALED);
+        let wide: Vec<&str> = wide.map(|(_, column)| &*column.name).collect();
+        if !wide.is_empty() {
+            job.warn(format!(
+                "`mlp` learns badly from values as spread as those of {}; put `standardize` before it",
+                listed(wide)
+            ));
+        }
+        let (centre, user_rows) = (Centre::of(&columns, matrix.is_sparse()), examples.user_rows());
+        let solved = plan.solve(examples, bytes / examples.rows() as f64, job, |problem, (), job| {
+            let design = Design::new(matrix, &problem.rows, &centre, job)?;
+            let (parameters, training) =
+                self.schedule.train(network, &design, problem, &pick(&user_rows, &problem.rows), job)?;
+            Ok((network.layers(&parameters, centre.clone()), training))
+        })?;
+        let (networks, trainings): (_, Vec<_>) = solved.into_iter().unzip();
+        let training = Training::total(trainings);
+        training.warn(
+            STEP.name,
+            "its loss was still falling; raise `epochs`, or stop on held-out rows with `validation=0.1`",
+            job,
+        );
+        Ok(Box::new(Fitted { plan, activation: self.activation, networks, training }))
+    }
+}

@@ -1,0 +1,205 @@
+//! The order of the batches, Adam's steps, and when to stop.
+
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+use super::network::{Batch, Network, Workspace};
+use crate::base::options::Settings;
+use crate::base::{Error, Job, Result, Stream};
+use crate::compute::{Design, Level};
+use crate::steps::learn::Training;
+use crate::steps::learn::scheme::Problem;
+
+pub struct Schedule {
+    epochs: usize,
+    rate: f64,
+    batch: Option<usize>,
+    penalty: f64,
+    validation: Option<f64>,
+    patience: usize,
+    tolerance: f64,
+}
+
+impl Schedule {
+    pub fn read(settings: &Settings) -> Result<Self> {
+        Ok(Self {
+            epochs: settings.get("epochs")?,
+            rate: settings.get("rate")?,
+            batch: settings.optional("batch"),
+            penalty: settings.get("penalty")?,
+            validation: settings.optional("validation"),
+            patience: settings.get("patience")?,
+            tolerance: settings.get("tolerance")?,
+        })
+    }
+
+    /// Small data gets small batches, or its epochs would hold too few steps.
+    fn batch_size(&self, rows: usize) -> usize {
+        self.batch.unwrap_or((rows / 10).min(200)).clamp(1, rows)
+    }
+
+    /// A batch is cut into pieces for the threads, by its size alone.
+    fn pieces(network: Network, batch: usize) -> usize {
+        const WORTH_A_THREAD: f64 = 2e6;
+        let pieces =
+            ((batch as f64 * network.rough_size() / WORTH_A_THREAD) as usize).min(batch / 48).clamp(1, 16);
+        1 << pieces.ilog2()
+    }
+
+    /// The memory that training takes.
+    pub fn bytes(&self, network: Network, rows: usize) -> f64 {
+        let batch = self.batch_size(rows);
+        let a_row = (network.inputs + network.outputs + 4) as f64 + 2.0 * network.hidden as f64;
+        4.0 * (network.rough_size() * (8 + Self::pieces(network, batch)) as f64 + batch as f64 * a_row)
+    }
+
+    /// `sources` has the user's row behind each of the problem's.
+    pub fn train(
+        &self,
+        network: Network,
+        design: &Design,
+        problem: &Problem,
+        sources: &[usize],
+        job: &Job,
+    ) -> Result<(Vec<f32>, Training)> {
+        let mut random = job.random(Stream::Learner(problem.index));
+        let (mut parameters, [mut order, held]) =
+            (network.start(&mut random)?, self.hold_out(problem, sources, &mut random)?);
+        let size = self.batch_size(order.len());
+        let mut spaces: Vec<Workspace> =
+            (0..Self::pieces(network, size)).map(|_| Workspace::default()).collect();
+        let mut adam = Adam::new(network, self.rate, self.penalty);
+        let weight_of = |rows: &[usize]| rows.iter().map(|&at| problem.weights[at]).sum::<f64>();
+        let (mean_weight, held_weight) = (weight_of(&order) / order.len() as f64, weight_of(&held));
+        let (mut best, mut least, mut idle, mut iterations) = (Vec::new(), f64::INFINITY, 0, 0);
+        while idle < self.patience && iterations < self.epochs {
+            iterations += 1;
+            order.shuffle(&mut random);
+            let mut loss = 0.0;
+            for rows in order.chunks(size) {
+                let batch = Batch { design, problem, rows, scale: 1.0 / (mean_weight * size as f64) };
+                loss += pass(network, &parameters, batch, true, &mut spaces, job)? * size as f64
+                    / order.len() as f64;
+                adam.step(network.level, &mut parameters, &spaces[0].gradient);
+            }
+            loss += adam.penalty_of(&parameters);
+            if !loss.is_finite() || !adam.squares.iter().all(|square| square.is_finite()) {
+                return Err(Error::data("the network's weights overflow")
+                    .try_this("put `standardize` before `mlp`, or lower `rate`"));
+            }
+            if !held.is_empty() {
+                loss = 0.0;
+                for rows in held.chunks(size) {
+                    loss += pass(
+                        network,
+                        &parameters,
+                        Batch { design, problem, rows, scale: 1.0 / held_weight },
+                        false,
+                        &mut spaces,
+                        job,
+                    )?;
+                }
+            }
+            idle = if loss < least - self.tolerance { 0 } else { idle + 1 };
+            if loss < least || best.is_empty() {
+                (best, least) = (parameters.to_vec(), loss);
+            }
+        }
+        Ok((best, Training { converged: idle == self.patience, iterations, objective: Some(least) }))
+    }
+
+    /// The rows to train on, and those to stop on: a share of each class. Rows with one source stay together.
+    fn hold_out(
+        &self,
+        problem: &Problem,
+        sources: &[usize],
+        random: &mut ChaCha8Rng,
+    ) -> Result<[Vec<usize>; 2]> {
+        let mut all: Vec<usize> = (0..sources.len()).collect();
+        let Some(share) = self.validation else { return Ok([all, Vec::new()]) };
+        all.sort_by_key(|&at| (problem.targets[at], sources[at]));
+        let (mut kept, mut held) = (Vec::new(), Vec::new());
+        for class in all.chunk_by(|&a, &b| problem.targets[a] == problem.targets[b]) {
+            let mut families: Vec<&[usize]> = class.chunk_by(|&a, &b| sources[a] == sources[b]).collect();
+            families.shuffle(random);
+            let count = ((share * families.len() as f64).round() as usize).max(1).min(families.len() - 1);
+            held.extend(families[..count].concat());
+            kept.extend(families[count..].concat());
+        }
+        if held.is_empty() {
+            return Err(
+                Error::data("no class has a row to spare for `validation`").try_this("leave that option out")
+            );
+        }
+        Ok([kept, held])
+    }
+}
+
+/// As [`Network::pass`], in a piece for each workspace. The first gets the whole gradient.
+fn pass(
+    network: Network,
+    parameters: &[f32],
+    batch: Batch,
+    learning: bool,
+    spaces: &mut [Workspace],
+    job: &Job,
+) -> Result<f64> {
+    let pieces = batch.rows.chunks(batch.rows.len().div_ceil(spaces.len())).zip(&mut *spaces);
+    let losses =
+        job.map(pieces, |(rows, space)| network.pass(parameters, Batch { rows, ..batch }, learning, space))?;
+    if let [first, rest @ ..] = &mut spaces[..losses.len()] {
+        for other in rest.iter().filter(|_| learning) {
+            first.gradient.iter_mut().zip(other.gradient.iter()).for_each(|(sum, part)| *sum += part);
+        }
+    }
+    Ok(losses.iter().sum())
+}
+
+struct Adam {
+    rate: f64,
+    /// For each parameter: its penalty, and the running means of its gradient and of that squared.
+    penalties: Vec<f32>,
+    means: Vec<f32>,
+    squares: Vec<f32>,
+    steps: i32,
+}
+
+impl Adam {
+    fn new(network: Network, rate: f64, penalty: f64) -> Self {
+        let penalties: Vec<f32> = network.penalised().iter().map(|counts| counts * penalty as f32).collect();
+        Self {
+            rate,
+            means: vec![0.0; penalties.len()],
+            squares: vec![0.0; penalties.len()],
+            penalties,
+            steps: 0,
+        }
+    }
+
+    fn penalty_of(&self, parameters: &[f32]) -> f64 {
+        parameters.iter().zip(&self.penalties).map(|(x, penalty)| f64::from(penalty * x * x) / 2.0).sum()
+    }
+
+    fn step(&mut self, level: Level, parameters: &mut [f32], gradient: &[f32]) {
+        self.steps = self.steps.saturating_add(1);
+        let rate =
+            (self.rate * (1.0 - 0.999_f64.powi(self.steps)).sqrt() / (1.0 - 0.9_f64.powi(self.steps))) as f32;
+        // The weights of a dead unit decay towards the subnormal numbers, on which some processors are slow.
+        let flushed = |x: f32| if x.abs() < 1e-15 { 0.0 } else { x };
+        let (state, given) =
+            (self.means.iter_mut().zip(&mut self.squares), gradient.iter().zip(&self.penalties));
+        level.vectorized(
+            #[inline(always)]
+            || {
+                for ((parameter, (mean, square)), (slope, penalty)) in
+                    parameters.iter_mut().zip(state).zip(given)
+                {
+                    let slope = flushed(slope + penalty * *parameter);
+                    *mean = flushed(0.9 * *mean + 0.1 * slope);
+                    *square = 0.999 * *square + 0.001 * slope * slope + 1e-30;
+                    *parameter = flushed(*parameter - rate * *mean / (square.sqrt() + 1e-8));
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,204 @@
+//! The method of potential functions (Aizerman, Braverman and Rozonoer, 1964): g(x) = Σ qᵢK(xᵢ, x), where the
+//! charge qᵢ grows each time row i is misclassified.
+
+use serde::{Deserialize, Serialize};
+
+use super::correction::{Corrected, EPOCHS, correct};
+use super::planes::naming;
+use super::scheme::{ANY_SCHEME, Plan, Problem, Scheme};
+use super::{Classifier, Learner, Legend, Shape, Training};
+use crate::base::options::Settings;
+use crate::base::{Error, Job, Result};
+use crate::compute::{
+    Buffer, Centre, Expansion, Kernel, KernelRows, Level, Points, Reuse, Rows, Space, Term, padded,
+};
+use crate::data::{Examples, Features, Origin, pick};
+use crate::evaluate::Scores;
+use crate::report::Report;
+use crate::steps::kernels::{CACHE_MB, COEF0, DEGREE, GAMMA, KERNEL, KernelChoice, SIGMA};
+use crate::steps::{Role, Step, afford_lines, from_bytes, to_bytes};
+
+pub const STEP: Step = Step {
+    name: "potential",
+    summary: "Adds a kernel's potential around each misclassified row until no row is wrong.",
+    example: "standardize | potential(gamma=0.5)",
+    options: &[KERNEL, GAMMA, SIGMA, DEGREE, COEF0, EPOCHS, CACHE_MB, ANY_SCHEME],
+    role: Role::Learner { build, restore, mixed: false },
+};
+
+struct Potential {
+    kernel: KernelChoice,
+    epochs: usize,
+    scheme: Scheme,
+}
+
+fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
+    let (kernel, scheme) = (KernelChoice::read(settings)?, Scheme::read(settings)?);
+    Ok(Box::new(Potential { kernel, epochs: settings.get("epochs")?, scheme }))
+}
+
+impl Learner for Potential {
+    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
+        let (plan, mut space) = (self.scheme.plan(examples), self.kernel.space(STEP.name, examples, job)?);
+        if space.kernel == Kernel::Linear {
+            // There is no bias to absorb a move of the origin.
+            space.centre = Centre::origin(space.centre.width(), space.centre.is_sparse());
+        }
+        let bytes_a_row = 16.0 * examples.features.encoded_a_row() + 32.0 * plan.outputs_together() as f64;
+        job.afford(bytes_a_row * examples.rows() as f64, "the potentials")?;
+        let solved = plan.solve(examples, bytes_a_row, job, |problem, arena, job| {
+            let points = Points::new(&space, examples.features.matrix(), &problem.rows, job)?;
+            self.train(&points, problem, arena, job)
+        })?;
+        let (charges, trainings): (Vec<_>, Vec<_>) = solved.into_iter().unzip();
+        let (mut charges, training) = (charges.concat(), Training::total(trainings));
+        let remedy = "this kernel may not separate the classes, so it kept the best charges that it saw; \
+                      use `svm`, or raise `gamma` or `epochs`";
+        training.warn(STEP.name, remedy, job);
+
+        let mut rows: Vec<usize> = charges.iter().flatten().map(|&(row, _)| row).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        charges.iter_mut().flatten().for_each(|(row, _)| *row = rows.partition_point(|other| other < row));
+        let vectors = examples.features.select(&rows, job)?.matrix().clone();
+        Saved { plan, space, vectors, origins: pick(&examples.origins, &rows), charges, training }.ready(job)
+    }
+}
+
+impl Potential {
+    /// Each output's charged rows, numbered as the examples.
+    fn train(
+        &self,
+        points: &Points<f64>,
+        problem: &Problem,
+        arena: &mut Buffer<f64>,
+        job: &Job,
+    ) -> Result<(Vec<Vec<Term>>, Training)> {
+        let count = problem.rows.len();
+        let strongest = (0..count).map(|at| points.diagonal(at).abs()).fold(0.0, f64::max);
+        if !(strongest * 1e20).is_finite() {
+            return Err(Error::data("the kernel's values overflow")
+                .try_this("put `standardize` before `potential`, or lower `degree` or `gamma`"));
+        }
+        let arena = arena
+            .room_for(KernelRows::<f64>::arena_len(count, job.share_of(self.kernel.cache_bytes(job))))?;
+        let kernel = KernelRows::new(Level::choose(job.simd), points, (0..count).collect(), arena, job)?;
+        let (zeros, stride) = (vec![0.0; problem.outputs * padded(count)], padded(count));
+        let mut field =
+            Field { kernel, stride, charges: zeros.clone(), potentials: zeros, strongest, noise: 0.0 };
+        let (charges, training) = correct(&mut field, problem, self.epochs, job)?;
+        let terms = |own: &[f64]| {
+            problem.rows.iter().copied().zip(own.iter().copied()).filter(|term| term.1 != 0.0).collect()
+        };
+        Ok((charges.chunks(stride).map(terms).collect(), training))
+    }
+}
+
+/// The charge and the potential at each training row, output after output.
+struct Field<'a> {
+    kernel: KernelRows<'a, f64>,
+    stride: usize,
+    charges: Vec<f64>,
+    potentials: Vec<f64>,
+    strongest: f64,
+    noise: f64,
+}
+
+impl Corrected for Field<'_> {
+    fn outputs(&self, at: usize, out: &mut [f64]) {
+        out.iter_mut()
+            .enumerate()
+            .for_each(|(output, out)| *out = self.potentials[output * self.stride + at]);
+    }
+
+    fn add(&mut self, at: usize, output: usize, step: f64, job: &Job) -> Result<()> {
+        self.charges[output * self.stride + at] += step;
+        self.noise += 4.0 * f64::EPSILON * step.abs() * self.strongest;
+        self.kernel.add_to(
+            &mut self.potentials[output * self.stride..][..self.stride],
+            &[(at, step, Reuse::Likely)],
+            job,
+        )
+    }
+
+    fn parameters(&self) -> Vec<f64> {
+        self.charges.clone()
+    }
+
+    fn noise(&self) -> f64 {
+        self.noise
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    plan: Plan,
+    space: Space,
+    vectors: Rows,
+    origins: Vec<Origin>,
+    /// For each output, positions among the vectors with their charges.
+    charges: Vec<Vec<Term>>,
+    training: Training,
+}
+
+struct Fitted {
+    saved: Saved,
+    sums: Expansion<f64>,
+}
+
+fn restore(bytes: &[u8], shape: Shape, job: &Job) -> Result<Box<dyn Classifier>> {
+    let fits = |saved: &Saved| {
+        saved.plan.fits(shape.classes)
+            && saved.space.fits(shape.width)
+            && saved.vectors.fits((saved.origins.len(), shape.width))
+            && saved.charges.len() == saved.plan.outputs()
+            && saved.charges.iter().flatten().all(|&(vector, _)| vector < saved.origins.len())
+    };
+    from_bytes(bytes, fits)?.ready(job)
+}
+
+impl Saved {
+    fn ready(self, job: &Job) -> Result<Box<dyn Classifier>> {
+        let (all, terms): (Vec<_>, Vec<_>) =
+            ((0..self.origins.len()).collect(), self.charges.iter().map(Vec::as_slice).collect());
+        let sums = Expansion::new(&self.space, &self.vectors, &all, &terms, job)?;
+        Ok(Box::new(Fitted { saved: self, sums }))
+    }
+}
+
+impl Classifier for Fitted {
+    fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
+        self.saved.plan.score_sums(&self.sums, &vec![0.0; self.saved.charges.len()], features.matrix(), job)
+    }
+
+    fn cost_per_row(&self) -> f64 {
+        (self.saved.vectors.stored().len() + 10 * self.saved.origins.len()) as f64
+    }
+
+    fn report_values(&self, report: &mut Report) {
+        self.saved.training.report(report);
+        report.put("gamma", self.saved.space.kernel.gamma());
+        report.put("charged_rows", self.saved.origins.len());
+    }
+
+    fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
+        let Saved { plan, charges, origins, .. } = &self.saved;
+        afford_lines(charges.iter().map(Vec::len).sum(), job)?;
+        let contests = plan.contests();
+        let lines = || {
+            contests
+                .iter()
+                .zip(charges)
+                .flat_map(|(&contest, own)| own.iter().map(move |&term| (contest, term)))
+        };
+        let table = naming(lines().map(|line| line.0), legend.classes)
+            .with_column("row", lines().map(|(_, (vector, _))| origins[vector].row.saturating_add(1)))
+            .with_column("charge", lines().map(|(_, (_, charge))| charge));
+        report.put_table("charges", table);
+        Ok(())
+    }
+
+    fn save(&self) -> Result<Vec<u8>> {
+        to_bytes(&self.saved)
+    }
+}

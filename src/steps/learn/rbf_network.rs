@@ -1,0 +1,119 @@
+//! A network of radial basis functions (Moody and Darken, 1989): Gaussian bumps on k-means centres, and a
+//! linear output by least squares.
+
+use serde::{Deserialize, Serialize};
+
+use super::linear::least_squares::{LeastSquares, RIDGE};
+use super::planes::{Planes, naming};
+use super::scheme::{ANY_SCHEME, Scheme};
+use super::{Classifier, Learner, Legend, Shape, Training};
+use crate::base::options::Settings;
+use crate::base::{Job, Result};
+use crate::compute::{Centre, Expansion, Term};
+use crate::data::{Examples, Features};
+use crate::evaluate::Scores;
+use crate::report::Report;
+use crate::steps::bumps::{Bumps, CENTERS, Placing};
+use crate::steps::kernels::GAMMA;
+use crate::steps::{Role, Step, afford_lines, from_bytes, to_bytes};
+
+pub const STEP: Step = Step {
+    name: "rbf_network",
+    summary: "A network of Gaussian units on k-means centres, with a least-squares output.",
+    example: "standardize | rbf_network(centers=50)",
+    options: &[CENTERS, GAMMA, RIDGE.or("1e-6"), ANY_SCHEME],
+    role: Role::Learner { build, restore, mixed: false },
+};
+
+struct RbfNetwork {
+    placing: Placing,
+    output: LeastSquares,
+}
+
+fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
+    let output = LeastSquares { ridge: settings.get("ridge")?, scheme: Scheme::read(settings)? };
+    Ok(Box::new(RbfNetwork { placing: Placing::read(settings), output }))
+}
+
+impl Learner for RbfNetwork {
+    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
+        let matrix = examples.features.matrix();
+        let bumps = self.placing.place(STEP.name, matrix, &examples.weights, job)?;
+        let hidden = Examples {
+            features: Features::new(bumps.columns(), bumps.heights(matrix, job)?),
+            ..examples.clone()
+        };
+        let output = self.output.train(STEP.name, &hidden, Centre::origin(bumps.count(), false), job)?;
+        Saved { bumps, output: output.planes, training: output.training }.ready(job)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    bumps: Bumps,
+    output: Planes,
+    training: Training,
+}
+
+struct Fitted {
+    saved: Saved,
+    sums: Expansion<f64>,
+    biases: Vec<f64>,
+}
+
+fn restore(bytes: &[u8], shape: Shape, job: &Job) -> Result<Box<dyn Classifier>> {
+    let fits = |saved: &Saved| {
+        saved.bumps.fits(shape.width) && saved.output.fits(Shape { width: saved.bumps.count(), ..shape })
+    };
+    from_bytes(bytes, fits)?.ready(job)
+}
+
+impl Saved {
+    fn ready(self, job: &Job) -> Result<Box<dyn Classifier>> {
+        let planes = (0..self.output.layer.outputs()).map(|output| self.output.layer.plane(output));
+        let (terms, biases): (Vec<Vec<Term>>, _) =
+            planes.map(|(weights, bias)| (weights.into_iter().enumerate().collect(), bias)).unzip();
+        Ok(Box::new(Fitted { sums: self.bumps.expansion(&terms, job)?, biases, saved: self }))
+    }
+}
+
+impl Classifier for Fitted {
+    fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
+        self.saved.output.plan.score_sums(&self.sums, &self.biases, features.matrix(), job)
+    }
+
+    fn cost_per_row(&self) -> f64 {
+        (self.saved.bumps.count() * (self.saved.bumps.space.centre.width() + 10 + self.biases.len())) as f64
+    }
+
+    fn report_values(&self, report: &mut Report) {
+        self.saved.training.report(report);
+        report.put("gamma", self.saved.bumps.space.kernel.gamma());
+        report.put("centers", self.saved.bumps.count());
+        if let [only] = self.biases[..] {
+            report.put("bias", only);
+        }
+    }
+
+    fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
+        let Saved { bumps, output: Planes { plan, layer }, .. } = &self.saved;
+        afford_lines(layer.weights.len(), job)?;
+        bumps.report_centres(&legend.names, report, job)?;
+        let (contests, names) = (plan.contests(), bumps.columns());
+        if plan.classes > 2 {
+            let biases = naming(contests.iter().copied(), legend.classes)
+                .with_column("bias", self.biases.iter().copied());
+            report.put_table(plan.table_name(), biases);
+        }
+        let lines = contests.iter().flat_map(|&contest| std::iter::repeat_n(contest, names.len()));
+        let weights = naming(lines, legend.classes)
+            .with_column("feature", contests.iter().flat_map(|_| names.iter().map(|column| &column.name)))
+            .with_column("weight", layer.weights.t().iter().copied());
+        report.put_table("weights", weights);
+        Ok(())
+    }
+
+    fn save(&self) -> Result<Vec<u8>> {
+        to_bytes(&self.saved)
+    }
+}

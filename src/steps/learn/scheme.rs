@@ -1,0 +1,181 @@
+//! Many classes: how they are divided into problems. Two classes are always one problem with one output.
+
+use serde::{Deserialize, Serialize};
+
+use super::MOST_CLASSES;
+use crate::base::options::{Kind, Settings, Spec};
+use crate::base::wording::{listed, quoted};
+use crate::base::{Error, Job, Result};
+use crate::data::{Classes, Examples};
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scheme {
+    /// A discriminant for each class, all trained together.
+    Machine,
+    /// Each class against the rest.
+    Ovr,
+    /// Each class against each earlier one, and a vote.
+    Ovo,
+    /// Each class but the last against the rest.
+    Residual,
+}
+
+/// The option, for a learner that takes these schemes. The first is the default.
+pub const fn multiclass(schemes: &'static [&'static str]) -> Spec {
+    Spec::new("multiclass", Kind::Choice(schemes), "how more than two classes are told apart").or(schemes[0])
+}
+
+pub const ANY_SCHEME: Spec = multiclass(&["machine", "ovr", "ovo", "residual"]);
+
+impl Scheme {
+    pub fn read(settings: &Settings) -> Result<Self> {
+        Ok(match settings.get::<String>("multiclass")?.as_str() {
+            "machine" => Self::Machine,
+            "ovr" => Self::Ovr,
+            "ovo" => Self::Ovo,
+            _ => Self::Residual,
+        })
+    }
+
+    pub fn plan(self, examples: &Examples) -> Plan {
+        Plan { scheme: self, classes: examples.classes.count() }
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Plan {
+    pub scheme: Scheme,
+    pub classes: usize,
+}
+
+/// What one output of a classifier decides: it is larger for `class` than for `rival`, or for all the rest.
+#[derive(Clone, Copy)]
+pub struct Contest {
+    pub class: usize,
+    pub rival: Option<usize>,
+}
+
+/// Some of the examples, to be learnt as one.
+pub struct Problem {
+    /// Its place among the plan's problems.
+    pub index: usize,
+    pub rows: Vec<usize>,
+    /// With one output, 1 for the contest's class and 0 for any other. With more, the class.
+    pub targets: Vec<usize>,
+    pub weights: Vec<f64>,
+    pub outputs: usize,
+}
+
+impl Plan {
+    /// Whether a plan that came from a file is for so many classes.
+    pub fn fits(self, classes: usize) -> bool {
+        self.classes == classes && classes <= MOST_CLASSES
+    }
+
+    /// Whether the outputs are votes, and not themselves scores.
+    pub fn votes(self) -> bool {
+        self.scheme == Scheme::Ovo && self.classes > 2
+    }
+
+    pub fn outputs(self) -> usize {
+        match self.scheme {
+            _ if self.classes == 2 => 1,
+            Scheme::Machine | Scheme::Ovr => self.classes,
+            Scheme::Ovo => self.classes * (self.classes - 1) / 2,
+            Scheme::Residual => self.classes - 1,
+        }
+    }
+
+    /// The outputs of each problem.
+    pub fn outputs_together(self) -> usize {
+        if self.scheme == Scheme::Machine { self.outputs() } else { 1 }
+    }
+
+    /// One for each output.
+    pub fn contests(self) -> Vec<Contest> {
+        if self.classes > 2 && self.scheme != Scheme::Ovo {
+            return (0..self.outputs()).map(|class| Contest { class, rival: None }).collect();
+        }
+        let against =
+            |earlier| (earlier + 1..self.classes).map(move |class| Contest { class, rival: Some(earlier) });
+        (0..self.classes).flat_map(against).collect()
+    }
+
+    /// The name of a report's table that has a line for each output.
+    pub fn table_name(self) -> &'static str {
+        if self.votes() { "pairs" } else { "discriminants" }
+    }
+
+    /// Refuses a classifier of `bytes` for each output, if that is past the memory limit.
+    pub fn afford(self, bytes: f64, job: &Job) -> Result<()> {
+        job.afford(
+            self.outputs() as f64 * bytes,
+            &format!("{} discriminants for {} classes", self.outputs(), self.classes),
+        )
+    }
+
+    /// Solves the problems, several at once if each has `bytes_a_row` for its rows. Results are in order.
+    pub fn solve<S: Default, T: Send>(
+        self,
+        examples: &Examples,
+        bytes_a_row: f64,
+        job: &Job,
+        solve: impl Fn(&Problem, &mut S, &Job) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let (contests, members, outputs) = (self.contests(), examples.by_class(), self.outputs_together());
+        let size = |index: usize| match contests[index] {
+            Contest { class, rival: Some(rival) } => members[class].len() + members[rival].len(),
+            _ => examples.rows(),
+        };
+        // The largest go first, so that no thread is left alone with one at the end.
+        let mut order: Vec<usize> = (0..contests.len() / outputs).collect();
+        order.sort_by_key(|&index| std::cmp::Reverse(size(index)));
+        let solved = job.tasks(order.len(), size(order[0]) as f64 * bytes_a_row, |job, scratch, turn| {
+            let (index, contest) = (order[turn], contests[order[turn]]);
+            let mut rows = match contest.rival {
+                Some(rival) => [&members[rival][..], &members[contest.class]].concat(),
+                None => (0..examples.rows()).collect(),
+            };
+            rows.sort();
+            let target = |&row: &usize| match outputs {
+                1 => usize::from(examples.targets[row] == contest.class),
+                _ => examples.targets[row],
+            };
+            let (targets, weights) =
+                (rows.iter().map(target).collect(), crate::data::pick(&examples.weights, &rows));
+            let solution = solve(&Problem { index, rows, targets, weights, outputs }, scratch, job);
+            let locate = |error: Error| {
+                if order.len() > 1 { error.within(contest.place(&examples.classes)) } else { error }
+            };
+            Ok((index, solution.map_err(locate)?))
+        });
+        let mut solved = solved?;
+        solved.sort_by_key(|(index, _)| *index);
+        Ok(solved.into_iter().map(|(_, solution)| solution).collect())
+    }
+}
+
+impl Contest {
+    fn place(self, classes: &Classes) -> String {
+        match self.rival {
+            Some(rival) => {
+                format!("between {}", listed([rival, self.class].map(|class| classes.name_in_steps(class))))
+            }
+            None => format!("between {} and the rest", quoted(classes.name_in_steps(self.class))),
+        }
+    }
+}
+
+impl Problem {
+    /// What each row's loss is multiplied by.
+    pub fn costs(&self, c: f64) -> Vec<f64> {
+        self.weights.iter().map(|weight| (c * weight).max(f64::MIN_POSITIVE)).collect()
+    }
+
+    /// −1 or 1, for a problem with one output.
+    #[inline]
+    pub fn sign(&self, at: usize) -> f64 {
+        2.0 * self.targets[at] as f64 - 1.0
+    }
+}

@@ -1,0 +1,181 @@
+//! Many classes: how a classifier's outputs become scores. The label is always the top score.
+
+use ndarray::{Array2, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis};
+
+use super::scheme::{Contest, Plan, Scheme};
+use crate::base::{Job, Result};
+use crate::compute::{Expansion, Level, Real, Rows};
+use crate::evaluate::Scores;
+
+impl Plan {
+    /// Scores `rows` rows. `outputs` gives a row's, with a scratch vector that it may keep using.
+    pub fn score_rows(
+        self,
+        rows: usize,
+        job: &Job,
+        outputs: impl Fn(usize, &mut [f64], &mut Vec<f64>) + Sync,
+    ) -> Result<Scores> {
+        const STRIP: usize = 256;
+        let (mut scores, contests, width) = (self.blank(rows, job)?, self.contests(), self.outputs());
+        let (biases, step) = (vec![0.0; width], STRIP.min((1_usize << 18).div_ceil(width)));
+        job.map(scores.values.axis_chunks_iter_mut(Axis(0), step).enumerate(), |(strip, out)| {
+            let (mut decisions, mut scratch) = (Array2::zeros((out.nrows(), width)), Vec::new());
+            for (row, own) in (strip * step..).zip(decisions.rows_mut()) {
+                outputs(row, own.into_slice().unwrap_or_default(), &mut scratch);
+            }
+            self.tally(&contests, decisions.t(), &biases, out);
+            Ok(())
+        })?;
+        Ok(scores)
+    }
+
+    /// Scores rows whose outputs are the sums of an expansion, plus `biases`.
+    pub fn score_sums<T: Real>(
+        self,
+        sums: &Expansion<T>,
+        biases: &[f64],
+        rows: &Rows,
+        job: &Job,
+    ) -> Result<Scores> {
+        let (mut scores, contests) = (self.blank(rows.count(), job)?, self.contests());
+        let all: Vec<usize> = (0..rows.count()).collect();
+        let tally = |decisions: ArrayView2<f64>, out: ArrayViewMut2<f64>| {
+            self.tally(&contests, decisions, biases, out)
+        };
+        sums.evaluate(Level::choose(job.simd), (rows, &all), scores.values.view_mut(), tally, job)?;
+        Ok(scores)
+    }
+
+    fn blank(self, rows: usize, job: &Job) -> Result<Scores> {
+        let columns = if self.classes == 2 { 1 } else { self.classes };
+        job.afford(rows as f64 * (columns * size_of::<f64>()) as f64, "the scores")?;
+        Ok(Scores {
+            are_claims: self.scheme == Scheme::Residual,
+            ..Scores::plain(Array2::zeros((rows, columns)))
+        })
+    }
+
+    /// `decisions` has a row for each output, before its bias, and `scores` a row for each example.
+    fn tally(
+        self,
+        contests: &[Contest],
+        decisions: ArrayView2<f64>,
+        biases: &[f64],
+        mut scores: ArrayViewMut2<f64>,
+    ) {
+        if self.votes() {
+            return vote(contests, decisions, biases, scores);
+        }
+        for (mut scores, decisions) in scores.rows_mut().into_iter().zip(decisions.columns()) {
+            let mut strongest = f64::NEG_INFINITY;
+            for ((score, decision), bias) in scores.iter_mut().zip(decisions).zip(biases) {
+                *score = decision + bias;
+                strongest = strongest.max(*score);
+            }
+            // Under `residual` the last class is on top just where no other claims the row.
+            if let Some(last) = scores.get_mut(biases.len()) {
+                *last = -strongest;
+            }
+        }
+    }
+
+    /// For outputs that were trained on cross-entropy: makes each score the log-odds of its class against
+    /// the rest. The problems of `ovo` and `residual` give no such odds.
+    pub fn as_log_odds(self, scores: &mut Scores) {
+        scores.are_log_odds = self.classes == 2 || matches!(self.scheme, Scheme::Machine | Scheme::Ovr);
+        if self.classes == 2 || !scores.are_log_odds {
+            return;
+        }
+        for mut row in scores.values.rows_mut() {
+            let top = (0..row.len()).rev().max_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap_or_default();
+            if self.scheme == Scheme::Ovr {
+                // ln σ(g): the classes share the probability in proportion to their own machines'.
+                row.mapv_inplace(|g| g.min(0.0) - (-g.abs()).exp().ln_1p());
+            }
+            let others = || row.iter().enumerate().filter(|&(class, _)| class != top).map(|(_, &log)| log);
+            let second = others().fold(f64::NEG_INFINITY, f64::max);
+            let (first, rest) =
+                (row[top], second + others().map(|log| (log - second).exp()).sum::<f64>().ln());
+            row.mapv_inplace(|log| {
+                log - first - ((rest - first).exp() - (log - first).exp()).max(0.0).ln_1p()
+            });
+            row[top] = first - rest;
+            hold_below(row, top);
+        }
+    }
+}
+
+/// A class scores its votes plus its summed decisions squeezed into ±⅓, which ranks rows within a class.
+/// Among classes with the most votes the earliest is the label.
+fn vote(contests: &[Contest], decisions: ArrayView2<f64>, biases: &[f64], mut scores: ArrayViewMut2<f64>) {
+    let (rows, classes) = scores.dim();
+    let (mut votes, mut confidence) = (vec![0.0; classes * rows], vec![0.0; classes * rows]);
+    for ((contest, decisions), bias) in contests.iter().zip(decisions.rows()).zip(biases) {
+        let decisions = decisions.as_standard_layout();
+        let decisions = decisions.as_slice().unwrap_or_default();
+        for (class, sign) in [(contest.rival.unwrap_or_default(), -1.0), (contest.class, 1.0)] {
+            let own = votes[class * rows..].iter_mut().zip(&mut confidence[class * rows..]);
+            for ((votes, confidence), decision) in own.zip(decisions) {
+                *votes += f64::from(u8::from((decision + bias >= 0.0) == (sign > 0.0)));
+                *confidence += sign * (decision + bias);
+            }
+        }
+    }
+    for (row, mut scores) in scores.rows_mut().into_iter().enumerate() {
+        let of = |class: usize| (votes[class * rows + row], confidence[class * rows + row]);
+        for (class, score) in scores.iter_mut().enumerate() {
+            let (votes, confidence) = of(class);
+            *score = votes + confidence / (3.0 * (1.0 + confidence.abs()));
+        }
+        hold_below(
+            scores,
+            (0..classes).rev().max_by(|&a, &b| of(a).0.total_cmp(&of(b).0)).unwrap_or_default(),
+        );
+    }
+}
+
+/// Keeps every other class's score just under the winner's.
+fn hold_below(mut scores: ArrayViewMut1<f64>, winner: usize) {
+    let top = scores[winner];
+    scores.mapv_inplace(|score| if score >= top { top.next_down() } else { score });
+    scores[winner] = top;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Context;
+
+    fn scores(scheme: Scheme, outputs: &[f64]) -> Scores {
+        let plan = Plan { scheme, classes: 3 };
+        let mut scores =
+            Context::testing(1, |job| plan.score_rows(1, job, |_, out, _| out.copy_from_slice(outputs)));
+        plan.as_log_odds(&mut scores);
+        scores
+    }
+
+    #[test]
+    fn a_tied_vote_goes_to_the_earlier_class_however_sure_the_others_are() {
+        // 0 beats 1 narrowly, 2 beats 0 by far, 1 beats 2.
+        let scores = scores(Scheme::Ovo, &[-0.1, 9.0, -0.5]).values;
+        assert!(scores.iter().all(|score| score.round() == 1.0));
+        assert!(scores[[0, 0]] > scores[[0, 1]] && scores[[0, 0]] > scores[[0, 2]]);
+    }
+
+    #[test]
+    fn log_odds_are_those_of_the_softmax_and_survive_saturation() {
+        let found = scores(Scheme::Machine, &[1.0, 2.0, 5.0].map(f64::ln)).values;
+        assert!(
+            found
+                .iter()
+                .zip([1.0 / 7.0, 2.0 / 6.0, 5.0 / 3.0])
+                .all(|(log, odds)| (log.exp() - odds).abs() < 1e-15)
+        );
+        assert_eq!(
+            scores(Scheme::Machine, &[0.0, 3000.0, 1000.0]).values,
+            ndarray::array![[-3000.0, 2000.0, -2000.0]]
+        );
+        let saturated = scores(Scheme::Ovr, &[800.0, 900.0, 850.0]).values;
+        assert!(saturated[[0, 1]] > saturated[[0, 0]] && saturated[[0, 1]] > saturated[[0, 2]]);
+    }
+}

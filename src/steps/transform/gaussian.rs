@@ -1,0 +1,65 @@
+//! `gaussian`: a row becomes its closeness to each of some k-means centres.
+
+use std::sync::Arc;
+
+use super::{Transform, Transformer};
+use crate::base::{Job, Result};
+use crate::data::{Column, Examples, Features, encoded_names, encoded_width};
+use crate::report::Report;
+use crate::steps::bumps::{Bumps, CENTERS, Placing};
+use crate::steps::kernels::GAMMA;
+use crate::steps::{Role, Step, from_bytes, to_bytes};
+
+pub const STEP: Step = Step {
+    name: "gaussian",
+    summary: "Replaces the columns by Gaussian bumps on k-means centres, so that a linear learner can draw any smooth boundary.",
+    example: "standardize | gaussian(centers=50) | logistic(c=100)",
+    options: &[CENTERS, GAMMA],
+    role: Role::Transform {
+        build: |settings| Ok(Box::new(Placing::read(settings))),
+        restore: |bytes, columns, _| {
+            Ok(Gaussian::of(from_bytes(bytes, |bumps: &Bumps| bumps.fits(encoded_width(columns)))?, columns))
+        },
+        only_scales: false,
+    },
+};
+
+struct Gaussian {
+    bumps: Bumps,
+    inputs: Vec<String>,
+    columns: Arc<[Column]>,
+}
+
+impl Transformer for Placing {
+    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>> {
+        examples.require_finite(STEP.name, job)?;
+        let bumps =
+            self.place(STEP.name, examples.features.encoded(job)?.matrix(), &examples.weights, job)?;
+        Ok(Gaussian::of(bumps, &examples.features.columns))
+    }
+}
+
+impl Gaussian {
+    fn of(bumps: Bumps, inputs: &[Column]) -> Box<dyn Transform> {
+        Box::new(Self { columns: bumps.columns(), inputs: encoded_names(inputs), bumps })
+    }
+}
+
+impl Transform for Gaussian {
+    fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
+        features.require_finite(STEP.name, user_rows, job)?;
+        Ok(Features::new(self.columns.clone(), self.bumps.heights(features.encoded(job)?.matrix(), job)?))
+    }
+
+    fn new_columns(&self) -> Option<&Arc<[Column]>> {
+        Some(&self.columns)
+    }
+
+    fn report_tables(&self, report: &mut Report, job: &Job) -> Result<()> {
+        self.bumps.report_centres(&self.inputs, report, job)
+    }
+
+    fn save(&self) -> Result<Vec<u8>> {
+        to_bytes(&self.bumps)
+    }
+}

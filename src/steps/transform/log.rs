@@ -1,0 +1,116 @@
+//! `log`: x ↦ ln(x + offset) for each number column.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Scale, Transform, Transformer};
+use crate::base::options::{Kind, Spec};
+use crate::base::wording::{quoted, spelled};
+use crate::base::{Error, ErrorKind, Job, Result};
+use crate::data::{Column, Examples, Features, unused_name};
+use crate::steps::{Role, Step, from_bytes, to_bytes};
+
+pub const STEP: Step = Step {
+    name: "log",
+    summary: "Replaces each number by its natural logarithm, which tames a long tail.",
+    example: "log(offset=1) | standardize | logistic",
+    options: &[
+        Spec::new("offset", Kind::Finite, "added to every value first; 1 keeps sparse data sparse").or("0")
+    ],
+    role: Role::Transform {
+        build: |settings| Ok(Box::new(Log { offset: settings.get("offset")? })),
+        restore: |bytes, columns, _| Ok(from_bytes(bytes, |log: &Log| log.offset.is_finite())?.of(columns)),
+        only_scales: false,
+    },
+};
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Log {
+    offset: f64,
+}
+
+struct Logarithms {
+    log: Log,
+    columns: Arc<[Column]>,
+}
+
+impl Transformer for Log {
+    fn fit(&self, examples: &Examples, _: &Job) -> Result<Box<dyn Transform>> {
+        Ok(self.of(&examples.features.columns))
+    }
+}
+
+impl Log {
+    fn of(self, inputs: &[Column]) -> Box<dyn Transform> {
+        let shift = match self.offset {
+            0.0 => String::new(),
+            offset => format!("{}{}", if offset < 0.0 { '-' } else { '+' }, spelled(offset.abs())),
+        };
+        let categories = inputs.iter().filter(|column| !column.is_number());
+        let mut taken: HashSet<String> = categories.map(|column| column.name.clone()).collect();
+        let columns = inputs.iter().map(|column| match column.is_number() {
+            true => Column::number(unused_name(format!("log({}{shift})", column.name), &mut taken)),
+            false => column.clone(),
+        });
+        Box::new(Logarithms { log: self, columns: columns.collect() })
+    }
+}
+
+impl Logarithms {
+    fn refuse_outside_domain(&self, features: &Features, user_rows: &[usize]) -> Result<()> {
+        let is_outside =
+            |column: usize, value: f64| value + self.log.offset <= 0.0 && self.columns[column].is_number();
+        let Some((row, column, value)) = features.find(is_outside) else {
+            return Ok(());
+        };
+        let (name, least) =
+            (quoted(&features.columns[column].name), features.column(column).fold(value, f64::min));
+        Err(Error::data(format!(
+            "`log` cannot take the value {} of {name} in row {}",
+            spelled(value),
+            user_rows[row] + 1
+        ))
+        .try_this(format!(
+            "give it an `offset=` above {}, and put it before any `standardize`",
+            spelled(0.0 - least)
+        )))
+    }
+}
+
+impl Transform for Logarithms {
+    fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
+        self.refuse_outside_domain(features, user_rows)?;
+        let logarithms = features.map(job, |column, value| match self.log.offset {
+            _ if !self.columns[column].is_number() => value,
+            1.0 => value.ln_1p(),
+            offset => (value + offset).ln(),
+        });
+        let logarithms = logarithms.map_err(|error| match error.kind() {
+            ErrorKind::Limit if features.matrix().is_sparse() => {
+                error.try_this("use `offset=1`, which keeps zeros")
+            }
+            _ => error,
+        })?;
+        logarithms.refuse_overflow(user_rows, job)?;
+        Ok(logarithms.renamed(self.columns.clone()))
+    }
+
+    fn new_columns(&self) -> Option<&Arc<[Column]>> {
+        Some(&self.columns)
+    }
+
+    /// The logarithm of a scaled value is no multiple of the value's own.
+    fn unscale(&self, scales: &[Scale], weights: &mut [f64]) -> f64 {
+        let mut constant = 0.0;
+        for (weight, _) in weights.iter_mut().zip(scales).filter(|(_, scale)| **scale != Scale::NONE) {
+            (*weight, constant) = (f64::NAN, f64::NAN);
+        }
+        constant
+    }
+
+    fn save(&self) -> Result<Vec<u8>> {
+        to_bytes(&self.log)
+    }
+}

@@ -1,0 +1,183 @@
+//! `poly`: all the products of up to `degree` encoded columns.
+//!
+//! The monomials form a tree. Its root is the constant 1, and a child is its parent times one more
+//! column, which is none earlier than the parent's last. Breadth first, that is by degree and then column.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Scale, Transform, Transformer};
+use crate::base::options::{Kind, Spec};
+use crate::base::wording::spelled;
+use crate::base::{ErrorKind, Job, Result};
+use crate::data::{Column, Examples, Features, encoded_names, encoded_width, unused_name};
+use crate::steps::{Role, Step, from_bytes, to_bytes};
+
+const HIGHEST_DEGREE: usize = 100;
+
+pub const STEP: Step = Step {
+    name: "poly",
+    summary: "Adds the powers and products of the columns, so that a linear learner can draw a curved boundary.",
+    example: "standardize | poly(degree=2) | logistic",
+    options: &[
+        Spec::new(
+            "degree",
+            Kind::Whole { least: 1, most: HIGHEST_DEGREE as u64, or: &[] },
+            "the most factors in a product",
+        )
+        .or("2"),
+        Spec::new("powers", Kind::FLAG, "whether a product may repeat a column").or("true"),
+    ],
+    role: Role::Transform {
+        build: |settings| {
+            Ok(Box::new(Poly { degree: settings.get("degree")?, powers: settings.get("powers")? }))
+        },
+        restore: |bytes, columns, job| {
+            from_bytes(bytes, |poly: &Poly| (1..=HIGHEST_DEGREE).contains(&poly.degree))?.of(columns, 0, job)
+        },
+        only_scales: false,
+    },
+};
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Poly {
+    degree: usize,
+    powers: bool,
+}
+
+struct Monomials {
+    poly: Poly,
+    /// The root, and then one for each column that comes out.
+    tree: Vec<Monomial>,
+    columns: Arc<[Column]>,
+}
+
+struct Monomial {
+    parent: usize,
+    factor: usize,
+    /// The last of them has the last input column as its factor.
+    children: Range<usize>,
+}
+
+impl Transformer for Poly {
+    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>> {
+        self.of(&examples.features.columns, examples.rows(), job)
+    }
+}
+
+impl Poly {
+    /// Σₖ C(d + k − 1, k), or Σₖ C(d, k) without powers.
+    fn count(self, inputs: usize) -> f64 {
+        let (mut of_degree, mut total) = (1.0, 0.0);
+        for earlier in (0..self.degree).map(|degree| degree as f64) {
+            let choices = inputs as f64 + if self.powers { earlier } else { -earlier };
+            of_degree = (of_degree * choices.max(0.0) / (earlier + 1.0)).round();
+            total += of_degree;
+        }
+        total
+    }
+
+    /// Refuses a map that could not be applied to `rows` rows.
+    fn of(self, inputs: &[Column], rows: usize, job: &Job) -> Result<Box<dyn Transform>> {
+        let width = encoded_width(inputs);
+        let (count, bytes_a_column) = (self.count(width), (300 + 20 * self.degree + 8 * rows) as f64);
+        job.afford(count * bytes_a_column, &format!("the {} columns of `poly`", spelled(count))).map_err(
+            |error| error.try_this("lower `degree=`, or use `svm(kernel=poly)`, which never builds them"),
+        )?;
+        let mut tree = vec![Monomial { parent: 0, factor: 0, children: 0..0 }];
+        let mut parents = 0..1;
+        for _ in 0..self.degree {
+            for parent in parents.clone() {
+                let (start, first) =
+                    (tree.len(), tree[parent].factor + usize::from(parent > 0 && !self.powers));
+                tree.extend((first..width).map(|factor| Monomial { parent, factor, children: 0..0 }));
+                tree[parent].children = start..tree.len();
+            }
+            parents = parents.end..tree.len();
+        }
+        let (names, mut taken) = (encoded_names(inputs), HashSet::new());
+        let columns =
+            (1..tree.len()).map(|at| Column::number(unused_name(name(&tree, at, &names), &mut taken)));
+        Ok(Box::new(Monomials { poly: self, columns: columns.collect(), tree }))
+    }
+}
+
+/// `age`, `age^2*income`, `age*(colour=red)`.
+fn name(tree: &[Monomial], monomial: usize, inputs: &[String]) -> String {
+    let lineage =
+        std::iter::successors(Some(monomial), |&at| Some(tree[at].parent).filter(|&parent| parent > 0));
+    let factors: Vec<usize> = lineage.map(|at| tree[at].factor).collect();
+    let powers = factors.chunk_by(|a, b| a == b).rev().map(|run| {
+        let input = &inputs[run[0]];
+        let is_compound = factors.len() > 1 && input.contains(['*', '^', '=']);
+        let base = if is_compound { format!("({input})") } else { input.clone() };
+        if run.len() > 1 { format!("{base}^{}", run.len()) } else { base }
+    });
+    powers.collect::<Vec<_>>().join("*")
+}
+
+impl Monomials {
+    /// Adds weight × `expansion` to `totals` for each descendant of `monomial`, whose own expansion in the
+    /// unscaled columns is given as (monomial, coefficient).
+    fn expand(
+        &self,
+        monomial: usize,
+        expansion: &[(usize, f64)],
+        (scales, weights): (&[Scale], &[f64]),
+        totals: &mut [f64],
+    ) {
+        for child in self.tree[monomial].children.clone() {
+            let factor = self.tree[child].factor;
+            let (Scale { slope, offset }, times) =
+                (scales[factor], |at: usize| self.tree[at].children.end - (scales.len() - factor));
+            let mut terms: Vec<(usize, f64)> = expansion
+                .iter()
+                .flat_map(|&(at, size)| [(at, size * offset), (times(at), size * slope)])
+                .collect();
+            terms.retain(|&(_, size)| size != 0.0);
+            terms.sort_by_key(|&(at, _)| at);
+            let terms: Vec<(usize, f64)> = terms
+                .chunk_by(|a, b| a.0 == b.0)
+                .map(|like| (like[0].0, like.iter().map(|term| term.1).sum()))
+                .collect();
+            terms.iter().for_each(|&(at, size)| totals[at] += weights[child - 1] * size);
+            self.expand(child, &terms, (scales, weights), totals);
+        }
+    }
+}
+
+impl Transform for Monomials {
+    fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
+        let inputs = features.encoded(job)?;
+        let products = Features::build(self.columns.clone(), features.rows(), job, |row, out| {
+            let values = inputs.row(row).in_full(inputs.columns.len());
+            for (at, Monomial { parent, factor, .. }) in self.tree[1..].iter().enumerate() {
+                out[at] = parent.checked_sub(1).map_or(1.0, |parent| out[parent]) * values[*factor] + 0.0;
+            }
+        })?;
+        products.refuse_overflow(user_rows, job).map_err(|error| match error.kind() {
+            ErrorKind::Data => error.try_this("put `standardize` before `poly`, or lower `degree=`"),
+            _ => error,
+        })?;
+        Ok(products)
+    }
+
+    fn new_columns(&self) -> Option<&Arc<[Column]>> {
+        Some(&self.columns)
+    }
+
+    /// A product of scaled columns multiplies out into products of the unscaled ones.
+    fn unscale(&self, scales: &[Scale], weights: &mut [f64]) -> f64 {
+        let mut totals = vec![0.0; self.tree.len()];
+        self.expand(0, &[(0, 1.0)], (scales, weights), &mut totals);
+        weights.copy_from_slice(&totals[1..]);
+        totals[0]
+    }
+
+    fn save(&self) -> Result<Vec<u8>> {
+        to_bytes(&self.poly)
+    }
+}
