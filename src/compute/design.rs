@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::{Accum, Mat, MatRef, Par};
 
+use super::sweep::{self, Sweep};
 use super::{Buffer, Centre, Level, Row, Rows};
 use crate::base::{Job, Result};
 
@@ -34,10 +35,7 @@ pub fn add_scaled(sums: &mut [f64], factor: f64, values: &[f64]) {
 }
 
 impl<'a> Design<'a> {
-    /// The most pieces that a sum is taken in. Each has its own copy of the result.
-    pub const MOST_PIECES: usize = 32;
-
-    /// The centre is sparse if the matrix is.
+    /// `rows` ascend, and the centre is sparse if the matrix is.
     pub fn new(matrix: &'a Rows, rows: &'a [usize], centre: &'a Centre, job: &Job) -> Result<Self> {
         let level = Level::choose(job.simd);
         if matrix.is_sparse() && !centre.row().values().is_empty() {
@@ -60,26 +58,21 @@ impl<'a> Design<'a> {
         self.matrix.stored_a_row() + 1.0
     }
 
-    fn scratch(&self) -> Vec<f64> {
-        vec![0.0; if self.matrix.is_sparse() { 0 } else { self.matrix.width() }]
+    pub fn is_sparse(&self) -> bool {
+        self.matrix.is_sparse()
     }
 
-    /// Without its 1.
+    /// A row without its 1, and if it is dense, before it is centred.
     #[inline(always)]
-    fn row<'b>(&'b self, at: usize, scratch: &'b mut [f64]) -> Row<'b> {
-        let row = self.matrix.row(self.rows[at]);
-        let Row::Dense(values) = row else { return row };
-        for ((place, x), centre) in scratch.iter_mut().zip(values).zip(self.centre.row().values()) {
-            *place = x - centre;
-        }
-        Row::Dense(scratch)
+    pub fn stored(&self, at: usize) -> Row<'_> {
+        self.matrix.row(self.rows[at])
     }
 
     /// Writes every cell of a row, its 1 too, as `convert(column, value)`. That leaves a 0 as it is.
     #[inline(always)]
     pub fn write<T: Copy + Default>(&self, at: usize, out: &mut [T], convert: impl Fn(usize, f64) -> T) {
         let width = self.matrix.width();
-        match self.matrix.row(self.rows[at]) {
+        match self.stored(at) {
             Row::Dense(values) => {
                 let (values, centre) = (&values[..width], &self.centre.row().values()[..width]);
                 for (column, place) in out[..width].iter_mut().enumerate() {
@@ -96,71 +89,65 @@ impl<'a> Design<'a> {
 
     /// How many of `count` rows make a piece.
     fn piece(&self, count: usize, outputs: usize) -> usize {
-        let worth_a_thread = ((1 << 16) / outputs).max(4 * self.width()) as f64 / self.stored_a_row();
-        count.div_ceil(((count as f64 / worth_a_thread) as usize).clamp(1, Self::MOST_PIECES)).max(1)
+        /// Each has its own copy of the result.
+        const MOST_PIECES: usize = 32;
+        let worth_a_thread = ((1 << 17) / outputs).max(8 * self.width()) as f64 / self.stored_a_row();
+        count.div_ceil(1 << ((count as f64 / worth_a_thread) as usize).clamp(1, MOST_PIECES).ilog2()).max(1)
+    }
+
+    fn stride(&self) -> usize {
+        sweep::stride(self.matrix.width())
+    }
+
+    fn padded(&self, planes: &[f64]) -> Result<Buffer<f64>> {
+        let mut padded = Buffer::zeroed(planes.len() / self.width() * self.stride())?;
+        for (place, plane) in padded.chunks_exact_mut(self.stride()).zip(planes.chunks_exact(self.width())) {
+            place[..plane.len()].copy_from_slice(plane);
+        }
+        Ok(padded)
+    }
+
+    fn sweep<'b, F>(
+        &'b self,
+        among: &'b [usize],
+        (planes, outputs): (&'b [f64], usize),
+        change: F,
+    ) -> Sweep<'b, F> {
+        let (matrix, centre, rows) = (&*self.matrix, self.centre.row().values(), &*self.rows);
+        Sweep { matrix, centre, rows, among, outputs, planes, sums: &mut [], squared: false, change }
     }
 
     /// X·planes: each row's outputs, row after row.
     pub fn project(&self, planes: &[f64], job: &Job) -> Result<Vec<f64>> {
-        let outputs = planes.len() / self.width();
+        let (outputs, planes) = (planes.len() / self.width(), self.padded(planes)?);
         let (mut all, step) = (vec![0.0; self.count() * outputs], self.piece(self.count(), outputs));
         job.map(all.chunks_mut(step * outputs).enumerate(), |(piece, all)| {
-            let mut scratch = self.scratch();
-            self.level.vectorized(
-                #[inline(always)]
-                || {
-                    for (at, out) in (piece * step..).zip(all.chunks_exact_mut(outputs)) {
-                        self.outputs_of(self.row(at, &mut scratch), planes, out);
-                    }
-                },
-            );
-            Ok(())
+            let (among, mut places): (Vec<usize>, _) =
+                ((piece * step..).take(all.len() / outputs).collect(), all.iter_mut());
+            let keep =
+                |_, own: &mut [f64]| own.iter().zip(&mut places).for_each(|(&output, place)| *place = output);
+            self.level.run(self.sweep(&among, (&planes, outputs), keep))
         })?;
         Ok(all)
     }
 
-    #[inline(always)]
-    fn outputs_of(&self, row: Row, planes: &[f64], out: &mut [f64]) {
-        let width = self.width();
-        for (output, out) in out.iter_mut().enumerate() {
-            let plane = &planes[output * width..][..width];
-            *out = plane[width - 1]
-                + match row {
-                    Row::Dense(values) => dot(values, &plane[..width - 1]),
-                    Row::Sparse(columns, values) => {
-                        let (columns, values) = (columns.as_chunks::<4>(), values.as_chunks::<4>());
-                        let mut sums = [0.0; 4];
-                        for (columns, values) in columns.0.iter().zip(values.0) {
-                            for lane in 0..4 {
-                                sums[lane] += values[lane] * plane[columns[lane] as usize];
-                            }
-                        }
-                        for (&column, value) in columns.1.iter().zip(values.1) {
-                            sums[0] += value * plane[column as usize];
-                        }
-                        (sums[0] + sums[1]) + (sums[2] + sums[3])
-                    }
-                };
-        }
-    }
-
     /// Σ factor·x over the rows `among`, for each output. `factors` holds them all, row after row.
     pub fn gather(&self, among: &[usize], factors: &[f64], job: &Job) -> Result<Vec<f64>> {
-        let outputs = factors.len() / self.count();
-        self.sum(
-            among,
-            outputs,
-            |x| x,
-            |at, _, own| own.copy_from_slice(&factors[at * outputs..][..outputs]),
-            job,
-        )
+        self.weigh(among, factors, false, job)
     }
 
     /// As [`gather`](Self::gather), of x².
     pub fn squares(&self, among: &[usize], factors: &[f64], job: &Job) -> Result<Vec<f64>> {
+        self.weigh(among, factors, true, job)
+    }
+
+    fn weigh(&self, among: &[usize], factors: &[f64], squared: bool, job: &Job) -> Result<Vec<f64>> {
         let outputs = factors.len() / self.count();
-        let factors = |at, _: Row, own: &mut [f64]| own.copy_from_slice(&factors[at * outputs..][..outputs]);
-        self.sum(among, outputs, |x| x * x, factors, job)
+        let copy = |at: usize, own: &mut [f64]| match own {
+            [only] => *only = factors[at],
+            _ => own.copy_from_slice(&factors[at * outputs..][..outputs]),
+        };
+        self.sum(among, (&[], outputs), squared, copy, job)
     }
 
     /// Xᵀ·f(X·planes) in one reading of the rows `among`. `change` is f, for one row's outputs.
@@ -171,56 +158,35 @@ impl<'a> Design<'a> {
         change: impl Fn(usize, &mut [f64]) + Sync,
         job: &Job,
     ) -> Result<Vec<f64>> {
-        self.sum(
-            among,
-            planes.len() / self.width(),
-            |x| x,
-            #[inline(always)]
-            |at, row, own| {
-                self.outputs_of(row, planes, own);
-                change(at, own);
-            },
-            job,
-        )
+        self.sum(among, (&self.padded(planes)?, planes.len() / self.width()), false, change, job)
     }
 
     fn sum(
         &self,
         among: &[usize],
-        outputs: usize,
-        term: impl Fn(f64) -> f64 + Sync,
-        factors: impl Fn(usize, Row, &mut [f64]) + Sync,
+        (planes, outputs): (&[f64], usize),
+        squared: bool,
+        change: impl Fn(usize, &mut [f64]) + Sync,
         job: &Job,
     ) -> Result<Vec<f64>> {
-        let width = self.width();
+        let (width, stride) = (self.width(), self.stride());
         let parts = job.map(among.chunks(self.piece(among.len(), outputs)), |piece| {
-            let (mut sums, mut own, mut scratch) =
-                (vec![0.0; width * outputs], vec![0.0; outputs], self.scratch());
-            self.level.vectorized(
-                #[inline(always)]
-                || {
-                    for &at in piece {
-                        let row = self.row(at, &mut scratch);
-                        factors(at, row, &mut own);
-                        for (output, &factor) in own.iter().enumerate() {
-                            let (sums, bias) = sums[output * width..][..width].split_at_mut(width - 1);
-                            row.for_each(
-                                sums.len(),
-                                #[inline(always)]
-                                |column, x| sums[column] += factor * term(x),
-                            );
-                            bias[0] += factor;
-                        }
-                    }
-                },
-            );
+            let mut sums = Buffer::zeroed(stride * outputs)?;
+            self.level.run(Sweep {
+                sums: &mut sums,
+                squared,
+                ..self.sweep(piece, (planes, outputs), &change)
+            })?;
             Ok(sums)
         })?;
-        let total = parts.into_iter().reduce(|mut total, part| {
-            add_scaled(&mut total, 1.0, &part);
+        let mut total = vec![0.0; width * outputs];
+        for part in &parts {
             total
-        });
-        Ok(total.unwrap_or_else(|| vec![0.0; width * outputs]))
+                .chunks_exact_mut(width)
+                .zip(part.chunks_exact(stride))
+                .for_each(|(total, part)| add_scaled(total, 1.0, part));
+        }
+        Ok(total)
     }
 
     /// The lower triangle of Σ factor·(x∘scales)(x∘scales)ᵀ over the rows `among`, to the precision of `f32`.

@@ -29,6 +29,7 @@ mod rows;
 mod smo;
 mod sparse;
 mod sums;
+mod sweep;
 mod tile;
 
 pub use activations::{exponentials, hyperbolic_tangents};
@@ -48,7 +49,7 @@ pub use level::Level;
 pub use moments::{Moments, moments, moments_among};
 pub use points::{Points, padded};
 pub use regression::Regression;
-pub use rows::{Columns, Row, Rows};
+pub use rows::{Columns, FETCHED, Row, Rows};
 pub use smo::{Bounds, smo};
 pub use sparse::Sparse;
 

@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::Sparse;
 use crate::base::{Job, Result};
 
+/// How many rows [`Row::fetch`] takes.
+pub const FETCHED: usize = 16;
+
 /// Cloning shares the values.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -118,6 +121,21 @@ impl Rows {
 impl<'a> Row<'a> {
     pub const ZEROS: Self = Self::Sparse(&[], &[]);
 
+    /// Starts the first [`FETCHED`] of some scattered rows on their way from memory, all at once and not each
+    /// when it is needed.
+    #[inline(always)]
+    pub fn fetch(rows: impl Iterator<Item = Self>) {
+        let (mut found, mut read) = ([Self::ZEROS; FETCHED], 0);
+        found.iter_mut().zip(rows).for_each(|(place, row)| *place = row);
+        // A fixed number of reads from each: a branch on its length would be mispredicted.
+        for row in found.into_iter().filter(|row| !row.values().is_empty()) {
+            let at = |line: usize| (8 * line).min(row.values().len() - 1);
+            (0..8).for_each(|line| read ^= row.values()[at(line)].to_bits());
+            (0..5).for_each(|line| read ^= row.column(at(2 * line)) as u64);
+        }
+        std::hint::black_box(read);
+    }
+
     /// The stored values.
     #[inline(always)]
     pub fn values(self) -> &'a [f64] {
@@ -188,6 +206,9 @@ impl<'a> Row<'a> {
             }
             return;
         }
+        if theirs.is_empty() {
+            return self.for_each(ours.len(), |column, x| visit(column, x, 0.0));
+        }
         let (mut i, mut j) = (0, 0);
         while i < ours.len() || j < theirs.len() {
             let left = if i < ours.len() { self.column(i) } else { usize::MAX };
@@ -230,6 +251,22 @@ impl<'a> Row<'a> {
             }
         }
         sums[0]
+    }
+
+    /// With a dense vector, in four partial sums.
+    #[inline(always)]
+    pub fn dot(self, weights: &[f64]) -> f64 {
+        let Self::Sparse(columns, values) = self else { return super::dot(self.values(), weights) };
+        let (columns, values, mut sums) = (columns.as_chunks::<4>(), values.as_chunks::<4>(), [0.0; 4]);
+        for (columns, values) in columns.0.iter().zip(values.0) {
+            for lane in 0..4 {
+                sums[lane] += values[lane] * weights[columns[lane] as usize];
+            }
+        }
+        for (&column, value) in columns.1.iter().zip(values.1) {
+            sums[0] += value * weights[column as usize];
+        }
+        (sums[0] + sums[1]) + (sums[2] + sums[3])
     }
 
     /// ‖self − other‖²·scale².

@@ -9,12 +9,16 @@ use super::Training;
 use super::scheme::Problem;
 use crate::base::options::{Kind, Spec};
 use crate::base::{Job, Result, Stream};
+use crate::compute::FETCHED;
 
 pub const EPOCHS: Spec = Spec::new("epochs", Kind::at_least(1), "the most passes over the rows").or("1000");
 
 /// Discriminants that start at 0. Rows are numbered as the problem's.
 pub trait Corrected {
     fn outputs(&self, at: usize, out: &mut [f64]);
+
+    /// These rows come next.
+    fn expect(&self, _: &[usize]) {}
 
     /// Adds `step` times the row to one discriminant.
     fn add(&mut self, at: usize, output: usize, step: f64, job: &Job) -> Result<()>;
@@ -41,8 +45,9 @@ pub fn correct(
     while least > 0.0 && iterations < epochs {
         iterations += 1;
         order.shuffle(&mut random);
-        for rows in order.chunks(256) {
+        for rows in order.chunks(FETCHED) {
             job.checkpoint()?;
+            machine.expect(rows);
             for &at in rows {
                 let Some(rival) = mistake(machine, problem, at, &mut outputs) else { continue };
                 let step = problem.weights[at] / mean_weight;

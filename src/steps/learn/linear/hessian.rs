@@ -74,7 +74,7 @@ impl<'a> Hessian<'a> {
         let found = conjugate_gradients(downhill, (share, most_steps), apply, |residual| {
             self.precondition(level, residual)
         })?;
-        self.wasted += found.steps.saturating_sub(1) as f64;
+        self.wasted += if is_renewed { 0 } else { found.steps.saturating_sub(1) } as f64;
         Ok((found.x, found.reached))
     }
 
@@ -86,7 +86,7 @@ impl<'a> Hessian<'a> {
             return f64::INFINITY;
         }
         let step = count * (self.design.stored_a_row() + 16.0) + 10.0 * width;
-        (count * width * (2.0 + width / 100.0) + width * width * (20.0 + width / 30.0)) / step
+        (count * width * (1.5 + width / 150.0) + width * width * (20.0 + width / 30.0)) / step
     }
 
     fn renew(&mut self, curved: &[usize], curvatures: &[f64], factored: bool, job: &Job) -> Result<()> {

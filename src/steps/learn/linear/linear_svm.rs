@@ -1,12 +1,13 @@
 //! The linear SVM of LIBLINEAR (Fan et al., 2008): minimise ½‖w‖² + ½w₀² + C·Σ weight·ξ, or the same with ξ²,
-//! where ξ = max(0, 1 − y·g(x)). It is solved in the primal, so its cost is linear in the stored values.
+//! where ξ = max(0, 1 − y·g(x)). No kernel is computed, so its cost is linear in the stored values.
 
+use super::coordinates::{Dual, descend};
 use super::newton::{Loss, Newton};
 use super::{Linear, Trained, restore};
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::listed;
 use crate::base::{Job, Result};
-use crate::compute::{Centre, Design};
+use crate::compute::{Centre, Design, dot};
 use crate::data::Examples;
 use crate::steps::learn::scheme::{Problem, Scheme, multiclass};
 use crate::steps::learn::{Classifier, Learner, Training};
@@ -52,31 +53,50 @@ impl Learner for LinearSvm {
             ));
         }
         let origin = Centre::origin(features.columns.len(), features.matrix().is_sparse());
-        let linear =
-            Linear::train(self.scheme.plan(examples), examples, origin, job, |design, problem, job| {
-                if self.squared {
-                    squared_hinge(design, problem, self.c, job)
-                } else {
-                    Ok(hinge(design, problem, self.c, job)?.0)
-                }
-            })?;
+        let train = |design: &Design, problem: &Problem, job: &Job| {
+            Ok(train(design, problem, self.c, self.squared, job)?.0)
+        };
+        let linear = Linear::train(self.scheme.plan(examples), examples, origin, job, train)?;
         linear.training.warn(STEP.name, "put `standardize` before it, or lower `c`", job);
         Ok(Box::new(linear))
     }
 }
 
-fn finish(newton: Newton, problem: &Problem, costs: &[f64], power: i32, converged: bool) -> Trained {
-    let slack = |at: usize| (1.0 - problem.sign(at) * newton.outputs[at]).max(0.0);
-    let losses: f64 = costs.iter().enumerate().map(|(at, cost)| cost * slack(at).powi(power)).sum();
-    let objective = Some(newton.penalty() + losses);
-    (newton.planes, Training { converged, iterations: newton.iterations, objective })
-}
-
-pub(super) fn squared_hinge(design: &Design, problem: &Problem, c: f64, job: &Job) -> Result<Trained> {
+/// Also returns the dual's multipliers.
+pub(super) fn train(
+    design: &Design,
+    problem: &Problem,
+    c: f64,
+    squared: bool,
+    job: &Job,
+) -> Result<(Trained, Vec<f64>)> {
+    /// Up to here Newton's method can afford to factor its Hessian.
+    const NARROW: usize = 500;
     let costs = problem.costs(c);
-    let mut newton = Newton::new(design, &costs, 1, 1.0, job)?;
-    let converged = newton.minimise(&SquaredHinge { problem, costs: &costs }, TOLERANCE, job)?;
-    Ok(finish(newton, problem, &costs, 2, converged))
+    let mut dual = if design.is_sparse() && design.width() > NARROW {
+        descend(design, problem, &costs, (squared, TOLERANCE), job)?
+    } else {
+        Dual { plane: vec![0.0; design.width()], alphas: vec![0.0; costs.len()], epochs: 0, converged: false }
+    };
+    let mut scores = design.project(&dual.plane, job)?;
+    let slack = |scores: &[f64], at: usize| (1.0 - problem.sign(at) * scores[at]).max(0.0);
+    if !dual.converged {
+        let mut newton = Newton::new(design, &costs, 1, 1.0, job)?;
+        (newton.planes, newton.outputs) = (dual.plane, scores);
+        if squared {
+            dual.converged = newton.minimise(&SquaredHinge { problem, costs: &costs }, TOLERANCE, job)?;
+            dual.alphas = (0..costs.len()).map(|at| 2.0 * costs[at] * slack(&newton.outputs, at)).collect();
+        } else {
+            dual.converged = hinge(&mut newton, problem, &costs, &mut dual.alphas, job)?;
+        }
+        (dual.plane, dual.epochs, scores) = (newton.planes, dual.epochs + newton.iterations, newton.outputs);
+    }
+    let losses = (0..costs.len()).map(|at| costs[at] * slack(&scores, at).powi(if squared { 2 } else { 1 }));
+    let objective = Some(dot(&dual.plane, &dual.plane) / 2.0 + losses.sum::<f64>());
+    Ok((
+        (dual.plane, Training { converged: dual.converged, iterations: dual.epochs, objective }),
+        dual.alphas,
+    ))
 }
 
 struct SquaredHinge<'a> {
@@ -94,12 +114,17 @@ impl Loss for SquaredHinge<'_> {
 }
 
 /// The hinge has a corner, so it is solved by the method of multipliers (Rockafellar, 1976): each round
-/// minimises a rounded hinge, whose slopes are the next multipliers. Those are returned as shares of their bounds.
-pub(super) fn hinge(design: &Design, problem: &Problem, c: f64, job: &Job) -> Result<(Trained, Vec<f64>)> {
+/// minimises a rounded hinge, whose slopes are the next multipliers.
+fn hinge(
+    newton: &mut Newton,
+    problem: &Problem,
+    costs: &[f64],
+    alphas: &mut [f64],
+    job: &Job,
+) -> Result<bool> {
     const MOST_ROUNDS: usize = 100;
-    let costs = problem.costs(c);
-    let mut newton = Newton::new(design, &costs, 1, 1.0, job)?;
-    let mut loss = RoundedHinge { problem, costs: &costs, shares: vec![0.0; costs.len()], sharpness: 1.0 };
+    let shares = alphas.iter().zip(costs).map(|(alpha, cost)| alpha / cost).collect();
+    let mut loss = RoundedHinge { problem, costs, shares, sharpness: 1.0 };
     let (mut converged, mut violation) = (false, 1.0_f64);
     for _ in 0..MOST_ROUNDS {
         let tolerance = (violation / 10.0).clamp(TOLERANCE / 10.0, 0.1);
@@ -115,12 +140,14 @@ pub(super) fn hinge(design: &Design, problem: &Problem, c: f64, job: &Job) -> Re
             break;
         }
     }
-    Ok((finish(newton, problem, &costs, 1, converged), loss.shares))
+    (0..costs.len()).for_each(|at| alphas[at] = costs[at] * loss.shares[at]);
+    Ok(converged)
 }
 
 struct RoundedHinge<'a> {
     problem: &'a Problem,
     costs: &'a [f64],
+    /// Each multiplier, as a share of its bound.
     shares: Vec<f64>,
     sharpness: f64,
 }

@@ -1,5 +1,6 @@
 //! Linear classifiers, g(x) = wᵀx + w₀. They differ in how they are trained, and share what they learn.
 
+mod coordinates;
 mod hessian;
 pub mod least_squares;
 pub mod linear_svm;
@@ -41,9 +42,9 @@ impl Linear {
         train: impl Fn(&Design, &Problem, &Job) -> Result<Trained> + Sync,
     ) -> Result<Self> {
         let (matrix, together) = (examples.features.matrix(), plan.outputs_together());
-        let (plane_bytes, bytes_a_row) = (8.0 * (1 + centre.width()) as f64, (50 + 40 * together) as f64);
+        let (plane_bytes, bytes_a_row) = (8.0 * (1 + centre.width()) as f64, (140 + 40 * together) as f64);
         plan.afford(3.0 * plane_bytes, job)?;
-        let working = bytes_a_row * examples.rows() as f64 + 12.0 * together as f64 * plane_bytes;
+        let working = bytes_a_row * examples.rows() as f64 + 16.0 * together as f64 * plane_bytes;
         job.afford(working, &format!("training {together} discriminants together"))?;
         let solved = plan.solve(examples, bytes_a_row, job, |problem, (), job| {
             train(&Design::new(matrix, &problem.rows, &centre, job)?, problem, job)

@@ -78,7 +78,7 @@ impl<'a> Newton<'a> {
                 .map(|(g, gauge)| g * g * gauge)
                 .sum::<f64>()
                 .sqrt();
-            let share = size.sqrt().clamp(0.03, 0.2);
+            let share = size.sqrt().clamp(0.05, 0.2);
             let (direction, is_newtons) = self.hessian.direction(&self.curvatures, &gradient, share, job)?;
             let change = self.design.project(&direction, job)?;
             let (slope, reach) =

@@ -5,7 +5,7 @@
 
 use super::{Linear, restore};
 use crate::base::{Job, Result};
-use crate::compute::{Centre, Layer, Level, Rows};
+use crate::compute::{Centre, Layer, Level, Row, Rows};
 use crate::data::Examples;
 use crate::steps::learn::correction::{Corrected, EPOCHS, correct};
 use crate::steps::learn::scheme::{ANY_SCHEME, Scheme};
@@ -61,6 +61,10 @@ struct Machine<'a> {
 impl Corrected for Machine<'_> {
     fn outputs(&self, at: usize, out: &mut [f64]) {
         self.layer.apply(self.level, self.matrix.row(self.rows[at]), out);
+    }
+
+    fn expect(&self, rows: &[usize]) {
+        Row::fetch(rows.iter().map(|&at| self.matrix.row(self.rows[at])));
     }
 
     fn add(&mut self, at: usize, output: usize, step: f64, _: &Job) -> Result<()> {

@@ -3,7 +3,7 @@
 use ndarray::{Array1, Array2, Axis, s};
 use rand::RngExt;
 
-use super::{Trained, linear_svm, logistic};
+use super::{linear_svm, logistic};
 use crate::base::{Context, Job, Result};
 use crate::compute::{Centre, Design, Rows, testing};
 use crate::steps::learn::scheme::Problem;
@@ -24,6 +24,8 @@ fn cases(classes: usize) -> Vec<Case> {
         (300, 20, 0.0, 1.0, 100.0),
         (25, 90, 1.0, 1.0, 5.0),
         (500, 8, 1.0, 3.0, 0.01),
+        (300, 520, 9.0, 1.0, 0.001),
+        (400, 501, 99.0, 1.01, 0.1),
     ];
     let mut cases = Vec::new();
     for (count, width, noise, growth, c) in shapes {
@@ -51,7 +53,7 @@ fn cases(classes: usize) -> Vec<Case> {
 }
 
 impl Case {
-    fn solve<T: Send>(&self, solver: fn(&Design, &Problem, f64, &Job) -> Result<T>) -> T {
+    fn solve<T: Send>(&self, solver: impl Fn(&Design, &Problem, f64, &Job) -> Result<T> + Sync) -> T {
         let origin = Centre::origin(self.matrix.width(), self.matrix.is_sparse());
         Context::testing(2, |job| {
             solver(&Design::new(&self.matrix, &self.problem.rows, &origin, job)?, &self.problem, self.c, job)
@@ -60,17 +62,6 @@ impl Case {
 
     fn costs_and_signs(&self) -> [Array1<f64>; 2] {
         [self.problem.costs(self.c).into(), Array1::from_shape_fn(self.x.nrows(), |at| self.problem.sign(at))]
-    }
-
-    /// The objective that was reported is the primal's, and `alpha` proves it within `share` of the least.
-    fn assert_gap(&self, (w, training): Trained, power: i32, alpha: Array1<f64>, share: f64) {
-        let ([costs, signs], w) = (self.costs_and_signs(), Array1::from(w));
-        let slack = (1.0 - &signs * &self.x.dot(&w)).mapv(|slack| slack.max(0.0));
-        let primal = w.dot(&w) / 2.0 + costs.dot(&slack.powi(power));
-        let softening = if power == 2 { (alpha.pow2() / costs).sum() / 4.0 } else { 0.0 };
-        let dual = alpha.sum() - (&alpha * &signs).dot(&self.x).pow2().sum() / 2.0 - softening;
-        assert!(training.converged && (training.objective.unwrap() / primal - 1.0).abs() < 1e-9);
-        assert!((-1e-12..share).contains(&(1.0 - dual / primal)), "{primal} and {dual} at c={}", self.c);
     }
 }
 
@@ -104,19 +95,20 @@ fn logistic_regression_ends_where_the_gradient_is_zero() {
 }
 
 #[test]
-fn the_squared_hinge_leaves_no_duality_gap() {
-    for case in cases(2) {
-        let (trained, [costs, signs]) = (case.solve(linear_svm::squared_hinge), case.costs_and_signs());
-        let slack = (1.0 - signs * case.x.dot(&Array1::from(trained.0.clone()))).mapv(|slack| slack.max(0.0));
-        case.assert_gap(trained, 2, 2.0 * costs * slack, 1e-5);
-    }
-}
-
-#[test]
-fn the_hinge_leaves_no_duality_gap() {
-    for case in cases(2) {
-        let ((trained, shares), [costs, _]) = (case.solve(linear_svm::hinge), case.costs_and_signs());
-        assert!(shares.iter().all(|share| (0.0..=1.0).contains(share)));
-        case.assert_gap(trained, 1, costs * Array1::from(shares), 1e-3);
+fn the_linear_svm_leaves_no_duality_gap() {
+    for (case, squared) in cases(2).iter().flat_map(|case| [(case, true), (case, false)]) {
+        let ((w, training), alphas) =
+            case.solve(|design, problem, c, job| linear_svm::train(design, problem, c, squared, job));
+        let ([costs, signs], w, alphas) = (case.costs_and_signs(), Array1::from(w), Array1::from(alphas));
+        assert!(alphas.iter().zip(&costs).all(|(&alpha, &cost)| alpha >= 0.0 && (squared || alpha <= cost)));
+        let slack = (1.0 - &signs * &case.x.dot(&w)).mapv(|slack| slack.max(0.0));
+        let primal = w.dot(&w) / 2.0 + costs.dot(&if squared { slack.pow2() } else { slack });
+        let softening = if squared { (alphas.pow2() / &costs).sum() / 4.0 } else { 0.0 };
+        let dual = alphas.sum() - (&alphas * &signs).dot(&case.x).pow2().sum() / 2.0 - softening;
+        assert!(training.converged && (training.objective.unwrap() / primal - 1.0).abs() < 1e-9);
+        // Coordinate descent, on wide sparse rows, stops at the tolerance. Newton's last step goes well past it.
+        let lenience = if case.matrix.is_sparse() && case.matrix.width() > 500 { 5.0 } else { 1.0 };
+        let (gap, allowed) = (1.0 - dual / primal, lenience * if squared { 1e-5 } else { 1e-3 });
+        assert!((-1e-12..allowed).contains(&gap), "{gap} at c={}", case.c);
     }
 }

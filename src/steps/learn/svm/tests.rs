@@ -147,6 +147,17 @@ fn large_problems_give_the_same_bits_at_any_cache_size_and_thread_count() {
 }
 
 #[test]
+fn sparse_rows_meet_the_kkt_conditions() {
+    for (shape, share) in [((150, 30), 0.3), ((300, 400), 0.01), ((2200, 200), 0.02)] {
+        let mut thin = examples(6, shape, 0.1, |_, x| if x.abs() < share { x / share } else { 0.0 });
+        thin.features = Features::new(thin.features.columns.clone(), testing::sparse(thin.features.matrix()));
+        for kernel in [Kernel::Linear, Kernel::Rbf { gamma: 0.5 }] {
+            Setup::new(kernel, 1.0).solve_and_check(&thin);
+        }
+    }
+}
+
+#[test]
 fn double_precision_takes_over_where_single_cannot_meet_the_tolerance() {
     let plain = examples(2, (300, 15), 0.2, |_, x| x);
     let rbf = Kernel::Rbf { gamma: 0.05 };
