@@ -57,6 +57,45 @@ static void matrices_in_any_layout(const limen_model *model) {
     limen_data_free(reordered);
 }
 
+static void sparse_matrices(const limen_model *model) {
+    static const size_t row_starts[] = {0, 1, 3, 5, 7, 9}, columns[] = {1, 0, 1, 0, 1, 0, 1, 0, 1};
+    static const size_t column_starts[] = {0, 4, 9}, rows[] = {1, 2, 3, 4, 0, 1, 2, 3, 4};
+    static const double column_values[] = {1, 2, 4, 5, 7, 7, 7, 7, 7};
+    limen_data *csr = NULL, *csc = NULL;
+    size_t count = 0, found_rows[9], found_columns[9];
+    double values[9];
+    OK(limen_data_from_csr(ctx, row_starts, columns, by_row + 1, 9, 5, 2, NULL, classes, NULL, &csr));
+    OK(limen_data_from_csc(ctx, column_starts, rows, column_values, 9, 5, 2, names, NULL, NULL, &csc));
+    check_line_scores(model, csr);
+    check_line_scores(model, csc);
+    OK(limen_data_entry_count(ctx, csc, &count));
+    OK(limen_data_entries(ctx, csc, found_rows, found_columns, values, 9));
+    CHECK(count == 9 && found_rows[8] == 4 && memcmp(found_columns, columns, sizeof columns) == 0);
+    CHECK(memcmp(values, by_row + 1, sizeof values) == 0);
+    FAILS(limen_data_entries(ctx, csc, found_rows, found_columns, values, 8), LIMEN_ERROR_ARGUMENT, "room for 8");
+    FAILS(limen_data_from_csr(ctx, row_starts, rows, values, 9, 5, 2, NULL, NULL, NULL, &csr), LIMEN_ERROR_ARGUMENT,
+          "indices[1]");
+    FAILS(limen_data_from_csc(ctx, NULL, rows, values, 9, 5, 2, NULL, NULL, NULL, &csc), LIMEN_ERROR_ARGUMENT, "NULL");
+    limen_data_free(csr);
+    limen_data_free(csc);
+}
+
+static void probabilities(const limen_model *without, const limen_data *data) {
+    limen_model *with = NULL;
+    limen_predictions *scored = NULL;
+    double p[10];
+    OK(limen_predict(ctx, without, data, NULL, &scored, NULL));
+    FAILS(limen_predictions_probabilities(ctx, scored, p, 10), LIMEN_ERROR_ARGUMENT, "probabilities");
+    limen_predictions_free(scored);
+    OK(limen_fit(ctx, data, "logistic", NULL, &with, NULL));
+    OK(limen_predict(ctx, with, data, NULL, &scored, NULL));
+    OK(limen_predictions_probabilities(ctx, scored, p, 10));
+    /* With a free bias, they add up to the number of positive rows. */
+    CHECK(fabs(p[1] + p[3] + p[5] + p[7] + p[9] - 2) < 1e-3 && fabs(p[0] + p[1] - 1) < 1e-12);
+    limen_predictions_free(scored);
+    limen_model_free(with);
+}
+
 static void reports(const limen_model *model) {
     limen_report *report = NULL;
     const char *text = NULL, *json = NULL;
@@ -248,6 +287,8 @@ int main(void) {
     OK(limen_data_from_f64(ctx, by_row, 10, 5, 2, 2, 1, names, classes, NULL, &data));
     OK(limen_fit(ctx, data, line_recipe, NULL, &model, NULL));
     matrices_in_any_layout(model);
+    sparse_matrices(model);
+    probabilities(model, data);
     reports(model);
     sampling_warns_when_validated_on(data);
     files_and_bytes(model, data);

@@ -3,41 +3,38 @@
 mod common;
 
 use common::*;
-use limen::{ErrorKind, Model};
+use limen::ErrorKind;
 
 /// Synthetic, with gaps and both kinds of column.
 const TABLE: &str =
     "size,colour,class\n1,red,a\n2,,a\n2.5,blue,a\n3,red,a\n6,blue,b\n,blue,b\n7,red,b\n9,red,c\n8,blue,c\n";
 
 /// Between them these save every kind of fitted state.
-const RECIPES: [(&str, &str); 4] = [
+const RECIPES: [(&str, &str); 13] = [
     ("rbf", "impute | standardize | smote | svm"),
     ("linear", "impute | minmax | svm(kernel=linear)"),
     ("poly", "impute | svm(kernel=poly, degree=2)"),
     ("sigmoid", "impute | standardize | svm(kernel=sigmoid)"),
+    ("logistic", "impute | log(offset=1) | poly | logistic"),
+    ("perceptron", "impute | gaussian(centers=3) | perceptron(epochs=5, multiclass=residual)"),
+    ("potential", "impute | potential(multiclass=ovo)"),
+    ("mlp", "impute | mlp(hidden=2, epochs=5)"),
+    ("rbf_network", "impute | rbf_network(centers=3)"),
+    ("bayes", "naive_bayes"),
+    ("poisson", "naive_bayes(density=poisson)"),
+    ("multinomial", "naive_bayes(density=multinomial)"),
+    ("sparse", "minmax | svm"),
 ];
 
-fn bytes(model: &Model) -> Vec<u8> {
-    limen::model_to_bytes(&mut context(""), model).unwrap()
+/// What the fixture `name` was trained on.
+fn training_data(name: &str) -> limen::Data {
+    read(if name == "sparse" { "a 1:1\na 2:2 40:1\nb 3:1\nb 3:2 9:1\nc 20:3\nc 21:1\n" } else { TABLE }, "")
 }
 
 fn with_right_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes.truncate(bytes.len() - 4);
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
-}
-
-#[test]
-fn a_reloaded_model_scores_and_reports_bit_for_bit() {
-    for data in [read(TABLE, ""), read(example("german_credit"), "")] {
-        for (_, recipe) in RECIPES.iter().take(if data.rows() > 100 { 2 } else { 4 }) {
-            let (model, file) = (fit(&data, recipe), tempfile::NamedTempFile::new().unwrap());
-            limen::save_model(&mut context(""), &model, &file, "").unwrap();
-            let (reloaded, _) = limen::read_model(&mut context(""), &file, "").unwrap();
-            assert!(scores(&reloaded, &data) == scores(&model, &data), "{recipe}");
-            assert!(json(&inspect(&reloaded)) == json(&inspect(&model)), "{recipe}");
-        }
-    }
 }
 
 #[test]
@@ -54,8 +51,8 @@ fn every_cut_and_every_flipped_byte_is_an_error() {
 
 #[test]
 fn behind_a_right_checksum_every_shape_is_still_checked() {
-    let (data, context) = (read(TABLE, ""), &mut context(""));
-    for (_, recipe) in RECIPES {
+    for (name, recipe) in RECIPES {
+        let (data, context) = (training_data(name), &mut context(""));
         let whole = bytes(&fit(&data, recipe));
         for (at, change) in (12..whole.len() - 4).flat_map(|at| [1, 2, 0x40].map(|change| (at, change))) {
             let mut altered = whole.clone();
@@ -83,7 +80,7 @@ fn a_later_version_asks_for_a_later_release() {
     );
 }
 
-/// The fixtures were saved at format version 1, each beside its scores for `TABLE`. They are never rewritten.
+/// The fixtures were saved at format version 1, each beside its scores for its training data. They are never rewritten.
 #[test]
 fn version_1_files_open_and_score_as_they_did() {
     for (name, recipe) in RECIPES {
@@ -91,7 +88,7 @@ fn version_1_files_open_and_score_as_they_did() {
         let (model, _) = limen::read_model(&mut context(""), format!("{path}.limen"), "").unwrap();
         let (recorded, found) = (
             show(&read(std::fs::read(format!("{path}.csv")).unwrap(), "")),
-            show_predictions(&predict(&model, &read(TABLE, ""))),
+            show_predictions(&predict(&model, &training_data(name))),
         );
         assert_eq!((model.recipe(), texts(&found, "rows.label")), (recipe, texts(&recorded, "rows.label")));
         for column in ["rows.score_a", "rows.score_b", "rows.score_c"] {

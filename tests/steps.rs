@@ -9,10 +9,6 @@ fn resample(data: &Data, recipe: &str) -> (Data, Report) {
     limen::resample(&mut context(""), data, recipe, "").unwrap()
 }
 
-fn seen_by(recipe: &str, data: &Data) -> Report {
-    show(&limen::transform(&mut context(""), &fit(data, recipe), data, "").unwrap().0)
-}
-
 #[test]
 fn scaling_touches_numbers_only_and_zeroes_constants() {
     let data = read("flat,tiny,colour,class\n0.1,1e-12,red,no\n0.1,2e-12,blue,no\n0.1,3e-12,red,yes\n", "");

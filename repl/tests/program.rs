@@ -56,6 +56,20 @@ fn the_credit_example_prints_the_library_s_report_from_any_folder() {
 }
 
 #[test]
+fn the_textbook_example_separates_a_middle_class_and_xor() {
+    let lines = run(env!("CARGO_MANIFEST_DIR"), &["--json", "../examples/textbook.lim"]).lines();
+    let of = |verb: &str| lines.iter().filter(|line| line["command"] == verb).collect::<Vec<_>>();
+    assert_eq!(of("evaluate").iter().map(|line| &line["values"]["accuracy"]).collect::<Vec<_>>(), [1.0; 2]);
+    let [parabola, saddle] = [0, 1].map(|at| &of("inspect")[at]["tables"]["weights"]);
+    assert_eq!(
+        [&parabola["feature"], &saddle["feature"]],
+        [&json!(["x", "x^2"]), &json!(["x1", "x2", "x1*x2"])]
+    );
+    assert!(parabola["weight"][1].as_f64().unwrap() < 0.0);
+    assert!((saddle["weight"][2].as_f64().unwrap() + 1.0).abs() < 1e-12);
+}
+
+#[test]
 fn a_file_stops_at_its_first_error_and_shows_the_place() {
     let script = b"# a comment\nd = load \"line.csv\"\nm = fit d with standardize |\n  smote(neighbours=3) | svm\nlist\n";
     let ran = run(folder(&[("a.lim", script)]), &["a.lim"]);

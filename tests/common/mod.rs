@@ -36,12 +36,21 @@ pub fn scores(model: &Model, data: &Data) -> Vec<f64> {
     predict(model, data).scores().iter().copied().collect()
 }
 
+pub fn bytes(model: &Model) -> Vec<u8> {
+    limen::model_to_bytes(&mut Context::new(), model).unwrap()
+}
+
 pub fn inspect(model: &Model) -> Report {
     limen::inspect(&mut Context::new(), model, "").unwrap()
 }
 
 pub fn show(data: &Data) -> Report {
     limen::show_data(&mut Context::new(), data, "limit=all").unwrap()
+}
+
+/// The data as the recipe's learner sees it.
+pub fn seen_by(recipe: &str, data: &Data) -> Report {
+    show(&limen::transform(&mut Context::new(), &fit(data, recipe), data, "").unwrap().0)
 }
 
 pub fn show_predictions(predictions: &Predictions) -> Report {

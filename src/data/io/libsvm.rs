@@ -10,18 +10,17 @@ use crate::data::coded::{Coder, level_number};
 use crate::data::matrix::{MOST_COLUMNS, numbered_names};
 use crate::data::{Data, Naming};
 
-/// Whether the text starts as such a file does: lone numbers, if any, and then a line with a pair in it.
+/// Whether the text starts as such a file does: lone numbers, if any, and then a class followed by pairs.
 pub fn is_likely(text: &str) -> bool {
     let is_pair = |word: &str| word.starts_with("qid:") || pair(word).is_ok();
-    for (_, line) in lines(text).take(1000) {
-        let mut words = words(line).skip_while(|word| level_number(word).is_some());
-        match words.next() {
-            Some(word) => return is_pair(word),
-            None if self::words(line).count() > 1 => return false,
-            None => {}
-        }
+    let are_numbers = |word: &str| word.split(',').all(|part| level_number(part).is_some());
+    let first = lines(text).take(1000).find(|(_, line)| level_number(line.trim()).is_none());
+    match first.map(|(_, line)| words(line).take(2).collect::<Vec<_>>()).as_deref() {
+        Some([first, ..]) if is_pair(first) => true,
+        // Otherwise it could be the cells of a table, the last a date and a time.
+        Some([class, next]) => is_pair(next) && (are_numbers(class) || !class.contains([',', ';', '|'])),
+        _ => false,
     }
-    false
 }
 
 /// The data, and a sentence on how the file was read.
