@@ -18,6 +18,14 @@ pub struct Dual {
     pub converged: bool,
 }
 
+impl Dual {
+    pub fn objective(&self, costs: &[f64], squared: bool) -> f64 {
+        let softened =
+            |(&alpha, cost): (&f64, &f64)| alpha * if squared { 1.0 - alpha / (4.0 * cost) } else { 1.0 };
+        self.alphas.iter().zip(costs).map(softened).sum::<f64>() - dot(&self.plane, &self.plane) / 2.0
+    }
+}
+
 /// All that a step needs of a row, in one place.
 #[derive(Clone, Copy)]
 struct Variable<'a> {

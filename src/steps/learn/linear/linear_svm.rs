@@ -80,7 +80,13 @@ pub(super) fn train(
     };
     let mut scores = design.project(&dual.plane, job)?;
     let slack = |scores: &[f64], at: usize| (1.0 - problem.sign(at) * scores[at]).max(0.0);
-    if !dual.converged {
+    let loss = |scores: &[f64], at: usize| costs[at] * slack(scores, at).powi(if squared { 2 } else { 1 });
+    let primal = |plane: &[f64], scores: &[f64]| {
+        dot(plane, plane) / 2.0 + (0..costs.len()).map(|at| loss(scores, at)).sum::<f64>()
+    };
+    // Near a hard margin, scores within the tolerance can still leave a wide duality gap.
+    let most_gap = if squared { 10.0 * TOLERANCE * TOLERANCE } else { TOLERANCE };
+    if !dual.converged || dual.objective(&costs, squared) < (1.0 - most_gap) * primal(&dual.plane, &scores) {
         let mut newton = Newton::new(design, &costs, 1, 1.0, job)?;
         (newton.planes, newton.outputs) = (dual.plane, scores);
         if squared {
@@ -91,8 +97,7 @@ pub(super) fn train(
         }
         (dual.plane, dual.epochs, scores) = (newton.planes, dual.epochs + newton.iterations, newton.outputs);
     }
-    let losses = (0..costs.len()).map(|at| costs[at] * slack(&scores, at).powi(if squared { 2 } else { 1 }));
-    let objective = Some(dot(&dual.plane, &dual.plane) / 2.0 + losses.sum::<f64>());
+    let objective = Some(primal(&dual.plane, &scores));
     Ok((
         (dual.plane, Training { converged: dual.converged, iterations: dual.epochs, objective }),
         dual.alphas,

@@ -18,6 +18,7 @@ pub struct Newton<'a> {
     hessian: Hessian<'a>,
     /// For each weight, 1 over the size that its gradient squared has far from the optimum.
     gauges: Vec<f64>,
+    total_cost: f64,
     pub planes: Vec<f64>,
     /// These three have each row's, row after row.
     pub outputs: Vec<f64>,
@@ -48,6 +49,7 @@ impl<'a> Newton<'a> {
                 .iter()
                 .map(|square| 1.0 / (square * total).max(f64::MIN_POSITIVE).max(total))
                 .collect(),
+            total_cost: total,
             planes: vec![0.0; design.width() * outputs],
             outputs: zeros(),
             slopes: zeros(),
@@ -61,13 +63,15 @@ impl<'a> Newton<'a> {
         dot(&self.planes, &self.hessian.penalised(&self.planes)) / 2.0
     }
 
-    /// Goes on until the gradient is small and a whole step moves no training score by more than `tolerance`.
-    /// Returns whether it got there.
+    /// Goes on until the gradient and the duality gap are small, and a whole step moves no training score by more
+    /// than `tolerance`. Returns whether it got there.
     pub fn minimise(&mut self, loss: &impl Loss, tolerance: f64, job: &Job) -> Result<bool> {
-        const MOST_ITERATIONS: usize = 300;
+        const MOST_ITERATIONS: i32 = 300;
+        /// Rough directions zigzag near a hard margin, so after this many each is found more exactly.
+        const ROUGH_ITERATIONS: i32 = 25;
         let together = self.planes.len() / self.design.width();
         self.differentiate(loss, &vec![0.0; self.outputs.len()], 0.0, job)?;
-        for _ in 0..MOST_ITERATIONS {
+        for turn in 0..MOST_ITERATIONS {
             self.iterations += 1;
             let mut gradient =
                 self.design.gather(&nonzero_rows(&self.slopes, together), &self.slopes, job)?;
@@ -78,7 +82,7 @@ impl<'a> Newton<'a> {
                 .map(|(g, gauge)| g * g * gauge)
                 .sum::<f64>()
                 .sqrt();
-            let share = size.sqrt().clamp(0.05, 0.2);
+            let share = size.sqrt().clamp(0.05, 0.2) * 0.8_f64.powi((turn - ROUGH_ITERATIONS).clamp(0, 60));
             let (direction, is_newtons) = self.hessian.direction(&self.curvatures, &gradient, share, job)?;
             let change = self.design.project(&direction, job)?;
             let (slope, reach) =
@@ -86,7 +90,10 @@ impl<'a> Newton<'a> {
             if !(slope + reach).is_finite() {
                 return Err(overflow());
             }
-            let settled = reach <= tolerance && size <= tolerance && (is_newtons || size <= 1e-9 * tolerance);
+            let settled = reach <= tolerance
+                && size <= tolerance
+                && (is_newtons || size <= 1e-9 * tolerance)
+                && self.relative_gap(&gradient) <= tolerance / 100.0;
             if slope >= 0.0 {
                 return Ok(settled);
             }
@@ -98,6 +105,15 @@ impl<'a> Newton<'a> {
             }
         }
         Ok(false)
+    }
+
+    /// The duality gap ½‖gradient‖², less what rounding explains, over an estimate of the objective. Where the
+    /// losses dwarf the penalty, inexact steps can be short far from the optimum, and only this shows it.
+    fn relative_gap(&self, gradient: &[f64]) -> f64 {
+        let pull: f64 = self.slopes.iter().map(|slope| slope.abs()).sum();
+        let rounding = self.gauges.iter().map(|gauge| 1e-12 * (pull / self.total_cost) / gauge.sqrt());
+        let beyond = gradient.iter().zip(rounding.cycle()).map(|(g, rounding)| (g.abs() - rounding).max(0.0));
+        beyond.map(|g| g * g).sum::<f64>() / (2.0 * self.penalty() + pull).max(f64::MIN_POSITIVE)
     }
 
     /// A length at which the objective's slope along the direction is nearly 0: Newton's method in one

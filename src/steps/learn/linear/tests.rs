@@ -26,6 +26,7 @@ fn cases(classes: usize) -> Vec<Case> {
         (500, 8, 1.0, 3.0, 0.01),
         (300, 520, 9.0, 1.0, 0.001),
         (400, 501, 99.0, 1.01, 0.1),
+        (12, 40, 1.0, 1.2, 100.0),
     ];
     let mut cases = Vec::new();
     for (count, width, noise, growth, c) in shapes {
@@ -105,10 +106,8 @@ fn the_linear_svm_leaves_no_duality_gap() {
         let primal = w.dot(&w) / 2.0 + costs.dot(&if squared { slack.pow2() } else { slack });
         let softening = if squared { (alphas.pow2() / &costs).sum() / 4.0 } else { 0.0 };
         let dual = alphas.sum() - (&alphas * &signs).dot(&case.x).pow2().sum() / 2.0 - softening;
-        assert!(training.converged && (training.objective.unwrap() / primal - 1.0).abs() < 1e-9);
-        // Coordinate descent, on wide sparse rows, stops at the tolerance. Newton's last step goes well past it.
-        let lenience = if case.matrix.is_sparse() && case.matrix.width() > 500 { 5.0 } else { 1.0 };
-        let (gap, allowed) = (1.0 - dual / primal, lenience * if squared { 1e-5 } else { 1e-3 });
+        assert!(training.converged && (training.objective.unwrap() - primal).abs() < 1e-9 * primal + 1e-12);
+        let (gap, allowed) = (1.0 - dual / primal, if squared { 1e-5 } else { 1e-3 });
         assert!((-1e-12..allowed).contains(&gap), "{gap} at c={}", case.c);
     }
 }
