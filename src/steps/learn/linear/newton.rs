@@ -111,7 +111,9 @@ impl<'a> Newton<'a> {
     /// losses dwarf the penalty, inexact steps can be short far from the optimum, and only this shows it.
     fn relative_gap(&self, gradient: &[f64]) -> f64 {
         let pull: f64 = self.slopes.iter().map(|slope| slope.abs()).sum();
-        let rounding = self.gauges.iter().map(|gauge| 1e-12 * (pull / self.total_cost) / gauge.sqrt());
+        // Sums round, and so do the outputs that the slopes come from.
+        let noise = 1e-12 * pull + 2.0 * f64::EPSILON * self.curvatures.iter().sum::<f64>();
+        let rounding = self.gauges.iter().map(|gauge| noise / self.total_cost / gauge.sqrt());
         let beyond = gradient.iter().zip(rounding.cycle()).map(|(g, rounding)| (g.abs() - rounding).max(0.0));
         beyond.map(|g| g * g).sum::<f64>() / (2.0 * self.penalty() + pull).max(f64::MIN_POSITIVE)
     }
