@@ -226,12 +226,15 @@ pub unsafe extern "C" fn limen_data_entries(
         check_room(rows, length, count, "rows")?;
         check_room(columns, length, count, "columns")?;
         check_room(values, length, count, "values")?;
-        // SAFETY: the caller promises that each buffer holds `length` items.
-        unsafe {
-            fill(rows, length, count, data.entries().map(|entry| entry.0))?;
-            fill(columns, length, count, data.entries().map(|entry| entry.1))?;
-            fill(values, length, count, data.entries().map(|entry| entry.2))
-        }
+        data.entries().enumerate().for_each(|(at, (row, column, value))| {
+            // SAFETY: there is an entry for each stored value, and each buffer has room for that many.
+            unsafe {
+                rows.add(at).write(row);
+                columns.add(at).write(column);
+                values.add(at).write(value);
+            }
+        });
+        Ok(())
     })
 }
 
