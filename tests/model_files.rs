@@ -38,6 +38,19 @@ fn with_right_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
 }
 
 #[test]
+fn a_reloaded_model_scores_and_reports_bit_for_bit() {
+    let small = RECIPES.iter().map(|(name, recipe)| (training_data(name), recipe));
+    let credit = RECIPES[..2].iter().map(|(_, recipe)| (read(example("german_credit"), ""), recipe));
+    for (data, recipe) in small.chain(credit) {
+        let (model, file) = (fit(&data, recipe), tempfile::NamedTempFile::new().unwrap());
+        limen::save_model(&mut context(""), &model, &file, "").unwrap();
+        let (reloaded, _) = limen::read_model(&mut context(""), &file, "").unwrap();
+        assert!(scores(&reloaded, &data) == scores(&model, &data), "{recipe}");
+        assert!(json(&inspect(&reloaded)) == json(&inspect(&model)), "{recipe}");
+    }
+}
+
+#[test]
 fn every_cut_and_every_flipped_byte_is_an_error() {
     let (whole, context) = (bytes(&fit(&read(TABLE, ""), RECIPES[0].1)), &mut context(""));
     for at in 0..whole.len() {
