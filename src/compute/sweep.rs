@@ -41,23 +41,30 @@ impl<F: FnMut(usize, &mut [f64])> Routine for Sweep<'_, F> {
 }
 
 impl<F: FnMut(usize, &mut [f64])> Sweep<'_, F> {
+    /// How many planes are read, and how many sums are added to.
+    #[inline(always)]
+    fn reads_and_adds(&self) -> [usize; 2] {
+        [self.planes, self.sums].map(|values| if values.is_empty() { 0 } else { self.outputs })
+    }
+
     /// Plain code: SIMD gathers are no faster.
     #[inline(never)]
     fn sparse(mut self) -> Result<()> {
         let (ones, stride, mut own) =
             (self.matrix.width(), stride(self.matrix.width()), vec![0.0; self.outputs]);
+        let [reads, adds] = self.reads_and_adds();
         for group in self.among.chunks(FETCHED) {
             if self.rows[group[group.len() - 1]] - self.rows[group[0]] > FETCHED {
                 Row::fetch(group.iter().map(|&at| self.matrix.row(self.rows[at])));
             }
             for &at in group {
                 let row = self.matrix.row(self.rows[at]);
-                for (output, own) in own.iter_mut().enumerate().filter(|_| !self.planes.is_empty()) {
+                for (output, own) in own[..reads].iter_mut().enumerate() {
                     let plane = &self.planes[output * stride..];
                     *own = plane[ones] + row.dot(plane);
                 }
                 (self.change)(at, &mut own);
-                for (output, &factor) in own.iter().enumerate().take(self.sums.len()) {
+                for (output, &factor) in own[..adds].iter().enumerate() {
                     let sums = &mut self.sums[output * stride..];
                     match self.squared {
                         true => row.for_each(ones, |column, x| sums[column] += factor * x * x),
@@ -76,6 +83,7 @@ impl<F: FnMut(usize, &mut [f64])> Sweep<'_, F> {
         let (mut block, mut own) = (Buffer::<f64>::zeroed(ROWS * stride)?, vec![0.0; ROWS * outputs]);
         let (block, vectors) = (&mut *block, stride / Lanes::<S, f64>::COUNT);
         block.chunks_exact_mut(stride).for_each(|row| row[ones] = 1.0);
+        let [reads, adds] = self.reads_and_adds();
         for group in self.among.chunks(ROWS) {
             for (place, &at) in group.iter().enumerate() {
                 let Row::Dense(values) = self.matrix.row(self.rows[at]) else { continue };
@@ -96,7 +104,7 @@ impl<F: FnMut(usize, &mut [f64])> Sweep<'_, F> {
                 &all[2 * vectors..][..vectors],
                 &all[3 * vectors..][..vectors],
             ];
-            for output in 0..if self.planes.is_empty() { 0 } else { outputs } {
+            for output in 0..reads {
                 let plane = &S::as_simd_f64s(self.planes).0[output * vectors..][..vectors];
                 let mut sums = [simd.splat_f64s(0.0); ROWS];
                 for (at, &weights) in plane.iter().enumerate() {
@@ -112,7 +120,7 @@ impl<F: FnMut(usize, &mut [f64])> Sweep<'_, F> {
                 (self.change)(at, &mut own[place * outputs..][..outputs]);
             }
             own[group.len() * outputs..].fill(0.0);
-            for output in 0..if self.sums.is_empty() { 0 } else { outputs } {
+            for output in 0..adds {
                 let mut factors = [simd.splat_f64s(0.0); ROWS];
                 for place in 0..ROWS {
                     factors[place] = simd.splat_f64s(own[place * outputs + output]);

@@ -226,8 +226,8 @@ pub unsafe extern "C" fn limen_data_entries(
         check_room(rows, length, count, "rows")?;
         check_room(columns, length, count, "columns")?;
         check_room(values, length, count, "values")?;
-        data.entries().enumerate().for_each(|(at, (row, column, value))| {
-            // SAFETY: there is an entry for each stored value, and each buffer has room for that many.
+        data.entries().take(count).enumerate().for_each(|(at, (row, column, value))| {
+            // SAFETY: `at` is below `count`, and each buffer has room for that many.
             unsafe {
                 rows.add(at).write(row);
                 columns.add(at).write(column);

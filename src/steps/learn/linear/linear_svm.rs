@@ -1,7 +1,7 @@
 //! The linear SVM of LIBLINEAR (Fan et al., 2008): minimise ½‖w‖² + ½w₀² + C·Σ weight·ξ, or the same with ξ²,
 //! where ξ = max(0, 1 − y·g(x)). No kernel is computed, so its cost is linear in the stored values.
 
-use super::coordinates::{Dual, descend};
+use super::coordinates::descend;
 use super::newton::{Loss, Newton};
 use super::{Linear, Trained, restore};
 use crate::base::options::{Kind, Settings, Spec};
@@ -73,35 +73,37 @@ pub(super) fn train(
     /// Up to here Newton's method can afford to factor its Hessian.
     const NARROW: usize = 500;
     let costs = problem.costs(c);
-    let mut dual = if design.is_sparse() && design.width() > NARROW {
-        descend(design, problem, &costs, (squared, TOLERANCE), job)?
-    } else {
-        Dual { plane: vec![0.0; design.width()], alphas: vec![0.0; costs.len()], epochs: 0, converged: false }
-    };
-    let mut scores = design.project(&dual.plane, job)?;
     let slack = |scores: &[f64], at: usize| (1.0 - problem.sign(at) * scores[at]).max(0.0);
     let loss = |scores: &[f64], at: usize| costs[at] * slack(scores, at).powi(if squared { 2 } else { 1 });
     let primal = |plane: &[f64], scores: &[f64]| {
         dot(plane, plane) / 2.0 + (0..costs.len()).map(|at| loss(scores, at)).sum::<f64>()
     };
-    // Near a hard margin, scores within the tolerance can still leave a wide duality gap.
-    let most_gap = if squared { 10.0 * TOLERANCE * TOLERANCE } else { TOLERANCE };
-    if !dual.converged || dual.objective(&costs, squared) < (1.0 - most_gap) * primal(&dual.plane, &scores) {
-        let mut newton = Newton::new(design, &costs, 1, 1.0, job)?;
-        (newton.planes, newton.outputs) = (dual.plane, scores);
-        if squared {
-            dual.converged = newton.minimise(&SquaredHinge { problem, costs: &costs }, TOLERANCE, job)?;
-            dual.alphas = (0..costs.len()).map(|at| 2.0 * costs[at] * slack(&newton.outputs, at)).collect();
-        } else {
-            dual.converged = hinge(&mut newton, problem, &costs, &mut dual.alphas, job)?;
+    let (mut start, mut alphas, mut epochs) = (None, vec![0.0; costs.len()], 0);
+    if design.is_sparse() && design.width() > NARROW {
+        let dual = descend(design, problem, &costs, (squared, TOLERANCE), job)?;
+        let scores = design.project(&dual.plane, job)?;
+        let objective = primal(&dual.plane, &scores);
+        // Near a hard margin, scores within the tolerance can still leave a wide duality gap.
+        let most_gap = if squared { 10.0 * TOLERANCE * TOLERANCE } else { TOLERANCE };
+        if dual.converged && dual.objective(&costs, squared) >= (1.0 - most_gap) * objective {
+            let training = Training { converged: true, iterations: dual.epochs, objective: Some(objective) };
+            return Ok(((dual.plane, training), dual.alphas));
         }
-        (dual.plane, dual.epochs, scores) = (newton.planes, dual.epochs + newton.iterations, newton.outputs);
+        (start, alphas, epochs) = (Some((dual.plane, scores)), dual.alphas, dual.epochs);
     }
-    let objective = Some(primal(&dual.plane, &scores));
-    Ok((
-        (dual.plane, Training { converged: dual.converged, iterations: dual.epochs, objective }),
-        dual.alphas,
-    ))
+    let mut newton = Newton::new(design, &costs, 1, 1.0, job)?;
+    if let Some(start) = start {
+        (newton.planes, newton.outputs) = start;
+    }
+    let converged = if squared {
+        let converged = newton.minimise(&SquaredHinge { problem, costs: &costs }, TOLERANCE, job)?;
+        alphas = (0..costs.len()).map(|at| 2.0 * costs[at] * slack(&newton.outputs, at)).collect();
+        converged
+    } else {
+        hinge(&mut newton, problem, &costs, &mut alphas, job)?
+    };
+    let (iterations, objective) = (epochs + newton.iterations, Some(primal(&newton.planes, &newton.outputs)));
+    Ok(((newton.planes, Training { converged, iterations, objective }), alphas))
 }
 
 struct SquaredHinge<'a> {

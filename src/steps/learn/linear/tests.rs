@@ -106,7 +106,9 @@ fn the_linear_svm_leaves_no_duality_gap() {
         let primal = w.dot(&w) / 2.0 + costs.dot(&if squared { slack.pow2() } else { slack });
         let softening = if squared { (alphas.pow2() / &costs).sum() / 4.0 } else { 0.0 };
         let dual = alphas.sum() - (&alphas * &signs).dot(&case.x).pow2().sum() / 2.0 - softening;
-        assert!(training.converged && (training.objective.unwrap() - primal).abs() < 1e-9 * primal + 1e-12);
+        // A slack is rounded at the size of 1, which shows where the objective is far below the costs.
+        let rounding = (1e-9 * primal).max(f64::EPSILON * costs.sum());
+        assert!(training.converged && (training.objective.unwrap() - primal).abs() < rounding);
         let (gap, allowed) = (1.0 - dual / primal, if squared { 1e-5 } else { 1e-3 });
         assert!((-1e-12..allowed).contains(&gap), "{gap} at c={}", case.c);
     }
