@@ -14,6 +14,8 @@ pub struct Examples {
     pub targets: Vec<usize>,
     pub weights: Vec<f64>,
     pub origins: Vec<Origin>,
+    /// Rows with one number here share a group, or else a source. No hold-out may part them.
+    pub families: Vec<usize>,
 }
 
 impl Examples {
@@ -26,10 +28,13 @@ impl Examples {
             return Err(Error::data("the training rows have no feature with any value")
                 .try_this("check `separator=` and `ignore=`"));
         }
+        let group = |row: usize| Some(data.groups.as_ref()?.codes[row]? as usize);
+        let source = |row: usize| data.origins.as_ref().map_or(row, |origins| origins[row].row);
         Ok(Self {
             features,
             weights: rows.iter().map(|&row| data.weight(row)).collect(),
             origins: rows.iter().map(|&row| Origin { row, neighbor: None }).collect(),
+            families: rows.iter().map(|&row| group(row).unwrap_or_else(|| source(row))).collect(),
             classes,
             targets,
         })
@@ -74,6 +79,7 @@ impl Examples {
             targets: pick(&self.targets, rows),
             weights: pick(&self.weights, rows),
             origins: pick(&self.origins, rows),
+            families: pick(&self.families, rows),
         }
     }
 

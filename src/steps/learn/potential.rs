@@ -53,7 +53,7 @@ impl Learner for Potential {
         let (charges, trainings): (Vec<_>, Vec<_>) = solved.into_iter().unzip();
         let (mut charges, training) = (charges.concat(), Training::total(trainings));
         let remedy = "this kernel may not separate the classes, so it kept the best charges that it saw; \
-                      use `svm`, or raise `gamma` or `epochs`";
+                      use `svm`, or a narrower `rbf` kernel, or raise `epochs`";
         training.warn(STEP.name, remedy, job);
 
         let mut rows: Vec<usize> = charges.iter().flatten().map(|&(row, _)| row).collect();

@@ -1,6 +1,7 @@
 //! A network with one hidden layer and a linear output, trained on cross-entropy by Adam (Kingma and Ba, 2015).
 
 mod fitted;
+mod hold_out;
 mod network;
 mod schedule;
 
@@ -9,8 +10,8 @@ use super::{Classifier, Learner, Training};
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::listed;
 use crate::base::{Job, Result};
-use crate::compute::{Centre, Design, Level};
-use crate::data::{Examples, pick};
+use crate::compute::{Centre, Design, Level, Moments};
+use crate::data::{Examples, Features, pick};
 use crate::steps::{Role, Step};
 use fitted::Fitted;
 use network::{Activation, Network};
@@ -61,8 +62,6 @@ fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
 
 impl Learner for Mlp {
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
-        /// A deviation at which the starting weights saturate the output.
-        const UNSCALED: f64 = 30.0;
         let (plan, matrix, columns) =
             (self.scheme.plan(examples), examples.features.matrix(), examples.moments(job)?);
         let (level, outputs) = (Level::choose(job.simd), plan.outputs_together());
@@ -77,31 +76,44 @@ impl Learner for Mlp {
         let kept = 8.0 * (plan.outputs() / outputs) as f64 * network.rough_size();
         job.afford(bytes + kept, &format!("a network of {} hidden units", self.hidden))
             .map_err(|error| error.try_this("lower `hidden=` or `batch=`"))?;
-        let wide = columns
-            .iter()
-            .zip(examples.features.columns.iter())
-            .filter(|(column, _)| column.deviation > UNSCALED);
-        let wide: Vec<&str> = wide.map(|(_, column)| &*column.name).collect();
-        if !wide.is_empty() {
-            job.warn(format!(
-                "`mlp` learns badly from values as spread as those of {}; put `standardize` before it",
-                listed(wide)
-            ));
-        }
-        let (centre, user_rows) = (Centre::of(&columns, matrix.is_sparse()), examples.user_rows());
+        warn_of_scales(&examples.features, &columns, job);
+        let centre = Centre::of(&columns, matrix.is_sparse());
         let solved = plan.solve(examples, bytes / examples.rows() as f64, job, |problem, (), job| {
             let design = Design::new(matrix, &problem.rows, &centre, job)?;
-            let (parameters, training) =
-                self.schedule.train(network, &design, problem, &pick(&user_rows, &problem.rows), job)?;
+            let (parameters, training) = self.schedule.train(
+                network,
+                &design,
+                problem,
+                &pick(&examples.families, &problem.rows),
+                job,
+            )?;
             Ok((network.layers(&parameters, centre.clone()), training))
         })?;
         let (networks, trainings): (_, Vec<_>) = solved.into_iter().unzip();
         let training = Training::total(trainings);
-        training.warn(
-            STEP.name,
-            "its loss was still falling; raise `epochs`, or stop on held-out rows with `validation=0.1`",
-            job,
-        );
+        training.warn(STEP.name, self.schedule.remedy(), job);
         Ok(Box::new(Fitted { plan, activation: self.activation, networks, training }))
+    }
+}
+
+fn warn_of_scales(features: &Features, columns: &[Moments], job: &Job) {
+    /// A deviation at which the starting weights saturate the output.
+    const WIDE: f64 = 30.0;
+    /// A range at which progress is slower than the tolerance from the start.
+    const NARROW: f64 = 0.01;
+    let names = |is_chosen: &dyn Fn(&Moments) -> bool| -> Vec<&str> {
+        let named = columns.iter().zip(features.columns.iter());
+        named.filter(|(moments, _)| is_chosen(moments)).map(|(_, column)| &*column.name).collect()
+    };
+    // Among the words of a document, some always have small values.
+    let is_excused = features.matrix().is_sparse() && columns.iter().any(|x| x.max - x.min >= NARROW);
+    let narrow = names(&|x| !is_excused && x.min < x.max && x.max - x.min < NARROW);
+    for (fault, names) in [("spread", names(&|x| x.deviation > WIDE)), ("close together", narrow)] {
+        if !names.is_empty() {
+            job.warn(format!(
+                "`mlp` learns badly from values as {fault} as those of {}; put `standardize` before it",
+                listed(names)
+            ));
+        }
     }
 }

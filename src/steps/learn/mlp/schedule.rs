@@ -1,8 +1,8 @@
 //! The order of the batches, Adam's steps, and when to stop.
 
 use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
 
+use super::hold_out::hold_out;
 use super::network::{Batch, Network, Workspace};
 use crate::base::options::Settings;
 use crate::base::{Error, Job, Result, Stream};
@@ -53,18 +53,21 @@ impl Schedule {
         4.0 * (network.rough_size() * (8 + Self::pieces(network, batch)) as f64 + batch as f64 * a_row)
     }
 
-    /// `sources` has the user's row behind each of the problem's.
+    /// `families` has one for each of the problem's rows.
     pub fn train(
         &self,
         network: Network,
         design: &Design,
         problem: &Problem,
-        sources: &[usize],
+        families: &[usize],
         job: &Job,
     ) -> Result<(Vec<f32>, Training)> {
         let mut random = job.random(Stream::Learner(problem.index));
-        let (mut parameters, [mut order, held]) =
-            (network.start(&mut random)?, self.hold_out(problem, sources, &mut random)?);
+        let mut parameters = network.start(&mut random)?;
+        let [mut order, held] = match self.validation {
+            Some(share) => hold_out(&problem.targets, families, share, &mut random)?,
+            None => [(0..families.len()).collect(), Vec::new()],
+        };
         let size = self.batch_size(order.len());
         let mut spaces: Vec<Workspace> =
             (0..Self::pieces(network, size)).map(|_| Workspace::default()).collect();
@@ -108,30 +111,14 @@ impl Schedule {
         Ok((best, Training { converged: idle == self.patience, iterations, objective: Some(least) }))
     }
 
-    /// The rows to train on, and those to stop on: a share of each class. Rows with one source stay together.
-    fn hold_out(
-        &self,
-        problem: &Problem,
-        sources: &[usize],
-        random: &mut ChaCha8Rng,
-    ) -> Result<[Vec<usize>; 2]> {
-        let mut all: Vec<usize> = (0..sources.len()).collect();
-        let Some(share) = self.validation else { return Ok([all, Vec::new()]) };
-        all.sort_by_key(|&at| (problem.targets[at], sources[at]));
-        let (mut kept, mut held) = (Vec::new(), Vec::new());
-        for class in all.chunk_by(|&a, &b| problem.targets[a] == problem.targets[b]) {
-            let mut families: Vec<&[usize]> = class.chunk_by(|&a, &b| sources[a] == sources[b]).collect();
-            families.shuffle(random);
-            let count = ((share * families.len() as f64).round() as usize).max(1).min(families.len() - 1);
-            held.extend(families[..count].concat());
-            kept.extend(families[count..].concat());
+    /// What to do when the epochs run out.
+    pub fn remedy(&self) -> &'static str {
+        match self.validation {
+            Some(_) => "its loss was still falling; raise `epochs`",
+            None => {
+                "its loss was still falling; raise `epochs`, or stop on held-out rows with `validation=0.1`"
+            }
         }
-        if held.is_empty() {
-            return Err(
-                Error::data("no class has a row to spare for `validation`").try_this("leave that option out")
-            );
-        }
-        Ok([kept, held])
     }
 }
 
