@@ -75,6 +75,66 @@ fn an_index_means_the_same_whether_or_not_new_data_has_the_index_0() {
 }
 
 #[test]
+fn a_table_s_model_reads_a_file_by_index_or_else_by_position() {
+    for (header, file) in [
+        ("x2,x3", "1 1:9 2:4 3:7\n"),
+        ("x3,x1", "1 1:7 3:4\n"),
+        ("x1,x2", "1 0:9 1:4 2:7\n"),
+        ("x1,x2", "1 0:4 1:7\n"),
+        ("x0,x1", "1 1:4 2:7\n"),
+        ("age,debt", "1 1:4 2:7\n"),
+    ] {
+        let table = read(format!("{header},class\n4,7,1\n5,1,0\n0,2,0\n"), "");
+        let model = fit(&table, "logistic");
+        assert_close(&scores(&model, &read(file, "")), &scores(&model, &table)[..1], 1e-12);
+    }
+}
+
+#[test]
+fn a_short_file_that_could_start_at_either_index_is_not_read_silently() {
+    let model = fit(&read("a,b,c,class\n1,5,0,1\n0,1,5,0\n", ""), "logistic");
+    let report =
+        |file, options| limen::predict(&mut context(""), &model, &read(file, options), "").unwrap().1;
+    assert_warns(&report("0 2:5\n", ""), "zero_based=");
+    for (file, options) in [("0 2:5\n", "zero_based=false"), ("0 3:5\n", ""), ("0 0:5\n", "")] {
+        assert!(report(file, options).warnings().is_empty(), "{file}");
+    }
+}
+
+#[test]
+fn a_column_that_was_left_out_is_not_taken_for_zeros() {
+    let model = fit(&read(CLEAN, ""), "logistic");
+    for (options, column) in [("ignore=[x2]", "`x2`"), ("id=x3", "`x3`")] {
+        assert_fails(limen::predict(&mut context(""), &model, &read(CLEAN, options), ""), &["needs", column]);
+    }
+}
+
+#[test]
+fn rows_of_zeros_can_be_scored_alone() {
+    let (data, zeros) = (read(CLEAN, ""), read("-1\n", "format=libsvm"));
+    assert_eq!(scores(&fit(&data, "logistic"), &zeros), scores(&fit(&data, "logistic"), &data)[2..]);
+}
+
+#[test]
+fn a_sharp_sign_may_be_part_of_a_class() {
+    let data = read("C# 1:2 # the first\nC 1:3#the second\n#F# 2:1\n7#empty\n", "");
+    assert_eq!(texts(&show(&data), "rows.class"), ["C#", "C", "7"]);
+    assert_eq!(entries(&data), [(0, 0, 2.0), (1, 0, 3.0)]);
+}
+
+#[test]
+fn classes_with_weights_are_not_taken_for_features_silently() {
+    assert_warns(&try_read("1:0.5 2:2\n0:2 3:1\n", "").unwrap().1, "class:weight");
+}
+
+#[test]
+fn a_table_is_not_saved_under_a_name_that_promises_another_format() {
+    let folder = tempfile::tempdir().unwrap();
+    let saved = limen::save_data(&mut context(""), &read(CLEAN, ""), folder.path().join("out.svm"), "");
+    assert_fails(saved, &["`.svm`", "`.csv`"]);
+}
+
+#[test]
 fn compressed_rows_and_columns_may_be_unsorted_and_repeat() {
     let copy = |compression, starts: &[usize], indices: &[usize], values: &[f64]| {
         limen::from_sparse(

@@ -161,8 +161,16 @@ impl Parts<'_> {
                 }
             })?,
         };
-        let mut data =
-            Data { features, naming: self.naming, labels: None, ids, groups, weights, origins: None };
+        let mut data = Data {
+            features,
+            naming: self.naming,
+            indices: None,
+            labels: None,
+            ids,
+            groups,
+            weights,
+            origins: None,
+        };
         let positive = settings.optional::<String>("positive");
         let labels = match label {
             Some(label) => Labels::new(label, positive.as_deref(), |row| data.weight(row)).map(Some),

@@ -9,6 +9,7 @@ mod examples;
 mod features;
 pub mod folds;
 pub mod io;
+mod matching;
 mod matrix;
 mod schema;
 mod sparse_matrix;
@@ -18,8 +19,9 @@ pub use classes::{Classes, Labels};
 pub use coded::{Coded, LevelIndex};
 pub use examples::Examples;
 pub use features::{Column, Features, UNSEEN, encoded_names, encoded_width, unused_name};
+pub use matching::{Indices, Naming};
 pub use matrix::Matrix;
-pub use schema::{Naming, Schema, Unseen};
+pub use schema::{Schema, Unseen};
 pub use sparse_matrix::{Compression, SparseMatrix};
 
 use crate::base::{Error, Job, Result};
@@ -30,6 +32,8 @@ use crate::compute::Rows;
 pub struct Data {
     pub(crate) features: Features,
     pub(crate) naming: Naming,
+    /// Present while the columns are those of a LIBSVM file.
+    pub(crate) indices: Option<Indices>,
     pub(crate) labels: Option<Labels>,
     pub(crate) ids: Option<Coded>,
     pub(crate) groups: Option<Coded>,
@@ -108,6 +112,7 @@ impl Data {
     /// All but the features of the chosen rows.
     pub(crate) fn select_with(&self, features: Features, rows: &[usize]) -> Self {
         Self {
+            indices: self.indices.filter(|_| features.columns == self.features.columns),
             features,
             naming: self.naming,
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),

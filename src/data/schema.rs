@@ -1,13 +1,13 @@
-//! The columns that a model was trained on, and the matching of new data to them.
+//! The columns that a model was trained on, and the reading of new data into them.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::coded::{LevelIndex, level_number};
-use super::{Coded, Column, Data, Features, Labels, UNSEEN};
-use crate::base::wording::{counted, listed, quoted, spelled, suggest};
+use super::{Coded, Column, Data, Features, Labels, Naming, UNSEEN};
+use crate::base::wording::{listed, quoted, spelled};
 use crate::base::{Error, Job, Result};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -15,17 +15,6 @@ pub struct Schema {
     pub columns: Arc<[Column]>,
     pub naming: Naming,
     pub label: String,
-}
-
-/// What the names of a table's columns are worth in matching.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Naming {
-    Named,
-    /// limen made them up from the columns' positions.
-    Positions,
-    /// They come from a LIBSVM file's indices. Such a file does not say how many columns it has.
-    Indices,
 }
 
 /// What a model met in scoring and never in training.
@@ -53,7 +42,7 @@ impl Schema {
         if Arc::ptr_eq(&columns, theirs) || columns == *theirs {
             return Ok((data.features.select(rows, job)?, Unseen::default()));
         }
-        let (sources, mut unseen) = (self.sources(data)?, Unseen::default());
+        let (sources, mut unseen) = (self.sources(data, job)?, Unseen::default());
         let mut targets = vec![None; theirs.len()];
         for (target, source) in sources.iter().enumerate() {
             source.inspect(|&source| targets[source] = Some(target));
@@ -126,50 +115,6 @@ impl Schema {
             },
         };
         Ok(Some(Labels::new(column, None, |_| 1.0)?.column))
-    }
-
-    /// Whether columns that the data lacks are zeros, and those that the model lacks are passed over.
-    fn has_open_width(&self, data: &Data) -> bool {
-        match (self.naming, data.naming) {
-            (_, Naming::Indices) => true,
-            (Naming::Indices, Naming::Positions) => data.features.matrix().is_sparse(),
-            _ => false,
-        }
-    }
-
-    /// Where each of the model's columns is in `data`: by name if both have names of one sort, and
-    /// otherwise by position.
-    fn sources(&self, data: &Data) -> Result<Vec<Option<usize>>> {
-        use Naming::{Indices, Named};
-        let theirs = &data.features.columns;
-        if !matches!((self.naming, data.naming), (Named | Indices, Named) | (Indices, Indices)) {
-            if theirs.len() == self.columns.len() || self.has_open_width(data) {
-                return Ok((0..self.columns.len()).map(|at| (at < theirs.len()).then_some(at)).collect());
-            }
-            let (found, wanted) = (counted(theirs.len(), "feature"), self.columns.len());
-            return Err(Error::data(format!("the data has {found} and the model needs {wanted}"))
-                .try_this("columns without names go by position, so give exactly the model's, in order, and put any other in `label=` or `ignore=`"));
-        }
-        let positions: HashMap<&str, usize> =
-            theirs.iter().map(|column| column.name.as_str()).zip(0..).collect();
-        let names = || self.columns.iter().map(|column| column.name.as_str());
-        let absent: Vec<&str> = names().filter(|name| !positions.contains_key(name)).collect();
-        let Some(first) = absent.first().filter(|_| !self.has_open_width(data)) else {
-            return Ok(names().map(|name| positions.get(name).copied()).collect());
-        };
-        let used: HashSet<&str> = names().collect();
-        let spare: Vec<&str> =
-            theirs.iter().map(|column| column.name.as_str()).filter(|name| !used.contains(name)).collect();
-        let remedy = match spare[..] {
-            [] => "add what is missing, or load the data without `ignore=` or another role for it".into(),
-            _ => suggest(
-                first,
-                spare.iter().copied(),
-                "columns are matched by name, and the data's others are",
-            ),
-        };
-        Err(Error::data(format!("the model needs {}, which the data lacks", listed(&absent)))
-            .try_this(remedy))
     }
 }
 

@@ -91,7 +91,8 @@ pub fn save_predictions(
 fn save_table(path: &Path, rows: usize, page: impl Fn(Range<usize>) -> Table) -> Result<Report> {
     let separator = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         "tsv" => b'\t',
-        other @ ("limen" | "arff" | "libsvm" | "xlsx" | "xls" | "ods" | "gz" | "json") => {
+        other @ ("limen" | "arff" | "libsvm" | "svmlight" | "svm" | "xlsx" | "xls" | "ods" | "gz"
+        | "json") => {
             return Err(Error::argument(format!("a table is saved as CSV, which a `.{other}` file is not"))
                 .try_this("end the name with `.csv`"));
         }

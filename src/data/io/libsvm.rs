@@ -8,7 +8,7 @@ use crate::compute::Sparse;
 use crate::data::assemble::{Cells, Parts, Role, Unread, numbers_as, roles};
 use crate::data::coded::{Coder, level_number};
 use crate::data::matrix::{MOST_COLUMNS, numbered_names};
-use crate::data::{Data, Naming};
+use crate::data::{Data, Indices, Naming};
 
 /// Whether the text starts as such a file does: lone numbers, if any, and then a class followed by pairs.
 pub fn is_likely(text: &str) -> bool {
@@ -32,10 +32,18 @@ pub fn read(text: &str, settings: &Settings, job: &Job) -> Result<(Data, String)
             job.checkpoint()?;
         }
     }
-    let Body { matrix, classes, queries, indices, .. } = body;
-    let Some((least, most)) = indices else {
-        return Err(Error::data("there is no `index:value` pair in the file").try_this("check `format=`"));
-    };
+    let Body { matrix, classes, queries, indices, openings, .. } = body;
+    if matrix.dim().0 == 0 {
+        return Err(Error::data("the file has no rows").try_this("check its name, and `format=`"));
+    }
+    if openings == [true, true, false] {
+        job.warn(
+            "no line has a class, and each starts with `0:` or `1:`, which was read as a feature; if that is \
+             XGBoost's `class:weight`, take the weights off",
+        );
+    }
+    // Rows of zeros have no index.
+    let (least, most) = indices.unwrap_or((1, 1));
     let first = match (settings.optional("zero_based"), least) {
         (Some(false), 0) => {
             return Err(Error::data("the file has the index 0")
@@ -61,6 +69,8 @@ pub fn read(text: &str, settings: &Settings, job: &Job) -> Result<(Data, String)
     }
     let data =
         Parts { rows, naming: Naming::Indices, columns }.assemble(settings, Unread::Sparse(matrix), job)?;
+    let guessed = first == 1 && indices.is_some() && !settings.has("zero_based");
+    let data = Data { indices: Some(Indices { first, last: most, guessed }), ..data };
     Ok((data, format!("LIBSVM, indices from {first}")))
 }
 
@@ -71,6 +81,8 @@ struct Body {
     queries: Coder,
     /// The least and the greatest.
     indices: Option<(usize, usize)>,
+    /// Whether some line starts with `0:`, with `1:`, and with anything else.
+    openings: [bool; 3],
     pairs: Vec<(usize, f64)>,
 }
 
@@ -82,11 +94,13 @@ impl Body {
             classes: Coder::default(),
             queries: Coder::default(),
             indices: None,
+            openings: [false; 3],
             pairs: Vec::new(),
         })
     }
 
     fn push(&mut self, line: &str) -> Result<()> {
+        self.openings[["0:", "1:"].iter().position(|start| line.starts_with(start)).unwrap_or(2)] = true;
         let mut words = words(line).peekable();
         let class = words.next_if(|word| !word.contains(':')).filter(|class| !is_missing(class));
         if let Some(several) = class.filter(|class| class.contains(',')) {
@@ -116,8 +130,18 @@ impl Body {
 /// The lines that hold more than a comment, each with its number and without that comment.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let all = text.lines().flat_map(|line| line.split('\r'));
-    let bare = all.map(|line| line.split_once('#').map_or(line, |(before, _)| before));
-    (1..).zip(bare).filter(|(_, line)| !line.trim().is_empty())
+    (1..).zip(all.map(without_comment)).filter(|(_, line)| !line.trim().is_empty())
+}
+
+/// A `#` within a class that is a word, such as `C#`, starts no comment.
+fn without_comment(line: &str) -> &str {
+    let ends_a_word = |before: &str| {
+        !before.is_empty()
+            && !before.contains(|c: char| c == ':' || c.is_ascii_whitespace())
+            && level_number(before).is_none()
+    };
+    let mut befores = line.match_indices('#').map(|(at, _)| &line[..at]);
+    befores.find(|before| !ends_a_word(before.trim_start())).unwrap_or(line)
 }
 
 fn words(line: &str) -> impl Iterator<Item = &str> {

@@ -1,0 +1,103 @@
+//! Which column of new data stands for each of a model's.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Data, Schema};
+use crate::base::wording::{counted, listed, suggest};
+use crate::base::{Error, Job, Result};
+
+/// What the names of a table's columns are worth in matching.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Naming {
+    Named,
+    /// limen made them up from the columns' positions.
+    Positions,
+    /// They come from a LIBSVM file's indices.
+    Indices,
+}
+
+/// The indices that a LIBSVM file spans. Such a file does not say how many columns it has.
+#[derive(Clone, Copy)]
+pub struct Indices {
+    pub first: usize,
+    pub last: usize,
+    /// Whether `first` is 1 only because the index 0 does not occur.
+    pub guessed: bool,
+}
+
+/// 7 for `x7`.
+fn index_in(name: &str) -> Option<usize> {
+    name.strip_prefix('x').filter(|digits| *digits == "0" || !digits.starts_with(['0', '+']))?.parse().ok()
+}
+
+impl Schema {
+    /// Whether columns past the data's last are zeros, and those that the model lacks are passed over.
+    pub(super) fn has_open_width(&self, data: &Data) -> bool {
+        let is_sparse_matrix = data.naming == Naming::Positions && data.features.matrix().is_sparse();
+        data.indices.is_some() || (self.naming == Naming::Indices && is_sparse_matrix)
+    }
+
+    /// Where each of the model's columns is in `data`. `None` is a column of zeros.
+    pub(super) fn sources(&self, data: &Data, job: &Job) -> Result<Vec<Option<usize>>> {
+        let shares_names = match (self.naming, data.naming) {
+            (Naming::Positions, _) | (_, Naming::Positions) => false,
+            (Naming::Named, Naming::Indices) => data.indices.is_none_or(|file| self.names_indices_of(file)),
+            _ => true,
+        };
+        if shares_names { self.by_name(data) } else { self.by_position(data, job) }
+    }
+
+    /// A table's `x1`, `x2`, … are a file's indices, unless the two merely count from different starts.
+    fn names_indices_of(&self, file: Indices) -> bool {
+        let indices = self.columns.iter().map(|column| index_in(&column.name));
+        let Some(indices) = indices.collect::<Option<Vec<usize>>>() else { return false };
+        let other_start = 1 - file.first;
+        !indices.iter().copied().eq(other_start..other_start + indices.len())
+            || indices.iter().all(|index| (file.first..=file.last).contains(index))
+    }
+
+    fn by_position(&self, data: &Data, job: &Job) -> Result<Vec<Option<usize>>> {
+        let (found, wanted) = (data.features(), self.columns.len());
+        let mismatch = format!("the data has {} and the model needs {wanted}", counted(found, "feature"));
+        if found != wanted && !self.has_open_width(data) {
+            return Err(Error::data(mismatch).try_this(
+                "columns without names go by position, so give exactly the model's, in order, and put any other \
+                 in `label=` or `ignore=`",
+            ));
+        }
+        if found < wanted && data.indices.is_some_and(|file| file.guessed) {
+            job.warn(format!(
+                "{mismatch}, so the file's indices may start at 0 or at 1; they were read as starting at 1. Say \
+                 which with `zero_based=` when loading"
+            ));
+        }
+        Ok((0..wanted).map(|at| (at < found).then_some(at)).collect())
+    }
+
+    fn by_name(&self, data: &Data) -> Result<Vec<Option<usize>>> {
+        let theirs = || data.features.columns.iter().map(|column| column.name.as_str());
+        let names = || self.columns.iter().map(|column| column.name.as_str());
+        let positions: HashMap<&str, usize> = theirs().zip(0..).collect();
+        let is_zeros = |name: &str| {
+            let indices = data.indices.zip(index_in(name));
+            indices.is_some_and(|(file, index)| !(file.first..=file.last).contains(&index))
+        };
+        let absent: Vec<&str> =
+            names().filter(|name| !positions.contains_key(name) && !is_zeros(name)).collect();
+        let Some(first) = absent.first() else {
+            return Ok(names().map(|name| positions.get(name).copied()).collect());
+        };
+        let used: HashSet<&str> = names().collect();
+        let spare: Vec<&str> = theirs().filter(|name| !used.contains(name)).collect();
+        let remedy = if spare.is_empty() || data.indices.is_some() {
+            "add what is missing, or load the data without `ignore=` or another role for it".into()
+        } else {
+            suggest(first, spare.iter().copied(), "columns are matched by name, and the data's others are")
+        };
+        Err(Error::data(format!("the model needs {}, which the data lacks", listed(&absent)))
+            .try_this(remedy))
+    }
+}
