@@ -61,17 +61,18 @@ impl Schema {
 
     fn by_position(&self, data: &Data, job: &Job) -> Result<Vec<Option<usize>>> {
         let (found, wanted) = (data.features(), self.columns.len());
-        let mismatch = format!("the data has {} and the model needs {wanted}", counted(found, "feature"));
+        let mismatch = || format!("the data has {} and the model needs {wanted}", counted(found, "feature"));
         if found != wanted && !self.has_open_width(data) {
-            return Err(Error::data(mismatch).try_this(
+            return Err(Error::data(mismatch()).try_this(
                 "columns without names go by position, so give exactly the model's, in order, and put any other \
                  in `label=` or `ignore=`",
             ));
         }
         if found < wanted && data.indices.is_some_and(|file| file.guessed) {
             job.warn(format!(
-                "{mismatch}, so the file's indices may start at 0 or at 1; they were read as starting at 1. Say \
-                 which with `zero_based=` when loading"
+                "{}, so the file's indices may start at 0 or at 1; they were read as starting at 1. Say \
+                 which with `zero_based=` when loading",
+                mismatch()
             ));
         }
         Ok((0..wanted).map(|at| (at < found).then_some(at)).collect())

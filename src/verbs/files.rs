@@ -89,15 +89,13 @@ pub fn save_predictions(
 }
 
 fn save_table(path: &Path, rows: usize, page: impl Fn(Range<usize>) -> Table) -> Result<Report> {
-    let separator = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-        "tsv" => b'\t',
-        other @ ("limen" | "arff" | "libsvm" | "svmlight" | "svm" | "xlsx" | "xls" | "ods" | "gz"
-        | "json") => {
-            return Err(Error::argument(format!("a table is saved as CSV, which a `.{other}` file is not"))
-                .try_this("end the name with `.csv`"));
-        }
-        _ => b',',
-    };
+    const OTHER_FORMATS: [&str; 7] = ["limen", "arff", "xlsx", "xls", "ods", "gz", "json"];
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if OTHER_FORMATS.iter().chain(&io::LIBSVM_EXTENSIONS).any(|other| *other == extension) {
+        return Err(Error::argument(format!("a table is saved as CSV, which a `.{extension}` file is not"))
+            .try_this("end the name with `.csv`"));
+    }
+    let separator = if extension == "tsv" { b'\t' } else { b',' };
     storage::write_atomically(path, |out| io::write_csv(out, separator, rows, page))?;
     Ok(saved(path))
 }

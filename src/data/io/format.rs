@@ -62,7 +62,7 @@ pub fn read(path: &Path, bytes: &[u8], settings: &Settings, job: &Job) -> Result
     let of_tables = ["separator", "decimal", "header"].into_iter().find(|option| settings.has(option));
     let is_libsvm = match settings.optional::<String>("format") {
         Some(format) => format == "libsvm",
-        None if ["libsvm", "svmlight", "svm"].contains(&extension.as_str()) => true,
+        None if libsvm::EXTENSIONS.contains(&extension.as_str()) => true,
         None => of_tables.is_none() && libsvm::is_likely(&text),
     };
     let (idle, format) = match is_libsvm {

@@ -10,6 +10,8 @@ use crate::data::coded::{Coder, level_number};
 use crate::data::matrix::{MOST_COLUMNS, numbered_names};
 use crate::data::{Data, Indices, Naming};
 
+pub const EXTENSIONS: [&str; 3] = ["libsvm", "svmlight", "svm"];
+
 /// Whether the text starts as such a file does: lone numbers, if any, and then a class followed by pairs.
 pub fn is_likely(text: &str) -> bool {
     let is_pair = |word: &str| word.starts_with("qid:") || pair(word).is_ok();
@@ -135,13 +137,13 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// A `#` within a class that is a word, such as `C#`, starts no comment.
 fn without_comment(line: &str) -> &str {
-    let ends_a_word = |before: &str| {
-        !before.is_empty()
-            && !before.contains(|c: char| c == ':' || c.is_ascii_whitespace())
-            && level_number(before).is_none()
-    };
-    let mut befores = line.match_indices('#').map(|(at, _)| &line[..at]);
-    befores.find(|before| !ends_a_word(before.trim_start())).unwrap_or(line)
+    let Some((before, after)) = line.split_once('#') else { return line };
+    let (class, is_boundary) = (before.trim_start(), |c: char| c == ':' || c.is_ascii_whitespace());
+    if class.is_empty() || class.contains(is_boundary) || level_number(class).is_some() {
+        return before;
+    }
+    let past_class = after.trim_start_matches(|c| !is_boundary(c));
+    past_class.find('#').map_or(line, |at| &line[..line.len() - past_class.len() + at])
 }
 
 fn words(line: &str) -> impl Iterator<Item = &str> {

@@ -11,4 +11,5 @@ mod write;
 
 pub use cells::is_missing_number;
 pub use format::{OPTIONS, read};
+pub use libsvm::EXTENSIONS as LIBSVM_EXTENSIONS;
 pub use write::write_csv;
