@@ -252,6 +252,16 @@ limen_status limen_data_entries(limen_context *ctx,
 limen_status limen_data_labels(limen_context *ctx, const limen_data *data, int32_t *out, size_t length);
 
 /**
+ * For data from limen_resample, copies where each row came from, as rows of the data that was resampled.
+ * `neighbors` gets the partner of a synthetic row, and -1 for any other. Each buffer holds `length` items.
+ */
+limen_status limen_data_origins(limen_context *ctx,
+                                const limen_data *data,
+                                int64_t *sources,
+                                int64_t *neighbors,
+                                size_t length);
+
+/**
  * Reports the first rows, or all with "limit=all", and the origins of resampled rows.
  */
 limen_status limen_data_show(limen_context *ctx,
@@ -268,7 +278,7 @@ limen_status limen_data_save(limen_context *ctx,
                              const char *options);
 
 /**
- * Reports the classes, and each column's type and statistics.
+ * Reports the classes, and each column's type and statistics. With "k=5", also each row's type of example.
  */
 limen_status limen_describe(limen_context *ctx,
                             const limen_data *data,
@@ -385,7 +395,7 @@ limen_status limen_cv(limen_context *ctx,
 void limen_predictions_free(limen_predictions *predictions);
 
 /**
- * Reports the confusion matrix, the rates, F1 and the AUC.
+ * Reports the confusion matrix, the rates, the AUC and the expected loss, as in "fn_cost=10".
  */
 limen_status limen_evaluate(limen_context *ctx,
                             const limen_predictions *predictions,

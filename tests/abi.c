@@ -131,6 +131,12 @@ static void sampling_warns_when_validated_on(const limen_data *data) {
     OK(limen_data_shape(ctx, more, &rows, NULL));
     OK(limen_data_labels(ctx, more, labels, 6));
     CHECK(rows == 6 && labels[5] == 1);
+    int64_t sources[6], neighbors[6];
+    OK(limen_data_origins(ctx, more, sources, neighbors, 6));
+    CHECK(sources[2] == 2 && neighbors[2] == -1 && sources[5] != neighbors[5]);
+    CHECK(neighbors[5] >= 0 && labels[sources[5]] == 1 && labels[neighbors[5]] == 1);
+    CHECK(limen_data_origins(ctx, more, sources, neighbors, 5) != LIMEN_OK);
+    CHECK(limen_data_origins(ctx, data, sources, neighbors, 6) != LIMEN_OK);
     OK(limen_cv(ctx, more, line_recipe, "folds=3", &scored, NULL));
     CHECK(strstr(limen_context_warning(ctx, 0), "resampled") != NULL && limen_context_warning(ctx, 1) == NULL);
     OK(limen_evaluate(ctx, scored, NULL, &report));

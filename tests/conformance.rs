@@ -6,18 +6,26 @@ use common::*;
 use limen::{Data, ErrorKind, Model};
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
 
-/// These draw rows, or the order of rows, at random: a row of weight 2 is not the same as two rows.
-const DRAW_ROWS: [&str; 6] = ["gaussian", "smote", "perceptron", "potential", "mlp", "rbf_network"];
+/// These draw rows, or the order of rows, at random: a row of weight 2 is not the same as two rows. Nor is it
+/// for samplers, which count rows, or for the steps that deal them into folds.
+const DRAW_ROWS: [&str; 5] = ["gaussian", "perceptron", "potential", "mlp", "rbf_network"];
+
+fn kind(step: &str) -> String {
+    limen::help(step).unwrap().value("kind").unwrap().as_text().unwrap().into()
+}
 
 /// Each step at work in a recipe: with its defaults, and then with every other word that an option takes.
-fn recipes() -> Vec<(String, String)> {
-    recipes_with(&[])
+fn recipes(classes: usize) -> Vec<(String, String)> {
+    recipes_with(classes, &[])
 }
 
 /// Steps that have one of the `fixed` options get its value.
-fn recipes_with(fixed: &[(&str, usize)]) -> Vec<(String, String)> {
+fn recipes_with(classes: usize, fixed: &[(&str, usize)]) -> Vec<(String, String)> {
     let (steps, mut recipes) = (limen::help("").unwrap(), Vec::new());
     for (step, kind) in texts(&steps, "steps.step").into_iter().zip(texts(&steps, "steps.kind")) {
+        if step == "threshold" && classes > 2 {
+            continue;
+        }
         let help = limen::help(step).unwrap();
         let [options, defaults, takes] =
             ["option", "default", "takes"].map(|column| texts(&help, &format!("options.{column}")));
@@ -31,6 +39,7 @@ fn recipes_with(fixed: &[(&str, usize)]) -> Vec<(String, String)> {
         let whole = |call| match kind {
             "learner" => call,
             "transform" | "sampler" => format!("{call} | logistic"),
+            "decision" => format!("linear_svm | {call}"),
             other => panic!("say where a {other} stands in a recipe"),
         };
         recipes.extend(calls.into_iter().map(|call| (step.to_string(), whole(call))));
@@ -82,7 +91,7 @@ fn changed(rows: &[Row], change: impl Fn(usize, &mut Row)) -> Vec<Row> {
 fn for_all(check: impl Fn(&str, &str, &[Row])) {
     for classes in [2, 3] {
         let rows = rows(42, 4, classes);
-        for (step, recipe) in recipes() {
+        for (step, recipe) in recipes(classes) {
             println!("{recipe}, {classes} classes");
             check(&step, &recipe, &rows);
         }
@@ -101,7 +110,7 @@ fn the_same_seed_gives_the_same_bits_on_any_number_of_threads() {
     for classes in [2, 3] {
         // Enough rows for the work to be cut into pieces.
         let data = table(&rows(4200, 6, classes));
-        for (_, recipe) in recipes_with(&[("epochs", 2), ("centers", 8)]) {
+        for (_, recipe) in recipes_with(classes, &[("epochs", 2), ("centers", 8)]) {
             let [one, three] = [1, 3].map(|threads| {
                 let context = &mut context(&format!("seed=7 threads={threads}"));
                 let model = limen::fit(context, &data, &recipe, "").unwrap().0;
@@ -139,7 +148,8 @@ fn a_row_of_weight_0_is_as_good_as_absent() {
 #[test]
 fn a_row_of_weight_2_is_the_row_twice() {
     for_all(|step, recipe, rows| {
-        if DRAW_ROWS.contains(&step) || recipe.contains("sigmoid") {
+        let counts_rows = ["sampler", "decision"].contains(&kind(step).as_str()) && step != "reweight";
+        if counts_rows || DRAW_ROWS.contains(&step) || recipe.contains("sigmoid") {
             return;
         }
         let heavy = changed(rows, |at, row| row.weight = if at < 9 { 2.0 } else { 1.0 });
@@ -181,7 +191,7 @@ fn a_row_scores_the_same_in_any_order_and_any_company() {
 #[test]
 fn the_names_of_two_classes_change_nothing() {
     let rows = rows(42, 4, 2);
-    for (_, recipe) in recipes() {
+    for (_, recipe) in recipes(2) {
         let [first, second] = [["a", "z", ""], ["z", "a", ""]].map(|names| {
             let data = named(&rows, names, &format!("positive={}", names[1]));
             scores(&fit(&data, &recipe), &data)
@@ -193,11 +203,13 @@ fn the_names_of_two_classes_change_nothing() {
 #[test]
 fn constant_columns_and_repeated_rows_do_no_harm() {
     for_all(|_, recipe, rows| {
-        let before = accuracy(&fit(&table(rows), recipe), rows);
-        assert!(before > 0.9 || recipe.contains("sigmoid"));
+        // Condensing leaves what 1-NN needs, which of classes so far apart is one row.
+        if ["sigmoid", "cnn(", "oss("].iter().any(|word| recipe.contains(word)) {
+            return;
+        }
         let constant = changed(rows, |_, row| (row.numbers[3], row.colour) = (0.5, "red"));
-        for rows in [constant, [rows; 3].concat()] {
-            assert!(accuracy(&fit(&table(&rows), recipe), &rows) > 0.9 || recipe.contains("sigmoid"));
+        for rows in [rows.to_vec(), constant, [rows; 3].concat()] {
+            assert!(accuracy(&fit(&table(&rows), recipe), &rows) > 0.9);
         }
     });
 }
@@ -211,7 +223,7 @@ fn is_finite_or_refused(rows: &[Row], recipe: &str) -> bool {
     });
     match scored {
         Ok((scored, _)) => {
-            let probabilities = scored.probabilities().into_iter().flatten();
+            let probabilities = scored.probabilities().into_iter().flatten().copied();
             assert!(scored.scores().iter().copied().chain(probabilities).all(f64::is_finite));
             true
         }
@@ -224,9 +236,11 @@ fn is_finite_or_refused(rows: &[Row], recipe: &str) -> bool {
 
 #[test]
 fn rows_that_are_all_alike_and_classes_of_one_row_still_give_a_model() {
-    for_all(|_, recipe, rows| {
+    for_all(|step, recipe, rows| {
         let alike = changed(rows, |_, row| (row.numbers, row.colour) = (vec![0.5; 4], "red"));
-        assert!(is_finite_or_refused(&alike, recipe) && is_finite_or_refused(&rows[..3], recipe));
+        assert!(is_finite_or_refused(&alike, recipe));
+        // A lone row cannot be held out.
+        assert_eq!(is_finite_or_refused(&rows[..3], recipe), kind(step) != "decision");
     });
 }
 
@@ -234,7 +248,7 @@ fn rows_that_are_all_alike_and_classes_of_one_row_still_give_a_model() {
 fn there_may_be_more_columns_than_rows() {
     for classes in [2, 3] {
         let rows = rows(7, 30, classes);
-        for (_, recipe) in recipes() {
+        for (_, recipe) in recipes(classes) {
             println!("{recipe}, {classes} classes");
             assert!(is_finite_or_refused(&rows, &recipe));
         }

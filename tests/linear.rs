@@ -61,8 +61,8 @@ fn residual_gives_unclaimed_rows_to_the_last_class_and_marks_disputed_ones() {
 fn probabilities_sum_to_1_and_come_only_from_schemes_that_have_them() {
     let data = read(CORNERS, "");
     for (scheme, has_them) in [("machine", true), ("ovr", true), ("ovo", false), ("residual", false)] {
-        let probabilities =
-            predict(&fit(&data, &format!("logistic(multiclass={scheme})")), &data).probabilities();
+        let predictions = predict(&fit(&data, &format!("logistic(multiclass={scheme})")), &data);
+        let probabilities = predictions.probabilities();
         assert_eq!(probabilities.is_some(), has_them);
         assert!(probabilities.iter().flat_map(|all| all.rows()).all(|row| (row.sum() - 1.0).abs() < 1e-12));
     }

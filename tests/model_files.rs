@@ -10,7 +10,7 @@ const TABLE: &str =
     "size,colour,class\n1,red,a\n2,,a\n2.5,blue,a\n3,red,a\n6,blue,b\n,blue,b\n7,red,b\n9,red,c\n8,blue,c\n";
 
 /// Between them these save every kind of fitted state.
-const RECIPES: [(&str, &str); 13] = [
+const RECIPES: [(&str, &str); 17] = [
     ("rbf", "impute | standardize | smote | svm"),
     ("linear", "impute | minmax | svm(kernel=linear)"),
     ("poly", "impute | svm(kernel=poly, degree=2)"),
@@ -24,11 +24,19 @@ const RECIPES: [(&str, &str); 13] = [
     ("poisson", "naive_bayes(density=poisson)"),
     ("multinomial", "naive_bayes(density=multinomial)"),
     ("sparse", "minmax | svm"),
+    ("corrected", "reweight | naive_bayes"),
+    ("platt", "impute | linear_svm | calibrate(folds=2)"),
+    ("isotonic", "impute | linear_svm | calibrate(method=isotonic, folds=2)"),
+    ("threshold", "oversample | naive_bayes | threshold(fn_cost=3, prevalence=0.2, folds=2)"),
 ];
 
 /// What the fixture `name` was trained on.
 fn training_data(name: &str) -> limen::Data {
-    read(if name == "sparse" { "a 1:1\na 2:2 40:1\nb 3:1\nb 3:2 9:1\nc 20:3\nc 21:1\n" } else { TABLE }, "")
+    match name {
+        "sparse" => read("a 1:1\na 2:2 40:1\nb 3:1\nb 3:2 9:1\nc 20:3\nc 21:1\n", ""),
+        "threshold" => read(TABLE.replace(",c\n", ",b\n"), ""),
+        _ => read(TABLE, ""),
+    }
 }
 
 fn with_right_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
@@ -104,8 +112,9 @@ fn version_1_files_open_and_score_as_they_did() {
             show_predictions(&predict(&model, &training_data(name))),
         );
         assert_eq!((model.recipe(), texts(&found, "rows.label")), (recipe, texts(&recorded, "rows.label")));
-        for column in ["rows.score_a", "rows.score_b", "rows.score_c"] {
-            assert_close(&numbers(&found, column), &numbers(&recorded, column), 1e-5);
+        let columns = recorded.table("rows").unwrap().columns().map(|(name, _)| format!("rows.{name}"));
+        for column in columns.filter(|name| name.starts_with("rows.score") || name.starts_with("rows.p_")) {
+            assert_close(&numbers(&found, &column), &numbers(&recorded, &column), 1e-5);
         }
     }
 }

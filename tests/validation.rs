@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use common::*;
 use limen::{Data, Predictions, Report};
+use rand::{RngExt, SeedableRng, seq::SliceRandom};
 
 fn cv(data: &Data, recipe: &str, options: &str) -> (Predictions, Report) {
     limen::cv(&mut context(""), data, recipe, options).unwrap()
@@ -34,7 +35,7 @@ fn a_fold_s_scores_are_those_of_a_lone_fit_that_never_saw_it() {
 #[test]
 fn sampling_before_validation_leaks_and_warns() {
     let yeast = read(example("yeast4"), "");
-    let (_, honest) = cv(&yeast, "standardize | smote | svm(c=10, gamma=1)", "folds=4");
+    let (_, honest) = cv(&yeast, "standardize | smote | svm(c=10, gamma=1)", "folds=4 fn_cost=20");
     assert!(honest.number("auc").unwrap() < 0.93 && honest.warnings().is_empty());
     let (resampled, _) = limen::resample(&mut context(""), &yeast, "standardize | smote", "").unwrap();
     let (_, leaky) = cv(&resampled, "standardize | svm(c=10, gamma=1)", "folds=4");
@@ -42,6 +43,35 @@ fn sampling_before_validation_leaks_and_warns() {
     let (train, test, split) = limen::split(&mut context(""), &resampled, "").unwrap();
     let held_out = limen::evaluate(&mut context(""), &predict(&fit(&train, "svm"), &test), "").unwrap();
     [leaky, split, held_out].iter().for_each(|report| assert_warns(report, "resampled"));
+}
+
+/// With shuffled labels there is nothing to learn, so any skill is a leak.
+#[test]
+fn no_sampler_leaks_into_its_recipe_s_auc() {
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(4);
+    let features: Vec<[f64; 3]> = (0..200).map(|_| random.random()).collect();
+    let shuffle = |_| {
+        let mut classes: Vec<bool> = (0..200).map(|row| row < 30).collect();
+        classes.shuffle(&mut random);
+        let lines = features.iter().zip(classes).map(|([x, y, z], class)| format!("{x},{y},{z},{class}\n"));
+        read(format!("x,y,z,class\n{}", lines.collect::<String>()), "")
+    };
+    let shuffles: Vec<Data> = (0..20).map(shuffle).collect();
+    let mean_auc = |sets: &[Data], recipe: &str| {
+        sets.iter().map(|data| cv(data, recipe, "folds=5").1.number("auc").unwrap()).sum::<f64>() / 20.0
+    };
+    let (steps, learner) = (limen::help("").unwrap(), "svm(c=10, gamma=20)");
+    let kinds = texts(&steps, "steps.step").into_iter().zip(texts(&steps, "steps.kind"));
+    let samplers = kinds.filter(|(_, kind)| *kind == "sampler").map(|(step, _)| step);
+    for sampler in samplers.chain(["smote | tomek(remove=all)", "smote | enn(remove=all)"]) {
+        let auc = mean_auc(&shuffles, &format!("{sampler} | {learner}"));
+        assert!(auc < 0.55, "{sampler}: {auc}");
+    }
+    // The same check does see a leak.
+    for sampler in ["smote", "enn"] {
+        let early: Vec<Data> = shuffles.iter().map(|data| resample(data, sampler).0).collect();
+        assert!(mean_auc(&early, learner) > 0.55, "{sampler}");
+    }
 }
 
 #[test]

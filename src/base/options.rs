@@ -26,6 +26,8 @@ pub enum Kind {
     PositiveOrInfinite,
     /// Strictly between 0 and 1.
     Share,
+    /// From 0 to 1.
+    Rate,
     /// From `least` to `most`, or one of the words.
     Whole {
         least: u64,
@@ -37,6 +39,8 @@ pub enum Kind {
     /// A column's name, or its position from 1.
     Column,
     Columns,
+    /// One value of this kind, or several in brackets.
+    List(&'static Kind),
 }
 
 impl Spec {
@@ -63,6 +67,7 @@ impl Kind {
             Self::Positive => "a number above 0".into(),
             Self::PositiveOrInfinite => "a number above 0, or `inf`".into(),
             Self::Share => "a number between 0 and 1".into(),
+            Self::Rate => "a number from 0 to 1".into(),
             Self::Whole { least, most, or } => {
                 let top = if most == LARGEST_WHOLE { "up".into() } else { format!("to {most}") };
                 let words: String = or.iter().map(|word| format!(", or `{word}`")).collect();
@@ -72,6 +77,7 @@ impl Kind {
             Self::Text => "text".into(),
             Self::Column => "a column's name or position".into(),
             Self::Columns => "a list of columns".into(),
+            Self::List(kind) => format!("a list, each item {}", kind.description()),
         }
     }
 
@@ -84,6 +90,8 @@ impl Kind {
             Self::Positive => number.is_finite() && number > 0.0,
             Self::PositiveOrInfinite => number > 0.0,
             Self::Share => number > 0.0 && number < 1.0,
+            Self::Rate => (0.0..=1.0).contains(&number),
+            Self::List(kind) => return kind.admit(atom),
             Self::Whole { least, most, .. } if number.fract() == 0.0 => {
                 let inside = (least as f64..=most as f64).contains(&number);
                 return inside.then(|| Atom { text: spelled(number.abs()), quoted: false });
@@ -162,6 +170,11 @@ impl Settings {
         self.optional(name).ok_or_else(|| Error::internal(format!("the option `{name}` has no value")))
     }
 
+    /// The items of a list, which has none by default.
+    pub fn list<T: FromStr>(&self, name: &str) -> Vec<T> {
+        self.atoms(name).iter().filter_map(|atom| atom.text.parse().ok()).collect()
+    }
+
     /// What the user gave, as written.
     pub fn atoms(&self, name: &str) -> &[Atom] {
         self.find(name).map_or(&[], |given| &given.atoms)
@@ -180,7 +193,9 @@ impl Settings {
 fn admit(owner: &str, spec: &Spec, value: &Value) -> Result<Vec<Atom>> {
     let admitted = match (value, spec.kind) {
         (Value::One(atom), kind) => kind.admit(atom).map(|atom| vec![atom]),
-        (Value::List(atoms), Kind::Columns) => Some(atoms.clone()),
+        (Value::List(atoms), kind @ (Kind::Columns | Kind::List(_))) => {
+            atoms.iter().map(|atom| kind.admit(atom)).collect()
+        }
         _ => None,
     };
     admitted.ok_or_else(|| {

@@ -63,6 +63,22 @@ pub fn spelled(number: f64) -> String {
     }
 }
 
+/// A figure for people to read: whole if it is whole, and otherwise to four significant digits.
+pub fn rounded(number: f64) -> String {
+    const DIGITS: i32 = 4;
+    match number {
+        _ if !number.is_finite() => number.to_string(),
+        whole if whole.fract() == 0.0 && whole.abs() < 1e16 => (whole + 0.0).to_string(),
+        _ if !(1e-4..1e16).contains(&number.abs()) => format!("{number:.3e}"),
+        _ => format!("{number:.0$}", (DIGITS - 1 - number.abs().log10().floor() as i32).max(1) as usize),
+    }
+}
+
+/// 0.314 as "31%".
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -103,6 +103,20 @@ impl Classes {
         self.positive.map(|positive| self.names[positive].as_str())
     }
 
+    /// The class that a column of scores is about.
+    pub fn name_of_scores(&self, column: usize) -> &str {
+        &self.names[self.positive.unwrap_or(column)]
+    }
+
+    /// Refuses more classes on behalf of `what`.
+    pub fn require_two(&self, what: &str) -> Result<()> {
+        if self.positive.is_some() {
+            return Ok(());
+        }
+        Err(Error::argument(format!("{what} needs two classes, and there are {}", self.count()))
+            .try_this("leave it out"))
+    }
+
     /// One score for two classes, else one for each.
     pub fn score_columns(&self) -> usize {
         if self.count() == 2 { 1 } else { self.count() }

@@ -1,6 +1,6 @@
 //! Reports about data.
 
-use super::{Column, Data, Origin};
+use super::{Column, Data, Labels, Origin};
 use crate::base::{Job, Result};
 use crate::compute::{Moments, moments};
 use crate::report::{Layout, Report, Table, Value};
@@ -40,7 +40,19 @@ pub fn statistics(data: &Data, job: &Job) -> Result<Report> {
         table.put("levels", features.columns.iter().map(|column| column.levels.as_ref().map(Vec::len)));
         table.put("commonest", commonest);
     }
-    Ok(report(data, Report::new(), table.laid_out(Layout::Whole)))
+    let mut extra = Report::new();
+    if let Some(labels) = &data.labels {
+        let sizes = || class_sizes(labels).into_iter().filter(|&rows| rows > 0);
+        let ratio = sizes().max().zip(sizes().min()).map(|(most, fewest)| most as f64 / fewest as f64);
+        extra.put("imbalance_ratio", ratio.filter(|_| sizes().count() > 1));
+    }
+    Ok(report(data, extra, table.laid_out(Layout::Whole)))
+}
+
+fn class_sizes(labels: &Labels) -> Vec<usize> {
+    let mut sizes = vec![0; labels.column.levels.len()];
+    labels.column.codes.iter().flatten().for_each(|&code| sizes[code as usize] += 1);
+    sizes
 }
 
 fn report(data: &Data, extra: Report, columns: Table) -> Report {
@@ -50,13 +62,11 @@ fn report(data: &Data, extra: Report, columns: Table) -> Report {
     }
     if let Some(labels) = &data.labels {
         let names = &labels.column.levels;
-        let mut counts = vec![0_usize; names.len()];
-        labels.column.codes.iter().flatten().for_each(|&code| counts[code as usize] += 1);
         report.put("label", &labels.column.name);
         report.put("positive", labels.positive.map(|positive| &names[positive]));
         report.put_table(
             "classes",
-            Table::new().with_column("class", names.iter()).with_column("rows", counts),
+            Table::new().with_column("class", names.iter()).with_column("rows", class_sizes(labels)),
         );
     }
     extra.values().for_each(|(name, value)| report.put(name, value.clone()));
@@ -66,7 +76,10 @@ fn report(data: &Data, extra: Report, columns: Table) -> Report {
 fn columns(data: &Data) -> Table {
     let columns = &data.features.columns;
     let mut missing = vec![0_usize; columns.len()];
-    data.entries().for_each(|(_, column, value)| missing[column] += usize::from(value.is_nan()));
+    // The first test vectorises, and most data has no gaps.
+    if data.features.matrix().stored().iter().fold(false, |found, value| found | value.is_nan()) {
+        data.entries().for_each(|(_, column, value)| missing[column] += usize::from(value.is_nan()));
+    }
     Table::new()
         .with_column("name", columns.iter().map(|column| &column.name))
         .with_column(

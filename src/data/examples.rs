@@ -1,15 +1,22 @@
 //! Training rows, as the steps of a recipe see them.
 
+use std::sync::Arc;
+
 use super::{Classes, Data, Features, Origin, encoded_width, pick};
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
 use crate::compute::{Centre, Moments, moments};
 
-/// Rows that all have a class and a weight above 0. Every class and every level occurs.
+/// Rows that all have a class and a weight above 0. Every class and level occurs, until a sampler removes it;
+/// a learner still gets every class.
 #[derive(Clone)]
 pub struct Examples {
     pub features: Features,
     pub classes: Classes,
+    /// The data's, which may have some that these rows lack.
+    pub all_classes: Arc<[String]>,
+    /// The class that had the fewest rows before any step: on a tie the positive one, or else the later.
+    pub rare: usize,
     /// Each row's class, numbered as [`Classes::turned`] says.
     pub targets: Vec<usize>,
     pub weights: Vec<f64>,
@@ -28,13 +35,17 @@ impl Examples {
             return Err(Error::data("the training rows have no feature with any value")
                 .try_this("check `separator=` and `ignore=`"));
         }
-        let group = |row: usize| Some(data.groups.as_ref()?.codes[row]? as usize);
-        let source = |row: usize| data.origins.as_ref().map_or(row, |origins| origins[row].row);
+        let (labels, mut sizes) = (data.require_labels()?, vec![0; classes.count()]);
+        targets.iter().for_each(|&class| sizes[class] += 1);
+        let positive = labels.positive.map(|level| labels.column.levels[level].as_str());
+        let rarity = |&class: &usize| (sizes[class], Some(classes.name_in_steps(class)) != positive);
         Ok(Self {
             features,
+            all_classes: labels.column.levels.clone(),
+            rare: (0..sizes.len()).rev().min_by_key(rarity).unwrap_or_default(),
             weights: rows.iter().map(|&row| data.weight(row)).collect(),
             origins: rows.iter().map(|&row| Origin { row, neighbor: None }).collect(),
-            families: rows.iter().map(|&row| group(row).unwrap_or_else(|| source(row))).collect(),
+            families: rows.iter().map(|&row| data.family(row)).collect(),
             classes,
             targets,
         })
@@ -71,11 +82,20 @@ impl Examples {
         members
     }
 
+    /// The total weight of each class.
+    pub fn class_weights(&self) -> Vec<f64> {
+        let mut totals = vec![0.0; self.classes.count()];
+        self.targets.iter().zip(&self.weights).for_each(|(&class, weight)| totals[class] += weight);
+        totals
+    }
+
     /// All but the features of the chosen rows, which may repeat.
     pub fn select_with(&self, features: Features, rows: &[usize]) -> Self {
         Self {
             features,
             classes: self.classes.clone(),
+            all_classes: self.all_classes.clone(),
+            rare: self.rare,
             targets: pick(&self.targets, rows),
             weights: pick(&self.weights, rows),
             origins: pick(&self.origins, rows),

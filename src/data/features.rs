@@ -138,6 +138,11 @@ impl Features {
         (0..self.rows()).map(move |row| self.row(row).get(column))
     }
 
+    /// The positions of the category columns.
+    pub fn categories(&self) -> Vec<usize> {
+        (0..self.columns.len()).filter(|&at| !self.columns[at].is_number()).collect()
+    }
+
     /// The number of stored values in the chosen rows.
     pub fn stored_in(&self, rows: &[usize]) -> usize {
         rows.iter().map(|&row| self.row(row).values().len()).sum()

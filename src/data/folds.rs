@@ -1,10 +1,12 @@
 //! Dividing rows for validation: stratified, with groups kept together. The result depends only on
 //! the seed, the labels and the groups. Rows of weight 0 take no part in the draw.
 
+use std::collections::{BTreeMap, HashSet};
+
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Coded, Data};
+use super::Data;
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result, Stream};
 
@@ -32,7 +34,7 @@ impl Parts {
 }
 
 pub fn folds(data: &Data, scheme: Scheme, job: &Job) -> Result<Parts> {
-    let strata = strata(data)?;
+    let strata = strata(data, 0..data.rows())?;
     let mut random = job.random(Stream::Folds);
     let mut of_row = vec![None; data.rows()];
     let count = match (scheme, &data.groups) {
@@ -47,8 +49,8 @@ pub fn folds(data: &Data, scheme: Scheme, job: &Job) -> Result<Parts> {
             ))
             .try_this("use `folds=groups`, or load the data without `group=`"));
         }
-        (Scheme::EachGroup, Some(groups)) => {
-            let groups = members(groups, &strata);
+        (Scheme::EachGroup, Some(_)) => {
+            let groups = families(data, &strata);
             require_enough(groups.len(), "group", 2, "check `group=`")?;
             for (fold, group) in groups.iter().enumerate() {
                 group.iter().for_each(|&(row, _)| of_row[row] = Some(fold));
@@ -59,8 +61,8 @@ pub fn folds(data: &Data, scheme: Scheme, job: &Job) -> Result<Parts> {
             let rows = (0..data.rows()).filter(|&row| data.weight(row) > 0.0);
             rows.enumerate().map(|(fold, row)| of_row[row] = Some(fold)).count()
         }
-        (Scheme::Stratified(count), Some(groups)) => {
-            let groups = members(groups, &strata);
+        (Scheme::Stratified(count), Some(_)) => {
+            let groups = families(data, &strata);
             require_enough(groups.len(), "group", count, "use fewer folds, or `folds=groups`")?;
             deal_groups(groups, &strata, &vec![1.0; count], &mut random, &mut of_row);
             count
@@ -72,32 +74,58 @@ pub fn folds(data: &Data, scheme: Scheme, job: &Job) -> Result<Parts> {
                 count,
                 "use fewer folds, or `folds=rows`",
             )?;
-            shuffled(&strata, &mut random)
-                .concat()
-                .iter()
-                .enumerate()
-                .for_each(|(turn, &row)| of_row[row] = Some(turn % count));
+            deal_rows(&strata, count, &mut random, &mut of_row);
             count
         }
     };
-    if let (Scheme::Stratified(count), Some(labels)) = (scheme, &data.labels) {
-        for rows in strata.iter().filter(|rows| rows.len() < count) {
-            let (class, rows) =
-                (quoted(labels.column.text(rows[0]).unwrap_or_default()), counted(rows.len(), "row"));
-            job.warn(format!("the class {class} has only {rows}, fewer than the {count} folds, so some folds test none of it"));
-        }
+    if let Scheme::Stratified(count) = scheme {
+        warn_of_small_classes(data, &strata, count, "folds", job);
     }
     Ok(complete(data, of_row, count))
 }
 
+/// The rows that each of up to `count` folds holds out of `rows`, in order. They are drawn as [`folds`] draws
+/// them, but copies of one row stay together too, and no fold takes a class's last row from training.
+pub fn inner_folds(data: &Data, rows: &[usize], count: usize, job: &Job) -> Result<Vec<Vec<usize>>> {
+    let strata = strata(data, rows.iter().copied())?;
+    let (mut random, mut of_row) = (job.random(Stream::Folds), vec![None; data.rows()]);
+    if data.groups.is_some() || data.origins.is_some() {
+        deal_groups(families(data, &strata), &strata, &vec![1.0; count], &mut random, &mut of_row);
+    } else {
+        deal_rows(&strata, count, &mut random, &mut of_row);
+    }
+    warn_of_small_classes(data, &strata, count, "inner folds", job);
+    let in_one_fold = strata.iter().filter(|class| class.iter().all(|&row| of_row[row] == of_row[class[0]]));
+    let never_held: HashSet<usize> = in_one_fold.map(|class| data.family(class[0])).collect();
+    let mut held = vec![Vec::new(); count];
+    for &row in rows.iter().filter(|&&row| !never_held.contains(&data.family(row))) {
+        held[of_row[row].unwrap_or_default()].push(row);
+    }
+    held.retain(|rows| !rows.is_empty());
+    Ok(held)
+}
+
+fn warn_of_small_classes(data: &Data, strata: &[Vec<usize>], count: usize, folds: &str, job: &Job) {
+    for rows in strata.iter().filter(|rows| rows.len() < count) {
+        let (class, rows) = (class_of(data, rows[0]), counted(rows.len(), "row"));
+        job.warn(format!(
+            "the class {class} has only {rows}, fewer than the {count} {folds}, so some folds test none of it"
+        ));
+    }
+}
+
+fn class_of(data: &Data, row: usize) -> String {
+    quoted(data.labels.as_ref().and_then(|labels| labels.column.text(row)).unwrap_or_default())
+}
+
 /// Part 0 is for training and part 1, about `test_share` of the rows, for testing.
 pub fn split(data: &Data, test_share: f64, job: &Job) -> Result<Parts> {
-    let strata = strata(data)?;
+    let strata = strata(data, 0..data.rows())?;
     let mut random = job.random(Stream::Split);
     let mut of_row = vec![None; data.rows()];
-    if let Some(groups) = &data.groups {
+    if data.groups.is_some() {
         deal_groups(
-            members(groups, &strata),
+            families(data, &strata),
             &strata,
             &[1.0 - test_share, test_share],
             &mut random,
@@ -114,19 +142,17 @@ pub fn split(data: &Data, test_share: f64, job: &Job) -> Result<Parts> {
                 .try_this("use a share nearer 0.5, or more data"));
         }
         for rows in strata.iter().filter(|rows| rows.iter().all(|&row| of_row[row] != Some(part))) {
-            let class =
-                data.labels.as_ref().and_then(|labels| labels.column.text(rows[0])).unwrap_or_default();
-            job.warn(format!("the {name} part has no row of the class {}", quoted(class)));
+            job.warn(format!("the {name} part has no row of the class {}", class_of(data, rows[0])));
         }
     }
     Ok(complete(data, of_row, 2))
 }
 
 /// The rows that count, by class; in order of their first row, so that neither names nor `positive=` change a draw.
-fn strata(data: &Data) -> Result<Vec<Vec<usize>>> {
+fn strata(data: &Data, rows: impl Iterator<Item = usize>) -> Result<Vec<Vec<usize>>> {
     let labels = data.require_labels()?;
     let mut strata = vec![Vec::new(); labels.column.levels.len()];
-    for row in (0..data.rows()).filter(|&row| data.weight(row) > 0.0) {
+    for row in rows.filter(|&row| data.weight(row) > 0.0) {
         strata[labels.require(row)?].push(row);
     }
     strata.retain(|rows| !rows.is_empty());
@@ -138,6 +164,15 @@ fn shuffled(strata: &[Vec<usize>], random: &mut ChaCha8Rng) -> Vec<Vec<usize>> {
     let mut strata = strata.to_vec();
     strata.iter_mut().for_each(|rows| rows.shuffle(random));
     strata
+}
+
+/// Deals each class's rows to the parts in turn.
+fn deal_rows(strata: &[Vec<usize>], parts: usize, random: &mut ChaCha8Rng, of_row: &mut [Option<usize>]) {
+    shuffled(strata, random)
+        .concat()
+        .iter()
+        .enumerate()
+        .for_each(|(turn, &row)| of_row[row] = Some(turn % parts));
 }
 
 /// Each class's share, rounded by largest remainder so that the total is right. Training keeps a row of each.
@@ -152,15 +187,13 @@ fn test_quotas(strata: &[Vec<usize>], share: f64) -> Vec<usize> {
     quotas
 }
 
-/// The (row, stratum) pairs of each group that has any.
-fn members(groups: &Coded, strata: &[Vec<usize>]) -> Vec<Vec<(usize, usize)>> {
-    let mut members = vec![Vec::new(); groups.levels.len()];
+/// The (row, stratum) pairs of each [family](Data::family) that has any.
+fn families(data: &Data, strata: &[Vec<usize>]) -> Vec<Vec<(usize, usize)>> {
+    let mut families = BTreeMap::<_, Vec<_>>::new();
     for (stratum, rows) in strata.iter().enumerate() {
-        rows.iter()
-            .for_each(|&row| members[groups.codes[row].unwrap_or_default() as usize].push((row, stratum)));
+        rows.iter().for_each(|&row| families.entry(data.family(row)).or_default().push((row, stratum)));
     }
-    members.retain(|group| !group.is_empty());
-    members
+    families.into_values().collect()
 }
 
 /// Gives each group, roughly the weightiest first, to the part that is furthest short of its share of

@@ -14,6 +14,8 @@ mod matrix;
 mod schema;
 mod sparse_matrix;
 
+use std::collections::HashSet;
+
 pub use assemble::ROLES;
 pub use classes::{Classes, Labels};
 pub use coded::{Coded, LevelIndex};
@@ -86,6 +88,40 @@ impl Data {
     /// Each row's class, as a row of the `classes` table of [`describe`](crate::describe).
     pub fn labels(&self) -> Result<impl Iterator<Item = Option<usize>>> {
         Ok(self.require_labels()?.column.codes.iter().map(|code| code.map(|code| code as usize)))
+    }
+
+    /// For resampled data, each row's source among the rows that were resampled, and its partner if it is
+    /// synthetic.
+    pub fn origins(&self) -> Option<impl Iterator<Item = (usize, Option<usize>)>> {
+        Some(self.origins.as_ref()?.iter().map(|origin| (origin.row, origin.neighbor)))
+    }
+
+    /// Rows with one number here share a group, or else a source.
+    pub(crate) fn family(&self, row: usize) -> usize {
+        match (&self.groups, &self.origins) {
+            (Some(groups), _) => groups.codes[row].unwrap_or_default() as usize,
+            (None, Some(origins)) => origins[row].row,
+            (None, None) => row,
+        }
+    }
+
+    /// Whether each row is neither synthetic nor a copy of an earlier one.
+    pub(crate) fn real_rows(&self) -> Vec<bool> {
+        let Some(origins) = &self.origins else { return vec![true; self.rows()] };
+        let mut seen = HashSet::new();
+        origins.iter().map(|origin| origin.neighbor.is_none() && seen.insert(origin.row)).collect()
+    }
+
+    /// Data that had no weights gets a column for them, named `weight` if no other is.
+    pub(crate) fn set_weights(&mut self, values: Vec<f64>) {
+        let roles = self.labels.iter().map(|labels| &labels.column).chain(&self.ids).chain(&self.groups);
+        let names =
+            self.features.columns.iter().map(|column| &column.name).chain(roles.map(|role| &role.name));
+        let name = match self.weights.take() {
+            Some(old) => old.name,
+            None => unused_name("weight".into(), &mut names.cloned().collect()),
+        };
+        self.weights = Some(Weights { name, values });
     }
 
     pub(crate) fn weight(&self, row: usize) -> f64 {

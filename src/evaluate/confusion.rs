@@ -6,16 +6,45 @@ use ndarray::Array2;
 pub struct Confusion(pub Array2<f64>);
 
 /// One class against the rest.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Counts {
     pub hits: f64,
     pub false_alarms: f64,
     pub misses: f64,
+    pub rejections: f64,
 }
 
 impl Counts {
     pub fn rows(self) -> f64 {
         self.hits + self.misses
+    }
+
+    pub fn total(self) -> f64 {
+        self.rows() + (self.false_alarms + self.rejections)
+    }
+
+    pub fn prevalence(self) -> f64 {
+        self.rows() / self.total()
+    }
+
+    pub fn specificity(self) -> f64 {
+        self.rejections / (self.false_alarms + self.rejections)
+    }
+
+    pub fn fpr(self) -> f64 {
+        self.false_alarms / (self.false_alarms + self.rejections)
+    }
+
+    pub fn gmean(self) -> f64 {
+        (self.recall() * self.specificity()).sqrt()
+    }
+
+    /// 0 if truth or label never varies.
+    pub fn mcc(self) -> f64 {
+        let [tp, fp, missed, tn] =
+            [self.hits, self.false_alarms, self.misses, self.rejections].map(|cell| cell / self.total());
+        let spread: f64 = [tp + fp, tp + missed, tn + fp, tn + missed].map(f64::sqrt).iter().product();
+        if spread == 0.0 { 0.0 } else { ((tp * tn - fp * missed) / spread).clamp(-1.0, 1.0) }
     }
 
     pub fn recall(self) -> f64 {
@@ -32,19 +61,26 @@ impl Counts {
 }
 
 impl Confusion {
-    pub fn counts(&self, class: usize) -> Counts {
-        let others = |line: ndarray::ArrayView1<f64>| {
-            line.indexed_iter().filter(|(other, _)| *other != class).map(|(_, w)| w).sum()
-        };
-        Counts {
-            hits: self.0[[class, class]],
-            false_alarms: others(self.0.column(class)),
-            misses: others(self.0.row(class)),
-        }
-    }
-
+    /// Each class against the rest.
     pub fn all_counts(&self) -> Vec<Counts> {
-        (0..self.0.nrows()).map(|class| self.counts(class)).collect()
+        let others = |line: ndarray::ArrayView1<f64>, class: usize| -> f64 {
+            line.indexed_iter().filter(|(other, _)| *other != class).map(|(_, weight)| weight).sum()
+        };
+        let truths = self.0.sum_axis(ndarray::Axis(1));
+        let counts = |class| {
+            let false_alarms = others(self.0.column(class), class);
+            Counts {
+                hits: self.0[[class, class]],
+                false_alarms,
+                misses: others(self.0.row(class), class),
+                // With two classes this is one cell, which a subtraction would round.
+                rejections: match self.0.nrows() {
+                    2 => self.0[[1 - class, 1 - class]],
+                    _ => others(truths.view(), class) - false_alarms,
+                },
+            }
+        };
+        (0..self.0.nrows()).map(counts).collect()
     }
 
     pub fn accuracy(&self) -> f64 {
@@ -56,11 +92,20 @@ impl Confusion {
         self.all_counts().into_iter().map(Counts::rows).fold(0.0, f64::max) / self.0.sum()
     }
 
-    /// The mean recall of the classes that occur; undefined if only one does.
-    pub fn balanced_accuracy(&self) -> f64 {
+    /// The recall of each class that occurs; none if only one does.
+    fn recalls(&self) -> Vec<f64> {
         let recalls: Vec<f64> =
             self.all_counts().into_iter().map(Counts::recall).filter(|recall| !recall.is_nan()).collect();
-        if recalls.len() < 2 { f64::NAN } else { mean(recalls) }
+        if recalls.len() < 2 { Vec::new() } else { recalls }
+    }
+
+    pub fn balanced_accuracy(&self) -> f64 {
+        mean(self.recalls())
+    }
+
+    /// The geometric mean of the recalls.
+    pub fn gmean(&self) -> f64 {
+        mean(self.recalls().into_iter().map(f64::ln).collect()).exp()
     }
 
     /// The mean of `figure` over the classes that occur as truth or label, an undefined one counting as 0.
@@ -98,7 +143,9 @@ mod tests {
         let confusion = Confusion(array![[42.0, 30.0], [13.0, 28.0]]);
         let mcc = (28.0 * 42.0 - 30.0 * 13.0) / (58.0 * 41.0 * 72.0 * 55.0_f64).sqrt();
         assert!((confusion.mcc() - mcc).abs() < 1e-14);
-        assert_eq!(confusion.counts(1).f1(), 56.0 / 99.0);
+        assert!((confusion.all_counts()[1].mcc() - mcc).abs() < 1e-14);
+        assert!((confusion.gmean() - (42.0 / 72.0 * 28.0 / 41.0_f64).sqrt()).abs() < 1e-14);
+        assert_eq!(confusion.all_counts()[1].f1(), 56.0 / 99.0);
         assert_eq!(confusion.balanced_accuracy(), (42.0 / 72.0 + 28.0 / 41.0) / 2.0);
         assert_eq!(confusion.majority_accuracy(), 72.0 / 113.0);
     }
@@ -106,8 +153,8 @@ mod tests {
     #[test]
     fn with_nothing_flagged_only_precision_is_undefined() {
         let confusion = Confusion(array![[3.0, 0.0], [2.0, 0.0]]);
-        assert!(confusion.counts(1).precision().is_nan());
-        assert_eq!((confusion.counts(1).f1(), confusion.mcc()), (0.0, 0.0));
+        assert!(confusion.all_counts()[1].precision().is_nan());
+        assert_eq!((confusion.all_counts()[1].f1(), confusion.mcc()), (0.0, 0.0));
         assert_eq!(confusion.macro_average(Counts::precision), 0.3);
     }
 }

@@ -4,29 +4,43 @@ use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2};
 
-use super::Scores;
+use super::{Costs, Scores};
 use crate::data::{Classes, Coded, Data};
 use crate::report::{Layout, Table};
 
-pub const RESAMPLED_WARNING: &str = "this data was resampled, so figures from it leak: its test rows are made from \
-    its training rows. Validate on the original data, with the sampler inside the recipe";
+pub const RESAMPLED_WARNING: &str = "this data was resampled, so figures from it leak: its test rows were made or \
+    chosen by the sampler. Validate on the original data, with the sampler inside the recipe";
 
 /// One row of scores for each row of some data, in its order. It never changes once made.
 #[derive(Clone)]
 pub struct Predictions {
     pub(crate) classes: Classes,
-    scores: Scores,
+    pub(crate) scores: Scores,
     pub(crate) folds: Option<Vec<usize>>,
+    /// One for each fold, or else just one.
+    pub(crate) thresholds: Vec<f64>,
+    /// Those of the recipe's `threshold`.
+    pub(crate) costs: Option<Costs>,
     pub(crate) truth: Option<Coded>,
     pub(crate) weights: Vec<f64>,
     pub(crate) resampled: bool,
-    ids: Option<Coded>,
+    pub(crate) ids: Option<Coded>,
 }
 
 impl Predictions {
     pub(crate) fn new(data: &Data, truth: Option<Coded>, classes: Classes, scores: Scores) -> Self {
         let (weights, resampled, ids) = (data.all_weights(), data.origins.is_some(), data.ids.clone());
-        Self { classes, scores, folds: None, truth, weights, resampled, ids }
+        Self {
+            classes,
+            scores,
+            folds: None,
+            thresholds: vec![0.0],
+            costs: None,
+            truth,
+            weights,
+            resampled,
+            ids,
+        }
     }
 
     /// The number of rows.
@@ -45,19 +59,8 @@ impl Predictions {
     }
 
     /// One column for each class, if the model gives probabilities.
-    pub fn probabilities(&self) -> Option<Array2<f64>> {
-        let shape = (self.rows(), self.classes.count());
-        self.scores
-            .are_log_odds
-            .then(|| Array2::from_shape_fn(shape, |(row, class)| self.probability(row, class)))
-    }
-
-    fn probability(&self, row: usize, class: usize) -> f64 {
-        let log_odds = match self.classes.positive {
-            Some(positive) => self.scores()[[row, 0]] * if class == positive { 1.0 } else { -1.0 },
-            None => self.scores()[[row, class]],
-        };
-        1.0 / (1.0 + (-log_odds).exp())
+    pub fn probabilities(&self) -> Option<ArrayView2<'_, f64>> {
+        self.scores.probabilities.as_ref().map(|all| all.view())
     }
 
     /// Each row's label, as a position in [`classes`](Self::classes). A row has none, and NaN for its scores,
@@ -67,7 +70,13 @@ impl Predictions {
     }
 
     fn known_label(&self, row: usize) -> Option<usize> {
-        (!self.scores.values.row(row).iter().any(|score| score.is_nan())).then(|| self.label(row, 0.0))
+        (!self.scores.values.row(row).iter().any(|score| score.is_nan()))
+            .then(|| self.label(row, self.threshold(row)))
+    }
+
+    /// That of the model which scored the row.
+    pub(crate) fn threshold(&self, row: usize) -> f64 {
+        self.thresholds[self.folds.as_ref().map_or(0, |folds| folds[row])]
     }
 
     /// The positive class if the score reaches `threshold`; with more classes, the first of highest score.
@@ -98,8 +107,10 @@ impl Predictions {
             }
         };
         by_class(&mut table, "score", &self.scores.values);
-        for (class, name) in self.classes.names.iter().enumerate().filter(|_| self.scores.are_log_odds) {
-            table.put(&format!("p_{name}"), rows().map(|row| self.probability(row, class)));
+        if let Some(probabilities) = &self.scores.probabilities {
+            for (column, class) in probabilities.columns().into_iter().zip(&self.classes.names) {
+                table.put(&format!("p_{class}"), rows().map(|row| column[row]));
+            }
         }
         if let Some(distances) = &self.scores.distances {
             by_class(&mut table, "distance", distances);

@@ -1,5 +1,7 @@
 //! Figures that depend on the order of the scores.
 
+use super::Counts;
+
 /// One row of a two-class problem.
 #[derive(Clone, Copy)]
 pub struct Ranked {
@@ -8,18 +10,37 @@ pub struct Ranked {
     pub weight: f64,
 }
 
-/// The chance that a positive row outranks a negative one, ties counting half. NaN without both.
-pub fn auc(mut rows: Vec<Ranked>) -> f64 {
-    rows.sort_by(|a, b| a.score.total_cmp(&b.score));
-    let (mut positives, mut negatives, mut wins) = (0.0, 0.0, 0.0);
+/// What flagging every row from `score` up gives.
+pub struct Cut {
+    pub score: f64,
+    pub counts: Counts,
+}
+
+/// The cut that flags nothing, and then one for each distinct score, descending.
+pub fn cuts(mut rows: Vec<Ranked>) -> Vec<Cut> {
+    rows.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let (mut cuts, mut flagged) =
+        (vec![Cut { score: f64::INFINITY, counts: Counts::default() }], Counts::default());
     for tied in rows.chunk_by(|a, b| a.score == b.score) {
-        let weight_of =
-            |positive| tied.iter().filter(|row| row.positive == positive).map(|row| row.weight).sum::<f64>();
-        wins += weight_of(true) * (negatives + weight_of(false) / 2.0);
-        positives += weight_of(true);
-        negatives += weight_of(false);
+        for row in tied {
+            *(if row.positive { &mut flagged.hits } else { &mut flagged.false_alarms }) += row.weight;
+        }
+        cuts.push(Cut { score: tied[0].score, counts: flagged });
     }
-    wins / (positives * negatives)
+    for Cut { counts, .. } in &mut cuts {
+        (counts.misses, counts.rejections) =
+            (flagged.hits - counts.hits, flagged.false_alarms - counts.false_alarms);
+    }
+    cuts
+}
+
+/// The chance that a positive row outranks a negative one, ties counting half. NaN without both.
+pub fn auc(rows: Vec<Ranked>) -> f64 {
+    let cuts = cuts(rows);
+    let trapezoid = |[a, b]: &[Cut; 2]| {
+        (b.counts.false_alarms - a.counts.false_alarms) * a.counts.hits.midpoint(b.counts.hits)
+    };
+    cuts.array_windows().map(trapezoid).sum::<f64>() / (cuts[0].counts.misses * cuts[0].counts.rejections)
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 use ndarray::Array2;
 
+use crate::data::Classes;
+
 #[derive(Clone)]
 pub struct Scores {
     /// One row per row: one score for two classes, larger meaning more positive, and otherwise one for
@@ -9,33 +11,57 @@ pub struct Scores {
     pub values: Array2<f64>,
     /// In the same shape, the signed distance from each hyperplane, where there are such.
     pub distances: Option<Array2<f64>>,
-    /// Whether each score is the log-odds of its class against the rest.
-    pub are_log_odds: bool,
+    /// One column for each class, where there are such.
+    pub probabilities: Option<Array2<f64>>,
     /// Whether each class but the last claims a row by scoring at least 0.
     pub are_claims: bool,
 }
 
 impl Scores {
     pub fn plain(values: Array2<f64>) -> Self {
-        Self { values, distances: None, are_log_odds: false, are_claims: false }
+        Self { values, distances: None, probabilities: None, are_claims: false }
     }
 
     /// Puts together parts, each given with the rows that it fills. A row in no part is NaN.
     pub fn gather(shape: (usize, usize), mut parts: Vec<(Vec<usize>, Self)>) -> Self {
         parts.retain(|(rows, _)| !rows.is_empty());
-        let all = |has: fn(&Self) -> bool| !parts.is_empty() && parts.iter().all(|(_, part)| has(part));
         let gather = |array: fn(&Self) -> Option<&Array2<f64>>| {
-            let mut whole = Array2::from_elem(shape, f64::NAN);
-            for (rows, part) in parts.iter().filter_map(|(rows, part)| Some((rows, array(part)?))) {
-                rows.iter().zip(part.rows()).for_each(|(&row, own)| whole.row_mut(row).assign(&own));
+            let mut whole = Array2::from_elem((shape.0, array(&parts.first()?.1)?.ncols()), f64::NAN);
+            for (rows, part) in &parts {
+                rows.iter().zip(array(part)?.rows()).for_each(|(&row, own)| whole.row_mut(row).assign(&own));
             }
-            whole
+            Some(whole)
         };
         Self {
-            values: gather(|part| Some(&part.values)),
-            distances: all(|part| part.distances.is_some()).then(|| gather(|part| part.distances.as_ref())),
-            are_log_odds: all(|part| part.are_log_odds),
-            are_claims: all(|part| part.are_claims),
+            values: gather(|part| Some(&part.values)).unwrap_or_else(|| Array2::from_elem(shape, f64::NAN)),
+            distances: gather(|part| part.distances.as_ref()),
+            probabilities: gather(|part| part.probabilities.as_ref()),
+            are_claims: !parts.is_empty() && parts.iter().all(|(_, part)| part.are_claims),
+        }
+    }
+
+    /// Restates the scores of a model of its `own` classes in terms of `all`. A class that it lacks scores −∞,
+    /// and has probability 0.
+    pub fn widen(&mut self, own: &Classes, all: &Classes) {
+        if (own.count(), own.positive) == (all.count(), all.positive) {
+            return;
+        }
+        let places: Vec<Option<usize>> =
+            all.names.iter().map(|name| own.names.iter().position(|known| known == name)).collect();
+        for scores in std::iter::once(&mut self.values).chain(&mut self.distances) {
+            *scores = Array2::from_shape_fn((scores.nrows(), all.score_columns()), |(row, column)| {
+                match (places[all.positive.unwrap_or(column)], own.positive) {
+                    (None, _) => f64::NEG_INFINITY,
+                    (Some(class), None) => scores[[row, class]],
+                    (Some(class), Some(positive)) => {
+                        scores[[row, 0]] * if class == positive { 1.0 } else { -1.0 }
+                    }
+                }
+            });
+        }
+        if let Some(known) = &mut self.probabilities {
+            let cell = |(row, class): (usize, usize)| places[class].map_or(0.0, |class| known[[row, class]]);
+            *known = Array2::from_shape_fn((known.nrows(), all.count()), cell);
         }
     }
 

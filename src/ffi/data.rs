@@ -8,7 +8,7 @@ use super::guard::{guard, guard_report, guard_verb};
 use super::matrix::{RawMatrix, RawSparse};
 use super::report::limen_report;
 use super::status::limen_status;
-use crate::{Compression, Data, Report};
+use crate::{Compression, Data, Error, Report};
 
 /// Rows of number and category columns, perhaps with labels.
 pub struct limen_data {
@@ -255,6 +255,33 @@ pub unsafe extern "C" fn limen_data_labels(
     })
 }
 
+/// For data from limen_resample, copies where each row came from, as rows of the data that was resampled.
+/// `neighbors` gets the partner of a synthetic row, and -1 for any other. Each buffer holds `length` items.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_data_origins(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    sources: *mut i64,
+    neighbors: *mut i64,
+    length: usize,
+) -> limen_status {
+    guard(ctx, |_| {
+        let data = &required(data, "data")?.inner;
+        let origins = || {
+            data.origins().ok_or_else(|| {
+                Error::argument("the data has no origins").try_this("pass data from limen_resample")
+            })
+        };
+        check_room(sources, length, data.rows(), "sources")?;
+        check_room(neighbors, length, data.rows(), "neighbors")?;
+        // SAFETY: the caller promises that each buffer holds `length` items.
+        unsafe {
+            fill(sources, length, data.rows(), origins()?.map(|(source, _)| source as i64))?;
+            fill(neighbors, length, data.rows(), origins()?.map(|(_, row)| row.map_or(-1, |row| row as i64)))
+        }
+    })
+}
+
 /// Reports the first rows, or all with "limit=all", and the origins of resampled rows.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_data_show(
@@ -281,7 +308,7 @@ pub extern "C" fn limen_data_save(
     })
 }
 
-/// Reports the classes, and each column's type and statistics.
+/// Reports the classes, and each column's type and statistics. With "k=5", also each row's type of example.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_describe(
     ctx: Option<&mut limen_context>,

@@ -77,7 +77,7 @@ pub extern "C" fn limen_predictions_free(predictions: Option<Box<limen_predictio
     drop(predictions);
 }
 
-/// Reports the confusion matrix, the rates, F1 and the AUC.
+/// Reports the confusion matrix, the rates, the AUC and the expected loss, as in "fn_cost=10".
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_evaluate(
     ctx: Option<&mut limen_context>,
@@ -138,11 +138,10 @@ pub unsafe extern "C" fn limen_predictions_probabilities(
 ) -> limen_status {
     guard(ctx, |_| {
         let probabilities = required(predictions, "predictions")?.inner.probabilities().ok_or_else(|| {
-            Error::argument("the model gives no probabilities")
-                .try_this("use a learner that does, such as `logistic`, `mlp` or `naive_bayes`")
+            Error::argument("the model gives no probabilities").try_this("put `calibrate` after its learner")
         })?;
         // SAFETY: the caller promises that `out` holds `length` items.
-        unsafe { fill(out, length, probabilities.len(), probabilities) }
+        unsafe { fill(out, length, probabilities.len(), probabilities.iter().copied()) }
     })
 }
 

@@ -11,6 +11,7 @@ use crate::base::wording::quoted;
 use crate::base::{Error, ErrorKind, Job, Result};
 use crate::data::{Classes, Schema, encoded_width};
 use crate::recipe::table;
+use crate::steps::decide::Decision;
 use crate::steps::learn::Shape;
 use crate::steps::{Role, Step, from_bytes, to_bytes};
 
@@ -19,12 +20,14 @@ pub const MAGIC: &[u8; 8] = b"\x89LIMEN\r\n";
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Contents {
+struct Contents<D> {
     recipe: String,
     schema: Schema,
     classes: Classes,
     transforms: Vec<SavedStep>,
     learner: SavedStep,
+    #[serde(default)]
+    decision: D,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,6 +49,7 @@ pub fn encode(model: &Model) -> Result<Vec<u8>> {
             .map(|fitted| saved(fitted.step, fitted.state.save()))
             .collect::<Result<_>>()?,
         learner: saved(model.learner.step, model.learner.state.save())?,
+        decision: &model.decision,
     };
     let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &to_bytes(&contents)?].concat();
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -53,9 +57,11 @@ pub fn encode(model: &Model) -> Result<Vec<u8>> {
 }
 
 pub fn decode(bytes: &[u8], job: &Job) -> Result<Model> {
-    let Contents { recipe, schema, classes, transforms, learner } =
-        from_bytes(unwrap(bytes)?, |contents: &Contents| {
-            contents.classes.is_sound() && encoded_width(&contents.schema.columns) > 0
+    let Contents { recipe, schema, classes, transforms, learner, decision } =
+        from_bytes(unwrap(bytes)?, |contents: &Contents<Decision>| {
+            contents.classes.is_sound()
+                && encoded_width(&contents.schema.columns) > 0
+                && contents.decision.fits(&contents.classes)
         })?;
     let (mut columns, mut fitted) = (schema.columns.clone(), Vec::new());
     for saved in &transforms {
@@ -71,7 +77,7 @@ pub fn decode(bytes: &[u8], job: &Job) -> Result<Model> {
     };
     let shape = Shape { columns: &columns, width: encoded_width(&columns), classes: classes.count() };
     let state = restore(&learner.state, shape, job)?;
-    Ok(Model { recipe, schema, classes, transforms: fitted, learner: Fitted { step, state } })
+    Ok(Model { recipe, schema, classes, transforms: fitted, learner: Fitted { step, state }, decision })
 }
 
 /// The contents, once the magic, the checksum and the version are found right.

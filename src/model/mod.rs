@@ -9,6 +9,7 @@ use crate::base::{Error, Job, Result};
 use crate::data::{Classes, Column, Data, Features, Schema, Unseen, encoded_names, encoded_width};
 use crate::evaluate::{Predictions, Scores};
 use crate::report::Report;
+use crate::steps::decide::{Decision, Link};
 use crate::steps::learn::{Classifier, Legend};
 use crate::steps::transform::Transform;
 use crate::steps::{Role, Step};
@@ -22,6 +23,7 @@ pub struct Model {
     /// Samplers leave nothing here: they act while fitting only.
     pub(crate) transforms: Vec<Fitted<dyn Transform>>,
     pub(crate) learner: Fitted<dyn Classifier>,
+    pub(crate) decision: Decision,
 }
 
 pub struct Fitted<T: ?Sized> {
@@ -82,12 +84,15 @@ impl Model {
             (self.batch_size(data, rows, job)?, Vec::new(), Unseen::default());
         for (batch, rows) in rows.chunks(size).enumerate() {
             let (features, unseen) = self.before_encoding(data, rows, |_| {}, job)?;
-            let scores =
+            let mut scores =
                 self.learner.state.score(&self.learner.step.intake(&features, rows, job)?, rows, job)?;
             if let Some(at) = scores.values.iter().position(|score| !score.is_finite()) {
                 let row = rows[at / scores.values.ncols()] + 1;
                 return Err(Error::data(format!("the score of row {row} overflows"))
                     .try_this("check that row for a huge value"));
+            }
+            if self.has_probabilities() {
+                scores.probabilities = Some(self.decision.link.probabilities(&scores.values, &self.classes));
             }
             parts.push(((batch * size..).take(rows.len()).collect(), scores));
             all_unseen.merge(unseen);
@@ -98,7 +103,12 @@ impl Model {
     pub(crate) fn predict(&self, data: &Data, job: &Job) -> Result<Predictions> {
         let (scores, unseen) = self.score(data, &(0..data.rows()).collect::<Vec<_>>(), job)?;
         unseen.warn("the model", job);
-        Ok(Predictions::new(data, self.schema.truth(data)?, self.classes.clone(), scores))
+        let plain = Predictions::new(data, self.schema.truth(data)?, self.classes.clone(), scores);
+        Ok(Predictions { thresholds: vec![self.decision.threshold], costs: self.decision.costs, ..plain })
+    }
+
+    pub(crate) fn has_probabilities(&self) -> bool {
+        self.learner.state.gives_log_odds() || matches!(self.decision.link, Link::Calibrated(_))
     }
 
     /// Roughly the multiply-adds that scoring one row takes.
@@ -113,6 +123,7 @@ impl Model {
             .with_value("recipe", &self.recipe)
             .with_value("positive", self.classes.positive_name());
         self.learner.state.report_values(&mut report);
+        self.decision.report_values(&self.classes, self.has_probabilities(), &mut report);
         report
     }
 
@@ -122,6 +133,7 @@ impl Model {
         let legend = Legend { classes: &self.classes, names, unscale: &|weights| units.unscale(weights) };
         self.transforms.iter().try_for_each(|transform| transform.state.report_tables(&mut report, job))?;
         self.learner.state.report_details(&legend, &mut report, job)?;
+        self.decision.link.report_tables(&self.classes, &mut report);
         Ok(report)
     }
 }

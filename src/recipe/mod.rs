@@ -7,7 +7,10 @@ use std::fmt;
 
 use crate::base::options::Settings;
 use crate::base::wording::{listed, quoted, suggest};
-use crate::base::{Error, Result, Span};
+use crate::base::{Error, Result, Span, Stream};
+use crate::data::Classes;
+use crate::steps::decide::calibrate::Calibrate;
+use crate::steps::decide::threshold::Threshold;
 use crate::steps::learn::Learner;
 use crate::steps::sample::Sampler;
 use crate::steps::transform::Transformer;
@@ -16,10 +19,14 @@ use table::STEPS;
 
 const MOST_STEPS: usize = 100;
 
-/// Transforms and samplers in any order, and then at most one learner.
+/// Transforms and samplers in any order, then at most one learner, and after that `calibrate` and `threshold`.
 pub struct Recipe {
     pub preparation: Vec<Stage<Preparer>>,
     learner: Option<Stage<Box<dyn Learner>>>,
+    pub calibrate: Option<Stage<Calibrate>>,
+    pub threshold: Option<Stage<Threshold>>,
+    /// With regular spacing and no comments.
+    text: String,
     span: Span,
 }
 
@@ -27,25 +34,32 @@ pub struct Recipe {
 pub struct Stage<T> {
     pub step: &'static Step,
     pub built: T,
-    text: String,
     span: Span,
 }
 
 pub enum Preparer {
     Transform(Box<dyn Transformer>),
-    Sampler(Box<dyn Sampler>),
+    Sampler(Box<dyn Sampler>, Stream),
 }
 
 impl Recipe {
     pub fn parse(text: &str) -> Result<Self> {
         let (source, calls) = grammar::recipe(text)?;
-        let mut recipe = Self { preparation: Vec::new(), learner: None, span: source.span(text.trim()) };
         if calls.len() > MOST_STEPS {
             return Err(Error::limit(format!(
                 "a recipe has up to {MOST_STEPS} steps, and this one has {}",
                 calls.len()
             )));
         }
+        let mut recipe = Self {
+            preparation: Vec::new(),
+            learner: None,
+            calibrate: None,
+            threshold: None,
+            text: calls.iter().map(ToString::to_string).collect::<Vec<_>>().join(" | "),
+            span: source.span(text.trim()),
+        };
+        let (mut previous, mut samplers) = (None, 0..);
         for call in calls {
             let span = source.span(call.name);
             let step = table::find(call.name).ok_or_else(|| {
@@ -53,24 +67,34 @@ impl Recipe {
                     .try_this(suggest(call.name, STEPS.iter().map(|step| step.name), "the steps are"))
                     .at(span.clone())
             })?;
-            if let Some(learner) = &recipe.learner {
-                let message =
-                    format!("`{}` cannot come after the learner `{}`", step.name, learner.step.name);
-                return Err(Error::argument(message)
-                    .try_this("a recipe is transforms and samplers, then one learner")
-                    .at(span));
-            }
+            require_order(previous.replace(step), step).map_err(|error| error.at(span.clone()))?;
             let settings = Settings::check(step.name, step.options, source, &call.options)?;
-            let text = call.to_string();
-            let built = match step.role {
-                Role::Transform { build, .. } => Preparer::Transform(build(&settings)?),
-                Role::Sampler { build } => Preparer::Sampler(build(&settings)?),
-                Role::Learner { build, .. } => {
-                    recipe.learner = Some(Stage { step, built: build(&settings)?, text, span });
-                    continue;
+            match step.role {
+                Role::Transform { build, .. } => {
+                    recipe.preparation.push(Stage {
+                        step,
+                        built: Preparer::Transform(build(&settings)?),
+                        span,
+                    });
                 }
-            };
-            recipe.preparation.push(Stage { step, built, text, span });
+                Role::Sampler { build, .. } => {
+                    let stream = Stream::Sampler(samplers.next().unwrap_or_default());
+                    recipe.preparation.push(Stage {
+                        step,
+                        built: Preparer::Sampler(build(&settings)?, stream),
+                        span,
+                    });
+                }
+                Role::Learner { build, .. } => {
+                    recipe.learner = Some(Stage { step, built: build(&settings)?, span })
+                }
+                Role::Calibrate => {
+                    recipe.calibrate = Some(Stage { step, built: Calibrate::new(&settings)?, span })
+                }
+                Role::Threshold => {
+                    recipe.threshold = Some(Stage { step, built: Threshold::new(&settings)?, span })
+                }
+            }
         }
         Ok(recipe)
     }
@@ -83,6 +107,19 @@ impl Recipe {
         })
     }
 
+    /// Refuses a recipe that cannot make a model of these classes.
+    pub fn require_suits(&self, classes: &Classes) -> Result<()> {
+        self.learner()?;
+        match &self.threshold {
+            Some(stage) => classes.require_two("`threshold`").map_err(|error| {
+                error
+                    .try_this("with more, favour a class by `reweight` before the learner")
+                    .at(stage.span.clone())
+            }),
+            None => Ok(()),
+        }
+    }
+
     /// For `resample`, a recipe needs a sampler and must not have a learner.
     pub fn require_only_sampling(&self) -> Result<()> {
         if let Some(learner) = &self.learner {
@@ -92,7 +129,7 @@ impl Recipe {
                 .try_this("leave it out, or use `fit`")
                 .at(learner.span.clone()));
         }
-        if !self.preparation.iter().any(|stage| matches!(stage.built, Preparer::Sampler(_))) {
+        if !self.preparation.iter().any(|stage| matches!(stage.built, Preparer::Sampler(..))) {
             let remedy = format!("add one; there is {}", steps_that_are("sampler"));
             return Err(Error::argument("the recipe has no sampler").try_this(remedy).at(self.span.clone()));
         }
@@ -100,20 +137,26 @@ impl Recipe {
     }
 }
 
+fn require_order(previous: Option<&Step>, step: &Step) -> Result<()> {
+    let message = match (previous.map(|previous| (previous.name, &previous.role)), &step.role) {
+        (Some((_, Role::Learner { .. })), Role::Calibrate | Role::Threshold)
+        | (Some((_, Role::Calibrate)), Role::Threshold) => return Ok(()),
+        (Some((name, Role::Learner { .. })), _) => format!("cannot come after the learner `{name}`"),
+        (Some((name, Role::Calibrate | Role::Threshold)), _) => format!("cannot come after `{name}`"),
+        (_, Role::Calibrate | Role::Threshold) => "needs a learner before it".into(),
+        _ => return Ok(()),
+    };
+    Err(Error::argument(format!("`{}` {message}", step.name))
+        .try_this("a recipe is transforms and samplers, one learner, `calibrate` and then `threshold`"))
+}
+
 fn steps_that_are(role: &str) -> String {
     listed(STEPS.iter().filter(|step| step.role.name() == role).map(|step| step.name))
 }
 
-/// The recipe with regular spacing and no comments.
 impl fmt::Display for Recipe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let steps = self.preparation.iter().map(|stage| stage.text.as_str());
-        f.write_str(
-            &steps
-                .chain(self.learner.iter().map(|stage| stage.text.as_str()))
-                .collect::<Vec<_>>()
-                .join(" | "),
-        )
+        f.write_str(&self.text)
     }
 }
 
@@ -133,6 +176,14 @@ mod tests {
             ("standardise | svm", "standardise", "did you mean `standardize`?"),
             ("smote(neighbours=3) | svm", "neighbours", "`k` and `ratio`"),
             ("svm | smote", "smote", "after the learner"),
+            ("smote | threshold", "threshold", "needs a learner"),
+            ("svm | threshold | calibrate", "calibrate", "after `threshold`"),
+            ("svm | calibrate | svm(c=2)", "svm", "after `calibrate`"),
+            ("svm | threshold(fn_cost=2, min_recall=0.9)", "0.9", "one rule"),
+            ("svm | threshold(fn_cost=0, fp_cost=0.0)", "0", "both be 0"),
+            ("svm | threshold(min_recall=90)", "90", "from 0 to 1"),
+            ("reweight(classes=[a, b], weights=[2])", "[a, b]", "one for each"),
+            ("reweight(classes=[a, b], weights=[2, 0])", "[2, 0]", "above 0"),
             ("svm(c=1 gamma=2)", "gamma", "`,` or `)`"),
             ("svm(gamma=1, sigma=2)", "2", "the same thing"),
             ("smote svm", "svm", "`|`"),
@@ -151,9 +202,9 @@ mod tests {
             assert!(Recipe::parse(step.example).unwrap().learner().is_ok());
             let defaults =
                 step.options.iter().filter_map(|spec| Some(format!("{}={}", spec.name, spec.default?)));
-            assert!(
-                Recipe::parse(&format!("{}({})", step.name, defaults.collect::<Vec<_>>().join(","))).is_ok()
-            );
+            let learner = if step.role.name() == "decision" { "svm | " } else { "" };
+            let options = defaults.collect::<Vec<_>>().join(",");
+            assert!(Recipe::parse(&format!("{learner}{}({options})", step.name)).is_ok());
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The one table of steps.
 
-use crate::steps::{Step, learn, sample, transform};
+use crate::steps::{Step, decide, learn, sample, transform};
 
 pub const STEPS: &[&Step] = &[
     &transform::impute::STEP,
@@ -9,7 +9,17 @@ pub const STEPS: &[&Step] = &[
     &transform::poly::STEP,
     &transform::gaussian::STEP,
     &transform::log::STEP,
+    &sample::undersample::STEP,
+    &sample::tomek::STEP,
+    &sample::enn::STEP,
+    &sample::cnn::STEP,
+    &sample::oss::STEP,
+    &sample::ncr::STEP,
+    &sample::oversample::STEP,
     &sample::smote::STEP,
+    &sample::borderline_smote::STEP,
+    &sample::adasyn::STEP,
+    &sample::reweight::STEP,
     &learn::linear::perceptron::STEP,
     &learn::linear::least_squares::STEP,
     &learn::linear::logistic::STEP,
@@ -19,6 +29,8 @@ pub const STEPS: &[&Step] = &[
     &learn::mlp::STEP,
     &learn::rbf_network::STEP,
     &learn::bayes::STEP,
+    &decide::calibrate::STEP,
+    &decide::threshold::STEP,
 ];
 
 pub fn find(name: &str) -> Option<&'static Step> {

@@ -5,11 +5,10 @@ use std::fmt;
 use comfy_table::{CellAlignment, ContentArrangement, LineStyle, TableStyle};
 
 use super::{Layout, Report, Table, Value};
-use crate::base::wording::inert;
+use crate::base::wording::{inert, rounded};
 
 const ABRIDGED_ROWS: usize = 30;
 const DEFAULT_WIDTH: usize = 100;
-const SIGNIFICANT_DIGITS: i32 = 4;
 
 /// A width in the format, as in `{report:80}`, is the width of the terminal.
 impl fmt::Display for Report {
@@ -94,13 +93,7 @@ fn cell(value: &Value) -> String {
         Value::Null => "-".into(),
         Value::Flag(flag) => flag.to_string(),
         Value::Text(ref text) => inert(text),
-        Value::Number(number) if number.is_infinite() => number.to_string(),
-        Value::Number(whole) if whole.fract() == 0.0 && whole.abs() < 1e16 => (whole + 0.0).to_string(),
-        Value::Number(number) if !(1e-4..1e16).contains(&number.abs()) => format!("{number:.3e}"),
-        Value::Number(number) => {
-            let decimals = (SIGNIFICANT_DIGITS - 1 - number.abs().log10().floor() as i32).max(1);
-            format!("{number:.0$}", decimals as usize)
-        }
+        Value::Number(number) => rounded(number),
     }
 }
 

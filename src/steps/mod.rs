@@ -5,6 +5,7 @@
 //! goes into a model file.
 
 mod bumps;
+pub mod decide;
 mod kernels;
 pub mod learn;
 pub mod sample;
@@ -44,6 +45,8 @@ pub enum Role {
     },
     Sampler {
         build: Build<dyn Sampler>,
+        /// Whether it picks rows by how hard they are, which no correction of the class shares can undo.
+        by_difficulty: bool,
     },
     Learner {
         build: Build<dyn Learner>,
@@ -51,6 +54,8 @@ pub enum Role {
         /// Whether it takes categories and gaps as they are. Other learners see only finite numbers.
         mixed: bool,
     },
+    Calibrate,
+    Threshold,
 }
 
 impl Step {
@@ -71,6 +76,7 @@ impl Role {
             Self::Transform { .. } => "transform",
             Self::Sampler { .. } => "sampler",
             Self::Learner { .. } => "learner",
+            Self::Calibrate | Self::Threshold => "decision",
         }
     }
 }

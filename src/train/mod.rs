@@ -2,6 +2,7 @@
 
 mod cv;
 mod fit;
+mod held_out;
 mod resample;
 
 pub use cv::cross_validate;

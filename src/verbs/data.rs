@@ -2,17 +2,30 @@
 
 use super::{SHOW, Verb, shown_rows};
 use crate::base::options::{Kind, Spec};
-use crate::base::{Context, Effort, Result};
+use crate::base::{Context, Effort, Error, Result};
 use crate::data::describe::{origins, rows, statistics, summary, summary_with};
 use crate::data::{Data, Matrix, ROLES, SparseMatrix, folds};
 use crate::evaluate::RESAMPLED_WARNING;
 use crate::recipe::Recipe;
 use crate::report::Report;
+use crate::steps::sample::diagnosis::Diagnosis;
 use crate::train;
 
 const FROM_MATRIX: Verb = Verb { name: "from_matrix", options: &ROLES };
 const FROM_SPARSE: Verb = Verb { name: "from_sparse", options: &ROLES };
-pub(super) const DESCRIBE: Verb = Verb::plain("describe");
+pub(super) const DESCRIBE: Verb = Verb {
+    name: "describe",
+    options: &[
+        Spec::new(
+            "k",
+            Kind::at_least(1),
+            "marks each row safe, borderline, rare or outlier by this many neighbours; 5 is usual",
+        ),
+        Spec::new("impute", Kind::FLAG, "with `k`, fills gaps before measuring distances").or("false"),
+        Spec::new("standardize", Kind::FLAG, "with `k`, scales the columns before measuring distances")
+            .or("false"),
+    ],
+};
 pub(super) const RESAMPLE: Verb = Verb::plain("resample");
 pub(super) const SPLIT: Verb = Verb {
     name: "split",
@@ -41,9 +54,24 @@ pub fn from_sparse(context: &mut Context, matrix: SparseMatrix, options: &str) -
     })
 }
 
-/// Reports the data's classes and the statistics of its columns.
+/// Reports the data's classes and the statistics of its columns, and with `k=` how the classes lie.
 pub fn describe(context: &mut Context, data: &Data, options: &str) -> Result<Report> {
-    DESCRIBE.report(context, options, |_, job| statistics(data, job))
+    let described =
+        DESCRIBE.make(context, options, Effort::Heavy(data.pairwise_cost() / 100.0), |settings, job| {
+            let mut report = statistics(data, job)?;
+            let (impute, standardize) = (settings.get("impute")?, settings.get("standardize")?);
+            match settings.optional("k") {
+                Some(k) => Diagnosis { k, impute, standardize }.report(data, &mut report, job)?,
+                None if impute || standardize => {
+                    let option = if impute { "impute" } else { "standardize" };
+                    let message = format!("`{option}` only shapes the distances that `k` asks for");
+                    return Err(Error::argument(message).try_this("add `k=5`").at(settings.span(option)));
+                }
+                None => {}
+            }
+            Ok(((), report))
+        });
+    Ok(described?.1)
 }
 
 /// Divides the rows into training and test data, stratified and with groups kept together.

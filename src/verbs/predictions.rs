@@ -1,32 +1,42 @@
 //! Verbs that validate recipes and judge predictions.
 
 use super::{SHOW, Verb, shown_rows};
-use crate::base::options::{Kind, LARGEST_WHOLE, Spec};
-use crate::base::{Context, Effort, Error, Result};
+use crate::base::options::{Kind, LARGEST_WHOLE, Settings, Spec};
+use crate::base::{Context, Effort, Result};
 use crate::data::Data;
 use crate::data::folds::Scheme;
-use crate::evaluate::{self, Predictions};
+use crate::evaluate::{self, Costs, Predictions};
 use crate::recipe::Recipe;
 use crate::report::Report;
 use crate::train;
 
 pub(super) const CV: Verb = Verb {
     name: "cv",
-    options: &[Spec::new(
-        "folds",
-        Kind::Whole { least: 2, most: LARGEST_WHOLE, or: &["groups", "rows"] },
-        "how many stratified folds, or one for each group or row",
-    )
-    .or("10")],
+    options: &[
+        Spec::new(
+            "folds",
+            Kind::Whole { least: 2, most: LARGEST_WHOLE, or: &["groups", "rows"] },
+            "how many stratified folds, or one for each group or row",
+        )
+        .or("10"),
+        Costs::FN_COST,
+        Costs::FP_COST,
+        Costs::PREVALENCE,
+    ],
 };
 
 pub(super) const EVALUATE: Verb = Verb {
     name: "evaluate",
-    options: &[Spec::new(
-        "threshold",
-        Kind::Finite,
-        "the score from which a row is labelled positive; by default the model's",
-    )],
+    options: &[
+        Spec::new(
+            "threshold",
+            Kind::Finite,
+            "the score from which a row is labelled positive; by default the model's",
+        ),
+        Costs::FN_COST,
+        Costs::FP_COST,
+        Costs::PREVALENCE,
+    ],
 };
 
 /// Cross-validates a recipe, refitting all of it in each fold, and reports as [`evaluate`] does.
@@ -38,21 +48,30 @@ pub fn cv(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Re
             _ => Scheme::Stratified(settings.get("folds")?),
         };
         let predictions = train::cross_validate(data, &Recipe::parse(recipe)?, scheme, job)?;
-        let report = evaluate::evaluate(&predictions, 0.0, job)?;
+        let report = evaluate::evaluate(&predictions, None, costs(&predictions, settings)?, job)?;
         Ok((predictions, report))
     })
 }
 
-/// Reports the confusion matrix, the rates, F1 and the AUC.
+/// Reports the confusion matrix, the rates, the AUC, the expected loss and the quality of any probabilities.
+/// Costs default to those of the recipe's `threshold`, or else to 1.
 pub fn evaluate(context: &mut Context, predictions: &Predictions, options: &str) -> Result<Report> {
     EVALUATE.report(context, options, |settings, job| {
-        if settings.has("threshold") && predictions.classes.positive.is_none() {
-            let message =
-                format!("`threshold` needs two classes, and there are {}", predictions.classes.count());
-            return Err(Error::argument(message).try_this("leave it out").at(settings.span("threshold")));
-        }
-        evaluate::evaluate(predictions, settings.optional("threshold").unwrap_or(0.0), job)
+        require_two_classes(predictions, settings, "threshold")?;
+        evaluate::evaluate(predictions, settings.optional("threshold"), costs(predictions, settings)?, job)
     })
+}
+
+fn costs(predictions: &Predictions, settings: &Settings) -> Result<Costs> {
+    Costs::OPTIONS.iter().try_for_each(|spec| require_two_classes(predictions, settings, spec.name))?;
+    predictions.costs.unwrap_or(Costs::EQUAL).changed_by(settings)
+}
+
+fn require_two_classes(predictions: &Predictions, settings: &Settings, option: &str) -> Result<()> {
+    match settings.span(option) {
+        Some(span) => predictions.classes.require_two(&format!("`{option}`")).map_err(|error| error.at(span)),
+        None => Ok(()),
+    }
 }
 
 /// Reports the first rows of predictions.

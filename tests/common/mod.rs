@@ -28,6 +28,10 @@ pub fn fit(data: &Data, recipe: &str) -> Model {
     limen::fit(&mut Context::new(), data, recipe, "").unwrap().0
 }
 
+pub fn resample(data: &Data, recipe: &str) -> (Data, Report) {
+    limen::resample(&mut Context::new(), data, recipe, "").unwrap()
+}
+
 pub fn predict(model: &Model, data: &Data) -> Predictions {
     limen::predict(&mut Context::new(), model, data, "").unwrap().0
 }

@@ -5,8 +5,8 @@ use crate::session::{Object, wrong_kind};
 
 pub const DESCRIBE: Verb = Verb {
     name: "describe",
-    example: "describe data",
-    summary: "Reports the classes, and each column's type and statistics.",
+    example: "describe data k=5",
+    summary: "Reports the classes, and each column's statistics, and with `k` how the classes lie among each other.",
     operands: 1..=1,
     run: |session, command| {
         let data = session.data(&command.operands[0])?;

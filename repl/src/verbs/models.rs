@@ -65,8 +65,8 @@ pub const CV: Verb = Verb {
 
 pub const EVALUATE: Verb = Verb {
     name: "evaluate",
-    example: "evaluate scored",
-    summary: "Reports the confusion matrix, the rates, F1 and the AUC.",
+    example: "evaluate scored fn_cost=10",
+    summary: "Reports the confusion matrix, the rates, the AUC and the expected loss. Costs default to those of the recipe's `threshold`, or else to 1.",
     operands: 1..=1,
     run: |session, command| {
         let predictions = session.predictions(&command.operands[0])?;

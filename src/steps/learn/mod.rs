@@ -31,6 +31,11 @@ pub trait Classifier: Send + Sync {
     /// A row's scores do not depend on the other rows. `user_rows` has the number by which the user knows each.
     fn score(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Scores>;
 
+    /// Whether each score is the log-odds of its class against the rest, at the class shares that it saw.
+    fn gives_log_odds(&self) -> bool {
+        false
+    }
+
     /// Roughly the multiply-adds that one row takes.
     fn cost_per_row(&self) -> f64;
 

@@ -79,11 +79,14 @@ impl Plan {
         }
     }
 
-    /// For outputs that were trained on cross-entropy: makes each score the log-odds of its class against
-    /// the rest. The problems of `ovo` and `residual` give no such odds.
+    /// The problems of `ovo` and `residual` give no odds of a class against all the rest.
+    pub fn has_odds(self) -> bool {
+        self.classes == 2 || matches!(self.scheme, Scheme::Machine | Scheme::Ovr)
+    }
+
+    /// For outputs that were trained on cross-entropy: makes each score those log-odds, where there are such.
     pub fn as_log_odds(self, scores: &mut Scores) {
-        scores.are_log_odds = self.classes == 2 || matches!(self.scheme, Scheme::Machine | Scheme::Ovr);
-        if self.classes == 2 || !scores.are_log_odds {
+        if self.classes == 2 || !self.has_odds() {
             return;
         }
         for mut row in scores.values.rows_mut() {

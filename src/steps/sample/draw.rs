@@ -1,6 +1,8 @@
 //! A sampler's decisions, apart from any values. So they can be taken on scaled rows and carried out
 //! on the user's own.
 
+use std::sync::Arc;
+
 use crate::base::{Job, Result};
 use crate::data::{Examples, Features};
 
@@ -8,6 +10,8 @@ use crate::data::{Examples, Features};
 pub struct Draw {
     pub kept: Vec<usize>,
     pub synthetic: Vec<Synthetic>,
+    /// What each class's weights are multiplied by.
+    pub factors: Option<Vec<f64>>,
 }
 
 /// A row on the segment from `source` to `partner`.
@@ -16,8 +20,8 @@ pub struct Synthetic {
     pub partner: usize,
     /// From 0, the source, towards 1, the partner.
     pub gap: f64,
-    /// The value of each category column, in order.
-    pub levels: std::sync::Arc<[f64]>,
+    /// The value of each category column, in order. A copy needs none.
+    pub levels: Option<Arc<[f64]>>,
 }
 
 impl Synthetic {
@@ -28,37 +32,74 @@ impl Synthetic {
 }
 
 impl Draw {
+    pub fn keeping(examples: &Examples, stays: impl Fn(usize) -> bool) -> Self {
+        Self {
+            kept: (0..examples.rows()).filter(|&row| stays(row)).collect(),
+            synthetic: Vec::new(),
+            factors: None,
+        }
+    }
+
+    /// The classes that had rows and keep none.
+    pub fn emptied(&self, examples: &Examples) -> Vec<usize> {
+        let mut is_emptied = vec![false; examples.classes.count()];
+        examples.targets.iter().for_each(|&class| is_emptied[class] = true);
+        self.kept.iter().for_each(|&row| is_emptied[examples.targets[row]] = false);
+        (0..is_emptied.len()).filter(|&class| is_emptied[class]).collect()
+    }
+
+    /// Puts back the rows of an emptied class.
+    pub fn keep_class(&mut self, examples: &Examples, class: usize) {
+        self.kept.extend((0..examples.rows()).filter(|&row| examples.targets[row] == class));
+        self.kept.sort();
+    }
+
     pub fn apply(&self, examples: &Examples, job: &Job) -> Result<Examples> {
-        let old = &examples.features;
         let sources: Vec<usize> =
             self.kept.iter().copied().chain(self.synthetic.iter().map(|new| new.source)).collect();
-        let made = |row: usize| row.checked_sub(self.kept.len()).map(|position| &self.synthetic[position]);
-        let features = if old.matrix().is_sparse() {
-            let partners: Vec<usize> = self.synthetic.iter().map(|new| new.partner).collect();
-            let size = (sources.len(), old.stored_in(&sources) + old.stored_in(&partners));
-            Features::build_sparse(old.columns.clone(), size, job, |row, out| match made(row) {
-                None => old.row(sources[row]).entries().for_each(|(column, value)| out.push(column, value)),
-                Some(new) => old.row(new.source).alongside(old.row(new.partner), |column, near, far| {
-                    out.push(column, new.between(near, far));
-                }),
-            })?
-        } else {
-            Features::build(old.columns.clone(), sources.len(), job, |row, values| {
-                values.copy_from_slice(old.row(sources[row]).values());
-                let Some(new) = made(row) else { return };
-                let (partner, mut levels) = (old.row(new.partner).values(), new.levels.iter());
-                for ((value, &far), column) in values.iter_mut().zip(partner).zip(old.columns.iter()) {
-                    let level = if column.is_number() { None } else { levels.next() };
-                    *value = level.copied().unwrap_or_else(|| new.between(*value, far));
-                }
-            })?
-        };
-        let mut drawn = examples.select_with(features, &sources);
+        let mut drawn = examples.select_with(self.features(&examples.features, &sources, job)?, &sources);
         for (origin, new) in drawn.origins[self.kept.len()..].iter_mut().zip(&self.synthetic) {
             if new.partner != new.source {
                 origin.neighbor = Some(examples.origins[new.partner].row);
             }
         }
+        if let Some(factors) = &self.factors {
+            drawn
+                .weights
+                .iter_mut()
+                .zip(&drawn.targets)
+                .for_each(|(weight, &class)| *weight *= factors[class]);
+        }
         Ok(drawn)
+    }
+
+    fn features(&self, old: &Features, sources: &[usize], job: &Job) -> Result<Features> {
+        if self.synthetic.iter().all(|new| new.partner == new.source) {
+            return old.select(sources, job);
+        }
+        let made = |row: usize| row.checked_sub(self.kept.len()).map(|position| &self.synthetic[position]);
+        if old.matrix().is_sparse() {
+            let partners: Vec<usize> = self.synthetic.iter().map(|new| new.partner).collect();
+            let size = (sources.len(), old.stored_in(sources) + old.stored_in(&partners));
+            return Features::build_sparse(old.columns.clone(), size, job, |row, out| match made(row) {
+                None => old.row(sources[row]).entries().for_each(|(column, value)| out.push(column, value)),
+                Some(new) => old.row(new.source).alongside(old.row(new.partner), |column, near, far| {
+                    out.push(column, new.between(near, far));
+                }),
+            });
+        }
+        let categories = old.categories();
+        Features::build(old.columns.clone(), sources.len(), job, |row, values| {
+            let source = old.row(sources[row]).values();
+            let Some(new) = made(row) else { return values.copy_from_slice(source) };
+            for (value, (&near, &far)) in
+                values.iter_mut().zip(source.iter().zip(old.row(new.partner).values()))
+            {
+                *value = new.between(near, far);
+            }
+            for (&column, &level) in categories.iter().zip(new.levels.as_deref().unwrap_or_default()) {
+                values[column] = level;
+            }
+        })
     }
 }

@@ -1,7 +1,22 @@
-//! Steps that add or remove training rows. They act while fitting only.
+//! Steps that add, remove or weigh training rows. They act while fitting only.
 
+pub mod adasyn;
+pub mod borderline_smote;
+pub mod cnn;
+pub mod diagnosis;
 mod draw;
+pub mod enn;
+mod growth;
+pub mod ncr;
+mod neighborhood;
+pub mod oss;
+pub mod oversample;
+mod removal;
+pub mod reweight;
+mod segments;
 pub mod smote;
+pub mod tomek;
+pub mod undersample;
 
 pub use draw::{Draw, Synthetic};
 use rand_chacha::ChaCha8Rng;
@@ -10,6 +25,11 @@ use crate::base::{Job, Result};
 use crate::data::Examples;
 
 pub trait Sampler: Send + Sync {
-    /// Decides which rows stay and which are made. The examples have no missing values.
+    /// Decides which rows stay and which are made. At least two classes have rows; others may have none.
     fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw>;
+}
+
+/// A number of rows that a ratio gives. The nudge keeps 0.29 × 100 from rounding down to 28.
+fn whole_rows(rows: f64) -> f64 {
+    (rows * (1.0 + 1e-14)).floor()
 }

@@ -16,7 +16,7 @@ pub const STEP: Step = Step {
     role: Role::Transform { build: |_| Ok(Box::new(Impute)), restore, only_scales: false },
 };
 
-struct Impute;
+pub struct Impute;
 
 #[derive(Serialize, Deserialize)]
 struct Fillers {

@@ -16,6 +16,12 @@ use crate::report::Report;
 
 pub trait Transformer: Send + Sync {
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>>;
+
+    fn fit_and_apply(&self, examples: &mut Examples, job: &Job) -> Result<Box<dyn Transform>> {
+        let transform = self.fit(examples, job)?;
+        examples.features = transform.apply(&examples.features, &examples.user_rows(), job)?;
+        Ok(transform)
+    }
 }
 
 /// A fitted transform.

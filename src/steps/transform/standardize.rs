@@ -17,7 +17,7 @@ pub const STEP: Step = Step {
     },
 };
 
-struct Standardize;
+pub struct Standardize;
 
 impl Transformer for Standardize {
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>> {

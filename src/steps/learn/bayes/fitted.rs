@@ -153,6 +153,10 @@ impl Classifier for Fitted {
         Ok(scores)
     }
 
+    fn gives_log_odds(&self) -> bool {
+        true
+    }
+
     fn cost_per_row(&self) -> f64 {
         (4 * self.terms.len() * self.start.len()) as f64
     }

@@ -77,6 +77,10 @@ impl Classifier for Linear {
         Ok(scores)
     }
 
+    fn gives_log_odds(&self) -> bool {
+        self.gives_log_odds && self.planes.plan.has_odds()
+    }
+
     fn cost_per_row(&self) -> f64 {
         self.planes.cost_per_row()
     }

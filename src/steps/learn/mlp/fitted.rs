@@ -60,6 +60,10 @@ impl Classifier for Fitted {
         Ok(scores)
     }
 
+    fn gives_log_odds(&self) -> bool {
+        self.plan.has_odds()
+    }
+
     fn cost_per_row(&self) -> f64 {
         self.networks.iter().flatten().map(|layer| layer.weights.len() as f64).sum()
     }

@@ -32,6 +32,8 @@ fn examples(
         classes: Classes { names: vec!["no".into(), "yes".into()], positive: Some(1) },
         targets,
         weights: (0..rows).map(|_| [1.0, 1.0, 0.3, 4.0][random.random_range(0..4)]).collect(),
+        all_classes: Default::default(),
+        rare: 1,
         families: (0..rows).collect(),
         origins: (0..rows).map(|row| Origin { row, neighbor: None }).collect(),
     }

@@ -1,0 +1,96 @@
+//! The one definition of distance that every search agrees on.
+
+use std::sync::OnceLock;
+
+use super::Neighbor;
+use crate::base::{Job, Result};
+use crate::compute::kernel::Formula;
+use crate::compute::{Centre, Level, Points, Rows, moments};
+
+/// Up to this many features are summed one after another, as a tree sums them.
+pub const NARROW: usize = 16;
+
+/// Euclidean distance between the rows of a matrix. Both scales are powers of two, so ties stay ties.
+pub struct Metric {
+    pub(super) level: Level,
+    pub(super) matrix: Rows,
+    /// Puts the widest column's square near the top of `f64`'s range, so that narrow ones do not underflow.
+    pub(super) scale: f64,
+    centre: Centre,
+    /// Makes the widest column about 1 wide, for `f32`.
+    rough_scale: f64,
+    points: OnceLock<Points<f32>>,
+}
+
+impl Metric {
+    pub fn new(level: Level, matrix: Rows, job: &Job) -> Result<Self> {
+        let columns = moments(&matrix, &vec![1.0; matrix.count()], job)?;
+        let widest = columns.iter().map(|column| column.max - column.min).fold(1e-300, f64::max).min(1e300);
+        let exponent = -widest.log2().ceil();
+        Ok(Self {
+            level,
+            scale: (exponent + 450.0).min(1000.0).exp2(),
+            centre: Centre::of(&columns, matrix.is_thin()),
+            rough_scale: exponent.exp2(),
+            points: OnceLock::new(),
+            matrix,
+        })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.matrix.count()
+    }
+
+    /// `row` as a neighbour of `query`. The distance has the same bits either way round, dense or sparse.
+    #[inline(always)]
+    pub fn between(&self, query: usize, row: usize) -> Neighbor {
+        let (ours, theirs) = (self.matrix.row(query), self.matrix.row(row));
+        if self.matrix.width() > NARROW {
+            return Neighbor { distance: ours.squared_distance(theirs, self.scale), row };
+        }
+        let mut distance = 0.0;
+        ours.alongside(theirs, |_, x, y| distance += self.square(x - y));
+        Neighbor { distance, row }
+    }
+
+    /// The first of `best` and a few `rows` as neighbours of `query`.
+    pub fn closest(&self, query: usize, rows: &[usize], mut best: Neighbor) -> Neighbor {
+        self.level.vectorized(
+            #[inline(always)]
+            || {
+                for &row in rows {
+                    let neighbor = self.between(query, row);
+                    best = if neighbor < best { neighbor } else { best };
+                }
+                best
+            },
+        )
+    }
+
+    /// What a difference in one feature adds to a distance.
+    #[inline(always)]
+    pub(super) fn square(&self, difference: f64) -> f64 {
+        (difference * self.scale) * (difference * self.scale)
+    }
+
+    /// The rows in `f32`, such that a tile's nearness, −½‖p − q‖², is never too low.
+    pub(super) fn points(&self, job: &Job) -> Result<&Points<f32>> {
+        if let Some(points) = self.points.get() {
+            return Ok(points);
+        }
+        let (centre, all) = (&self.centre, (0..self.rows()).collect::<Vec<_>>());
+        let mut points =
+            Points::placed(Formula::Nearness, centre, self.rough_scale, &self.matrix, &all, job)?;
+        // Rounding moves ‖p − q‖² by less than (d + 8)·ε·(‖p‖² + ‖q‖²), so that much is taken off the norms,
+        // and a little for underflow. Sparse points are summed in `f64`.
+        let shrink = 1.0 - (if centre.is_sparse() { 8 } else { centre.width() + 8 }) as f32 * f32::EPSILON;
+        points.offsets.iter_mut().for_each(|offset| *offset = *offset * shrink + 1e-30);
+        Ok(self.points.get_or_init(|| points))
+    }
+
+    /// The least nearness that a tile can give to a row within `distance`.
+    #[inline(always)]
+    pub(super) fn nearness(&self, distance: f64) -> f32 {
+        ((-0.5 * distance * (self.rough_scale / self.scale).powi(2)) as f32).next_down()
+    }
+}

@@ -1,0 +1,104 @@
+//! Every kind of search against sorting every distance.
+
+use std::sync::Mutex;
+
+use super::*;
+use crate::base::Context;
+use crate::compute::{Level, Rows, testing};
+
+/// Every other row, nearest first.
+fn sorted(matrix: &Array2<f64>, query: usize) -> Vec<(f64, usize)> {
+    let distance = |row| matrix.row(row).iter().zip(matrix.row(query)).map(|(x, y)| (x - y).powi(2)).sum();
+    let mut others: Vec<(f64, usize)> =
+        (0..matrix.nrows()).filter(|&row| row != query).map(|row| (distance(row), row)).collect();
+    others.sort_by(|a, b| a.0.total_cmp(&b.0));
+    others
+}
+
+/// Calls `check` with awkward matrices in each storage and at each level, some queries, and their sorted rows.
+fn for_all(check: impl Fn(&Metric, &[usize], &[Vec<(f64, usize)>], usize, &Job) -> Result<()> + Sync) {
+    let mut random = testing::random(6);
+    for (size, dimensions, k) in [(2, 1, 1), (70, 2, 5), (1100, 3, 7), (257, 16, 3), (130, 50, 129)] {
+        let smooth = testing::matrix(&mut random, size, dimensions);
+        let tied = smooth.mapv(|x| (3.0 * x).round());
+        let [far, further] = [1e7, 1e200].map(|outlier| {
+            let mut matrix = smooth.clone();
+            matrix[[0, 0]] = outlier;
+            matrix
+        });
+        let thin = smooth.mapv(|x| if x.abs() < 0.9 { 0.0 } else { x });
+        let queries: Vec<usize> = (1..size).rev().step_by(size.div_ceil(30)).collect();
+        for matrix in [&tied + 1.7e9, &tied * 0.0, &smooth * 1e-100, tied, far, further, smooth, thin] {
+            let wanted: Vec<_> = queries.iter().map(|&query| sorted(&matrix, query)).collect();
+            let dense = Rows::from(matrix);
+            for rows in [testing::sparse(&dense), dense] {
+                for level in Level::all() {
+                    println!("{size} × {dimensions}, {}", level.name());
+                    Context::testing(2, |job| {
+                        check(&Metric::new(level, rows.clone(), job)?, &queries, &wanted, k, job)
+                    });
+                }
+            }
+        }
+    }
+}
+
+fn indexes<'a>(metric: &'a Metric, members: Vec<usize>, job: &Job) -> Result<Vec<Index<'a>>> {
+    let tree =
+        (metric.matrix.width() <= metric::NARROW).then(|| Tree::new(metric, &members, job)).transpose()?;
+    Ok(tree.map(Index::Tree).into_iter().chain([Index::Tiles(Tiles::new(metric, members, job)?)]).collect())
+}
+
+#[test]
+fn a_tree_and_tiles_find_the_nearest_members_at_the_metric_s_own_distances() {
+    for_all(|metric, queries, sorted, k, job| {
+        for step in [1, 3] {
+            for index in indexes(metric, (0..metric.rows()).step_by(step).collect(), job)? {
+                let found = index.nearest(queries, k, job)?;
+                for ((&query, sorted), found) in queries.iter().zip(sorted).zip(found.rows()) {
+                    let members = sorted.iter().filter(|(_, row)| row % step == 0);
+                    let wanted = members.map(|&(_, row)| metric.between(query, row));
+                    let wanted: Vec<_> = wanted.chain(std::iter::repeat(Neighbor::NONE)).take(k).collect();
+                    assert_eq!(found.to_vec(), wanted);
+                }
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_ball_holds_every_row_on_its_rim() {
+    for_all(|metric, queries, sorted, _, job| {
+        let (mut balls, mut wanted) = (Vec::new(), Vec::new());
+        for (&query, sorted) in queries.iter().zip(sorted) {
+            balls.push((query, metric.between(query, sorted[0].1).distance));
+            wanted.extend(sorted.iter().filter(|other| other.0 == sorted[0].0).map(|other| (query, other.1)));
+        }
+        wanted.sort_unstable();
+        for index in indexes(metric, (0..metric.rows()).collect(), job)? {
+            let found = Mutex::new(Vec::new());
+            index.within(&balls, &|query, row| found.lock().unwrap().push((query, row)), job)?;
+            let mut found = found.into_inner().unwrap();
+            found.sort_unstable();
+            assert!(found == wanted);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_search_stops_early_only_where_the_crowd_truly_has_enough() {
+    for_all(|metric, queries, sorted, k, job| {
+        let (crowd, enough): (Vec<bool>, _) =
+            ((0..metric.rows()).map(|row| row % 3 > 0).collect(), k.div_ceil(2));
+        let found = metric.nearest_until(queries, k, (&crowd, enough), job)?;
+        for ((&query, sorted), found) in queries.iter().zip(sorted).zip(found.rows()) {
+            let found: Vec<usize> = found.iter().map(|neighbor| neighbor.row).collect();
+            let wanted: Vec<usize> = sorted[..k].iter().map(|&(_, row)| row).collect();
+            let has_enough = |rows: &[usize]| rows.iter().filter(|&&row| crowd[row]).count() >= enough;
+            assert!(found == wanted || crowd[query] && has_enough(&found) && has_enough(&wanted));
+        }
+        Ok(())
+    });
+}

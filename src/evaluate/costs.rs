@@ -1,0 +1,77 @@
+//! What errors cost, and the loss to expect from them.
+
+use serde::{Deserialize, Serialize};
+
+use super::Counts;
+use crate::base::options::{Kind, Settings, Spec};
+use crate::base::{Error, Result};
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Costs {
+    fn_cost: f64,
+    fp_cost: f64,
+    /// The share of positive rows where the model will be used, if it is not the data's.
+    prevalence: Option<f64>,
+}
+
+impl Costs {
+    pub const EQUAL: Self = Self { fn_cost: 1.0, fp_cost: 1.0, prevalence: None };
+
+    pub const FN_COST: Spec = Spec::new("fn_cost", Kind::NotNegative, "what missing a positive row costs");
+    pub const FP_COST: Spec = Spec::new("fp_cost", Kind::NotNegative, "what flagging a negative row costs");
+    pub const PREVALENCE: Spec = Spec::new(
+        "prevalence",
+        Kind::Share,
+        "the share of positive rows to count the loss at, if not the data's",
+    );
+    pub const OPTIONS: [Spec; 3] = [Self::FN_COST, Self::FP_COST, Self::PREVALENCE];
+
+    /// With whichever of the [options](Self::OPTIONS) the user gave.
+    pub fn changed_by(self, settings: &Settings) -> Result<Self> {
+        let costs = Self {
+            fn_cost: settings.optional("fn_cost").unwrap_or(self.fn_cost),
+            fp_cost: settings.optional("fp_cost").unwrap_or(self.fp_cost),
+            prevalence: settings.optional("prevalence").or(self.prevalence),
+        };
+        costs.are_sound().then_some(costs).ok_or_else(|| {
+            Error::argument("`fn_cost` and `fp_cost` cannot both be 0")
+                .try_this("give one kind of error a cost")
+                .at(settings.span("fn_cost").or(settings.span("fp_cost")))
+        })
+    }
+
+    pub fn are_sound(self) -> bool {
+        [self.fn_cost, self.fp_cost].iter().all(|cost| (0.0..f64::INFINITY).contains(cost))
+            && self.fn_cost.max(self.fp_cost) > 0.0
+            && self.prevalence.is_none_or(|share| share > 0.0 && share < 1.0)
+    }
+
+    /// For each row: fn_cost·p₊·(1 − sensitivity) + fp_cost·p₋·FPR.
+    pub fn expected_loss(self, counts: Counts) -> f64 {
+        let (missed, alarmed) = match self.prevalence {
+            Some(share) => (share * (counts.misses / counts.rows()), (1.0 - share) * counts.fpr()),
+            None => (counts.misses / counts.total(), counts.false_alarms / counts.total()),
+        };
+        self.fn_cost * missed + self.fp_cost * alarmed
+    }
+
+    /// The losses of never and of always flagging.
+    pub fn baselines(self, counts: Counts) -> [f64; 2] {
+        let share = self.prevalence.unwrap_or(counts.prevalence());
+        [self.fn_cost * share, self.fp_cost * (1.0 - share)]
+    }
+
+    /// The log-odds at which flagging a row and passing it cost the same, for probabilities that were learnt
+    /// at the prevalence `learnt_at`.
+    pub fn break_even(self, learnt_at: f64) -> f64 {
+        let log_odds = |share: f64| share.ln() - (1.0 - share).ln();
+        let shift = self.prevalence.map_or(0.0, |share| log_odds(share) - log_odds(learnt_at));
+        self.fp_cost.ln() - self.fn_cost.ln() - shift
+    }
+
+    /// As reports name them.
+    pub fn values(self) -> impl Iterator<Item = (&'static str, f64)> {
+        let assumed = self.prevalence.map(|share| ("assumed_prevalence", share));
+        [("fn_cost", self.fn_cost), ("fp_cost", self.fp_cost)].into_iter().chain(assumed)
+    }
+}

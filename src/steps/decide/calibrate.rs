@@ -1,0 +1,108 @@
+//! `calibrate`: a curve from each class's out-of-fold scores to how often it is the truth.
+
+use super::curve::Curve;
+use super::{FOLDS, HeldOut, Link, isotonic, platt};
+use crate::base::options::{Kind, Settings, Spec};
+use crate::base::wording::quoted;
+use crate::base::{Job, Result};
+use crate::data::Classes;
+use crate::evaluate::Ranked;
+use crate::steps::{Role, Step};
+
+pub const STEP: Step = Step {
+    name: "calibrate",
+    summary: "Learns probabilities from out-of-fold scores. Scores and labels stay as they are.",
+    example: "standardize | svm | calibrate",
+    options: &[
+        Spec::new(
+            "method",
+            Kind::Choice(&["platt", "isotonic"]),
+            "a sigmoid, or any curve that never falls, which needs more rows",
+        )
+        .or("platt"),
+        FOLDS,
+    ],
+    role: Role::Calibrate,
+};
+
+pub struct Calibrate {
+    method: fn(Vec<Sample>) -> Curve,
+    pub folds: usize,
+}
+
+/// A score, and the probability that a curve should give it.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    pub score: f64,
+    pub target: f64,
+    /// Its share of the total weight.
+    pub share: f64,
+}
+
+impl Calibrate {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let method = if settings.get::<String>("method")? == "platt" { platt::fit } else { isotonic::fit };
+        Ok(Self { method, folds: settings.get("folds")? })
+    }
+
+    pub fn fit(&self, held: &HeldOut, classes: &Classes, job: &Job) -> Result<Link> {
+        let curves =
+            job.map(0..held.scores.ncols(), |column| Ok((self.method)(smoothed(&held.ranked(column)))))?;
+        for (column, _) in curves.iter().enumerate().filter(|(_, curve)| curve.is_flat()) {
+            job.warn(format!(
+                "`calibrate` found that higher scores do not make {} more likely, so it ignores them",
+                quoted(classes.name_of_scores(column))
+            ));
+        }
+        Ok(Link::Calibrated(curves))
+    }
+}
+
+/// Platt's targets, (n₊ + 1)/(n₊ + 2) and 1/(n₋ + 2), so that few rows never give a certainty. The 1 is the
+/// lighter class's mean weight, which leaves the scale of the weights without effect.
+fn smoothed(rows: &[Ranked]) -> Vec<Sample> {
+    let [negative, positive] = [false, true].map(|side| {
+        let own = rows.iter().filter(|row| row.positive == side);
+        (own.clone().map(|row| row.weight).sum::<f64>(), own.count() as f64)
+    });
+    let one = (negative.0 / negative.1).min(positive.0 / positive.1);
+    let targets = [one / (negative.0 + 2.0 * one), (positive.0 + one) / (positive.0 + 2.0 * one)]
+        .map(|target| target.clamp(f64::MIN_POSITIVE, 1.0 - f64::EPSILON));
+    let sample = |row: &Ranked| Sample {
+        score: row.score,
+        target: targets[usize::from(row.positive)],
+        share: (row.weight / (negative.0 + positive.0)).max(f64::MIN_POSITIVE),
+    };
+    rows.iter().map(sample).collect()
+}
+
+/// The samples' mean target, which rounding cannot take outside their range.
+pub(super) fn mean_target(samples: &[Sample]) -> f64 {
+    samples[1..].iter().fold(samples[0], |pool, &sample| pool.pooled(sample)).target
+}
+
+impl Sample {
+    /// Both as one, at this one's score.
+    pub(super) fn pooled(self, other: Self) -> Self {
+        let share = self.share + other.share;
+        let mean = self.target * (self.share / share) + other.target * (other.share / share);
+        Self {
+            target: mean.clamp(self.target.min(other.target), self.target.max(other.target)),
+            share,
+            ..self
+        }
+    }
+}
+
+#[cfg(test)]
+pub(super) fn random_samples(seed: u64) -> Vec<Sample> {
+    use rand::RngExt;
+    let mut random = crate::compute::testing::random(seed);
+    let (count, gap) = (random.random_range(2..60), random.random_range(-1.0..8.0));
+    let row = |at: usize| {
+        let positive = at == 0 || at > 1 && random.random_bool(0.2);
+        let score = f64::round(random.random_range(-3.0..3.0) + if positive { gap } else { 0.0 });
+        Ranked { score, positive, weight: random.random_range(0.1..3.0) }
+    };
+    smoothed(&(0..count).map(row).collect::<Vec<_>>())
+}

@@ -1,0 +1,60 @@
+//! A map from a class's score to its log-odds, which never falls.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Curve {
+    Platt {
+        slope: f64,
+        intercept: f64,
+    },
+    /// (score, probability), joined by straight lines and level beyond the ends.
+    Isotonic {
+        knots: Vec<(f64, f64)>,
+    },
+}
+
+pub fn probability(log_odds: f64) -> f64 {
+    1.0 / (1.0 + (-log_odds).exp())
+}
+
+/// ln of [`probability`], without underflow.
+pub fn log_probability(log_odds: f64) -> f64 {
+    log_odds.min(0.0) - (-log_odds.abs()).exp().ln_1p()
+}
+
+pub fn log_odds(probability: f64) -> f64 {
+    (probability / (1.0 - probability)).ln()
+}
+
+impl Curve {
+    /// Finite for a finite score.
+    pub fn log_odds(&self, score: f64) -> f64 {
+        match self {
+            Self::Platt { slope, intercept } => (slope * score + intercept).clamp(f64::MIN, f64::MAX),
+            Self::Isotonic { knots } => {
+                let after = knots.partition_point(|knot| knot.0 <= score);
+                let (left, right) = (knots[after.saturating_sub(1)], knots[after.min(knots.len() - 1)]);
+                // Halves cannot overflow, and `max` turns the NaN beyond the ends into their level.
+                let along = (score / 2.0 - left.0 / 2.0) / (right.0 / 2.0 - left.0 / 2.0);
+                log_odds((left.1 + along * (right.1 - left.1)).max(left.1).min(right.1))
+            }
+        }
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.log_odds(f64::MIN) == self.log_odds(f64::MAX)
+    }
+
+    pub fn is_sound(&self) -> bool {
+        match self {
+            Self::Platt { slope, intercept } => (0.0..f64::INFINITY).contains(slope) && intercept.is_finite(),
+            Self::Isotonic { knots } => {
+                !knots.is_empty()
+                    && knots.iter().all(|&(score, p)| score.is_finite() && log_odds(p).is_finite())
+                    && knots.is_sorted_by(|a, b| a.0 < b.0 && a.1 <= b.1)
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! What follows the learner: how its scores become probabilities and labels. These steps see only the
+//! scores that they are handed.
+
+pub mod calibrate;
+mod curve;
+mod isotonic;
+mod link;
+mod platt;
+pub mod threshold;
+
+pub use link::Link;
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+use crate::base::options::{Kind, Spec};
+use crate::data::Classes;
+use crate::evaluate::{Costs, Ranked};
+use crate::report::Report;
+
+const FOLDS: Spec = Spec::new(
+    "folds",
+    Kind::Whole { least: 2, most: 1000, or: &[] },
+    "how many inner folds give the scores that it learns from",
+)
+.or("5");
+
+/// Real rows, each scored by a fit that never saw it. At least two classes occur.
+pub struct HeldOut {
+    pub scores: Array2<f64>,
+    /// Numbered as steps see them.
+    pub targets: Vec<usize>,
+    pub weights: Vec<f64>,
+}
+
+impl HeldOut {
+    /// One column of scores, for its class against the rest.
+    fn ranked(&self, column: usize) -> Vec<Ranked> {
+        let class = if self.scores.ncols() == 1 { 1 } else { column };
+        let rows = self.scores.column(column).into_iter().zip(&self.targets).zip(&self.weights);
+        rows.map(|((&score, &target), &weight)| Ranked { score, positive: target == class, weight }).collect()
+    }
+}
+
+/// All that a model keeps of this. The default leaves the learner's scores as they are.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Decision {
+    pub link: Link,
+    /// With two classes, a row is flagged from this score up.
+    pub threshold: f64,
+    /// Those that the threshold was set for.
+    pub costs: Option<Costs>,
+}
+
+impl Decision {
+    pub fn fits(&self, classes: &Classes) -> bool {
+        self.link.fits(classes) && !self.threshold.is_nan() && self.costs.is_none_or(Costs::are_sound)
+    }
+
+    pub fn report_values(&self, classes: &Classes, has_probabilities: bool, report: &mut Report) {
+        if classes.positive.is_some() {
+            report.put("threshold", self.threshold);
+            if has_probabilities && self.threshold.is_finite() {
+                report.put("threshold_probability", curve::probability(self.link.log_odds(self.threshold)));
+            }
+        }
+        self.costs.iter().flat_map(|costs| costs.values()).for_each(|(name, value)| report.put(name, value));
+    }
+}

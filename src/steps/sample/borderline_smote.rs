@@ -1,0 +1,64 @@
+//! Borderline-SMOTE (Han, Wang and Mao, 2005): SMOTE from the rows in danger, which have at least half of
+//! their neighbours in other classes. A row with all of them there is taken for noise.
+
+use rand_chacha::ChaCha8Rng;
+
+use super::growth::{RATIO, even_quotas, grow};
+use super::neighborhood::Neighborhood;
+use super::segments::{K, Segments};
+use super::{Draw, Sampler};
+use crate::base::options::{Kind, Settings, Spec};
+use crate::base::{Job, Result};
+use crate::data::Examples;
+use crate::steps::{Role, Step};
+
+pub const STEP: Step = Step {
+    name: "borderline_smote",
+    summary: "As `smote`, but only from rows that have at least half, and not all, of their neighbours in other classes.",
+    example: "standardize | borderline_smote(m=10) | svm",
+    options: &[
+        K,
+        Spec::new("m", Kind::at_least(1), "how many neighbours show whether a row is on the border").or("10"),
+        RATIO,
+    ],
+    role: Role::Sampler { build, by_difficulty: true },
+};
+
+struct BorderlineSmote {
+    k: usize,
+    m: usize,
+    ratio: f64,
+}
+
+fn build(settings: &Settings) -> Result<Box<dyn Sampler>> {
+    Ok(Box::new(BorderlineSmote {
+        k: settings.get("k")?,
+        m: settings.get("m")?,
+        ratio: settings.get("ratio")?,
+    }))
+}
+
+impl Sampler for BorderlineSmote {
+    fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
+        let segments = Segments::new(STEP.name, examples, self.k, job)?;
+        let near = Neighborhood::new(STEP.name, examples, job)?;
+        let m = near.at_most("m", self.m, job);
+        grow(STEP.name, examples, self.ratio, job, |class, out| {
+            let (strangers, all) = (near.count_strangers(&class.rows, m, job)?, 0..class.rows.len());
+            let mut sources: Vec<usize> =
+                all.clone().filter(|&at| (m.div_ceil(2)..m).contains(&strangers[at])).collect();
+            if sources.is_empty() {
+                let name = &class.name;
+                job.warn(format!(
+                    "`borderline_smote` found no row of {name} on a border, so it used plain SMOTE"
+                ));
+                sources.extend(all);
+            }
+            let mut quotas = vec![0; class.rows.len()];
+            for (&source, quota) in sources.iter().zip(even_quotas(sources.len(), class.wanted, random)) {
+                quotas[source] = quota;
+            }
+            segments.make(class, &quotas, random, out, job)
+        })
+    }
+}

@@ -1,0 +1,111 @@
+//! Types of example (Napierała and Stefanowski, 2016): how a class lies among the others says more about
+//! what will help it than how rare it is.
+
+use super::neighborhood::Neighborhood;
+use crate::base::wording::{percent, quoted};
+use crate::base::{Job, Result};
+use crate::data::{Data, Examples};
+use crate::report::{Report, Table};
+use crate::steps::transform::Transformer;
+use crate::steps::transform::impute::Impute;
+use crate::steps::transform::standardize::Standardize;
+
+/// Each type, and the share of own-class neighbours that it must exceed, in tenths. Of five neighbours
+/// that is 4–5, 2–3, 1 and 0.
+const TYPES: [(&str, Option<usize>); 4] =
+    [("safe", Some(7)), ("borderline", Some(3)), ("rare", Some(1)), ("outlier", None)];
+
+pub struct Diagnosis {
+    pub k: usize,
+    pub impute: bool,
+    pub standardize: bool,
+}
+
+impl Diagnosis {
+    /// Adds each row's type, their counts, and what those suggest.
+    pub fn report(&self, data: &Data, report: &mut Report, job: &Job) -> Result<()> {
+        let mut examples = Examples::gather(data, 0..data.rows(), job)?;
+        if self.impute {
+            Impute.fit_and_apply(&mut examples, job)?;
+        }
+        examples.require_finite("describe", job).map_err(|error| error.try_this("add `impute=true`"))?;
+        if self.standardize {
+            Standardize.fit_and_apply(&mut examples, job)?;
+        } else {
+            warn_of_one_wide_column(&examples, job)?;
+        }
+        report_types(&examples, data.rows(), self.k, report, job)
+    }
+}
+
+fn warn_of_one_wide_column(examples: &Examples, job: &Job) -> Result<()> {
+    let columns = examples.features.columns.iter().zip(examples.moments(job)?);
+    // Indicators have a total variance under 1.
+    let mut spreads: Vec<_> = columns
+        .map(|(column, moments)| {
+            (if column.is_number() { moments.deviation } else { moments.deviation.min(1.0) }, column)
+        })
+        .filter(|(spread, _)| *spread > 0.0)
+        .collect();
+    spreads.sort_by(|a, b| b.0.total_cmp(&a.0));
+    if let [(widest, column), (second, _), ..] = spreads[..]
+        && column.is_number()
+        && widest > 10.0 * second
+    {
+        let name = quoted(&column.name);
+        job.warn(format!("{name} varies so much more than the other columns that it decides the distances; add `standardize=true`"));
+    }
+    Ok(())
+}
+
+/// The data had `rows` rows, of which those of weight 0 have no type.
+fn report_types(examples: &Examples, rows: usize, k: usize, report: &mut Report, job: &Job) -> Result<()> {
+    let near = Neighborhood::new("describe", examples, job)?;
+    let (k, all) = (near.at_most("k", k, job), (0..examples.rows()).collect::<Vec<_>>());
+    let least = |tenths: Option<usize>| tenths.map_or(0, |tenths| k * tenths / 10 + 1);
+    let (classes, enough) = (&examples.classes, least(TYPES[0].1));
+    let (mut types, mut counts) = (vec![None; rows], vec![[0_usize; TYPES.len()]; classes.count()]);
+    for (row, list) in near.lists(&all, k, enough, job)?.rows().into_iter().enumerate() {
+        let own = k - near.strangers(row, list);
+        let kind = TYPES.partition_point(|&(_, tenths)| own < least(tenths));
+        types[examples.origins[row].row] = Some(TYPES[kind].0);
+        counts[examples.targets[row]][kind] += 1;
+    }
+    let rare = quoted(classes.name_in_steps(examples.rare));
+    if counts[examples.rare].iter().sum::<usize>() <= enough {
+        job.warn(format!("the class {rare} has too few rows for any to be safe among {k} neighbours"));
+    }
+    report.put("diagnosis", advice(&rare, counts[examples.rare]));
+    let mut table = Table::new().with_column("class", &classes.names);
+    for (kind, (name, _)) in TYPES.iter().enumerate() {
+        table.put(name, (0..classes.count()).map(|class| counts[classes.turned(class)][kind]));
+    }
+    report.put_table("example_types", table);
+    report.put_table("row_types", Table::new().with_column("row", 1..=rows).with_column("type", types));
+    Ok(())
+}
+
+fn advice(class: &str, [safe, borderline, rare, outlier]: [usize; 4]) -> String {
+    let (rows, isolated) = (safe + borderline + rare + outlier, rare + outlier);
+    let share = |some: usize| percent(some as f64 / rows as f64);
+    if 2 * isolated > rows {
+        format!(
+            "{} of the rows of {class} are isolated among other classes, so SMOTE will mix the classes; \
+             try `reweight` or `threshold` first.",
+            share(isolated)
+        )
+    } else if 2 * safe > rows {
+        format!(
+            "{} of the rows of {class} lie safely among their own, so SMOTE will seldom mix the classes, \
+             but `threshold` alone may be enough.",
+            share(safe)
+        )
+    } else {
+        format!(
+            "{} of the rows of {class} are on a border and {} are isolated, so the classes overlap; \
+             compare `ncr` and `borderline_smote` with `reweight` and `threshold`.",
+            share(borderline),
+            share(isolated)
+        )
+    }
+}

@@ -1,0 +1,59 @@
+//! What the steps that add rows share: how far each class grows, and how many rows each source makes.
+
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+use super::{Draw, Synthetic, whole_rows};
+use crate::base::options::{Kind, Spec};
+use crate::base::wording::{quoted, spelled};
+use crate::base::{Job, Result};
+use crate::data::Examples;
+
+pub const RATIO: Spec =
+    Spec::new("ratio", Kind::Positive, "each class grows to this share of the largest").or("1");
+
+/// A class that is short of rows.
+pub struct Shortfall {
+    /// Quoted.
+    pub name: String,
+    pub rows: Vec<usize>,
+    pub wanted: usize,
+}
+
+/// Raises every class but the largest to ⌊ratio × largest⌋ rows, which `make` appends.
+pub fn grow(
+    step: &str,
+    examples: &Examples,
+    ratio: f64,
+    job: &Job,
+    mut make: impl FnMut(&Shortfall, &mut Vec<Synthetic>) -> Result<()>,
+) -> Result<Draw> {
+    let classes = examples.by_class();
+    let largest = classes.iter().map(Vec::len).max().unwrap_or_default();
+    let size = whole_rows(ratio * largest as f64);
+    let is_short = |rows: &[usize]| (1..largest).contains(&rows.len()) && (rows.len() as f64) < size;
+    let short: Vec<_> = classes.into_iter().enumerate().filter(|(_, rows)| is_short(rows)).collect();
+    if short.is_empty() {
+        job.warn(format!("`{step}` added no rows: no smaller class is short of `ratio={}`", spelled(ratio)));
+    }
+
+    let added: f64 = short.iter().map(|(_, rows)| size - rows.len() as f64).sum();
+    let values_a_row = examples.features.matrix().stored_a_row() as usize;
+    let bytes_a_row = size_of::<Synthetic>() + size_of::<f64>() * (values_a_row + 6);
+    let what = format!("{} new rows from `{step}`", spelled(added));
+    job.afford(added * bytes_a_row as f64, &what).map_err(|error| error.try_this("lower `ratio=`"))?;
+    let mut synthetic = job.reserve(added as usize, 1, &what)?;
+    for (class, rows) in short {
+        let name = quoted(examples.classes.name_in_steps(class));
+        make(&Shortfall { name, wanted: size as usize - rows.len(), rows }, &mut synthetic)?;
+    }
+    Ok(Draw { synthetic, ..Draw::keeping(examples, |_| true) })
+}
+
+/// Every source gets the same share of `total`, and the remainder is drawn without replacement.
+pub fn even_quotas(sources: usize, total: usize, random: &mut ChaCha8Rng) -> Vec<usize> {
+    let mut quotas: Vec<usize> =
+        (0..sources).map(|source| total / sources + usize::from(source < total % sources)).collect();
+    quotas.shuffle(random);
+    quotas
+}

@@ -1,0 +1,44 @@
+//! The neighbourhood cleaning rule (Laurikkala, 2001): removes the majority rows that their neighbours get
+//! wrong, and those that help to get a rare row wrong. All is decided on the rows as they came.
+
+use rand_chacha::ChaCha8Rng;
+
+use super::neighborhood::Neighborhood;
+use super::removal::K;
+use super::{Draw, Sampler};
+use crate::base::{Job, Result};
+use crate::data::Examples;
+use crate::steps::{Role, Step};
+
+pub const STEP: Step = Step {
+    name: "ncr",
+    summary: "As `enn`, and also removes the other classes' rows around each outvoted row of the smallest class.",
+    example: "standardize | ncr | svm",
+    options: &[K],
+    role: Role::Sampler {
+        build: |settings| Ok(Box::new(Ncr { k: settings.get("k")? })),
+        by_difficulty: true,
+    },
+};
+
+struct Ncr {
+    k: usize,
+}
+
+impl Sampler for Ncr {
+    fn draw(&self, examples: &Examples, _: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
+        let near = Neighborhood::new(STEP.name, examples, job)?;
+        let is_rare = |row: usize| examples.targets[row] == examples.rare;
+        let (all, mut is_blamed) = ((0..examples.rows()).collect::<Vec<_>>(), vec![false; examples.rows()]);
+        near.misclassified(
+            &all,
+            self.k,
+            |row, neighbors| match is_rare(row) {
+                true => neighbors.iter().for_each(|neighbor| is_blamed[neighbor.row] = true),
+                false => is_blamed[row] = true,
+            },
+            job,
+        )?;
+        Ok(Draw::keeping(examples, |row| is_rare(row) || !is_blamed[row]))
+    }
+}

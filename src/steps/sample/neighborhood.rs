@@ -1,0 +1,83 @@
+//! The classes of a row's nearest neighbours.
+
+use ndarray::{Array2, ArrayView1};
+
+use crate::base::{Job, Result};
+use crate::compute::Level;
+use crate::compute::neighbors::{Metric, Neighbor};
+use crate::data::{Examples, Features};
+
+/// Euclidean, with a differing category adding 2 to the square.
+pub fn metric(features: &Features, job: &Job) -> Result<Metric> {
+    Metric::new(Level::choose(job.simd), features.encoded(job)?.matrix().clone(), job)
+}
+
+/// The class that most of `rows` have.
+pub fn largest_class(targets: &[usize], rows: impl Iterator<Item = usize>) -> usize {
+    let mut sizes = vec![0; targets.iter().max().map_or(0, |last| last + 1)];
+    rows.for_each(|row| sizes[targets[row]] += 1);
+    (0..sizes.len()).max_by_key(|&class| sizes[class]).unwrap_or_default()
+}
+
+pub struct Neighborhood<'a> {
+    step: &'static str,
+    pub targets: &'a [usize],
+    pub metric: Metric,
+}
+
+impl<'a> Neighborhood<'a> {
+    pub fn new(step: &'static str, examples: &'a Examples, job: &Job) -> Result<Self> {
+        examples.require_finite(step, job)?;
+        Ok(Self { step, targets: &examples.targets, metric: metric(&examples.features, job)? })
+    }
+
+    /// The value of `option`, a number of neighbours, or else all the other rows with a warning.
+    pub fn at_most(&self, option: &str, wanted: usize, job: &Job) -> usize {
+        let (step, rows) = (self.step, self.targets.len());
+        if wanted >= rows {
+            job.warn(format!("`{step}` used {option}={}, as there are only {rows} rows", rows - 1));
+        }
+        wanted.min(rows - 1)
+    }
+
+    /// Each query's `k` neighbours. A list with `enough` of the query's own class may be inexact, but then the
+    /// exact one has enough too. That spares most of the search for the rows of the largest class.
+    pub fn lists(&self, queries: &[usize], k: usize, enough: usize, job: &Job) -> Result<Array2<Neighbor>> {
+        let largest = largest_class(self.targets, 0..self.targets.len());
+        let crowd: Vec<bool> = self.targets.iter().map(|&class| class == largest).collect();
+        self.metric.nearest_until(queries, k, (&crowd, enough), job)
+    }
+
+    /// How many of a row's `neighbors` are of other classes.
+    pub fn strangers(&self, row: usize, neighbors: ArrayView1<Neighbor>) -> usize {
+        neighbors.iter().filter(|neighbor| self.targets[neighbor.row] != self.targets[row]).count()
+    }
+
+    /// For each query, how many of its `k` neighbours are of other classes.
+    pub fn count_strangers(&self, queries: &[usize], k: usize, job: &Job) -> Result<Vec<usize>> {
+        let lists = self.metric.nearest(queries, k, job)?;
+        Ok(queries.iter().zip(lists.rows()).map(|(&row, list)| self.strangers(row, list)).collect())
+    }
+
+    /// Calls `visit` with each query that some other class outvotes among its `k` neighbours, and with those.
+    pub fn misclassified(
+        &self,
+        queries: &[usize],
+        k: usize,
+        mut visit: impl FnMut(usize, ArrayView1<Neighbor>),
+        job: &Job,
+    ) -> Result<()> {
+        let k = self.at_most("k", k, job);
+        for (&row, list) in queries.iter().zip(self.lists(queries, k, k.div_ceil(2), job)?.rows()) {
+            let own = k - self.strangers(row, list);
+            if 2 * own < k {
+                let mut votes: Vec<usize> = list.iter().map(|neighbor| self.targets[neighbor.row]).collect();
+                votes.sort_unstable();
+                if votes.chunk_by(PartialEq::eq).any(|class| class.len() > own) {
+                    visit(row, list);
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,35 @@
+//! One-sided selection (Kubat and Matwin, 1997): one pass of `cnn` drops the redundant majority rows, and
+//! `tomek` then drops the noisy ones.
+
+use rand_chacha::ChaCha8Rng;
+
+use super::cnn::Store;
+use super::neighborhood::Neighborhood;
+use super::removal::Remove;
+use super::tomek::link_ends;
+use super::{Draw, Sampler};
+use crate::base::{Job, Result};
+use crate::data::Examples;
+use crate::steps::{Role, Step};
+
+pub const STEP: Step = Step {
+    name: "oss",
+    summary: "One pass of `cnn`, and then `tomek` on what is left.",
+    example: "standardize | oss | svm",
+    options: &[],
+    role: Role::Sampler { build: |_| Ok(Box::new(Oss)), by_difficulty: true },
+};
+
+struct Oss;
+
+impl Sampler for Oss {
+    fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
+        let near = Neighborhood::new(STEP.name, examples, job)?;
+        let mut store = Store::seeded(&near, examples, random, job)?;
+        store.pass(job)?;
+        let is_end = link_ends(&near, &store.rows, job)?;
+        Ok(Draw::keeping(examples, |row| {
+            store.holds[row] && !(is_end[row] && Remove::Majority.allows(examples, row))
+        }))
+    }
+}

@@ -1,0 +1,30 @@
+//! The options that the cleaning steps share.
+
+use crate::base::Result;
+use crate::base::options::{Kind, Settings, Spec};
+use crate::data::Examples;
+
+pub const K: Spec = Spec::new("k", Kind::at_least(1), "how many neighbours vote on a row's class").or("3");
+pub const REMOVE: Spec = Spec::new(
+    "remove",
+    Kind::Choice(&["majority", "all"]),
+    "`majority` spares the class that was smallest when the recipe began",
+)
+.or("majority");
+
+/// Whose rows may go.
+#[derive(Clone, Copy)]
+pub enum Remove {
+    Majority,
+    All,
+}
+
+impl Remove {
+    pub fn of(settings: &Settings) -> Result<Self> {
+        Ok(if settings.get::<String>(REMOVE.name)? == "all" { Self::All } else { Self::Majority })
+    }
+
+    pub fn allows(self, examples: &Examples, row: usize) -> bool {
+        matches!(self, Self::All) || examples.targets[row] != examples.rare
+    }
+}

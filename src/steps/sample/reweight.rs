@@ -1,0 +1,113 @@
+//! Class weights: each row's weight is multiplied by its class's factor.
+
+use rand_chacha::ChaCha8Rng;
+
+use super::{Draw, Sampler};
+use crate::base::options::{Kind, Settings, Spec};
+use crate::base::wording::{counted, quoted, spelled, suggest};
+use crate::base::{Error, Job, Result, Span};
+use crate::data::{Examples, LevelIndex};
+use crate::steps::{Role, Step};
+
+pub const STEP: Step = Step {
+    name: "reweight",
+    summary: "Multiplies each row's weight by a factor for its class. By default the classes get equal totals.",
+    example: "standardize | reweight(positive=5) | svm",
+    options: &[
+        Spec::new("positive", Kind::Positive, "the factor of the positive class"),
+        Spec::new(
+            "classes",
+            Kind::List(&Kind::Text),
+            "the classes that `weights` are for; any other keeps 1",
+        ),
+        Spec::new("weights", Kind::List(&Kind::Positive), "a factor for each of `classes`"),
+    ],
+    role: Role::Sampler { build, by_difficulty: false },
+};
+
+/// With the option that an error would be about.
+enum Reweight {
+    Equal,
+    Positive(f64, Option<Span>),
+    Named(Vec<(String, f64)>, Option<Span>),
+}
+
+fn build(settings: &Settings) -> Result<Box<dyn Sampler>> {
+    let (classes, weights) = (settings.list::<String>("classes"), settings.list::<f64>("weights"));
+    let at_lists = settings.span("classes").or(settings.span("weights"));
+    if classes.len() != weights.len() {
+        let (names, factors) = (counted(classes.len(), "name"), counted(weights.len(), "factor"));
+        return Err(Error::argument(format!(
+            "`classes` of `reweight` has {names}, and `weights` has {factors}"
+        ))
+        .try_this("give one for each, as in `reweight(classes=[a, b], weights=[2, 5])`")
+        .at(at_lists));
+    }
+    Ok(Box::new(match (settings.optional("positive"), at_lists) {
+        (None, None) => Reweight::Equal,
+        (Some(factor), None) => Reweight::Positive(factor, settings.span("positive")),
+        (None, span) => Reweight::Named(classes.into_iter().zip(weights).collect(), span),
+        (Some(_), span) => {
+            let message = "`reweight` takes `positive` or `classes`, not both";
+            return Err(Error::argument(message).try_this("keep one").at(span));
+        }
+    }))
+}
+
+impl Sampler for Reweight {
+    fn draw(&self, examples: &Examples, _: &mut ChaCha8Rng, _: &Job) -> Result<Draw> {
+        let factors = match self {
+            Self::Equal => {
+                let totals = examples.class_weights();
+                let each =
+                    totals.iter().sum::<f64>() / totals.iter().filter(|&&total| total > 0.0).count() as f64;
+                totals.iter().map(|total| each / total).collect()
+            }
+            Self::Positive(factor, span) => {
+                examples.classes.require_two("`positive` of `reweight`").map_err(|error| {
+                    error
+                        .try_this("name the classes, as in `reweight(classes=[a], weights=[10])`")
+                        .at(span.clone())
+                })?;
+                vec![1.0, *factor]
+            }
+            Self::Named(named, span) => by_name(named, examples).map_err(|error| error.at(span.clone()))?,
+        };
+        require_in_range(examples, &factors)?;
+        Ok(Draw { factors: Some(factors), ..Draw::keeping(examples, |_| true) })
+    }
+}
+
+fn require_in_range(examples: &Examples, factors: &[f64]) -> Result<()> {
+    let mut total = 0.0;
+    for (at, &class) in examples.targets.iter().enumerate() {
+        let weight = examples.weights[at] * factors[class];
+        total += weight;
+        if weight == 0.0 || !total.is_finite() {
+            let (row, factor) = (examples.origins[at].row + 1, spelled(factors[class]));
+            return Err(Error::data(format!(
+                "a factor of {factor} takes the weight of row {row} out of range"
+            ))
+            .try_this("use weights and factors nearer 1"));
+        }
+    }
+    Ok(())
+}
+
+/// A class that the data has may be named even if these rows, such as a fold's, lack it.
+fn by_name(named: &[(String, f64)], examples: &Examples) -> Result<Vec<f64>> {
+    let (all, classes) = (&examples.all_classes, &examples.classes);
+    let (index, mut factors) = (LevelIndex::new(all), vec![None; all.len()]);
+    for (name, factor) in named {
+        let level = index.find(name).ok_or_else(|| {
+            Error::argument(format!("the data has no class {} for `reweight`", quoted(name)))
+                .try_this(suggest(name, all.iter().map(String::as_str), "its classes are"))
+        })?;
+        if factors[level].replace(*factor).is_some() {
+            return Err(Error::argument(format!("`reweight` names the class {} twice", quoted(name)))
+                .try_this("keep one"));
+        }
+    }
+    let factor = |class| factors[index.find(classes.name_in_steps(class))?];
+    Ok((0..classes.count()).map(|class| factor(class).unwrap_or(1.0)).collect())
+}

@@ -1,0 +1,88 @@
+//! SMOTE's way of making a row, which its variants share. They differ only in their quotas.
+
+use std::sync::Arc;
+
+use ndarray::{Array2, ArrayView1};
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+
+use super::Synthetic;
+use super::growth::Shortfall;
+use super::neighborhood::metric;
+use crate::base::options::{Kind, Spec};
+use crate::base::{Job, Result};
+use crate::compute::neighbors::Neighbor;
+use crate::data::{Examples, Features};
+
+pub const K: Spec = Spec::new("k", Kind::at_least(1), "how many neighbours a row may be joined to").or("5");
+
+/// Joins rows to their `k` nearest neighbours in their own class.
+pub struct Segments<'a> {
+    step: &'static str,
+    features: &'a Features,
+    k: usize,
+}
+
+impl<'a> Segments<'a> {
+    pub fn new(step: &'static str, examples: &'a Examples, k: usize, job: &Job) -> Result<Self> {
+        examples.require_finite(step, job)?;
+        Ok(Self { step, features: &examples.features, k })
+    }
+
+    /// Makes `quotas[i]` rows from the class's row i. Neighbours are sought only for sources.
+    pub fn make(
+        &self,
+        Shortfall { name, rows, .. }: &Shortfall,
+        quotas: &[usize],
+        random: &mut ChaCha8Rng,
+        out: &mut Vec<Synthetic>,
+        job: &Job,
+    ) -> Result<()> {
+        let (step, class) = (self.step, self.features.select(rows, job)?);
+        let sources: Vec<usize> = (0..rows.len()).filter(|&source| quotas[source] > 0).collect();
+        let neighbors = match self.k.min(rows.len() - 1) {
+            0 => {
+                job.warn(format!("`{step}` can only copy the class {name}, which has one row"));
+                Array2::from_elem((1, 1), Neighbor { distance: 0.0, row: 0 })
+            }
+            k => {
+                if k < self.k {
+                    let size = rows.len();
+                    job.warn(format!("`{step}` used k={k} for the class {name}, which has only {size} rows"));
+                }
+                let neighbors = metric(&class, job)?.nearest(&sources, k, job)?;
+                if neighbors.iter().all(|neighbor| neighbor.distance == 0.0) {
+                    job.warn(format!(
+                        "`{step}` can only copy the class {name}, whose neighbours are identical"
+                    ));
+                }
+                neighbors
+            }
+        };
+        let categories = class.categories();
+        for (&source, neighbors) in sources.iter().zip(neighbors.rows()) {
+            let levels: Option<Arc<[f64]>> = (!categories.is_empty())
+                .then(|| categories.iter().map(|&column| commonest(&class, column, neighbors)).collect());
+            for _ in 0..quotas[source] {
+                let partner = rows[neighbors[random.random_range(0..neighbors.len())].row];
+                out.push(Synthetic {
+                    source: rows[source],
+                    partner,
+                    gap: random.random(),
+                    levels: levels.clone(),
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The neighbours' commonest level; on a tie, the nearest one's.
+fn commonest(features: &Features, column: usize, neighbors: ArrayView1<Neighbor>) -> f64 {
+    let mut votes = indexmap::IndexMap::new();
+    for neighbor in neighbors {
+        *votes.entry(features.row(neighbor.row).get(column).to_bits()).or_insert(0) += 1;
+    }
+    let winner = votes.into_iter().rev().max_by_key(|&(_, count)| count);
+    winner.map_or(f64::NAN, |(level, _)| f64::from_bits(level))
+}
