@@ -130,6 +130,7 @@ impl Features {
         &self.values
     }
 
+    #[inline]
     pub fn row(&self, row: usize) -> Row<'_> {
         self.values.row(row)
     }

@@ -2,10 +2,14 @@
 
 use std::sync::OnceLock;
 
+use pulp::Simd;
+
 use super::Neighbor;
 use crate::base::{Job, Result};
 use crate::compute::kernel::Formula;
-use crate::compute::{Centre, Level, Points, Rows, moments};
+use crate::compute::lanes::Lanes;
+use crate::compute::level::Routine;
+use crate::compute::{Centre, Level, Points, Row, Rows, moments};
 
 /// Up to this many features are summed one after another, as a tree sums them.
 pub const NARROW: usize = 16;
@@ -42,29 +46,46 @@ impl Metric {
     }
 
     /// `row` as a neighbour of `query`. The distance has the same bits either way round, dense or sparse.
+    ///
+    /// Whole groups of sixteen features go to as many partial sums; the last 1 to 16 are summed in turn.
     #[inline(always)]
-    pub fn between(&self, query: usize, row: usize) -> Neighbor {
-        let (ours, theirs) = (self.matrix.row(query), self.matrix.row(row));
-        if self.matrix.width() > NARROW {
-            return Neighbor { distance: ours.squared_distance(theirs, self.scale), row };
+    pub(super) fn between<S: Simd>(&self, simd: S, query: usize, row: usize) -> Neighbor {
+        let grouped = (self.matrix.width() - 1) / NARROW * NARROW;
+        let (mut sums, mut distance) = ([0.0; NARROW], 0.0);
+        match (self.matrix.row(query), self.matrix.row(row)) {
+            (Row::Dense(ours), Row::Dense(theirs)) => {
+                let (groups, scale) = (Lanes::<S, f64>::groups::<1>, Lanes::splat(simd, self.scale));
+                for (x, y) in
+                    ours[..grouped].as_chunks::<NARROW>().0.iter().zip(theirs.as_chunks::<NARROW>().0)
+                {
+                    for (([sum], [x]), [y]) in
+                        Lanes::<S, f64>::groups_mut(&mut sums).iter_mut().zip(groups(x)).zip(groups(y))
+                    {
+                        let difference = (Lanes::<S, f64>::load(simd, x) - Lanes::load(simd, y)) * scale;
+                        *sum = (Lanes::load(simd, sum) + difference * difference).raw;
+                    }
+                }
+                ours[grouped..]
+                    .iter()
+                    .zip(&theirs[grouped..])
+                    .for_each(|(x, y)| distance += self.square(x - y));
+            }
+            (ours, theirs) => {
+                ours.alongside(theirs, |column, x, y| {
+                    *(if column < grouped { &mut sums[column % NARROW] } else { &mut distance }) +=
+                        self.square(x - y);
+                });
+            }
         }
-        let mut distance = 0.0;
-        ours.alongside(theirs, |_, x, y| distance += self.square(x - y));
+        if grouped > 0 {
+            distance += (0..NARROW / 2).map(|lane| sums[lane] + sums[lane + NARROW / 2]).sum::<f64>();
+        }
         Neighbor { distance, row }
     }
 
     /// The first of `best` and a few `rows` as neighbours of `query`.
-    pub fn closest(&self, query: usize, rows: &[usize], mut best: Neighbor) -> Neighbor {
-        self.level.vectorized(
-            #[inline(always)]
-            || {
-                for &row in rows {
-                    let neighbor = self.between(query, row);
-                    best = if neighbor < best { neighbor } else { best };
-                }
-                best
-            },
-        )
+    pub fn closest(&self, query: usize, rows: &[usize], best: Neighbor) -> Neighbor {
+        self.level.run(Closest { metric: self, query, rows, best })
     }
 
     /// What a difference in one feature adds to a distance.
@@ -92,5 +113,27 @@ impl Metric {
     #[inline(always)]
     pub(super) fn nearness(&self, distance: f64) -> f32 {
         ((-0.5 * distance * (self.rough_scale / self.scale).powi(2)) as f32).next_down()
+    }
+}
+
+struct Closest<'a> {
+    metric: &'a Metric,
+    query: usize,
+    rows: &'a [usize],
+    best: Neighbor,
+}
+
+impl Routine for Closest<'_> {
+    type Output = Neighbor;
+
+    #[inline(always)]
+    fn run<S: Simd, const VECTORS: usize>(mut self, simd: S) -> Neighbor {
+        for &row in self.rows {
+            let neighbor = self.metric.between(simd, self.query, row);
+            if neighbor < self.best {
+                self.best = neighbor;
+            }
+        }
+        self.best
     }
 }

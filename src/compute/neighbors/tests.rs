@@ -57,7 +57,7 @@ fn a_tree_and_tiles_find_the_nearest_members_at_the_metric_s_own_distances() {
                 let found = index.nearest(queries, k, job)?;
                 for ((&query, sorted), found) in queries.iter().zip(sorted).zip(found.rows()) {
                     let members = sorted.iter().filter(|(_, row)| row % step == 0);
-                    let wanted = members.map(|&(_, row)| metric.between(query, row));
+                    let wanted = members.map(|&(_, row)| metric.closest(query, &[row], Neighbor::NONE));
                     let wanted: Vec<_> = wanted.chain(std::iter::repeat(Neighbor::NONE)).take(k).collect();
                     assert_eq!(found.to_vec(), wanted);
                 }
@@ -72,7 +72,7 @@ fn a_ball_holds_every_row_on_its_rim() {
     for_all(|metric, queries, sorted, _, job| {
         let (mut balls, mut wanted) = (Vec::new(), Vec::new());
         for (&query, sorted) in queries.iter().zip(sorted) {
-            balls.push((query, metric.between(query, sorted[0].1).distance));
+            balls.push((query, metric.closest(query, &[sorted[0].1], Neighbor::NONE).distance));
             wanted.extend(sorted.iter().filter(|other| other.0 == sorted[0].0).map(|other| (query, other.1)));
         }
         wanted.sort_unstable();
@@ -101,4 +101,20 @@ fn a_search_stops_early_only_where_the_crowd_truly_has_enough() {
         }
         Ok(())
     });
+}
+
+#[test]
+fn a_distance_has_the_same_bits_either_way_round_in_any_storage_at_any_level() {
+    for width in [1, 16, 17, 32, 100] {
+        let dense = Rows::from(testing::matrix(&mut testing::random(2), 2, width).mapv(|x| x.max(0.0)));
+        let mut found = Vec::new();
+        for (rows, level) in [testing::sparse(&dense), dense]
+            .iter()
+            .flat_map(|rows| Level::all().into_iter().map(move |level| (rows, level)))
+        {
+            let metric = Context::testing(1, |job| Metric::new(level, rows.clone(), job));
+            found.extend([0, 1].map(|query| metric.closest(query, &[1 - query], Neighbor::NONE).distance));
+        }
+        assert!(found.iter().all(|&distance| distance == found[0]));
+    }
 }

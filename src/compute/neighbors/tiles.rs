@@ -85,7 +85,7 @@ impl<T: Seeker> Routine for Scan<'_, '_, T> {
                 {
                     passing &= passing - 1;
                     if bounds[at] >= bar && (Neighbor { distance: 0.0, row }) < seeker.limit() {
-                        seeker.consider(metric.between(seeker.query(), row));
+                        seeker.consider(metric.between(simd, seeker.query(), row));
                         bar = metric.nearness(seeker.limit().distance);
                     }
                 }

@@ -3,9 +3,13 @@
 //!
 //! A box's distance is summed as a row's is. Rounding is monotonic, so it is a true lower bound.
 
+use pulp::Simd;
+
 use super::metric::NARROW;
 use super::{Metric, Neighbor, Seeker};
 use crate::base::{Job, Result};
+use crate::compute::lanes::Lanes;
+use crate::compute::level::Routine;
 
 const FAN: usize = 16;
 
@@ -28,19 +32,12 @@ struct Tier {
     first: Vec<[usize; FAN]>,
 }
 
-/// The children of a node that a search has yet to visit.
-#[derive(Clone, Copy, Default)]
-struct Visit {
-    node: usize,
-    distances: [f64; FAN],
-    /// Each distance's bits with its child's number in the last four, so that the least key names the nearest.
-    keys: [u64; FAN],
-}
-
 impl<'a> Tree<'a> {
-    /// A tree rules out little unless it can halve every feature, and takes some hundreds of scans to build.
+    /// A tree rules out little unless it can cut every feature more than once, and takes some hundreds of
+    /// scans to build.
     pub fn pays(metric: &Metric, members: usize, queries: usize) -> bool {
-        metric.matrix.width() <= NARROW && members >> metric.matrix.width() > 0 && members.min(queries) >= 512
+        let width = metric.matrix.width();
+        width <= NARROW && (members as f64).log2() >= 1.4 * width as f64 && members.min(queries) >= 512
     }
 
     pub fn new(metric: &'a Metric, members: &[usize], job: &Job) -> Result<Self> {
@@ -74,66 +71,96 @@ impl<'a> Tree<'a> {
         let mut seekers: Vec<_> = seekers.iter_mut().map(|seeker| (places[seeker.query()], seeker)).collect();
         seekers.sort_unstable_by_key(|(place, _)| *place);
         let searched = job.map(seekers.chunks_mut(PIECE / 4), |seekers| {
-            let mut path = vec![Visit::default(); self.tiers.len()];
-            self.metric.level.vectorized(
-                #[inline(always)]
-                || {
-                    for (_, seeker) in seekers {
-                        self.search(*seeker, &mut path);
-                    }
-                },
-            );
+            self.metric.level.run(Descent { tree: self, seekers });
             Ok(())
         });
         searched.map(drop)
     }
+}
 
-    /// Depth first, the nearest child first. `path` has room for a visit at each tier.
+/// Searches depth first, the nearest child first.
+struct Descent<'a, 'seeker, T> {
+    tree: &'a Tree<'a>,
+    seekers: &'a mut [(usize, &'seeker mut T)],
+}
+
+impl<T: Seeker> Routine for Descent<'_, '_, T> {
+    type Output = ();
+
     #[inline(always)]
-    fn search(&self, seeker: &mut impl Seeker, path: &mut [Visit]) {
-        let query = self.metric.matrix.row(seeker.query()).in_full(self.metric.matrix.width());
-        let mut tier = self.tiers.len() - 1;
-        self.begin(&mut path[tier], &self.tiers[tier], 0, &query);
-        while let Some(visit) = path.get_mut(tier) {
-            let key = visit.keys.iter().fold(u64::MAX, |least, &key| least.min(key));
-            let child = key as usize % FAN;
-            if key - child as u64 > seeker.limit().distance.to_bits() {
-                tier += 1;
-                continue;
-            }
-            visit.keys = visit.keys.map(|other| if other == key { u64::MAX } else { other });
-            let bound =
-                Neighbor { distance: visit.distances[child], row: self.tiers[tier].first[visit.node][child] };
-            if tier == 0 {
-                seeker.consider(bound);
-            } else if bound < seeker.limit() {
-                let node = visit.node * FAN + child;
-                tier -= 1;
-                self.begin(&mut path[tier], &self.tiers[tier], node, &query);
+    fn run<S: Simd, const VECTORS: usize>(self, simd: S) {
+        let Tree { metric, tiers } = self.tree;
+        // Gathered first, so that their trips to memory overlap.
+        let (width, mut queries) = (metric.matrix.width(), Vec::new());
+        let rows: Vec<_> = self.seekers.iter().map(|(_, seeker)| (seeker.query(), seeker.limit())).collect();
+        for &(row, _) in std::hint::black_box(&rows) {
+            queries.extend_from_slice(&metric.matrix.row(row).in_full(width));
+        }
+        let mut path = vec![Visit::default(); tiers.len()];
+        for ((_, seeker), query) in self.seekers.iter_mut().zip(queries.chunks(width)) {
+            let mut tier = tiers.len() - 1;
+            path[tier].begin(0, tiers[tier].distances(0, query, metric));
+            while let Some(visit) = path.get_mut(tier) {
+                let Some(child) = visit.next_within(simd, seeker.limit().distance) else {
+                    tier += 1;
+                    continue;
+                };
+                let bound =
+                    Neighbor { distance: visit.distances[child], row: tiers[tier].first[visit.node][child] };
+                if tier == 0 {
+                    seeker.consider(bound);
+                } else if bound < seeker.limit() {
+                    let node = visit.node * FAN + child;
+                    tier -= 1;
+                    path[tier].begin(node, tiers[tier].distances(node, query, metric));
+                }
             }
         }
     }
+}
+
+/// The children of a node that a search has yet to visit.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+struct Visit {
+    /// The largest is the nearest child's, and a visited child's is 0.
+    keys: [f32; FAN],
+    distances: [f64; FAN],
+    node: usize,
+}
+
+impl Visit {
+    /// The bits of an ordinary `f32` that falls as the distance rises, with the last four left for a child.
+    #[inline(always)]
+    fn key(distance: f64) -> u32 {
+        (0x7000_0000 - (distance.to_bits() >> 33) as u32) & !(FAN as u32 - 1)
+    }
 
     #[inline(always)]
-    fn begin(&self, visit: &mut Visit, tier: &Tier, node: usize, query: &[f64]) {
-        let (mut distances, low) = ([0.0; FAN], &tier.low[node * query.len()..]);
-        if tier.high.is_empty() {
-            for (x, values) in query.iter().zip(low) {
-                for child in 0..FAN {
-                    distances[child] += self.metric.square(x - values[child]);
-                }
-            }
-        } else {
-            for ((&x, low), high) in query.iter().zip(low).zip(&tier.high[node * query.len()..]) {
-                for child in 0..FAN {
-                    let closest = if x > high[child] { high[child] } else { x };
-                    distances[child] +=
-                        self.metric.square(x - if closest < low[child] { low[child] } else { closest });
-                }
-            }
+    fn begin(&mut self, node: usize, distances: [f64; FAN]) {
+        for (child, (key, distance)) in self.keys.iter_mut().zip(distances).enumerate() {
+            *key = f32::from_bits(Self::key(distance) | (FAN - 1 - child) as u32);
         }
-        let keys = std::array::from_fn(|child| distances[child].to_bits() & !(FAN as u64 - 1) | child as u64);
-        *visit = Visit { node, distances, keys };
+        (self.node, self.distances) = (node, distances);
+    }
+
+    /// Takes out about the nearest child, unless all are surely further than `distance`.
+    #[inline(always)]
+    fn next_within<S: Simd>(&mut self, simd: S, distance: f64) -> Option<usize> {
+        let zero = Lanes::<S, f32>::all(simd, 0.0);
+        let mut largest = zero;
+        for [keys] in Lanes::<S, f32>::groups(&self.keys) {
+            largest = largest.max(Lanes::load(simd, keys));
+        }
+        let key = largest.largest();
+        if key.to_bits() < Self::key(distance) {
+            return None;
+        }
+        for [keys] in Lanes::<S, f32>::groups_mut(&mut self.keys) {
+            let old = Lanes::load(simd, keys);
+            *keys = Lanes::splat(simd, key).if_above(old, old, zero).raw;
+        }
+        Some(FAN - 1 - key.to_bits() as usize % FAN)
     }
 }
 
@@ -141,6 +168,27 @@ impl Tier {
     fn empty(nodes: usize, width: usize) -> Self {
         let (low, first) = (vec![[f64::INFINITY; FAN]; nodes * width], vec![[usize::MAX; FAN]; nodes]);
         Self { low, high: Vec::new(), first }
+    }
+
+    /// From `query` to each child of `node`.
+    #[inline(always)]
+    fn distances(&self, node: usize, query: &[f64], metric: &Metric) -> [f64; FAN] {
+        let (mut distances, low) = ([0.0; FAN], &self.low[node * query.len()..]);
+        if self.high.is_empty() {
+            for (x, values) in query.iter().zip(low) {
+                for child in 0..FAN {
+                    distances[child] += metric.square(x - values[child]);
+                }
+            }
+            return distances;
+        }
+        for ((&x, low), high) in query.iter().zip(low).zip(&self.high[node * query.len()..]) {
+            for child in 0..FAN {
+                let below = if x > high[child] { high[child] } else { x };
+                distances[child] += metric.square(x - if below < low[child] { low[child] } else { below });
+            }
+        }
+        distances
     }
 
     /// The tier above this one.

@@ -27,7 +27,15 @@ pub struct Synthetic {
 impl Synthetic {
     /// The clamp keeps rounding, or overflow, from leaving the segment.
     fn between(&self, near: f64, far: f64) -> f64 {
-        (near + self.gap * (far - near)).max(near.min(far)).min(near.max(far))
+        let (low, high) = if near < far { (near, far) } else { (far, near) };
+        let value = near + self.gap * (far - near);
+        if value > high {
+            high
+        } else if value > low {
+            value
+        } else {
+            low
+        }
     }
 }
 
