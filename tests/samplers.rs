@@ -177,6 +177,12 @@ fn a_class_can_be_cleaned_away_from_data_but_not_from_a_model() {
 }
 
 #[test]
+fn copies_of_a_row_are_one_support_vector() {
+    let model = fit(&read("x,class\n0,no\n1,no\n2,no\n3,no\n1.5,yes\n", ""), "oversample | svm(c=0.01)");
+    assert_eq!(inspect(&model).number("support_vectors").unwrap(), 5.0);
+}
+
+#[test]
 fn reweight_multiplies_the_user_s_weights() {
     let data = read("x,w,class\n0,1,good\n1,5,good\n2,2,bad\n", "weight=w");
     for (recipe, weights) in [

@@ -3,7 +3,7 @@
 use super::curve::log_odds;
 use super::{Decision, FOLDS, HeldOut, Link};
 use crate::base::options::{Kind, Settings, Spec};
-use crate::base::wording::{rounded, spelled};
+use crate::base::wording::{counted, rounded, spelled};
 use crate::base::{Error, Job, Result, Span};
 use crate::evaluate::{Costs, Counts, Cut, cuts};
 use crate::steps::{Role, Step};
@@ -26,6 +26,9 @@ pub const STEP: Step = Step {
     ],
     role: Role::Threshold,
 };
+
+/// A precision measured on fewer rows than this says little.
+const FEW_ROWS: usize = 10;
 
 pub struct Threshold {
     rule: Rule,
@@ -113,16 +116,7 @@ impl Threshold {
             }),
             Rule::MaxFpr(most) => best(&cuts, |counts| (counts.fpr() <= most).then_some(counts.hits)),
             Rule::MinPrecision(least) => {
-                let reachable = cuts.iter().map(|cut| cut.counts.precision()).fold(0.0, f64::max);
-                if reachable < least {
-                    let (least, reachable) = (spelled(least), rounded(reachable));
-                    return Err(Error::data(format!(
-                        "no threshold reaches `min_precision={least}`: the best precision out of fold is {reachable}"
-                    ))
-                    .try_this("ask for less, or improve the recipe")
-                    .at(self.span.clone()));
-                }
-                best(&cuts, |counts| (counts.precision() >= least).then_some(counts.hits))
+                precise_enough(&cuts, least).map_err(|error| error.at(self.span.clone()))?
             }
         };
         if let Rule::Costs(costs) = self.rule {
@@ -131,9 +125,28 @@ impl Threshold {
         if decision.threshold.is_infinite() {
             let rows = if decision.threshold > 0.0 { "no row" } else { "every row" };
             job.warn(format!("`threshold` meets its rule best by flagging {rows}, whatever its score"));
+        } else if let (Rule::MinPrecision(_), Some(held)) = (self.rule, held)
+            && let few @ ..FEW_ROWS = held.scores.iter().filter(|&&score| score >= decision.threshold).count()
+        {
+            let few = counted(few, "held-out row");
+            job.warn(format!(
+                "`min_precision` was met by flagging only {few}, so new rows may well fall short of it"
+            ));
         }
         Ok(())
     }
+}
+
+fn precise_enough(cuts: &[Cut], least: f64) -> Result<f64> {
+    let reachable = cuts.iter().map(|cut| cut.counts.precision()).fold(0.0, f64::max);
+    if reachable < least {
+        let (least, reachable) = (spelled(least), rounded(reachable));
+        return Err(Error::data(format!(
+            "no threshold reaches `min_precision={least}`: the best precision out of fold is {reachable}"
+        ))
+        .try_this("ask for less, or improve the recipe"));
+    }
+    Ok(best(cuts, |counts| (counts.precision() >= least).then_some(counts.hits)))
 }
 
 /// The cut of most merit, the one that flags fewest on a tie. It is placed midway to the next lower score.

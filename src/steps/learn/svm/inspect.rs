@@ -1,5 +1,7 @@
 //! What a trained SVM reports about itself.
 
+use std::collections::HashSet;
+
 use super::fitted::{Form, Machine, Saved};
 use crate::base::{Job, Result};
 use crate::data::Classes;
@@ -31,7 +33,11 @@ impl Saved {
                 }
             }
         }
-        report.put("support_vectors", self.origins.len());
+        // Copies of one row count once.
+        let mut real = HashSet::new();
+        let distinct =
+            self.origins.iter().filter(|origin| origin.neighbor.is_some() || real.insert(origin.row));
+        report.put("support_vectors", distinct.count());
     }
 
     pub fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
