@@ -49,9 +49,10 @@ fn the_credit_example_prints_the_library_s_report_from_any_folder() {
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples");
     let context = &mut limen::Context::new();
     let (credit, _) = limen::read_data(context, examples.join("data/german_credit.csv"), "").unwrap();
-    let (_, report) = limen::cv(context, &credit, "standardize | smote | svm", "").unwrap();
+    let recipe = "standardize | smote | svm | calibrate | threshold(fn_cost=5)";
+    let (_, report) = limen::cv(context, &credit, recipe, "").unwrap();
     let ran = run(folder(&[]), &[examples.join("credit.lim").to_str().unwrap()]);
-    assert_eq!((ran.status, ran.err.as_str()), (0, ""));
+    assert_eq!((ran.status, ran.err.matches("does not beat the baseline").count()), (0, 1));
     assert!(ran.out.contains(&report.to_string()) && ran.out.contains("truth \\ label"), "{}", ran.out);
 }
 
@@ -220,8 +221,10 @@ fn the_manual_s_commands_run_and_the_readme_s_output_is_current() {
         let page = std::fs::read_to_string(root.join(page)).unwrap();
         page.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0.to_string()
     };
-    let ran = run(&root, &["-e", &block("docs/commands.md", "limen")]);
-    assert_eq!((ran.status, ran.err.as_str()), (0, ""));
+    for page in ["docs/commands.md", "docs/imbalance.md"] {
+        let ran = run(&root, &["-e", &block(page, "limen")]);
+        assert_eq!((ran.status, ran.err.as_str()), (0, ""));
+    }
     // Another SIMD level may move a figure within the solver's tolerance.
     let printed = run(&root, &["examples/credit.lim"]).out;
     let auc = |text: &str| {
