@@ -132,6 +132,12 @@ impl Data {
         (0..self.rows()).map(|row| self.weight(row)).collect()
     }
 
+    /// The classes that a model of all the rows would know.
+    pub(crate) fn classes(&self) -> Result<Classes> {
+        let counting: Vec<usize> = (0..self.rows()).filter(|&row| self.weight(row) > 0.0).collect();
+        Ok(Examples::classes_of(self, &counting)?.0)
+    }
+
     /// The labels, for a verb that cannot do without them.
     pub(crate) fn require_labels(&self) -> Result<&Labels> {
         self.labels.as_ref().ok_or_else(|| {

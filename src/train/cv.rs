@@ -3,19 +3,14 @@
 use super::fit::{bytes_a_fit, fit};
 use crate::base::{Error, ErrorKind, Job, Result};
 use crate::data::folds::{Scheme, folds};
-use crate::data::{Data, Examples, Unseen};
+use crate::data::{Data, Unseen};
 use crate::evaluate::{Predictions, Scores};
 use crate::model::Model;
 use crate::recipe::Recipe;
 
 /// Every row's score from the model that was fitted without its fold.
 pub fn cross_validate(data: &Data, recipe: &Recipe, scheme: Scheme, job: &Job) -> Result<Predictions> {
-    recipe.learner()?;
-    let classes = Examples::classes_of(
-        data,
-        &(0..data.rows()).filter(|&row| data.weight(row) > 0.0).collect::<Vec<_>>(),
-    )?
-    .0;
+    let classes = data.classes()?;
     recipe.require_suits(&classes)?;
     let parts = folds(data, scheme, job)?;
     if matches!(scheme, Scheme::EachRow) {

@@ -3,8 +3,8 @@
 use super::{SHOW, Verb, shown_rows};
 use crate::base::options::{Kind, LARGEST_WHOLE, Settings, Spec};
 use crate::base::{Context, Effort, Result};
-use crate::data::Data;
 use crate::data::folds::Scheme;
+use crate::data::{Classes, Data};
 use crate::evaluate::{self, Costs, Predictions};
 use crate::recipe::Recipe;
 use crate::report::Report;
@@ -47,7 +47,9 @@ pub fn cv(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Re
             "rows" => Scheme::EachRow,
             _ => Scheme::Stratified(settings.get("folds")?),
         };
-        let predictions = train::cross_validate(data, &Recipe::parse(recipe)?, scheme, job)?;
+        let recipe = Recipe::parse(recipe)?;
+        require_two_classes(&data.classes()?, settings, &Costs::OPTIONS)?;
+        let predictions = train::cross_validate(data, &recipe, scheme, job)?;
         let report = evaluate::evaluate(&predictions, None, costs(&predictions, settings)?, job)?;
         Ok((predictions, report))
     })
@@ -57,21 +59,21 @@ pub fn cv(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Re
 /// Costs default to those of the recipe's `threshold`, or else to 1.
 pub fn evaluate(context: &mut Context, predictions: &Predictions, options: &str) -> Result<Report> {
     EVALUATE.report(context, options, |settings, job| {
-        require_two_classes(predictions, settings, "threshold")?;
+        require_two_classes(&predictions.classes, settings, EVALUATE.options)?;
         evaluate::evaluate(predictions, settings.optional("threshold"), costs(predictions, settings)?, job)
     })
 }
 
 fn costs(predictions: &Predictions, settings: &Settings) -> Result<Costs> {
-    Costs::OPTIONS.iter().try_for_each(|spec| require_two_classes(predictions, settings, spec.name))?;
     predictions.costs.unwrap_or(Costs::EQUAL).changed_by(settings)
 }
 
-fn require_two_classes(predictions: &Predictions, settings: &Settings, option: &str) -> Result<()> {
-    match settings.span(option) {
-        Some(span) => predictions.classes.require_two(&format!("`{option}`")).map_err(|error| error.at(span)),
-        None => Ok(()),
-    }
+/// Refuses any of these options, if it is given for more classes.
+fn require_two_classes(classes: &Classes, settings: &Settings, options: &[Spec]) -> Result<()> {
+    let mut given = options.iter().map(|spec| spec.name).filter(|name| settings.has(name));
+    given.try_for_each(|name| {
+        classes.require_two(&format!("`{name}`")).map_err(|error| error.at(settings.span(name)))
+    })
 }
 
 /// Reports the first rows of predictions.

@@ -107,7 +107,7 @@ impl Index<'_> {
     }
 }
 
-/// The table that `search` fills through one seeker for each query.
+/// The table that `search` fills through one seeker for each query, with each list put in order.
 fn tabulate(
     queries: &[usize],
     k: usize,
@@ -120,5 +120,11 @@ fn tabulate(
     search(
         queries.iter().zip(table.chunks_mut(k)).map(|(&query, best)| Nearest::new(query, best)).collect(),
     )?;
+    job.map(table.chunks_mut(k * (1_usize << 14).div_ceil(k)), |lists| {
+        for list in lists.chunks_mut(k) {
+            list.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.row.cmp(&b.row)));
+        }
+        Ok(())
+    })?;
     Array2::from_shape_vec((queries.len(), k), table).map_err(Error::internal)
 }

@@ -19,7 +19,7 @@ pub trait Seeker: Send {
     }
 }
 
-/// Keeps the nearest rows, in order.
+/// Keeps the nearest rows, as a binary heap with the furthest on top.
 pub struct Nearest<'a> {
     query: usize,
     best: &'a mut [Neighbor],
@@ -39,15 +39,20 @@ impl Seeker for Nearest<'_> {
 
     #[inline(always)]
     fn limit(&self) -> Neighbor {
-        self.best[self.best.len() - 1]
+        self.best[0]
     }
 
     #[inline(always)]
     fn take(&mut self, neighbor: Neighbor) {
-        let mut at = self.best.len() - 1;
-        while at > 0 && neighbor < self.best[at - 1] {
-            self.best[at] = self.best[at - 1];
-            at -= 1;
+        let mut at = 0;
+        while let Some(&left) = self.best.get(2 * at + 1) {
+            let child =
+                2 * at + 1 + usize::from(self.best.get(2 * at + 2).is_some_and(|&right| left < right));
+            if self.best[child] < neighbor {
+                break;
+            }
+            self.best[at] = self.best[child];
+            at = child;
         }
         self.best[at] = neighbor;
     }
