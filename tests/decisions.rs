@@ -182,7 +182,7 @@ fn a_rule_that_cannot_be_met_says_why() {
     let twins = read(format!("x,class\n{}", "1,no\n1,no\n1,no\n1,yes\n".repeat(5)), "");
     assert_fails(
         try_fit(&twins, "logistic | threshold(min_precision=0.9)"),
-        &["min_precision=0.9", "0.2500"],
+        &["min_precision=0.9", "is 0.25;"],
     );
     assert_fails(try_fit(&twins, "svm | threshold(probability=0.2)"), &["`calibrate`"]);
     for (costs, threshold, said) in
@@ -216,8 +216,8 @@ fn inner_folds_cope_with_small_classes_and_keep_groups_and_copies_whole() {
     assert!(top(&read(&text, "ignore=g")) > 0.9 && top(&read(&text, "group=g")) < 0.3);
     let single: String = text.lines().step_by(3).map(|line| format!("{line}\n")).collect();
     let copied = resample(&read(single, "ignore=g"), "oversample").0;
-    assert!(top(&copied) < 0.3);
-    assert_warns(&try_fit(&copied, "svm | calibrate").unwrap(), "resampled");
+    assert!(top(&copied) < 0.3 && top(&resample(&copied, "reweight").0) < 0.3);
+    assert_warns(&try_fit(&copied, "svm | calibrate").unwrap(), "resampled, so probabilities");
 }
 
 #[test]
@@ -255,4 +255,41 @@ fn costs_and_probabilities_are_judged_by_their_definitions() {
         1e-12,
     );
     assert_warns(&report, "does not beat the baseline");
+}
+
+#[test]
+fn one_extreme_but_right_score_leaves_the_sigmoid_alone() {
+    let line =
+        |at: usize| format!("{},{}\n", (at * 7 % 30 + 20 * usize::from(at < 40)) as f64 / 10.0, at < 40);
+    let text = format!("x,class\n{}", (0..300).map(line).collect::<String>());
+    let fitted = |extra: &str| {
+        limen::fit(&mut context(""), &read(format!("{text}{extra}"), ""), "logistic | calibrate", "").unwrap()
+    };
+    let [(plain, _), (with_sentinel, report)] = ["0,false\n", "-999999,false\n"].map(fitted);
+    assert_close(
+        &numbers(&inspect(&with_sentinel), "calibration.slope"),
+        &numbers(&inspect(&plain), "calibration.slope"),
+        0.1,
+    );
+    assert!(report.warnings().is_empty());
+}
+
+#[test]
+fn rounding_of_weights_and_costs_decides_no_threshold() {
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(3);
+    for _ in 0..20 {
+        let line =
+            |at: usize| format!("{},0.3,{}\n", random.random_range(0.0..3.0) + f64::from(at < 20), at < 20);
+        let text = format!("x,w,class\n{}", (0..70).map(line).collect::<String>());
+        let threshold = |options, rule: &str| {
+            try_fit(&read(&text, options), &format!("naive_bayes | threshold({rule})"))
+                .unwrap()
+                .number("threshold")
+                .unwrap()
+        };
+        assert_eq!(threshold("ignore=w", "fn_cost=2"), threshold("ignore=w", "fn_cost=0.6, fp_cost=0.3"));
+        for rule in ["min_recall=0.8", "max_fpr=0.2", "maximize=youden"] {
+            assert_close(&[threshold("weight=w", rule)], &[threshold("ignore=w", rule)], 1e-9);
+        }
+    }
 }

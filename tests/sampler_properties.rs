@@ -31,7 +31,8 @@ fn table(seed: u64) -> Table {
     let numbers: Vec<Vec<f64>> =
         classes.iter().map(|&class| (0..width).map(|_| number(class)).collect()).collect();
     let (is_mixed, is_sparse) = (seed % 7 < 2, seed % 7 == 2);
-    let colours = is_mixed.then(|| (0..rows).map(|_| random.random_range(0..3)).collect::<Vec<usize>>());
+    let levels = if rows > 100 { 400 } else { 3 };
+    let colours = is_mixed.then(|| (0..rows).map(|_| random.random_range(0..levels)).collect::<Vec<usize>>());
 
     let line = |row: usize| {
         let cell = |(at, x)| if is_sparse { format!(" {}:{x}", at + 1) } else { format!(" {x}") };
@@ -323,6 +324,27 @@ fn example_types_agree_with_their_twin() {
             let count = |class| table.members(class).iter().filter(|&&row| types[row] == name).count() as f64;
             let wanted: Vec<f64> = (0..table.sizes().len()).map(count).collect();
             assert_eq!(numbers(&report, &format!("example_types.{name}")), wanted);
+        }
+    }
+}
+
+#[test]
+fn scaling_breaks_no_tie_wherever_the_origin_is() {
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+    for rows in [40, 2000] {
+        let cells: Vec<(u32, bool)> =
+            (0..rows).map(|_| (random.random_range(0..2 * rows), random.random_bool(0.3))).collect();
+        let kept = |origin: f64, recipe: String| {
+            let lines: String =
+                cells.iter().map(|(x, class)| format!("{},{class}\n", origin + f64::from(*x))).collect();
+            resample(&read(format!("x,class\n{lines}"), ""), &recipe).0.origins().unwrap().collect::<Vec<_>>()
+        };
+        for steps in ["tomek", "enn", "cnn", "adasyn", "undersample | tomek"] {
+            for (origin, scaling) in
+                [(0.0, "standardize"), (1.7e9, "standardize"), (-5.0, "minmax | standardize")]
+            {
+                assert!(kept(origin, format!("{scaling} | {steps}")) == kept(0.0, steps.into()), "{steps}");
+            }
         }
     }
 }

@@ -145,6 +145,7 @@ fn awkward_data_gives_a_warning_or_a_clear_error() {
         assert_warns(&resample(&lone, step).1, "one row");
         assert_warns(&resample(&balanced, step).1, "added no rows");
         assert_fails(try_resample(&lone, &format!("{step}(ratio=1e15)")), &["memory limit", "`ratio=`"]);
+        assert_warns(&resample(&lone, &format!("{step}(ratio=100)")).1, "the larger ones");
         assert_eq!(sizes(&identical, step), [12.0, 12.0]);
     }
     assert_warns(&resample(&identical, "smote").1, "identical");
@@ -174,6 +175,21 @@ fn a_class_can_be_cleaned_away_from_data_but_not_from_a_model() {
     for step in ADDERS.iter().chain(&CLEANERS).chain(&["undersample", "reweight"]) {
         assert_eq!(sizes(&three, &format!("enn | {step}"))[1], 0.0);
     }
+}
+
+#[test]
+fn a_category_of_many_levels_costs_no_memory_for_each() {
+    let lines: String =
+        (0..3000).map(|row| format!("{},p{},{}\n", row % 97, row / 2, row % 7 == 0)).collect();
+    let data = read(format!("x,postcode,class\n{lines}"), "");
+    assert!(limen::resample(&mut context("memory_mb=8"), &data, "adasyn | enn", "").is_ok());
+}
+
+#[test]
+fn no_row_is_its_own_partner() {
+    let more =
+        resample(&read("x,class\n0,no\n1,no\n2,no\n3,no\n8,yes\n", ""), "oversample(ratio=0.5) | smote").0;
+    assert!(more.rows() == 8 && more.origins().unwrap().all(|(_, partner)| partner.is_none()));
 }
 
 #[test]

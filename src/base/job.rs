@@ -11,6 +11,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
+use super::wording::rounded;
 use super::{Error, ErrorKind, Result};
 
 /// The name of every thread that limen starts.
@@ -129,7 +130,8 @@ impl<'a> Job<'a> {
             return Ok(());
         }
         Err(Error::limit(format!(
-            "{what} would take {needed} MB, past the memory limit of {} MB",
+            "{what} would take {} MB, past the memory limit of {} MB",
+            rounded(needed),
             self.memory_mb
         ))
         .try_this("use less data, or raise `memory_mb=` with `set`"))

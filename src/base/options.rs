@@ -20,6 +20,8 @@ pub struct Spec {
 /// The values that an option takes.
 #[derive(Clone, Copy)]
 pub enum Kind {
+    /// Perhaps infinite.
+    Number,
     Finite,
     NotNegative,
     Positive,
@@ -62,6 +64,7 @@ impl Kind {
 
     pub fn description(self) -> String {
         match self {
+            Self::Number => "a number, `inf` or `-inf`".into(),
             Self::Finite => "a number".into(),
             Self::NotNegative => "a number from 0 up".into(),
             Self::Positive => "a number above 0".into(),
@@ -85,6 +88,7 @@ impl Kind {
     fn admit(self, atom: &Atom) -> Option<Atom> {
         let number = atom.text.parse::<f64>().unwrap_or(f64::NAN);
         let fits = match self {
+            Self::Number => !number.is_nan(),
             Self::Finite => number.is_finite(),
             Self::NotNegative => number.is_finite() && number >= 0.0,
             Self::Positive => number.is_finite() && number > 0.0,

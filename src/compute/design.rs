@@ -39,7 +39,7 @@ impl<'a> Design<'a> {
     pub fn new(matrix: &'a Rows, rows: &'a [usize], centre: &'a Centre, job: &Job) -> Result<Self> {
         let level = Level::choose(job.simd);
         if matrix.is_sparse() && !centre.row().values().is_empty() {
-            let matrix = Cow::Owned(matrix.shifted(rows, centre.row(), 1.0, job)?.into());
+            let matrix = Cow::Owned(matrix.shifted(rows, centre.row(), job)?.into());
             return Ok(Self { level, matrix, rows: (0..rows.len()).collect(), centre });
         }
         Ok(Self { level, matrix: Cow::Borrowed(matrix), rows: Cow::Borrowed(rows), centre })

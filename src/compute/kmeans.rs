@@ -43,7 +43,7 @@ pub fn kmeans(
     }
     let (centres, all) = (Rows::from(centres), (0..count).collect::<Vec<_>>());
     if origin.is_sparse() {
-        return Ok(centres.shifted(&all, super::Row::ZEROS, 1.0, job)?.into());
+        return Ok(centres.shifted(&all, super::Row::ZEROS, job)?.into());
     }
     Ok(centres)
 }

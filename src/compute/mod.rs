@@ -79,6 +79,6 @@ pub mod testing {
 
     pub fn sparse(matrix: &Rows) -> Rows {
         let all: Vec<usize> = (0..matrix.count()).collect();
-        crate::base::Context::testing(1, |job| matrix.shifted(&all, Row::ZEROS, 1.0, job)).into()
+        crate::base::Context::testing(1, |job| matrix.shifted(&all, Row::ZEROS, job)).into()
     }
 }

@@ -30,20 +30,21 @@ pub struct Points<T> {
 impl<T: Real> Points<T> {
     /// The chosen `rows` of `matrix`, as points of `space`.
     pub fn new(space: &Space, matrix: &Rows, rows: &[usize], job: &Job) -> Result<Self> {
-        Self::placed(space.formula::<T>(), &space.centre, space.scale(), matrix, rows, job)
+        let scale = space.scale();
+        Self::placed(space.formula::<T>(), &space.centre, move |_| scale, matrix, rows, job)
     }
 
     pub(super) fn placed(
         formula: Formula,
         centre: &Centre,
-        scale: f64,
+        scale: impl Fn(usize) -> f64 + Sync,
         matrix: &Rows,
         rows: &[usize],
         job: &Job,
     ) -> Result<Self> {
         let dimensions = centre.width();
         if centre.is_sparse() {
-            let points = matrix.shifted(rows, centre.row(), scale, job)?;
+            let points = matrix.shifted(rows, centre.row(), job)?.scaled(scale);
             let offsets =
                 (0..rows.len()).map(|at| T::of(-0.5 * squared_length(points.parts(at).1))).collect();
             return Ok(Self {
@@ -62,8 +63,10 @@ impl<T: Real> Points<T> {
         job.map(pieces, |((rows, points), offsets)| {
             for ((&row, point), offset) in rows.iter().zip(points.chunks_mut(dimensions)).zip(offsets) {
                 let (values, centre) = (matrix.row(row).in_full(dimensions), centre.row().values());
-                for ((coordinate, value), centre) in point.iter_mut().zip(values.iter()).zip(centre) {
-                    *coordinate = T::of(((value - centre) * scale).clamp(-T::FARTHEST, T::FARTHEST));
+                for (column, ((coordinate, value), centre)) in
+                    point.iter_mut().zip(values.iter()).zip(centre).enumerate()
+                {
+                    *coordinate = T::of(((value - centre) * scale(column)).clamp(-T::FARTHEST, T::FARTHEST));
                 }
                 *offset = T::of(-0.5 * squared_length(point));
             }

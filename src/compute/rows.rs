@@ -100,12 +100,12 @@ impl Rows {
         }
     }
 
-    /// The chosen rows less `centre`, times `scale`, with only the cells that are then not zero.
-    pub fn shifted(&self, rows: &[usize], centre: Row, scale: f64, job: &Job) -> Result<Sparse> {
+    /// The chosen rows less `centre`, with only the cells that are then not zero.
+    pub fn shifted(&self, rows: &[usize], centre: Row, job: &Job) -> Result<Sparse> {
         let entries = rows.iter().map(|&row| self.row(row).values().len() + centre.values().len()).sum();
         let mut shifted = Sparse::with_room(self.width(), entries, job)?;
         for &row in rows {
-            self.row(row).alongside(centre, |column, x, centre| shifted.push(column, (x - centre) * scale));
+            self.row(row).alongside(centre, |column, x, centre| shifted.push(column, x - centre));
             shifted.end_row();
         }
         Ok(shifted)

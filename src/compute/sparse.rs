@@ -48,6 +48,15 @@ impl Sparse {
         Self { width, ..self }
     }
 
+    /// Each value times its column's `scale`.
+    pub fn scaled(mut self, scale: impl Fn(usize) -> f64) -> Self {
+        self.values
+            .iter_mut()
+            .zip(&self.columns)
+            .for_each(|(value, &column)| *value *= scale(column as usize));
+        self
+    }
+
     pub fn dim(&self) -> (usize, usize) {
         (self.starts.len() - 1, self.width)
     }

@@ -169,7 +169,7 @@ impl Parts<'_> {
             ids,
             groups,
             weights,
-            origins: None,
+            sources: None,
         };
         let positive = settings.optional::<String>("positive");
         let labels = match label {

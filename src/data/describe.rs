@@ -1,6 +1,6 @@
 //! Reports about data.
 
-use super::{Column, Data, Labels, Origin};
+use super::{Column, Data, Labels, Source};
 use crate::base::{Job, Result};
 use crate::compute::{Moments, moments};
 use crate::report::{Layout, Report, Table, Value};
@@ -111,9 +111,10 @@ pub fn rows(data: &Data, rows: std::ops::Range<usize>) -> Table {
 }
 
 /// Where rows came from, counting from 1.
-pub fn origins(origins: &[Origin]) -> Table {
+pub fn origins(sources: &[Source]) -> Table {
+    let origins = || sources.iter().map(|source| source.origin);
     Table::new()
-        .with_column("row", origins.iter().map(|origin| origin.row + 1))
-        .with_column("neighbor", origins.iter().map(|origin| origin.neighbor.map(|row| row + 1)))
+        .with_column("row", origins().map(|origin| origin.row + 1))
+        .with_column("neighbor", origins().map(|origin| origin.neighbor.map(|row| row + 1)))
         .laid_out(Layout::Whole)
 }

@@ -12,6 +12,8 @@ use crate::compute::{Centre, Moments, moments};
 #[derive(Clone)]
 pub struct Examples {
     pub features: Features,
+    /// Present just after a scaling, for as long as a sampler may want it.
+    pub unscaled: Option<Unscaled>,
     pub classes: Classes,
     /// The data's, which may have some that these rows lack.
     pub all_classes: Arc<[String]>,
@@ -23,6 +25,14 @@ pub struct Examples {
     pub origins: Vec<Origin>,
     /// Rows with one number here share a group, or else a source. No hold-out may part them.
     pub families: Vec<usize>,
+}
+
+/// The features before they were scaled. Scaling rounds, which would break ties between distances.
+#[derive(Clone)]
+pub struct Unscaled {
+    pub features: Features,
+    /// What a difference in each column has since been multiplied by.
+    pub slopes: Vec<f64>,
 }
 
 impl Examples {
@@ -41,6 +51,7 @@ impl Examples {
         let rarity = |&class: &usize| (sizes[class], Some(classes.name_in_steps(class)) != positive);
         Ok(Self {
             features,
+            unscaled: None,
             all_classes: labels.column.levels.clone(),
             rare: (0..sizes.len()).rev().min_by_key(rarity).unwrap_or_default(),
             weights: rows.iter().map(|&row| data.weight(row)).collect(),
@@ -82,6 +93,13 @@ impl Examples {
         members
     }
 
+    /// What distances are measured on.
+    pub fn before_scaling(&self) -> Unscaled {
+        let as_they_are =
+            || Unscaled { features: self.features.clone(), slopes: vec![1.0; self.features.columns.len()] };
+        self.unscaled.clone().unwrap_or_else(as_they_are)
+    }
+
     /// The total weight of each class.
     pub fn class_weights(&self) -> Vec<f64> {
         let mut totals = vec![0.0; self.classes.count()];
@@ -93,6 +111,7 @@ impl Examples {
     pub fn select_with(&self, features: Features, rows: &[usize]) -> Self {
         Self {
             features,
+            unscaled: None,
             classes: self.classes.clone(),
             all_classes: self.all_classes.clone(),
             rare: self.rare,

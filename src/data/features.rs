@@ -228,7 +228,7 @@ impl Features {
             return Ok(self.clone());
         }
         if self.values.is_sparse() {
-            let selected = self.values.shifted(rows, Row::ZEROS, 1.0, job)?;
+            let selected = self.values.shifted(rows, Row::ZEROS, job)?;
             return Ok(Self::new(self.columns.clone(), selected));
         }
         Self::build(self.columns.clone(), rows.len(), job, |row, values| {

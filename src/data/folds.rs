@@ -89,7 +89,7 @@ pub fn folds(data: &Data, scheme: Scheme, job: &Job) -> Result<Parts> {
 pub fn inner_folds(data: &Data, rows: &[usize], count: usize, job: &Job) -> Result<Vec<Vec<usize>>> {
     let strata = strata(data, rows.iter().copied())?;
     let (mut random, mut of_row) = (job.random(Stream::Folds), vec![None; data.rows()]);
-    if data.groups.is_some() || data.origins.is_some() {
+    if data.groups.is_some() || data.sources.is_some() {
         deal_groups(families(data, &strata), &strata, &vec![1.0; count], &mut random, &mut of_row);
     } else {
         deal_rows(&strata, count, &mut random, &mut of_row);

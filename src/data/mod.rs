@@ -14,12 +14,10 @@ mod matrix;
 mod schema;
 mod sparse_matrix;
 
-use std::collections::HashSet;
-
 pub use assemble::ROLES;
 pub use classes::{Classes, Labels};
 pub use coded::{Coded, LevelIndex};
-pub use examples::Examples;
+pub use examples::{Examples, Unscaled};
 pub use features::{Column, Features, UNSEEN, encoded_names, encoded_width, unused_name};
 pub use matching::{Indices, Naming};
 pub use matrix::Matrix;
@@ -41,7 +39,7 @@ pub struct Data {
     pub(crate) groups: Option<Coded>,
     pub(crate) weights: Option<Weights>,
     /// Present once the data has been resampled.
-    pub(crate) origins: Option<Vec<Origin>>,
+    pub(crate) sources: Option<Vec<Source>>,
 }
 
 /// A column of row weights, each finite and at least 0.
@@ -56,6 +54,17 @@ pub struct Weights {
 pub struct Origin {
     pub row: usize,
     pub neighbor: Option<usize>,
+}
+
+/// Where a row of resampled data came from.
+#[derive(Clone, Copy)]
+pub struct Source {
+    /// In the data that was last resampled.
+    pub origin: Origin,
+    /// Its source in the data before any resampling.
+    pub root: usize,
+    /// Whether it is that row itself, and neither a copy nor synthetic.
+    pub is_real: bool,
 }
 
 impl Data {
@@ -93,23 +102,20 @@ impl Data {
     /// For resampled data, each row's source among the rows that were resampled, and its partner if it is
     /// synthetic.
     pub fn origins(&self) -> Option<impl Iterator<Item = (usize, Option<usize>)>> {
-        Some(self.origins.as_ref()?.iter().map(|origin| (origin.row, origin.neighbor)))
+        Some(self.sources.as_ref()?.iter().map(|Source { origin, .. }| (origin.row, origin.neighbor)))
     }
 
     /// Rows with one number here share a group, or else a source.
     pub(crate) fn family(&self, row: usize) -> usize {
-        match (&self.groups, &self.origins) {
-            (Some(groups), _) => groups.codes[row].unwrap_or_default() as usize,
-            (None, Some(origins)) => origins[row].row,
-            (None, None) => row,
-        }
+        self.groups.as_ref().map_or(self.root(row), |groups| groups.codes[row].unwrap_or_default() as usize)
     }
 
-    /// Whether each row is neither synthetic nor a copy of an earlier one.
-    pub(crate) fn real_rows(&self) -> Vec<bool> {
-        let Some(origins) = &self.origins else { return vec![true; self.rows()] };
-        let mut seen = HashSet::new();
-        origins.iter().map(|origin| origin.neighbor.is_none() && seen.insert(origin.row)).collect()
+    pub(crate) fn root(&self, row: usize) -> usize {
+        self.sources.as_ref().map_or(row, |sources| sources[row].root)
+    }
+
+    pub(crate) fn is_real(&self, row: usize) -> bool {
+        self.sources.as_ref().is_none_or(|sources| sources[row].is_real)
     }
 
     /// Data that had no weights gets a column for them, named `weight` if no other is.
@@ -164,7 +170,7 @@ impl Data {
                 .weights
                 .as_ref()
                 .map(|old| Weights { name: old.name.clone(), values: pick(&old.values, rows) }),
-            origins: self.origins.as_ref().map(|origins| pick(origins, rows)),
+            sources: self.sources.as_ref().map(|sources| pick(sources, rows)),
         }
     }
 

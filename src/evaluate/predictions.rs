@@ -29,7 +29,7 @@ pub struct Predictions {
 
 impl Predictions {
     pub(crate) fn new(data: &Data, truth: Option<Coded>, classes: Classes, scores: Scores) -> Self {
-        let (weights, resampled, ids) = (data.all_weights(), data.origins.is_some(), data.ids.clone());
+        let (weights, resampled, ids) = (data.all_weights(), data.sources.is_some(), data.ids.clone());
         Self {
             classes,
             scores,

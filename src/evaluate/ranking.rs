@@ -37,10 +37,9 @@ pub fn cuts(mut rows: Vec<Ranked>) -> Vec<Cut> {
 /// The chance that a positive row outranks a negative one, ties counting half. NaN without both.
 pub fn auc(rows: Vec<Ranked>) -> f64 {
     let cuts = cuts(rows);
-    let trapezoid = |[a, b]: &[Cut; 2]| {
-        (b.counts.false_alarms - a.counts.false_alarms) * a.counts.hits.midpoint(b.counts.hits)
-    };
-    cuts.array_windows().map(trapezoid).sum::<f64>() / (cuts[0].counts.misses * cuts[0].counts.rejections)
+    let trapezoid =
+        |[a, b]: &[Cut; 2]| (b.counts.fpr() - a.counts.fpr()) * a.counts.recall().midpoint(b.counts.recall());
+    cuts.array_windows().map(trapezoid).sum()
 }
 
 #[cfg(test)]

@@ -92,7 +92,11 @@ impl Recipe {
                     recipe.calibrate = Some(Stage { step, built: Calibrate::new(&settings)?, span })
                 }
                 Role::Threshold => {
-                    recipe.threshold = Some(Stage { step, built: Threshold::new(&settings)?, span })
+                    recipe.threshold = Some(Stage {
+                        step,
+                        built: Threshold::new(&settings, recipe.calibrate.is_some())?,
+                        span,
+                    })
                 }
             }
         }
@@ -105,6 +109,10 @@ impl Recipe {
             let remedy = format!("end it with one; there is {}", steps_that_are("learner"));
             Error::argument("the recipe has no learner").try_this(remedy).at(self.span.clone())
         })
+    }
+
+    pub fn samples_after(&self, position: usize) -> bool {
+        self.preparation[position + 1..].iter().any(|stage| matches!(stage.built, Preparer::Sampler(..)))
     }
 
     /// Refuses a recipe that cannot make a model of these classes.
@@ -181,6 +189,7 @@ mod tests {
             ("svm | calibrate | svm(c=2)", "svm", "after `calibrate`"),
             ("svm | threshold(fn_cost=2, min_recall=0.9)", "0.9", "one rule"),
             ("svm | threshold(fn_cost=0, fp_cost=0.0)", "0", "both be 0"),
+            ("svm | calibrate | threshold(fn_cost=2, folds=3)", "3", "to `calibrate`"),
             ("svm | threshold(min_recall=90)", "90", "from 0 to 1"),
             ("reweight(classes=[a, b], weights=[2])", "[a, b]", "one for each"),
             ("reweight(classes=[a, b], weights=[2, 0])", "[2, 0]", "above 0"),

@@ -40,8 +40,6 @@ pub enum Role {
     Transform {
         build: Build<dyn Transformer>,
         restore: RestoreTransform,
-        /// In `resample`, such a step shapes the distances but not the rows that come back.
-        only_scales: bool,
     },
     Sampler {
         build: Build<dyn Sampler>,

@@ -17,7 +17,7 @@ pub fn fit(data: &Data, rows: impl Iterator<Item = usize>, recipe: &Recipe, job:
     let calibrate = recipe.calibrate.as_ref().map(|stage| &stage.built);
     let threshold = recipe.threshold.as_ref().map(|stage| &stage.built);
     let calibration_folds = calibrate.map(|step| step.folds);
-    let threshold_folds = threshold.and_then(|step| step.folds(calibration_folds));
+    let threshold_folds = threshold.and_then(|step| step.folds);
 
     let (mut model, mut held) = match calibration_folds.or(threshold_folds) {
         Some(count) => {
@@ -28,7 +28,13 @@ pub fn fit(data: &Data, rows: impl Iterator<Item = usize>, recipe: &Recipe, job:
     if let Some((calibrate, held)) = calibrate.zip(held.as_ref()) {
         model.decision.link = calibrate.fit(held, &model.classes, job)?;
     } else if model.has_probabilities() {
-        warn_of_rough_probabilities(data, recipe, job);
+        warn_of_rough_probabilities(recipe, job);
+    }
+    if data.sources.is_some() && (model.has_probabilities() || held.is_some()) {
+        job.warn(
+            "this data was resampled, so probabilities and thresholds learnt from it will not hold for real rows; \
+             fit to the original data, with the sampler inside the recipe",
+        );
     }
     if let Some(threshold) = threshold {
         if let Some((own, _)) = threshold_folds.zip(calibration_folds).filter(|(own, other)| own != other) {
@@ -54,7 +60,7 @@ pub fn fit_scorer(data: &Data, rows: &[usize], recipe: &Recipe, job: &Job) -> Re
     let label = data.require_labels()?.column.name.clone();
     let schema = Schema { columns: examples.features.columns.clone(), naming: data.naming, label };
     let (true_weights, mut transforms) = (examples.class_weights(), Vec::new());
-    for stage in &recipe.preparation {
+    for (position, stage) in recipe.preparation.iter().enumerate() {
         match &stage.built {
             Preparer::Transform(transformer) => {
                 transforms
@@ -69,10 +75,12 @@ pub fn fit_scorer(data: &Data, rows: &[usize], recipe: &Recipe, job: &Job) -> Re
                     ));
                     draw.keep_class(&examples, class);
                 }
+                examples.unscaled.take_if(|_| !recipe.samples_after(position));
                 examples = draw.apply(&examples, job)?;
             }
         }
     }
+    examples.unscaled = None;
     examples.features = learner.step.intake(&examples.features, &examples.user_rows(), job)?;
     let learner = Fitted { step: learner.step, state: learner.built.fit(&examples, job)? };
     let mut decision = Decision::default();
@@ -87,13 +95,7 @@ pub fn bytes_a_fit(data: &Data, rows: usize) -> f64 {
     6.0 * rows as f64 * size_of::<f64>() as f64 * data.features.encoded_a_row()
 }
 
-fn warn_of_rough_probabilities(data: &Data, recipe: &Recipe, job: &Job) {
-    if data.origins.is_some() {
-        job.warn(
-            "this data was resampled, so the probabilities follow its class shares and not the true ones; \
-             fit to the original data, with the sampler inside the recipe",
-        );
-    }
+fn warn_of_rough_probabilities(recipe: &Recipe, job: &Job) {
     let mut steps = recipe.preparation.iter().map(|stage| stage.step);
     if let Some(step) = steps.find(|step| matches!(step.role, Role::Sampler { by_difficulty: true, .. })) {
         job.warn(format!(

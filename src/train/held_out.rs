@@ -6,7 +6,7 @@ use super::fit::{bytes_a_fit, fit_scorer};
 use crate::base::{Error, Job, Result};
 use crate::data::folds::inner_folds;
 use crate::data::{Data, Examples};
-use crate::evaluate::{RESAMPLED_WARNING, Scores};
+use crate::evaluate::Scores;
 use crate::model::Model;
 use crate::recipe::Recipe;
 use crate::steps::decide::HeldOut;
@@ -19,12 +19,9 @@ pub fn fit_and_hold_out(
     count: usize,
     job: &Job,
 ) -> Result<(Model, HeldOut)> {
-    if data.origins.is_some() {
-        job.warn(RESAMPLED_WARNING);
-    }
     let (classes, targets) = Examples::classes_of(data, rows)?;
-    let (folds, is_real) = (inner_folds(data, rows, count, job)?, data.real_rows());
-    let scored = |fold: &[usize]| fold.iter().copied().filter(|&row| is_real[row]).collect::<Vec<_>>();
+    let folds = inner_folds(data, rows, count, job)?;
+    let scored = |fold: &[usize]| fold.iter().copied().filter(|&row| data.is_real(row)).collect::<Vec<_>>();
     let held: Vec<usize> = folds.iter().flat_map(|fold| scored(fold)).collect();
     let mut target_of = vec![0; data.rows()];
     rows.iter().zip(targets).for_each(|(&row, target)| target_of[row] = target);

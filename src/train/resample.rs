@@ -2,9 +2,8 @@
 
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
-use crate::data::{Data, Examples};
+use crate::data::{Data, Examples, Origin, Source};
 use crate::recipe::{Preparer, Recipe};
-use crate::steps::Role;
 
 /// The new data, and how many rows were added to and removed from the old.
 pub fn resample(data: &Data, recipe: &Recipe, job: &Job) -> Result<(Data, [usize; 2])> {
@@ -17,16 +16,19 @@ pub fn resample(data: &Data, recipe: &Recipe, job: &Job) -> Result<(Data, [usize
     }
     for (position, stage) in recipe.preparation.iter().enumerate() {
         let step = stage.step.name;
-        match (&stage.built, &stage.step.role) {
-            (Preparer::Transform(transformer), Role::Transform { only_scales: true, .. }) => {
-                transformer.fit_and_apply(scaled.get_or_insert_with(|| plain.clone()), job)?;
-            }
-            (Preparer::Transform(transformer), _) => {
-                for examples in scaled.iter_mut().chain([&mut plain]) {
-                    transformer.fit_and_apply(examples, job)?;
+        match &stage.built {
+            Preparer::Transform(transformer) => {
+                let mut seen = scaled.clone().unwrap_or_else(|| plain.clone());
+                if transformer.fit_and_apply(&mut seen, job)?.only_scales() {
+                    scaled = Some(seen);
+                } else if let Some(scaled) = &mut scaled {
+                    *scaled = seen;
+                    transformer.fit_and_apply(&mut plain, job)?;
+                } else {
+                    plain = seen;
                 }
             }
-            (Preparer::Sampler(sampler, stream), _) => {
+            Preparer::Sampler(sampler, stream) => {
                 if plain.targets.iter().all(|&class| class == plain.targets[0]) {
                     return Err(too_clean(format!("only one class is left for `{step}`")));
                 }
@@ -38,8 +40,10 @@ pub fn resample(data: &Data, recipe: &Recipe, job: &Job) -> Result<(Data, [usize
                     let name = quoted(plain.classes.name_in_steps(class));
                     job.warn(format!("`{step}` removed every row of the class {name}"));
                 }
-                let is_needed_again = position + 1 < recipe.preparation.len();
-                scaled = scaled.filter(|_| is_needed_again).map(|rows| draw.apply(&rows, job)).transpose()?;
+                scaled = scaled
+                    .filter(|_| recipe.samples_after(position))
+                    .map(|rows| draw.apply(&rows, job))
+                    .transpose()?;
                 plain = draw.apply(&plain, job)?;
                 originals = draw.kept.partition_point(|&row| row < originals);
                 is_reweighted |= draw.factors.is_some();
@@ -54,7 +58,12 @@ pub fn resample(data: &Data, recipe: &Recipe, job: &Job) -> Result<(Data, [usize
     if is_reweighted {
         result.set_weights(plain.weights);
     }
-    result.origins = Some(plain.origins);
+    let source = |(at, origin): (usize, Origin)| Source {
+        origin,
+        root: data.root(origin.row),
+        is_real: at < originals && data.is_real(origin.row),
+    };
+    result.sources = Some(plain.origins.into_iter().enumerate().map(source).collect());
     Ok((result, [sources.len() - originals, data.rows() - originals]))
 }
 

@@ -80,7 +80,7 @@ pub fn split(context: &mut Context, data: &Data, options: &str) -> Result<(Data,
         let parts = folds::split(data, settings.get("test")?, job)?;
         let part = |part| data.select(&parts.inside(part).collect::<Vec<_>>(), job);
         let (train, test) = (part(0)?, part(1)?);
-        if data.origins.is_some() {
+        if data.sources.is_some() {
             job.warn(RESAMPLED_WARNING);
         }
         let report =
@@ -106,7 +106,7 @@ pub fn show_data(context: &mut Context, data: &Data, options: &str) -> Result<Re
     SHOW.report(context, options, |settings, job| {
         let shown = shown_rows(settings, data.rows(), data.features() + 6, job)?;
         let mut report = Report::new().with_table("rows", rows(data, 0..shown));
-        if let Some(all) = &data.origins {
+        if let Some(all) = &data.sources {
             report.put_table("origin", origins(&all[..shown]));
         }
         Ok(report)

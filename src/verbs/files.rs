@@ -74,7 +74,12 @@ pub fn save_data(
     options: &str,
 ) -> Result<Report> {
     let path = path.as_ref();
-    SAVE.report(context, options, |_, _| save_table(path, data.rows(), |page| rows(data, page)))
+    SAVE.report(context, options, |_, job| {
+        if data.sources.is_some() {
+            job.warn("the file will not say that its rows were resampled, and figures from validating on it will leak");
+        }
+        save_table(path, data.rows(), |page| rows(data, page))
+    })
 }
 
 /// Writes predictions as CSV. If that fails, any old file at `path` is left whole.

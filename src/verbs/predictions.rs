@@ -30,7 +30,7 @@ pub(super) const EVALUATE: Verb = Verb {
     options: &[
         Spec::new(
             "threshold",
-            Kind::Finite,
+            Kind::Number,
             "the score from which a row is labelled positive; by default the model's",
         ),
         Costs::FN_COST,

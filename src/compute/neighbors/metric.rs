@@ -14,28 +14,37 @@ use crate::compute::{Centre, Level, Points, Row, Rows, moments};
 /// Up to this many features are summed one after another, as a tree sums them.
 pub const NARROW: usize = 16;
 
-/// Euclidean distance between the rows of a matrix. Both scales are powers of two, so ties stay ties.
+/// Euclidean distance between the rows of a matrix whose columns each have a slope. Differences are taken
+/// first and scaled afterwards, so equal differences stay equal, wherever the origin is.
 pub struct Metric {
     pub(super) level: Level,
     pub(super) matrix: Rows,
-    /// Puts the widest column's square near the top of `f64`'s range, so that narrow ones do not underflow.
-    pub(super) scale: f64,
+    /// The slopes times a power of two that puts the widest column's square near the top of `f64`'s range,
+    /// so that narrow ones do not underflow.
+    pub(super) scales: Vec<f64>,
+    /// A further power of two that makes the widest column about 1 wide, for `f32`.
+    to_rough: f64,
     centre: Centre,
-    /// Makes the widest column about 1 wide, for `f32`.
-    rough_scale: f64,
     points: OnceLock<Points<f32>>,
 }
 
+/// What a difference in one feature adds to a distance.
+#[inline(always)]
+pub fn square(difference: f64, scale: f64) -> f64 {
+    (difference * scale) * (difference * scale)
+}
+
 impl Metric {
-    pub fn new(level: Level, matrix: Rows, job: &Job) -> Result<Self> {
+    pub fn new(level: Level, matrix: Rows, slopes: &[f64], job: &Job) -> Result<Self> {
         let columns = moments(&matrix, &vec![1.0; matrix.count()], job)?;
-        let widest = columns.iter().map(|column| column.max - column.min).fold(1e-300, f64::max).min(1e300);
-        let exponent = -widest.log2().ceil();
+        let widths = columns.iter().zip(slopes).map(|(column, slope)| (column.max - column.min) * slope);
+        let rough = -widths.fold(1e-300, f64::max).min(1e300).log2().ceil();
+        let exact = (rough + 450.0).min(1000.0 - slopes.iter().copied().fold(1.0, f64::max).log2().ceil());
         Ok(Self {
             level,
-            scale: (exponent + 450.0).min(1000.0).exp2(),
+            scales: slopes.iter().map(|slope| slope * exact.exp2()).collect(),
+            to_rough: (rough - exact).min(0.0).exp2(),
             centre: Centre::of(&columns, matrix.is_thin()),
-            rough_scale: exponent.exp2(),
             points: OnceLock::new(),
             matrix,
         })
@@ -54,28 +63,27 @@ impl Metric {
         let (mut sums, mut distance) = ([0.0; NARROW], 0.0);
         match (self.matrix.row(query), self.matrix.row(row)) {
             (Row::Dense(ours), Row::Dense(theirs)) => {
-                let (groups, scale) = (Lanes::<S, f64>::groups::<1>, Lanes::splat(simd, self.scale));
-                for (x, y) in
-                    ours[..grouped].as_chunks::<NARROW>().0.iter().zip(theirs.as_chunks::<NARROW>().0)
-                {
-                    for (([sum], [x]), [y]) in
-                        Lanes::<S, f64>::groups_mut(&mut sums).iter_mut().zip(groups(x)).zip(groups(y))
-                    {
-                        let difference = (Lanes::<S, f64>::load(simd, x) - Lanes::load(simd, y)) * scale;
+                let [x, y, scales] =
+                    [ours, theirs, &self.scales].map(|row| row[..grouped].as_chunks::<NARROW>().0);
+                for ((x, y), scales) in x.iter().zip(y).zip(scales) {
+                    let load = |values, at: usize| {
+                        Lanes::<S, f64>::load(simd, &Lanes::<S, f64>::groups::<1>(values)[at][0])
+                    };
+                    for (at, [sum]) in Lanes::<S, f64>::groups_mut(&mut sums).iter_mut().enumerate() {
+                        let difference = (load(x, at) - load(y, at)) * load(scales, at);
                         *sum = (Lanes::load(simd, sum) + difference * difference).raw;
                     }
                 }
-                ours[grouped..]
-                    .iter()
-                    .zip(&theirs[grouped..])
-                    .for_each(|(x, y)| distance += self.square(x - y));
+                for ((x, y), &scale) in
+                    ours[grouped..].iter().zip(&theirs[grouped..]).zip(&self.scales[grouped..])
+                {
+                    distance += square(x - y, scale);
+                }
             }
-            (ours, theirs) => {
-                ours.alongside(theirs, |column, x, y| {
-                    *(if column < grouped { &mut sums[column % NARROW] } else { &mut distance }) +=
-                        self.square(x - y);
-                });
-            }
+            (ours, theirs) => ours.alongside(theirs, |column, x, y| {
+                let sum = if column < grouped { &mut sums[column % NARROW] } else { &mut distance };
+                *sum += square(x - y, self.scales[column]);
+            }),
         }
         if grouped > 0 {
             distance += (0..NARROW / 2).map(|lane| sums[lane] + sums[lane + NARROW / 2]).sum::<f64>();
@@ -88,20 +96,20 @@ impl Metric {
         self.level.run(Closest { metric: self, query, rows, best })
     }
 
-    /// What a difference in one feature adds to a distance.
-    #[inline(always)]
-    pub(super) fn square(&self, difference: f64) -> f64 {
-        (difference * self.scale) * (difference * self.scale)
-    }
-
     /// The rows in `f32`, such that a tile's nearness, −½‖p − q‖², is never too low.
     pub(super) fn points(&self, job: &Job) -> Result<&Points<f32>> {
         if let Some(points) = self.points.get() {
             return Ok(points);
         }
         let (centre, all) = (&self.centre, (0..self.rows()).collect::<Vec<_>>());
-        let mut points =
-            Points::placed(Formula::Nearness, centre, self.rough_scale, &self.matrix, &all, job)?;
+        let mut points = Points::placed(
+            Formula::Nearness,
+            centre,
+            |column| self.scales[column] * self.to_rough,
+            &self.matrix,
+            &all,
+            job,
+        )?;
         // Rounding moves ‖p − q‖² by less than (d + 8)·ε·(‖p‖² + ‖q‖²), so that much is taken off the norms,
         // and a little for underflow. Sparse points are summed in `f64`.
         let shrink = 1.0 - (if centre.is_sparse() { 8 } else { centre.width() + 8 }) as f32 * f32::EPSILON;
@@ -112,7 +120,7 @@ impl Metric {
     /// The least nearness that a tile can give to a row within `distance`.
     #[inline(always)]
     pub(super) fn nearness(&self, distance: f64) -> f32 {
-        ((-0.5 * distance * (self.rough_scale / self.scale).powi(2)) as f32).next_down()
+        ((-0.5 * distance * self.to_rough.powi(2)) as f32).next_down()
     }
 }
 

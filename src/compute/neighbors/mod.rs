@@ -3,6 +3,7 @@
 //! A [`tree`] serves few features and [`tiles`] serve many. Both only rule rows out: every distance that is
 //! kept has the bits of [`Metric::between`], so they give the same answer.
 
+mod halving;
 mod metric;
 mod seekers;
 #[cfg(test)]

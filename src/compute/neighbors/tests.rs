@@ -2,6 +2,8 @@
 
 use std::sync::Mutex;
 
+use ndarray::Array1;
+
 use super::*;
 use crate::base::Context;
 use crate::compute::{Level, Rows, testing};
@@ -30,12 +32,14 @@ fn for_all(check: impl Fn(&Metric, &[usize], &[Vec<(f64, usize)>], usize, &Job) 
         let queries: Vec<usize> = (1..size).rev().step_by(size.div_ceil(30)).collect();
         for matrix in [&tied + 1.7e9, &tied * 0.0, &smooth * 1e-100, tied, far, further, smooth, thin] {
             let wanted: Vec<_> = queries.iter().map(|&query| sorted(&matrix, query)).collect();
-            let dense = Rows::from(matrix);
+            // Powers of two, so that the distances are still exactly those above.
+            let slopes = Array1::from_shape_fn(dimensions, |column| [1.0, 1024.0, 0.25][column % 3]);
+            let (dense, slopes) = (Rows::from(matrix / &slopes), slopes.to_vec());
             for rows in [testing::sparse(&dense), dense] {
                 for level in Level::all() {
                     println!("{size} × {dimensions}, {}", level.name());
                     Context::testing(2, |job| {
-                        check(&Metric::new(level, rows.clone(), job)?, &queries, &wanted, k, job)
+                        check(&Metric::new(level, rows.clone(), &slopes, job)?, &queries, &wanted, k, job)
                     });
                 }
             }
@@ -112,7 +116,7 @@ fn a_distance_has_the_same_bits_either_way_round_in_any_storage_at_any_level() {
             .iter()
             .flat_map(|rows| Level::all().into_iter().map(move |level| (rows, level)))
         {
-            let metric = Context::testing(1, |job| Metric::new(level, rows.clone(), job));
+            let metric = Context::testing(1, |job| Metric::new(level, rows.clone(), &vec![0.3; width], job));
             found.extend([0, 1].map(|query| metric.closest(query, &[1 - query], Neighbor::NONE).distance));
         }
         assert!(found.iter().all(|&distance| distance == found[0]));

@@ -5,16 +5,17 @@
 
 use pulp::Simd;
 
-use super::metric::NARROW;
+use super::halving::leaf_order;
+use super::metric::{NARROW, square};
 use super::{Metric, Neighbor, Seeker};
 use crate::base::{Job, Result};
 use crate::compute::lanes::Lanes;
 use crate::compute::level::Routine;
 
-const FAN: usize = 16;
+pub const FAN: usize = 16;
 
-/// Rows or queries in a piece of work that is worth a thread.
-const PIECE: usize = 1024;
+/// Queries in a piece of work that is worth a thread.
+const PIECE: usize = 256;
 
 pub struct Tree<'a> {
     metric: &'a Metric,
@@ -44,11 +45,11 @@ impl<'a> Tree<'a> {
         let width = metric.matrix.width();
         let mut values = job.reserve(members.len(), width, "a tree of the rows")?;
         members.iter().for_each(|&row| values.extend_from_slice(&metric.matrix.row(row).in_full(width)));
-        let order = Halver { values: &values, width }.order(job)?;
+        let order = leaf_order(&values, &metric.scales, job)?;
 
         let nodes = members.len().div_ceil(FAN);
         let mut rows = Tier::empty(nodes, width);
-        for (place, &(_, member)) in order.iter().enumerate() {
+        for (place, &member) in order.iter().enumerate() {
             let (node, child) = (place / FAN, place % FAN);
             rows.first[node][child] = members[member];
             for (feature, &value) in
@@ -70,7 +71,7 @@ impl<'a> Tree<'a> {
         }
         let mut seekers: Vec<_> = seekers.iter_mut().map(|seeker| (places[seeker.query()], seeker)).collect();
         seekers.sort_unstable_by_key(|(place, _)| *place);
-        let searched = job.map(seekers.chunks_mut(PIECE / 4), |seekers| {
+        let searched = job.map(seekers.chunks_mut(PIECE), |seekers| {
             self.metric.level.run(Descent { tree: self, seekers });
             Ok(())
         });
@@ -99,7 +100,7 @@ impl<T: Seeker> Routine for Descent<'_, '_, T> {
         let mut path = vec![Visit::default(); tiers.len()];
         for ((_, seeker), query) in self.seekers.iter_mut().zip(queries.chunks(width)) {
             let mut tier = tiers.len() - 1;
-            path[tier].begin(0, tiers[tier].distances(0, query, metric));
+            path[tier].begin(0, tiers[tier].distances(0, query, &metric.scales));
             while let Some(visit) = path.get_mut(tier) {
                 let Some(child) = visit.next_within(simd, seeker.limit().distance) else {
                     tier += 1;
@@ -112,7 +113,7 @@ impl<T: Seeker> Routine for Descent<'_, '_, T> {
                 } else if bound < seeker.limit() {
                     let node = visit.node * FAN + child;
                     tier -= 1;
-                    path[tier].begin(node, tiers[tier].distances(node, query, metric));
+                    path[tier].begin(node, tiers[tier].distances(node, query, &metric.scales));
                 }
             }
         }
@@ -172,20 +173,22 @@ impl Tier {
 
     /// From `query` to each child of `node`.
     #[inline(always)]
-    fn distances(&self, node: usize, query: &[f64], metric: &Metric) -> [f64; FAN] {
+    fn distances(&self, node: usize, query: &[f64], scales: &[f64]) -> [f64; FAN] {
         let (mut distances, low) = ([0.0; FAN], &self.low[node * query.len()..]);
         if self.high.is_empty() {
-            for (x, values) in query.iter().zip(low) {
+            for ((x, &scale), values) in query.iter().zip(scales).zip(low) {
                 for child in 0..FAN {
-                    distances[child] += metric.square(x - values[child]);
+                    distances[child] += square(x - values[child], scale);
                 }
             }
             return distances;
         }
-        for ((&x, low), high) in query.iter().zip(low).zip(&self.high[node * query.len()..]) {
+        for (((&x, &scale), low), high) in
+            query.iter().zip(scales).zip(low).zip(&self.high[node * query.len()..])
+        {
             for child in 0..FAN {
                 let below = if x > high[child] { high[child] } else { x };
-                distances[child] += metric.square(x - if below < low[child] { low[child] } else { below });
+                distances[child] += square(x - if below < low[child] { low[child] } else { below }, scale);
             }
         }
         distances
@@ -207,57 +210,5 @@ impl Tier {
             }
         }
         above
-    }
-}
-
-/// Puts rows in the order of a k-d tree's leaves, by cutting them again and again across the widest feature.
-struct Halver<'a> {
-    values: &'a [f64],
-    width: usize,
-}
-
-/// A row's value in the feature that is being cut, and its position.
-type Entry = (f64, usize);
-
-impl Halver<'_> {
-    fn order(&self, job: &Job) -> Result<Vec<Entry>> {
-        let mut order: Vec<Entry> = (0..self.values.len() / self.width).map(|at| (0.0, at)).collect();
-        let mut parts = vec![&mut order[..]];
-        while parts.first().is_some_and(|largest| largest.len() > PIECE) {
-            parts = job.map(parts, |part| Ok(self.halve(part)))?.into_iter().flatten().collect();
-        }
-        job.map(parts, |part| {
-            let mut parts = vec![part];
-            while let Some(part) = parts.pop() {
-                parts.extend(self.halve(part).into_iter().filter(|half| half.len() > FAN));
-            }
-            Ok(())
-        })?;
-        Ok(order)
-    }
-
-    /// The first half is a power of two long, so every node's rows are one part.
-    fn halve<'p>(&self, part: &'p mut [Entry]) -> [&'p mut [Entry]; 2] {
-        if part.len() <= FAN {
-            return [part, &mut []];
-        }
-        let (feature, middle) = (self.widest(part), part.len().next_power_of_two() / 2);
-        part.iter_mut().for_each(|(value, at)| *value = self.values[*at * self.width + feature]);
-        part.select_nth_unstable_by(middle, |a, b| a.0.total_cmp(&b.0));
-        part.split_at_mut(middle).into()
-    }
-
-    /// By the mean difference within a sample of pairs, which one outlier seldom sways.
-    fn widest(&self, part: &[Entry]) -> usize {
-        const PAIRS: usize = 32;
-        let row = |(_, at): &Entry| &self.values[at * self.width..][..self.width];
-        let mut spreads = [0.0; NARROW];
-        for (a, b) in part.iter().zip(&part[part.len() / 2..]).step_by((part.len() / (2 * PAIRS)).max(1)) {
-            spreads
-                .iter_mut()
-                .zip(row(a).iter().zip(row(b)))
-                .for_each(|(spread, (x, y))| *spread += (x - y).abs());
-        }
-        (0..self.width).max_by(|&a, &b| spreads[a].total_cmp(&spreads[b])).unwrap_or_default()
     }
 }

@@ -1,6 +1,6 @@
 //! `calibrate`: a curve from each class's out-of-fold scores to how often it is the truth.
 
-use super::curve::Curve;
+use super::curve::{Curve, log_odds, log_probability};
 use super::{FOLDS, HeldOut, Link, isotonic, platt};
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::quoted;
@@ -25,6 +25,9 @@ pub const STEP: Step = Step {
     role: Role::Calibrate,
 };
 
+/// Log-odds past these count as no surer, as in `log_loss`.
+const SURE: f64 = 34.5;
+
 pub struct Calibrate {
     method: fn(Vec<Sample>) -> Curve,
     pub folds: usize,
@@ -46,8 +49,14 @@ impl Calibrate {
     }
 
     pub fn fit(&self, held: &HeldOut, classes: &Classes, job: &Job) -> Result<Link> {
-        let curves =
-            job.map(0..held.scores.ncols(), |column| Ok((self.method)(smoothed(&held.ranked(column)))))?;
+        let curves = job.map(0..held.scores.ncols(), |column| {
+            let samples = smoothed(&held.ranked(column));
+            let curve = (self.method)(samples.clone());
+            if fits_badly(&curve, &samples) {
+                job.warn("no sigmoid fits these scores well; use `calibrate(method=isotonic)`");
+            }
+            Ok(curve)
+        })?;
         for (column, _) in curves.iter().enumerate().filter(|(_, curve)| curve.is_flat()) {
             job.warn(format!(
                 "`calibrate` found that higher scores do not make {} more likely, so it ignores them",
@@ -56,6 +65,24 @@ impl Calibrate {
         }
         Ok(Link::Calibrated(curves))
     }
+}
+
+/// Whether a sigmoid loses more to the isotonic curve than a tenth of all that there is to explain, beyond
+/// what that curve gains by having a parameter for each knot.
+fn fits_badly(curve: &Curve, samples: &[Sample]) -> bool {
+    let Curve::Platt { .. } = curve else { return false };
+    let best = isotonic::fit(samples.to_vec());
+    let (flat, knots) = (log_odds(mean_target(samples)), best.parameters() as f64 / samples.len() as f64);
+    let loss = |curve: &Curve| cross_entropy(samples, |score| curve.log_odds(score).clamp(-SURE, SURE));
+    loss(curve) - loss(&best) > 0.1 * cross_entropy(samples, |_| flat) + knots
+}
+
+pub(super) fn cross_entropy(samples: &[Sample], log_odds: impl Fn(f64) -> f64) -> f64 {
+    let each = |&Sample { score, target, share }: &Sample| {
+        let z = log_odds(score);
+        -share * (target * log_probability(z) + (1.0 - target) * log_probability(-z))
+    };
+    samples.iter().map(each).sum()
 }
 
 /// Platt's targets, (n₊ + 1)/(n₊ + 2) and 1/(n₋ + 2), so that few rows never give a certainty. The 1 is the
@@ -105,4 +132,23 @@ pub(super) fn random_samples(seed: u64) -> Vec<Sample> {
         Ranked { score, positive, weight: random.random_range(0.1..3.0) }
     };
     smoothed(&(0..count).map(row).collect::<Vec<_>>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sigmoid_fits_badly_where_one_wrong_score_flattens_it() {
+        let is_bad = |samples: Vec<Sample>| fits_badly(&platt::fit(samples.clone()), &samples);
+        let row = |at: usize| Ranked {
+            score: (at % 30 + 20 * usize::from(at < 60)) as f64,
+            positive: at < 60,
+            weight: 1.0,
+        };
+        let mut rows: Vec<Ranked> = (0..600).map(row).collect();
+        assert!(!is_bad(smoothed(&rows)) && !(0..100).map(random_samples).any(is_bad));
+        rows[0].score = -1e6;
+        assert!(is_bad(smoothed(&rows)));
+    }
 }

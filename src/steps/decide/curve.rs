@@ -43,6 +43,10 @@ impl Curve {
         }
     }
 
+    pub fn parameters(&self) -> usize {
+        if let Self::Isotonic { knots } = self { knots.len() } else { 2 }
+    }
+
     pub fn is_flat(&self) -> bool {
         self.log_odds(f64::MIN) == self.log_odds(f64::MAX)
     }

@@ -1,12 +1,13 @@
 //! Platt scaling (1999): the sigmoid p = σ(a·score + b) of least cross-entropy, with a ≥ 0.
 
-use super::calibrate::{Sample, mean_target};
-use super::curve::{Curve, log_odds, log_probability, probability};
+use super::calibrate::{Sample, cross_entropy, mean_target};
+use super::curve::{Curve, log_odds, probability};
 
 const MOST_STEPS: usize = 200;
 
 /// Newton's method with backtracking, on scores moved and scaled into [−1, 1].
 pub fn fit(mut samples: Vec<Sample>) -> Curve {
+    pull_in_outliers(&mut samples);
     let mean = mean_target(&samples);
     let flat = Curve::Platt { slope: 0.0, intercept: log_odds(mean) };
     let centre: f64 = samples.iter().map(|sample| sample.share * sample.score).sum();
@@ -36,12 +37,25 @@ pub fn fit(mut samples: Vec<Sample>) -> Curve {
     Some(Curve::Platt { slope, intercept: line[1] - slope * centre }).filter(Curve::is_sound).unwrap_or(flat)
 }
 
+/// Against a smoothed target even a right score costs in proportion to its size, so one enormous score would
+/// flatten the curve. Those far out on their own class's side are pulled in.
+fn pull_in_outliers(samples: &mut [Sample]) {
+    const QUARTILE_RANGES: f64 = 20.0;
+    for side in [-1.0, 1.0] {
+        let mut own: Vec<_> =
+            samples.iter_mut().filter(|sample| (sample.target - 0.5) * side > 0.0).collect();
+        own.sort_by(|a, b| (side * a.score).total_cmp(&(side * b.score)));
+        let Some(last) = own.len().checked_sub(1) else { continue };
+        let [inner, outer] = [last / 4, 3 * last / 4].map(|at| side * own[at].score);
+        if inner < outer {
+            let fence = outer + QUARTILE_RANGES * (outer - inner);
+            own.iter_mut().for_each(|sample| sample.score = side * fence.min(side * sample.score));
+        }
+    }
+}
+
 fn loss(samples: &[Sample], [slope, intercept]: [f64; 2]) -> f64 {
-    let each = |&Sample { score, target, share }: &Sample| {
-        let z = slope * score + intercept;
-        -share * (target * log_probability(z) + (1.0 - target) * log_probability(-z))
-    };
-    samples.iter().map(each).sum()
+    cross_entropy(samples, |score| slope * score + intercept)
 }
 
 /// H⁻¹g, and gᵀH⁻¹g.

@@ -1,9 +1,9 @@
 //! `threshold`: the score from which a row is flagged.
 
 use super::curve::log_odds;
-use super::{Decision, FOLDS, HeldOut, Link};
+use super::{Decision, FOLDS, HeldOut};
 use crate::base::options::{Kind, Settings, Spec};
-use crate::base::wording::{counted, rounded, spelled};
+use crate::base::wording::{counted, spelled};
 use crate::base::{Error, Job, Result, Span};
 use crate::evaluate::{Costs, Counts, Cut, cuts};
 use crate::steps::{Role, Step};
@@ -16,7 +16,7 @@ pub const STEP: Step = Step {
         Costs::FN_COST,
         Costs::FP_COST,
         Costs::PREVALENCE,
-        Spec::new("score", Kind::Finite, "this score"),
+        Spec::new("score", Kind::Number, "this score"),
         Spec::new("probability", Kind::Share, "the score that has this probability"),
         Spec::new("maximize", Kind::Choice(&["f1", "gmean", "youden", "mcc"]), "the best of this figure"),
         Spec::new("min_recall", Kind::Rate, "the fewest false alarms with at least this recall"),
@@ -30,11 +30,15 @@ pub const STEP: Step = Step {
 /// A precision measured on fewer rows than this says little.
 const FEW_ROWS: usize = 10;
 
+/// Figures this close, relative to their size, differ only by how weights and costs were rounded.
+const ROUNDING: f64 = 1e-10;
+
 pub struct Threshold {
     rule: Rule,
     /// Of the option that gives the rule.
     span: Option<Span>,
-    folds: usize,
+    /// How many inner folds it needs, if any.
+    pub folds: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,6 +46,7 @@ enum Rule {
     Score(f64),
     Probability(f64),
     Costs(Costs),
+    CostsAfterCalibration(Costs),
     Maximize(fn(Counts) -> f64),
     MinRecall(f64),
     MinPrecision(f64),
@@ -49,7 +54,7 @@ enum Rule {
 }
 
 impl Threshold {
-    pub fn new(settings: &Settings) -> Result<Self> {
+    pub fn new(settings: &Settings, is_calibrated: bool) -> Result<Self> {
         let is_cost = |name: &str| Costs::OPTIONS.iter().any(|spec| spec.name == name);
         let mut given =
             STEP.options.iter().map(|spec| spec.name).filter(|&name| name != "folds" && settings.has(name));
@@ -67,27 +72,28 @@ impl Threshold {
             "maximize" => Rule::Maximize(match settings.get::<String>(first)?.as_str() {
                 "f1" => Counts::f1,
                 "gmean" => Counts::gmean,
-                "youden" => |counts| counts.recall() - counts.fpr(),
-                _ => Counts::mcc,
+                // Youden's index plus 1, and MCC plus 1, so that a tie at 0 is seen through rounding.
+                "youden" => |counts| counts.recall() + counts.specificity(),
+                _ => |counts| counts.mcc() + 1.0,
             }),
             "min_recall" => Rule::MinRecall(settings.get(first)?),
             "min_precision" => Rule::MinPrecision(settings.get(first)?),
             "max_fpr" => Rule::MaxFpr(settings.get(first)?),
+            _ if is_calibrated => Rule::CostsAfterCalibration(Costs::EQUAL.changed_by(settings)?),
             _ => Rule::Costs(Costs::EQUAL.changed_by(settings)?),
         };
-        Ok(Self { rule, span: settings.span(first), folds: settings.get("folds")? })
-    }
-
-    /// How many inner folds it needs, if any. `calibration` is the number that `calibrate` has, if there is one.
-    pub fn folds(&self, calibration: Option<usize>) -> Option<usize> {
-        match self.rule {
-            Rule::Score(_) | Rule::Probability(_) => None,
-            Rule::Costs(_) => calibration.or(Some(self.folds)),
-            _ => Some(self.folds),
+        let has_folds =
+            !matches!(rule, Rule::Score(_) | Rule::Probability(_) | Rule::CostsAfterCalibration(_));
+        if settings.has("folds") && !has_folds {
+            return Err(Error::argument("this rule of `threshold` needs no folds of its own")
+                .try_this(if is_calibrated { "give `folds=` to `calibrate`" } else { "leave `folds=` out" })
+                .at(settings.span("folds")));
         }
+        Ok(Self { rule, span: settings.span(first), folds: settings.optional("folds").filter(|_| has_folds) })
     }
 
-    /// Sets the threshold of a `decision` whose link is fitted. `held` has the scores of its [`folds`](Self::folds).
+    /// Sets the threshold of a `decision` whose link is fitted. `held` has the scores of its own folds, or else
+    /// of those of `calibrate`.
     pub fn fit(
         &self,
         decision: &mut Decision,
@@ -106,20 +112,23 @@ impl Threshold {
                 .try_this("put `calibrate` before it")
                 .at(self.span.clone()));
             }
-            Rule::Costs(costs) if matches!(link, Link::Calibrated(_)) => {
+            Rule::CostsAfterCalibration(costs) => {
                 link.score_reaching(costs.break_even(cuts[0].counts.prevalence()))
             }
             Rule::Costs(costs) => best(&cuts, |counts| -costs.expected_loss(counts)),
             Rule::Maximize(figure) => best(&cuts, figure),
-            Rule::MinRecall(least) => best(&cuts, |counts| {
-                (counts.recall() >= least).then_some((-counts.false_alarms, counts.hits))
-            }),
-            Rule::MaxFpr(most) => best(&cuts, |counts| (counts.fpr() <= most).then_some(counts.hits)),
+            Rule::MinRecall(least) => {
+                let enough =
+                    cuts.iter().map(|cut| cut.counts).filter(|counts| reaches(counts.recall(), least));
+                let fewest = enough.map(|counts| counts.false_alarms).fold(f64::INFINITY, f64::min);
+                most_recall(&cuts, |counts| counts.false_alarms <= fewest)
+            }
+            Rule::MaxFpr(most) => most_recall(&cuts, |counts| reaches(most, counts.fpr())),
             Rule::MinPrecision(least) => {
                 precise_enough(&cuts, least).map_err(|error| error.at(self.span.clone()))?
             }
         };
-        if let Rule::Costs(costs) = self.rule {
+        if let Rule::Costs(costs) | Rule::CostsAfterCalibration(costs) = self.rule {
             decision.costs = Some(costs);
         }
         if decision.threshold.is_infinite() {
@@ -139,20 +148,29 @@ impl Threshold {
 
 fn precise_enough(cuts: &[Cut], least: f64) -> Result<f64> {
     let reachable = cuts.iter().map(|cut| cut.counts.precision()).fold(0.0, f64::max);
-    if reachable < least {
-        let (least, reachable) = (spelled(least), rounded(reachable));
+    if !reaches(reachable, least) {
+        // Rounded down, so that it can be asked for.
+        let (least, reachable) = (spelled(least), spelled((reachable * 1e4 + ROUNDING).floor() / 1e4));
         return Err(Error::data(format!(
             "no threshold reaches `min_precision={least}`: the best precision out of fold is {reachable}"
         ))
         .try_this("ask for less, or improve the recipe"));
     }
-    Ok(best(cuts, |counts| (counts.precision() >= least).then_some(counts.hits)))
+    Ok(most_recall(cuts, |counts| reaches(counts.precision(), least)))
+}
+
+fn reaches(figure: f64, bar: f64) -> bool {
+    figure >= bar - ROUNDING * bar.abs()
+}
+
+fn most_recall(cuts: &[Cut], is_allowed: impl Fn(Counts) -> bool) -> f64 {
+    best(cuts, |counts| if is_allowed(counts) { counts.recall() } else { -1.0 })
 }
 
 /// The cut of most merit, the one that flags fewest on a tie. It is placed midway to the next lower score.
-fn best<T: PartialOrd>(cuts: &[Cut], merit: impl Fn(Counts) -> T) -> f64 {
-    let merits = cuts.iter().map(|cut| merit(cut.counts)).enumerate();
-    let at = merits.reduce(|best, next| if next.1 > best.1 { next } else { best }).map_or(0, |(at, _)| at);
+fn best(cuts: &[Cut], merit: impl Fn(Counts) -> f64) -> f64 {
+    let most = cuts.iter().map(|cut| merit(cut.counts)).fold(f64::NEG_INFINITY, f64::max);
+    let at = cuts.iter().position(|cut| reaches(merit(cut.counts), most)).unwrap_or_default();
     match cuts.get(at + 1) {
         Some(lower) => cuts[at].score.midpoint(lower.score).max(lower.score.next_up()),
         None => f64::NEG_INFINITY,

@@ -75,7 +75,7 @@ fn report_types(examples: &Examples, rows: usize, k: usize, report: &mut Report,
     if counts[examples.rare].iter().sum::<usize>() <= enough {
         job.warn(format!("the class {rare} has too few rows for any to be safe among {k} neighbours"));
     }
-    report.put("diagnosis", advice(&rare, counts[examples.rare]));
+    report.put("diagnosis", advice(&rare, counts[examples.rare], classes.count()));
     let mut table = Table::new().with_column("class", &classes.names);
     for (kind, (name, _)) in TYPES.iter().enumerate() {
         table.put(name, (0..classes.count()).map(|class| counts[classes.turned(class)][kind]));
@@ -85,25 +85,26 @@ fn report_types(examples: &Examples, rows: usize, k: usize, report: &mut Report,
     Ok(())
 }
 
-fn advice(class: &str, [safe, borderline, rare, outlier]: [usize; 4]) -> String {
+fn advice(class: &str, [safe, borderline, rare, outlier]: [usize; 4], classes: usize) -> String {
+    let simpler = if classes == 2 { "`threshold` or `reweight`" } else { "`reweight`" };
     let (rows, isolated) = (safe + borderline + rare + outlier, rare + outlier);
     let share = |some: usize| percent(some as f64 / rows as f64);
     if 2 * isolated > rows {
         format!(
             "{} of the rows of {class} are isolated among other classes, so SMOTE will mix the classes; \
-             try `reweight` or `threshold` first.",
+             try {simpler} first.",
             share(isolated)
         )
     } else if 2 * safe > rows {
         format!(
             "{} of the rows of {class} lie safely among their own, so SMOTE will seldom mix the classes, \
-             but `threshold` alone may be enough.",
+             but {simpler} may be enough.",
             share(safe)
         )
     } else {
         format!(
             "{} of the rows of {class} are on a border and {} are isolated, so the classes overlap; \
-             compare `ncr` and `borderline_smote` with `reweight` and `threshold`.",
+             compare `ncr` and `borderline_smote` with {simpler}.",
             share(borderline),
             share(isolated)
         )

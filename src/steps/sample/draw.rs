@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use crate::base::{Job, Result};
-use crate::data::{Examples, Features};
+use crate::data::{Examples, Features, Unscaled};
 
 /// The rows that stay, in order, and the new rows that follow them.
 pub struct Draw {
@@ -67,9 +67,17 @@ impl Draw {
             self.kept.iter().copied().chain(self.synthetic.iter().map(|new| new.source)).collect();
         let mut drawn = examples.select_with(self.features(&examples.features, &sources, job)?, &sources);
         for (origin, new) in drawn.origins[self.kept.len()..].iter_mut().zip(&self.synthetic) {
-            if new.partner != new.source {
-                origin.neighbor = Some(examples.origins[new.partner].row);
-            }
+            // Between two copies of one row lies only another copy.
+            let partner = examples.origins[new.partner];
+            origin.neighbor = if partner.row == origin.row {
+                origin.neighbor.or(partner.neighbor)
+            } else {
+                Some(partner.row)
+            };
+        }
+        if let Some(Unscaled { features, slopes }) = &examples.unscaled {
+            drawn.unscaled =
+                Some(Unscaled { features: self.features(features, &sources, job)?, slopes: slopes.clone() });
         }
         if let Some(factors) = &self.factors {
             drawn

@@ -5,7 +5,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{Draw, Synthetic, whole_rows};
 use crate::base::options::{Kind, Spec};
-use crate::base::wording::{quoted, spelled};
+use crate::base::wording::{quoted, rounded, spelled};
 use crate::base::{Job, Result};
 use crate::data::Examples;
 
@@ -35,12 +35,17 @@ pub fn grow(
     let short: Vec<_> = classes.into_iter().enumerate().filter(|(_, rows)| is_short(rows)).collect();
     if short.is_empty() {
         job.warn(format!("`{step}` added no rows: no smaller class is short of `ratio={}`", spelled(ratio)));
+    } else if size > largest as f64 {
+        job.warn(format!(
+            "`{step}(ratio={})` makes the smaller classes the larger ones; 1 would balance them",
+            spelled(ratio)
+        ));
     }
 
     let added: f64 = short.iter().map(|(_, rows)| size - rows.len() as f64).sum();
     let values_a_row = examples.features.matrix().stored_a_row() as usize;
     let bytes_a_row = size_of::<Synthetic>() + size_of::<f64>() * (values_a_row + 6);
-    let what = format!("{} new rows from `{step}`", spelled(added));
+    let what = format!("{} new rows from `{step}`", rounded(added));
     job.afford(added * bytes_a_row as f64, &what).map_err(|error| error.try_this("lower `ratio=`"))?;
     let mut synthetic = job.reserve(added as usize, 1, &what)?;
     for (class, rows) in short {

@@ -4,6 +4,7 @@ pub mod adasyn;
 pub mod borderline_smote;
 pub mod cnn;
 pub mod diagnosis;
+mod distance;
 mod draw;
 pub mod enn;
 mod growth;

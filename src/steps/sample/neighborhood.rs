@@ -2,15 +2,10 @@
 
 use ndarray::{Array2, ArrayView1};
 
+use super::distance::metric;
 use crate::base::{Job, Result};
-use crate::compute::Level;
 use crate::compute::neighbors::{Metric, Neighbor};
-use crate::data::{Examples, Features};
-
-/// Euclidean, with a differing category adding 2 to the square.
-pub fn metric(features: &Features, job: &Job) -> Result<Metric> {
-    Metric::new(Level::choose(job.simd), features.encoded(job)?.matrix().clone(), job)
-}
+use crate::data::Examples;
 
 /// The class that most of `rows` have.
 pub fn largest_class(targets: &[usize], rows: impl Iterator<Item = usize>) -> usize {
@@ -28,7 +23,7 @@ pub struct Neighborhood<'a> {
 impl<'a> Neighborhood<'a> {
     pub fn new(step: &'static str, examples: &'a Examples, job: &Job) -> Result<Self> {
         examples.require_finite(step, job)?;
-        Ok(Self { step, targets: &examples.targets, metric: metric(&examples.features, job)? })
+        Ok(Self { step, targets: &examples.targets, metric: metric(&examples.before_scaling(), job)? })
     }
 
     /// The value of `option`, a number of neighbours, or else all the other rows with a warning.

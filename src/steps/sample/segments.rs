@@ -7,26 +7,26 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use super::Synthetic;
+use super::distance::metric;
 use super::growth::Shortfall;
-use super::neighborhood::metric;
 use crate::base::options::{Kind, Spec};
 use crate::base::{Job, Result};
 use crate::compute::neighbors::Neighbor;
-use crate::data::{Examples, Features};
+use crate::data::{Examples, Features, Unscaled};
 
 pub const K: Spec = Spec::new("k", Kind::at_least(1), "how many neighbours a row may be joined to").or("5");
 
 /// Joins rows to their `k` nearest neighbours in their own class.
-pub struct Segments<'a> {
+pub struct Segments {
     step: &'static str,
-    features: &'a Features,
+    rows: Unscaled,
     k: usize,
 }
 
-impl<'a> Segments<'a> {
-    pub fn new(step: &'static str, examples: &'a Examples, k: usize, job: &Job) -> Result<Self> {
+impl Segments {
+    pub fn new(step: &'static str, examples: &Examples, k: usize, job: &Job) -> Result<Self> {
         examples.require_finite(step, job)?;
-        Ok(Self { step, features: &examples.features, k })
+        Ok(Self { step, rows: examples.before_scaling(), k })
     }
 
     /// Makes `quotas[i]` rows from the class's row i. Neighbours are sought only for sources.
@@ -38,7 +38,7 @@ impl<'a> Segments<'a> {
         out: &mut Vec<Synthetic>,
         job: &Job,
     ) -> Result<()> {
-        let (step, class) = (self.step, self.features.select(rows, job)?);
+        let (step, class) = (self.step, self.rows.features.select(rows, job)?);
         let sources: Vec<usize> = (0..rows.len()).filter(|&source| quotas[source] > 0).collect();
         let neighbors = match self.k.min(rows.len() - 1) {
             0 => {
@@ -50,7 +50,8 @@ impl<'a> Segments<'a> {
                     let size = rows.len();
                     job.warn(format!("`{step}` used k={k} for the class {name}, which has only {size} rows"));
                 }
-                let neighbors = metric(&class, job)?.nearest(&sources, k, job)?;
+                let own = Unscaled { features: class.clone(), slopes: self.rows.slopes.clone() };
+                let neighbors = metric(&own, job)?.nearest(&sources, k, job)?;
                 if neighbors.iter().all(|neighbor| neighbor.distance == 0.0) {
                     job.warn(format!(
                         "`{step}` can only copy the class {name}, whose neighbours are identical"

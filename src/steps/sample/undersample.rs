@@ -49,7 +49,13 @@ impl Sampler for Undersample {
             }
         }
         if !is_kept.contains(&false) {
-            job.warn(format!("`undersample` removed no rows: no class is too large for `ratio={ratio}`"));
+            job.warn(format!(
+                "`undersample` removed no rows: no class that it may cut is too large for `ratio={ratio}`"
+            ));
+        } else if size < smallest {
+            job.warn(format!(
+                "`undersample(ratio={ratio})` makes the larger classes the smaller ones; 1 would balance them"
+            ));
         } else if size == 1 {
             job.warn(
                 "`undersample` left only one row of each large class; lower `ratio=`, or use `reweight`",

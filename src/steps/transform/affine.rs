@@ -51,6 +51,10 @@ impl Transform for Affine {
         features.map(job, |column, value| (value - self.origins[column]) / self.units[column] + 0.0)
     }
 
+    fn only_scales(&self) -> bool {
+        true
+    }
+
     fn rescale(&self, scales: &mut [Scale]) {
         for ((scale, origin), unit) in scales.iter_mut().zip(&self.origins).zip(&self.units) {
             *scale = Scale { slope: scale.slope / unit, offset: (scale.offset - origin) / unit };

@@ -20,7 +20,6 @@ pub const STEP: Step = Step {
         restore: |bytes, columns, _| {
             Ok(Gaussian::of(from_bytes(bytes, |bumps: &Bumps| bumps.fits(encoded_width(columns)))?, columns))
         },
-        only_scales: false,
     },
 };
 

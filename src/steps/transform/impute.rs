@@ -13,7 +13,7 @@ pub const STEP: Step = Step {
     summary: "Fills a missing number with the training rows' median, and a missing category with their commonest level.",
     example: "impute | standardize | svm",
     options: &[],
-    role: Role::Transform { build: |_| Ok(Box::new(Impute)), restore, only_scales: false },
+    role: Role::Transform { build: |_| Ok(Box::new(Impute)), restore },
 };
 
 pub struct Impute;

@@ -22,7 +22,6 @@ pub const STEP: Step = Step {
     role: Role::Transform {
         build: |settings| Ok(Box::new(Log { offset: settings.get("offset")? })),
         restore: |bytes, columns, _| Ok(from_bytes(bytes, |log: &Log| log.offset.is_finite())?.of(columns)),
-        only_scales: false,
     },
 };
 

@@ -10,7 +10,7 @@ pub const STEP: Step = Step {
     summary: "Maps each number column's training range to 0 to 1. A constant column becomes 0.",
     example: "minmax | svm",
     options: &[],
-    role: Role::Transform { build: |_| Ok(Box::new(MinMax)), restore: affine::restore, only_scales: true },
+    role: Role::Transform { build: |_| Ok(Box::new(MinMax)), restore: affine::restore },
 };
 
 struct MinMax;

@@ -19,6 +19,15 @@ pub trait Transformer: Send + Sync {
 
     fn fit_and_apply(&self, examples: &mut Examples, job: &Job) -> Result<Box<dyn Transform>> {
         let transform = self.fit(examples, job)?;
+        let mut before = examples.before_scaling();
+        examples.unscaled = transform.only_scales().then(|| {
+            let mut scales: Vec<_> =
+                before.slopes.iter().map(|&slope| Scale { slope, offset: 0.0 }).collect();
+            transform.rescale(&mut scales);
+            before.slopes = scales.iter().map(|scale| scale.slope).collect();
+            before
+        });
+        examples.unscaled.take_if(|before| before.slopes.iter().any(|slope| slope.is_infinite()));
         examples.features = transform.apply(&examples.features, &examples.user_rows(), job)?;
         Ok(transform)
     }
@@ -32,6 +41,11 @@ pub trait Transform: Send + Sync {
     /// The columns that come out, if it is a feature map. Other transforms keep the columns' names.
     fn new_columns(&self) -> Option<&Arc<[Column]>> {
         None
+    }
+
+    /// Whether it only moves and scales columns. In `resample` that shapes the distances, not the result.
+    fn only_scales(&self) -> bool {
+        false
     }
 
     /// If it scales columns, follows each one's `scales` with its own.

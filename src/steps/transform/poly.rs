@@ -38,7 +38,6 @@ pub const STEP: Step = Step {
         restore: |bytes, columns, job| {
             from_bytes(bytes, |poly: &Poly| (1..=HIGHEST_DEGREE).contains(&poly.degree))?.of(columns, 0, job)
         },
-        only_scales: false,
     },
 };
 

@@ -10,11 +10,7 @@ pub const STEP: Step = Step {
     summary: "Gives each number column mean 0 and deviation 1. A constant column becomes 0.",
     example: "standardize | svm",
     options: &[],
-    role: Role::Transform {
-        build: |_| Ok(Box::new(Standardize)),
-        restore: affine::restore,
-        only_scales: true,
-    },
+    role: Role::Transform { build: |_| Ok(Box::new(Standardize)), restore: affine::restore },
 };
 
 pub struct Standardize;

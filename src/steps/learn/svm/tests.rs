@@ -33,6 +33,7 @@ fn examples(
         targets,
         weights: (0..rows).map(|_| [1.0, 1.0, 0.3, 4.0][random.random_range(0..4)]).collect(),
         all_classes: Default::default(),
+        unscaled: None,
         rare: 1,
         families: (0..rows).collect(),
         origins: (0..rows).map(|row| Origin { row, neighbor: None }).collect(),
