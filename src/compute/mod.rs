@@ -22,6 +22,7 @@ mod layer;
 mod level;
 mod moments;
 pub mod neighbors;
+pub mod odds;
 mod points;
 mod postings;
 mod regression;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Counts;
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Error, Result};
+use crate::compute::odds::log_odds;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Costs {
@@ -64,7 +65,6 @@ impl Costs {
     /// The log-odds at which flagging a row and passing it cost the same, for probabilities that were learnt
     /// at the prevalence `learnt_at`.
     pub fn break_even(self, learnt_at: f64) -> f64 {
-        let log_odds = |share: f64| share.ln() - (1.0 - share).ln();
         let shift = self.prevalence.map_or(0.0, |share| log_odds(share) - log_odds(learnt_at));
         self.fp_cost.ln() - self.fn_cost.ln() - shift
     }

@@ -13,7 +13,9 @@ use crate::steps::learn::MOST_CLASSES;
 /// Nothing outside `rows`, which ascend, reaches any step.
 pub fn fit(data: &Data, rows: impl Iterator<Item = usize>, recipe: &Recipe, job: &Job) -> Result<Model> {
     let rows: Vec<usize> = rows.filter(|&row| data.weight(row) > 0.0).collect();
-    recipe.require_suits(&Examples::classes_of(data, &rows)?.0)?;
+    if recipe.threshold.is_some() {
+        recipe.require_suits(&Examples::classes_of(data, &rows)?.0)?;
+    }
     let calibrate = recipe.calibrate.as_ref().map(|stage| &stage.built);
     let threshold = recipe.threshold.as_ref().map(|stage| &stage.built);
     let calibration_folds = calibrate.map(|step| step.folds);

@@ -24,7 +24,6 @@ pub struct Tree<'a> {
 }
 
 /// `low` and `high` have an entry for each node and feature. Unused places are infinitely far away.
-#[derive(Default)]
 struct Tier {
     low: Vec<[f64; FAN]>,
     /// Empty for rows.

@@ -1,10 +1,11 @@
 //! `calibrate`: a curve from each class's out-of-fold scores to how often it is the truth.
 
-use super::curve::{Curve, log_odds, log_probability};
+use super::curve::Curve;
 use super::{FOLDS, HeldOut, Link, isotonic, platt};
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::quoted;
 use crate::base::{Job, Result};
+use crate::compute::odds::{log_odds, log_probability};
 use crate::data::Classes;
 use crate::evaluate::Ranked;
 use crate::steps::{Role, Step};

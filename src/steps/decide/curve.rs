@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::compute::odds::log_odds;
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Curve {
@@ -13,19 +15,6 @@ pub enum Curve {
     Isotonic {
         knots: Vec<(f64, f64)>,
     },
-}
-
-pub fn probability(log_odds: f64) -> f64 {
-    1.0 / (1.0 + (-log_odds).exp())
-}
-
-/// ln of [`probability`], without underflow.
-pub fn log_probability(log_odds: f64) -> f64 {
-    log_odds.min(0.0) - (-log_odds.abs()).exp().ln_1p()
-}
-
-pub fn log_odds(probability: f64) -> f64 {
-    (probability / (1.0 - probability)).ln()
 }
 
 impl Curve {

@@ -24,8 +24,8 @@ pub fn fit(mut samples: Vec<Sample>) -> Curve {
 #[cfg(test)]
 mod tests {
     use super::super::calibrate::random_samples;
-    use super::super::curve::probability;
     use super::*;
+    use crate::compute::odds::probability;
 
     /// The fit at s is the greatest, over a ≤ s, of the least, over b ≥ s, mean target in [a, b].
     #[test]

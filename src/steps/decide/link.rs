@@ -3,7 +3,8 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::curve::{Curve, log_probability, probability};
+use super::curve::Curve;
+use crate::compute::odds::{log_probability, probability};
 use crate::data::Classes;
 use crate::report::{Report, Table};
 

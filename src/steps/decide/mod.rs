@@ -13,6 +13,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use crate::base::options::{Kind, Spec};
+use crate::compute::odds::probability;
 use crate::data::Classes;
 use crate::evaluate::{Costs, Ranked};
 use crate::report::Report;
@@ -60,7 +61,7 @@ impl Decision {
         if classes.positive.is_some() {
             report.put("threshold", self.threshold);
             if has_probabilities && self.threshold.is_finite() {
-                report.put("threshold_probability", curve::probability(self.link.log_odds(self.threshold)));
+                report.put("threshold_probability", probability(self.link.log_odds(self.threshold)));
             }
         }
         self.costs.iter().flat_map(|costs| costs.values()).for_each(|(name, value)| report.put(name, value));

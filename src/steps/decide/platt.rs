@@ -1,7 +1,8 @@
 //! Platt scaling (1999): the sigmoid p = σ(a·score + b) of least cross-entropy, with a ≥ 0.
 
 use super::calibrate::{Sample, cross_entropy, mean_target};
-use super::curve::{Curve, log_odds, probability};
+use super::curve::Curve;
+use crate::compute::odds::{log_odds, probability};
 
 const MOST_STEPS: usize = 200;
 

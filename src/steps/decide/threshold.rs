@@ -1,10 +1,10 @@
 //! `threshold`: the score from which a row is flagged.
 
-use super::curve::log_odds;
 use super::{Decision, FOLDS, HeldOut};
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::{counted, spelled};
 use crate::base::{Error, Job, Result, Span};
+use crate::compute::odds::log_odds;
 use crate::evaluate::{Costs, Counts, Cut, cuts};
 use crate::steps::{Role, Step};
 

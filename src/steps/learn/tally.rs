@@ -4,6 +4,7 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis};
 
 use super::scheme::{Contest, Plan, Scheme};
 use crate::base::{Job, Result};
+use crate::compute::odds::log_probability;
 use crate::compute::{Expansion, Level, Real, Rows};
 use crate::evaluate::Scores;
 
@@ -93,7 +94,7 @@ impl Plan {
             let top = (0..row.len()).rev().max_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap_or_default();
             if self.scheme == Scheme::Ovr {
                 // ln σ(g): the classes share the probability in proportion to their own machines'.
-                row.mapv_inplace(|g| g.min(0.0) - (-g.abs()).exp().ln_1p());
+                row.mapv_inplace(log_probability);
             }
             let others = || row.iter().enumerate().filter(|&(class, _)| class != top).map(|(_, &log)| log);
             let second = others().fold(f64::NEG_INFINITY, f64::max);

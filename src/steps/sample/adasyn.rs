@@ -35,8 +35,8 @@ struct Adasyn {
 
 impl Sampler for Adasyn {
     fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
-        let segments = Segments::new(STEP.name, examples, self.k, job)?;
         let near = Neighborhood::new(STEP.name, examples, job)?;
+        let segments = Segments::new(STEP.name, examples, self.k);
         let k = near.at_most("k", self.k, job);
         grow(STEP.name, examples, self.ratio, job, |class, out| {
             let mut strangers = near.count_strangers(&class.rows, k, job)?;

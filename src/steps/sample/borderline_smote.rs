@@ -40,8 +40,8 @@ fn build(settings: &Settings) -> Result<Box<dyn Sampler>> {
 
 impl Sampler for BorderlineSmote {
     fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
-        let segments = Segments::new(STEP.name, examples, self.k, job)?;
         let near = Neighborhood::new(STEP.name, examples, job)?;
+        let segments = Segments::new(STEP.name, examples, self.k);
         let m = near.at_most("m", self.m, job);
         grow(STEP.name, examples, self.ratio, job, |class, out| {
             let (strangers, all) = (near.count_strangers(&class.rows, m, job)?, 0..class.rows.len());

@@ -24,9 +24,9 @@ pub struct Segments {
 }
 
 impl Segments {
-    pub fn new(step: &'static str, examples: &Examples, k: usize, job: &Job) -> Result<Self> {
-        examples.require_finite(step, job)?;
-        Ok(Self { step, rows: examples.before_scaling(), k })
+    /// The examples have no missing values.
+    pub fn new(step: &'static str, examples: &Examples, k: usize) -> Self {
+        Self { step, rows: examples.before_scaling(), k }
     }
 
     /// Makes `quotas[i]` rows from the class's row i. Neighbours are sought only for sources.

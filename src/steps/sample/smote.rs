@@ -28,7 +28,8 @@ struct Smote {
 
 impl Sampler for Smote {
     fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
-        let segments = Segments::new(STEP.name, examples, self.k, job)?;
+        examples.require_finite(STEP.name, job)?;
+        let segments = Segments::new(STEP.name, examples, self.k);
         grow(STEP.name, examples, self.ratio, job, |class, out| {
             segments.make(class, &even_quotas(class.rows.len(), class.wanted, random), random, out, job)
         })

@@ -10,6 +10,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::base::Result;
+use crate::compute::odds::probability;
 use crate::compute::{Buffer, Centre, Design, Layer, Level, Real, exponentials, hyperbolic_tangents};
 use crate::steps::learn::scheme::Problem;
 
@@ -27,7 +28,7 @@ impl Activation {
             Self::Relu if x < 0.0 => 0.0,
             Self::Relu => x,
             Self::Tanh => x.tanh(),
-            Self::Logistic => 1.0 / (1.0 + (-x).exp()),
+            Self::Logistic => probability(x),
         }
     }
 
