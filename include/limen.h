@@ -39,7 +39,8 @@ typedef struct limen_data limen_data;
 typedef struct limen_model limen_model;
 
 /**
- * Scores and labels, one row for each row of some data.
+ * Scores and labels, one row for each row of some data. After repeats or rounds, the tested rows of each follow
+ * one another, and limen_predictions_show says which they are.
  */
 typedef struct limen_predictions limen_predictions;
 
@@ -306,14 +307,97 @@ limen_status limen_resample(limen_context *ctx,
                             limen_report **report);
 
 /**
- * Fits a recipe such as "standardize | smote | svm(c=10)".
+ * Reports the confusion matrix, the rates, the AUC with its interval and the expected loss, as in
+ * "fn_cost=10". "bootstrap=2000" adds an interval for every figure.
  */
-limen_status limen_fit(limen_context *ctx,
-                       const limen_data *data,
-                       const char *recipe,
+limen_status limen_evaluate(limen_context *ctx,
+                            const limen_predictions *predictions,
+                            const char *options,
+                            limen_report **out);
+
+/**
+ * Reports ROC curves, their convex hull, and the classifier and threshold of least expected loss.
+ * "plot='roc.svg'" draws them. `predictions` holds `count` handles, and `names` (optional) as many
+ * names for the report; without them they are "1", "2" and so on.
+ */
+limen_status limen_roc(limen_context *ctx,
+                       const limen_predictions *const *predictions,
+                       const char *const *names,
+                       size_t count,
                        const char *options,
-                       limen_model **out,
-                       limen_report **report);
+                       limen_report **out);
+
+/**
+ * As limen_roc, for precision-recall curves.
+ */
+limen_status limen_pr(limen_context *ctx,
+                      const limen_predictions *const *predictions,
+                      const char *const *names,
+                      size_t count,
+                      const char *options,
+                      limen_report **out);
+
+/**
+ * Tests whether predictions of the same rows differ in errors, AUC or loss, and gives a "verdict".
+ * `predictions` and `names` are as for limen_roc.
+ */
+limen_status limen_compare(limen_context *ctx,
+                           const limen_predictions *const *predictions,
+                           const char *const *names,
+                           size_t count,
+                           const char *options,
+                           limen_report **out);
+
+/**
+ * Draws a model's decision regions under the data's rows, as in "x=age y=income out='regions.svg'".
+ */
+limen_status limen_plot(limen_context *ctx,
+                        const limen_model *model,
+                        const limen_data *data,
+                        const char *options);
+
+/**
+ * Draws data side by side, such as before and after limen_resample, with the options of limen_plot.
+ * `data` holds `count` handles, and `names` (optional) as many titles.
+ */
+limen_status limen_data_plot(limen_context *ctx,
+                             const limen_data *const *data,
+                             const char *const *names,
+                             size_t count,
+                             const char *options);
+
+/**
+ * Takes a column of the data as another tool's scores or labels, as in "column=risk threshold=0.2".
+ */
+limen_status limen_scores(limen_context *ctx,
+                          const limen_data *data,
+                          const char *options,
+                          limen_predictions **out,
+                          limen_report **report);
+
+/**
+ * Copies another tool's scores for two classes, larger meaning more positive. `scores`, `truth` and
+ * `weights` (optional) each hold `rows` items. A class is any number, or NaN if it is unknown. `options`
+ * takes positive, threshold and invert.
+ */
+limen_status limen_predictions_from_scores(limen_context *ctx,
+                                           const double *scores,
+                                           const double *truth,
+                                           const double *weights,
+                                           size_t rows,
+                                           const char *options,
+                                           limen_predictions **out);
+
+/**
+ * As limen_predictions_from_scores, for a tool that gives only labels, of any number of classes.
+ */
+limen_status limen_predictions_from_labels(limen_context *ctx,
+                                           const double *labels,
+                                           const double *truth,
+                                           const double *weights,
+                                           size_t rows,
+                                           const char *options,
+                                           limen_predictions **out);
 
 /**
  * Frees a model.
@@ -380,31 +464,13 @@ limen_status limen_predict(limen_context *ctx,
                            limen_report **report);
 
 /**
- * Cross-validates a recipe, refitting all of it in each fold, and reports as limen_evaluate does.
- */
-limen_status limen_cv(limen_context *ctx,
-                      const limen_data *data,
-                      const char *recipe,
-                      const char *options,
-                      limen_predictions **out,
-                      limen_report **report);
-
-/**
  * Frees predictions.
  */
 void limen_predictions_free(limen_predictions *predictions);
 
 /**
- * Reports the confusion matrix, the rates, the AUC and the expected loss, as in "fn_cost=10".
- */
-limen_status limen_evaluate(limen_context *ctx,
-                            const limen_predictions *predictions,
-                            const char *options,
-                            limen_report **out);
-
-/**
- * The numbers of rows, of scores in a row (1 for two classes, else one per class), and of classes.
- * All three outputs are optional.
+ * The numbers of rows, of scores in a row (1 for two classes, else one per class; 0 for another
+ * tool's labels), and of classes. All three outputs are optional.
  */
 limen_status limen_predictions_shape(limen_context *ctx,
                                      const limen_predictions *predictions,
@@ -432,7 +498,7 @@ limen_status limen_predictions_probabilities(limen_context *ctx,
 
 /**
  * Copies each row's label to `out`, which holds `length` items, as an index for limen_predictions_class.
- * It is -1 for a row of weight 0 that limen_cv could not score.
+ * It is -1 for another tool's scores without a threshold, and for a row of weight 0 that could not be scored.
  */
 limen_status limen_predictions_labels(limen_context *ctx,
                                       const limen_predictions *predictions,
@@ -521,6 +587,47 @@ limen_status limen_report_text(limen_context *ctx, const limen_report *report, c
  * The whole report as JSON, with the keys "values", "tables" and "warnings".
  */
 limen_status limen_report_json(limen_context *ctx, const limen_report *report, const char **out);
+
+/**
+ * Fits a recipe such as "standardize | smote | svm(c=10)".
+ */
+limen_status limen_fit(limen_context *ctx,
+                       const limen_data *data,
+                       const char *recipe,
+                       const char *options,
+                       limen_model **out,
+                       limen_report **report);
+
+/**
+ * Cross-validates every candidate of a recipe such as "standardize | svm(c=try(1, 10))", and fits the
+ * best to all the rows.
+ */
+limen_status limen_tune(limen_context *ctx,
+                        const limen_data *data,
+                        const char *recipe,
+                        const char *options,
+                        limen_model **out,
+                        limen_report **report);
+
+/**
+ * Cross-validates a recipe, refitting all of it in each fold, and reports as limen_evaluate does.
+ */
+limen_status limen_cv(limen_context *ctx,
+                      const limen_data *data,
+                      const char *recipe,
+                      const char *options,
+                      limen_predictions **out,
+                      limen_report **report);
+
+/**
+ * As limen_cv, for the rows that each bootstrap sample leaves out.
+ */
+limen_status limen_bootstrap(limen_context *ctx,
+                             const limen_data *data,
+                             const char *recipe,
+                             const char *options,
+                             limen_predictions **out,
+                             limen_report **report);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -32,6 +32,8 @@ mod model;
 
 mod train;
 
+mod plot;
+
 mod verbs;
 
 mod ffi;

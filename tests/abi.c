@@ -138,13 +138,73 @@ static void sampling_warns_when_validated_on(const limen_data *data) {
     CHECK(limen_data_origins(ctx, more, sources, neighbors, 5) != LIMEN_OK);
     CHECK(limen_data_origins(ctx, data, sources, neighbors, 6) != LIMEN_OK);
     OK(limen_cv(ctx, more, line_recipe, "folds=3", &scored, NULL));
-    CHECK(strstr(limen_context_warning(ctx, 0), "resampled") != NULL && limen_context_warning(ctx, 1) == NULL);
+    CHECK(strstr(limen_context_warning(ctx, 0), "resampled") != NULL);
+    CHECK(strstr(limen_context_warning(ctx, 1), "no width") != NULL && limen_context_warning(ctx, 2) == NULL);
     OK(limen_evaluate(ctx, scored, NULL, &report));
     OK(limen_report_number(ctx, report, "tp", &tp));
     CHECK(tp == 3);
     limen_report_free(report);
     limen_predictions_free(scored);
     limen_data_free(more);
+}
+
+static double number(limen_report *report, const char *name) {
+    double value;
+    OK(limen_report_number(ctx, report, name, &value));
+    limen_report_free(report);
+    return value;
+}
+
+static void other_tools_output_is_judged(const limen_data *data) {
+    static const double risks[] = {0.1, 0.6, 0.3, 0.5, 0.9}, guesses[] = {0, 0, 1, 1, 1}, heavy[] = {1, 2, 1, 1, 1};
+    static const double gappy[] = {0.1, NAN, 0.3, 0.5, 0.9};
+    static const char *const titles[] = {"risks", "guesses", "x"};
+    limen_predictions *made[3] = {NULL}, *weighted = NULL, *never = NULL;
+    limen_report *report = NULL;
+    const char *best;
+    OK(limen_predictions_from_scores(ctx, risks, classes, NULL, 5, "threshold=0.7", &made[0]));
+    OK(limen_predictions_from_labels(ctx, guesses, classes, NULL, 5, NULL, &made[1]));
+    OK(limen_scores(ctx, data, "column=x threshold=3", &made[2], NULL));
+    OK(limen_predictions_from_scores(ctx, risks, classes, heavy, 5, NULL, &weighted));
+    const limen_predictions *all[] = {made[0], made[1], made[2], NULL};
+
+    OK(limen_evaluate(ctx, weighted, NULL, &report));
+    CHECK(number(report, "auc") == 0.75);
+    OK(limen_roc(ctx, all, titles, 2, "fn_cost=9 plot='roc.svg'", &report));
+    OK(limen_report_string(ctx, report, "best", &best));
+    CHECK(strcmp(best, "risks") == 0 && access("roc.svg", R_OK) == 0);
+    CHECK(fabs(number(report, "best_loss") - 0.2) < 1e-12);
+    OK(limen_pr(ctx, all, NULL, 3, "fn_cost=9", &report));
+    OK(limen_report_string(ctx, report, "best", &best));
+    CHECK(strcmp(best, "3") == 0 && number(report, "best_loss") == 0);
+    OK(limen_compare(ctx, all + 1, NULL, 2, NULL, &report));
+    CHECK(number(report, "only_first_wrong") == 1);
+
+    FAILS(limen_compare(ctx, all, NULL, 4, NULL, &report), LIMEN_ERROR_ARGUMENT, "`predictions[3]` is NULL");
+    FAILS(limen_roc(ctx, all, NULL, 0, NULL, &report), LIMEN_ERROR_ARGUMENT, "no predictions");
+    FAILS(limen_predictions_from_scores(ctx, gappy, classes, NULL, 5, NULL, &never), LIMEN_ERROR_DATA, "row 2");
+    FAILS(limen_predictions_from_labels(ctx, guesses, NULL, NULL, 5, NULL, &never), LIMEN_ERROR_ARGUMENT, "truth");
+    CHECK(never == NULL);
+    limen_predictions_free(weighted);
+    for (int at = 0; at < 3; at++) {
+        limen_predictions_free(made[at]);
+    }
+}
+
+static void searches_rounds_and_plots(const limen_data *data) {
+    limen_model *tuned = NULL;
+    limen_predictions *scored = NULL;
+    limen_report *report = NULL;
+    OK(limen_tune(ctx, data, "svm(kernel=linear, c=try(1e-6, 100))", "folds=2 metric=accuracy", &tuned, &report));
+    CHECK(number(report, "best_score") == 1);
+    check_line_scores(tuned, data);
+    OK(limen_bootstrap(ctx, data, line_recipe, "rounds=20", &scored, &report));
+    CHECK(number(report, "error_632") < 0.1);
+    OK(limen_plot(ctx, tuned, data, "out='regions.svg'"));
+    OK(limen_data_plot(ctx, &data, NULL, 1, "x=flat out='rows.svg'"));
+    CHECK(access("regions.svg", R_OK) == 0 && access("rows.svg", R_OK) == 0);
+    limen_predictions_free(scored);
+    limen_model_free(tuned);
 }
 
 static void files_and_bytes(const limen_model *model, const limen_data *data) {
@@ -297,6 +357,8 @@ int main(void) {
     probabilities(model, data);
     reports(model);
     sampling_warns_when_validated_on(data);
+    other_tools_output_is_judged(data);
+    searches_rounds_and_plots(data);
     files_and_bytes(model, data);
     mistakes_are_named_and_write_nothing(model, data);
     limen_model_free(model);

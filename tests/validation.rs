@@ -5,12 +5,8 @@ mod common;
 use std::collections::{HashMap, HashSet};
 
 use common::*;
-use limen::{Data, Predictions, Report};
+use limen::Data;
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
-
-fn cv(data: &Data, recipe: &str, options: &str) -> (Predictions, Report) {
-    limen::cv(&mut context(""), data, recipe, options).unwrap()
-}
 
 fn folds(data: &Data, options: &str) -> Vec<f64> {
     numbers(&show_predictions(&cv(data, "standardize | svm", options).0), "rows.fold")
@@ -178,4 +174,63 @@ fn figures_count_weights_and_keep_the_model_s_positive_class() {
     assert!(evaluate(&one_class, "").unwrap().number("auc").unwrap().is_nan());
     assert_fails(evaluate(&misspelt, ""), &["`OK`"]);
     assert_fails(evaluate(&unlabelled, ""), &["label"]);
+}
+
+#[test]
+fn repeats_average_their_figures_and_add_no_evidence() {
+    let data = read(example("german_credit"), "");
+    let ((once, single), (thrice, report)) =
+        (cv(&data, "naive_bayes", ""), cv(&data, "naive_bayes", "repeats=3"));
+    let shown = show_predictions(&thrice);
+    let (scores, folds) = (numbers(&shown, "rows.score"), numbers(&shown, "rows.fold"));
+    assert!(once.scores().iter().eq(&scores[..1000]) && folds[..1000] != folds[1000..2000]);
+    assert_eq!([999, 1000].map(|line| numbers(&shown, "rows.repeat")[line]), [1.0, 2.0]);
+    let truth: Vec<f64> =
+        texts(&shown, "rows.truth")[..1000].iter().map(|&class| f64::from(class == "bad")).collect();
+    let aucs =
+        scores.chunks(1000).map(|scores| evaluate(&imported(scores, &truth, ""), "").number("auc").unwrap());
+    assert_close(&figures(&report, "auc rows"), &[aucs.sum::<f64>() / 3.0, 1000.0], 1e-12);
+    assert_close(&[figures(&report, "tp fp fn tn").iter().sum()], &[1000.0], 1e-9);
+    let width = |report| figures(report, "auc_high")[0] - figures(report, "auc_low")[0];
+    assert!((width(&report) / width(&single) - 1.0).abs() < 0.03);
+    assert_eq!(report.table("folds").unwrap().rows(), 30);
+    assert_fails(limen::cv(&mut context(""), &data, "svm", "folds=rows repeats=2"), &["same folds"]);
+}
+
+#[test]
+fn the_bootstrap_tests_only_what_a_round_left_out() {
+    // This recipe learns its training rows by heart, and there is nothing else to learn.
+    let mut random = random(3);
+    let line = |row| format!("{},{},{}\n", row / 2, normal(&mut random), row / 2 % 4 == 0);
+    let text = format!("pair,x,class\n{}", (0..400).map(line).collect::<String>());
+    let run = |options| {
+        limen::bootstrap(&mut context(""), &read(&text, options), "svm(gamma=1e9, c=100)", "rounds=25")
+            .unwrap()
+    };
+    let (predictions, report) = run("ignore=pair");
+    assert!((0.35..0.39).contains(&(predictions.rows() as f64 / 25.0 / 400.0)));
+    let [error_632, accuracy, training_error, auc] =
+        figures(&report, "error_632 accuracy training_error auc")[..]
+    else {
+        panic!()
+    };
+    assert!(training_error < 0.01 && (0.45..0.55).contains(&auc) && (0.7..0.8).contains(&accuracy));
+    assert_close(&[error_632], &[0.632 * (1.0 - accuracy) + 0.368 * training_error], 1e-15);
+
+    let rows = numbers(&show_predictions(&run("group=pair").0), "rows.row");
+    assert!(
+        rows.chunks(2).all(|pair| pair[0] % 2.0 == 1.0 && pair[1] == pair[0] + 1.0),
+        "a group stays whole"
+    );
+}
+
+/// If a row's copies fell on both sides of an inner fold, its scores would seem to tell the classes apart.
+#[test]
+fn the_copies_in_a_bootstrap_sample_never_straddle_an_inner_fold() {
+    let mut random = random(5);
+    let lines: String = (0..300).map(|row| format!("{},{}\n", normal(&mut random), row % 2)).collect();
+    let (data, recipe) = (read(format!("x,class\n{lines}"), ""), "svm(gamma=try(1e5, 1), c=100) | calibrate");
+    let (_, report) = limen::bootstrap(&mut context(""), &data, recipe, "rounds=8").unwrap();
+    assert!(report.number("log_loss").unwrap() < 0.72);
+    assert_eq!(report.table("chosen").unwrap().rows(), 2);
 }

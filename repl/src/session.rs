@@ -145,7 +145,9 @@ impl Session {
     pub fn predictions(&self, name: &Piece) -> Result<Rc<Predictions>, Fault> {
         match self.object(name)? {
             Object::Predictions(predictions) => Ok(predictions),
-            other => Err(wrong_kind(name, &other, "predictions", "`predict` and `cv` give predictions")),
+            other => {
+                Err(wrong_kind(name, &other, "predictions", "`predict`, `cv` and `scores` give predictions"))
+            }
         }
     }
 }

@@ -71,6 +71,17 @@ fn the_textbook_example_separates_a_middle_class_and_xor() {
 }
 
 #[test]
+fn the_yeast_example_draws_its_curves_and_fits_the_recipe_that_loses_least() {
+    let (script, folder) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/yeast.lim"), folder(&[]));
+    let ran = run(&folder, &["--json", script]);
+    let [.., compared, fitted] = &ran.lines()[..] else { panic!("{}", ran.out) };
+    let verdict = compared["values"]["verdict"].as_str().unwrap();
+    assert!(verdict.starts_with("`bayes` loses least") && verdict.ends_with("could be chance."), "{verdict}");
+    assert!(fitted["values"]["recipe"].as_str().unwrap().starts_with("naive_bayes"));
+    assert!(ran.status == 0 && folder.path().join("yeast-roc.svg").exists());
+}
+
+#[test]
 fn a_file_stops_at_its_first_error_and_shows_the_place() {
     let script = b"# a comment\nd = load \"line.csv\"\nm = fit d with standardize |\n  smote(neighbours=3) | svm\nlist\n";
     let ran = run(folder(&[("a.lim", script)]), &["a.lim"]);
@@ -225,6 +236,11 @@ fn the_manual_s_commands_run_and_the_readme_s_output_is_current() {
         let ran = run(&root, &["-e", &block(page, "limen")]);
         assert_eq!((ran.status, ran.err.as_str()), (0, ""));
     }
+    let drawing_in = folder(&[(
+        "examples/data/german_credit.csv",
+        include_bytes!("../../examples/data/german_credit.csv"),
+    )]);
+    assert_eq!(run(&drawing_in, &["-e", &block("docs/evaluation.md", "limen")]).status, 0);
     // Another SIMD level may move a figure within the solver's tolerance.
     let printed = run(&root, &["examples/credit.lim"]).out;
     let auc = |text: &str| {

@@ -37,6 +37,7 @@ pub enum Value {
 }
 
 /// `name=value`. The name and `spelling`, the value as written, are slices of the source.
+#[derive(Clone)]
 pub struct Assignment<'a> {
     pub name: &'a str,
     pub value: Value,

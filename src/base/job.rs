@@ -39,7 +39,12 @@ impl Signals {
 #[derive(Clone, Copy)]
 pub enum Stream {
     Split,
-    Folds,
+    /// The first, second, … repeat of a cross-validation.
+    Folds(usize),
+    /// A round of `bootstrap`.
+    Round(usize),
+    /// A bootstrap sample for the intervals of `evaluate`.
+    Sample(usize),
     Centres,
     /// The learner's first, second, … problem, such as a pair of classes.
     Learner(usize),
@@ -93,6 +98,19 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// Runs `work` on the side, and returns its warnings for [`warn_from`](Self::warn_from).
+    pub fn aside<T>(&self, work: impl FnOnce(&Job) -> Result<T>) -> Result<(T, Vec<String>)> {
+        let job = Job { warnings: Mutex::default(), ..*self };
+        Ok((work(&job)?, job.into_warnings()))
+    }
+
+    /// Records those of the `warnings` that are new, and says at which `place` they arose.
+    pub fn warn_from(&self, place: &str, mut warnings: Vec<String>) {
+        let known = self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        warnings.retain(|warning| !known.contains(warning));
+        warnings.into_iter().for_each(|warning| self.warn(format!("{place}: {warning}")));
+    }
+
     /// Fails once the caller has cancelled.
     pub fn checkpoint(&self) -> Result<()> {
         if self.signals.cancelled.load(Relaxed) {
@@ -106,10 +124,13 @@ impl<'a> Job<'a> {
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
         random.set_stream(match stream {
             Stream::Split => 0,
-            Stream::Folds => 1,
+            Stream::Folds(0) => 1,
             Stream::Centres => 2,
             Stream::Learner(problem) => 2 << 32 | problem as u64,
             Stream::Sampler(position) => 1 << 32 | position as u64,
+            Stream::Folds(repeat) => 3 << 32 | repeat as u64,
+            Stream::Round(round) => 4 << 32 | round as u64,
+            Stream::Sample(sample) => 5 << 32 | sample as u64,
         });
         random
     }
@@ -186,7 +207,7 @@ impl<'a> Job<'a> {
     ) -> Result<Vec<T>> {
         let affordable = (self.memory_mb as f64 * f64::from(1 << 20) / bytes_each) as usize;
         let lanes = (self.threads.min(affordable) / self.sharers).clamp(1, count.max(1));
-        let reported = usize::from(self.outermost);
+        let reported = usize::from(self.outermost && count > 1);
         self.signals.tasks.fetch_add(count * reported, Relaxed);
         let next = AtomicUsize::new(0);
         let by_lane = self.map(0..lanes, |_| {
@@ -196,7 +217,7 @@ impl<'a> Job<'a> {
             {
                 let job = Job {
                     sharers: self.sharers * lanes,
-                    outermost: false,
+                    outermost: self.outermost && count == 1,
                     warnings: Mutex::default(),
                     ..*self
                 };
@@ -259,7 +280,7 @@ mod tests {
     fn random_streams_are_pinned() {
         let first = |stream| Context::testing(1, |job| Ok(job.random(stream).next_u32()));
         assert_eq!(
-            [Stream::Split, Stream::Folds, Stream::Sampler(0)].map(first),
+            [Stream::Split, Stream::Folds(0), Stream::Sampler(0)].map(first),
             [2_811_902_828, 3_369_373_459, 1_853_115_135]
         );
     }

@@ -20,11 +20,12 @@ pub fn inert(text: &str) -> String {
 
 /// A user's word as messages show it: in backticks, inert, and cut if it is long.
 pub fn quoted(text: impl AsRef<str>) -> String {
-    let text = text.as_ref();
-    match text.char_indices().nth(LONGEST_QUOTE) {
-        Some((end, _)) => format!("`{}…`", inert(&text[..end])),
-        None => format!("`{}`", inert(text)),
-    }
+    format!("`{}`", inert(&shortened(text.as_ref(), LONGEST_QUOTE)))
+}
+
+/// Its first `most` characters, and an ellipsis if there are more.
+pub fn shortened(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// "`a`, `b` and `c`", cut if it is long.

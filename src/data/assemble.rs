@@ -9,14 +9,16 @@ use crate::base::wording::{listed, quoted, spelled, suggest};
 use crate::base::{Error, Job, Result};
 use crate::compute::{Rows, Sparse};
 
+pub const POSITIVE: Spec = Spec::new(
+    "positive",
+    Kind::Text,
+    "the class that matters; by default `1`, `yes` and the like, or else the rarer",
+);
+
 /// The options of every source of data.
 pub const ROLES: [Spec; 7] = [
     Spec::new("label", Kind::Column, "the column of classes; by default the one called `class` or `label`"),
-    Spec::new(
-        "positive",
-        Kind::Text,
-        "the class that matters; by default `1`, `yes` and the like, or else the rarer",
-    ),
+    POSITIVE,
     Spec::new("id", Kind::Column, "a column that names each row in predictions"),
     Spec::new("weight", Kind::Column, "a column of row weights"),
     Spec::new("group", Kind::Column, "rows that agree in this column stay together in splits and folds"),
@@ -161,16 +163,7 @@ impl Parts<'_> {
                 }
             })?,
         };
-        let mut data = Data {
-            features,
-            naming: self.naming,
-            indices: None,
-            labels: None,
-            ids,
-            groups,
-            weights,
-            sources: None,
-        };
+        let mut data = Data { ids, groups, weights, ..Data::of_features(features, self.naming) };
         let positive = settings.optional::<String>("positive");
         let labels = match label {
             Some(label) => Labels::new(label, positive.as_deref(), |row| data.weight(row)).map(Some),
@@ -217,7 +210,7 @@ fn kept_columns(
     })
 }
 
-fn checked_weights(name: &str, values: Vec<f64>) -> Result<Weights> {
+pub fn checked_weights(name: &str, values: Vec<f64>) -> Result<Weights> {
     /// Far from overflow, even in products of weights.
     const HEAVIEST: f64 = 1e100;
     if values.iter().all(|&weight| weight == 0.0) {

@@ -1,9 +1,11 @@
 //! The names of classes, their order, and which one is positive.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Coded;
-use super::coded::{LevelIndex, level_number};
+use super::coded::{Coder, LevelIndex, level_number};
 use crate::base::wording::{quoted, spelled, suggest};
 use crate::base::{Error, Result};
 
@@ -35,10 +37,7 @@ impl Labels {
                     .try_this(suggest(name, column.levels.iter().map(String::as_str), "its classes are"))
             })?),
             None => {
-                let mut totals = vec![0.0; column.levels.len()];
-                for (row, code) in column.codes.iter().enumerate() {
-                    code.inspect(|&code| totals[code as usize] += weight(row));
-                }
+                let totals = column.totals(weight);
                 match (0..totals.len()).filter(|&class| totals[class] > 0.0).collect::<Vec<_>>()[..] {
                     [a, b] => Some(
                         [a, b][default_positive(
@@ -81,6 +80,36 @@ impl Labels {
             (0..totals.len()).map(|level| kept.binary_search(&level).ok()).collect(),
         )
     }
+
+    /// The classes of the rows that have any `weight`, and the `extra` ones, which no such row has.
+    pub fn classes_with(&self, extra: &[&str], weight: impl Fn(usize) -> f64) -> Classes {
+        let own = self.column.levels.iter().map(String::as_str).zip(self.column.totals(weight));
+        let totals: HashMap<&str, f64> =
+            own.chain(extra.iter().map(|&name| (name, f64::MIN_POSITIVE))).collect();
+        let mut coder = Coder::default();
+        for name in totals.keys() {
+            coder.push(Some(name));
+        }
+        let column = coder.finish(&self.column.name);
+        let totals: Vec<f64> = column.levels.iter().map(|level| totals[level.as_str()]).collect();
+        let positive = self
+            .positive
+            .and_then(|own| column.levels.iter().position(|level| *level == self.column.levels[own]));
+        Self { column, positive }.present(&totals).0
+    }
+
+    /// A name for the second class, where only the class `name` occurs.
+    pub fn partner_of(&self, name: &str) -> &str {
+        let levels = self
+            .positive
+            .into_iter()
+            .chain(0..self.column.levels.len())
+            .map(|level| self.column.levels[level].as_str());
+        let conventional =
+            CONVENTIONS.iter().filter(|pair| pair.iter().any(|word| name.eq_ignore_ascii_case(word)));
+        let mut names = levels.chain(conventional.flatten().copied()).chain(["other"]);
+        names.find(|other| !other.eq_ignore_ascii_case(name)).unwrap_or("another")
+    }
 }
 
 impl Classes {
@@ -99,8 +128,17 @@ impl Classes {
         &self.names[self.turned(class)]
     }
 
+    pub fn names_in_steps(&self) -> Vec<String> {
+        (0..self.count()).map(|class| self.name_in_steps(class).into()).collect()
+    }
+
     pub fn positive_name(&self) -> Option<&str> {
         self.positive.map(|positive| self.names[positive].as_str())
+    }
+
+    /// Whether both have the same positive class, or neither has one.
+    pub fn has_positive_of(&self, other: &Self) -> bool {
+        other.positive_name().map(|name| LevelIndex::new(&self.names).find(name)) == self.positive.map(Some)
     }
 
     /// The class that a column of scores is about.
@@ -160,7 +198,6 @@ fn merge_equal_numbers(column: Coded) -> Coded {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::data::coded::Coder;
 
     fn labels(cells: &str) -> (Vec<String>, Option<String>) {
         let mut coder = Coder::default();

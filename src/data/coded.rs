@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::pick;
+use crate::base::wording::spelled;
 
 #[derive(Clone)]
 pub struct Coded {
@@ -41,11 +42,12 @@ impl Coder {
 impl Coded {
     /// Numbers as levels, with NaN as missing.
     pub fn of_numbers(name: &str, numbers: impl Iterator<Item = f64>) -> Self {
-        let mut coder = Coder::default();
-        for number in numbers {
-            coder.push((!number.is_nan()).then(|| crate::base::wording::spelled(number + 0.0)).as_deref());
-        }
-        coder.finish(name)
+        let mut distinct = IndexSet::<u64, foldhash::fast::RandomState>::default();
+        let code =
+            |number: f64| (!number.is_nan()).then(|| distinct.insert_full((number + 0.0).to_bits()).0 as u32);
+        let codes = numbers.map(code).collect();
+        let levels = distinct.into_iter().map(|bits| spelled(f64::from_bits(bits))).collect();
+        Self { name: name.into(), levels, codes }.respelled(str::to_owned)
     }
 
     pub fn text(&self, row: usize) -> Option<&str> {
@@ -54,6 +56,37 @@ impl Coded {
 
     pub fn select(&self, rows: &[usize]) -> Self {
         Self { name: self.name.clone(), levels: self.levels.clone(), codes: pick(&self.codes, rows) }
+    }
+
+    /// The levels that occur in these rows.
+    pub fn levels_in(&self, rows: impl Iterator<Item = usize>) -> Vec<&str> {
+        let mut occurs = vec![false; self.levels.len()];
+        rows.filter_map(|row| self.codes[row]).for_each(|code| occurs[code as usize] = true);
+        self.levels
+            .iter()
+            .zip(occurs)
+            .filter(|(_, occurs)| *occurs)
+            .map(|(level, _)| level.as_str())
+            .collect()
+    }
+
+    /// The total `weight` of each level's rows.
+    pub fn totals(&self, weight: impl Fn(usize) -> f64) -> Vec<f64> {
+        let mut totals = vec![0.0; self.levels.len()];
+        for (row, code) in self.codes.iter().enumerate() {
+            code.inspect(|&code| totals[code as usize] += weight(row));
+        }
+        totals
+    }
+
+    /// The first row in which the `other` column has another level.
+    pub fn first_difference(&self, other: &Self) -> Option<usize> {
+        let index = LevelIndex::new(&other.levels);
+        let as_theirs: Vec<_> = self.levels.iter().map(|level| index.find(level)).collect();
+        let differ = |(own, theirs): (&Option<u32>, &Option<u32>)| {
+            own.map(|code| as_theirs[code as usize]) != theirs.map(|code| Some(code as usize))
+        };
+        self.codes.iter().zip(&other.codes).position(differ)
     }
 
     /// Makes the cells of some levels missing.

@@ -38,7 +38,7 @@ pub struct Unscaled {
 impl Examples {
     /// The chosen rows of `data`, less those of weight 0.
     pub fn gather(data: &Data, rows: impl Iterator<Item = usize>, job: &Job) -> Result<Self> {
-        let rows: Vec<usize> = rows.filter(|&row| data.weight(row) > 0.0).collect();
+        let rows = data.counting_among(rows);
         let (classes, targets) = Self::classes_of(data, &rows)?;
         let features = data.features.select(&rows, job)?.without_unused_levels(job)?;
         if encoded_width(&features.columns) == 0 {

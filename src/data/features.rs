@@ -6,7 +6,8 @@ use std::sync::Arc;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use crate::base::wording::quoted;
+use super::Coded;
+use crate::base::wording::{quoted, suggest};
 use crate::base::{Error, Job, Result};
 use crate::compute::{Columns, Row, Rows, Sparse};
 
@@ -137,6 +138,26 @@ impl Features {
 
     pub fn column(&self, column: usize) -> impl Iterator<Item = f64> + Clone {
         (0..self.rows()).map(move |row| self.row(row).get(column))
+    }
+
+    /// A column as text.
+    pub fn coded(&self, column: usize) -> Coded {
+        let (Column { name, levels }, values) = (&self.columns[column], self.column(column));
+        let Some(levels) = levels else { return Coded::of_numbers(name, values) };
+        let codes = values.map(|code| (code >= 0.0).then_some(code as u32)).collect();
+        Coded { name: name.clone(), levels: levels.clone().into(), codes }
+    }
+
+    /// The position of the column that an option names.
+    pub fn position(&self, name: &str) -> Result<usize> {
+        let names = self.columns.iter().map(|column| column.name.as_str());
+        names.clone().position(|known| known == name).ok_or_else(|| {
+            Error::argument(format!("there is no feature {}", quoted(name))).try_this(suggest(
+                name,
+                names,
+                "the features are",
+            ))
+        })
     }
 
     /// The positions of the category columns.

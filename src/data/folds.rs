@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
@@ -24,18 +25,18 @@ pub struct Parts {
 }
 
 impl Parts {
-    pub fn inside(&self, part: usize) -> impl Iterator<Item = usize> {
-        (0..self.of_row.len()).filter(move |&row| self.of_row[row] == part)
-    }
-
-    pub fn outside(&self, part: usize) -> impl Iterator<Item = usize> {
-        (0..self.of_row.len()).filter(move |&row| self.of_row[row] != part)
+    /// The rows of each part.
+    pub fn all(&self) -> Vec<Vec<usize>> {
+        let mut all = vec![Vec::new(); self.count];
+        self.of_row.iter().enumerate().for_each(|(row, &part)| all[part].push(row));
+        all
     }
 }
 
-pub fn folds(data: &Data, scheme: Scheme, job: &Job) -> Result<Parts> {
+/// Each `repeat`, counting from 0, is drawn afresh.
+pub fn folds(data: &Data, scheme: Scheme, repeat: usize, job: &Job) -> Result<Parts> {
     let strata = strata(data, 0..data.rows())?;
-    let mut random = job.random(Stream::Folds);
+    let mut random = job.random(Stream::Folds(repeat));
     let mut of_row = vec![None; data.rows()];
     let count = match (scheme, &data.groups) {
         (Scheme::EachGroup, None) => {
@@ -87,8 +88,10 @@ pub fn folds(data: &Data, scheme: Scheme, job: &Job) -> Result<Parts> {
 /// The rows that each of up to `count` folds holds out of `rows`, in order. They are drawn as [`folds`] draws
 /// them, but copies of one row stay together too, and no fold takes a class's last row from training.
 pub fn inner_folds(data: &Data, rows: &[usize], count: usize, job: &Job) -> Result<Vec<Vec<usize>>> {
+    let mut rows = rows.to_vec();
+    rows.dedup();
     let strata = strata(data, rows.iter().copied())?;
-    let (mut random, mut of_row) = (job.random(Stream::Folds), vec![None; data.rows()]);
+    let (mut random, mut of_row) = (job.random(Stream::Folds(0)), vec![None; data.rows()]);
     if data.groups.is_some() || data.sources.is_some() {
         deal_groups(families(data, &strata), &strata, &vec![1.0; count], &mut random, &mut of_row);
     } else {
@@ -98,11 +101,35 @@ pub fn inner_folds(data: &Data, rows: &[usize], count: usize, job: &Job) -> Resu
     let in_one_fold = strata.iter().filter(|class| class.iter().all(|&row| of_row[row] == of_row[class[0]]));
     let never_held: HashSet<usize> = in_one_fold.map(|class| data.family(class[0])).collect();
     let mut held = vec![Vec::new(); count];
-    for &row in rows.iter().filter(|&&row| !never_held.contains(&data.family(row))) {
+    for row in rows.into_iter().filter(|&row| !never_held.contains(&data.family(row))) {
         held[of_row[row].unwrap_or_default()].push(row);
     }
     held.retain(|rows| !rows.is_empty());
     Ok(held)
+}
+
+/// Those of `rows` that are not among the `held`. Both ascend.
+pub fn without(rows: &[usize], held: &[usize]) -> Vec<usize> {
+    rows.iter().copied().filter(|row| held.binary_search(row).is_err()).collect()
+}
+
+/// The rows of one round of the bootstrap, ascending and with repeats. Each [family](Data::family) is drawn whole,
+/// from among those with the same rarest class, so that no round lacks a rare class.
+pub fn bootstrap_sample(data: &Data, round: usize, job: &Job) -> Result<Vec<usize>> {
+    let strata = strata(data, 0..data.rows())?;
+    let mut urns = vec![Vec::new(); strata.len()];
+    for family in families(data, &strata) {
+        let rarest = family.iter().map(|&(_, stratum)| stratum).min_by_key(|&stratum| strata[stratum].len());
+        urns[rarest.unwrap_or_default()].push(family);
+    }
+    let (mut random, mut rows) = (job.random(Stream::Round(round)), Vec::new());
+    for urn in &urns {
+        for _ in 0..urn.len() {
+            rows.extend(urn[random.random_range(0..urn.len())].iter().map(|&(row, _)| row));
+        }
+    }
+    rows.sort_unstable();
+    Ok(rows)
 }
 
 fn warn_of_small_classes(data: &Data, strata: &[Vec<usize>], count: usize, folds: &str, job: &Job) {

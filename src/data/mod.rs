@@ -14,7 +14,7 @@ mod matrix;
 mod schema;
 mod sparse_matrix;
 
-pub use assemble::ROLES;
+pub use assemble::{POSITIVE, ROLES, checked_weights};
 pub use classes::{Classes, Labels};
 pub use coded::{Coded, LevelIndex};
 pub use examples::{Examples, Unscaled};
@@ -40,6 +40,8 @@ pub struct Data {
     pub(crate) weights: Option<Weights>,
     /// Present once the data has been resampled.
     pub(crate) sources: Option<Vec<Source>>,
+    /// A checksum of which rows were chosen, once any were. It tells apart two splits whose labels agree.
+    pub(crate) selection: Option<u32>,
 }
 
 /// A column of row weights, each finite and at least 0.
@@ -68,6 +70,20 @@ pub struct Source {
 }
 
 impl Data {
+    pub(crate) fn of_features(features: Features, naming: Naming) -> Self {
+        Self {
+            features,
+            naming,
+            indices: None,
+            labels: None,
+            ids: None,
+            groups: None,
+            weights: None,
+            sources: None,
+            selection: None,
+        }
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.features.rows()
@@ -118,6 +134,20 @@ impl Data {
         self.sources.as_ref().is_none_or(|sources| sources[row].is_real)
     }
 
+    /// Whether the last resampling made the row between two others.
+    pub(crate) fn is_synthetic(&self, row: usize) -> bool {
+        self.sources.as_ref().is_some_and(|sources| sources[row].origin.neighbor.is_some())
+    }
+
+    pub(crate) fn real_among(&self, rows: &[usize]) -> Vec<usize> {
+        rows.iter().copied().filter(|&row| self.is_real(row)).collect()
+    }
+
+    /// Those with a weight above 0.
+    pub(crate) fn counting_among(&self, rows: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        rows.into_iter().filter(|&row| self.weight(row) > 0.0).collect()
+    }
+
     /// Data that had no weights gets a column for them, named `weight` if no other is.
     pub(crate) fn set_weights(&mut self, values: Vec<f64>) {
         let roles = self.labels.iter().map(|labels| &labels.column).chain(&self.ids).chain(&self.groups);
@@ -140,8 +170,7 @@ impl Data {
 
     /// The classes that a model of all the rows would know.
     pub(crate) fn classes(&self) -> Result<Classes> {
-        let counting: Vec<usize> = (0..self.rows()).filter(|&row| self.weight(row) > 0.0).collect();
-        Ok(Examples::classes_of(self, &counting)?.0)
+        Ok(Examples::classes_of(self, &self.counting_among(0..self.rows()))?.0)
     }
 
     /// The labels, for a verb that cannot do without them.
@@ -159,7 +188,11 @@ impl Data {
 
     /// All but the features of the chosen rows.
     pub(crate) fn select_with(&self, features: Features, rows: &[usize]) -> Self {
+        let mut checksum = crc32fast::Hasher::new_with_initial(self.selection.unwrap_or_default());
+        checksum.update(bytemuck::cast_slice(rows));
+        let is_whole = rows.iter().copied().eq(0..self.rows());
         Self {
+            selection: if is_whole { self.selection } else { Some(checksum.finalize()) },
             indices: self.indices.filter(|_| features.columns == self.features.columns),
             features,
             naming: self.naming,

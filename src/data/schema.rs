@@ -105,16 +105,7 @@ impl Schema {
         else {
             return Ok(None);
         };
-        let values = data.features.column(position);
-        let column = match &columns[position].levels {
-            None => Coded::of_numbers(&self.label, values),
-            Some(levels) => Coded {
-                name: self.label.clone(),
-                levels: levels.clone().into(),
-                codes: values.map(|code| (code >= 0.0).then_some(code as u32)).collect(),
-            },
-        };
-        Ok(Some(Labels::new(column, None, |_| 1.0)?.column))
+        Ok(Some(Labels::new(data.features.coded(position), None, |_| 1.0)?.column))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use ndarray::Array2;
 
+use super::inference::mean;
+
 /// The total weight of the rows of each true class (down) and label (across).
 pub struct Confusion(pub Array2<f64>);
 
@@ -105,14 +107,14 @@ impl Confusion {
 
     /// The geometric mean of the recalls.
     pub fn gmean(&self) -> f64 {
-        mean(self.recalls().into_iter().map(f64::ln).collect()).exp()
+        mean(self.recalls().into_iter().map(f64::ln)).exp()
     }
 
     /// The mean of `figure` over the classes that occur as truth or label, an undefined one counting as 0.
     pub fn macro_average(&self, figure: fn(Counts) -> f64) -> f64 {
         let occurring =
             self.all_counts().into_iter().filter(|counts| counts.rows() + counts.false_alarms > 0.0);
-        mean(occurring.map(|counts| figure(counts).max(0.0)).collect())
+        mean(occurring.map(|counts| figure(counts).max(0.0)))
     }
 
     /// Matthews' correlation, in Gorodkin's form for any number of classes; 0 if truth or label never varies.
@@ -126,10 +128,6 @@ impl Confusion {
         let covariance = shares.diag().sum() - truths.dot(&labels);
         (covariance / ((1.0 - truths.dot(&truths)) * (1.0 - labels.dot(&labels))).sqrt()).clamp(-1.0, 1.0)
     }
-}
-
-pub fn mean(values: Vec<f64>) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
 }
 
 #[cfg(test)]

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Counts;
 use crate::base::options::{Kind, Settings, Spec};
-use crate::base::{Error, Result};
+use crate::base::{Error, Job, Result};
 use crate::compute::odds::log_odds;
+use crate::data::Classes;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Costs {
@@ -41,6 +42,38 @@ impl Costs {
         })
     }
 
+    /// The costs to judge several recipes by: the user's, then any that they agree on. `None` if nobody gave any.
+    pub fn shared(
+        of_recipes: impl Iterator<Item = Option<Self>>,
+        settings: &Settings,
+        job: &Job,
+    ) -> Result<Option<Self>> {
+        let all: Vec<Self> =
+            of_recipes.flatten().map(|own| own.changed_by(settings)).collect::<Result<_>>()?;
+        if let Some(&first) = all.first() {
+            if all.iter().all(|&own| own == first) {
+                return Ok(Some(first));
+            }
+            job.warn("the recipes differ in their costs, so none of theirs is used; give `fn_cost=` and `fp_cost=`");
+        }
+        Self::first_given(settings).map(|_| Self::EQUAL.changed_by(settings)).transpose()
+    }
+
+    /// The name of one of the [options](Self::OPTIONS), if the user gave any.
+    pub fn first_given(settings: &Settings) -> Option<&'static str> {
+        Self::OPTIONS.iter().map(|spec| spec.name).find(|name| settings.has(name))
+    }
+
+    /// Refuses the user's costs for more classes.
+    pub fn require_two_classes(classes: &Classes, settings: &Settings) -> Result<()> {
+        let Some(name) = Self::first_given(settings) else { return Ok(()) };
+        classes.require_two(&format!("`{name}`")).map_err(|error| error.at(settings.span(name)))
+    }
+
+    pub fn prevalence(self) -> Option<f64> {
+        self.prevalence
+    }
+
     pub fn are_sound(self) -> bool {
         [self.fn_cost, self.fp_cost].iter().all(|cost| (0.0..f64::INFINITY).contains(cost))
             && self.fn_cost.max(self.fp_cost) > 0.0
@@ -56,10 +89,24 @@ impl Costs {
         self.fn_cost * missed + self.fp_cost * alarmed
     }
 
-    /// The losses of never and of always flagging.
-    pub fn baselines(self, counts: Counts) -> [f64; 2] {
-        let share = self.prevalence.unwrap_or(counts.prevalence());
+    /// The losses of never and of always flagging rows of which this `share` is positive.
+    pub fn baselines(self, share: f64) -> [f64; 2] {
+        let share = self.prevalence.unwrap_or(share);
         [self.fn_cost * share, self.fp_cost * (1.0 - share)]
+    }
+
+    pub fn baseline_loss(self, counts: Counts) -> f64 {
+        let [never, always] = self.baselines(counts.prevalence());
+        never.min(always)
+    }
+
+    /// The prices of an error on a negative and on a positive row, such that the expected loss is their mean over
+    /// rows of which this `share` is positive.
+    pub fn of_one_error(self, share: f64) -> [f64; 2] {
+        match self.prevalence {
+            Some(assumed) => [self.fp_cost * (1.0 - assumed) / (1.0 - share), self.fn_cost * assumed / share],
+            None => [self.fp_cost, self.fn_cost],
+        }
     }
 
     /// The log-odds at which flagging a row and passing it cost the same, for probabilities that were learnt

@@ -1,17 +1,41 @@
-//! Predictions, and the figures that judge them.
+//! Predictions, and the figures, curves and tests that judge them.
 
+mod cases;
+mod caveats;
+mod cohort;
+mod compare;
 mod confusion;
 mod costs;
+mod curves;
+mod cuts;
 mod figures;
+mod hull;
+pub mod imported;
+mod inference;
+mod intervals;
+mod judged;
+mod paired;
+mod pass;
 mod predictions;
 mod probabilities;
 mod ranking;
+mod refits;
+mod report;
+mod rivals;
 mod scores;
-mod truth;
+mod verdict;
 
+pub use cohort::{Cohort, RESAMPLED_WARNING};
+pub use compare::compare;
 pub use confusion::Counts;
 pub use costs::Costs;
-pub use figures::evaluate;
-pub use predictions::{Predictions, RESAMPLED_WARNING};
-pub use ranking::{Cut, Ranked, cuts};
+pub use curves::Curves;
+pub use cuts::{Cut, Ranked, cuts};
+pub use figures::{Figure, Figures, Needs};
+pub use hull::Point;
+pub use judged::{Judged, LEVEL};
+pub use predictions::{Labelling, Predictions};
+pub use refits::{Refit, Refits, Turn};
+pub use report::{Request, evaluate};
+pub use rivals::Rivals;
 pub use scores::Scores;

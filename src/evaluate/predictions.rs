@@ -1,59 +1,59 @@
-//! Scores for rows, with all that is needed to judge them.
+//! Scores and labels for rows, with all that is needed to judge them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2};
 
-use super::{Costs, Scores};
-use crate::data::{Classes, Coded, Data};
+use super::{Cohort, Costs, Refits, Scores};
+use crate::data::Classes;
 use crate::report::{Layout, Table};
 
-pub const RESAMPLED_WARNING: &str = "this data was resampled, so figures from it leak: its test rows were made or \
-    chosen by the sampler. Validate on the original data, with the sampler inside the recipe";
-
-/// One row of scores for each row of some data, in its order. It never changes once made.
+/// Scores and labels for the rows of some data, in its order. It never changes once made.
+///
+/// After [`cv`](crate::cv) with repeats, or [`bootstrap`](crate::bootstrap), it holds the tested rows of one
+/// repeat or round after another; [`show_predictions`](crate::show_predictions) says which they are.
 #[derive(Clone)]
 pub struct Predictions {
     pub(crate) classes: Classes,
+    pub(crate) cohort: Arc<Cohort>,
+    /// A line for each time that a row was scored.
     pub(crate) scores: Scores,
-    pub(crate) folds: Option<Vec<usize>>,
-    /// One for each fold, or else just one.
-    pub(crate) thresholds: Vec<f64>,
+    pub(crate) labelling: Labelling,
+    /// Without them, each line is the row of its number.
+    pub(crate) refits: Option<Refits>,
     /// Those of the recipe's `threshold`.
     pub(crate) costs: Option<Costs>,
-    pub(crate) truth: Option<Coded>,
-    pub(crate) weights: Vec<f64>,
-    pub(crate) resampled: bool,
-    pub(crate) ids: Option<Coded>,
+    /// Whether another tool made them, so that their direction is in doubt.
+    pub(crate) is_imported: bool,
+}
+
+#[derive(Clone)]
+pub enum Labelling {
+    /// By score, with a threshold for each refit, or else just one.
+    Thresholds(Vec<f64>),
+    /// Each line's class. There are no scores.
+    Given(Vec<Option<u32>>),
+    Absent,
 }
 
 impl Predictions {
-    pub(crate) fn new(data: &Data, truth: Option<Coded>, classes: Classes, scores: Scores) -> Self {
-        let (weights, resampled, ids) = (data.all_weights(), data.sources.is_some(), data.ids.clone());
-        Self {
-            classes,
-            scores,
-            folds: None,
-            thresholds: vec![0.0],
-            costs: None,
-            truth,
-            weights,
-            resampled,
-            ids,
-        }
+    pub(crate) fn new(cohort: Arc<Cohort>, classes: Classes, scores: Scores, labelling: Labelling) -> Self {
+        Self { classes, cohort, scores, labelling, refits: None, costs: None, is_imported: false }
     }
 
-    /// The number of rows.
+    /// The number of rows, counting each once for every repeat or round that tested it.
     pub fn rows(&self) -> usize {
         self.scores.values.nrows()
     }
 
-    /// The model's classes, in order.
+    /// The classes, in order.
     pub fn classes(&self) -> &[String] {
         &self.classes.names
     }
 
-    /// For two classes one column, larger meaning more positive; for more, one column for each class.
+    /// For two classes one column, larger meaning more positive; for more, one column for each class. Another
+    /// tool's labels have no columns.
     pub fn scores(&self) -> ArrayView2<'_, f64> {
         self.scores.values.view()
     }
@@ -63,63 +63,85 @@ impl Predictions {
         self.scores.probabilities.as_ref().map(|all| all.view())
     }
 
-    /// Each row's label, as a position in [`classes`](Self::classes). A row has none, and NaN for its scores,
-    /// only if it has weight 0 and [`cv`](crate::cv) could not score it.
+    /// Each row's label, as a position in [`classes`](Self::classes). Another tool's scores have none without
+    /// a threshold. A row of weight 0 that could not be scored has none, and NaN for its scores.
     pub fn labels(&self) -> impl Iterator<Item = Option<usize>> {
-        (0..self.rows()).map(|row| self.known_label(row))
+        (0..self.rows()).map(|line| self.known_label(line))
     }
 
-    fn known_label(&self, row: usize) -> Option<usize> {
-        (!self.scores.values.row(row).iter().any(|score| score.is_nan()))
-            .then(|| self.label(row, self.threshold(row)))
+    pub(crate) fn has_scores(&self) -> bool {
+        self.scores.values.ncols() > 0
     }
 
-    /// That of the model which scored the row.
-    pub(crate) fn threshold(&self, row: usize) -> f64 {
-        self.thresholds[self.folds.as_ref().map_or(0, |folds| folds[row])]
+    #[inline]
+    pub(crate) fn row(&self, line: usize) -> usize {
+        self.refits.as_ref().map_or(line, |refits| refits.lines[line].row)
     }
 
-    /// The positive class if the score reaches `threshold`; with more classes, the first of highest score.
-    pub(crate) fn label(&self, row: usize, threshold: f64) -> usize {
-        let scores = self.scores.values.row(row);
+    /// The lines of each repeat or round.
+    pub(crate) fn passes(&self) -> Vec<Range<usize>> {
+        self.refits.as_ref().map_or_else(|| std::iter::once(0..self.rows()).collect(), Refits::passes)
+    }
+
+    /// That of the model which scored the line.
+    #[inline]
+    pub(crate) fn threshold(&self, line: usize) -> Option<f64> {
+        let Labelling::Thresholds(thresholds) = &self.labelling else { return None };
+        Some(thresholds[self.refits.as_ref().map_or(0, |refits| refits.lines[line].refit)])
+    }
+
+    /// The positive class if the score reaches the threshold, by default its own; with more classes, the
+    /// first of highest score.
+    #[inline]
+    pub(crate) fn label(&self, line: usize, threshold: Option<f64>) -> Option<usize> {
+        if let Labelling::Given(labels) = &self.labelling {
+            return labels[line].map(|label| label as usize);
+        }
+        let (scores, threshold) = (&self.scores.values, threshold.or_else(|| self.threshold(line))?);
         match self.classes.positive {
-            Some(_) => self.classes.turned(usize::from(scores[0] >= threshold)),
+            Some(_) => Some(self.classes.turned(usize::from(scores[[line, 0]] >= threshold))),
             None => {
-                (0..scores.len()).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or_default()
+                (0..scores.ncols()).rev().max_by(|&a, &b| scores[[line, a]].total_cmp(&scores[[line, b]]))
             }
         }
     }
 
-    pub(crate) fn table(&self, rows: Range<usize>) -> Table {
-        let rows = || rows.clone();
-        let mut table = Table::new().laid_out(Layout::Whole).with_column("row", rows().map(|row| row + 1));
-        for (name, coded) in [("id", &self.ids), ("truth", &self.truth)] {
+    fn known_label(&self, line: usize) -> Option<usize> {
+        self.label(line, None).filter(|_| !self.scores.values.row(line).iter().any(|score| score.is_nan()))
+    }
+
+    pub(crate) fn table(&self, lines: Range<usize>) -> Table {
+        let lines = || lines.clone();
+        let rows = || lines().map(|line| self.row(line));
+        let mut table =
+            Table::new().laid_out(Layout::Whole).with_column("row", rows().map(|row| row + 1)).keyed();
+        for (name, coded) in [("id", &self.cohort.ids), ("truth", &self.cohort.truth)] {
             if let Some(coded) = coded {
                 table.put(name, rows().map(|row| coded.text(row)));
             }
         }
-        table.put("label", rows().map(|row| Some(&self.classes.names[self.known_label(row)?])));
+        table.put("label", lines().map(|line| Some(&self.classes.names[self.known_label(line)?])));
         let by_class = |table: &mut Table, stem: &str, values: &Array2<f64>| {
             for (values, class) in values.columns().into_iter().zip(&self.classes.names) {
                 let name =
                     if self.classes.positive.is_some() { stem.into() } else { format!("{stem}_{class}") };
-                table.put(&name, rows().map(|row| values[row]));
+                table.put(&name, lines().map(|line| values[line]));
             }
         };
         by_class(&mut table, "score", &self.scores.values);
         if let Some(probabilities) = &self.scores.probabilities {
             for (column, class) in probabilities.columns().into_iter().zip(&self.classes.names) {
-                table.put(&format!("p_{class}"), rows().map(|row| column[row]));
+                table.put(&format!("p_{class}"), lines().map(|line| column[line]));
             }
         }
         if let Some(distances) = &self.scores.distances {
             by_class(&mut table, "distance", distances);
         }
         if self.scores.are_claims {
-            table.put("ambiguous", rows().map(|row| self.scores.is_ambiguous(row)));
+            table.put("ambiguous", lines().map(|line| self.scores.is_ambiguous(line)));
         }
-        if let Some(folds) = &self.folds {
-            table.put("fold", rows().map(|row| folds[row] + 1));
+        if let Some(refits) = &self.refits {
+            refits.put_numbers(&mut table, lines().map(|line| refits.lines[line].refit));
         }
         table
     }

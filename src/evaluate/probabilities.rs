@@ -5,22 +5,30 @@ use ndarray::ArrayView1;
 /// A probability of 0 for the truth counts as this.
 const LEAST: f64 = 1e-15;
 
-/// Each row is its probabilities, its true class, which may lie past them, and its weight.
-pub fn figures<'a>(
-    rows: impl Iterator<Item = (ArrayView1<'a, f64>, usize, f64)>,
-    positive: Option<usize>,
-) -> Vec<(&'static str, f64)> {
-    let [mut total, mut squares, mut logs, mut of_positive] = [0.0; 4];
-    for (row, truth, weight) in rows {
-        let of_truth = row.get(truth).copied().unwrap_or(0.0);
-        let of_others: f64 =
-            row.indexed_iter().filter(|&(class, _)| class != truth).map(|(_, p)| p * p).sum();
-        total += weight;
-        // With two classes, the convention is to count only one of the two equal squares.
-        squares += weight * (of_others + if positive.is_some() { 0.0 } else { (1.0 - of_truth).powi(2) });
-        logs -= weight * of_truth.max(LEAST).ln();
-        of_positive += weight * positive.map_or(0.0, |positive| row[positive]);
+#[derive(Default)]
+pub struct Quality {
+    pub brier: f64,
+    pub log_loss: f64,
+    pub mean_of_positive: f64,
+}
+
+impl Quality {
+    /// Each row is its probabilities, its true class, which may lie past them, and its weight.
+    pub fn of<'a>(
+        rows: impl Iterator<Item = (ArrayView1<'a, f64>, usize, f64)>,
+        positive: Option<usize>,
+    ) -> Self {
+        let [mut total, mut squares, mut logs, mut of_positive] = [0.0; 4];
+        for (row, truth, weight) in rows {
+            let of_truth = row.get(truth).copied().unwrap_or(0.0);
+            let of_others: f64 =
+                row.indexed_iter().filter(|&(class, _)| class != truth).map(|(_, p)| p * p).sum();
+            total += weight;
+            // With two classes, the convention is to count only one of the two equal squares.
+            squares += weight * (of_others + if positive.is_some() { 0.0 } else { (1.0 - of_truth).powi(2) });
+            logs -= weight * of_truth.max(LEAST).ln();
+            of_positive += weight * positive.map_or(0.0, |positive| row[positive]);
+        }
+        Self { brier: squares / total, log_loss: logs / total, mean_of_positive: of_positive / total }
     }
-    let mean = positive.map(|_| ("mean_probability", of_positive / total));
-    [("brier", squares / total), ("log_loss", logs / total)].into_iter().chain(mean).collect()
 }

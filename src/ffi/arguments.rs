@@ -49,6 +49,31 @@ pub(super) unsafe fn array<'a, T>(start: *const T, length: usize, name: &str) ->
     Ok(unsafe { std::slice::from_raw_parts(start, length) })
 }
 
+/// Calls `verb` with what is `inside` each of the handles, under its name or else its number from 1.
+///
+/// # Safety
+/// Unless they are NULL, `handles` and `names` each point to `count` items.
+pub(super) unsafe fn with_named<H, T, R>(
+    (handles, names, count): (*const Option<&H>, *const Text, usize),
+    argument: &str,
+    inside: fn(&H) -> &T,
+    verb: impl FnOnce(&[(&str, &T)]) -> Result<R>,
+) -> Result<R> {
+    // SAFETY: the caller's promise.
+    let handles = unsafe { array(handles, count, argument) }?;
+    // SAFETY: the caller's promise.
+    let names = (!names.is_null()).then(|| unsafe { array(names, count, "names") }).transpose()?;
+    let name = |at: usize| {
+        names.map_or(Ok((at + 1).to_string()), |names| {
+            names[at].read(&format!("names[{at}]")).map(String::from)
+        })
+    };
+    let names: Vec<String> = (0..count).map(name).collect::<Result<_>>()?;
+    let named = (0..count)
+        .map(|at| Ok((names[at].as_str(), inside(required(handles[at], &format!("{argument}[{at}]"))?))));
+    verb(&named.collect::<Result<Vec<_>>>()?)
+}
+
 /// Writes `items`, of which there are `count`, to the caller's buffer `out`, if it is long enough.
 ///
 /// # Safety

@@ -9,9 +9,12 @@
 mod arguments;
 mod context;
 mod data;
+mod evaluation;
 mod guard;
+mod imported;
 mod matrix;
 mod model;
 mod predictions;
 mod report;
 mod status;
+mod training;

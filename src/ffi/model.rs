@@ -23,25 +23,6 @@ impl limen_model {
     }
 }
 
-/// Fits a recipe such as "standardize | smote | svm(c=10)".
-#[unsafe(no_mangle)]
-pub extern "C" fn limen_fit(
-    ctx: Option<&mut limen_context>,
-    data: Option<&limen_data>,
-    recipe: Text,
-    options: Text,
-    out: Option<&mut MaybeUninit<*mut limen_model>>,
-    report: Option<&mut MaybeUninit<*mut limen_report>>,
-) -> limen_status {
-    guard_verb(ctx, report, |context| {
-        let out = required(out, "out")?;
-        Ok(limen_model::give(
-            out,
-            crate::fit(context, &required(data, "data")?.inner, recipe.read("recipe")?, options.options()?)?,
-        ))
-    })
-}
-
 /// Frees a model.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_model_free(model: Option<Box<limen_model>>) {

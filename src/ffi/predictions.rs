@@ -14,9 +14,10 @@ use super::report::limen_report;
 use super::status::limen_status;
 use crate::{Error, Predictions, Report};
 
-/// Scores and labels, one row for each row of some data.
+/// Scores and labels, one row for each row of some data. After repeats or rounds, the tested rows of each follow
+/// one another, and limen_predictions_show says which they are.
 pub struct limen_predictions {
-    inner: Predictions,
+    pub(super) inner: Predictions,
     classes: Vec<CString>,
 }
 
@@ -52,46 +53,14 @@ pub extern "C" fn limen_predict(
     })
 }
 
-/// Cross-validates a recipe, refitting all of it in each fold, and reports as limen_evaluate does.
-#[unsafe(no_mangle)]
-pub extern "C" fn limen_cv(
-    ctx: Option<&mut limen_context>,
-    data: Option<&limen_data>,
-    recipe: Text,
-    options: Text,
-    out: Option<&mut MaybeUninit<*mut limen_predictions>>,
-    report: Option<&mut MaybeUninit<*mut limen_report>>,
-) -> limen_status {
-    guard_verb(ctx, report, |context| {
-        let out = required(out, "out")?;
-        Ok(limen_predictions::give(
-            out,
-            crate::cv(context, &required(data, "data")?.inner, recipe.read("recipe")?, options.options()?)?,
-        ))
-    })
-}
-
 /// Frees predictions.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_predictions_free(predictions: Option<Box<limen_predictions>>) {
     drop(predictions);
 }
 
-/// Reports the confusion matrix, the rates, the AUC and the expected loss, as in "fn_cost=10".
-#[unsafe(no_mangle)]
-pub extern "C" fn limen_evaluate(
-    ctx: Option<&mut limen_context>,
-    predictions: Option<&limen_predictions>,
-    options: Text,
-    out: Option<&mut MaybeUninit<*mut limen_report>>,
-) -> limen_status {
-    guard_report(ctx, out, |context| {
-        crate::evaluate(context, &required(predictions, "predictions")?.inner, options.options()?)
-    })
-}
-
-/// The numbers of rows, of scores in a row (1 for two classes, else one per class), and of classes.
-/// All three outputs are optional.
+/// The numbers of rows, of scores in a row (1 for two classes, else one per class; 0 for another
+/// tool's labels), and of classes. All three outputs are optional.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_predictions_shape(
     ctx: Option<&mut limen_context>,
@@ -146,7 +115,7 @@ pub unsafe extern "C" fn limen_predictions_probabilities(
 }
 
 /// Copies each row's label to `out`, which holds `length` items, as an index for limen_predictions_class.
-/// It is -1 for a row of weight 0 that limen_cv could not score.
+/// It is -1 for another tool's scores without a threshold, and for a row of weight 0 that could not be scored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_predictions_labels(
     ctx: Option<&mut limen_context>,

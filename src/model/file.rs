@@ -70,14 +70,14 @@ pub fn decode(bytes: &[u8], job: &Job) -> Result<Model> {
         };
         let state = restore(&saved.state, &columns, job)?;
         columns = state.new_columns().cloned().unwrap_or(columns);
-        fitted.push(Fitted { step, state });
+        fitted.push(Fitted::new(step, state));
     }
     let Some(step @ Step { role: Role::Learner { restore, .. }, .. }) = table::find(&learner.step) else {
         return Err(unknown(&learner));
     };
     let shape = Shape { columns: &columns, width: encoded_width(&columns), classes: classes.count() };
     let state = restore(&learner.state, shape, job)?;
-    Ok(Model { recipe, schema, classes, transforms: fitted, learner: Fitted { step, state }, decision })
+    Ok(Model { recipe, schema, classes, transforms: fitted, learner: Fitted::new(step, state), decision })
 }
 
 /// The contents, once the magic, the checksum and the version are found right.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::base::{Error, Job, Result};
 use crate::data::{Classes, Column, Data, Features, Schema, Unseen, encoded_names, encoded_width};
-use crate::evaluate::{Predictions, Scores};
+use crate::evaluate::{Cohort, Labelling, Predictions, Scores};
 use crate::report::Report;
 use crate::steps::decide::{Decision, Link};
 use crate::steps::learn::{Classifier, Legend};
@@ -16,6 +16,7 @@ use crate::steps::{Role, Step};
 use units::Units;
 
 /// A fitted recipe, with the columns and classes that it was trained on. It never changes once made.
+#[derive(Clone)]
 pub struct Model {
     pub(crate) recipe: String,
     pub(crate) schema: Schema,
@@ -28,7 +29,19 @@ pub struct Model {
 
 pub struct Fitted<T: ?Sized> {
     pub step: &'static Step,
-    pub state: Box<T>,
+    pub state: Arc<T>,
+}
+
+impl<T: ?Sized> Fitted<T> {
+    pub fn new(step: &'static Step, state: Box<T>) -> Self {
+        Self { step, state: state.into() }
+    }
+}
+
+impl<T: ?Sized> Clone for Fitted<T> {
+    fn clone(&self) -> Self {
+        Self { step: self.step, state: self.state.clone() }
+    }
 }
 
 impl Model {
@@ -103,8 +116,10 @@ impl Model {
     pub(crate) fn predict(&self, data: &Data, job: &Job) -> Result<Predictions> {
         let (scores, unseen) = self.score(data, &(0..data.rows()).collect::<Vec<_>>(), job)?;
         unseen.warn("the model", job);
-        let plain = Predictions::new(data, self.schema.truth(data)?, self.classes.clone(), scores);
-        Ok(Predictions { thresholds: vec![self.decision.threshold], costs: self.decision.costs, ..plain })
+        let cohort = Cohort::of(data, self.schema.truth(data)?);
+        let labelling = Labelling::Thresholds(vec![self.decision.threshold]);
+        let plain = Predictions::new(cohort.into(), self.classes.clone(), scores, labelling);
+        Ok(Predictions { costs: self.decision.costs, ..plain })
     }
 
     pub(crate) fn has_probabilities(&self) -> bool {

@@ -15,6 +15,7 @@ use crate::base::grammar::{Assignment, Parsed, Source, assignment, expect, symbo
 use crate::base::{Argument, Result};
 
 /// A step as it was written.
+#[derive(Clone)]
 pub struct Call<'a> {
     pub name: &'a str,
     pub options: Vec<Assignment<'a>>,

@@ -1,20 +1,25 @@
 //! Recipes: steps joined by `|`, checked against the table of steps.
 
+mod candidates;
 mod grammar;
 pub mod table;
 
 use std::fmt;
 
+use crate::base::grammar::Source;
 use crate::base::options::Settings;
 use crate::base::wording::{listed, quoted, suggest};
 use crate::base::{Error, Result, Span, Stream};
 use crate::data::Classes;
+use crate::evaluate::Costs;
 use crate::steps::decide::calibrate::Calibrate;
 use crate::steps::decide::threshold::Threshold;
 use crate::steps::learn::Learner;
 use crate::steps::sample::Sampler;
 use crate::steps::transform::Transformer;
 use crate::steps::{Role, Step};
+pub use candidates::candidates;
+use grammar::Call;
 use table::STEPS;
 
 const MOST_STEPS: usize = 100;
@@ -34,7 +39,15 @@ pub struct Recipe {
 pub struct Stage<T> {
     pub step: &'static Step,
     pub built: T,
+    /// With regular spacing. Stages that agree in it do the same.
+    pub text: String,
     span: Span,
+}
+
+impl<T> Stage<T> {
+    fn new((step, text, span): (&'static Step, String, Span), built: T) -> Self {
+        Self { step, built, text, span }
+    }
 }
 
 pub enum Preparer {
@@ -43,8 +56,14 @@ pub enum Preparer {
 }
 
 impl Recipe {
+    /// A recipe without `try`.
     pub fn parse(text: &str) -> Result<Self> {
         let (source, calls) = grammar::recipe(text)?;
+        candidates::refuse(source, &calls)?;
+        Self::build(source, &calls)
+    }
+
+    fn build(source: Source, calls: &[Call]) -> Result<Self> {
         if calls.len() > MOST_STEPS {
             return Err(Error::limit(format!(
                 "a recipe has up to {MOST_STEPS} steps, and this one has {}",
@@ -57,7 +76,7 @@ impl Recipe {
             calibrate: None,
             threshold: None,
             text: calls.iter().map(ToString::to_string).collect::<Vec<_>>().join(" | "),
-            span: source.span(text.trim()),
+            span: source.span(source.text.trim()),
         };
         let (mut previous, mut samplers) = (None, 0..);
         for call in calls {
@@ -69,34 +88,20 @@ impl Recipe {
             })?;
             require_order(previous.replace(step), step).map_err(|error| error.at(span.clone()))?;
             let settings = Settings::check(step.name, step.options, source, &call.options)?;
+            let place = (step, call.to_string(), span);
             match step.role {
                 Role::Transform { build, .. } => {
-                    recipe.preparation.push(Stage {
-                        step,
-                        built: Preparer::Transform(build(&settings)?),
-                        span,
-                    });
+                    recipe.preparation.push(Stage::new(place, Preparer::Transform(build(&settings)?)));
                 }
                 Role::Sampler { build, .. } => {
                     let stream = Stream::Sampler(samplers.next().unwrap_or_default());
-                    recipe.preparation.push(Stage {
-                        step,
-                        built: Preparer::Sampler(build(&settings)?, stream),
-                        span,
-                    });
+                    recipe.preparation.push(Stage::new(place, Preparer::Sampler(build(&settings)?, stream)));
                 }
-                Role::Learner { build, .. } => {
-                    recipe.learner = Some(Stage { step, built: build(&settings)?, span })
-                }
-                Role::Calibrate => {
-                    recipe.calibrate = Some(Stage { step, built: Calibrate::new(&settings)?, span })
-                }
+                Role::Learner { build, .. } => recipe.learner = Some(Stage::new(place, build(&settings)?)),
+                Role::Calibrate => recipe.calibrate = Some(Stage::new(place, Calibrate::new(&settings)?)),
                 Role::Threshold => {
-                    recipe.threshold = Some(Stage {
-                        step,
-                        built: Threshold::new(&settings, recipe.calibrate.is_some())?,
-                        span,
-                    })
+                    let threshold = Threshold::new(&settings, recipe.calibrate.is_some())?;
+                    recipe.threshold = Some(Stage::new(place, threshold));
                 }
             }
         }
@@ -109,6 +114,31 @@ impl Recipe {
             let remedy = format!("end it with one; there is {}", steps_that_are("learner"));
             Error::argument("the recipe has no learner").try_this(remedy).at(self.span.clone())
         })
+    }
+
+    /// Whether the two differ only after the learner.
+    pub fn scores_like(&self, other: &Self) -> bool {
+        fn texts(recipe: &Recipe) -> impl Iterator<Item = &String> {
+            recipe
+                .preparation
+                .iter()
+                .map(|stage| &stage.text)
+                .chain(recipe.learner.iter().map(|stage| &stage.text))
+        }
+        texts(self).eq(texts(other))
+    }
+
+    /// Those that its `threshold` is set for.
+    pub fn costs(&self) -> Option<Costs> {
+        self.threshold.as_ref()?.built.costs()
+    }
+
+    /// How many inner folds `calibrate` and `threshold` each need, if any.
+    pub fn inner_folds(&self) -> [Option<usize>; 2] {
+        [
+            self.calibrate.as_ref().map(|stage| stage.built.folds),
+            self.threshold.as_ref().and_then(|stage| stage.built.folds),
+        ]
     }
 
     pub fn samples_after(&self, position: usize) -> bool {
@@ -195,6 +225,7 @@ mod tests {
             ("reweight(classes=[a, b], weights=[2, 0])", "[2, 0]", "above 0"),
             ("svm(c=1 gamma=2)", "gamma", "`,` or `)`"),
             ("svm(gamma=1, sigma=2)", "2", "the same thing"),
+            ("svm(c=try(1, 2))", "try(1, 2)", "`tune`"),
             ("smote svm", "svm", "`|`"),
             ("smote |", "", "a step"),
             ("", "", "a step"),

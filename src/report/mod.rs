@@ -33,6 +33,8 @@ pub enum Value {
 pub struct Table {
     columns: Vec<(String, Vec<Value>)>,
     layout: Layout,
+    /// How many of the first columns say what a row is about. As text, every band of a wide table repeats them.
+    keys: usize,
 }
 
 /// How a table is laid out as text.
@@ -42,6 +44,8 @@ pub enum Layout {
     #[default]
     Abridged,
     Whole,
+    /// Only enough rows to show its form, as it is meant for programs.
+    Glimpse,
     /// Three columns (across, down, cell) that list every pair: shown as a square.
     Square,
 }
@@ -141,6 +145,11 @@ impl Table {
 
     pub(crate) fn put(&mut self, name: &str, cells: impl IntoIterator<Item = impl Into<Value>>) {
         self.columns.push((name.into(), cells.into_iter().map(Into::into).collect()));
+    }
+
+    /// Makes keys of the columns so far.
+    pub(crate) fn keyed(self) -> Self {
+        Self { keys: self.columns.len(), ..self }
     }
 
     pub(crate) fn laid_out(self, layout: Layout) -> Self {

@@ -8,6 +8,7 @@ use super::{Layout, Report, Table, Value};
 use crate::base::wording::{inert, rounded};
 
 const ABRIDGED_ROWS: usize = 30;
+const GLIMPSED_ROWS: usize = 5;
 const DEFAULT_WIDTH: usize = 100;
 
 /// A width in the format, as in `{report:80}`, is the width of the terminal.
@@ -25,6 +26,7 @@ impl fmt::Display for Report {
                 Layout::Square => lay_out(&square(table), usize::MAX, width),
                 Layout::Whole => lay_out(table, usize::MAX, width),
                 Layout::Abridged => lay_out(table, ABRIDGED_ROWS, width),
+                Layout::Glimpse => lay_out(table, GLIMPSED_ROWS, width),
             };
             blocks.push(format!("{}\n{body}", inert(name)));
         }
@@ -45,8 +47,8 @@ fn lay_out(table: &Table, most_rows: usize, width: usize) -> String {
     const SENTENCE: usize = 24;
     let rows = table.rows().min(most_rows);
     let mut bands: Vec<Vec<(Vec<String>, CellAlignment)>> = Vec::new();
-    let mut used = usize::MAX;
-    for (name, values) in table.columns() {
+    let (mut used, mut keys, mut keys_width) = (usize::MAX, Vec::new(), 0);
+    for (at, (name, values)) in table.columns().enumerate() {
         let cells: Vec<String> = [inert(name)].into_iter().chain(values[..rows].iter().map(cell)).collect();
         let widest = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0);
         let needed = PADDING + if widest > SENTENCE * 3 / 2 { SENTENCE } else { widest };
@@ -54,11 +56,15 @@ fn lay_out(table: &Table, most_rows: usize, width: usize) -> String {
         let is_text = values.iter().any(|value| value.as_text().is_some());
         let column = (cells, if is_text { CellAlignment::Left } else { CellAlignment::Right });
         match bands.last_mut() {
-            Some(band) if used <= width => band.push(column),
+            Some(band) if used <= width || at <= table.keys => band.push(column.clone()),
             _ => {
-                bands.push(vec![column]);
-                used = needed;
+                bands.push([&keys[..], std::slice::from_ref(&column)].concat());
+                used = keys_width + needed;
             }
+        }
+        if at < table.keys {
+            keys.push(column);
+            keys_width += needed;
         }
     }
     let drawn = bands.iter().map(|band| {
@@ -121,10 +127,12 @@ mod tests {
 
     #[test]
     fn a_wide_table_fits_the_terminal_and_loses_nothing() {
-        let table = (0..40)
-            .fold(Table::new(), |table, n| table.with_column(&format!("column_{n}"), [n as f64 + 0.5]));
+        let keys = Table::new().with_column("key", ["first"]).keyed();
+        let table =
+            (0..40).fold(keys, |table, n| table.with_column(&format!("column_{n}"), [n as f64 + 0.5]));
         let text = format!("{:60}", Report::new().with_table("rows", table));
         assert!(text.lines().all(|line| line.chars().count() <= 60));
         assert!((0..40).all(|n| text.contains(&format!("column_{n}"))));
+        assert!(text.split("\n\n").all(|band| band.matches("first").count() == 1));
     }
 }

@@ -1,100 +1,81 @@
-//! Fitting a whole recipe to some rows.
+//! Fitting whole recipes to some rows.
 
-use super::held_out::fit_and_hold_out;
-use crate::base::wording::quoted;
+use super::held_out::{HeldOuts, fit_and_hold_out};
+use super::scorers::{Each, require_one};
 use crate::base::{Error, Job, Result};
-use crate::data::{Data, Examples, Schema};
-use crate::model::{Fitted, Model};
-use crate::recipe::{Preparer, Recipe};
+use crate::data::{Classes, Data, Examples};
+use crate::model::Model;
+use crate::recipe::Recipe;
 use crate::steps::Role;
-use crate::steps::decide::{Decision, Link};
-use crate::steps::learn::MOST_CLASSES;
+use crate::steps::decide::Decision;
 
-/// Nothing outside `rows`, which ascend, reaches any step.
+/// Nothing outside `rows`, which ascend and may repeat, reaches any step.
 pub fn fit(data: &Data, rows: impl Iterator<Item = usize>, recipe: &Recipe, job: &Job) -> Result<Model> {
-    let rows: Vec<usize> = rows.filter(|&row| data.weight(row) > 0.0).collect();
-    if recipe.threshold.is_some() {
-        recipe.require_suits(&Examples::classes_of(data, &rows)?.0)?;
-    }
-    let calibrate = recipe.calibrate.as_ref().map(|stage| &stage.built);
-    let threshold = recipe.threshold.as_ref().map(|stage| &stage.built);
-    let calibration_folds = calibrate.map(|step| step.folds);
-    let threshold_folds = threshold.and_then(|step| step.folds);
-
-    let (mut model, mut held) = match calibration_folds.or(threshold_folds) {
-        Some(count) => {
-            fit_and_hold_out(data, &rows, recipe, count, job).map(|(model, held)| (model, Some(held)))?
-        }
-        None => (fit_scorer(data, &rows, recipe, job)?, None),
-    };
-    if let Some((calibrate, held)) = calibrate.zip(held.as_ref()) {
-        model.decision.link = calibrate.fit(held, &model.classes, job)?;
-    } else if model.has_probabilities() {
-        warn_of_rough_probabilities(recipe, job);
-    }
-    if data.sources.is_some() && (model.has_probabilities() || held.is_some()) {
-        job.warn(
-            "this data was resampled, so probabilities and thresholds learnt from it will not hold for real rows; \
-             fit to the original data, with the sampler inside the recipe",
-        );
-    }
-    if let Some(threshold) = threshold {
-        if let Some((own, _)) = threshold_folds.zip(calibration_folds).filter(|(own, other)| own != other) {
-            held = Some(fit_and_hold_out(data, &rows, recipe, own, job)?.1);
-        }
-        let has_probabilities = model.has_probabilities();
-        threshold.fit(&mut model.decision, has_probabilities, held.as_ref(), job)?;
-    }
-    Ok(model)
+    let mut fits =
+        fit_each(data, &data.counting_among(rows), std::slice::from_ref(recipe), job, |model, _| Ok(model))?;
+    let (model, decision) = fits.pop().ok_or_else(|| Error::internal("the fit is missing"))??;
+    Ok(Model { decision, ..model })
 }
 
-/// The recipe up to its learner, with any probabilities corrected to the class shares of `rows`.
-pub fn fit_scorer(data: &Data, rows: &[usize], recipe: &Recipe, job: &Job) -> Result<Model> {
-    let learner = recipe.learner()?;
-    let mut examples = Examples::gather(data, rows.iter().copied(), job)?;
-    if examples.classes.count() > MOST_CLASSES {
-        let (step, found) = (learner.step.name, examples.classes.count());
-        return Err(Error::limit(format!(
-            "`{step}` takes up to {MOST_CLASSES} classes, and these rows have {found}"
-        ))
-        .try_this("check that `label=` names a column of classes"));
+/// For each of the `recipes`: what `keep` takes from its model up to the learner, and the decision that follows.
+/// Those that differ only after the learner share its fits, in the inner folds too.
+pub fn fit_each<T: Clone + Send + Sync>(
+    data: &Data,
+    rows: &[usize],
+    recipes: &[Recipe],
+    job: &Job,
+    keep: impl Fn(Model, &Job) -> Result<T> + Sync,
+) -> Result<Each<(T, Decision)>> {
+    if recipes[0].threshold.is_some() {
+        recipes[0].require_suits(&Examples::classes_of(data, rows)?.0)?;
     }
-    let label = data.require_labels()?.column.name.clone();
-    let schema = Schema { columns: examples.features.columns.clone(), naming: data.naming, label };
-    let (true_weights, mut transforms) = (examples.class_weights(), Vec::new());
-    for (position, stage) in recipe.preparation.iter().enumerate() {
-        match &stage.built {
-            Preparer::Transform(transformer) => {
-                transforms
-                    .push(Fitted { step: stage.step, state: transformer.fit_and_apply(&mut examples, job)? });
-            }
-            Preparer::Sampler(sampler, stream) => {
-                let mut draw = sampler.draw(&examples, &mut job.random(*stream), job)?;
-                for class in draw.emptied(&examples) {
-                    let (step, name) = (stage.step.name, quoted(examples.classes.name_in_steps(class)));
-                    job.warn(format!(
-                        "`{step}` would remove every row of the class {name}, so it left that class alone"
-                    ));
-                    draw.keep_class(&examples, class);
-                }
-                examples.unscaled.take_if(|_| !recipe.samples_after(position));
-                examples = draw.apply(&examples, job)?;
-            }
+    let alike: Vec<&[Recipe]> = recipes.chunk_by(Recipe::scores_like).collect();
+    let scorers: Vec<&Recipe> = alike.iter().map(|recipes| &recipes[0]).collect();
+    let counts = recipes.iter().flat_map(Recipe::inner_folds).flatten().collect();
+    let fits = fit_and_hold_out(data, rows, (&scorers, counts), job, |model, job| {
+        let (classes, decision) = (model.classes.clone(), model.decision.clone());
+        Ok((Scorer { classes, decision, has_probabilities: model.has_probabilities() }, keep(model, job)?))
+    })?;
+    let mut each = Vec::new();
+    for (recipes, fit) in alike.into_iter().zip(fits) {
+        for recipe in recipes {
+            job.checkpoint()?;
+            each.push(fit.as_ref().map_err(Error::clone).and_then(|((scorer, kept), held)| {
+                Ok((kept.clone(), scorer.decide(recipe, held, data, job)?))
+            }));
         }
     }
-    examples.unscaled = None;
-    examples.features = learner.step.intake(&examples.features, &examples.user_rows(), job)?;
-    let learner = Fitted { step: learner.step, state: learner.built.fit(&examples, job)? };
-    let mut decision = Decision::default();
-    if learner.state.gives_log_odds() {
-        decision.link = Link::correcting(&true_weights, &examples.class_weights());
-    }
-    Ok(Model { recipe: recipe.to_string(), schema, classes: examples.classes, transforms, learner, decision })
+    require_one(each)
 }
 
-/// A fit holds a few copies of its rows: selected, transformed, resampled and encoded.
-pub fn bytes_a_fit(data: &Data, rows: usize) -> f64 {
-    6.0 * rows as f64 * size_of::<f64>() as f64 * data.features.encoded_a_row()
+/// What the steps after the learner need to know of it.
+struct Scorer {
+    classes: Classes,
+    decision: Decision,
+    has_probabilities: bool,
+}
+
+impl Scorer {
+    fn decide(&self, recipe: &Recipe, held: &HeldOuts, data: &Data, job: &Job) -> Result<Decision> {
+        let [to_calibrate, to_threshold] = recipe.inner_folds().map(|count| held.get(&count?));
+        let (mut decision, has_probabilities) =
+            (self.decision.clone(), self.has_probabilities || to_calibrate.is_some());
+        if let Some((calibrate, held)) = recipe.calibrate.as_ref().zip(to_calibrate) {
+            decision.link = calibrate.built.fit(held, &self.classes, job)?;
+        } else if has_probabilities {
+            warn_of_rough_probabilities(recipe, job);
+        }
+        if data.sources.is_some() && (has_probabilities || to_threshold.is_some()) {
+            job.warn(
+                "this data was resampled, so probabilities and thresholds learnt from it will not hold for real rows; \
+                 fit to the original data, with the sampler inside the recipe",
+            );
+        }
+        if let Some(threshold) = &recipe.threshold {
+            threshold.built.fit(&mut decision, has_probabilities, to_threshold.or(to_calibrate), job)?;
+        }
+        Ok(decision)
+    }
 }
 
 fn warn_of_rough_probabilities(recipe: &Recipe, job: &Job) {

@@ -1,55 +1,115 @@
 //! Inner folds: the out-of-fold scores that `calibrate` and `threshold` learn from.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use ndarray::Array2;
 
-use super::fit::{bytes_a_fit, fit_scorer};
+use super::scorers::{Each, bytes_a_fit, fit_scorers};
 use crate::base::{Error, Job, Result};
-use crate::data::folds::inner_folds;
-use crate::data::{Data, Examples};
-use crate::evaluate::Scores;
+use crate::data::folds::{inner_folds, without};
+use crate::data::{Classes, Data, Examples};
 use crate::model::Model;
 use crate::recipe::Recipe;
 use crate::steps::decide::HeldOut;
 
-/// The model of all the `rows` up to its learner, and their scores from `count` refits without them.
-pub fn fit_and_hold_out(
+/// By the number of inner folds that made them.
+pub type HeldOuts = BTreeMap<usize, HeldOut>;
+
+/// As [`fit_scorers`], with the scores that the `rows` get from refits without them, in each of these `counts` of
+/// folds.
+pub fn fit_and_hold_out<T: Send>(
     data: &Data,
     rows: &[usize],
-    recipe: &Recipe,
-    count: usize,
+    (recipes, counts): (&[&Recipe], BTreeSet<usize>),
     job: &Job,
-) -> Result<(Model, HeldOut)> {
-    let (classes, targets) = Examples::classes_of(data, rows)?;
-    let folds = inner_folds(data, rows, count, job)?;
-    let scored = |fold: &[usize]| fold.iter().copied().filter(|&row| data.is_real(row)).collect::<Vec<_>>();
-    let held: Vec<usize> = folds.iter().flat_map(|fold| scored(fold)).collect();
-    let mut target_of = vec![0; data.rows()];
-    rows.iter().zip(targets).for_each(|(&row, target)| target_of[row] = target);
-    let targets: Vec<usize> = held.iter().map(|&row| target_of[row]).collect();
-    if targets.iter().all(|&target| target == targets[0]) {
-        let unit = if data.groups.is_some() { "groups" } else { "rows" };
-        return Err(Error::data(format!(
-            "`calibrate` and `threshold` learn from held-out rows, and some class has too few {unit} to hold one out"
-        ))
-        .try_this(format!("each needs two {unit} or more; or use only `threshold(score=)`")));
-    }
+    keep: impl Fn(Model, &Job) -> Result<T> + Sync,
+) -> Result<Each<(T, HeldOuts)>> {
+    let divisions: Vec<Division> =
+        counts.into_iter().map(|count| Division::new(data, rows, count, job)).collect::<Result<_>>()?;
+    let refits: Vec<(&Division, usize)> = divisions
+        .iter()
+        .flat_map(|division| (0..division.folds.len()).map(move |fold| (division, fold)))
+        .collect();
 
     // The whole fit comes first, so that a fault of the data is reported without a fold's number.
-    let mut fits = job.tasks(1 + folds.len(), bytes_a_fit(data, rows.len()), |job, (): &mut (), task| {
-        let Some(fold) = task.checked_sub(1).map(|fold| &folds[fold]) else {
-            return Ok((Some(fit_scorer(data, rows, recipe, job)?), Scores::plain(Array2::zeros((0, 0)))));
+    let tasks = job.tasks(1 + refits.len(), bytes_a_fit(data, rows.len()), |job, (): &mut (), task| {
+        let Some(&(division, fold)) = task.checked_sub(1).map(|refit| &refits[refit]) else {
+            return Ok((fit_scorers(data, rows, recipes, job, &keep)?, None));
         };
-        let rest: Vec<usize> = rows.iter().copied().filter(|row| fold.binary_search(row).is_err()).collect();
-        let scores = fit_scorer(data, &rest, recipe, job).and_then(|model| {
-            let mut scores = model.score(data, &scored(fold), job)?.0;
-            scores.widen(&model.classes, &classes);
-            Ok(scores)
-        });
-        Ok((None, scores.map_err(|error| error.within(format!("in inner fold {task}")))?))
+        Ok((Vec::new(), Some(job.aside(|job| division.refit(data, rows, fold, recipes, job))?)))
     })?;
-    let model = fits[0].0.take().ok_or_else(|| Error::internal("the whole fit is missing"))?;
-    let scores = fits.iter().flat_map(|(_, scores)| scores.values.iter().copied()).collect();
-    let scores =
-        Array2::from_shape_vec((held.len(), classes.score_columns()), scores).map_err(Error::internal)?;
-    Ok((model, HeldOut { scores, targets, weights: held.iter().map(|&row| data.weight(row)).collect() }))
+    let (mut wholes, mut by_refit) = (Vec::new(), Vec::new());
+    for (whole, refit) in tasks {
+        wholes.extend(whole);
+        if let Some((scores, warnings)) = refit {
+            job.warn_from("in an inner fold", warnings);
+            by_refit.push(scores.into_iter());
+        }
+    }
+    let with_held_out = |whole: Result<T>| {
+        let own: Each<Array2<f64>> = by_refit.iter_mut().filter_map(Iterator::next).collect();
+        let (whole, mut own) = (whole?, own.into_iter());
+        let held = divisions.iter().map(|division| Ok((division.count, division.pool(data, &mut own)?)));
+        Ok((whole, held.collect::<Result<_>>()?))
+    };
+    Ok(wholes.into_iter().map(with_held_out).collect())
+}
+
+/// Some rows, divided into inner folds.
+struct Division {
+    count: usize,
+    classes: Classes,
+    /// The rows that each fold holds out.
+    folds: Vec<Vec<usize>>,
+    /// Of the real ones among them, fold after fold.
+    targets: Vec<usize>,
+}
+
+impl Division {
+    fn new(data: &Data, rows: &[usize], count: usize, job: &Job) -> Result<Self> {
+        let (classes, all_targets) = Examples::classes_of(data, rows)?;
+        let folds = inner_folds(data, rows, count, job)?;
+        let mut target_of = vec![0; data.rows()];
+        rows.iter().zip(all_targets).for_each(|(&row, target)| target_of[row] = target);
+        let targets: Vec<usize> =
+            data.real_among(&folds.concat()).into_iter().map(|row| target_of[row]).collect();
+        if targets.iter().all(|&target| target == targets[0]) {
+            let unit = if data.groups.is_some() { "groups" } else { "rows" };
+            return Err(Error::data(format!(
+                "`calibrate` and `threshold` learn from held-out rows, and some class has too few {unit} to hold one out"
+            ))
+            .try_this(format!("each needs two {unit} or more; or use only `threshold(score=)`")));
+        }
+        Ok(Self { count, classes, folds, targets })
+    }
+
+    /// Each recipe's scores for the real rows of one fold.
+    fn refit(
+        &self,
+        data: &Data,
+        rows: &[usize],
+        fold: usize,
+        recipes: &[&Recipe],
+        job: &Job,
+    ) -> Result<Each<Array2<f64>>> {
+        let (held, in_fold) =
+            (&self.folds[fold], |error: Error| error.within(format!("in inner fold {}", fold + 1)));
+        let real = data.real_among(held);
+        let each = fit_scorers(data, &without(rows, held), recipes, job, |model, job| {
+            let mut scores = model.score(data, &real, job)?.0;
+            scores.widen(&model.classes, &self.classes);
+            Ok(scores.values)
+        });
+        Ok(each.map_err(in_fold)?.into_iter().map(|scores| scores.map_err(in_fold)).collect())
+    }
+
+    /// Takes one array from `by_fold` for each of its folds.
+    fn pool(&self, data: &Data, by_fold: impl Iterator<Item = Result<Array2<f64>>>) -> Result<HeldOut> {
+        let by_fold: Vec<Array2<f64>> = by_fold.take(self.folds.len()).collect::<Result<_>>()?;
+        let shape = (self.targets.len(), self.classes.score_columns());
+        let scores = Array2::from_shape_vec(shape, by_fold.into_iter().flatten().collect())
+            .map_err(Error::internal)?;
+        let weights = data.real_among(&self.folds.concat()).into_iter().map(|row| data.weight(row)).collect();
+        Ok(HeldOut { scores, targets: self.targets.clone(), weights })
+    }
 }

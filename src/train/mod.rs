@@ -1,10 +1,14 @@
-//! Running recipes: the one place that fits steps and loops over folds.
+//! Running recipes: the one place that fits steps and loops over folds and candidates.
 
-mod cv;
 mod fit;
 mod held_out;
 mod resample;
+mod scorers;
+mod search;
+mod trial;
+mod validation;
 
-pub use cv::cross_validate;
 pub use fit::fit;
 pub use resample::resample;
+pub use search::{Found, Search};
+pub use validation::{bootstrap, cross_validate};

@@ -56,30 +56,27 @@ pub fn from_sparse(context: &mut Context, matrix: SparseMatrix, options: &str) -
 
 /// Reports the data's classes and the statistics of its columns, and with `k=` how the classes lie.
 pub fn describe(context: &mut Context, data: &Data, options: &str) -> Result<Report> {
-    let described =
-        DESCRIBE.make(context, options, Effort::Heavy(data.pairwise_cost() / 100.0), |settings, job| {
-            let mut report = statistics(data, job)?;
-            let (impute, standardize) = (settings.get("impute")?, settings.get("standardize")?);
-            match settings.optional("k") {
-                Some(k) => Diagnosis { k, impute, standardize }.report(data, &mut report, job)?,
-                None if impute || standardize => {
-                    let option = if impute { "impute" } else { "standardize" };
-                    let message = format!("`{option}` only shapes the distances that `k` asks for");
-                    return Err(Error::argument(message).try_this("add `k=5`").at(settings.span(option)));
-                }
-                None => {}
+    DESCRIBE.report_with(context, options, Effort::Heavy(data.pairwise_cost() / 100.0), |settings, job| {
+        let mut report = statistics(data, job)?;
+        let (impute, standardize) = (settings.get("impute")?, settings.get("standardize")?);
+        match settings.optional("k") {
+            Some(k) => Diagnosis { k, impute, standardize }.report(data, &mut report, job)?,
+            None if impute || standardize => {
+                let option = if impute { "impute" } else { "standardize" };
+                let message = format!("`{option}` only shapes the distances that `k` asks for");
+                return Err(Error::argument(message).try_this("add `k=5`").at(settings.span(option)));
             }
-            Ok(((), report))
-        });
-    Ok(described?.1)
+            None => {}
+        }
+        Ok(report)
+    })
 }
 
 /// Divides the rows into training and test data, stratified and with groups kept together.
 pub fn split(context: &mut Context, data: &Data, options: &str) -> Result<(Data, Data, Report)> {
     let ((train, test), report) = SPLIT.make(context, options, Effort::Light, |settings, job| {
-        let parts = folds::split(data, settings.get("test")?, job)?;
-        let part = |part| data.select(&parts.inside(part).collect::<Vec<_>>(), job);
-        let (train, test) = (part(0)?, part(1)?);
+        let parts = folds::split(data, settings.get("test")?, job)?.all();
+        let (train, test) = (data.select(&parts[0], job)?, data.select(&parts[1], job)?);
         if data.sources.is_some() {
             job.warn(RESAMPLED_WARNING);
         }

@@ -1,6 +1,6 @@
 //! Help, from the same declarations that check options.
 
-use super::{SHOW, Verb, data, files, models, predictions, settings};
+use super::{SHOW, Verb, data, files, imported, models, plots, predictions, settings, validation};
 use crate::base::options::Spec;
 use crate::base::wording::{quoted, suggest};
 use crate::base::{Error, Result};
@@ -14,11 +14,18 @@ const VERBS: &[&Verb] = &[
     &data::SPLIT,
     &data::RESAMPLE,
     &models::FIT,
+    &validation::TUNE,
     &models::INSPECT,
     &models::TRANSFORM,
     &models::PREDICT,
-    &predictions::CV,
+    &validation::CV,
+    &validation::BOOTSTRAP,
+    &imported::SCORES,
     &predictions::EVALUATE,
+    &predictions::ROC,
+    &predictions::PR,
+    &predictions::COMPARE,
+    &plots::PLOT,
     &SHOW,
     &files::SAVE,
 ];

@@ -3,18 +3,24 @@
 mod data;
 mod files;
 mod help;
+mod imported;
 mod models;
+mod plots;
 mod predictions;
 mod settings;
+mod validation;
 
 pub use data::{describe, from_matrix, from_sparse, resample, show_data, split};
 pub use files::{
     model_from_bytes, model_to_bytes, read_data, read_model, save_data, save_model, save_predictions,
 };
 pub use help::help;
+pub use imported::{from_labels, from_scores, scores};
 pub use models::{fit, inspect, predict, transform};
-pub use predictions::{cv, evaluate, show_predictions};
+pub use plots::{plot, plot_data};
+pub use predictions::{compare, evaluate, pr, roc, show_predictions};
 pub use settings::set;
+pub use validation::{bootstrap, cv, tune};
 
 use crate::base::options::{Kind, LARGEST_WHOLE, Settings, Spec};
 use crate::base::{Context, Effort, Job, Result};
@@ -61,7 +67,17 @@ impl Verb {
         options: &str,
         work: impl FnOnce(&Settings, &Job) -> Result<Report> + Send,
     ) -> Result<Report> {
-        Ok(self.make(context, options, Effort::Light, |settings, job| Ok(((), work(settings, job)?)))?.1)
+        self.report_with(context, options, Effort::Light, work)
+    }
+
+    fn report_with(
+        &self,
+        context: &mut Context,
+        options: &str,
+        effort: Effort,
+        work: impl FnOnce(&Settings, &Job) -> Result<Report> + Send,
+    ) -> Result<Report> {
+        Ok(self.make(context, options, effort, |settings, job| Ok(((), work(settings, job)?)))?.1)
     }
 }
 

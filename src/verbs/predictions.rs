@@ -1,29 +1,11 @@
-//! Verbs that validate recipes and judge predictions.
+//! Verbs that judge and show predictions.
 
 use super::{SHOW, Verb, shown_rows};
-use crate::base::options::{Kind, LARGEST_WHOLE, Settings, Spec};
-use crate::base::{Context, Effort, Result};
-use crate::data::folds::Scheme;
-use crate::data::{Classes, Data};
-use crate::evaluate::{self, Costs, Predictions};
-use crate::recipe::Recipe;
+use crate::base::options::{Kind, Settings, Spec};
+use crate::base::{Context, Effort, Error, Job, Result};
+use crate::evaluate::{self, Costs, Curves, Predictions, Request, Rivals};
+use crate::plot::{self, Chart, Target};
 use crate::report::Report;
-use crate::train;
-
-pub(super) const CV: Verb = Verb {
-    name: "cv",
-    options: &[
-        Spec::new(
-            "folds",
-            Kind::Whole { least: 2, most: LARGEST_WHOLE, or: &["groups", "rows"] },
-            "how many stratified folds, or one for each group or row",
-        )
-        .or("10"),
-        Costs::FN_COST,
-        Costs::FP_COST,
-        Costs::PREVALENCE,
-    ],
-};
 
 pub(super) const EVALUATE: Verb = Verb {
     name: "evaluate",
@@ -36,43 +18,70 @@ pub(super) const EVALUATE: Verb = Verb {
         Costs::FN_COST,
         Costs::FP_COST,
         Costs::PREVALENCE,
+        Spec::new("level", Kind::Share, "the confidence level of the intervals").or("0.95"),
+        Spec::new(
+            "bootstrap",
+            Kind::Whole { least: 1, most: 1_000_000, or: &[] },
+            "adds an interval for every figure, from this many samples of the rows; 2000 is usual",
+        ),
     ],
 };
 
-/// Cross-validates a recipe, refitting all of it in each fold, and reports as [`evaluate`] does.
-pub fn cv(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Predictions, Report)> {
-    CV.make(context, options, Effort::Heavy(10.0 * data.pairwise_cost()), |settings, job| {
-        let scheme = match settings.get::<String>("folds")?.as_str() {
-            "groups" => Scheme::EachGroup,
-            "rows" => Scheme::EachRow,
-            _ => Scheme::Stratified(settings.get("folds")?),
-        };
-        let recipe = Recipe::parse(recipe)?;
-        require_two_classes(&data.classes()?, settings, &Costs::OPTIONS)?;
-        let predictions = train::cross_validate(data, &recipe, scheme, job)?;
-        let report = evaluate::evaluate(&predictions, None, costs(&predictions, settings)?, job)?;
-        Ok((predictions, report))
-    })
-}
+const CURVE_OPTIONS: &[Spec] = &[
+    Costs::FN_COST,
+    Costs::FP_COST,
+    Costs::PREVALENCE,
+    Spec::new("plot", Kind::Text, "an SVG file to draw the curves in"),
+];
 
-/// Reports the confusion matrix, the rates, the AUC, the expected loss and the quality of any probabilities.
-/// Costs default to those of the recipe's `threshold`, or else to 1.
+pub(super) const ROC: Verb = Verb { name: "roc", options: CURVE_OPTIONS };
+pub(super) const PR: Verb = Verb { name: "pr", options: CURVE_OPTIONS };
+pub(super) const COMPARE: Verb = Verb { name: "compare", options: &Costs::OPTIONS };
+
+/// Reports the confusion matrix, the rates, the AUC with its interval, the expected loss and the quality of any
+/// probabilities. Costs default to those of the recipe's `threshold`, or else to 1.
 pub fn evaluate(context: &mut Context, predictions: &Predictions, options: &str) -> Result<Report> {
-    EVALUATE.report(context, options, |settings, job| {
-        require_two_classes(&predictions.classes, settings, EVALUATE.options)?;
-        evaluate::evaluate(predictions, settings.optional("threshold"), costs(predictions, settings)?, job)
+    EVALUATE.report_with(context, options, effort(&[("", predictions)]), |settings, job| {
+        Costs::require_two_classes(&predictions.classes, settings)?;
+        if let Some(span) = settings.span("threshold") {
+            predictions.classes.require_two("`threshold`").map_err(|error| error.at(span.clone()))?;
+            if !predictions.has_scores() {
+                return Err(Error::argument(
+                    "these are labels without scores, so they have no use for a threshold",
+                )
+                .try_this("leave it out")
+                .at(span));
+            }
+        }
+        let request = Request {
+            threshold: settings.optional("threshold"),
+            costs: predictions.costs.unwrap_or(Costs::EQUAL).changed_by(settings)?,
+            level: settings.get("level")?,
+            samples: settings.optional("bootstrap"),
+        };
+        evaluate::evaluate(predictions, &request, job)
     })
 }
 
-fn costs(predictions: &Predictions, settings: &Settings) -> Result<Costs> {
-    predictions.costs.unwrap_or(Costs::EQUAL).changed_by(settings)
+/// Reports the ROC curves of named predictions, their convex hull, and the classifier and threshold of least
+/// expected loss.
+pub fn roc(context: &mut Context, named: &[(&str, &Predictions)], options: &str) -> Result<Report> {
+    ROC.report_with(context, options, effort(named), |settings, job| {
+        of_curves(ROC.name, named, settings, (|curves, job| curves.roc_report(job), plot::roc), job)
+    })
 }
 
-/// Refuses any of these options, if it is given for more classes.
-fn require_two_classes(classes: &Classes, settings: &Settings, options: &[Spec]) -> Result<()> {
-    let mut given = options.iter().map(|spec| spec.name).filter(|name| settings.has(name));
-    given.try_for_each(|name| {
-        classes.require_two(&format!("`{name}`")).map_err(|error| error.at(settings.span(name)))
+/// Reports the precision-recall curves of named predictions.
+pub fn pr(context: &mut Context, named: &[(&str, &Predictions)], options: &str) -> Result<Report> {
+    PR.report_with(context, options, effort(named), |settings, job| {
+        of_curves(PR.name, named, settings, (|curves, job| curves.pr_report(job), plot::pr), job)
+    })
+}
+
+/// Tests whether named predictions of the same rows differ in errors, AUC or loss, and gives a `verdict`.
+pub fn compare(context: &mut Context, named: &[(&str, &Predictions)], options: &str) -> Result<Report> {
+    COMPARE.report_with(context, options, effort(named), |settings, job| {
+        evaluate::compare(&Rivals::new(named, settings, job)?, job)
     })
 }
 
@@ -82,4 +91,27 @@ pub fn show_predictions(context: &mut Context, predictions: &Predictions, option
         let shown = shown_rows(settings, predictions.rows(), 3 * predictions.classes.count() + 6, job)?;
         Ok(Report::new().with_table("rows", predictions.table(0..shown)))
     })
+}
+
+/// How curves are reported, and how they are drawn.
+type View = (fn(&Curves, &Job) -> Result<Report>, fn(&Curves) -> Chart);
+
+fn of_curves(
+    verb: &str,
+    named: &[(&str, &Predictions)],
+    settings: &Settings,
+    (report, draw): View,
+    job: &Job,
+) -> Result<Report> {
+    let target = Target::read(settings, "plot")?;
+    let curves = Curves::new(&Rivals::new(named, settings, job)?, verb, job)?;
+    let report = report(&curves, job)?;
+    let Some(target) = target else { return Ok(report) };
+    target.write(draw(&curves))?;
+    Ok(report.with_value("path", target.0))
+}
+
+fn effort(named: &[(&str, &Predictions)]) -> Effort {
+    const A_SCORE: f64 = 100.0;
+    Effort::Heavy(named.iter().map(|(_, own)| A_SCORE * own.scores().len().max(own.rows()) as f64).sum())
 }

@@ -2,6 +2,8 @@
 #![allow(dead_code, reason = "each test program uses some of them")]
 
 use limen::{Context, Data, Model, Predictions, Report, Result};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 pub fn context(settings: &str) -> Context {
     let mut context = Context::new();
@@ -59,6 +61,42 @@ pub fn seen_by(recipe: &str, data: &Data) -> Report {
 
 pub fn show_predictions(predictions: &Predictions) -> Report {
     limen::show_predictions(&mut Context::new(), predictions, "limit=all").unwrap()
+}
+
+/// Another tool's scores, with classes 0 and 1.
+pub fn imported(scores: &[f64], truth: &[f64], options: &str) -> Predictions {
+    limen::from_scores(&mut Context::new(), scores, truth, None, options).unwrap().0
+}
+
+pub fn column(data: &Data, options: &str) -> Predictions {
+    limen::scores(&mut Context::new(), data, options).unwrap().0
+}
+
+pub fn evaluate(predictions: &Predictions, options: &str) -> Report {
+    limen::evaluate(&mut Context::new(), predictions, options).unwrap()
+}
+
+pub fn cv(data: &Data, recipe: &str, options: &str) -> (Predictions, Report) {
+    limen::cv(&mut Context::new(), data, recipe, options).unwrap()
+}
+
+/// The values whose `names` are given with spaces between them.
+pub fn figures(report: &Report, names: &str) -> Vec<f64> {
+    names.split(' ').map(|name| report.number(name).unwrap()).collect()
+}
+
+pub fn text<'a>(report: &'a Report, name: &str) -> &'a str {
+    report.value(name).unwrap().as_text().unwrap()
+}
+
+pub fn random(seed: u64) -> ChaCha8Rng {
+    ChaCha8Rng::seed_from_u64(seed)
+}
+
+/// Standard normal, by Box and Muller.
+pub fn normal(random: &mut ChaCha8Rng) -> f64 {
+    let (radius, angle): (f64, f64) = random.random();
+    (-2.0 * (1.0 - radius).ln()).sqrt() * (std::f64::consts::TAU * angle).cos()
 }
 
 pub fn json(report: &Report) -> String {

@@ -1,6 +1,7 @@
 //! The table of verbs. A command's shape is checked here, before any work starts.
 
 mod data;
+mod evaluation;
 mod files;
 mod models;
 mod session;
@@ -31,11 +32,18 @@ const VERBS: &[Verb] = &[
     data::SPLIT,
     data::RESAMPLE,
     models::FIT,
+    models::TUNE,
     models::INSPECT,
     models::TRANSFORM,
     models::PREDICT,
     models::CV,
-    models::EVALUATE,
+    models::BOOTSTRAP,
+    evaluation::SCORES,
+    evaluation::EVALUATE,
+    evaluation::ROC,
+    evaluation::PR,
+    evaluation::COMPARE,
+    evaluation::PLOT,
     data::SHOW,
     files::SAVE,
     session::SET,

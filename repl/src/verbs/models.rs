@@ -1,18 +1,27 @@
-//! Verbs that fit, use and judge models.
+//! Verbs that fit and use models.
 
-use super::{Verb, only_report};
-use crate::session::Object;
+use std::rc::Rc;
+
+use limen::{Context, Data, Report};
+
+use super::{Outcome, Verb, only_report};
+use crate::command::Command;
+use crate::session::{Object, Session};
 
 pub const FIT: Verb = Verb {
     name: "fit",
     example: "model = fit train with standardize | smote | svm",
     summary: "Fits a recipe to all the rows.",
     operands: 1..=1,
-    run: |session, command| {
-        let data = session.data(&command.operands[0])?;
-        let (model, report) = limen::fit(&mut session.context, &data, command.recipe(), command.options())?;
-        Ok((vec![Object::Model(model.into())], report))
-    },
+    run: |session, command| of_recipe(limen::fit, Object::Model, session, command),
+};
+
+pub const TUNE: Verb = Verb {
+    name: "tune",
+    example: "model = tune train metric=auc with standardize | svm(c=try(1, 10), gamma=try(0.01, 0.1))",
+    summary: "Cross-validates every combination of the values in `try`, and fits the best to all the rows.",
+    operands: 1..=1,
+    run: |session, command| of_recipe(limen::tune, Object::Model, session, command),
 };
 
 pub const INSPECT: Verb = Verb {
@@ -53,23 +62,28 @@ pub const PREDICT: Verb = Verb {
 pub const CV: Verb = Verb {
     name: "cv",
     example: "scored = cv data folds=5 with standardize | smote | svm",
-    summary: "Cross-validates a recipe, refitting all of it in each fold.",
+    summary: "Cross-validates a recipe, refitting all of it in each fold. Any `try` is searched inside the fold.",
     operands: 1..=1,
-    run: |session, command| {
-        let data = session.data(&command.operands[0])?;
-        let (predictions, report) =
-            limen::cv(&mut session.context, &data, command.recipe(), command.options())?;
-        Ok((vec![Object::Predictions(predictions.into())], report))
-    },
+    run: |session, command| of_recipe(limen::cv, Object::Predictions, session, command),
 };
 
-pub const EVALUATE: Verb = Verb {
-    name: "evaluate",
-    example: "evaluate scored fn_cost=10",
-    summary: "Reports the confusion matrix, the rates, the AUC and the expected loss. Costs default to those of the recipe's `threshold`, or else to 1.",
+pub const BOOTSTRAP: Verb = Verb {
+    name: "bootstrap",
+    example: "scored = bootstrap data rounds=100 with standardize | svm",
+    summary: "Refits a recipe to samples drawn with replacement, and scores the rows that each left out.",
     operands: 1..=1,
-    run: |session, command| {
-        let predictions = session.predictions(&command.operands[0])?;
-        only_report(limen::evaluate(&mut session.context, &predictions, command.options())?)
-    },
+    run: |session, command| of_recipe(limen::bootstrap, Object::Predictions, session, command),
 };
+
+type OfRecipe<T> = fn(&mut Context, &Data, &str, &str) -> limen::Result<(T, Report)>;
+
+fn of_recipe<T>(
+    verb: OfRecipe<T>,
+    object: fn(Rc<T>) -> Object,
+    session: &mut Session,
+    command: &Command,
+) -> Outcome {
+    let data = session.data(&command.operands[0])?;
+    let (made, report) = verb(&mut session.context, &data, command.recipe(), command.options())?;
+    Ok((vec![object(made.into())], report))
+}

@@ -44,7 +44,7 @@ fn list(session: &mut Session, command: &Command) -> Outcome {
         Object::Data(data) => format!("{} by {}", data.rows(), data.features()),
         Object::Model(model) => model.recipe().into(),
         Object::Predictions(predictions) => {
-            format!("{} by {}", predictions.rows(), predictions.scores().ncols())
+            format!("{} rows, {} classes", predictions.rows(), predictions.classes().len())
         }
     };
     let objects = Table::new()

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::compute::odds::log_odds;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Curve {
     Platt {

@@ -8,7 +8,7 @@ use crate::compute::odds::{log_probability, probability};
 use crate::data::Classes;
 use crate::report::{Report, Table};
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Link {
     /// The scores are the log-odds, if the learner's are.

@@ -43,7 +43,7 @@ impl HeldOut {
 }
 
 /// All that a model keeps of this. The default leaves the learner's scores as they are.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Decision {
     pub link: Link,
     /// With two classes, a row is flagged from this score up.

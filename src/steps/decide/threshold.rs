@@ -92,6 +92,13 @@ impl Threshold {
         Ok(Self { rule, span: settings.span(first), folds: settings.optional("folds").filter(|_| has_folds) })
     }
 
+    pub fn costs(&self) -> Option<Costs> {
+        match self.rule {
+            Rule::Costs(costs) | Rule::CostsAfterCalibration(costs) => Some(costs),
+            _ => None,
+        }
+    }
+
     /// Sets the threshold of a `decision` whose link is fitted. `held` has the scores of its own folds, or else
     /// of those of `calibrate`.
     pub fn fit(
@@ -128,9 +135,7 @@ impl Threshold {
                 precise_enough(&cuts, least).map_err(|error| error.at(self.span.clone()))?
             }
         };
-        if let Rule::Costs(costs) | Rule::CostsAfterCalibration(costs) = self.rule {
-            decision.costs = Some(costs);
-        }
+        decision.costs = self.costs();
         if decision.threshold.is_infinite() {
             let rows = if decision.threshold > 0.0 { "no row" } else { "every row" };
             job.warn(format!("`threshold` meets its rule best by flagging {rows}, whatever its score"));

@@ -13,6 +13,7 @@ mod tally;
 
 use serde::{Deserialize, Serialize};
 
+use super::Step;
 use crate::base::{Job, Result};
 use crate::data::{Classes, Column, Examples, Features};
 use crate::evaluate::Scores;
@@ -36,6 +37,11 @@ pub trait Classifier: Send + Sync {
         false
     }
 
+    /// Those that are rows of the training data, and not synthetic.
+    fn real_support_vectors(&self) -> Vec<SupportVector> {
+        Vec::new()
+    }
+
     /// Roughly the multiply-adds that one row takes.
     fn cost_per_row(&self) -> f64;
 
@@ -46,6 +52,20 @@ pub trait Classifier: Send + Sync {
     fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()>;
 
     fn save(&self) -> Result<Vec<u8>>;
+}
+
+/// A row that supports a machine.
+pub struct SupportVector {
+    pub row: usize,
+    /// As steps number it, unless the machine knew it only as one of the rest.
+    pub class: Option<usize>,
+    /// With two classes.
+    pub score: Option<f64>,
+}
+
+/// Whether the scores ±1 are this learner's margins.
+pub fn has_margins(step: &Step) -> bool {
+    [svm::STEP.name, linear::linear_svm::STEP.name].contains(&step.name)
 }
 
 /// The problem that a saved classifier must fit.

@@ -10,7 +10,7 @@ use crate::evaluate::Scores;
 use crate::report::Report;
 use crate::steps::learn::planes::Planes;
 use crate::steps::learn::scheme::Plan;
-use crate::steps::learn::{Classifier, Legend, Shape};
+use crate::steps::learn::{Classifier, Legend, Shape, SupportVector};
 use crate::steps::{from_bytes, to_bytes};
 
 #[derive(Serialize, Deserialize)]
@@ -159,6 +159,10 @@ impl Classifier for Fitted {
             (Sums::None, Form::Planes(planes)) => planes.score(rows, job),
             (Sums::None, _) => Err(Error::internal("support vectors without their sums")),
         }
+    }
+
+    fn real_support_vectors(&self) -> Vec<SupportVector> {
+        self.saved.real_support_vectors()
     }
 
     fn cost_per_row(&self) -> f64 {

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use super::fitted::{Form, Machine, Saved};
 use crate::base::{Job, Result};
-use crate::data::Classes;
+use crate::data::{Classes, Origin};
 use crate::report::{Report, Table};
 use crate::steps::afford_lines;
 use crate::steps::learn::planes::naming;
-use crate::steps::learn::{Legend, Training};
+use crate::steps::learn::{Legend, SupportVector, Training};
 
 impl Machine {
     /// In the kernel's feature space; NaN if an indefinite kernel leaves w no length.
@@ -58,6 +58,18 @@ impl Saved {
         }
         report.put_table("support", self.support(legend.classes));
         Ok(())
+    }
+
+    pub fn real_support_vectors(&self) -> Vec<SupportVector> {
+        let mut all = Vec::new();
+        for (machine, contest) in self.machines.iter().zip(self.plan().contests()) {
+            for (&(vector, beta), &score) in machine.terms.iter().zip(&machine.scores) {
+                let Origin { row, neighbor: None } = self.origins[vector] else { continue };
+                let class = if beta > 0.0 { Some(contest.class) } else { contest.rival };
+                all.push(SupportVector { row, class, score: (self.machines.len() == 1).then_some(score) });
+            }
+        }
+        all
     }
 
     /// A synthetic support vector is listed under its source row, with its partner as `neighbor`. With more

@@ -1,0 +1,116 @@
+//! Matching the true classes of some rows to those that a model knows.
+
+use super::Predictions;
+use crate::base::wording::{counted, listed};
+use crate::base::{Error, Job, Result};
+use crate::data::{Coded, LevelIndex};
+
+/// The confusion matrix has a cell for each pair of classes.
+pub const MOST_CLASSES: usize = 2000;
+
+/// A line whose row has a true class and a weight above 0. It is small, as evaluation is bound by memory.
+#[derive(Clone, Copy)]
+pub struct Case {
+    line: u32,
+    row: u32,
+    truth: u16,
+    label: u16,
+}
+
+impl Case {
+    pub fn line(self) -> usize {
+        self.line as usize
+    }
+
+    pub fn row(self) -> usize {
+        self.row as usize
+    }
+
+    pub fn truth(self) -> usize {
+        self.truth.into()
+    }
+
+    /// 0 if there are no labels.
+    pub fn label(self) -> usize {
+        self.label.into()
+    }
+
+    pub fn is_wrong(self) -> bool {
+        self.truth != self.label
+    }
+}
+
+fn no_truth() -> Error {
+    Error::data("these predictions have no true classes to be judged by")
+        .try_this("score data that has a label column")
+}
+
+/// The model's classes, then any that only the truth has; and the cases of each pass that has any. A
+/// `threshold` takes the place of the model's.
+pub fn cases<'a>(
+    predictions: &'a Predictions,
+    threshold: Option<f64>,
+    job: &Job,
+) -> Result<(Vec<&'a str>, Vec<Vec<Case>>)> {
+    let (cohort, lines) = (&*predictions.cohort, predictions.rows());
+    if u32::try_from(lines.max(cohort.rows)).is_err() {
+        return Err(Error::limit(format!("up to {} rows can be judged, and there are {lines}", u32::MAX)));
+    }
+    let truth = cohort.truth.as_ref().ok_or_else(no_truth)?;
+    let (names, class_of) = match_truth(predictions, truth, job)?;
+    let mut passes = Vec::new();
+    for lines in predictions.passes() {
+        let mut cases = job.reserve(lines.len(), 1, "judging these rows")?;
+        cases.extend(lines.filter_map(|line| {
+            let row = predictions.row(line);
+            let code = truth.codes[row].filter(|_| cohort.weight(row) > 0.0)?;
+            let label = predictions.label(line, threshold).unwrap_or_default();
+            Some(Case {
+                line: line as u32,
+                row: row as u32,
+                truth: class_of[code as usize],
+                label: label as u16,
+            })
+        }));
+        passes.extend((!cases.is_empty()).then_some(cases));
+    }
+    if passes.is_empty() { Err(no_truth()) } else { Ok((names, passes)) }
+}
+
+/// All the classes, and the one that each level of the truth is.
+fn match_truth<'a>(
+    predictions: &'a Predictions,
+    truth: &'a Coded,
+    job: &Job,
+) -> Result<(Vec<&'a str>, Vec<u16>)> {
+    let (mut occurs, mut unknown) = (vec![false; truth.levels.len()], 0);
+    for (_, code) in truth.codes.iter().enumerate().filter(|&(row, _)| predictions.cohort.weight(row) > 0.0) {
+        match *code {
+            Some(code) => occurs[code as usize] = true,
+            None => unknown += 1,
+        }
+    }
+    let known = &predictions.classes.names;
+    let (index, mut names) = (LevelIndex::new(known), known.iter().map(String::as_str).collect::<Vec<_>>());
+    let mut class_of = vec![0; occurs.len()];
+    for (level, name) in truth.levels.iter().enumerate().filter(|(level, _)| occurs[*level]) {
+        class_of[level] = index.find(name).unwrap_or_else(|| {
+            names.push(name);
+            names.len() - 1
+        }) as u16;
+    }
+    if names.len() > known.len() {
+        let fault = format!(
+            "the true classes include {}, which the model does not know",
+            listed(&names[known.len()..])
+        );
+        if known.len() == 2 || names.len() > MOST_CLASSES {
+            return Err(Error::data(fault).try_this(format!("its classes are {}", listed(known))));
+        }
+        job.warn(format!("{fault}; those rows count as wrong"));
+    }
+    if unknown > 0 {
+        job.warn(format!("the figures leave out {} with no true class", counted(unknown, "row")));
+    }
+    Ok((names, class_of))
+}

@@ -1,0 +1,231 @@
+//! Classifiers in ROC space, and the reports of `roc` and `pr`.
+
+use super::cuts::{Ranked, cuts};
+use super::hull::{Corner, Point, cheapest, hull, merged};
+use super::rivals::{Rival, Rivals};
+use super::{Costs, Counts};
+use crate::base::wording::{quoted, rounded};
+use crate::base::{Error, Job, Result};
+use crate::report::{Layout, Report, Table};
+
+pub struct Curve<'a> {
+    pub name: &'a str,
+    /// For scores, flagging nothing and then each distinct score, descending. Labels have only their own.
+    pub points: Vec<Point>,
+    pub auc: f64,
+    pub average_precision: f64,
+    hull: Vec<Corner>,
+}
+
+pub struct Curves<'a> {
+    pub all: Vec<Curve<'a>>,
+    pub hull: Vec<Corner>,
+    pub positive: &'a str,
+    /// That of the rows, unless the classifiers' rows differ in it.
+    pub prevalence: Option<f64>,
+    pub costs: Costs,
+    pub has_costs: bool,
+}
+
+impl<'a> Curve<'a> {
+    /// Repeats and rounds are pooled.
+    fn new(owner: usize, Rival { name, judged, figures }: &Rival<'a>, job: &Job) -> Result<Self> {
+        if let Some(class) = judged.only_class() {
+            return Err(Error::data(format!(
+                "every row of {} is of the class {}",
+                quoted(name),
+                quoted(class)
+            ))
+            .try_this("a curve needs rows of both classes"));
+        }
+        let predictions = judged.predictions;
+        let point = |threshold, counts: Counts| Point {
+            threshold,
+            fpr: counts.fpr(),
+            tpr: counts.recall(),
+            precision: counts.precision(),
+        };
+        let points: Vec<Point> = if predictions.has_scores() {
+            let rows = judged.cases().map(|case| Ranked {
+                score: predictions.scores.values[[case.line(), 0]],
+                positive: Some(case.truth()) == predictions.classes.positive,
+                weight: predictions.cohort.weight(case.row()),
+            });
+            job.afford(
+                predictions.rows() as f64 * 100.0,
+                &format!("a curve of {} rows", predictions.rows()),
+            )?;
+            cuts(rows.collect()).into_iter().map(|cut| point(cut.score, cut.counts)).collect()
+        } else {
+            let [hits, false_alarms, misses, rejections] =
+                ["tp", "fp", "fn", "tn"].map(|name| figures.get(name));
+            vec![point(f64::NAN, Counts { hits, false_alarms, misses, rejections })]
+        };
+        Ok(Self {
+            name,
+            hull: hull(points.iter().map(|&point| Corner { owner: Some(owner), point })),
+            points,
+            auc: figures.get("auc"),
+            average_precision: figures.get("average_precision"),
+        })
+    }
+
+    pub fn is_a_point(&self) -> bool {
+        self.points.len() == 1
+    }
+
+    /// For labels below the diagonal, where swapping them would lead, as (fpr, tpr).
+    pub fn inverted(&self) -> Option<(f64, f64)> {
+        let Point { fpr, tpr, .. } = self.points[0];
+        (tpr < fpr).then_some((1.0 - fpr, 1.0 - tpr))
+    }
+
+    /// Without the point that flags nothing, which has no precision.
+    pub fn flagging(&self) -> &[Point] {
+        &self.points[usize::from(!self.is_a_point())..]
+    }
+}
+
+impl<'a> Curves<'a> {
+    pub fn new(rivals: &Rivals<'a>, verb: &str, job: &Job) -> Result<Self> {
+        let classes = &rivals.all[0].judged.predictions.classes;
+        classes.require_two(&quoted(verb)).map_err(|error| {
+            error.try_this("`evaluate` gives the mean AUC of each class against the rest")
+        })?;
+        let all = job.map(rivals.all.iter().enumerate(), |(owner, rival)| Curve::new(owner, rival, job))?;
+        let shares: Vec<f64> = rivals.all.iter().map(|rival| rival.judged.prevalence()).collect();
+        let prevalence =
+            Some(shares[0]).filter(|first| shares.iter().all(|share| (share / first - 1.0).abs() < 1e-9));
+        if let Some(difference) = rivals.difference() {
+            job.warn(format!(
+                "{difference}, so the gap between their curves is partly that between their rows"
+            ));
+        }
+        for curve in &all {
+            if let Some((fpr, tpr)) = curve.inverted() {
+                job.warn(format!(
+                    "{} lies below the diagonal; its inverted point, with the labels swapped, is at fpr {} and tpr {}; \
+                     to use that, give `invert=true` to `scores`",
+                    quoted(curve.name),
+                    rounded(fpr),
+                    rounded(tpr)
+                ));
+            } else if curve.points.len() == 2 {
+                job.warn(format!(
+                    "every row of {} has the same score, so its curve is that of chance",
+                    quoted(curve.name)
+                ));
+            }
+        }
+        Ok(Self {
+            hull: merged(all.iter().map(|curve| &curve.hull)),
+            all,
+            positive: classes.name_of_scores(0),
+            prevalence,
+            costs: rivals.costs,
+            has_costs: rivals.has_costs,
+        })
+    }
+
+    /// What a unit of 1 − tpr and of fpr each add to the loss. Undefined if there is no one prevalence.
+    pub fn prices(&self) -> Option<[f64; 2]> {
+        Some(self.costs.baselines(self.costs.prevalence().or(self.prevalence)?))
+    }
+
+    fn best_of(&self, hull: &[Corner]) -> Option<(Corner, f64)> {
+        let [missing, alarming] = self.prices()?;
+        Some(cheapest(hull, |point| missing * (1.0 - point.tpr) + alarming * point.fpr))
+    }
+
+    pub fn best(&self) -> Option<(Corner, f64)> {
+        self.best_of(&self.hull)
+    }
+
+    pub fn name_of(&self, corner: Corner) -> &str {
+        let end = if corner.point.tpr == 0.0 { "never" } else { "always" };
+        corner.owner.map_or(end, |owner| self.all[owner].name)
+    }
+
+    pub fn roc_report(&self, job: &Job) -> Result<Report> {
+        const RATES: [Coordinate; 2] = [("fpr", |point| point.fpr), ("tpr", |point| point.tpr)];
+        let mut report = self.choice(job);
+        let own: Vec<_> = self.all.iter().map(|curve| self.best_of(&curve.hull)).collect();
+        let classifiers = self
+            .names()
+            .with_column("auc", self.all.iter().map(|curve| curve.auc))
+            .with_column(
+                "best_threshold",
+                own.iter().map(|best| best.map(|(corner, _)| corner.point.threshold)),
+            )
+            .with_column("best_loss", own.iter().map(|best| best.map(|(_, loss)| loss)));
+        report.put_table("classifiers", classifiers);
+        report.put_table(
+            "hull",
+            table(self.hull.iter().map(|corner| (self.name_of(*corner), &corner.point)), RATES, job)?,
+        );
+        let inverted: Vec<_> =
+            self.all.iter().filter_map(|curve| Some((curve.name, curve.inverted()?))).collect();
+        if !inverted.is_empty() {
+            let table = Table::new()
+                .with_column("name", inverted.iter().map(|(name, _)| *name))
+                .with_column("fpr", inverted.iter().map(|(_, (fpr, _))| *fpr))
+                .with_column("tpr", inverted.iter().map(|(_, (_, tpr))| *tpr));
+            report.put_table("inverted", table);
+        }
+        let points = self.all.iter().flat_map(|curve| curve.points.iter().map(|point| (curve.name, point)));
+        Ok(report.with_table("points", table(points, RATES, job)?.laid_out(Layout::Glimpse)))
+    }
+
+    pub fn pr_report(&self, job: &Job) -> Result<Report> {
+        const RATES: [Coordinate; 2] =
+            [("recall", |point| point.tpr), ("precision", |point| point.precision)];
+        let mut report = if self.has_costs { self.choice(job) } else { self.heading() };
+        let areas = self.all.iter().map(|curve| curve.average_precision);
+        report.put_table("classifiers", self.names().with_column("average_precision", areas));
+        for curve in self.all.iter().filter(|curve| curve.flagging()[0].precision.is_nan()) {
+            job.warn(format!("{} flags no row, so its precision is undefined", quoted(curve.name)));
+        }
+        let points =
+            self.all.iter().flat_map(|curve| curve.flagging().iter().map(|point| (curve.name, point)));
+        Ok(report.with_table("points", table(points, RATES, job)?.laid_out(Layout::Glimpse)))
+    }
+
+    fn heading(&self) -> Report {
+        Report::new().with_value("positive", self.positive).with_value("prevalence", self.prevalence)
+    }
+
+    fn names(&self) -> Table {
+        Table::new().with_column("name", self.all.iter().map(|curve| curve.name))
+    }
+
+    fn choice(&self, job: &Job) -> Report {
+        let (mut report, best) = (self.heading(), self.best());
+        job.warn(match best {
+            Some(_) => "`best_loss` is optimistic, because the same rows chose the best point and measured its loss",
+            None => "these rows differ in their share of the positive class, so there is no best; give `prevalence=`",
+        });
+        self.costs.values().for_each(|(name, value)| report.put(name, value));
+        report
+            .with_value("best", best.map(|(corner, _)| self.name_of(corner)))
+            .with_value("best_threshold", best.map(|(corner, _)| corner.point.threshold))
+            .with_value("best_loss", best.map(|(_, loss)| loss))
+            .with_value("baseline_loss", self.prices().map(|[never, always]| never.min(always)))
+    }
+}
+
+type Coordinate = (&'static str, fn(&Point) -> f64);
+
+fn table<'a>(
+    points: impl Iterator<Item = (&'a str, &'a Point)> + Clone,
+    coordinates: [Coordinate; 2],
+    job: &Job,
+) -> Result<Table> {
+    const BYTES_A_POINT: f64 = 200.0;
+    let count = points.clone().count();
+    job.afford(count as f64 * BYTES_A_POINT, &format!("a report of {count} points"))?;
+    let mut table = Table::new()
+        .with_column("name", points.clone().map(|(name, _)| name))
+        .with_column("threshold", points.clone().map(|(_, point)| point.threshold));
+    coordinates.iter().for_each(|(name, of)| table.put(name, points.clone().map(|(_, point)| of(point))));
+    Ok(table)
+}

@@ -1,0 +1,131 @@
+//! Another tool's scores or labels, as predictions.
+
+use ndarray::Array2;
+
+use super::cases::MOST_CLASSES;
+use super::{Cohort, Labelling, Predictions, Scores};
+use crate::base::options::{Kind, Settings, Spec};
+use crate::base::wording::{listed, quoted, spelled};
+use crate::base::{Error, Job, Result};
+use crate::data::{Classes, Coded, Labels, LevelIndex};
+use crate::report::Report;
+
+pub const THRESHOLD: Spec = Spec::new(
+    "threshold",
+    Kind::Number,
+    "the score, after any inversion, from which a row is labelled positive; without it there are no labels",
+);
+pub const INVERT: Spec =
+    Spec::new("invert", Kind::FLAG, "negates the scores, or swaps two labels").or("false");
+
+/// What the tool said about each row.
+pub enum Output {
+    Scores(Vec<f64>),
+    Labels(Coded),
+}
+
+/// `place` is how messages name the `output`. The cohort has no truth yet.
+pub fn import(
+    (output, place): (Output, &str),
+    truth: &Labels,
+    cohort: Cohort,
+    settings: &Settings,
+    job: &Job,
+) -> Result<(Predictions, Report)> {
+    let counting = || (0..cohort.rows).filter(|&row| cohort.weight(row) > 0.0);
+    let (unusable, guesses) = match &output {
+        Output::Scores(scores) => (counting().find(|&row| !scores[row].is_finite()), Vec::new()),
+        Output::Labels(labels) => {
+            (counting().find(|&row| labels.codes[row].is_none()), labels.levels_in(counting()))
+        }
+    };
+    if let Some(row) = unusable {
+        let is_infinite = matches!(&output, Output::Scores(scores) if scores[row].is_infinite());
+        let fault = if is_infinite { "an infinite score" } else { "a missing value (NaN)" };
+        return Err(Error::data(format!("{place} has {fault} in row {}", row + 1))
+            .try_this("correct it, remove the row, or give it weight 0"));
+    }
+    let classes = classes(truth, &cohort, &guesses, place, job)?;
+    let mut report =
+        Report::new().with_value("rows", cohort.rows).with_value("positive", classes.positive_name());
+    let (scores, labelling) = match output {
+        Output::Scores(scores) => read_scores(scores, &classes, place, settings, &mut report, job)?,
+        Output::Labels(labels) => read_labels(&labels, &classes, settings)?,
+    };
+    let cohort = Cohort { truth: Some(truth.column.clone()), ..cohort };
+    let plain = Predictions::new(cohort.into(), classes, Scores::plain(scores), labelling);
+    Ok((Predictions { is_imported: true, ..plain }, report))
+}
+
+/// The true classes, with any more that only the `guesses` have. A lone class gets a partner.
+fn classes(truth: &Labels, cohort: &Cohort, guesses: &[&str], place: &str, job: &Job) -> Result<Classes> {
+    let known = truth.classes_with(&[], |row| cohort.weight(row));
+    let index = LevelIndex::new(&known.names);
+    let mut others: Vec<&str> = guesses.iter().copied().filter(|guess| index.find(guess).is_none()).collect();
+    if known.count() == 0 {
+        return Err(Error::data(format!("no row has a class in {}", quoted(&truth.column.name)))
+            .try_this("check `label=`"));
+    }
+    if known.count() + others.len() > MOST_CLASSES {
+        let found = known.count() + others.len();
+        return Err(Error::limit(format!(
+            "up to {MOST_CLASSES} classes can be judged, and there are {found}"
+        ))
+        .try_this("check `label=` and `column=`"));
+    }
+    if !others.is_empty() {
+        let fault = format!("{place} has {}, which no row truly is", listed(&others));
+        if known.count() == 2 || (known.count() > 2 && others.len() == guesses.len()) {
+            return Err(Error::data(fault)
+                .try_this(format!("spell the labels as the classes are: {}", listed(&known.names))));
+        }
+        job.warn(format!("{fault}; those rows count as wrong"));
+    } else if let [only] = &known.names[..] {
+        others.push(truth.partner_of(only));
+    }
+    Ok(truth.classes_with(&others, |row| cohort.weight(row)))
+}
+
+fn read_scores(
+    mut scores: Vec<f64>,
+    classes: &Classes,
+    place: &str,
+    settings: &Settings,
+    report: &mut Report,
+    job: &Job,
+) -> Result<(Array2<f64>, Labelling)> {
+    classes.require_two(&format!("reading {place} as scores")).map_err(|error| {
+        error.try_this("if its numbers are labels, name it in `categorical=` when loading")
+    })?;
+    let (invert, threshold): (bool, Option<f64>) = (settings.get("invert")?, settings.optional("threshold"));
+    if invert {
+        scores.iter_mut().for_each(|score| *score = 0.0 - *score);
+    }
+    if let Some(threshold) = threshold {
+        let (side, bar) = if invert { ("at most", 0.0 - threshold) } else { ("at least", threshold) };
+        report.put("flags", format!("rows whose value is {side} {}", spelled(bar)));
+        let parts =
+            |bar: f64| scores.iter().any(|&score| score < bar) && scores.iter().any(|&score| score >= bar);
+        if invert && !parts(threshold) && parts(-threshold) {
+            let (given, meant) = (spelled(threshold), spelled(-threshold));
+            job.warn(format!(
+                "the threshold applies to the negated scores, so it gives every row one label; \
+                 to flag values up to {given}, use `threshold={meant}`"
+            ));
+        }
+    }
+    let scores = Array2::from_shape_vec((scores.len(), 1), scores).map_err(Error::internal)?;
+    Ok((scores, threshold.map_or(Labelling::Absent, |threshold| Labelling::Thresholds(vec![threshold]))))
+}
+
+fn read_labels(labels: &Coded, classes: &Classes, settings: &Settings) -> Result<(Array2<f64>, Labelling)> {
+    let invert = settings.get("invert")?;
+    if invert {
+        classes.require_two("`invert`").map_err(|error| error.at(settings.span("invert")))?;
+    }
+    let index = LevelIndex::new(&classes.names);
+    let class_of: Vec<_> =
+        labels.levels.iter().map(|level| Some(index.find(level)? as u32 ^ u32::from(invert))).collect();
+    let given = labels.codes.iter().map(|&code| class_of[code? as usize]).collect();
+    Ok((Array2::zeros((labels.codes.len(), 0)), Labelling::Given(given)))
+}

@@ -1,0 +1,86 @@
+//! Which of the models of a validation scored which rows.
+
+use std::ops::Range;
+
+use crate::report::Table;
+
+#[derive(Clone)]
+pub struct Refits {
+    pub models: Vec<Refit>,
+    /// In order of pass, and then of row.
+    pub lines: Vec<Line>,
+}
+
+/// A pass is a repeat of `cv` or a round of `bootstrap`. It tests no row twice.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Turn {
+    pub pass: usize,
+    /// A round has no folds.
+    pub fold: Option<usize>,
+}
+
+#[derive(Clone)]
+pub struct Refit {
+    pub turn: Turn,
+    /// The winner, if there was a search.
+    pub recipe: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Line {
+    pub row: usize,
+    pub refit: usize,
+}
+
+impl Refits {
+    /// From each model and the rows that it tested.
+    pub fn new<'a>(tests: impl Iterator<Item = (Refit, &'a [usize])>) -> Self {
+        let (mut models, mut lines) = (Vec::new(), Vec::new());
+        for (refit, (model, rows)) in tests.enumerate() {
+            models.push(model);
+            lines.extend(rows.iter().map(|&row| Line { row, refit }));
+        }
+        lines.sort_by_key(|line| (models[line.refit].turn.pass, line.row));
+        Self { models, lines }
+    }
+
+    pub fn are_folds(&self) -> bool {
+        self.models[0].turn.fold.is_some()
+    }
+
+    pub fn passes(&self) -> Vec<Range<usize>> {
+        let pass = |line: &Line| self.models[line.refit].turn.pass;
+        let lengths = self.lines.chunk_by(|a, b| pass(a) == pass(b)).map(<[_]>::len);
+        lengths.scan(0, |end, length| Some(std::mem::replace(end, *end + length)..*end)).collect()
+    }
+
+    /// The lines that each model filled, in order.
+    pub fn lines_by_model(&self) -> Vec<Vec<usize>> {
+        let mut lines = vec![Vec::new(); self.models.len()];
+        self.lines.iter().enumerate().for_each(|(at, line)| lines[line.refit].push(at));
+        lines
+    }
+
+    /// Adds the columns `fold` and `repeat` of these models, as far as they apply.
+    pub fn put_numbers(&self, table: &mut Table, models: impl Iterator<Item = usize> + Clone) {
+        let turns = models.map(|model| self.models[model].turn);
+        if self.are_folds() {
+            table.put("fold", turns.clone().map(|turn| turn.fold.map(|fold| fold + 1)));
+        }
+        if !self.are_folds() || self.models.last().is_some_and(|last| last.turn.pass > 0) {
+            table.put("repeat", turns.map(|turn| turn.pass + 1));
+        }
+    }
+
+    /// How often each recipe won a search, the commonest first.
+    pub fn winners(&self) -> Option<Table> {
+        let mut wins = indexmap::IndexMap::<&String, usize>::new();
+        for model in &self.models {
+            *wins.entry(model.recipe.as_ref()?).or_default() += 1;
+        }
+        wins.sort_by(|_, a, _, b| b.cmp(a));
+        Some(
+            Table::new().with_column("recipe", wins.keys().copied()).with_column("times", wins.into_values()),
+        )
+    }
+}

@@ -1,0 +1,80 @@
+//! Several predictions, each with a name, that are judged side by side.
+
+use super::figures::Figures;
+use super::judged::Judged;
+use super::{Costs, Predictions, caveats};
+use crate::base::options::Settings;
+use crate::base::wording::{listed, quoted};
+use crate::base::{Error, Job, Result};
+
+/// `compare` tests every pair.
+const MOST_RIVALS: usize = 100;
+
+pub struct Rival<'a> {
+    pub name: &'a str,
+    pub judged: Judged<'a>,
+    pub figures: Figures,
+}
+
+pub struct Rivals<'a> {
+    /// At least one. They have the same positive class.
+    pub all: Vec<Rival<'a>>,
+    pub costs: Costs,
+    /// Whether the user or the recipes gave them.
+    pub has_costs: bool,
+}
+
+impl<'a> Rivals<'a> {
+    pub fn new(named: &[(&'a str, &'a Predictions)], settings: &Settings, job: &Job) -> Result<Self> {
+        let Some(&(first, model)) = named.first() else {
+            return Err(Error::argument("there are no predictions to judge").try_this("give at least one"));
+        };
+        if named.len() > MOST_RIVALS {
+            return Err(Error::limit(format!(
+                "up to {MOST_RIVALS} predictions can be judged together, not {}",
+                named.len()
+            )));
+        }
+        let positive =
+            |predictions: &Predictions| predictions.classes.positive_name().map_or("none".into(), quoted);
+        if let Some(&(name, other)) =
+            named.iter().find(|(_, other)| !other.classes.has_positive_of(&model.classes))
+        {
+            return Err(Error::data(format!(
+                "the positive class of {} is {}, and that of {} is {}",
+                quoted(first),
+                positive(model),
+                quoted(name),
+                positive(other)
+            ))
+            .try_this("score the same rows, loaded with one `positive=`"));
+        }
+        Costs::require_two_classes(&model.classes, settings)?;
+        let shared = Costs::shared(named.iter().map(|(_, predictions)| predictions.costs), settings, job)?;
+        let costs = shared.unwrap_or(Costs::EQUAL);
+        let rival = |&(name, predictions): &(&'a str, &'a Predictions)| {
+            let judged = Judged::new(predictions, None, job).map_err(|error| error.within(quoted(name)))?;
+            let figures = judged.figures(costs);
+            caveats::backwards(&judged, &figures, &quoted(name))
+                .into_iter()
+                .for_each(|caveat| job.warn(caveat));
+            Ok(Rival { name, judged, figures })
+        };
+        Ok(Self { all: named.iter().map(rival).collect::<Result<_>>()?, costs, has_costs: shared.is_some() })
+    }
+
+    /// Says which two are not of the same rows, and how that shows.
+    pub fn difference(&self) -> Option<String> {
+        let pairs = self.pairs().map(|[a, b]| [&self.all[a], &self.all[b]]);
+        let mut new_pairs = pairs.filter(|[a, b]| !std::ptr::eq(a.judged.predictions, b.judged.predictions));
+        new_pairs.find_map(|[a, b]| {
+            let sign = a.judged.predictions.cohort.difference(&b.judged.predictions.cohort)?;
+            Some(format!("{} are predictions of different rows: {sign}", listed([a.name, b.name])))
+        })
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = [usize; 2]> + use<> {
+        let count = self.all.len();
+        (0..count).flat_map(move |first| (first + 1..count).map(move |second| [first, second]))
+    }
+}

@@ -1,0 +1,125 @@
+//! Judging, comparing and drawing.
+
+use std::mem::MaybeUninit;
+
+use super::arguments::{Text, required, with_named};
+use super::context::limen_context;
+use super::data::limen_data;
+use super::guard::{guard_report, guard_verb};
+use super::model::limen_model;
+use super::predictions::limen_predictions;
+use super::report::limen_report;
+use super::status::limen_status;
+use crate::{Context, Predictions, Report, Result};
+
+/// Reports the confusion matrix, the rates, the AUC with its interval and the expected loss, as in
+/// "fn_cost=10". "bootstrap=2000" adds an interval for every figure.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_evaluate(
+    ctx: Option<&mut limen_context>,
+    predictions: Option<&limen_predictions>,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_report(ctx, out, |context| {
+        crate::evaluate(context, &required(predictions, "predictions")?.inner, options.options()?)
+    })
+}
+
+/// Reports ROC curves, their convex hull, and the classifier and threshold of least expected loss.
+/// "plot='roc.svg'" draws them. `predictions` holds `count` handles, and `names` (optional) as many
+/// names for the report; without them they are "1", "2" and so on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_roc(
+    ctx: Option<&mut limen_context>,
+    predictions: *const Option<&limen_predictions>,
+    names: *const Text,
+    count: usize,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    // SAFETY: the caller promises `count` handles and names.
+    unsafe { of_several(crate::roc, ctx, (predictions, names, count), options, out) }
+}
+
+/// As limen_roc, for precision-recall curves.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_pr(
+    ctx: Option<&mut limen_context>,
+    predictions: *const Option<&limen_predictions>,
+    names: *const Text,
+    count: usize,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    // SAFETY: the caller promises `count` handles and names.
+    unsafe { of_several(crate::pr, ctx, (predictions, names, count), options, out) }
+}
+
+/// Tests whether predictions of the same rows differ in errors, AUC or loss, and gives a "verdict".
+/// `predictions` and `names` are as for limen_roc.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_compare(
+    ctx: Option<&mut limen_context>,
+    predictions: *const Option<&limen_predictions>,
+    names: *const Text,
+    count: usize,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    // SAFETY: the caller promises `count` handles and names.
+    unsafe { of_several(crate::compare, ctx, (predictions, names, count), options, out) }
+}
+
+type OfSeveral = fn(&mut Context, &[(&str, &Predictions)], &str) -> Result<Report>;
+
+/// # Safety
+/// As for [`with_named`].
+unsafe fn of_several(
+    verb: OfSeveral,
+    ctx: Option<&mut limen_context>,
+    several: (*const Option<&limen_predictions>, *const Text, usize),
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_report(ctx, out, |context| {
+        let call = |named: &[(&str, &Predictions)]| verb(context, named, options.options()?);
+        // SAFETY: passed on to this function's caller.
+        unsafe { with_named(several, "predictions", |handle| &handle.inner, call) }
+    })
+}
+
+/// Draws a model's decision regions under the data's rows, as in "x=age y=income out='regions.svg'".
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_plot(
+    ctx: Option<&mut limen_context>,
+    model: Option<&limen_model>,
+    data: Option<&limen_data>,
+    options: Text,
+) -> limen_status {
+    guard_verb(ctx, None, |context| {
+        crate::plot(
+            context,
+            &required(model, "model")?.inner,
+            &required(data, "data")?.inner,
+            options.options()?,
+        )
+    })
+}
+
+/// Draws data side by side, such as before and after limen_resample, with the options of limen_plot.
+/// `data` holds `count` handles, and `names` (optional) as many titles.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_data_plot(
+    ctx: Option<&mut limen_context>,
+    data: *const Option<&limen_data>,
+    names: *const Text,
+    count: usize,
+    options: Text,
+) -> limen_status {
+    guard_verb(ctx, None, |context| {
+        let call = |named: &[(&str, &crate::Data)]| crate::plot_data(context, named, options.options()?);
+        // SAFETY: the caller promises `count` handles and names.
+        unsafe { with_named((data, names, count), "data", |handle| &handle.inner, call) }
+    })
+}

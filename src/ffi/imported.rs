@@ -1,0 +1,83 @@
+//! What another tool predicted.
+
+use std::mem::MaybeUninit;
+
+use super::arguments::{Text, array, required};
+use super::context::limen_context;
+use super::data::limen_data;
+use super::guard::guard_verb;
+use super::predictions::limen_predictions;
+use super::report::limen_report;
+use super::status::limen_status;
+use crate::{Context, Predictions, Report, Result};
+
+/// Takes a column of the data as another tool's scores or labels, as in "column=risk threshold=0.2".
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_scores(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_predictions>>,
+    report: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_verb(ctx, report, |context| {
+        let out = required(out, "out")?;
+        Ok(limen_predictions::give(
+            out,
+            crate::scores(context, &required(data, "data")?.inner, options.options()?)?,
+        ))
+    })
+}
+
+/// Copies another tool's scores for two classes, larger meaning more positive. `scores`, `truth` and
+/// `weights` (optional) each hold `rows` items. A class is any number, or NaN if it is unknown. `options`
+/// takes positive, threshold and invert.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_predictions_from_scores(
+    ctx: Option<&mut limen_context>,
+    scores: *const f64,
+    truth: *const f64,
+    weights: *const f64,
+    rows: usize,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_predictions>>,
+) -> limen_status {
+    // SAFETY: the caller promises `rows` items in each.
+    unsafe { of_arrays((crate::from_scores, "scores"), ctx, ([scores, truth, weights], rows), options, out) }
+}
+
+/// As limen_predictions_from_scores, for a tool that gives only labels, of any number of classes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_predictions_from_labels(
+    ctx: Option<&mut limen_context>,
+    labels: *const f64,
+    truth: *const f64,
+    weights: *const f64,
+    rows: usize,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_predictions>>,
+) -> limen_status {
+    // SAFETY: the caller promises `rows` items in each.
+    unsafe { of_arrays((crate::from_labels, "labels"), ctx, ([labels, truth, weights], rows), options, out) }
+}
+
+type OfArrays = fn(&mut Context, &[f64], &[f64], Option<&[f64]>, &str) -> Result<(Predictions, Report)>;
+
+/// # Safety
+/// Unless it is NULL, each pointer leads to `rows` items.
+unsafe fn of_arrays(
+    (verb, name): (OfArrays, &str),
+    ctx: Option<&mut limen_context>,
+    ([output, truth, weights], rows): ([*const f64; 3], usize),
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_predictions>>,
+) -> limen_status {
+    guard_verb(ctx, None, |context| {
+        let out = required(out, "out")?;
+        // SAFETY: passed on to this function's caller.
+        let read = |start, name| unsafe { array(start, rows, name) };
+        let weights = (!weights.is_null()).then(|| read(weights, "weights")).transpose()?;
+        let made = verb(context, read(output, name)?, read(truth, "truth")?, weights, options.options()?)?;
+        Ok(limen_predictions::give(out, made))
+    })
+}

@@ -1,0 +1,89 @@
+//! Verbs that fit a recipe to data.
+
+use std::mem::MaybeUninit;
+
+use super::arguments::{Text, required};
+use super::context::limen_context;
+use super::data::limen_data;
+use super::guard::guard_verb;
+use super::model::limen_model;
+use super::predictions::limen_predictions;
+use super::report::limen_report;
+use super::status::limen_status;
+use crate::{Context, Data, Report, Result};
+
+/// Fits a recipe such as "standardize | smote | svm(c=10)".
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_fit(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    recipe: Text,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_model>>,
+    report: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    of_recipe((crate::fit, limen_model::give), ctx, data, [recipe, options], out, report)
+}
+
+/// Cross-validates every candidate of a recipe such as "standardize | svm(c=try(1, 10))", and fits the
+/// best to all the rows.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_tune(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    recipe: Text,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_model>>,
+    report: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    of_recipe((crate::tune, limen_model::give), ctx, data, [recipe, options], out, report)
+}
+
+/// Cross-validates a recipe, refitting all of it in each fold, and reports as limen_evaluate does.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_cv(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    recipe: Text,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_predictions>>,
+    report: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    of_recipe((crate::cv, limen_predictions::give), ctx, data, [recipe, options], out, report)
+}
+
+/// As limen_cv, for the rows that each bootstrap sample leaves out.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_bootstrap(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    recipe: Text,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_predictions>>,
+    report: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    of_recipe((crate::bootstrap, limen_predictions::give), ctx, data, [recipe, options], out, report)
+}
+
+/// A verb, and what hands the object that it makes to the caller.
+type Making<T, H> = (
+    fn(&mut Context, &Data, &str, &str) -> Result<(T, Report)>,
+    fn(&mut MaybeUninit<*mut H>, (T, Report)) -> Report,
+);
+
+fn of_recipe<T, H>(
+    (verb, give): Making<T, H>,
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    [recipe, options]: [Text; 2],
+    out: Option<&mut MaybeUninit<*mut H>>,
+    report: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_verb(ctx, report, |context| {
+        let out = required(out, "out")?;
+        Ok(give(
+            out,
+            verb(context, &required(data, "data")?.inner, recipe.read("recipe")?, options.options()?)?,
+        ))
+    })
+}

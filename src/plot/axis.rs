@@ -1,0 +1,86 @@
+//! A range of values, and the round numbers that mark it.
+
+use crate::base::wording::spelled;
+
+#[derive(Clone)]
+pub struct Axis {
+    pub title: String,
+    low: f64,
+    high: f64,
+}
+
+impl Axis {
+    /// From `low` to `high`, with a little room at each end.
+    pub fn around(title: &str, [low, high]: [f64; 2]) -> Self {
+        const ROOM: f64 = 0.03;
+        let is_a_point = high - low <= (1e-9 * high.abs()).max(1e-300);
+        let room = if is_a_point { (0.1 * high.abs()).max(1.0) } else { ROOM * high - ROOM * low };
+        Self { title: title.into(), low: (low - room).max(f64::MIN), high: (high + room).min(f64::MAX) }
+    }
+
+    /// Halves, so that nothing overflows.
+    fn half_length(&self) -> f64 {
+        self.high / 2.0 - self.low / 2.0
+    }
+
+    /// How far along it a value lies, from 0 to 1.
+    pub fn share(&self, value: f64) -> f64 {
+        (value / 2.0 - self.low / 2.0) / self.half_length()
+    }
+
+    pub fn value(&self, share: f64) -> f64 {
+        (2.0 * (self.low / 2.0 + share * self.half_length())).clamp(f64::MIN, f64::MAX)
+    }
+
+    /// A few multiples of 1, 2 or 5 times a power of ten, each with its label.
+    pub fn ticks(&self) -> Vec<(f64, String)> {
+        let is_plain = (1e-3..1e6).contains(&self.low.abs().max(self.high.abs()));
+        let least_step = self.half_length() / if is_plain { 3.5 } else { 2.0 };
+        let power = least_step.log10().floor() as i32;
+        // Parsing gives the double nearest to the round number, which multiplying may not.
+        let times_power = |whole: i64| format!("{whole}e{power}").parse::<f64>().unwrap_or_default();
+        let factor = [1, 2, 5].into_iter().find(|&factor| times_power(factor) >= least_step).unwrap_or(10);
+        let step = times_power(factor);
+        let values = ((self.low / step).ceil() as i64..=(self.high / step).floor() as i64)
+            .map(|at| times_power(at * factor));
+        values
+            .map(|value| {
+                (value, if is_plain || value == 0.0 { spelled(value) } else { format!("{value:e}") })
+            })
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn labels(range: [f64; 2]) -> Vec<String> {
+        Axis::around("", range).ticks().into_iter().map(|(_, label)| label).collect()
+    }
+
+    #[test]
+    fn ticks_are_round() {
+        assert_eq!(labels([0.0, 1.0]), ["0", "0.2", "0.4", "0.6", "0.8", "1"]);
+        assert_eq!(labels([-3e7, 6.1e7]), ["0", "5e7"]);
+    }
+
+    #[test]
+    fn any_range_has_a_few_ticks_inside_it() {
+        for range in [
+            [0.0, 0.0],
+            [f64::MIN, f64::MAX],
+            [1e300, 1e300],
+            [0.0, 5e-324],
+            [1.7e9, 1.7e9 + 9.0],
+            [-2e-200, 7e-200],
+        ] {
+            let axis = Axis::around("", range);
+            assert!((1..=8).contains(&axis.ticks().len()), "{range:?}");
+            assert!(
+                axis.ticks().iter().all(|(value, _)| (0.0..=1.0).contains(&axis.share(*value))),
+                "{range:?}"
+            );
+        }
+    }
+}

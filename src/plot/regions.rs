@@ -1,0 +1,170 @@
+//! A model's decision regions over two features, with its margins and support vectors.
+
+use contour::ContourBuilder;
+use ndarray::{Array2, ArrayView1};
+
+use super::axis::Axis;
+use super::chart::{Chart, Panel, Spot};
+use super::scatter::{Cloud, Series, axes, extent, plane};
+use super::style::Style;
+use crate::base::options::Settings;
+use crate::base::{Error, ErrorKind, Job, Result};
+use crate::data::{Data, Features};
+use crate::model::Model;
+use crate::steps::learn::{SupportVector, has_margins};
+
+/// Points along each side of the grid.
+const GRID: usize = 204;
+/// A contour closes along the grid's edge, so that many cells lie outside the panel.
+const OUTSIDE: f64 = 2.0;
+
+pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Result<Chart> {
+    let (features, unseen) = model.schema.conform(data, &(0..data.rows()).collect::<Vec<_>>(), job)?;
+    unseen.warn("the model", job);
+    let (plane, classes) = (plane(&features, settings)?, model.classes.count());
+    let mut series = Series { names: model.classes.names_in_steps() };
+    let clouds = [series.cloud(data, (&features, plane), model.schema.truth(data)?.as_ref(), job)?];
+    let (axes, typical) =
+        (axes(&features, plane, extent(&clouds)), features.typical(&data.all_weights(), job)?);
+    let grid = Grid { model, features: &features, plane, axes: &axes, typical };
+    let scores = match grid.scores([[f64::MIN, f64::MAX]; 2], job) {
+        // A step such as `log` may refuse values beyond the data's own.
+        Err(error) if error.kind() == ErrorKind::Data => grid.scores(extent(&clouds), job),
+        scores => scores,
+    };
+    let scores = scores.map_err(|error| error.within("on the plot's grid"))?;
+
+    let title = if features.columns.len() > 2 {
+        "A slice, with the other features at typical values"
+    } else {
+        model.recipe()
+    };
+    let (mut panel, mut legend) = (Panel::new(title.into(), axes.clone()), series.legend(&clouds, classes));
+    let outline = |height: &dyn Fn(ArrayView1<f64>) -> f64| {
+        grid.outline(scores.rows().into_iter().map(height).collect())
+    };
+    let outlines = (0..classes).map(|class| outline(&|scores| lead(class, scores, model.decision.threshold)));
+    let outlines: Vec<_> = outlines.collect::<Result<_>>()?;
+    outlines.iter().enumerate().for_each(|(class, rings)| panel.lines(rings.clone(), Style::region(class)));
+    clouds[0].draw(&series, &mut panel);
+    // Every border has a class other than the first on one side.
+    panel.lines(outlines[1..].concat(), Style::BOUNDARY);
+    legend.push((vec![Style::BOUNDARY], "decision boundary".into()));
+    if classes == 2 && has_margins(model.learner.step) {
+        panel.lines(
+            [outline(&|scores| scores[0] - 1.0)?, outline(&|scores| scores[0] + 1.0)?].concat(),
+            Style::GUIDE,
+        );
+        legend.push((vec![Style::GUIDE], "margins: score ±1".into()));
+    }
+    let support = model.learner.state.real_support_vectors();
+    if !are_rows_of(&support, (data, &clouds[0]), model, job)? {
+        job.warn(
+            "these are not the rows that the model was fitted to, so its support vectors are not marked",
+        );
+    } else if !support.is_empty() {
+        panel.marks(support.iter().filter_map(|vector| clouds[0].spots[vector.row]), Style::RING);
+        legend.push((vec![Style::RING], "support vector".into()));
+    }
+    Ok(Chart { panels: vec![panel], legend })
+}
+
+/// By how much a class, as steps number it, beats its best rival.
+fn lead(class: usize, scores: ArrayView1<f64>, threshold: f64) -> f64 {
+    if scores.len() == 1 {
+        return if class == 1 { scores[0] - threshold } else { (threshold - scores[0]).next_down() };
+    }
+    // The earlier class wins a tie.
+    let leads = scores.indexed_iter().filter(|&(rival, _)| rival != class);
+    let leads =
+        leads.map(
+            |(rival, score)| {
+                if rival < class { (scores[class] - score).next_down() } else { scores[class] - score }
+            },
+        );
+    leads.fold(f64::INFINITY, f64::min)
+}
+
+/// Whether the rows that the `support` vectors name have the classes and scores that they had in training.
+fn are_rows_of(
+    support: &[SupportVector],
+    (data, cloud): (&Data, &Cloud),
+    model: &Model,
+    job: &Job,
+) -> Result<bool> {
+    const ROUNDING: f64 = 0.02;
+    let has_its_class = |vector: &SupportVector| {
+        cloud.series.get(vector.row).is_some_and(|&class| vector.class.is_none() || vector.class == class)
+    };
+    if !support.iter().all(has_its_class) {
+        return Ok(false);
+    }
+    let (rows, expected): (Vec<usize>, Vec<f64>) =
+        support.iter().filter_map(|vector| Some((vector.row, vector.score?))).unzip();
+    match model.score(data, &rows, job) {
+        Err(error) if error.kind() == ErrorKind::Data => Ok(false),
+        found => Ok(found?
+            .0
+            .values
+            .iter()
+            .zip(expected)
+            .all(|(found, own)| (found - own).abs() <= ROUNDING * (1.0 + own.abs()))),
+    }
+}
+
+struct Grid<'a> {
+    model: &'a Model,
+    features: &'a Features,
+    plane: [usize; 2],
+    axes: &'a [Axis; 2],
+    /// Where the features outside the plane stand.
+    typical: Vec<Option<f64>>,
+}
+
+impl Grid<'_> {
+    /// The value at a place that counts cells from the grid's edge.
+    fn value(&self, axis: usize, cells: f64) -> f64 {
+        self.axes[axis].value((cells - OUTSIDE) / (GRID as f64 - 2.0 * OUTSIDE))
+    }
+
+    /// At the centre of each cell, line by line, moved if need be to lie within the `bounds`.
+    fn scores(&self, bounds: [[f64; 2]; 2], job: &Job) -> Result<Array2<f64>> {
+        let (columns, rows) = (&self.features.columns, (0..GRID).collect::<Vec<_>>());
+        let is_stored = |at: &usize| self.plane.contains(at) || self.typical[*at] != Some(0.0);
+        let stored: Vec<usize> = (0..columns.len()).filter(is_stored).collect();
+        let lines = job.map(0..GRID, |line| {
+            let value = |row: usize, column: usize| match self.plane.iter().position(|&at| at == column) {
+                Some(axis) => {
+                    self.value(axis, [row, line][axis] as f64 + 0.5).clamp(bounds[axis][0], bounds[axis][1])
+                }
+                None => self.typical[column].unwrap_or(f64::NAN),
+            };
+            let features = if self.features.matrix().is_sparse() {
+                Features::build_sparse(columns.clone(), (GRID, GRID * stored.len()), job, |row, out| {
+                    stored.iter().for_each(|&column| out.push(column, value(row, column)));
+                })
+            } else {
+                Features::build(columns.clone(), GRID, job, |row, out| {
+                    stored.iter().for_each(|&column| out[column] = value(row, column));
+                })
+            };
+            Ok(self
+                .model
+                .score(&Data::of_features(features?, self.model.schema.naming), &rows, job)?
+                .0
+                .values)
+        })?;
+        let shape = (GRID * GRID, self.model.classes.score_columns());
+        Array2::from_shape_vec(shape, lines.into_iter().flatten().collect()).map_err(Error::internal)
+    }
+
+    /// The rings around the cells whose height is at least 0.
+    fn outline(&self, heights: Vec<f64>) -> Result<Vec<Vec<Spot>>> {
+        let contours =
+            ContourBuilder::new(GRID, GRID, true).lines(&heights, &[0.0]).map_err(Error::internal)?;
+        let rings = contours.iter().flat_map(|contour| contour.geometry());
+        Ok(rings
+            .map(|ring| ring.coords().map(|at| [self.value(0, at.x), self.value(1, at.y)]).collect())
+            .collect())
+    }
+}

@@ -1,0 +1,144 @@
+//! Choosing among a recipe's candidates by a figure of their pooled out-of-fold rows.
+
+use super::fit::{fit, fit_each};
+use super::scorers::{Each, bytes_a_fit, require_one};
+use super::trial::{Trial, afford_lines, cohort_of, pooled};
+use crate::base::wording::{counted, quoted};
+use crate::base::{Error, Job, Result};
+use crate::data::folds::{Scheme, folds, inner_folds, without};
+use crate::data::{Classes, Data};
+use crate::evaluate::{Costs, Figure, Figures, Judged, Needs, Refit, Scores, Turn};
+use crate::model::Model;
+use crate::recipe::Recipe;
+use crate::steps::decide::Decision;
+
+pub struct Search {
+    /// At least one. With just one, a validation searches nothing.
+    pub candidates: Vec<Recipe>,
+    /// Those of all the data.
+    pub classes: Classes,
+    pub metric: &'static Figure,
+    pub costs: Costs,
+}
+
+pub struct Found {
+    /// The winner, fitted afresh to all the rows.
+    pub model: Model,
+    /// Its out-of-fold figures.
+    pub figures: Figures,
+    /// Of each candidate. NaN if it is undefined, or could not be fitted.
+    pub scores: Vec<f64>,
+}
+
+impl Search {
+    /// Over all the rows, in the folds that `cv` would use.
+    pub fn tune(&self, data: &Data, scheme: Scheme, job: &Job) -> Result<Found> {
+        let parts = folds(data, scheme, 0, job)?;
+        let held: Vec<Vec<usize>> = parts.all().into_iter().map(|rows| data.counting_among(rows)).collect();
+        self.run(data, &data.counting_among(0..data.rows()), (&held, "fold"), job)
+    }
+
+    /// The model of these `rows`, chosen in `count` inner folds of them if there is a choice.
+    pub(super) fn fit_within(&self, data: &Data, rows: &[usize], count: usize, job: &Job) -> Result<Model> {
+        if let [only] = &self.candidates[..] {
+            return fit(data, rows.iter().copied(), only, job);
+        }
+        let held = inner_folds(data, rows, count, job)?;
+        if held.is_empty() {
+            return Err(Error::data("the training rows are too few to search in").try_this("leave out `try`"));
+        }
+        Ok(self.run(data, rows, (&held, "inner fold"), job)?.model)
+    }
+
+    /// Each fold holds out some of the `rows`; messages call it a `noun`.
+    fn run(
+        &self,
+        data: &Data,
+        rows: &[usize],
+        (held, noun): (&[Vec<usize>], &str),
+        job: &Job,
+    ) -> Result<Found> {
+        let count = self.candidates.len();
+        afford_lines(count as f64 * rows.len() as f64, &self.classes, &counted(count, "candidate"), job)?;
+        let (by_fold, warnings) = job.aside(|job| {
+            job.tasks(held.len(), bytes_a_fit(data, rows.len()), |job, (): &mut (), fold| {
+                let in_fold = |error: Error| error.within(format!("in {noun} {}", fold + 1));
+                let trials = self
+                    .try_fold(data, &without(rows, &held[fold]), (fold, &held[fold]), job)
+                    .map_err(in_fold)?;
+                Ok(trials.into_iter().map(move |trial| trial.map_err(in_fold)).collect::<Each<_>>())
+            })
+        })?;
+        let mut figures = self.judge(by_fold, data, job)?;
+        let scores: Vec<f64> = figures.iter().map(|own| own.get(self.metric.name)).collect();
+        let merit = |at: &usize| self.metric.direction * scores[*at];
+        let defined = (0..count).filter(|&at| !scores[at].is_nan());
+        let winner = defined.rev().max_by(|a, b| merit(a).total_cmp(&merit(b))).ok_or_else(|| {
+            Error::data(format!("`{}` is undefined for every candidate", self.metric.name))
+                .try_this("choose another `metric=`")
+        })?;
+        if count > 1 && scores.iter().all(|&score| score == scores[0]) {
+            job.warn(format!("every candidate has the same `{}`, so the first was taken", self.metric.name));
+        }
+        let model = fit(data, rows.iter().copied(), &self.candidates[winner], job)?;
+        job.warn_from("in the search", warnings);
+        Ok(Found { model, figures: figures.swap_remove(winner), scores })
+    }
+
+    /// Fits every candidate to the `training` rows, and scores the `held` rows of one fold.
+    fn try_fold(
+        &self,
+        data: &Data,
+        training: &[usize],
+        (fold, held): (usize, &[usize]),
+        job: &Job,
+    ) -> Result<Each<Trial>> {
+        let fits = fit_each(data, training, &self.candidates, job, |model, job| {
+            let (scores, unseen) = model.score(data, held, job)?;
+            unseen.warn("the model of some fold", job);
+            Ok((scores, model.classes))
+        })?;
+        let trial = |recipe: &Recipe, (mut scores, own): (Scores, Classes), decision: Decision| {
+            if recipe.calibrate.is_some() {
+                scores.probabilities = Some(decision.link.probabilities(&scores.values, &own));
+            }
+            if self.metric.needs == Needs::Probabilities && scores.probabilities.is_none() {
+                return Err(Error::argument(format!(
+                    "`{}` needs probabilities, and this learner gives none",
+                    self.metric.name
+                ))
+                .try_this("put `calibrate` after it"));
+            }
+            let refit = Refit { turn: Turn { pass: 0, fold: Some(fold) }, recipe: None };
+            Ok(Trial::new(refit, held.to_vec(), (scores, decision.threshold), [&own, &self.classes], job))
+        };
+        let fits = self.candidates.iter().zip(fits);
+        require_one(
+            fits.map(|(recipe, fit)| fit.and_then(|(kept, decision)| trial(recipe, kept, decision)))
+                .collect(),
+        )
+    }
+
+    /// Each candidate's figures. One that could not be fitted has none.
+    fn judge(&self, by_fold: Vec<Each<Trial>>, data: &Data, job: &Job) -> Result<Vec<Figures>> {
+        let mut by_fold: Vec<_> = by_fold.into_iter().map(Vec::into_iter).collect();
+        let of_next =
+            |_| by_fold.iter_mut().filter_map(Iterator::next).collect::<Each<_>>().into_iter().collect();
+        let by_candidate: Each<Vec<Trial>> = require_one(self.candidates.iter().map(of_next).collect())?;
+        let mut failed = self
+            .candidates
+            .iter()
+            .zip(&by_candidate)
+            .filter_map(|(recipe, own)| Some((recipe, own.as_ref().err()?)));
+        if let Some((recipe, error)) = failed.next() {
+            let (count, recipe) = (counted(1 + failed.count(), "candidate"), quoted(recipe.to_string()));
+            job.warn(format!("{count} could not be fitted and took no part, such as {recipe}: {error}"));
+        }
+        let cohort = cohort_of(data)?;
+        job.map(by_candidate, |trials| {
+            let Ok(trials) = trials else { return Ok(Figures::default()) };
+            let predictions = pooled(trials, &cohort, &self.classes);
+            Ok(Judged::new(&predictions, None, job)?.figures(self.costs))
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! One refit's scores for the rows that it never saw, and the predictions that many make together.
+
+use std::sync::Arc;
+
+use crate::base::{ErrorKind, Job, Result};
+use crate::data::{Classes, Data, Unseen, pick};
+use crate::evaluate::{Cohort, Labelling, Predictions, Refit, Refits, Scores};
+use crate::model::Model;
+
+pub struct Trial {
+    refit: Refit,
+    /// Ascending.
+    rows: Vec<usize>,
+    scores: Scores,
+    threshold: f64,
+}
+
+impl Trial {
+    /// The `scores` and `threshold` are those of a model of its `own` classes, and are restated for `all`.
+    pub fn new(
+        refit: Refit,
+        rows: Vec<usize>,
+        (mut scores, threshold): (Scores, f64),
+        [own, all]: [&Classes; 2],
+        job: &Job,
+    ) -> Self {
+        if own.count() < all.count() {
+            job.warn("some fold had a class only among its test rows; its scores are on another scale, so the pooled AUC is rough");
+        }
+        scores.widen(own, all);
+        let sign = if own.positive == all.positive { 1.0 } else { -1.0 };
+        Self { refit, rows, scores, threshold: sign * threshold + 0.0 }
+    }
+}
+
+pub fn pooled(trials: Vec<Trial>, cohort: &Arc<Cohort>, classes: &Classes) -> Predictions {
+    let refits = Refits::new(trials.iter().map(|trial| (trial.refit.clone(), &trial.rows[..])));
+    let labelling = Labelling::Thresholds(trials.iter().map(|trial| trial.threshold).collect());
+    let parts = refits.lines_by_model().into_iter().zip(trials.into_iter().map(|trial| trial.scores));
+    let scores = Scores::gather((refits.lines.len(), classes.score_columns()), parts.collect());
+    Predictions {
+        refits: Some(refits),
+        ..Predictions::new(cohort.clone(), classes.clone(), scores, labelling)
+    }
+}
+
+/// The data's rows, with their true classes.
+pub fn cohort_of(data: &Data) -> Result<Arc<Cohort>> {
+    Ok(Cohort::of(data, Some(data.require_labels()?.column.clone())).into())
+}
+
+/// Refuses trials that would score so many `lines` as to pass the memory limit. `what` gives that many.
+pub fn afford_lines(lines: f64, classes: &Classes, what: &str, job: &Job) -> Result<()> {
+    job.afford(lines * (64 + 40 * classes.count()) as f64, &format!("the scores of {what}"))
+}
+
+/// A row of weight 0 was set aside, so it must not fail a fold: if it cannot be scored, its scores are NaN.
+pub fn score_leniently(model: &Model, data: &Data, rows: &[usize], job: &Job) -> Result<(Scores, Unseen)> {
+    let (counting, aside): (Vec<usize>, Vec<usize>) =
+        (0..rows.len()).partition(|&at| data.weight(rows[at]) > 0.0);
+    let score = |places: &[usize]| model.score(data, &pick(rows, places), job);
+    let (scores, unseen) = score(&counting)?;
+    let mut parts = vec![(counting, scores)];
+    let mut try_scoring = |places: &[usize]| match score(places) {
+        Err(error) if error.kind() != ErrorKind::Data => Err(error),
+        result => Ok(result.map(|(scores, _)| parts.push((places.to_vec(), scores))).is_ok()),
+    };
+    if !try_scoring(&aside)? {
+        aside.iter().try_for_each(|&at| try_scoring(&[at]).map(drop))?;
+    }
+    Ok((Scores::gather((rows.len(), model.classes.score_columns()), parts), unseen))
+}

@@ -1,0 +1,100 @@
+//! Cross-validation and the bootstrap. Each refit runs the whole recipe, and any search, without its test rows.
+
+use super::Search;
+use super::scorers::bytes_a_fit;
+use super::trial::{Trial, afford_lines, cohort_of, pooled, score_leniently};
+use crate::base::wording::counted;
+use crate::base::{Error, Job, Result};
+use crate::data::folds::{Scheme, bootstrap_sample, folds, without};
+use crate::data::{Data, Unseen};
+use crate::evaluate::{Costs, Judged, Predictions, Refit, Turn};
+
+/// A search, and how many inner folds it has in each refit.
+type Nested<'a> = (&'a Search, usize);
+
+/// Every row's score in each repeat, from the model that was fitted without its fold.
+pub fn cross_validate(
+    data: &Data,
+    nested: Nested,
+    (scheme, repeats): (Scheme, usize),
+    job: &Job,
+) -> Result<Predictions> {
+    afford_lines(repeats as f64 * data.rows() as f64, &nested.0.classes, &counted(repeats, "repeat"), job)?;
+    let mut tests = Vec::new();
+    for pass in 0..repeats {
+        let held = folds(data, scheme, pass, job)?.all().into_iter().enumerate();
+        tests.extend(held.map(|(fold, rows)| (Turn { pass, fold: Some(fold) }, rows)));
+    }
+    let counting = data.counting_among(0..data.rows());
+    validate(data, nested, tests.len(), job, |at| {
+        let (turn, held) = &tests[at];
+        let repeat = if repeats > 1 { format!(" of repeat {}", turn.pass + 1) } else { String::new() };
+        let place = format!("in fold {}{repeat}", turn.fold.unwrap_or_default() + 1);
+        Ok(Division { turn: *turn, place, training: without(&counting, held), test: held.clone() })
+    })
+}
+
+/// The scores of each round's out-of-bag rows, and the share of errors that a fit to all the rows makes on them.
+pub fn bootstrap(data: &Data, nested: Nested, rounds: usize, job: &Job) -> Result<(Predictions, f64)> {
+    const OUT_OF_BAG: f64 = 0.37;
+    let (search, inner_folds) = nested;
+    afford_lines(
+        OUT_OF_BAG * rounds as f64 * data.rows() as f64,
+        &search.classes,
+        &counted(rounds, "round"),
+        job,
+    )?;
+    let counting = data.counting_among(0..data.rows());
+    let whole =
+        search.fit_within(data, &counting, inner_folds, job)?.predict(&data.select(&counting, job)?, job)?;
+    let training_error = 1.0 - Judged::new(&whole, None, job)?.figures(Costs::EQUAL).get("accuracy");
+    let predictions = validate(data, nested, rounds, job, |pass| {
+        let training = bootstrap_sample(data, pass, job)?;
+        let (place, test) = (format!("in round {}", pass + 1), without(&counting, &training));
+        Ok(Division { turn: Turn { pass, fold: None }, place, training, test })
+    })?;
+    Ok((predictions, training_error))
+}
+
+/// The rows of one refit. Both lists ascend.
+struct Division {
+    turn: Turn,
+    /// As messages name it.
+    place: String,
+    training: Vec<usize>,
+    test: Vec<usize>,
+}
+
+fn validate(
+    data: &Data,
+    (search, inner_folds): Nested,
+    refits: usize,
+    job: &Job,
+    divide: impl Fn(usize) -> Result<Division> + Sync,
+) -> Result<Predictions> {
+    let results = job.tasks(refits, bytes_a_fit(data, data.rows()), |job, (): &mut (), at| {
+        let Division { turn, place, training, test } = divide(at)?;
+        if test.is_empty() {
+            return Ok(None);
+        }
+        let model =
+            search.fit_within(data, &training, inner_folds, job).map_err(|error| error.within(&place))?;
+        let (scores, unseen) =
+            score_leniently(&model, data, &test, job).map_err(|error| error.within(&place))?;
+        let refit = Refit { turn, recipe: (search.candidates.len() > 1).then_some(model.recipe) };
+        let classes = [&model.classes, &search.classes];
+        Ok(Some((Trial::new(refit, test, (scores, model.decision.threshold), classes, job), unseen)))
+    })?;
+    let (trials, unseen): (Vec<Trial>, Vec<Unseen>) = results.into_iter().flatten().unzip();
+    if trials.is_empty() {
+        return Err(
+            Error::data("no round left any row out of its sample").try_this("use more rounds, or more data")
+        );
+    }
+    let mut all_unseen = Unseen::default();
+    unseen.into_iter().for_each(|own| all_unseen.merge(own));
+    all_unseen.warn("the model of some fold", job);
+    let first = search.candidates[0].costs();
+    let costs = first.filter(|_| search.candidates.iter().all(|recipe| recipe.costs() == first));
+    Ok(Predictions { costs, ..pooled(trials, &cohort_of(data)?, &search.classes) })
+}

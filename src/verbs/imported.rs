@@ -1,0 +1,104 @@
+//! Verbs that take in what another tool predicted.
+
+use super::Verb;
+use crate::base::options::{Kind, Settings, Spec};
+use crate::base::wording::quoted;
+use crate::base::{Context, Effort, Error, Job, Result};
+use crate::data::{Coded, Data, Labels, POSITIVE, checked_weights};
+use crate::evaluate::imported::{INVERT, Output, THRESHOLD, import};
+use crate::evaluate::{Cohort, Predictions};
+use crate::report::Report;
+
+pub(super) const SCORES: Verb = Verb {
+    name: "scores",
+    options: &[
+        Spec::new(
+            "column",
+            Kind::Text,
+            "a feature's name: numbers are scores, larger meaning more positive, and a category is labels",
+        ),
+        THRESHOLD,
+        INVERT,
+    ],
+};
+const FROM_SCORES: Verb = Verb { name: "from_scores", options: &[POSITIVE, THRESHOLD, INVERT] };
+const FROM_LABELS: Verb = Verb { name: "from_labels", options: &[POSITIVE, INVERT] };
+
+/// Takes a column of the data as another tool's scores or labels. With only one feature, `column=` may be left out.
+pub fn scores(context: &mut Context, data: &Data, options: &str) -> Result<(Predictions, Report)> {
+    SCORES.make(context, options, Effort::Light, |settings, job| {
+        let (truth, features) = (data.require_labels()?, &data.features);
+        let position = match settings.optional::<String>("column") {
+            Some(name) => features.position(&name).map_err(|error| error.at(settings.span("column")))?,
+            None if data.features() == 1 => 0,
+            None => return Err(Error::argument("`scores` needs a column").try_this("name it with `column=`")),
+        };
+        let column = &features.columns[position];
+        let place = format!("the column {}", quoted(&column.name));
+        if let Some(span) = settings.span("threshold").filter(|_| !column.is_number()) {
+            return Err(Error::argument(format!("{place} holds labels, so it has no use for a threshold"))
+                .try_this("leave it out")
+                .at(span));
+        }
+        let output = match column.levels {
+            None => Output::Scores(features.column(position).collect()),
+            Some(_) => Output::Labels(features.coded(position)),
+        };
+        import((output, &place), truth, Cohort::of(data, None), settings, job)
+    })
+}
+
+/// Takes another tool's scores for two classes, larger meaning more positive. Each row's true class is a number in
+/// `truth`, NaN if it is unknown. The options are `positive`, and `threshold` and `invert` as in [`scores`].
+pub fn from_scores(
+    context: &mut Context,
+    scores: &[f64],
+    truth: &[f64],
+    weights: Option<&[f64]>,
+    options: &str,
+) -> Result<(Predictions, Report)> {
+    FROM_SCORES.make(context, options, Effort::Light, |settings, job| {
+        let (truth, cohort) = rows_of(scores.len(), truth, weights, settings, job)?;
+        import((Output::Scores(scores.to_vec()), "`scores`"), &truth, cohort, settings, job)
+    })
+}
+
+/// As [`from_scores`], for a tool that gives only labels, of any number of classes.
+pub fn from_labels(
+    context: &mut Context,
+    labels: &[f64],
+    truth: &[f64],
+    weights: Option<&[f64]>,
+    options: &str,
+) -> Result<(Predictions, Report)> {
+    FROM_LABELS.make(context, options, Effort::Light, |settings, job| {
+        let (truth, cohort) = rows_of(labels.len(), truth, weights, settings, job)?;
+        let labels = Coded::of_numbers("labels", labels.iter().copied());
+        import((Output::Labels(labels), "`labels`"), &truth, cohort, settings, job)
+    })
+}
+
+fn rows_of(
+    rows: usize,
+    truth: &[f64],
+    weights: Option<&[f64]>,
+    settings: &Settings,
+    job: &Job,
+) -> Result<(Labels, Cohort)> {
+    for (name, length) in [("truth", truth.len()), ("weights", weights.map_or(rows, <[_]>::len))] {
+        if length != rows {
+            return Err(Error::argument(format!("`{name}` has {length} items for {rows} rows"))
+                .try_this("give one for each row"));
+        }
+    }
+    if truth.iter().all(|class| class.is_nan()) {
+        return Err(Error::data("no row has a class in `truth`").try_this("give at least one"));
+    }
+    job.afford(40.0 * rows as f64, &format!("predictions of {rows} rows"))?;
+    let weights = weights.map(|weights| checked_weights("weights", weights.to_vec())).transpose()?;
+    let cohort = Cohort { rows, weights: weights.map(|weights| weights.values), ..Cohort::default() };
+    let (column, positive) =
+        (Coded::of_numbers("truth", truth.iter().copied()), settings.optional::<String>("positive"));
+    let truth = Labels::new(column, positive.as_deref(), |row| cohort.weight(row));
+    Ok((truth.map_err(|error| error.at(settings.span("positive")))?, cohort))
+}

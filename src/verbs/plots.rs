@@ -1,0 +1,39 @@
+//! Verbs that draw rows over two features.
+
+use super::Verb;
+use crate::base::options::{Kind, Settings, Spec};
+use crate::base::{Context, Effort, Error, Result};
+use crate::data::Data;
+use crate::model::Model;
+use crate::plot::{Chart, Target, regions, side_by_side};
+use crate::report::Report;
+
+pub(super) const PLOT: Verb = Verb {
+    name: "plot",
+    options: &[
+        Spec::new("x", Kind::Text, "the name of the feature across; needed if there are more than two"),
+        Spec::new("y", Kind::Text, "the name of the feature upwards"),
+        Spec::new("out", Kind::Text, "the SVG file to write"),
+    ],
+};
+
+/// Draws a model's decision regions under the data's rows, with any margins and support vectors, in the SVG file
+/// `out=`. Features other than `x=` and `y=` stand at the data's medians and commonest levels.
+pub fn plot(context: &mut Context, model: &Model, data: &Data, options: &str) -> Result<Report> {
+    PLOT.report_with(context, options, Effort::Heavy(4e4 * model.cost_per_row()), |settings, job| {
+        write(settings, || regions(model, data, settings, job))
+    })
+}
+
+/// Draws named data side by side on the same axes, such as before and after [`resample`](crate::resample).
+pub fn plot_data(context: &mut Context, named: &[(&str, &Data)], options: &str) -> Result<Report> {
+    PLOT.report(context, options, |settings, job| write(settings, || side_by_side(named, settings, job)))
+}
+
+fn write(settings: &Settings, draw: impl FnOnce() -> Result<Chart>) -> Result<Report> {
+    let target = Target::read(settings, "out")?.ok_or_else(|| {
+        Error::argument("`plot` needs a file to write").try_this("name it, as in `out=\"plot.svg\"`")
+    })?;
+    target.write(draw()?)?;
+    Ok(Report::new().with_value("path", target.0))
+}

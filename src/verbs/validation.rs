@@ -1,0 +1,165 @@
+//! Verbs that refit recipes on parts of the data.
+
+use super::Verb;
+use crate::base::options::{Kind, LARGEST_WHOLE, Settings, Spec};
+use crate::base::{Context, Effort, Error, Job, Result};
+use crate::data::Data;
+use crate::data::folds::Scheme;
+use crate::evaluate::{self, Costs, Figure, LEVEL, Predictions, Request};
+use crate::model::Model;
+use crate::recipe::{Recipe, candidates};
+use crate::report::{Report, Table};
+use crate::train::{self, Found, Search};
+
+const FOLDS: Spec = Spec::new(
+    "folds",
+    Kind::Whole { least: 2, most: LARGEST_WHOLE, or: &["groups", "rows"] },
+    "how many stratified folds, or one for each group or row",
+);
+const METRIC: Spec =
+    Spec::new("metric", Kind::Text, "the figure of `evaluate` that chooses among the values in `try`")
+        .or("auc");
+const INNER_FOLDS: Spec = Spec::new(
+    "inner_folds",
+    Kind::Whole { least: 2, most: 1000, or: &[] },
+    "how many folds the search in each refit has",
+)
+.or("5");
+
+pub(super) const CV: Verb = Verb {
+    name: "cv",
+    options: &[
+        FOLDS.or("10"),
+        Spec::new(
+            "repeats",
+            Kind::Whole { least: 1, most: 10_000, or: &[] },
+            "how many times the folds are drawn",
+        )
+        .or("1"),
+        METRIC,
+        INNER_FOLDS,
+        Costs::FN_COST,
+        Costs::FP_COST,
+        Costs::PREVALENCE,
+    ],
+};
+
+pub(super) const BOOTSTRAP: Verb = Verb {
+    name: "bootstrap",
+    options: &[
+        Spec::new("rounds", Kind::Whole { least: 1, most: 100_000, or: &[] }, "how many samples are drawn")
+            .or("200"),
+        METRIC,
+        INNER_FOLDS,
+        Costs::FN_COST,
+        Costs::FP_COST,
+        Costs::PREVALENCE,
+    ],
+};
+
+pub(super) const TUNE: Verb = Verb {
+    name: "tune",
+    options: &[METRIC, FOLDS.or("5"), Costs::FN_COST, Costs::FP_COST, Costs::PREVALENCE],
+};
+
+/// Cross-validates a recipe, refitting all of it in each fold, and reports as [`evaluate`](crate::evaluate()) does.
+/// A recipe with `try` is tuned inside each fold.
+pub fn cv(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Predictions, Report)> {
+    CV.make(context, options, Effort::Heavy(10.0 * data.pairwise_cost()), |settings, job| {
+        let (search, scheme, repeats) =
+            (search(data, recipe, settings, job)?, scheme(settings, job)?, settings.get("repeats")?);
+        if repeats > 1 && !matches!(scheme, Scheme::Stratified(_)) {
+            return Err(Error::argument(
+                "with a fold for each row or group, every repeat has the same folds",
+            )
+            .try_this("leave out `repeats=`")
+            .at(settings.span("repeats")));
+        }
+        let predictions =
+            train::cross_validate(data, nested(&search, settings, job)?, (scheme, repeats), job)?;
+        let report = judge(&predictions, &search, job)?;
+        Ok((predictions, report))
+    })
+}
+
+/// Refits a recipe to samples drawn with replacement, and scores the rows that each sample left out. It reports as
+/// [`evaluate`](crate::evaluate()) does, with the .632 estimate of the error.
+pub fn bootstrap(
+    context: &mut Context,
+    data: &Data,
+    recipe: &str,
+    options: &str,
+) -> Result<(Predictions, Report)> {
+    BOOTSTRAP.make(context, options, Effort::Heavy(100.0 * data.pairwise_cost()), |settings, job| {
+        let search = search(data, recipe, settings, job)?;
+        let (predictions, training_error) =
+            train::bootstrap(data, nested(&search, settings, job)?, settings.get("rounds")?, job)?;
+        let report = judge(&predictions, &search, job)?;
+        let error_632 = 0.632 * (1.0 - report.number("accuracy")?) + 0.368 * training_error;
+        Ok((
+            predictions,
+            report.with_value("training_error", training_error).with_value("error_632", error_632),
+        ))
+    })
+}
+
+/// Cross-validates every candidate of a recipe such as `standardize | svm(c=try(1, 10))`, and fits the best to all
+/// the rows.
+pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Model, Report)> {
+    TUNE.make(context, options, Effort::Heavy(10.0 * data.pairwise_cost()), |settings, job| {
+        let search = search(data, recipe, settings, job)?;
+        if let Some(cost) = Costs::first_given(settings).filter(|_| search.metric.name != "expected_loss") {
+            let metric = search.metric.name;
+            job.warn(format!("`{cost}` has no effect on `{metric}`; to choose by the costs, give `metric=expected_loss`"));
+        }
+        let Found { model, figures, scores } = search.tune(data, scheme(settings, job)?, job)?;
+        if scores.len() > 1 {
+            job.warn("`best_score` is optimistic, because the same folds chose the winner; `cv` with this recipe is not");
+        }
+        let mut report = Report::new().with_value("metric", search.metric.name).with_value("best_score", figures.get(search.metric.name));
+        search.metric.baseline().into_iter().for_each(|name| report.put(name, figures.get(name)));
+        model.summary().values().for_each(|(name, value)| report.put(name, value.clone()));
+        let recipes = search.candidates.iter().map(Recipe::to_string);
+        report.put_table("candidates", Table::new().with_column("recipe", recipes).with_column("score", scores));
+        Ok((model, report))
+    })
+}
+
+fn search(data: &Data, recipe: &str, settings: &Settings, job: &Job) -> Result<Search> {
+    let (candidates, classes) = (candidates(recipe)?, data.classes()?);
+    Costs::require_two_classes(&classes, settings)?;
+    candidates[0].require_suits(&classes)?;
+    let metric = Figure::metric(&settings.get::<String>("metric")?, &classes)
+        .map_err(|error| error.at(settings.span("metric")))?;
+    let costs = Costs::shared(candidates.iter().map(Recipe::costs), settings, job)?.unwrap_or(Costs::EQUAL);
+    Ok(Search { candidates, classes, metric, costs })
+}
+
+fn scheme(settings: &Settings, job: &Job) -> Result<Scheme> {
+    Ok(match settings.get::<String>("folds")?.as_str() {
+        "groups" => Scheme::EachGroup,
+        "rows" => {
+            job.warn("with `folds=rows` the pooled AUC is biased low: leaving a row out shifts the model against its class");
+            Scheme::EachRow
+        }
+        _ => Scheme::Stratified(settings.get("folds")?),
+    })
+}
+
+fn nested<'a>(search: &'a Search, settings: &Settings, job: &Job) -> Result<(&'a Search, usize)> {
+    for option in ["metric", "inner_folds"]
+        .into_iter()
+        .filter(|option| settings.has(option) && search.candidates.len() == 1)
+    {
+        job.warn(format!("`{option}` has no effect, as the recipe has no `try` to choose among"));
+    }
+    Ok((search, settings.get("inner_folds")?))
+}
+
+fn judge(predictions: &Predictions, search: &Search, job: &Job) -> Result<Report> {
+    evaluate::evaluate(
+        predictions,
+        &Request { threshold: None, costs: search.costs, level: LEVEL, samples: None },
+        job,
+    )
+}
