@@ -220,3 +220,45 @@ fn labels_below_the_diagonal_are_named_but_not_inverted() {
     );
     assert_fails(roc(&[&imported(&[1.0, 2.0], &[1.0, 1.0], "")], ""), &["both classes"]);
 }
+
+/// Rows that both get right say nothing about the difference, whatever they weigh.
+#[test]
+fn the_test_of_losses_holds_when_weights_follow_the_classes() {
+    let p = |positive: f64, negative: f64| {
+        let rows = [(12, "1,0,yes", positive), (6, "0,1,yes", positive), (2000, "0,0,no", negative)];
+        let lines: String =
+            rows.iter().map(|(count, line, weight)| format!("{line},{weight}\n").repeat(*count)).collect();
+        let data = read(format!("a,b,class,w\n{lines}"), "weight=w");
+        let [a, b] = ["column=a threshold=1", "column=b threshold=1"].map(|options| column(&data, options));
+        compare(&[&a, &b], "fn_cost=10").unwrap().number("loss_p").unwrap()
+    };
+    assert_close(&[p(10.0, 1.0), p(1.0, 50.0)], &[p(1.0, 1.0); 2], 0.01);
+}
+
+#[test]
+fn a_verdict_claims_no_more_than_the_rows_show() {
+    let truth = [1.0; 4].into_iter().chain([0.0; 40]).collect::<Vec<_>>();
+    let [right, silent] = [labelled(&truth, &truth), labelled(&[0.0; 44], &truth)];
+    let few = compare(&[&right, &silent], "fn_cost=1").unwrap();
+    assert!(few.number("loss_high").unwrap() < 0.0 && text(&few, "verdict").contains("could be chance"));
+    assert_eq!(
+        text(&compare(&[&right; 3], "").unwrap(), "verdict"),
+        "`a` makes the fewest errors, level with `b` and `c`."
+    );
+}
+
+#[test]
+fn the_best_threshold_is_printed_in_full() {
+    let report = roc(&[&imported(&[0.99998, 0.99997, 0.99996, 0.2], &[1.0, 1.0, 0.0, 0.0], "")], "").unwrap();
+    assert!(report.to_string().contains("best_threshold  0.99997\n"), "{report}");
+}
+
+#[test]
+fn costs_given_to_cv_stay_with_its_predictions() {
+    let data = read(example("yeast4"), "");
+    let [a, b] = ["naive_bayes", "logistic"].map(|recipe| cv(&data, recipe, "folds=3 fn_cost=10").0);
+    assert_eq!(
+        [compare(&[&a, &b], "").unwrap(), evaluate(&a, "")].map(|report| report.number("fn_cost").unwrap()),
+        [10.0; 2]
+    );
+}

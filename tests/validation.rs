@@ -234,3 +234,35 @@ fn the_copies_in_a_bootstrap_sample_never_straddle_an_inner_fold() {
     assert!(report.number("log_loss").unwrap() < 0.72);
     assert_eq!(report.table("chosen").unwrap().rows(), 2);
 }
+
+#[test]
+fn a_bootstrap_of_a_tiny_class_says_what_it_cannot_show() {
+    let common: String = (0..25).map(|row| format!("{row},no\n")).collect();
+    let run = |rare| {
+        limen::bootstrap(
+            &mut context(""),
+            &read(format!("x,class\n{common}{rare}"), ""),
+            "logistic",
+            "rounds=40",
+        )
+        .unwrap()
+        .1
+    };
+    let two = run("15,yes\n30,yes\n");
+    assert!(two.number("auc").unwrap() > 0.5 && two.number("auc_low").unwrap().is_nan());
+    assert_warns(&two, "no interval");
+    assert_warns(&run("30,yes\n"), "no round left out a row of `yes`");
+}
+
+#[test]
+fn pooling_that_biases_the_auc_is_warned_of() {
+    let lines: String = (0..30).map(|row| format!("{},{},{}\n", row / 5, row % 7, row / 5 % 2)).collect();
+    assert_warns(
+        &cv(&read(format!("g,x,class\n{lines}"), "group=g"), "logistic", "folds=groups").1,
+        "biased low",
+    );
+    let (_, mixed) =
+        cv(&read(example("yeast4"), ""), "standardize | reweight(positive=try(1, 30)) | logistic", "folds=5");
+    assert!(mixed.number("mean_fold_auc").unwrap() > mixed.number("auc").unwrap() + 0.05);
+    assert_warns(&mixed, "different candidates");
+}

@@ -56,9 +56,14 @@ pub fn folds(data: &Data, scheme: Scheme, repeat: usize, job: &Job) -> Result<Pa
             for (fold, group) in groups.iter().enumerate() {
                 group.iter().for_each(|&(row, _)| of_row[row] = Some(fold));
             }
+            let has_one_class = |group: &&Vec<(usize, usize)>| group.iter().all(|row| row.1 == group[0].1);
+            if 2 * groups.iter().filter(has_one_class).count() > groups.len() {
+                job.warn("most groups have one class, so the pooled AUC is biased low: leaving one out shifts the model against its class");
+            }
             groups.len()
         }
         (Scheme::EachRow, None) => {
+            job.warn("with `folds=rows` the pooled AUC is biased low: leaving a row out shifts the model against its class");
             let rows = (0..data.rows()).filter(|&row| data.weight(row) > 0.0);
             rows.enumerate().map(|(fold, row)| of_row[row] = Some(fold)).count()
         }

@@ -38,7 +38,7 @@ pub fn backwards(judged: &Judged, figures: &Figures, subject: &str) -> Option<St
     let (auc, positive) = (figures.get("auc"), quoted(judged.predictions.classes.positive_name()?));
     (judged.predictions.is_imported && auc < 0.5).then(|| {
         format!(
-            "the AUC of {subject} is {}, below chance; if a lower score means {positive}, give `invert=true` to `scores`",
+            "the AUC of {subject} is {}, below chance; a larger score must mean {positive}, and `invert=true` in `scores` negates them",
             rounded(auc)
         )
     })

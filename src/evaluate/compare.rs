@@ -1,15 +1,12 @@
 //! The report of `compare`.
 
 use super::inference::{holm, normal_p};
-use super::paired::Paired;
+use super::paired::{FEW_ROWS, Paired};
 use super::rivals::{Rival, Rivals};
 use super::verdict::{ALPHA, Basis};
 use crate::base::wording::{listed, quoted};
 use crate::base::{Error, Job, Result};
 use crate::report::{Layout, Report, Table};
-
-/// Below this many disputed rows, the normal approximations are rough.
-const FEW_ROWS: f64 = 10.0;
 
 /// A figure of a pair. Among many pairs, a p is adjusted.
 enum Outcome {
@@ -35,7 +32,7 @@ const OUTCOMES: &[Outcome] = &[
     Plain("loss_high", |pair| pair.loss.interval()[1]),
     P("loss_p", |pair| pair.loss.p()),
     Plain("fold_t", |pair| pair.by_fold.map_or(f64::NAN, |[t, _]| t)),
-    P("fold_p", |pair| pair.by_fold.map_or(f64::NAN, |[_, p]| p)),
+    P("fold_p", Paired::fold_p),
 ];
 
 pub fn compare(rivals: &Rivals, job: &Job) -> Result<Report> {
@@ -125,7 +122,7 @@ fn warn(rivals: &Rivals, pairs: &[Paired], job: &Job) {
         let first = listed(found.next()?.0.map(|at| rivals.all[at].name));
         Some(if found.next().is_some() { format!("{first}, among other pairs,") } else { first })
     };
-    if let Some(names) = those(|pair| pair.disputed > 0.0 && pair.disputed < FEW_ROWS) {
+    if let Some(names) = those(|pair| pair.has_few_disputes()) {
         job.warn(format!("{names} differ on fewer than {FEW_ROWS} rows, so `p` and the loss's interval are rough; `p_exact` is not"));
     }
     if let Some(names) =

@@ -180,6 +180,9 @@ impl<'a> Curves<'a> {
         const RATES: [Coordinate; 2] =
             [("recall", |point| point.tpr), ("precision", |point| point.precision)];
         let mut report = if self.has_costs { self.choice(job) } else { self.heading() };
+        if self.costs.prevalence().is_some() {
+            job.warn("precision is that of these rows; the assumed prevalence changes only the loss");
+        }
         let areas = self.all.iter().map(|curve| curve.average_precision);
         report.put_table("classifiers", self.names().with_column("average_precision", areas));
         for curve in self.all.iter().filter(|curve| curve.flagging()[0].precision.is_nan()) {

@@ -81,7 +81,16 @@ fn classes(truth: &Labels, cohort: &Cohort, guesses: &[&str], place: &str, job: 
         }
         job.warn(format!("{fault}; those rows count as wrong"));
     } else if let [only] = &known.names[..] {
-        others.push(truth.partner_of(only));
+        let partner = truth.partner_of(only);
+        if truth.classes_with(&[partner], |row| cohort.weight(row)).positive_name() == Some(partner)
+            && truth.positive.is_none()
+        {
+            job.warn(format!(
+                "{} is the only class, and is taken as negative; if it is not, give `positive=`",
+                quoted(only)
+            ));
+        }
+        others.push(partner);
     }
     Ok(truth.classes_with(&others, |row| cohort.weight(row)))
 }

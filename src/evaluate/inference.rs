@@ -12,9 +12,9 @@ pub struct Spread(Vec<Stratum>);
 struct Stratum {
     first: f64,
     weight: f64,
-    squared_weights: f64,
     sum: f64,
-    squares: f64,
+    /// Σw², Σw²d and Σw²d².
+    squared: [f64; 3],
 }
 
 impl Spread {
@@ -28,9 +28,10 @@ impl Spread {
             }
             let distance = value - own.first;
             own.weight += weight;
-            own.squared_weights += weight * weight;
             own.sum += weight * distance;
-            own.squares += weight * distance * distance;
+            own.squared[0] += weight * weight;
+            own.squared[1] += weight * weight * distance;
+            own.squared[2] += (weight * distance).powi(2);
         }
         all.retain(|stratum| stratum.weight > 0.0);
         Self(all)
@@ -44,14 +45,15 @@ impl Spread {
         self.0.iter().map(|own| own.first * own.weight + own.sum).sum::<f64>() / self.weight()
     }
 
-    /// Σ share²·s²/n over the strata, n being Kish's effective number of rows, (Σw)²/Σw². NaN if one has a
-    /// single row.
+    /// Σw²(value − its stratum's mean)²/(Σw)², which holds however the values depend on the weights. Each stratum's
+    /// part is raised by n/(n − 1), n being Kish's effective number of its rows. NaN if one has a single row.
     pub fn variance(&self) -> f64 {
         let total = self.weight();
         let term = |own: &Stratum| {
-            let scatter = (own.squares / own.weight - (own.sum / own.weight).powi(2)).max(0.0);
-            let freedom = own.weight.powi(2) / own.squared_weights - 1.0;
-            if freedom > 0.0 { (own.weight / total).powi(2) * scatter / freedom } else { f64::NAN }
+            let (mean, [weights, sum, squares]) = (own.sum / own.weight, own.squared);
+            let scatter = (squares - mean * (2.0 * sum - mean * weights)).clamp(0.0, f64::INFINITY);
+            let rows = own.weight.powi(2) / weights;
+            if rows > 1.0 { scatter / total.powi(2) * rows / (rows - 1.0) } else { f64::NAN }
         };
         self.0.iter().map(term).sum()
     }

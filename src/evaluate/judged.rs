@@ -4,7 +4,7 @@ use super::cases::{Case, cases};
 use super::figures::{Figure, Figures, Needs, Totals, figures_for};
 use super::inference::{Means, margin, mean};
 use super::pass::Pass;
-use super::{Costs, Labelling, Predictions, RESAMPLED_WARNING};
+use super::{Costs, Labelling, Predictions, RESAMPLED_WARNING, Refits};
 use crate::base::{Job, Result};
 
 /// Of an interval, unless the user says otherwise.
@@ -28,6 +28,12 @@ impl<'a> Judged<'a> {
         if predictions.cohort.resampled {
             job.warn(RESAMPLED_WARNING);
         }
+        if predictions.refits.as_ref().is_some_and(Refits::mixes_recipes) {
+            job.warn(
+                "the folds chose different candidates, whose scores may differ in scale, so the pooled AUC and curves \
+                 may be too low; `mean_fold_auc` in `evaluate` pools nothing",
+            );
+        }
         let passes = job.map(passes, |cases| Pass::new(predictions, names.len(), cases, job))?;
         let has_labels = threshold.is_some() || !matches!(predictions.labelling, Labelling::Absent);
         let mut judged = Self { predictions, class_sizes: Vec::new(), names, passes, has_labels };
@@ -48,6 +54,14 @@ impl<'a> Judged<'a> {
     pub fn one_case_a_row(&self) -> impl Iterator<Item = Case> {
         let mut seen = vec![false; self.predictions.cohort.rows];
         self.cases().filter(move |case| !std::mem::replace(&mut seen[case.row()], true))
+    }
+
+    /// How many rows of equal weight would say as much: Kish's (Σw)²/Σw².
+    pub fn effective_rows(&self) -> f64 {
+        let weights = self.one_case_a_row().map(|case| self.predictions.cohort.weight(case.row()));
+        let (sum, squares) =
+            weights.fold((0.0, 0.0), |(sum, squares), weight| (sum + weight, squares + weight * weight));
+        sum * sum / squares
     }
 
     /// The positive class's share of the rows' weight.

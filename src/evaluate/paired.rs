@@ -9,6 +9,9 @@ use super::{Costs, Refits};
 use crate::base::wording::listed;
 use crate::base::{Error, Job, Result};
 
+/// Below this many disputed rows, the normal approximations are rough.
+pub const FEW_ROWS: f64 = 10.0;
+
 /// Each difference is the first's figure less the second's. What needs labels or scores that either lacks
 /// is NaN.
 pub struct Paired {
@@ -46,6 +49,14 @@ impl Difference {
 }
 
 impl Paired {
+    pub fn fold_p(&self) -> f64 {
+        self.by_fold.map_or(f64::NAN, |[_, p]| p)
+    }
+
+    pub fn has_few_disputes(&self) -> bool {
+        self.disputed > 0.0 && self.disputed < FEW_ROWS
+    }
+
     /// The rivals have the same cohort.
     pub fn new(rivals: [&Rival; 2], costs: Costs, job: &Job) -> Result<Self> {
         let both = rivals.map(|rival| &rival.judged);

@@ -48,6 +48,13 @@ impl Refits {
         self.models[0].turn.fold.is_some()
     }
 
+    /// Whether one pass pools the scores of different recipes.
+    pub fn mixes_recipes(&self) -> bool {
+        self.models
+            .windows(2)
+            .any(|pair| pair[0].turn.pass == pair[1].turn.pass && pair[0].recipe != pair[1].recipe)
+    }
+
     pub fn passes(&self) -> Vec<Range<usize>> {
         let pass = |line: &Line| self.models[line.refit].turn.pass;
         let lengths = self.lines.chunk_by(|a, b| pass(a) == pass(b)).map(<[_]>::len);

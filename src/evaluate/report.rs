@@ -1,12 +1,12 @@
 //! The report of `evaluate`.
 
 use super::confusion::{Confusion, Counts};
-use super::inference::Means;
+use super::inference::{Means, mean};
 use super::intervals::intervals;
 use super::judged::Judged;
 use super::{Costs, Labelling, Predictions, Refits, caveats};
 use crate::base::{Job, Result};
-use crate::report::{Layout, Report, Table};
+use crate::report::{Layout, Report, Table, Value};
 
 /// The options of `evaluate`.
 pub struct Request {
@@ -39,6 +39,9 @@ pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Resu
     caveats::of_figures(&judged, &figures, request, job);
 
     let mut report = Report::new().with_value("rows", judged.rows());
+    if predictions.cohort.weights.is_some() {
+        report.put("effective_rows", judged.effective_rows());
+    }
     if let Some(positive) = predictions.classes.positive_name() {
         report.put("positive", positive);
         let own = match &predictions.labelling {
@@ -64,7 +67,11 @@ pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Resu
     report.put_table("classes", classes);
     if let Some(refits) = &predictions.refits {
         if refits.are_folds() {
-            report.put_table("folds", by_fold(&judged, refits, request, job)?);
+            let folds = by_fold(&judged, refits, request, job)?;
+            if refits.models[0].recipe.is_some() {
+                report.put("mean_fold_auc", mean(folds.column("auc")?.iter().filter_map(Value::as_number)));
+            }
+            report.put_table("folds", folds);
         }
         refits.winners().into_iter().for_each(|table| report.put_table("chosen", table));
     }

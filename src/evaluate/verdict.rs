@@ -44,6 +44,7 @@ impl Basis {
 
     fn p(self, pair: &Paired) -> f64 {
         match self {
+            Self::Loss if pair.has_few_disputes() => pair.loss.p().max(pair.p_exact),
             Self::Loss => pair.loss.p(),
             Self::Errors => normal_p(pair.z),
             Self::Auc => pair.auc.p(),
@@ -55,6 +56,15 @@ impl Basis {
             Self::Loss => -rival.figures.get("expected_loss"),
             Self::Errors => rival.figures.get("accuracy"),
             Self::Auc => rival.figures.get("auc"),
+        }
+    }
+
+    /// For a difference between fitted models that the folds do not bear out for their recipes.
+    fn reservation(self, fold_p: f64) -> &'static str {
+        if fold_p >= ALPHA && !matches!(self, Self::Auc) {
+            ", though not by more than refits vary"
+        } else {
+            ""
         }
     }
 
@@ -80,6 +90,9 @@ impl Basis {
         }
         let (winner, loser) = if lead > 0.0 { (first, second) } else { (second, first) };
         let evidence = match self {
+            Self::Loss if pair.has_few_disputes() => {
+                format!("{} a row, from only {} disputed rows", rounded(lead.abs()), rounded(pair.disputed))
+            }
             Self::Loss => {
                 let [low, high] = pair.loss.interval().map(|end| -end * lead.signum());
                 let [gap, low, high] = [lead.abs(), low.min(high), low.max(high)].map(rounded);
@@ -90,7 +103,9 @@ impl Basis {
         };
         let finding = match p {
             _ if p.is_nan() => "but these rows cannot show whether that is chance".into(),
-            _ if p < ALPHA => format!("by more than chance would explain ({evidence})"),
+            _ if p < ALPHA => {
+                format!("by more than chance would explain ({evidence}){}", self.reservation(pair.fold_p()))
+            }
             _ => format!("but the difference could be chance ({evidence})"),
         };
         format!("{winner} {advantage} than {loser}, {finding}.")
@@ -100,11 +115,18 @@ impl Basis {
         let merit = |at: &usize| self.merit(&rivals.all[*at]);
         let best =
             (0..rivals.all.len()).rev().max_by(|a, b| merit(a).total_cmp(&merit(b))).unwrap_or_default();
-        let (mut beaten, mut close) = (Vec::new(), Vec::new());
-        for (pair, p) in rivals.pairs().zip(holm(pairs.iter().map(|pair| self.p(pair)).collect())) {
-            if pair.contains(&best) {
-                if p < ALPHA { &mut beaten } else { &mut close }
-                    .push(rivals.all[pair[0] + pair[1] - best].name);
+        let adjusted = |p: &dyn Fn(&Paired) -> f64| holm(pairs.iter().map(p).collect());
+        let (ps, fold_ps) = (adjusted(&|pair| self.p(pair)), adjusted(&Paired::fold_p));
+        let (mut level, mut beaten, mut close, mut fold_p) = (Vec::new(), Vec::new(), Vec::new(), f64::NAN);
+        for (at, [first, second]) in rivals.pairs().enumerate().filter(|(_, pair)| pair.contains(&best)) {
+            let rival = rivals.all[first + second - best].name;
+            if self.lead(&pairs[at]) == 0.0 {
+                level.push(rival);
+            } else if ps[at] < ALPHA {
+                beaten.push(rival);
+                fold_p = fold_p.max(fold_ps[at]);
+            } else {
+                close.push(rival);
             }
         }
         let title = match self {
@@ -112,11 +134,22 @@ impl Basis {
             Self::Errors => "makes the fewest errors",
             Self::Auc => "has the highest AUC",
         };
+        let (tie, reservation) = (
+            if level.is_empty() { String::new() } else { format!(", level with {}", listed(level)) },
+            self.reservation(fold_p),
+        );
         let finding = match (&beaten[..], &close[..]) {
-            (_, []) => "and beats each of the others by more than chance would explain".into(),
-            ([], _) => "but its lead over each of the others could be chance".into(),
-            _ => format!("and beats {}, but its lead over {} could be chance", listed(beaten), listed(close)),
+            ([], []) => String::new(),
+            (_, []) => {
+                format!(", and beats each of the others by more than chance would explain{reservation}")
+            }
+            ([], _) => ", but its lead over each of the others could be chance".into(),
+            _ => format!(
+                ", and beats {}{reservation}, but its lead over {} could be chance",
+                listed(beaten),
+                listed(close)
+            ),
         };
-        format!("{} {title}, {finding}.", quoted(rivals.all[best].name))
+        format!("{} {title}{tie}{finding}.", quoted(rivals.all[best].name))
     }
 }

@@ -3,7 +3,7 @@
 use super::axis::Axis;
 use super::chart::{Chart, Panel, Spot};
 use super::style::Style;
-use crate::base::wording::{rounded, shortened};
+use crate::base::wording::{rounded, shortened, spelled};
 use crate::evaluate::{Curves, Point};
 
 const LONGEST_NAME: usize = 30;
@@ -18,9 +18,11 @@ impl Drawing {
     fn new(curves: &Curves, shows_costs: bool, titles: [&str; 2]) -> Self {
         let mut title = format!("Positive class: {}", shortened(curves.positive, LONGEST_NAME));
         title.extend(curves.prevalence.map(|share| format!(" ({:.1}%)", 100.0 * share)));
-        let costs =
-            curves.costs.values().map(|(name, value)| (Vec::new(), format!("{name} = {}", rounded(value))));
-        let legend = costs.filter(|_| shows_costs).collect();
+        let mut legend = Vec::new();
+        for (name, value) in curves.costs.values().filter(|_| shows_costs) {
+            let name = name.replace("assumed_", "loss counted at ");
+            legend.push((Vec::new(), format!("{name} = {}", spelled(value))));
+        }
         Self { panel: Panel::new(title, titles.map(|title| Axis::around(title, [0.0, 1.0]))), legend }
     }
 
@@ -39,10 +41,8 @@ impl Drawing {
 
     fn mark_best(&mut self, curves: &Curves, spot: fn(&Point) -> Spot) {
         let Some((corner, _)) = curves.best() else { return };
-        let (name, threshold) = (shortened(curves.name_of(corner), LONGEST_NAME), corner.point.threshold);
-        let from =
-            if threshold.is_finite() { format!(", score ≥ {}", rounded(threshold)) } else { String::new() };
-        self.mark(spot(&corner.point), Style::CHOICE, format!("least loss: {name}{from}"));
+        let name = shortened(curves.name_of(corner), LONGEST_NAME);
+        self.mark(spot(&corner.point), Style::CHOICE, format!("least loss: {name}"));
     }
 
     /// The costs go below the entries that have a key.

@@ -4,7 +4,7 @@ use contour::ContourBuilder;
 use ndarray::{Array2, ArrayView1};
 
 use super::axis::Axis;
-use super::chart::{Chart, Panel, Spot};
+use super::chart::{Chart, LONGEST_TITLE, Panel, Spot};
 use super::scatter::{Cloud, Series, axes, extent, plane};
 use super::style::Style;
 use crate::base::options::Settings;
@@ -34,10 +34,10 @@ pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Re
     };
     let scores = scores.map_err(|error| error.within("on the plot's grid"))?;
 
-    let title = if features.columns.len() > 2 {
-        "A slice, with the other features at typical values"
-    } else {
-        model.recipe()
+    let title = match model.recipe() {
+        _ if features.columns.len() > 2 => "A slice, with the other features at typical values",
+        recipe if recipe.chars().count() <= LONGEST_TITLE => recipe,
+        _ => model.learner.step.name,
     };
     let (mut panel, mut legend) = (Panel::new(title.into(), axes.clone()), series.legend(&clouds, classes));
     let outline = |height: &dyn Fn(ArrayView1<f64>) -> f64| {
@@ -46,6 +46,15 @@ pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Re
     let outlines = (0..classes).map(|class| outline(&|scores| lead(class, scores, model.decision.threshold)));
     let outlines: Vec<_> = outlines.collect::<Result<_>>()?;
     outlines.iter().enumerate().for_each(|(class, rings)| panel.lines(rings.clone(), Style::region(class)));
+    let support = model.learner.state.real_support_vectors();
+    if !are_rows_of(&support, (data, &clouds[0]), model, job)? {
+        job.warn(
+            "these are not the rows that the model was fitted to, so its support vectors are not marked",
+        );
+    } else if !support.is_empty() {
+        panel.marks(support.iter().filter_map(|vector| clouds[0].spots[vector.row]), Style::RING);
+        legend.push((vec![Style::RING], "support vector".into()));
+    }
     clouds[0].draw(&series, &mut panel);
     // Every border has a class other than the first on one side.
     panel.lines(outlines[1..].concat(), Style::BOUNDARY);
@@ -56,15 +65,6 @@ pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Re
             Style::GUIDE,
         );
         legend.push((vec![Style::GUIDE], "margins: score ±1".into()));
-    }
-    let support = model.learner.state.real_support_vectors();
-    if !are_rows_of(&support, (data, &clouds[0]), model, job)? {
-        job.warn(
-            "these are not the rows that the model was fitted to, so its support vectors are not marked",
-        );
-    } else if !support.is_empty() {
-        panel.marks(support.iter().filter_map(|vector| clouds[0].spots[vector.row]), Style::RING);
-        legend.push((vec![Style::RING], "support vector".into()));
     }
     Ok(Chart { panels: vec![panel], legend })
 }

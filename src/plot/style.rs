@@ -37,7 +37,7 @@ impl Style {
     pub const HULL: Self = Self::Line { colour: "#cccccc", width: 4.5, dashes: "none" };
     pub const UNKNOWN: Self =
         Self::Mark { colour: "#777777", shape: SHAPES[0], width: 0.7, fill_opacity: 0.4 };
-    pub const RING: Self = Self::Mark { colour: INK, shape: RING, width: 0.7, fill_opacity: 0.0 };
+    pub const RING: Self = Self::Mark { colour: "#555555", shape: RING, width: 0.5, fill_opacity: 0.0 };
     pub const CHOICE: Self = Self::Mark { colour: INK, shape: RING, width: 1.8, fill_opacity: 0.0 };
 
     pub fn line(series: usize) -> Self {

@@ -5,10 +5,12 @@ use std::fmt;
 use comfy_table::{CellAlignment, ContentArrangement, LineStyle, TableStyle};
 
 use super::{Layout, Report, Table, Value};
-use crate::base::wording::{inert, rounded};
+use crate::base::wording::{inert, rounded, spelled};
 
 const ABRIDGED_ROWS: usize = 30;
 const GLIMPSED_ROWS: usize = 5;
+/// Values that are meant to be typed back in, where rounding would change what they do.
+const IN_FULL: [&str; 1] = ["best_threshold"];
 const DEFAULT_WIDTH: usize = 100;
 
 /// A width in the format, as in `{report:80}`, is the width of the terminal.
@@ -18,7 +20,7 @@ impl fmt::Display for Report {
         let mut blocks = Vec::new();
         if !self.values.is_empty() {
             let mut values = grid(width);
-            values.add_rows(self.values().map(|(name, value)| [inert(name), cell(value)]));
+            values.add_rows(self.values().map(|(name, value)| [inert(name), named_cell(name, value)]));
             blocks.push(values.trim_fmt());
         }
         for (name, table) in self.tables().filter(|(_, table)| table.rows() > 0) {
@@ -49,7 +51,10 @@ fn lay_out(table: &Table, most_rows: usize, width: usize) -> String {
     let mut bands: Vec<Vec<(Vec<String>, CellAlignment)>> = Vec::new();
     let (mut used, mut keys, mut keys_width) = (usize::MAX, Vec::new(), 0);
     for (at, (name, values)) in table.columns().enumerate() {
-        let cells: Vec<String> = [inert(name)].into_iter().chain(values[..rows].iter().map(cell)).collect();
+        let cells: Vec<String> = [inert(name)]
+            .into_iter()
+            .chain(values[..rows].iter().map(|value| named_cell(name, value)))
+            .collect();
         let widest = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0);
         let needed = PADDING + if widest > SENTENCE * 3 / 2 { SENTENCE } else { widest };
         used = used.saturating_add(needed);
@@ -92,6 +97,13 @@ fn square(pairs: &Table) -> Table {
         square.put(&cell(key), cells[column..].iter().step_by(side).cloned());
     }
     square
+}
+
+fn named_cell(name: &str, value: &Value) -> String {
+    match *value {
+        Value::Number(number) if IN_FULL.contains(&name) => spelled(number),
+        _ => cell(value),
+    }
 }
 
 fn cell(value: &Value) -> String {

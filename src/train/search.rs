@@ -75,7 +75,7 @@ impl Search {
         let defined = (0..count).filter(|&at| !scores[at].is_nan());
         let winner = defined.rev().max_by(|a, b| merit(a).total_cmp(&merit(b))).ok_or_else(|| {
             Error::data(format!("`{}` is undefined for every candidate", self.metric.name))
-                .try_this("choose another `metric=`")
+                .try_this("check that each class has several rows, or choose another `metric=`")
         })?;
         if count > 1 && scores.iter().all(|&score| score == scores[0]) {
             job.warn(format!("every candidate has the same `{}`, so the first was taken", self.metric.name));

@@ -3,7 +3,7 @@
 use super::Search;
 use super::scorers::bytes_a_fit;
 use super::trial::{Trial, afford_lines, cohort_of, pooled, score_leniently};
-use crate::base::wording::counted;
+use crate::base::wording::{counted, listed};
 use crate::base::{Error, Job, Result};
 use crate::data::folds::{Scheme, bootstrap_sample, folds, without};
 use crate::data::{Data, Unseen};
@@ -53,6 +53,16 @@ pub fn bootstrap(data: &Data, nested: Nested, rounds: usize, job: &Job) -> Resul
         let (place, test) = (format!("in round {}", pass + 1), without(&counting, &training));
         Ok(Division { turn: Turn { pass, fold: None }, place, training, test })
     })?;
+    let tested =
+        data.require_labels()?.column.levels_in((0..predictions.rows()).map(|line| predictions.row(line)));
+    let untested: Vec<&String> =
+        search.classes.names.iter().filter(|class| !tested.contains(&class.as_str())).collect();
+    if !untested.is_empty() {
+        job.warn(format!(
+            "no round left out a row of {}, so the figures ignore that; each class needs two rows, or groups",
+            listed(untested)
+        ));
+    }
     Ok((predictions, training_error))
 }
 

@@ -67,7 +67,7 @@ pub(super) const TUNE: Verb = Verb {
 pub fn cv(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Predictions, Report)> {
     CV.make(context, options, Effort::Heavy(10.0 * data.pairwise_cost()), |settings, job| {
         let (search, scheme, repeats) =
-            (search(data, recipe, settings, job)?, scheme(settings, job)?, settings.get("repeats")?);
+            (search(data, recipe, settings, job)?, scheme(settings)?, settings.get("repeats")?);
         if repeats > 1 && !matches!(scheme, Scheme::Stratified(_)) {
             return Err(Error::argument(
                 "with a fold for each row or group, every repeat has the same folds",
@@ -77,8 +77,7 @@ pub fn cv(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Re
         }
         let predictions =
             train::cross_validate(data, nested(&search, settings, job)?, (scheme, repeats), job)?;
-        let report = judge(&predictions, &search, job)?;
-        Ok((predictions, report))
+        judged(predictions, &search, settings, job)
     })
 }
 
@@ -94,7 +93,7 @@ pub fn bootstrap(
         let search = search(data, recipe, settings, job)?;
         let (predictions, training_error) =
             train::bootstrap(data, nested(&search, settings, job)?, settings.get("rounds")?, job)?;
-        let report = judge(&predictions, &search, job)?;
+        let (predictions, report) = judged(predictions, &search, settings, job)?;
         let error_632 = 0.632 * (1.0 - report.number("accuracy")?) + 0.368 * training_error;
         Ok((
             predictions,
@@ -108,11 +107,8 @@ pub fn bootstrap(
 pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Model, Report)> {
     TUNE.make(context, options, Effort::Heavy(10.0 * data.pairwise_cost()), |settings, job| {
         let search = search(data, recipe, settings, job)?;
-        if let Some(cost) = Costs::first_given(settings).filter(|_| search.metric.name != "expected_loss") {
-            let metric = search.metric.name;
-            job.warn(format!("`{cost}` has no effect on `{metric}`; to choose by the costs, give `metric=expected_loss`"));
-        }
-        let Found { model, figures, scores } = search.tune(data, scheme(settings, job)?, job)?;
+        warn_of_idle_costs(&search, settings, job);
+        let Found { model, figures, scores } = search.tune(data, scheme(settings)?, job)?;
         if scores.len() > 1 {
             job.warn("`best_score` is optimistic, because the same folds chose the winner; `cv` with this recipe is not");
         }
@@ -135,13 +131,10 @@ fn search(data: &Data, recipe: &str, settings: &Settings, job: &Job) -> Result<S
     Ok(Search { candidates, classes, metric, costs })
 }
 
-fn scheme(settings: &Settings, job: &Job) -> Result<Scheme> {
+fn scheme(settings: &Settings) -> Result<Scheme> {
     Ok(match settings.get::<String>("folds")?.as_str() {
         "groups" => Scheme::EachGroup,
-        "rows" => {
-            job.warn("with `folds=rows` the pooled AUC is biased low: leaving a row out shifts the model against its class");
-            Scheme::EachRow
-        }
+        "rows" => Scheme::EachRow,
         _ => Scheme::Stratified(settings.get("folds")?),
     })
 }
@@ -153,13 +146,28 @@ fn nested<'a>(search: &'a Search, settings: &Settings, job: &Job) -> Result<(&'a
     {
         job.warn(format!("`{option}` has no effect, as the recipe has no `try` to choose among"));
     }
+    if search.candidates.len() > 1 && !settings.has("metric") {
+        warn_of_idle_costs(search, settings, job);
+    }
     Ok((search, settings.get("inner_folds")?))
 }
 
-fn judge(predictions: &Predictions, search: &Search, job: &Job) -> Result<Report> {
-    evaluate::evaluate(
-        predictions,
-        &Request { threshold: None, costs: search.costs, level: LEVEL, samples: None },
-        job,
-    )
+fn warn_of_idle_costs(search: &Search, settings: &Settings, job: &Job) {
+    let metric = search.metric.name;
+    if let Some(cost) = Costs::first_given(settings).filter(|_| metric != "expected_loss") {
+        job.warn(format!("the search goes by `{metric}`, which `{cost}` does not change; to go by the costs, give `metric=expected_loss`"));
+    }
+}
+
+/// The user's costs stay with the predictions.
+fn judged(
+    mut predictions: Predictions,
+    search: &Search,
+    settings: &Settings,
+    job: &Job,
+) -> Result<(Predictions, Report)> {
+    let request = Request { threshold: None, costs: search.costs, level: LEVEL, samples: None };
+    let report = evaluate::evaluate(&predictions, &request, job)?;
+    predictions.costs = Costs::first_given(settings).map(|_| search.costs).or(predictions.costs);
+    Ok((predictions, report))
 }
