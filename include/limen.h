@@ -7,7 +7,7 @@
  * Errors     A function that can fail returns a limen_status, and limen_context_error says why. A NULL
  *            argument is an error, except that `options`, `report` and whatever is marked optional may
  *            be NULL. Outputs are written only on success, and no two may share an address.
- *            Nothing prints, exits or aborts.
+ *            Any may return LIMEN_ERROR_INTERNAL. Nothing prints, exits or aborts.
  * Ownership  Input is copied. A handle written to an output is yours, to be freed with its own _free
  *            function, which accepts NULL. A returned string belongs to the handle that it came from and
  *            lives as long as it; a context's strings live until its next call.
@@ -55,10 +55,57 @@ typedef struct limen_report limen_report;
 typedef int32_t limen_status;
 
 /**
+ * One column, with an item for each row. It is numbers if `numbers` is not NULL, and otherwise a category.
+ */
+typedef struct {
+  /**
+   * NaN is missing.
+   */
+  const double *numbers;
+  /**
+   * Positions in `levels`. A negative one is missing.
+   */
+  const int32_t *codes;
+  /**
+   * In any order. Unused ones are dropped, and an empty one is missing.
+   */
+  const char *const *levels;
+  /**
+   * The length of `levels`.
+   */
+  size_t level_count;
+} limen_column;
+
+/**
  * Called during long calls, on the calling thread, about every 50 ms, with the share of the work that is
  * done. Return 0 to go on, and anything else to cancel. It must not use the context, and must return.
  */
 typedef int (*limen_progress)(double done, void *user_data);
+
+/**
+ * What an entry of a report, or a column of one of its tables, holds. Later releases may add kinds.
+ */
+typedef int32_t limen_kind;
+
+/**
+ * Read with limen_report_number or limen_report_column. What is undefined throughout is of this kind.
+ */
+#define LIMEN_NUMBER 0
+
+/**
+ * True or false, read as the numbers 1 and 0.
+ */
+#define LIMEN_FLAG 1
+
+/**
+ * Read with limen_report_string or limen_report_strings.
+ */
+#define LIMEN_TEXT 2
+
+/**
+ * A table.
+ */
+#define LIMEN_TABLE 3
 
 /**
  * Success.
@@ -105,42 +152,116 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * The library's version, such as "0.1.0". The string is static.
+ * Copies `count` columns of `rows` items each. `names` and `options` are as for limen_data_from_f64.
+ *
+ * - Ownership: free `*out` with limen_data_free.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
+ */
+limen_status limen_data_from_columns(limen_context *ctx,
+                                     const limen_column *columns,
+                                     const char *const *names,
+                                     size_t count,
+                                     size_t rows,
+                                     const char *options,
+                                     limen_data **out);
+
+/**
+ * Gives data with the same features, which are shared and not copied, and with these classes, row weights,
+ * groups and ids. All four are optional, and each has `rows` items. `options` takes positive.
+ *
+ * - Ownership: free `*out` with limen_data_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
+ */
+limen_status limen_data_with_roles(limen_context *ctx,
+                                   const limen_data *data,
+                                   const limen_column *labels,
+                                   const double *weights,
+                                   const limen_column *groups,
+                                   const limen_column *ids,
+                                   size_t rows,
+                                   const char *options,
+                                   limen_data **out);
+
+/**
+ * The library's version, such as "0.1.0".
+ *
+ * - Ownership: the string is static.
+ * - Threads: any.
+ * - Errors: none.
  */
 const char *limen_version(void);
 
 /**
- * A context with seed 0, all cores and all the memory that the process may use; NULL on failure.
+ * A context with seed 0, all cores and all the memory that the process may use.
+ *
+ * - Ownership: free it with limen_context_free.
+ * - Threads: any.
+ * - Errors: returns NULL.
  */
 limen_context *limen_context_new(void);
 
 /**
  * Frees a context. Handles made with it stay valid.
+ *
+ * - Ownership: takes the handle, which may be NULL.
+ * - Threads: no other may be using the handle.
+ * - Errors: none.
  */
 void limen_context_free(limen_context *ctx);
 
 /**
  * Why the last call failed, with the remedy; empty if it succeeded. Never NULL.
+ *
+ * - Ownership: the string is the context's, until its next call.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: none.
  */
 const char *limen_context_error(const limen_context *ctx);
 
 /**
  * The last call's warning number `index`, or NULL if it had no more than `index` of them.
+ *
+ * - Ownership: the string is the context's, until its next call.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: none.
  */
 const char *limen_context_warning(const limen_context *ctx, size_t index);
 
 /**
  * Sets the progress callback, or removes it if `callback` is NULL. `user_data` is optional.
+ *
+ * - Ownership: `user_data` stays yours, and must last as long as the callback is set.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_context_set_progress(limen_context *ctx, limen_progress callback, void *user_data);
 
 /**
  * Changes the context's settings, as in "seed=7 threads=4 memory_mb=2000", and reports them.
+ *
+ * - Ownership: free `*report` with limen_report_free.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_set(limen_context *ctx, const char *options, limen_report **report);
 
 /**
+ * Describes a step or the options of a verb, such as "smote" or "cv". An empty `topic` lists the steps.
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
+ */
+limen_status limen_help(limen_context *ctx, const char *topic, limen_report **out);
+
+/**
  * Reads delimited text, such as CSV, or the sparse text of LIBSVM, with the options of `load`.
+ *
+ * - Ownership: free `*out` with limen_data_free.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _MODEL_FILE, _LIMIT, LIMEN_CANCELLED.
  */
 limen_status limen_data_read(limen_context *ctx, const char *path, const char *options, limen_data **out);
 
@@ -150,7 +271,12 @@ limen_status limen_data_read(limen_context *ctx, const char *path, const char *o
  *
  * `names` (optional) holds `columns` names; without them, columns are matched to a model by position.
  * `labels` (optional) holds `rows` classes. `options` takes label, positive, id, weight, group, ignore
- * and categorical, as `load` does; a column's position there counts from 1.
+ * and categorical, as `load` does; a column's position there counts from 1. No column is the label
+ * unless `label=` names it.
+ *
+ * - Ownership: free `*out` with limen_data_free.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
  */
 limen_status limen_data_from_f64(limen_context *ctx,
                                  const double *values,
@@ -166,6 +292,10 @@ limen_status limen_data_from_f64(limen_context *ctx,
 
 /**
  * As limen_data_from_f64, for single precision.
+ *
+ * - Ownership: free `*out` with limen_data_free.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
  */
 limen_status limen_data_from_f32(limen_context *ctx,
                                  const float *values,
@@ -185,6 +315,10 @@ limen_status limen_data_from_f32(limen_context *ctx,
  * `starts[i]` up to `starts[i + 1]`. They may come in any order, and repeats are summed.
  *
  * `names`, `labels` and `options` are as for limen_data_from_f64, but no column can be categorical.
+ *
+ * - Ownership: free `*out` with limen_data_free.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
  */
 limen_status limen_data_from_csr(limen_context *ctx,
                                  const size_t *starts,
@@ -201,6 +335,10 @@ limen_status limen_data_from_csr(limen_context *ctx,
 /**
  * As limen_data_from_csr, for compressed columns, which R and MATLAB use: `starts` holds
  * `columns + 1` positions, and `indices` holds rows.
+ *
+ * - Ownership: free `*out` with limen_data_free.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
  */
 limen_status limen_data_from_csc(limen_context *ctx,
                                  const size_t *starts,
@@ -216,28 +354,48 @@ limen_status limen_data_from_csc(limen_context *ctx,
 
 /**
  * Frees data.
+ *
+ * - Ownership: takes the handle, which may be NULL.
+ * - Threads: no other may be using the handle.
+ * - Errors: none.
  */
 void limen_data_free(limen_data *data);
 
 /**
  * The numbers of rows and of feature columns. Both outputs are optional.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_data_shape(limen_context *ctx, const limen_data *data, size_t *rows, size_t *features);
 
 /**
  * Copies the features, row-major, to `out`, which holds `length` items. A missing value is NaN.
  * A category is the position of its level in sorted order; limen_data_show gives the levels as text.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_data_values(limen_context *ctx, const limen_data *data, double *out, size_t length);
 
 /**
  * The number of values that limen_data_entries gives: for sparse data those that are not 0, and
  * otherwise all.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_data_entry_count(limen_context *ctx, const limen_data *data, size_t *out);
 
 /**
  * Copies the features as triplets, by row and then column, to three buffers that each hold `length` items.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_data_entries(limen_context *ctx,
                                 const limen_data *data,
@@ -249,12 +407,29 @@ limen_status limen_data_entries(limen_context *ctx,
 /**
  * Copies each row's class to `out`, which holds `length` items: its row in the `classes` table of
  * limen_describe, or -1 if it is missing.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA.
  */
 limen_status limen_data_labels(limen_context *ctx, const limen_data *data, int32_t *out, size_t length);
 
 /**
+ * Copies each row's weight to `out`, which holds `length` items. Data without weights has 1 in every row.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
+ */
+limen_status limen_data_weights(limen_context *ctx, const limen_data *data, double *out, size_t length);
+
+/**
  * For data from limen_resample, copies where each row came from, as rows of the data that was resampled.
  * `neighbors` gets the partner of a synthetic row, and -1 for any other. Each buffer holds `length` items.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_data_origins(limen_context *ctx,
                                 const limen_data *data,
@@ -264,6 +439,10 @@ limen_status limen_data_origins(limen_context *ctx,
 
 /**
  * Reports the first rows, or all with "limit=all", and the origins of resampled rows.
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _LIMIT.
  */
 limen_status limen_data_show(limen_context *ctx,
                              const limen_data *data,
@@ -272,6 +451,10 @@ limen_status limen_data_show(limen_context *ctx,
 
 /**
  * Writes data as CSV. On failure any old file is left whole.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _IO.
  */
 limen_status limen_data_save(limen_context *ctx,
                              const limen_data *data,
@@ -280,6 +463,10 @@ limen_status limen_data_save(limen_context *ctx,
 
 /**
  * Reports the classes, and each column's type and statistics. With "k=5", also each row's type of example.
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
  */
 limen_status limen_describe(limen_context *ctx,
                             const limen_data *data,
@@ -288,6 +475,10 @@ limen_status limen_describe(limen_context *ctx,
 
 /**
  * Divides the rows in two, stratified and with groups kept together, as in "test=0.3".
+ *
+ * - Ownership: free `*train` and `*test` with limen_data_free, and `*report` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
  */
 limen_status limen_split(limen_context *ctx,
                          const limen_data *data,
@@ -298,6 +489,10 @@ limen_status limen_split(limen_context *ctx,
 
 /**
  * Runs a recipe of transforms and samplers, such as "standardize | smote". The rows keep their units.
+ *
+ * - Ownership: free `*out` with limen_data_free, and `*report` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
  */
 limen_status limen_resample(limen_context *ctx,
                             const limen_data *data,
@@ -309,6 +504,10 @@ limen_status limen_resample(limen_context *ctx,
 /**
  * Reports the confusion matrix, the rates, the AUC with its interval and the expected loss, as in
  * "fn_cost=10". "bootstrap=2000" adds an interval for every figure.
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
  */
 limen_status limen_evaluate(limen_context *ctx,
                             const limen_predictions *predictions,
@@ -319,6 +518,10 @@ limen_status limen_evaluate(limen_context *ctx,
  * Reports ROC curves, their convex hull, and the classifier and threshold of least expected loss.
  * "plot='roc.svg'" draws them. `predictions` holds `count` handles, and `names` (optional) as many
  * names for the report; without them they are "1", "2" and so on.
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
  */
 limen_status limen_roc(limen_context *ctx,
                        const limen_predictions *const *predictions,
@@ -329,6 +532,10 @@ limen_status limen_roc(limen_context *ctx,
 
 /**
  * As limen_roc, for precision-recall curves.
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
  */
 limen_status limen_pr(limen_context *ctx,
                       const limen_predictions *const *predictions,
@@ -340,6 +547,10 @@ limen_status limen_pr(limen_context *ctx,
 /**
  * Tests whether predictions of the same rows differ in errors, AUC or loss, and gives a "verdict".
  * `predictions` and `names` are as for limen_roc.
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
  */
 limen_status limen_compare(limen_context *ctx,
                            const limen_predictions *const *predictions,
@@ -350,6 +561,10 @@ limen_status limen_compare(limen_context *ctx,
 
 /**
  * Draws a model's decision regions under the data's rows, as in "x=age y=income out='regions.svg'".
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
  */
 limen_status limen_plot(limen_context *ctx,
                         const limen_model *model,
@@ -359,6 +574,10 @@ limen_status limen_plot(limen_context *ctx,
 /**
  * Draws data side by side, such as before and after limen_resample, with the options of limen_plot.
  * `data` holds `count` handles, and `names` (optional) as many titles.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT.
  */
 limen_status limen_data_plot(limen_context *ctx,
                              const limen_data *const *data,
@@ -368,6 +587,10 @@ limen_status limen_data_plot(limen_context *ctx,
 
 /**
  * Takes a column of the data as another tool's scores or labels, as in "column=risk threshold=0.2".
+ *
+ * - Ownership: free `*out` with limen_predictions_free, and `*report` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
  */
 limen_status limen_scores(limen_context *ctx,
                           const limen_data *data,
@@ -379,6 +602,10 @@ limen_status limen_scores(limen_context *ctx,
  * Copies another tool's scores for two classes, larger meaning more positive. `scores`, `truth` and
  * `weights` (optional) each hold `rows` items. A class is any number, or NaN if it is unknown. `options`
  * takes positive, threshold and invert.
+ *
+ * - Ownership: free `*out` with limen_predictions_free.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
  */
 limen_status limen_predictions_from_scores(limen_context *ctx,
                                            const double *scores,
@@ -390,6 +617,10 @@ limen_status limen_predictions_from_scores(limen_context *ctx,
 
 /**
  * As limen_predictions_from_scores, for a tool that gives only labels, of any number of classes.
+ *
+ * - Ownership: free `*out` with limen_predictions_free.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
  */
 limen_status limen_predictions_from_labels(limen_context *ctx,
                                            const double *labels,
@@ -401,11 +632,19 @@ limen_status limen_predictions_from_labels(limen_context *ctx,
 
 /**
  * Frees a model.
+ *
+ * - Ownership: takes the handle, which may be NULL.
+ * - Threads: no other may be using the handle.
+ * - Errors: none.
  */
 void limen_model_free(limen_model *model);
 
 /**
  * Reports what a model learnt.
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _LIMIT.
  */
 limen_status limen_inspect(limen_context *ctx,
                            const limen_model *model,
@@ -414,6 +653,10 @@ limen_status limen_inspect(limen_context *ctx,
 
 /**
  * Gives data in the columns that a model's learner sees.
+ *
+ * - Ownership: free `*out` with limen_data_free, and `*report` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
  */
 limen_status limen_transform(limen_context *ctx,
                              const limen_model *model,
@@ -424,11 +667,19 @@ limen_status limen_transform(limen_context *ctx,
 
 /**
  * Reads a model file.
+ *
+ * - Ownership: free `*out` with limen_model_free.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _IO, _MODEL_FILE, _LIMIT.
  */
 limen_status limen_model_read(limen_context *ctx, const char *path, const char *options, limen_model **out);
 
 /**
  * Writes a model file. On failure any old file is left whole.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _IO.
  */
 limen_status limen_model_save(limen_context *ctx,
                               const limen_model *model,
@@ -437,6 +688,10 @@ limen_status limen_model_save(limen_context *ctx,
 
 /**
  * Rebuilds a model from the `length` bytes of a model file.
+ *
+ * - Ownership: free `*out` with limen_model_free.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _MODEL_FILE, _LIMIT.
  */
 limen_status limen_model_from_bytes(limen_context *ctx,
                                     const uint8_t *bytes,
@@ -444,17 +699,62 @@ limen_status limen_model_from_bytes(limen_context *ctx,
                                     limen_model **out);
 
 /**
- * Copies the bytes of a model's file to `out`, which holds `length` items, and their number to `size`.
- * With `out` NULL it gives only the size.
+ * Gives the bytes of a model's file, and their number.
+ *
+ * - Ownership: the bytes are the context's, until its next call ends.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_model_to_bytes(limen_context *ctx,
                                   const limen_model *model,
-                                  uint8_t *out,
-                                  size_t length,
-                                  size_t *size);
+                                  const uint8_t **out,
+                                  size_t *length);
+
+/**
+ * Reports the values of limen_inspect, and what a model takes and gives: "features", whether they are "named",
+ * whether it gives "probabilities", and the tables "classes", "columns" and "levels".
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
+ */
+limen_status limen_model_describe(limen_context *ctx,
+                                  const limen_model *model,
+                                  const char *options,
+                                  limen_report **out);
+
+/**
+ * Scores raw rows for a server's inner loop. It starts no thread, and allocates nothing once this context has
+ * scored as many rows with this model. The results are those of limen_predict, which is faster for many rows.
+ *
+ * `values` holds `rows` rows of `features` numbers, row-major, in the order of the model's "columns". NaN is
+ * missing. A category is its "code" in the model's "levels", or -1 for any other level.
+ *
+ * The three buffers are optional, each with its length, and are filled as by limen_predictions_scores,
+ * limen_predictions_probabilities and limen_predictions_labels. A label is a row of the model's "classes".
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
+ */
+limen_status limen_model_score(limen_context *ctx,
+                               const limen_model *model,
+                               const double *values,
+                               size_t rows,
+                               size_t features,
+                               double *scores,
+                               size_t scores_length,
+                               double *probabilities,
+                               size_t probabilities_length,
+                               int32_t *labels,
+                               size_t labels_length);
 
 /**
  * Scores every row. Columns and levels are matched to the model by name.
+ *
+ * - Ownership: free `*out` with limen_predictions_free, and `*report` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
  */
 limen_status limen_predict(limen_context *ctx,
                            const limen_model *model,
@@ -465,12 +765,20 @@ limen_status limen_predict(limen_context *ctx,
 
 /**
  * Frees predictions.
+ *
+ * - Ownership: takes the handle, which may be NULL.
+ * - Threads: no other may be using the handle.
+ * - Errors: none.
  */
 void limen_predictions_free(limen_predictions *predictions);
 
 /**
  * The numbers of rows, of scores in a row (1 for two classes, else one per class; 0 for another
  * tool's labels), and of classes. All three outputs are optional.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_predictions_shape(limen_context *ctx,
                                      const limen_predictions *predictions,
@@ -481,6 +789,10 @@ limen_status limen_predictions_shape(limen_context *ctx,
 /**
  * Copies the scores, row-major, to `out`, which holds `length` items. With two classes, a larger score
  * is more positive.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_predictions_scores(limen_context *ctx,
                                       const limen_predictions *predictions,
@@ -490,6 +802,10 @@ limen_status limen_predictions_scores(limen_context *ctx,
 /**
  * Copies the probabilities, row-major with one column for each class, to `out`, which holds `length`
  * items. It fails if the model gives none.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_predictions_probabilities(limen_context *ctx,
                                              const limen_predictions *predictions,
@@ -499,6 +815,10 @@ limen_status limen_predictions_probabilities(limen_context *ctx,
 /**
  * Copies each row's label to `out`, which holds `length` items, as an index for limen_predictions_class.
  * It is -1 for another tool's scores without a threshold, and for a row of weight 0 that could not be scored.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_predictions_labels(limen_context *ctx,
                                       const limen_predictions *predictions,
@@ -507,6 +827,10 @@ limen_status limen_predictions_labels(limen_context *ctx,
 
 /**
  * The name of the class number `index`.
+ *
+ * - Ownership: the text lives as long as `predictions`.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_predictions_class(limen_context *ctx,
                                      const limen_predictions *predictions,
@@ -515,6 +839,10 @@ limen_status limen_predictions_class(limen_context *ctx,
 
 /**
  * Reports the first rows of predictions, or all with "limit=all".
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _LIMIT.
  */
 limen_status limen_predictions_show(limen_context *ctx,
                                     const limen_predictions *predictions,
@@ -523,6 +851,10 @@ limen_status limen_predictions_show(limen_context *ctx,
 
 /**
  * Writes predictions as CSV. On failure any old file is left whole.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _IO.
  */
 limen_status limen_predictions_save(limen_context *ctx,
                                     const limen_predictions *predictions,
@@ -530,12 +862,35 @@ limen_status limen_predictions_save(limen_context *ctx,
                                     const char *options);
 
 /**
+ * The name and kind of a report's entry number `index`: its values come first, and then its tables. With
+ * `table` (optional), of that table's column. Past the last, `name` becomes NULL and `kind` is not written.
+ *
+ * - Ownership: the text lives as long as `report`.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
+ */
+limen_status limen_report_entry(limen_context *ctx,
+                                const limen_report *report,
+                                const char *table,
+                                size_t index,
+                                const char **name,
+                                limen_kind *kind);
+
+/**
  * Frees a report.
+ *
+ * - Ownership: takes the handle, which may be NULL.
+ * - Threads: no other may be using the handle.
+ * - Errors: none.
  */
 void limen_report_free(limen_report *report);
 
 /**
  * The number called `name`, such as "auc". It is NaN if undefined; a flag is 0 or 1.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_report_number(limen_context *ctx,
                                  const limen_report *report,
@@ -544,6 +899,10 @@ limen_status limen_report_number(limen_context *ctx,
 
 /**
  * The text called `name`, such as "positive". It is NULL if undefined.
+ *
+ * - Ownership: the text lives as long as `report`.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_report_string(limen_context *ctx,
                                  const limen_report *report,
@@ -552,6 +911,10 @@ limen_status limen_report_string(limen_context *ctx,
 
 /**
  * The number of rows in a table, such as "confusion".
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_report_rows(limen_context *ctx,
                                const limen_report *report,
@@ -560,6 +923,10 @@ limen_status limen_report_rows(limen_context *ctx,
 
 /**
  * Copies a table's column of numbers to `out`, which holds `length` items. An undefined one is NaN.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_report_column(limen_context *ctx,
                                  const limen_report *report,
@@ -569,27 +936,43 @@ limen_status limen_report_column(limen_context *ctx,
                                  size_t length);
 
 /**
- * One cell of a table's column of text. It is NULL if missing.
+ * Gives a table's column of text in `out`, which holds `length` pointers. A missing cell is NULL.
+ *
+ * - Ownership: the text lives as long as `report`.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
-limen_status limen_report_cell(limen_context *ctx,
-                               const limen_report *report,
-                               const char *table,
-                               const char *column,
-                               size_t row,
-                               const char **out);
+limen_status limen_report_strings(limen_context *ctx,
+                                  const limen_report *report,
+                                  const char *table,
+                                  const char *column,
+                                  const char **out,
+                                  size_t length);
 
 /**
  * The values and tables as the limen program prints them.
+ *
+ * - Ownership: the text lives as long as `report`.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_report_text(limen_context *ctx, const limen_report *report, const char **out);
 
 /**
  * The whole report as JSON, with the keys "values", "tables" and "warnings".
+ *
+ * - Ownership: the text lives as long as `report`.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT.
  */
 limen_status limen_report_json(limen_context *ctx, const limen_report *report, const char **out);
 
 /**
  * Fits a recipe such as "standardize | smote | svm(c=10)".
+ *
+ * - Ownership: free `*out` with limen_model_free, and `*report` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
  */
 limen_status limen_fit(limen_context *ctx,
                        const limen_data *data,
@@ -601,6 +984,10 @@ limen_status limen_fit(limen_context *ctx,
 /**
  * Cross-validates every candidate of a recipe such as "standardize | svm(c=try(1, 10))", and fits the
  * best to all the rows.
+ *
+ * - Ownership: free `*out` with limen_model_free, and `*report` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
  */
 limen_status limen_tune(limen_context *ctx,
                         const limen_data *data,
@@ -611,6 +998,10 @@ limen_status limen_tune(limen_context *ctx,
 
 /**
  * Cross-validates a recipe, refitting all of it in each fold, and reports as limen_evaluate does.
+ *
+ * - Ownership: free `*out` with limen_predictions_free, and `*report` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
  */
 limen_status limen_cv(limen_context *ctx,
                       const limen_data *data,
@@ -621,6 +1012,10 @@ limen_status limen_cv(limen_context *ctx,
 
 /**
  * As limen_cv, for the rows that each bootstrap sample leaves out.
+ *
+ * - Ownership: free `*out` with limen_predictions_free, and `*report` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
  */
 limen_status limen_bootstrap(limen_context *ctx,
                              const limen_data *data,

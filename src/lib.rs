@@ -39,8 +39,8 @@ mod verbs;
 mod ffi;
 
 pub use base::{Argument, Context, Error, ErrorKind, Result, Span};
-pub use data::{Compression, Data, Matrix, SparseMatrix};
+pub use data::{Compression, Data, Matrix, Roles, Series, SparseMatrix};
 pub use evaluate::Predictions;
-pub use model::Model;
+pub use model::{Model, Scorer};
 pub use report::{Report, Table, Value};
 pub use verbs::*;

@@ -110,13 +110,21 @@ static void reports(const limen_model *model) {
     OK(limen_report_rows(ctx, report, "support", &rows));
     OK(limen_report_column(ctx, report, "support", "alpha", alphas, 2));
     CHECK(rows == 2 && fabs(alphas[1] - 0.5) < 1e-3);
-    OK(limen_report_cell(ctx, report, "weights", "feature", 1, &text));
-    CHECK(strcmp(text, "flat") == 0);
+    const char *features[2];
+    limen_kind kind;
+    OK(limen_report_strings(ctx, report, "weights", "feature", features, 2));
+    CHECK(strcmp(features[1], "flat") == 0);
+    OK(limen_report_entry(ctx, report, NULL, 0, &text, &kind));
+    CHECK(strcmp(text, "recipe") == 0 && kind == LIMEN_TEXT);
+    OK(limen_report_entry(ctx, report, "weights", 1, &text, &kind));
+    CHECK(strcmp(text, "weight") == 0 && kind == LIMEN_NUMBER);
+    OK(limen_report_entry(ctx, report, "weights", 3, &text, &kind));
+    CHECK(text == NULL);
 
     FAILS(limen_report_number(ctx, report, "margn", &number), LIMEN_ERROR_ARGUMENT, "did you mean `margin`");
     FAILS(limen_report_number(ctx, report, "recipe", &number), LIMEN_ERROR_ARGUMENT, "text");
     FAILS(limen_report_column(ctx, report, "support", "alpha", alphas, 1), LIMEN_ERROR_ARGUMENT, "room for 1");
-    FAILS(limen_report_cell(ctx, report, "weights", "feature", 2, &text), LIMEN_ERROR_ARGUMENT, "no row 2");
+    FAILS(limen_report_strings(ctx, report, "weights", "weight", features, 2), LIMEN_ERROR_ARGUMENT, "not text");
     limen_report_free(report);
 }
 
@@ -207,6 +215,50 @@ static void searches_rounds_and_plots(const limen_data *data) {
     limen_model_free(tuned);
 }
 
+static void columns_roles_and_raw_rows(void) {
+    static const double sizes[] = {1, 2, NAN, 8, 9, 7}, weights[] = {1, 1, 1, 2, 2, 0};
+    static const int32_t colours[] = {2, 2, 0, 0, -1, 0}, kinds[] = {1, 1, 1, 0, 0, -1}, wild[] = {0, 0, 0, 0, 0, 3};
+    static const char *const colour_names[] = {"red", "unused", "blue"}, *const kind_names[] = {"fraud", "ok"};
+    static const char *const titles[] = {"label", "colour"};
+    limen_column columns[] = {{sizes, NULL, NULL, 0}, {NULL, colours, colour_names, 3}};
+    const limen_column labels = {NULL, kinds, kind_names, 2};
+    limen_data *features = NULL, *data = NULL, *never = NULL;
+    limen_model *model = NULL;
+    limen_predictions *scored = NULL;
+    limen_report *report = NULL;
+    const char *levels[2];
+    double batch[6], copied[6], scores[2] = {7, 7}, probabilities[4];
+    int32_t found[2];
+    OK(limen_data_from_columns(ctx, columns, titles, 2, 6, NULL, &features));
+    OK(limen_data_with_roles(ctx, features, &labels, weights, NULL, NULL, 6, "positive=fraud", &data));
+    OK(limen_data_weights(ctx, data, copied, 6));
+    CHECK(memcmp(copied, weights, sizeof weights) == 0);
+    OK(limen_fit(ctx, data, "impute | logistic", NULL, &model, NULL));
+    OK(limen_model_describe(ctx, model, NULL, &report));
+    OK(limen_report_strings(ctx, report, "levels", "level", levels, 2));
+    CHECK(strcmp(levels[0], "blue") == 0 && strcmp(levels[1], "red") == 0 && number(report, "features") == 2);
+
+    const double raw[] = {1, 0, 9, NAN}, bad[] = {1, 0, 9, 2};
+    FAILS(limen_model_score(ctx, model, bad, 2, 2, scores, 2, NULL, 0, NULL, 0), LIMEN_ERROR_DATA, "row 2");
+    FAILS(limen_model_score(ctx, model, raw, 2, 2, scores, 2, NULL, 0, found, 1), LIMEN_ERROR_ARGUMENT, "`labels`");
+    FAILS(limen_model_score(ctx, model, raw, 1, 4, scores, 2, NULL, 0, NULL, 0), LIMEN_ERROR_ARGUMENT, "needs 2");
+    CHECK(scores[0] == 7);
+    OK(limen_model_score(ctx, model, raw, 2, 2, scores, 2, probabilities, 4, found, 2));
+    OK(limen_predict(ctx, model, features, NULL, &scored, NULL));
+    OK(limen_predictions_scores(ctx, scored, batch, 6));
+    CHECK(scores[0] == batch[0] && scores[1] == batch[4] && found[0] == 1 && found[1] == 0 && probabilities[2] > 0.5);
+
+    FAILS(limen_data_with_roles(ctx, features, &labels, NULL, NULL, NULL, 5, NULL, &never), LIMEN_ERROR_ARGUMENT, "6 rows");
+    columns[1].codes = wild;
+    FAILS(limen_data_from_columns(ctx, columns, NULL, 2, 6, NULL, &never), LIMEN_ERROR_ARGUMENT, "the code 3");
+    OK(limen_help(ctx, "smote", &report));
+    limen_report_free(report);
+    limen_predictions_free(scored);
+    limen_model_free(model);
+    limen_data_free(data);
+    limen_data_free(features);
+}
+
 static void files_and_bytes(const limen_model *model, const limen_data *data) {
     limen_model *from_file = NULL, *from_bytes = NULL;
     limen_data *reread = NULL;
@@ -219,9 +271,9 @@ static void files_and_bytes(const limen_model *model, const limen_data *data) {
     FAILS(limen_model_read(ctx, "line.csv", NULL, &from_bytes), LIMEN_ERROR_MODEL_FILE, "line.csv");
     FAILS(limen_data_read(ctx, "absent.csv", NULL, &reread), LIMEN_ERROR_IO, "absent.csv");
 
-    OK(limen_model_to_bytes(ctx, model, NULL, 0, &size));
-    uint8_t *bytes = malloc(size);
-    OK(limen_model_to_bytes(ctx, model, bytes, size, &size));
+    const uint8_t *lent;
+    OK(limen_model_to_bytes(ctx, model, &lent, &size));
+    uint8_t *bytes = memcpy(malloc(size), lent, size);
     FAILS(limen_model_from_bytes(ctx, bytes, size - 1, &from_bytes), LIMEN_ERROR_MODEL_FILE, "damaged");
     OK(limen_model_from_bytes(ctx, bytes, size, &from_bytes));
     free(bytes);
@@ -359,6 +411,7 @@ int main(void) {
     sampling_warns_when_validated_on(data);
     other_tools_output_is_judged(data);
     searches_rounds_and_plots(data);
+    columns_roles_and_raw_rows();
     files_and_bytes(model, data);
     mistakes_are_named_and_write_nothing(model, data);
     limen_model_free(model);

@@ -3,7 +3,7 @@
 mod common;
 
 use common::*;
-use limen::{Data, ErrorKind, Model};
+use limen::{Context, Data, ErrorKind, Model};
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
 
 /// These draw rows, or the order of rows, at random: a row of weight 2 is not the same as two rows. Nor is it
@@ -118,6 +118,57 @@ fn the_same_seed_gives_the_same_bits_on_any_number_of_threads() {
             });
             assert!(one == three, "{recipe}");
         }
+    }
+}
+
+#[test]
+fn raw_rows_get_the_same_bits_with_no_allocation_once_warm() {
+    let (context, mut scorer) =
+        (std::cell::RefCell::new(context("")), std::cell::RefCell::new(limen::Scorer::default()));
+    let check = |recipe: &str, data: &Data, values: &[f64]| {
+        let (model, context, scorer) =
+            (fit(data, recipe), &mut *context.borrow_mut(), &mut *scorer.borrow_mut());
+        let batch = predict(&model, data);
+        limen::score_rows(context, scorer, &model, values, data.features()).unwrap();
+        let again = allocation_counter::measure(|| {
+            limen::score_rows(context, scorer, &model, values, data.features()).unwrap()
+        });
+        assert_eq!(again.count_total, 0, "{recipe}");
+        assert!(batch.scores().iter().eq(scorer.scores()), "{recipe}");
+        assert!(batch.probabilities().into_iter().flatten().eq(scorer.probabilities()), "{recipe}");
+        assert!(batch.labels().flatten().eq(scorer.labels().iter().copied()), "{recipe}");
+    };
+    for_all(|_, recipe, rows| check(recipe, &table(rows), table(rows).values().unwrap().as_slice().unwrap()));
+    // Several blocks of support vectors, and then sparse ones.
+    let many = table(&rows(700, 20, 3));
+    for recipe in ["svm(gamma=2)", "svm(kernel=poly, c=1e-6)", "standardize | gaussian(centers=120) | svm"] {
+        check(recipe, &many, many.values().unwrap().as_slice().unwrap());
+    }
+    let line = |row: usize| format!("{} {}:1 {}:0.{row}\n", row % 2, 1 + row % 17, 18 + row % 23);
+    let sparse = read((0..700).map(line).collect::<String>(), "format=libsvm");
+    let mut values = vec![0.0; 700 * 40];
+    sparse.entries().for_each(|(row, column, value)| values[row * 40 + column] = value);
+    for recipe in ["standardize | svm", "potential(epochs=3)", "logistic", "naive_bayes(density=multinomial)"]
+    {
+        check(recipe, &sparse, &values);
+    }
+
+    // A row that a step refuses gets the error of `predict`.
+    let data = table(&rows(42, 2, 2));
+    for (recipe, bad, words) in [
+        ("svm", [f64::NAN, 1.0, 0.0], "missing value"),
+        ("gaussian | naive_bayes", [1.0, 1.0, f64::NAN], "missing value"),
+        ("log | naive_bayes", [-1.0, 1.0, 0.0], "`log` cannot take"),
+        ("naive_bayes(density=poisson)", [1.0, -1.0, 0.0], "from 0 up"),
+        ("poly | logistic", [1e200, 1.0, 0.0], "too large"),
+        ("naive_bayes", [1.0, 1.0, 2.0], "`code`"),
+        ("naive_bayes", [f64::INFINITY, 1.0, 0.0], "finite"),
+    ] {
+        let values = [[1.0, 1.0, -1.0], bad].concat();
+        assert_fails(
+            limen::score_rows(&mut Context::new(), scorer.get_mut(), &fit(&data, recipe), &values, 3),
+            &[words, "row 2"],
+        );
     }
 }
 

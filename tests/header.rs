@@ -27,3 +27,16 @@ fn the_header_has_not_drifted() {
         "run `LIMEN_BLESS=1 cargo test --test header`"
     );
 }
+
+#[test]
+fn every_function_states_its_ownership_threads_and_errors() {
+    let header = include_str!("../include/limen.h");
+    let functions: Vec<&str> = header.split_once("extern \"C\" {").unwrap().1.split("/**").skip(1).collect();
+    assert!(functions.len() > 50);
+    for function in functions {
+        assert!(
+            ["Ownership:", "Threads:", "Errors:"].iter().all(|rule| function.contains(rule)),
+            "{function}"
+        );
+    }
+}

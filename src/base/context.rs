@@ -1,6 +1,7 @@
 //! A caller's settings, and the running of one call under them.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
@@ -20,7 +21,7 @@ pub struct Context {
     pub(crate) threads: usize,
     pub(crate) memory_mb: usize,
     /// What `LIMEN_SIMD` said when the context was made.
-    pub(crate) simd: String,
+    pub(crate) simd: Arc<str>,
     progress: Option<Progress>,
 }
 
@@ -40,7 +41,7 @@ impl Context {
             seed: 0,
             threads: machine::threads(),
             memory_mb: machine::memory_mb(),
-            simd: std::env::var("LIMEN_SIMD").unwrap_or_default(),
+            simd: std::env::var("LIMEN_SIMD").unwrap_or_default().into(),
             progress: None,
         }
     }

@@ -3,10 +3,14 @@
 //!
 //! The new rows stand in the lanes, so a row's sums do not depend on which rows are scored with it.
 
-use ndarray::{ArrayView2, ArrayViewMut2, Axis};
+use std::sync::OnceLock;
 
+use ndarray::{ArrayView2, ArrayViewMut2, Axis};
+use pulp::Simd;
+
+use super::level::Routine;
 use super::points::{PADDING, Panels, Points, padded};
-use super::{Buffer, Level, Real, Rows, Space, sums, tile};
+use super::{Buffer, Level, Real, Room, Rows, Space, sums, tile};
 use crate::base::{Job, Result};
 
 /// Points whose kernel values are held at once.
@@ -20,6 +24,8 @@ pub struct Expansion<T> {
     points: Points<T>,
     count: usize,
     blocks: Vec<Block<T>>,
+    /// The points side by side, once a lone row has needed them.
+    panels: OnceLock<Panels<T>>,
 }
 
 /// Some consecutive points, and the terms that each sum has among them.
@@ -51,6 +57,7 @@ impl<T: Real> Expansion<T> {
             points: Points::new(space, matrix, rows, job)?,
             count: sums.len(),
             blocks,
+            panels: OnceLock::new(),
         })
     }
 
@@ -89,6 +96,42 @@ impl<T: Real> Expansion<T> {
             Ok(())
         })?;
         Ok(())
+    }
+
+    /// Makes `out` the sums for one dense row.
+    pub fn evaluate_one(&self, row: &[f64], out: &mut Vec<f64>, room: &mut Room, job: &Job) -> Result<()> {
+        let panels = match self.panels.get() {
+            Some(panels) => panels,
+            None => {
+                let all: Vec<usize> = (0..self.points.offsets.len()).collect();
+                let packed = Panels::pack(room.level, &self.points, &all, job)?;
+                self.panels.get_or_init(|| packed)
+            }
+        };
+        let values = T::room(&mut room.kernel).against(panels, &self.space, row)?;
+        out.clear();
+        out.resize(self.count, 0.0);
+        panels.level.run(SumOne { blocks: &self.blocks, values, out });
+        Ok(())
+    }
+}
+
+struct SumOne<'a, T> {
+    blocks: &'a [Block<T>],
+    values: &'a [T],
+    out: &'a mut [f64],
+}
+
+impl<T: Real> Routine for SumOne<'_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd, const VECTORS: usize>(self, simd: S) {
+        for (block, values) in self.blocks.iter().zip(self.values.chunks(BLOCK)) {
+            for (sum, terms) in &block.terms {
+                sums::add_values(simd, terms, values, &mut self.out[*sum]);
+            }
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use bytemuck::Pod;
 use pulp::Simd;
 
 use super::exp2::Exp2;
+use super::one_row::{KernelRoom, OneRow};
 
 /// The precision that kernel values are computed in.
 pub trait Real:
@@ -16,6 +17,9 @@ pub trait Real:
     const EPSILON: f64;
 
     fn of(value: f64) -> Self;
+
+    /// The part for this precision.
+    fn room(both: &mut KernelRoom) -> &mut OneRow<Self>;
 }
 
 impl Real for f32 {
@@ -26,6 +30,10 @@ impl Real for f32 {
     fn of(value: f64) -> Self {
         value as f32
     }
+
+    fn room(both: &mut KernelRoom) -> &mut OneRow<Self> {
+        &mut both.single
+    }
 }
 
 impl Real for f64 {
@@ -35,6 +43,10 @@ impl Real for f64 {
     #[inline(always)]
     fn of(value: f64) -> Self {
         value
+    }
+
+    fn room(both: &mut KernelRoom) -> &mut OneRow<Self> {
+        &mut both.double
     }
 }
 

@@ -24,12 +24,14 @@ enum Target {
 impl Level {
     /// The level called `wanted` if the machine has it, and otherwise the best.
     pub fn choose(wanted: &str) -> Self {
-        let levels = Self::available();
-        *levels.iter().find(|level| level.name.eq_ignore_ascii_case(wanted)).unwrap_or(&levels[0])
+        let named = Self::available().find(|level| level.name.eq_ignore_ascii_case(wanted));
+        named
+            .or_else(|| Self::available().next())
+            .unwrap_or(Self { name: "plain", target: Target::Native(Arch::Scalar) })
     }
 
     /// Best first.
-    fn available() -> Vec<Self> {
+    fn available() -> impl Iterator<Item = Self> {
         let found = [
             #[cfg(target_arch = "x86_64")]
             ("avx512", pulp::x86::V4::try_new().map(Arch::V4)),
@@ -39,15 +41,12 @@ impl Level {
             ("neon", pulp::aarch64::Neon::try_new().map(Arch::Neon)),
             ("plain", Some(Arch::Scalar)),
         ];
-        found
-            .into_iter()
-            .filter_map(|(name, arch)| Some(Self { name, target: Target::Native(arch?) }))
-            .collect()
+        found.into_iter().filter_map(|(name, arch)| Some(Self { name, target: Target::Native(arch?) }))
     }
 
     #[cfg(test)]
     pub fn all() -> Vec<Self> {
-        Self::available().into_iter().chain([Self { name: "wide", target: Target::Wide }]).collect()
+        Self::available().chain([Self { name: "wide", target: Target::Wide }]).collect()
     }
 
     pub fn name(self) -> &'static str {

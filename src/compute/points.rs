@@ -2,7 +2,7 @@
 
 use super::kernel::Formula;
 use super::postings::{self, Postings};
-use super::{Buffer, Centre, Level, Real, Rows, Space, Sparse};
+use super::{Buffer, Centre, Level, Real, Row, Rows, Space, Sparse};
 use crate::base::{Job, Result};
 
 /// A multiple of every level's panel width. Rows of kernel values are padded to it, so no loop has a tail.
@@ -62,17 +62,31 @@ impl<T: Real> Points<T> {
             rows.chunks(step).zip(coordinates.chunks_mut(step * dimensions)).zip(offsets.chunks_mut(step));
         job.map(pieces, |((rows, points), offsets)| {
             for ((&row, point), offset) in rows.iter().zip(points.chunks_mut(dimensions)).zip(offsets) {
-                let (values, centre) = (matrix.row(row).in_full(dimensions), centre.row().values());
-                for (column, ((coordinate, value), centre)) in
-                    point.iter_mut().zip(values.iter()).zip(centre).enumerate()
-                {
-                    *coordinate = T::of(((value - centre) * scale(column)).clamp(-T::FARTHEST, T::FARTHEST));
-                }
-                *offset = T::of(-0.5 * squared_length(point));
+                *offset = place(&matrix.row(row).in_full(dimensions), centre, &scale, point);
             }
             Ok(())
         })?;
         Ok(Self { formula, dimensions, coordinates, sparse: None, offsets })
+    }
+
+    /// One row as a point of `space`, in the memory of an `old` one.
+    pub(super) fn of_one(space: &Space, row: &[f64], old: Option<Self>) -> Result<Self> {
+        let (mut coordinates, sparse, mut offsets) =
+            old.map(|old| (old.coordinates, old.sparse, old.offsets)).unwrap_or_default();
+        let (centre, scale, dimensions) = (&space.centre, space.scale(), row.len());
+        let sparse = centre.is_sparse().then(|| {
+            let mut point = sparse.unwrap_or_else(|| Sparse::new(0));
+            point.clear(dimensions);
+            Row::Dense(row).alongside(centre.row(), |column, x, centre| point.push(column, x - centre));
+            point.end_row();
+            point.scaled(|_| scale)
+        });
+        offsets.clear();
+        offsets.push(match &sparse {
+            Some(point) => T::of(-0.5 * squared_length(point.values())),
+            None => place(row, centre, |_| scale, coordinates.room_for(dimensions)?),
+        });
+        Ok(Self { formula: space.formula::<T>(), dimensions, coordinates, sparse, offsets })
     }
 
     /// The cost of one kernel value, as that of so many dense features.
@@ -104,6 +118,17 @@ impl<T: Real> Points<T> {
     pub fn remoteness(&self, index: usize) -> f64 {
         -2.0 * self.offsets[index].into()
     }
+}
+
+/// Writes a dense row's `point`, and returns its offset.
+#[inline]
+fn place<T: Real>(row: &[f64], centre: &Centre, scale: impl Fn(usize) -> f64, point: &mut [T]) -> T {
+    for (column, ((coordinate, value), centre)) in
+        point.iter_mut().zip(row).zip(centre.row().values()).enumerate()
+    {
+        *coordinate = T::of(((value - centre) * scale(column)).clamp(-T::FARTHEST, T::FARTHEST));
+    }
+    T::of(-0.5 * squared_length(point))
 }
 
 /// Eight partial sums, which the compiler keeps in vectors.

@@ -38,6 +38,14 @@ impl Sparse {
         }
     }
 
+    /// Leaves it with no rows and this `width`, and keeps its memory.
+    pub fn clear(&mut self, width: usize) {
+        self.width = width;
+        self.starts.truncate(1);
+        self.columns.clear();
+        self.values.clear();
+    }
+
     pub fn end_row(&mut self) {
         self.starts.push(self.values.len());
     }

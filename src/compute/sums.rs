@@ -13,6 +13,18 @@ pub fn add_rows<T: Real>(level: Level, terms: &[(T, &[T])], sums: &mut [f64]) {
     level.run(AddRows { terms, sums });
 }
 
+/// As [`add_rows`] sums each lane, for `values` of one.
+#[inline(always)]
+pub(super) fn add_values<S: Simd, T: Real>(simd: S, terms: &[(usize, T)], values: &[T], sum: &mut f64) {
+    for group in terms.chunks(GROUP) {
+        let mut partial = Lanes::<S, T>::all(simd, 0.0);
+        for &(at, weight) in group {
+            partial = Lanes::splat(simd, weight).mul_add(Lanes::splat(simd, values[at]), partial);
+        }
+        *sum += partial.values()[0].into();
+    }
+}
+
 struct AddRows<'a, T> {
     terms: &'a [(T, &'a [T])],
     sums: &'a mut [f64],

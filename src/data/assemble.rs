@@ -81,6 +81,12 @@ pub fn roles(names: &[String], settings: &Settings) -> Result<Vec<Role>> {
         return Err(Error::data(format!("two columns are called {}", quoted(&names[column])))
             .try_this(format!("rename one, or leave it out with `ignore=[{}]`", column + 1)));
     }
+    Ok(roles)
+}
+
+/// As [`roles`]. Without `label=`, a file's label is its column called `class` or `label`.
+pub fn roles_in_a_file(names: &[String], settings: &Settings) -> Result<Vec<Role>> {
+    let mut roles = roles(names, settings)?;
     if !settings.has("label") {
         let is_label = |&column: &usize| {
             matches!(roles[column], Role::Feature | Role::Category)
@@ -214,7 +220,8 @@ pub fn checked_weights(name: &str, values: Vec<f64>) -> Result<Weights> {
     /// Far from overflow, even in products of weights.
     const HEAVIEST: f64 = 1e100;
     if values.iter().all(|&weight| weight == 0.0) {
-        return Err(Error::data(format!("every weight in {} is 0", quoted(name))).try_this("check `weight=`"));
+        return Err(Error::data(format!("every weight in {} is 0", quoted(name)))
+            .try_this("give some row a weight above zero"));
     }
     let Some(row) = values.iter().position(|weight| !(0.0..=HEAVIEST).contains(weight)) else {
         return Ok(Weights { name: name.into(), values });
@@ -224,7 +231,7 @@ pub fn checked_weights(name: &str, values: Vec<f64>) -> Result<Weights> {
         .try_this("every weight must be a number from 0 to 1e100"))
 }
 
-fn checked_groups(groups: Coded) -> Result<Coded> {
+pub fn checked_groups(groups: Coded) -> Result<Coded> {
     match groups.codes.iter().position(Option::is_none) {
         None => Ok(groups),
         Some(row) => {

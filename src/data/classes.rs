@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use ndarray::ArrayView1;
 use serde::{Deserialize, Serialize};
 
 use super::Coded;
@@ -126,6 +127,17 @@ impl Classes {
     /// The name of a class as steps number it.
     pub fn name_in_steps(&self, class: usize) -> &str {
         &self.names[self.turned(class)]
+    }
+
+    /// The positive class if the score reaches the threshold; with more classes, the first of highest score.
+    #[inline]
+    pub fn label(&self, scores: ArrayView1<f64>, threshold: f64) -> usize {
+        match self.positive {
+            Some(_) => self.turned(usize::from(scores[0] >= threshold)),
+            None => {
+                (0..scores.len()).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or_default()
+            }
+        }
     }
 
     pub fn names_in_steps(&self) -> Vec<String> {

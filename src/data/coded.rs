@@ -50,6 +50,20 @@ impl Coded {
         Self { name: name.into(), levels, codes }.respelled(str::to_owned)
     }
 
+    /// From positions among `levels`. A negative one, or an empty level, is missing. Unused levels are dropped.
+    pub fn of_codes(name: &str, codes: &[i32], levels: &[&str]) -> Self {
+        let (mut used, mut place_of) = (Vec::new(), vec![None; levels.len()]);
+        let code = |&code: &i32| {
+            let level = usize::try_from(code).ok().filter(|&level| !levels[level].is_empty())?;
+            Some(*place_of[level].get_or_insert_with(|| {
+                used.push(levels[level].to_string());
+                used.len() as u32 - 1
+            }))
+        };
+        let codes = codes.iter().map(code).collect();
+        Self { name: name.into(), levels: used.into(), codes }.respelled(str::to_owned)
+    }
+
     pub fn text(&self, row: usize) -> Option<&str> {
         self.codes[row].map(|code| self.levels[code as usize].as_str())
     }
@@ -126,7 +140,13 @@ fn sort_levels(levels: &mut IndexSet<&str>) {
     }
 }
 
-/// Finds text among levels: by spelling, or else by value, so that the number 1 finds the level `01`.
+/// Each host has its own spelling of true and false, and some have only 1 and 0.
+fn level_value(level: &str) -> Option<f64> {
+    let truth = || ["false", "true"].iter().position(|word| level.eq_ignore_ascii_case(word));
+    level_number(level).or_else(|| Some(truth()? as f64))
+}
+
+/// Finds text among levels: by spelling, or else by value, so that the number 1 finds the level `01` or `TRUE`.
 pub struct LevelIndex<'a> {
     by_spelling: IndexSet<&'a str>,
     by_value: std::collections::HashMap<u64, Vec<usize>>,
@@ -136,7 +156,7 @@ impl<'a> LevelIndex<'a> {
     pub fn new(levels: &'a [String]) -> Self {
         let mut by_value = std::collections::HashMap::<_, Vec<_>>::new();
         for (position, level) in levels.iter().enumerate() {
-            if let Some(number) = level_number(level) {
+            if let Some(number) = level_value(level) {
                 by_value.entry(number.to_bits()).or_default().push(position);
             }
         }
@@ -144,7 +164,7 @@ impl<'a> LevelIndex<'a> {
     }
 
     pub fn find(&self, text: &str) -> Option<usize> {
-        self.by_spelling.get_index_of(text).or_else(|| match self.with_value(level_number(text)?) {
+        self.by_spelling.get_index_of(text).or_else(|| match self.with_value(level_value(text)?) {
             [only] => Some(*only),
             _ => None,
         })
@@ -180,5 +200,7 @@ mod tests {
         let levels = ["01", "2", "02"].map(String::from);
         let index = LevelIndex::new(&levels);
         assert_eq!(["1", "02", "2.0", "x"].map(|text| index.find(text)), [Some(0), Some(2), None, None]);
+        let flags = ["FALSE", "TRUE"].map(String::from);
+        assert_eq!(["True", "0"].map(|text| LevelIndex::new(&flags).find(text)), [Some(1), Some(0)]);
     }
 }

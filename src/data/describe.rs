@@ -80,13 +80,14 @@ fn columns(data: &Data) -> Table {
     if data.features.matrix().stored().iter().fold(false, |found, value| found | value.is_nan()) {
         data.entries().for_each(|(_, column, value)| missing[column] += usize::from(value.is_nan()));
     }
-    Table::new()
-        .with_column("name", columns.iter().map(|column| &column.name))
-        .with_column(
-            "type",
-            columns.iter().map(|column| if column.is_number() { "number" } else { "category" }),
-        )
-        .with_column("missing", missing)
+    names_and_types(columns).with_column("missing", missing)
+}
+
+pub fn names_and_types(columns: &[Column]) -> Table {
+    Table::new().with_column("name", columns.iter().map(|column| &column.name)).with_column(
+        "type",
+        columns.iter().map(|column| if column.is_number() { "number" } else { "category" }),
+    )
 }
 
 /// The given rows, every column under its own name.

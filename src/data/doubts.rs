@@ -14,6 +14,10 @@ pub fn warn(data: &Data, settings: &Settings, job: &Job) {
             job.warn(format!("the column {} is read as a category, but {doubt}", quoted(&column.name)));
         }
     }
+    warn_of_labels(data, settings, job);
+}
+
+pub fn warn_of_labels(data: &Data, settings: &Settings, job: &Job) {
     if let Some(labels) = &data.labels {
         about_labels(&labels.column, job);
         if settings.has("positive") && labels.column.levels.len() > 2 {

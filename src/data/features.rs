@@ -80,6 +80,26 @@ pub fn encoded_width(columns: &[Column]) -> usize {
     columns.iter().map(Column::encoded_width).sum()
 }
 
+/// `out` is zeroed, and of the encoded width.
+fn encode(columns: &[Column], row: &[f64], mut out: &mut [f64]) {
+    for (column, &value) in columns.iter().zip(row) {
+        let own;
+        (own, out) = out.split_at_mut(column.encoded_width());
+        if column.is_number() || value.is_nan() {
+            own.fill(value);
+        } else if value != UNSEEN {
+            own[value as usize] = 1.0;
+        }
+    }
+}
+
+/// As [`Features::encoded`], for one row.
+pub fn encode_row(columns: &[Column], row: &[f64], out: &mut Vec<f64>) {
+    out.clear();
+    out.resize(encoded_width(columns), 0.0);
+    encode(columns, row, out);
+}
+
 impl Features {
     /// Makes `rows` rows by calling `fill` with each row's number and its zeroed values.
     pub fn build(
@@ -296,16 +316,8 @@ impl Features {
             return Ok(self.clone());
         };
         let columns: Vec<Column> = encoded_names(&self.columns).into_iter().map(Column::number).collect();
-        let encoded = Self::build(columns, self.rows(), job, |row, mut values| {
-            for (column, &value) in self.columns.iter().zip(self.row(row).values()) {
-                let own;
-                (own, values) = values.split_at_mut(column.encoded_width());
-                if column.is_number() || value.is_nan() {
-                    own.fill(value);
-                } else if value != UNSEEN {
-                    own[value as usize] = 1.0;
-                }
-            }
+        let encoded = Self::build(columns, self.rows(), job, |row, out| {
+            encode(&self.columns, self.row(row).values(), out)
         });
         encoded.map_err(|error| {
             let (name, levels) = (quoted(&widest.name), widest.encoded_width());
@@ -323,7 +335,7 @@ impl Features {
         };
         let (row, column) = (user_rows[row] + 1, quoted(&self.columns[column].name));
         Err(if value.is_nan() {
-            Error::data(format!("the column {column} has a missing value in row {row}"))
+            Error::data(format!("the column {column} has a missing value (NA or NaN) in row {row}"))
                 .try_this(format!("put `impute` before `{step}` in the recipe"))
         } else {
             overflow(&column, row)

@@ -48,8 +48,10 @@ impl<'a, T: Copy + Into<f64> + Sync> Matrix<'a, T> {
             &format!("a {rows} by {width} matrix"),
         )?;
         let names = self.margins.names((rows, width), job)?;
-        if let Some(((row, column), _)) =
-            self.values.indexed_iter().find(|&(_, &value)| value.into().is_infinite())
+        // The first test follows the order in memory, and vectorises.
+        if self.values.fold(false, |found, &value| found | value.into().is_infinite())
+            && let Some(((row, column), _)) =
+                self.values.indexed_iter().find(|&(_, &value)| value.into().is_infinite())
         {
             return Err(infinite(row, &quoted(&names[column])));
         }
@@ -62,7 +64,7 @@ impl Margins<'_> {
     /// The columns' names, made up if there are none.
     pub fn names(&self, (rows, width): (usize, usize), job: &Job) -> Result<Vec<String>> {
         if rows == 0 || width == 0 {
-            return Err(Error::data(format!("the matrix is empty: it has {rows} rows and {width} columns")));
+            return Err(Error::data(format!("the data is empty: it has {rows} rows and {width} columns")));
         }
         match self.names {
             Some(names) if names.len() != width => Err(mismatch(names.len(), "name", width, "column")),
@@ -129,8 +131,8 @@ pub(super) fn numbered_names(first: usize, count: usize, job: &Job) -> Result<Ve
     Ok((first..first + count).map(|number| format!("x{number}")).collect())
 }
 
-fn mismatch(given: usize, thing: &str, wanted: usize, part: &str) -> Error {
-    Error::argument(format!("the matrix has {} but {}", counted(wanted, part), counted(given, thing)))
+pub(super) fn mismatch(given: usize, thing: &str, wanted: usize, part: &str) -> Error {
+    Error::argument(format!("the data has {} but {}", counted(wanted, part), counted(given, thing)))
         .try_this(format!("give one {thing} for each {part}"))
 }
 

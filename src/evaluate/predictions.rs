@@ -90,20 +90,13 @@ impl Predictions {
         Some(thresholds[self.refits.as_ref().map_or(0, |refits| refits.lines[line].refit)])
     }
 
-    /// The positive class if the score reaches the threshold, by default its own; with more classes, the
-    /// first of highest score.
+    /// A `threshold` takes the place of its own.
     #[inline]
     pub(crate) fn label(&self, line: usize, threshold: Option<f64>) -> Option<usize> {
         if let Labelling::Given(labels) = &self.labelling {
             return labels[line].map(|label| label as usize);
         }
-        let (scores, threshold) = (&self.scores.values, threshold.or_else(|| self.threshold(line))?);
-        match self.classes.positive {
-            Some(_) => Some(self.classes.turned(usize::from(scores[[line, 0]] >= threshold))),
-            None => {
-                (0..scores.ncols()).rev().max_by(|&a, &b| scores[[line, a]].total_cmp(&scores[[line, b]]))
-            }
-        }
+        Some(self.classes.label(self.scores.values.row(line), threshold.or_else(|| self.threshold(line))?))
     }
 
     fn known_label(&self, line: usize) -> Option<usize> {

@@ -28,7 +28,11 @@ impl Text {
 
     /// NULL means no options.
     pub(super) fn options(&self) -> Result<&str> {
-        if self.0.is_null() { Ok("") } else { self.read("options") }
+        Ok(self.optional("options")?.unwrap_or_default())
+    }
+
+    pub(super) fn optional(&self, name: &str) -> Result<Option<&str>> {
+        (!self.0.is_null()).then(|| self.read(name)).transpose()
     }
 }
 
@@ -49,6 +53,33 @@ pub(super) unsafe fn array<'a, T>(start: *const T, length: usize, name: &str) ->
     Ok(unsafe { std::slice::from_raw_parts(start, length) })
 }
 
+/// # Safety
+/// As for [`array()`].
+pub(super) unsafe fn optional_array<'a, T>(
+    start: *const T,
+    length: usize,
+    name: &str,
+) -> Result<Option<&'a [T]>> {
+    // SAFETY: the caller's promise.
+    (!start.is_null()).then(|| unsafe { array(start, length, name) }).transpose()
+}
+
+/// An optional array of strings.
+///
+/// # Safety
+/// As for [`array()`].
+pub(super) unsafe fn texts<'a>(
+    start: *const Text,
+    length: usize,
+    name: &str,
+) -> Result<Option<Vec<&'a str>>> {
+    // SAFETY: the caller's promise.
+    let Some(texts) = (unsafe { optional_array(start, length, name) })? else { return Ok(None) };
+    let read =
+        |(at, text): (usize, &'a Text)| text.read(name).or_else(|_| text.read(&format!("{name}[{at}]")));
+    texts.iter().enumerate().map(read).collect::<Result<_>>().map(Some)
+}
+
 /// Calls `verb` with what is `inside` each of the handles, under its name or else its number from 1.
 ///
 /// # Safety
@@ -60,15 +91,9 @@ pub(super) unsafe fn with_named<H, T, R>(
     verb: impl FnOnce(&[(&str, &T)]) -> Result<R>,
 ) -> Result<R> {
     // SAFETY: the caller's promise.
-    let handles = unsafe { array(handles, count, argument) }?;
-    // SAFETY: the caller's promise.
-    let names = (!names.is_null()).then(|| unsafe { array(names, count, "names") }).transpose()?;
-    let name = |at: usize| {
-        names.map_or(Ok((at + 1).to_string()), |names| {
-            names[at].read(&format!("names[{at}]")).map(String::from)
-        })
-    };
-    let names: Vec<String> = (0..count).map(name).collect::<Result<_>>()?;
+    let (handles, names) = unsafe { (array(handles, count, argument)?, texts(names, count, "names")?) };
+    let name = |at: usize| names.as_ref().map_or((at + 1).to_string(), |names| names[at].into());
+    let names: Vec<String> = (0..count).map(name).collect();
     let named = (0..count)
         .map(|at| Ok((names[at].as_str(), inside(required(handles[at], &format!("{argument}[{at}]"))?))));
     verb(&named.collect::<Result<Vec<_>>>()?)

@@ -6,56 +6,90 @@ use std::mem::MaybeUninit;
 use libc::{c_char, c_int, c_void};
 
 use super::arguments::Text;
-use super::guard::{guard, guard_verb, quietly};
+use super::guard::{guard, guard_report, guard_verb, quietly};
 use super::report::limen_report;
 use super::status::limen_status;
-use crate::Context;
+use crate::{Context, Scorer};
 
 /// The seed, threads, memory limit and progress callback, and the last call's error and warnings.
 pub struct limen_context {
     pub(super) inner: Context,
-    pub(super) error: CString,
+    pub(super) error: Option<CString>,
     pub(super) warnings: Vec<CString>,
+    /// What the last call lent to the caller.
+    pub(super) bytes: Vec<u8>,
+    pub(super) scorer: Scorer,
 }
 
 /// Called during long calls, on the calling thread, about every 50 ms, with the share of the work that is
 /// done. Return 0 to go on, and anything else to cancel. It must not use the context, and must return.
 pub type limen_progress = Option<unsafe extern "C" fn(done: f64, user_data: *mut c_void) -> c_int>;
 
-/// The library's version, such as "0.1.0". The string is static.
+/// The library's version, such as "0.1.0".
+///
+/// - Ownership: the string is static.
+/// - Threads: any.
+/// - Errors: none.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
-/// A context with seed 0, all cores and all the memory that the process may use; NULL on failure.
+/// A context with seed 0, all cores and all the memory that the process may use.
+///
+/// - Ownership: free it with limen_context_free.
+/// - Threads: any.
+/// - Errors: returns NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_context_new() -> Option<Box<limen_context>> {
-    quietly(|| {
-        Ok(Box::new(limen_context { inner: Context::new(), error: CString::default(), warnings: Vec::new() }))
-    })
-    .ok()
+    let new = |inner| limen_context {
+        inner,
+        error: None,
+        warnings: Vec::new(),
+        bytes: Vec::new(),
+        scorer: Scorer::default(),
+    };
+    quietly(|| Ok(Box::new(new(Context::new())))).ok()
 }
 
 /// Frees a context. Handles made with it stay valid.
+///
+/// - Ownership: takes the handle, which may be NULL.
+/// - Threads: no other may be using the handle.
+/// - Errors: none.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_context_free(ctx: Option<Box<limen_context>>) {
     drop(ctx);
 }
 
 /// Why the last call failed, with the remedy; empty if it succeeded. Never NULL.
+///
+/// - Ownership: the string is the context's, until its next call.
+/// - Threads: one at a time for each `ctx`.
+/// - Errors: none.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_context_error(ctx: Option<&limen_context>) -> *const c_char {
-    ctx.map_or(c"`ctx` is NULL; make one with limen_context_new", |ctx| &ctx.error).as_ptr()
+    ctx.map_or(c"`ctx` is NULL; make one with limen_context_new", |ctx| {
+        ctx.error.as_deref().unwrap_or_default()
+    })
+    .as_ptr()
 }
 
 /// The last call's warning number `index`, or NULL if it had no more than `index` of them.
+///
+/// - Ownership: the string is the context's, until its next call.
+/// - Threads: one at a time for each `ctx`.
+/// - Errors: none.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_context_warning(ctx: Option<&limen_context>, index: usize) -> *const c_char {
     ctx.and_then(|ctx| ctx.warnings.get(index)).map_or(std::ptr::null(), |warning| warning.as_ptr())
 }
 
 /// Sets the progress callback, or removes it if `callback` is NULL. `user_data` is optional.
+///
+/// - Ownership: `user_data` stays yours, and must last as long as the callback is set.
+/// - Threads: one at a time for each `ctx`.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_context_set_progress(
     ctx: Option<&mut limen_context>,
@@ -76,6 +110,10 @@ pub unsafe extern "C" fn limen_context_set_progress(
 }
 
 /// Changes the context's settings, as in "seed=7 threads=4 memory_mb=2000", and reports them.
+///
+/// - Ownership: free `*report` with limen_report_free.
+/// - Threads: one at a time for each `ctx`.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_set(
     ctx: Option<&mut limen_context>,
@@ -83,4 +121,18 @@ pub extern "C" fn limen_set(
     report: Option<&mut MaybeUninit<*mut limen_report>>,
 ) -> limen_status {
     guard_verb(ctx, report, |context| crate::set(context, options.options()?))
+}
+
+/// Describes a step or the options of a verb, such as "smote" or "cv". An empty `topic` lists the steps.
+///
+/// - Ownership: free `*out` with limen_report_free.
+/// - Threads: one at a time for each `ctx`.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_help(
+    ctx: Option<&mut limen_context>,
+    topic: Text,
+    out: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_report(ctx, out, |_| crate::help(topic.read("topic")?))
 }

@@ -24,6 +24,10 @@ impl limen_data {
 }
 
 /// Reads delimited text, such as CSV, or the sparse text of LIBSVM, with the options of `load`.
+///
+/// - Ownership: free `*out` with limen_data_free.
+/// - Threads: one at a time for each `ctx`.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _MODEL_FILE, _LIMIT, LIMEN_CANCELLED.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_data_read(
     ctx: Option<&mut limen_context>,
@@ -42,7 +46,12 @@ pub extern "C" fn limen_data_read(
 ///
 /// `names` (optional) holds `columns` names; without them, columns are matched to a model by position.
 /// `labels` (optional) holds `rows` classes. `options` takes label, positive, id, weight, group, ignore
-/// and categorical, as `load` does; a column's position there counts from 1.
+/// and categorical, as `load` does; a column's position there counts from 1. No column is the label
+/// unless `label=` names it.
+///
+/// - Ownership: free `*out` with limen_data_free.
+/// - Threads: one at a time for each `ctx`.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_data_from_f64(
     ctx: Option<&mut limen_context>,
@@ -73,6 +82,10 @@ pub unsafe extern "C" fn limen_data_from_f64(
 }
 
 /// As limen_data_from_f64, for single precision.
+///
+/// - Ownership: free `*out` with limen_data_free.
+/// - Threads: one at a time for each `ctx`.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_data_from_f32(
     ctx: Option<&mut limen_context>,
@@ -107,6 +120,10 @@ pub unsafe extern "C" fn limen_data_from_f32(
 /// `starts[i]` up to `starts[i + 1]`. They may come in any order, and repeats are summed.
 ///
 /// `names`, `labels` and `options` are as for limen_data_from_f64, but no column can be categorical.
+///
+/// - Ownership: free `*out` with limen_data_free.
+/// - Threads: one at a time for each `ctx`.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_data_from_csr(
     ctx: Option<&mut limen_context>,
@@ -132,6 +149,10 @@ pub unsafe extern "C" fn limen_data_from_csr(
 
 /// As limen_data_from_csr, for compressed columns, which R and MATLAB use: `starts` holds
 /// `columns + 1` positions, and `indices` holds rows.
+///
+/// - Ownership: free `*out` with limen_data_free.
+/// - Threads: one at a time for each `ctx`.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_data_from_csc(
     ctx: Option<&mut limen_context>,
@@ -156,12 +177,20 @@ pub unsafe extern "C" fn limen_data_from_csc(
 }
 
 /// Frees data.
+///
+/// - Ownership: takes the handle, which may be NULL.
+/// - Threads: no other may be using the handle.
+/// - Errors: none.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_data_free(data: Option<Box<limen_data>>) {
     drop(data);
 }
 
 /// The numbers of rows and of feature columns. Both outputs are optional.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_data_shape(
     ctx: Option<&mut limen_context>,
@@ -178,6 +207,10 @@ pub extern "C" fn limen_data_shape(
 
 /// Copies the features, row-major, to `out`, which holds `length` items. A missing value is NaN.
 /// A category is the position of its level in sorted order; limen_data_show gives the levels as text.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_data_values(
     ctx: Option<&mut limen_context>,
@@ -197,6 +230,10 @@ pub unsafe extern "C" fn limen_data_values(
 
 /// The number of values that limen_data_entries gives: for sparse data those that are not 0, and
 /// otherwise all.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_data_entry_count(
     ctx: Option<&mut limen_context>,
@@ -211,6 +248,10 @@ pub extern "C" fn limen_data_entry_count(
 }
 
 /// Copies the features as triplets, by row and then column, to three buffers that each hold `length` items.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_data_entries(
     ctx: Option<&mut limen_context>,
@@ -240,6 +281,10 @@ pub unsafe extern "C" fn limen_data_entries(
 
 /// Copies each row's class to `out`, which holds `length` items: its row in the `classes` table of
 /// limen_describe, or -1 if it is missing.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_data_labels(
     ctx: Option<&mut limen_context>,
@@ -255,8 +300,31 @@ pub unsafe extern "C" fn limen_data_labels(
     })
 }
 
+/// Copies each row's weight to `out`, which holds `length` items. Data without weights has 1 in every row.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_data_weights(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    out: *mut f64,
+    length: usize,
+) -> limen_status {
+    guard(ctx, |_| {
+        let data = &required(data, "data")?.inner;
+        // SAFETY: the caller promises that `out` holds `length` items.
+        unsafe { fill(out, length, data.rows(), data.all_weights()) }
+    })
+}
+
 /// For data from limen_resample, copies where each row came from, as rows of the data that was resampled.
 /// `neighbors` gets the partner of a synthetic row, and -1 for any other. Each buffer holds `length` items.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_data_origins(
     ctx: Option<&mut limen_context>,
@@ -283,6 +351,10 @@ pub unsafe extern "C" fn limen_data_origins(
 }
 
 /// Reports the first rows, or all with "limit=all", and the origins of resampled rows.
+///
+/// - Ownership: free `*out` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _LIMIT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_data_show(
     ctx: Option<&mut limen_context>,
@@ -296,6 +368,10 @@ pub extern "C" fn limen_data_show(
 }
 
 /// Writes data as CSV. On failure any old file is left whole.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _IO.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_data_save(
     ctx: Option<&mut limen_context>,
@@ -309,6 +385,10 @@ pub extern "C" fn limen_data_save(
 }
 
 /// Reports the classes, and each column's type and statistics. With "k=5", also each row's type of example.
+///
+/// - Ownership: free `*out` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_describe(
     ctx: Option<&mut limen_context>,
@@ -322,6 +402,10 @@ pub extern "C" fn limen_describe(
 }
 
 /// Divides the rows in two, stratified and with groups kept together, as in "test=0.3".
+///
+/// - Ownership: free `*train` and `*test` with limen_data_free, and `*report` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_split(
     ctx: Option<&mut limen_context>,
@@ -341,6 +425,10 @@ pub extern "C" fn limen_split(
 }
 
 /// Runs a recipe of transforms and samplers, such as "standardize | smote". The rows keep their units.
+///
+/// - Ownership: free `*out` with limen_data_free, and `*report` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_resample(
     ctx: Option<&mut limen_context>,

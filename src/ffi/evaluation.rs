@@ -14,6 +14,10 @@ use crate::{Context, Predictions, Report, Result};
 
 /// Reports the confusion matrix, the rates, the AUC with its interval and the expected loss, as in
 /// "fn_cost=10". "bootstrap=2000" adds an interval for every figure.
+///
+/// - Ownership: free `*out` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_evaluate(
     ctx: Option<&mut limen_context>,
@@ -29,6 +33,10 @@ pub extern "C" fn limen_evaluate(
 /// Reports ROC curves, their convex hull, and the classifier and threshold of least expected loss.
 /// "plot='roc.svg'" draws them. `predictions` holds `count` handles, and `names` (optional) as many
 /// names for the report; without them they are "1", "2" and so on.
+///
+/// - Ownership: free `*out` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_roc(
     ctx: Option<&mut limen_context>,
@@ -43,6 +51,10 @@ pub unsafe extern "C" fn limen_roc(
 }
 
 /// As limen_roc, for precision-recall curves.
+///
+/// - Ownership: free `*out` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_pr(
     ctx: Option<&mut limen_context>,
@@ -58,6 +70,10 @@ pub unsafe extern "C" fn limen_pr(
 
 /// Tests whether predictions of the same rows differ in errors, AUC or loss, and gives a "verdict".
 /// `predictions` and `names` are as for limen_roc.
+///
+/// - Ownership: free `*out` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_compare(
     ctx: Option<&mut limen_context>,
@@ -90,6 +106,10 @@ unsafe fn of_several(
 }
 
 /// Draws a model's decision regions under the data's rows, as in "x=age y=income out='regions.svg'".
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_plot(
     ctx: Option<&mut limen_context>,
@@ -109,6 +129,10 @@ pub extern "C" fn limen_plot(
 
 /// Draws data side by side, such as before and after limen_resample, with the options of limen_plot.
 /// `data` holds `count` handles, and `names` (optional) as many titles.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_data_plot(
     ctx: Option<&mut limen_context>,

@@ -40,10 +40,21 @@ pub(super) fn guard_verb(
     report: Option<&mut MaybeUninit<*mut limen_report>>,
     call: impl FnOnce(&mut Context) -> Result<Report>,
 ) -> limen_status {
+    guard_whole(ctx, report, |ctx| call(&mut ctx.inner))
+}
+
+/// As [`guard_verb`], for a call that keeps something in the context.
+pub(super) fn guard_whole(
+    ctx: Option<&mut limen_context>,
+    report: Option<&mut MaybeUninit<*mut limen_report>>,
+    call: impl FnOnce(&mut limen_context) -> Result<Report>,
+) -> limen_status {
     let Some(ctx) = ctx else { return LIMEN_ERROR_ARGUMENT };
-    match quietly(|| call(&mut ctx.inner)) {
+    // They may be this call's input, so they go only when it ends.
+    let _lent = std::mem::take(&mut ctx.bytes);
+    match quietly(|| call(ctx)) {
         Ok(made) => {
-            ctx.error = Default::default();
+            ctx.error = None;
             ctx.warnings = made.warnings().iter().map(|warning| c_string(warning)).collect();
             if let Some(report) = report {
                 give(report, limen_report::new(made));
@@ -51,7 +62,7 @@ pub(super) fn guard_verb(
             LIMEN_OK
         }
         Err(error) => {
-            ctx.error = c_string(&error.to_string());
+            ctx.error = Some(c_string(&error.to_string()));
             ctx.warnings.clear();
             status::of(error.kind())
         }
@@ -85,8 +96,8 @@ mod tests {
     fn a_panic_becomes_a_status_and_the_context_goes_on() {
         let mut ctx = limen_context_new().unwrap();
         assert_eq!(guard(Some(&mut ctx), |_| panic!("oops")), status::LIMEN_ERROR_INTERNAL);
-        assert!(ctx.error.to_str().unwrap().contains("oops"));
+        assert!(ctx.error.as_ref().unwrap().to_str().unwrap().contains("oops"));
         assert_eq!(guard(Some(&mut ctx), |_| Ok(())), LIMEN_OK);
-        assert!(ctx.error.is_empty());
+        assert!(ctx.error.is_none());
     }
 }

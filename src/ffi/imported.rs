@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::arguments::{Text, array, required};
+use super::arguments::{Text, array, optional_array, required};
 use super::context::limen_context;
 use super::data::limen_data;
 use super::guard::guard_verb;
@@ -12,6 +12,10 @@ use super::status::limen_status;
 use crate::{Context, Predictions, Report, Result};
 
 /// Takes a column of the data as another tool's scores or labels, as in "column=risk threshold=0.2".
+///
+/// - Ownership: free `*out` with limen_predictions_free, and `*report` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_scores(
     ctx: Option<&mut limen_context>,
@@ -32,6 +36,10 @@ pub extern "C" fn limen_scores(
 /// Copies another tool's scores for two classes, larger meaning more positive. `scores`, `truth` and
 /// `weights` (optional) each hold `rows` items. A class is any number, or NaN if it is unknown. `options`
 /// takes positive, threshold and invert.
+///
+/// - Ownership: free `*out` with limen_predictions_free.
+/// - Threads: one at a time for each `ctx`.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_predictions_from_scores(
     ctx: Option<&mut limen_context>,
@@ -47,6 +55,10 @@ pub unsafe extern "C" fn limen_predictions_from_scores(
 }
 
 /// As limen_predictions_from_scores, for a tool that gives only labels, of any number of classes.
+///
+/// - Ownership: free `*out` with limen_predictions_free.
+/// - Threads: one at a time for each `ctx`.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_predictions_from_labels(
     ctx: Option<&mut limen_context>,
@@ -75,9 +87,14 @@ unsafe fn of_arrays(
     guard_verb(ctx, None, |context| {
         let out = required(out, "out")?;
         // SAFETY: passed on to this function's caller.
-        let read = |start, name| unsafe { array(start, rows, name) };
-        let weights = (!weights.is_null()).then(|| read(weights, "weights")).transpose()?;
-        let made = verb(context, read(output, name)?, read(truth, "truth")?, weights, options.options()?)?;
+        let (output, truth, weights) = unsafe {
+            (
+                array(output, rows, name)?,
+                array(truth, rows, "truth")?,
+                optional_array(weights, rows, "weights")?,
+            )
+        };
+        let made = verb(context, output, truth, weights, options.options()?)?;
         Ok(limen_predictions::give(out, made))
     })
 }

@@ -2,7 +2,7 @@
 
 use ndarray::{ArrayView2, ShapeBuilder};
 
-use super::arguments::{Text, array};
+use super::arguments::{Text, array, optional_array, texts};
 use crate::{Compression, Context, Data, Error, Matrix, Report, Result, SparseMatrix};
 
 pub(super) struct RawMatrix<T> {
@@ -33,7 +33,8 @@ impl<T: Copy + Into<f64> + Sync> RawMatrix<T> {
                 .try_this("row-major strides are (columns, 1), and column-major ones (1, rows)")
             })?;
         // SAFETY: promised by the caller.
-        let (names, labels) = unsafe { (names(self.names, columns)?, labels(self.labels, rows)?) };
+        let (names, labels) =
+            unsafe { (texts(self.names, columns, "names")?, optional_array(self.labels, rows, "labels")?) };
         let mut matrix = Matrix::new(view);
         matrix = names.as_ref().map_or(matrix, |names| matrix.with_names(names));
         matrix = labels.map_or(matrix, |labels| matrix.with_labels(labels));
@@ -62,7 +63,7 @@ impl RawSparse {
         // SAFETY: promised by the caller.
         let (starts, names, labels) = unsafe {
             let starts = array(self.starts, lines.saturating_add(1), "starts")?;
-            (starts, names(self.names, columns)?, labels(self.labels, rows)?)
+            (starts, texts(self.names, columns, "names")?, optional_array(self.labels, rows, "labels")?)
         };
         let (indices, values) = match length {
             // Hosts give NULL for an empty array.
@@ -75,22 +76,4 @@ impl RawSparse {
         matrix = labels.map_or(matrix, |labels| matrix.with_labels(labels));
         crate::from_sparse(context, matrix, options)
     }
-}
-
-/// # Safety
-/// Unless it is NULL, `names` holds `count` items that last for `'a`.
-unsafe fn names<'a>(names: *const Text, count: usize) -> Result<Option<Vec<&'a str>>> {
-    if names.is_null() {
-        return Ok(None);
-    }
-    // SAFETY: promised by the caller.
-    let names = unsafe { array(names, count, "names") }?.iter().enumerate();
-    names.map(|(index, name)| name.read(&format!("names[{index}]"))).collect::<Result<_>>().map(Some)
-}
-
-/// # Safety
-/// As for [`names`].
-unsafe fn labels<'a>(labels: *const f64, count: usize) -> Result<Option<&'a [f64]>> {
-    // SAFETY: promised by the caller.
-    (!labels.is_null()).then(|| unsafe { array(labels, count, "labels") }).transpose()
 }

@@ -7,6 +7,7 @@
 #![allow(clippy::missing_safety_doc, reason = "the header's preamble states the rules once")]
 
 mod arguments;
+mod columns;
 mod context;
 mod data;
 mod evaluation;

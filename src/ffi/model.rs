@@ -2,13 +2,13 @@
 
 use std::mem::MaybeUninit;
 
-use super::arguments::{Text, array, fill, give, required};
+use super::arguments::{Text, array, check_room, fill, give, required};
 use super::context::limen_context;
 use super::data::limen_data;
-use super::guard::{guard, guard_report, guard_verb};
+use super::guard::{guard, guard_report, guard_verb, guard_whole};
 use super::report::limen_report;
 use super::status::limen_status;
-use crate::{Model, Report};
+use crate::{Error, Model, Report};
 
 /// A fitted recipe.
 pub struct limen_model {
@@ -24,12 +24,20 @@ impl limen_model {
 }
 
 /// Frees a model.
+///
+/// - Ownership: takes the handle, which may be NULL.
+/// - Threads: no other may be using the handle.
+/// - Errors: none.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_model_free(model: Option<Box<limen_model>>) {
     drop(model);
 }
 
 /// Reports what a model learnt.
+///
+/// - Ownership: free `*out` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _LIMIT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_inspect(
     ctx: Option<&mut limen_context>,
@@ -43,6 +51,10 @@ pub extern "C" fn limen_inspect(
 }
 
 /// Gives data in the columns that a model's learner sees.
+///
+/// - Ownership: free `*out` with limen_data_free, and `*report` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_transform(
     ctx: Option<&mut limen_context>,
@@ -67,6 +79,10 @@ pub extern "C" fn limen_transform(
 }
 
 /// Reads a model file.
+///
+/// - Ownership: free `*out` with limen_model_free.
+/// - Threads: one at a time for each `ctx`.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _IO, _MODEL_FILE, _LIMIT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_model_read(
     ctx: Option<&mut limen_context>,
@@ -81,6 +97,10 @@ pub extern "C" fn limen_model_read(
 }
 
 /// Writes a model file. On failure any old file is left whole.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _IO.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_model_save(
     ctx: Option<&mut limen_context>,
@@ -94,6 +114,10 @@ pub extern "C" fn limen_model_save(
 }
 
 /// Rebuilds a model from the `length` bytes of a model file.
+///
+/// - Ownership: free `*out` with limen_model_free.
+/// - Threads: one at a time for each `ctx`.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _MODEL_FILE, _LIMIT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_model_from_bytes(
     ctx: Option<&mut limen_context>,
@@ -110,24 +134,99 @@ pub unsafe extern "C" fn limen_model_from_bytes(
     })
 }
 
-/// Copies the bytes of a model's file to `out`, which holds `length` items, and their number to `size`.
-/// With `out` NULL it gives only the size.
+/// Gives the bytes of a model's file, and their number.
+///
+/// - Ownership: the bytes are the context's, until its next call ends.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn limen_model_to_bytes(
+pub extern "C" fn limen_model_to_bytes(
     ctx: Option<&mut limen_context>,
     model: Option<&limen_model>,
-    out: *mut u8,
-    length: usize,
-    size: Option<&mut MaybeUninit<usize>>,
+    out: Option<&mut MaybeUninit<*const u8>>,
+    length: Option<&mut MaybeUninit<usize>>,
 ) -> limen_status {
-    guard(ctx, |context| {
-        let size = required(size, "size")?;
-        let bytes = crate::model_to_bytes(context, &required(model, "model")?.inner)?;
-        if !out.is_null() {
-            // SAFETY: the caller promises that `out` holds `length` items.
-            unsafe { fill(out, length, bytes.len(), bytes.iter().copied()) }?;
-        }
-        size.write(bytes.len());
-        Ok(())
+    guard_whole(ctx, None, |ctx| {
+        let (out, length) = (required(out, "out")?, required(length, "length")?);
+        ctx.bytes = crate::model_to_bytes(&mut ctx.inner, &required(model, "model")?.inner)?;
+        out.write(ctx.bytes.as_ptr());
+        length.write(ctx.bytes.len());
+        Ok(Report::new())
     })
+}
+
+/// Reports the values of limen_inspect, and what a model takes and gives: "features", whether they are "named",
+/// whether it gives "probabilities", and the tables "classes", "columns" and "levels".
+///
+/// - Ownership: free `*out` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_model_describe(
+    ctx: Option<&mut limen_context>,
+    model: Option<&limen_model>,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_report(ctx, out, |context| {
+        crate::describe_model(context, &required(model, "model")?.inner, options.options()?)
+    })
+}
+
+/// Scores raw rows for a server's inner loop. It starts no thread, and allocates nothing once this context has
+/// scored as many rows with this model. The results are those of limen_predict, which is faster for many rows.
+///
+/// `values` holds `rows` rows of `features` numbers, row-major, in the order of the model's "columns". NaN is
+/// missing. A category is its "code" in the model's "levels", or -1 for any other level.
+///
+/// The three buffers are optional, each with its length, and are filled as by limen_predictions_scores,
+/// limen_predictions_probabilities and limen_predictions_labels. A label is a row of the model's "classes".
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_model_score(
+    ctx: Option<&mut limen_context>,
+    model: Option<&limen_model>,
+    values: *const f64,
+    rows: usize,
+    features: usize,
+    scores: *mut f64,
+    scores_length: usize,
+    probabilities: *mut f64,
+    probabilities_length: usize,
+    labels: *mut i32,
+    labels_length: usize,
+) -> limen_status {
+    guard_whole(ctx, None, |limen_context { inner: context, scorer, .. }| {
+        let model = &required(model, "model")?.inner;
+        // SAFETY: the caller promises `rows` times `features` values.
+        let values = unsafe { array(values, rows.saturating_mul(features), "values") }?;
+        if !probabilities.is_null() && !model.has_probabilities() {
+            return Err(no_probabilities());
+        }
+        crate::score_rows(context, scorer, model, values, features)?;
+        let numbers = [
+            (scores, scores_length, scorer.scores(), "scores"),
+            (probabilities, probabilities_length, scorer.probabilities(), "probabilities"),
+        ];
+        let wanted = numbers.into_iter().filter(|(out, ..)| !out.is_null());
+        wanted.clone().try_for_each(|(out, length, own, name)| check_room(out, length, own.len(), name))?;
+        // SAFETY: the caller promises that each buffer that is not NULL has its length.
+        unsafe {
+            if !labels.is_null() {
+                check_room(labels, labels_length, rows, "labels")?;
+                fill(labels, labels_length, rows, scorer.labels().iter().map(|&label| label as i32))?;
+            }
+            for (out, length, own, _) in wanted {
+                fill(out, length, own.len(), own.iter().copied())?;
+            }
+        }
+        Ok(Report::new())
+    })
+}
+
+pub(super) fn no_probabilities() -> Error {
+    Error::argument("the model gives no probabilities").try_this("put `calibrate` after its learner")
 }

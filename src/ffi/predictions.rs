@@ -9,10 +9,10 @@ use super::arguments::{Text, c_string, class_index, fill, give, give_sizes, item
 use super::context::limen_context;
 use super::data::limen_data;
 use super::guard::{guard, guard_report, guard_verb};
-use super::model::limen_model;
+use super::model::{limen_model, no_probabilities};
 use super::report::limen_report;
 use super::status::limen_status;
-use crate::{Error, Predictions, Report};
+use crate::{Predictions, Report};
 
 /// Scores and labels, one row for each row of some data. After repeats or rounds, the tested rows of each follow
 /// one another, and limen_predictions_show says which they are.
@@ -30,6 +30,10 @@ impl limen_predictions {
 }
 
 /// Scores every row. Columns and levels are matched to the model by name.
+///
+/// - Ownership: free `*out` with limen_predictions_free, and `*report` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_predict(
     ctx: Option<&mut limen_context>,
@@ -54,6 +58,10 @@ pub extern "C" fn limen_predict(
 }
 
 /// Frees predictions.
+///
+/// - Ownership: takes the handle, which may be NULL.
+/// - Threads: no other may be using the handle.
+/// - Errors: none.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_predictions_free(predictions: Option<Box<limen_predictions>>) {
     drop(predictions);
@@ -61,6 +69,10 @@ pub extern "C" fn limen_predictions_free(predictions: Option<Box<limen_predictio
 
 /// The numbers of rows, of scores in a row (1 for two classes, else one per class; 0 for another
 /// tool's labels), and of classes. All three outputs are optional.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_predictions_shape(
     ctx: Option<&mut limen_context>,
@@ -82,6 +94,10 @@ pub extern "C" fn limen_predictions_shape(
 
 /// Copies the scores, row-major, to `out`, which holds `length` items. With two classes, a larger score
 /// is more positive.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_predictions_scores(
     ctx: Option<&mut limen_context>,
@@ -98,6 +114,10 @@ pub unsafe extern "C" fn limen_predictions_scores(
 
 /// Copies the probabilities, row-major with one column for each class, to `out`, which holds `length`
 /// items. It fails if the model gives none.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_predictions_probabilities(
     ctx: Option<&mut limen_context>,
@@ -106,9 +126,8 @@ pub unsafe extern "C" fn limen_predictions_probabilities(
     length: usize,
 ) -> limen_status {
     guard(ctx, |_| {
-        let probabilities = required(predictions, "predictions")?.inner.probabilities().ok_or_else(|| {
-            Error::argument("the model gives no probabilities").try_this("put `calibrate` after its learner")
-        })?;
+        let probabilities =
+            required(predictions, "predictions")?.inner.probabilities().ok_or_else(no_probabilities)?;
         // SAFETY: the caller promises that `out` holds `length` items.
         unsafe { fill(out, length, probabilities.len(), probabilities.iter().copied()) }
     })
@@ -116,6 +135,10 @@ pub unsafe extern "C" fn limen_predictions_probabilities(
 
 /// Copies each row's label to `out`, which holds `length` items, as an index for limen_predictions_class.
 /// It is -1 for another tool's scores without a threshold, and for a row of weight 0 that could not be scored.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_predictions_labels(
     ctx: Option<&mut limen_context>,
@@ -131,6 +154,10 @@ pub unsafe extern "C" fn limen_predictions_labels(
 }
 
 /// The name of the class number `index`.
+///
+/// - Ownership: the text lives as long as `predictions`.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_predictions_class(
     ctx: Option<&mut limen_context>,
@@ -146,6 +173,10 @@ pub extern "C" fn limen_predictions_class(
 }
 
 /// Reports the first rows of predictions, or all with "limit=all".
+///
+/// - Ownership: free `*out` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _LIMIT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_predictions_show(
     ctx: Option<&mut limen_context>,
@@ -159,6 +190,10 @@ pub extern "C" fn limen_predictions_show(
 }
 
 /// Writes predictions as CSV. On failure any old file is left whole.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _IO.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_predictions_save(
     ctx: Option<&mut limen_context>,

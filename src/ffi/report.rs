@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use libc::c_char;
 
-use super::arguments::{Text, c_string, fill, item, required};
+use super::arguments::{Text, c_string, fill, required};
 use super::context::limen_context;
 use super::guard::guard;
 use super::status::limen_status;
@@ -43,13 +43,77 @@ impl limen_report {
     }
 }
 
+/// What an entry of a report, or a column of one of its tables, holds. Later releases may add kinds.
+pub type limen_kind = i32;
+
+/// Read with limen_report_number or limen_report_column. What is undefined throughout is of this kind.
+pub const LIMEN_NUMBER: limen_kind = 0;
+/// True or false, read as the numbers 1 and 0.
+pub const LIMEN_FLAG: limen_kind = 1;
+/// Read with limen_report_string or limen_report_strings.
+pub const LIMEN_TEXT: limen_kind = 2;
+/// A table.
+pub const LIMEN_TABLE: limen_kind = 3;
+
+fn kind_of(cells: &[Value]) -> limen_kind {
+    match cells.iter().find(|cell| **cell != Value::Null) {
+        Some(Value::Text(_)) => LIMEN_TEXT,
+        Some(Value::Flag(_)) => LIMEN_FLAG,
+        _ => LIMEN_NUMBER,
+    }
+}
+
+/// The name and kind of a report's entry number `index`: its values come first, and then its tables. With
+/// `table` (optional), of that table's column. Past the last, `name` becomes NULL and `kind` is not written.
+///
+/// - Ownership: the text lives as long as `report`.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_report_entry(
+    ctx: Option<&mut limen_context>,
+    report: Option<&limen_report>,
+    table: Text,
+    index: usize,
+    name: Option<&mut MaybeUninit<*const c_char>>,
+    kind: Option<&mut MaybeUninit<limen_kind>>,
+) -> limen_status {
+    guard(ctx, |_| {
+        let (report, name, kind) =
+            (required(report, "report")?, required(name, "name")?, required(kind, "kind")?);
+        let entry = match table.optional("table")? {
+            Some(table) => {
+                report.inner.table(table)?.columns().nth(index).map(|(name, cells)| (name, kind_of(cells)))
+            }
+            None => {
+                let values =
+                    report.inner.values().map(|(name, value)| (name, kind_of(std::slice::from_ref(value))));
+                values.chain(report.inner.tables().map(|(name, _)| (name, LIMEN_TABLE))).nth(index)
+            }
+        };
+        name.write(entry.map_or(std::ptr::null(), |(own, own_kind)| {
+            kind.write(own_kind);
+            report.lend(own)
+        }));
+        Ok(())
+    })
+}
+
 /// Frees a report.
+///
+/// - Ownership: takes the handle, which may be NULL.
+/// - Threads: no other may be using the handle.
+/// - Errors: none.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_report_free(report: Option<Box<limen_report>>) {
     drop(report);
 }
 
 /// The number called `name`, such as "auc". It is NaN if undefined; a flag is 0 or 1.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_report_number(
     ctx: Option<&mut limen_context>,
@@ -64,6 +128,10 @@ pub extern "C" fn limen_report_number(
 }
 
 /// The text called `name`, such as "positive". It is NULL if undefined.
+///
+/// - Ownership: the text lives as long as `report`.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_report_string(
     ctx: Option<&mut limen_context>,
@@ -79,6 +147,10 @@ pub extern "C" fn limen_report_string(
 }
 
 /// The number of rows in a table, such as "confusion".
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_report_rows(
     ctx: Option<&mut limen_context>,
@@ -93,6 +165,10 @@ pub extern "C" fn limen_report_rows(
 }
 
 /// Copies a table's column of numbers to `out`, which holds `length` items. An undefined one is NaN.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn limen_report_column(
     ctx: Option<&mut limen_context>,
@@ -108,32 +184,42 @@ pub unsafe extern "C" fn limen_report_column(
         let numbers: Vec<f64> =
             cells.iter().map(Value::as_number).collect::<Option<_>>().ok_or_else(|| {
                 Error::argument(format!("{} is text, not numbers", quoted(name)))
-                    .try_this("read it with limen_report_cell")
+                    .try_this("read it with limen_report_strings")
             })?;
         // SAFETY: the caller promises that `out` holds `length` items.
         unsafe { fill(out, length, numbers.len(), numbers) }
     })
 }
 
-/// One cell of a table's column of text. It is NULL if missing.
+/// Gives a table's column of text in `out`, which holds `length` pointers. A missing cell is NULL.
+///
+/// - Ownership: the text lives as long as `report`.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
-pub extern "C" fn limen_report_cell(
+pub unsafe extern "C" fn limen_report_strings(
     ctx: Option<&mut limen_context>,
     report: Option<&limen_report>,
     table: Text,
     column: Text,
-    row: usize,
-    out: Option<&mut MaybeUninit<*const c_char>>,
+    out: *mut *const c_char,
+    length: usize,
 ) -> limen_status {
     guard(ctx, |_| {
         let (report, name) = (required(report, "report")?, column.read("column")?);
-        let cell = item(report.inner.table(table.read("table")?)?.column(name)?, row, "row")?;
-        required(out, "out")?.write(report.lend_value(cell, name)?);
-        Ok(())
+        let cells = report.inner.table(table.read("table")?)?.column(name)?;
+        let strings: Vec<_> =
+            cells.iter().map(|cell| report.lend_value(cell, name)).collect::<Result<_>>()?;
+        // SAFETY: the caller promises that `out` holds `length` items.
+        unsafe { fill(out, length, strings.len(), strings) }
     })
 }
 
 /// The values and tables as the limen program prints them.
+///
+/// - Ownership: the text lives as long as `report`.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_report_text(
     ctx: Option<&mut limen_context>,
@@ -148,6 +234,10 @@ pub extern "C" fn limen_report_text(
 }
 
 /// The whole report as JSON, with the keys "values", "tables" and "warnings".
+///
+/// - Ownership: the text lives as long as `report`.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_report_json(
     ctx: Option<&mut limen_context>,

@@ -13,6 +13,10 @@ use super::status::limen_status;
 use crate::{Context, Data, Report, Result};
 
 /// Fits a recipe such as "standardize | smote | svm(c=10)".
+///
+/// - Ownership: free `*out` with limen_model_free, and `*report` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_fit(
     ctx: Option<&mut limen_context>,
@@ -27,6 +31,10 @@ pub extern "C" fn limen_fit(
 
 /// Cross-validates every candidate of a recipe such as "standardize | svm(c=try(1, 10))", and fits the
 /// best to all the rows.
+///
+/// - Ownership: free `*out` with limen_model_free, and `*report` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_tune(
     ctx: Option<&mut limen_context>,
@@ -40,6 +48,10 @@ pub extern "C" fn limen_tune(
 }
 
 /// Cross-validates a recipe, refitting all of it in each fold, and reports as limen_evaluate does.
+///
+/// - Ownership: free `*out` with limen_predictions_free, and `*report` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_cv(
     ctx: Option<&mut limen_context>,
@@ -53,6 +65,10 @@ pub extern "C" fn limen_cv(
 }
 
 /// As limen_cv, for the rows that each bootstrap sample leaves out.
+///
+/// - Ownership: free `*out` with limen_predictions_free, and `*report` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_bootstrap(
     ctx: Option<&mut limen_context>,

@@ -1,18 +1,21 @@
 //! A fitted recipe: how it scores new data and describes itself.
 
 pub mod file;
+mod raw;
 mod units;
 
 use std::sync::Arc;
 
 use crate::base::{Error, Job, Result};
-use crate::data::{Classes, Column, Data, Features, Schema, Unseen, encoded_names, encoded_width};
+use crate::data::describe::names_and_types;
+use crate::data::{Classes, Column, Data, Features, Naming, Schema, Unseen, encoded_names, encoded_width};
 use crate::evaluate::{Cohort, Labelling, Predictions, Scores};
-use crate::report::Report;
+use crate::report::{Report, Table};
+use crate::steps::Step;
 use crate::steps::decide::{Decision, Link};
 use crate::steps::learn::{Classifier, Legend};
 use crate::steps::transform::Transform;
-use crate::steps::{Role, Step};
+pub use raw::Scorer;
 use units::Units;
 
 /// A fitted recipe, with the columns and classes that it was trained on. It never changes once made.
@@ -59,8 +62,7 @@ impl Model {
     /// The chosen rows in the columns that the learner sees.
     pub(crate) fn transform(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Features, Unseen)> {
         let (features, unseen) = self.before_encoding(data, rows, |_| {}, job)?;
-        let is_mixed = matches!(self.learner.step.role, Role::Learner { mixed: true, .. });
-        Ok((if is_mixed { features } else { features.encoded(job)? }, unseen))
+        Ok((if self.learner.step.is_mixed() { features } else { features.encoded(job)? }, unseen))
     }
 
     /// `watch` sees the rows before each transform, and after the last.
@@ -140,6 +142,27 @@ impl Model {
         self.learner.state.report_values(&mut report);
         self.decision.report_values(&self.classes, self.has_probabilities(), &mut report);
         report
+    }
+
+    /// What it takes and gives.
+    pub(crate) fn description(&self) -> Report {
+        let columns = &self.schema.columns;
+        let levels = || {
+            columns.iter().flat_map(|column| {
+                column.levels.iter().flatten().enumerate().map(|level| (&column.name, level))
+            })
+        };
+        let levels = Table::new()
+            .with_column("column", levels().map(|(column, _)| column))
+            .with_column("level", levels().map(|(_, (_, level))| level))
+            .with_column("code", levels().map(|(_, (code, _))| code));
+        self.summary()
+            .with_value("features", columns.len())
+            .with_value("named", self.schema.naming == Naming::Named)
+            .with_value("probabilities", self.has_probabilities())
+            .with_table("classes", Table::new().with_column("class", &self.classes.names))
+            .with_table("columns", names_and_types(columns))
+            .with_table("levels", levels)
     }
 
     pub(crate) fn inspect(&self, job: &Job) -> Result<Report> {

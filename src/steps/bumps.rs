@@ -74,6 +74,11 @@ impl Bumps {
         Expansion::new(&self.space, &self.centres, &all, &sums, job)
     }
 
+    /// Sums of one bump each.
+    pub fn each(&self, job: &Job) -> Result<Expansion<f64>> {
+        self.expansion(&(0..self.count()).map(|bump| vec![(bump, 1.0)]).collect::<Vec<_>>(), job)
+    }
+
     /// Each bump's height at each row.
     pub fn heights(&self, matrix: &Rows, job: &Job) -> Result<Array2<f64>> {
         let (rows, count) = (matrix.count(), self.count());
@@ -81,9 +86,8 @@ impl Bumps {
             rows as f64 * (count * size_of::<f64>()) as f64,
             &format!("{count} bumps for {rows} rows"),
         )?;
-        let each: Vec<Vec<Term>> = (0..count).map(|bump| vec![(bump, 1.0)]).collect();
         let (mut heights, all) = (Array2::zeros((rows, count)), (0..rows).collect::<Vec<_>>());
-        self.expansion(&each, job)?.evaluate(
+        self.each(job)?.evaluate(
             Level::choose(job.simd),
             (matrix, &all),
             heights.view_mut(),

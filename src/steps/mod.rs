@@ -57,9 +57,13 @@ pub enum Role {
 }
 
 impl Step {
+    pub fn is_mixed(&self) -> bool {
+        matches!(self.role, Role::Learner { mixed: true, .. })
+    }
+
     /// For a learner, the features as it takes them.
     pub fn intake(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
-        if let Role::Learner { mixed: true, .. } = self.role {
+        if self.is_mixed() {
             features.refuse_overflow(user_rows, job)?;
             return Ok(features.clone());
         }

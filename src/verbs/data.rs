@@ -4,7 +4,7 @@ use super::{SHOW, Verb, shown_rows};
 use crate::base::options::{Kind, Spec};
 use crate::base::{Context, Effort, Error, Result};
 use crate::data::describe::{origins, rows, statistics, summary, summary_with};
-use crate::data::{Data, Matrix, ROLES, SparseMatrix, folds};
+use crate::data::{self, Data, Matrix, POSITIVE, ROLES, Roles, Series, SparseMatrix, folds};
 use crate::evaluate::RESAMPLED_WARNING;
 use crate::recipe::Recipe;
 use crate::report::Report;
@@ -13,6 +13,8 @@ use crate::train;
 
 const FROM_MATRIX: Verb = Verb { name: "from_matrix", options: &ROLES };
 const FROM_SPARSE: Verb = Verb { name: "from_sparse", options: &ROLES };
+const FROM_COLUMNS: Verb = Verb { name: "from_columns", options: &ROLES };
+const WITH_ROLES: Verb = Verb { name: "with_roles", options: &[POSITIVE] };
 pub(super) const DESCRIBE: Verb = Verb {
     name: "describe",
     options: &[
@@ -32,26 +34,45 @@ pub(super) const SPLIT: Verb = Verb {
     options: &[Spec::new("test", Kind::Share, "the share of the rows to hold out").or("0.25")],
 };
 
-/// Copies a matrix. The options are those of [`read_data`](crate::read_data) that give columns their roles.
+/// Copies a matrix. The options are those of [`read_data`](crate::read_data) that give columns their roles,
+/// but no column is the label unless `label=` names it.
 pub fn from_matrix<T: Copy + Into<f64> + Sync>(
     context: &mut Context,
     matrix: Matrix<T>,
     options: &str,
 ) -> Result<(Data, Report)> {
-    FROM_MATRIX.make(context, options, Effort::Light, |settings, job| {
-        let data = matrix.copy(settings, job)?;
-        let report = summary(&data);
-        Ok((data, report))
-    })
+    FROM_MATRIX
+        .make(context, options, Effort::Light, |settings, job| matrix.copy(settings, job).map(summed_up))
 }
 
 /// As [`from_matrix`], for a sparse matrix. It has no categories.
 pub fn from_sparse(context: &mut Context, matrix: SparseMatrix, options: &str) -> Result<(Data, Report)> {
-    FROM_SPARSE.make(context, options, Effort::Light, |settings, job| {
-        let data = matrix.copy(settings, job)?;
-        let report = summary(&data);
-        Ok((data, report))
+    FROM_SPARSE
+        .make(context, options, Effort::Light, |settings, job| matrix.copy(settings, job).map(summed_up))
+}
+
+/// As [`from_matrix`], for columns of equal length. Without `names` they are matched to a model by position.
+pub fn from_columns(
+    context: &mut Context,
+    columns: &[Series],
+    names: Option<&[&str]>,
+    options: &str,
+) -> Result<(Data, Report)> {
+    FROM_COLUMNS.make(context, options, Effort::Light, |settings, job| {
+        data::from_columns(columns, names, settings, job).map(summed_up)
     })
+}
+
+/// The same features, which are not copied, with these labels, weights, groups or ids. It takes `positive=`.
+pub fn with_roles(context: &mut Context, data: &Data, roles: Roles, options: &str) -> Result<(Data, Report)> {
+    WITH_ROLES.make(context, options, Effort::Light, |settings, job| {
+        data::with_roles(data, roles, settings, job).map(summed_up)
+    })
+}
+
+fn summed_up(data: Data) -> (Data, Report) {
+    let report = summary(&data);
+    (data, report)
 }
 
 /// Reports the data's classes and the statistics of its columns, and with `k=` how the classes lie.

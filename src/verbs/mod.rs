@@ -10,13 +10,13 @@ mod predictions;
 mod settings;
 mod validation;
 
-pub use data::{describe, from_matrix, from_sparse, resample, show_data, split};
+pub use data::{describe, from_columns, from_matrix, from_sparse, resample, show_data, split, with_roles};
 pub use files::{
     model_from_bytes, model_to_bytes, read_data, read_model, save_data, save_model, save_predictions,
 };
 pub use help::help;
 pub use imported::{from_labels, from_scores, scores};
-pub use models::{fit, inspect, predict, transform};
+pub use models::{describe_model, fit, inspect, predict, score_rows, transform};
 pub use plots::{plot, plot_data};
 pub use predictions::{compare, evaluate, pr, roc, show_predictions};
 pub use settings::set;

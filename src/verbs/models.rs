@@ -5,7 +5,7 @@ use crate::base::{Context, Effort, Result};
 use crate::data::Data;
 use crate::data::describe::summary;
 use crate::evaluate::Predictions;
-use crate::model::Model;
+use crate::model::{Model, Scorer};
 use crate::recipe::Recipe;
 use crate::report::Report;
 use crate::train;
@@ -27,6 +27,11 @@ pub fn fit(context: &mut Context, data: &Data, recipe: &str, options: &str) -> R
 /// Reports what a model learnt.
 pub fn inspect(context: &mut Context, model: &Model, options: &str) -> Result<Report> {
     INSPECT.report(context, options, |_, job| model.inspect(job))
+}
+
+/// Reports the values of [`inspect`], and the classes, columns and levels that a model knows.
+pub fn describe_model(context: &mut Context, model: &Model, options: &str) -> Result<Report> {
+    Verb::plain("describe").report(context, options, |_, _| Ok(model.description()))
 }
 
 /// The data in the columns that the model's learner sees.
@@ -52,4 +57,19 @@ pub fn predict(
     PREDICT.make(context, options, Effort::Heavy(cost), |_, job| {
         Ok((model.predict(data, job)?, Report::new().with_value("rows", data.rows())))
     })
+}
+
+/// Scores raw rows with no threads, and with no allocation once the `scorer` has scored as many with this model. The
+/// results are those of [`predict`], which is faster for many rows.
+///
+/// The `values` are row after row of `features` numbers, in the model's columns. NaN is missing. A category is its
+/// `code` in the `levels` of [`describe_model`], or −1 for any other level.
+pub fn score_rows(
+    context: &mut Context,
+    scorer: &mut Scorer,
+    model: &Model,
+    values: &[f64],
+    features: usize,
+) -> Result<()> {
+    context.run(Effort::Light, |job| scorer.score(model, values, features, job)).map(drop)
 }

@@ -5,13 +5,13 @@ use super::layout::Layout;
 use crate::base::options::Settings;
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
-use crate::data::assemble::{Parts, Role, Unread, roles};
+use crate::data::assemble::{Parts, Role, Unread, roles_in_a_file};
 use crate::data::{Data, Naming};
 
 /// The data, and a sentence on how the file was read.
 pub fn read(text: &str, settings: &Settings, job: &Job) -> Result<(Data, String)> {
     let layout = Layout::find(text, separator(settings)?, settings.optional("header"))?;
-    let mut roles = roles(&layout.names, settings).map_err(|error| match layout.has_header {
+    let mut roles = roles_in_a_file(&layout.names, settings).map_err(|error| match layout.has_header {
         true => error,
         false => error.within("read as having no header (see `header=`)"),
     })?;

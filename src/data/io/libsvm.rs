@@ -5,7 +5,7 @@ use crate::base::options::Settings;
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
 use crate::compute::Sparse;
-use crate::data::assemble::{Cells, Parts, Role, Unread, numbers_as, roles};
+use crate::data::assemble::{Cells, Parts, Role, Unread, numbers_as, roles_in_a_file};
 use crate::data::coded::{Coder, level_number};
 use crate::data::matrix::{MOST_COLUMNS, numbered_names};
 use crate::data::{Data, Indices, Naming};
@@ -59,7 +59,7 @@ pub fn read(text: &str, settings: &Settings, job: &Job) -> Result<(Data, String)
     let matrix = matrix.framed(first, names.len());
     let rows = matrix.dim().0;
     let mut columns = Vec::new();
-    for (position, (name, role)) in names.iter().zip(roles(&names, settings)?).enumerate() {
+    for (position, (name, role)) in names.iter().zip(roles_in_a_file(&names, settings)?).enumerate() {
         let numbers = (0..rows).map(|row| matrix.row(row).get(position));
         columns.push((name.as_str(), role, numbers_as(role, name, numbers)));
     }

@@ -1,6 +1,6 @@
 //! How a model's scores become probabilities.
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView1, ArrayViewMut1};
 use serde::{Deserialize, Serialize};
 
 use super::curve::Curve;
@@ -57,24 +57,35 @@ impl Link {
     /// A column for each class, in order. With more than two, each row is divided by its sum.
     pub fn probabilities(&self, scores: &Array2<f64>, classes: &Classes) -> Array2<f64> {
         let mut all = Array2::zeros((scores.nrows(), classes.count()));
-        for (mut row, scores) in all.rows_mut().into_iter().zip(scores.rows()) {
-            if let Some(positive) = classes.positive {
-                let log_odds = self.log_odds(scores[0]);
-                (row[positive], row[1 - positive]) = (probability(log_odds), probability(-log_odds));
-                continue;
-            }
-            for (class, log) in row.iter_mut().enumerate() {
-                *log = match self {
-                    Self::Own => log_probability(scores[class]),
-                    Self::Corrected(shifts) => log_probability(scores[class]) + shifts[class],
-                    Self::Calibrated(curves) => log_probability(curves[class].log_odds(scores[class])),
-                };
-            }
-            let top = row.fold(f64::NEG_INFINITY, |top, &log| top.max(log));
-            row.mapv_inplace(|log| (log - top).exp());
-            row /= row.sum();
-        }
+        all.rows_mut()
+            .into_iter()
+            .zip(scores.rows())
+            .for_each(|(row, scores)| self.fill_probabilities(scores, classes, row));
         all
+    }
+
+    /// Those of one `row`.
+    pub fn fill_probabilities(
+        &self,
+        scores: ArrayView1<f64>,
+        classes: &Classes,
+        mut row: ArrayViewMut1<f64>,
+    ) {
+        if let Some(positive) = classes.positive {
+            let log_odds = self.log_odds(scores[0]);
+            (row[positive], row[1 - positive]) = (probability(log_odds), probability(-log_odds));
+            return;
+        }
+        for (class, log) in row.iter_mut().enumerate() {
+            *log = match self {
+                Self::Own => log_probability(scores[class]),
+                Self::Corrected(shifts) => log_probability(scores[class]) + shifts[class],
+                Self::Calibrated(curves) => log_probability(curves[class].log_odds(scores[class])),
+            };
+        }
+        let top = row.fold(f64::NEG_INFINITY, |top, &log| top.max(log));
+        row.mapv_inplace(|log| (log - top).exp());
+        row /= row.sum();
     }
 
     pub(super) fn fits(&self, classes: &Classes) -> bool {

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Step;
 use crate::base::{Job, Result};
+use crate::compute::Room;
 use crate::data::{Classes, Column, Examples, Features};
 use crate::evaluate::Scores;
 use crate::report::Report;
@@ -31,6 +32,10 @@ pub trait Learner: Send + Sync {
 pub trait Classifier: Send + Sync {
     /// A row's scores do not depend on the other rows. `user_rows` has the number by which the user knows each.
     fn score(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Scores>;
+
+    /// The same `scores` for one dense row, or some that are not finite where that fails. It allocates nothing
+    /// once the `room` has grown.
+    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, job: &Job) -> Result<()>;
 
     /// Whether each score is the log-odds of its class against the rest, at the class shares that it saw.
     fn gives_log_odds(&self) -> bool {

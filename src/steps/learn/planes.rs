@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::scheme::{Contest, Plan, Scheme};
 use super::{Legend, Shape};
 use crate::base::{Job, Result};
-use crate::compute::{Layer, Level, Rows};
+use crate::compute::{Layer, Level, Room, Row, Rows};
 use crate::data::Classes;
 use crate::evaluate::Scores;
 use crate::report::{Report, Table, Value};
@@ -62,6 +62,11 @@ impl Planes {
         Ok(scores)
     }
 
+    pub fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room) {
+        let level = room.level;
+        self.plan.score_row(scores, room, |out, _| self.layer.apply(level, Row::Dense(row), out));
+    }
+
     pub fn cost_per_row(&self) -> f64 {
         self.layer.weights.len() as f64
     }
@@ -71,7 +76,7 @@ impl Planes {
             let (normal, bias) = self.layer.plane(output);
             Plane { contest, normal, bias }
         };
-        self.plan.contests().into_iter().enumerate().map(plane).collect()
+        self.plan.contests().enumerate().map(plane).collect()
     }
 
     pub fn report_values(&self, report: &mut Report) {
@@ -113,8 +118,7 @@ impl Planes {
             let normal = own.normal.iter().zip(&rival.normal).map(|(own, rival)| own - rival).collect();
             Plane { contest, normal, bias: own.bias - rival.bias }
         };
-        let (figures, weights) =
-            tables(&pairs.contests().into_iter().map(boundary).collect::<Vec<_>>(), legend);
+        let (figures, weights) = tables(&pairs.contests().map(boundary).collect::<Vec<_>>(), legend);
         report.put_table("pairs", figures);
         report.put_table("boundaries", weights);
         Ok(())

@@ -10,7 +10,7 @@ use super::{Classifier, Learner, Legend, Shape, Training};
 use crate::base::options::Settings;
 use crate::base::{Error, Job, Result};
 use crate::compute::{
-    Buffer, Centre, Expansion, Kernel, KernelRows, Level, Points, Reuse, Rows, Space, Term, padded,
+    Buffer, Centre, Expansion, Kernel, KernelRows, Level, Points, Reuse, Room, Rows, Space, Term, padded,
 };
 use crate::data::{Examples, Features, Origin, pick};
 use crate::evaluate::Scores;
@@ -168,7 +168,11 @@ impl Saved {
 
 impl Classifier for Fitted {
     fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
-        self.saved.plan.score_sums(&self.sums, &vec![0.0; self.saved.charges.len()], features.matrix(), job)
+        self.saved.plan.score_sums(&self.sums, &[], features.matrix(), job)
+    }
+
+    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, job: &Job) -> Result<()> {
+        self.saved.plan.score_row_by_sums((&self.sums, &[]), row, scores, room, job)
     }
 
     fn cost_per_row(&self) -> f64 {
@@ -184,7 +188,7 @@ impl Classifier for Fitted {
     fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
         let Saved { plan, charges, origins, .. } = &self.saved;
         afford_lines(charges.iter().map(Vec::len).sum(), job)?;
-        let contests = plan.contests();
+        let contests = plan.contests().collect::<Vec<_>>();
         let lines = || {
             contests
                 .iter()

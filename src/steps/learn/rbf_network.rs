@@ -9,7 +9,7 @@ use super::scheme::{ANY_SCHEME, Scheme};
 use super::{Classifier, Learner, Legend, Shape, Training};
 use crate::base::options::Settings;
 use crate::base::{Job, Result};
-use crate::compute::{Centre, Expansion, Term};
+use crate::compute::{Centre, Expansion, Room, Term};
 use crate::data::{Examples, Features};
 use crate::evaluate::Scores;
 use crate::report::Report;
@@ -82,6 +82,10 @@ impl Classifier for Fitted {
         self.saved.output.plan.score_sums(&self.sums, &self.biases, features.matrix(), job)
     }
 
+    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, job: &Job) -> Result<()> {
+        self.saved.output.plan.score_row_by_sums((&self.sums, &self.biases), row, scores, room, job)
+    }
+
     fn cost_per_row(&self) -> f64 {
         (self.saved.bumps.count() * (self.saved.bumps.space.centre.width() + 10 + self.biases.len())) as f64
     }
@@ -99,7 +103,7 @@ impl Classifier for Fitted {
         let Saved { bumps, output: Planes { plan, layer }, .. } = &self.saved;
         afford_lines(layer.weights.len(), job)?;
         bumps.report_centres(&legend.names, report, job)?;
-        let (contests, names) = (plan.contests(), bumps.columns());
+        let (contests, names) = (plan.contests().collect::<Vec<_>>(), bumps.columns());
         if plan.classes > 2 {
             let biases = naming(contests.iter().copied(), legend.classes)
                 .with_column("bias", self.biases.iter().copied());

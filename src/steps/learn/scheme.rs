@@ -1,5 +1,6 @@
 //! Many classes: how they are divided into problems. Two classes are always one problem with one output.
 
+use either::Either;
 use serde::{Deserialize, Serialize};
 
 use super::MOST_CLASSES;
@@ -93,13 +94,14 @@ impl Plan {
     }
 
     /// One for each output.
-    pub fn contests(self) -> Vec<Contest> {
+    pub fn contests(self) -> impl Iterator<Item = Contest> + Clone {
         if self.classes > 2 && self.scheme != Scheme::Ovo {
-            return (0..self.outputs()).map(|class| Contest { class, rival: None }).collect();
+            return Either::Left((0..self.outputs()).map(|class| Contest { class, rival: None }));
         }
-        let against =
-            |earlier| (earlier + 1..self.classes).map(move |class| Contest { class, rival: Some(earlier) });
-        (0..self.classes).flat_map(against).collect()
+        let against = move |earlier| {
+            (earlier + 1..self.classes).map(move |class| Contest { class, rival: Some(earlier) })
+        };
+        Either::Right((0..self.classes).flat_map(against))
     }
 
     /// The name of a report's table that has a line for each output.
@@ -123,7 +125,8 @@ impl Plan {
         job: &Job,
         solve: impl Fn(&Problem, &mut S, &Job) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let (contests, members, outputs) = (self.contests(), examples.by_class(), self.outputs_together());
+        let (contests, members, outputs) =
+            (self.contests().collect::<Vec<_>>(), examples.by_class(), self.outputs_together());
         let size = |index: usize| match contests[index] {
             Contest { class, rival: Some(rival) } => members[class].len() + members[rival].len(),
             _ => examples.rows(),

@@ -1,11 +1,11 @@
 //! Many classes: how a classifier's outputs become scores. The label is always the top score.
 
-use ndarray::{Array2, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis};
 
 use super::scheme::{Contest, Plan, Scheme};
 use crate::base::{Job, Result};
 use crate::compute::odds::log_probability;
-use crate::compute::{Expansion, Level, Real, Rows};
+use crate::compute::{Expansion, Level, Real, Room, Rows};
 use crate::evaluate::Scores;
 
 impl Plan {
@@ -17,20 +17,20 @@ impl Plan {
         outputs: impl Fn(usize, &mut [f64], &mut Vec<f64>) + Sync,
     ) -> Result<Scores> {
         const STRIP: usize = 256;
-        let (mut scores, contests, width) = (self.blank(rows, job)?, self.contests(), self.outputs());
-        let (biases, step) = (vec![0.0; width], STRIP.min((1_usize << 18).div_ceil(width)));
+        let (mut scores, width) = (self.blank(rows, job)?, self.outputs());
+        let step = STRIP.min((1_usize << 18).div_ceil(width));
         job.map(scores.values.axis_chunks_iter_mut(Axis(0), step).enumerate(), |(strip, out)| {
             let (mut decisions, mut scratch) = (Array2::zeros((out.nrows(), width)), Vec::new());
             for (row, own) in (strip * step..).zip(decisions.rows_mut()) {
                 outputs(row, own.into_slice().unwrap_or_default(), &mut scratch);
             }
-            self.tally(&contests, decisions.t(), &biases, out);
+            self.tally(decisions.t(), &[], out, &mut scratch);
             Ok(())
         })?;
         Ok(scores)
     }
 
-    /// Scores rows whose outputs are the sums of an expansion, plus `biases`.
+    /// Scores rows whose outputs are the sums of an expansion, plus any `biases`.
     pub fn score_sums<T: Real>(
         self,
         sums: &Expansion<T>,
@@ -38,10 +38,10 @@ impl Plan {
         rows: &Rows,
         job: &Job,
     ) -> Result<Scores> {
-        let (mut scores, contests) = (self.blank(rows.count(), job)?, self.contests());
+        let mut scores = self.blank(rows.count(), job)?;
         let all: Vec<usize> = (0..rows.count()).collect();
         let tally = |decisions: ArrayView2<f64>, out: ArrayViewMut2<f64>| {
-            self.tally(&contests, decisions, biases, out)
+            self.tally(decisions, biases, out, &mut Vec::new())
         };
         sums.evaluate(Level::choose(job.simd), (rows, &all), scores.values.view_mut(), tally, job)?;
         Ok(scores)
@@ -56,25 +56,65 @@ impl Plan {
         })
     }
 
-    /// `decisions` has a row for each output, before its bias, and `scores` a row for each example.
+    /// As [`score_rows`](Self::score_rows), for one.
+    pub fn score_row(
+        self,
+        scores: &mut [f64],
+        room: &mut Room,
+        outputs: impl FnOnce(&mut [f64], &mut Vec<f64>),
+    ) {
+        let [decisions, scratch] = &mut room.spare;
+        decisions.resize(self.outputs(), 0.0);
+        outputs(decisions, scratch);
+        self.tally_one(&[], scores, room);
+    }
+
+    /// As [`score_sums`](Self::score_sums), for one row.
+    pub fn score_row_by_sums<T: Real>(
+        self,
+        (sums, biases): (&Expansion<T>, &[f64]),
+        row: &[f64],
+        scores: &mut [f64],
+        room: &mut Room,
+        job: &Job,
+    ) -> Result<()> {
+        let mut decisions = std::mem::take(&mut room.spare[0]);
+        sums.evaluate_one(row, &mut decisions, room, job)?;
+        room.spare[0] = decisions;
+        self.tally_one(biases, scores, room);
+        Ok(())
+    }
+
+    /// The decisions are the first of the room's spare values.
+    fn tally_one(
+        self,
+        biases: &[f64],
+        scores: &mut [f64],
+        Room { spare: [decisions, scratch], .. }: &mut Room,
+    ) {
+        self.tally(ArrayView1::from(&decisions[..]).insert_axis(Axis(1)), biases, as_matrix(scores), scratch);
+    }
+
+    /// `decisions` has a row for each output, before any bias, and `scores` a row for each example.
     fn tally(
         self,
-        contests: &[Contest],
         decisions: ArrayView2<f64>,
         biases: &[f64],
         mut scores: ArrayViewMut2<f64>,
+        scratch: &mut Vec<f64>,
     ) {
+        let biases = biases.iter().chain(std::iter::repeat(&0.0));
         if self.votes() {
-            return vote(contests, decisions, biases, scores);
+            return vote(self.contests().zip(biases), decisions, scores, scratch);
         }
         for (mut scores, decisions) in scores.rows_mut().into_iter().zip(decisions.columns()) {
             let mut strongest = f64::NEG_INFINITY;
-            for ((score, decision), bias) in scores.iter_mut().zip(decisions).zip(biases) {
+            for ((score, decision), bias) in scores.iter_mut().zip(decisions).zip(biases.clone()) {
                 *score = decision + bias;
                 strongest = strongest.max(*score);
             }
             // Under `residual` the last class is on top just where no other claims the row.
-            if let Some(last) = scores.get_mut(biases.len()) {
+            if let Some(last) = scores.get_mut(decisions.len()) {
                 *last = -strongest;
             }
         }
@@ -86,11 +126,11 @@ impl Plan {
     }
 
     /// For outputs that were trained on cross-entropy: makes each score those log-odds, where there are such.
-    pub fn as_log_odds(self, scores: &mut Scores) {
+    pub fn as_log_odds(self, mut scores: ArrayViewMut2<f64>) {
         if self.classes == 2 || !self.has_odds() {
             return;
         }
-        for mut row in scores.values.rows_mut() {
+        for mut row in scores.rows_mut() {
             let top = (0..row.len()).rev().max_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap_or_default();
             if self.scheme == Scheme::Ovr {
                 // ln σ(g): the classes share the probability in proportion to their own machines'.
@@ -109,12 +149,24 @@ impl Plan {
     }
 }
 
+/// One row's scores, as a matrix.
+pub fn as_matrix(scores: &mut [f64]) -> ArrayViewMut2<'_, f64> {
+    ArrayViewMut1::from(scores).insert_axis(Axis(0))
+}
+
 /// A class scores its votes plus its summed decisions squeezed into ±⅓, which ranks rows within a class.
 /// Among classes with the most votes the earliest is the label.
-fn vote(contests: &[Contest], decisions: ArrayView2<f64>, biases: &[f64], mut scores: ArrayViewMut2<f64>) {
+fn vote<'a>(
+    contests: impl Iterator<Item = (Contest, &'a f64)>,
+    decisions: ArrayView2<f64>,
+    mut scores: ArrayViewMut2<f64>,
+    scratch: &mut Vec<f64>,
+) {
     let (rows, classes) = scores.dim();
-    let (mut votes, mut confidence) = (vec![0.0; classes * rows], vec![0.0; classes * rows]);
-    for ((contest, decisions), bias) in contests.iter().zip(decisions.rows()).zip(biases) {
+    scratch.clear();
+    scratch.resize(2 * classes * rows, 0.0);
+    let (votes, confidence) = scratch.split_at_mut(classes * rows);
+    for ((contest, bias), decisions) in contests.zip(decisions.rows()) {
         let decisions = decisions.as_standard_layout();
         let decisions = decisions.as_slice().unwrap_or_default();
         for (class, sign) in [(contest.rival.unwrap_or_default(), -1.0), (contest.class, 1.0)] {
@@ -154,7 +206,7 @@ mod tests {
         let plan = Plan { scheme, classes: 3 };
         let mut scores =
             Context::testing(1, |job| plan.score_rows(1, job, |_, out, _| out.copy_from_slice(outputs)));
-        plan.as_log_odds(&mut scores);
+        plan.as_log_odds(scores.values.view_mut());
         scores
     }
 

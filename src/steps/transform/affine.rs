@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Scale, Transform};
 use crate::base::{Job, Result};
-use crate::compute::Moments;
+use crate::compute::{Moments, Room};
 use crate::data::{Column, Examples, Features};
 use crate::steps::{from_bytes, to_bytes};
 
@@ -45,10 +45,22 @@ pub fn restore(bytes: &[u8], columns: &[Column], _: &Job) -> Result<Box<dyn Tran
     Ok(Box::new(from_bytes(bytes, sound)?))
 }
 
+impl Affine {
+    /// Adding 0 turns −0 into 0.
+    #[inline]
+    fn scaled(&self, column: usize, value: f64) -> f64 {
+        (value - self.origins[column]) / self.units[column] + 0.0
+    }
+}
+
 impl Transform for Affine {
     fn apply(&self, features: &Features, _: &[usize], job: &Job) -> Result<Features> {
-        // Adding 0 turns −0 into 0.
-        features.map(job, |column, value| (value - self.origins[column]) / self.units[column] + 0.0)
+        features.map(job, |column, value| self.scaled(column, value))
+    }
+
+    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, _: &mut Room, _: &Job) -> Result<bool> {
+        out.extend(row.iter().enumerate().map(|(column, &value)| self.scaled(column, value)));
+        Ok(true)
     }
 
     fn only_scales(&self) -> bool {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Transform, Transformer};
 use crate::base::{Job, Result};
+use crate::compute::{Expansion, Room};
 use crate::data::{Column, Examples, Features, encoded_names, encoded_width};
 use crate::report::Report;
 use crate::steps::bumps::{Bumps, CENTERS, Placing};
@@ -17,14 +18,15 @@ pub const STEP: Step = Step {
     options: &[CENTERS, GAMMA],
     role: Role::Transform {
         build: |settings| Ok(Box::new(Placing::read(settings))),
-        restore: |bytes, columns, _| {
-            Ok(Gaussian::of(from_bytes(bytes, |bumps: &Bumps| bumps.fits(encoded_width(columns)))?, columns))
+        restore: |bytes, columns, job| {
+            Gaussian::of(from_bytes(bytes, |bumps: &Bumps| bumps.fits(encoded_width(columns)))?, columns, job)
         },
     },
 };
 
 struct Gaussian {
     bumps: Bumps,
+    heights: Expansion<f64>,
     inputs: Vec<String>,
     columns: Arc<[Column]>,
 }
@@ -34,13 +36,18 @@ impl Transformer for Placing {
         examples.require_finite(STEP.name, job)?;
         let bumps =
             self.place(STEP.name, examples.features.encoded(job)?.matrix(), &examples.weights, job)?;
-        Ok(Gaussian::of(bumps, &examples.features.columns))
+        Gaussian::of(bumps, &examples.features.columns, job)
     }
 }
 
 impl Gaussian {
-    fn of(bumps: Bumps, inputs: &[Column]) -> Box<dyn Transform> {
-        Box::new(Self { columns: bumps.columns(), inputs: encoded_names(inputs), bumps })
+    fn of(bumps: Bumps, inputs: &[Column], job: &Job) -> Result<Box<dyn Transform>> {
+        Ok(Box::new(Self {
+            heights: bumps.each(job)?,
+            columns: bumps.columns(),
+            inputs: encoded_names(inputs),
+            bumps,
+        }))
     }
 }
 
@@ -48,6 +55,15 @@ impl Transform for Gaussian {
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         features.require_finite(STEP.name, user_rows, job)?;
         Ok(Features::new(self.columns.clone(), self.bumps.heights(features.encoded(job)?.matrix(), job)?))
+    }
+
+    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, room: &mut Room, job: &Job) -> Result<bool> {
+        self.heights.evaluate_one(row, out, room, job)?;
+        Ok(row.iter().all(|value| value.is_finite()))
+    }
+
+    fn takes_encoded(&self) -> bool {
+        true
     }
 
     fn new_columns(&self) -> Option<&Arc<[Column]>> {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Transform, Transformer};
 use crate::base::wording::quoted;
 use crate::base::{Job, Result};
+use crate::compute::Room;
 use crate::data::{Column, Examples, Features, UNSEEN};
 use crate::steps::{Role, Step, from_bytes, to_bytes};
 
@@ -50,9 +51,21 @@ fn restore(bytes: &[u8], columns: &[Column], _: &Job) -> Result<Box<dyn Transfor
     Ok(Box::new(from_bytes(bytes, sound)?))
 }
 
+impl Fillers {
+    #[inline]
+    fn filled(&self, column: usize, value: f64) -> f64 {
+        if value.is_nan() { self.values[column] } else { value }
+    }
+}
+
 impl Transform for Fillers {
     fn apply(&self, features: &Features, _: &[usize], job: &Job) -> Result<Features> {
-        features.map(job, |column, value| if value.is_nan() { self.values[column] } else { value })
+        features.map(job, |column, value| self.filled(column, value))
+    }
+
+    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, _: &mut Room, _: &Job) -> Result<bool> {
+        out.extend(row.iter().enumerate().map(|(column, &value)| self.filled(column, value)));
+        Ok(true)
     }
 
     fn save(&self) -> Result<Vec<u8>> {

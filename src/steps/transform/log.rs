@@ -9,6 +9,7 @@ use super::{Scale, Transform, Transformer};
 use crate::base::options::{Kind, Spec};
 use crate::base::wording::{quoted, spelled};
 use crate::base::{Error, ErrorKind, Job, Result};
+use crate::compute::Room;
 use crate::data::{Column, Examples, Features, unused_name};
 use crate::steps::{Role, Step, from_bytes, to_bytes};
 
@@ -58,10 +59,21 @@ impl Log {
 }
 
 impl Logarithms {
+    fn is_outside(&self, column: usize, value: f64) -> bool {
+        value + self.log.offset <= 0.0 && self.columns[column].is_number()
+    }
+
+    #[inline]
+    fn of(&self, column: usize, value: f64) -> f64 {
+        match self.log.offset {
+            _ if !self.columns[column].is_number() => value,
+            1.0 => value.ln_1p(),
+            offset => (value + offset).ln(),
+        }
+    }
+
     fn refuse_outside_domain(&self, features: &Features, user_rows: &[usize]) -> Result<()> {
-        let is_outside =
-            |column: usize, value: f64| value + self.log.offset <= 0.0 && self.columns[column].is_number();
-        let Some((row, column, value)) = features.find(is_outside) else {
+        let Some((row, column, value)) = features.find(|column, value| self.is_outside(column, value)) else {
             return Ok(());
         };
         let (name, least) =
@@ -81,11 +93,7 @@ impl Logarithms {
 impl Transform for Logarithms {
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         self.refuse_outside_domain(features, user_rows)?;
-        let logarithms = features.map(job, |column, value| match self.log.offset {
-            _ if !self.columns[column].is_number() => value,
-            1.0 => value.ln_1p(),
-            offset => (value + offset).ln(),
-        });
+        let logarithms = features.map(job, |column, value| self.of(column, value));
         let logarithms = logarithms.map_err(|error| match error.kind() {
             ErrorKind::Limit if features.matrix().is_sparse() => {
                 error.try_this("use `offset=1`, which keeps zeros")
@@ -94,6 +102,11 @@ impl Transform for Logarithms {
         })?;
         logarithms.refuse_overflow(user_rows, job)?;
         Ok(logarithms.renamed(self.columns.clone()))
+    }
+
+    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, _: &mut Room, _: &Job) -> Result<bool> {
+        out.extend(row.iter().enumerate().map(|(column, &value)| self.of(column, value)));
+        Ok((0..row.len()).all(|column| !self.is_outside(column, row[column]) && !out[column].is_infinite()))
     }
 
     fn new_columns(&self) -> Option<&Arc<[Column]>> {

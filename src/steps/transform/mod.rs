@@ -11,6 +11,7 @@ pub mod standardize;
 use std::sync::Arc;
 
 use crate::base::{Job, Result};
+use crate::compute::Room;
 use crate::data::{Column, Examples, Features};
 use crate::report::Report;
 
@@ -37,6 +38,15 @@ pub trait Transformer: Send + Sync {
 pub trait Transform: Send + Sync {
     /// No row's result depends on another. `user_rows` has the number by which the user knows each row.
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features>;
+
+    /// Adds to the empty `out` what [`apply`](Self::apply) makes of one dense row, and returns false where that
+    /// fails. It allocates nothing once `out` and the `room` have grown.
+    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, room: &mut Room, job: &Job) -> Result<bool>;
+
+    /// Whether [`apply_row`](Self::apply_row) needs categories as indicators.
+    fn takes_encoded(&self) -> bool {
+        false
+    }
 
     /// The columns that come out, if it is a feature map. Other transforms keep the columns' names.
     fn new_columns(&self) -> Option<&Arc<[Column]>> {

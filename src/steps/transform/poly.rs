@@ -13,6 +13,7 @@ use super::{Scale, Transform, Transformer};
 use crate::base::options::{Kind, Spec};
 use crate::base::wording::spelled;
 use crate::base::{ErrorKind, Job, Result};
+use crate::compute::Room;
 use crate::data::{Column, Examples, Features, encoded_names, encoded_width, unused_name};
 use crate::steps::{Role, Step, from_bytes, to_bytes};
 
@@ -119,6 +120,12 @@ fn name(tree: &[Monomial], monomial: usize, inputs: &[String]) -> String {
 }
 
 impl Monomials {
+    fn multiply(&self, values: &[f64], out: &mut [f64]) {
+        for (at, Monomial { parent, factor, .. }) in self.tree[1..].iter().enumerate() {
+            out[at] = parent.checked_sub(1).map_or(1.0, |parent| out[parent]) * values[*factor] + 0.0;
+        }
+    }
+
     /// Adds weight × `expansion` to `totals` for each descendant of `monomial`, whose own expansion in the
     /// unscaled columns is given as (monomial, coefficient).
     fn expand(
@@ -152,16 +159,23 @@ impl Transform for Monomials {
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         let inputs = features.encoded(job)?;
         let products = Features::build(self.columns.clone(), features.rows(), job, |row, out| {
-            let values = inputs.row(row).in_full(inputs.columns.len());
-            for (at, Monomial { parent, factor, .. }) in self.tree[1..].iter().enumerate() {
-                out[at] = parent.checked_sub(1).map_or(1.0, |parent| out[parent]) * values[*factor] + 0.0;
-            }
+            self.multiply(&inputs.row(row).in_full(inputs.columns.len()), out)
         })?;
         products.refuse_overflow(user_rows, job).map_err(|error| match error.kind() {
             ErrorKind::Data => error.try_this("put `standardize` before `poly`, or lower `degree=`"),
             _ => error,
         })?;
         Ok(products)
+    }
+
+    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, _: &mut Room, _: &Job) -> Result<bool> {
+        out.resize(self.columns.len(), 0.0);
+        self.multiply(row, out);
+        Ok(!out.iter().any(|product| product.is_infinite()))
+    }
+
+    fn takes_encoded(&self) -> bool {
+        true
     }
 
     fn new_columns(&self) -> Option<&Arc<[Column]>> {

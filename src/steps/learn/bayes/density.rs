@@ -30,14 +30,28 @@ impl Density {
         Self::NAMES[self as usize]
     }
 
+    /// The least number that it takes.
+    fn least(self) -> f64 {
+        match self {
+            Self::Gaussian => f64::NEG_INFINITY,
+            Self::Lognormal => 0_f64.next_up(),
+            _ => 0.0,
+        }
+    }
+
+    /// As [`admit`](Self::admit), for one number.
+    pub fn admit_one(self, value: f64) -> Option<f64> {
+        (value >= self.least() || value.is_nan())
+            .then(|| if self == Self::Lognormal { value.ln() } else { value })
+    }
+
     /// Refuses values outside the domain. For `lognormal` it returns the logarithms: the factor 1/x of that
     /// density is the same in every class.
     pub fn admit(self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
-        let (least, domain) = match self {
-            Self::Gaussian => return Ok(features.clone()),
-            Self::Lognormal => (0_f64.next_up(), "above 0"),
-            _ => (0.0, "from 0 up"),
-        };
+        if self == Self::Gaussian {
+            return Ok(features.clone());
+        }
+        let (least, domain) = (self.least(), if self == Self::Lognormal { "above 0" } else { "from 0 up" });
         let is_number = |column: usize| features.columns[column].is_number();
         if let Some((row, column, value)) = features.find(|column, value| value < least && is_number(column))
         {

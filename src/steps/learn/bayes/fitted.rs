@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use super::density::Density;
 use crate::base::{Job, Result};
-use crate::compute::Row;
+use crate::compute::{Room, Row};
 use crate::data::{Column, Features};
 use crate::evaluate::Scores;
 use crate::report::{Report, Table};
 use crate::steps::learn::scheme::{Plan, Scheme};
+use crate::steps::learn::tally::as_matrix;
 use crate::steps::learn::{Classifier, Legend, Shape, Training};
 use crate::steps::{afford_lines, from_bytes, to_bytes};
 
@@ -109,9 +110,14 @@ impl Saved {
 }
 
 impl Fitted {
-    /// Adds the row's evidence for each class. A missing value or an unseen level has none.
-    fn add_evidence(&self, row: Row, logs: &mut [f64]) {
-        for (column, x) in row.entries() {
+    fn plan(&self) -> Plan {
+        Plan { scheme: Scheme::Machine, classes: self.start.len() }
+    }
+
+    /// From a row's (column, value) `entries`. A missing value or an unseen level is no evidence.
+    fn outputs(&self, entries: impl Iterator<Item = (usize, f64)>, out: &mut [f64], logs: &mut Vec<f64>) {
+        logs.clone_from(&self.start);
+        for (column, x) in entries {
             match &self.terms[column] {
                 Terms::Levels(levels) if x >= 0.0 => {
                     logs.iter_mut().zip(levels.row(x as usize)).for_each(|(sum, log)| *sum += log);
@@ -129,28 +135,41 @@ impl Fitted {
                 _ => {}
             }
         }
+        match out {
+            [only] => *only = logs[1] - logs[0],
+            _ => out.copy_from_slice(logs),
+        }
     }
 }
 
 impl Classifier for Fitted {
     fn score(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Scores> {
         let features = self.saved.density.admit(features, user_rows, job)?;
-        let plan = Plan { scheme: Scheme::Machine, classes: self.start.len() };
-        let mut scores = plan.score_rows(features.rows(), job, |row, out, logs| {
-            logs.clone_from(&self.start);
-            match self.saved.density {
-                Density::Gaussian => {
-                    self.add_evidence(Row::Dense(&features.row(row).in_full(self.terms.len())), logs)
-                }
-                _ => self.add_evidence(features.row(row), logs),
-            }
-            match out {
-                [only] => *only = logs[1] - logs[0],
-                _ => out.copy_from_slice(logs),
-            }
-        })?;
-        plan.as_log_odds(&mut scores);
+        let mut scores =
+            self.plan().score_rows(features.rows(), job, |row, out, logs| match self.saved.density {
+                Density::Gaussian => self.outputs(
+                    Row::Dense(&features.row(row).in_full(self.terms.len())).entries(),
+                    out,
+                    logs,
+                ),
+                _ => self.outputs(features.row(row).entries(), out, logs),
+            })?;
+        self.plan().as_log_odds(scores.values.view_mut());
         Ok(scores)
+    }
+
+    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, _: &Job) -> Result<()> {
+        let admit = |at: usize| {
+            if self.columns[at].is_number() { self.saved.density.admit_one(row[at]) } else { Some(row[at]) }
+        };
+        let mut admitted = 0;
+        let entries = (0..row.len()).map_while(admit).inspect(|_| admitted += 1).enumerate();
+        self.plan().score_row(scores, room, |out, logs| self.outputs(entries, out, logs));
+        self.plan().as_log_odds(as_matrix(scores));
+        if admitted < row.len() {
+            scores.fill(f64::NAN);
+        }
+        Ok(())
     }
 
     fn gives_log_odds(&self) -> bool {

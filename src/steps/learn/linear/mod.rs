@@ -14,9 +14,10 @@ use serde::{Deserialize, Serialize};
 
 use super::planes::Planes;
 use super::scheme::{Plan, Problem};
+use super::tally::as_matrix;
 use super::{Classifier, Legend, Shape, Training};
 use crate::base::{Error, Job, Result};
-use crate::compute::{Centre, Design, Layer};
+use crate::compute::{Centre, Design, Layer, Room};
 use crate::data::{Examples, Features};
 use crate::evaluate::Scores;
 use crate::report::{Report, Table};
@@ -72,9 +73,17 @@ impl Classifier for Linear {
     fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
         let mut scores = self.planes.score(features.matrix(), job)?;
         if self.gives_log_odds {
-            self.planes.plan.as_log_odds(&mut scores);
+            self.planes.plan.as_log_odds(scores.values.view_mut());
         }
         Ok(scores)
+    }
+
+    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, _: &Job) -> Result<()> {
+        self.planes.score_row(row, scores, room);
+        if self.gives_log_odds {
+            self.planes.plan.as_log_odds(as_matrix(scores));
+        }
+        Ok(())
     }
 
     fn gives_log_odds(&self) -> bool {

@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::network::Activation;
 use crate::base::{Job, Result};
-use crate::compute::{Layer, Level, Row};
+use crate::compute::{Layer, Level, Room, Row};
 use crate::data::Features;
 use crate::evaluate::Scores;
 use crate::report::Report;
 use crate::steps::learn::scheme::Plan;
+use crate::steps::learn::tally::as_matrix;
 use crate::steps::learn::{Classifier, Legend, Shape, Training};
 use crate::steps::{from_bytes, to_bytes};
 
@@ -48,16 +49,29 @@ pub fn forward(
     output.apply(level, Row::Dense(units), out);
 }
 
+impl Fitted {
+    fn outputs(&self, level: Level, row: Row, outputs: &mut [f64], units: &mut Vec<f64>) {
+        for (layers, out) in self.networks.iter().zip(outputs.chunks_mut(self.plan.outputs_together())) {
+            forward(level, self.activation, layers, row, out, units);
+        }
+    }
+}
+
 impl Classifier for Fitted {
     fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
         let level = Level::choose(job.simd);
-        let mut scores = self.plan.score_rows(features.rows(), job, |row, outputs, units| {
-            for (layers, out) in self.networks.iter().zip(outputs.chunks_mut(self.plan.outputs_together())) {
-                forward(level, self.activation, layers, features.row(row), out, units);
-            }
+        let mut scores = self.plan.score_rows(features.rows(), job, |row, out, units| {
+            self.outputs(level, features.row(row), out, units)
         })?;
-        self.plan.as_log_odds(&mut scores);
+        self.plan.as_log_odds(scores.values.view_mut());
         Ok(scores)
+    }
+
+    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, _: &Job) -> Result<()> {
+        let level = room.level;
+        self.plan.score_row(scores, room, |out, units| self.outputs(level, Row::Dense(row), out, units));
+        self.plan.as_log_odds(as_matrix(scores));
+        Ok(())
     }
 
     fn gives_log_odds(&self) -> bool {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::solver::{Ending, Solution};
 use crate::base::{Error, Job, Result};
-use crate::compute::{Expansion, Kernel, Layer, Rows, Space, Term};
+use crate::compute::{Expansion, Kernel, Layer, Room, Rows, Space, Term};
 use crate::data::{Examples, Features, Origin};
 use crate::evaluate::Scores;
 use crate::report::Report;
@@ -52,6 +52,7 @@ pub struct Machine {
 struct Fitted {
     saved: Saved,
     sums: Sums,
+    biases: Vec<f64>,
 }
 
 enum Sums {
@@ -145,20 +146,35 @@ impl Saved {
                 Sums::Double(Expansion::new(space, vectors, &all, &terms, job)?)
             }
         };
-        Ok(Box::new(Fitted { saved: self, sums }))
+        let biases = self.machines.iter().map(|machine| machine.bias).collect();
+        Ok(Box::new(Fitted { saved: self, sums, biases }))
     }
 }
 
 impl Classifier for Fitted {
     fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
-        let biases: Vec<f64> = self.saved.machines.iter().map(|machine| machine.bias).collect();
         let (plan, rows) = (self.saved.plan(), features.matrix());
         match (&self.sums, &self.saved.form) {
-            (Sums::Single(sums), _) => plan.score_sums(sums, &biases, rows, job),
-            (Sums::Double(sums), _) => plan.score_sums(sums, &biases, rows, job),
+            (Sums::Single(sums), _) => plan.score_sums(sums, &self.biases, rows, job),
+            (Sums::Double(sums), _) => plan.score_sums(sums, &self.biases, rows, job),
             (Sums::None, Form::Planes(planes)) => planes.score(rows, job),
             (Sums::None, _) => Err(Error::internal("support vectors without their sums")),
         }
+    }
+
+    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, job: &Job) -> Result<()> {
+        let plan = self.saved.plan();
+        match (&self.sums, &self.saved.form) {
+            (Sums::Single(sums), _) => {
+                plan.score_row_by_sums((sums, &self.biases), row, scores, room, job)?
+            }
+            (Sums::Double(sums), _) => {
+                plan.score_row_by_sums((sums, &self.biases), row, scores, room, job)?
+            }
+            (Sums::None, Form::Planes(planes)) => planes.score_row(row, scores, room),
+            (Sums::None, _) => scores.fill(f64::NAN),
+        }
+        Ok(())
     }
 
     fn real_support_vectors(&self) -> Vec<SupportVector> {

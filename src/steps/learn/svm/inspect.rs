@@ -51,7 +51,7 @@ impl Saved {
         if let Form::Planes(planes) = &self.form {
             planes.report_details(legend, with_solutions(Table::new()), report, job)?;
         } else if plan.classes > 2 {
-            let table = naming(plan.contests().into_iter(), legend.classes)
+            let table = naming(plan.contests(), legend.classes)
                 .with_column("bias", machines().map(|machine| machine.bias))
                 .with_column("margin", machines().map(Machine::margin));
             report.put_table(plan.table_name(), with_solutions(table));
@@ -75,7 +75,7 @@ impl Saved {
     /// A synthetic support vector is listed under its source row, with its partner as `neighbor`. With more
     /// than two classes, `class` is its side of a machine and `against` the other; "the rest" is null.
     fn support(&self, classes: &Classes) -> Table {
-        let contests = self.plan().contests();
+        let contests: Vec<_> = self.plan().contests().collect();
         let side = |machine: usize, is_positive: bool| {
             let contest = contests[machine];
             if is_positive { Some(contest.class) } else { contest.rival }

@@ -1,0 +1,135 @@
+//! Data from a host's columns, and the labels, weights, groups and ids that a host keeps beside its features.
+
+use std::collections::HashSet;
+
+use super::assemble::{Cells, Parts, Role, Unread, checked_groups, checked_weights, numbers_as, roles};
+use super::matrix::{Margins, infinite, mismatch};
+use super::{Coded, Data, Labels, Naming, doubts, unused_name};
+use crate::base::options::Settings;
+use crate::base::wording::quoted;
+use crate::base::{Error, Job, Result};
+
+/// One column of a table in memory.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub enum Series<'a> {
+    /// NaN is missing.
+    Numbers(&'a [f64]),
+    /// For each row, a position among the levels, and then the levels. A negative position or an empty level is
+    /// missing. Neither the order of the levels nor unused ones matter.
+    Levels(&'a [i32], &'a [&'a str]),
+}
+
+/// What goes with each row, apart from its features.
+#[derive(Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct Roles<'a> {
+    /// The classes.
+    pub labels: Option<Series<'a>>,
+    /// How much each row counts.
+    pub weights: Option<&'a [f64]>,
+    /// Rows that agree here stay together in splits and folds.
+    pub groups: Option<Series<'a>>,
+    /// What names each row in predictions.
+    pub ids: Option<Series<'a>>,
+}
+
+impl Series<'_> {
+    fn len(self) -> usize {
+        match self {
+            Self::Numbers(numbers) => numbers.len(),
+            Self::Levels(codes, _) => codes.len(),
+        }
+    }
+
+    /// Refuses a wrong length, and values that no column can hold.
+    fn check(self, name: &str, rows: usize) -> Result<()> {
+        if self.len() != rows {
+            return Err(mismatch(self.len(), "value", rows, "row").within(quoted(name)));
+        }
+        match self {
+            Self::Numbers(numbers) => match numbers.iter().position(|number| number.is_infinite()) {
+                Some(row) => Err(infinite(row, &quoted(name))),
+                None => Ok(()),
+            },
+            Self::Levels(codes, levels) => {
+                match codes.iter().position(|&code| i64::from(code) >= levels.len() as i64) {
+                    Some(row) => Err(Error::argument(format!(
+                        "row {} of {} has the code {}",
+                        row + 1,
+                        quoted(name),
+                        codes[row]
+                    ))
+                    .try_this(format!("its {} levels are counted from 0", levels.len()))),
+                    None => Ok(()),
+                }
+            }
+        }
+    }
+
+    fn coded(self, name: &str) -> Coded {
+        match self {
+            Self::Numbers(numbers) => Coded::of_numbers(name, numbers.iter().copied()),
+            Self::Levels(codes, levels) => Coded::of_codes(name, codes, levels),
+        }
+    }
+}
+
+pub fn from_columns(
+    columns: &[Series],
+    names: Option<&[&str]>,
+    settings: &Settings,
+    job: &Job,
+) -> Result<Data> {
+    let rows = columns.first().map_or(0, |column| column.len());
+    let naming = if names.is_some() { Naming::Named } else { Naming::Positions };
+    let names = Margins { names, labels: None }.names((rows, columns.len()), job)?;
+    let mut parts = Parts { rows, naming, columns: Vec::new() };
+    for ((name, &column), role) in names.iter().zip(columns).zip(roles(&names, settings)?) {
+        let cells = match (role, column) {
+            (Role::Ignored, _) => Cells::Unread,
+            (Role::Weight, Series::Levels(..)) => {
+                return Err(
+                    Error::data(format!("the weights in {} are text", quoted(name))).try_this("give numbers")
+                );
+            }
+            (_, Series::Numbers(numbers)) => {
+                column.check(name, rows).map(|()| numbers_as(role, name, numbers.iter().copied()))?
+            }
+            (_, Series::Levels(..)) => column.check(name, rows).map(|()| Cells::Texts(column.coded(name)))?,
+        };
+        parts.columns.push((name, role, cells));
+    }
+    let cell = |row: usize, column: usize| {
+        if let Series::Numbers(numbers) = columns[column] { numbers[row] } else { f64::NAN }
+    };
+    parts.assemble(settings, Unread::Cells(&cell), job)
+}
+
+/// The same features, with these `roles` in place of any that the data had.
+pub fn with_roles(data: &Data, roles: Roles, settings: &Settings, job: &Job) -> Result<Data> {
+    let (rows, mut data) = (data.rows(), data.clone());
+    let mut taken: HashSet<String> = data.features.columns.iter().map(|column| column.name.clone()).collect();
+    let mut coded = |series: Option<Series>, noun: &str, name: &str| {
+        series
+            .map(|series| {
+                series.check(noun, rows).map(|()| series.coded(&unused_name(name.into(), &mut taken)))
+            })
+            .transpose()
+    };
+    let labels = coded(roles.labels, "labels", "class")?;
+    data.ids = coded(roles.ids, "ids", "id")?.or(data.ids);
+    data.groups = coded(roles.groups, "groups", "group")?.map(checked_groups).transpose()?.or(data.groups);
+    if let Some(weights) = roles.weights {
+        Series::Numbers(weights).check("weights", rows)?;
+        data.set_weights(checked_weights("weights", weights.to_vec())?.values);
+    }
+    let positive = settings.optional::<String>("positive");
+    if labels.is_some() || positive.is_some() {
+        let column = labels.map_or_else(|| data.require_labels().map(|own| own.column.clone()), Ok)?;
+        let labels = Labels::new(column, positive.as_deref(), |row| data.weight(row));
+        data.labels = Some(labels.map_err(|error| error.at(settings.span("positive")))?);
+        doubts::warn_of_labels(&data, settings, job);
+    }
+    Ok(data)
+}

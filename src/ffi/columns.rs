@@ -1,0 +1,118 @@
+//! A C caller's columns.
+
+use std::mem::MaybeUninit;
+
+use super::arguments::{Text, array, optional_array, required, texts};
+use super::context::limen_context;
+use super::data::limen_data;
+use super::guard::guard_verb;
+use super::status::limen_status;
+use crate::{Result, Roles, Series};
+
+/// One column, with an item for each row. It is numbers if `numbers` is not NULL, and otherwise a category.
+#[repr(C)]
+pub struct limen_column {
+    /// NaN is missing.
+    numbers: *const f64,
+    /// Positions in `levels`. A negative one is missing.
+    codes: *const i32,
+    /// In any order. Unused ones are dropped, and an empty one is missing.
+    levels: *const Text,
+    /// The length of `levels`.
+    level_count: usize,
+}
+
+/// A column whose arrays have been checked.
+enum Read<'a> {
+    Numbers(&'a [f64]),
+    Levels(&'a [i32], Vec<&'a str>),
+}
+
+impl limen_column {
+    /// # Safety
+    /// Its pointers are NULL or lead to as many items as its fields say.
+    unsafe fn read(&self, rows: usize, name: &str) -> Result<Read<'_>> {
+        // SAFETY: promised by the caller.
+        unsafe {
+            if let Some(numbers) = optional_array(self.numbers, rows, name)? {
+                return Ok(Read::Numbers(numbers));
+            }
+            let levels = texts(self.levels, self.level_count, &format!("{name}.levels"))?;
+            Ok(Read::Levels(array(self.codes, rows, &format!("{name}.codes"))?, levels.unwrap_or_default()))
+        }
+    }
+}
+
+impl Read<'_> {
+    fn series(&self) -> Series<'_> {
+        match self {
+            Self::Numbers(numbers) => Series::Numbers(numbers),
+            Self::Levels(codes, levels) => Series::Levels(codes, levels),
+        }
+    }
+}
+
+/// Copies `count` columns of `rows` items each. `names` and `options` are as for limen_data_from_f64.
+///
+/// - Ownership: free `*out` with limen_data_free.
+/// - Threads: one at a time for each `ctx`.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_data_from_columns(
+    ctx: Option<&mut limen_context>,
+    columns: *const limen_column,
+    names: *const Text,
+    count: usize,
+    rows: usize,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_data>>,
+) -> limen_status {
+    guard_verb(ctx, None, |context| {
+        let out = required(out, "out")?;
+        // SAFETY: the caller promises the lengths that this function's comment gives.
+        let (names, columns) = unsafe {
+            let columns = array(columns, count, "columns")?.iter().enumerate();
+            let columns = columns.map(|(at, column)| column.read(rows, &format!("columns[{at}]")));
+            (texts(names, count, "names")?, columns.collect::<Result<Vec<_>>>()?)
+        };
+        let series: Vec<Series> = columns.iter().map(Read::series).collect();
+        Ok(limen_data::give(
+            out,
+            crate::from_columns(context, &series, names.as_deref(), options.options()?)?,
+        ))
+    })
+}
+
+/// Gives data with the same features, which are shared and not copied, and with these classes, row weights,
+/// groups and ids. All four are optional, and each has `rows` items. `options` takes positive.
+///
+/// - Ownership: free `*out` with limen_data_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn limen_data_with_roles(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    labels: Option<&limen_column>,
+    weights: *const f64,
+    groups: Option<&limen_column>,
+    ids: Option<&limen_column>,
+    rows: usize,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_data>>,
+) -> limen_status {
+    guard_verb(ctx, None, |context| {
+        let (out, data) = (required(out, "out")?, &required(data, "data")?.inner);
+        // SAFETY: the caller promises `rows` items in each.
+        let ([labels, groups, ids], weights) = unsafe {
+            let columns = [(labels, "labels"), (groups, "groups"), (ids, "ids")];
+            let columns =
+                columns.map(|(column, name)| column.map(|column| column.read(rows, name)).transpose());
+            (columns, optional_array(weights, rows, "weights")?)
+        };
+        let read = [labels?, groups?, ids?];
+        let [labels, groups, ids] = read.each_ref().map(|column| column.as_ref().map(Read::series));
+        let roles = Roles { labels, weights, groups, ids };
+        Ok(limen_data::give(out, crate::with_roles(context, data, roles, options.options()?)?))
+    })
+}

@@ -1,0 +1,142 @@
+//! Scoring raw rows one at a time, with no threads, and no allocation once warm. The bits are those of `predict`.
+
+use std::mem::swap;
+
+use ndarray::{Array2, ArrayView1, ArrayViewMut1};
+
+use super::Model;
+use crate::base::wording::{counted, quoted, spelled};
+use crate::base::{Error, Job, Result};
+use crate::compute::{Level, Room};
+use crate::data::{Data, Features, UNSEEN, encode_row};
+
+/// The results of a call to [`score_rows`](crate::score_rows), and the space that the next one reuses.
+#[derive(Default)]
+pub struct Scorer {
+    scores: Vec<f64>,
+    probabilities: Vec<f64>,
+    labels: Vec<usize>,
+    /// What a step is given, and what it makes.
+    rows: [Vec<f64>; 2],
+    room: Option<Room>,
+}
+
+impl Scorer {
+    /// Row after row, as in [`Predictions::scores`](crate::Predictions::scores).
+    pub fn scores(&self) -> &[f64] {
+        &self.scores
+    }
+
+    /// Row after row, one for each class. Empty if the model gives none.
+    pub fn probabilities(&self) -> &[f64] {
+        &self.probabilities
+    }
+
+    /// Each row's label, as a position among the model's classes.
+    pub fn labels(&self) -> &[usize] {
+        &self.labels
+    }
+
+    pub(crate) fn score(&mut self, model: &Model, values: &[f64], width: usize, job: &Job) -> Result<()> {
+        let (classes, wanted) = (&model.classes, model.schema.columns.len());
+        if !values.len().is_multiple_of(width) {
+            return Err(Error::argument(format!("{} values are not whole rows of {width}", values.len())));
+        }
+        if width != wanted {
+            return Err(Error::argument(format!(
+                "the rows have {} and the model needs {wanted}",
+                counted(width, "feature")
+            ))
+            .try_this("give the model's columns, in its order"));
+        }
+        let (count, columns) = (values.len() / width, classes.score_columns());
+        let probabilities = if model.has_probabilities() { classes.count() } else { 0 };
+        job.afford(count as f64 * (8 * (columns + probabilities + 1)) as f64, "the scores")?;
+        self.scores.resize(count * columns, 0.0);
+        self.probabilities.resize(count * probabilities, 0.0);
+        self.labels.clear();
+        let room = self.room.get_or_insert_with(|| Room::new(Level::choose(job.simd)));
+        for (at, (row, scores)) in values.chunks(width).zip(self.scores.chunks_mut(columns)).enumerate() {
+            model.check_raw(row, at)?;
+            if !model.score_raw(row, scores, &mut self.rows, room, job)? {
+                return Err(model.explain(values, at, job));
+            }
+            let scores = ArrayView1::from(&*scores);
+            self.labels.push(classes.label(scores, model.decision.threshold));
+            if probabilities > 0 {
+                let out = ArrayViewMut1::from(&mut self.probabilities[at * probabilities..][..probabilities]);
+                model.decision.link.fill_probabilities(scores, classes, out);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Model {
+    /// Refuses what no [`Data`] could hold.
+    fn check_raw(&self, row: &[f64], at: usize) -> Result<()> {
+        for (column, &value) in self.schema.columns.iter().zip(row).filter(|(_, value)| !value.is_nan()) {
+            let remedy = match column.is_number() {
+                true if value.is_finite() => continue,
+                false if value == UNSEEN || (value.fract() == 0.0 && column.level(value).is_some()) => {
+                    continue;
+                }
+                true => "use a finite number, or NaN if it is missing",
+                false => {
+                    "give the `code` of one of the model's levels, -1 for another level, or NaN if it is missing"
+                }
+            };
+            let message = format!("row {} has {} in {}", at + 1, spelled(value), quoted(&column.name));
+            return Err(Error::data(message).try_this(remedy));
+        }
+        Ok(())
+    }
+
+    /// Returns whether every step took the row.
+    fn score_raw(
+        &self,
+        raw: &[f64],
+        scores: &mut [f64],
+        [row, next]: &mut [Vec<f64>; 2],
+        room: &mut Room,
+        job: &Job,
+    ) -> Result<bool> {
+        row.clear();
+        row.extend(raw);
+        let mut columns = &self.schema.columns;
+        for transform in &self.transforms {
+            if transform.state.takes_encoded() {
+                encode_row(columns, row, next);
+                swap(row, next);
+            }
+            next.clear();
+            if !transform.state.apply_row(row, next, room, job)? {
+                return Ok(false);
+            }
+            swap(row, next);
+            columns = transform.state.new_columns().unwrap_or(columns);
+        }
+        let is_mixed = self.learner.step.is_mixed();
+        if row.iter().any(|value| value.is_infinite() || (value.is_nan() && !is_mixed)) {
+            return Ok(false);
+        }
+        if !is_mixed {
+            encode_row(columns, row, next);
+            swap(row, next);
+        }
+        self.learner.state.score_row(row, scores, room, job)?;
+        Ok(scores.iter().all(|score| score.is_finite()))
+    }
+
+    /// The error that `predict` gives for the row `at`.
+    fn explain(&self, values: &[f64], at: usize, job: &Job) -> Error {
+        let columns = self.schema.columns.clone();
+        let rows = Array2::from_shape_fn((at + 1, columns.len()), |(row, column)| {
+            values[row * columns.len() + column]
+        });
+        let data = Data::of_features(Features::new(columns, rows), self.schema.naming);
+        self.score(&data, &[at], job)
+            .err()
+            .unwrap_or_else(|| Error::internal("a row fails alone but not in a batch"))
+    }
+}
