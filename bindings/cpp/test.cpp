@@ -1,0 +1,145 @@
+// limen.hpp as a program uses and misuses it. Run in an empty folder; silent if all is well.
+#include <limen.hpp>
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <iostream>
+#include <thread>
+
+namespace {
+
+void check(bool holds, int line) {
+    if (holds) return;
+    std::cerr << "line " << line << " fails\n";
+    std::exit(EXIT_FAILURE);
+}
+
+template <class Call> bool fails(Call call, limen_status status, const std::string &words) {
+    try {
+        call();
+    } catch (const limen::Error &error) {
+        return error.status() == status && std::string(error.what()).find(words) != std::string::npos;
+    }
+    return false;
+}
+
+#define CHECK(...) check(__VA_ARGS__, __LINE__)
+#define FAILS(status, words, ...) CHECK(fails([&] { __VA_ARGS__; }, status, words))
+
+using limen::Data;
+using Numbers = std::vector<double>;
+
+const Numbers by_row = {0, 7, 1, 7, 2, 7, 4, 7, 5, 7, 6, 7};
+const limen::Strings classes = {"ok", "ok", "ok", "ok", "bad", "bad"};
+
+Data line() { return Data::from(limen::row_major(by_row.data(), 6, 2), {"x", "flat"}).with({classes}); }
+
+Data noisy() {
+    Numbers x;
+    std::vector<int> y;
+    for (int row = 0; row < 400; row++) {
+        x.insert(x.end(), {std::sin(row), std::cos(3.0 * row * row)});
+        y.push_back(row % 7 == 0);
+    }
+    return Data::from(limen::row_major(x.data(), 400, 2)).with({y});
+}
+
+void every_view_gives_the_same_scores() {
+    auto model = limen::fit(line(), "logistic(c=100)");
+    auto scored = model.predict(line());
+    CHECK(scored.classes() == limen::Strings{"bad", "ok"} && scored.labels() == std::vector<std::int32_t>{1, 1, 1, 1, 0, 0});
+    CHECK(scored.probabilities()(5, 0) > 0.9 && scored.scores().columns == 1);
+
+    const float by_column[] = {0, 1, 2, 4, 5, 6, 7, 7, 7, 7, 7, 7};
+    const Numbers x = {0, 1, 2, 4, 5, 6}, flat(6, 7), stored = {1, 2, 4, 5, 6, 7, 7, 7, 7, 7, 7};
+    const std::vector<std::size_t> starts = {0, 5, 11}, indices = {1, 2, 3, 4, 5, 0, 1, 2, 3, 4, 5};
+    const Data sparse = Data::from({limen::SparseView::by_columns, 6, 2, starts, indices, stored});
+    for (const Data &data : {Data::from(limen::column_major(by_column, 6, 2)), Data::from({flat, x}, {"flat", "x"}), sparse}) {
+        CHECK(model.predict(data).scores().values == scored.scores().values);
+    }
+    CHECK(sparse.entries().values.size() == 11 && sparse.values().values == by_row);
+    CHECK(model.score({by_row.data() + 8, 2}) == scored.scores()(4) && model.label({by_row.data() + 8, 2}) == 0);
+
+    model.save("line.limen");
+    CHECK(limen::Model::read("line.limen").bytes() == limen::Model::from_bytes(model.bytes()).bytes());
+    CHECK(model.inspect().strings("weights", "feature") == limen::Strings{"x", "flat"});
+    CHECK(model.describe().entries("classes").at(0).kind == LIMEN_TEXT && model.report().string("positive") == "bad");
+}
+
+void sampling_validation_and_comparison() {
+    auto more = limen::resample(line(), "smote(k=1)");
+    CHECK(more.rows() == 8 && more.report().number("added") == 2 && more.origins().second[7] >= 4 && more.labels()[7] == 0);
+    CHECK(limen::resample(line(), "reweight(positive=3)").weights() == Numbers{1, 1, 1, 1, 3, 3});
+    CHECK(limen::cv(more, "logistic", "folds=2").warnings().at(0).find("resampled") != std::string::npos);
+    auto [train, test] = limen::split(line(), "test=0.5");
+    CHECK(train.rows() == 3 && test.rows() == 3);
+
+    auto tuned = limen::tune(line(), "logistic(c=try(1e-6, 100))", "folds=2 metric=log_loss");
+    CHECK(tuned.report().numbers("candidates", "score").size() == 2 && tuned.report().string("recipe") == "logistic(c=100)");
+    CHECK(limen::bootstrap(line(), "logistic", "rounds=9").report().number("error_632") < 0.5);
+    const Numbers truth = {0, 0, 1, 1};
+    auto scores = limen::Predictions::from_scores(Numbers{1, 3, 2, 4}, truth, "threshold=4");
+    auto labels = limen::Predictions::from_labels(truth, truth);
+    CHECK(scores.evaluate().number("auc") == 0.75 && limen::scores(line(), "column=x").evaluate().number("auc") == 1);
+    CHECK(limen::roc({{"scores", scores}, {"labels", labels}}).string("best") == "labels");
+    CHECK(limen::pr({{"scores", scores}}).rows("points") == 4);
+    CHECK(limen::compare({{"scores", scores}, {"labels", labels}}).number("only_first_wrong") == 1);
+    CHECK(tuned.plot(line(), "out=a.svg").empty() && limen::plot({{"more", more}}, "out=b.svg").empty());
+    CHECK(access("a.svg", R_OK) == 0 && access("b.svg", R_OK) == 0 && limen::help("smote").string("kind") == "sampler");
+}
+
+void mistakes_throw() {
+    FAILS(LIMEN_ERROR_ARGUMENT, "did you mean `svm`", limen::fit(line(), "svn"));
+    FAILS(LIMEN_ERROR_ARGUMENT, "`labels` has 2 items", line().with({Numbers{0, 1}}));
+    FAILS(LIMEN_ERROR_ARGUMENT, "column 2 has 1", Data::from({Numbers{1, 2}, Numbers{1}}));
+    FAILS(LIMEN_ERROR_ARGUMENT, "1 names for 2", Data::from(limen::row_major(by_row.data(), 6, 2), {"x"}));
+    FAILS(LIMEN_ERROR_ARGUMENT, "do not fit", Data::from(limen::MatrixView<double>{by_row, 7, 2, 2, 1}));
+    FAILS(LIMEN_ERROR_IO, "absent.csv", Data::read("absent.csv"));
+    auto model = limen::fit(line(), "svm");
+    FAILS(LIMEN_ERROR_ARGUMENT, "`calibrate`", model.predict(line()).probabilities());
+    auto taker = std::move(model);
+    FAILS(LIMEN_ERROR_ARGUMENT, "`model` is NULL", model.predict(line()));
+}
+
+void threads_forks_and_cancelling() {
+    const Data data = noisy();
+    const auto model = limen::fit(data, "svm");
+    const auto rows = data.values();
+    Numbers found[3];
+    std::vector<std::thread> threads;
+    for (auto &own : found) {
+        threads.emplace_back([&] {
+            for (std::size_t row = 0; row < rows.rows; row++) own.push_back(model.score({&rows.values[2 * row], 2}));
+            CHECK(own == model.predict(data).scores().values);
+        });
+    }
+    for (auto &thread : threads) thread.join();
+
+    int status = 1;
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(300);
+        _exit(limen::fit(data, "svm").bytes() == model.bytes() ? 0 : 1);
+    }
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+
+    limen::Context context("threads=2");
+    context.on_progress([](double) { return false; });
+    FAILS(LIMEN_CANCELLED, "cancelled", limen::cv(data, "svm(c=1e6)", "folds=rows", context));
+    context.on_progress([](double) -> bool { throw limen::Error(99, "the caller's own"); });
+    FAILS(99, "the caller's own", limen::cv(data, "svm(c=1e6)", "folds=rows", context));
+    context.on_progress(nullptr);
+    CHECK(limen::fit(data, "svm", "", context).bytes() == model.bytes());
+}
+
+} // namespace
+
+int main() {
+    every_view_gives_the_same_scores();
+    sampling_validation_and_comparison();
+    mistakes_throw();
+    threads_forks_and_cancelling();
+}

@@ -1,0 +1,39 @@
+function result = call(verb, request, options)
+%CALL Run a verb of the MEX file, and raise its warnings or its error.
+if nargin < 3
+    options = struct();
+end
+[settings, options] = limen.internal.take(options, {'seed', 'threads', 'memory_mb'});
+request.options = limen.internal.spell(options);
+[result, warnings, failure] = limen.internal.gateway(verb, limen.internal.spell(settings), request);
+if ~isempty(failure)
+    kinds = {'argument', 'data', 'io', 'modelFile', 'limit', 'cancelled', 'internal'};
+    error(['limen:' kinds{failure.status}], '%s', failure.message);
+end
+if isfield(result, 'id')
+    result.handle = limen.internal.Handle(result.id);
+end
+if isfield(result, 'about')
+    result.about = as_struct(result.about.entries);
+end
+if isfield(result, 'report')
+    text = result.report.text;
+    result.report = as_struct(result.report.entries);
+    result.report.warnings = warnings;
+    result.report.text = text;
+end
+for at = 1:numel(warnings)
+    warning('limen:warning', '%s', warnings{at});
+end
+end
+
+function made = as_struct(entries)
+[names, values] = deal(entries.names, entries.values);
+for at = find(cellfun('isclass', values, 'struct'))'
+    values{at} = as_struct(values{at});
+end
+if ~all(cellfun(@isvarname, names))
+    names = matlab.lang.makeUniqueStrings(matlab.lang.makeValidName(names));
+end
+made = cell2struct(values, names, 1);
+end

@@ -1,0 +1,43 @@
+function [rows, options, count] = features(X, options, wanted)
+%FEATURES A matrix, a table or a struct of columns as the MEX file takes it, and its number of rows. If it has all the
+%   columns that are WANTED, the others are left out, as they may be of types that limen cannot read.
+[given, options] = limen.internal.take(options, {'names'});
+[reading, options] = limen.internal.take(options, {'categorical'});
+names = limen.internal.names_of(X);
+if ~isempty(names)
+    if ~isempty(wanted) && all(ismember(wanted, names))
+        names = wanted;
+    end
+    X = cellfun(@(name) X.(name), names, 'UniformOutput', false);
+    for at = 1:numel(X)
+        X{at} = limen.internal.as_column(X{at}, names{at}, false);
+        found = limen.internal.length_of(X{at});
+        if at > 1 && found ~= count
+            error('limen:argument', '`%s` has %d values, and `%s` has %d', names{at}, found, names{1}, count);
+        end
+        count = found;
+    end
+elseif ((isnumeric(X) && isreal(X)) || islogical(X)) && ismatrix(X)
+    count = size(X, 1);
+    if ~isfloat(X)
+        X = double(X);
+    end
+else
+    error('limen:argument', 'X must be a real matrix, a table or a struct of columns, not this %s array of size %s', ...
+          class(X), mat2str(size(X)));
+end
+if isempty(X) || count == 0
+    error('limen:argument', 'X is empty');
+end
+if isfield(given, 'names')
+    if ~(iscellstr(given.names) || isa(given.names, 'string')) || ~isempty(names) %#ok<ISCLSTR>
+        error('limen:argument', '`names` is for a matrix, and is a cell array with a name for each column');
+    end
+    names = cellstr(given.names);
+end
+% A mask, which fitcsvm takes too.
+if isfield(reading, 'categorical') && islogical(reading.categorical)
+    reading = limen.internal.pairs({'categorical', find(reading.categorical)});
+end
+rows = struct('X', {X}, 'names', {names}, 'options', limen.internal.spell(reading));
+end

@@ -1,0 +1,36 @@
+function [rows, options, y, X] = labelled(X, y, options, wanted)
+%LABELLED Features with their classes, weights and groups. The options that are left, y as a column and X without it
+%   are returned too. Beside a table, y may be the name of one of its columns.
+names = limen.internal.names_of(X);
+if ~isempty(names) && ((ischar(y) && isrow(y)) || (isa(y, 'string') && isscalar(y)))
+    name = char(y);
+    if ~ismember(name, names)
+        error('limen:argument', 'X has no column `%s` to take the classes from', name);
+    end
+    y = X.(name);
+    if isa(X, 'table')
+        X.(name) = [];
+    else
+        X = rmfield(X, name);
+    end
+end
+[roles, options] = limen.internal.take(options, {'weights', 'groups'});
+[positive, options] = limen.internal.take(options, {'positive'});
+[rows, options, count] = limen.internal.features(X, options, wanted);
+[rows.weights, rows.groups, rows.positive] = deal([], [], limen.internal.spell(positive));
+roles.y = y;
+for name = fieldnames(roles)'
+    column = limen.internal.as_column(roles.(name{1}), name{1}, ~strcmp(name{1}, 'weights'));
+    if limen.internal.length_of(column) ~= count
+        error('limen:argument', '`%s` has %d values for the %d rows of X; X needs a row for each example', ...
+              name{1}, limen.internal.length_of(column), count);
+    end
+    rows.(name{1}) = column;
+end
+if isstruct(rows.weights)
+    error('limen:argument', '`weights` must be numbers, not %s', class(roles.weights));
+end
+if ~ischar(y)
+    y = y(:);
+end
+end

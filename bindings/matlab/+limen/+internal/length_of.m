@@ -1,0 +1,7 @@
+function count = length_of(column)
+%LENGTH_OF The number of values in what as_column gave.
+if isstruct(column)
+    column = column.codes;
+end
+count = numel(column);
+end

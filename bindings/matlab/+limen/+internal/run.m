@@ -1,0 +1,8 @@
+function [result, rows, y, X] = run(verb, X, y, recipe, varargin)
+%RUN Run a verb that takes labelled rows and a recipe.
+if nargin < 4
+    error('limen:argument', 'call it as limen.%s(X, y, ''standardize | smote | svm'')', verb);
+end
+[rows, options, y, X] = limen.internal.labelled(X, y, limen.internal.pairs(varargin), {});
+result = limen.internal.call(verb, struct('rows', rows, 'recipe', limen.internal.one_text(recipe, 'the recipe')), options);
+end

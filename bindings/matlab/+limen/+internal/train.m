@@ -1,0 +1,11 @@
+function model = train(verb, varargin)
+%TRAIN Fit or tune, and find the caller's own value for each of the model's classes.
+[result, rows, y] = limen.internal.run(verb, varargin{:});
+% They are those of the rows that count, in the order of their codes.
+counting = (1:numel(result.codes))';
+if ~isempty(rows.weights)
+    counting = find(rows.weights);
+end
+[~, examples] = unique(result.codes(counting));
+model = limen.Model(result, y(counting(examples), :));
+end

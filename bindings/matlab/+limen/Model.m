@@ -1,0 +1,101 @@
+classdef Model < handle
+    %MODEL A fitted recipe, from limen.fit, limen.tune or limen.load_model.
+    %
+    %   predict - Labels, scores and probabilities
+    %   test    - Predictions beside the true classes, to evaluate or compare
+    %   inspect - What the model learnt
+    %   plot    - Decision regions, as an SVG file
+    %   save    - Write a model file, which limen opens in every language
+    properties (SetAccess = private)
+        recipe   % The steps, with the values that a search chose
+        classes  % In the kind that y had, and in the order of the columns of scores and probabilities
+        positive % The class that larger scores stand for; empty with more than two
+        report   % What the fit reported
+    end
+
+    % Not private, since after `clear functions` Octave would deny an object its own.
+    properties (Hidden, SetAccess = private)
+        owner
+        about
+    end
+
+    methods
+        function self = Model(made, classes)
+            [self.owner, self.about, self.classes] = deal(made.handle, made.about, classes);
+            [self.recipe, self.report] = deal(made.about.recipe, made.report);
+            if size(classes, 1) == 2
+                self.positive = classes(strcmp(made.about.classes.class, made.about.positive), :);
+            end
+        end
+
+        function [label, score, probability] = predict(self, X, varargin)
+            %PREDICT [LABEL, SCORE, PROBABILITY] = MODEL.predict(X)
+            %   With two classes SCORE is one column, larger meaning more like MODEL.positive; with more it has one for
+            %   each class. PROBABILITY has one for each class, if the recipe gives probabilities.
+            [rows, options] = limen.internal.features(X, limen.internal.pairs(varargin), self.wanted());
+            request = struct('id', self.owner.id, 'rows', rows, 'probabilities', nargout > 2);
+            result = limen.internal.call('predict', request, options);
+            [label, score, probability] = deal(self.classes(result.labels, :), result.scores, result.probabilities);
+        end
+
+        function predictions = test(self, X, y, varargin)
+            %TEST PREDICTIONS = MODEL.test(X, Y), perhaps with 'weights' and 'groups'.
+            predictions = limen.Predictions(self.on_rows('test', X, y, varargin));
+        end
+
+        function plot(self, X, y, varargin)
+            %PLOT MODEL.plot(X, Y, 'out', 'regions.svg'). With more than two features, 'x' and 'y' name two.
+            self.on_rows('plot', X, y, varargin);
+        end
+
+        function report = inspect(self)
+            %INSPECT REPORT = MODEL.inspect()
+            result = limen.internal.call('inspect', struct('id', self.owner.id));
+            report = result.report;
+        end
+
+        function save(self, path)
+            %SAVE MODEL.save(PATH). On failure any old file is left whole.
+            limen.internal.call('save', struct('id', self.owner.id, 'path', limen.internal.path_of(path)));
+        end
+
+        function disp(self)
+            fprintf('  A limen model of %d features and %d classes\n\n%s\n', self.about.features, ...
+                    size(self.classes, 1), self.report.text);
+        end
+
+        function delete(self)
+            if isobject(self.owner)
+                delete(self.owner);
+            end
+        end
+
+        % MATLAB calls this for MAT files and parfor.
+        function saved = saveobj(self)
+            saved = limen.internal.call('to_bytes', struct('id', self.owner.id));
+            [saved.classes, saved.report] = deal(self.classes, self.report);
+        end
+    end
+
+    methods (Static)
+        function self = loadobj(saved)
+            made = limen.internal.call('from_bytes', struct('bytes', saved.bytes));
+            made.report = saved.report;
+            self = limen.Model(made, saved.classes);
+        end
+    end
+
+    methods (Hidden)
+        function result = on_rows(self, verb, X, y, list)
+            [rows, options] = limen.internal.labelled(X, y, limen.internal.pairs(list), self.wanted());
+            result = limen.internal.call(verb, struct('id', self.owner.id, 'rows', rows), options);
+        end
+
+        function names = wanted(self)
+            names = {};
+            if self.about.named
+                names = self.about.columns.name;
+            end
+        end
+    end
+end

@@ -1,0 +1,42 @@
+classdef Predictions < handle
+    %PREDICTIONS Scores and labels beside the true classes, from limen.cv, limen.bootstrap, limen.scores or a model's
+    %   test. limen.roc, limen.pr and limen.compare take them.
+    %
+    %   evaluate - The figures, at any costs
+    %   show     - Each row's truth, label and scores
+    properties (SetAccess = private)
+        report % What the call that made them reported
+    end
+
+    properties (Hidden, SetAccess = private)
+        owner
+    end
+
+    methods
+        function self = Predictions(made)
+            [self.owner, self.report] = deal(made.handle, made.report);
+        end
+
+        function report = evaluate(self, varargin)
+            %EVALUATE REPORT = PREDICTIONS.evaluate('fn_cost', 10, 'bootstrap', 2000)
+            result = limen.internal.call('evaluate', struct('id', self.owner.id), limen.internal.pairs(varargin));
+            report = result.report;
+        end
+
+        function rows = show(self)
+            %SHOW ROWS = PREDICTIONS.show() is a struct of columns.
+            result = limen.internal.call('show', struct('id', self.owner.id));
+            rows = result.report.rows;
+        end
+
+        function disp(self)
+            fprintf('  limen predictions\n\n%s\n', self.report.text);
+        end
+
+        function delete(self)
+            if isobject(self.owner)
+                delete(self.owner);
+            end
+        end
+    end
+end

@@ -1,0 +1,20 @@
+function model = fit(varargin)
+%FIT Fit a recipe.
+%   MODEL = limen.fit(X, Y, 'standardize | smote | svm | threshold(fn_cost=10)')
+%
+%   X has a row for each example. It is a matrix, dense or sparse, or a table or a struct of columns, in which text,
+%   logicals and categoricals are categories. NaN and empty text are missing. Y is numbers, logicals, text or
+%   categorical, or the name of a column of X. Options follow as names and values:
+%
+%   'positive'     The class that matters. By default 1, true, 'yes' and the like, or else the rarer of two.
+%   'weights'      A weight for each row.
+%   'groups'       Rows that agree in it stay together in every fold.
+%   'names'        The names of a matrix's columns.
+%   'categorical'  The columns whose numbers are codes, not amounts.
+%   'seed'         The seed of every random draw; 0 by default. RNG has no effect on it.
+%   'threads'      By default all cores.
+%   'memory_mb'    The most that any one table may take.
+%
+%   See also limen.Model, limen.tune, limen.cv, limen.help.
+model = limen.internal.train('fit', varargin{:});
+end

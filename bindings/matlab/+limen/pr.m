@@ -1,0 +1,4 @@
+function report = pr(varargin)
+%PR Precision-recall curves. It is called as limen.roc is.
+report = limen.internal.judge('pr', varargin);
+end

@@ -1,0 +1,49 @@
+function [X, y, info] = resample(varargin)
+%RESAMPLE Run a recipe of samplers. Scalings only shape the distances: rows keep their units.
+%   [X2, Y2, INFO] = limen.resample(X, Y, 'standardize | smote')
+%
+%   X2 and Y2 are of the kinds of X and Y, and the options are those of limen.fit. INFO is the report, with each new
+%   row's weight, its source row, and its neighbor if it is synthetic or else 0.
+%
+%   To validate, put the sampler in the recipe of limen.cv. Figures from rows that were resampled first leak.
+[result, rows, y, old] = limen.internal.run('resample', varargin{:});
+info = result.report;
+[info.weights, info.source, info.neighbor] = deal(result.weights, result.source, result.neighbor);
+if nargout < 3 && any(info.weights ~= 1)
+    warning('limen:warning', 'the new rows have weights; take them from the third output');
+end
+y = y(result.source, :);
+names = info.columns.name;
+if issparse(old)
+    X = sparse(result.i, result.j, result.values, info.rows, info.features);
+    return
+end
+columns = num2cell(result.values, 1);
+for at = find(strcmp(info.columns.type, 'category'))'
+    levels = result.shown.values{strcmp(result.shown.names, names{at})};
+    if iscell(rows.X) && isstruct(rows.X{strcmp(rows.names, names{at})})
+        columns{at} = in_kind(levels, rows.X{strcmp(rows.names, names{at})}, old.(names{at}));
+    else
+        columns{at} = str2double(levels);
+    end
+end
+if isa(old, 'table')
+    X = table(columns{:}, 'VariableNames', names);
+elseif isstruct(old)
+    X = cell2struct(columns, names, 2);
+elseif isa(old, 'single')
+    X = single([columns{:}]);
+else
+    X = [columns{:}];
+end
+end
+
+function values = in_kind(levels, column, old)
+% Each level comes back as the caller's own value, from a row that had it.
+texts = [{''}; column.levels];
+[~, found] = ismember(levels, texts(column.codes + 2));
+if ~ischar(old)
+    old = old(:);
+end
+values = old(found, :);
+end

@@ -1,0 +1,173 @@
+% Run with Octave's `test`, with the built package on the path.
+
+%!shared X, y, T
+%! X = [(1:40)', mod((1:40)' * 7, 11)];
+%! y = (1:40)' > 30;
+%! colours = {'red'; 'grün'; 'blue'};
+%! T = struct('size', X(:, 1), 'colour', {colours(mod(1:40, 3) + 1)}, 'even', mod(X(:, 1), 2) == 0, 'late', y);
+
+%!function count = live_objects()
+%!  [result, ~, ~] = limen.internal.gateway('release', '', struct('id', 0));
+%!  count = result.kept;
+%!endfunction
+
+%!function printed = in_new_octave(script)
+%!  setenv('OCTAVE_PATH', fileparts(fileparts(which('limen.fit'))));
+%!  [status, printed] = system(['timeout -s KILL 300 octave-cli --norc --no-history --eval ''' script ''' 2>&1']);
+%!  assert(status < 128);
+%!  printed = strtrim(printed);
+%!endfunction
+
+%!test # Labels come back in kind, and the score does not depend on it.
+%! [~, expected] = predict(limen.fit(X, y, 'standardize | svm(c=100)'), X);
+%! assert(all((expected >= 0) == y) && iscolumn(expected));
+%! words = {'good'; 'bäd "x"'};
+%! large = int64(2) ^ 60 + int64([1; 2]);
+%! for classes = {y, double(y), single(y) / 10 + 1, int8(2 * y - 1), words(y + 1), char(words(y + 1)), large(y + 1)}
+%!   model = limen.fit(X, classes{1}, 'standardize | svm(c=100)');
+%!   [label, score] = model.predict(X);
+%!   assert(label, classes{1});
+%!   assert(score, expected);
+%!   assert(model.positive, classes{1}(40, :));
+%! end
+%! assert(predict(limen.fit(X, words(y + 1)', 'standardize | svm(c=100)'), X(40, :)), words(2));
+
+%!test # The positive class may be given in any kind.
+%! [~, expected] = predict(limen.fit(X, y, 'logistic'), X);
+%! words = {'it''s "$fine"'; 'bad'};
+%! for choice = {{y, false}, {0.1 + y, 0.1}, {uint8(y), uint8(0)}, {words(y + 1), words{1}}, {words(y + 1), words(1)}}
+%!   [~, score] = predict(limen.fit(X, choice{1}{1}, 'logistic', 'Positive', choice{1}{2}), X);
+%!   assert(score, -expected, 1e-6);
+%! end
+
+%!test # Every kind of matrix gives the same scores.
+%! model = limen.fit(X, y, 'svm');
+%! [~, expected] = model.predict(X);
+%! for same = {single(X), int32(X), sparse(X), struct('a', X(:, 1)', 'b', X(:, 2))}
+%!   [~, score] = model.predict(same{1});
+%!   assert(score, expected, 1e-6);
+%! end
+%! wide = sparse(1:40, 1 + 1e5 * y, 1, 40, 1e6);
+%! assert(predict(limen.fit(wide, sparse(y), 'logistic'), wide > 0), sparse(y));
+
+%!test # Columns are matched by name, and others are left alone.
+%! warning('off', 'limen:warning', 'local');
+%! model = limen.fit(T, 'late', 'standardize | logistic(c=100)');
+%! [label, score, probability] = model.predict(T);
+%! assert(label, y);
+%! assert(probability(:, 2), 1 ./ (1 + exp(-score)), 1e-12);
+%! assert(any(strcmp(model.inspect().weights.feature, 'colour=grün')));
+%! other = orderfields(setfield(T, 'note', {@sin}));
+%! assert(nthargout(2, @() model.predict(other)), score);
+%! assert(model.test(other, 'late').evaluate().auc, 1);
+%! named = limen.fit(X, y, 'logistic', 'names', {'size', 'other'});
+%! assert(named.predict(struct('other', X(:, 2), 'size', X(:, 1))), named.predict(X));
+
+%!test # With many classes, columns follow model.classes, which leave out those of no weight.
+%! classes = 10 * ceil(X(:, 1) / 10);
+%! model = limen.fit(X, classes, 'logistic(c=100)', 'weights', double(classes ~= 20));
+%! [label, score, probability] = model.predict(X([1 25 40], :));
+%! assert([model.classes, label], [10 10; 30 30; 40 40]);
+%! assert(nthargout(2, @max, [score; probability], [], 2), [1 2 3 1 2 3]');
+%! assert(isempty(model.positive));
+
+%!test # Resampled rows keep their kind, and say where they came from.
+%! [more, labels, info] = limen.resample(X, y, 'standardize | smote');
+%! assert([size(more), sum(labels), info.added], [60 2 30 20]);
+%! assert(more(info.neighbor == 0, :), X);
+%! assert(all(y(info.neighbor(41:60))) && islogical(labels));
+%! assert(limen.resample(sparse(X), y, 'standardize | smote'), sparse(more), 1e-12);
+%! assert(class(limen.resample(single(X), y, 'smote')), 'single');
+%! assert(~isequal(limen.resample(X, y, 'standardize | smote', 'seed', 1), more));
+%! coded = limen.resample([X, 50 + 100 * mod(X(:, 1), 2)], y, 'smote', 'categorical', [false false true]);
+%! assert(unique(coded(:, 3)), [50; 150]);
+%! [table, ~, info] = limen.resample(T, 'late', 'oversample');
+%! assert(table, structfun(@(column) column(info.source), rmfield(T, 'late'), 'UniformOutput', false));
+%!warning <third output> limen.resample(X, y, 'reweight');
+
+%!test # Validation, search and comparison.
+%! warning('off', 'limen:warning', 'local');
+%! a = limen.cv(X, y, 'standardize | svm', 'folds', 5, 'groups', mod(1:40, 5));
+%! assert(numel(unique(a.show().fold(1:5:40))), 1);
+%! assert(a.evaluate('fn_cost', 10).fn_cost, 10);
+%! assert(sum(a.report.confusion.rows), 40);
+%! assert(getfield(limen.bootstrap(X, y, 'logistic', 'rounds', 9), 'report', 'error_632') < 0.2);
+%! tuned = limen.tune(X, y, 'logistic(c=try(1e-6, 100))', 'metric', 'log_loss');
+%! assert({tuned.recipe, numel(tuned.report.candidates.score), tuned.report.converged}, {'logistic(c=100)', 2, true});
+%! scores = limen.scores([1 3 2 4], [0 0 1 1], 'threshold', 4);
+%! labels = limen.scores([0 0 1 1], [0 0 1 1], 'labels', true);
+%! assert(scores.evaluate().auc, 0.75);
+%! assert(getfield(limen.roc('theirs', scores, 'perfect', labels, 'fn_cost', 2), 'best'), 'perfect');
+%! assert(getfield(limen.pr(scores), 'classifiers', 'name'), {'1'});
+%! assert(getfield(limen.compare(scores, labels), 'only_first_wrong'), 1);
+%! words = {'not ok'; 'ok?'};
+%! assert(isfield(test(limen.fit(X, words(y + 1), 'logistic'), X, words(y + 1)).show(), 'p_ok_'));
+
+%!test # Models survive files, and what MATLAB does for MAT files and parfor.
+%! path = tempname();
+%! unwind_protect
+%!   words = {'01'; '2'};
+%!   for classes = {y, 2 * y - 1, words(y + 1)}
+%!     model = limen.fit(X, classes{1}, 'standardize | svm(c=100)');
+%!     model.save(path);
+%!     [label, score] = predict(limen.load_model(path), X);
+%!     assert({label, score}, nthargout(1:2, @() model.predict(X)));
+%!     assert(limen.Model.loadobj(saveobj(model)).predict(X), label);
+%!   end
+%!   model.plot(X, classes{1}, 'out', [path '.svg']);
+%!   assert(~isempty(strfind(fileread([path '.svg']), '<svg')));
+%! unwind_protect_cleanup
+%!   delete([path '*']);
+%! end_unwind_protect
+
+%!test # Memory is given back, once.
+%! before = live_objects();
+%! model = limen.fit(X, y, 'svm');
+%! [alias, predictions] = deal(model, model.test(X, y));
+%! clear model
+%! assert(live_objects(), before + 2);
+%! assert(size(alias.predict(X)), [40 1]);
+%! clear alias predictions
+%! assert(live_objects(), before);
+
+%!test # Objects outlive the clearing of functions.
+%! printed = in_new_octave(['m = limen.fit([1; 2; 8; 9], [0 0 1 1], "svm"); clear functions; clear -x m;' ...
+%!                          'disp(m.predict(9)); clear all; m = limen.fit([1; 2], [0 1], "svm");']);
+%! assert(printed, '1');
+
+%!test # Nothing prints unless it is asked to.
+%! assert(evalc('model = limen.fit(X, y, ''svm''); model.predict(X);'), '');
+%! assert(~isempty(strfind(evalc('model'), 'support_vectors')));
+%! assert(~isempty(strfind(evalc('limen.help(''smote'')'), 'ratio')));
+
+%!warning id=limen:warning predict(limen.fit(T, 'late', 'logistic'), setfield(T, 'colour', repmat({'100%s'}, 40, 1)));
+%!error <has been deleted> model = limen.fit(X, y, 'svm'); delete(model); delete(model); model.predict(X);
+%!error <has been deleted> scored = limen.scores(X(:, 1), y); delete(scored); limen.roc(scored);
+%!error <did you mean `svm`> limen.fit(X, y, 'svn')
+%!error <call it as> limen.fit(X, y)
+%!error <40 values for the 2 rows> limen.fit(X', y, 'svm')
+%!error <`y` must be a vector> limen.fit(X, [y y], 'svm')
+%!error <`y` must hold> limen.fit(X, num2cell(y), 'svm')
+%!error <real matrix> limen.fit(X * 1i, y, 'svm')
+%!error <real matrix> limen.fit(ones(40, 2, 2), y, 'svm')
+%!error <real matrix> limen.fit(num2cell(X), y, 'svm')
+%!error <X is empty> limen.fit([], [], 'svm')
+%!error <no column `Late`> limen.fit(T, 'Late', 'svm')
+%!error <`b` has 2 values> limen.fit(struct('a', 1:3, 'b', 1:2), 1:3, 'svm')
+%!error <pairs> limen.fit(X, y, 'svm', 'seed')
+%!error <folds> limen.cv(X, y, 'svm', 'fold', 3)
+%!error <`weights` must be numbers> limen.fit(X, y, 'svm', 'weights', T.colour)
+%!error <char\(0\)> limen.fit(X, y, ['svm' 0 '(c=2)'])
+%!error <calibrate> [~, ~, probability] = predict(limen.fit(X, y, 'svm'), X);
+%!error <call it as> limen.compare(X, X)
+%!error id=limen:data predict(limen.fit(X, y, 'svm'), X')
+%!error id=limen:data limen.fit([NaN 1; X], [false; y], 'svm')
+%!error id=limen:io limen.load_model(tempname())
+%!error id=limen:modelFile limen.load_model(which('assert'))
+
+%!test # Ctrl-C ends a long call as it ends any other, and the package still works.
+%! script = ['X = rand(3000, 5); y = rand(3000, 1) > 0.5;' ...
+%!           'model = limen.fit(X, y, "logistic"); system(sprintf("sleep 1; kill -INT %d", getpid()), false, "async");' ...
+%!           'unwind_protect, limen.cv(X, y, "svm(c=1e4)", "folds", "rows"); disp("finished");' ...
+%!           'unwind_protect_cleanup, disp(numel(model.predict(X))); end_unwind_protect'];
+%! assert(in_new_octave(script), '3000');

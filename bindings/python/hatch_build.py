@@ -1,0 +1,48 @@
+"""Builds the Rust library into the wheel, and puts its sources into the sdist."""
+
+import json
+import re
+import shutil
+import subprocess
+import sysconfig
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from hatchling.metadata.plugin.interface import MetadataHookInterface
+
+HERE = Path(__file__).resolve().parent
+CRATE = HERE / "rust" if (HERE / "rust").is_dir() else HERE.parents[1]
+SOURCES = ["Cargo.toml", "Cargo.lock", "build.rs", "src", "repl", "examples"]
+LICENCES = ["LICENSE-APACHE", "LICENSE-MIT"]
+
+
+class Version(MetadataHookInterface):
+    def update(self, metadata: dict[str, Any]) -> None:
+        manifest = (CRATE / "Cargo.toml").read_text(encoding="utf-8")
+        metadata["version"] = re.findall(r'^version = "(.*)"', manifest, re.MULTILINE)[0]
+
+
+class Library(BuildHookInterface):  # type: ignore[type-arg]
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if self.target_name == "sdist":
+            build_data["force_include"] = {str(CRATE / name): f"rust/{name}" for name in SOURCES + LICENCES}
+            return
+        build_data["force_include"] = {str(CRATE / name): f"limen/{name}" for name in LICENCES}
+        if version == "editable":
+            shutil.copy(build(), HERE / "limen" / "liblimen.so")
+        else:
+            build_data["force_include"][build()] = "limen/liblimen.so"
+        # The library is loaded by ctypes, so one wheel serves every version of Python.
+        build_data["pure_python"] = False
+        build_data["tag"] = "py3-none-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
+
+
+def build() -> str:
+    """Returns the path of the shared library."""
+    if shutil.which("cargo") is None:
+        raise RuntimeError("building limen needs Rust's cargo on the PATH; see https://rustup.rs")
+    command = ["cargo", "build", "--release", "--locked", "--lib", "--message-format=json-render-diagnostics"]
+    lines = subprocess.run(command, cwd=CRATE, check=True, stdout=subprocess.PIPE).stdout.splitlines()
+    files: list[str] = [name for line in lines for name in json.loads(line).get("filenames", [])]
+    return next(name for name in files if Path(name).name in ("liblimen.so", "liblimen.dylib", "limen.dll"))

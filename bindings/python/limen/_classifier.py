@@ -1,0 +1,213 @@
+"""A recipe as a scikit-learn classifier."""
+
+import ctypes
+import os
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from . import _data
+from ._native import Array, Context, Handle, context_for, spell
+from ._predictions import Predictions, predictions
+from ._report import Report, read_report
+
+_Self = TypeVar("_Self", bound="Classifier")
+
+
+class _Model:
+    """A model's handle and what it says of itself. It pickles as the bytes of its file."""
+
+    def __init__(self, context: Context, handle: Handle) -> None:
+        self.handle = handle
+        self.about = read_report(context, context.make("report", "model_describe", handle, None))
+        self.classes: list[str] = list(self.about["classes"]["class"])
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "_Model"], tuple[bytes]]:
+        context, start = Context(), ctypes.c_void_p()
+        [length] = context.sizes(1, "model_to_bytes", self.handle, ctypes.byref(start))
+        return _model_from_bytes, (ctypes.string_at(start, length),)
+
+
+def _model_from_bytes(contents: bytes) -> _Model:
+    context = Context()
+    return _Model(context, context.make("model", "model_from_bytes", contents, len(contents)))
+
+
+def _has_probabilities(classifier: "Classifier") -> bool:
+    if hasattr(classifier, "_model"):
+        return bool(classifier._model.about["probabilities"])
+    return classifier._has_step("logistic|mlp|naive_bayes|calibrate")
+
+
+class Classifier(ClassifierMixin, BaseEstimator):
+    """Fits a recipe such as "standardize | smote | svm | threshold(fn_cost=10)".
+
+    X is an array, a sparse matrix or a data frame. In a frame, text, boolean and categorical columns are categories,
+    and columns are matched by name.
+
+    Parameters
+    ----------
+    recipe : The steps, as in the limen program.
+    positive : The class that matters. By default 1, True, "yes" and the like, or else the rarer of two.
+    seed : The seed of every random draw.
+    threads : How many threads a call may use. By default all cores.
+
+    Attributes
+    ----------
+    classes_ : The classes, sorted.
+    positive_ : The positive class, or None if there are more than two.
+    report_ : What the fit reported.
+    """
+
+    classes_: Array
+
+    def __init__(
+        self, recipe: str = "standardize | svm", *, positive: Any = None, seed: int = 0, threads: int | None = None
+    ) -> None:
+        self.recipe = recipe
+        self.positive = positive
+        self.seed = seed
+        self.threads = threads
+
+    def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> _Self:
+        """Rows that agree in `groups` stay together in the inner folds of `calibrate` and `threshold`."""
+        return self._train("fit", self._context(), (X, y, sample_weight, groups), "")
+
+    def predict(self, X: Any) -> Array:
+        """Each row's label, by the recipe's threshold if it has one."""
+        context, scored, rows = self._score(X)
+        return np.asarray(
+            self.classes_[np.argsort(self._order)][context.copy(np.int32, rows, "predictions_labels", scored)]
+        )
+
+    def scores(self, X: Any) -> Array:
+        """limen's own scores: for two classes one, larger meaning more like `positive_`; else one for each class."""
+        context, scored, rows = self._score(X)
+        if len(self.classes_) == 2:
+            return context.copy(np.float64, rows, "predictions_scores", scored)
+        return context.copy(np.float64, (rows, len(self.classes_)), "predictions_scores", scored)[:, self._order]
+
+    def decision_function(self, X: Any) -> Array:
+        """For two classes ±(score − threshold), positive for `classes_[1]`; else the scores."""
+        scores = self.scores(X)
+        if scores.ndim == 2:
+            return scores
+        margins: Array = scores - self._model.about["threshold"]
+        return margins if self.positive_ == self.classes_[1] else -margins
+
+    @available_if(_has_probabilities)
+    def predict_proba(self, X: Any) -> Array:
+        """Probabilities at the true class shares, whatever sampler was used. The likeliest need not be the label."""
+        context, scored, rows = self._score(X)
+        shape = (rows, len(self.classes_))
+        return context.copy(np.float64, shape, "predictions_probabilities", scored)[:, self._order]
+
+    def test(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Predictions:
+        """Predictions beside the true classes, for `evaluate`, `limen.roc` and `limen.compare`."""
+        context = self._context()
+        data = _data.with_roles(context, self._features(context, X)[0], _data.labels_of(y), sample_weight, groups, None)
+        return predictions(context, "predict", self._model.handle, data, None)
+
+    def inspect(self) -> Report:
+        """What the model learnt."""
+        check_is_fitted(self)
+        context = Context()
+        return read_report(context, context.make("report", "inspect", self._model.handle, None))
+
+    def plot(self, X: Any, y: Any, out: str | os.PathLike[str], axes: tuple[str, str] | None = None) -> None:
+        """Draws the decision regions in an SVG file. With more than two features, `axes` names two."""
+        context, (across, up) = self._context(), axes or (None, None)
+        data = _data.with_roles(context, self._features(context, X)[0], _data.labels_of(y), None, None, None)
+        context.call("plot", self._model.handle, data, spell({"x": across, "y": up, "out": out}))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a model file, which limen opens in every language."""
+        check_is_fitted(self)
+        Context().call("model_save", self._model.handle, os.fspath(path), None)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = self._has_step("impute|naive_bayes")
+        return tags
+
+    def _has_step(self, names: str) -> bool:
+        return re.search(rf"\b({names})\b", str(self.recipe)) is not None
+
+    def _context(self) -> Context:
+        return Context(seed=self.seed, threads=self.threads)
+
+    def _train(self: _Self, verb: str, context: Context, rows: tuple[Any, Any, Any, Any], options: str) -> _Self:
+        X, y, weights, groups = rows
+        recipe, (features, _), y = _data.checked_recipe(self.recipe), _data.features(context, X), _data.labels_of(y)
+        data = _data.with_roles(context, features, y, weights, groups, self.positive)
+        handle, report = context.run("model", verb, data, recipe, options)
+        # A model's classes are those of the rows that count, in the order of their codes.
+        codes = context.copy(np.int32, len(y), "data_labels", data)
+        counting = np.flatnonzero(np.ones(len(y)) if weights is None else np.asarray(weights))
+        firsts = counting[np.unique(codes[counting], return_index=True)[1]]
+        self._adopt(_Model(context, handle), y[firsts], read_report(context, report))
+        return self
+
+    def _adopt(self, model: _Model, classes: Array, report: Report) -> None:
+        """`classes` has the caller's value for each of the model's."""
+        self._model, self.report_, self._order = model, report, np.argsort(classes)
+        self.classes_ = classes[self._order]
+        self.positive_ = classes[model.classes.index(model.about["positive"])] if len(classes) == 2 else None
+        self.n_features_in_ = int(model.about["features"])
+        self.__dict__.pop("feature_names_in_", None)
+        if model.about["named"]:
+            self.feature_names_in_ = model.about["columns"]["name"]
+
+    def _features(self, context: Context, X: Any) -> tuple[Handle, int]:
+        check_is_fitted(self)
+        if _data.names_of(X) is not None and self._model.about["named"]:
+            # Other columns may be of types that limen cannot read.
+            X = X.loc[:, X.columns.isin(self.feature_names_in_)] if set(self.feature_names_in_) <= set(X.columns) else X
+            return _data.features(context, X)[0], len(X)
+        data, (rows, width) = _data.features(context, X)
+        if width != self.n_features_in_:
+            raise ValueError(
+                f"X has {width} features, but Classifier is expecting {self.n_features_in_} features as input"
+            )
+        return data, int(rows)
+
+    def _score(self, X: Any) -> tuple[Context, Handle, int]:
+        context = self._context()
+        data, rows = self._features(context, X)
+        return context, context.run("predictions", "predict", self._model.handle, data, None)[0], rows
+
+
+def tune(
+    X: Any, y: Any, recipe: str, *, sample_weight: Any = None, groups: Any = None, positive: Any = None, **options: Any
+) -> Classifier:
+    """Searches a recipe such as "svm(c=try(1, 10))", and returns the winner, fitted to all the rows.
+
+    Options include `metric`, `folds`, `fn_cost` and `seed`. The result's `report_` has every candidate's score.
+    """
+    context, spelled = context_for(options)
+    winner = Classifier(recipe, positive=positive, seed=options.get("seed", 0), threads=options.get("threads"))
+    winner._train("tune", context, (X, y, sample_weight, groups), spelled)
+    winner.recipe = winner.report_["recipe"]
+    return winner
+
+
+def load(path: str | os.PathLike[str]) -> Classifier:
+    """Opens a model file from any language. Its classes are integers or booleans if all look so, and else strings."""
+    context = Context()
+    model = _Model(context, context.make("model", "model_read", os.fspath(path), None))
+    if all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name) for name in model.classes):
+        classes: Array = np.array([int(name) for name in model.classes])
+    elif sorted(name.lower() for name in model.classes) == ["false", "true"]:
+        classes = np.array([name.lower() == "true" for name in model.classes])
+    else:
+        classes = np.array(model.classes, dtype=object)
+    classifier = Classifier(model.about["recipe"])
+    classifier._adopt(model, classes, model.about)
+    classifier.positive = classifier.positive_
+    return classifier

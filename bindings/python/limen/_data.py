@@ -1,0 +1,123 @@
+"""NumPy, pandas and SciPy input as limen's data."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from sklearn.utils import check_array, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+
+from ._native import Array, Context, Handle, spell, strings
+
+
+class _Column(ctypes.Structure):
+    _fields_ = (
+        ("numbers", ctypes.c_void_p),
+        ("codes", ctypes.c_void_p),
+        ("levels", ctypes.POINTER(ctypes.c_char_p)),
+        ("level_count", ctypes.c_size_t),
+    )
+
+
+def is_frame(X: Any) -> bool:
+    return hasattr(X, "iloc") and hasattr(X, "columns")
+
+
+def names_of(X: Any) -> list[str] | None:
+    """A frame's column names, if all are strings. Other columns go by position."""
+    return list(X.columns) if is_frame(X) and all(isinstance(name, str) for name in X.columns) else None
+
+
+def features(context: Context, X: Any) -> tuple[Handle, tuple[int, int]]:
+    """The data, and its shape. Contiguous float arrays and columns are passed as they are."""
+    if is_frame(X):
+        names, kept = names_of(X), list[Any]()
+        columns = (_Column * X.shape[1])(*(_feature(name, values, kept) for name, values in X.items()))
+        arguments = (columns, None if names is None else strings(names), X.shape[1], X.shape[0], None)
+        return context.make("data", "data_from_columns", *arguments), X.shape
+    if np.ma.isMaskedArray(X):
+        X = np.ma.filled(X.astype(np.float64), np.nan)
+    X = check_array(X, accept_sparse=("csr", "csc"), dtype=(np.float64, np.float32), ensure_all_finite=False)
+    if scipy.sparse.issparse(X):
+        starts, indices = (np.ascontiguousarray(part, np.uintp) for part in (X.indptr, X.indices))
+        stored = (starts, indices, np.ascontiguousarray(X.data, np.float64), int(X.indptr[-1]))
+        return context.make("data", f"data_from_{X.format}", *stored, *map(int, X.shape), None, None, None), X.shape
+    X = np.require(X, requirements=["A", "F" if X.flags.f_contiguous else "C"])
+    strides = (X.shape[1], 1) if X.flags.c_contiguous else (1, X.shape[0])
+    name = f"data_from_f{8 * X.itemsize}"
+    return context.make("data", name, X, X.size, *X.shape, *strides, None, None, None), X.shape
+
+
+def one_column(context: Context, values: Array, is_category: bool) -> Handle:
+    kept: list[Any] = []
+    column = _category(values, kept) if is_category else _numbers(values, kept)
+    options = "categorical=1" if is_category else None
+    return context.make(
+        "data", "data_from_columns", ctypes.byref(column), strings(["y_score"]), 1, len(values), options
+    )
+
+
+def checked_recipe(recipe: Any) -> str:
+    if not isinstance(recipe, str):
+        raise TypeError(f'a recipe is a string such as "standardize | svm", not {type(recipe).__name__}')
+    return recipe
+
+
+def labels_of(y: Any) -> Array:
+    if y is None:
+        raise ValueError("limen requires y to be passed, but the target y is None")
+    labels: Array = column_or_1d(y, warn=True)
+    check_classification_targets(labels)
+    return labels
+
+
+def with_roles(context: Context, data: Handle, y: Array, weights: Any, groups: Any, positive: Any) -> Handle:
+    if weights is not None:
+        weights = np.ascontiguousarray(weights, np.float64)
+    groups = None if groups is None else column_or_1d(groups)
+    for name, given in (("sample_weight", weights), ("groups", groups)):
+        if given is not None and given.shape != y.shape:
+            raise ValueError(f"{name} has the shape {given.shape}, and y has {y.shape}")
+    kept: list[Any] = []
+    labels, grouping = (None if own is None else ctypes.byref(_category(own, kept)) for own in (y, groups))
+    options = spell({"positive": positive})
+    return context.make("data", "data_with_roles", data, labels, weights, grouping, None, len(y), options)
+
+
+def labelled(context: Context, X: Any, y: Any, weights: Any, groups: Any, positive: Any) -> Handle:
+    return with_roles(context, features(context, X)[0], labels_of(y), weights, groups, positive)
+
+
+def _feature(name: Any, values: Any, kept: list[Any]) -> _Column:
+    """Number dtypes are numbers; text, booleans and categoricals are categories. `kept` keeps the arrays alive."""
+    kind, is_categorical = values.dtype.kind, values.dtype.name == "category"
+    if kind == "O" and not is_categorical:
+        values = values.infer_objects()
+        kind = values.dtype.kind
+    if kind in "iuf":
+        plain = values.to_numpy() if isinstance(values.dtype, np.dtype) else values.to_numpy(float, na_value=np.nan)
+        return _numbers(plain, kept)
+    if kind in "bOSU":
+        codes, levels = values.factorize()
+        if is_categorical or all(isinstance(level, str | bool | np.bool_) for level in levels):
+            return _coded(codes, levels, kept)
+    raise TypeError(f"the column {name!r} is neither all numbers nor all text; convert it, or leave it out")
+
+
+def _category(values: Array, kept: list[Any]) -> _Column:
+    if values.dtype.kind == "f":
+        return _numbers(values, kept)
+    levels, codes = np.unique(values, return_inverse=True)
+    return _coded(codes, levels, kept)
+
+
+def _numbers(values: Array, kept: list[Any]) -> _Column:
+    kept.append(np.require(values, np.float64, ["A", "C"]))
+    return _Column(numbers=kept[-1].ctypes.data)
+
+
+def _coded(codes: Array, levels: Any, kept: list[Any]) -> _Column:
+    kept.append(np.require(codes, np.int32, ["A", "C"]))
+    texts = [level.decode() if isinstance(level, bytes) else str(level) for level in levels]
+    return _Column(codes=kept[-1].ctypes.data, levels=strings(texts), level_count=len(texts))

@@ -1,0 +1,176 @@
+"""Calling the C ABI: handles, options, errors, warnings and Ctrl-C."""
+
+import ctypes
+import numbers
+import os
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from types import FrameType
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+_PACKAGE = Path(__file__).parent
+_library = ctypes.CDLL(str(_PACKAGE / "liblimen.so"))
+_library.limen_context_new.restype = ctypes.c_void_p
+for _function in (_library.limen_version, _library.limen_context_error, _library.limen_context_warning):
+    _function.restype = ctypes.c_char_p
+
+_Progress = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_double, ctypes.c_void_p)
+_ERRORS: dict[int, type[BaseException]] = {
+    1: ValueError,
+    2: ValueError,
+    3: OSError,
+    4: ValueError,
+    5: MemoryError,
+    6: KeyboardInterrupt,
+}
+SETTINGS = ("seed", "threads", "memory_mb")
+
+
+class LimenWarning(UserWarning):
+    """A reason to doubt a model or a figure."""
+
+
+class Handle(ctypes.c_void_p):
+    """A C object, which is freed with its last reference. `kind` is as in the name of its `_free`."""
+
+    def __init__(self, kind: str) -> None:
+        super().__init__()
+        self._free = getattr(_library, f"limen_{kind}_free")
+
+    def __del__(self) -> None:
+        self._free(self)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("limen's predictions cannot be pickled; keep their `report`, or `show()` their rows")
+
+
+class Context:
+    """Makes calls under one seed, number of threads and memory limit. It serves one thread."""
+
+    def __init__(self, **settings: Any) -> None:
+        self._handle = Handle("context")
+        self._handle.value = _library.limen_context_new()
+        if settings:
+            self.call("set", spell(settings), None)
+
+    def call(self, name: str, *arguments: Any) -> None:
+        """Calls `limen_<name>`. Strings go as UTF-8, integers as size_t, and arrays as their address."""
+        status = getattr(_library, f"limen_{name}")(self._handle, *map(_to_c, arguments))
+        if status != 0:
+            raise _ERRORS.get(status, RuntimeError)(_library.limen_context_error(self._handle).decode())
+        found: list[str] = []
+        while warning := _library.limen_context_warning(self._handle, ctypes.c_size_t(len(found))):
+            found.append(warning.decode())
+        for message in found:
+            warnings.warn(message, LimenWarning, stacklevel=_depth_of_user())
+
+    def make(self, kind: str, name: str, *arguments: Any) -> Handle:
+        """For a function whose last argument receives a handle."""
+        made = Handle(kind)
+        with self._interruptible():
+            self.call(name, *arguments, ctypes.byref(made))
+        return made
+
+    def run(self, kind: str, name: str, *arguments: Any) -> tuple[Handle, Handle]:
+        """For a function whose last arguments receive a handle and a report."""
+        made = Handle(kind)
+        return made, self.make("report", name, *arguments, ctypes.byref(made))
+
+    def copy(self, dtype: type, shape: int | tuple[int, int], name: str, *arguments: Any) -> Array:
+        """For a function whose last arguments are a buffer and its length."""
+        out: Array = np.empty(shape, dtype)
+        self.call(name, *arguments, out, out.size)
+        return out
+
+    def sizes(self, count: int, name: str, *arguments: Any) -> list[int]:
+        """For a function whose last `count` arguments each receive a size."""
+        out = [ctypes.c_size_t() for _ in range(count)]
+        self.call(name, *arguments, *map(ctypes.byref, out))
+        return [size.value for size in out]
+
+    def text(self, name: str, *arguments: Any) -> str | None:
+        out = ctypes.c_char_p()
+        self.call(name, *arguments, ctypes.byref(out))
+        return None if out.value is None else out.value.decode()
+
+    @contextmanager
+    def _interruptible(self) -> Iterator[None]:
+        """ctypes would lose an exception raised in a callback, so Ctrl-C's handler is run after the call."""
+        handler = signal.getsignal(signal.SIGINT)
+        if not callable(handler) or threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        caught: list[FrameType | None] = []
+        callback = _Progress(lambda _done, _data: len(caught))
+        self.call("context_set_progress", callback, None)
+        signal.signal(signal.SIGINT, lambda _number, frame: caught.append(frame))
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, handler)
+            self.call("context_set_progress", None, None)
+            if caught:
+                handler(signal.SIGINT, caught[0])
+
+
+def version() -> str:
+    return str(_library.limen_version().decode())
+
+
+def context_for(options: Mapping[str, Any]) -> tuple[Context, str]:
+    """Divides keyword arguments into a context's settings and a verb's options."""
+    context = Context(**{name: value for name, value in options.items() if name in SETTINGS})
+    return context, spell({name: value for name, value in options.items() if name not in SETTINGS})
+
+
+def spell(options: Mapping[str, Any]) -> str:
+    """Keyword arguments as limen's options. Those that are None are left out."""
+    return " ".join(f"{name}={_spell_value(value)}" for name, value in options.items() if value is not None)
+
+
+def _spell_value(value: Any) -> str:
+    if isinstance(value, bool | np.bool_ | numbers.Integral):
+        return str(value)
+    if isinstance(value, numbers.Real):
+        return repr(float(value))
+    if isinstance(value, str | os.PathLike):
+        return '"' + os.fsdecode(value).replace('"', '""') + '"'
+    raise TypeError(f"an option is a number, a string or a path, not {type(value).__name__}")
+
+
+def strings(texts: Sequence[str]) -> "ctypes.Array[ctypes.c_char_p]":
+    return (ctypes.c_char_p * len(texts))(*map(_encode, texts))
+
+
+def _encode(text: str) -> bytes:
+    if "\0" in text:
+        raise ValueError(f"{text!r} holds a null character")
+    return text.encode()
+
+
+def _to_c(argument: Any) -> Any:
+    if isinstance(argument, str):
+        return _encode(argument)
+    if isinstance(argument, int):
+        return ctypes.c_size_t(argument)
+    if isinstance(argument, np.ndarray):
+        return ctypes.c_void_p(argument.ctypes.data)
+    return argument
+
+
+def _depth_of_user() -> int:
+    frame: FrameType | None = sys._getframe(1)
+    depth = 1
+    while frame is not None and Path(frame.f_code.co_filename).parent == _PACKAGE:
+        frame, depth = frame.f_back, depth + 1
+    return depth

@@ -1,0 +1,95 @@
+"""Validating recipes, and judging and comparing predictions."""
+
+import ctypes
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn.utils import column_or_1d
+
+from . import _data
+from ._native import Context, Handle, context_for, strings
+from ._report import Report, read_report
+
+
+@dataclass(frozen=True, repr=False)
+class Predictions:
+    """Scores and labels for rows, beside their true classes. `report` is that of the call that made them."""
+
+    _handle: Handle
+    report: Report
+
+    def evaluate(self, **options: Any) -> Report:
+        """The figures, as in `evaluate(fn_cost=10, bootstrap=2000)`."""
+        context, spelled = context_for(options)
+        return read_report(context, context.make("report", "evaluate", self._handle, spelled))
+
+    def show(self) -> dict[str, Any]:
+        """Each row's truth, label and scores, as a dict of arrays."""
+        context = Context()
+        return dict(read_report(context, context.make("report", "predictions_show", self._handle, "limit=all"))["rows"])
+
+    def __repr__(self) -> str:
+        return f"<limen.Predictions of {self.report['rows']:.0f} rows>"
+
+
+def cv(
+    X: Any, y: Any, recipe: str, *, sample_weight: Any = None, groups: Any = None, positive: Any = None, **options: Any
+) -> Predictions:
+    """Cross-validates a recipe, refitting all of it in each fold, as in `cv(X, y, recipe, folds=5, seed=1)`."""
+    return _validate("cv", (X, y, sample_weight, groups, positive), recipe, options)
+
+
+def bootstrap(
+    X: Any, y: Any, recipe: str, *, sample_weight: Any = None, groups: Any = None, positive: Any = None, **options: Any
+) -> Predictions:
+    """As `cv`, for the rows that each of `rounds` bootstrap samples leaves out."""
+    return _validate("bootstrap", (X, y, sample_weight, groups, positive), recipe, options)
+
+
+def scores(
+    y_score: Any, y: Any, *, sample_weight: Any = None, groups: Any = None, positive: Any = None, **options: Any
+) -> Predictions:
+    """Takes another tool's scores, larger meaning more positive, with `threshold` and `invert` as options.
+
+    Text and booleans are taken as its labels, and so are numbers with `labels=True`.
+    """
+    are_labels, output = options.pop("labels", False), column_or_1d(y_score)
+    context, spelled = context_for(options)
+    column = _data.one_column(context, output, are_labels or output.dtype.kind not in "iuf")
+    data = _data.with_roles(context, column, _data.labels_of(y), sample_weight, groups, positive)
+    return predictions(context, "scores", data, spelled)
+
+
+def roc(named: Mapping[str, Predictions], **options: Any) -> Report:
+    """ROC curves, their hull, and the best classifier and threshold, as in `roc({"a": a}, plot="roc.svg")`."""
+    return _judge("roc", named, options)
+
+
+def pr(named: Mapping[str, Predictions], **options: Any) -> Report:
+    """Precision-recall curves."""
+    return _judge("pr", named, options)
+
+
+def compare(named: Mapping[str, Predictions], **options: Any) -> Report:
+    """Tests whether predictions of the same rows differ, and gives a "verdict"."""
+    return _judge("compare", named, options)
+
+
+def predictions(context: Context, verb: str, *arguments: Any) -> Predictions:
+    handle, report = context.run("predictions", verb, *arguments)
+    return Predictions(handle, read_report(context, report))
+
+
+def _validate(verb: str, rows: tuple[Any, Any, Any, Any, Any], recipe: str, options: Mapping[str, Any]) -> Predictions:
+    context, spelled = context_for(options)
+    return predictions(context, verb, _data.labelled(context, *rows), _data.checked_recipe(recipe), spelled)
+
+
+def _judge(verb: str, named: Mapping[str, Predictions], options: Mapping[str, Any]) -> Report:
+    if not isinstance(named, Mapping) or not all(isinstance(own, Predictions) for own in named.values()):
+        raise TypeError(f"{verb} takes a dict from names to limen.Predictions")
+    context, spelled = context_for(options)
+    handles = (ctypes.c_void_p * len(named))(*(own._handle.value for own in named.values()))
+    names = strings([str(name) for name in named])
+    return read_report(context, context.make("report", verb, handles, names, len(named), spelled))

@@ -1,0 +1,212 @@
+"""The installed package, as its users call it."""
+
+import multiprocessing
+import os
+import pickle
+import re
+import signal
+import subprocess
+import sys
+import threading
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse
+from imblearn.pipeline import make_pipeline
+from sklearn.datasets import make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import limen
+
+ROOT = Path(__file__).parents[3]
+X, y = make_classification(300, 5, weights=[0.85], random_state=0)
+pytestmark = pytest.mark.filterwarnings("ignore::limen.LimenWarning")
+
+
+@pytest.fixture
+def credit():
+    frame = pd.read_csv(ROOT / "examples/data/german_credit.csv")
+    return frame.drop(columns="class"), frame["class"]
+
+
+def exceptions(estimator):
+    """docs/python.md gives the reasons."""
+    reasons = {}
+    if estimator.recipe != "naive_bayes":
+        for storage in ("dense", "sparse"):
+            reasons[f"check_sample_weight_equivalence_on_{storage}_data"] = "equal only to the solver's tolerance"
+    return reasons
+
+
+@parametrize_with_checks(
+    [limen.Classifier(recipe) for recipe in ("standardize | svm", "standardize | logistic", "naive_bayes")],
+    expected_failed_checks=exceptions,
+)
+def test_scikit_learn_s_checks(estimator, check):
+    check(estimator)
+
+
+def test_every_layout_gives_the_same_scores():
+    rounded = X.astype(np.float32).astype(float)
+    model = limen.Classifier("logistic").fit(rounded, y)
+    expected = model.scores(rounded)
+    layouts = [np.asfortranarray, np.float32, np.ndarray.tolist, pd.DataFrame, scipy.sparse.csr_array]
+    layouts += [scipy.sparse.csc_matrix, scipy.sparse.lil_array, lambda x: np.repeat(x, 2, axis=1)[:, ::2]]
+    for layout in layouts:
+        assert np.array_equal(model.scores(layout(rounded)), expected)
+    assert np.array_equal(model.scores(rounded[::-1]), expected[::-1])
+
+
+def test_contiguous_input_is_not_copied_in_python():
+    wide = np.random.default_rng(0).normal(size=(2000, 500))
+    for given in (wide, np.asfortranarray(wide), pd.DataFrame(np.asfortranarray(wide))):
+        tracemalloc.start()
+        limen.Classifier("naive_bayes").fit(given, np.arange(2000) % 2)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert peak < wide.nbytes / 4
+
+
+@pytest.mark.parametrize(
+    "classes", [[0, 1], [7.0, -2.0], [True, False], ["ok", "fraud"], ["10", "9", "100"], [3, 20, 100], ["ż", "z", "Z"]]
+)
+def test_labels_come_back_in_kind(classes):
+    labels = np.array(classes)[np.arange(60) % len(classes)]
+    rows = np.eye(len(classes))[np.arange(60) % len(classes)]
+    model = limen.Classifier("logistic").fit(rows, labels)
+    assert model.predict(rows).tolist() == labels.tolist() and model.predict(rows).dtype == labels.dtype
+    assert model.classes_.tolist() == sorted(classes)
+    assert model.classes_[model.predict_proba(rows).argmax(axis=1)].tolist() == labels.tolist()
+
+
+def test_scores_follow_the_positive_class_and_the_decision_function_the_second(credit):
+    features, classes = credit
+    model = limen.Classifier("standardize | logistic | threshold(fn_cost=5)").fit(features, classes)
+    scores, decisions = model.scores(features), model.decision_function(features)
+    assert model.positive_ == "bad" == model.classes_[0]
+    assert roc_auc_score(classes == "bad", scores) > 0.8
+    assert np.array_equal(decisions, model.report_["threshold"] - scores)
+    assert np.array_equal(model.predict(features), model.classes_[(decisions > 0).astype(int)])
+    assert not hasattr(limen.Classifier("svm"), "predict_proba")
+
+
+def test_frames_are_matched_by_name_whatever_their_dtypes(credit):
+    features, classes = credit
+    features = features.assign(label=features.age > 30, age=features.age.where(features.index % 9 > 0))
+    model = limen.Classifier("naive_bayes").fit(features, classes)
+    expected = model.scores(features)
+    others = features.iloc[:, ::-1].astype({"purpose": "category", "job": object}).assign(day=pd.Timestamp(0))
+    assert np.array_equal(model.scores(others), expected)
+    assert np.array_equal(model.scores(features.convert_dtypes()), expected)
+    with pytest.warns(limen.LimenWarning, match="never saw `pilot`") as caught:
+        model.predict(features.assign(job="pilot"))
+    assert caught[0].filename == __file__
+
+
+def test_models_pickle_save_and_load(credit, tmp_path):
+    features, classes = credit
+    model = limen.Classifier("standardize | smote | svm | calibrate", seed=3).fit(features, classes)
+    model.save(tmp_path / "model.limen")
+    for copy in (pickle.loads(pickle.dumps(model)), limen.load(tmp_path / "model.limen")):
+        assert np.array_equal(copy.predict_proba(features), model.predict_proba(features))
+        assert np.array_equal(copy.predict(features), model.predict(features))
+    limen.Classifier("logistic").fit(X, y).save(tmp_path / "model.limen")
+    assert limen.load(tmp_path / "model.limen").classes_.tolist() == [0, 1]
+
+
+def test_validation_tuning_and_comparison(tmp_path):
+    curved, straight = (limen.cv(X, y, recipe, folds=3) for recipe in ("svm", "logistic"))
+    assert curved.report["auc"] == pytest.approx(roc_auc_score(y, curved.show()["score"]))
+    assert pd.DataFrame(curved.evaluate(bootstrap=50)["intervals"]).shape[1] == 3
+    theirs = limen.scores(X[:, 0], y, threshold=0.5)
+    comparison = limen.compare({"svm": curved, "logistic": straight, "theirs": theirs}, fn_cost=4)
+    assert comparison["pairs"]["significant"].dtype == bool and "verdict" in str(comparison)
+    assert limen.roc({"perfect": limen.scores(y, y, labels=True), "svm": curved})["best"] == "perfect"
+    assert limen.pr({"svm": curved}, plot=tmp_path / 'it"s.svg')["path"].endswith('it"s.svg')
+    assert 0 < limen.bootstrap(X, y, "logistic", rounds=5, groups=np.arange(300) // 3).report["error_632"] < 0.3
+    winner = limen.tune(X, y, "svm(gamma=try(100, 0.1))", folds=3)
+    assert winner.recipe == "svm(gamma=0.1)" and winner.inspect()["gamma"] == 0.1
+    assert winner.test(X, y).evaluate()["accuracy"] == winner.score(X, y)
+    winner.plot(X, y, tmp_path / "regions.svg", axes=("x1", "x2"))
+    assert (tmp_path / "regions.svg").exists() and limen.describe_step("smote")["kind"] == "sampler"
+
+
+def test_it_works_in_scikit_learn_s_search_on_several_processes():
+    grid = {"recipe": ["svm(gamma=100)", "logistic"]}
+    assert GridSearchCV(limen.Classifier(), grid, scoring="roc_auc", n_jobs=2).fit(X, y).best_index_ == 1
+
+
+def test_a_sampler_returns_what_it_was_given(credit):
+    features, classes = credit
+    sampler = limen.Sampler("standardize | smote")
+    more, labels = sampler.fit_resample(features.astype({"job": "category"}), classes)
+    assert labels.value_counts().tolist() == [700, 700] and more.job.dtype == "category"
+    assert (more[:1000].astype(object) == features.astype(object)).all().all() and not more.isna().any().any()
+    assert (sampler.neighbors_ >= 0).sum() == 400
+    dense, _ = limen.Sampler("enn").fit_resample(X, y)
+    sparse, _ = limen.Sampler("enn").fit_resample(scipy.sparse.csr_matrix(X), y)
+    assert isinstance(sparse, scipy.sparse.csr_matrix) and np.array_equal(sparse.toarray(), dense) and len(dense) < 300
+    with pytest.raises(ValueError, match="weights"):
+        limen.Sampler("reweight").fit_resample(X, y)
+
+
+def test_a_sampler_works_in_imbalanced_learn_s_pipeline():
+    def recall(*samplers):
+        return cross_val_score(make_pipeline(*samplers, LogisticRegression(C=0.01)), X, y, scoring="recall").mean()
+
+    assert recall(limen.Sampler("smote | tomek")) > recall() + 0.3
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda: limen.Classifier("svn").fit(X, y), ValueError, "did you mean `svm`"),
+        (lambda: limen.Classifier(3).fit(X, y), TypeError, "a recipe is a string"),
+        (lambda: limen.Classifier("svm\0").fit(X, y), ValueError, "null character"),
+        (lambda: limen.Classifier().fit(X, y[1:]), ValueError, "300 rows but 299"),
+        (lambda: limen.Classifier().fit(X, y, sample_weight=[1]), ValueError, "sample_weight"),
+        (lambda: limen.Classifier().fit(pd.DataFrame({"a": [1, "x"]}), [0, 1]), TypeError, "'a'"),
+        (lambda: limen.Classifier(seed=-1).fit(X, y), ValueError, "`seed`"),
+        (lambda: limen.Classifier("smote(ratio=1e12) | svm").fit(X, y), MemoryError, "memory limit"),
+        (lambda: limen.cv(X, y, "svm", fold=3), ValueError, "did you mean `folds`"),
+        (lambda: limen.compare({"a": 1}), TypeError, "limen.Predictions"),
+        (lambda: limen.load("absent.limen"), OSError, "absent.limen"),
+        (lambda: limen.load(__file__), ValueError, "not a limen model"),
+        (lambda: pickle.dumps(limen.scores(y, y)), TypeError, "cannot be pickled"),
+    ],
+)
+def test_mistakes_raise_and_print_nothing(call, error, words, capfd):
+    with pytest.raises(error, match=re.escape(words)):
+        call()
+    assert capfd.readouterr() == ("", "")
+
+
+def test_ctrl_c_stops_a_long_call():
+    noise = np.random.default_rng(0).normal(size=(3000, 20))
+    threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        limen.cv(noise, np.arange(3000) % 2, "svm(c=100)", folds="rows")
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def fitted_scores(_):
+    return limen.Classifier().fit(X, y).scores(X)
+
+
+def test_threads_share_a_model_and_a_forked_child_trains():
+    model = limen.Classifier().fit(X, y)
+    with ThreadPoolExecutor(4) as threads, multiprocessing.get_context("fork").Pool(2) as children:
+        found = [*threads.map(model.scores, [X] * 8), *children.map(fitted_scores, range(2))]
+    assert all(np.array_equal(scores, model.scores(X)) for scores in found)
+
+
+def test_dask_gives_the_local_results():
+    printed = subprocess.check_output([sys.executable, Path(__file__).parents[1] / "examples/on_dask.py"], text=True)
+    assert "same search: True\nsame scores: True" in printed

@@ -1,0 +1,67 @@
+# Options, contexts, conditions and reports.
+
+# The C code calls this with a call's error, or with status 0 and its warnings.
+signal <- function(status, messages) {
+  kinds <- c("argument", "data", "io", "model_file", "limit", "cancelled", "internal")
+  if (status != 0) {
+    stop(errorCondition(messages, class = c(paste0("limen_error_", kinds[status]), "limen_error")))
+  }
+  for (message in messages) warning(warningCondition(message, class = "limen_warning"))
+}
+
+refuse <- function(...) signal(1, paste0(...))
+
+# Outside a UTF-8 locale, text of unknown encoding that is valid UTF-8 is most likely just that.
+as_utf8 <- function(text) {
+  if (length(text) == 0) {
+    return(text)
+  }
+  Encoding(text)[Encoding(text) == "unknown" & validUTF8(text)] <- "UTF-8"
+  enc2utf8(text)
+}
+
+one_string <- function(value, name) {
+  if (!is.character(value) || length(value) != 1 || is.na(value)) refuse("`", name, "` must be a single string")
+  as_utf8(value)
+}
+
+# A named list as limen's options. Those that are NULL are left out.
+spell <- function(options) {
+  options <- Filter(Negate(is.null), options)
+  if (length(options) > 0 && (is.null(names(options)) || !all(nzchar(names(options))))) {
+    refuse("every option needs a name, as in `folds = 5`")
+  }
+  spell_one <- function(name, value) {
+    if (!is.atomic(value) || length(value) != 1 || is.na(value)) refuse("`", name, "` must be a single value")
+    text <- if (is.numeric(value)) sprintf("%.17g", as.double(value)) else as_utf8(as.character(value))
+    paste0(name, "=", if (is.numeric(value)) text else paste0('"', gsub('"', '""', text, fixed = TRUE), '"'))
+  }
+  paste(unlist(Map(spell_one, names(options), options)), collapse = " ")
+}
+
+# Divides options into a context and the verb's own. A call that `draws` takes its seed from R's generator.
+open_call <- function(options = list(), draws = FALSE) {
+  if (draws && is.null(options[["seed"]])) options$seed <- sample.int(.Machine$integer.max, 1)
+  if (is.null(options[["threads"]])) options$threads <- getOption("limen.threads")
+  is_setting <- seq_along(options) %in% which(names(options) %in% c("seed", "threads", "memory_mb"))
+  list(ctx = .Call(c_new_context, spell(options[is_setting])), options = spell(options[!is_setting]))
+}
+
+as_report <- function(entries, class = NULL) {
+  is_table <- vapply(entries, is.list, TRUE)
+  entries[is_table] <- lapply(entries[is_table], list2DF)
+  structure(entries, class = c(class, "limen_report"))
+}
+
+# Runs a verb that gives only a report.
+ask <- function(verb, subject, options = list(), class = NULL) {
+  call <- open_call(options)
+  as_report(.Call(c_ask, call$ctx, verb, subject, call$options), class)
+}
+
+print.limen_report <- function(x, ...) {
+  writeLines(attr(x, "text"))
+  invisible(x)
+}
+
+limen_help <- function(topic = "") ask("help", one_string(topic, "topic"))

@@ -1,0 +1,89 @@
+# Fitting, tuning and using models.
+
+trainer <- function(verb) {
+  function(rows, recipe, options) {
+    call <- open_call(options, draws = TRUE)
+    data <- labelled(call$ctx, rows)
+    on.exit(.Call(c_release, data))
+    made <- .Call(c_train, call$ctx, verb, data, recipe, call$options)
+    # A model's classes are those of the rows that count, in the order of their codes.
+    codes <- .Call(c_data_labels, call$ctx, data)
+    if (!is.null(rows$weights)) codes[rows$weights == 0] <- NA
+    model <- new_model(made$handle, as_report(made$report), unname(rows$y[match(sort(unique(codes)), codes)]))
+    model$terms <- rows$terms
+    model$source <- Filter(is.language, rows$source)
+    model
+  }
+}
+
+# `classes` has the user's value for each of the model's.
+new_model <- function(handle, report, classes) {
+  about <- ask("describe", handle)
+  if (is.null(classes)) classes <- about$classes$class
+  if (is.character(classes)) classes <- factor(classes)
+  if (is.null(report)) report <- about
+  structure(list(recipe = about$recipe, classes = classes, report = report, about = about, handle = handle),
+            class = "limen_model")
+}
+
+handle_of <- function(model) {
+  if (!inherits(model, "limen_model")) refuse("expected a model from limen_fit(), not ", class(model)[1])
+  model$handle
+}
+
+limen_fit <- function(x, ...) UseMethod("limen_fit")
+limen_fit.formula <- by_formula(trainer("fit"))
+limen_fit.default <- by_xy(trainer("fit"))
+
+limen_tune <- function(x, ...) UseMethod("limen_tune")
+limen_tune.formula <- by_formula(trainer("tune"))
+limen_tune.default <- by_xy(trainer("tune"))
+
+predict.limen_model <- function(object, newdata, type = c("class", "prob", "score"), ...) {
+  type <- match.arg(type)
+  if (missing(newdata)) refuse("`newdata` is needed, as a model does not keep its training rows")
+  call <- open_call(list(...))
+  data <- features_of(call$ctx, features_for(object, newdata))
+  on.exit(.Call(c_release, data))
+  scored <- .Call(c_predict, call$ctx, object$handle, data, call$options)$handle
+  on.exit(.Call(c_release, scored), add = TRUE)
+  values <- .Call(c_outputs, call$ctx, scored, type)
+  if (type == "class") {
+    return(object$classes[values + 1])
+  }
+  if (nrow(values) == 1) {
+    return(drop(values))
+  }
+  rownames(values) <- as.character(object$classes)
+  t(values[order(object$classes), , drop = FALSE])
+}
+
+print.limen_model <- function(x, ...) {
+  cat("A limen model of", x$about$features, "features and", length(x$classes), "classes\n")
+  print(x$report)
+  invisible(x)
+}
+
+summary.limen_model <- function(object, ...) ask("inspect", object$handle)
+
+coef.limen_model <- function(object, ...) {
+  learnt <- summary(object)
+  weights <- learnt[["weights"]]
+  if (is.null(weights$per_unit)) refuse("only a linear model has coefficients; summary() shows what this one learnt")
+  if (is.null(weights$class)) {
+    return(c(`(Intercept)` = learnt[["intercept"]], stats::setNames(weights$per_unit, weights$feature)))
+  }
+  planes <- if (is.null(learnt[["discriminants"]])) learnt[["pairs"]] else learnt[["discriminants"]]
+  titles <- if (is.null(planes$against)) planes$class else paste(planes$class, "against", planes$against)
+  names <- list(titles, unique(weights$feature))
+  cbind(`(Intercept)` = planes$intercept, matrix(weights$per_unit, nrow(planes), byrow = TRUE, dimnames = names))
+}
+
+limen_save <- function(model, path) {
+  .Call(c_save, open_call()$ctx, handle_of(model), path.expand(one_string(path, "path")))
+  invisible(path)
+}
+
+limen_load <- function(path) {
+  new_model(.Call(c_load, open_call()$ctx, path.expand(one_string(path, "path")))$handle, NULL, NULL)
+}

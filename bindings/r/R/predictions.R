@@ -1,0 +1,75 @@
+# Validating, judging and comparing.
+
+new_predictions <- function(made) {
+  structure(as_report(made$report, "limen_predictions"), handle = made$handle)
+}
+
+predictions_handle <- function(x) {
+  if (!inherits(x, "limen_predictions")) {
+    refuse("expected predictions from limen_cv(), limen_bootstrap(), limen_test() or limen_scores(), not ", class(x)[1])
+  }
+  attr(x, "handle")
+}
+
+validator <- function(verb) {
+  function(rows, recipe, options) {
+    call <- open_call(options, draws = TRUE)
+    data <- labelled(call$ctx, rows)
+    on.exit(.Call(c_release, data))
+    new_predictions(.Call(c_validate, call$ctx, verb, data, recipe, call$options))
+  }
+}
+
+limen_cv <- function(x, ...) UseMethod("limen_cv")
+limen_cv.formula <- by_formula(validator("cv"))
+limen_cv.default <- by_xy(validator("cv"))
+
+limen_bootstrap <- function(x, ...) UseMethod("limen_bootstrap")
+limen_bootstrap.formula <- by_formula(validator("bootstrap"))
+limen_bootstrap.default <- by_xy(validator("bootstrap"))
+
+predictions_of <- function(model_handle, rows, options) {
+  call <- open_call(options)
+  data <- labelled(call$ctx, rows)
+  on.exit(.Call(c_release, data))
+  new_predictions(.Call(c_predict, call$ctx, model_handle, data, call$options))
+}
+
+# The true classes of `newdata`, by the formula that the model was fitted with.
+response_for <- function(model, newdata) {
+  if (is.null(model$terms)) refuse("`y` is needed, as the model was not fitted with a formula")
+  eval(model$terms[[2]], as.data.frame(newdata), environment(model$terms))
+}
+
+limen_test <- function(model, newdata, y = NULL, ..., weights = NULL, groups = NULL) {
+  handle <- handle_of(model)
+  if (is.null(y)) y <- response_for(model, newdata)
+  predictions_of(handle, list(x = features_for(model, newdata), y = y, weights = weights, groups = groups), list(...))
+}
+
+limen_scores <- function(scores, y, ..., weights = NULL, groups = NULL, positive = NULL) {
+  x <- list2DF(list(scores = as_column(scores, "scores")))
+  predictions_of(NULL, list(x = x, y = y, weights = weights, groups = groups, positive = positive), list(...))
+}
+
+limen_evaluate <- function(x, ...) {
+  options <- list(...)
+  call <- open_call(options, draws = !is.null(options[["bootstrap"]]))
+  as_report(.Call(c_ask, call$ctx, "evaluate", predictions_handle(x), call$options))
+}
+
+as.data.frame.limen_predictions <- function(x, ...) ask("show", predictions_handle(x), list(limit = "all"))$rows
+
+# Among the arguments, predictions go by their names or else as they were written, and the rest are options.
+judge <- function(verb, arguments, written, class = NULL) {
+  names <- if (is.null(names(arguments))) character(length(arguments)) else names(arguments)
+  is_judged <- !nzchar(names) | vapply(arguments, is.list, TRUE)
+  title <- function(at) if (is.language(written[[at + 1]])) deparse1(written[[at + 1]]) else as.character(at)
+  names[!nzchar(names)] <- vapply(which(!nzchar(names)), title, "")
+  handles <- stats::setNames(lapply(arguments[is_judged], predictions_handle), as_utf8(names[is_judged]))
+  ask(verb, handles, arguments[!is_judged], class)
+}
+
+limen_roc <- function(...) judge("roc", list(...), substitute(list(...)), "limen_curves")
+limen_pr <- function(...) judge("pr", list(...), substitute(list(...)), "limen_curves")
+limen_compare <- function(...) judge("compare", list(...), substitute(list(...)))

@@ -1,0 +1,41 @@
+# Running samplers for the sake of their rows.
+
+resampler <- function(rows, recipe, options) {
+  call <- open_call(options, draws = TRUE)
+  before <- labelled(call$ctx, rows)
+  on.exit(.Call(c_release, before))
+  made <- .Call(c_resample, call$ctx, before, recipe, call$options)
+  on.exit(.Call(c_release, made$handle), add = TRUE)
+  found <- .Call(c_resampled_rows, call$ctx, made$handle, !is.data.frame(rows$x))
+  x <- if (is.data.frame(rows$x)) resampled_frame(made, rows$x) else resampled_matrix(made, found, rows$x)
+  extras <- list(weights = if (any(found$weights != 1)) found$weights, origin = list2DF(found[c("source", "neighbor")]))
+  y <- unname(rows$y[found$source])
+  if (is.null(rows$terms)) {
+    return(c(list(x = x, y = y), extras))
+  }
+  x[[rows$response]] <- y
+  structure(x, weights = extras$weights, origin = extras$origin)
+}
+
+resampled_frame <- function(made, old) {
+  columns <- made$report$columns
+  frame <- ask("show_data", made$handle, list(limit = "all"))$rows[columns$name]
+  # Each level comes back as the user's own value.
+  for (name in columns$name[columns$type == "category"]) {
+    frame[[name]] <- old[[name]][match(frame[[name]], as_utf8(as.character(old[[name]])), incomparables = NA)]
+  }
+  frame
+}
+
+resampled_matrix <- function(made, found, old) {
+  names <- list(NULL, if (!is.null(colnames(old))) made$report$columns$name)
+  size <- c(made$report$rows, made$report$features)
+  if (inherits(old, "sparseMatrix")) {
+    return(Matrix::sparseMatrix(found$i, found$j, x = found$x, dims = size, dimnames = names))
+  }
+  matrix(found$x, size[1], byrow = TRUE, dimnames = names)
+}
+
+limen_resample <- function(x, ...) UseMethod("limen_resample")
+limen_resample.formula <- by_formula(resampler)
+limen_resample.default <- by_xy(resampler)

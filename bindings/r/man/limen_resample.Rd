@@ -1,0 +1,38 @@
+\name{limen_resample}
+\alias{limen_resample}
+\alias{limen_resample.formula}
+\alias{limen_resample.default}
+\title{Resample Rows}
+\description{
+Runs a recipe of transforms and samplers, such as \code{"standardize | smote | enn"}, and returns the rows in their
+own units. Figures from validating on them leak: to validate, put the sampler in the recipe of \code{\link{limen_cv}}.
+}
+\usage{
+limen_resample(x, ...)
+
+\method{limen_resample}{formula}(formula, data, recipe, ..., weights = NULL, groups = NULL,
+  positive = NULL, seed = NULL)
+
+\method{limen_resample}{default}(x, y, recipe, ..., weights = NULL, groups = NULL,
+  positive = NULL, seed = NULL)
+}
+\arguments{
+  \item{formula}{The classes and the features, as in \code{class ~ .}. No row is dropped, and no factor expanded.}
+  \item{data}{A data frame or tibble. Factor, character and logical columns are categories.}
+  \item{x}{A data frame, a numeric matrix or a sparse \code{Matrix}, with a row for each example.}
+  \item{y}{Each row's class: a factor, or a character, logical or numeric vector.}
+  \item{recipe}{Steps joined by \code{|}. \code{\link{limen_help}()} lists them.}
+  \item{...}{Only \code{threads} and \code{memory_mb} limit the call; \code{options(limen.threads = )} sets a default.}
+  \item{weights, groups}{Each row's weight, and the groups that folds keep together. With a formula, they may be
+    columns of \code{data}.}
+  \item{positive}{The class that matters. By default \code{1}, \code{TRUE}, \code{"yes"} and the like, or else the rarer
+    of two.}
+  \item{seed}{The seed of every random draw. By default it is drawn from R's generator, so \code{set.seed} works.}
+}
+\value{
+A list of \code{x}, \code{y}, \code{weights} (\code{NULL} if all are 1) and \code{origin}: each row's source, and its
+neighbor if it is synthetic. With a formula, a data frame that has the last two as attributes.
+}
+\examples{
+table(limen_resample(case ~ spontaneous + induced + age, infert, "standardize | smote")$case)
+}

@@ -1,0 +1,136 @@
+/* The verbs, and the table of all that R may call. */
+#include "glue.h"
+
+#include <R_ext/Rdynload.h>
+#include <string.h>
+
+static int is(SEXP verb, const char *name) { return strcmp(text(verb), name) == 0; }
+
+/* Handles for an object and a report, which `finish` fills. */
+static SEXP begin(kind of) {
+    const char *names[] = {"handle", "report", ""};
+    SEXP pair = PROTECT(Rf_mkNamed(VECSXP, names));
+    SET_VECTOR_ELT(pair, 0, new_handle(of));
+    SET_VECTOR_ELT(pair, 1, new_handle(REPORT));
+    return pair;
+}
+
+/* Turns the report into a list, and takes the `pair` off the stack. */
+static SEXP finish(SEXP ctx, limen_status status, SEXP pair, void *made, limen_report *report) {
+    R_SetExternalPtrAddr(VECTOR_ELT(pair, 1), report);
+    adopt(ctx, status, VECTOR_ELT(pair, 0), made);
+    if (report) SET_VECTOR_ELT(pair, 1, read_report(ctx, VECTOR_ELT(pair, 1)));
+    UNPROTECT(1);
+    return pair;
+}
+
+static SEXP with_bytes(SEXP ctx, SEXP pair) {
+    keep_bytes(ctx, VECTOR_ELT(PROTECT(pair), 0));
+    UNPROTECT(1);
+    return pair;
+}
+
+static SEXP train(SEXP ctx, SEXP verb, SEXP data, SEXP recipe, SEXP options) {
+    SEXP pair = begin(MODEL);
+    limen_model *made = NULL;
+    limen_report *report = NULL;
+    limen_status status = (is(verb, "tune") ? limen_tune : limen_fit)(context(ctx), address(data, DATA), text(recipe),
+                                                                      text(options), &made, &report);
+    return with_bytes(ctx, finish(ctx, status, pair, made, report));
+}
+
+static SEXP validate(SEXP ctx, SEXP verb, SEXP data, SEXP recipe, SEXP options) {
+    SEXP pair = begin(PREDICTIONS);
+    limen_predictions *made = NULL;
+    limen_report *report = NULL;
+    limen_status status = (is(verb, "cv") ? limen_cv : limen_bootstrap)(context(ctx), address(data, DATA), text(recipe),
+                                                                        text(options), &made, &report);
+    return finish(ctx, status, pair, made, report);
+}
+
+static SEXP resample(SEXP ctx, SEXP data, SEXP recipe, SEXP options) {
+    SEXP pair = begin(DATA);
+    limen_data *made = NULL;
+    limen_report *report = NULL;
+    limen_status status = limen_resample(context(ctx), address(data, DATA), text(recipe), text(options), &made, &report);
+    return finish(ctx, status, pair, made, report);
+}
+
+/* With no model, the data's column is another tool's output. */
+static SEXP predict(SEXP ctx, SEXP model, SEXP data, SEXP options) {
+    SEXP pair = begin(PREDICTIONS);
+    const limen_model *own = Rf_isNull(model) ? NULL : model_of(ctx, model);
+    limen_predictions *made = NULL;
+    limen_report *report = NULL;
+    limen_status status = own ? limen_predict(context(ctx), own, address(data, DATA), text(options), &made, &report)
+                              : limen_scores(context(ctx), address(data, DATA), text(options), &made, &report);
+    return finish(ctx, status, pair, made, report);
+}
+
+static SEXP load(SEXP ctx, SEXP path) {
+    SEXP pair = begin(MODEL);
+    limen_model *made = NULL;
+    limen_status status = limen_model_read(context(ctx), text(path), NULL, &made);
+    return with_bytes(ctx, finish(ctx, status, pair, made, NULL));
+}
+
+static SEXP save(SEXP ctx, SEXP model, SEXP path) {
+    settle(ctx, limen_model_save(context(ctx), model_of(ctx, model), text(path), NULL));
+    return R_NilValue;
+}
+
+/* Labels counting from 0, or scores or probabilities with a column for each row. */
+static SEXP outputs(SEXP ctx, SEXP handle, SEXP type) {
+    const limen_predictions *own = address(handle, PREDICTIONS);
+    size_t rows = 0, scores = 0, classes = 0;
+    settle(ctx, limen_predictions_shape(context(ctx), own, &rows, &scores, &classes));
+    size_t width = is(type, "score") ? scores : classes;
+    SEXP out = PROTECT(is(type, "class") ? Rf_allocVector(INTSXP, (R_xlen_t)rows) : Rf_allocMatrix(REALSXP, (int)width, (int)rows));
+    settle(ctx, is(type, "class")   ? limen_predictions_labels(context(ctx), own, INTEGER(out), rows)
+                : is(type, "score") ? limen_predictions_scores(context(ctx), own, REAL(out), rows * width)
+                                    : limen_predictions_probabilities(context(ctx), own, REAL(out), rows * width));
+    UNPROTECT(1);
+    return out;
+}
+
+static limen_status of_several(SEXP ctx, SEXP verb, SEXP named, const char *options, limen_report **out) {
+    size_t count = (size_t)XLENGTH(named);
+    const limen_predictions **all = (const limen_predictions **)R_alloc(count + 1, sizeof *all);
+    for (size_t at = 0; at < count; at++) all[at] = address(VECTOR_ELT(named, (R_xlen_t)at), PREDICTIONS);
+    const char **names = texts(Rf_getAttrib(named, R_NamesSymbol));
+    return (is(verb, "roc") ? limen_roc : is(verb, "pr") ? limen_pr : limen_compare)(context(ctx), all, names, count, options, out);
+}
+
+/* The verbs that give only a report. */
+static SEXP ask(SEXP ctx, SEXP verb, SEXP subject, SEXP settings) {
+    SEXP handle = PROTECT(new_handle(REPORT));
+    limen_context *own = context(ctx);
+    const char *options = text(settings);
+    limen_report *made = NULL;
+    limen_status status = is(verb, "help")        ? limen_help(own, text(subject), &made)
+                          : is(verb, "inspect")   ? limen_inspect(own, model_of(ctx, subject), options, &made)
+                          : is(verb, "describe")  ? limen_model_describe(own, model_of(ctx, subject), options, &made)
+                          : is(verb, "show_data") ? limen_data_show(own, address(subject, DATA), options, &made)
+                          : is(verb, "show")      ? limen_predictions_show(own, address(subject, PREDICTIONS), options, &made)
+                          : is(verb, "evaluate")  ? limen_evaluate(own, address(subject, PREDICTIONS), options, &made)
+                                                  : of_several(ctx, verb, subject, options, &made);
+    adopt(ctx, status, handle, made);
+    SEXP list = read_report(ctx, handle);
+    UNPROTECT(1);
+    return list;
+}
+
+/* The cast goes through the one function type that any other converts to without a warning. */
+#define ROUTINE(name, arguments) {#name, (DL_FUNC)(void (*)(void))name, arguments}
+
+void R_init_limen(DllInfo *library) {
+    static const R_CallMethodDef routines[] = {
+        ROUTINE(new_context, 1),  ROUTINE(release, 1),    ROUTINE(from_matrix, 3), ROUTINE(from_sparse, 6),
+        ROUTINE(from_columns, 2), ROUTINE(with_roles, 6), ROUTINE(data_labels, 2), ROUTINE(resampled_rows, 3),
+        ROUTINE(train, 5),        ROUTINE(validate, 5),   ROUTINE(resample, 4),    ROUTINE(predict, 4),
+        ROUTINE(load, 2),         ROUTINE(save, 3),       ROUTINE(outputs, 3),     ROUTINE(ask, 4),
+        {NULL, NULL, 0},
+    };
+    R_registerRoutines(library, NULL, routines, NULL, NULL);
+    R_useDynamicSymbols(library, FALSE);
+}

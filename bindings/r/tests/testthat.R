@@ -1,0 +1,3 @@
+library(testthat)
+library(limen)
+test_check("limen")

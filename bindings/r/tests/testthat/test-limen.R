@@ -1,0 +1,144 @@
+flowers <- transform(iris, rare = factor(ifelse(Species == "virginica", "wild", "garden"), c("wild", "none", "garden")))
+x <- as.matrix(iris[1:4])
+quietly <- function(call) suppressWarnings(call, classes = "limen_warning")
+
+test_that("every kind of input gives the same scores", {
+  model <- limen_fit(rare ~ . - Species, flowers, "smote | logistic", seed = 0)
+  expected <- predict(model, iris[4:1], type = "score")
+  expect_gt(min(expected[flowers$rare == "wild"]), stats::median(expected))
+  expect_identical(predict(model, tibble::as_tibble(flowers), "score"), expected)
+  for (features in list(x, unname(x), iris[1:4], tibble::as_tibble(iris[1:4]))) {
+    other <- limen_fit(features, flowers$rare, "smote | logistic", seed = 0)
+    expect_identical(predict(other, features, "score"), expected)
+    expect_identical(predict(other, Matrix::Matrix(x, sparse = TRUE), "score"), expected)
+  }
+  sparse <- limen_fit(Matrix::Matrix(x, sparse = TRUE), flowers$rare, "smote | logistic", seed = 0)
+  expect_equal(predict(sparse, x, "score"), expected, tolerance = 1e-4)
+  expect_identical(predict(model, iris[7, ], "score"), expected[7])
+})
+
+test_that("labels come back in kind, and columns follow the levels", {
+  rows <- diag(2)[rep(1:2, 10), ]
+  for (classes in list(c(TRUE, FALSE), c(10L, 9L), c(0.5, -1), factor(c("z", "\u017c"), c("\u017c", "none", "z")))) {
+    y <- classes[rep(1:2, 10)]
+    model <- limen_fit(rows, y, "logistic")
+    expect_identical(predict(model, rows), y)
+    expect_identical(colnames(predict(model, rows, "prob")), as.character(sort(classes)))
+    expect_gt(predict(model, rows, "prob")[1, as.character(y[1])], 0.5)
+  }
+  expect_identical(dim(predict(limen_fit(Species ~ ., iris, "svm"), iris, "score")), c(150L, 3L))
+})
+
+test_that("factors go by level, and NA is missing and never dropped", {
+  gappy <- data.frame(n = c(1L, NA, 3L, 7L, 8L, 9L), label = c("a", "a", NA, "b", "b", "b"), y = rep(0:1, each = 3))
+  expect_error(limen_fit(y ~ ., gappy, "svm"), "`n` has a missing value .* row 2", class = "limen_error_data")
+  model <- limen_fit(y ~ ., gappy, "impute | logistic")
+  releveled <- transform(gappy, label = factor(label, c("c", "b", "a")))
+  expect_identical(predict(model, releveled, "score"), predict(model, gappy, "score"))
+  expect_length(predict(model, data.frame(n = NA, label = NA)), 1)
+  expect_warning(predict(model, data.frame(n = 1, label = "z")), "never saw `z`", class = "limen_warning")
+})
+
+test_that("coefficients are those of glm, with weights and transformed terms", {
+  model <- limen_fit(case ~ log(age) + spontaneous, infert, "standardize | logistic(c=1e9)", weights = parity)
+  expect_equal(coef(model), coef(glm(case ~ log(age) + spontaneous, binomial, infert, parity)), tolerance = 1e-4)
+  several <- limen_fit(Species ~ ., iris, "least_squares")
+  expect_equal(cbind(1, x) %*% t(coef(several)), predict(several, iris, "score"))
+  expect_identical(dim(coef(limen_fit(Species ~ ., iris, "svm(kernel=linear)"))), c(3L, 5L))
+  expect_error(coef(limen_fit(Species ~ ., iris, "svm")), "only a linear model")
+})
+
+test_that("set.seed decides the draws unless a seed is given", {
+  scores <- function(state, ...) {
+    set.seed(state)
+    predict(limen_fit(x, flowers$rare, "smote | svm", ...), x, "score")
+  }
+  expect_identical(scores(1), scores(1))
+  expect_false(identical(scores(1), scores(2)))
+  expect_identical(scores(1, seed = 5), scores(2, seed = 5, threads = 1))
+})
+
+test_that("models survive saveRDS, files and mclapply", {
+  fit <- function(...) limen_fit(Species ~ ., iris, "standardize | svm | calibrate(method=isotonic)", seed = 0)
+  model <- fit()
+  path <- tempfile()
+  saveRDS(model, path)
+  copies <- c(list(readRDS(path), limen_load(limen_save(model, path))), parallel::mclapply(1:2, fit, mc.cores = 2))
+  gc()
+  for (copy in copies) expect_identical(predict(copy, iris, "prob"), predict(model, iris, "prob"))
+})
+
+test_that("reports are lists of values and data frames", {
+  ours <- limen_cv(x, flowers$rare, "logistic", folds = 3, seed = 0)
+  expect_s3_class(ours$confusion, "data.frame")
+  expect_equal(ours$accuracy, with(as.data.frame(ours), mean(truth == label)))
+  expect_output(print(ours), "majority_accuracy")
+  theirs <- limen_scores(iris$Sepal.Length, flowers$rare, threshold = 9)
+  expect_true(is.na(quietly(limen_evaluate(theirs))$precision))
+  expect_match(quietly(limen_compare(ours, length = theirs, fn_cost = 2))$verdict, "^`ours` loses less .* `length`")
+  expect_identical(quietly(limen_roc(ours, limen_scores(flowers$rare, flowers$rare)))$best_loss, 0)
+  expect_lt(limen_bootstrap(rare ~ Petal.Width, flowers, "logistic", rounds = 5)$error_632, 0.15)
+  tuned <- quietly(limen_tune(Species ~ ., iris, "svm(gamma=try(1000, 0.1))", metric = "macro_f1"))
+  expect_identical(c(tuned$recipe, names(tuned$report$candidates)), c("svm(gamma=0.1)", "recipe", "score"))
+  expect_equal(limen_evaluate(limen_test(tuned, iris))$accuracy, mean(predict(tuned, iris) == iris$Species))
+  expect_true(summary(tuned)$converged)
+  expect_output(print(tuned), "4 features and 3 classes")
+  expect_identical(limen_help("smote")$options$option, c("k", "ratio"))
+})
+
+test_that("resampled rows come back as they went in", {
+  more <- limen_resample(rare ~ ., flowers, "standardize | smote")
+  expect_equal(more[1:150, ], flowers, ignore_attr = c("origin", "weights"))
+  expect_identical(as.vector(table(more$rare)), c(100L, 0L, 100L))
+  dense <- limen_resample(x, flowers$rare, "smote", seed = 1)
+  sparse <- limen_resample(Matrix::Matrix(x, sparse = TRUE), flowers$rare, "smote", seed = 1)
+  expect_equal(as.matrix(sparse$x), dense$x)
+  expect_identical(sum(!is.na(dense$origin$neighbor)), 50L)
+  expect_identical(unique(limen_resample(x, flowers$rare, "reweight(positive=3)")$weights), c(1, 3))
+})
+
+test_that("models and curves are drawn", {
+  pdf(NULL)
+  on.exit(dev.off())
+  model <- limen_fit(rare ~ ., flowers, "svm")
+  plot(model, features = c("Petal.Length", "Sepal.Width"), main = "A title")
+  expect_true(par("usr")[1] < 1 && par("usr")[2] > 6.9)
+  expect_silent(plot(limen_fit(unname(x), iris$Species, "svm")))
+  scored <- limen_scores(iris$Sepal.Length, flowers$rare)
+  expect_silent(plot(scored))
+  expect_silent(plot(limen_pr(scored, labels = limen_scores(flowers$rare, flowers$rare))))
+})
+
+test_that("mistakes are R errors", {
+  model <- limen_fit(x, iris$Species, "svm")
+  stale <- unserialize(serialize(limen_scores(1:4, c(0, 1, 0, 1)), NULL))
+  altered <- model
+  altered$handle <- 1
+  mistakes <- list(
+    "did you mean `svm`" = quote(limen_fit(x, iris$Species, "svn")),
+    "single string" = quote(limen_fit(x, iris$Species, 1)),
+    "3 values for 150 rows" = quote(limen_fit(x, 1:3, "svm")),
+    "must be a data frame" = quote(limen_fit(as.matrix(iris), iris$Species, "svm")),
+    "class Date" = quote(limen_fit(data.frame(day = Sys.Date() + 1:2), 0:1, "svm")),
+    "`poly`" = quote(limen_fit(Species ~ .^2, iris, "svm")),
+    "did you mean `folds`" = quote(limen_cv(x, iris$Species, "svm", fold = 3)),
+    "needs a name" = quote(limen_cv(x, iris$Species, "svm", 3)),
+    "`Petal.Width`" = quote(predict(model, x[, 1:3])),
+    "is empty" = quote(predict(model, x[0, ])),
+    "`calibrate`" = quote(predict(model, x, "prob")),
+    "not made by limen" = quote(predict(altered, x)),
+    "another R process" = quote(limen_evaluate(stale)),
+    "expected predictions" = quote(limen_compare(model, model)),
+    "absent" = quote(limen_load("absent"))
+  )
+  for (words in names(mistakes)) expect_error(eval(mistakes[[words]]), words, fixed = TRUE, class = "limen_error")
+})
+
+test_that("Ctrl-C stops a long call", {
+  skip_on_os("windows")
+  noise <- matrix(sin((1:60000)^2), 3000)
+  system(sprintf("(sleep 1; kill -INT %d)", Sys.getpid()), wait = FALSE)
+  outcome <- tryCatch(limen_cv(noise, rep(0:1, 1500), "svm(c=100)", folds = "rows"), interrupt = function(e) "stopped")
+  expect_identical(outcome, "stopped")
+  expect_length(predict(limen_fit(x, iris$Species, "svm"), x), 150)
+})
