@@ -1,7 +1,8 @@
 /* fit TABLE RECIPE ROWS COLUMNS: what a fit costs from C, and then what scoring one row does.
  *
  * TABLE is column-major doubles, with the classes last. Every host prints lines of a name and a number: the least
- * seconds of five fits, and the bytes by which the first raised the process's peak memory. */
+ * seconds of five fits, and the bytes by which the first raised the process's peak memory. A tiny fit comes
+ * before them, to load the code. */
 #define _POSIX_C_SOURCE 200809L
 #include <limen.h>
 #include <stdio.h>
@@ -39,9 +40,12 @@ int main(int argc, char **argv) {
     check(!table || fread(x, sizeof *x, cells + rows, table) != cells + rows);
     ctx = limen_context_new();
     limen_model *model = NULL;
+    const double two[] = {0, 1};
+    limen_data *data;
+    check(limen_data_from_f64(ctx, two, 2, 2, 1, 1, 2, NULL, two, NULL, &data));
+    check(limen_fit(ctx, data, "logistic", NULL, &model, NULL));
     double least = 1e300, before = peak_bytes();
     for (int round = 0; round < 5; round++) {
-        limen_data *data;
         limen_model_free(model);
         double start = now();
         check(limen_data_from_f64(ctx, x, cells, rows, columns, 1, rows, NULL, x + cells, NULL, &data));

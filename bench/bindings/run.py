@@ -12,8 +12,9 @@ from pathlib import Path
 import pandas as pd
 
 HERE = Path(__file__).parent
-RECIPES = ("standardize | svm", "standardize | smote | logistic")
-ROUNDS = 5
+# The second is so cheap that neither its noise nor its memory hides what a binding adds.
+RECIPES = ("standardize | svm", "naive_bayes")
+ROUNDS = 12
 
 
 def output_of(*command: str | Path) -> str:
@@ -45,9 +46,9 @@ def main(path: str, scratch: Path) -> None:
         if recipe == RECIPES[0]:
             runs += [{"host": peer, **measure([*hosts["R"], peer])} for peer in ("e1071", "kernlab")]
         least = pd.DataFrame(runs).groupby("host", sort=False).min()
-        least["time_over_c"] = least["seconds"] / least["seconds"]["C"]
+        least["more_ms"] = 1000 * (least["seconds"] - least["seconds"]["C"])
         least["more_copies"] = (least["bytes"] - least["bytes"]["C"]) / (8 * rows * columns)
-        print(recipe, least.to_string(na_rep=""), sep="\n", end="\n\n")
+        print(recipe, least.to_string(na_rep="", float_format="{:.3g}".format), sep="\n", end="\n\n")
 
 
 if __name__ == "__main__":

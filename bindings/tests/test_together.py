@@ -75,4 +75,4 @@ def test_a_guide_s_code_runs_and_prints_what_the_guide_shows(language, suffix, t
     printed = run(command_for(source, tmp_path), tmp_path)
     assert shown
     for line in shown.splitlines():
-        assert line in printed
+        assert line.removesuffix(" …") in printed

@@ -66,7 +66,7 @@ classdef Model < handle
 
         function delete(self)
             if isobject(self.owner)
-                delete(self.owner);
+                limen.internal.release(self.owner.id);
             end
         end
 

@@ -35,7 +35,7 @@ classdef Predictions < handle
 
         function delete(self)
             if isobject(self.owner)
-                delete(self.owner);
+                limen.internal.release(self.owner.id);
             end
         end
     end

@@ -61,8 +61,7 @@ inline limen::SparseView sparse(const mxArray *x) {
     return {limen::SparseView::by_columns, mxGetM(x), width, {starts, width + 1}, {rows, count}, {mxGetPr(x), count}};
 }
 
-inline limen::Data features(const mxArray *rows, limen::Context &context) {
-    const mxArray *x = field(rows, "X");
+inline limen::Data features(const mxArray *x, const mxArray *rows, limen::Context &context) {
     const auto names = each(field(rows, "names"), text);
     auto from = [&](const auto &view) { return limen::Data::from(view, names, text(field(rows, "options")), context); };
     if (mxIsCell(x)) return from(each(x, column));

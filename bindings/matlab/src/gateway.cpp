@@ -1,5 +1,6 @@
-// The one MEX function: [result, warnings, failure] = gateway(verb, settings, request).
+// The one MEX function: [result, warnings, failure] = gateway(verb, settings, request, X).
 //
+// X stands apart because Octave copies whatever is read from a struct.
 // It raises nothing itself. A failure is returned, and call.m raises it once everything here has been cleaned up.
 #include "convert.hpp"
 
@@ -37,7 +38,7 @@ template <class Object> Object find(const mxArray *id) {
 }
 
 struct Call {
-    const mxArray *request;
+    const mxArray *request, *x;
     limen::Context context;
     limen::Strings warnings = {};
 
@@ -50,7 +51,7 @@ struct Call {
         return made;
     }
 
-    Data unlabelled() { return note(features(field(request, "rows"), context)); }
+    Data unlabelled() { return note(features(x, field(request, "rows"), context)); }
 
     Data labelled() {
         const mxArray *rows = field(request, "rows"), *weights = field(rows, "weights"), *groups = field(rows, "groups");
@@ -107,7 +108,7 @@ mxArray *resample(Call &call) {
     const auto [sources, neighbors] = data.origins();
     const auto types = data.report().strings("columns", "type");
     const bool has_levels = std::count(types.begin(), types.end(), "category") > 0;
-    const bool is_sparse = mxIsSparse(field(field(call.request, "rows"), "X"));
+    const bool is_sparse = mxIsSparse(call.x);
     const auto stored = is_sparse ? data.entries() : Data::Entries{};
     return record({{"report", array(data.report())},
                    {"values", is_sparse ? array(stored.values) : array(data.values())},
@@ -179,7 +180,7 @@ const std::map<std::string, mxArray *(*)(Call &)> verbs = {
 } // namespace
 
 void mexFunction(int output_count, mxArray *outputs[], int input_count, const mxArray *inputs[]) {
-    if (input_count != 3 || output_count != 3) mexErrMsgIdAndTxt("limen:argument", "this function is limen's own");
+    if (input_count != 4 || output_count != 3) mexErrMsgIdAndTxt("limen:argument", "this function is limen's own");
     // `clear all` must not unload the models that live objects stand for. Octave's mexIsLocked takes milliseconds.
     static bool is_locked = false;
     if (!std::exchange(is_locked, true)) mexLock();
@@ -191,7 +192,7 @@ void mexFunction(int output_count, mxArray *outputs[], int input_count, const mx
     try {
         const auto verb = verbs.find(text(inputs[0]));
         require(verb != verbs.end(), "there is no such verb");
-        Call call{inputs[2], limen::Context(text(inputs[1]))};
+        Call call{inputs[2], inputs[3], limen::Context(text(inputs[1]))};
         call.context.on_progress([](double) { return !interrupted(); });
         result = verb->second(call);
         warnings = std::move(call.warnings);

@@ -7,7 +7,7 @@
 %! T = struct('size', X(:, 1), 'colour', {colours(mod(1:40, 3) + 1)}, 'even', mod(X(:, 1), 2) == 0, 'late', y);
 
 %!function count = live_objects()
-%!  [result, ~, ~] = limen.internal.gateway('release', '', struct('id', 0));
+%!  [result, ~, ~] = limen.internal.gateway('release', '', struct('id', 0), []);
 %!  count = result.kept;
 %!endfunction
 

@@ -150,8 +150,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         # A model's classes are those of the rows that count, in the order of their codes.
         codes = context.copy(np.int32, len(y), "data_labels", data)
         counting = np.flatnonzero(np.ones(len(y)) if weights is None else np.asarray(weights))
-        firsts = counting[np.unique(codes[counting], return_index=True)[1]]
-        self._adopt(_Model(context, handle), y[firsts], read_report(context, report))
+        examples = np.full(codes.max() + 1, -1)
+        examples[codes[counting]] = counting
+        self._adopt(_Model(context, handle), y[examples[examples >= 0]], read_report(context, report))
         return self
 
     def _adopt(self, model: _Model, classes: Array, report: Report) -> None:

@@ -67,8 +67,15 @@ def checked_recipe(recipe: Any) -> str:
 def labels_of(y: Any) -> Array:
     if y is None:
         raise ValueError("limen requires y to be passed, but the target y is None")
-    labels: Array = column_or_1d(y, warn=True)
-    check_classification_targets(labels)
+    labels: Array = column_or_1d(np.asarray(y) if hasattr(y, "iloc") else y, warn=True)
+    # scikit-learn's check sorts the labels, which is slow for text, and NumPy turns a list's NaN into "nan".
+    if labels.dtype.kind in "OU" and len(labels):
+        distinct = set(y if isinstance(y, list | tuple) and np.ndim(y[0]) == 0 else labels.tolist())
+        others = [label for label in distinct if not isinstance(label, str)]
+        if others:
+            raise ValueError(f"Unknown label type: y holds {others[0]!r}; its classes must be all text or all numbers")
+    elif labels.dtype.kind not in "biu":
+        check_classification_targets(labels)
     return labels
 
 
@@ -106,10 +113,12 @@ def _feature(name: Any, values: Any, kept: list[Any]) -> _Column:
 
 
 def _category(values: Array, kept: list[Any]) -> _Column:
-    if values.dtype.kind == "f":
+    kind = values.dtype.kind
+    if kind == "f" or (kind in "iu" and np.abs(values.astype(float)).max(initial=0) < 2**53):
         return _numbers(values, kept)
-    levels, codes = np.unique(values, return_inverse=True)
-    return _coded(codes, levels, kept)
+    items = values.tolist()
+    code_of = {level: code for code, level in enumerate(dict.fromkeys(items))}
+    return _coded(np.fromiter(map(code_of.__getitem__, items), np.int32, len(items)), code_of, kept)
 
 
 def _numbers(values: Array, kept: list[Any]) -> _Column:

@@ -171,6 +171,12 @@ def test_a_sampler_works_in_imbalanced_learn_s_pipeline():
         (lambda: limen.Classifier(3).fit(X, y), TypeError, "a recipe is a string"),
         (lambda: limen.Classifier("svm\0").fit(X, y), ValueError, "null character"),
         (lambda: limen.Classifier().fit(X, y[1:]), ValueError, "300 rows but 299"),
+        (lambda: limen.Classifier().fit(X[:3], ["a", "b", np.nan]), ValueError, "y holds nan"),
+        (
+            lambda: limen.Classifier().fit(X[:3], pd.Series(["a", "b", None], dtype="string")),
+            ValueError,
+            "y holds <NA>",
+        ),
         (lambda: limen.Classifier().fit(X, y, sample_weight=[1]), ValueError, "sample_weight"),
         (lambda: limen.Classifier().fit(pd.DataFrame({"a": [1, "x"]}), [0, 1]), TypeError, "'a'"),
         (lambda: limen.Classifier(seed=-1).fit(X, y), ValueError, "`seed`"),

@@ -5,6 +5,7 @@
 
 #define R_NO_REMAP
 #define STRICT_R_HEADERS
+#include <R_ext/Rdynload.h>
 #include <Rinternals.h>
 #include <limen.h>
 
@@ -12,10 +13,10 @@ typedef enum { CONTEXT, DATA, MODEL, PREDICTIONS, REPORT } kind;
 
 /* handles.c */
 SEXP new_handle(kind of);
+int is_handle(SEXP handle, kind of);
+void finalize(SEXP handle);
 void *address(SEXP handle, kind of);
 limen_context *context(SEXP handle);
-const limen_model *model_of(SEXP ctx, SEXP handle);
-void keep_bytes(SEXP ctx, SEXP model);
 /* Raises the call's error or interrupt, or else its warnings. */
 void settle(SEXP ctx, limen_status status);
 /* As settle, once `handle` owns what the call made. */
@@ -24,6 +25,11 @@ const char *text(SEXP string);
 const char **texts(SEXP strings);
 SEXP new_context(SEXP settings);
 SEXP release(SEXP handle);
+
+/* model.c */
+void register_lazy_bytes(DllInfo *library);
+void keep_bytes(SEXP model);
+const limen_model *model_of(SEXP ctx, SEXP handle);
 
 /* report.c */
 SEXP read_report(SEXP ctx, SEXP handle);

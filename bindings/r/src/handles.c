@@ -3,15 +3,14 @@
 
 #include <R_ext/Utils.h>
 #include <setjmp.h>
-#include <string.h>
 
 static const char *const tags[] = {"limen_context", "limen_data", "limen_model", "limen_predictions", "limen_report"};
 
-static int is_handle(SEXP handle, kind of) {
+int is_handle(SEXP handle, kind of) {
     return TYPEOF(handle) == EXTPTRSXP && R_ExternalPtrTag(handle) == Rf_install(tags[of]);
 }
 
-static void finalize(SEXP handle) {
+void finalize(SEXP handle) {
     void *object = R_ExternalPtrAddr(handle);
     R_ClearExternalPtr(handle);
     if (is_handle(handle, CONTEXT)) limen_context_free(object);
@@ -57,26 +56,6 @@ void *address(SEXP handle, kind of) {
 }
 
 limen_context *context(SEXP handle) { return address(handle, CONTEXT); }
-
-/* A model's pointer keeps the bytes of its file, which R serializes, while the address is lost. */
-void keep_bytes(SEXP ctx, SEXP model) {
-    const uint8_t *start = NULL;
-    size_t length = 0;
-    settle(ctx, limen_model_to_bytes(context(ctx), address(model, MODEL), &start, &length));
-    R_SetExternalPtrProtected(model, Rf_allocVector(RAWSXP, (R_xlen_t)length));
-    memcpy(RAW(R_ExternalPtrProtected(model)), start, length);
-}
-
-const limen_model *model_of(SEXP ctx, SEXP handle) {
-    if (is_handle(handle, MODEL) && !R_ExternalPtrAddr(handle) && TYPEOF(R_ExternalPtrProtected(handle)) == RAWSXP) {
-        SEXP bytes = R_ExternalPtrProtected(handle);
-        limen_model *model = NULL;
-        R_RegisterCFinalizer(handle, finalize);
-        limen_status status = limen_model_from_bytes(context(ctx), RAW(bytes), (size_t)XLENGTH(bytes), &model);
-        adopt(ctx, status, handle, model);
-    }
-    return address(handle, MODEL);
-}
 
 /* R_CheckUserInterrupt would jump over Rust's frames. So the jump is stopped in the callback, and `settle` resumes it.
  * A context's pointer keeps a pair: the jump's token, and whether there is a jump to resume. */

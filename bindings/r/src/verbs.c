@@ -1,7 +1,6 @@
 /* The verbs, and the table of all that R may call. */
 #include "glue.h"
 
-#include <R_ext/Rdynload.h>
 #include <string.h>
 
 static int is(SEXP verb, const char *name) { return strcmp(text(verb), name) == 0; }
@@ -24,19 +23,23 @@ static SEXP finish(SEXP ctx, limen_status status, SEXP pair, void *made, limen_r
     return pair;
 }
 
-static SEXP with_bytes(SEXP ctx, SEXP pair) {
-    keep_bytes(ctx, VECTOR_ELT(PROTECT(pair), 0));
+static SEXP with_bytes(SEXP pair) {
+    keep_bytes(VECTOR_ELT(PROTECT(pair), 0));
     UNPROTECT(1);
     return pair;
 }
 
 static SEXP train(SEXP ctx, SEXP verb, SEXP data, SEXP recipe, SEXP options) {
+    /* A model may be as large as its data. Garbage of that size, never touched, makes R collect old ones in time. */
+    size_t cells = 0;
+    settle(ctx, limen_data_entry_count(context(ctx), address(data, DATA), &cells));
+    Rf_allocVector(REALSXP, (R_xlen_t)cells);
     SEXP pair = begin(MODEL);
     limen_model *made = NULL;
     limen_report *report = NULL;
     limen_status status = (is(verb, "tune") ? limen_tune : limen_fit)(context(ctx), address(data, DATA), text(recipe),
                                                                       text(options), &made, &report);
-    return with_bytes(ctx, finish(ctx, status, pair, made, report));
+    return with_bytes(finish(ctx, status, pair, made, report));
 }
 
 static SEXP validate(SEXP ctx, SEXP verb, SEXP data, SEXP recipe, SEXP options) {
@@ -71,7 +74,7 @@ static SEXP load(SEXP ctx, SEXP path) {
     SEXP pair = begin(MODEL);
     limen_model *made = NULL;
     limen_status status = limen_model_read(context(ctx), text(path), NULL, &made);
-    return with_bytes(ctx, finish(ctx, status, pair, made, NULL));
+    return with_bytes(finish(ctx, status, pair, made, NULL));
 }
 
 static SEXP save(SEXP ctx, SEXP model, SEXP path) {
@@ -131,6 +134,7 @@ void R_init_limen(DllInfo *library) {
         ROUTINE(load, 2),         ROUTINE(save, 3),       ROUTINE(outputs, 3),     ROUTINE(ask, 4),
         {NULL, NULL, 0},
     };
+    register_lazy_bytes(library);
     R_registerRoutines(library, NULL, routines, NULL, NULL);
     R_useDynamicSymbols(library, FALSE);
 }

@@ -12,7 +12,7 @@ classdef Handle < handle
         end
 
         function delete(self)
-            [~, ~, ~] = limen.internal.gateway('release', '', struct('id', self.id));
+            limen.internal.release(self.id);
         end
     end
 end

@@ -5,7 +5,11 @@ if nargin < 3
 end
 [settings, options] = limen.internal.take(options, {'seed', 'threads', 'memory_mb'});
 request.options = limen.internal.spell(options);
-[result, warnings, failure] = limen.internal.gateway(verb, limen.internal.spell(settings), request);
+X = [];
+if isfield(request, 'rows')
+    [X, request.rows.X] = deal(request.rows.X, []);
+end
+[result, warnings, failure] = limen.internal.gateway(verb, limen.internal.spell(settings), request, X);
 if ~isempty(failure)
     kinds = {'argument', 'data', 'io', 'modelFile', 'limit', 'cancelled', 'internal'};
     error(['limen:' kinds{failure.status}], '%s', failure.message);

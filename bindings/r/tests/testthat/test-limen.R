@@ -64,6 +64,7 @@ test_that("models survive saveRDS, files and mclapply", {
   path <- tempfile()
   saveRDS(model, path)
   copies <- c(list(readRDS(path), limen_load(limen_save(model, path))), parallel::mclapply(1:2, fit, mc.cores = 2))
+  copies <- c(copies, lapply(2:3, function(version) unserialize(serialize(fit(), NULL, version = version))))
   gc()
   for (copy in copies) expect_identical(predict(copy, iris, "prob"), predict(model, iris, "prob"))
 })
