@@ -28,8 +28,7 @@ static int cross_validate(limen_context *ctx, const limen_data *credit) {
     const char *text = NULL;
     double auc = 0;
     int done = ok(ctx, limen_cv(ctx, credit, recipe, NULL, &out_of_fold, &report)) &&
-               ok(ctx, limen_report_text(ctx, report, &text)) &&
-               ok(ctx, limen_report_number(ctx, report, "auc", &auc));
+               ok(ctx, limen_report_text(ctx, report, &text)) && ok(ctx, limen_report_number(ctx, report, "auc", &auc));
     if (done) {
         printf("%s\n\nAUC %.17g\n", text, auc);
     }

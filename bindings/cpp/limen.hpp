@@ -102,8 +102,8 @@ template <class T> struct Span {
 
     Span() = default;
     Span(const T *start, std::size_t count) : data(start), size(count) {}
-    template <class Items,
-              class = std::enable_if_t<std::is_convertible_v<decltype(std::data(std::declval<const Items &>())), const T *>>>
+    template <class Items, class = std::enable_if_t<
+                               std::is_convertible_v<decltype(std::data(std::declval<const Items &>())), const T *>>>
     Span(const Items &items) : data(std::data(items)), size(std::size(items)) {}
 };
 
@@ -202,11 +202,11 @@ inline void require(bool holds, const std::string &message) {
 class Names {
   public:
     Names(const Strings &names, std::size_t count) {
-        require(names.empty() || names.size() == count,
-                "there are " + std::to_string(names.size()) + " names for " + std::to_string(count) + "; give one for each");
+        require(names.empty() || names.size() == count, "there are " + std::to_string(names.size()) + " names for " +
+                                                            std::to_string(count) + "; give one for each");
         for (const auto &name : names) pointers_.push_back(name.c_str());
     }
-    operator const char *const *() const { return pointers_.empty() ? nullptr : pointers_.data(); }
+    operator const char * const *() const { return pointers_.empty() ? nullptr : pointers_.data(); }
 
   private:
     std::vector<const char *> pointers_;
@@ -275,7 +275,8 @@ class Report : public detail::Handle<limen_report, limen_report_free> {
     // A missing cell is empty.
     Strings strings(const std::string &table, const std::string &column) const {
         Strings cells;
-        for (auto cell : detail::copy<const char *>(rows(table), limen_report_strings, get(), table.c_str(), column.c_str())) {
+        for (auto cell :
+             detail::copy<const char *>(rows(table), limen_report_strings, get(), table.c_str(), column.c_str())) {
             cells.emplace_back(cell ? cell : "");
         }
         return cells;
@@ -389,14 +390,17 @@ class Data : public detail::Reported<limen_data, limen_data_free> {
             return &(lent[at] = column->lend(texts[at]));
         };
         if (roles.weights.data) require_rows("`weights`", roles.weights.size, rows());
-        return detail::make<Data>(context, limen_data_with_roles, get(), lend(0, roles.labels, "`labels`"), roles.weights.data,
-                                  lend(1, roles.groups, "`groups`"), lend(2, roles.ids, "`ids`"), rows(), options.c_str());
+        return detail::make<Data>(context, limen_data_with_roles, get(), lend(0, roles.labels, "`labels`"),
+                                  roles.weights.data, lend(1, roles.groups, "`groups`"), lend(2, roles.ids, "`ids`"),
+                                  rows(), options.c_str());
     }
 
     std::size_t rows() const { return shape().first; }
     std::size_t features() const { return shape().second; }
 
-    Matrix values() const { return {rows(), features(), detail::copy<double>(rows() * features(), limen_data_values, get())}; }
+    Matrix values() const {
+        return {rows(), features(), detail::copy<double>(rows() * features(), limen_data_values, get())};
+    }
 
     // For sparse data, the values that are not 0.
     Entries entries() const {
@@ -420,8 +424,12 @@ class Data : public detail::Reported<limen_data, limen_data_free> {
         return {std::move(sources), std::move(neighbors)};
     }
 
-    Report describe(LIMEN_AND_OPTIONS) const { return detail::make<Report>(context, limen_describe, get(), options.c_str()); }
-    Report show(LIMEN_AND_OPTIONS) const { return detail::make<Report>(context, limen_data_show, get(), options.c_str()); }
+    Report describe(LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_describe, get(), options.c_str());
+    }
+    Report show(LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_data_show, get(), options.c_str());
+    }
 
     // Returns its warnings.
     Strings save(const std::string &path, LIMEN_AND_OPTIONS) const {
@@ -430,7 +438,8 @@ class Data : public detail::Reported<limen_data, limen_data_free> {
 
   private:
     template <class Function, class T>
-    static Data of_matrix(Function function, MatrixView<T> x, const Strings &names, const std::string &options, Context &context) {
+    static Data of_matrix(Function function, MatrixView<T> x, const Strings &names, const std::string &options,
+                          Context &context) {
         detail::require(x.values.size > 0, "the data is empty");
         return detail::make<Data>(context, function, x.values.data, x.values.size, x.rows, x.columns, x.row_stride,
                                   x.column_stride, detail::Names(names, x.columns), nullptr, options.c_str());
@@ -474,10 +483,16 @@ class Predictions : public detail::Reported<limen_predictions, limen_predictions
     Matrix scores() const { return matrix(shape().scores, limen_predictions_scores); }
     Matrix probabilities() const { return matrix(shape().classes, limen_predictions_probabilities); }
     // Positions in `classes`, or -1.
-    std::vector<std::int32_t> labels() const { return detail::copy<std::int32_t>(rows(), limen_predictions_labels, get()); }
+    std::vector<std::int32_t> labels() const {
+        return detail::copy<std::int32_t>(rows(), limen_predictions_labels, get());
+    }
 
-    Report evaluate(LIMEN_AND_OPTIONS) const { return detail::make<Report>(context, limen_evaluate, get(), options.c_str()); }
-    Report show(LIMEN_AND_OPTIONS) const { return detail::make<Report>(context, limen_predictions_show, get(), options.c_str()); }
+    Report evaluate(LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_evaluate, get(), options.c_str());
+    }
+    Report show(LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_predictions_show, get(), options.c_str());
+    }
 
     void save(const std::string &path, LIMEN_AND_OPTIONS) const {
         context.check(limen_predictions_save(context.get(), get(), path.c_str(), options.c_str()));
@@ -492,7 +507,8 @@ class Predictions : public detail::Reported<limen_predictions, limen_predictions
     static Predictions of_arrays(Function function, Span<double> output, Span<double> truth, const std::string &options,
                                  Context &context) {
         detail::require(output.size == truth.size, "the tool's output and `truth` differ in length");
-        return detail::make<Predictions>(context, function, output.data, truth.data, nullptr, truth.size, options.c_str());
+        return detail::make<Predictions>(context, function, output.data, truth.data, nullptr, truth.size,
+                                         options.c_str());
     }
 
     Shape shape() const {
@@ -535,14 +551,16 @@ class Model : public detail::Reported<limen_model, limen_model_free> {
     // The score of one raw row of a two-class model, as limen_model_score gives it: with no allocation once warm.
     double score(Span<double> row, Context &context = Context::of_this_thread()) const {
         double value = 0;
-        context.check(limen_model_score(context.get(), get(), row.data, 1, row.size, &value, 1, nullptr, 0, nullptr, 0));
+        context.check(
+            limen_model_score(context.get(), get(), row.data, 1, row.size, &value, 1, nullptr, 0, nullptr, 0));
         return value;
     }
 
     // Likewise its label, for any number of classes: a row of the table "classes" in `describe`.
     std::int32_t label(Span<double> row, Context &context = Context::of_this_thread()) const {
         std::int32_t value = 0;
-        context.check(limen_model_score(context.get(), get(), row.data, 1, row.size, nullptr, 0, nullptr, 0, &value, 1));
+        context.check(
+            limen_model_score(context.get(), get(), row.data, 1, row.size, nullptr, 0, nullptr, 0, &value, 1));
         return value;
     }
 
@@ -550,8 +568,12 @@ class Model : public detail::Reported<limen_model, limen_model_free> {
         return detail::run<Data>(context, limen_transform, get(), data.get(), options.c_str());
     }
 
-    Report inspect(LIMEN_AND_OPTIONS) const { return detail::make<Report>(context, limen_inspect, get(), options.c_str()); }
-    Report describe(LIMEN_AND_OPTIONS) const { return detail::make<Report>(context, limen_model_describe, get(), options.c_str()); }
+    Report inspect(LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_inspect, get(), options.c_str());
+    }
+    Report describe(LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_model_describe, get(), options.c_str());
+    }
 
     // As in `plot(data, "x=age y=income out='regions.svg'")`. Returns its warnings.
     Strings plot(const Data &data, LIMEN_AND_OPTIONS) const {
@@ -621,8 +643,12 @@ Report judge(Function function, const Named<Predictions> &all, const std::string
 
 } // namespace detail
 
-inline Report roc(const Named<Predictions> &all, LIMEN_AND_OPTIONS) { return detail::judge(limen_roc, all, options, context); }
-inline Report pr(const Named<Predictions> &all, LIMEN_AND_OPTIONS) { return detail::judge(limen_pr, all, options, context); }
+inline Report roc(const Named<Predictions> &all, LIMEN_AND_OPTIONS) {
+    return detail::judge(limen_roc, all, options, context);
+}
+inline Report pr(const Named<Predictions> &all, LIMEN_AND_OPTIONS) {
+    return detail::judge(limen_pr, all, options, context);
+}
 inline Report compare(const Named<Predictions> &all, LIMEN_AND_OPTIONS) {
     return detail::judge(limen_compare, all, options, context);
 }

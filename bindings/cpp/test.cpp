@@ -50,14 +50,16 @@ Data noisy() {
 void every_view_gives_the_same_scores() {
     auto model = limen::fit(line(), "logistic(c=100)");
     auto scored = model.predict(line());
-    CHECK(scored.classes() == limen::Strings{"bad", "ok"} && scored.labels() == std::vector<std::int32_t>{1, 1, 1, 1, 0, 0});
+    CHECK(scored.classes() == limen::Strings{"bad", "ok"} &&
+          scored.labels() == std::vector<std::int32_t>{1, 1, 1, 1, 0, 0});
     CHECK(scored.probabilities()(5, 0) > 0.9 && scored.scores().columns == 1);
 
     const float by_column[] = {0, 1, 2, 4, 5, 6, 7, 7, 7, 7, 7, 7};
     const Numbers x = {0, 1, 2, 4, 5, 6}, flat(6, 7), stored = {1, 2, 4, 5, 6, 7, 7, 7, 7, 7, 7};
     const std::vector<std::size_t> starts = {0, 5, 11}, indices = {1, 2, 3, 4, 5, 0, 1, 2, 3, 4, 5};
     const Data sparse = Data::from({limen::SparseView::by_columns, 6, 2, starts, indices, stored});
-    for (const Data &data : {Data::from(limen::column_major(by_column, 6, 2)), Data::from({flat, x}, {"flat", "x"}), sparse}) {
+    for (const Data &data :
+         {Data::from(limen::column_major(by_column, 6, 2)), Data::from({flat, x}, {"flat", "x"}), sparse}) {
         CHECK(model.predict(data).scores().values == scored.scores().values);
     }
     CHECK(sparse.entries().values.size() == 11 && sparse.values().values == by_row);
@@ -71,14 +73,16 @@ void every_view_gives_the_same_scores() {
 
 void sampling_validation_and_comparison() {
     auto more = limen::resample(line(), "smote(k=1)");
-    CHECK(more.rows() == 8 && more.report().number("added") == 2 && more.origins().second[7] >= 4 && more.labels()[7] == 0);
+    CHECK(more.rows() == 8 && more.report().number("added") == 2 && more.origins().second[7] >= 4 &&
+          more.labels()[7] == 0);
     CHECK(limen::resample(line(), "reweight(positive=3)").weights() == Numbers{1, 1, 1, 1, 3, 3});
     CHECK(limen::cv(more, "logistic", "folds=2").warnings().at(0).find("resampled") != std::string::npos);
     auto [train, test] = limen::split(line(), "test=0.5");
     CHECK(train.rows() == 3 && test.rows() == 3);
 
     auto tuned = limen::tune(line(), "logistic(c=try(1e-6, 100))", "folds=2 metric=log_loss");
-    CHECK(tuned.report().numbers("candidates", "score").size() == 2 && tuned.report().string("recipe") == "logistic(c=100)");
+    CHECK(tuned.report().numbers("candidates", "score").size() == 2 &&
+          tuned.report().string("recipe") == "logistic(c=100)");
     CHECK(limen::bootstrap(line(), "logistic", "rounds=9").report().number("error_632") < 0.5);
     const Numbers truth = {0, 0, 1, 1};
     auto scores = limen::Predictions::from_scores(Numbers{1, 3, 2, 4}, truth, "threshold=4");

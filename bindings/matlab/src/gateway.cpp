@@ -54,7 +54,8 @@ struct Call {
     Data unlabelled() { return note(features(x, field(request, "rows"), context)); }
 
     Data labelled() {
-        const mxArray *rows = field(request, "rows"), *weights = field(rows, "weights"), *groups = field(rows, "groups");
+        const mxArray *rows = field(request, "rows"), *weights = field(rows, "weights"),
+                      *groups = field(rows, "groups");
         limen::Roles roles{column(field(rows, "y"))};
         if (!mxIsEmpty(weights)) roles.weights = numbers(weights);
         if (!mxIsEmpty(groups)) roles.groups = column(groups);
@@ -172,7 +173,8 @@ const std::map<std::string, mxArray *(*)(Call &)> verbs = {
     {"load", [](Call &call) { return call.give(Model::read(call.string("path"))); }},
     {"inspect", [](Call &call) { return call.give(call.subject<Model>().inspect()); }},
     {"scores", [](Call &call) { return call.give(limen::scores(call.labelled(), call.options(), call.context)); }},
-    {"evaluate", [](Call &call) { return call.give(call.subject<Predictions>().evaluate(call.options(), call.context)); }},
+    {"evaluate",
+     [](Call &call) { return call.give(call.subject<Predictions>().evaluate(call.options(), call.context)); }},
     {"show", [](Call &call) { return call.give(call.subject<Predictions>().show("limit=all")); }},
     {"help", [](Call &call) { return call.give(limen::help(call.string("topic"))); }},
 };

@@ -33,8 +33,9 @@ limen_bootstrap(x, ...)
   \item{x}{A data frame, a numeric matrix or a sparse \code{Matrix}, with a row for each example.}
   \item{y}{Each row's class: a factor, or a character, logical or numeric vector.}
   \item{recipe}{Steps joined by \code{|}. \code{\link{limen_help}()} lists them.}
-  \item{...}{\code{folds} and \code{repeats}, or \code{rounds}; \code{fn_cost}, \code{fp_cost} and \code{prevalence}; and for a
-    search, \code{metric} and \code{inner_folds}. \code{threads} and \code{memory_mb} limit the call; \code{options(limen.threads = )} sets a default.}
+  \item{...}{\code{folds} and \code{repeats}, or \code{rounds}; \code{fn_cost}, \code{fp_cost} and \code{prevalence};
+    and for a search, \code{metric} and \code{inner_folds}. \code{threads} and \code{memory_mb} limit the call;
+    \code{options(limen.threads = )} sets a default.}
   \item{weights, groups}{Each row's weight, and the groups that folds keep together. With a formula, they may be
     columns of \code{data}.}
   \item{positive}{The class that matters. By default \code{1}, \code{TRUE}, \code{"yes"} and the like, or else the rarer

@@ -46,8 +46,8 @@ SEXP from_matrix(SEXP ctx, SEXP values, SEXP names) {
     SEXP handle = PROTECT(new_handle(DATA));
     size_t rows = (size_t)Rf_nrows(values), columns = (size_t)Rf_ncols(values);
     limen_data *made = NULL;
-    limen_status status = limen_data_from_f64(context(ctx), REAL(values), (size_t)XLENGTH(values), rows, columns, 1, rows,
-                                              texts(names), NULL, NULL, &made);
+    limen_status status = limen_data_from_f64(context(ctx), REAL(values), (size_t)XLENGTH(values), rows, columns, 1,
+                                              rows, texts(names), NULL, NULL, &made);
     return finish(ctx, status, handle, made);
 }
 
@@ -58,8 +58,9 @@ SEXP from_sparse(SEXP ctx, SEXP starts, SEXP rows, SEXP values, SEXP shape, SEXP
     require_rows(starts, size[1] + 1);
     require_rows(rows, (size_t)XLENGTH(values));
     require_rows(names, size[1]);
-    limen_status status = limen_data_from_csc(context(ctx), sizes_of(starts), sizes_of(rows), REAL(values),
-                                              (size_t)XLENGTH(values), size[0], size[1], texts(names), NULL, NULL, &made);
+    limen_status status =
+        limen_data_from_csc(context(ctx), sizes_of(starts), sizes_of(rows), REAL(values), (size_t)XLENGTH(values),
+                            size[0], size[1], texts(names), NULL, NULL, &made);
     return finish(ctx, status, handle, made);
 }
 
@@ -84,8 +85,9 @@ SEXP with_roles(SEXP ctx, SEXP data, SEXP labels, SEXP weights, SEXP groups, SEX
     limen_data *made = NULL;
     require_rows(weights, rows);
     require_rows(groups, rows);
-    limen_status status = limen_data_with_roles(context(ctx), address(data, DATA), &classes, Rf_isNull(weights) ? NULL : REAL(weights),
-                                                Rf_isNull(groups) ? NULL : &families, NULL, rows, text(options), &made);
+    limen_status status =
+        limen_data_with_roles(context(ctx), address(data, DATA), &classes, Rf_isNull(weights) ? NULL : REAL(weights),
+                              Rf_isNull(groups) ? NULL : &families, NULL, rows, text(options), &made);
     return finish(ctx, status, handle, made);
 }
 
@@ -118,7 +120,8 @@ SEXP resampled_rows(SEXP ctx, SEXP data, SEXP wants_entries) {
         neighbors[row] = origins[rows + row] < 0 ? NA_REAL : (double)origins[rows + row] + 1;
     }
     if (Rf_asLogical(wants_entries)) settle(ctx, limen_data_entry_count(context(ctx), own, &count));
-    double *down = add_numbers(list, 3, count), *across = add_numbers(list, 4, count), *values = add_numbers(list, 5, count);
+    double *down = add_numbers(list, 3, count), *across = add_numbers(list, 4, count),
+           *values = add_numbers(list, 5, count);
     if (count > 0) {
         size_t *places = (size_t *)R_alloc(2 * count, sizeof *places);
         settle(ctx, limen_data_entries(context(ctx), own, places, places + count, values, count));

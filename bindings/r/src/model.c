@@ -1,5 +1,6 @@
 /* Models that outlive their process. R serializes an external pointer without its address, but with what it protects,
- * which here is the bytes of the model's file. They are a lazy vector, so only a model that is serialized pays for them. */
+ * which here is the bytes of the model's file. They are a lazy vector, so only a model that is serialized pays for
+ * them. */
 #include "glue.h"
 
 #include <R_ext/Altrep.h>

@@ -55,7 +55,8 @@ static SEXP resample(SEXP ctx, SEXP data, SEXP recipe, SEXP options) {
     SEXP pair = begin(DATA);
     limen_data *made = NULL;
     limen_report *report = NULL;
-    limen_status status = limen_resample(context(ctx), address(data, DATA), text(recipe), text(options), &made, &report);
+    limen_status status =
+        limen_resample(context(ctx), address(data, DATA), text(recipe), text(options), &made, &report);
     return finish(ctx, status, pair, made, report);
 }
 
@@ -88,7 +89,8 @@ static SEXP outputs(SEXP ctx, SEXP handle, SEXP type) {
     size_t rows = 0, scores = 0, classes = 0;
     settle(ctx, limen_predictions_shape(context(ctx), own, &rows, &scores, &classes));
     size_t width = is(type, "score") ? scores : classes;
-    SEXP out = PROTECT(is(type, "class") ? Rf_allocVector(INTSXP, (R_xlen_t)rows) : Rf_allocMatrix(REALSXP, (int)width, (int)rows));
+    SEXP out = PROTECT(is(type, "class") ? Rf_allocVector(INTSXP, (R_xlen_t)rows)
+                                         : Rf_allocMatrix(REALSXP, (int)width, (int)rows));
     settle(ctx, is(type, "class")   ? limen_predictions_labels(context(ctx), own, INTEGER(out), rows)
                 : is(type, "score") ? limen_predictions_scores(context(ctx), own, REAL(out), rows * width)
                                     : limen_predictions_probabilities(context(ctx), own, REAL(out), rows * width));
@@ -101,7 +103,9 @@ static limen_status of_several(SEXP ctx, SEXP verb, SEXP named, const char *opti
     const limen_predictions **all = (const limen_predictions **)R_alloc(count + 1, sizeof *all);
     for (size_t at = 0; at < count; at++) all[at] = address(VECTOR_ELT(named, (R_xlen_t)at), PREDICTIONS);
     const char **names = texts(Rf_getAttrib(named, R_NamesSymbol));
-    return (is(verb, "roc") ? limen_roc : is(verb, "pr") ? limen_pr : limen_compare)(context(ctx), all, names, count, options, out);
+    return (is(verb, "roc")  ? limen_roc
+            : is(verb, "pr") ? limen_pr
+                             : limen_compare)(context(ctx), all, names, count, options, out);
 }
 
 /* The verbs that give only a report. */
@@ -114,9 +118,10 @@ static SEXP ask(SEXP ctx, SEXP verb, SEXP subject, SEXP settings) {
                           : is(verb, "inspect")   ? limen_inspect(own, model_of(ctx, subject), options, &made)
                           : is(verb, "describe")  ? limen_model_describe(own, model_of(ctx, subject), options, &made)
                           : is(verb, "show_data") ? limen_data_show(own, address(subject, DATA), options, &made)
-                          : is(verb, "show")      ? limen_predictions_show(own, address(subject, PREDICTIONS), options, &made)
-                          : is(verb, "evaluate")  ? limen_evaluate(own, address(subject, PREDICTIONS), options, &made)
-                                                  : of_several(ctx, verb, subject, options, &made);
+                          : is(verb, "show")
+                              ? limen_predictions_show(own, address(subject, PREDICTIONS), options, &made)
+                          : is(verb, "evaluate") ? limen_evaluate(own, address(subject, PREDICTIONS), options, &made)
+                                                 : of_several(ctx, verb, subject, options, &made);
     adopt(ctx, status, handle, made);
     SEXP list = read_report(ctx, handle);
     UNPROTECT(1);
@@ -124,7 +129,8 @@ static SEXP ask(SEXP ctx, SEXP verb, SEXP subject, SEXP settings) {
 }
 
 /* The cast goes through the one function type that any other converts to without a warning. */
-#define ROUTINE(name, arguments) {#name, (DL_FUNC)(void (*)(void))name, arguments}
+#define ROUTINE(name, arguments)                                                                                       \
+    { #name, (DL_FUNC)(void (*)(void))name, arguments }
 
 void R_init_limen(DllInfo *library) {
     static const R_CallMethodDef routines[] = {

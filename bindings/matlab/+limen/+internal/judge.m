@@ -6,7 +6,8 @@ while ~isempty(list)
         list = [{sprintf('%d', numel(request.ids) + 1)}, list]; %#ok<AGROW>
     end
     if numel(list) < 2 || ~(ischar(list{1}) || isa(list{1}, 'string'))
-        error('limen:argument', 'call it as limen.%s(''svm'', a, ''bayes'', b), with predictions as from limen.cv', verb);
+        error('limen:argument', 'call it as limen.%s(''svm'', a, ''bayes'', b), with predictions as from limen.cv', ...
+              verb);
     end
     value = list{2};
     if isa(value, 'limen.Predictions')

@@ -4,5 +4,6 @@ if nargin < 4
     error('limen:argument', 'call it as limen.%s(X, y, ''standardize | smote | svm'')', verb);
 end
 [rows, options, y, X] = limen.internal.labelled(X, y, limen.internal.pairs(varargin), {});
-result = limen.internal.call(verb, struct('rows', rows, 'recipe', limen.internal.one_text(recipe, 'the recipe')), options);
+recipe = limen.internal.one_text(recipe, 'the recipe');
+result = limen.internal.call(verb, struct('rows', rows, 'recipe', recipe), options);
 end
