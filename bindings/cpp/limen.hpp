@@ -129,16 +129,17 @@ struct SparseView {
     Span<double> values;
 };
 
-// Numbers, which it borrows, or a category. An empty text or a negative code is missing.
+// Numbers or a category. It borrows doubles, unless they are a temporary vector. An empty text or a negative code is
+// missing.
 class Column {
   public:
     Column(Span<double> numbers) : numbers_(numbers) {}
     Column(const std::vector<double> &numbers) : numbers_(numbers) {}
-    Column(const std::vector<int> &numbers) {
-        auto copy = std::make_shared<const std::vector<double>>(numbers.begin(), numbers.end());
-        numbers_ = *copy;
-        copy_ = std::move(copy);
+    Column(std::vector<double> &&numbers) : copy_(std::make_shared<std::vector<double>>(std::move(numbers))) {
+        numbers_ = *copy_;
     }
+    template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
+    Column(const std::vector<T> &numbers) : Column(std::vector<double>(numbers.begin(), numbers.end())) {}
     Column(std::vector<std::int32_t> codes, Strings levels) : codes_(std::move(codes)), levels_(std::move(levels)) {}
     Column(Strings texts) : codes_(texts.size()), levels_(std::move(texts)) {
         for (std::size_t row = 0; row < codes_.size(); row++) codes_[row] = static_cast<std::int32_t>(row);
@@ -162,7 +163,7 @@ class Column {
 // What goes with each row, apart from its features.
 struct Roles {
     std::optional<Column> labels = {};
-    Span<double> weights = {};
+    std::optional<Column> weights = {};
     std::optional<Column> groups = {};
     std::optional<Column> ids = {};
 };
@@ -382,17 +383,18 @@ class Data : public detail::Reported<limen_data, limen_data_free> {
 
     // The same features, not copied, as in `with({labels}, "positive=bad")`.
     Data with(const Roles &roles, LIMEN_AND_OPTIONS) const {
-        std::vector<const char *> texts[3];
-        limen_column lent[3];
+        std::vector<const char *> texts[4];
+        limen_column lent[4];
         auto lend = [&](int at, const std::optional<Column> &column, const char *name) -> const limen_column * {
             if (!column) return nullptr;
             require_rows(name, column->size(), rows());
             return &(lent[at] = column->lend(texts[at]));
         };
-        if (roles.weights.data) require_rows("`weights`", roles.weights.size, rows());
+        const limen_column *weights = lend(3, roles.weights, "`weights`");
+        detail::require(!weights || weights->numbers, "`weights` must be numbers");
         return detail::make<Data>(context, limen_data_with_roles, get(), lend(0, roles.labels, "`labels`"),
-                                  roles.weights.data, lend(1, roles.groups, "`groups`"), lend(2, roles.ids, "`ids`"),
-                                  rows(), options.c_str());
+                                  weights ? weights->numbers : nullptr, lend(1, roles.groups, "`groups`"),
+                                  lend(2, roles.ids, "`ids`"), rows(), options.c_str());
     }
 
     std::size_t rows() const { return shape().first; }

@@ -95,7 +95,20 @@ void sampling_validation_and_comparison() {
     CHECK(access("a.svg", R_OK) == 0 && access("b.svg", R_OK) == 0 && limen::help("smote").string("kind") == "sampler");
 }
 
+void columns_keep_temporaries_and_take_any_numbers() {
+    std::vector<limen::Column> columns;
+    columns.push_back(Numbers{1, 2, 3});
+    columns.push_back(std::vector<float>{4, 5, 6});
+    limen::Roles roles;
+    roles.labels = std::vector<bool>{true, false, false};
+    roles.weights = Numbers{7, 8, 9};
+    const auto data = Data::from(columns).with(roles);
+    CHECK(data.values().values == Numbers{1, 4, 2, 5, 3, 6} && data.weights() == Numbers{7, 8, 9});
+    CHECK(data.labels() == std::vector<std::int32_t>{1, 0, 0});
+}
+
 void mistakes_throw() {
+    FAILS(LIMEN_ERROR_ARGUMENT, "must be numbers", line().with({classes, classes}));
     FAILS(LIMEN_ERROR_ARGUMENT, "did you mean `svm`", limen::fit(line(), "svn"));
     FAILS(LIMEN_ERROR_ARGUMENT, "`labels` has 2 items", line().with({Numbers{0, 1}}));
     FAILS(LIMEN_ERROR_ARGUMENT, "column 2 has 1", Data::from({Numbers{1, 2}, Numbers{1}}));
@@ -144,6 +157,7 @@ void threads_forks_and_cancelling() {
 int main() {
     every_view_gives_the_same_scores();
     sampling_validation_and_comparison();
+    columns_keep_temporaries_and_take_any_numbers();
     mistakes_throw();
     threads_forks_and_cancelling();
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Coded;
 use super::coded::{Coder, LevelIndex, level_number};
-use crate::base::wording::{quoted, spelled, suggest};
+use crate::base::wording::{listed, quoted, spelled, suggest};
 use crate::base::{Error, Result};
 
 /// In each pair the second is the positive class.
@@ -188,6 +188,18 @@ fn default_positive(names: [&String; 2], totals: [f64; 2]) -> usize {
     by_convention.unwrap_or(usize::from(totals[1] <= totals[0]))
 }
 
+/// Text that a program holds apart, such as the codes `1.1` and `1.10`, must not become one class.
+pub fn distinct_classes(column: Coded) -> Result<Coded> {
+    let merged = merge_equal_numbers(column.clone());
+    if merged.levels.len() == column.levels.len() {
+        return Ok(column);
+    }
+    // Levels that are all numbers are sorted by value.
+    let twins = column.levels.windows(2).find(|pair| level_number(&pair[0]) == level_number(&pair[1]));
+    let message = format!("the classes {} are the same number", listed(twins.unwrap_or_default()));
+    Err(Error::data(message).try_this("spell them alike if they are one class, or put a letter before each"))
+}
+
 /// When all classes are numbers, `1`, `1.0` and `+1` are the class `1`. A code such as `01` keeps its zeros.
 fn merge_equal_numbers(column: Coded) -> Coded {
     if !column.levels.iter().all(|level| level_number(level).is_some()) {
@@ -231,6 +243,19 @@ mod tests {
             assert_eq!(labels(cells).1.as_deref(), Some(positive), "{cells}");
         }
         assert_eq!(labels("a b c").1, None);
+    }
+
+    #[test]
+    fn text_in_memory_is_never_merged() {
+        let coded = |cells: [&str; 3]| {
+            let mut coder = Coder::default();
+            for cell in cells {
+                coder.push(Some(cell));
+            }
+            distinct_classes(coder.finish("class"))
+        };
+        assert!(coded(["1.1", "2", "1.10"]).err().unwrap().to_string().contains("`1.1` and `1.10`"));
+        assert!(coded(["1.1", "x", "1.10"]).is_ok());
     }
 
     #[test]

@@ -141,7 +141,7 @@ fn sort_levels(levels: &mut IndexSet<&str>) {
 }
 
 /// Each host has its own spelling of true and false, and some have only 1 and 0.
-fn level_value(level: &str) -> Option<f64> {
+pub fn level_value(level: &str) -> Option<f64> {
     let truth = || ["false", "true"].iter().position(|word| level.eq_ignore_ascii_case(word));
     level_number(level).or_else(|| Some(truth()? as f64))
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::assemble::{Cells, Parts, Role, Unread, checked_groups, checked_weights, numbers_as, roles};
+use super::classes::distinct_classes;
 use super::matrix::{Margins, infinite, mismatch};
 use super::{Coded, Data, Labels, Naming, doubts, unused_name};
 use crate::base::options::Settings;
@@ -117,7 +118,7 @@ pub fn with_roles(data: &Data, roles: Roles, settings: &Settings, job: &Job) -> 
             })
             .transpose()
     };
-    let labels = coded(roles.labels, "labels", "class")?;
+    let labels = coded(roles.labels, "labels", "class")?.map(distinct_classes).transpose()?;
     data.ids = coded(roles.ids, "ids", "id")?.or(data.ids);
     data.groups = coded(roles.groups, "groups", "group")?.map(checked_groups).transpose()?.or(data.groups);
     if let Some(weights) = roles.weights {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::coded::{LevelIndex, level_number};
+use super::coded::{LevelIndex, level_value};
 use super::{Coded, Column, Data, Features, Labels, Naming, UNSEEN};
 use crate::base::wording::{listed, quoted, spelled};
 use crate::base::{Error, Job, Result};
@@ -120,8 +120,7 @@ fn reading(
     match (&wanted.levels, &found.levels) {
         (None, None) => Ok(Reading::AsItIs),
         (None, Some(levels)) => {
-            let table: Vec<f64> =
-                levels.iter().map(|level| level_number(level).unwrap_or(f64::NAN)).collect();
+            let table: Vec<f64> = levels.iter().map(|level| level_value(level).unwrap_or(f64::NAN)).collect();
             let is_missing = |level: &str| super::io::is_missing_number(level);
             let mut cells = cells.map(|(row, code)| (row, code as usize));
             match cells.find(|&(_, code)| table[code].is_nan() && !is_missing(&levels[code])) {

@@ -40,7 +40,10 @@ classdef Model < handle
 
         function predictions = test(self, X, y, varargin)
             %TEST PREDICTIONS = MODEL.test(X, Y), perhaps with 'weights' and 'groups'.
-            predictions = limen.Predictions(self.on_rows('test', X, y, varargin));
+            made = self.on_rows('test', X, y, varargin);
+            figures = limen.internal.call('evaluate', struct('id', made.id));
+            made.report = figures.report;
+            predictions = limen.Predictions(made);
         end
 
         function plot(self, X, y, varargin)

@@ -7,8 +7,8 @@ function model = fit(varargin)
 %   categorical, or the name of a column of X. Options follow as names and values:
 %
 %   'positive'     The class that matters. By default 1, true, 'yes' and the like, or else the rarer of two.
-%   'weights'      A weight for each row.
-%   'groups'       Rows that agree in it stay together in every fold.
+%   'weights'      A weight for each row, or the name of a column of X.
+%   'groups'       Rows that agree in it stay together in every fold. It too may name a column.
 %   'names'        The names of a matrix's columns.
 %   'categorical'  The columns whose numbers are codes, not amounts.
 %   'seed'         The seed of every random draw; 0 by default. RNG has no effect on it.

@@ -59,7 +59,10 @@
 %! assert(any(strcmp(model.inspect().weights.feature, 'colour=grün')));
 %! other = orderfields(setfield(T, 'note', {@sin}));
 %! assert(nthargout(2, @() model.predict(other)), score);
-%! assert(model.test(other, 'late').evaluate().auc, 1);
+%! assert(model.test(other, 'late').report.auc, 1);
+%! weighted = limen.fit(setfield(T, 'w', X(:, 1)), 'late', 'logistic', 'Weights', 'w');
+%! assert(weighted.inspect().weights, inspect(limen.fit(T, 'late', 'logistic', 'weights', X(:, 1))).weights);
+%! assert(numel(inspect(limen.fit(X, y, 'logistic', 'categorical', 'all')).weights.feature), 51);
 %! named = limen.fit(X, y, 'logistic', 'names', {'size', 'other'});
 %! assert(named.predict(struct('other', X(:, 2), 'size', X(:, 1))), named.predict(X));
 
@@ -104,6 +107,7 @@
 %! assert(isfield(test(limen.fit(X, words(y + 1), 'logistic'), X, words(y + 1)).show(), 'p_ok_'));
 
 %!test # Models survive files, and what MATLAB does for MAT files and parfor.
+%! warning('off', 'limen:warning', 'local');
 %! path = tempname();
 %! unwind_protect
 %!   words = {'01'; '2'};
@@ -154,6 +158,7 @@
 %!error <X is empty> limen.fit([], [], 'svm')
 %!error <no column `Late`> limen.fit(T, 'Late', 'svm')
 %!error <`b` has 2 values> limen.fit(struct('a', 1:3, 'b', 1:2), 1:3, 'svm')
+%!error <1 logicals for 2> limen.fit(X, y, 'svm', 'categorical', true)
 %!error <pairs> limen.fit(X, y, 'svm', 'seed')
 %!error <folds> limen.cv(X, y, 'svm', 'fold', 3)
 %!error <`weights` must be numbers> limen.fit(X, y, 'svm', 'weights', T.colour)

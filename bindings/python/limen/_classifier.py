@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -12,7 +13,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from . import _data
-from ._native import Array, Context, Handle, context_for, spell
+from ._native import Array, Context, Handle, LimenWarning, context_for, spell
 from ._predictions import Predictions, predictions
 from ._report import Report, read_report
 
@@ -41,7 +42,7 @@ def _model_from_bytes(contents: bytes) -> _Model:
 def _has_probabilities(classifier: "Classifier") -> bool:
     if hasattr(classifier, "_model"):
         return bool(classifier._model.about["probabilities"])
-    return classifier._has_step("logistic|mlp|naive_bayes|calibrate")
+    return _data.has_step(classifier.recipe, "logistic|mlp|naive_bayes|calibrate")
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -108,10 +109,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return context.copy(np.float64, shape, "predictions_probabilities", scored)[:, self._order]
 
     def test(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Predictions:
-        """Predictions beside the true classes, for `evaluate`, `limen.roc` and `limen.compare`."""
+        """Predictions beside the true classes, with their figures as `report`, for `limen.roc` and `limen.compare`."""
         context = self._context()
         data = _data.with_roles(context, self._features(context, X)[0], _data.labels_of(y), sample_weight, groups, None)
-        return predictions(context, "predict", self._model.handle, data, None)
+        scored = predictions(context, "predict", self._model.handle, data, None)
+        return Predictions(scored._handle, scored.evaluate())
 
     def inspect(self) -> Report:
         """What the model learnt."""
@@ -133,11 +135,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.input_tags.allow_nan = self._has_step("impute|naive_bayes")
+        tags.input_tags.allow_nan = _data.has_step(self.recipe, "impute|naive_bayes")
+        tags.classifier_tags.multi_class = not _data.has_step(self.recipe, "threshold")
         return tags
-
-    def _has_step(self, names: str) -> bool:
-        return re.search(rf"\b({names})\b", str(self.recipe)) is not None
 
     def _context(self) -> Context:
         return Context(seed=self.seed, threads=self.threads)
@@ -146,7 +146,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
         X, y, weights, groups = rows
         recipe, (features, _), y = _data.checked_recipe(self.recipe), _data.features(context, X), _data.labels_of(y)
         data = _data.with_roles(context, features, y, weights, groups, self.positive)
-        handle, report = context.run("model", verb, data, recipe, options)
+        try:
+            handle, report = context.run("model", verb, data, recipe, options)
+        except ValueError as error:
+            if "needs two classes" not in str(error):
+                raise
+            # The words by which scikit-learn knows this refusal.
+            raise ValueError(f"Only binary classification is supported. {error}") from None
         # A model's classes are those of the rows that count, in the order of their codes.
         codes = context.copy(np.int32, len(y), "data_labels", data)
         counting = np.flatnonzero(np.ones(len(y)) if weights is None else np.asarray(weights))
@@ -171,6 +177,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
             # Other columns may be of types that limen cannot read.
             X = X.loc[:, X.columns.isin(self.feature_names_in_)] if set(self.feature_names_in_) <= set(X.columns) else X
             return _data.features(context, X)[0], len(X)
+        if _data.names_of(X) is not None:
+            message = "X has column names, but the model was fitted without; columns are matched by position"
+            warnings.warn(message, LimenWarning, stacklevel=4)
         data, (rows, width) = _data.features(context, X)
         if width != self.n_features_in_:
             raise ValueError(

@@ -1,6 +1,7 @@
 """NumPy, pandas and SciPy input as limen's data."""
 
 import ctypes
+import re
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,10 @@ def is_frame(X: Any) -> bool:
 
 def names_of(X: Any) -> list[str] | None:
     """A frame's column names, if all are strings. Other columns go by position."""
-    return list(X.columns) if is_frame(X) and all(isinstance(name, str) for name in X.columns) else None
+    are_text = {isinstance(name, str) for name in X.columns} if is_frame(X) else {False}
+    if len(are_text) == 2:
+        raise TypeError("some column names are strings and some are not; try `X.columns = X.columns.astype(str)`")
+    return list(X.columns) if True in are_text else None
 
 
 def features(context: Context, X: Any) -> tuple[Handle, tuple[int, int]]:
@@ -64,6 +68,11 @@ def checked_recipe(recipe: Any) -> str:
     return recipe
 
 
+def has_step(recipe: Any, names: str) -> bool:
+    """Whether one of the steps matches the pattern `names`. An option's value, as in `kernel=poly`, is no step."""
+    return re.search(rf"(^|\|)\s*({names})\b", str(recipe), re.MULTILINE) is not None
+
+
 def labels_of(y: Any) -> Array:
     if y is None:
         raise ValueError("limen requires y to be passed, but the target y is None")
@@ -73,7 +82,9 @@ def labels_of(y: Any) -> Array:
         distinct = set(y if isinstance(y, list | tuple) and np.ndim(y[0]) == 0 else labels.tolist())
         others = [label for label in distinct if not isinstance(label, str)]
         if others:
-            raise ValueError(f"Unknown label type: y holds {others[0]!r}; its classes must be all text or all numbers")
+            raise ValueError(
+                f"Unknown label type: y holds {others[0]!r}; give all text, or numbers with a number dtype"
+            )
     elif labels.dtype.kind not in "biu":
         check_classification_targets(labels)
     return labels
@@ -100,7 +111,7 @@ def _feature(name: Any, values: Any, kept: list[Any]) -> _Column:
     """Number dtypes are numbers; text, booleans and categoricals are categories. `kept` keeps the arrays alive."""
     kind, is_categorical = values.dtype.kind, values.dtype.name == "category"
     if kind == "O" and not is_categorical:
-        values = values.infer_objects()
+        values = values.convert_dtypes()
         kind = values.dtype.kind
     if kind in "iuf":
         plain = values.to_numpy() if isinstance(values.dtype, np.dtype) else values.to_numpy(float, na_value=np.nan)

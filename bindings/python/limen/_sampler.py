@@ -37,6 +37,11 @@ class Sampler(BaseEstimator):
 
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
         """The new rows and their classes, each in the kind that it came in."""
+        if _data.has_step(self.recipe, "log|poly|gaussian"):
+            raise ValueError(
+                "a pipeline skips its samplers when it predicts, so a Sampler cannot change the columns; "
+                "put `log`, `poly` or `gaussian` in the recipe of a limen.Classifier"
+            )
         context, labels = Context(seed=self.seed, threads=self.threads), _data.labels_of(y)
         features, (_, self.n_features_in_) = _data.features(context, X)
         before = _data.with_roles(context, features, labels, None, None, self.positive)

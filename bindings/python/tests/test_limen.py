@@ -27,6 +27,7 @@ import limen
 
 ROOT = Path(__file__).parents[3]
 X, y = make_classification(300, 5, weights=[0.85], random_state=0)
+HEADLINE = "standardize | smote | svm | threshold(fn_cost=10)"
 pytestmark = pytest.mark.filterwarnings("ignore::limen.LimenWarning")
 
 
@@ -46,7 +47,7 @@ def exceptions(estimator):
 
 
 @parametrize_with_checks(
-    [limen.Classifier(recipe) for recipe in ("standardize | svm", "standardize | logistic", "naive_bayes")],
+    [limen.Classifier(recipe) for recipe in ("standardize | svm", "standardize | logistic", "naive_bayes", HEADLINE)],
     expected_failed_checks=exceptions,
 )
 def test_scikit_learn_s_checks(estimator, check):
@@ -108,6 +109,18 @@ def test_frames_are_matched_by_name_whatever_their_dtypes(credit):
     with pytest.warns(limen.LimenWarning, match="never saw `pilot`") as caught:
         model.predict(features.assign(job="pilot"))
     assert caught[0].filename == __file__
+
+
+def test_names_that_cannot_be_matched_get_a_warning():
+    with pytest.warns(limen.LimenWarning, match="by position"):
+        limen.Classifier().fit(X, y).predict(pd.DataFrame(X, columns=list("edcba")))
+
+
+def test_booleans_and_objects_are_read_as_the_numbers_that_were_learnt():
+    numbers = pd.DataFrame({"flag": y, "count": np.r_[np.nan, 1:300]})
+    model = limen.Classifier("impute | standardize | logistic").fit(numbers, y)
+    others = numbers.astype({"flag": bool, "count": "Int64"}).astype({"count": object})
+    assert np.array_equal(model.scores(others), model.scores(numbers)) and model.test(others, y).report["auc"] == 1
 
 
 def test_models_pickle_save_and_load(credit, tmp_path):
@@ -179,6 +192,8 @@ def test_a_sampler_works_in_imbalanced_learn_s_pipeline():
         ),
         (lambda: limen.Classifier().fit(X, y, sample_weight=[1]), ValueError, "sample_weight"),
         (lambda: limen.Classifier().fit(pd.DataFrame({"a": [1, "x"]}), [0, 1]), TypeError, "'a'"),
+        (lambda: limen.Classifier().fit(pd.DataFrame({"a": [1, 2], 0: [1, 2]}), [0, 1]), TypeError, "column names"),
+        (lambda: limen.Sampler("log(offset=9) | smote").fit(X, y), ValueError, "cannot change the columns"),
         (lambda: limen.Classifier(seed=-1).fit(X, y), ValueError, "`seed`"),
         (lambda: limen.Classifier("smote(ratio=1e12) | svm").fit(X, y), MemoryError, "memory limit"),
         (lambda: limen.cv(X, y, "svm", fold=3), ValueError, "did you mean `folds`"),

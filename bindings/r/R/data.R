@@ -1,4 +1,4 @@
-# Formulas, data frames and matrices as limen's data.
+# Data frames and matrices as limen's data.
 
 # A double vector or a factor, as the C code takes them.
 as_column <- function(values, name) {
@@ -25,6 +25,9 @@ check_features <- function(x) {
 features_of <- function(ctx, x) {
   check_features(x)
   names <- as_utf8(colnames(x))
+  # cbind() leaves the columns that it computed without names.
+  is_blank <- is.na(names) | !nzchar(names)
+  if (any(is_blank)) names[is_blank] <- paste0("V", which(is_blank))
   if (is.data.frame(x)) {
     return(.Call(c_from_columns, ctx, stats::setNames(Map(as_column, x, names), names)))
   }
@@ -55,51 +58,4 @@ labelled <- function(ctx, rows) {
   if (is.factor(weights)) refuse("`weights` must be numeric")
   groups <- if (!is.null(rows$groups)) as_column(rows$groups, "groups")
   .Call(c_with_roles, ctx, features, as_column(rows$y, "y"), weights, groups, spell(rows["positive"]))
-}
-
-# The formula's variables. No row is dropped for being incomplete, and no factor is expanded.
-rows_of_formula <- function(formula, data) {
-  if (!is.data.frame(data)) refuse("`data` must be a data frame, not ", class(data)[1])
-  terms <- stats::terms(formula, data = data)
-  if (attr(terms, "response") == 0) refuse("the formula needs the classes on its left, as in `class ~ .`")
-  if (any(attr(terms, "order") > 1) || !is.null(attr(terms, "offset"))) {
-    refuse("the formula only chooses columns; for their products, put `poly` in the recipe")
-  }
-  labels <- attr(terms, "term.labels")
-  if (length(labels) == 0) refuse("the formula has no features")
-  # Written afresh, it no longer mentions the columns that were subtracted.
-  frame <- frame_of(stats::reformulate(labels, formula[[2]], env = environment(formula)), data)
-  list(x = frame[-1], y = frame[[1]], terms = attr(frame, "terms"), response = names(frame)[1])
-}
-
-frame_of <- function(formula, data) stats::model.frame(formula, data, na.action = stats::na.pass)
-
-# The columns of `newdata` that a model needs, where they are known by name.
-features_for <- function(model, newdata) {
-  if (!is.null(model$terms)) {
-    return(frame_of(stats::delete.response(model$terms), as.data.frame(newdata)))
-  }
-  wanted <- model$about$columns$name
-  if (is.data.frame(newdata) && model$about$named && all(wanted %in% names(newdata))) newdata[wanted] else newdata
-}
-
-# A generic's two methods. Both call `verb(rows, recipe, options)`.
-by_formula <- function(verb) {
-  function(formula, data, recipe, ..., weights = NULL, groups = NULL, positive = NULL, seed = NULL) {
-    rows <- rows_of_formula(formula, data)
-    caller <- parent.frame()
-    rows$weights <- eval(substitute(weights), data, caller)
-    rows$groups <- eval(substitute(groups), data, caller)
-    rows$positive <- positive
-    rows$source <- list(data = substitute(data))
-    verb(rows, one_string(recipe, "recipe"), list(..., seed = seed))
-  }
-}
-
-by_xy <- function(verb) {
-  function(x, y, recipe, ..., weights = NULL, groups = NULL, positive = NULL, seed = NULL) {
-    rows <- list(x = x, y = y, weights = weights, groups = groups, positive = positive)
-    rows$source <- list(data = substitute(x), y = substitute(y))
-    verb(rows, one_string(recipe, "recipe"), list(..., seed = seed))
-  }
 }

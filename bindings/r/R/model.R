@@ -11,6 +11,7 @@ trainer <- function(verb) {
     if (!is.null(rows$weights)) codes[rows$weights == 0] <- NA
     model <- new_model(made$handle, as_report(made$report), unname(rows$y[match(sort(unique(codes)), codes)]))
     model$terms <- rows$terms
+    model$response <- rows$response
     model$source <- Filter(is.language, rows$source)
     model
   }
@@ -19,7 +20,7 @@ trainer <- function(verb) {
 # `classes` has the user's value for each of the model's.
 new_model <- function(handle, report, classes) {
   about <- ask("describe", handle)
-  if (is.null(classes)) classes <- about$classes$class
+  if (is.null(classes)) classes <- factor(about$classes$class, about$classes$class)
   if (is.character(classes)) classes <- factor(classes)
   if (is.null(report)) report <- about
   structure(list(recipe = about$recipe, classes = classes, report = report, about = about, handle = handle),
@@ -31,11 +32,11 @@ handle_of <- function(model) {
   model$handle
 }
 
-limen_fit <- function(x, ...) UseMethod("limen_fit")
+limen_fit <- function(x, ...) UseMethod("limen_fit", leading(x, ...))
 limen_fit.formula <- by_formula(trainer("fit"))
 limen_fit.default <- by_xy(trainer("fit"))
 
-limen_tune <- function(x, ...) UseMethod("limen_tune")
+limen_tune <- function(x, ...) UseMethod("limen_tune", leading(x, ...))
 limen_tune.formula <- by_formula(trainer("tune"))
 limen_tune.default <- by_xy(trainer("tune"))
 

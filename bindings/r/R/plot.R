@@ -39,7 +39,7 @@ plot.limen_model <- function(x, data = NULL, y = NULL, features = NULL, ...) {
     data <- eval(x$source$data, parent.frame())
     y <- eval(x$source$y, parent.frame())
   }
-  if (is.null(y) && !is.null(x$terms)) y <- response_for(x, data)
+  if (is.null(y) && !is.null(x$response)) y <- response_for(x, data)
   frame <- as_frame(x, features_for(x, data))
   numbers <- names(frame)[vapply(frame, is.numeric, TRUE)]
   if (is.null(features)) features <- numbers[1:2]

@@ -20,11 +20,11 @@ validator <- function(verb) {
   }
 }
 
-limen_cv <- function(x, ...) UseMethod("limen_cv")
+limen_cv <- function(x, ...) UseMethod("limen_cv", leading(x, ...))
 limen_cv.formula <- by_formula(validator("cv"))
 limen_cv.default <- by_xy(validator("cv"))
 
-limen_bootstrap <- function(x, ...) UseMethod("limen_bootstrap")
+limen_bootstrap <- function(x, ...) UseMethod("limen_bootstrap", leading(x, ...))
 limen_bootstrap.formula <- by_formula(validator("bootstrap"))
 limen_bootstrap.default <- by_xy(validator("bootstrap"))
 
@@ -37,14 +37,22 @@ predictions_of <- function(model_handle, rows, options) {
 
 # The true classes of `newdata`, by the formula that the model was fitted with.
 response_for <- function(model, newdata) {
-  if (is.null(model$terms)) refuse("`y` is needed, as the model was not fitted with a formula")
-  eval(model$terms[[2]], as.data.frame(newdata), environment(model$terms))
+  if (is.null(model$response)) refuse("`y` is needed, as the model was not fitted with a formula")
+  written <- model$response$written
+  if (is.name(written) && !as.character(written) %in% colnames(newdata)) {
+    refuse("`newdata` has no column `", written, "`; give the true classes as `y`")
+  }
+  eval(written, as.data.frame(newdata), model$response$scope)
 }
 
 limen_test <- function(model, newdata, y = NULL, ..., weights = NULL, groups = NULL) {
   handle <- handle_of(model)
   if (is.null(y)) y <- response_for(model, newdata)
-  predictions_of(handle, list(x = features_for(model, newdata), y = y, weights = weights, groups = groups), list(...))
+  rows <- list(x = features_for(model, newdata), y = y)
+  rows$weights <- among_columns(weights, substitute(weights), newdata, parent.frame())
+  rows$groups <- among_columns(groups, substitute(groups), newdata, parent.frame())
+  scored <- predictions_of(handle, rows, list(...))
+  structure(limen_evaluate(scored), class = class(scored), handle = predictions_handle(scored))
 }
 
 limen_scores <- function(scores, y, ..., weights = NULL, groups = NULL, positive = NULL) {

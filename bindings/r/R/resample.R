@@ -10,10 +10,10 @@ resampler <- function(rows, recipe, options) {
   x <- if (is.data.frame(rows$x)) resampled_frame(made, rows$x) else resampled_matrix(made, found, rows$x)
   extras <- list(weights = if (any(found$weights != 1)) found$weights, origin = list2DF(found[c("source", "neighbor")]))
   y <- unname(rows$y[found$source])
-  if (is.null(rows$terms)) {
+  if (is.null(rows$response)) {
     return(c(list(x = x, y = y), extras))
   }
-  x[[rows$response]] <- y
+  x[[deparse1(rows$response$written)]] <- y
   structure(x, weights = extras$weights, origin = extras$origin)
 }
 
@@ -36,6 +36,6 @@ resampled_matrix <- function(made, found, old) {
   matrix(found$x, size[1], byrow = TRUE, dimnames = names)
 }
 
-limen_resample <- function(x, ...) UseMethod("limen_resample")
+limen_resample <- function(x, ...) UseMethod("limen_resample", leading(x, ...))
 limen_resample.formula <- by_formula(resampler)
 limen_resample.default <- by_xy(resampler)

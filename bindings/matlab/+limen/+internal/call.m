@@ -4,6 +4,11 @@ if nargin < 3
     options = struct();
 end
 [settings, options] = limen.internal.take(options, {'seed', 'threads', 'memory_mb'});
+for name = {'out', 'plot'}
+    if isfield(options, name{1})
+        options.(name{1}) = limen.internal.path_of(options.(name{1}));
+    end
+end
 request.options = limen.internal.spell(options);
 X = [];
 if isfield(request, 'rows')

@@ -35,8 +35,17 @@ if isfield(given, 'names')
     end
     names = cellstr(given.names);
 end
-% A mask, which fitcsvm takes too.
-if isfield(reading, 'categorical') && islogical(reading.categorical)
+% 'all' and a mask, which fitcsvm takes too.
+width = size(X, 2);
+if iscell(X)
+    width = numel(X);
+end
+if isfield(reading, 'categorical') && isequal(reading.categorical, 'all')
+    reading.categorical = 1:width;
+elseif isfield(reading, 'categorical') && islogical(reading.categorical)
+    if numel(reading.categorical) ~= width
+        error('limen:argument', '`categorical` has %d logicals for %d columns', numel(reading.categorical), width);
+    end
     reading = limen.internal.pairs({'categorical', find(reading.categorical)});
 end
 rows = struct('X', {X}, 'names', {names}, 'options', limen.internal.spell(reading));

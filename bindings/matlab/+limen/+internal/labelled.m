@@ -1,24 +1,15 @@
 function [rows, options, y, X] = labelled(X, y, options, wanted)
-%LABELLED Features with their classes, weights and groups. The options that are left, y as a column and X without it
-%   are returned too. Beside a table, y may be the name of one of its columns.
-names = limen.internal.names_of(X);
-if ~isempty(names) && ((ischar(y) && isrow(y)) || (isa(y, 'string') && isscalar(y)))
-    name = char(y);
-    if ~ismember(name, names)
-        error('limen:argument', 'X has no column `%s` to take the classes from', name);
-    end
-    y = X.(name);
-    if isa(X, 'table')
-        X.(name) = [];
-    else
-        X = rmfield(X, name);
-    end
-end
+%LABELLED Features with their classes, weights and groups. The options that are left, y as a column and X without
+%   these three are returned too. Beside a table, each may be the name of one of its columns.
 [roles, options] = limen.internal.take(options, {'weights', 'groups'});
+roles.y = y;
+for name = fieldnames(roles)'
+    [X, roles.(name{1})] = take_column(X, roles.(name{1}));
+end
+y = roles.y;
 [positive, options] = limen.internal.take(options, {'positive'});
 [rows, options, count] = limen.internal.features(X, options, wanted);
 [rows.weights, rows.groups, rows.positive] = deal([], [], limen.internal.spell(positive));
-roles.y = y;
 for name = fieldnames(roles)'
     column = limen.internal.as_column(roles.(name{1}), name{1}, ~strcmp(name{1}, 'weights'));
     if limen.internal.length_of(column) ~= count
@@ -32,5 +23,22 @@ if isstruct(rows.weights)
 end
 if ~ischar(y)
     y = y(:);
+end
+end
+
+function [X, values] = take_column(X, values)
+names = limen.internal.names_of(X);
+if isempty(names) || ~((ischar(values) && isrow(values)) || (isa(values, 'string') && isscalar(values)))
+    return
+end
+name = char(values);
+if ~ismember(name, names)
+    error('limen:argument', 'X has no column `%s`', name);
+end
+values = X.(name);
+if isa(X, 'table')
+    X.(name) = [];
+else
+    X = rmfield(X, name);
 end
 end

@@ -48,6 +48,40 @@ test_that("coefficients are those of glm, with weights and transformed terms", {
   expect_error(coef(limen_fit(Species ~ ., iris, "svm")), "only a linear model")
 })
 
+test_that("a formula chooses columns as terms() does, however many, and keeps no environment for that", {
+  features <- function(formula) limen_fit(formula, iris, "naive_bayes")$about$columns$name
+  for (formula in c(Species ~ . - Sepal.Width, Species ~ Petal.Width + . - Sepal.Length, Species ~ (. - Petal.Width))) {
+    expect_identical(features(formula), labels(terms(formula, data = iris)))
+  }
+  wide <- data.frame(matrix(sin(1:120000), 6), y = c(TRUE, FALSE))
+  model <- limen_fit(data = wide, formula = y ~ ., recipe = "logistic")
+  expect_identical(predict(model, unname(as.matrix(wide[1:20000]))), wide$y)
+  small <- limen_fit(wide, formula = y ~ X1, "logistic")
+  expect_lt(length(serialize(small, NULL)), 20000)
+  expect_identical(suppressWarnings(limen_test(model, wide))$auc, 1)
+})
+
+test_that("weights are found in the data, or else where they were written", {
+  two <- cbind(droplevels(iris[51:150, ]), w = 2)
+  expected <- coef(limen_fit(Species ~ . - w, two, "logistic", weights = w))
+  given <- rep(100, 100)
+  inner <- function(formula) {
+    given <- rep(2, 100)
+    other <- list(w = given)
+    c(lapply(c(formula), limen_fit, two, "logistic", weights = given),
+      lapply(c(formula), limen_fit, two, "logistic", weights = other$w))
+  }
+  for (model in inner(Species ~ . - w)) expect_identical(coef(model), expected)
+})
+
+test_that("logicals are 0 and 1, blank names are filled in, and loaded numbers stay in order", {
+  flags <- cbind(x[, 1] > 6, x[, 2] > 3)
+  model <- limen_fit(flags, c(2, 10, 30)[iris$Species], "logistic")
+  expect_identical(predict(model, as.data.frame(flags), "score"), predict(model, flags, "score"))
+  expect_identical(predict(limen_load(limen_save(model, tempfile())), flags, "prob"), predict(model, flags, "prob"))
+  expect_identical(limen_fit(cbind(a = 1:2, 3:4, 6:5), 0:1, "logistic")$about$columns$name, c("a", "V2", "V3"))
+})
+
 test_that("set.seed decides the draws unless a seed is given", {
   scores <- function(state, ...) {
     set.seed(state)
@@ -122,6 +156,10 @@ test_that("mistakes are R errors", {
     "must be a data frame" = quote(limen_fit(as.matrix(iris), iris$Species, "svm")),
     "class Date" = quote(limen_fit(data.frame(day = Sys.Date() + 1:2), 0:1, "svm")),
     "`poly`" = quote(limen_fit(Species ~ .^2, iris, "svm")),
+    "intercept" = quote(limen_fit(Species ~ . - 1, iris, "svm")),
+    "also be a feature" = quote(limen_fit(Species ~ . + Species, iris, "svm")),
+    "formula comes first" = quote(limen_fit(iris, Species ~ ., "svm")),
+    "are the same number" = quote(limen_fit(x, c("1.1", "1.10", "2")[iris$Species], "svm")),
     "did you mean `folds`" = quote(limen_cv(x, iris$Species, "svm", fold = 3)),
     "needs a name" = quote(limen_cv(x, iris$Species, "svm", 3)),
     "`Petal.Width`" = quote(predict(model, x[, 1:3])),

@@ -1,0 +1,100 @@
+# The two ways to give rows: a formula with its data, or x and y.
+
+# The formula's variables. No row is dropped for being incomplete, and no factor is expanded.
+rows_of_formula <- function(formula, data) {
+  if (!is.data.frame(data)) refuse("`data` must be a data frame, not ", class(data)[1])
+  if (length(formula) != 3) refuse("the formula needs the classes on its left, as in `class ~ .`")
+  response <- formula[[2]]
+  # A model keeps the formula's environment, which may be large, only if it must.
+  is_column <- is.name(response) && as.character(response) %in% names(data)
+  rows <- list(y = eval(response, data, environment(formula)),
+               response = list(written = response, scope = if (is_column) emptyenv() else environment(formula)))
+  chosen <- columns_in(formula[[3]], names(data), all.vars(response))
+  if (!is.null(chosen)) {
+    return(c(rows, list(x = list2DF(as.list(data)[chosen], nrow(data)))))
+  }
+  frame <- frame_of(computed_features(formula, data), data)
+  c(rows, list(x = frame, terms = attr(frame, "terms")))
+}
+
+# The positions that a sum such as `. - id` chooses, or NULL if it does more. terms() is quadratic in the columns.
+columns_in <- function(sum, names, response) {
+  parts <- list()
+  while (length(sum) == 3 && deparse1(sum[[1]]) %in% c("+", "-")) {
+    parts[[length(parts) + 1]] <- list(adds = deparse1(sum[[1]]) == "+", name = sum[[3]])
+    sum <- sum[[2]]
+  }
+  chosen <- integer()
+  for (part in rev(c(parts, list(list(adds = TRUE, name = sum))))) {
+    if (!is.name(part$name) || !as.character(part$name) %in% c(".", names)) {
+      return(NULL)
+    }
+    found <- which(if (part$name == ".") !names %in% response else names == as.character(part$name))
+    chosen <- if (part$adds) union(chosen, found) else setdiff(chosen, found)
+  }
+  if (any(names[chosen] %in% response)) refuse("the classes cannot also be a feature")
+  chosen
+}
+
+# Written afresh, the formula no longer mentions the columns that were subtracted.
+computed_features <- function(formula, data) {
+  terms <- stats::terms(formula, data = data)
+  if (any(attr(terms, "order") > 1) || !is.null(attr(terms, "offset")) || attr(terms, "intercept") == 0) {
+    refuse("the formula only chooses features, with no offset or intercept; for products, put `poly` in the recipe")
+  }
+  labels <- attr(terms, "term.labels")
+  if (length(labels) == 0) refuse("the formula has no features")
+  if (deparse1(formula[[2]]) %in% labels) refuse("the classes cannot also be a feature")
+  stats::reformulate(labels, env = environment(formula))
+}
+
+frame_of <- function(formula, data) stats::model.frame(formula, data, na.action = stats::na.pass)
+
+# An argument that mentions columns of `data` is evaluated among them, and any other as usual.
+among_columns <- function(value, written, data, scope) {
+  if (any(variables_in(written) %in% names(data))) eval(written, data, scope) else value
+}
+
+# As all.vars(), but the `w` of `other$w` is no variable.
+variables_in <- function(written) {
+  if (!is.call(written)) {
+    return(all.vars(written))
+  }
+  unlist(lapply(if (deparse1(written[[1]]) == "$") list(written[[2]]) else as.list(written)[-1], variables_in))
+}
+
+# The columns of `newdata` that a model needs, where they are known by name.
+features_for <- function(model, newdata) {
+  if (!is.null(model$terms)) {
+    return(frame_of(model$terms, as.data.frame(newdata)))
+  }
+  wanted <- model$about$columns$name
+  if (!is.data.frame(newdata) || !model$about$named || !all(wanted %in% names(newdata))) {
+    return(newdata)
+  }
+  list2DF(as.list(newdata)[names(newdata) %in% wanted])
+}
+
+# What a generic dispatches on.
+leading <- function(x, ..., formula) if (missing(formula)) x else formula
+
+# A generic's two methods. Both call `verb(rows, recipe, options)`.
+by_formula <- function(verb) {
+  function(formula, data, recipe, ..., weights = NULL, groups = NULL, positive = NULL, seed = NULL) {
+    rows <- rows_of_formula(formula, data)
+    rows$weights <- among_columns(weights, substitute(weights), data, environment(formula))
+    rows$groups <- among_columns(groups, substitute(groups), data, environment(formula))
+    rows$positive <- positive
+    rows$source <- list(data = substitute(data))
+    verb(rows, one_string(recipe, "recipe"), list(..., seed = seed))
+  }
+}
+
+by_xy <- function(verb) {
+  function(x, y, recipe, ..., weights = NULL, groups = NULL, positive = NULL, seed = NULL) {
+    if (inherits(y, "formula")) refuse("the formula comes first; after a pipe, name it, as in `formula = class ~ .`")
+    rows <- list(x = x, y = y, weights = weights, groups = groups, positive = positive)
+    rows$source <- list(data = substitute(x), y = substitute(y))
+    verb(rows, one_string(recipe, "recipe"), list(..., seed = seed))
+  }
+}
