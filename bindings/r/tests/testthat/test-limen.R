@@ -53,7 +53,7 @@ test_that("a formula chooses columns as terms() does, however many, and keeps no
   for (formula in c(Species ~ . - Sepal.Width, Species ~ Petal.Width + . - Sepal.Length, Species ~ (. - Petal.Width))) {
     expect_identical(features(formula), labels(terms(formula, data = iris)))
   }
-  wide <- data.frame(matrix(sin(1:120000), 6), y = c(TRUE, FALSE))
+  wide <- data.frame(matrix(sin((1:120000)^2), 6), y = c(TRUE, FALSE))
   model <- limen_fit(data = wide, formula = y ~ ., recipe = "logistic")
   expect_identical(predict(model, unname(as.matrix(wide[1:20000]))), wide$y)
   small <- limen_fit(wide, formula = y ~ X1, "logistic")
