@@ -22,7 +22,7 @@ pub struct Predictions {
     pub(crate) labelling: Labelling,
     /// Without them, each line is the row of its number.
     pub(crate) refits: Option<Refits>,
-    /// Those of the recipe's `threshold`.
+    /// Those given to `cv` or `bootstrap`, or else those of the recipe's `threshold`.
     pub(crate) costs: Option<Costs>,
     /// Whether another tool made them, so that their direction is in doubt.
     pub(crate) is_imported: bool,

@@ -79,15 +79,15 @@ impl Bumps {
         self.expansion(&(0..self.count()).map(|bump| vec![(bump, 1.0)]).collect::<Vec<_>>(), job)
     }
 
-    /// Each bump's height at each row.
-    pub fn heights(&self, matrix: &Rows, job: &Job) -> Result<Array2<f64>> {
+    /// Each bump's height at each row, from the sums that [`each`](Self::each) gave.
+    pub fn heights(&self, each: &Expansion<f64>, matrix: &Rows, job: &Job) -> Result<Array2<f64>> {
         let (rows, count) = (matrix.count(), self.count());
         job.afford(
             rows as f64 * (count * size_of::<f64>()) as f64,
             &format!("{count} bumps for {rows} rows"),
         )?;
         let (mut heights, all) = (Array2::zeros((rows, count)), (0..rows).collect::<Vec<_>>());
-        self.each(job)?.evaluate(
+        each.evaluate(
             Level::choose(job.simd),
             (matrix, &all),
             heights.view_mut(),

@@ -1,4 +1,4 @@
-classdef Model < handle
+classdef Model < limen.internal.Kept
     %MODEL A fitted recipe, from limen.fit, limen.tune or limen.load_model.
     %
     %   predict - Labels, scores and probabilities
@@ -10,19 +10,16 @@ classdef Model < handle
         recipe   % The steps, with the values that a search chose
         classes  % In the kind that y had, and in the order of the columns of scores and probabilities
         positive % The class that larger scores stand for; empty with more than two
-        report   % What the fit reported
     end
 
-    % Not private, since after `clear functions` Octave would deny an object its own.
     properties (Hidden, SetAccess = private)
-        owner
         about
     end
 
     methods
         function self = Model(made, classes)
-            [self.owner, self.about, self.classes] = deal(made.handle, made.about, classes);
-            [self.recipe, self.report] = deal(made.about.recipe, made.report);
+            self@limen.internal.Kept(made);
+            [self.about, self.recipe, self.classes] = deal(made.about, made.about.recipe, classes);
             if size(classes, 1) == 2
                 self.positive = classes(strcmp(made.about.classes.class, made.about.positive), :);
             end
@@ -65,12 +62,6 @@ classdef Model < handle
         function disp(self)
             fprintf('  A limen model of %d features and %d classes\n\n%s\n', self.about.features, ...
                     size(self.classes, 1), self.report.text);
-        end
-
-        function delete(self)
-            if isobject(self.owner)
-                limen.internal.release(self.owner.id);
-            end
         end
 
         % MATLAB calls this for MAT files and parfor.

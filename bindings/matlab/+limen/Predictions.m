@@ -1,20 +1,12 @@
-classdef Predictions < handle
+classdef Predictions < limen.internal.Kept
     %PREDICTIONS Scores and labels beside the true classes, from limen.cv, limen.bootstrap, limen.scores or a model's
     %   test. limen.roc, limen.pr and limen.compare take them.
     %
     %   evaluate - The figures, at any costs
     %   show     - Each row's truth, label and scores
-    properties (SetAccess = private)
-        report % What the call that made them reported
-    end
-
-    properties (Hidden, SetAccess = private)
-        owner
-    end
-
     methods
         function self = Predictions(made)
-            [self.owner, self.report] = deal(made.handle, made.report);
+            self@limen.internal.Kept(made);
         end
 
         function report = evaluate(self, varargin)
@@ -31,12 +23,6 @@ classdef Predictions < handle
 
         function disp(self)
             fprintf('  limen predictions\n\n%s\n', self.report.text);
-        end
-
-        function delete(self)
-            if isobject(self.owner)
-                limen.internal.release(self.owner.id);
-            end
         end
     end
 end

@@ -173,11 +173,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _features(self, context: Context, X: Any) -> tuple[Handle, int]:
         check_is_fitted(self)
-        if _data.names_of(X) is not None and self._model.about["named"]:
+        has_names = _data.names_of(X) is not None
+        if has_names and self._model.about["named"]:
             # Other columns may be of types that limen cannot read.
             X = X.loc[:, X.columns.isin(self.feature_names_in_)] if set(self.feature_names_in_) <= set(X.columns) else X
             return _data.features(context, X)[0], len(X)
-        if _data.names_of(X) is not None:
+        if has_names:
             message = "X has column names, but the model was fitted without; columns are matched by position"
             warnings.warn(message, LimenWarning, stacklevel=4)
         data, (rows, width) = _data.features(context, X)

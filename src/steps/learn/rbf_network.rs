@@ -40,7 +40,7 @@ impl Learner for RbfNetwork {
         let matrix = examples.features.matrix();
         let bumps = self.placing.place(STEP.name, matrix, &examples.weights, job)?;
         let hidden = Examples {
-            features: Features::new(bumps.columns(), bumps.heights(matrix, job)?),
+            features: Features::new(bumps.columns(), bumps.heights(&bumps.each(job)?, matrix, job)?),
             ..examples.clone()
         };
         let output = self.output.train(STEP.name, &hidden, Centre::origin(bumps.count(), false), job)?;

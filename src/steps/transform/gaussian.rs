@@ -26,7 +26,7 @@ pub const STEP: Step = Step {
 
 struct Gaussian {
     bumps: Bumps,
-    heights: Expansion<f64>,
+    each: Expansion<f64>,
     inputs: Vec<String>,
     columns: Arc<[Column]>,
 }
@@ -43,7 +43,7 @@ impl Transformer for Placing {
 impl Gaussian {
     fn of(bumps: Bumps, inputs: &[Column], job: &Job) -> Result<Box<dyn Transform>> {
         Ok(Box::new(Self {
-            heights: bumps.each(job)?,
+            each: bumps.each(job)?,
             columns: bumps.columns(),
             inputs: encoded_names(inputs),
             bumps,
@@ -54,11 +54,12 @@ impl Gaussian {
 impl Transform for Gaussian {
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         features.require_finite(STEP.name, user_rows, job)?;
-        Ok(Features::new(self.columns.clone(), self.bumps.heights(features.encoded(job)?.matrix(), job)?))
+        let heights = self.bumps.heights(&self.each, features.encoded(job)?.matrix(), job)?;
+        Ok(Features::new(self.columns.clone(), heights))
     }
 
     fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, room: &mut Room, job: &Job) -> Result<bool> {
-        self.heights.evaluate_one(row, out, room, job)?;
+        self.each.evaluate_one(row, out, room, job)?;
         Ok(row.iter().all(|value| value.is_finite()))
     }
 

@@ -8,7 +8,7 @@ if ~isempty(names)
     if ~isempty(wanted) && all(ismember(wanted, names))
         names = wanted;
     end
-    X = cellfun(@(name) X.(name), names, 'UniformOutput', false);
+    X = cellfun(@(name) X.(name), names', 'UniformOutput', false);
     for at = 1:numel(X)
         X{at} = limen.internal.as_column(X{at}, names{at}, false);
         found = limen.internal.length_of(X{at});
@@ -37,9 +37,6 @@ if isfield(given, 'names')
 end
 % 'all' and a mask, which fitcsvm takes too.
 width = size(X, 2);
-if iscell(X)
-    width = numel(X);
-end
 if isfield(reading, 'categorical') && isequal(reading.categorical, 'all')
     reading.categorical = 1:width;
 elseif isfield(reading, 'categorical') && islogical(reading.categorical)
