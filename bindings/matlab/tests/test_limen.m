@@ -14,7 +14,7 @@
 %!function printed = in_new_octave(script)
 %!  setenv('OCTAVE_PATH', fileparts(fileparts(which('limen.fit'))));
 %!  [status, printed] = system(['timeout -s KILL 300 octave-cli --norc --no-history --eval ''' script ''' 2>&1']);
-%!  assert(status < 128);
+%!  assert(status < 128, 'Octave ended with status %d: %s', status, printed);
 %!  printed = strtrim(printed);
 %!endfunction
 
@@ -171,9 +171,10 @@
 %!error id=limen:modelFile limen.load_model(which('assert'))
 
 %!test # Ctrl-C ends a long call as it ends any other, and the package still works.
-%! script = ['X = rand(3000, 5); y = rand(3000, 1) > 0.5;' ...
+%! # The sender is no child of Octave's: a SIGCHLD during its first signal deadlocks Octave's handler.
+%! script = ['rand("state", 1); X = rand(3000, 5); y = rand(3000, 1) > 0.5;' ...
 %!           'model = limen.fit(X, y, "logistic");' ...
-%!           'system(sprintf("sleep 1; kill -INT %d", getpid()), false, "async");' ...
+%!           'system(sprintf("(sleep 1; kill -INT %d) &", getpid()));' ...
 %!           'unwind_protect, limen.cv(X, y, "svm(c=1e4)", "folds", "rows"); disp("finished");' ...
 %!           'unwind_protect_cleanup, disp(numel(model.predict(X))); end_unwind_protect'];
 %! assert(in_new_octave(script), '3000');

@@ -211,6 +211,8 @@ def test_mistakes_raise_and_print_nothing(call, error, words, capfd):
 
 def test_ctrl_c_stops_a_long_call():
     noise = np.random.default_rng(0).normal(size=(3000, 20))
+    # A process that was started in the background ignores SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         limen.cv(noise, np.arange(3000) % 2, "svm(c=100)", folds="rows")
