@@ -21,8 +21,14 @@ fn every_usual_way_of_saving_reads_the_same() {
         CLEAN.replace("no\n", "no,\n").replace("yes\n", "yes,\n"),
         CLEAN.replace("1.5,red", "\"1.5\", \"red\""),
         CLEAN.replace("1.5", "\"1,5\""),
+        CLEAN.replace(',', " \t "),
+        CLEAN.replacen(",c", "\t\tc", 1).replacen(',', "  ", 3).replace(',', " "),
+        CLEAN.replace(',', ",,"),
+        CLEAN.replace("red", "\"red\"").replace('\n', ",\n"),
+        format!(",,Loans,\n{}", CLEAN.lines().map(|line| format!(",,{line}\n")).collect::<String>()),
         format!("sep=;\n{semicolons}"),
         format!("Loans of 2025,,\n,,\n{CLEAN},,\n"),
+        format!("Exported today,,\n,,Loans of 2025\n{CLEAN}"),
         format!("Loans, final\n{CLEAN}"),
         format!("Loans of 2025\n\n{semicolons}"),
         semicolons,
@@ -44,6 +50,7 @@ fn row_names_are_ids_and_not_features() {
         assert_eq!((data.features(), numbers(&show(&data), "rows.x")), (1, vec![1.0, 2.0]), "{text}");
         assert_eq!(texts(&show(&data), "rows.row_name"), ["a", "b"]);
     }
+    assert_eq!(read("row_name,x\n1,5\n2,6\n", "").features(), 1, "as `save` writes them");
 }
 
 #[test]
@@ -52,6 +59,59 @@ fn a_file_with_no_header_keeps_its_first_row() {
     assert_eq!((data.rows(), report.value("positive").unwrap().as_text()), (3, Some("b")));
     assert_eq!(read("red,,\nblue,1,a\nred,2,b\n", "header=false").rows(), 3);
     assert_eq!(read("red,a\nblue,b\n", "header=false label=2").rows(), 2);
+}
+
+#[test]
+fn quotes_may_follow_spaces_and_hold_line_breaks_of_any_kind() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let text = "x, note, class\n1, \"a, b\", no\n2,\"c\n\n\"\"d\"\"\",yes\n3,5\" pipe,no\n"
+            .replace('\n', ending);
+        assert_eq!(texts(&show(&read(&text, "")), "rows.note"), ["a, b", "c\n\n\"d\"", "5\" pipe"]);
+        assert_fails(try_read(format!("{text}4,e"), ""), &["line 7"]);
+    }
+}
+
+#[test]
+fn the_whole_file_settles_what_its_first_rows_only_suggest() {
+    let rows = |row: &str, count| format!("{row}\n").repeat(count);
+    let text = format!("a;b;;c;d\n{}{}0;1;7;0,5;x\n", rows("1;1;;2;x", 4000), rows("u;1;;2;x", 500));
+    let (data, report) = try_read(text, "").unwrap();
+    assert_eq!(texts(&report, "columns.type"), ["category", "number", "number", "number", "category"]);
+    assert_eq!(data.values().unwrap().row(4500).to_vec(), [0.0, 1.0, 7.0, 0.5, 0.0]);
+    let late_numbers = format!("a,b\n{}{}", rows("u,1", 9000), rows("1,1", 90_000));
+    assert_fails(try_read(late_numbers, ""), &["line 2", "`u`"]);
+}
+
+#[test]
+fn a_long_file_reads_the_same_on_any_threads_and_its_faults_keep_their_lines() {
+    const ROWS: usize = 100_000;
+    for (ending, note) in [("\n", "a"), ("\r\n", "\"a, b\""), ("\r", "a"), ("\n", "\"\n\n\nb\"")] {
+        let rows: String =
+            (0..ROWS).map(|row| format!("{row}.5,{note},{},c{}\n\n", row % 3, row / 30_000)).collect();
+        let read_with = |threads: &str, last: &str| {
+            let text = format!("x,note,w,class\n{rows}{last}").replace('\n', ending);
+            limen::data_from_bytes(&mut context(threads), "long.csv", text.as_bytes(), "weight=w")
+        };
+        for threads in ["threads=1", "threads=3"] {
+            let (data, _) = read_with(threads, "").unwrap();
+            assert!(
+                data.values().unwrap().column(0).iter().copied().eq((0..ROWS).map(|row| row as f64 + 0.5))
+            );
+            assert!(data.labels().unwrap().eq((0..ROWS).map(|row| Some(row / 30_000))));
+        }
+        let line = format!("line {}", 2 + rows.matches('\n').count());
+        assert_fails(read_with("threads=3", "1O,a,1,c0"), &[&line, "`1O`"]);
+        assert_fails(read_with("threads=3", "1,a,1"), &[&line, "3 cells"]);
+        assert_warns(&read_with("threads=3", ",,,\n1,a,1,c0").unwrap().1, &line);
+    }
+}
+
+#[test]
+fn more_spellings_of_a_missing_feature_can_be_named() {
+    let text = "x,word,class\n-999.0,n/a,-999\n n/a ,red,1\n3,red,1\n";
+    let (_, report) = try_read(text, "missing=[n/a, -999]").unwrap();
+    assert_eq!(numbers(&report, "columns.missing"), [2.0, 1.0]);
+    assert_eq!(texts(&report, "classes.class"), ["-999", "1"]);
 }
 
 #[test]
@@ -113,9 +173,17 @@ fn what_is_valid_but_probably_unmeant_warns() {
     );
     assert_warns(&report(&|n| format!("customer-{n},a")), "`id=`");
     assert_warns(&report(&|n| format!("{n},{}", ["yes", "Yes"][n % 2])), "letter case");
+    assert_warns(&report(&|n| format!("1,{}", ["not bad", "not  bad"][n % 2])), "only in spaces");
+    assert_warns(&report(&|n| format!("{},a", ["red", "Red"][n % 2])), "`Red` and `red`");
+    assert_warns(&report(&|n| format!("{},a", 100 + 3 * n)), "identifier");
+    assert_warns(&try_read("LoanID,class\n7,a\n3,b\n", "").unwrap().1, "`group=`");
+    assert_warns(&report(&|n| format!("{}/1/2025,a", 1 + n % 3)), "dates such as `1/1/2025`");
+    assert_warns(&report(&|n| format!("2025010{},a", 1 + n % 3)), "dates such as 20250101");
+    assert_warns(&try_read("x,class\n1,a\n2,a\n(300),b\n", "").unwrap().1, "apart from `(300)`");
+    assert_warns(&try_read("town,x\nA,1\nB,2\nTotal,3\n", "").unwrap().1, "last row says `Total`");
     assert_warns(&report(&|n| if n == 29 { "406,".into() } else { format!("{n},a") }), "first in row 30");
     for text in ["x,y\n1,2\n,\n3,4\n", "x\n1\n\"\"\n3\n", "x\r\n1\r\n\r\n3\r\n"] {
-        assert_warns(&try_read(text, "").unwrap().1, "before line 4");
+        assert_warns(&try_read(text, "").unwrap().1, "at line 3");
     }
     assert!(try_read(example("german_credit"), "").unwrap().1.warnings().is_empty());
 }
@@ -152,6 +220,8 @@ fn saved_data_reads_back_bit_for_bit_and_formulas_stay_text() {
         let saved = std::fs::read_to_string(&path).unwrap();
         assert!(["'=word", "'=1+1", "'@x"].iter().all(|inert| saved.contains(inert)), "{saved}");
         assert_eq!(json(&show(&read(saved, ""))), json(&show(&data)));
+        limen::save_data(&mut context(""), &data, &path, "escape=false").unwrap();
+        assert!(!std::fs::read_to_string(&path).unwrap().contains("'="));
     }
 }
 

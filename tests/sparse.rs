@@ -128,13 +128,6 @@ fn classes_with_weights_are_not_taken_for_features_silently() {
 }
 
 #[test]
-fn a_table_is_not_saved_under_a_name_that_promises_another_format() {
-    let folder = tempfile::tempdir().unwrap();
-    let saved = limen::save_data(&mut context(""), &read(CLEAN, ""), folder.path().join("out.svm"), "");
-    assert_fails(saved, &["`.svm`", "`.csv`"]);
-}
-
-#[test]
 fn compressed_rows_and_columns_may_be_unsorted_and_repeat() {
     let copy = |compression, starts: &[usize], indices: &[usize], values: &[f64]| {
         limen::from_sparse(

@@ -10,7 +10,7 @@ use crate::fault::Fault;
 use crate::lexer::{Kind, Piece, solid_pieces};
 
 pub struct Command<'a> {
-    source: &'a str,
+    pub source: &'a str,
     pub targets: Vec<Piece<'a>>,
     pub verb: Piece<'a>,
     pub operands: Vec<Piece<'a>>,
@@ -25,6 +25,7 @@ impl<'a> Command<'a> {
         if let Some(open) = pieces.last().filter(|piece| piece.kind == Kind::OpenText) {
             return Err(Fault::new("this quote is never closed")
                 .try_this("close it on the same line")
+                .instead(format!("{}{}", source.trim_end(), &open.text[..1]))
                 .at(open.start..open.start + 1));
         }
         let (targets, rest) = targets(&pieces);
@@ -42,11 +43,7 @@ impl<'a> Command<'a> {
                     .at(span));
             }
         };
-        let is_operand = |at: usize| {
-            let names_an_option = rest.get(at + 1).is_some_and(|next| next.kind == Kind::Mark('='));
-            (is_word(&rest[at]) || rest[at].kind == Kind::Text) && !names_an_option
-        };
-        let (operands, rest) = rest.split_at((0..rest.len()).take_while(|&at| is_operand(at)).count());
+        let (operands, rest) = operands(rest);
         let with = rest.iter().find(|piece| piece.kind == Kind::Token && !is_word(piece)).copied();
         let end = with.map_or(source.len(), |with| with.start);
         let options = rest.first().map_or(end, |first| first.start)..end;
@@ -88,12 +85,21 @@ impl<'a> Command<'a> {
     }
 }
 
-fn is_word(piece: &Piece) -> bool {
+pub fn is_word(piece: &Piece) -> bool {
     piece.kind == Kind::Token && piece.text != "with"
 }
 
+/// The names and texts after a verb, and the pieces after those.
+pub fn operands<'a, 'b>(pieces: &'b [Piece<'a>]) -> (&'b [Piece<'a>], &'b [Piece<'a>]) {
+    let is_operand = |at: usize| {
+        let names_an_option = pieces.get(at + 1).is_some_and(|next| next.kind == Kind::Mark('='));
+        (is_word(&pieces[at]) || pieces[at].kind == Kind::Text) && !names_an_option
+    };
+    pieces.split_at((0..pieces.len()).take_while(|&at| is_operand(at)).count())
+}
+
 /// The names before `=`, and the pieces after it.
-fn targets<'a, 'b>(pieces: &'b [Piece<'a>]) -> (Vec<Piece<'a>>, &'b [Piece<'a>]) {
+pub fn targets<'a, 'b>(pieces: &'b [Piece<'a>]) -> (Vec<Piece<'a>>, &'b [Piece<'a>]) {
     let (mut names, mut rest) = (Vec::new(), pieces);
     while let [name, mark, after @ ..] = rest
         && is_word(name)

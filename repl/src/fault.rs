@@ -10,6 +10,8 @@ pub struct Fault(Box<Details>);
 pub struct Details {
     pub message: String,
     pub remedy: Option<String>,
+    /// A command to run in its place, or before it.
+    pub command: Option<String>,
     /// Bytes of the place's text.
     pub span: Option<Range<usize>>,
     /// A span in the options or the recipe, until the command has placed it.
@@ -35,6 +37,11 @@ impl Fault {
 
     pub fn try_this(mut self, remedy: impl Into<String>) -> Self {
         self.remedy = Some(remedy.into());
+        self
+    }
+
+    pub fn instead(mut self, command: impl Into<String>) -> Self {
+        self.command = Some(command.into());
         self
     }
 
@@ -80,9 +87,18 @@ impl fmt::Display for Fault {
 
 /// "did you mean …?", if one of `choices` is close to `word`.
 pub fn closest<'a>(word: &str, choices: impl Iterator<Item = &'a str>) -> Option<String> {
+    nearest(word, choices).map(did_you_mean)
+}
+
+/// As the library says it.
+pub fn did_you_mean(word: &str) -> String {
+    format!("did you mean `{word}`?")
+}
+
+pub fn nearest<'a>(word: &str, choices: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let word: String = word.to_lowercase().chars().take(100).collect();
     let scored =
         choices.map(|choice| (strsim::normalized_damerau_levenshtein(&word, &choice.to_lowercase()), choice));
     let (likeness, choice) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    (likeness >= 0.6).then(|| format!("did you mean `{choice}`?"))
+    (likeness >= 0.6).then_some(choice)
 }

@@ -33,6 +33,16 @@ impl Piece<'_> {
         self.start..self.start + self.text.len()
     }
 
+    pub fn is_comment(&self) -> bool {
+        self.kind == Kind::Gap && self.text.starts_with('#')
+    }
+
+    /// 1 if it opens a bracket, and -1 if it closes one.
+    pub fn nesting(&self) -> isize {
+        isize::from(matches!(self.kind, Kind::Mark('(' | '[')))
+            - isize::from(matches!(self.kind, Kind::Mark(')' | ']')))
+    }
+
     /// A token as it is, or text without its quotes.
     pub fn content(&self) -> String {
         if self.kind != Kind::Text {
@@ -54,6 +64,15 @@ pub fn solid_pieces(source: &str) -> impl Iterator<Item = Piece<'_>> {
 
 pub fn is_token(text: &str) -> bool {
     !text.is_empty() && !text.contains(ends_token)
+}
+
+/// The text as one value: bare if it can be, and otherwise in quotes.
+pub fn as_value(text: &str) -> String {
+    if is_token(text) && !matches!(text, "with" | "try") {
+        text.into()
+    } else {
+        format!("\"{}\"", text.replace('"', "\"\""))
+    }
 }
 
 fn ends_token(character: char) -> bool {
@@ -95,14 +114,18 @@ impl Gatherer {
             self.text.push('\n');
         }
         for piece in solid_pieces(line) {
-            self.depth += isize::from(matches!(piece.kind, Kind::Mark('(' | '[')))
-                - isize::from(matches!(piece.kind, Kind::Mark(')' | ']')));
+            self.depth += piece.nesting();
             self.last = Some(piece.kind);
         }
         let last = self.last?;
         self.text.push_str(line);
         let continues = last != Kind::OpenText && (self.depth > 0 || last == Kind::Mark('|'));
         if continues { None } else { self.take() }
+    }
+
+    /// The lines of the unfinished command, each with its ending.
+    pub fn so_far(&self) -> String {
+        if self.is_empty() { String::new() } else { format!("{}\n", self.text) }
     }
 
     /// Whatever has been gathered, complete or not.

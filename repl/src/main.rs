@@ -1,16 +1,22 @@
 //! The `limen` program. It reads commands and prints reports; all the statistics are the library's.
 
+mod advice;
 mod command;
+mod examples;
 mod fault;
 mod lexer;
+mod objects;
 mod output;
 mod prompt;
 mod script;
 mod session;
+mod transcript;
 mod variables;
 mod verbs;
+mod vocabulary;
+mod watch;
 
-use std::io::{IsTerminal, stdin};
+use std::io::{IsTerminal, stderr, stdin};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -27,7 +33,7 @@ use session::Session;
 #[derive(Parser)]
 #[command(name = "limen", version, after_help = EXAMPLES)]
 struct Arguments {
-    /// A file of commands
+    /// A file of commands, or a built-in example: credit, yeast or textbook
     #[arg(conflicts_with = "execute")]
     file: Option<PathBuf>,
 
@@ -57,21 +63,25 @@ struct Arguments {
 }
 
 const EXAMPLES: &str = "Examples:
-  limen examples/credit.lim
-  limen -e 'd = load \"loans.csv\" label=status' -e 'cv d with standardize | smote | svm'
+  limen                  opens the prompt
+  limen credit           runs the built-in example on credit data
+  limen -e 'help smote'
+  limen -e 'd = load loans.csv label=status' -e 'cv d with standardize | svm'
   limen --json --set data=loans.csv report.lim";
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let mut session = Session::new(Output::new(arguments.json), arguments.set.iter().cloned().collect());
-    match run(&mut session, &arguments) {
+    let status = match run(&mut session, &arguments) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(fault) => {
             session.output.fault(&fault);
             ExitCode::FAILURE
         }
-    }
+    };
+    session.watch.pass_on_interrupt();
+    status
 }
 
 /// Returns whether every command succeeded and was heard.
@@ -79,18 +89,25 @@ fn run(session: &mut Session, arguments: &Arguments) -> Result<bool, Fault> {
     for (name, value) in [("seed", arguments.seed), ("threads", arguments.threads)] {
         if let Some(value) = value {
             limen::set(&mut session.context, &format!("{name}={value}"))?;
+            session.transcript.record("set", &format!("set {name}={value}"));
         }
+    }
+    let prompts =
+        arguments.file.is_none() && arguments.execute.is_empty() && !arguments.json && stdin().is_terminal();
+    if prompts || stderr().is_terminal() {
+        let attached = session.watch.attach(&mut session.context, prompts);
+        attached.map_err(|cause| Fault::new(format!("cannot watch for Ctrl-C: {cause}")))?;
     }
     let script = match &arguments.file {
         Some(path) => Script::open(path)?,
         None if !arguments.execute.is_empty() => Script::of_lines("-e", &arguments.execute),
-        None if stdin().is_terminal() && !arguments.json => return prompt::interact(session).map(|()| true),
+        None if prompts => return prompt::interact(session).map(|()| true),
         None => Script::standard_input(),
     };
     let mut all_well = true;
     session.run(script, |session, fault| {
         all_well = false;
-        if !arguments.keep_going {
+        if !arguments.keep_going || session.watch.is_interrupted() {
             return Err(fault);
         }
         session.output.fault(&fault);

@@ -9,9 +9,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::fault::{Fault, Place};
+use crate::watch::Watch;
 
 /// A longer command is not echoed.
 const LONGEST_ECHO: usize = 2000;
+const NARROWEST: usize = 20;
 
 pub struct Output {
     json: bool,
@@ -62,16 +64,27 @@ impl Output {
         }
     }
 
-    pub fn report(&mut self, verb: &str, report: &Report) {
+    pub fn say(&mut self, text: &str) {
+        self.print(|out| writeln!(out, "{text}"));
+    }
+
+    pub fn tip(&mut self, tip: &str) {
+        self.say(&wrapped("tip: ", &inert(tip)));
+    }
+
+    pub fn report(&mut self, verb: &str, report: Report, watch: &Watch) {
         let reports = self.finished.take();
         if self.json {
-            return self.emit(&Line { command: verb, report, reports });
+            return self.emit(&Line { command: verb, report: &report, reports });
         }
-        let text = format!("{report:width$}", width = width());
-        self.print(|out| if text.is_empty() { Ok(()) } else { writeln!(out, "{text}\n") });
-        for warning in report.warnings() {
-            complain(&format!("warning: {warning}\n\n"));
-        }
+        let warnings: String =
+            report.warnings().iter().map(|warning| wrapped("warning: ", warning) + "\n").collect();
+        // A table of a million rows takes long to lay out, and longer to scroll by.
+        let text = watch.wait_for(move || format!("{report:width$}", width = width())).unwrap_or_default();
+        let mut lines =
+            text.lines().chain((!text.is_empty()).then_some("")).take_while(|_| !watch.is_interrupted());
+        self.print(|out| lines.try_for_each(|line| writeln!(out, "{line}")));
+        complain(&warnings);
     }
 
     pub fn fault(&mut self, fault: &Fault) {
@@ -84,6 +97,9 @@ impl Output {
             let before = &place.text[..fault.span.as_ref().map_or(0, |span| span.start)];
             line["file"] = json!(place.file);
             line["line"] = json!(place.line + before.matches('\n').count());
+        }
+        if let Some(command) = &fault.command {
+            line["try"] = json!(command);
         }
         if let Some(reports) = reports {
             line["reports"] = reports.into();
@@ -111,17 +127,47 @@ impl Output {
     }
 }
 
-fn complain(text: &str) {
+pub fn complain(text: &str) {
     // If standard error is gone too, there is nowhere left to say so.
     let _ = stderr().write_all(text.as_bytes());
 }
 
-fn width() -> usize {
-    terminal_size::terminal_size_of(stdout()).map_or(100, |(width, _)| width.0.into())
+pub fn width() -> usize {
+    terminal_width().unwrap_or(100)
+}
+
+fn terminal_width() -> Option<usize> {
+    let size =
+        terminal_size::terminal_size_of(stdout()).or_else(|| terminal_size::terminal_size_of(stderr()));
+    size.map(|(width, _)| usize::from(width.0).max(NARROWEST))
+}
+
+pub fn may_use_colour() -> bool {
+    let value = |name| std::env::var_os(name).unwrap_or_default();
+    value("NO_COLOR").is_empty() && value("TERM") != "dumb"
+}
+
+/// The `text` after a `label`, with its line ending.
+fn wrapped(label: &str, text: &str) -> String {
+    format!("{label}{}\n", filled(text, label.len()).replace('\n', &format!("\n{}", " ".repeat(label.len()))))
+}
+
+/// Broken between words to fit beside a `margin`. In a log, a message stays on one line.
+fn filled(text: &str, margin: usize) -> String {
+    match terminal_width().filter(|_| stderr().is_terminal()) {
+        Some(width) => textwrap::fill(
+            text,
+            textwrap::Options::new(width - margin)
+                .break_words(false)
+                .word_splitter(textwrap::WordSplitter::NoHyphenation),
+        ),
+        None => text.into(),
+    }
 }
 
 fn render(fault: &Fault) -> String {
-    let mut group = Group::with_title(Level::ERROR.primary_title(inert(&fault.message)));
+    let title = filled(&inert(&fault.message), "error: ".len());
+    let mut group = Group::with_title(Level::ERROR.secondary_title(title));
     // At the prompt, a command that is wrong as a whole is already in view.
     if let Some(Place { file, line, text }) = &fault.place
         && (file.is_some() || fault.span.is_some())
@@ -130,15 +176,18 @@ fn render(fault: &Fault) -> String {
         let snippet = Snippet::source(inert(text)).line_start(*line).path(file.as_deref().map(inert));
         group = group.element(snippet.annotation(AnnotationKind::Primary.span(span)));
     }
-    let group = group.elements(fault.remedy.iter().map(|remedy| Level::HELP.message(inert(remedy))));
-    let coloured =
-        stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let remedy =
+        fault.remedy.iter().map(|remedy| Level::HELP.message(filled(&inert(remedy), "123 ╰ help: ".len())));
+    let command =
+        fault.command.iter().map(|command| Level::HELP.with_name("try").message(inert(command.trim())));
+    let group = group.elements(remedy.chain(command));
+    let coloured = stderr().is_terminal() && may_use_colour();
     let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
-    renderer.decor_style(DecorStyle::Unicode).term_width(width()).render(&[group]) + "\n"
+    renderer.decor_style(DecorStyle::Unicode).term_width(width()).render(&[group]) + "\n\n"
 }
 
 /// Replaces what could drive a terminal by marks of the same length, so that spans still fit.
-fn inert(text: &str) -> String {
+pub fn inert(text: &str) -> String {
     let safe = |character: char| match character {
         '\n' | '\t' => character,
         '\0'..='\x1f' | '\x7f' => '?',

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use crate::examples;
 use crate::fault::{Fault, Place};
-use crate::lexer::Gatherer;
+use crate::lexer::{Gatherer, solid_pieces};
 
 /// No one types a command this long, so past it the input is not commands.
 const LONGEST_COMMAND: usize = 16 << 20;
@@ -27,6 +28,9 @@ pub struct Script {
 impl Script {
     pub fn open(path: &Path) -> Result<Self, Fault> {
         let name = path.to_string_lossy();
+        if let Some(example) = examples::find(examples::SCRIPTS, path) {
+            return Ok(Self { folder: examples::FOLDER.into(), ..Self::new(&name, example.bytes) });
+        }
         let file = File::open(path).map_err(|cause| Fault::new(format!("cannot read `{name}`: {cause}")))?;
         let folder = path
             .parent()
@@ -45,7 +49,10 @@ impl Script {
     }
 
     fn new(name: &str, bytes: impl Read + 'static) -> Self {
-        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        let decoded = DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .build(bytes);
         Self {
             name: name.into(),
             path: None,
@@ -71,6 +78,11 @@ impl Script {
                     self.name
                 )));
             }
+            // Bytes that are not text do no harm in a comment.
+            if solid_pieces(&line).any(|piece| piece.text.contains([char::REPLACEMENT_CHARACTER, '\0'])) {
+                return Err(Fault::new(format!("line {} of {} is not UTF-8 text", self.line, self.name))
+                    .try_this("save the commands in the UTF-8 encoding; to read data, use `load`"));
+            }
             if let Some(text) = gatherer.push(&line) {
                 break Some(text);
             }
@@ -83,13 +95,9 @@ impl Script {
         self.line += 1;
         if self.unread.is_empty() {
             let mut text = String::new();
-            self.reader.by_ref().take(LONGEST_COMMAND as u64).read_line(&mut text).map_err(|cause| {
-                let fault = Fault::new(format!("cannot read line {} of {}: {cause}", self.line, self.name));
-                if cause.kind() == std::io::ErrorKind::InvalidData {
-                    fault.try_this("save the commands in the UTF-8 encoding")
-                } else {
-                    fault
-                }
+            let read = self.reader.by_ref().take(LONGEST_COMMAND as u64).read_line(&mut text);
+            read.map_err(|cause| {
+                Fault::new(format!("cannot read line {} of {}: {cause}", self.line, self.name))
             })?;
             self.unread.extend(text.lines().flat_map(|line| line.split('\r')).map(String::from));
         }

@@ -1,43 +1,34 @@
-//! The named objects, and the one evaluator behind the prompt, files and `-e`.
+//! The one evaluator behind the prompt, files and `-e`.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use limen::{Context, Data, Model, Predictions};
 
+use crate::advice;
 use crate::command::Command;
-use crate::fault::{Fault, Place, closest};
+use crate::fault::{Fault, Place};
 use crate::lexer::Piece;
+use crate::objects::{Object, Objects};
 use crate::output::Output;
 use crate::script::Script;
+use crate::transcript::Transcript;
 use crate::variables::{self, Variables};
 use crate::verbs;
+use crate::watch::Watch;
 
 const DEEPEST_RUN: usize = 50;
 
-#[derive(Clone)]
-pub enum Object {
-    Data(Rc<Data>),
-    Model(Rc<Model>),
-    Predictions(Rc<Predictions>),
-}
-
-impl Object {
-    pub fn kind(&self) -> &'static str {
-        match self {
-            Self::Data(_) => "data",
-            Self::Model(_) => "model",
-            Self::Predictions(_) => "predictions",
-        }
-    }
-}
-
 pub struct Session {
     pub context: Context,
-    pub objects: BTreeMap<String, Object>,
+    pub objects: Objects,
     pub output: Output,
+    pub transcript: Transcript,
+    pub watch: Watch,
     pub has_quit: bool,
+    /// At the prompt, the verbs whose result has been followed by a tip on what to do with it.
+    pub taught: Option<HashSet<String>>,
     variables: Variables,
     /// The scripts that are running, outermost first.
     running: Vec<Option<PathBuf>>,
@@ -47,9 +38,12 @@ impl Session {
     pub fn new(output: Output, variables: Variables) -> Self {
         Self {
             context: Context::new(),
-            objects: BTreeMap::new(),
+            objects: Objects::default(),
             output,
+            transcript: Transcript::default(),
+            watch: Watch::default(),
             has_quit: false,
+            taught: None,
             variables,
             running: Vec::new(),
         }
@@ -94,7 +88,11 @@ impl Session {
             if verb.starts_with('$') {
                 return Err(Fault::new("a variable is a value, and cannot be the verb"));
             }
+            if self.watch.is_interrupted() {
+                return Err(Fault::new("cancelled"));
+            }
             place.text = expanded;
+            advice::refuse_habits(&place.text)?;
             self.evaluate(&Command::parse(&place.text)?)
         });
         result.map_err(|mut fault| {
@@ -105,56 +103,56 @@ impl Session {
     }
 
     fn evaluate(&mut self, command: &Command) -> Result<(), Fault> {
-        let (objects, report) =
-            verbs::call(self, command).map_err(|mut fault| match fault.library_span.take() {
-                Some(span) => fault.at(command.locate(&span)),
-                None => fault,
-            })?;
-        self.objects.extend(command.targets.iter().map(Piece::content).zip(objects));
-        self.output.report(command.verb.text, &report);
+        let verb = command.verb.text;
+        self.watch.begin(verb);
+        let outcome = verbs::call(self, command);
+        self.watch.end();
+        let (objects, report) = outcome.map_err(|mut fault| {
+            if let Some(span) = fault.library_span.take() {
+                fault = fault.at(command.locate(&span));
+            }
+            if fault.place.is_none() && fault.command.is_none() {
+                fault.command = advice::corrected(command.source, &fault);
+            }
+            fault
+        })?;
+        for (name, object) in command.targets.iter().zip(objects) {
+            self.objects.insert(name.content(), object);
+        }
+        self.transcript.record(verb, command.source);
+        let tip = self.tip(command, &report);
+        self.output.report(verb, report, &self.watch);
+        tip.inspect(|tip| self.output.tip(tip));
         Ok(())
     }
 
+    /// Once for each verb, and always where a result is lost for want of a name.
+    fn tip(&mut self, command: &Command, report: &limen::Report) -> Option<String> {
+        let taught = self.taught.as_mut().filter(|_| self.running.is_empty())?;
+        let tip = advice::next_step(command, report, &self.objects)?;
+        let is_unfinished = command.targets.is_empty() || !tip.starts_with("next");
+        (is_unfinished || taught.insert(command.verb.text.into())).then_some(tip)
+    }
+
+    // A verb's operands have been checked by the time it asks for them.
+
     pub fn object(&self, name: &Piece) -> Result<Object, Fault> {
-        self.objects.get(name.text).cloned().ok_or_else(|| {
-            let otherwise = if self.objects.is_empty() || name.text.contains('.') {
-                "load data first, as in `d = load \"data.csv\"`"
-            } else {
-                "`list` shows what there is"
-            };
-            let remedy =
-                closest(name.text, self.objects.keys().map(String::as_str)).unwrap_or(otherwise.into());
-            Fault::new(format!("there is no object called `{}`", name.text)).try_this(remedy).at(name.span())
-        })
+        self.objects.get(name.text).cloned().ok_or_else(|| unchecked(name))
     }
 
     pub fn data(&self, name: &Piece) -> Result<Rc<Data>, Fault> {
-        match self.object(name)? {
-            Object::Data(data) => Ok(data),
-            other => Err(wrong_kind(name, &other, "data", "`load` gives data")),
-        }
+        if let Object::Data(data) = self.object(name)? { Ok(data) } else { Err(unchecked(name)) }
     }
 
     pub fn model(&self, name: &Piece) -> Result<Rc<Model>, Fault> {
-        match self.object(name)? {
-            Object::Model(model) => Ok(model),
-            other => Err(wrong_kind(name, &other, "a model", "`fit` gives a model")),
-        }
+        if let Object::Model(model) = self.object(name)? { Ok(model) } else { Err(unchecked(name)) }
     }
 
     pub fn predictions(&self, name: &Piece) -> Result<Rc<Predictions>, Fault> {
-        match self.object(name)? {
-            Object::Predictions(predictions) => Ok(predictions),
-            other => {
-                Err(wrong_kind(name, &other, "predictions", "`predict`, `cv` and `scores` give predictions"))
-            }
-        }
+        if let Object::Predictions(all) = self.object(name)? { Ok(all) } else { Err(unchecked(name)) }
     }
 }
 
-pub fn wrong_kind(name: &Piece, found: &Object, wanted: &str, remedy: &str) -> Fault {
-    let article = if matches!(found, Object::Model(_)) { "a " } else { "" };
-    Fault::new(format!("`{}` is {article}{}, not {wanted}", name.text, found.kind()))
-        .try_this(remedy)
-        .at(name.span())
+fn unchecked(name: &Piece) -> Fault {
+    Fault::new(format!("`{}` cannot stand here", name.text)).at(name.span())
 }

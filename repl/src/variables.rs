@@ -1,9 +1,10 @@
-//! `$name`: a value from `--set`. It always becomes one value, never commands.
+//! `$name`, a value from `--set`, and `~/`, the home folder. Each always becomes one value, never commands.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::fault::{Fault, closest};
-use crate::lexer::{Kind, Piece, is_token, pieces};
+use crate::lexer::{Kind, Piece, as_value, is_token, pieces};
 
 pub type Variables = BTreeMap<String, String>;
 
@@ -37,21 +38,21 @@ pub fn expand(source: &str, variables: &Variables, here: &str) -> Result<String,
     for piece in pieces(source) {
         match (piece.kind, piece.text.strip_prefix('$')) {
             (Kind::Token, Some(name)) if name_length(name) == name.len() && !name.is_empty() => {
-                let value = look_up(name, &piece)?;
-                let stands_alone = is_token(value) && !matches!(value, "with" | "try");
-                expanded += &if stands_alone {
-                    value.into()
-                } else {
-                    format!(" \"{}\" ", value.replace('"', "\"\""))
-                };
+                let value = as_value(look_up(name, &piece)?);
+                expanded += &if is_token(&value) { value } else { format!(" {value} ") };
             }
             (Kind::Token, _) if piece.text.split('$').skip(1).any(|after| name_length(after) > 0) => {
                 let fault = Fault::new("a variable cannot be part of a word")
                     .try_this("put the whole in double quotes");
                 return Err(fault.at(piece.span()));
             }
+            (Kind::Token, _) if piece.text.starts_with("~/") => expanded += &as_value(&from_home(piece.text)),
             (Kind::Text, _) if piece.text.starts_with('"') => {
                 let mut rest = piece.text;
+                if let Some(within_home) = rest.strip_prefix("\"~/") {
+                    expanded += &format!("\"{}", from_home("~/").replace('"', "\"\""));
+                    rest = within_home;
+                }
                 while let Some((before, after)) = rest.split_once('$') {
                     let (name, beyond) = after.split_at(name_length(after));
                     expanded += before;
@@ -68,6 +69,23 @@ pub fn expand(source: &str, variables: &Variables, here: &str) -> Result<String,
         }
     }
     Ok(expanded)
+}
+
+/// The `source`, spelled so that [`expand`] finds no variable in it.
+pub fn literal(source: &str) -> String {
+    let spelled = |piece: Piece| match piece.kind {
+        Kind::Text if piece.text.starts_with('"') => piece.text.replace('$', "$$"),
+        Kind::Token if piece.text.contains('$') => format!("'{}'", piece.text),
+        _ => piece.text.into(),
+    };
+    pieces(source).map(spelled).collect()
+}
+
+pub fn from_home(path: &str) -> Cow<'_, str> {
+    match (path.strip_prefix("~/"), dirs::home_dir()) {
+        (Some(rest), Some(home)) => format!("{}/{rest}", home.display()).into(),
+        _ => path.into(),
+    }
 }
 
 /// The length of the name at the start of `text`.
@@ -91,6 +109,11 @@ mod tests {
         assert_eq!(expanded("a=$x", "3"), "a=3");
         assert_eq!(expanded("a=$x", "1 b=\"2\""), r#"a= "1 b=""2""" "#);
         assert_eq!(expanded("a=$x", "with"), r#"a= "with" "#);
+    }
+
+    #[test]
+    fn a_literal_command_means_the_same_without_its_variables() {
+        assert_eq!(expanded(&literal(&expanded(r#"a=$x b="$x$$""#, "$y")), ""), r#"a='$y' b="$y$""#);
     }
 
     #[test]

@@ -135,8 +135,8 @@ fn mistakes_in_a_command_s_shape_are_named() {
         ("describe dd e", "did not expect `e`"),
         ("describe nothing", "no object called `nothing`"),
         ("inspect d", "`d` is data, not a model"),
-        ("predict d", "predict model test"),
-        ("fit d svm", "with standardize"),
+        ("predict", "needs a model"),
+        ("save d", "write it like"),
         ("show d with svm", "takes no recipe"),
         ("a = split d", "two names"),
         ("a = describe d", "nothing to name"),
@@ -163,6 +163,77 @@ fn mistakes_in_a_command_s_shape_are_named() {
 }
 
 #[test]
+fn an_error_suggests_a_command_that_works() {
+    let made = ["d = load line.csv", "m = fit d with naive_bayes"];
+    let cases: [(&[&str], &str, &str); 19] = [
+        (&[], "describe d", "data = load credit"),
+        (&[], "cv line.csv with svm", "data = load line.csv"),
+        (&[], "d = load lime.csv", "d = load line.csv"),
+        (&[], "d = load 'two words'", "d = load \"two words.csv\""),
+        (&[], "d = load two words.csv", "d = load \"two words.csv\""),
+        (&[], "d = load “line.csv”", "d = load \"line.csv\""),
+        (&[], "d <- load line.csv", "d = load line.csv"),
+        (&[], "d = load('line.csv', label = class)", "d = load 'line.csv' label=class"),
+        (&[], "d = load 'line.csv", "d = load 'line.csv'"),
+        (&[], "load line.csv label=clas", "load line.csv label=class"),
+        (&made, "descibe d", "describe d"),
+        (&made, "fit d svm", "fit d with svm"),
+        (&made, "fit d with svm(gama=1)", "fit d with svm(gamma=1)"),
+        (&made, "predict m", "predict m d"),
+        (&made, "inspect d", "inspect m"),
+        (&made, "evaluate m", "scored = predict m d"),
+        (&made, "a = split d", "train, test = split d"),
+        (&made, "m", "inspect m"),
+        (&made, "save session a.lim", "history a.lim"),
+    ];
+    let folder = folder(&[("two words.csv", b"x\n1\n")]);
+    for (before, faulty, wanted) in cases {
+        let run_with = |last| run(&folder, &["--json", "-e", &[before, &[last]].concat().join("\n")]);
+        assert_eq!(run_with(faulty).lines().last().unwrap()["try"], wanted, "{faulty}");
+        assert_eq!(run_with(wanted).status, 0, "{wanted}");
+    }
+}
+
+#[test]
+fn the_examples_are_built_in_but_a_file_of_that_name_comes_first() {
+    let examples = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples");
+    let folder = folder(&[("xor", b"x\n1\n")]);
+    let on_disk = run(&folder, &["--json", &format!("{examples}/textbook.lim")]);
+    assert_eq!(run(&folder, &["--json", "textbook"]).out, on_disk.out);
+    let lines =
+        run(&folder, &["--json", "-e", "load credit\nload yeast4\nload xor\nload credit.csv"]).lines();
+    assert_eq!([0, 1, 2].map(|at| &lines[at]["values"]["rows"]), [1000, 1484, 1]);
+    assert!(lines[3]["error"].is_string());
+}
+
+#[cfg(unix)]
+#[test]
+fn the_saved_history_runs_from_its_shebang_line_and_gives_the_same_reports() {
+    let half = b"a, b = split d test=0.4\nnonsense\nset seed=1\n";
+    let folder = folder(&[("half.lim", half), ("$a b.csv", b"x,class\n0,no\n1,no\n2,no\n4,yes\n5,yes\n")]);
+    let commands = "d = load $file\nrun half.lim\nhelp\nfit d with svn\nfit a with oversample | # why\n svm\nshow b\nhistory h.lim";
+    let first =
+        run(&folder, &["--json", "--keep-going", "--seed=5", "--set", "file=$a b.csv", "-e", commands])
+            .lines();
+    let programs = Path::new(env!("CARGO_BIN_EXE_limen")).parent().unwrap();
+    let mut script = Command::new(folder.path().join("h.lim"));
+    let printed = script.arg("--json").env("PATH", programs).current_dir(&folder).output().unwrap().stdout;
+    let again: Vec<Value> =
+        printed.lines().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect();
+    assert_eq!(again[0]["values"]["seed"], 5);
+    assert_eq!(again[1..], [&first[0], &first[1]["reports"][0], &first[4], &first[5]].map(Value::clone));
+}
+
+#[test]
+fn a_path_may_start_at_the_home_folder() {
+    let home = folder(&[]);
+    let commands = ["-e", "load ~/line.csv", "-e", "load \"~/line.csv\""];
+    assert!(
+        !cfg!(unix) || limen("/").args(commands).env("HOME", home.path()).output().unwrap().status.success()
+    );
+}
+
+#[test]
 fn variables_are_values_and_here_is_the_file_s_folder() {
     let folder =
         folder(&[("sub dir/a.lim", b"d = load \"$here/../$name.csv\"\nfit d with svm(c=$c)\nset\n")]);
@@ -182,10 +253,16 @@ fn command_files_may_be_saved_in_any_usual_way() {
         format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
         text.replace('\n', "\r").into_bytes(),
         utf16,
+        b"set seed=1 # caf\xe9\nset\xc2\xa0seed=2".to_vec(),
     ] {
         let ran = run(folder(&[("a.lim", &bytes)]), &["--json", "a.lim"]);
         assert_eq!((ran.status, ran.lines().len()), (0, 2), "{}", ran.out);
     }
+    assert!(
+        run(folder(&[("a.lim", b"list\nload caf\xe9")]), &["a.lim"])
+            .err
+            .contains("line 2 of a.lim is not UTF-8")
+    );
 }
 
 #[test]

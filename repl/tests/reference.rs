@@ -33,8 +33,9 @@ fn section(topic: &str) -> String {
 fn the_reference_has_not_drifted() {
     let mut page =
         "# Reference\n\nEvery verb and step, generated from the tables that `help` reads.\n".to_string();
-    let index = help("");
-    for (title, table, column) in [("Verbs", "verbs", "verb"), ("Steps", "steps", "step")] {
+    for (title, index, table, column) in
+        [("Verbs", help(""), "verbs", "verb"), ("Steps", help("steps"), "steps", "step")]
+    {
         page += &format!("\n## {title}\n");
         page.extend(
             index["tables"][table][column]

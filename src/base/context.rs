@@ -34,6 +34,11 @@ pub enum Effort {
     Heavy(f64),
 }
 
+impl Effort {
+    /// For one thread, but perhaps so long that it must be possible to cancel.
+    pub const SERIAL: Self = Self::Heavy(0.0);
+}
+
 impl Context {
     /// Seed 0, all cores, and all the memory that the process may use.
     pub fn new() -> Self {

@@ -133,3 +133,10 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// It travels whole through readers and writers, and `downcast` gets it back.
+impl From<Error> for std::io::Error {
+    fn from(error: Error) -> Self {
+        Self::other(error)
+    }
+}

@@ -120,6 +120,15 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// A checkpoint in work that is one long loop, of which `done` parts in `total` are behind.
+    pub fn reach(&self, done: usize, total: usize) -> Result<()> {
+        if self.outermost {
+            self.signals.tasks.store(total, Relaxed);
+            self.signals.tasks_done.store(done.min(total), Relaxed);
+        }
+        self.checkpoint()
+    }
+
     pub fn random(&self, stream: Stream) -> ChaCha8Rng {
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
         random.set_stream(match stream {
@@ -133,6 +142,10 @@ impl<'a> Job<'a> {
             Stream::Sample(sample) => 5 << 32 | sample as u64,
         });
         random
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads
     }
 
     pub fn memory_mb(&self) -> usize {
@@ -162,9 +175,29 @@ impl<'a> Job<'a> {
     pub fn reserve<T>(&self, rows: usize, columns: usize, what: &str) -> Result<Vec<T>> {
         self.afford(rows as f64 * columns as f64 * size_of::<T>() as f64, what)?;
         let mut room = Vec::new();
-        room.try_reserve_exact(rows * columns)
-            .map_err(|_| Error::limit(format!("there is not enough free memory for {what}")))?;
+        room.try_reserve_exact(rows * columns).map_err(|_| no_memory(what))?;
         Ok(room)
+    }
+
+    /// Room for `extra` more items, or an error instead of an abort. It grows by a quarter, to waste little.
+    #[inline]
+    pub fn make_room<T>(&self, items: &mut Vec<T>, extra: usize, what: &str) -> Result<()> {
+        if items.capacity() - items.len() >= extra {
+            return Ok(());
+        }
+        self.afford((items.len() + extra) as f64 * size_of::<T>() as f64, what)?;
+        items.try_reserve_exact(extra + items.len() / 4).map_err(|_| no_memory(what))
+    }
+
+    /// Does two different things, at once if there are threads.
+    pub fn both<A: Send, B: Send>(
+        &self,
+        first: impl FnOnce() -> Result<A> + Send,
+        second: impl FnOnce() -> Result<B> + Send,
+    ) -> Result<(A, B)> {
+        let (first, second) =
+            if self.threads == 1 { (first(), second()) } else { rayon::join(first, second) };
+        Ok((first?, second?))
     }
 
     /// Applies `work` to small pieces of one computation, on all threads.
@@ -238,6 +271,10 @@ impl<'a> Job<'a> {
         });
         in_order.collect()
     }
+}
+
+fn no_memory(what: &str) -> Error {
+    Error::limit(format!("there is not enough free memory for {what}"))
 }
 
 #[cfg(test)]

@@ -38,6 +38,12 @@ pub enum Kind {
     },
     Choice(&'static [&'static str]),
     Text,
+    /// Any text, though usually one of these.
+    Usually(fn() -> Vec<&'static str>),
+    Path,
+    Class,
+    /// The name of a feature.
+    Feature,
     /// A column's name, or its position from 1.
     Column,
     Columns,
@@ -77,10 +83,35 @@ impl Kind {
                 format!("a whole number from {least} {top}{words}")
             }
             Self::Choice(words) => format!("one of {}", listed(words)),
-            Self::Text => "text".into(),
+            Self::Text | Self::Usually(_) => "text".into(),
+            Self::Path => "a path".into(),
+            Self::Class => "a class".into(),
+            Self::Feature => "a feature's name".into(),
             Self::Column => "a column's name or position".into(),
             Self::Columns => "a list of columns".into(),
             Self::List(kind) => format!("a list, each item {}", kind.description()),
+        }
+    }
+
+    /// The words that it takes.
+    pub fn words(self) -> Vec<&'static str> {
+        match self {
+            Self::Whole { or: words, .. } | Self::Choice(words) => words.into(),
+            Self::Usually(words) => words(),
+            Self::List(kind) => kind.words(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// What a value is the name of.
+    pub fn referent(self) -> Option<&'static str> {
+        match self {
+            Self::Path => Some("path"),
+            Self::Class => Some("class"),
+            Self::Feature => Some("feature"),
+            Self::Column | Self::Columns => Some("column"),
+            Self::List(kind) => kind.referent(),
+            _ => None,
         }
     }
 
@@ -104,7 +135,13 @@ impl Kind {
                 let word = words.iter().find(|word| word.eq_ignore_ascii_case(&atom.text))?;
                 return Some(Atom { text: word.to_string(), quoted: false });
             }
-            Self::Text | Self::Column | Self::Columns => true,
+            Self::Text
+            | Self::Usually(_)
+            | Self::Path
+            | Self::Class
+            | Self::Feature
+            | Self::Column
+            | Self::Columns => true,
         };
         fits.then(|| atom.clone())
     }

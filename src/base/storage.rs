@@ -12,21 +12,31 @@ pub fn shown(path: &Path) -> String {
     format!("`{}`", inert(&path.to_string_lossy()))
 }
 
+/// The file, and its length unless it is a pipe or the like.
+pub fn open(path: &Path) -> Result<(File, Option<u64>)> {
+    let opened = File::open(path).and_then(|file| Ok((file.metadata()?, file)));
+    let (about, file) = opened.map_err(|cause| failure("read", path, &cause))?;
+    Ok((file, about.is_file().then_some(about.len())))
+}
+
 /// The file's bytes, unless they are past the memory limit.
 pub fn read(path: &Path, job: &Job) -> Result<Vec<u8>> {
-    let failed = |cause| failure("read", path, &cause);
-    let file = File::open(path).map_err(failed)?;
-    job.afford(file.metadata().map_err(failed)?.len() as f64, &shown(path))?;
-    // A pipe has no length, so the limit applies while reading too.
-    let mut bytes = Vec::new();
-    file.take(((job.memory_mb() as u64) << 20) + 1).read_to_end(&mut bytes).map_err(failed)?;
+    let (file, length) = open(path)?;
+    job.afford(length.unwrap_or(0) as f64, &shown(path))?;
+    read_rest(file, path, job)
+}
+
+pub fn read_rest(file: File, path: &Path, job: &Job) -> Result<Vec<u8>> {
+    let (mut bytes, most) = (Vec::new(), (job.memory_mb() as u64) << 20);
+    file.take(most + 1).read_to_end(&mut bytes).map_err(|cause| failure("read", path, &cause))?;
     job.afford(bytes.len() as f64, &shown(path))?;
     Ok(bytes)
 }
 
 /// Writes beside `path` and then renames, so that it holds either the old file or all of the new one.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    replace(path, write).map_err(|cause| failure("write", path, &cause))
+    replace(path, write)
+        .map_err(|cause| cause.downcast().unwrap_or_else(|cause| failure("write", path, &cause)))
 }
 
 fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

@@ -26,6 +26,22 @@ pub struct Buffer<T> {
     element: PhantomData<T>,
 }
 
+/// Filling a large vector otherwise spends more time in page faults than in writing.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "memmap2 advises only on its own maps")]
+pub fn prefer_huge_pages(items: &mut Vec<f64>) {
+    let (start, bytes) = (items.as_mut_ptr(), items.capacity() * size_of::<f64>());
+    if bytes >= 4 * HUGE_PAGE {
+        // From the start of its first page: advice on part of a mapping splits it, and `realloc` must then copy.
+        let before = start.addr() % rustix::param::page_size();
+        // SAFETY: every page of the range holds part of a live allocation, and this advice changes no contents.
+        unsafe { libc::madvise(start.wrapping_byte_sub(before).cast(), before + bytes, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn prefer_huge_pages(_: &mut Vec<f64>) {}
+
 impl<T: Pod> Buffer<T> {
     pub fn zeroed(len: usize) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>());

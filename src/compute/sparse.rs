@@ -29,6 +29,14 @@ impl Sparse {
         Ok(Self { columns, values, ..Self::new(width) })
     }
 
+    /// For one more row of so many `entries`.
+    pub fn make_room(&mut self, entries: usize, job: &Job) -> Result<()> {
+        const WHAT: &str = "the sparse table";
+        job.make_room(&mut self.starts, 1, WHAT)?;
+        job.make_room(&mut self.columns, entries, WHAT)?;
+        job.make_room(&mut self.values, entries, WHAT)
+    }
+
     /// Adds a cell to the open row, past those that it has, unless the value is 0.
     #[inline]
     pub fn push(&mut self, column: usize, value: f64) {

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use ndarray::Array2;
+
 use super::{Coded, Column, Data, Features, Labels, Naming, Weights, doubts};
 use crate::base::grammar::Atom;
 use crate::base::options::{Kind, Settings, Spec};
@@ -11,13 +13,17 @@ use crate::compute::{Rows, Sparse};
 
 pub const POSITIVE: Spec = Spec::new(
     "positive",
-    Kind::Text,
+    Kind::Class,
     "the class that matters; by default `1`, `yes` and the like, or else the rarer",
 );
 
 /// The options of every source of data.
 pub const ROLES: [Spec; 7] = [
-    Spec::new("label", Kind::Column, "the column of classes; by default the one called `class` or `label`"),
+    Spec::new(
+        "label",
+        Kind::Column,
+        "the column of classes; by default the one called `class` or `label`, and `\"\"` for none",
+    ),
     POSITIVE,
     Spec::new("id", Kind::Column, "a column that names each row in predictions"),
     Spec::new("weight", Kind::Column, "a column of row weights"),
@@ -36,6 +42,12 @@ pub enum Role {
     Weight,
     Group,
     Ignored,
+}
+
+impl Role {
+    pub fn is_feature(self) -> bool {
+        matches!(self, Self::Feature | Self::Category)
+    }
 }
 
 pub enum Cells {
@@ -59,7 +71,8 @@ pub fn roles(names: &[String], settings: &Settings) -> Result<Vec<Role>> {
         ("categorical", Role::Category),
     ];
     for (option, role) in options {
-        for atom in settings.atoms(option) {
+        for atom in settings.atoms(option).iter().filter(|atom| role != Role::Label || !atom.text.is_empty())
+        {
             let column = find_column(names, atom).map_err(|error| error.at(settings.span(option)))?;
             match claimed_by[column] {
                 None => (roles[column], claimed_by[column]) = (role, Some(option)),
@@ -88,20 +101,28 @@ pub fn roles(names: &[String], settings: &Settings) -> Result<Vec<Role>> {
 pub fn roles_in_a_file(names: &[String], settings: &Settings) -> Result<Vec<Role>> {
     let mut roles = roles(names, settings)?;
     if !settings.has("label") {
-        let is_label = |&column: &usize| {
-            matches!(roles[column], Role::Feature | Role::Category)
-                && ["class", "label"].iter().any(|word| names[column].eq_ignore_ascii_case(word))
-        };
-        match (0..names.len()).filter(is_label).collect::<Vec<_>>()[..] {
-            [] => {}
-            [only] => roles[only] = Role::Label,
-            ref several => {
-                let message = format!("each of {} could be the label", listed(super::pick(names, several)));
-                return Err(Error::data(message).try_this("choose one with `label=`"));
-            }
-        }
+        label_by_name(names, &mut roles)?;
     }
     Ok(roles)
+}
+
+pub fn label_by_name(names: &[String], roles: &mut [Role]) -> Result<()> {
+    match named_like_a_label(names, roles)[..] {
+        [] => {}
+        [only] => roles[only] = Role::Label,
+        ref several => return Err(several_labels(&super::pick(names, several))),
+    }
+    Ok(())
+}
+
+/// The features that are called `class` or `label`.
+pub fn named_like_a_label(names: &[String], roles: &[Role]) -> Vec<usize> {
+    let is_named = |name: &str| ["class", "label"].iter().any(|word| name.eq_ignore_ascii_case(word));
+    (0..names.len()).filter(|&column| roles[column].is_feature() && is_named(&names[column])).collect()
+}
+
+pub fn several_labels(names: &[String]) -> Error {
+    Error::data(format!("each of {} could be the label", listed(names))).try_this("choose one with `label=`")
 }
 
 /// A bare whole number is a position; anything else is a name.
@@ -134,6 +155,8 @@ pub struct Parts<'a> {
 pub enum Unread<'a> {
     /// By row and column.
     Cells(&'a (dyn Fn(usize, usize) -> f64 + Sync)),
+    /// All the features, row after row, with places for the codes of the categories.
+    Table(Vec<f64>),
     /// All the features are unread, and stay sparse.
     Sparse(Sparse),
 }
@@ -159,6 +182,7 @@ impl Parts<'_> {
         }
         let features = match unread {
             Unread::Sparse(matrix) => kept_columns(matrix.into(), columns, &sources, job)?,
+            Unread::Table(values) => with_codes(values, self.rows, columns, &sources)?,
             Unread::Cells(unread) => Features::build(columns, self.rows, job, |row, values| {
                 for (value, (position, cells)) in values.iter_mut().zip(&sources) {
                     *value = match cells {
@@ -189,6 +213,25 @@ pub fn numbers_as(role: Role, name: &str, numbers: impl Iterator<Item = f64>) ->
         Role::Weight => Cells::Numbers(numbers.collect()),
         _ => Cells::Texts(Coded::of_numbers(name, numbers)),
     }
+}
+
+fn with_codes(
+    mut values: Vec<f64>,
+    rows: usize,
+    columns: Vec<Column>,
+    sources: &[(usize, Cells)],
+) -> Result<Features> {
+    values.shrink_to_fit();
+    let mut values = Array2::from_shape_vec((rows, columns.len()), values).map_err(Error::internal)?;
+    for (values, (_, cells)) in values.columns_mut().into_iter().zip(sources) {
+        if let Cells::Texts(coded) = cells {
+            values
+                .into_iter()
+                .zip(&coded.codes)
+                .for_each(|(value, code)| *value = code.map_or(f64::NAN, f64::from));
+        }
+    }
+    Ok(Features::new(columns, values))
 }
 
 fn kept_columns(

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::pick;
@@ -18,19 +19,36 @@ pub struct Coded {
 /// Collects a [`Coded`] cell by cell.
 #[derive(Default)]
 pub struct Coder {
-    levels: IndexSet<String>,
+    levels: IndexSet<String, RandomState>,
+    /// The length of all the levels together.
+    letters: usize,
     codes: Vec<Option<u32>>,
 }
 
 impl Coder {
-    /// Returns whether the cell is a new level.
-    pub fn push(&mut self, cell: Option<&str>) -> bool {
-        let known = self.levels.len();
-        let code = cell.map(|text| {
-            self.levels.get_index_of(text).unwrap_or_else(|| self.levels.insert_full(text.into()).0)
-        });
-        self.codes.push(code.map(|code| code as u32));
-        self.levels.len() > known
+    #[inline]
+    pub fn push(&mut self, cell: Option<&str>) {
+        let code = cell.map(|text| self.code(text));
+        self.codes.push(code);
+    }
+
+    /// Adds the cells that come next.
+    pub fn append(&mut self, next: Self) {
+        let recoded: Vec<u32> = next.levels.iter().map(|level| self.code(level)).collect();
+        self.codes.extend(next.codes.into_iter().map(|code| Some(recoded[code? as usize])));
+    }
+
+    #[inline]
+    fn code(&mut self, text: &str) -> u32 {
+        self.levels.get_index_of(text).unwrap_or_else(|| {
+            self.letters += text.len();
+            self.levels.insert_full(text.into()).0
+        }) as u32
+    }
+
+    /// The memory that finishing will take. Each level is held several times over while they are sorted.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.codes[..]) + 3 * self.letters + 200 * self.levels.len()
     }
 
     pub fn finish(self, name: &str) -> Coded {
@@ -42,7 +60,7 @@ impl Coder {
 impl Coded {
     /// Numbers as levels, with NaN as missing.
     pub fn of_numbers(name: &str, numbers: impl Iterator<Item = f64>) -> Self {
-        let mut distinct = IndexSet::<u64, foldhash::fast::RandomState>::default();
+        let mut distinct = IndexSet::<u64, RandomState>::default();
         let code =
             |number: f64| (!number.is_nan()).then(|| distinct.insert_full((number + 0.0).to_bits()).0 as u32);
         let codes = numbers.map(code).collect();
@@ -168,6 +186,11 @@ impl<'a> LevelIndex<'a> {
             [only] => Some(*only),
             _ => None,
         })
+    }
+
+    /// The level that [`find`](Self::find) finds, as it is spelled here.
+    pub fn spelling(&self, text: &str) -> Option<&'a str> {
+        self.by_spelling.get_index(self.find(text)?).copied()
     }
 
     pub fn with_value(&self, number: f64) -> &[usize] {

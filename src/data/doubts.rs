@@ -1,20 +1,65 @@
 //! Warnings about data that is valid, but probably not what its owner meant.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::coded::level_number;
+use super::lookalikes::{
+    is_amount_with_unit, is_date, is_date_as_a_number, is_spoilt_number, is_total, name_says,
+};
 use super::{Coded, Data};
 use crate::base::Job;
 use crate::base::options::Settings;
 use crate::base::wording::{counted, listed, quoted};
 
+const MANY: usize = 10;
+/// Words in the name of an identifier, and in that of a column which is one if its values all differ.
+const IDS: [&str; 4] = ["id", "identifier", "uid", "uuid"];
+const SERIALS: [&str; 7] = ["index", "key", "no", "nr", "number", "row", "unnamed"];
+const FOR_DATES: &str = "leave it out with `ignore=`, or turn it into days or years first";
+
 pub fn warn(data: &Data, settings: &Settings, job: &Job) {
     for column in data.features.columns.iter() {
-        if let Some(doubt) = column.levels.as_ref().and_then(|levels| about_levels(levels, data.rows())) {
+        if let Some(doubt) =
+            column.levels.as_ref().and_then(|levels| about_levels(&column.name, levels, data.rows()))
+        {
             job.warn(format!("the column {} is read as a category, but {doubt}", quoted(&column.name)));
         }
     }
     warn_of_labels(data, settings, job);
+}
+
+/// A file, unlike a matrix, often has columns and rows that were never meant as data.
+pub fn warn_of_a_file(data: &Data, job: &Job) {
+    warn_of_totals(data, job);
+    warn_of_numbers(data, job);
+}
+
+fn warn_of_totals(data: &Data, job: &Job) {
+    let Some(last) = data.rows().checked_sub(1) else { return };
+    let roles = data.ids.iter().chain(data.labels.as_ref().map(|labels| &labels.column));
+    let cells = data.features.columns.iter().zip(data.features.row(last).values());
+    let mut words = roles
+        .filter_map(|role| role.text(last))
+        .chain(cells.filter_map(|(column, &value)| column.level(value)));
+    if let Some(word) = words.find(|word| is_total(word)) {
+        job.warn(format!(
+            "the last row says {}, and is read as data; if it sums up the others, remove it",
+            quoted(word)
+        ));
+    }
+}
+
+fn warn_of_numbers(data: &Data, job: &Job) {
+    if data.features.matrix().is_sparse() {
+        return;
+    }
+    for (at, column) in data.features.columns.iter().enumerate().filter(|(_, column)| column.is_number()) {
+        if let Some(doubt) =
+            about_numbers(&column.name, data.features.column(at).filter(|value| !value.is_nan()))
+        {
+            job.warn(format!("the column {} is read as an amount, but {doubt}", quoted(&column.name)));
+        }
+    }
 }
 
 pub fn warn_of_labels(data: &Data, settings: &Settings, job: &Job) {
@@ -29,13 +74,34 @@ pub fn warn_of_labels(data: &Data, settings: &Settings, job: &Job) {
     }
 }
 
-fn about_levels(levels: &[String], rows: usize) -> Option<String> {
-    const MANY: usize = 10;
+fn about_numbers(name: &str, values: impl Iterator<Item = f64> + Clone) -> Option<String> {
+    let has = |count: usize| values.clone().nth(count - 1).is_some();
+    if has(2) && values.clone().all(is_date_as_a_number) {
+        return Some(format!("it holds dates such as {}; {FOR_DATES}", values.clone().next()?));
+    }
+    let are_whole = || values.clone().all(|value| value.fract() == 0.0);
+    let are_distinct = || {
+        let mut seen = HashSet::new();
+        values.clone().all(|value| seen.insert(value.to_bits()))
+    };
+    let looks_so = (has(2 * MANY) && values.clone().is_sorted_by(|a, b| a < b) && are_whole())
+        || (name_says(name, &IDS) && has(2) && are_whole())
+        || (name_says(name, &SERIALS) && has(MANY) && are_whole() && are_distinct());
+    looks_so.then(|| "it looks like an identifier; if it is one, use `id=`, `group=` or `ignore=`".into())
+}
+
+fn about_levels(name: &str, levels: &[String], rows: usize) -> Option<String> {
+    let mut dates = levels.iter().filter(|level| is_date(level));
+    if levels.len() > 1 && dates.clone().count() * 2 > levels.len() {
+        return Some(format!("it holds dates such as {}; {FOR_DATES}", quoted(dates.next()?)));
+    }
     let words: Vec<&String> =
         levels.iter().filter(|level| level_number(&level.replace(',', ".")).is_none()).collect();
-    if !words.is_empty() && levels.len() >= MANY * words.len().div_ceil(2) {
+    let numbers = levels.len() - words.len();
+    let are_slips = numbers >= 2 * words.len() && words.iter().all(|word| is_spoilt_number(word));
+    if !words.is_empty() && (are_slips || levels.len() >= MANY * words.len().div_ceil(2)) {
         return Some(format!(
-            "it holds numbers apart from {}; if those mean missing, leave the cells empty",
+            "it holds numbers apart from {}; if those mean missing, name them in `missing=` or leave the cells empty",
             listed(words)
         ));
     }
@@ -46,31 +112,32 @@ fn about_levels(levels: &[String], rows: usize) -> Option<String> {
             quoted(amounts.next()?)
         ));
     }
-    (levels.len() >= 2 * MANY && levels.len() * 10 >= rows * 9).then(|| {
-        format!(
-            "it has {} levels in {rows} rows; if it names or dates them, use `id=` or `ignore=`",
-            levels.len()
-        )
-    })
+    let fewest = if name_says(name, &IDS) { 2 } else { 2 * MANY };
+    if levels.len() >= fewest && levels.len() * 10 >= rows * 9 {
+        let count = levels.len();
+        return Some(format!(
+            "it has {count} levels in {rows} rows; if it is an identifier, use `id=` or `ignore=`"
+        ));
+    }
+    twins(levels).map(|twins| format!("its levels {twins}; if they are one level, spell them alike"))
 }
 
-/// `$1,200`, `12.5%`, `70 kg`.
-fn is_amount_with_unit(level: &str) -> bool {
-    let bare = level
-        .trim_start_matches(['-', '$', '€', '£', '¥', ' '])
-        .trim_end_matches(|c: char| c.is_alphabetic() || "%$€£¥ \u{a0}".contains(c));
-    level_number(level).is_none() && level_number(&bare.replace([',', '.'], "")).is_some()
+/// "`Yes` and `yes` differ only in letter case".
+fn twins(levels: &[String]) -> Option<String> {
+    let mut folded = HashMap::new();
+    let fold = |level: &str| level.split_whitespace().collect::<String>().to_lowercase();
+    let pair = levels.iter().find_map(|level| Some([folded.insert(fold(level), level)?, level]))?;
+    let matter = if pair[0].to_lowercase() == pair[1].to_lowercase() {
+        "letter case"
+    } else {
+        "spaces or letter case"
+    };
+    Some(format!("{} differ only in {matter}", listed(pair)))
 }
 
 fn about_labels(labels: &Coded, job: &Job) {
-    let mut folded = HashMap::new();
-    if let Some(pair) =
-        labels.levels.iter().find_map(|name| Some([folded.insert(name.to_lowercase(), name)?, name]))
-    {
-        job.warn(format!(
-            "the classes {} differ only in letter case; if they are one class, spell them alike",
-            listed(pair)
-        ));
+    if let Some(twins) = twins(&labels.levels) {
+        job.warn(format!("the classes {twins}; if they are one class, spell them alike"));
     }
     // Data with no class at all is simply there to be scored.
     if let Some(first) = labels.codes.iter().position(Option::is_none).filter(|_| !labels.levels.is_empty()) {

@@ -33,6 +33,13 @@ fn index_in(name: &str) -> Option<usize> {
     name.strip_prefix('x').filter(|digits| *digits == "0" || !digits.starts_with(['0', '+']))?.parse().ok()
 }
 
+impl Data {
+    /// The index that each column had in the LIBSVM file that it came from.
+    pub(super) fn file_indices(&self) -> Option<Vec<usize>> {
+        self.indices.and_then(|_| self.features.columns.iter().map(|column| index_in(&column.name)).collect())
+    }
+}
+
 impl Schema {
     /// Whether columns past the data's last are zeros, and those that the model lacks are passed over.
     pub(super) fn has_open_width(&self, data: &Data) -> bool {

@@ -10,6 +10,7 @@ mod features;
 pub mod folds;
 mod frame;
 pub mod io;
+mod lookalikes;
 mod matching;
 mod matrix;
 mod schema;
@@ -26,6 +27,9 @@ pub use matrix::Matrix;
 pub use schema::{Schema, Unseen};
 pub use sparse_matrix::{Compression, SparseMatrix};
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use crate::base::{Error, Job, Result};
 use crate::compute::Rows;
 
@@ -36,6 +40,8 @@ pub struct Data {
     pub(crate) naming: Naming,
     /// Present while the columns are those of a LIBSVM file.
     pub(crate) indices: Option<Indices>,
+    /// The levels that an ARFF file declared, in its order, by the name of their column.
+    pub(crate) declared: Arc<HashMap<String, Vec<String>>>,
     pub(crate) labels: Option<Labels>,
     pub(crate) ids: Option<Coded>,
     pub(crate) groups: Option<Coded>,
@@ -77,6 +83,7 @@ impl Data {
             features,
             naming,
             indices: None,
+            declared: Arc::default(),
             labels: None,
             ids: None,
             groups: None,
@@ -196,6 +203,7 @@ impl Data {
         Self {
             selection: if is_whole { self.selection } else { Some(checksum.finalize()) },
             indices: self.indices.filter(|_| features.columns == self.features.columns),
+            declared: self.declared.clone(),
             features,
             naming: self.naming,
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),

@@ -116,6 +116,11 @@ impl Figure {
         }
     }
 
+    /// The names of those that can tell the better of two classifiers.
+    pub fn metrics() -> Vec<&'static str> {
+        FIGURES.iter().filter(|figure| figure.direction != NEITHER).map(|figure| figure.name).collect()
+    }
+
     /// The figure called `name`, if it can tell the better of two classifiers of these classes.
     pub fn metric(name: &str, classes: &Classes) -> Result<&'static Self> {
         let is_named = |figure: &&Self| figure.name.eq_ignore_ascii_case(name);

@@ -23,7 +23,7 @@ impl limen_data {
     }
 }
 
-/// Reads delimited text, such as CSV, or the sparse text of LIBSVM, with the options of `load`.
+/// Reads CSV or other delimited text, ARFF, KEEL, LIBSVM text or a workbook, with the options of `load`.
 ///
 /// - Ownership: free `*out` with limen_data_free.
 /// - Threads: one at a time for each `ctx`.
@@ -367,7 +367,7 @@ pub extern "C" fn limen_data_show(
     })
 }
 
-/// Writes data as CSV. On failure any old file is left whole.
+/// Writes data as CSV, ARFF or LIBSVM text. On failure any old file is left whole.
 ///
 /// - Ownership: nothing changes hands.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.

@@ -46,6 +46,8 @@ pub enum Layout {
     Whole,
     /// Only enough rows to show its form, as it is meant for programs.
     Glimpse,
+    /// Not at all, as it is only for programs.
+    Hidden,
     /// Three columns (across, down, cell) that list every pair: shown as a square.
     Square,
 }
@@ -126,6 +128,11 @@ impl Table {
     pub fn with_column(mut self, name: &str, cells: impl IntoIterator<Item = impl Into<Value>>) -> Self {
         self.put(name, cells);
         self
+    }
+
+    /// As text, it will show all its rows however many there are.
+    pub fn in_full(self) -> Self {
+        self.laid_out(Layout::Whole)
     }
 
     /// The number of rows.

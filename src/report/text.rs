@@ -25,6 +25,7 @@ impl fmt::Display for Report {
         }
         for (name, table) in self.tables().filter(|(_, table)| table.rows() > 0) {
             let body = match table.layout {
+                Layout::Hidden => continue,
                 Layout::Square => lay_out(&square(table), usize::MAX, width),
                 Layout::Whole => lay_out(table, usize::MAX, width),
                 Layout::Abridged => lay_out(table, ABRIDGED_ROWS, width),

@@ -95,7 +95,7 @@ pub fn describe(context: &mut Context, data: &Data, options: &str) -> Result<Rep
 
 /// Divides the rows into training and test data, stratified and with groups kept together.
 pub fn split(context: &mut Context, data: &Data, options: &str) -> Result<(Data, Data, Report)> {
-    let ((train, test), report) = SPLIT.make(context, options, Effort::Light, |settings, job| {
+    let ((train, test), report) = SPLIT.make(context, options, Effort::SERIAL, |settings, job| {
         let parts = folds::split(data, settings.get("test")?, job)?.all();
         let (train, test) = (data.select(&parts[0], job)?, data.select(&parts[1], job)?);
         if data.sources.is_some() {

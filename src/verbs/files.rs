@@ -1,33 +1,51 @@
 //! Verbs that read and write files.
 
-use std::ops::Range;
 use std::path::Path;
 
 use super::Verb;
+use crate::base::options::Settings;
 use crate::base::storage::{self, shown};
 use crate::base::{Context, Effort, Error, ErrorKind, Result};
-use crate::data::describe::{rows, summary_with};
-use crate::data::{Data, io};
+use crate::data::Data;
+use crate::data::describe::summary_with;
+use crate::data::io::{Source, load, save};
 use crate::evaluate::Predictions;
 use crate::model::{Model, file};
-use crate::report::{Report, Table};
+use crate::report::Report;
 
-pub(super) const LOAD: Verb = Verb { name: "load", options: &io::OPTIONS };
-pub(super) const SAVE: Verb = Verb::plain("save");
+pub(super) const LOAD: Verb = Verb { name: "load", options: &load::OPTIONS };
+pub(super) const SAVE: Verb = Verb { name: "save", options: &save::OPTIONS };
 const LOAD_MODEL: Verb = Verb::plain("load");
+const SAVE_MODEL: Verb = Verb::plain("save");
 
-/// Reads delimited text, such as CSV, or the sparse text of LIBSVM.
+/// Reads CSV or other delimited text, ARFF, KEEL or LIBSVM text, any of them in gzip, or a sheet of a workbook.
 pub fn read_data(context: &mut Context, path: impl AsRef<Path>, options: &str) -> Result<(Data, Report)> {
     let path = path.as_ref();
-    LOAD.make(context, options, Effort::Heavy(0.0), |settings, job| {
-        let bytes = storage::read(path, job)?;
-        if bytes.starts_with(file::MAGIC) {
-            return Err(Error::new(ErrorKind::ModelFile, format!("{} is a model, not data", shown(path))));
-        }
-        let (data, how) = io::read(path, &bytes, settings, job).map_err(|error| error.within(shown(path)))?;
-        let report = summary_with(&data, &[("read_as", how.into())]);
-        Ok((data, report))
+    let length = path.metadata().map_or(0, |about| about.len());
+    LOAD.make(context, options, Effort::Heavy(length as f64), |settings, job| {
+        data_in(path, &Source::open(path, job)?, settings)
     })
+}
+
+/// As [`read_data`], for the contents of a file called `name`.
+pub fn data_from_bytes(
+    context: &mut Context,
+    name: &str,
+    bytes: &[u8],
+    options: &str,
+) -> Result<(Data, Report)> {
+    LOAD.make(context, options, Effort::Heavy(bytes.len() as f64), |settings, job| {
+        data_in(Path::new(name), &Source::of_bytes(bytes.into(), job)?, settings)
+    })
+}
+
+fn data_in(path: &Path, source: &Source, settings: &Settings) -> Result<(Data, Report)> {
+    if source.head.starts_with(file::MAGIC) {
+        return Err(Error::new(ErrorKind::ModelFile, format!("{} is a model, not data", shown(path))));
+    }
+    let (data, how) = load::read(path, source, settings).map_err(|error| error.within(shown(path)))?;
+    let report = summary_with(&data, &[("read_as", how.into())]);
+    Ok((data, report))
 }
 
 /// Reads a model file, and reports the values of [`inspect`](crate::inspect).
@@ -59,14 +77,14 @@ pub fn save_model(
     options: &str,
 ) -> Result<Report> {
     let path = path.as_ref();
-    SAVE.report(context, options, |_, _| {
+    SAVE_MODEL.report(context, options, |_, _| {
         let bytes = file::encode(model)?;
         storage::write_atomically(path, |out| out.write_all(&bytes))?;
-        Ok(saved(path))
+        Ok(save::saved(path))
     })
 }
 
-/// Writes data as CSV. If that fails, any old file at `path` is left whole.
+/// Writes data as CSV, ARFF or LIBSVM text. If that fails, any old file at `path` is left whole.
 pub fn save_data(
     context: &mut Context,
     data: &Data,
@@ -74,12 +92,7 @@ pub fn save_data(
     options: &str,
 ) -> Result<Report> {
     let path = path.as_ref();
-    SAVE.report(context, options, |_, job| {
-        if data.sources.is_some() {
-            job.warn("the file will not say that its rows were resampled, and figures from validating on it will leak");
-        }
-        save_table(path, data.rows(), |page| rows(data, page))
-    })
+    SAVE.report_with(context, options, Effort::SERIAL, |settings, job| save::data(path, data, settings, job))
 }
 
 /// Writes predictions as CSV. If that fails, any old file at `path` is left whole.
@@ -90,21 +103,7 @@ pub fn save_predictions(
     options: &str,
 ) -> Result<Report> {
     let path = path.as_ref();
-    SAVE.report(context, options, |_, _| save_table(path, predictions.rows(), |page| predictions.table(page)))
-}
-
-fn save_table(path: &Path, rows: usize, page: impl Fn(Range<usize>) -> Table) -> Result<Report> {
-    const OTHER_FORMATS: [&str; 7] = ["limen", "arff", "xlsx", "xls", "ods", "gz", "json"];
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if OTHER_FORMATS.iter().chain(&io::LIBSVM_EXTENSIONS).any(|other| *other == extension) {
-        return Err(Error::argument(format!("a table is saved as CSV, which a `.{extension}` file is not"))
-            .try_this("end the name with `.csv`"));
-    }
-    let separator = if extension == "tsv" { b'\t' } else { b',' };
-    storage::write_atomically(path, |out| io::write_csv(out, separator, rows, page))?;
-    Ok(saved(path))
-}
-
-fn saved(path: &Path) -> Report {
-    Report::new().with_value("path", path.to_string_lossy().into_owned())
+    SAVE.report_with(context, options, Effort::SERIAL, |settings, job| {
+        save::table(path, predictions.rows(), |page| predictions.table(page), settings, job)
+    })
 }

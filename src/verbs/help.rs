@@ -40,12 +40,12 @@ pub fn help(topic: &str) -> Result<Report> {
         return Ok(Report::new().with_table("steps", steps.laid_out(Layout::Whole)));
     }
     if let Some(step) = table::find(topic) {
-        return Ok(Report::new()
+        let report = Report::new()
             .with_value("step", step.name)
             .with_value("kind", step.role.name())
             .with_value("summary", step.summary)
-            .with_value("example", step.example)
-            .with_table("options", options(step.options)));
+            .with_value("example", step.example);
+        return Ok(with_options(report, step.options));
     }
     let verb = VERBS.iter().find(|verb| verb.name == topic).ok_or_else(|| {
         let topics = STEPS.iter().map(|step| step.name).chain(VERBS.iter().map(|verb| verb.name));
@@ -55,14 +55,19 @@ pub fn help(topic: &str) -> Result<Report> {
             "there is help on",
         ))
     })?;
-    Ok(Report::new().with_table("options", options(verb.options)))
+    Ok(with_options(Report::new(), verb.options))
 }
 
-fn options(specs: &[Spec]) -> Table {
-    Table::new()
-        .with_column("option", specs.iter().map(|spec| spec.name))
+fn with_options(report: Report, specs: &[Spec]) -> Report {
+    let names = || Table::new().with_column("option", specs.iter().map(|spec| spec.name));
+    let options = names()
         .with_column("default", specs.iter().map(|spec| spec.default))
         .with_column("takes", specs.iter().map(|spec| spec.kind.description()))
-        .with_column("meaning", specs.iter().map(|spec| spec.help))
-        .laid_out(Layout::Whole)
+        .with_column("meaning", specs.iter().map(|spec| spec.help));
+    let for_completion = names()
+        .with_column("refers_to", specs.iter().map(|spec| spec.kind.referent()))
+        .with_column("words", specs.iter().map(|spec| spec.kind.words().join(" ")));
+    report
+        .with_table("options", options.in_full())
+        .with_table("values", for_completion.laid_out(Layout::Hidden))
 }

@@ -14,7 +14,7 @@ pub(super) const SCORES: Verb = Verb {
     options: &[
         Spec::new(
             "column",
-            Kind::Text,
+            Kind::Feature,
             "a feature's name: numbers are scores, larger meaning more positive, and a category is labels",
         ),
         THRESHOLD,
@@ -26,7 +26,7 @@ const FROM_LABELS: Verb = Verb { name: "from_labels", options: &[POSITIVE, INVER
 
 /// Takes a column of the data as another tool's scores or labels. With only one feature, `column=` may be left out.
 pub fn scores(context: &mut Context, data: &Data, options: &str) -> Result<(Predictions, Report)> {
-    SCORES.make(context, options, Effort::Light, |settings, job| {
+    SCORES.make(context, options, Effort::SERIAL, |settings, job| {
         let (truth, features) = (data.require_labels()?, &data.features);
         let position = match settings.optional::<String>("column") {
             Some(name) => features.position(&name).map_err(|error| error.at(settings.span("column")))?,

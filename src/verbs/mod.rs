@@ -12,7 +12,8 @@ mod validation;
 
 pub use data::{describe, from_columns, from_matrix, from_sparse, resample, show_data, split, with_roles};
 pub use files::{
-    model_from_bytes, model_to_bytes, read_data, read_model, save_data, save_model, save_predictions,
+    data_from_bytes, model_from_bytes, model_to_bytes, read_data, read_model, save_data, save_model,
+    save_predictions,
 };
 pub use help::help;
 pub use imported::{from_labels, from_scores, scores};

@@ -36,7 +36,7 @@ pub fn describe_model(context: &mut Context, model: &Model, options: &str) -> Re
 
 /// The data in the columns that the model's learner sees.
 pub fn transform(context: &mut Context, model: &Model, data: &Data, options: &str) -> Result<(Data, Report)> {
-    TRANSFORM.make(context, options, Effort::Light, |_, job| {
+    TRANSFORM.make(context, options, Effort::SERIAL, |_, job| {
         let all: Vec<usize> = (0..data.rows()).collect();
         let (features, unseen) = model.transform(data, &all, job)?;
         unseen.warn("the model", job);

@@ -11,9 +11,9 @@ use crate::report::Report;
 pub(super) const PLOT: Verb = Verb {
     name: "plot",
     options: &[
-        Spec::new("x", Kind::Text, "the name of the feature across; needed if there are more than two"),
-        Spec::new("y", Kind::Text, "the name of the feature upwards"),
-        Spec::new("out", Kind::Text, "the SVG file to write"),
+        Spec::new("x", Kind::Feature, "the name of the feature across; needed if there are more than two"),
+        Spec::new("y", Kind::Feature, "the name of the feature upwards"),
+        Spec::new("out", Kind::Path, "the SVG file to write"),
     ],
 };
 

@@ -31,7 +31,7 @@ const CURVE_OPTIONS: &[Spec] = &[
     Costs::FN_COST,
     Costs::FP_COST,
     Costs::PREVALENCE,
-    Spec::new("plot", Kind::Text, "an SVG file to draw the curves in"),
+    Spec::new("plot", Kind::Path, "an SVG file to draw the curves in"),
 ];
 
 pub(super) const ROC: Verb = Verb { name: "roc", options: CURVE_OPTIONS };

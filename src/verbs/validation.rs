@@ -16,9 +16,12 @@ const FOLDS: Spec = Spec::new(
     Kind::Whole { least: 2, most: LARGEST_WHOLE, or: &["groups", "rows"] },
     "how many stratified folds, or one for each group or row",
 );
-const METRIC: Spec =
-    Spec::new("metric", Kind::Text, "the figure of `evaluate` that chooses among the values in `try`")
-        .or("auc");
+const METRIC: Spec = Spec::new(
+    "metric",
+    Kind::Usually(Figure::metrics),
+    "the figure of `evaluate` that chooses among the values in `try`",
+)
+.or("auc");
 const INNER_FOLDS: Spec = Spec::new(
     "inner_folds",
     Kind::Whole { least: 2, most: 1000, or: &[] },

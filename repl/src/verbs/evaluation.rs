@@ -4,17 +4,19 @@ use std::rc::Rc;
 
 use limen::{Context, Report};
 
-use super::{Outcome, Verb, only_report};
+use super::{DATA, Operand, Outcome, PREDICTIONS, Verb, only_report};
 use crate::command::Command;
 use crate::fault::Fault;
 use crate::lexer::Piece;
-use crate::session::{Object, Session};
+use crate::objects::{Object, Sort};
+use crate::session::Session;
 
 pub const SCORES: Verb = Verb {
     name: "scores",
     example: "theirs = scores data column=risk threshold=0.2",
     summary: "Takes a column as another tool's scores or labels.",
-    operands: 1..=1,
+    operands: &[DATA],
+    count: 1..=1,
     run: |session, command| {
         let data = session.data(&command.operands[0])?;
         let (predictions, report) = limen::scores(&mut session.context, &data, command.options())?;
@@ -26,7 +28,8 @@ pub const EVALUATE: Verb = Verb {
     name: "evaluate",
     example: "evaluate scored fn_cost=10",
     summary: "Reports the confusion matrix, the rates, the AUC and the expected loss. Costs default to those of the recipe's `threshold`, or else to 1.",
-    operands: 1..=1,
+    operands: &[PREDICTIONS],
+    count: 1..=1,
     run: |session, command| {
         let predictions = session.predictions(&command.operands[0])?;
         only_report(limen::evaluate(&mut session.context, &predictions, command.options())?)
@@ -37,7 +40,8 @@ pub const ROC: Verb = Verb {
     name: "roc",
     example: "roc ours theirs fn_cost=10 plot=\"roc.svg\"",
     summary: "Gives ROC curves, their convex hull, and the classifier and threshold of least expected loss.",
-    operands: 1..=usize::MAX,
+    operands: &[PREDICTIONS],
+    count: 1..=usize::MAX,
     run: |session, command| of_several(limen::roc, Session::predictions, session, command),
 };
 
@@ -45,7 +49,8 @@ pub const PR: Verb = Verb {
     name: "pr",
     example: "pr ours theirs plot=\"pr.svg\"",
     summary: "Gives precision-recall curves.",
-    operands: 1..=usize::MAX,
+    operands: &[PREDICTIONS],
+    count: 1..=usize::MAX,
     run: |session, command| of_several(limen::pr, Session::predictions, session, command),
 };
 
@@ -53,7 +58,8 @@ pub const COMPARE: Verb = Verb {
     name: "compare",
     example: "compare ours theirs fn_cost=10",
     summary: "Tests whether predictions of the same rows differ in errors, AUC or loss.",
-    operands: 2..=usize::MAX,
+    operands: &[PREDICTIONS, PREDICTIONS],
+    count: 2..=usize::MAX,
     run: |session, command| of_several(limen::compare, Session::predictions, session, command),
 };
 
@@ -61,7 +67,8 @@ pub const PLOT: Verb = Verb {
     name: "plot",
     example: "plot model train x=age y=income out=\"regions.svg\"",
     summary: "Draws a model's decision regions under data. Given only data, as in `plot before after`, it draws them side by side.",
-    operands: 1..=usize::MAX,
+    operands: &[Operand::Object(&[Sort::Model, Sort::Data]), DATA],
+    count: 1..=usize::MAX,
     run: |session, command| {
         let Object::Model(model) = session.object(&command.operands[0])? else {
             return of_several(limen::plot_data, Session::data, session, command);

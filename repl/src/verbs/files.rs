@@ -2,19 +2,29 @@
 
 use std::path::Path;
 
-use limen::{ErrorKind, Report};
+use limen::{ErrorKind, Report, Table};
 
-use super::{Verb, only_report, refuse_options};
+use super::{Operand, Verb, only_report, refuse_options};
+use crate::examples::{self, Example};
+use crate::fault::{Fault, did_you_mean, nearest};
+use crate::lexer::Piece;
+use crate::objects::{Object, Sort};
 use crate::script::Script;
-use crate::session::Object;
 
 pub const LOAD: Verb = Verb {
     name: "load",
     example: "data = load \"loans.csv\" label=status positive=bad",
-    summary: "Reads a table of data, or a saved model.",
-    operands: 1..=1,
+    summary: "Reads data from CSV, ARFF, LIBSVM text or a workbook, or reads a saved model.",
+    operands: &[Operand::Path(examples::DATA)],
+    count: 1..=1,
     run: |session, command| {
         let path = command.operands[0].content();
+        if let Some(example) = examples::find(examples::DATA, Path::new(&path)) {
+            let (data, report) =
+                limen::data_from_bytes(&mut session.context, &path, example.bytes, command.options())?;
+            return Ok((vec![Object::Data(data.into())], report));
+        }
+        refuse_near_miss(&command.operands[0], examples::DATA)?;
         if !Path::new(&path).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("limen")) {
             match limen::read_data(&mut session.context, &path, command.options()) {
                 Err(error) if error.kind() == ErrorKind::ModelFile => {}
@@ -29,8 +39,9 @@ pub const LOAD: Verb = Verb {
 pub const SAVE: Verb = Verb {
     name: "save",
     example: "save model \"loans.limen\"",
-    summary: "Writes a model file, or data or predictions as CSV.",
-    operands: 2..=2,
+    summary: "Writes a model file, data as CSV, ARFF or LIBSVM text, or predictions as CSV.",
+    operands: &[Operand::Object(&[Sort::Model, Sort::Data, Sort::Predictions]), Operand::Path(&[])],
+    count: 2..=2,
     run: |session, command| {
         let (object, path) = (session.object(&command.operands[0])?, command.operands[1].content());
         let (context, options) = (&mut session.context, command.options());
@@ -48,11 +59,13 @@ pub const RUN: Verb = Verb {
     name: "run",
     example: "run \"analysis.lim\"",
     summary: "Runs a file of commands, up to its first error.",
-    operands: 1..=1,
+    operands: &[Operand::Path(examples::SCRIPTS)],
+    count: 1..=1,
     run: |session, command| {
         refuse_options(command)?;
         let path = &command.operands[0];
-        let script = Script::open(Path::new(&path.content())).map_err(|fault| fault.at(path.span()))?;
+        let script = Script::open(Path::new(&path.content()))
+            .or_else(|fault| refuse_near_miss(path, examples::SCRIPTS).and(Err(fault.at(path.span()))))?;
         session.output.enter_run();
         let result = session.run(script, |_, fault| Err(fault));
         session.output.leave_run();
@@ -60,3 +73,52 @@ pub const RUN: Verb = Verb {
         only_report(Report::new())
     },
 };
+
+pub const HISTORY: Verb = Verb {
+    name: "history",
+    example: "history \"analysis.lim\"",
+    summary: "Lists the commands that have succeeded, or saves them as a file that repeats them.",
+    operands: &[Operand::Path(&[])],
+    count: 0..=1,
+    run: |session, command| {
+        refuse_options(command)?;
+        let Some(operand) = command.operands.first() else {
+            let commands = Table::new().with_column("command", &session.transcript.commands).in_full();
+            return only_report(Report::new().with_table("commands", commands));
+        };
+        let path = operand.content();
+        let saved = session.transcript.save(Path::new(&path));
+        saved.map_err(|cause| Fault::new(format!("cannot write `{path}`: {cause}")).at(operand.span()))?;
+        only_report(
+            Report::new().with_value("path", path).with_value("commands", session.transcript.commands.len()),
+        )
+    },
+};
+
+/// Refuses a file that is not there, if one that is, or an example, has nearly its name.
+fn refuse_near_miss(operand: &Piece, examples: &[Example]) -> Result<(), Fault> {
+    let path = operand.content();
+    if Path::new(&path).exists() {
+        return Ok(());
+    }
+    let (folder, name) = path.split_at(path.rfind(std::path::is_separator).map_or(0, |at| at + 1));
+    let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
+    let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.extend(
+        examples
+            .iter()
+            .filter(|_| folder.is_empty() && !name.contains('.'))
+            .map(|example| example.name.into()),
+    );
+    names.sort();
+    let with_ending =
+        names.iter().find(|other| other.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')));
+    let Some(other) =
+        with_ending.map(String::as_str).or_else(|| nearest(name, names.iter().map(String::as_str)))
+    else {
+        return Ok(());
+    };
+    Err(Fault::new(format!("there is no file `{path}`"))
+        .try_this(did_you_mean(&format!("{folder}{other}")))
+        .at(operand.span()))
+}

@@ -1,30 +1,50 @@
-//! The table of verbs. A command's shape is checked here, before any work starts.
+//! The table of verbs.
 
 mod data;
 mod evaluation;
 mod files;
 mod models;
 mod session;
+mod shape;
 
 use std::ops::RangeInclusive;
 
 use limen::Report;
 
+pub use session::topics;
+
 use crate::command::Command;
+use crate::examples::Example;
 use crate::fault::{Fault, closest};
-use crate::session::{Object, Session};
+use crate::objects::{Object, Sort};
+use crate::session::Session;
 
 /// The objects that a command made, and its report.
 type Outcome = Result<(Vec<Object>, Report), Fault>;
 
-struct Verb {
-    name: &'static str,
+pub struct Verb {
+    pub name: &'static str,
     /// A typical command. Its shape is the rule: how many objects it gives, and whether it takes a recipe.
-    example: &'static str,
+    pub example: &'static str,
     summary: &'static str,
-    operands: RangeInclusive<usize>,
+    /// The last stands for any further ones.
+    pub operands: &'static [Operand],
+    pub count: RangeInclusive<usize>,
     run: fn(&mut Session, &Command) -> Outcome,
 }
+
+#[derive(Clone, Copy)]
+pub enum Operand {
+    /// The name of an object of any of these sorts.
+    Object(&'static [Sort]),
+    /// A file, or one of these examples.
+    Path(&'static [Example]),
+    Topic,
+}
+
+const DATA: Operand = Operand::Object(&[Sort::Data]);
+const MODEL: Operand = Operand::Object(&[Sort::Model]);
+const PREDICTIONS: Operand = Operand::Object(&[Sort::Predictions]);
 
 const VERBS: &[Verb] = &[
     files::LOAD,
@@ -49,53 +69,58 @@ const VERBS: &[Verb] = &[
     session::SET,
     session::LIST,
     files::RUN,
+    files::HISTORY,
     session::HELP,
     session::QUIT,
 ];
 
+pub fn names() -> impl Iterator<Item = &'static str> {
+    VERBS.iter().map(|verb| verb.name)
+}
+
+pub fn find(name: &str) -> Option<&'static Verb> {
+    VERBS.iter().find(|verb| verb.name == name)
+}
+
 pub fn call(session: &mut Session, command: &Command) -> Outcome {
     let name = command.verb.text;
-    let verb = VERBS.iter().find(|verb| verb.name == name).ok_or_else(|| {
-        let remedy = match name {
-            _ if session.objects.contains_key(name) => {
-                format!("to look at that object, use `show {name}` or `inspect {name}`")
-            }
-            "exit" => "did you mean `quit`?".into(),
-            _ => closest(name, VERBS.iter().map(|verb| verb.name)).unwrap_or("`help` lists the verbs".into()),
-        };
-        Fault::new(format!("there is no verb `{name}`")).try_this(remedy).at(command.verb.span())
+    let verb = find(name).ok_or_else(|| {
+        let fault = Fault::new(format!("there is no verb `{name}`")).at(command.verb.span());
+        match (session.objects.get(name), name) {
+            (Some(Object::Model(_)), _) => fault.instead(format!("inspect {name}")),
+            (Some(_), _) => fault.instead(format!("show {name}")),
+            (None, "exit" | "q") => fault.try_this("did you mean `quit`?"),
+            (None, "ls" | "who") => fault.try_this("did you mean `list`?"),
+            (None, "?") => fault.try_this("did you mean `help`?"),
+            _ if limen::help(name).is_ok() => fault
+                .try_this("it is a step, which follows `with` in `fit` or `cv`")
+                .instead(format!("help {name}")),
+            _ => fault.try_this(closest(name, names()).unwrap_or("`help` lists the verbs".into())),
+        }
     })?;
-    verb.check(command).map_err(|fault| fault.try_this(format!("write it like `{}`", verb.example)))?;
+    shape::check(verb, command, &session.objects)?;
     (verb.run)(session, command)
 }
 
 impl Verb {
-    fn check(&self, command: &Command) -> Result<(), Fault> {
-        let (name, model) = (self.name, Command::parse(self.example)?);
-        if let Some(extra) = command.operands.get(*self.operands.end()) {
-            return Err(Fault::new(format!("`{name}` did not expect `{}`", extra.text)).at(extra.span()));
-        }
-        if command.operands.len() < *self.operands.start() {
-            return Err(Fault::new(format!("`{name}` needs more to work on")).at(command.verb.span()));
-        }
-        match (command.with, model.with) {
-            (None, Some(_)) => {
-                return Err(Fault::new(format!("`{name}` needs `with` and a recipe")).at(command.verb.span()));
-            }
-            (Some(with), None) => return Err(Fault::new(format!("`{name}` takes no recipe")).at(with.span())),
-            _ => {}
-        }
+    pub fn operand(&self, position: usize) -> Option<Operand> {
+        self.operands.get(position).or(self.operands.last()).copied().filter(|_| position < *self.count.end())
+    }
 
-        let Some((first, last)) = command.targets.first().zip(command.targets.last()) else { return Ok(()) };
-        let message = match model.targets.len() {
-            0 => format!("`{name}` gives only a report, so there is nothing to name"),
-            gives if gives != command.targets.len() => {
-                format!("`{name}` needs {} before `=`", ["one name", "two names"][gives - 1])
+    pub fn takes_a_recipe(&self) -> bool {
+        self.example.contains(" with ")
+    }
+}
+
+impl Operand {
+    pub fn placeholder(self) -> String {
+        match self {
+            Self::Object(sorts) => {
+                sorts.iter().map(|sort| sort.noun().to_uppercase()).collect::<Vec<_>>().join("|")
             }
-            2 if first.text == last.text => format!("`{name}` needs two different names"),
-            _ => return Ok(()),
-        };
-        Err(Fault::new(message).at(first.start..last.span().end))
+            Self::Path(_) => "\"FILE\"".into(),
+            Self::Topic => "VERB|STEP".into(),
+        }
     }
 }
 

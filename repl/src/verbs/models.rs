@@ -4,15 +4,17 @@ use std::rc::Rc;
 
 use limen::{Context, Data, Report};
 
-use super::{Outcome, Verb, only_report};
+use super::{DATA, MODEL, Outcome, Verb, only_report};
 use crate::command::Command;
-use crate::session::{Object, Session};
+use crate::objects::Object;
+use crate::session::Session;
 
 pub const FIT: Verb = Verb {
     name: "fit",
     example: "model = fit train with standardize | smote | svm",
     summary: "Fits a recipe to all the rows.",
-    operands: 1..=1,
+    operands: &[DATA],
+    count: 1..=1,
     run: |session, command| of_recipe(limen::fit, Object::Model, session, command),
 };
 
@@ -20,7 +22,8 @@ pub const TUNE: Verb = Verb {
     name: "tune",
     example: "model = tune train metric=auc with standardize | svm(c=try(1, 10), gamma=try(0.01, 0.1))",
     summary: "Cross-validates every combination of the values in `try`, and fits the best to all the rows.",
-    operands: 1..=1,
+    operands: &[DATA],
+    count: 1..=1,
     run: |session, command| of_recipe(limen::tune, Object::Model, session, command),
 };
 
@@ -28,7 +31,8 @@ pub const INSPECT: Verb = Verb {
     name: "inspect",
     example: "inspect model",
     summary: "Reports what a model learnt.",
-    operands: 1..=1,
+    operands: &[MODEL],
+    count: 1..=1,
     run: |session, command| {
         let model = session.model(&command.operands[0])?;
         only_report(limen::inspect(&mut session.context, &model, command.options())?)
@@ -39,7 +43,8 @@ pub const TRANSFORM: Verb = Verb {
     name: "transform",
     example: "seen = transform model test",
     summary: "Gives data in the columns that a model's learner sees.",
-    operands: 2..=2,
+    operands: &[MODEL, DATA],
+    count: 2..=2,
     run: |session, command| {
         let (model, data) = (session.model(&command.operands[0])?, session.data(&command.operands[1])?);
         let (data, report) = limen::transform(&mut session.context, &model, &data, command.options())?;
@@ -51,7 +56,8 @@ pub const PREDICT: Verb = Verb {
     name: "predict",
     example: "scored = predict model test",
     summary: "Scores and labels every row. Columns are matched by name.",
-    operands: 2..=2,
+    operands: &[MODEL, DATA],
+    count: 2..=2,
     run: |session, command| {
         let (model, data) = (session.model(&command.operands[0])?, session.data(&command.operands[1])?);
         let (predictions, report) = limen::predict(&mut session.context, &model, &data, command.options())?;
@@ -63,7 +69,8 @@ pub const CV: Verb = Verb {
     name: "cv",
     example: "scored = cv data folds=5 with standardize | smote | svm",
     summary: "Cross-validates a recipe, refitting all of it in each fold. Any `try` is searched inside the fold.",
-    operands: 1..=1,
+    operands: &[DATA],
+    count: 1..=1,
     run: |session, command| of_recipe(limen::cv, Object::Predictions, session, command),
 };
 
@@ -71,7 +78,8 @@ pub const BOOTSTRAP: Verb = Verb {
     name: "bootstrap",
     example: "scored = bootstrap data rounds=100 with standardize | svm",
     summary: "Refits a recipe to samples drawn with replacement, and scores the rows that each left out.",
-    operands: 1..=1,
+    operands: &[DATA],
+    count: 1..=1,
     run: |session, command| of_recipe(limen::bootstrap, Object::Predictions, session, command),
 };
 

@@ -2,27 +2,41 @@
 
 use limen::{Report, Table};
 
-use super::{Outcome, VERBS, Verb, only_report, refuse_options};
+use super::{Operand, Outcome, VERBS, Verb, only_report, refuse_options};
 use crate::command::Command;
+use crate::examples;
 use crate::fault::{Fault, closest};
-use crate::session::{Object, Session};
+use crate::objects::Object;
+use crate::session::Session;
+use crate::vocabulary;
+
+const EXAMPLES: &str = "examples";
+const STEPS: &str = "steps";
 
 pub const SET: Verb = Verb {
     name: "set",
     example: "set seed=7 threads=4",
     summary: "Changes or reports the seed, the threads and the memory limit.",
-    operands: 0..=0,
+    operands: &[],
+    count: 0..=0,
     run: |session, command| only_report(limen::set(&mut session.context, command.options())?),
 };
 
-pub const LIST: Verb =
-    Verb { name: "list", example: "list", summary: "Lists the named objects.", operands: 0..=0, run: list };
+pub const LIST: Verb = Verb {
+    name: "list",
+    example: "list",
+    summary: "Lists the named objects.",
+    operands: &[],
+    count: 0..=0,
+    run: list,
+};
 
 pub const HELP: Verb = Verb {
     name: "help",
     example: "help svm",
-    summary: "Lists the verbs and steps, or explains one.",
-    operands: 0..=1,
+    summary: "Explains a verb or step. `help steps` sums up each step, and `help examples` lists what is built in.",
+    operands: &[Operand::Topic],
+    count: 0..=1,
     run: help,
 };
 
@@ -30,7 +44,8 @@ pub const QUIT: Verb = Verb {
     name: "quit",
     example: "quit",
     summary: "Leaves.",
-    operands: 0..=0,
+    operands: &[],
+    count: 0..=0,
     run: |session, command| {
         refuse_options(command)?;
         session.has_quit = true;
@@ -48,9 +63,10 @@ fn list(session: &mut Session, command: &Command) -> Outcome {
         }
     };
     let objects = Table::new()
-        .with_column("name", session.objects.keys())
-        .with_column("kind", session.objects.values().map(Object::kind))
-        .with_column("about", session.objects.values().map(about));
+        .with_column("name", session.objects.iter().map(|(name, _)| name))
+        .with_column("kind", session.objects.iter().map(|(_, object)| object.sort().noun()))
+        .with_column("about", session.objects.iter().map(|(_, object)| about(object)))
+        .in_full();
     only_report(Report::new().with_table("objects", objects))
 }
 
@@ -59,18 +75,19 @@ fn help(_: &mut Session, command: &Command) -> Outcome {
     let with_tables_of = |report, other: Report| {
         other.tables().fold(report, |report: Report, (name, table)| report.with_table(name, table.clone()))
     };
-    let Some(word) = command.operands.first() else {
-        let verbs = Table::new()
-            .with_column("verb", VERBS.iter().map(|verb| verb.name))
-            .with_column("summary", VERBS.iter().map(|verb| verb.summary));
-        return only_report(with_tables_of(Report::new().with_table("verbs", verbs), limen::help("")?));
-    };
+    let Some(word) = command.operands.first() else { return only_report(overview()?) };
     let topic = word.content();
-    let Some(verb) = VERBS.iter().find(|verb| verb.name == topic) else {
+    if topic == STEPS {
+        return only_report(limen::help("")?);
+    }
+    if topic == EXAMPLES {
+        return only_report(Report::new().with_table("examples", examples()));
+    }
+    let Some(verb) = super::find(&topic) else {
         return only_report(limen::help(&topic).map_err(|error| {
-            let remedy =
-                closest(&topic, VERBS.iter().map(|verb| verb.name)).or(error.remedy().map(String::from));
-            Fault::new(error.message()).try_this(remedy.unwrap_or_default()).at(word.span())
+            let remedy = closest(&topic, topics().iter().map(String::as_str))
+                .unwrap_or("`help` lists the verbs and steps".into());
+            Fault::new(error.message()).try_this(remedy).at(word.span())
         })?);
     };
     let report = Report::new()
@@ -78,4 +95,41 @@ fn help(_: &mut Session, command: &Command) -> Outcome {
         .with_value("summary", verb.summary)
         .with_value("example", verb.example);
     only_report(with_tables_of(report, limen::help(verb.name).unwrap_or_default()))
+}
+
+fn overview() -> Result<Report, Fault> {
+    let verbs = Table::new()
+        .with_column("verb", VERBS.iter().map(|verb| verb.name))
+        .with_column("summary", VERBS.iter().map(|verb| verb.summary));
+    let (all, mut by_kind) = (limen::help("")?, indexmap::IndexMap::<String, Vec<String>>::new());
+    let [kinds, names] =
+        ["kind", "step"].map(|column| vocabulary::texts(&all, STEPS, column).into_iter().flatten());
+    kinds.zip(names).for_each(|(kind, name)| by_kind.entry(kind).or_default().push(name));
+    let steps = Table::new()
+        .with_column("kind", by_kind.keys())
+        .with_column("steps", by_kind.values().map(|names| names.join(", ")));
+    let forms = Table::new().with_column("part", ["command", "recipe", "example"]).with_column(
+        "form",
+        [
+            "NAME = VERB OBJECT OPTION=VALUE with RECIPE",
+            "transforms and samplers | one learner | decisions",
+            "scored = cv data folds=5 with standardize | smote(k=3) | svm",
+        ],
+    );
+    Ok(Report::new()
+        .with_table("verbs", verbs.in_full())
+        .with_table(STEPS, steps)
+        .with_table("syntax", forms))
+}
+
+/// All that there is help on.
+pub fn topics() -> Vec<String> {
+    super::names().chain([EXAMPLES, STEPS]).map(String::from).chain(vocabulary::steps()).collect()
+}
+
+fn examples() -> Table {
+    let data = examples::DATA.iter().map(|example| (format!("data = load {}", example.name), example.about));
+    let scripts = examples::SCRIPTS.iter().map(|example| (format!("run {}", example.name), example.about));
+    let (commands, abouts): (Vec<_>, Vec<_>) = data.chain(scripts).unzip();
+    Table::new().with_column("command", commands).with_column("about", abouts)
 }

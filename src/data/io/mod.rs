@@ -1,15 +1,13 @@
-//! Reading and writing files of data.
+//! Reading and writing files of data. Text is streamed, so a file costs little more memory than its table.
 
-mod cells;
-mod columns;
+mod arff;
 mod delimited;
-mod format;
-mod layout;
 mod libsvm;
-mod records;
-mod write;
+mod lines;
+pub mod load;
+pub mod save;
+mod source;
+mod workbook;
 
-pub use cells::is_missing_number;
-pub use format::{OPTIONS, read};
-pub use libsvm::EXTENSIONS as LIBSVM_EXTENSIONS;
-pub use write::write_csv;
+pub use delimited::is_missing_number;
+pub use source::Source;

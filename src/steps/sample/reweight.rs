@@ -17,7 +17,7 @@ pub const STEP: Step = Step {
         Spec::new("positive", Kind::Positive, "the factor of the positive class"),
         Spec::new(
             "classes",
-            Kind::List(&Kind::Text),
+            Kind::List(&Kind::Class),
             "the classes that `weights` are for; any other keeps 1",
         ),
         Spec::new("weights", Kind::List(&Kind::Positive), "a factor for each of `classes`"),

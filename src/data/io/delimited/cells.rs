@@ -44,6 +44,18 @@ impl Notation {
         if self.decimal == '.' { ',' } else { '.' }
     }
 
+    /// Whether a number with the decimal mark in it, such as `1.234`, is also a whole one with grouped thousands.
+    pub fn mark_could_group(self, text: &str) -> bool {
+        is_grouped(text, |c| c == self.decimal)
+    }
+
+    /// Whether a number could run on through this `separator`.
+    pub fn could_hold(self, separator: u8) -> bool {
+        char::from(separator) == self.decimal
+            || separator.is_ascii_alphanumeric()
+            || b"+-".contains(&separator)
+    }
+
     pub fn read(self, text: &str) -> Cell {
         match self.number(text) {
             Some(number) if !number.is_nan() => Cell::Number(number),
@@ -71,6 +83,9 @@ impl Notation {
         {
             return None;
         }
+        if let Some(number) = with_a_comma(text).filter(|_| self.decimal == ',') {
+            return Some(number);
+        }
         let (whole, fraction) = text.split_at(text.find(self.decimal).unwrap_or(text.len()));
         let is_mark = |c| c == self.other_mark() || matches!(c, ' ' | '\u{a0}' | '\u{202f}');
         if fraction.contains(is_mark)
@@ -87,9 +102,12 @@ impl Notation {
     }
 }
 
-/// Whether a number with a point in it, such as `1.234`, is also a whole number with its thousands grouped.
-pub fn point_could_group(text: &str) -> bool {
-    is_grouped(text, |c| c == '.')
+/// A number with nothing odd about it but its decimal comma, read without allocating.
+fn with_a_comma(text: &str) -> Option<f64> {
+    let mut room = [0; 32];
+    let exchanged = |byte| if byte == b',' || byte == b'.' { byte ^ b',' ^ b'.' } else { byte };
+    room.iter_mut().zip(text.bytes()).for_each(|(to, from)| *to = exchanged(from));
+    fast_float2::parse(room.get(..text.len())?).ok()
 }
 
 /// One to three digits that do not start with 0, then groups of three.

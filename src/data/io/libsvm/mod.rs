@@ -1,6 +1,11 @@
 //! The sparse text of LIBSVM, LIBLINEAR and SVMlight: `class [qid:group] index:value … [# comment]`.
 
-use super::cells::{is_missing, is_missing_number};
+mod write;
+
+pub use write::Numbered;
+
+use super::delimited::{is_missing, is_missing_number};
+use super::lines::{Lines, Text};
 use crate::base::options::Settings;
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
@@ -13,26 +18,28 @@ use crate::data::{Data, Indices, Naming};
 pub const EXTENSIONS: [&str; 3] = ["libsvm", "svmlight", "svm"];
 
 /// Whether the text starts as such a file does: lone numbers, if any, and then a class followed by pairs.
-pub fn is_likely(text: &str) -> bool {
+pub fn is_likely(text: Text) -> Result<bool> {
     let is_pair = |word: &str| word.starts_with("qid:") || pair(word).is_ok();
     let are_numbers = |word: &str| word.split(',').all(|part| level_number(part).is_some());
-    let first = lines(text).take(1000).find(|(_, line)| level_number(line.trim()).is_none());
-    match first.map(|(_, line)| words(line).take(2).collect::<Vec<_>>()).as_deref() {
-        Some([first, ..]) if is_pair(first) => true,
+    let mut lines = text.lines()?;
+    while lines.number < 1000
+        && advance(&mut lines)?
+        && level_number(without_comment(lines.line()).trim()).is_some()
+    {}
+    Ok(match words(without_comment(lines.line())).take(2).collect::<Vec<_>>()[..] {
+        [first, ..] if is_pair(first) => true,
         // Otherwise it could be the cells of a table, the last a date and a time.
-        Some([class, next]) => is_pair(next) && (are_numbers(class) || !class.contains([',', ';', '|'])),
+        [class, next] => is_pair(next) && (are_numbers(class) || !class.contains([',', ';', '|'])),
         _ => false,
-    }
+    })
 }
 
 /// The data, and a sentence on how the file was read.
-pub fn read(text: &str, settings: &Settings, job: &Job) -> Result<(Data, String)> {
-    let mut body = Body::new(text.bytes().filter(|&byte| byte == b':').count(), job)?;
-    for (number, line) in lines(text) {
-        body.push(line).map_err(|error| error.within(format!("line {number}")))?;
-        if body.matrix.dim().0.is_multiple_of(1024) {
-            job.checkpoint()?;
-        }
+pub fn read(text: Text, settings: &Settings) -> Result<(Data, String)> {
+    let (mut body, mut lines, job) = (Body::new(), text.lines()?, text.job());
+    while advance(&mut lines)? {
+        body.push(without_comment(lines.line()), job)
+            .map_err(|error| error.within(text.place(lines.number)))?;
     }
     let Body { matrix, classes, queries, indices, openings, .. } = body;
     if matrix.dim().0 == 0 {
@@ -89,19 +96,18 @@ struct Body {
 }
 
 impl Body {
-    fn new(entries: usize, job: &Job) -> Result<Self> {
-        let matrix = Sparse::with_room(MOST_COLUMNS + 1, entries, job)?;
-        Ok(Self {
-            matrix,
+    fn new() -> Self {
+        Self {
+            matrix: Sparse::new(MOST_COLUMNS + 1),
             classes: Coder::default(),
             queries: Coder::default(),
             indices: None,
             openings: [false; 3],
             pairs: Vec::new(),
-        })
+        }
     }
 
-    fn push(&mut self, line: &str) -> Result<()> {
+    fn push(&mut self, line: &str, job: &Job) -> Result<()> {
         self.openings[["0:", "1:"].iter().position(|start| line.starts_with(start)).unwrap_or(2)] = true;
         let mut words = words(line).peekable();
         let class = words.next_if(|word| !word.contains(':')).filter(|class| !is_missing(class));
@@ -123,16 +129,22 @@ impl Body {
             let (least, most) = self.indices.unwrap_or((first, last));
             self.indices = Some((least.min(first), most.max(last)));
         }
+        self.matrix.make_room(self.pairs.len(), job)?;
+        job.afford((self.classes.bytes() + self.queries.bytes()) as f64, "the classes")?;
         self.pairs.iter().for_each(|&(index, value)| self.matrix.push(index, value));
         self.matrix.end_row();
         Ok(())
     }
 }
 
-/// The lines that hold more than a comment, each with its number and without that comment.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let all = text.lines().flat_map(|line| line.split('\r'));
-    (1..).zip(all.map(without_comment)).filter(|(_, line)| !line.trim().is_empty())
+/// Moves to the next line that holds more than a comment.
+fn advance(lines: &mut Lines) -> Result<bool> {
+    while lines.advance()? {
+        if !matches!(lines.line().trim_start().chars().next(), None | Some('#')) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// A `#` within a class that is a word, such as `C#`, starts no comment.

@@ -1,11 +1,12 @@
 //! Finding the table in delimited text: its separator, titles, header and row names.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::cells::{Cell, Notation, is_missing, unescaped};
-use super::records::{Records, line_at};
+use super::records::Records;
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Result};
+use crate::data::io::lines::Text;
 
 /// In order of preference. Decimal commas can make a comma look regular, so it follows the semicolon.
 const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', b' '];
@@ -14,6 +15,8 @@ const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', b' '];
 const SAMPLE_RECORDS: usize = 1000;
 const SAMPLE_BYTES: usize = 1 << 20;
 
+const ROW_NAMES: &str = "row_name";
+
 pub struct Layout {
     pub separator: u8,
     /// One for each column, the column of row names included.
@@ -21,12 +24,15 @@ pub struct Layout {
     pub has_header: bool,
     pub has_row_names: bool,
     pub titles: usize,
-    /// The byte at which the first row of data starts.
-    pub data_start: usize,
+    /// The columns that the header leaves without a name.
+    pub nameless: HashSet<usize>,
+    /// That of the first row of data.
+    pub first_line: usize,
 }
 
 struct Record {
-    start: usize,
+    line: usize,
+    starts_with_quote: bool,
     cells: Vec<String>,
 }
 
@@ -42,16 +48,11 @@ impl Record {
 }
 
 impl Layout {
-    pub fn find(text: &str, separator: Option<u8>, header: Option<bool>) -> Result<Self> {
-        let (from, declared) = match text.trim_start_matches('"').strip_prefix("sep=").map(str::as_bytes) {
-            Some(&[mark, b'"' | b'\r' | b'\n', ..]) => {
-                (text.find(['\r', '\n']).unwrap_or(text.len()), Some(mark))
-            }
-            _ => (0, None),
-        };
+    pub fn find(text: Text, separator: Option<u8>, header: Option<bool>) -> Result<Self> {
+        let declared = declared_separator(text)?;
         let known = separator.or(declared);
         let separator = known.unwrap_or_else(|| likeliest_separator(text));
-        let (records, fault) = sample(text, from, separator);
+        let (records, fault) = sample(text, separator, if declared.is_some() { 2 } else { 1 });
         fault?;
         let no_rows = || Error::data("there are no rows of data");
         let (usual, _) = usual_length(&records).ok_or_else(no_rows)?;
@@ -64,11 +65,11 @@ impl Layout {
             .unwrap_or(usual);
         let titles = count_titles(&records, width, header);
         let (first, rest) = records[titles..].split_first().ok_or_else(no_rows)?;
-        let line = line_at(text, first.start);
+        let place = text.place(first.line);
         let has_header = match header {
             Some(has_header) => has_header,
             None => is_header(first, rest).ok_or_else(|| {
-                Error::data(format!("line {line} could be either the header or a row of data"))
+                Error::data(format!("{place} could be either the header or a row of data"))
                     .try_this("say which with `header=true` or `header=false`")
             })?,
         };
@@ -80,32 +81,34 @@ impl Layout {
                 has_header,
                 has_row_names: false,
                 titles,
-                data_start: first.start,
+                nameless: HashSet::new(),
+                first_line: first.line,
             });
         }
 
         let mut names: Vec<String> =
             first.cells[..first.filled()].iter().map(|name| unescaped(name).into()).collect();
         if first.cells.len() + 1 == width && names.len() + 1 == width {
-            let mut row_names = std::collections::HashSet::new();
+            let mut row_names = HashSet::new();
             // A lone column of `1,5` or `male single` looks just the same, unless R's quotes are there.
-            let could_be_one_column = width == 2 && known.is_none() && !text[first.start..].starts_with('"');
+            let could_be_one_column = width == 2 && known.is_none() && !first.starts_with_quote;
             let is_fraction = |cell: &str| is_number(cell) && cell.contains(['.', ',']);
             if could_be_one_column
                 || !rest
                     .iter()
                     .all(|record| !is_fraction(&record.cells[0]) && row_names.insert(&record.cells[0]))
             {
-                return Err(short_header(line, names.len(), width));
+                return Err(short_header(&place, names.len(), width));
             }
             names.insert(0, String::new());
         }
         if names.len() < width {
-            return Err(short_header(line, names.len(), width));
+            return Err(short_header(&place, names.len(), width));
         }
-        let has_row_names = names[0].is_empty();
-        for (position, name) in names.iter_mut().enumerate().filter(|(_, name)| name.is_empty()) {
-            *name = if position == 0 { "row_name".into() } else { format!("x{}", position + 1) };
+        let has_row_names = names[0].is_empty() || names[0] == ROW_NAMES;
+        let nameless: HashSet<usize> = (0..names.len()).filter(|&column| names[column].is_empty()).collect();
+        for &column in &nameless {
+            names[column] = if column == 0 { ROW_NAMES.into() } else { format!("x{}", column + 1) };
         }
         Ok(Self {
             separator,
@@ -113,30 +116,48 @@ impl Layout {
             has_header,
             has_row_names,
             titles,
-            data_start: rest.first().ok_or_else(no_rows)?.start,
+            nameless,
+            first_line: rest.first().ok_or_else(no_rows)?.line,
         })
     }
 }
 
-fn short_header(line: usize, names: usize, width: usize) -> Error {
+fn short_header(place: &str, names: usize, width: usize) -> Error {
     Error::data(format!(
-        "the header on line {line} has {}, but the rows have {width} cells",
+        "the header on {place} has {}, but the rows have {width} cells",
         counted(names, "name")
     ))
     .try_this(format!("name every column, or check {} and {}", quoted("separator="), quoted("header=")))
 }
 
-/// The first records, as far as they can be read.
-fn sample(text: &str, from: usize, separator: u8) -> (Vec<Record>, Result<()>) {
-    let (mut reader, mut records) = (Records::new(text, from, separator), Vec::new());
-    while records.len() < SAMPLE_RECORDS && (reader.start < SAMPLE_BYTES || records.len() < 20) {
-        match reader.advance() {
-            Ok(true) => records
-                .push(Record { start: reader.start, cells: reader.cells().map(String::from).collect() }),
-            other => return (records, other.map(drop)),
+/// Excel's first line `sep=;`.
+fn declared_separator(text: Text) -> Result<Option<u8>> {
+    let mut lines = text.lines()?;
+    lines.advance()?;
+    Ok(match lines.line().trim_start_matches('"').strip_prefix("sep=").map(str::as_bytes) {
+        Some(&[mark] | &[mark, b'"', ..]) => Some(mark),
+        _ => None,
+    })
+}
+
+/// The first records from `line` on, as far as they can be read.
+fn sample(text: Text, separator: u8, line: usize) -> (Vec<Record>, Result<()>) {
+    let (mut records, mut bytes) = (Vec::new(), 0);
+    let fault = text.lines().and_then(|lines| Records::new(lines, separator, line)).and_then(|mut reader| {
+        while records.len() < SAMPLE_RECORDS
+            && (bytes < SAMPLE_BYTES || records.len() < 20)
+            && reader.advance()?
+        {
+            let count = reader.cells().count();
+            bytes += count + reader.cells().map(str::len).sum::<usize>();
+            text.job()
+                .afford((count * (records.len() + 1) * 2 * size_of::<String>()) as f64, "the first rows")?;
+            let cells = reader.cells().map(String::from).collect();
+            records.push(Record { line: reader.line, starts_with_quote: reader.starts_with_quote, cells });
         }
-    }
-    (records, Ok(()))
+        Ok(())
+    });
+    (records, fault)
 }
 
 /// The commonest number of cells (the larger on a tie), and how many records have it.
@@ -147,29 +168,35 @@ fn usual_length(records: &[Record]) -> Option<(usize, usize)> {
 }
 
 /// The separator that cuts the most records into the same number of cells.
-fn likeliest_separator(text: &str) -> u8 {
+fn likeliest_separator(text: Text) -> u8 {
     let regularity = |separator: u8| {
-        let (records, _) = sample(text, 0, separator);
+        let (records, _) = sample(text, separator, 1);
         let (length, count) = usual_length(&records).filter(|&(length, _)| length > 1)?;
         // Spaces that follow another separator only pad it.
-        let pads =
-            |record: &Record| record.cells[0].ends_with([',', ';', '|']) || record.cells[0].contains('\t');
+        let pads = |record: &Record| record.cells[0].ends_with([',', ';', '|']);
         if separator == b' ' && records.iter().any(pads) {
             return None;
         }
         let header_is_one_short = separator != b' ' && records[0].cells.len() + 1 == length && length > 2;
         Some((count + usize::from(header_is_one_short)) * SAMPLE_RECORDS / records.len())
     };
-    let scored =
-        SEPARATORS.into_iter().rev().filter_map(|separator| Some((separator, regularity(separator)?)));
+    // A tab is a space too, unless tabs by themselves part most rows.
+    let has_tabs = regularity(b'\t').is_some_and(|score| 2 * score >= SAMPLE_RECORDS);
+    let candidates = SEPARATORS.into_iter().rev().filter(|&separator| !(has_tabs && separator == b' '));
+    let scored = candidates.filter_map(|separator| Some((separator, regularity(separator)?)));
     scored.max_by_key(|&(_, score)| score).map_or(b',', |(separator, _)| separator)
 }
 
 /// Titles are short records of text before the table. One with several cells might be a faulty header
 /// or row, so it counts only when a header follows.
 fn count_titles(records: &[Record], width: usize, header: Option<bool>) -> usize {
+    let margins = records.iter().filter_map(|record| record.cells.iter().position(|cell| !cell.is_empty()));
+    let margin = margins.min().unwrap_or(0);
     let is_short = |record: &Record| {
-        record.filled() < width && !record.cells[0].is_empty() && !is_number(&record.cells[0])
+        let mut texts = record.cells.iter().filter(|cell| !cell.is_empty());
+        let starts_with_a_word = texts.next().is_some_and(|first| !is_number(first));
+        let is_alone = texts.next().is_none() && width > margin + 2;
+        starts_with_a_word && (is_alone || (record.filled() < width && !record.cells[margin].is_empty()))
     };
     let short = records.iter().take_while(|record| is_short(record)).count();
     if header == Some(false) {
@@ -187,7 +214,7 @@ fn count_titles(records: &[Record], width: usize, header: Option<bool>) -> usize
     }
     records[..short]
         .iter()
-        .take_while(|record| record.filled() == 1 && (width > 2 || record.cells.len() == width))
+        .take_while(|record| record.filled() == margin + 1 && (width > 2 || record.cells.len() == width))
         .count()
 }
 

@@ -1,0 +1,81 @@
+//! The named objects.
+
+use std::rc::Rc;
+
+use limen::{Data, Model, Predictions};
+
+#[derive(Clone)]
+pub enum Object {
+    Data(Rc<Data>),
+    Model(Rc<Model>),
+    Predictions(Rc<Predictions>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sort {
+    Data,
+    Model,
+    Predictions,
+}
+
+/// From the oldest to the newest. Cloning shares them.
+#[derive(Clone, Default)]
+pub struct Objects(indexmap::IndexMap<String, Object>);
+
+impl Object {
+    pub fn sort(&self) -> Sort {
+        match self {
+            Self::Data(_) => Sort::Data,
+            Self::Model(_) => Sort::Model,
+            Self::Predictions(_) => Sort::Predictions,
+        }
+    }
+}
+
+impl Sort {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Data => "data",
+            Self::Model => "model",
+            Self::Predictions => "predictions",
+        }
+    }
+
+    pub fn phrase(self) -> &'static str {
+        if self == Self::Model { "a model" } else { self.noun() }
+    }
+}
+
+impl Objects {
+    pub fn get(&self, name: &str) -> Option<&Object> {
+        self.0.get(name)
+    }
+
+    pub fn insert(&mut self, name: String, object: Object) {
+        self.0.shift_remove(&name);
+        self.0.insert(name, object);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Object)> {
+        self.0.iter().map(|(name, object)| (name.as_str(), object))
+    }
+
+    /// The names of those of any of these `sorts`, the newest first.
+    pub fn names<'a>(&'a self, sorts: &'a [Sort]) -> impl Iterator<Item = &'a str> {
+        self.0
+            .iter()
+            .rev()
+            .filter(|(_, object)| sorts.contains(&object.sort()))
+            .map(|(name, _)| name.as_str())
+    }
+
+    pub fn newest(&self, sort: Sort) -> Option<&str> {
+        self.0.iter().rfind(|(_, object)| object.sort() == sort).map(|(name, _)| name.as_str())
+    }
+
+    /// `model`, or else `model2`, `model3`, ….
+    pub fn unused_name(&self, stem: &str) -> String {
+        let mut names = [stem.into()].into_iter().chain((2..).map(|number| format!("{stem}{number}")));
+        names.find(|name| self.get(name).is_none()).unwrap_or_default()
+    }
+}

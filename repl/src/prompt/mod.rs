@@ -1,0 +1,87 @@
+//! The interactive prompt.
+
+mod assistant;
+mod completion;
+mod highlight;
+mod hint;
+mod spot;
+
+use std::path::PathBuf;
+
+use rustyline::error::ReadlineError;
+use rustyline::history::FileHistory;
+use rustyline::{ColorMode, CompletionType, Config, Editor};
+
+use crate::fault::{Fault, Place};
+use crate::lexer::Gatherer;
+use crate::output;
+use crate::session::Session;
+use assistant::Assistant;
+
+const PROMPT: &str = "limen> ";
+const CONTINUATION: &str = "   ... ";
+const GREETING: &str = concat!(
+    "limen ",
+    env!("CARGO_PKG_VERSION"),
+    ": classification where the class that matters is rare.
+Start with `data = load credit`, which is built in, or `data = load \"my.csv\"`.
+Tab completes, `help` explains, and Ctrl-D leaves.
+"
+);
+
+pub fn interact(session: &mut Session) -> Result<(), Fault> {
+    let unusable = |cause: ReadlineError| Fault::new(format!("cannot use the terminal: {cause}"));
+    let mut editor = editor().map_err(unusable)?;
+    // History is a convenience: the prompt works without it.
+    let history = history_path();
+    history.iter().for_each(|path| drop(editor.load_history(path)));
+    session.output.say(GREETING);
+    session.taught = Some(Default::default());
+    let mut gatherer = Gatherer::default();
+    while !session.is_over() {
+        editor.set_helper(Some(Assistant { objects: session.objects.clone(), above: gatherer.so_far() }));
+        let typed = editor.readline(if gatherer.is_empty() { PROMPT } else { CONTINUATION });
+        // It would keep alive any object that a command replaces.
+        editor.set_helper(None);
+        let typed = match typed {
+            Ok(typed) => typed,
+            Err(ReadlineError::Interrupted) => {
+                gatherer.take();
+                continue;
+            }
+            Err(ReadlineError::Eof) => break,
+            Err(cause) => return Err(unusable(cause)),
+        };
+        session.watch.forget_interrupt();
+        // A paste can hold several commands. The first that fails drops the rest.
+        for text in typed.split('\n').filter_map(|line| gatherer.push(line)) {
+            if editor.add_history_entry(&text).is_ok() {
+                history.iter().for_each(|path| drop(editor.append_history(path)));
+            }
+            if let Err(fault) = session.execute(Place { file: None, line: 1, text }, ".") {
+                session.output.fault(&fault);
+                break;
+            }
+            if session.is_over() {
+                break;
+            }
+        }
+    }
+    session.watch.forget_interrupt();
+    Ok(())
+}
+
+fn editor() -> rustyline::Result<Editor<Assistant, FileHistory>> {
+    let config = Config::builder()
+        .max_history_size(5000)?
+        .completion_type(CompletionType::List)
+        .completion_show_all_if_ambiguous(true)
+        .color_mode(if output::may_use_colour() { ColorMode::Enabled } else { ColorMode::Disabled });
+    Editor::with_config(config.build())
+}
+
+fn history_path() -> Option<PathBuf> {
+    let folder = dirs::state_dir().or_else(dirs::data_local_dir)?.join("limen");
+    std::fs::create_dir_all(&folder).ok()?;
+    Some(folder.join("history"))
+}

@@ -1,0 +1,111 @@
+//! The words of a line of ARFF. A `%` outside quotes starts a comment.
+
+use std::borrow::Cow;
+
+use crate::base::wording::quoted;
+use crate::base::{Error, Result};
+
+pub struct Word<'a> {
+    pub text: Cow<'a, str>,
+    pub is_quoted: bool,
+}
+
+/// What is left of a line.
+pub struct Words<'a> {
+    rest: &'a str,
+}
+
+/// What, beside a comma, a brace or a comment, ends a word that is not quoted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gaps {
+    /// As in WEKA.
+    Separate,
+    /// As in KEEL, where `very low` is one level.
+    Join,
+}
+
+impl<'a> Words<'a> {
+    pub fn new(line: &'a str) -> Self {
+        Self { rest: line }
+    }
+
+    /// Passes `mark` if it is next.
+    pub fn take(&mut self, mark: char) -> bool {
+        self.skip_separators();
+        self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
+    }
+
+    /// Whether all that is left is a comment, if anything.
+    pub fn is_done(&mut self) -> bool {
+        self.skip_separators();
+        self.rest.is_empty() || self.rest.starts_with('%')
+    }
+
+    pub fn require_done(&mut self) -> Result<()> {
+        if self.is_done() {
+            return Ok(());
+        }
+        Err(Error::data(format!("{} is out of place", quoted(self.rest)))
+            .try_this("put quotes around text that holds braces"))
+    }
+
+    /// Commas part a list if it has any, and otherwise spaces do.
+    pub fn gaps_in_a_list(&self) -> Gaps {
+        if self.rest.split('}').next().is_some_and(|list| list.contains(',')) {
+            Gaps::Join
+        } else {
+            Gaps::Separate
+        }
+    }
+
+    /// The next word, unless a brace or the end comes first.
+    pub fn word(&mut self, gaps: Gaps) -> Result<Option<Word<'a>>> {
+        self.skip_separators();
+        if let Some(quote) = self.rest.chars().next().filter(|first| matches!(first, '\'' | '"')) {
+            return self.in_quotes(quote).map(Some);
+        }
+        let is_end = |byte: u8| {
+            matches!(byte, b',' | b'{' | b'}' | b'%')
+                || (gaps == Gaps::Separate && byte.is_ascii_whitespace())
+        };
+        let text;
+        (text, self.rest) = self.rest.split_at(self.rest.bytes().position(is_end).unwrap_or(self.rest.len()));
+        Ok((!text.is_empty()).then(|| Word { text: text.trim_ascii_end().into(), is_quoted: false }))
+    }
+
+    fn in_quotes(&mut self, quote: char) -> Result<Word<'a>> {
+        let (mut text, mut characters) = (String::new(), self.rest[1..].chars());
+        while let Some(character) = characters.next() {
+            match character {
+                '\\' => text.extend(characters.next().map(|escaped| match escaped {
+                    'n' => '\n',
+                    'r' => '\r',
+                    't' => '\t',
+                    other => other,
+                })),
+                _ if character == quote => {
+                    self.rest = characters.as_str();
+                    return Ok(Word { text: text.into(), is_quoted: true });
+                }
+                _ => text.push(character),
+            }
+        }
+        Err(Error::data(format!("the quote in {} is not closed", quoted(self.rest)))
+            .try_this("close it on the same line, and put a backslash before any quote inside"))
+    }
+
+    fn skip_separators(&mut self) {
+        let count = self.rest.bytes().take_while(|&byte| byte == b',' || byte.is_ascii_whitespace()).count();
+        self.rest = &self.rest[count..];
+    }
+}
+
+/// The text as one word.
+pub fn spelled_as_word(text: &str) -> Cow<'_, str> {
+    if !matches!(text, "" | "?") && !text.contains(|c: char| c <= ' ' || ",{}%'\"\\".contains(c)) {
+        return text.into();
+    }
+    let escapes = [('\\', "\\\\"), ('\'', "\\'"), ('\n', "\\n"), ('\r', "\\r"), ('\t', "\\t")];
+    let escaped = escapes.iter().fold(text.to_string(), |text, (plain, escape)| text.replace(*plain, escape));
+    format!("'{escaped}'").into()
+}

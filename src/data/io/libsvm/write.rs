@@ -1,0 +1,90 @@
+//! Writing the text that `svm-train` reads, where everything is a number.
+
+use std::io::{self, Write};
+
+use crate::base::wording::{quoted, spelled};
+use crate::base::{Error, Job, Result};
+use crate::data::coded::level_number;
+use crate::data::{Data, Features, Labels};
+use crate::report::{Report, Table};
+
+pub struct Numbered<'a> {
+    labels: Option<&'a Labels>,
+    /// The number that stands for each class.
+    codes: Vec<String>,
+    /// With a column for each level of a category.
+    features: Features,
+    /// Each column's index.
+    indices: Vec<usize>,
+}
+
+impl<'a> Numbered<'a> {
+    pub fn new(data: &'a Data, job: &Job) -> Result<Self> {
+        if let Some((row, column, _)) = data.features.find(|_, value| value.is_nan()) {
+            let name = quoted(&data.features.columns[column].name);
+            return Err(Error::data(format!(
+                "LIBSVM has no missing values, and row {} has one in {name}",
+                row + 1
+            ))
+            .try_this("fill them in first, with `transform` and a model whose recipe has `impute`"));
+        }
+        let labels = data.labels.as_ref().filter(|labels| !labels.column.levels.is_empty());
+        match labels {
+            Some(labels) => (0..data.rows()).try_for_each(|row| labels.require(row).map(drop))?,
+            None => {
+                job.warn("LIBSVM wants a class on each line, and the data has none, so each starts with 0")
+            }
+        }
+        let features = data.features.encoded(job)?;
+        let indices = data.file_indices().unwrap_or_else(|| (1..=features.columns.len()).collect());
+        Ok(Self { labels, codes: labels.map(codes).unwrap_or_default(), features, indices })
+    }
+
+    pub fn write(&self, out: &mut dyn Write, job: &Job) -> io::Result<()> {
+        let (rows, width) = (self.features.rows(), self.indices.len());
+        for row in 0..rows {
+            job.reach(row, rows)?;
+            let class = self.labels.and_then(|labels| labels.column.codes[row]);
+            write!(out, "{}", class.map_or("0", |class| &self.codes[class as usize]))?;
+            let features = self.features.row(row);
+            let mut entries: Vec<_> = features.entries().filter(|(_, value)| value.to_bits() != 0).collect();
+            // Readers take the range of indices from those that occur.
+            if row == 0 && width > 0 {
+                entries.extend([0, width - 1].map(|column| (column, features.get(column))));
+                entries.sort_by_key(|(column, _)| *column);
+                entries.dedup_by_key(|(column, _)| *column);
+            }
+            for (column, value) in entries {
+                write!(out, " {}:{}", self.indices[column], spelled(value))?;
+            }
+            writeln!(out)?;
+        }
+        Ok(())
+    }
+
+    /// Says which number stands for what, as the file cannot.
+    pub fn key(&self, mut report: Report) -> Report {
+        if let Some(labels) = self.labels {
+            let classes = Table::new().with_column("class", labels.column.levels.iter());
+            report.put_table("classes", classes.with_column("code", &self.codes));
+        }
+        let columns = Table::new()
+            .with_column("index", self.indices.iter().copied())
+            .with_column("name", self.features.columns.iter().map(|column| &column.name));
+        report.with_table("columns", columns)
+    }
+}
+
+/// LIBSVM rounds a class to an integer. Other classes become +1 and -1 if they are two, or else 1, 2, ….
+fn codes(labels: &Labels) -> Vec<String> {
+    let levels = &labels.column.levels;
+    let integer = |level: &String| level_number(level).filter(|&number| f64::from(number as i32) == number);
+    if let Some(integers) = levels.iter().map(integer).collect::<Option<Vec<f64>>>() {
+        return integers.into_iter().map(spelled).collect();
+    }
+    let code = |class: usize| match labels.positive {
+        Some(positive) if levels.len() == 2 => (if class == positive { "+1" } else { "-1" }).into(),
+        _ => (class + 1).to_string(),
+    };
+    (0..levels.len()).map(code).collect()
+}

@@ -1,0 +1,225 @@
+//! Text, line by line. Lines end with LF, CRLF or CR.
+
+use std::io::{BufRead, BufReader, Read};
+use std::ops::Range;
+
+use encoding_rs::{Decoder, DecoderResult, Encoding};
+
+use super::Source;
+use crate::base::{Error, Job, Result};
+
+const BLOCK: usize = 1 << 16;
+const LONGEST_LINE_MB: usize = 256;
+
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    pub source: &'a Source<'a>,
+    /// Unless a byte-order mark says otherwise.
+    pub encoding: &'static Encoding,
+    /// Whether it spells out the cells of a sheet, where places are rows and not lines.
+    pub is_sheet: bool,
+}
+
+pub struct Lines<'a> {
+    pub text: Text<'a>,
+    bytes: BufReader<Box<dyn Read + Send + 'a>>,
+    decoder: Decoder,
+    /// The current line, and what has been decoded beyond it.
+    window: String,
+    line: Range<usize>,
+    /// Why nothing more can be added to the window.
+    end: Option<End>,
+    /// The current line's, from 1.
+    pub number: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    OfFile,
+    Malformed,
+    ZeroByte,
+}
+
+impl<'a> Text<'a> {
+    /// Reads from the start. Earlier lines must not be used again.
+    pub fn lines(self) -> Result<Lines<'a>> {
+        Ok(Lines {
+            text: self,
+            bytes: BufReader::with_capacity(BLOCK, self.source.reader()?),
+            decoder: self.encoding.new_decoder(),
+            window: String::new(),
+            line: 0..0,
+            end: None,
+            number: 0,
+        })
+    }
+
+    pub fn job(self) -> &'a Job<'a> {
+        self.source.job
+    }
+
+    /// "line 7".
+    pub fn place(self, number: usize) -> String {
+        format!("{} {number}", if self.is_sheet { "row" } else { "line" })
+    }
+}
+
+impl<'a> Lines<'a> {
+    /// Those of a [piece](Self::take_piece) of the `text`, counted from its start.
+    pub fn of(piece: String, text: Text<'a>) -> Self {
+        let bytes = BufReader::with_capacity(0, Box::new(std::io::empty()) as _);
+        let decoder = text.encoding.new_decoder();
+        Self { text, bytes, decoder, window: piece, line: 0..0, end: Some(End::OfFile), number: 0 }
+    }
+
+    /// Without its ending.
+    #[inline]
+    pub fn line(&self) -> &str {
+        &self.window[self.line.clone()]
+    }
+
+    /// The line, and then as much as has been decoded.
+    #[inline]
+    pub fn onwards(&self) -> &[u8] {
+        &self.window.as_bytes()[self.line.start..]
+    }
+
+    /// Moves to the next line, if there is one.
+    pub fn advance(&mut self) -> Result<bool> {
+        let mut start = self.next_start();
+        let mut searched = start;
+        self.number += 1;
+        loop {
+            let found = memchr::memchr2(b'\n', b'\r', &self.window.as_bytes()[searched..]);
+            searched = found.map_or(self.window.len(), |at| searched + at);
+            // One byte past the ending must be in view, in case it is the LF of a CRLF.
+            if searched + 1 < self.window.len() || (found.is_some() && self.end.is_some()) {
+                self.line = start..searched;
+                return Ok(true);
+            }
+            match self.end {
+                None => {}
+                Some(End::OfFile) => {
+                    self.line = start..searched;
+                    return Ok(start < searched);
+                }
+                Some(fault) => return Err(self.not_text(fault)),
+            }
+            self.window.drain(..start);
+            (searched, start) = (searched - start, 0);
+            self.refuse_length(self.window.len())?;
+            self.decode_a_block()?;
+        }
+    }
+
+    /// Fills `piece` with about `length` bytes of whole lines, which go uncounted. Returns whether any were left.
+    pub fn take_piece(&mut self, piece: &mut String, length: usize) -> Result<bool> {
+        self.window.drain(..self.next_start());
+        (self.line, self.number) = (0..0, 0);
+        let mut searched = 0;
+        let cut = loop {
+            match self.end {
+                Some(End::OfFile) => break self.window.len(),
+                Some(fault) => return Err(self.not_text(fault)),
+                None if self.window.len() < length => {}
+                None => {
+                    // A CR at the very end may be half of a CRLF.
+                    let known = self.window.strip_suffix('\r').unwrap_or(&self.window).as_bytes();
+                    match memchr::memrchr2(b'\n', b'\r', &known[searched..]) {
+                        Some(at) => break searched + at + 1,
+                        None => searched = known.len(),
+                    }
+                    self.refuse_length(searched)?;
+                }
+            }
+            self.decode_a_block()?;
+        };
+        piece.replace_range(.., &self.window[cut..]);
+        self.window.truncate(cut);
+        std::mem::swap(piece, &mut self.window);
+        Ok(cut > 0)
+    }
+
+    /// Gives back the memory of a piece.
+    pub fn into_piece(self) -> String {
+        self.window
+    }
+
+    fn next_start(&self) -> usize {
+        match self.window.as_bytes()[self.line.end..] {
+            _ if self.number == 0 => 0,
+            [b'\r', b'\n', ..] => self.line.end + 2,
+            [b'\r' | b'\n', ..] => self.line.end + 1,
+            _ => self.line.end,
+        }
+    }
+
+    pub fn refuse_length(&self, bytes: usize) -> Result<()> {
+        if bytes > LONGEST_LINE_MB << 20 {
+            let place = self.text.place(self.number);
+            return Err(Error::limit(format!(
+                "the row at {place} is past the limit of {LONGEST_LINE_MB} MB"
+            ))
+            .try_this("check that the file is a table, and that its quotes are closed"));
+        }
+        self.text.job().afford(4.0 * bytes as f64, "one row of the file")
+    }
+
+    fn decode_a_block(&mut self) -> Result<()> {
+        self.text.job().checkpoint()?;
+        let block = self.bytes.fill_buf().map_err(|cause| self.text.source.failure(cause))?;
+        let (is_last, known) = (block.is_empty(), self.window.len());
+        self.window.reserve(2 * BLOCK);
+        let (result, used) =
+            self.decoder.decode_to_string_without_replacement(block, &mut self.window, is_last);
+        self.bytes.consume(used);
+        self.end = match result {
+            DecoderResult::Malformed(..) => Some(End::Malformed),
+            _ => is_last.then_some(End::OfFile),
+        };
+        if let Some(zero) = memchr::memchr(0, &self.window.as_bytes()[known..]) {
+            self.window.truncate(known + zero);
+            self.end = Some(End::ZeroByte);
+        }
+        Ok(())
+    }
+
+    fn not_text(&self, end: End) -> Error {
+        let (fault, likely) = if end == End::ZeroByte {
+            ("has a zero byte, so it is", "utf-16")
+        } else {
+            ("is", "windows-1252")
+        };
+        let (place, encoding) = (self.text.place(self.number), self.decoder.encoding().name());
+        Error::data(format!("{place} {fault} not {encoding} text")).try_this(format!(
+            "name the file's encoding, as in `encoding=\"{likely}\"`, or save it as CSV in UTF-8"
+        ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Context;
+
+    #[test]
+    fn an_ending_or_a_character_may_straddle_two_blocks() {
+        for ending in ["\n", "\r\n", "\r"] {
+            for length in BLOCK - 8..BLOCK + 2 {
+                let wanted = ["", &"a".repeat(length), "ż€", "", "last"].map(String::from);
+                let found = Context::testing(1, |job| {
+                    let source = Source::of_bytes(wanted.join(ending).into_bytes().into(), job)?;
+                    let mut lines =
+                        Text { source: &source, encoding: encoding_rs::UTF_8, is_sheet: false }.lines()?;
+                    let mut found = Vec::new();
+                    while lines.advance()? {
+                        found.push(lines.line().to_string());
+                        assert_eq!(lines.number, found.len());
+                    }
+                    Ok(found)
+                });
+                assert!(found == wanted, "{ending:?} {length}");
+            }
+        }
+    }
+}

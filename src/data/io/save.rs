@@ -1,0 +1,122 @@
+//! From a file's name to the writer of its format. If writing fails, any old file is left whole.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use super::delimited::{self, Dialect};
+use super::load::extension;
+use super::{arff, libsvm};
+use crate::base::options::{Kind, Settings, Spec};
+use crate::base::wording::listed;
+use crate::base::{Error, Job, Result, storage};
+use crate::data::{Data, describe};
+use crate::report::{Report, Table};
+
+pub const OPTIONS: [Spec; 2] = [
+    Spec::new(
+        "format",
+        Kind::Choice(&["csv", "arff", "libsvm"]),
+        "for data; by default what the name says, or else CSV. A name that ends in `.gz` adds gzip",
+    ),
+    Spec::new("escape", Kind::FLAG, "whether text in CSV that a spreadsheet would run gets a `'` before it")
+        .or("true"),
+];
+
+enum Format {
+    Delimited(Dialect),
+    Arff,
+    Libsvm,
+}
+
+pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<Report> {
+    if data.sources.is_some() {
+        job.warn(
+            "the file will not say that its rows were resampled, and figures from validating on it will leak",
+        );
+    }
+    let roles = [&data.ids, &data.groups].into_iter().flatten().map(|column| &column.name);
+    match Format::of(path, settings)? {
+        Format::Delimited(dialect) => {
+            delimited::warn_of_lost_levels(data, job);
+            write(path, |out| dialect.write(out, data.rows(), |page| describe::rows(data, page), job))
+        }
+        Format::Arff => {
+            warn_of_left_out(roles.collect(), "WEKA", job);
+            let name = path.file_prefix().unwrap_or_default().to_string_lossy();
+            write(path, |out| arff::write(out, &name, data, job))
+        }
+        Format::Libsvm => {
+            warn_of_left_out(
+                roles.chain(data.weights.as_ref().map(|weights| &weights.name)).collect(),
+                "LIBSVM",
+                job,
+            );
+            let numbered = libsvm::Numbered::new(data, job)?;
+            Ok(numbered.key(write(path, |out| numbered.write(out, job))?))
+        }
+    }
+}
+
+/// Writes `rows` rows as CSV, asking `page` for a few at a time.
+pub fn table(
+    path: &Path,
+    rows: usize,
+    page: impl Fn(Range<usize>) -> Table,
+    settings: &Settings,
+    job: &Job,
+) -> Result<Report> {
+    let Format::Delimited(dialect) = Format::of(path, settings)? else {
+        return Err(Error::argument("predictions are saved only as CSV")
+            .try_this("end the name with `.csv`")
+            .at(settings.span("format")));
+    };
+    write(path, |out| dialect.write(out, rows, page, job))
+}
+
+/// The report on any file that was saved.
+pub fn saved(path: &Path) -> Report {
+    Report::new().with_value("path", path.to_string_lossy().into_owned())
+}
+
+impl Format {
+    fn of(path: &Path, settings: &Settings) -> Result<Self> {
+        const OTHERS: [&str; 12] =
+            ["limen", "xlsx", "xls", "ods", "json", "parquet", "mat", "rds", "zip", "bz2", "xz", "zst"];
+        let extension = extension(path);
+        let separator = if extension == "tsv" { b'\t' } else { b',' };
+        match settings.optional::<String>("format").as_ref().unwrap_or(&extension).as_str() {
+            "arff" => Ok(Self::Arff),
+            sparse if libsvm::EXTENSIONS.contains(&sparse) => Ok(Self::Libsvm),
+            other if OTHERS.contains(&other) => {
+                Err(Error::argument(format!("a table cannot be saved as `.{other}`"))
+                    .try_this("end the name with `.csv`, or for data also `.arff` or `.libsvm`"))
+            }
+            _ => Ok(Self::Delimited(Dialect { separator, escapes: settings.get("escape")? })),
+        }
+    }
+}
+
+fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Report> {
+    storage::write_atomically(path, |out| {
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+            return contents(out);
+        }
+        let mut packed = io::BufWriter::new(GzEncoder::new(out, Compression::default()));
+        contents(&mut packed)?;
+        packed.into_inner().map_err(io::IntoInnerError::into_error)?.try_finish()
+    })?;
+    Ok(saved(path))
+}
+
+fn warn_of_left_out(names: Vec<&String>, program: &str, job: &Job) {
+    if !names.is_empty() {
+        job.warn(format!(
+            "{program} would learn from {}, so the file does without; CSV keeps every column",
+            listed(names)
+        ));
+    }
+}

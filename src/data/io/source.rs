@@ -1,0 +1,98 @@
+//! A file's bytes, unpacked if they are gzip. They can be read from the start again and again.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::Path;
+
+use flate2::read::MultiGzDecoder;
+
+use crate::base::{Error, Job, Result, storage};
+
+const GZIP: &[u8] = b"\x1f\x8b";
+
+pub struct Source<'a> {
+    store: Store<'a>,
+    length: u64,
+    pub is_gzip: bool,
+    /// The first few bytes, unpacked.
+    pub head: Vec<u8>,
+    pub job: &'a Job<'a>,
+}
+
+enum Store<'a> {
+    File(File),
+    Memory(Cow<'a, [u8]>),
+}
+
+impl<'a> Source<'a> {
+    pub fn open(path: &Path, job: &'a Job) -> Result<Self> {
+        let (file, length) = storage::open(path)?;
+        match length {
+            Some(length) => Self::new(Store::File(file), length, job),
+            // A pipe can be read only once.
+            None => Self::of_bytes(storage::read_rest(file, path, job)?.into(), job),
+        }
+    }
+
+    pub fn of_bytes(bytes: Cow<'a, [u8]>, job: &'a Job) -> Result<Self> {
+        let length = bytes.len() as u64;
+        Self::new(Store::Memory(bytes), length, job)
+    }
+
+    fn new(store: Store<'a>, length: u64, job: &'a Job) -> Result<Self> {
+        const HEAD: u64 = 16;
+        let mut source = Self { store, length, is_gzip: false, head: Vec::new(), job };
+        source.is_gzip = source.first(HEAD)?.starts_with(GZIP);
+        // A fault in the packing is reported by whoever reads on.
+        source.head = source.first(HEAD).unwrap_or_default();
+        Ok(source)
+    }
+
+    /// Reads from the start. An earlier reader must not be used again.
+    pub fn reader(&self) -> Result<Box<dyn Read + Send + '_>> {
+        let stored: Box<dyn Read + Send> = match &self.store {
+            Store::Memory(bytes) => Box::new(&bytes[..]),
+            Store::File(file) => {
+                Seek::rewind(&mut &*file).map_err(|cause| self.failure(cause))?;
+                Box::new(file)
+            }
+        };
+        let watched = Watched { stored, done: 0, source: self };
+        Ok(if self.is_gzip { Box::new(MultiGzDecoder::new(watched)) } else { Box::new(watched) })
+    }
+
+    /// All the bytes, unless they are past the memory limit.
+    pub fn whole(&self) -> Result<Vec<u8>> {
+        let bytes = self.first(((self.job.memory_mb() as u64) << 20) + 1)?;
+        self.job.afford(bytes.len() as f64, "the file").map(|()| bytes)
+    }
+
+    fn first(&self, count: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.reader()?.take(count).read_to_end(&mut bytes).map_err(|cause| self.failure(cause))?;
+        Ok(bytes)
+    }
+
+    pub fn failure(&self, cause: io::Error) -> Error {
+        cause.downcast().unwrap_or_else(|cause| match self.is_gzip {
+            true => Error::data(format!("the gzip data is damaged or cut short ({cause})"))
+                .try_this("copy or compress the file again"),
+            false => Error::new(crate::base::ErrorKind::Io, format!("cannot read on: {cause}")),
+        })
+    }
+}
+
+/// Reports how far the reading has come, and ends it if the caller cancels.
+struct Watched<'a> {
+    stored: Box<dyn Read + Send + 'a>,
+    done: usize,
+    source: &'a Source<'a>,
+}
+
+impl Read for Watched<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.source.job.reach(self.done, self.source.length as usize)?;
+        self.stored.read(buffer).inspect(|count| self.done += count)
+    }
+}
