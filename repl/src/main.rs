@@ -15,6 +15,7 @@ mod variables;
 mod verbs;
 mod vocabulary;
 mod watch;
+mod workbench;
 
 use std::io::{IsTerminal, stderr, stdin};
 use std::path::PathBuf;
@@ -95,7 +96,7 @@ fn run(session: &mut Session, arguments: &Arguments) -> Result<bool, Fault> {
     let prompts =
         arguments.file.is_none() && arguments.execute.is_empty() && !arguments.json && stdin().is_terminal();
     if prompts || stderr().is_terminal() {
-        let attached = session.watch.attach(&mut session.context, prompts);
+        let attached = session.watch.attach(prompts);
         attached.map_err(|cause| Fault::new(format!("cannot watch for Ctrl-C: {cause}")))?;
     }
     let script = match &arguments.file {

@@ -1,14 +1,14 @@
 //! The named objects.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use limen::{Data, Model, Predictions};
 
 #[derive(Clone)]
 pub enum Object {
-    Data(Rc<Data>),
-    Model(Rc<Model>),
-    Predictions(Rc<Predictions>),
+    Data(Arc<Data>),
+    Model(Arc<Model>),
+    Predictions(Arc<Predictions>),
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -80,7 +80,8 @@ impl Output {
         let warnings: String =
             report.warnings().iter().map(|warning| wrapped("warning: ", warning) + "\n").collect();
         // A table of a million rows takes long to lay out, and longer to scroll by.
-        let text = watch.wait_for(move || format!("{report:width$}", width = width())).unwrap_or_default();
+        let text =
+            watch.over(verb, move |_| Ok(format!("{report:width$}", width = width()))).unwrap_or_default();
         let mut lines =
             text.lines().chain((!text.is_empty()).then_some("")).take_while(|_| !watch.is_interrupted());
         self.print(|out| lines.try_for_each(|line| writeln!(out, "{line}")));

@@ -2,15 +2,13 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::rc::Rc;
 
-use limen::{Context, Data, Model, Predictions};
+use limen::Context;
 
 use crate::advice;
 use crate::command::Command;
 use crate::fault::{Fault, Place};
-use crate::lexer::Piece;
-use crate::objects::{Object, Objects};
+use crate::objects::Objects;
 use crate::output::Output;
 use crate::script::Script;
 use crate::transcript::Transcript;
@@ -104,10 +102,7 @@ impl Session {
 
     fn evaluate(&mut self, command: &Command) -> Result<(), Fault> {
         let verb = command.verb.text;
-        self.watch.begin(verb);
-        let outcome = verbs::call(self, command);
-        self.watch.end();
-        let (objects, report) = outcome.map_err(|mut fault| {
+        let (objects, report) = verbs::call(self, command).map_err(|mut fault| {
             if let Some(span) = fault.library_span.take() {
                 fault = fault.at(command.locate(&span));
             }
@@ -133,26 +128,4 @@ impl Session {
         let is_unfinished = command.targets.is_empty() || !tip.starts_with("next");
         (is_unfinished || taught.insert(command.verb.text.into())).then_some(tip)
     }
-
-    // A verb's operands have been checked by the time it asks for them.
-
-    pub fn object(&self, name: &Piece) -> Result<Object, Fault> {
-        self.objects.get(name.text).cloned().ok_or_else(|| unchecked(name))
-    }
-
-    pub fn data(&self, name: &Piece) -> Result<Rc<Data>, Fault> {
-        if let Object::Data(data) = self.object(name)? { Ok(data) } else { Err(unchecked(name)) }
-    }
-
-    pub fn model(&self, name: &Piece) -> Result<Rc<Model>, Fault> {
-        if let Object::Model(model) = self.object(name)? { Ok(model) } else { Err(unchecked(name)) }
-    }
-
-    pub fn predictions(&self, name: &Piece) -> Result<Rc<Predictions>, Fault> {
-        if let Object::Predictions(all) = self.object(name)? { Ok(all) } else { Err(unchecked(name)) }
-    }
-}
-
-fn unchecked(name: &Piece) -> Fault {
-    Fault::new(format!("`{}` cannot stand here", name.text)).at(name.span())
 }

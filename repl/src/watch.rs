@@ -1,61 +1,61 @@
 //! Watching over a running command: Ctrl-C, and the progress bar.
+//!
+//! The library stops at its next checkpoint, which on a large table may be a whole sort away. So the work has a
+//! thread of its own, and the prompt does not wait for it.
 
 use std::io::{self, IsTerminal, stderr};
-use std::sync::atomic::AtomicBool;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use signal_hook::consts::SIGINT;
 
+use crate::fault::Fault;
 use crate::output::{self, complain};
 
+const TICK: Duration = Duration::from_millis(20);
+/// Longer than the library takes to ask whether to go on. After that, it replaces no file.
+const GRACE: Duration = Duration::from_millis(80);
 const PATIENCE: Duration = Duration::from_secs(1);
 const BAR: usize = 24;
 /// Room for the `^C` that a terminal echoes. If that wrapped, the bar could not be wiped, which is why it is
 /// not left to indicatif, whose lines are padded to the full width.
 const ECHO: usize = 8;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Watch {
+    attached: bool,
+    prompts: bool,
     interrupted: Arc<AtomicBool>,
-    /// Whether no command is running.
-    idle: Arc<AtomicBool>,
-    meter: Arc<Mutex<Option<Meter>>>,
+    /// Whether Ctrl-C ends a program that has no prompt at once: between commands, and the second time.
+    fatal: Arc<AtomicBool>,
 }
 
-struct Meter {
-    verb: String,
+/// What passes between the work and its watcher.
+#[derive(Default)]
+pub struct Progress {
+    share_bits: AtomicU64,
+    cancelled: AtomicBool,
+}
+
+struct Meter<'a> {
+    verb: &'a str,
     started: Instant,
-    /// The length of what is on the screen.
-    drawn: usize,
+    /// What is on the screen.
+    drawn: String,
 }
 
 impl Watch {
     /// From now on Ctrl-C cancels the running command. Between commands it ends the program, unless it `prompts`.
-    pub fn attach(&self, context: &mut limen::Context, prompts: bool) -> io::Result<()> {
-        self.idle.store(true, SeqCst);
+    pub fn attach(&mut self, prompts: bool) -> io::Result<()> {
+        (self.attached, self.prompts) = (true, prompts);
+        self.fatal.store(true, SeqCst);
         if !prompts {
-            signal_hook::flag::register_conditional_default(SIGINT, self.idle.clone())?;
+            signal_hook::flag::register_conditional_default(SIGINT, self.fatal.clone())?;
         }
-        signal_hook::flag::register(SIGINT, self.interrupted.clone())?;
-        let watch = self.clone();
-        context.set_progress(move |share| watch.tick(share));
-        Ok(())
-    }
-
-    pub fn begin(&self, verb: &str) {
-        self.idle.store(false, SeqCst);
-        *self.meter() = Some(Meter { verb: verb.into(), started: Instant::now(), drawn: 0 });
-    }
-
-    /// Takes the bar off the screen.
-    pub fn end(&self) {
-        if let Some(Meter { drawn: drawn @ 1.., .. }) = self.meter().take() {
-            complain(&format!("\r{}\r", " ".repeat(drawn + ECHO)));
-        }
-        self.idle.store(true, SeqCst);
+        signal_hook::flag::register(SIGINT, self.interrupted.clone()).map(drop)
     }
 
     pub fn is_interrupted(&self) -> bool {
@@ -73,37 +73,54 @@ impl Watch {
         }
     }
 
-    /// The result of `work` that cannot be cancelled, unless Ctrl-C comes first and leaves it to itself.
-    pub fn wait_for<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
-        let (sender, receiver) = channel();
-        std::thread::spawn(move || drop(sender.send(work())));
-        loop {
-            match receiver.recv_timeout(Duration::from_millis(50)) {
-                Err(RecvTimeoutError::Timeout) if !self.is_interrupted() => {}
-                result => return result.ok(),
-            }
+    /// Does `work`, which is given a [`Progress`] to report to if anybody is watching.
+    pub fn over<T: Send + 'static>(
+        &self,
+        verb: &str,
+        work: impl FnOnce(Option<Arc<Progress>>) -> Result<T, Fault> + Send + 'static,
+    ) -> Result<T, Fault> {
+        if !self.attached {
+            return work(None);
         }
-    }
-
-    /// Returns whether to go on.
-    fn tick(&self, share: f64) -> bool {
-        if let Some(meter) = self.meter().as_mut()
-            && meter.started.elapsed() >= PATIENCE
-            && stderr().is_terminal()
-        {
-            meter.draw(share);
+        let (progress, (sender, receiver)) = (Arc::new(Progress::default()), channel());
+        let shared = progress.clone();
+        std::thread::Builder::new()
+            .spawn(move || drop(sender.send(work(Some(shared)))))
+            .map_err(|cause| Fault::new(format!("cannot start a thread: {cause}")))?;
+        self.fatal.store(false, SeqCst);
+        let mut meter = Meter { verb, started: Instant::now(), drawn: String::new() };
+        let mut outcome = receiver.recv_timeout(TICK);
+        while matches!(outcome, Err(RecvTimeoutError::Timeout)) && !self.is_interrupted() {
+            meter.draw(f64::from_bits(progress.share_bits.load(SeqCst)));
+            outcome = receiver.recv_timeout(TICK);
         }
-        !self.is_interrupted()
-    }
-
-    fn meter(&self) -> MutexGuard<'_, Option<Meter>> {
-        self.meter.lock().unwrap_or_else(PoisonError::into_inner)
+        progress.cancelled.store(true, SeqCst);
+        meter.wipe();
+        self.fatal.store(true, SeqCst);
+        // A program that is about to end lets the work remove its unfinished file.
+        let outcome =
+            outcome.or_else(|_| receiver.recv_timeout(if self.prompts { GRACE } else { Duration::MAX }));
+        outcome.unwrap_or_else(|cause| match cause {
+            RecvTimeoutError::Timeout => Err(Fault::new("cancelled")),
+            RecvTimeoutError::Disconnected => Err(Fault::new(format!("`{verb}` met a bug in limen"))),
+        })
     }
 }
 
-impl Meter {
+impl Progress {
+    /// Returns whether to go on.
+    pub fn report(&self, share: f64) -> bool {
+        self.share_bits.store(share.to_bits(), SeqCst);
+        !self.cancelled.load(SeqCst)
+    }
+}
+
+impl Meter<'_> {
     fn draw(&mut self, share: f64) {
         let elapsed = self.started.elapsed();
+        if elapsed < PATIENCE || !stderr().is_terminal() {
+            return;
+        }
         // A solver cannot tell how far it has to go, so its bar only moves.
         let (bar, percent) = match share > 0.0 {
             true => ("=".repeat((share * BAR as f64) as usize), format!(" {:.0}%", 100.0 * share)),
@@ -111,7 +128,16 @@ impl Meter {
         };
         let mut line = format!("{} [{bar:BAR$}]{percent} {} s, Ctrl-C stops", self.verb, elapsed.as_secs());
         line.truncate(output::width() - ECHO);
-        self.drawn = self.drawn.max(line.len());
-        complain(&format!("\r{line:0$}", self.drawn));
+        let line = format!("{line:0$}", self.drawn.len());
+        if line != self.drawn {
+            complain(&format!("\r{line}"));
+            self.drawn = line;
+        }
+    }
+
+    fn wipe(self) {
+        if !self.drawn.is_empty() {
+            complain(&format!("\r{}\r", " ".repeat(self.drawn.len() + ECHO)));
+        }
     }
 }

@@ -226,6 +226,17 @@ fn long_work_shows_a_bar_and_ctrl_c_stops_it_and_keeps_the_session() {
 }
 
 #[test]
+fn ctrl_c_gives_the_prompt_back_from_work_that_never_reaches_a_checkpoint() {
+    let home = home();
+    assert!(std::process::Command::new("mkfifo").arg(home.path().join("silent")).status().unwrap().success());
+    let mut terminal = Terminal::at_the_prompt(&home, &[]);
+    terminal.enter("d = load credit").press("d = load silent\r").wait_for("Ctrl-C stops");
+    let screen = terminal.finish_with(CTRL_C).enter("list").screen();
+    assert!(screen.contains("cancelled") && screen.contains("1000 by 20"), "{screen}");
+    assert!(terminal.press(CTRL_D).status().success());
+}
+
+#[test]
 fn ctrl_c_ends_a_command_file_as_it_ends_any_program() {
     let home = home();
     let mut terminal =

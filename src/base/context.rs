@@ -51,6 +51,11 @@ impl Context {
         }
     }
 
+    /// A context for another thread, with this one's settings but no progress callback.
+    pub fn same_settings(&self) -> Self {
+        Self { simd: self.simd.clone(), progress: None, ..*self }
+    }
+
     /// During long calls, `callback` is called on the calling thread about every 50 ms with the share
     /// of the work that is done. Returning `false` cancels the call.
     pub fn set_progress(&mut self, callback: impl FnMut(f64) -> bool + Send + 'static) {

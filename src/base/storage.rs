@@ -34,12 +34,17 @@ pub fn read_rest(file: File, path: &Path, job: &Job) -> Result<Vec<u8>> {
 }
 
 /// Writes beside `path` and then renames, so that it holds either the old file or all of the new one.
-pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    replace(path, write)
+/// A job that is cancelled leaves the old one.
+pub fn write_atomically(
+    path: &Path,
+    job: &Job,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    replace(path, job, write)
         .map_err(|cause| cause.downcast().unwrap_or_else(|cause| failure("write", path, &cause)))
 }
 
-fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+fn replace(path: &Path, job: &Job, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     // Through a symbolic link, it is the target that gets replaced.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let old = fs::metadata(&path).ok();
@@ -55,6 +60,7 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     let mut buffered = BufWriter::new(temporary.as_file_mut());
     write(&mut buffered)?;
     buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
+    job.checkpoint().map_err(io::Error::other)?;
     temporary.persist(path)?;
     Ok(())
 }
@@ -72,15 +78,26 @@ fn failure(action: &str, path: &Path, cause: &io::Error) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::{Context, Effort};
 
     #[test]
-    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+    fn a_failed_or_cancelled_write_leaves_the_old_file_and_nothing_else() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("kept");
         fs::write(&path, "old").unwrap();
         let half =
             |out: &mut dyn Write| out.write_all(&[0; 100_000]).and(Err(io::ErrorKind::StorageFull.into()));
-        assert_eq!(write_atomically(&path, half).unwrap_err().kind(), ErrorKind::Io);
+        let error = Context::testing(1, |job| Ok(write_atomically(&path, job, half).unwrap_err()));
+        assert_eq!(error.kind(), ErrorKind::Io);
+        let mut context = Context::new();
+        context.set_progress(|_| false);
+        let outlasting = |job: &Job| {
+            write_atomically(&path, job, |out| {
+                while job.checkpoint().is_ok() {}
+                out.write_all(b"new")
+            })
+        };
+        assert_eq!(context.run(Effort::SERIAL, outlasting).unwrap_err().kind(), ErrorKind::Cancelled);
         assert_eq!(fs::read_to_string(&path).unwrap(), "old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
@@ -94,7 +111,7 @@ mod tests {
         fs::write(&target, "old").unwrap();
         fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
         symlink(&target, &link).unwrap();
-        write_atomically(&link, |out| out.write_all(b"new")).unwrap();
+        Context::testing(1, |job| write_atomically(&link, job, |out| out.write_all(b"new")));
         assert!(link.is_symlink());
         assert_eq!(fs::read_to_string(&target).unwrap(), "new");
         assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);

@@ -16,7 +16,7 @@ pub use scatter::side_by_side;
 
 use crate::base::options::Settings;
 use crate::base::storage::{shown, write_atomically};
-use crate::base::{Error, Result};
+use crate::base::{Error, Job, Result};
 
 /// Where a chart is to go.
 pub struct Target(pub String);
@@ -37,7 +37,7 @@ impl Target {
     }
 
     /// If that fails, any old file is left whole.
-    pub fn write(&self, chart: Chart) -> Result<()> {
-        write_atomically(self.0.as_ref(), |out| writeln!(out, "{}", chart.into_document()))
+    pub fn write(&self, chart: Chart, job: &Job) -> Result<()> {
+        write_atomically(self.0.as_ref(), job, |out| writeln!(out, "{}", chart.into_document()))
     }
 }

@@ -77,9 +77,9 @@ pub fn save_model(
     options: &str,
 ) -> Result<Report> {
     let path = path.as_ref();
-    SAVE_MODEL.report(context, options, |_, _| {
+    SAVE_MODEL.report_with(context, options, Effort::SERIAL, |_, job| {
         let bytes = file::encode(model)?;
-        storage::write_atomically(path, |out| out.write_all(&bytes))?;
+        storage::write_atomically(path, job, |out| out.write_all(&bytes))?;
         Ok(save::saved(path))
     })
 }

@@ -2,7 +2,7 @@
 
 use super::Verb;
 use crate::base::options::{Kind, Settings, Spec};
-use crate::base::{Context, Effort, Error, Result};
+use crate::base::{Context, Effort, Error, Job, Result};
 use crate::data::Data;
 use crate::model::Model;
 use crate::plot::{Chart, Target, regions, side_by_side};
@@ -21,19 +21,21 @@ pub(super) const PLOT: Verb = Verb {
 /// `out=`. Features other than `x=` and `y=` stand at the data's medians and commonest levels.
 pub fn plot(context: &mut Context, model: &Model, data: &Data, options: &str) -> Result<Report> {
     PLOT.report_with(context, options, Effort::Heavy(4e4 * model.cost_per_row()), |settings, job| {
-        write(settings, || regions(model, data, settings, job))
+        write(settings, job, || regions(model, data, settings, job))
     })
 }
 
 /// Draws named data side by side on the same axes, such as before and after [`resample`](crate::resample).
 pub fn plot_data(context: &mut Context, named: &[(&str, &Data)], options: &str) -> Result<Report> {
-    PLOT.report(context, options, |settings, job| write(settings, || side_by_side(named, settings, job)))
+    PLOT.report_with(context, options, Effort::SERIAL, |settings, job| {
+        write(settings, job, || side_by_side(named, settings, job))
+    })
 }
 
-fn write(settings: &Settings, draw: impl FnOnce() -> Result<Chart>) -> Result<Report> {
+fn write(settings: &Settings, job: &Job, draw: impl FnOnce() -> Result<Chart>) -> Result<Report> {
     let target = Target::read(settings, "out")?.ok_or_else(|| {
         Error::argument("`plot` needs a file to write").try_this("name it, as in `out=\"plot.svg\"`")
     })?;
-    target.write(draw()?)?;
+    target.write(draw()?, job)?;
     Ok(Report::new().with_value("path", target.0))
 }

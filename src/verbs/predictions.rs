@@ -107,7 +107,7 @@ fn of_curves(
     let curves = Curves::new(&Rivals::new(named, settings, job)?, verb, job)?;
     let report = report(&curves, job)?;
     let Some(target) = target else { return Ok(report) };
-    target.write(draw(&curves))?;
+    target.write(draw(&curves), job)?;
     Ok(report.with_value("path", target.0))
 }
 

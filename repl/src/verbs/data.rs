@@ -1,6 +1,6 @@
 //! Verbs that look at and rearrange data.
 
-use super::{DATA, Operand, Verb, only_report};
+use super::{Action, DATA, Operand, Verb, only_report};
 use crate::objects::{Object, Sort};
 
 pub const DESCRIBE: Verb = Verb {
@@ -9,10 +9,10 @@ pub const DESCRIBE: Verb = Verb {
     summary: "Reports the classes, and each column's statistics, and with `k` how the classes lie among each other.",
     operands: &[DATA],
     count: 1..=1,
-    run: |session, command| {
-        let data = session.data(&command.operands[0])?;
-        only_report(limen::describe(&mut session.context, &data, command.options())?)
-    },
+    run: Action::Work(|bench, command| {
+        let data = bench.data(&command.operands[0])?;
+        only_report(limen::describe(&mut bench.context, &data, command.options())?)
+    }),
 };
 
 pub const SPLIT: Verb = Verb {
@@ -21,11 +21,11 @@ pub const SPLIT: Verb = Verb {
     summary: "Divides the rows in two, keeping the class shares and keeping groups together.",
     operands: &[DATA],
     count: 1..=1,
-    run: |session, command| {
-        let data = session.data(&command.operands[0])?;
-        let (train, test, report) = limen::split(&mut session.context, &data, command.options())?;
+    run: Action::Work(|bench, command| {
+        let data = bench.data(&command.operands[0])?;
+        let (train, test, report) = limen::split(&mut bench.context, &data, command.options())?;
         Ok((vec![Object::Data(train.into()), Object::Data(test.into())], report))
-    },
+    }),
 };
 
 pub const RESAMPLE: Verb = Verb {
@@ -34,12 +34,11 @@ pub const RESAMPLE: Verb = Verb {
     summary: "Gives the rows that a recipe's samplers make, in the data's own units.",
     operands: &[DATA],
     count: 1..=1,
-    run: |session, command| {
-        let data = session.data(&command.operands[0])?;
-        let (data, report) =
-            limen::resample(&mut session.context, &data, command.recipe(), command.options())?;
+    run: Action::Work(|bench, command| {
+        let data = bench.data(&command.operands[0])?;
+        let (data, report) = limen::resample(&mut bench.context, &data, command.recipe(), command.options())?;
         Ok((vec![Object::Data(data.into())], report))
-    },
+    }),
 };
 
 pub const SHOW: Verb = Verb {
@@ -48,12 +47,12 @@ pub const SHOW: Verb = Verb {
     summary: "Shows the first rows of data or predictions.",
     operands: &[Operand::Object(&[Sort::Data, Sort::Predictions])],
     count: 1..=1,
-    run: |session, command| {
+    run: Action::Work(|bench, command| {
         let name = &command.operands[0];
-        if let Object::Data(data) = session.object(name)? {
-            return only_report(limen::show_data(&mut session.context, &data, command.options())?);
+        if let Object::Data(data) = bench.object(name)? {
+            return only_report(limen::show_data(&mut bench.context, &data, command.options())?);
         }
-        let predictions = session.predictions(name)?;
-        only_report(limen::show_predictions(&mut session.context, &predictions, command.options())?)
-    },
+        let predictions = bench.predictions(name)?;
+        only_report(limen::show_predictions(&mut bench.context, &predictions, command.options())?)
+    }),
 };

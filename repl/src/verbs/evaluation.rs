@@ -1,15 +1,15 @@
 //! Verbs that judge, compare and draw.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use limen::{Context, Report};
 
-use super::{DATA, Operand, Outcome, PREDICTIONS, Verb, only_report};
+use super::{Action, DATA, Operand, Outcome, PREDICTIONS, Verb, only_report};
 use crate::command::Command;
 use crate::fault::Fault;
 use crate::lexer::Piece;
 use crate::objects::{Object, Sort};
-use crate::session::Session;
+use crate::workbench::Workbench;
 
 pub const SCORES: Verb = Verb {
     name: "scores",
@@ -17,11 +17,11 @@ pub const SCORES: Verb = Verb {
     summary: "Takes a column as another tool's scores or labels.",
     operands: &[DATA],
     count: 1..=1,
-    run: |session, command| {
-        let data = session.data(&command.operands[0])?;
-        let (predictions, report) = limen::scores(&mut session.context, &data, command.options())?;
+    run: Action::Work(|bench, command| {
+        let data = bench.data(&command.operands[0])?;
+        let (predictions, report) = limen::scores(&mut bench.context, &data, command.options())?;
         Ok((vec![Object::Predictions(predictions.into())], report))
-    },
+    }),
 };
 
 pub const EVALUATE: Verb = Verb {
@@ -30,10 +30,10 @@ pub const EVALUATE: Verb = Verb {
     summary: "Reports the confusion matrix, the rates, the AUC and the expected loss. Costs default to those of the recipe's `threshold`, or else to 1.",
     operands: &[PREDICTIONS],
     count: 1..=1,
-    run: |session, command| {
-        let predictions = session.predictions(&command.operands[0])?;
-        only_report(limen::evaluate(&mut session.context, &predictions, command.options())?)
-    },
+    run: Action::Work(|bench, command| {
+        let predictions = bench.predictions(&command.operands[0])?;
+        only_report(limen::evaluate(&mut bench.context, &predictions, command.options())?)
+    }),
 };
 
 pub const ROC: Verb = Verb {
@@ -42,7 +42,7 @@ pub const ROC: Verb = Verb {
     summary: "Gives ROC curves, their convex hull, and the classifier and threshold of least expected loss.",
     operands: &[PREDICTIONS],
     count: 1..=usize::MAX,
-    run: |session, command| of_several(limen::roc, Session::predictions, session, command),
+    run: Action::Work(|bench, command| of_several(limen::roc, Workbench::predictions, bench, command)),
 };
 
 pub const PR: Verb = Verb {
@@ -51,7 +51,7 @@ pub const PR: Verb = Verb {
     summary: "Gives precision-recall curves.",
     operands: &[PREDICTIONS],
     count: 1..=usize::MAX,
-    run: |session, command| of_several(limen::pr, Session::predictions, session, command),
+    run: Action::Work(|bench, command| of_several(limen::pr, Workbench::predictions, bench, command)),
 };
 
 pub const COMPARE: Verb = Verb {
@@ -60,7 +60,7 @@ pub const COMPARE: Verb = Verb {
     summary: "Tests whether predictions of the same rows differ in errors, AUC or loss.",
     operands: &[PREDICTIONS, PREDICTIONS],
     count: 2..=usize::MAX,
-    run: |session, command| of_several(limen::compare, Session::predictions, session, command),
+    run: Action::Work(|bench, command| of_several(limen::compare, Workbench::predictions, bench, command)),
 };
 
 pub const PLOT: Verb = Verb {
@@ -69,9 +69,9 @@ pub const PLOT: Verb = Verb {
     summary: "Draws a model's decision regions under data. Given only data, as in `plot before after`, it draws them side by side.",
     operands: &[Operand::Object(&[Sort::Model, Sort::Data]), DATA],
     count: 1..=usize::MAX,
-    run: |session, command| {
-        let Object::Model(model) = session.object(&command.operands[0])? else {
-            return of_several(limen::plot_data, Session::data, session, command);
+    run: Action::Work(|bench, command| {
+        let Object::Model(model) = bench.object(&command.operands[0])? else {
+            return of_several(limen::plot_data, Workbench::data, bench, command);
         };
         let [_, data] = &command.operands[..] else {
             let fault = Fault::new("a model is drawn under one table of data");
@@ -79,22 +79,22 @@ pub const PLOT: Verb = Verb {
                 .try_this(format!("write it like `{}`", PLOT.example))
                 .at(command.operands[0].span()));
         };
-        let data = session.data(data)?;
-        only_report(limen::plot(&mut session.context, &model, &data, command.options())?)
-    },
+        let data = bench.data(data)?;
+        only_report(limen::plot(&mut bench.context, &model, &data, command.options())?)
+    }),
 };
 
 type OfSeveral<T> = fn(&mut Context, &[(&str, &T)], &str) -> limen::Result<Report>;
 
 fn of_several<T>(
     verb: OfSeveral<T>,
-    find: fn(&Session, &Piece) -> Result<Rc<T>, Fault>,
-    session: &mut Session,
+    find: fn(&Workbench, &Piece) -> Result<Arc<T>, Fault>,
+    bench: &mut Workbench,
     command: &Command,
 ) -> Outcome {
-    let objects: Vec<Rc<T>> =
-        command.operands.iter().map(|name| find(session, name)).collect::<Result<_, _>>()?;
+    let objects: Vec<Arc<T>> =
+        command.operands.iter().map(|name| find(bench, name)).collect::<Result<_, _>>()?;
     let named: Vec<_> =
         command.operands.iter().zip(&objects).map(|(name, object)| (name.text, &**object)).collect();
-    only_report(verb(&mut session.context, &named, command.options())?)
+    only_report(verb(&mut bench.context, &named, command.options())?)
 }

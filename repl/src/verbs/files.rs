@@ -4,7 +4,7 @@ use std::path::Path;
 
 use limen::{ErrorKind, Report, Table};
 
-use super::{Operand, Verb, only_report, refuse_options};
+use super::{Action, Operand, Verb, only_report, refuse_options};
 use crate::examples::{self, Example};
 use crate::fault::{Fault, did_you_mean, nearest};
 use crate::lexer::Piece;
@@ -17,23 +17,23 @@ pub const LOAD: Verb = Verb {
     summary: "Reads data from CSV, ARFF, LIBSVM text or a workbook, or reads a saved model.",
     operands: &[Operand::Path(examples::DATA)],
     count: 1..=1,
-    run: |session, command| {
+    run: Action::Work(|bench, command| {
         let path = command.operands[0].content();
         if let Some(example) = examples::find(examples::DATA, Path::new(&path)) {
             let (data, report) =
-                limen::data_from_bytes(&mut session.context, &path, example.bytes, command.options())?;
+                limen::data_from_bytes(&mut bench.context, &path, example.bytes, command.options())?;
             return Ok((vec![Object::Data(data.into())], report));
         }
         refuse_near_miss(&command.operands[0], examples::DATA)?;
         if !Path::new(&path).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("limen")) {
-            match limen::read_data(&mut session.context, &path, command.options()) {
+            match limen::read_data(&mut bench.context, &path, command.options()) {
                 Err(error) if error.kind() == ErrorKind::ModelFile => {}
                 read => return Ok(read.map(|(data, report)| (vec![Object::Data(data.into())], report))?),
             }
         }
-        let (model, report) = limen::read_model(&mut session.context, &path, command.options())?;
+        let (model, report) = limen::read_model(&mut bench.context, &path, command.options())?;
         Ok((vec![Object::Model(model.into())], report))
-    },
+    }),
 };
 
 pub const SAVE: Verb = Verb {
@@ -42,9 +42,9 @@ pub const SAVE: Verb = Verb {
     summary: "Writes a model file, data as CSV, ARFF or LIBSVM text, or predictions as CSV.",
     operands: &[Operand::Object(&[Sort::Model, Sort::Data, Sort::Predictions]), Operand::Path(&[])],
     count: 2..=2,
-    run: |session, command| {
-        let (object, path) = (session.object(&command.operands[0])?, command.operands[1].content());
-        let (context, options) = (&mut session.context, command.options());
+    run: Action::Work(|bench, command| {
+        let (object, path) = (bench.object(&command.operands[0])?, command.operands[1].content());
+        let (context, options) = (&mut bench.context, command.options());
         only_report(match object {
             Object::Data(data) => limen::save_data(context, &data, path, options)?,
             Object::Model(model) => limen::save_model(context, &model, path, options)?,
@@ -52,7 +52,7 @@ pub const SAVE: Verb = Verb {
                 limen::save_predictions(context, &predictions, path, options)?
             }
         })
-    },
+    }),
 };
 
 pub const RUN: Verb = Verb {
@@ -61,7 +61,7 @@ pub const RUN: Verb = Verb {
     summary: "Runs a file of commands, up to its first error.",
     operands: &[Operand::Path(examples::SCRIPTS)],
     count: 1..=1,
-    run: |session, command| {
+    run: Action::Steer(|session, command| {
         refuse_options(command)?;
         let path = &command.operands[0];
         let script = Script::open(Path::new(&path.content()))
@@ -71,7 +71,7 @@ pub const RUN: Verb = Verb {
         session.output.leave_run();
         result.map_err(|fault| fault.at(path.span()))?;
         only_report(Report::new())
-    },
+    }),
 };
 
 pub const HISTORY: Verb = Verb {
@@ -80,7 +80,7 @@ pub const HISTORY: Verb = Verb {
     summary: "Lists the commands that have succeeded, or saves them as a file that repeats them.",
     operands: &[Operand::Path(&[])],
     count: 0..=1,
-    run: |session, command| {
+    run: Action::Steer(|session, command| {
         refuse_options(command)?;
         let Some(operand) = command.operands.first() else {
             let commands = Table::new().with_column("command", &session.transcript.commands).in_full();
@@ -92,7 +92,7 @@ pub const HISTORY: Verb = Verb {
         only_report(
             Report::new().with_value("path", path).with_value("commands", session.transcript.commands.len()),
         )
-    },
+    }),
 };
 
 /// Refuses a file that is not there, if one that is, or an example, has nearly its name.

@@ -18,6 +18,7 @@ use crate::examples::Example;
 use crate::fault::{Fault, closest};
 use crate::objects::{Object, Sort};
 use crate::session::Session;
+use crate::workbench::Workbench;
 
 /// The objects that a command made, and its report.
 type Outcome = Result<(Vec<Object>, Report), Fault>;
@@ -30,7 +31,14 @@ pub struct Verb {
     /// The last stands for any further ones.
     pub operands: &'static [Operand],
     pub count: RangeInclusive<usize>,
-    run: fn(&mut Session, &Command) -> Outcome,
+    run: Action,
+}
+
+#[derive(Clone, Copy)]
+enum Action {
+    /// May take long, and changes the session only by its outcome.
+    Work(fn(&mut Workbench, &Command) -> Outcome),
+    Steer(fn(&mut Session, &Command) -> Outcome),
 }
 
 #[derive(Clone, Copy)]
@@ -99,7 +107,18 @@ pub fn call(session: &mut Session, command: &Command) -> Outcome {
         }
     })?;
     shape::check(verb, command, &session.objects)?;
-    (verb.run)(session, command)
+    let work = match verb.run {
+        Action::Work(work) => work,
+        Action::Steer(steer) => return steer(session, command),
+    };
+    let mut bench = Workbench { context: session.context.same_settings(), objects: session.objects.clone() };
+    let source = command.source.to_owned();
+    session.watch.over(name, move |progress| {
+        if let Some(progress) = progress {
+            bench.context.set_progress(move |share| progress.report(share));
+        }
+        work(&mut bench, &Command::parse(&source)?)
+    })
 }
 
 impl Verb {

@@ -1,13 +1,13 @@
 //! Verbs that fit and use models.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use limen::{Context, Data, Report};
 
-use super::{DATA, MODEL, Outcome, Verb, only_report};
+use super::{Action, DATA, MODEL, Outcome, Verb, only_report};
 use crate::command::Command;
 use crate::objects::Object;
-use crate::session::Session;
+use crate::workbench::Workbench;
 
 pub const FIT: Verb = Verb {
     name: "fit",
@@ -15,7 +15,7 @@ pub const FIT: Verb = Verb {
     summary: "Fits a recipe to all the rows.",
     operands: &[DATA],
     count: 1..=1,
-    run: |session, command| of_recipe(limen::fit, Object::Model, session, command),
+    run: Action::Work(|bench, command| of_recipe(limen::fit, Object::Model, bench, command)),
 };
 
 pub const TUNE: Verb = Verb {
@@ -24,7 +24,7 @@ pub const TUNE: Verb = Verb {
     summary: "Cross-validates every combination of the values in `try`, and fits the best to all the rows.",
     operands: &[DATA],
     count: 1..=1,
-    run: |session, command| of_recipe(limen::tune, Object::Model, session, command),
+    run: Action::Work(|bench, command| of_recipe(limen::tune, Object::Model, bench, command)),
 };
 
 pub const INSPECT: Verb = Verb {
@@ -33,10 +33,10 @@ pub const INSPECT: Verb = Verb {
     summary: "Reports what a model learnt.",
     operands: &[MODEL],
     count: 1..=1,
-    run: |session, command| {
-        let model = session.model(&command.operands[0])?;
-        only_report(limen::inspect(&mut session.context, &model, command.options())?)
-    },
+    run: Action::Work(|bench, command| {
+        let model = bench.model(&command.operands[0])?;
+        only_report(limen::inspect(&mut bench.context, &model, command.options())?)
+    }),
 };
 
 pub const TRANSFORM: Verb = Verb {
@@ -45,11 +45,11 @@ pub const TRANSFORM: Verb = Verb {
     summary: "Gives data in the columns that a model's learner sees.",
     operands: &[MODEL, DATA],
     count: 2..=2,
-    run: |session, command| {
-        let (model, data) = (session.model(&command.operands[0])?, session.data(&command.operands[1])?);
-        let (data, report) = limen::transform(&mut session.context, &model, &data, command.options())?;
+    run: Action::Work(|bench, command| {
+        let (model, data) = (bench.model(&command.operands[0])?, bench.data(&command.operands[1])?);
+        let (data, report) = limen::transform(&mut bench.context, &model, &data, command.options())?;
         Ok((vec![Object::Data(data.into())], report))
-    },
+    }),
 };
 
 pub const PREDICT: Verb = Verb {
@@ -58,11 +58,11 @@ pub const PREDICT: Verb = Verb {
     summary: "Scores and labels every row. Columns are matched by name.",
     operands: &[MODEL, DATA],
     count: 2..=2,
-    run: |session, command| {
-        let (model, data) = (session.model(&command.operands[0])?, session.data(&command.operands[1])?);
-        let (predictions, report) = limen::predict(&mut session.context, &model, &data, command.options())?;
+    run: Action::Work(|bench, command| {
+        let (model, data) = (bench.model(&command.operands[0])?, bench.data(&command.operands[1])?);
+        let (predictions, report) = limen::predict(&mut bench.context, &model, &data, command.options())?;
         Ok((vec![Object::Predictions(predictions.into())], report))
-    },
+    }),
 };
 
 pub const CV: Verb = Verb {
@@ -71,7 +71,7 @@ pub const CV: Verb = Verb {
     summary: "Cross-validates a recipe, refitting all of it in each fold. Any `try` is searched inside the fold.",
     operands: &[DATA],
     count: 1..=1,
-    run: |session, command| of_recipe(limen::cv, Object::Predictions, session, command),
+    run: Action::Work(|bench, command| of_recipe(limen::cv, Object::Predictions, bench, command)),
 };
 
 pub const BOOTSTRAP: Verb = Verb {
@@ -80,18 +80,18 @@ pub const BOOTSTRAP: Verb = Verb {
     summary: "Refits a recipe to samples drawn with replacement, and scores the rows that each left out.",
     operands: &[DATA],
     count: 1..=1,
-    run: |session, command| of_recipe(limen::bootstrap, Object::Predictions, session, command),
+    run: Action::Work(|bench, command| of_recipe(limen::bootstrap, Object::Predictions, bench, command)),
 };
 
 type OfRecipe<T> = fn(&mut Context, &Data, &str, &str) -> limen::Result<(T, Report)>;
 
 fn of_recipe<T>(
     verb: OfRecipe<T>,
-    object: fn(Rc<T>) -> Object,
-    session: &mut Session,
+    object: fn(Arc<T>) -> Object,
+    bench: &mut Workbench,
     command: &Command,
 ) -> Outcome {
-    let data = session.data(&command.operands[0])?;
-    let (made, report) = verb(&mut session.context, &data, command.recipe(), command.options())?;
+    let data = bench.data(&command.operands[0])?;
+    let (made, report) = verb(&mut bench.context, &data, command.recipe(), command.options())?;
     Ok((vec![object(made.into())], report))
 }

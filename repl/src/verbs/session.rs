@@ -2,7 +2,7 @@
 
 use limen::{Report, Table};
 
-use super::{Operand, Outcome, VERBS, Verb, only_report, refuse_options};
+use super::{Action, Operand, Outcome, VERBS, Verb, only_report, refuse_options};
 use crate::command::Command;
 use crate::examples;
 use crate::fault::{Fault, closest};
@@ -19,7 +19,7 @@ pub const SET: Verb = Verb {
     summary: "Changes or reports the seed, the threads and the memory limit.",
     operands: &[],
     count: 0..=0,
-    run: |session, command| only_report(limen::set(&mut session.context, command.options())?),
+    run: Action::Steer(|session, command| only_report(limen::set(&mut session.context, command.options())?)),
 };
 
 pub const LIST: Verb = Verb {
@@ -28,7 +28,7 @@ pub const LIST: Verb = Verb {
     summary: "Lists the named objects.",
     operands: &[],
     count: 0..=0,
-    run: list,
+    run: Action::Steer(list),
 };
 
 pub const HELP: Verb = Verb {
@@ -37,7 +37,7 @@ pub const HELP: Verb = Verb {
     summary: "Explains a verb or step. `help steps` sums up each step, and `help examples` lists what is built in.",
     operands: &[Operand::Topic],
     count: 0..=1,
-    run: help,
+    run: Action::Steer(help),
 };
 
 pub const QUIT: Verb = Verb {
@@ -46,11 +46,11 @@ pub const QUIT: Verb = Verb {
     summary: "Leaves.",
     operands: &[],
     count: 0..=0,
-    run: |session, command| {
+    run: Action::Steer(|session, command| {
         refuse_options(command)?;
         session.has_quit = true;
         only_report(Report::new())
-    },
+    }),
 };
 
 fn list(session: &mut Session, command: &Command) -> Outcome {

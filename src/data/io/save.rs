@@ -42,12 +42,12 @@ pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<
     match Format::of(path, settings)? {
         Format::Delimited(dialect) => {
             delimited::warn_of_lost_levels(data, job);
-            write(path, |out| dialect.write(out, data.rows(), |page| describe::rows(data, page), job))
+            write(path, job, |out| dialect.write(out, data.rows(), |page| describe::rows(data, page), job))
         }
         Format::Arff => {
             warn_of_left_out(roles.collect(), "WEKA", job);
             let name = path.file_prefix().unwrap_or_default().to_string_lossy();
-            write(path, |out| arff::write(out, &name, data, job))
+            write(path, job, |out| arff::write(out, &name, data, job))
         }
         Format::Libsvm => {
             warn_of_left_out(
@@ -56,7 +56,7 @@ pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<
                 job,
             );
             let numbered = libsvm::Numbered::new(data, job)?;
-            Ok(numbered.key(write(path, |out| numbered.write(out, job))?))
+            Ok(numbered.key(write(path, job, |out| numbered.write(out, job))?))
         }
     }
 }
@@ -74,7 +74,7 @@ pub fn table(
             .try_this("end the name with `.csv`")
             .at(settings.span("format")));
     };
-    write(path, |out| dialect.write(out, rows, page, job))
+    write(path, job, |out| dialect.write(out, rows, page, job))
 }
 
 /// The report on any file that was saved.
@@ -100,8 +100,8 @@ impl Format {
     }
 }
 
-fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Report> {
-    storage::write_atomically(path, |out| {
+fn write(path: &Path, job: &Job, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Report> {
+    storage::write_atomically(path, job, |out| {
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
             return contents(out);
         }
