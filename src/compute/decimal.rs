@@ -12,6 +12,16 @@ const FIVES: [u64; 23] = {
     powers
 };
 
+/// Of each of those powers, shifted up to fill 64 bits: just under 2¹²⁷ over it.
+const RECIPROCALS: [u64; 23] = {
+    let (mut reciprocals, mut at) = ([0; 23], 0);
+    while at < reciprocals.len() {
+        reciprocals[at] = (u128::MAX / 2 / (FIVES[at] << FIVES[at].leading_zeros()) as u128) as u64;
+        at += 1;
+    }
+    reciprocals
+};
+
 /// The `-12.5` or `1.25e-3` at the start of the bytes, its length, and whether it has the decimal `mark`.
 ///
 /// It leaves to another parser any that has over 19 digits, or is not an integer over 10^k with k from 0 to 22,
@@ -40,7 +50,7 @@ pub fn read_decimal(bytes: &[u8], mark: u8) -> Option<(f64, usize, bool)> {
     let quotient = match digits {
         // Both are exact as doubles, so the division rounds once.
         1..=15 => integer as i64 as f64 / five as i64 as f64,
-        16..=19 => long_quotient(integer, five),
+        16..=19 => long_quotient(integer, five, RECIPROCALS[places]),
         _ => return None,
     };
     Some((quotient * two, end, has_mark))
@@ -53,28 +63,35 @@ fn append_digits(mut integer: u64, bytes: &[u8], mut at: usize) -> Option<(u64, 
         // A digit becomes its value, and any other byte 10 or more, which the sum shows in its top bit.
         let values = u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?) ^ (EACH_BYTE * 0x30);
         let others = (values.wrapping_add(EACH_BYTE * 0x76) | values) & (EACH_BYTE * 0x80);
-        let count = others.trailing_zeros() / 8;
-        // With zeros in front, neighbours join into numbers of two digits, then four, then eight.
-        let ones = (values << (32 - 4 * count)) << (32 - 4 * count);
-        let twos = (ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
-        let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
-        let eight = (fours * 10_000 + (fours >> 32)) & 0xffff_ffff;
-        integer = integer.wrapping_mul(FIVES[count as usize] << count).wrapping_add(eight);
-        at += count as usize;
-        if count < 8 {
-            return Some((integer, at));
+        if others != 0 {
+            let count = others.trailing_zeros() / 8;
+            let last = joined((values << 8) << (56 - 8 * count));
+            integer = integer.wrapping_mul(FIVES[count as usize] << count).wrapping_add(last);
+            return Some((integer, at + count as usize));
         }
+        (integer, at) = (integer.wrapping_mul(100_000_000).wrapping_add(joined(values)), at + 8);
     }
+}
+
+/// The number whose digits are these bytes. Neighbours join into numbers of two digits, then four, then eight.
+#[inline(always)]
+fn joined(ones: u64) -> u64 {
+    let twos = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    fours.wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
 /// The integer quotient has over 60 bits, and its last tells of any remainder, so converting it rounds once.
 #[inline(always)]
-fn long_quotient(dividend: u64, divisor: u64) -> f64 {
+fn long_quotient(dividend: u64, divisor: u64, reciprocal: u64) -> f64 {
     let (up, down) = ((dividend | 1).leading_zeros(), divisor.leading_zeros());
-    let (dividend, divisor) = (u128::from(dividend << up) << 62, u128::from(divisor << down));
-    let quotient = dividend / divisor;
-    let is_inexact = quotient * divisor != dividend;
-    (quotient as i64 | i64::from(is_inexact)) as f64 * power_of_two(down as i32 - up as i32 - 62, 0)
+    let (dividend, divisor) = (u128::from(dividend << up), u128::from(divisor << down));
+    // Some processors take a hundred cycles to divide. This is the quotient, or one less.
+    let estimate = (dividend * u128::from(reciprocal)) >> 65;
+    let remainder = (dividend << 62) - estimate * divisor;
+    let quotient = estimate as i64 + i64::from(remainder >= divisor);
+    let is_inexact = (remainder != 0) & (remainder != divisor);
+    (quotient | i64::from(is_inexact)) as f64 * power_of_two(down as i32 - up as i32 - 62, 0)
 }
 
 /// Negative if `sign` is 1.
