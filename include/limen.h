@@ -257,7 +257,7 @@ limen_status limen_set(limen_context *ctx, const char *options, limen_report **r
 limen_status limen_help(limen_context *ctx, const char *topic, limen_report **out);
 
 /**
- * Reads delimited text, such as CSV, or the sparse text of LIBSVM, with the options of `load`.
+ * Reads CSV or other delimited text, ARFF, KEEL, LIBSVM text or a workbook, with the options of `load`.
  *
  * - Ownership: free `*out` with limen_data_free.
  * - Threads: one at a time for each `ctx`.
@@ -450,7 +450,7 @@ limen_status limen_data_show(limen_context *ctx,
                              limen_report **out);
 
 /**
- * Writes data as CSV. On failure any old file is left whole.
+ * Writes data as CSV, ARFF or LIBSVM text. On failure any old file is left whole.
  *
  * - Ownership: nothing changes hands.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
