@@ -43,9 +43,12 @@ impl<'a> Source<'a> {
     fn new(store: Store<'a>, length: u64, job: &'a Job) -> Result<Self> {
         const HEAD: u64 = 16;
         let mut source = Self { store, length, is_gzip: false, head: Vec::new(), job };
-        source.is_gzip = source.first(HEAD)?.starts_with(GZIP);
-        // A fault in the packing is reported by whoever reads on.
-        source.head = source.first(HEAD).unwrap_or_default();
+        source.head = source.first(HEAD)?;
+        source.is_gzip = source.head.starts_with(GZIP);
+        if source.is_gzip {
+            // A fault in the packing is reported by whoever reads on.
+            source.head = source.first(HEAD).unwrap_or_default();
+        }
         Ok(source)
     }
 

@@ -181,9 +181,11 @@ fn likeliest_separator(text: Text) -> u8 {
         Some((count + usize::from(header_is_one_short)) * SAMPLE_RECORDS / records.len())
     };
     // A tab is a space too, unless tabs by themselves part most rows.
-    let has_tabs = regularity(b'\t').is_some_and(|score| 2 * score >= SAMPLE_RECORDS);
+    let by_tabs = regularity(b'\t');
+    let has_tabs = by_tabs.is_some_and(|score| 2 * score >= SAMPLE_RECORDS);
+    let score = |separator| if separator == b'\t' { by_tabs } else { regularity(separator) };
     let candidates = SEPARATORS.into_iter().rev().filter(|&separator| !(has_tabs && separator == b' '));
-    let scored = candidates.filter_map(|separator| Some((separator, regularity(separator)?)));
+    let scored = candidates.filter_map(|separator| Some((separator, score(separator)?)));
     scored.max_by_key(|&(_, score)| score).map_or(b',', |(separator, _)| separator)
 }
 
