@@ -34,8 +34,9 @@ pub fn refuse_habits(source: &str) -> Result<(), Fault> {
         let fault = Fault::new("a result is named with `=`").at(arrow.span());
         return Err(fault.instead(replaced(source, arrow.span(), "=")));
     }
+    let verb = Command::verb_of(source);
     let after_verb = pieces.iter().position(|piece| piece.kind == Kind::Mark('(')).filter(|&at| {
-        at > 0 && pieces[at - 1].text == Command::verb_of(source) && pieces[at - 1].text != "try" && at <= 5
+        (1..=5).contains(&at) && pieces[at - 1].text == verb && crate::verbs::find(&verb).is_some()
     });
     match (after_verb, pieces.last()) {
         (Some(open), Some(close)) if close.kind == Kind::Mark(')') => {
@@ -45,11 +46,7 @@ pub fn refuse_habits(source: &str) -> Result<(), Fault> {
                 inside.filter(|piece| piece.kind != Kind::Mark(',')).map(|piece| piece.text).collect();
             let command = format!("{} {}", &source[..verb.span().end], words.join(" ").replace(" = ", "="));
             let fault = Fault::new("a command takes no brackets after its verb").at(open.span());
-            Err(if crate::verbs::find(verb.text).is_some() {
-                fault.instead(command.trim_end())
-            } else {
-                return Ok(());
-            })
+            Err(fault.instead(command.trim_end()))
         }
         _ => Ok(()),
     }

@@ -44,7 +44,7 @@ impl<'a> Command<'a> {
             }
         };
         let (operands, rest) = operands(rest);
-        let with = rest.iter().find(|piece| piece.kind == Kind::Token && !is_word(piece)).copied();
+        let with = rest.iter().find(|piece| piece.is_with()).copied();
         let end = with.map_or(source.len(), |with| with.start);
         let options = rest.first().map_or(end, |first| first.start)..end;
         Ok(Self { source, targets, verb, operands: operands.to_vec(), options, with })
@@ -85,8 +85,8 @@ impl<'a> Command<'a> {
     }
 }
 
-pub fn is_word(piece: &Piece) -> bool {
-    piece.kind == Kind::Token && piece.text != "with"
+fn is_word(piece: &Piece) -> bool {
+    piece.kind == Kind::Token && !piece.is_with()
 }
 
 /// The names and texts after a verb, and the pieces after those.

@@ -33,6 +33,10 @@ impl Piece<'_> {
         self.start..self.start + self.text.len()
     }
 
+    pub fn is_with(&self) -> bool {
+        self.kind == Kind::Token && self.text == "with"
+    }
+
     pub fn is_comment(&self) -> bool {
         self.kind == Kind::Gap && self.text.starts_with('#')
     }
@@ -68,11 +72,11 @@ pub fn is_token(text: &str) -> bool {
 
 /// The text as one value: bare if it can be, and otherwise in quotes.
 pub fn as_value(text: &str) -> String {
-    if is_token(text) && !matches!(text, "with" | "try") {
-        text.into()
-    } else {
-        format!("\"{}\"", text.replace('"', "\"\""))
-    }
+    if is_token(text) && !matches!(text, "with" | "try") { text.into() } else { in_quotes(text, '"') }
+}
+
+pub fn in_quotes(text: &str, quote: char) -> String {
+    format!("{quote}{}{quote}", text.replace(quote, &format!("{quote}{quote}")))
 }
 
 fn ends_token(character: char) -> bool {

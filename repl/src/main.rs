@@ -4,6 +4,7 @@ mod advice;
 mod command;
 mod examples;
 mod fault;
+mod folders;
 mod lexer;
 mod objects;
 mod output;

@@ -61,7 +61,7 @@ impl Objects {
     }
 
     /// The names of those of any of these `sorts`, the newest first.
-    pub fn names<'a>(&'a self, sorts: &'a [Sort]) -> impl Iterator<Item = &'a str> {
+    pub fn names<'a>(&'a self, sorts: &[Sort]) -> impl Iterator<Item = &'a str> {
         self.0
             .iter()
             .rev()
@@ -70,7 +70,7 @@ impl Objects {
     }
 
     pub fn newest(&self, sort: Sort) -> Option<&str> {
-        self.0.iter().rfind(|(_, object)| object.sort() == sort).map(|(name, _)| name.as_str())
+        self.names(&[sort]).next()
     }
 
     /// `model`, or else `model2`, `model3`, ….

@@ -60,7 +60,7 @@ fn replace(path: &Path, job: &Job, write: impl FnOnce(&mut dyn Write) -> io::Res
     let mut buffered = BufWriter::new(temporary.as_file_mut());
     write(&mut buffered)?;
     buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
-    job.checkpoint().map_err(io::Error::other)?;
+    job.checkpoint()?;
     temporary.persist(path)?;
     Ok(())
 }

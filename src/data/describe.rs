@@ -3,7 +3,7 @@
 use super::{Column, Data, Labels, Source};
 use crate::base::{Job, Result};
 use crate::compute::{Moments, moments};
-use crate::report::{Layout, Report, Table, Value};
+use crate::report::{Report, Table, Value};
 
 /// The size, the classes and the columns.
 pub fn summary(data: &Data) -> Report {
@@ -46,7 +46,7 @@ pub fn statistics(data: &Data, job: &Job) -> Result<Report> {
         let ratio = sizes().max().zip(sizes().min()).map(|(most, fewest)| most as f64 / fewest as f64);
         extra.put("imbalance_ratio", ratio.filter(|_| sizes().count() > 1));
     }
-    Ok(report(data, extra, table.laid_out(Layout::Whole)))
+    Ok(report(data, extra, table.in_full()))
 }
 
 fn class_sizes(labels: &Labels) -> Vec<usize> {
@@ -92,7 +92,7 @@ pub fn names_and_types(columns: &[Column]) -> Table {
 
 /// The given rows, every column under its own name.
 pub fn rows(data: &Data, rows: std::ops::Range<usize>) -> Table {
-    let mut table = Table::new().laid_out(Layout::Whole);
+    let mut table = Table::new().in_full();
     let cell = |column: &Column, value: f64| {
         if column.is_number() { Value::from(value) } else { column.level(value).into() }
     };
@@ -117,5 +117,5 @@ pub fn origins(sources: &[Source]) -> Table {
     Table::new()
         .with_column("row", origins().map(|origin| origin.row + 1))
         .with_column("neighbor", origins().map(|origin| origin.neighbor.map(|row| row + 1)))
-        .laid_out(Layout::Whole)
+        .in_full()
 }

@@ -6,7 +6,7 @@ use super::rivals::{Rival, Rivals};
 use super::verdict::{ALPHA, Basis};
 use crate::base::wording::{listed, quoted};
 use crate::base::{Error, Job, Result};
-use crate::report::{Layout, Report, Table};
+use crate::report::{Report, Table};
 
 /// A figure of a pair. Among many pairs, a p is adjusted.
 enum Outcome {
@@ -86,7 +86,7 @@ fn models(rivals: &[Rival]) -> Table {
     for figure in rivals[0].judged.listed().filter(|figure| SHOWN.contains(&figure.name)) {
         table.put(figure.name, rivals.iter().map(|rival| rival.figures.get(figure.name)));
     }
-    table.laid_out(Layout::Whole)
+    table.in_full()
 }
 
 fn warn(rivals: &Rivals, pairs: &[Paired], job: &Job) {

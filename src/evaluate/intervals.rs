@@ -8,7 +8,7 @@ use super::inference::quantile;
 use super::judged::Judged;
 use crate::base::wording::{counted, listed};
 use crate::base::{Job, Result, Stream};
-use crate::report::{Layout, Table};
+use crate::report::Table;
 
 /// With fewer units than this, percentile intervals are too narrow.
 const FEW: usize = 20;
@@ -61,5 +61,5 @@ pub fn intervals(judged: &Judged, costs: Costs, level: f64, samples: usize, job:
         .with_column("metric", lines.iter().map(|line| line.0))
         .with_column("low", lines.iter().map(|line| line.1))
         .with_column("high", lines.iter().map(|line| line.2))
-        .laid_out(Layout::Whole))
+        .in_full())
 }

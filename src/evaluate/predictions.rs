@@ -7,7 +7,7 @@ use ndarray::{Array2, ArrayView2};
 
 use super::{Cohort, Costs, Refits, Scores};
 use crate::data::Classes;
-use crate::report::{Layout, Table};
+use crate::report::Table;
 
 /// Scores and labels for the rows of some data, in its order. It never changes once made.
 ///
@@ -106,8 +106,7 @@ impl Predictions {
     pub(crate) fn table(&self, lines: Range<usize>) -> Table {
         let lines = || lines.clone();
         let rows = || lines().map(|line| self.row(line));
-        let mut table =
-            Table::new().laid_out(Layout::Whole).with_column("row", rows().map(|row| row + 1)).keyed();
+        let mut table = Table::new().in_full().with_column("row", rows().map(|row| row + 1)).keyed();
         for (name, coded) in [("id", &self.cohort.ids), ("truth", &self.cohort.truth)] {
             if let Some(coded) = coded {
                 table.put(name, rows().map(|row| coded.text(row)));

@@ -37,7 +37,7 @@ pub fn help(topic: &str) -> Result<Report> {
             .with_column("step", STEPS.iter().map(|step| step.name))
             .with_column("kind", STEPS.iter().map(|step| step.role.name()))
             .with_column("summary", STEPS.iter().map(|step| step.summary));
-        return Ok(Report::new().with_table("steps", steps.laid_out(Layout::Whole)));
+        return Ok(Report::new().with_table("steps", steps.in_full()));
     }
     if let Some(step) = table::find(topic) {
         let report = Report::new()

@@ -2,14 +2,15 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, is_separator};
+use std::path::Path;
 
 use limen::{Context, Data, Report, Roles};
 use rustyline::completion::Pair;
 
 use super::spot::{Spot, Wanted};
 use crate::examples::{self, Example};
-use crate::lexer::{as_value, is_token};
+use crate::folders;
+use crate::lexer::{as_value, in_quotes, is_token};
 use crate::objects::{Object, Objects};
 use crate::variables;
 use crate::verbs::{self, Operand};
@@ -95,19 +96,17 @@ fn fits(name: &str, prefix: &str) -> bool {
 /// In quotes if it needs them, or if the user has opened some.
 fn spelled(spot: &Spot, name: &str, may_be_bare: bool) -> String {
     match spot.typed.chars().next() {
-        Some('\'') => format!("'{}'", name.replace('\'', "''")),
+        Some('\'') => in_quotes(name, '\''),
         first if first != Some('"') && may_be_bare => variables::literal(&as_value(name)),
-        _ => variables::literal(&format!("\"{}\"", name.replace('"', "\"\""))),
+        _ => variables::literal(&in_quotes(name, '"')),
     }
 }
 
 fn paths(spot: &Spot) -> Vec<Pair> {
-    let (folder, start) = spot.prefix().split_at(spot.prefix().rfind(is_separator).map_or(0, |at| at + 1));
-    let entries =
-        Path::new(".").join(&*variables::from_home(folder)).read_dir().into_iter().flatten().flatten();
-    let pair = |entry: std::fs::DirEntry| {
-        let name = entry.file_name().into_string().ok().filter(|name| fits(name, start))?;
-        let is_folder = entry.path().is_dir();
+    let (folder, start) = folders::split(spot.prefix());
+    let on_disk = variables::from_home(folder);
+    let pair = |name: String| {
+        let is_folder = Path::new(&*on_disk).join(&name).is_dir();
         let display = if is_folder { name + "/" } else { name };
         let mut replacement = spelled(spot, &format!("{folder}{display}"), true);
         // More is to come after a folder, so its quote stays open.
@@ -118,7 +117,8 @@ fn paths(spot: &Spot) -> Vec<Pair> {
         }
         (!display.starts_with('.') || start.starts_with('.')).then_some(Pair { display, replacement })
     };
-    let mut pairs: Vec<Pair> = entries.filter_map(pair).collect();
+    let mut pairs: Vec<Pair> =
+        folders::names_in(&on_disk).filter(|name| fits(name, start)).filter_map(pair).collect();
     pairs.sort_by(|a, b| a.display.cmp(&b.display));
     pairs
 }

@@ -33,7 +33,7 @@ fn style_of(source: &str, piece: &Piece) -> Style {
     match piece.kind {
         Kind::Text | Kind::OpenText => TEXT,
         Kind::Gap if piece.is_comment() => FAINT,
-        Kind::Token if piece.text == "with" => KEYWORD,
+        Kind::Token if piece.is_with() => KEYWORD,
         Kind::Token if piece.text.parse::<f64>().is_ok() => NUMBER,
         Kind::Token => style_of_word(source, piece),
         _ => Style::new(),

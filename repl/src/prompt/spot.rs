@@ -1,6 +1,6 @@
 //! What may be typed at the cursor, judged from the unfinished command before it.
 
-use crate::command::{is_word, targets};
+use crate::command::{operands, targets};
 use crate::lexer::{Kind, Piece, pieces};
 
 #[derive(Debug, PartialEq)]
@@ -54,9 +54,9 @@ impl<'a> Spot<'a> {
     fn wanted_after(&mut self, source: &'a str, pieces: &[Piece<'a>]) -> Wanted<'a> {
         let Some((verb, rest)) = pieces.split_first() else { return Wanted::Verb };
         self.verb = verb.text;
-        let (operands, options) = crate::command::operands(rest);
+        let (operands, options) = operands(rest);
         self.operands = operands.to_vec();
-        let Some(with) = options.iter().position(|piece| piece.kind == Kind::Token && !is_word(piece)) else {
+        let Some(with) = options.iter().position(Piece::is_with) else {
             return if options.is_empty() {
                 Wanted::Operand(operands.len())
             } else {
@@ -65,7 +65,7 @@ impl<'a> Spot<'a> {
         };
         match options[with + 1..].rsplit(|piece| piece.kind == Kind::Mark('|')).next().unwrap_or_default() {
             [] => Wanted::Step,
-            [step, _, inside @ ..] if depth(inside) == 0 || depth(inside) == 1 => {
+            [step, _, inside @ ..] if matches!(depth(inside), 0 | 1) => {
                 self.among_options(source, step.text, inside)
             }
             _ => Wanted::Nothing,

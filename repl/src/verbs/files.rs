@@ -7,6 +7,7 @@ use limen::{ErrorKind, Report, Table};
 use super::{Action, Operand, Verb, only_report, refuse_options};
 use crate::examples::{self, Example};
 use crate::fault::{Fault, did_you_mean, nearest};
+use crate::folders;
 use crate::lexer::Piece;
 use crate::objects::{Object, Sort};
 use crate::script::Script;
@@ -101,9 +102,8 @@ fn refuse_near_miss(operand: &Piece, examples: &[Example]) -> Result<(), Fault> 
     if Path::new(&path).exists() {
         return Ok(());
     }
-    let (folder, name) = path.split_at(path.rfind(std::path::is_separator).map_or(0, |at| at + 1));
-    let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
-    let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let (folder, name) = folders::split(&path);
+    let mut names: Vec<String> = folders::names_in(folder).collect();
     names.extend(
         examples
             .iter()

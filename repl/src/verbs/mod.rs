@@ -15,7 +15,7 @@ pub use session::topics;
 
 use crate::command::Command;
 use crate::examples::Example;
-use crate::fault::{Fault, closest};
+use crate::fault::{Fault, closest, did_you_mean};
 use crate::objects::{Object, Sort};
 use crate::session::Session;
 use crate::workbench::Workbench;
@@ -97,9 +97,9 @@ pub fn call(session: &mut Session, command: &Command) -> Outcome {
         match (session.objects.get(name), name) {
             (Some(Object::Model(_)), _) => fault.instead(format!("inspect {name}")),
             (Some(_), _) => fault.instead(format!("show {name}")),
-            (None, "exit" | "q") => fault.try_this("did you mean `quit`?"),
-            (None, "ls" | "who") => fault.try_this("did you mean `list`?"),
-            (None, "?") => fault.try_this("did you mean `help`?"),
+            (None, "exit" | "q") => fault.try_this(did_you_mean("quit")),
+            (None, "ls" | "who") => fault.try_this(did_you_mean("list")),
+            (None, "?") => fault.try_this(did_you_mean("help")),
             _ if limen::help(name).is_ok() => fault
                 .try_this("it is a step, which follows `with` in `fit` or `cv`")
                 .instead(format!("help {name}")),

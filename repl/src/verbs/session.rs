@@ -72,9 +72,6 @@ fn list(session: &mut Session, command: &Command) -> Outcome {
 
 fn help(_: &mut Session, command: &Command) -> Outcome {
     refuse_options(command)?;
-    let with_tables_of = |report, other: Report| {
-        other.tables().fold(report, |report: Report, (name, table)| report.with_table(name, table.clone()))
-    };
     let Some(word) = command.operands.first() else { return only_report(overview()?) };
     let topic = word.content();
     if topic == STEPS {
@@ -94,7 +91,8 @@ fn help(_: &mut Session, command: &Command) -> Outcome {
         .with_value("verb", verb.name)
         .with_value("summary", verb.summary)
         .with_value("example", verb.example);
-    only_report(with_tables_of(report, limen::help(verb.name).unwrap_or_default()))
+    let options = limen::help(verb.name).unwrap_or_default();
+    only_report(options.tables().fold(report, |report, (name, table)| report.with_table(name, table.clone())))
 }
 
 fn overview() -> Result<Report, Fault> {

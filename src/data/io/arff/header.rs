@@ -29,7 +29,7 @@ impl Header {
         let mut header =
             Self { names: Vec::new(), kinds: Vec::new(), inputs: None, outputs: None, gaps: Gaps::Separate };
         while lines.advance()? {
-            let place = format!("line {}", lines.number);
+            let place = lines.text.place(lines.number);
             if header.declare(lines).map_err(|error| error.within(place))? {
                 return Ok(header);
             }
