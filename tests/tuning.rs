@@ -55,6 +55,40 @@ fn each_candidate_scores_as_in_a_cv_of_its_own_and_the_winner_is_a_lone_fit() {
     }
 }
 
+/// Machines that differ only in C are fitted and scored together, in whatever order they are listed.
+#[test]
+fn a_path_of_c_agrees_with_lone_fits_to_the_tolerance() {
+    let mut random = random(2);
+    let lines = (0..240).map(|row| {
+        format!("{},{},{}\n", normal(&mut random) + f64::from(row % 3), normal(&mut random), row % 3)
+    });
+    let (three, credit) =
+        (read(format!("x,y,class\n{}", lines.collect::<String>()), ""), read(some_credit(), ""));
+    for (data, recipe) in [
+        (&credit, "standardize | smote | svm(c=try(30, 0.3, 3, 3), gamma=try(0.01, 0.1), tolerance=1e-5)"),
+        (&credit, "standardize | svm(kernel=try(linear, poly), c=try(1, 0.01), tolerance=1e-5)"),
+        (&three, "svm(c=try(5, 0.2), multiclass=try(ovr, residual), tolerance=1e-5)"),
+    ] {
+        let recipe = format!("{recipe} | calibrate(folds=2)");
+        let (model, report) = tune(data, &recipe, "folds=3 metric=log_loss").unwrap();
+        for (recipe, score) in
+            texts(&report, "candidates.recipe").iter().zip(numbers(&report, "candidates.score"))
+        {
+            let alone = cv(data, recipe, "folds=3").1.number("log_loss").unwrap();
+            assert!((score - alone).abs() < 1e-4, "{recipe}: {score} and {alone}");
+        }
+        assert!(bytes(&model) == bytes(&fit(data, model.recipe())));
+    }
+}
+
+#[test]
+fn a_c_that_fails_spares_the_rest_of_its_path() {
+    let conflicting = read("x,class\n1,a\n1,b\n2,a\n2,b\n1,a\n1,b\n2,a\n2,b\n1,a\n2,b\n", "");
+    let (_, report) = tune(&conflicting, "svm(kernel=linear, c=try(1, 3e16, 0.1))", "folds=2").unwrap();
+    assert_warns(&report, "rounding swamps");
+    assert!(numbers(&report, "candidates.score").iter().map(|score| score.is_nan()).eq([false, true, false]));
+}
+
 #[test]
 fn threads_and_the_memory_limit_change_nothing() {
     let (data, recipe) = (

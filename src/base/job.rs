@@ -3,14 +3,17 @@
 //! All parallel loops go through [`Job`]. A stray `par_iter` would start rayon's global pool, which
 //! hangs a forked child. Results always come back in order, so thread count changes nothing.
 
+use std::any::Any;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 
+use bytemuck::Zeroable;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
+use super::pages::prefer_huge_pages;
 use super::wording::rounded;
 use super::{Error, ErrorKind, Result};
 
@@ -52,6 +55,9 @@ pub enum Stream {
     Sampler(usize),
 }
 
+/// Where a lane keeps scratch memory from one task to the next.
+type Shelf = Mutex<Option<Box<dyn Any + Send>>>;
+
 pub struct Job<'a> {
     seed: u64,
     memory_mb: usize,
@@ -60,6 +66,9 @@ pub struct Job<'a> {
     pub simd: &'a str,
     /// How many jobs like this one may be running at once.
     sharers: usize,
+    /// How many of those have run out of tasks, and left their share of memory to be borrowed.
+    idle: Option<&'a AtomicUsize>,
+    shelf: Option<&'a Shelf>,
     outermost: bool,
     signals: &'a Signals,
     warnings: Mutex<Vec<String>>,
@@ -79,6 +88,8 @@ impl<'a> Job<'a> {
             threads,
             simd,
             sharers: 1,
+            idle: None,
+            shelf: None,
             outermost: true,
             signals,
             warnings: Mutex::default(),
@@ -176,7 +187,16 @@ impl<'a> Job<'a> {
         self.afford(rows as f64 * columns as f64 * size_of::<T>() as f64, what)?;
         let mut room = Vec::new();
         room.try_reserve_exact(rows * columns).map_err(|_| no_memory(what))?;
+        prefer_huge_pages(&mut room);
         Ok(room)
+    }
+
+    /// As [`reserve`](Self::reserve), full of zeros.
+    pub fn zeroed<T: Zeroable>(&self, rows: usize, columns: usize, what: &str) -> Result<Vec<T>> {
+        self.afford(rows as f64 * columns as f64 * size_of::<T>() as f64, what)?;
+        let mut zeros = bytemuck::try_zeroed_vec(rows * columns).map_err(|()| no_memory(what))?;
+        prefer_huge_pages(&mut zeros);
+        Ok(zeros)
     }
 
     /// Room for `extra` more items, or an error instead of an abort. It grows by a quarter, to waste little.
@@ -186,7 +206,9 @@ impl<'a> Job<'a> {
             return Ok(());
         }
         self.afford((items.len() + extra) as f64 * size_of::<T>() as f64, what)?;
-        items.try_reserve_exact(extra + items.len() / 4).map_err(|_| no_memory(what))
+        items.try_reserve_exact(extra + items.len() / 4).map_err(|_| no_memory(what))?;
+        prefer_huge_pages(items);
+        Ok(())
     }
 
     /// Does two different things, at once if there are threads.
@@ -226,41 +248,65 @@ impl<'a> Job<'a> {
         results.into_iter().collect()
     }
 
+    /// Lends `work` what the last task in this lane left behind, if it has this type. Fresh pages are slow to touch.
+    pub fn with_scratch<S: Any + Default + Send, T>(&self, work: impl FnOnce(&mut S) -> T) -> T {
+        let swap =
+            |new| std::mem::replace(&mut *self.shelf?.lock().unwrap_or_else(PoisonError::into_inner), new);
+        let mut scratch: Box<S> = swap(None).and_then(|old| old.downcast().ok()).unwrap_or_default();
+        let result = work(&mut scratch);
+        swap(Some(scratch));
+        result
+    }
+
     /// Runs `count` large tasks, such as folds or pairs of classes, in order of index.
     ///
     /// They run in a fixed number of lanes, so that each can be given a [share](Self::share_of) of memory
-    /// and keep one `scratch` throughout. A thread whose lane has run dry helps the others in their `map`s.
+    /// and keep its [scratch](Self::with_scratch). A thread whose lane has run dry helps the others in their `map`s,
+    /// or opens a further lane in their own `tasks`.
     /// There are no more lanes than the memory limit allows at `bytes_each`.
     /// The error returned is that of the earliest task that fails.
-    pub fn tasks<S: Default, T: Send>(
+    pub fn tasks<T: Send>(
         &self,
         count: usize,
         bytes_each: f64,
-        task: impl Fn(&Job, &mut S, usize) -> Result<T> + Sync,
+        task: impl Fn(&Job, usize) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let affordable = (self.memory_mb as f64 * f64::from(1 << 20) / bytes_each) as usize;
         let lanes = (self.threads.min(affordable) / self.sharers).clamp(1, count.max(1));
         let reported = usize::from(self.outermost && count > 1);
         self.signals.tasks.fetch_add(count * reported, Relaxed);
-        let next = AtomicUsize::new(0);
-        let by_lane = self.map(0..lanes, |_| {
-            let (mut scratch, mut finished) = (S::default(), Vec::new());
+        let (next, own_idle) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let idle = if lanes > 1 { Some(&own_idle) } else { self.idle };
+        let most_lanes = if self.idle.is_some() { self.threads.min(count).max(lanes) } else { lanes };
+        let by_lane = self.map(0..most_lanes, |lane| {
+            let (own_shelf, mut finished) = (Shelf::default(), Vec::new());
+            let shelf = self.shelf.filter(|_| lanes == 1 && lane == 0).unwrap_or(&own_shelf);
+            let borrow =
+                |idle: &&AtomicUsize| idle.fetch_update(Relaxed, Relaxed, |n| n.checked_sub(1)).is_ok();
+            let lender = self.idle.filter(|_| lane >= lanes).filter(borrow);
+            if lane >= lanes && lender.is_none() {
+                return Ok(finished);
+            }
             while let index = next.fetch_add(1, Relaxed)
                 && index < count
             {
                 let job = Job {
                     sharers: self.sharers * lanes,
+                    idle,
+                    shelf: Some(shelf),
                     outermost: self.outermost && count == 1,
                     warnings: Mutex::default(),
                     ..*self
                 };
-                let result = self.checkpoint().and_then(|()| task(&job, &mut scratch, index));
+                let result = self.checkpoint().and_then(|()| task(&job, index));
                 if result.is_err() {
                     next.store(count, Relaxed);
                 }
                 self.signals.tasks_done.fetch_add(reported, Relaxed);
                 finished.push((index, result, job.into_warnings()));
             }
+            drop(own_shelf);
+            lender.unwrap_or(&own_idle).fetch_add(1, Relaxed);
             Ok(finished)
         })?;
         let mut finished: Vec<_> = by_lane.into_iter().flatten().collect();
@@ -287,28 +333,35 @@ mod tests {
     #[test]
     fn nested_tasks_never_hold_more_than_the_budget() {
         let (held, peak) = (AtomicUsize::new(0), AtomicUsize::new(0));
-        let inner = |job: &Job, (): &mut (), _| {
+        let inner = |job: &Job, _| {
             let share = job.share_of(1200);
             peak.fetch_max(held.fetch_add(share, Relaxed) + share, Relaxed);
             job.map(0..20, |n| Ok((0..n * 1000).map(std::hint::black_box).sum::<usize>()))?;
             Ok(held.fetch_sub(share, Relaxed))
         };
-        Context::testing(5, |job| job.tasks(2, 0.0, |job, (), _| job.tasks(30, 0.0, inner)));
+        Context::testing(5, |job| job.tasks(2, 0.0, |job, _| job.tasks(30, 0.0, inner)));
         assert!((300..=1200).contains(&peak.into_inner()));
+    }
+
+    #[test]
+    fn a_lane_keeps_its_scratch_through_nested_tasks() {
+        let count =
+            |job: &Job, _| Ok(job.with_scratch(|uses: &mut usize| std::mem::replace(uses, *uses + 1)));
+        let uses = Context::testing(1, |job| job.tasks(2, 0.0, |job, _| job.tasks(2, 0.0, count)));
+        assert_eq!(uses, [[0, 1], [2, 3]]);
     }
 
     #[test]
     fn tasks_that_each_need_all_the_memory_run_one_at_a_time() {
         let shares = Context::testing(4, |job| {
-            job.tasks(8, (job.memory_mb() << 20) as f64, |job, (), _| Ok(job.share_of(12)))
+            job.tasks(8, (job.memory_mb() << 20) as f64, |job, _| Ok(job.share_of(12)))
         });
         assert_eq!(shares, [12; 8]);
     }
 
     #[test]
     fn the_earliest_failure_is_the_one_reported() {
-        let failing =
-            |_: &Job, (): &mut (), n| if n % 7 == 6 { Err(Error::data(format!("{n}"))) } else { Ok(n) };
+        let failing = |_: &Job, n| if n % 7 == 6 { Err(Error::data(format!("{n}"))) } else { Ok(n) };
         let error = Context::testing(4, |job| Ok(job.tasks(100, 0.0, failing).unwrap_err()));
         assert_eq!(error.message(), "6");
     }

@@ -6,9 +6,11 @@ pub mod grammar;
 mod job;
 mod machine;
 pub mod options;
+mod pages;
 pub mod storage;
 pub mod wording;
 
 pub use context::{Context, Effort};
 pub use error::{Argument, Error, ErrorKind, Result, Span};
 pub use job::{Job, Stream, WORKER_NAME};
+pub use pages::HUGE_PAGE;

@@ -6,9 +6,7 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::{Pod, Zeroable};
 use memmap2::MmapMut;
 
-use crate::base::{Error, Result};
-
-const HUGE_PAGE: usize = 2 << 20;
+use crate::base::{Error, HUGE_PAGE, Result};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -26,26 +24,10 @@ pub struct Buffer<T> {
     element: PhantomData<T>,
 }
 
-/// Filling a large vector otherwise spends more time in page faults than in writing.
-#[cfg(target_os = "linux")]
-#[expect(unsafe_code, reason = "memmap2 advises only on its own maps")]
-pub fn prefer_huge_pages(items: &mut Vec<f64>) {
-    let (start, bytes) = (items.as_mut_ptr(), items.capacity() * size_of::<f64>());
-    if bytes >= 4 * HUGE_PAGE {
-        // From the start of its first page: advice on part of a mapping splits it, and `realloc` must then copy.
-        let before = start.addr() % rustix::param::page_size();
-        // SAFETY: every page of the range holds part of a live allocation, and this advice changes no contents.
-        unsafe { libc::madvise(start.wrapping_byte_sub(before).cast(), before + bytes, libc::MADV_HUGEPAGE) };
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn prefer_huge_pages(_: &mut Vec<f64>) {}
-
 impl<T: Pod> Buffer<T> {
     pub fn zeroed(len: usize) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>());
-        let memory = if bytes < 4 * HUGE_PAGE {
+        let memory = if bytes < 2 * HUGE_PAGE {
             Memory::Heap(vec![Line::zeroed(); bytes.div_ceil(size_of::<Line>())])
         } else {
             let map = MmapMut::map_anon(bytes.saturating_add(HUGE_PAGE - 1) & !(HUGE_PAGE - 1)).map_err(

@@ -16,6 +16,19 @@ impl Centre {
         Self::at(columns.iter().map(place).collect(), sparse)
     }
 
+    /// As [`of`](Self::of), but at the minimum of any column whose mean is within a deviation of it. That at most
+    /// doubles a mean square, and makes zeros for tiles to skip. By Cantelli's inequality it covers any column that
+    /// has half its values at the minimum.
+    pub fn for_tiles(columns: &[Moments], sparse: bool) -> Self {
+        if sparse {
+            return Self::of(columns, true);
+        }
+        let place = |own: &Moments| {
+            if own.mean - own.min <= own.deviation { own.min } else { own.anchor() }
+        };
+        Self::at(columns.iter().map(place).collect(), false)
+    }
+
     pub fn origin(width: usize, sparse: bool) -> Self {
         Self::at(vec![0.0; width], sparse)
     }

@@ -9,7 +9,7 @@ use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 use pulp::Simd;
 
 use super::level::Routine;
-use super::points::{PADDING, Panels, Points, padded};
+use super::points::{PADDING, Panels, Points};
 use super::{Buffer, Level, Real, Room, Rows, Space, sums, tile};
 use crate::base::{Job, Result};
 
@@ -61,6 +61,11 @@ impl<T: Real> Expansion<T> {
         })
     }
 
+    /// How many sums there are.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
     /// Hands `finish` the sums (one row per sum, one column per new row) for each strip of the chosen
     /// `rows`, with that strip's rows of `out`.
     pub fn evaluate(
@@ -71,12 +76,15 @@ impl<T: Real> Expansion<T> {
         finish: impl Fn(ArrayView2<f64>, ArrayViewMut2<f64>) + Sync,
         job: &Job,
     ) -> Result<()> {
-        let strips = rows.chunks(PADDING).zip(out.axis_chunks_iter_mut(Axis(0), PADDING));
+        // A wide strip reads the points less often, but its kernel values must stay near the core.
+        let is_wide = rows.len() >= 16 * PADDING * job.threads() && self.points.block_width() > PADDING;
+        let strip = if is_wide { 2 * PADDING } else { PADDING };
+        let strips = rows.chunks(strip).zip(out.axis_chunks_iter_mut(Axis(0), strip));
         let scratch = || Scratch { values: Buffer::default(), sums: Buffer::default() };
         job.map_with(strips, scratch, |scratch, (rows, out)| {
             let members: Vec<usize> = (0..rows.len()).collect();
             let panels = Panels::pack(level, &Points::new(&self.space, matrix, rows, job)?, &members, job)?;
-            let width = padded(rows.len());
+            let width = sums::whole_vectors::<T>(level, rows.len());
             let sums = scratch.sums.room_for(self.count * width)?;
             sums.fill(0.0);
             let mut values: Vec<&mut [T]> =

@@ -51,6 +51,9 @@ impl Kernel {
 pub struct Space {
     pub kernel: Kernel,
     pub centre: Centre,
+    /// Whether all rows are so near the centre that dot products lose no digit that matters in `f64`.
+    #[serde(skip)]
+    pub is_compact: bool,
 }
 
 /// What a tile computes from two points p and q, each with an offset h.
@@ -80,7 +83,7 @@ impl Space {
         if matches!(kernel, Kernel::Poly { .. } | Kernel::Sigmoid { .. }) {
             centre = Centre::origin(centre.width(), centre.is_sparse());
         }
-        Self { kernel, centre }
+        Self { kernel, centre, is_compact: false }
     }
 
     /// Whether a space that came from a file suits rows of this width.
@@ -102,7 +105,9 @@ impl Space {
         match self.kernel {
             Kernel::Linear => Formula::Dot,
             Kernel::Rbf { .. }
-                if size_of::<T>() == 4 && !self.centre.is_sparse() && self.centre.width() > FEW_FEATURES =>
+                if (size_of::<T>() == 4 || self.is_compact)
+                    && !self.centre.is_sparse()
+                    && self.centre.width() > FEW_FEATURES =>
             {
                 Formula::GaussianByDot
             }

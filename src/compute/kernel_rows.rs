@@ -6,7 +6,7 @@
 use super::kernel::Formula;
 use super::points::{Panels, Points, padded};
 use super::{Buffer, Level, Real, postings, sums, tile};
-use crate::base::{Error, Job, Result};
+use crate::base::{Error, HUGE_PAGE, Job, Result};
 
 /// Rows that no slot holds are computed this many at a time, into scratch space.
 const BATCH: usize = 8 * tile::ROWS;
@@ -36,8 +36,12 @@ pub struct KernelRows<'a, T> {
     capacity: usize,
     slots: Vec<Slot>,
     slot_of: Vec<Option<u32>>,
+    /// How often each row has been computed and not kept.
+    misses: Vec<u8>,
     clock: usize,
     whole: Option<Whole<'a, T>>,
+    /// Whether it will serve several problems, so that any row is likely to be needed again.
+    pub is_revisited: bool,
 }
 
 struct Slot {
@@ -78,7 +82,20 @@ impl<'a, T: Real> KernelRows<'a, T> {
         let capacity = if size <= Self::RESIDENT { size } else { size.min(spare / padded(size)) };
         let panels = Panels::pack(level, points, &[], job)?;
         let (slots, slot_of) = (Vec::new(), vec![None; size]);
-        Ok(Self { level, points, members, panels, arena, capacity, slots, slot_of, clock: 0, whole: None })
+        Ok(Self {
+            level,
+            points,
+            members,
+            panels,
+            arena,
+            capacity,
+            slots,
+            slot_of,
+            misses: vec![0; size],
+            clock: 0,
+            whole: None,
+            is_revisited: false,
+        })
     }
 
     /// The matrix of the members at `positions`. If this matrix is resident, they are at most half of them.
@@ -87,7 +104,8 @@ impl<'a, T: Real> KernelRows<'a, T> {
         let members = positions.iter().map(|&position| self.members[position]).collect();
         let mut part = KernelRows::new(self.level, self.points, members, rest, job)?;
         // Picking from a stored row touches most of its cache lines, which is not always cheaper.
-        if 8 * self.members.len().min(16 * positions.len()) < positions.len() * self.points.cost() {
+        let picking = 16 * positions.len() + 8 * self.members.len().min(16 * positions.len());
+        if picking < positions.len() * self.points.cost() {
             part.whole = Some(Whole { stored, slot_of: &self.slot_of, positions });
         }
         Ok(part)
@@ -140,31 +158,54 @@ impl<'a, T: Real> KernelRows<'a, T> {
         Some(&whole.stored[whole.slot_of[whole.positions[row]]? as usize * stride..][..stride])
     }
 
+    /// Stores every row of a new resident matrix, which is faster than a few at a time.
+    pub fn store_all(&mut self, job: &Job) -> Result<()> {
+        self.store(&(0..self.members.len()).collect::<Vec<_>>(), job)
+    }
+
     /// Stores as many of `rows`, none of them stored yet, as there is room for.
     pub(super) fn store(&mut self, rows: &[usize], job: &Job) -> Result<()> {
         let stride = padded(self.members.len());
         if rows.iter().any(|&row| self.inherited(row).is_none()) {
             self.pack(job)?;
         }
+        let used = self.slots.len();
         let claimed = self.claim_slots(rows);
+        // Threads that first touch a page together would each clear it.
+        let fresh =
+            self.arena[used * stride..self.slots.len() * stride].chunks_exact_mut(HUGE_PAGE / size_of::<T>());
+        if fresh.len() > 1 {
+            job.map(fresh, |page| {
+                page[0] = T::of(0.0);
+                Ok(())
+            })?;
+        }
         let inherited: Vec<_> = claimed.iter().map(|&slot| self.inherited(self.slots[slot].row)).collect();
-        let (mut computed, mut outputs) = (Vec::new(), Vec::new());
+        let (mut computed, mut outputs, mut picked) = (Vec::new(), Vec::new(), Vec::new());
         let (mut places, mut passed) = (self.arena.chunks_exact_mut(stride), 0);
         for (&slot, inherited) in claimed.iter().zip(inherited) {
             let place =
                 places.nth(slot - passed).ok_or_else(|| Error::internal("the kernel cache is too small"))?;
             passed = slot + 1;
-            if let (Some(inherited), Some(whole)) = (inherited, &self.whole) {
-                let (values, padding) = place.split_at_mut(whole.positions.len());
-                values
-                    .iter_mut()
-                    .zip(whole.positions)
-                    .for_each(|(value, &position)| *value = inherited[position]);
-                padding.fill(T::of(0.0));
+            if let Some(inherited) = inherited {
+                picked.push((inherited, place));
             } else {
                 computed.push(self.members[self.slots[slot].row]);
                 outputs.push(place);
             }
+        }
+        if let Some(Whole { positions, .. }) = self.whole.as_ref().filter(|_| !picked.is_empty()) {
+            job.map(picked.chunks_mut(BATCH), |rows| {
+                for (inherited, place) in rows {
+                    let (values, padding) = place.split_at_mut(positions.len());
+                    values
+                        .iter_mut()
+                        .zip(*positions)
+                        .for_each(|(value, &position)| *value = inherited[position]);
+                    padding.fill(T::of(0.0));
+                }
+                Ok(())
+            })?;
         }
         let (points, panels) = (self.points, &self.panels);
         if computed.len() * stride * points.cost() < WORTH_THREADS {
@@ -220,8 +261,8 @@ impl<'a, T: Real> KernelRows<'a, T> {
         for &(row, _, reuse) in terms {
             match self.slot_of[row] {
                 Some(slot) => self.slots[slot as usize].last_used = self.clock,
-                None if self.worth_keeping(reuse) => wanted.push(row),
-                None => {}
+                None if self.worth_keeping(reuse) || self.is_often_missed(row) => wanted.push(row),
+                None => self.misses[row] = self.misses[row].saturating_add(1),
             }
         }
         self.store(&wanted, job)?;
@@ -229,9 +270,11 @@ impl<'a, T: Real> KernelRows<'a, T> {
         if missing > 0 {
             self.pack(job)?;
         }
-        let strips = sums.chunks_mut(STRIP).enumerate();
+        // Stored rows come from memory fastest in long runs.
+        let width = if missing == 0 { 4 * STRIP } else { STRIP };
+        let strips = sums.chunks_mut(width).enumerate();
         let add_strip =
-            |scratch: &mut Buffer<T>, (index, sums)| self.add_strip(sums, index * STRIP, terms, scratch);
+            |scratch: &mut Buffer<T>, (index, sums)| self.add_strip(sums, index * width, terms, scratch);
         if (16 * terms.len() + missing * self.points.cost()) * self.members.len() < WORTH_THREADS {
             let mut scratch = Buffer::default();
             return strips.into_iter().try_for_each(|strip| add_strip(&mut scratch, strip));
@@ -242,7 +285,17 @@ impl<'a, T: Real> KernelRows<'a, T> {
     /// With few features, computing a row again is faster than writing it to memory and reading it back.
     pub fn worth_keeping(&self, reuse: Reuse) -> bool {
         let bytes = self.points.cost() * size_of::<T>();
-        bytes >= if matches!(reuse, Reuse::Likely) { 128 } else { 768 }
+        bytes
+            >= match reuse {
+                _ if self.is_revisited => 64,
+                Reuse::Likely => 384,
+                Reuse::Unlikely => 768,
+            }
+    }
+
+    /// Whether a row that seemed too cheap to keep has proved otherwise.
+    fn is_often_missed(&self, row: usize) -> bool {
+        self.misses[row] >= 2 && self.points.cost() * size_of::<T>() >= 128
     }
 
     fn add_strip(

@@ -79,14 +79,19 @@ impl Level {
 
     /// How many rows stand side by side in a panel.
     pub(super) fn panel_width<T: Real>(self) -> usize {
-        struct Width<T>(PhantomData<T>);
-        impl<T: Real> Routine for Width<T> {
-            type Output = usize;
-            fn run<S: Simd, const VECTORS: usize>(self, _: S) -> usize {
-                VECTORS * Lanes::<S, T>::COUNT
+        self.shape::<T>().iter().product()
+    }
+
+    /// The vectors across a panel, and the lanes in each.
+    pub(super) fn shape<T: Real>(self) -> [usize; 2] {
+        struct Shape<T>(PhantomData<T>);
+        impl<T: Real> Routine for Shape<T> {
+            type Output = [usize; 2];
+            fn run<S: Simd, const VECTORS: usize>(self, _: S) -> [usize; 2] {
+                [VECTORS, Lanes::<S, T>::COUNT]
             }
         }
-        self.run(Width::<T>(PhantomData))
+        self.run(Shape::<T>(PhantomData))
     }
 }
 

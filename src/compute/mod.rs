@@ -36,7 +36,7 @@ mod sweep;
 mod tile;
 
 pub use activations::{exponentials, hyperbolic_tangents};
-pub use buffer::{Buffer, prefer_huge_pages};
+pub use buffer::Buffer;
 pub use centre::Centre;
 pub use cholesky::Cholesky;
 pub use conjugate::conjugate_gradients;

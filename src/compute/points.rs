@@ -2,7 +2,7 @@
 
 use super::kernel::Formula;
 use super::postings::{self, Postings};
-use super::{Buffer, Centre, Level, Real, Row, Rows, Space, Sparse};
+use super::{Buffer, Centre, Level, Real, Row, Rows, Space, Sparse, tile};
 use crate::base::{Job, Result};
 
 /// A multiple of every level's panel width. Rows of kernel values are padded to it, so no loop has a tail.
@@ -10,6 +10,11 @@ pub const PADDING: usize = 64;
 
 /// About this many values make a piece of work that is worth a thread.
 const PIECE: usize = 1 << 16;
+
+/// Features are summed this many at a time, and then the sums are added: long sums round far worse.
+pub const STRETCH: usize = u128::BITS as usize;
+
+const SPARSE_COST: usize = 256;
 
 pub fn padded(len: usize) -> usize {
     len.next_multiple_of(PADDING)
@@ -22,6 +27,9 @@ pub struct Points<T> {
     pub(super) dimensions: usize,
     /// Empty if the points are sparse.
     coordinates: Buffer<T>,
+    /// For each dense point and stretch, a bit for each coordinate that is not 0.
+    masks: Vec<u128>,
+    cost: usize,
     pub(super) sparse: Option<Sparse>,
     /// −½‖p‖² for each point.
     pub(super) offsets: Vec<T>,
@@ -51,28 +59,40 @@ impl<T: Real> Points<T> {
                 formula,
                 dimensions,
                 coordinates: Buffer::default(),
+                masks: Vec::new(),
+                cost: SPARSE_COST,
                 sparse: Some(points),
                 offsets,
             });
         }
         let mut coordinates = Buffer::zeroed(rows.len() * dimensions)?;
         let mut offsets = vec![T::of(0.0); rows.len()];
-        let step = PIECE.div_ceil(dimensions);
-        let pieces =
-            rows.chunks(step).zip(coordinates.chunks_mut(step * dimensions)).zip(offsets.chunks_mut(step));
-        job.map(pieces, |((rows, points), offsets)| {
-            for ((&row, point), offset) in rows.iter().zip(points.chunks_mut(dimensions)).zip(offsets) {
-                *offset = place(&matrix.row(row).in_full(dimensions), centre, &scale, point);
-            }
-            Ok(())
-        })?;
-        Ok(Self { formula, dimensions, coordinates, sparse: None, offsets })
+        let (step, stretches) = (PIECE.div_ceil(dimensions), dimensions.div_ceil(STRETCH));
+        let (mut masks, level) = (vec![0; rows.len() * stretches], Level::choose(job.simd));
+        let scales: Vec<f64> = (0..dimensions).map(scale).collect();
+        let places = coordinates.chunks_mut(step * dimensions).zip(masks.chunks_mut(step * stretches));
+        job.map(
+            rows.chunks(step).zip(places).zip(offsets.chunks_mut(step)),
+            |((rows, (points, masks)), offsets)| {
+                let places = points.chunks_mut(dimensions).zip(masks.chunks_mut(stretches));
+                for ((&row, (point, mask)), offset) in rows.iter().zip(places).zip(offsets) {
+                    let row = matrix.row(row).in_full(dimensions);
+                    *offset = level.vectorized(
+                        #[inline(always)]
+                        || place(&row, centre, scales.iter().copied(), point, mask),
+                    );
+                }
+                Ok(())
+            },
+        )?;
+        let cost = cost(formula, met_by_a_tile(&masks, stretches), dimensions);
+        Ok(Self { formula, dimensions, coordinates, masks, cost, sparse: None, offsets })
     }
 
     /// One row as a point of `space`, in the memory of an `old` one.
     pub(super) fn of_one(space: &Space, row: &[f64], old: Option<Self>) -> Result<Self> {
-        let (mut coordinates, sparse, mut offsets) =
-            old.map(|old| (old.coordinates, old.sparse, old.offsets)).unwrap_or_default();
+        let (mut coordinates, mut masks, sparse, mut offsets) =
+            old.map(|old| (old.coordinates, old.masks, old.sparse, old.offsets)).unwrap_or_default();
         let (centre, scale, dimensions) = (&space.centre, space.scale(), row.len());
         let sparse = centre.is_sparse().then(|| {
             let mut point = sparse.unwrap_or_else(|| Sparse::new(0));
@@ -84,15 +104,24 @@ impl<T: Real> Points<T> {
         offsets.clear();
         offsets.push(match &sparse {
             Some(point) => T::of(-0.5 * squared_length(point.values())),
-            None => place(row, centre, |_| scale, coordinates.room_for(dimensions)?),
+            None => {
+                masks.resize(dimensions.div_ceil(STRETCH), 0);
+                place(row, centre, std::iter::repeat(scale), coordinates.room_for(dimensions)?, &mut masks)
+            }
         });
-        Ok(Self { formula: space.formula::<T>(), dimensions, coordinates, sparse, offsets })
+        let (formula, met) =
+            (space.formula::<T>(), masks.iter().map(|mask| mask.count_ones() as usize).sum());
+        let cost = if sparse.is_some() { SPARSE_COST } else { cost(formula, met, dimensions) };
+        Ok(Self { formula, dimensions, coordinates, masks, cost, sparse, offsets })
     }
 
     /// The cost of one kernel value, as that of so many dense features.
     pub(super) fn cost(&self) -> usize {
-        const SPARSE: usize = 256;
-        if self.sparse.is_some() { SPARSE } else { self.dimensions }
+        self.cost
+    }
+
+    pub(super) fn skips_zeros(&self) -> bool {
+        self.sparse.is_none() && self.cost < self.dimensions
     }
 
     /// How many others a point is compared with together. Panels of about 200 kB stay in the second-level
@@ -109,6 +138,12 @@ impl<T: Real> Points<T> {
         &self.coordinates[index * self.dimensions..][..self.dimensions]
     }
 
+    /// Which of a point's coordinates in this `stretch` are not 0.
+    #[inline(always)]
+    pub(super) fn mask(&self, index: usize, stretch: usize) -> u128 {
+        self.masks[index * self.dimensions.div_ceil(STRETCH) + stretch]
+    }
+
     /// K(p, p).
     pub fn diagonal(&self, index: usize) -> f64 {
         self.formula.on_diagonal(self.offsets[index].into())
@@ -120,18 +155,52 @@ impl<T: Real> Points<T> {
     }
 }
 
-/// Writes a dense row's `point`, and returns its offset.
-#[inline]
-fn place<T: Real>(row: &[f64], centre: &Centre, scale: impl Fn(usize) -> f64, point: &mut [T]) -> T {
-    for (column, ((coordinate, value), centre)) in
-        point.iter_mut().zip(row).zip(centre.row().values()).enumerate()
+/// Writes a dense row's `point` and `mask`, and returns its offset.
+#[inline(always)]
+fn place<T: Real>(
+    row: &[f64],
+    centre: &Centre,
+    scales: impl Iterator<Item = f64>,
+    point: &mut [T],
+    mask: &mut [u128],
+) -> T {
+    for (((coordinate, value), centre), scale) in
+        point.iter_mut().zip(row).zip(centre.row().values()).zip(scales)
     {
-        *coordinate = T::of(((value - centre) * scale(column)).clamp(-T::FARTHEST, T::FARTHEST));
+        *coordinate = T::of(((value - centre) * scale).clamp(-T::FARTHEST, T::FARTHEST));
+    }
+    mask.fill(0);
+    for (half, coordinates) in point.chunks(STRETCH / 2).enumerate() {
+        let mut bits = 0;
+        for (at, &coordinate) in coordinates.iter().enumerate() {
+            bits |= u64::from(coordinate != T::of(0.0)) << at;
+        }
+        mask[half / 2] |= u128::from(bits) << (half % 2 * STRETCH / 2);
     }
     T::of(-0.5 * squared_length(point))
 }
 
+/// Of a kernel value, when a tile has `met` features that are not all 0. Skipping the rest makes each half as dear again.
+fn cost(formula: Formula, met: usize, dimensions: usize) -> usize {
+    if formula == Formula::GaussianByDifference { dimensions } else { dimensions.min(1 + met + met / 2) }
+}
+
+/// The mean number of features in which some point of a tile is not 0, over a sample of tiles.
+fn met_by_a_tile(masks: &[u128], stretches: usize) -> usize {
+    const SAMPLE: usize = 32;
+    let count = masks.len() / stretches;
+    let tiles = (count / tile::ROWS).min(SAMPLE);
+    let met = |first: usize, stretch: usize| {
+        let points = (0..tile::ROWS).map(|row| (row * tiles + first) * (count / (tile::ROWS * tiles)));
+        points.fold(0, |any, point| any | masks[point * stretches + stretch]).count_ones() as usize
+    };
+    let total: usize =
+        (0..tiles).flat_map(|first| (0..stretches).map(move |stretch| met(first, stretch))).sum();
+    total.checked_div(tiles).unwrap_or(stretches * STRETCH)
+}
+
 /// Eight partial sums, which the compiler keeps in vectors.
+#[inline(always)]
 fn squared_length<T: Real>(point: &[T]) -> f64 {
     let square = |&x: &T| x.into() * x.into();
     let (groups, rest) = point.as_chunks::<8>();
@@ -154,7 +223,7 @@ pub struct Panels<T> {
 
 impl<T: Real> Panels<T> {
     pub(super) fn pack(level: Level, points: &Points<T>, members: &[usize], job: &Job) -> Result<Self> {
-        const STRETCH: usize = 96;
+        const STREAMS: usize = 8;
         let (width, dimensions) = (level.panel_width::<T>(), points.dimensions);
         let mut offsets = Buffer::zeroed(padded(members.len()))?;
         offsets.iter_mut().zip(members).for_each(|(offset, &member)| *offset = points.offsets[member]);
@@ -167,13 +236,17 @@ impl<T: Real> Panels<T> {
         let step = padded(PIECE.div_ceil(dimensions));
         job.map(members.chunks(step).zip(coordinates.chunks_mut(step * dimensions)), |(members, panels)| {
             for (members, panel) in members.chunks(width).zip(panels.chunks_mut(width * dimensions)) {
-                // A few features at a time, so that the lines being written stay in the first-level cache.
-                for (stretch, features) in panel.chunks_mut(STRETCH * width).enumerate() {
-                    for (lane, &member) in members.iter().enumerate() {
-                        let pairs =
-                            features.chunks_exact_mut(width).zip(&points.point(member)[stretch * STRETCH..]);
-                        pairs.for_each(|(feature, &coordinate)| feature[lane] = coordinate);
+                // Few rows at a time, so that reading them streams.
+                let (groups, rest) = members.as_chunks::<STREAMS>();
+                for (group, members) in groups.iter().enumerate() {
+                    let rows = members.map(|member| &points.point(member)[..dimensions]);
+                    for (k, feature) in (0..dimensions).zip(panel.chunks_exact_mut(width)) {
+                        feature[group * STREAMS..][..STREAMS].copy_from_slice(&rows.map(|row| row[k]));
                     }
+                }
+                for (lane, &member) in (groups.len() * STREAMS..).zip(rest) {
+                    let pairs = panel.chunks_exact_mut(width).zip(points.point(member));
+                    pairs.for_each(|(feature, &coordinate)| feature[lane] = coordinate);
                 }
             }
             Ok(())

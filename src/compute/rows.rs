@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::Sparse;
 use crate::base::{Job, Result};
 
-/// How many rows [`Row::fetch`] takes.
-pub const FETCHED: usize = 16;
+/// How many rows ahead of its use a scattered row is [fetched](Row::fetch).
+pub const FETCHED: usize = 8;
 
 /// Cloning shares the values.
 #[derive(Clone, Serialize, Deserialize)]
@@ -121,19 +121,24 @@ impl Rows {
 impl<'a> Row<'a> {
     pub const ZEROS: Self = Self::Sparse(&[], &[]);
 
-    /// Starts the first [`FETCHED`] of some scattered rows on their way from memory, all at once and not each
-    /// when it is needed.
+    /// Starts the row on its way from memory, or as much as the processor needs to take over.
     #[inline(always)]
-    pub fn fetch(rows: impl Iterator<Item = Self>) {
-        let (mut found, mut read) = ([Self::ZEROS; FETCHED], 0);
-        found.iter_mut().zip(rows).for_each(|(place, row)| *place = row);
-        // A fixed number of reads from each: a branch on its length would be mispredicted.
-        for row in found.into_iter().filter(|row| !row.values().is_empty()) {
-            let at = |line: usize| (8 * line).min(row.values().len() - 1);
-            (0..8).for_each(|line| read ^= row.values()[at(line)].to_bits());
-            (0..5).for_each(|line| read ^= row.column(at(2 * line)) as u64);
+    pub fn fetch(self) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+            // A fixed number of cache lines: a branch on the row's length would be mispredicted.
+            let lines = |start: *const i8, bytes: usize, count: usize| {
+                for line in 0..count {
+                    sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+                        start.wrapping_add(bytes.min(64 * line)),
+                    );
+                }
+            };
+            lines(self.values().as_ptr().cast(), size_of_val(self.values()), 8);
+            if let Self::Sparse(columns, _) = self {
+                lines(columns.as_ptr().cast(), size_of_val(columns), 5);
+            }
         }
-        std::hint::black_box(read);
     }
 
     /// The stored values.

@@ -21,6 +21,12 @@ const LEAST_CURVATURE: f64 = 1e-12;
 /// Vectors between two looks at whether there is a new leader.
 const GROUP: usize = 4;
 
+/// How far a step goes, as a multiple of the best for its own pair. Among many variables, going past that saves a
+/// sixth of the steps. Among few, exact steps often end at the exact solution.
+fn reach(variables: usize) -> f64 {
+    if variables < 200 { 1.0 } else { 1.25 }
+}
+
 /// The range of one variable.
 #[derive(Clone, Copy)]
 pub struct Bounds {
@@ -85,6 +91,7 @@ impl<T: Real> Routine for Smo<'_, '_, T> {
         let Self { mut state, rows, beta, bounds, gap, most_steps, job } = self;
         let zeros = vec![T::of(0.0); state.keys.len()];
         let mut highest = state.update(simd, 0.0, &zeros, &zeros);
+        let reach = reach(beta.len());
         for steps in 0..most_steps {
             let Some(i) = highest else { return Ok(steps) };
             state.fetch(rows, i, job)?;
@@ -97,7 +104,7 @@ impl<T: Real> Routine for Smo<'_, '_, T> {
             let best =
                 (state.residual[i].into() - state.residual[j].into()) / curvature.max(state.least_curvature);
             let (headroom, legroom) = (bounds[i].upper - beta[i], beta[j] - bounds[j].lower);
-            let step = best.min(headroom).min(legroom);
+            let step = (reach * best).min(headroom).min(legroom);
             // A variable that reaches its bound must equal it exactly.
             beta[i] = if step == headroom { bounds[i].upper } else { bounds[i].upper.min(beta[i] + step) };
             beta[j] = if step == legroom { bounds[j].lower } else { bounds[j].lower.max(beta[j] - step) };
@@ -261,7 +268,7 @@ mod tests {
             let (j, _) =
                 first_largest(falling.map(|j| (j, (top - residual[j]).powi(2) / curvature(j))).collect())
                     .unwrap();
-            let step = ((top - residual[j]) / curvature(j))
+            let step = (reach(beta.len()) * ((top - residual[j]) / curvature(j)))
                 .min(bounds[i].upper - beta[i])
                 .min(beta[j] - bounds[j].lower);
             (beta[i], beta[j]) = (beta[i] + step, beta[j] - step);

@@ -8,7 +8,15 @@ use super::level::{Level, Routine};
 /// This many terms are summed in the rows' precision before the sum moves to `f64`.
 const GROUP: usize = 16;
 
-/// `sums += Σ weight · row`, in the order given. All have the same padded length.
+/// Enough independent sums to hide the latency of a multiply-add.
+const V: usize = 4;
+
+/// The least length from `len` up that tiles and these sums can take.
+pub fn whole_vectors<T: Real>(level: Level, len: usize) -> usize {
+    len.next_multiple_of(V * level.shape::<T>()[1])
+}
+
+/// `sums += Σ weight · row`, in the order given. All have the same length, in [`whole_vectors`].
 pub fn add_rows<T: Real>(level: Level, terms: &[(T, &[T])], sums: &mut [f64]) {
     level.run(AddRows { terms, sums });
 }
@@ -35,8 +43,6 @@ impl<T: Real> Routine for AddRows<'_, T> {
 
     #[inline(always)]
     fn run<S: Simd, const VECTORS: usize>(self, simd: S) {
-        /// Enough independent sums to hide the latency of a multiply-add.
-        const V: usize = 4;
         let lanes = Lanes::<S, T>::COUNT;
         for group in self.terms.chunks(GROUP) {
             for (index, sums) in self.sums.chunks_exact_mut(V * lanes).enumerate() {

@@ -53,25 +53,21 @@ impl<F: FnMut(usize, &mut [f64])> Sweep<'_, F> {
         let (ones, stride, mut own) =
             (self.matrix.width(), stride(self.matrix.width()), vec![0.0; self.outputs]);
         let [reads, adds] = self.reads_and_adds();
-        for group in self.among.chunks(FETCHED) {
-            if self.rows[group[group.len() - 1]] - self.rows[group[0]] > FETCHED {
-                Row::fetch(group.iter().map(|&at| self.matrix.row(self.rows[at])));
+        for (turn, &at) in self.among.iter().enumerate() {
+            self.among.get(turn + FETCHED).inspect(|&&next| self.matrix.row(self.rows[next]).fetch());
+            let row = self.matrix.row(self.rows[at]);
+            for (output, own) in own[..reads].iter_mut().enumerate() {
+                let plane = &self.planes[output * stride..];
+                *own = plane[ones] + row.dot(plane);
             }
-            for &at in group {
-                let row = self.matrix.row(self.rows[at]);
-                for (output, own) in own[..reads].iter_mut().enumerate() {
-                    let plane = &self.planes[output * stride..];
-                    *own = plane[ones] + row.dot(plane);
+            (self.change)(at, &mut own);
+            for (output, &factor) in own[..adds].iter().enumerate() {
+                let sums = &mut self.sums[output * stride..];
+                match self.squared {
+                    true => row.for_each(ones, |column, x| sums[column] += factor * x * x),
+                    false => row.for_each(ones, |column, x| sums[column] += factor * x),
                 }
-                (self.change)(at, &mut own);
-                for (output, &factor) in own[..adds].iter().enumerate() {
-                    let sums = &mut self.sums[output * stride..];
-                    match self.squared {
-                        true => row.for_each(ones, |column, x| sums[column] += factor * x * x),
-                        false => row.for_each(ones, |column, x| sums[column] += factor * x),
-                    }
-                    sums[ones] += factor;
-                }
+                sums[ones] += factor;
             }
         }
         Ok(())

@@ -2,23 +2,22 @@
 //!
 //! Each value is summed over the features in a fixed order, in a lane of its own. So it has the same bits
 //! whichever rows and columns are computed with it, and K(p, q) is exactly K(q, p).
+//!
+//! Where points are mostly zeros, as indicators of categories are, a tile skips the features that are 0 in all its
+//! rows. That changes no bit.
 
 use pulp::Simd;
 
 use super::kernel::Formula;
 use super::lanes::{Lanes, Real};
 use super::level::Routine;
-use super::points::{Panels, Points};
+use super::points::{Panels, Points, STRETCH};
 
 /// The height of a tile. Batches of rows are best a multiple of it.
 pub const ROWS: usize = 6;
 
-/// Features are summed this many at a time, and then the sums are added: long sums round far worse.
-const STRETCH: usize = 128;
-
 /// Fills `out[r]` with the values of point `rows[r]` against the panels' points from `start` on.
-/// `start` and the common length of the outputs are multiples of the padding, and for sparse points
-/// `start` begins a block.
+/// `start` and the common length of the outputs are whole panels, and for sparse points `start` begins a block.
 pub fn fill<T: Real>(
     points: &Points<T>,
     rows: &[usize],
@@ -26,12 +25,15 @@ pub fn fill<T: Real>(
     start: usize,
     out: &mut [&mut [T]],
 ) {
-    if !rows.is_empty() {
-        panels.level.run(Fill { points, rows, panels, start, out });
+    match points.skips_zeros() {
+        _ if rows.is_empty() => {}
+        true => panels.level.run(Fill::<T, true> { points, rows, panels, start, out }),
+        false => panels.level.run(Fill::<T, false> { points, rows, panels, start, out }),
     }
 }
 
-struct Fill<'a, 'out, T> {
+/// The two kinds are compiled apart, since together they run out of registers.
+struct Fill<'a, 'out, T, const SKIPS: bool> {
     points: &'a Points<T>,
     rows: &'a [usize],
     panels: &'a Panels<T>,
@@ -39,7 +41,7 @@ struct Fill<'a, 'out, T> {
     out: &'a mut [&'out mut [T]],
 }
 
-impl<T: Real> Routine for Fill<'_, '_, T> {
+impl<T: Real, const SKIPS: bool> Routine for Fill<'_, '_, T, SKIPS> {
     type Output = ();
 
     #[inline(always)]
@@ -49,7 +51,7 @@ impl<T: Real> Routine for Fill<'_, '_, T> {
         let (columns, step) = (out.first().map_or(0, |row| row.len()), points.block_width());
         for at in (0..columns).step_by(step) {
             let width = step.min(columns - at);
-            if let Some(sparse) = &points.sparse {
+            if !SKIPS && let Some(sparse) = &points.sparse {
                 for (&row, out) in rows.iter().zip(out.iter_mut()) {
                     let out = &mut out[at..][..width];
                     panels.postings[(start + at) / step].sums(points.formula, sparse.parts(row), out);
@@ -63,7 +65,7 @@ impl<T: Real> Routine for Fill<'_, '_, T> {
                 }
                 continue;
             }
-            let block = Block {
+            let block = Block::<T, SKIPS> {
                 points,
                 coordinates: &panels.coordinates[(start + at) * dimensions..][..width * dimensions],
                 offsets: &panels.offsets[start + at..][..width],
@@ -83,14 +85,14 @@ impl<T: Real> Routine for Fill<'_, '_, T> {
 }
 
 /// Some consecutive panels, and where their values go in each output row.
-struct Block<'a, T> {
+struct Block<'a, T, const SKIPS: bool> {
     points: &'a Points<T>,
     coordinates: &'a [T],
     offsets: &'a [T],
     at: usize,
 }
 
-impl<T: Real> Block<'_, T> {
+impl<T: Real, const SKIPS: bool> Block<'_, T, SKIPS> {
     /// Fills the first `R` rows, and returns `R`.
     #[inline(always)]
     fn fill<S: Simd, const R: usize, const V: usize>(
@@ -112,7 +114,10 @@ impl<T: Real> Block<'_, T> {
                 for r in 0..R {
                     left[r] = &points[r][stretch * STRETCH..];
                 }
-                let sums = if formula == Formula::GaussianByDifference {
+                let sums = if SKIPS {
+                    let mask = rows[..R].iter().fold(0, |any, &row| any | self.points.mask(row, stretch));
+                    masked_tile::<S, T, R, V>(simd, left, features, mask)
+                } else if formula == Formula::GaussianByDifference {
                     tile::<S, T, R, V, true>(simd, left, features)
                 } else {
                     tile::<S, T, R, V, false>(simd, left, features)
@@ -156,6 +161,36 @@ fn tile<S: Simd, T: Real, const R: usize, const V: usize, const DIFFERENCES: boo
                 let q = Lanes::load(simd, &panel[k][v]);
                 sums[r][v] =
                     if DIFFERENCES { (p - q).mul_add(p - q, sums[r][v]) } else { p.mul_add(q, sums[r][v]) };
+            }
+        }
+    }
+    sums
+}
+
+/// Σ pₖqₖ over the features k in the `mask`.
+#[inline(always)]
+fn masked_tile<S: Simd, T: Real, const R: usize, const V: usize>(
+    simd: S,
+    mut left: [&[T]; R],
+    panel: &[[T::Vector<S>; V]],
+    mask: u128,
+) -> [[Lanes<S, T>; V]; R] {
+    for point in &mut left {
+        *point = &point[..panel.len()];
+    }
+    let mut sums = [[Lanes::all(simd, 0.0); V]; R];
+    for (first, mut bits) in [(0, mask as u64), (STRETCH / 2, (mask >> (STRETCH / 2)) as u64)] {
+        while bits != 0
+            && let k = first + bits.trailing_zeros() as usize
+            && k < panel.len()
+        {
+            bits &= bits - 1;
+            let others = panel[k];
+            for r in 0..R {
+                let p = Lanes::splat(simd, left[r][k]);
+                for v in 0..V {
+                    sums[r][v] = p.mul_add(Lanes::load(simd, &others[v]), sums[r][v]);
+                }
             }
         }
     }
@@ -255,6 +290,29 @@ mod tests {
                         assert!(together[i][j] == alone[j][i], "{kernel:?} {}", level.name());
                     }
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn skipping_zeros_changes_no_bit() {
+        let mut random = testing::random(2);
+        for dimensions in [30, 64, 129, 300] {
+            let thin =
+                testing::matrix(&mut random, 70, dimensions).mapv(|x| if x.abs() < 0.04 { x } else { 0.0 });
+            // Full rows that follow make skipping too dear.
+            let full = testing::matrix(&mut random, 70, dimensions);
+            let mixed = Rows::from(ndarray::concatenate![ndarray::Axis(0), thin, full]);
+            let (thin, space) =
+                (Rows::from(thin), Space::new(Kernel::Linear, Centre::origin(dimensions, false)));
+            let skips = |matrix: &Rows| {
+                let all: Vec<usize> = (0..matrix.count()).collect();
+                Context::testing(1, |job| Points::<f32>::new(&space, matrix, &all, job)).skips_zeros()
+            };
+            assert!(skips(&thin) && !skips(&mixed));
+            for level in Level::all() {
+                let [skipping, plain] = [&thin, &mixed].map(|matrix| gram::<f32>(level, &space, matrix, 10));
+                assert!(skipping.iter().zip(plain).all(|(skipping, plain)| skipping[..70] == plain[..70]));
             }
         }
     }

@@ -6,15 +6,15 @@ use crate::compute::{Moments, moments};
 use crate::report::{Report, Table, Value};
 
 /// The size, the classes and the columns.
-pub fn summary(data: &Data) -> Report {
-    report(data, Report::new(), columns(data))
+pub fn summary(data: &Data, job: &Job) -> Result<Report> {
+    summary_with(data, &[], job)
 }
 
 /// As [`summary`], with `values` after the size.
-pub fn summary_with(data: &Data, values: &[(&str, Value)]) -> Report {
+pub fn summary_with(data: &Data, values: &[(&str, Value)], job: &Job) -> Result<Report> {
     let extra =
         values.iter().fold(Report::new(), |report, (name, value)| report.with_value(name, value.clone()));
-    report(data, extra, columns(data))
+    Ok(report(data, extra, columns(data, job)?))
 }
 
 /// As [`summary`], with the statistics of each column.
@@ -28,7 +28,7 @@ pub fn statistics(data: &Data, job: &Job) -> Result<Report> {
     let typical = || features.columns.iter().zip(typical.iter().copied());
     let commonest = typical().map(|(column, typical)| column.level(typical?));
     let medians = typical().map(|(column, typical)| typical.filter(|_| column.is_number()));
-    let mut table = columns(data);
+    let mut table = columns(data, job)?;
     if features.columns.iter().any(Column::is_number) {
         table.put("mean", figure(|m| m.mean));
         table.put("deviation", figure(|m| m.deviation));
@@ -73,14 +73,13 @@ fn report(data: &Data, extra: Report, columns: Table) -> Report {
     report.with_table("columns", columns)
 }
 
-fn columns(data: &Data) -> Table {
+fn columns(data: &Data, job: &Job) -> Result<Table> {
     let columns = &data.features.columns;
     let mut missing = vec![0_usize; columns.len()];
-    // The first test vectorises, and most data has no gaps.
-    if data.features.matrix().stored().iter().fold(false, |found, value| found | value.is_nan()) {
+    if data.features.has_any(job, f64::is_nan)? {
         data.entries().for_each(|(_, column, value)| missing[column] += usize::from(value.is_nan()));
     }
-    names_and_types(columns).with_column("missing", missing)
+    Ok(names_and_types(columns).with_column("missing", missing))
 }
 
 pub fn names_and_types(columns: &[Column]) -> Table {

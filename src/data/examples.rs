@@ -139,9 +139,13 @@ impl Examples {
 
     /// The columns whose values lie far from 0, in units of 1 and of their own spread.
     pub fn far_columns(&self, job: &Job) -> Result<Vec<usize>> {
+        const FAR: f64 = 10.0;
+        if !self.features.has_any(job, |value| value.abs() > FAR)? {
+            return Ok(Vec::new());
+        }
         let columns = self.moments(job)?.into_iter().enumerate();
         Ok(columns
-            .filter(|(_, column)| column.is_far() && column.mean.abs() > 10.0)
+            .filter(|(_, column)| column.is_far() && column.mean.abs() > FAR)
             .map(|(at, _)| at)
             .collect())
     }

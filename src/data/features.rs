@@ -112,9 +112,7 @@ impl Features {
         let columns = columns.into();
         let width = columns.len().max(1);
         let what = format!("a table of {rows} rows and {} columns", columns.len());
-        job.afford(rows as f64 * width as f64 * size_of::<f64>() as f64, &what)?;
-        let mut values = bytemuck::try_zeroed_vec(rows * columns.len())
-            .map_err(|()| Error::limit(format!("there is not enough free memory for {what}")))?;
+        let mut values = job.zeroed(rows, columns.len(), &what)?;
         let step = PIECE.div_ceil(width);
         job.map(values.chunks_mut(step * width).enumerate(), |(piece, values)| {
             values.chunks_mut(width).enumerate().for_each(|(row, values)| fill(piece * step + row, values));
@@ -355,12 +353,17 @@ impl Features {
         job: &Job,
         is_sought: impl Fn(f64) -> bool + Sync,
     ) -> Result<Option<(usize, usize, f64)>> {
+        Ok(self.has_any(job, &is_sought)?.then(|| self.find(|_, value| is_sought(value))).flatten())
+    }
+
+    /// Whether any stored value `is_sought`.
+    pub fn has_any(&self, job: &Job, is_sought: impl Fn(f64) -> bool + Sync) -> Result<bool> {
         const PIECE: usize = 1 << 17;
         // No early exit within a piece, so that the test vectorises.
         let found = job.map(self.values.stored().chunks(PIECE), |piece| {
             Ok(piece.iter().fold(false, |found, &value| found | is_sought(value)))
         })?;
-        Ok(found.contains(&true).then(|| self.find(|_, value| is_sought(value))).flatten())
+        Ok(found.contains(&true))
     }
 }
 

@@ -18,7 +18,7 @@ pub struct Schema {
 }
 
 /// What a model met in scoring and never in training.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Unseen {
     /// As (column, level).
     levels: BTreeSet<(String, String)>,

@@ -21,13 +21,15 @@ pub fn intervals(judged: &Judged, costs: Costs, level: f64, samples: usize, job:
     units.dedup();
     let (span, tail) = (units.last().map_or(0, |last| last + 1), (1.0 - level) / 2.0);
     job.afford(samples as f64 * 1000.0, &format!("{samples} bootstrap samples"))?;
-    let draws = job.tasks(samples, 20.0 * cohort.rows as f64, |job, times: &mut Vec<u32>, sample| {
-        let mut random = job.random(Stream::Sample(sample));
-        times.clear();
-        times.resize(span, 0);
-        (0..units.len()).for_each(|_| times[units[random.random_range(0..units.len())]] += 1);
-        let times = &times[..];
-        Ok(judged.averaged(costs, |row| cohort.weight(row) * f64::from(times[cohort.unit(row)]), |_| {}))
+    let draws = job.tasks(samples, 20.0 * cohort.rows as f64, |job, sample| {
+        job.with_scratch(|times: &mut Vec<u32>| {
+            let mut random = job.random(Stream::Sample(sample));
+            times.clear();
+            times.resize(span, 0);
+            (0..units.len()).for_each(|_| times[units[random.random_range(0..units.len())]] += 1);
+            let times = &times[..];
+            Ok(judged.averaged(costs, |row| cohort.weight(row) * f64::from(times[cohort.unit(row)]), |_| {}))
+        })
     })?;
 
     let (mut lines, mut gappy) = (Vec::new(), Vec::new());

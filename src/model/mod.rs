@@ -1,20 +1,22 @@
 //! A fitted recipe: how it scores new data and describes itself.
 
 pub mod file;
+mod intake;
 mod raw;
 mod units;
 
 use std::sync::Arc;
 
-use crate::base::{Error, Job, Result};
+use crate::base::{Job, Result};
 use crate::data::describe::names_and_types;
-use crate::data::{Classes, Column, Data, Features, Naming, Schema, Unseen, encoded_names, encoded_width};
+use crate::data::{Classes, Data, Features, Naming, Schema, Unseen, encoded_names};
 use crate::evaluate::{Cohort, Labelling, Predictions, Scores};
 use crate::report::{Report, Table};
 use crate::steps::Step;
 use crate::steps::decide::{Decision, Link};
 use crate::steps::learn::{Classifier, Legend};
 use crate::steps::transform::Transform;
+pub use intake::Intake;
 pub use raw::Scorer;
 use units::Units;
 
@@ -53,66 +55,26 @@ impl Model {
         &self.recipe
     }
 
-    /// The columns of the schema, and then those that each feature map makes.
-    fn stages(&self) -> impl Iterator<Item = &Arc<[Column]>> {
-        let made = self.transforms.iter().filter_map(|transform| transform.state.new_columns());
-        std::iter::once(&self.schema.columns).chain(made)
+    fn intake(&self) -> Intake<'_> {
+        Intake { schema: &self.schema, transforms: &self.transforms, learner: self.learner.step }
     }
 
     /// The chosen rows in the columns that the learner sees.
     pub(crate) fn transform(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Features, Unseen)> {
-        let (features, unseen) = self.before_encoding(data, rows, |_| {}, job)?;
+        let (features, unseen) = self.intake().before_encoding(data, rows, |_| {}, job)?;
         Ok((if self.learner.step.is_mixed() { features } else { features.encoded(job)? }, unseen))
     }
 
-    /// `watch` sees the rows before each transform, and after the last.
-    fn before_encoding(
-        &self,
-        data: &Data,
-        rows: &[usize],
-        mut watch: impl FnMut(&Features),
-        job: &Job,
-    ) -> Result<(Features, Unseen)> {
-        let (mut features, unseen) = self.schema.conform(data, rows, job)?;
-        watch(&features);
-        for transform in &self.transforms {
-            features = transform.state.apply(&features, rows, job)?;
-            watch(&features);
-        }
-        Ok((features, unseen))
-    }
-
-    /// How many of `rows` are transformed at a time.
-    fn batch_size(&self, data: &Data, rows: &[usize], job: &Job) -> Result<usize> {
-        const VALUES: f64 = (1 << 23) as f64;
-        let mut widest = self.stages().map(|columns| encoded_width(columns)).max().unwrap_or(1) as f64;
-        if data.features.matrix().is_sparse() && rows.len() as f64 * widest > VALUES {
-            // One row shows whether they stay sparse.
-            widest = data.features.encoded_a_row();
-            self.before_encoding(data, &rows[..1], |row| widest = widest.max(row.encoded_a_row()), job)?;
-        }
-        Ok((VALUES / widest).ceil() as usize)
-    }
-
     pub(crate) fn score(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Scores, Unseen)> {
-        let (size, mut parts, mut all_unseen) =
-            (self.batch_size(data, rows, job)?, Vec::new(), Unseen::default());
-        for (batch, rows) in rows.chunks(size).enumerate() {
-            let (features, unseen) = self.before_encoding(data, rows, |_| {}, job)?;
-            let mut scores =
-                self.learner.state.score(&self.learner.step.intake(&features, rows, job)?, rows, job)?;
-            if let Some(at) = scores.values.iter().position(|score| !score.is_finite()) {
-                let row = rows[at / scores.values.ncols()] + 1;
-                return Err(Error::data(format!("the score of row {row} overflows"))
-                    .try_this("check that row for a huge value"));
-            }
-            if self.has_probabilities() {
-                scores.probabilities = Some(self.decision.link.probabilities(&scores.values, &self.classes));
-            }
-            parts.push(((batch * size..).take(rows.len()).collect(), scores));
-            all_unseen.merge(unseen);
+        let score =
+            |features: &Features, rows: &[usize]| Ok(vec![self.learner.state.score(features, rows, job)?]);
+        let (mut all, unseen) =
+            self.intake().score((data, rows), (1, self.classes.score_columns()), score, job)?;
+        let mut scores = all.swap_remove(0);
+        if self.has_probabilities() && !rows.is_empty() {
+            scores.probabilities = Some(self.decision.link.probabilities(&scores.values, &self.classes));
         }
-        Ok((Scores::gather((rows.len(), self.classes.score_columns()), parts), all_unseen))
+        Ok((scores, unseen))
     }
 
     pub(crate) fn predict(&self, data: &Data, job: &Job) -> Result<Predictions> {
@@ -130,7 +92,7 @@ impl Model {
 
     /// Roughly the multiply-adds that scoring one row takes.
     pub(crate) fn cost_per_row(&self) -> f64 {
-        let mapped: usize = self.stages().skip(1).map(|columns| 20 * columns.len()).sum();
+        let mapped: usize = self.intake().stages().skip(1).map(|columns| 20 * columns.len()).sum();
         self.learner.state.cost_per_row() + mapped as f64
     }
 
@@ -167,7 +129,7 @@ impl Model {
 
     pub(crate) fn inspect(&self, job: &Job) -> Result<Report> {
         let (mut report, units) = (self.summary(), Units::of(self));
-        let names = encoded_names(self.stages().last().unwrap_or(&self.schema.columns));
+        let names = encoded_names(self.intake().stages().last().unwrap_or(&self.schema.columns));
         let legend = Legend { classes: &self.classes, names, unscale: &|weights| units.unscale(weights) };
         self.transforms.iter().try_for_each(|transform| transform.state.report_tables(&mut report, job))?;
         self.learner.state.report_details(&legend, &mut report, job)?;

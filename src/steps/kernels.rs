@@ -26,6 +26,7 @@ pub const CACHE_MB: Spec = Spec::new(
     "memory for kernel rows; by default 1024, or a quarter of the limit",
 );
 
+#[derive(PartialEq)]
 pub struct KernelChoice {
     /// Its γ is 1 until the data is known.
     kernel: Kernel,
@@ -64,6 +65,10 @@ impl KernelChoice {
         })
     }
 
+    pub fn is_definite(&self) -> bool {
+        self.kernel.is_definite()
+    }
+
     /// Settles γ and the origin, once for all classes.
     pub fn space(&self, step: &str, examples: &Examples, job: &Job) -> Result<Space> {
         let (columns, mut kernel) = (examples.moments(job)?, self.kernel);
@@ -75,7 +80,7 @@ impl KernelChoice {
         if !self.idle.is_empty() {
             job.warn(format!("`{step}` ignored {}, which this `kernel=` does not use", listed(&self.idle)));
         }
-        Ok(Space::new(kernel, Centre::of(&columns, examples.features.matrix().is_thin())))
+        Ok(Space::new(kernel, Centre::for_tiles(&columns, examples.features.matrix().is_thin())))
     }
 
     pub fn cache_bytes(&self, job: &Job) -> usize {

@@ -1,9 +1,9 @@
 //! Fitting whole recipes to some rows.
 
 use super::held_out::{HeldOuts, fit_and_hold_out};
-use super::scorers::{Each, require_one};
+use super::scorers::{Each, Fit, require_one};
 use crate::base::{Error, Job, Result};
-use crate::data::{Classes, Data, Examples};
+use crate::data::{Data, Examples};
 use crate::model::Model;
 use crate::recipe::Recipe;
 use crate::steps::Role;
@@ -11,51 +11,41 @@ use crate::steps::decide::Decision;
 
 /// Nothing outside `rows`, which ascend and may repeat, reaches any step.
 pub fn fit(data: &Data, rows: impl Iterator<Item = usize>, recipe: &Recipe, job: &Job) -> Result<Model> {
-    let mut fits =
-        fit_each(data, &data.counting_among(rows), std::slice::from_ref(recipe), job, |model, _| Ok(model))?;
-    let (model, decision) = fits.pop().ok_or_else(|| Error::internal("the fit is missing"))??;
-    Ok(Model { decision, ..model })
+    let mut fits = fit_each(data, (&data.counting_among(rows), &[]), std::slice::from_ref(recipe), job)?;
+    match fits.pop().transpose()? {
+        Some(Fit { model: Some(model), decision, .. }) => Ok(Model { decision, ..model }),
+        _ => Err(Error::internal("the fit is missing")),
+    }
 }
 
-/// For each of the `recipes`: what `keep` takes from its model up to the learner, and the decision that follows.
+/// Each of the `recipes` fitted to `rows`, with its final decision and its learner's scores for the `held` rows.
 /// Those that differ only after the learner share its fits, in the inner folds too.
-pub fn fit_each<T: Clone + Send + Sync>(
+pub fn fit_each(
     data: &Data,
-    rows: &[usize],
+    (rows, held): (&[usize], &[usize]),
     recipes: &[Recipe],
     job: &Job,
-    keep: impl Fn(Model, &Job) -> Result<T> + Sync,
-) -> Result<Each<(T, Decision)>> {
+) -> Result<Each<Fit>> {
     if recipes[0].threshold.is_some() {
         recipes[0].require_suits(&Examples::classes_of(data, rows)?.0)?;
     }
     let alike: Vec<&[Recipe]> = recipes.chunk_by(Recipe::scores_like).collect();
     let scorers: Vec<&Recipe> = alike.iter().map(|recipes| &recipes[0]).collect();
     let counts = recipes.iter().flat_map(Recipe::inner_folds).flatten().collect();
-    let fits = fit_and_hold_out(data, rows, (&scorers, counts), job, |model, job| {
-        let (classes, decision) = (model.classes.clone(), model.decision.clone());
-        Ok((Scorer { classes, decision, has_probabilities: model.has_probabilities() }, keep(model, job)?))
-    })?;
+    let fits = fit_and_hold_out(data, (rows, held), (&scorers, counts), job)?;
     let mut each = Vec::new();
     for (recipes, fit) in alike.into_iter().zip(fits) {
         for recipe in recipes {
             job.checkpoint()?;
-            each.push(fit.as_ref().map_err(Error::clone).and_then(|((scorer, kept), held)| {
-                Ok((kept.clone(), scorer.decide(recipe, held, data, job)?))
+            each.push(fit.as_ref().map_err(Error::clone).and_then(|(fit, inner)| {
+                Ok(Fit { decision: fit.decide(recipe, inner, data, job)?, ..fit.clone() })
             }));
         }
     }
     require_one(each)
 }
 
-/// What the steps after the learner need to know of it.
-struct Scorer {
-    classes: Classes,
-    decision: Decision,
-    has_probabilities: bool,
-}
-
-impl Scorer {
+impl Fit {
     fn decide(&self, recipe: &Recipe, held: &HeldOuts, data: &Data, job: &Job) -> Result<Decision> {
         let [to_calibrate, to_threshold] = recipe.inner_folds().map(|count| held.get(&count?));
         let (mut decision, has_probabilities) =

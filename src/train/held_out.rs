@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ndarray::Array2;
 
-use super::scorers::{Each, bytes_a_fit, fit_scorers};
+use super::scorers::{Each, Fit, bytes_a_fit, fit_scorers};
 use crate::base::{Error, Job, Result};
 use crate::data::folds::{inner_folds, without};
 use crate::data::{Classes, Data, Examples};
-use crate::model::Model;
 use crate::recipe::Recipe;
 use crate::steps::decide::HeldOut;
 
@@ -17,13 +16,12 @@ pub type HeldOuts = BTreeMap<usize, HeldOut>;
 
 /// As [`fit_scorers`], with the scores that the `rows` get from refits without them, in each of these `counts` of
 /// folds.
-pub fn fit_and_hold_out<T: Send>(
+pub fn fit_and_hold_out(
     data: &Data,
-    rows: &[usize],
+    (rows, held): (&[usize], &[usize]),
     (recipes, counts): (&[&Recipe], BTreeSet<usize>),
     job: &Job,
-    keep: impl Fn(Model, &Job) -> Result<T> + Sync,
-) -> Result<Each<(T, HeldOuts)>> {
+) -> Result<Each<(Fit, HeldOuts)>> {
     let divisions: Vec<Division> =
         counts.into_iter().map(|count| Division::new(data, rows, count, job)).collect::<Result<_>>()?;
     let refits: Vec<(&Division, usize)> = divisions
@@ -32,9 +30,9 @@ pub fn fit_and_hold_out<T: Send>(
         .collect();
 
     // The whole fit comes first, so that a fault of the data is reported without a fold's number.
-    let tasks = job.tasks(1 + refits.len(), bytes_a_fit(data, rows.len()), |job, (): &mut (), task| {
+    let tasks = job.tasks(1 + refits.len(), bytes_a_fit(data, rows.len()), |job, task| {
         let Some(&(division, fold)) = task.checked_sub(1).map(|refit| &refits[refit]) else {
-            return Ok((fit_scorers(data, rows, recipes, job, &keep)?, None));
+            return Ok((fit_scorers(data, (rows, held), recipes, job)?, None));
         };
         Ok((Vec::new(), Some(job.aside(|job| division.refit(data, rows, fold, recipes, job))?)))
     })?;
@@ -46,7 +44,7 @@ pub fn fit_and_hold_out<T: Send>(
             by_refit.push(scores.into_iter());
         }
     }
-    let with_held_out = |whole: Result<T>| {
+    let with_held_out = |whole: Result<Fit>| {
         let own: Each<Array2<f64>> = by_refit.iter_mut().filter_map(Iterator::next).collect();
         let (whole, mut own) = (whole?, own.into_iter());
         let held = divisions.iter().map(|division| Ok((division.count, division.pool(data, &mut own)?)));
@@ -94,13 +92,12 @@ impl Division {
     ) -> Result<Each<Array2<f64>>> {
         let (held, in_fold) =
             (&self.folds[fold], |error: Error| error.within(format!("in inner fold {}", fold + 1)));
-        let real = data.real_among(held);
-        let each = fit_scorers(data, &without(rows, held), recipes, job, |model, job| {
-            let mut scores = model.score(data, &real, job)?.0;
-            scores.widen(&model.classes, &self.classes);
-            Ok(scores.values)
-        });
-        Ok(each.map_err(in_fold)?.into_iter().map(|scores| scores.map_err(in_fold)).collect())
+        let each = fit_scorers(data, (&without(rows, held), &data.real_among(held)), recipes, job);
+        let widened = |Fit { mut scores, classes, .. }| {
+            scores.widen(&classes, &self.classes);
+            scores.values
+        };
+        Ok(each.map_err(in_fold)?.into_iter().map(|fit| fit.map(widened).map_err(in_fold)).collect())
     }
 
     /// Takes one array from `by_fold` for each of its folds.

@@ -51,19 +51,22 @@ pub fn resample(data: &Data, recipe: &Recipe, job: &Job) -> Result<(Data, [usize
         }
     }
     let sources = plain.user_rows();
-    let mut result = data.select_with(plain.features, &sources);
+    let source = |(at, &origin): (usize, &Origin)| Source {
+        origin,
+        root: data.root(origin.row),
+        is_real: at < originals && data.is_real(origin.row),
+    };
+    let (mut result, traced) = job.both(
+        || Ok(data.select_with(plain.features, &sources)),
+        || Ok(plain.origins.iter().enumerate().map(source).collect()),
+    )?;
+    result.sources = Some(traced);
     if let Some(ids) = &mut result.ids {
         ids.codes[originals..].fill(None);
     }
     if is_reweighted {
         result.set_weights(plain.weights);
     }
-    let source = |(at, origin): (usize, Origin)| Source {
-        origin,
-        root: data.root(origin.row),
-        is_real: at < originals && data.is_real(origin.row),
-    };
-    result.sources = Some(plain.origins.into_iter().enumerate().map(source).collect());
     Ok((result, [sources.len() - originals, data.rows() - originals]))
 }
 

@@ -2,25 +2,38 @@
 
 use crate::base::wording::quoted;
 use crate::base::{Error, ErrorKind, Job, Result};
-use crate::data::{Data, Examples, Schema};
-use crate::model::{Fitted, Model};
+use crate::data::{Classes, Data, Examples, Features, Schema, Unseen, pick};
+use crate::evaluate::Scores;
+use crate::model::{Fitted, Intake, Model};
 use crate::recipe::{Preparer, Recipe};
 use crate::steps::decide::{Decision, Link};
-use crate::steps::learn::MOST_CLASSES;
+use crate::steps::learn::{Learner, MOST_CLASSES};
 use crate::steps::transform::Transform;
 
 /// One result for each candidate: that one cannot be fitted does not end a search.
 pub type Each<T> = Vec<Result<T>>;
 
-/// Fits the `recipes`, which have the same steps, to `rows`. Any probabilities are corrected to the class shares of
-/// those rows. `keep` takes what is wanted from each model as soon as it is made, so that few are held at once.
-pub fn fit_scorers<T: Send>(
+/// What is kept of a candidate.
+#[derive(Clone)]
+pub struct Fit {
+    pub classes: Classes,
+    pub decision: Decision,
+    pub has_probabilities: bool,
+    /// Of the held rows.
+    pub scores: Scores,
+    pub unseen: Unseen,
+    /// Only for a lone candidate, so that a search holds few at once.
+    pub model: Option<Model>,
+}
+
+/// Fits the `recipes`, which have the same steps, to `rows`, and scores the `held` rows. Any probabilities are
+/// corrected to the class shares of `rows`.
+pub fn fit_scorers(
     data: &Data,
-    rows: &[usize],
+    (rows, held): (&[usize], &[usize]),
     recipes: &[&Recipe],
     job: &Job,
-    keep: impl Fn(Model, &Job) -> Result<T> + Sync,
-) -> Result<Each<T>> {
+) -> Result<Each<Fit>> {
     let step = recipes[0].learner()?.step.name;
     let examples = Examples::gather(data, rows.iter().copied(), job)?;
     if examples.classes.count() > MOST_CLASSES {
@@ -35,7 +48,8 @@ pub fn fit_scorers<T: Send>(
         schema: Schema { columns: examples.features.columns.clone(), naming: data.naming, label },
         true_weights: examples.class_weights(),
         bytes_a_fit: bytes_a_fit(data, rows.len()),
-        keep: &keep,
+        held: (data, held),
+        is_lone: recipes.len() == 1,
     };
     require_one(tree.grow(Branch { examples, transforms: Vec::new() }, 0, recipes, job)?)
 }
@@ -53,12 +67,13 @@ pub fn bytes_a_fit(data: &Data, rows: usize) -> f64 {
     6.0 * rows as f64 * size_of::<f64>() as f64 * data.features.encoded_a_row()
 }
 
-struct Tree<'a, T> {
+struct Tree<'a> {
     schema: Schema,
     /// Of each class, before any sampler.
     true_weights: Vec<f64>,
     bytes_a_fit: f64,
-    keep: &'a (dyn Fn(Model, &Job) -> Result<T> + Sync),
+    held: (&'a Data, &'a [usize]),
+    is_lone: bool,
 }
 
 /// What the steps so far have made.
@@ -68,15 +83,19 @@ struct Branch {
     transforms: Vec<Fitted<dyn Transform>>,
 }
 
-impl<T: Send> Tree<'_, T> {
+impl Tree<'_> {
     /// The `recipes` agree in the steps before number `from`, which made this `branch`.
-    fn grow(&self, mut branch: Branch, from: usize, recipes: &[&Recipe], job: &Job) -> Result<Each<T>> {
+    fn grow(&self, mut branch: Branch, from: usize, recipes: &[&Recipe], job: &Job) -> Result<Each<Fit>> {
         for position in from..recipes[0].preparation.len() {
             let alike =
                 |a: &&Recipe, b: &&Recipe| a.preparation[position].text == b.preparation[position].text;
             let forks: Vec<&[&Recipe]> = recipes.chunk_by(alike).collect();
             if forks.len() > 1 {
-                return self.fork(&forks, job, |fork, job| self.grow(branch.clone(), position, fork, job));
+                let grow = |at: usize, job: &Job| {
+                    let fits = survive(self.grow(branch.clone(), position, forks[at], job))?;
+                    Ok(fits.unwrap_or_else(|error| vec![Err(error); forks[at].len()]))
+                };
+                return Ok(job.tasks(forks.len(), self.bytes_a_fit, |job, at| grow(at, job))?.concat());
             }
             branch.advance(recipes[0], position, job)?;
         }
@@ -87,47 +106,85 @@ impl<T: Send> Tree<'_, T> {
         self.learn(&branch, recipes, job)
     }
 
-    /// All the learners that see these very examples.
-    fn learn(
-        &self,
-        Branch { examples, transforms }: &Branch,
-        recipes: &[&Recipe],
-        job: &Job,
-    ) -> Result<Each<T>> {
-        self.fork(&recipes.chunks(1).collect::<Vec<_>>(), job, |only, job| {
-            let stage = only[0].learner()?;
-            let learner = Fitted::new(stage.step, stage.built.fit(examples, job)?);
-            let mut decision = Decision::default();
-            if learner.state.gives_log_odds() {
-                decision.link = Link::correcting(&self.true_weights, &examples.class_weights());
+    /// All the learners that see these very examples. Those that are kin are fitted together.
+    fn learn(&self, branch: &Branch, recipes: &[&Recipe], job: &Job) -> Result<Each<Fit>> {
+        let learners: Vec<&dyn Learner> =
+            recipes.iter().map(|recipe| Ok(&*recipe.learner()?.built)).collect::<Result<_>>()?;
+        let mut families: Vec<Vec<usize>> = Vec::new();
+        for (at, &learner) in learners.iter().enumerate() {
+            match families.iter_mut().find(|family| learners[family[0]].is_kin(learner)) {
+                Some(family) => family.push(at),
+                None => families.push(vec![at]),
             }
-            let model = Model {
-                recipe: only[0].to_string(),
-                schema: self.schema.clone(),
-                classes: examples.classes.clone(),
-                transforms: transforms.clone(),
-                learner,
-                decision,
-            };
-            Ok(vec![Ok((self.keep)(model, job)?)])
-        })
+        }
+        let by_family = job.tasks(families.len(), self.bytes_a_fit, |job, at| {
+            let family = &families[at];
+            // If a family fails, its members show one by one which of them is at fault.
+            if family.len() > 1
+                && let Ok(fits) = survive(self.together(branch, recipes[0], &pick(&learners, family), job))?
+            {
+                return Ok(fits.into_iter().map(Ok).collect());
+            }
+            family
+                .iter()
+                .map(|&at| survive(self.alone(branch, recipes[at], job)))
+                .collect::<Result<Each<_>>>()
+        })?;
+        let mut fits: Vec<_> = families.concat().into_iter().zip(by_family.into_iter().flatten()).collect();
+        fits.sort_by_key(|(at, _)| *at);
+        Ok(fits.into_iter().map(|(_, fit)| fit).collect())
     }
 
-    /// Runs the `forks` in parallel. The error of one becomes that of each of its recipes.
-    fn fork(
+    fn alone(&self, Branch { examples, transforms }: &Branch, recipe: &Recipe, job: &Job) -> Result<Fit> {
+        let stage = recipe.learner()?;
+        let learner = Fitted::new(stage.step, stage.built.fit(examples, job)?);
+        let mut decision = Decision::default();
+        if learner.state.gives_log_odds() {
+            decision.link = Link::correcting(&self.true_weights, &examples.class_weights());
+        }
+        let model = Model {
+            recipe: recipe.to_string(),
+            schema: self.schema.clone(),
+            classes: examples.classes.clone(),
+            transforms: transforms.clone(),
+            learner,
+            decision: decision.clone(),
+        };
+        let (scores, unseen) = model.score(self.held.0, self.held.1, job)?;
+        let (classes, has_probabilities) = (examples.classes.clone(), model.has_probabilities());
+        Ok(Fit { classes, decision, has_probabilities, scores, unseen, model: self.is_lone.then_some(model) })
+    }
+
+    /// The `kin` are learners of the same step as the `recipe`'s.
+    fn together(
         &self,
-        forks: &[&[&Recipe]],
+        Branch { examples, transforms }: &Branch,
+        recipe: &Recipe,
+        kin: &[&dyn Learner],
         job: &Job,
-        work: impl Fn(&[&Recipe], &Job) -> Result<Each<T>> + Sync,
-    ) -> Result<Each<T>> {
-        let by_fork =
-            job.tasks(forks.len(), self.bytes_a_fit, |job, (): &mut (), at| match work(forks[at], job) {
-                Err(error) if !matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::Internal) => {
-                    Ok(forks[at].iter().map(|_| Err(error.clone())).collect())
-                }
-                result => result,
-            })?;
-        Ok(by_fork.into_iter().flatten().collect())
+    ) -> Result<Vec<Fit>> {
+        let family = kin[0].fit_family(kin, examples, job)?;
+        let intake = Intake { schema: &self.schema, transforms, learner: recipe.learner()?.step };
+        let score = |features: &Features, _: &[usize]| family.score(features, job);
+        let (all, unseen) =
+            intake.score(self.held, (kin.len(), examples.classes.score_columns()), score, job)?;
+        let fit = |scores| Fit {
+            classes: examples.classes.clone(),
+            decision: Decision::default(),
+            has_probabilities: false,
+            scores,
+            unseen: unseen.clone(),
+            model: None,
+        };
+        Ok(all.into_iter().map(fit).collect())
+    }
+}
+
+/// Tells an error that ends a search from one that is only a candidate's.
+fn survive<T>(result: Result<T>) -> Result<Result<T>> {
+    match result {
+        Err(error) if matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::Internal) => Err(error),
+        result => Ok(result),
     }
 }
 

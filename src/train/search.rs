@@ -1,16 +1,15 @@
 //! Choosing among a recipe's candidates by a figure of their pooled out-of-fold rows.
 
 use super::fit::{fit, fit_each};
-use super::scorers::{Each, bytes_a_fit, require_one};
+use super::scorers::{Each, Fit, bytes_a_fit, require_one};
 use super::trial::{Trial, afford_lines, cohort_of, pooled};
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
 use crate::data::folds::{Scheme, folds, inner_folds, without};
 use crate::data::{Classes, Data};
-use crate::evaluate::{Costs, Figure, Figures, Judged, Needs, Refit, Scores, Turn};
+use crate::evaluate::{Costs, Figure, Figures, Judged, Needs, Refit, Turn};
 use crate::model::Model;
 use crate::recipe::Recipe;
-use crate::steps::decide::Decision;
 
 pub struct Search {
     /// At least one. With just one, a validation searches nothing.
@@ -61,7 +60,7 @@ impl Search {
         let count = self.candidates.len();
         afford_lines(count as f64 * rows.len() as f64, &self.classes, &counted(count, "candidate"), job)?;
         let (by_fold, warnings) = job.aside(|job| {
-            job.tasks(held.len(), bytes_a_fit(data, rows.len()), |job, (): &mut (), fold| {
+            job.tasks(held.len(), bytes_a_fit(data, rows.len()), |job, fold| {
                 let in_fold = |error: Error| error.within(format!("in {noun} {}", fold + 1));
                 let trials = self
                     .try_fold(data, &without(rows, &held[fold]), (fold, &held[fold]), job)
@@ -93,12 +92,9 @@ impl Search {
         (fold, held): (usize, &[usize]),
         job: &Job,
     ) -> Result<Each<Trial>> {
-        let fits = fit_each(data, training, &self.candidates, job, |model, job| {
-            let (scores, unseen) = model.score(data, held, job)?;
+        let fits = fit_each(data, (training, held), &self.candidates, job)?;
+        let trial = |recipe: &Recipe, Fit { mut scores, classes: own, decision, unseen, .. }| {
             unseen.warn("the model of some fold", job);
-            Ok((scores, model.classes))
-        })?;
-        let trial = |recipe: &Recipe, (mut scores, own): (Scores, Classes), decision: Decision| {
             if recipe.calibrate.is_some() {
                 scores.probabilities = Some(decision.link.probabilities(&scores.values, &own));
             }
@@ -113,10 +109,7 @@ impl Search {
             Ok(Trial::new(refit, held.to_vec(), (scores, decision.threshold), [&own, &self.classes], job))
         };
         let fits = self.candidates.iter().zip(fits);
-        require_one(
-            fits.map(|(recipe, fit)| fit.and_then(|(kept, decision)| trial(recipe, kept, decision)))
-                .collect(),
-        )
+        require_one(fits.map(|(recipe, fit)| fit.and_then(|fit| trial(recipe, fit))).collect())
     }
 
     /// Each candidate's figures. One that could not be fitted has none.

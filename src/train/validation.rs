@@ -82,7 +82,7 @@ fn validate(
     job: &Job,
     divide: impl Fn(usize) -> Result<Division> + Sync,
 ) -> Result<Predictions> {
-    let results = job.tasks(refits, bytes_a_fit(data, data.rows()), |job, (): &mut (), at| {
+    let results = job.tasks(refits, bytes_a_fit(data, data.rows()), |job, at| {
         let Division { turn, place, training, test } = divide(at)?;
         if test.is_empty() {
             return Ok(None);

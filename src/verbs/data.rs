@@ -2,7 +2,7 @@
 
 use super::{SHOW, Verb, shown_rows};
 use crate::base::options::{Kind, Spec};
-use crate::base::{Context, Effort, Error, Result};
+use crate::base::{Context, Effort, Error, Job, Result};
 use crate::data::describe::{origins, rows, statistics, summary, summary_with};
 use crate::data::{self, Data, Matrix, POSITIVE, ROLES, Roles, Series, SparseMatrix, folds};
 use crate::evaluate::RESAMPLED_WARNING;
@@ -41,14 +41,16 @@ pub fn from_matrix<T: Copy + Into<f64> + Sync>(
     matrix: Matrix<T>,
     options: &str,
 ) -> Result<(Data, Report)> {
-    FROM_MATRIX
-        .make(context, options, Effort::Light, |settings, job| matrix.copy(settings, job).map(summed_up))
+    FROM_MATRIX.make(context, options, Effort::Light, |settings, job| {
+        matrix.copy(settings, job).and_then(|data| summed_up(data, job))
+    })
 }
 
 /// As [`from_matrix`], for a sparse matrix. It has no categories.
 pub fn from_sparse(context: &mut Context, matrix: SparseMatrix, options: &str) -> Result<(Data, Report)> {
-    FROM_SPARSE
-        .make(context, options, Effort::Light, |settings, job| matrix.copy(settings, job).map(summed_up))
+    FROM_SPARSE.make(context, options, Effort::Light, |settings, job| {
+        matrix.copy(settings, job).and_then(|data| summed_up(data, job))
+    })
 }
 
 /// As [`from_matrix`], for columns of equal length. Without `names` they are matched to a model by position.
@@ -59,20 +61,20 @@ pub fn from_columns(
     options: &str,
 ) -> Result<(Data, Report)> {
     FROM_COLUMNS.make(context, options, Effort::Light, |settings, job| {
-        data::from_columns(columns, names, settings, job).map(summed_up)
+        data::from_columns(columns, names, settings, job).and_then(|data| summed_up(data, job))
     })
 }
 
 /// The same features, which are not copied, with these labels, weights, groups or ids. It takes `positive=`.
 pub fn with_roles(context: &mut Context, data: &Data, roles: Roles, options: &str) -> Result<(Data, Report)> {
     WITH_ROLES.make(context, options, Effort::Light, |settings, job| {
-        data::with_roles(data, roles, settings, job).map(summed_up)
+        data::with_roles(data, roles, settings, job).and_then(|data| summed_up(data, job))
     })
 }
 
-fn summed_up(data: Data) -> (Data, Report) {
-    let report = summary(&data);
-    (data, report)
+fn summed_up(data: Data, job: &Job) -> Result<(Data, Report)> {
+    let report = summary(&data, job)?;
+    Ok((data, report))
 }
 
 /// Reports the data's classes and the statistics of its columns, and with `k=` how the classes lie.
@@ -114,7 +116,7 @@ pub fn split(context: &mut Context, data: &Data, options: &str) -> Result<(Data,
 pub fn resample(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Data, Report)> {
     RESAMPLE.make(context, options, Effort::Heavy(data.pairwise_cost() / 100.0), |_, job| {
         let (data, [added, removed]) = train::resample(data, &Recipe::parse(recipe)?, job)?;
-        let report = summary_with(&data, &[("added", added.into()), ("removed", removed.into())]);
+        let report = summary_with(&data, &[("added", added.into()), ("removed", removed.into())], job)?;
         Ok((data, report))
     })
 }

@@ -44,7 +44,7 @@ fn data_in(path: &Path, source: &Source, settings: &Settings) -> Result<(Data, R
         return Err(Error::new(ErrorKind::ModelFile, format!("{} is a model, not data", shown(path))));
     }
     let (data, how) = load::read(path, source, settings).map_err(|error| error.within(shown(path)))?;
-    let report = summary_with(&data, &[("read_as", how.into())]);
+    let report = summary_with(&data, &[("read_as", how.into())], source.job)?;
     Ok((data, report))
 }
 

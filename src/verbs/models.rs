@@ -41,7 +41,7 @@ pub fn transform(context: &mut Context, model: &Model, data: &Data, options: &st
         let (features, unseen) = model.transform(data, &all, job)?;
         unseen.warn("the model", job);
         let data = Data { naming: model.schema.naming, indices: None, ..data.select_with(features, &all) };
-        let report = summary(&data);
+        let report = summary(&data, job)?;
         Ok((data, report))
     })
 }

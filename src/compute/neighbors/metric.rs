@@ -44,7 +44,7 @@ impl Metric {
             level,
             scales: slopes.iter().map(|slope| slope * exact.exp2()).collect(),
             to_rough: (rough - exact).min(0.0).exp2(),
-            centre: Centre::of(&columns, matrix.is_thin()),
+            centre: Centre::for_tiles(&columns, matrix.is_thin()),
             points: OnceLock::new(),
             matrix,
         })

@@ -11,10 +11,12 @@ mod scheme;
 pub mod svm;
 mod tally;
 
+use std::any::Any;
+
 use serde::{Deserialize, Serialize};
 
 use super::Step;
-use crate::base::{Job, Result};
+use crate::base::{Error, Job, Result};
 use crate::compute::Room;
 use crate::data::{Classes, Column, Examples, Features};
 use crate::evaluate::Scores;
@@ -23,9 +25,25 @@ use crate::report::Report;
 /// One against one needs about half a million machines here.
 pub const MOST_CLASSES: usize = 1000;
 
-pub trait Learner: Send + Sync {
+pub trait Learner: Any + Send + Sync {
     /// The examples have at least one column, and up to [`MOST_CLASSES`] classes.
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>>;
+
+    /// Whether it can share work with the `other`, and so with all of that one's kin.
+    fn is_kin(&self, _other: &dyn Learner) -> bool {
+        false
+    }
+
+    /// Fits some of its kin together. Each agrees with its own [`fit`](Self::fit) to the solver's tolerance.
+    fn fit_family(&self, _kin: &[&dyn Learner], _examples: &Examples, _job: &Job) -> Result<Box<dyn Family>> {
+        Err(Error::internal("this learner has no kin"))
+    }
+}
+
+/// Classifiers that were fitted together, and are wanted only for their scores. These are not log-odds.
+pub trait Family {
+    /// Each member's, in the order that they were given in.
+    fn score(&self, features: &Features, job: &Job) -> Result<Vec<Scores>>;
 }
 
 /// A fitted learner.

@@ -46,9 +46,9 @@ impl Learner for Potential {
         }
         let bytes_a_row = 16.0 * examples.features.encoded_a_row() + 32.0 * plan.outputs_together() as f64;
         job.afford(bytes_a_row * examples.rows() as f64, "the potentials")?;
-        let solved = plan.solve(examples, bytes_a_row, job, |problem, arena, job| {
+        let solved = plan.solve(examples, bytes_a_row, job, |problem, job| {
             let points = Points::new(&space, examples.features.matrix(), &problem.rows, job)?;
-            self.train(&points, problem, arena, job)
+            job.with_scratch(|arena| self.train(&points, problem, arena, job))
         })?;
         let (charges, trainings): (Vec<_>, Vec<_>) = solved.into_iter().unzip();
         let (mut charges, training) = (charges.concat(), Training::total(trainings));

@@ -118,12 +118,12 @@ impl Plan {
     }
 
     /// Solves the problems, several at once if each has `bytes_a_row` for its rows. Results are in order.
-    pub fn solve<S: Default, T: Send>(
+    pub fn solve<T: Send>(
         self,
         examples: &Examples,
         bytes_a_row: f64,
         job: &Job,
-        solve: impl Fn(&Problem, &mut S, &Job) -> Result<T> + Sync,
+        solve: impl Fn(&Problem, &Job) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let (contests, members, outputs) =
             (self.contests().collect::<Vec<_>>(), examples.by_class(), self.outputs_together());
@@ -134,7 +134,7 @@ impl Plan {
         // The largest go first, so that no thread is left alone with one at the end.
         let mut order: Vec<usize> = (0..contests.len() / outputs).collect();
         order.sort_by_key(|&index| std::cmp::Reverse(size(index)));
-        let solved = job.tasks(order.len(), size(order[0]) as f64 * bytes_a_row, |job, scratch, turn| {
+        let solved = job.tasks(order.len(), size(order[0]) as f64 * bytes_a_row, |job, turn| {
             let (index, contest) = (order[turn], contests[order[turn]]);
             let mut rows = match contest.rival {
                 Some(rival) => [&members[rival][..], &members[contest.class]].concat(),
@@ -147,7 +147,7 @@ impl Plan {
             };
             let (targets, weights) =
                 (rows.iter().map(target).collect(), crate::data::pick(&examples.weights, &rows));
-            let solution = solve(&Problem { index, rows, targets, weights, outputs }, scratch, job);
+            let solution = solve(&Problem { index, rows, targets, weights, outputs }, job);
             let locate = |error: Error| {
                 if order.len() > 1 { error.within(contest.place(&examples.classes)) } else { error }
             };

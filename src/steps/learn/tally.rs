@@ -17,9 +17,9 @@ impl Plan {
         outputs: impl Fn(usize, &mut [f64], &mut Vec<f64>) + Sync,
     ) -> Result<Scores> {
         const STRIP: usize = 256;
-        let (mut scores, width) = (self.blank(rows, job)?, self.outputs());
+        let (mut scores, width) = (self.blank(rows, 1, job)?, self.outputs());
         let step = STRIP.min((1_usize << 18).div_ceil(width));
-        job.map(scores.values.axis_chunks_iter_mut(Axis(0), step).enumerate(), |(strip, out)| {
+        job.map(scores.axis_chunks_iter_mut(Axis(0), step).enumerate(), |(strip, out)| {
             let (mut decisions, mut scratch) = (Array2::zeros((out.nrows(), width)), Vec::new());
             for (row, own) in (strip * step..).zip(decisions.rows_mut()) {
                 outputs(row, own.into_slice().unwrap_or_default(), &mut scratch);
@@ -27,7 +27,7 @@ impl Plan {
             self.tally(decisions.t(), &[], out, &mut scratch);
             Ok(())
         })?;
-        Ok(scores)
+        Ok(self.scores(scores))
     }
 
     /// Scores rows whose outputs are the sums of an expansion, plus any `biases`.
@@ -38,22 +38,44 @@ impl Plan {
         rows: &Rows,
         job: &Job,
     ) -> Result<Scores> {
-        let mut scores = self.blank(rows.count(), job)?;
-        let all: Vec<usize> = (0..rows.count()).collect();
-        let tally = |decisions: ArrayView2<f64>, out: ArrayViewMut2<f64>| {
-            self.tally(decisions, biases, out, &mut Vec::new())
-        };
-        sums.evaluate(Level::choose(job.simd), (rows, &all), scores.values.view_mut(), tally, job)?;
-        Ok(scores)
+        Ok(self.score_many_sums(sums, biases, rows, job)?.swap_remove(0))
     }
 
-    fn blank(self, rows: usize, job: &Job) -> Result<Scores> {
-        let columns = if self.classes == 2 { 1 } else { self.classes };
+    /// As [`score_sums`](Self::score_sums), where the sums are the outputs of one classifier after another.
+    pub fn score_many_sums<T: Real>(
+        self,
+        sums: &Expansion<T>,
+        biases: &[f64],
+        rows: &Rows,
+        job: &Job,
+    ) -> Result<Vec<Scores>> {
+        let (outputs, columns) = (self.outputs(), self.score_columns());
+        let mut all = self.blank(rows.count(), sums.count() / outputs, job)?;
+        let tally = |decisions: ArrayView2<f64>, mut out: ArrayViewMut2<f64>| {
+            let each =
+                decisions.axis_chunks_iter(Axis(0), outputs).zip(out.axis_chunks_iter_mut(Axis(1), columns));
+            for (at, (decisions, out)) in each.enumerate() {
+                self.tally(decisions, biases.get(at * outputs..).unwrap_or_default(), out, &mut Vec::new());
+            }
+        };
+        let members: Vec<usize> = (0..rows.count()).collect();
+        sums.evaluate(Level::choose(job.simd), (rows, &members), all.view_mut(), tally, job)?;
+        Ok(all.axis_chunks_iter(Axis(1), columns).map(|own| self.scores(own.to_owned())).collect())
+    }
+
+    fn score_columns(self) -> usize {
+        if self.classes == 2 { 1 } else { self.classes }
+    }
+
+    /// Room for the scores of `count` classifiers, side by side.
+    fn blank(self, rows: usize, count: usize, job: &Job) -> Result<Array2<f64>> {
+        let columns = count * self.score_columns();
         job.afford(rows as f64 * (columns * size_of::<f64>()) as f64, "the scores")?;
-        Ok(Scores {
-            are_claims: self.scheme == Scheme::Residual,
-            ..Scores::plain(Array2::zeros((rows, columns)))
-        })
+        Ok(Array2::zeros((rows, columns)))
+    }
+
+    fn scores(self, values: Array2<f64>) -> Scores {
+        Scores { are_claims: self.scheme == Scheme::Residual, ..Scores::plain(values) }
     }
 
     /// As [`score_rows`](Self::score_rows), for one.

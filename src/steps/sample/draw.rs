@@ -65,7 +65,11 @@ impl Draw {
     pub fn apply(&self, examples: &Examples, job: &Job) -> Result<Examples> {
         let sources: Vec<usize> =
             self.kept.iter().copied().chain(self.synthetic.iter().map(|new| new.source)).collect();
-        let mut drawn = examples.select_with(self.features(&examples.features, &sources, job)?, &sources);
+        let (features, rest) = job.both(
+            || self.features(&examples.features, &sources, job),
+            || Ok(examples.select_with(examples.features.clone(), &sources)),
+        )?;
+        let mut drawn = Examples { features, ..rest };
         for (origin, new) in drawn.origins[self.kept.len()..].iter_mut().zip(&self.synthetic) {
             // Between two copies of one row lies only another copy.
             let partner = examples.origins[new.partner];

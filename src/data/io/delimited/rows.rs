@@ -5,7 +5,6 @@ use super::records::Records;
 use super::tally::Tally;
 use crate::base::wording::counted;
 use crate::base::{Error, Job, Result};
-use crate::compute::prefer_huge_pages;
 use crate::data::assemble::Role;
 use crate::data::coded::{Coder, level_number};
 
@@ -65,11 +64,7 @@ impl Rows {
 
     /// Adds the rows that come next, whose lines count from 1, and gives back their table, emptied.
     pub fn append(&mut self, mut next: Self, job: &Job) -> Result<Vec<f64>> {
-        let room = self.table.capacity();
         job.make_room(&mut self.table, next.table.len(), "the table")?;
-        if self.table.capacity() > room {
-            prefer_huge_pages(&mut self.table);
-        }
         self.table.append(&mut next.table);
         self.weights.extend(next.weights);
         self.tallies.iter_mut().zip(next.tallies).for_each(|(own, next)| own.append(next, self.last_line));

@@ -34,6 +34,8 @@ struct Variable<'a> {
     sign: f64,
     cost: f64,
     alpha: f64,
+    /// 0 until its first step.
+    curvature: f64,
 }
 
 /// The rows are sparse and measured from the origin.
@@ -46,8 +48,14 @@ pub fn descend(
 ) -> Result<Dual> {
     const MOST_PASSES: usize = 80;
     let (count, mut random) = (design.count(), job.random(Stream::Learner(problem.index)));
-    let variable =
-        |at| Variable { at, row: design.stored(at), sign: problem.sign(at), cost: costs[at], alpha: 0.0 };
+    let variable = |at| Variable {
+        at,
+        row: design.stored(at),
+        sign: problem.sign(at),
+        cost: costs[at],
+        alpha: 0.0,
+        curvature: 0.0,
+    };
     let mut variables: Vec<Variable> = (0..count).map(variable).collect();
     let (mut w, mut bias) = (vec![0.0; design.width() - 1], 0.0);
     let (mut active, mut visits, mut epochs, mut converged) = (count, 0, 0, false);
@@ -57,10 +65,8 @@ pub fn descend(
         variables[..active].shuffle(&mut random);
         let (mut worst, mut kept) = (0.0_f64, 0);
         for turn in 0..active {
-            if turn % FETCHED == 0 {
-                job.checkpoint()?;
-                Row::fetch(variables[turn..active].iter().map(|variable| variable.row));
-            }
+            job.checkpoint()?;
+            variables.get(turn + FETCHED).inspect(|next| next.row.fetch());
             let Variable { row, sign, cost, alpha, .. } = variables[turn];
             let (softness, most) = if squared { (0.5 / cost, f64::INFINITY) } else { (0.0, cost) };
             let gradient = sign * (row.dot(&w) + bias) - 1.0 + softness * alpha;
@@ -69,7 +75,11 @@ pub fn descend(
                     continue;
                 }
             } else {
-                let curvature = dot(row.values(), row.values()) + 1.0 + softness;
+                let curvature = match variables[turn].curvature {
+                    0.0 => dot(row.values(), row.values()) + 1.0 + softness,
+                    known => known,
+                };
+                variables[turn].curvature = curvature;
                 variables[turn].alpha = (alpha - gradient / curvature).clamp(0.0, most);
                 let step = sign * (variables[turn].alpha - alpha);
                 row.for_each(w.len(), |column, x| w[column] += step * x);

@@ -47,7 +47,7 @@ impl Linear {
         plan.afford(3.0 * plane_bytes, job)?;
         let working = bytes_a_row * examples.rows() as f64 + 16.0 * together as f64 * plane_bytes;
         job.afford(working, &format!("training {together} discriminants together"))?;
-        let solved = plan.solve(examples, bytes_a_row, job, |problem, (), job| {
+        let solved = plan.solve(examples, bytes_a_row, job, |problem, job| {
             train(&Design::new(matrix, &problem.rows, &centre, job)?, problem, job)
         })?;
         let (planes, trainings): (Vec<_>, Vec<_>) = solved.into_iter().unzip();

@@ -5,7 +5,7 @@
 
 use super::{Linear, restore};
 use crate::base::{Job, Result};
-use crate::compute::{Centre, Layer, Level, Row, Rows};
+use crate::compute::{Centre, Layer, Level, Rows};
 use crate::data::Examples;
 use crate::steps::learn::correction::{Corrected, EPOCHS, correct};
 use crate::steps::learn::scheme::{ANY_SCHEME, Scheme};
@@ -64,7 +64,7 @@ impl Corrected for Machine<'_> {
     }
 
     fn expect(&self, rows: &[usize]) {
-        Row::fetch(rows.iter().map(|&at| self.matrix.row(self.rows[at])));
+        rows.iter().for_each(|&at| self.matrix.row(self.rows[at]).fetch());
     }
 
     fn add(&mut self, at: usize, output: usize, step: f64, _: &Job) -> Result<()> {

@@ -78,7 +78,7 @@ impl Learner for Mlp {
             .map_err(|error| error.try_this("lower `hidden=` or `batch=`"))?;
         warn_of_scales(&examples.features, &columns, job);
         let centre = Centre::of(&columns, matrix.is_sparse());
-        let solved = plan.solve(examples, bytes / examples.rows() as f64, job, |problem, (), job| {
+        let solved = plan.solve(examples, bytes / examples.rows() as f64, job, |problem, job| {
             let design = Design::new(matrix, &problem.rows, &centre, job)?;
             let (parameters, training) = self.schedule.train(
                 network,

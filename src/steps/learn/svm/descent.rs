@@ -9,11 +9,15 @@
 
 use super::dual::Dual;
 use super::newton;
+use super::survey::Survey;
 use crate::base::{Job, Result};
 use crate::compute::{KernelRows, Real, Reuse, smo};
 
 /// A problem this small gains nothing from shrinking.
 const SMALLEST: usize = 64;
+
+/// A working set where kernel rows are dear. Nearly all of so few variables move, so their rows are computed at once.
+const SMALL_SET: usize = 512;
 
 /// When to stop: at a KKT gap under `gap`, or after about `steps` steps of SMO.
 #[derive(Clone, Copy)]
@@ -45,62 +49,70 @@ impl<'a> Descent<'a> {
         let (size, mut steps, mut working_set) = (dual.len(), 0, Vec::new());
         loop {
             self.job.checkpoint()?;
-            let extremes = dual.extremes();
-            if steps >= goal.steps || extremes.gap() < goal.gap || !extremes.gap().is_finite() {
+            let survey = Survey::of(dual);
+            let gap = survey.gap();
+            if steps >= goal.steps || gap < goal.gap || !gap.is_finite() {
                 return Ok(steps);
             }
             let nearer = |factor: f64, most_steps: usize| Goal {
-                gap: goal.gap.max(extremes.gap() / factor),
+                gap: goal.gap.max(gap / factor),
                 steps: most_steps.min(goal.steps - steps),
             };
-            let (before, undecided) = (dual.beta.clone(), dual.undecided(extremes));
-            let mut is_crawling = false;
-            steps += if is_worth_shrinking(dual, rows, &undecided) {
+            let (taken, has_moved) = if is_worth_shrinking(dual, rows, &survey) {
+                let undecided: Vec<usize> =
+                    (0..size).zip(survey.undecided()).filter(|own| own.1).map(|own| own.0).collect();
                 self.descend_part(dual, rows, &undecided, nearer(300.0, 20 * size))?
             } else if size <= KernelRows::<T>::RESIDENT {
                 // Residuals are measured from the middle, and only so far, so that `T` can tell them apart.
-                let (stretch, residuals) =
-                    (nearer(1000.0, size.max(1000)), dual.residuals.iter().map(|r| r - extremes.middle()));
-                let taken = smo(
-                    rows,
-                    &mut dual.beta,
-                    &dual.bounds,
-                    residuals,
-                    (0.99 * stretch.gap, stretch.steps),
-                    self.job,
-                )?;
-                self.credit += taken * (size + 100);
-                is_crawling = taken == stretch.steps;
-                taken
+                self.descend_whole(dual, rows, survey.middle(), nearer(1000.0, size.max(1000)))?
             } else {
-                // A smaller set takes more rounds, but moves fewer variables that later return to 0.
-                let set_size = if rows.worth_keeping(Reuse::Unlikely) { 512 } else { 1024 };
-                working_set = dual.working_set(set_size, &undecided, &working_set);
+                let (set_size, gain) = round_for(rows);
+                working_set = survey.working_set(dual, set_size, &working_set);
                 let mut positions = working_set.clone();
                 positions.sort_unstable();
-                self.descend_part(dual, rows, &positions, nearer(3.0, 10 * set_size))?
+                self.descend_part(dual, rows, &positions, nearer(gain, 10 * set_size))?
             };
-            if !self.catch_up(dual, rows, &before)? {
+            steps += taken;
+            if !has_moved {
                 return Ok(steps);
-            }
-            if is_crawling {
-                self.leap(dual, rows)?;
             }
         }
     }
 
-    /// Changes `dual.beta` at `positions`, and leaves its residuals as they were.
+    /// Solves for the variables at `positions`. Returns the steps taken, and whether any has moved.
     fn descend_part<T: Real>(
         &mut self,
         dual: &mut Dual,
         rows: &mut KernelRows<T>,
         positions: &[usize],
         goal: Goal,
-    ) -> Result<usize> {
-        let mut part = dual.part(positions);
-        let steps = self.descend(&mut part, &mut rows.part(positions, self.job)?, goal)?;
-        positions.iter().zip(part.beta).for_each(|(&position, beta)| dual.beta[position] = beta);
-        Ok(steps)
+    ) -> Result<(usize, bool)> {
+        let (mut part, mut own_rows) = (dual.part(positions), rows.part(positions, self.job)?);
+        if positions.len() <= SMALL_SET && dual.len() > KernelRows::<T>::RESIDENT {
+            own_rows.store_all(self.job)?;
+        }
+        let steps = self.descend(&mut part, &mut own_rows, goal)?;
+        positions.iter().zip(&mut part.beta).for_each(|(&at, beta)| std::mem::swap(&mut dual.beta[at], beta));
+        Ok((steps, self.catch_up(dual, rows, positions.iter().copied().zip(part.beta))?))
+    }
+
+    /// As [`descend_part`](Self::descend_part), by SMO on all the variables.
+    fn descend_whole<T: Real>(
+        &mut self,
+        dual: &mut Dual,
+        rows: &mut KernelRows<T>,
+        middle: f64,
+        goal: Goal,
+    ) -> Result<(usize, bool)> {
+        let (before, residuals) = (dual.beta.clone(), dual.residuals.iter().map(|r| r - middle));
+        let steps =
+            smo(rows, &mut dual.beta, &dual.bounds, residuals, (0.99 * goal.gap, goal.steps), self.job)?;
+        self.credit += steps * (dual.len() + 100);
+        let has_moved = self.catch_up(dual, rows, (0..).zip(before))?;
+        if has_moved && steps == goal.steps {
+            self.leap(dual, rows)?;
+        }
+        Ok((steps, has_moved))
     }
 
     /// Newton's method, if there is credit for it.
@@ -110,27 +122,44 @@ impl<'a> Descent<'a> {
         self.credit = credit;
         let before = dual.beta.clone();
         newton::newton(dual, rows, free, self.job)?;
-        self.catch_up(dual, rows, &before).map(drop)
+        self.catch_up(dual, rows, (0..).zip(before)).map(drop)
     }
 
-    /// Brings the residuals up to date with what has moved since `before`. Returns whether anything has.
-    fn catch_up<T: Real>(&self, dual: &mut Dual, rows: &mut KernelRows<T>, before: &[f64]) -> Result<bool> {
+    /// Brings the residuals up to date with what has moved from where it was `before`. Returns whether anything has.
+    fn catch_up<T: Real>(
+        &self,
+        dual: &mut Dual,
+        rows: &mut KernelRows<T>,
+        before: impl Iterator<Item = (usize, f64)>,
+    ) -> Result<bool> {
         let reuse = |i| if dual.is_free(i) { Reuse::Likely } else { Reuse::Unlikely };
-        let moved = (0..dual.len()).filter(|&i| dual.beta[i] != before[i]);
-        let moves: Vec<_> = moved.map(|i| (i, before[i] - dual.beta[i], reuse(i))).collect();
+        let moved = before.filter(|&(i, old)| dual.beta[i] != old);
+        let moves: Vec<_> = moved.map(|(i, old)| (i, old - dual.beta[i], reuse(i))).collect();
         rows.add_to(&mut dual.residuals, &moves, self.job)?;
         Ok(!moves.is_empty())
     }
 }
 
+/// The size of a working set, and the factor by which its round lowers the gap. A smaller set takes more rounds, but
+/// moves fewer variables that later return to 0. Where most rows are kept already, the set's own block costs most.
+fn round_for<T: Real>(rows: &KernelRows<T>) -> (usize, f64) {
+    match (rows.worth_keeping(Reuse::Unlikely), rows.is_revisited) {
+        (false, _) => (KernelRows::<T>::RESIDENT, 3.0),
+        (true, false) => (SMALL_SET, 3.0),
+        (true, true) => (SMALL_SET / 2, 2.0),
+    }
+}
+
 /// A row first computed in a part is computed again for the whole. So where rows are dear, a large part
-/// waits until most of its variables are support vectors already. The cache's contents play no part in
-/// this, so its size changes no result.
-fn is_worth_shrinking<T: Real>(dual: &Dual, rows: &KernelRows<T>, undecided: &[usize]) -> bool {
-    let at_zero = || undecided.iter().filter(|&&i| dual.beta[i] == 0.0).count();
+/// waits until most of its variables are support vectors already, and is never made if the whole's rows will serve
+/// further problems. The cache's contents play no part in this, so its size changes no result.
+fn is_worth_shrinking<T: Real>(dual: &Dual, rows: &KernelRows<T>, survey: &Survey) -> bool {
+    let undecided: usize = survey.undecided().map(usize::from).sum();
+    let at_zero =
+        || survey.undecided().zip(&dual.beta).filter(|&(is_in, &beta)| is_in & (beta == 0.0)).count();
     dual.len() > SMALLEST
-        && 2 * undecided.len() <= dual.len()
-        && (undecided.len() <= KernelRows::<T>::RESIDENT
+        && 2 * undecided <= dual.len()
+        && (undecided <= KernelRows::<T>::RESIDENT
             || !rows.worth_keeping(Reuse::Likely)
-            || 4 * at_zero() <= undecided.len())
+            || (!rows.is_revisited && 4 * at_zero() <= undecided))
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::solver::{Ending, Solution};
+use super::problem::{Ending, Solution};
 use crate::base::{Error, Job, Result};
 use crate::compute::{Expansion, Kernel, Layer, Room, Rows, Space, Term};
 use crate::data::{Examples, Features, Origin};
@@ -55,10 +55,59 @@ struct Fitted {
     biases: Vec<f64>,
 }
 
-enum Sums {
+pub enum Sums {
     None,
     Single(Expansion<f32>),
     Double(Expansion<f64>),
+}
+
+impl Sums {
+    /// The support vectors are the chosen `rows` of `matrix`.
+    pub fn new(
+        space: &Space,
+        (matrix, rows): (&Rows, &[usize]),
+        terms: &[&[Term]],
+        single_precision: bool,
+        job: &Job,
+    ) -> Result<Self> {
+        Ok(match single_precision {
+            true => Self::Single(Expansion::new(space, matrix, rows, terms, job)?),
+            false => Self::Double(Expansion::new(space, matrix, rows, terms, job)?),
+        })
+    }
+
+    /// The scores of each classifier whose machines these are.
+    pub fn score(&self, plan: Plan, biases: &[f64], rows: &Rows, job: &Job) -> Result<Vec<Scores>> {
+        match self {
+            Self::Single(sums) => plan.score_many_sums(sums, biases, rows, job),
+            Self::Double(sums) => plan.score_many_sums(sums, biases, rows, job),
+            Self::None => Err(Error::internal("support vectors without their sums")),
+        }
+    }
+}
+
+/// The rows that support any of the `solutions`, and for each row its position among them. They go by class, so
+/// that a block of them feeds few machines.
+pub fn support_rows<'a>(
+    examples: &Examples,
+    solutions: impl IntoIterator<Item = &'a Solution>,
+) -> (Vec<usize>, Vec<usize>) {
+    let mut is_support = vec![false; examples.rows()];
+    solutions.into_iter().flat_map(|solution| &solution.support).for_each(|own| is_support[own.row] = true);
+    let rows: Vec<usize> = examples.by_class().concat().into_iter().filter(|&row| is_support[row]).collect();
+    let mut position = vec![0; examples.rows()];
+    rows.iter().enumerate().for_each(|(at, &row)| position[row] = at);
+    (rows, position)
+}
+
+/// w = Σβᵢxᵢ for each machine of a linear kernel.
+pub fn planes(space: &Space, plan: Plan, examples: &Examples, solutions: &[Solution]) -> Planes {
+    let mut layer = Layer::zeros(space.centre.clone(), solutions.len());
+    for (machine, solution) in solutions.iter().enumerate() {
+        layer.biases[machine] = solution.bias;
+        solution.support.iter().for_each(|own| layer.add(machine, own.beta, examples.features.row(own.row)));
+    }
+    Planes { plan, layer }
 }
 
 /// Gathers the solutions of the plan's problems around one set of support vectors.
@@ -69,27 +118,11 @@ pub fn assemble(
     mut solutions: Vec<Solution>,
     job: &Job,
 ) -> Result<Box<dyn Classifier>> {
-    let mut is_support = vec![false; examples.rows()];
-    solutions
-        .iter()
-        .flat_map(|solution| &solution.support)
-        .for_each(|support| is_support[support.row] = true);
-    // By class, so that a block of support vectors feeds few machines.
-    let rows: Vec<usize> = examples.by_class().concat().into_iter().filter(|&row| is_support[row]).collect();
-    let mut position = vec![0; examples.rows()];
-    rows.iter().enumerate().for_each(|(at, &row)| position[row] = at);
-
+    let (rows, position) = support_rows(examples, &solutions);
     solutions.iter_mut().for_each(|solution| solution.support.sort_by_key(|support| position[support.row]));
 
     let form = if space.kernel == Kernel::Linear {
-        let mut layer = Layer::zeros(space.centre, solutions.len());
-        for (machine, solution) in solutions.iter().enumerate() {
-            layer.biases[machine] = solution.bias;
-            for support in &solution.support {
-                layer.add(machine, support.beta, examples.features.row(support.row));
-            }
-        }
-        Form::Planes(Planes { plan, layer })
+        Form::Planes(planes(&space, plan, examples, &solutions))
     } else {
         let single_precision = solutions.iter().all(|solution| solution.single_suffices);
         let vectors = examples.features.select(&rows, job)?.matrix().clone();
@@ -139,11 +172,8 @@ impl Saved {
         let terms: Vec<&[Term]> = self.machines.iter().map(|machine| machine.terms.as_slice()).collect();
         let sums = match &self.form {
             Form::Planes(_) => Sums::None,
-            Form::Vectors { space, vectors, single_precision: true, .. } => {
-                Sums::Single(Expansion::new(space, vectors, &all, &terms, job)?)
-            }
-            Form::Vectors { space, vectors, .. } => {
-                Sums::Double(Expansion::new(space, vectors, &all, &terms, job)?)
+            Form::Vectors { space, vectors, single_precision, .. } => {
+                Sums::new(space, (vectors, &all), &terms, *single_precision, job)?
             }
         };
         let biases = self.machines.iter().map(|machine| machine.bias).collect();
@@ -153,12 +183,11 @@ impl Saved {
 
 impl Classifier for Fitted {
     fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
-        let (plan, rows) = (self.saved.plan(), features.matrix());
-        match (&self.sums, &self.saved.form) {
-            (Sums::Single(sums), _) => plan.score_sums(sums, &self.biases, rows, job),
-            (Sums::Double(sums), _) => plan.score_sums(sums, &self.biases, rows, job),
-            (Sums::None, Form::Planes(planes)) => planes.score(rows, job),
-            (Sums::None, _) => Err(Error::internal("support vectors without their sums")),
+        match &self.saved.form {
+            Form::Planes(planes) => planes.score(features.matrix(), job),
+            Form::Vectors { plan, .. } => {
+                Ok(self.sums.score(*plan, &self.biases, features.matrix(), job)?.swap_remove(0))
+            }
         }
     }
 

@@ -8,22 +8,28 @@
 
 mod descent;
 mod dual;
+mod family;
 mod fitted;
 mod inspect;
 mod newton;
+mod problem;
 mod solver;
+mod survey;
 #[cfg(test)]
 mod tests;
 
+use std::any::Any;
+
 use super::scheme::{Scheme, multiclass};
-use super::{Classifier, Learner};
+use super::{Classifier, Family, Learner};
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Job, Result};
-use crate::compute::{Kernel, Level};
+use crate::compute::{Kernel, Level, Space};
 use crate::data::Examples;
 use crate::steps::kernels::{CACHE_MB, COEF0, DEGREE, GAMMA, KERNEL, KernelChoice, SIGMA};
 use crate::steps::{Role, Step};
-use solver::{Ending, Solver};
+use problem::Solution;
+use solver::Solver;
 
 pub const STEP: Step = Step {
     name: "svm",
@@ -58,38 +64,61 @@ fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
 
 impl Learner for Svm {
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
+        let (space, mut solutions) = self.solve(&[self.c], examples, job)?;
+        fitted::assemble(space, self.scheme.plan(examples), examples, solutions.swap_remove(0), job)
+    }
+
+    /// Those that differ only in C. With an indefinite kernel the optimum would depend on the start.
+    fn is_kin(&self, other: &dyn Learner) -> bool {
+        Self::of(other).is_some_and(|other| {
+            (&self.kernel, self.tolerance, self.scheme) == (&other.kernel, other.tolerance, other.scheme)
+                && self.kernel.is_definite()
+                && self.c.max(other.c).is_finite()
+        })
+    }
+
+    fn fit_family(&self, kin: &[&dyn Learner], examples: &Examples, job: &Job) -> Result<Box<dyn Family>> {
+        let given: Vec<f64> = kin.iter().filter_map(|&member| Some(Self::of(member)?.c)).collect();
+        let mut path = given.clone();
+        path.sort_by(f64::total_cmp);
+        let (space, solutions) = self.solve(&path, examples, job)?;
+        let members = given.iter().map(|&c| &solutions[path.partition_point(|&other| other < c)][..]);
+        family::assemble(space, self.scheme.plan(examples), examples, &members.collect::<Vec<_>>(), job)
+    }
+}
+
+impl Svm {
+    fn of(learner: &dyn Learner) -> Option<&Self> {
+        (learner as &dyn Any).downcast_ref()
+    }
+
+    /// For each C of an ascending `path`, the solutions of the plan's problems.
+    fn solve(&self, path: &[f64], examples: &Examples, job: &Job) -> Result<(Space, Vec<Vec<Solution>>)> {
         let (plan, space) = (self.scheme.plan(examples), self.kernel.space(STEP.name, examples, job)?);
         // A machine's records, its w, and a line of decisions for each strip of rows that is being scored.
-        plan.afford(
-            (2000 + if space.kernel == Kernel::Linear { 8 * space.centre.width() } else { 0 }) as f64,
-            job,
-        )?;
+        let bytes = 2000 + if space.kernel == Kernel::Linear { 8 * space.centre.width() } else { 0 };
+        plan.afford((path.len() * bytes) as f64, job)?;
         if !space.kernel.is_definite() {
             job.warn("this kernel breaks Mercer's condition, so `svm` may stop at a local optimum; `kernel=rbf` cannot");
         }
         let (level, cache_bytes) = (Level::choose(job.simd), self.kernel.cache_bytes(job));
-        let solver = Solver::new(level, &space, examples, (self.c, self.tolerance), cache_bytes, job)?;
-        let bytes_a_row = 16.0 * examples.features.encoded_a_row() + 100.0;
-        let solutions = plan.solve(examples, bytes_a_row, job, |problem, arena, job| {
+        let solver = Solver::new(level, &space, examples, (path, self.tolerance), cache_bytes, job)?;
+        let bytes_a_row = 16.0 * examples.features.encoded_a_row() + 100.0 * path.len() as f64;
+        let by_problem = plan.solve(examples, bytes_a_row, job, |problem, job| {
             let [negative, positive] = [0, 1].map(|side| {
                 let rows = problem.rows.iter().zip(&problem.targets);
                 rows.filter(|&(_, &target)| target == side).map(|(&row, _)| row).collect::<Vec<_>>()
             });
-            solver.solve([&negative, &positive], arena, job)
+            job.with_scratch(|arena| solver.solve([&negative, &positive], arena, job))
         })?;
         drop(solver);
-        for solution in &solutions {
-            let cause = match solution.ending {
-                Ending::Converged => continue,
-                Ending::OutOfSteps => {
-                    "it ran out of steps; unscaled columns (see `standardize`) and a large `c` slow it"
-                }
-                Ending::Rounding => {
-                    "rounding errors exceed `tolerance`; raise that, scale the columns or lower `c`"
-                }
-            };
-            job.warn(format!("`svm` stopped before it converged: {cause}"));
+        let mut by_c: Vec<Vec<Solution>> = path.iter().map(|_| Vec::new()).collect();
+        for (at, solution) in by_problem.into_iter().flat_map(|own| own.into_iter().enumerate()) {
+            if let Some(cause) = solution.ending.fault() {
+                job.warn(format!("`svm` stopped before it converged: {cause}"));
+            }
+            by_c[at].push(solution);
         }
-        fitted::assemble(space, plan, examples, solutions, job)
+        Ok((space, by_c))
     }
 }

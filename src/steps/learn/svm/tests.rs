@@ -2,7 +2,8 @@
 
 use rand::RngExt;
 
-use super::solver::{Ending, Solution, Solver};
+use super::problem::{Ending, Solution};
+use super::solver::Solver;
 use crate::base::{Context, Result};
 use crate::compute::{Buffer, Centre, Kernel, Level, Space, testing};
 use crate::data::{Classes, Column, Examples, Features, Origin};
@@ -56,6 +57,10 @@ impl Setup {
     }
 
     fn solve(self, examples: &Examples) -> Result<Solution> {
+        Ok(self.solve_path(&[self.c], examples)?.swap_remove(0))
+    }
+
+    fn solve_path(self, path: &[f64], examples: &Examples) -> Result<Vec<Solution>> {
         let space = Space::new(
             self.kernel,
             Centre::origin(examples.features.columns.len(), examples.features.matrix().is_sparse()),
@@ -63,12 +68,16 @@ impl Setup {
         let classes = examples.by_class();
         Context::testing(self.threads, |job| {
             let solver =
-                Solver::new(self.level, &space, examples, (self.c, self.tolerance), self.cache_bytes, job)?;
+                Solver::new(self.level, &space, examples, (path, self.tolerance), self.cache_bytes, job)?;
             Ok(solver.solve([&classes[0], &classes[1]], &mut Buffer::default(), job))
         })
     }
 
     fn solve_and_check(self, examples: &Examples) -> Solution {
+        self.check(self.solve(examples).unwrap(), examples)
+    }
+
+    fn check(self, solution: Solution, examples: &Examples) -> Solution {
         let case = format!(
             "{:?} c={} {:?} {}",
             self.kernel,
@@ -76,7 +85,6 @@ impl Setup {
             examples.features.matrix().dim(),
             self.level.name()
         );
-        let solution = self.solve(examples).unwrap();
         assert!(solution.ending == Ending::Converged, "{case}");
         let mut beta = vec![0.0; examples.rows()];
         solution.support.iter().for_each(|support| beta[support.row] = support.beta);
@@ -147,6 +155,39 @@ fn large_problems_give_the_same_bits_at_any_cache_size_and_thread_count() {
                 "{kernel:?}"
             );
         }
+    }
+}
+
+#[test]
+fn every_point_of_a_path_meets_the_kkt_conditions_with_the_same_bits_at_any_cache_size() {
+    let (rbf, poly) = (Kernel::Rbf { gamma: 0.1 }, Kernel::Poly { gamma: 0.1, coef0: 1.0, degree: 2 });
+    // The first path passes from single to double precision.
+    for (kernel, shape, path) in [
+        (Kernel::Rbf { gamma: 0.002 }, (300, 15), &[1e-3, 1.0, 1.0, 1e5, 2e5][..]),
+        (rbf, (2300, 20), &[0.1, 0.7, 5.0]),
+        (poly, (1200, 20), &[0.01, 0.1]),
+        (Kernel::Linear, (300, 5), &[0.001, 0.03, 10.0]),
+    ] {
+        let (examples, setup) = (examples(7, shape, 0.05, |_, x| x), Setup::new(kernel, 1.0));
+        let uncached = Setup { threads: 3, cache_bytes: 0, ..setup }.solve_path(path, &examples).unwrap();
+        for ((&c, solution), uncached) in
+            path.iter().zip(setup.solve_path(path, &examples).unwrap()).zip(uncached)
+        {
+            let solution = Setup { c, ..setup }.check(solution, &examples);
+            assert_eq!((solution.bias, solution.objective), (uncached.bias, uncached.objective));
+        }
+    }
+}
+
+/// Balanced classes and a tiny C leave no free variable, and then w₀ is the middle of a wide range.
+#[test]
+fn a_warm_start_leaves_no_variable_just_off_its_bound() {
+    let mut balanced = examples(9, (40, 3), 0.0, |_, x| x);
+    (balanced.targets, balanced.weights) = ((0..40).map(|row| row % 2).collect(), vec![0.7; 40]);
+    let (setup, path) = (Setup::new(Kernel::Rbf { gamma: 1.0 }, 1.0), [1e-4, 3e-4, 7e-4, 0.011]);
+    for (&c, warm) in path.iter().zip(setup.solve_path(&path, &balanced).unwrap()) {
+        assert!(warm.support.len() == 40 && warm.support.iter().all(|own| own.beta.abs() == 0.7 * c));
+        assert!((warm.bias - Setup { c, ..setup }.solve(&balanced).unwrap().bias).abs() < 1e-6);
     }
 }
 

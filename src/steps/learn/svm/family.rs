@@ -1,0 +1,56 @@
+//! Machines that differ only in C. They have most support vectors in common, so they are scored together.
+
+use super::fitted::{self, Sums, support_rows};
+use super::problem::Solution;
+use crate::base::{Job, Result};
+use crate::compute::{Kernel, Space, Term};
+use crate::data::{Examples, Features};
+use crate::evaluate::Scores;
+use crate::steps::learn::Family;
+use crate::steps::learn::planes::Planes;
+use crate::steps::learn::scheme::Plan;
+
+struct Joint {
+    plan: Plan,
+    /// These two have the machines of one member after another.
+    sums: Sums,
+    biases: Vec<f64>,
+}
+
+/// Each of the `members` has the solutions of the plan's problems.
+pub fn assemble(
+    space: Space,
+    plan: Plan,
+    examples: &Examples,
+    members: &[&[Solution]],
+    job: &Job,
+) -> Result<Box<dyn Family>> {
+    if space.kernel == Kernel::Linear {
+        let each = members.iter().map(|solutions| fitted::planes(&space, plan, examples, solutions));
+        return Ok(Box::new(each.collect::<Vec<_>>()));
+    }
+    let all = || members.iter().copied().flatten();
+    let (rows, position) = support_rows(examples, all());
+    let terms_of = |solution: &Solution| {
+        let mut terms: Vec<Term> = solution.support.iter().map(|own| (position[own.row], own.beta)).collect();
+        terms.sort_by_key(|term| term.0);
+        terms
+    };
+    let terms: Vec<Vec<Term>> = all().map(terms_of).collect();
+    let terms: Vec<&[Term]> = terms.iter().map(Vec::as_slice).collect();
+    let single_precision = all().all(|solution| solution.single_suffices);
+    let sums = Sums::new(&space, (examples.features.matrix(), &rows), &terms, single_precision, job)?;
+    Ok(Box::new(Joint { plan, sums, biases: all().map(|solution| solution.bias).collect() }))
+}
+
+impl Family for Joint {
+    fn score(&self, features: &Features, job: &Job) -> Result<Vec<Scores>> {
+        self.sums.score(self.plan, &self.biases, features.matrix(), job)
+    }
+}
+
+impl Family for Vec<Planes> {
+    fn score(&self, features: &Features, job: &Job) -> Result<Vec<Scores>> {
+        self.iter().map(|planes| planes.score(features.matrix(), job)).collect()
+    }
+}

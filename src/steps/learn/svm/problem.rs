@@ -1,0 +1,152 @@
+//! One two-class problem at one C, from its start to its solution.
+
+use super::descent::{Descent, Goal};
+use super::dual::Dual;
+use crate::base::{Job, Result};
+use crate::compute::{Bounds, KernelRows, Real};
+
+pub struct Solution {
+    /// In row order within each class, the negative class first.
+    pub support: Vec<Support>,
+    pub bias: f64,
+    pub objective: f64,
+    /// ‖w‖² = ΣΣ βᵢβⱼK(xᵢ, xⱼ)
+    pub squared_norm: f64,
+    pub iterations: usize,
+    pub ending: Ending,
+    /// Whether scores computed in `f32` are within the tolerance.
+    pub single_suffices: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    Converged,
+    OutOfSteps,
+    /// Rounding errors in `f64` are as large as the tolerance.
+    Rounding,
+}
+
+impl Ending {
+    pub fn fault(self) -> Option<&'static str> {
+        match self {
+            Self::Converged => None,
+            Self::OutOfSteps => {
+                Some("it ran out of steps; unscaled columns (see `standardize`) and a large `c` slow it")
+            }
+            Self::Rounding => {
+                Some("rounding errors exceed `tolerance`; raise that, scale the columns or lower `c`")
+            }
+        }
+    }
+}
+
+/// A row with β ≠ 0, and its score.
+pub struct Support {
+    pub row: usize,
+    pub beta: f64,
+    pub score: f64,
+}
+
+/// The examples that a machine separates, the negative ones first.
+pub struct Pair {
+    pub rows: Vec<usize>,
+    pub signs: Vec<f64>,
+    pub weights: Vec<f64>,
+}
+
+pub struct Problem<'a> {
+    pub pair: &'a Pair,
+    pub c: f64,
+    pub dual: Dual,
+    descent: Descent<'a>,
+    steps: usize,
+}
+
+impl<'a> Problem<'a> {
+    /// It starts from 0, or from the solution of an `earlier` problem with a C no larger.
+    pub fn new(pair: &'a Pair, c: f64, earlier: Option<&Self>, job: &'a Job) -> Self {
+        let limits = pair.signs.iter().zip(&pair.weights);
+        let limits = limits.map(|(sign, weight)| sign * (c * weight).max(f64::MIN_POSITIVE));
+        let bounds = limits.map(|limit| Bounds { lower: limit.min(0.0), upper: limit.max(0.0) }).collect();
+        let dual = match earlier {
+            Some(earlier) => Dual::new(earlier.dual.beta.clone(), bounds, earlier.dual.residuals.clone()),
+            None => Dual::new(vec![0.0; pair.rows.len()], bounds, pair.signs.clone()),
+        };
+        let mut problem = Self { pair, c, dual, descent: Descent::new(job), steps: 0 };
+        if let Some(earlier) = earlier {
+            let (total, squared_norm) = problem.total_and_squared_norm();
+            // The best multiple of that solution which the new bounds allow.
+            problem.scale((total / squared_norm).min(c / earlier.c).max(1.0));
+            problem.dual.snap();
+        }
+        problem
+    }
+
+    pub fn support(&self) -> impl Iterator<Item = usize> {
+        (0..self.dual.len()).filter(|&i| self.dual.beta[i] != 0.0)
+    }
+
+    /// Σλᵢ and ‖w‖².
+    fn total_and_squared_norm(&self) -> (f64, f64) {
+        let Dual { beta, residuals, .. } = &self.dual;
+        let terms = self.support().map(|i| (beta[i].abs(), beta[i] * (self.pair.signs[i] - residuals[i])));
+        terms.fold((0.0, 0.0), |sums, term| (sums.0 + term.0, sums.1 + term.1))
+    }
+
+    fn step_limit(&self) -> usize {
+        (100 * self.dual.len()).max(10_000_000)
+    }
+
+    pub fn is_out_of_steps(&self) -> bool {
+        self.steps >= self.step_limit()
+    }
+
+    /// Takes up to `steps` steps towards `gap`. Returns whether more steps are allowed and could help.
+    pub fn advance<T: Real>(&mut self, rows: &mut KernelRows<T>, gap: f64, steps: usize) -> Result<bool> {
+        let steps = steps.min(self.step_limit().saturating_sub(self.steps));
+        let taken = self.descent.descend(&mut self.dual, rows, Goal { gap, steps })?;
+        self.steps += taken;
+        Ok(taken >= steps && !self.is_out_of_steps())
+    }
+
+    /// With no upper bounds, β may be scaled by the best factor, Σλ/‖w‖². Then Σλ is at most 4/d², d being
+    /// the distance between the classes' convex hulls, and it grows geometrically if they overlap.
+    /// Returns false once d is lost in rounding.
+    pub fn stretch(&mut self, largest_value: f64) -> bool {
+        let (total, squared_norm) = self.total_and_squared_norm();
+        let factor = total / squared_norm;
+        let is_resolved = squared_norm > 0.0 && factor * total * largest_value < 1e13;
+        if is_resolved {
+            self.scale(factor);
+        }
+        is_resolved
+    }
+
+    fn scale(&mut self, factor: f64) {
+        self.dual.beta.iter_mut().for_each(|beta| *beta *= factor);
+        for (residual, sign) in self.dual.residuals.iter_mut().zip(&self.pair.signs) {
+            *residual = sign - factor * (sign - *residual);
+        }
+    }
+
+    /// None if it has overflowed.
+    pub fn solution(mut self, ending: Ending, single_suffices: bool) -> Option<Solution> {
+        self.dual.snap();
+        let (dual, bias, (total, squared_norm)) =
+            (&self.dual, self.dual.bias(), self.total_and_squared_norm());
+        let support = self.support().map(|i| Support {
+            row: self.pair.rows[i],
+            beta: dual.beta[i],
+            score: self.pair.signs[i] - dual.residuals[i] + bias,
+        });
+        (bias + total + squared_norm).is_finite().then(|| Solution {
+            support: support.collect(),
+            bias,
+            objective: total - squared_norm / 2.0,
+            squared_norm,
+            iterations: self.steps,
+            ending,
+            single_suffices,
+        })
+    }
+}
