@@ -8,8 +8,11 @@ use crate::data::{Coded, LevelIndex};
 /// The confusion matrix has a cell for each pair of classes.
 pub const MOST_CLASSES: usize = 2000;
 
+/// Lines in a piece of work that is worth a thread.
+pub const PIECE: usize = 1 << 16;
+
 /// A line whose row has a true class and a weight above 0. It is small, as evaluation is bound by memory.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Zeroable)]
 pub struct Case {
     line: u32,
     row: u32,
@@ -60,19 +63,28 @@ pub fn cases<'a>(
     let (names, class_of) = match_truth(predictions, truth, job)?;
     let mut passes = Vec::new();
     for lines in predictions.passes() {
-        let mut cases = job.reserve(lines.len(), 1, "judging these rows")?;
-        cases.extend(lines.filter_map(|line| {
-            let row = predictions.row(line);
-            let code = truth.codes[row].filter(|_| cohort.weight(row) > 0.0)?;
-            let label = predictions.label(line, threshold).unwrap_or_default();
-            Some(Case {
-                line: line as u32,
-                row: row as u32,
-                truth: class_of[code as usize],
-                label: label as u16,
-            })
-        }));
-        passes.extend((!cases.is_empty()).then_some(cases));
+        let mut cases = job.zeroed::<Case>(lines.len(), 1, "judging these rows")?;
+        let counts = job.map(cases.chunks_mut(PIECE).zip(lines.step_by(PIECE)), |(cases, start)| {
+            let mut count = 0;
+            for line in start..start + cases.len() {
+                let row = predictions.row(line);
+                let Some(code) = truth.codes[row].filter(|_| cohort.weight(row) > 0.0) else { continue };
+                let label = predictions.label(line, threshold).unwrap_or_default() as u16;
+                cases[count] =
+                    Case { line: line as u32, row: row as u32, truth: class_of[code as usize], label };
+                count += 1;
+            }
+            Ok(count)
+        })?;
+        let mut kept = 0;
+        for (start, count) in (0..).step_by(PIECE).zip(counts) {
+            if kept < start {
+                cases.copy_within(start..start + count, kept);
+            }
+            kept += count;
+        }
+        cases.truncate(kept);
+        passes.extend((kept > 0).then_some(cases));
     }
     if passes.is_empty() { Err(no_truth()) } else { Ok((names, passes)) }
 }

@@ -20,8 +20,16 @@ struct Stratum {
 impl Spread {
     /// Each row is its stratum, its weight and its value.
     pub fn of(strata: usize, rows: impl Iterator<Item = (usize, f64, f64)>) -> Self {
+        Self::of_groups(
+            strata,
+            rows.map(|(stratum, weight, value)| (stratum, [weight, weight * weight], value)),
+        )
+    }
+
+    /// Each group of rows is its stratum, its Σw and Σw², and the value that they all have.
+    pub fn of_groups(strata: usize, groups: impl Iterator<Item = (usize, [f64; 2], f64)>) -> Self {
         let mut all = vec![Stratum::default(); strata];
-        for (stratum, weight, value) in rows {
+        for (stratum, [weight, squares], value) in groups {
             let own = &mut all[stratum];
             if own.weight == 0.0 {
                 own.first = value;
@@ -29,9 +37,9 @@ impl Spread {
             let distance = value - own.first;
             own.weight += weight;
             own.sum += weight * distance;
-            own.squared[0] += weight * weight;
-            own.squared[1] += weight * weight * distance;
-            own.squared[2] += (weight * distance).powi(2);
+            own.squared[0] += squares;
+            own.squared[1] += squares * distance;
+            own.squared[2] += squares * distance * distance;
         }
         all.retain(|stratum| stratum.weight > 0.0);
         Self(all)

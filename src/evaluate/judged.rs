@@ -52,8 +52,9 @@ impl<'a> Judged<'a> {
     }
 
     pub fn one_case_a_row(&self) -> impl Iterator<Item = Case> {
-        let mut seen = vec![false; self.predictions.cohort.rows];
-        self.cases().filter(move |case| !std::mem::replace(&mut seen[case.row()], true))
+        let mut seen = vec![false; if self.passes.len() > 1 { self.predictions.cohort.rows } else { 0 }];
+        self.cases()
+            .filter(move |case| seen.get_mut(case.row()).is_none_or(|seen| !std::mem::replace(seen, true)))
     }
 
     /// How many rows of equal weight would say as much: Kish's (Σw)²/Σw².
@@ -115,7 +116,7 @@ impl<'a> Judged<'a> {
 
     fn auc_variance(&self) -> f64 {
         let ranked = self.passes.iter().filter(|pass| self.predictions.has_scores() && !pass.is_flat());
-        mean(ranked.map(|pass| self.at_full_size(pass, pass.variance(pass.influence()))))
+        mean(ranked.map(|pass| self.at_full_size(pass, pass.auc_variance())))
     }
 
     /// All the figures, with the AUC's interval at this `level`. `watch` sees every pass's totals.

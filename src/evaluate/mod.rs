@@ -22,6 +22,7 @@ mod ranking;
 mod refits;
 mod report;
 mod rivals;
+mod ruler;
 mod scores;
 mod verdict;
 

@@ -86,6 +86,19 @@ impl<'a> Pass<'a> {
         variance.variance()
     }
 
+    /// With two classes the rows of a slot pull alike, so they are taken together.
+    pub fn auc_variance(&self) -> f64 {
+        let ([ranking], 2) = (&self.rankings[..], self.classes) else {
+            return self.variance(self.influence());
+        };
+        let tally = ranking.tally(&self.cases, |row| self.weight(row));
+        match self.predictions.cohort.weights {
+            _ if !tally.has_both_sides() => f64::NAN,
+            Some(_) => tally.auc_variance(&ranking.tally(&self.cases, |row| self.weight(row).powi(2))),
+            None => tally.auc_variance(&tally),
+        }
+    }
+
     /// Whether there are scores, and no row's differ from another's.
     pub fn is_flat(&self) -> bool {
         !self.rankings.is_empty() && self.rankings.iter().all(Ranking::is_flat)
