@@ -5,7 +5,8 @@
 
 use super::kernel::Formula;
 use super::points::{Panels, Points, padded};
-use super::{Buffer, Level, Real, postings, sums, tile};
+use super::tile::{self, WORTH_THREADS};
+use super::{Buffer, CommonRows, Level, Real, postings, sums};
 use crate::base::{Error, HUGE_PAGE, Job, Result};
 
 /// Rows that no slot holds are computed this many at a time, into scratch space.
@@ -13,9 +14,6 @@ const BATCH: usize = 8 * tile::ROWS;
 
 /// Columns in one piece of parallel work.
 const STRIP: usize = postings::BLOCK;
-
-/// Multiply-adds below which waking another thread costs more than it saves.
-const WORTH_THREADS: usize = 4_000_000;
 
 /// How likely a row is to be needed again.
 #[derive(Clone, Copy)]
@@ -25,7 +23,7 @@ pub enum Reuse {
 }
 
 /// The kernel matrix of some `members` of a set of points. Rows and columns are numbered by member.
-pub struct KernelRows<'a, T> {
+pub struct KernelRows<'a, 'common, T> {
     level: Level,
     points: &'a Points<T>,
     members: Vec<usize>,
@@ -40,6 +38,8 @@ pub struct KernelRows<'a, T> {
     misses: Vec<u8>,
     clock: usize,
     whole: Option<Whole<'a, T>>,
+    /// In place of the slots and the panels.
+    common: Option<&'a CommonRows<'common, T>>,
     /// Whether it will serve several problems, so that any row is likely to be needed again.
     pub is_revisited: bool,
 }
@@ -51,12 +51,12 @@ struct Slot {
 
 /// The cached rows of the matrix that this one is a part of.
 struct Whole<'a, T> {
-    stored: &'a [T],
-    slot_of: &'a [Option<u32>],
+    /// For each member of the part.
+    rows: Vec<Option<&'a [T]>>,
     positions: &'a [usize],
 }
 
-impl<'a, T: Real> KernelRows<'a, T> {
+impl<'a, 'common, T: Real> KernelRows<'a, 'common, T> {
     /// A matrix up to this size always has room for every row.
     pub const RESIDENT: usize = 8192 / size_of::<T>();
 
@@ -94,19 +94,33 @@ impl<'a, T: Real> KernelRows<'a, T> {
             misses: vec![0; size],
             clock: 0,
             whole: None,
+            common: None,
             is_revisited: false,
         })
     }
 
+    /// The matrix of the `common` rows, which is too large to be resident. The `arena` serves only its parts.
+    pub fn of_common(common: &'a CommonRows<'common, T>, arena: &'a mut [T], job: &Job) -> Result<Self> {
+        let members = (0..common.points.offsets.len()).collect();
+        let alone = Self::new(common.panels.level, common.points, members, arena, job)?;
+        Ok(Self { common: Some(common), is_revisited: true, ..alone })
+    }
+
     /// The matrix of the members at `positions`. If this matrix is resident, they are at most half of them.
-    pub fn part<'b>(&'b mut self, positions: &'b [usize], job: &Job) -> Result<KernelRows<'b, T>> {
-        let (stored, rest) = self.arena.split_at_mut(self.slots.len() * padded(self.members.len()));
+    pub fn part<'b>(&'b mut self, positions: &'b [usize], job: &Job) -> Result<KernelRows<'b, 'common, T>> {
+        let stride = padded(self.members.len());
+        let (stored, rest) = self.arena.split_at_mut(self.slots.len() * stride);
         let members = positions.iter().map(|&position| self.members[position]).collect();
         let mut part = KernelRows::new(self.level, self.points, members, rest, job)?;
         // Picking from a stored row touches most of its cache lines, which is not always cheaper.
         let picking = 16 * positions.len() + 8 * self.members.len().min(16 * positions.len());
         if picking < positions.len() * self.points.cost() {
-            part.whole = Some(Whole { stored, slot_of: &self.slot_of, positions });
+            let stored = &*stored;
+            let row = |&row: &usize| match self.common {
+                Some(common) => common.stored(row),
+                None => Some(&stored[self.slot_of[row]? as usize * stride..][..stride]),
+            };
+            part.whole = Some(Whole { rows: positions.iter().map(row).collect(), positions });
         }
         Ok(part)
     }
@@ -119,10 +133,11 @@ impl<'a, T: Real> KernelRows<'a, T> {
         self.points.diagonal(self.members[row])
     }
 
-    /// How many rows it pays to compute at once. With many features a lone row waits on memory.
+    /// How many rows it pays to compute at once. With many features or members a lone row waits on memory.
     pub(super) fn batch_size(&self) -> usize {
         match self.points.cost() * size_of::<T>() {
             ..128 => 1,
+            128..1024 if self.members.len() <= 256 => 1,
             128..1024 => tile::ROWS,
             _ => 2 * tile::ROWS,
         }
@@ -153,9 +168,7 @@ impl<'a, T: Real> KernelRows<'a, T> {
 
     /// The row as the whole matrix stores it, if it does.
     pub(super) fn inherited(&self, row: usize) -> Option<&'a [T]> {
-        let whole = self.whole.as_ref()?;
-        let stride = padded(whole.slot_of.len());
-        Some(&whole.stored[whole.slot_of[whole.positions[row]]? as usize * stride..][..stride])
+        self.whole.as_ref()?.rows[row]
     }
 
     /// Stores every row of a new resident matrix, which is faster than a few at a time.
@@ -207,25 +220,11 @@ impl<'a, T: Real> KernelRows<'a, T> {
                 Ok(())
             })?;
         }
-        let (points, panels) = (self.points, &self.panels);
-        if computed.len() * stride * points.cost() < WORTH_THREADS {
-            tile::fill(points, &computed, panels, 0, &mut outputs);
-            return Ok(());
-        }
-        let width = points.block_width();
-        let mut strips: Vec<Vec<&mut [T]>> = (0..stride.div_ceil(width)).map(|_| Vec::new()).collect();
-        for output in outputs {
-            strips.iter_mut().zip(output.chunks_mut(width)).for_each(|(strip, piece)| strip.push(piece));
-        }
-        job.map(strips.into_iter().enumerate(), |(index, mut strip)| {
-            tile::fill(points, &computed, panels, index * width, &mut strip);
-            Ok(())
-        })?;
-        Ok(())
+        tile::fill_on_threads(self.points, &computed, &self.panels, &mut outputs, job)
     }
 
     fn pack(&mut self, job: &Job) -> Result<()> {
-        if self.panels.offsets.is_empty() {
+        if self.common.is_none() && self.panels.offsets.is_empty() {
             self.panels = Panels::pack(self.level, self.points, &self.members, job)?;
         }
         Ok(())
@@ -256,20 +255,17 @@ impl<'a, T: Real> KernelRows<'a, T> {
         if self.points.formula == Formula::Dot {
             return self.add_linear(sums, terms, job);
         }
-        self.clock += 1;
-        let mut wanted = Vec::new();
-        for &(row, _, reuse) in terms {
-            match self.slot_of[row] {
-                Some(slot) => self.slots[slot as usize].last_used = self.clock,
-                None if self.worth_keeping(reuse) || self.is_often_missed(row) => wanted.push(row),
-                None => self.misses[row] = self.misses[row].saturating_add(1),
-            }
+        match self.common {
+            Some(common) => common.store(&terms.iter().map(|term| term.0).collect::<Vec<_>>(), job)?,
+            None => self.store_what_pays(terms, job)?,
         }
-        self.store(&wanted, job)?;
-        let missing = terms.iter().filter(|(row, ..)| self.slot_of[*row].is_none()).count();
-        if missing > 0 {
+        if terms.iter().any(|(row, ..)| self.slot_of[*row].is_none()) {
             self.pack(job)?;
         }
+        let stored = |row| self.common.map_or_else(|| self.stored(row), |common| common.stored(row));
+        let terms = terms.iter().map(|&(row, weight, _)| (row, T::of(weight), stored(row)));
+        let terms: &[_] = &terms.collect::<Vec<_>>();
+        let missing = terms.iter().filter(|(.., stored)| stored.is_none()).count();
         // Stored rows come from memory fastest in long runs.
         let width = if missing == 0 { 4 * STRIP } else { STRIP };
         let strips = sums.chunks_mut(width).enumerate();
@@ -280,6 +276,19 @@ impl<'a, T: Real> KernelRows<'a, T> {
             return strips.into_iter().try_for_each(|strip| add_strip(&mut scratch, strip));
         }
         job.map_with(strips, Buffer::default, add_strip).map(drop)
+    }
+
+    fn store_what_pays(&mut self, terms: &[(usize, f64, Reuse)], job: &Job) -> Result<()> {
+        self.clock += 1;
+        let mut wanted = Vec::new();
+        for &(row, _, reuse) in terms {
+            match self.slot_of[row] {
+                Some(slot) => self.slots[slot as usize].last_used = self.clock,
+                None if self.worth_keeping(reuse) || self.is_often_missed(row) => wanted.push(row),
+                None => self.misses[row] = self.misses[row].saturating_add(1),
+            }
+        }
+        self.store(&wanted, job)
     }
 
     /// With few features, computing a row again is faster than writing it to memory and reading it back.
@@ -298,24 +307,24 @@ impl<'a, T: Real> KernelRows<'a, T> {
         self.misses[row] >= 2 && self.points.cost() * size_of::<T>() >= 128
     }
 
+    /// Each term is a row, its weight, and its values if they are stored.
     fn add_strip(
         &self,
         sums: &mut [f64],
         start: usize,
-        terms: &[(usize, f64, Reuse)],
+        terms: &[(usize, T, Option<&[T]>)],
         scratch: &mut Buffer<T>,
     ) -> Result<()> {
-        let width = sums.len();
+        let (width, panels) = (sums.len(), self.common.map_or(&self.panels, |common| &common.panels));
         for batch in terms.chunks(BATCH) {
-            let missing = batch.iter().filter(|(row, ..)| self.slot_of[*row].is_none());
+            let missing = batch.iter().filter(|(.., stored)| stored.is_none());
             let missing: Vec<usize> = missing.map(|(row, ..)| self.members[*row]).collect();
             let mut computed: Vec<&mut [T]> =
                 scratch.room_for(missing.len() * width)?.chunks_mut(width).collect();
-            tile::fill(self.points, &missing, &self.panels, start, &mut computed);
+            tile::fill(self.points, &missing, panels, start, &mut computed);
             let mut computed = computed.iter().map(|row| &**row);
-            let weighted = batch.iter().map(|&(row, weight, _)| {
-                let stored = self.stored(row).map(|row| &row[start..][..width]);
-                Some((T::of(weight), stored.or_else(|| computed.next())?))
+            let weighted = batch.iter().map(|&(_, weight, stored)| {
+                Some((weight, stored.map(|row| &row[start..][..width]).or_else(|| computed.next())?))
             });
             let weighted: Option<Vec<_>> = weighted.collect();
             sums::add_rows(

@@ -12,9 +12,13 @@ use super::kernel::Formula;
 use super::lanes::{Lanes, Real};
 use super::level::Routine;
 use super::points::{Panels, Points, STRETCH};
+use crate::base::{Job, Result};
 
 /// The height of a tile. Batches of rows are best a multiple of it.
 pub const ROWS: usize = 6;
+
+/// Multiply-adds below which waking another thread costs more than it saves.
+pub const WORTH_THREADS: usize = 4_000_000;
 
 /// Fills `out[r]` with the values of point `rows[r]` against the panels' points from `start` on.
 /// `start` and the common length of the outputs are whole panels, and for sparse points `start` begins a block.
@@ -30,6 +34,30 @@ pub fn fill<T: Real>(
         true => panels.level.run(Fill::<T, true> { points, rows, panels, start, out }),
         false => panels.level.run(Fill::<T, false> { points, rows, panels, start, out }),
     }
+}
+
+/// As [`fill`], against all the panels' points.
+pub fn fill_on_threads<T: Real>(
+    points: &Points<T>,
+    rows: &[usize],
+    panels: &Panels<T>,
+    out: &mut [&mut [T]],
+    job: &Job,
+) -> Result<()> {
+    let (columns, width) = (panels.offsets.len(), points.block_width());
+    if rows.len() * columns * points.cost() < WORTH_THREADS {
+        fill(points, rows, panels, 0, out);
+        return Ok(());
+    }
+    let mut strips: Vec<Vec<&mut [T]>> = (0..columns.div_ceil(width)).map(|_| Vec::new()).collect();
+    for row in out {
+        strips.iter_mut().zip(row.chunks_mut(width)).for_each(|(strip, piece)| strip.push(piece));
+    }
+    let fill_strip = |(index, mut strip): (usize, Vec<_>)| {
+        fill(points, rows, panels, index * width, &mut strip);
+        Ok(())
+    };
+    job.map(strips.into_iter().enumerate(), fill_strip).map(drop)
 }
 
 /// The two kinds are compiled apart, since together they run out of registers.

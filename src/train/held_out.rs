@@ -4,12 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ndarray::Array2;
 
+use super::across_folds::fit_across_folds;
 use super::scorers::{Each, Fit, bytes_a_fit, fit_scorers};
 use crate::base::{Error, Job, Result};
 use crate::data::folds::{inner_folds, without};
 use crate::data::{Classes, Data, Examples};
 use crate::recipe::Recipe;
 use crate::steps::decide::HeldOut;
+
+const INNER: &str = "in an inner fold";
 
 /// By the number of inner folds that made them.
 pub type HeldOuts = BTreeMap<usize, HeldOut>;
@@ -22,8 +25,8 @@ pub fn fit_and_hold_out(
     (recipes, counts): (&[&Recipe], BTreeSet<usize>),
     job: &Job,
 ) -> Result<Each<(Fit, HeldOuts)>> {
-    let divisions: Vec<Division> =
-        counts.into_iter().map(|count| Division::new(data, rows, count, job)).collect::<Result<_>>()?;
+    let divisions = counts.into_iter().map(|count| Division::new(data, rows, count, recipes, job));
+    let divisions: Vec<Division> = divisions.collect::<Result<_>>()?;
     let refits: Vec<(&Division, usize)> = divisions
         .iter()
         .flat_map(|division| (0..division.folds.len()).map(move |fold| (division, fold)))
@@ -40,7 +43,7 @@ pub fn fit_and_hold_out(
     for (whole, refit) in tasks {
         wholes.extend(whole);
         if let Some((scores, warnings)) = refit {
-            job.warn_from("in an inner fold", warnings);
+            job.warn_from(INNER, warnings);
             by_refit.push(scores.into_iter());
         }
     }
@@ -61,10 +64,12 @@ struct Division {
     folds: Vec<Vec<usize>>,
     /// Of the real ones among them, fold after fold.
     targets: Vec<usize>,
+    /// The refits of each fold, if they could be made at once.
+    shared: Option<Vec<Vec<Fit>>>,
 }
 
 impl Division {
-    fn new(data: &Data, rows: &[usize], count: usize, job: &Job) -> Result<Self> {
+    fn new(data: &Data, rows: &[usize], count: usize, recipes: &[&Recipe], job: &Job) -> Result<Self> {
         let (classes, all_targets) = Examples::classes_of(data, rows)?;
         let folds = inner_folds(data, rows, count, job)?;
         let mut target_of = vec![0; data.rows()];
@@ -78,7 +83,9 @@ impl Division {
             ))
             .try_this(format!("each needs two {unit} or more; or use only `threshold(score=)`")));
         }
-        Ok(Self { count, classes, folds, targets })
+        let (shared, warnings) = job.aside(|job| fit_across_folds(data, (rows, &folds), recipes, job))?;
+        job.warn_from(INNER, warnings);
+        Ok(Self { count, classes, folds, targets, shared })
     }
 
     /// Each recipe's scores for the real rows of one fold.
@@ -92,7 +99,10 @@ impl Division {
     ) -> Result<Each<Array2<f64>>> {
         let (held, in_fold) =
             (&self.folds[fold], |error: Error| error.within(format!("in inner fold {}", fold + 1)));
-        let each = fit_scorers(data, (&without(rows, held), &data.real_among(held)), recipes, job);
+        let each = match &self.shared {
+            Some(shared) => Ok(shared[fold].iter().cloned().map(Ok).collect()),
+            None => fit_scorers(data, (&without(rows, held), &data.real_among(held)), recipes, job),
+        };
         let widened = |Fit { mut scores, classes, .. }| {
             scores.widen(&classes, &self.classes);
             scores.values

@@ -1,5 +1,6 @@
 //! Fitting candidates up to their learners. They form a tree, so a step that several share is fitted once.
 
+use super::kin::{families, in_given_order, learners_of};
 use crate::base::wording::quoted;
 use crate::base::{Error, ErrorKind, Job, Result};
 use crate::data::{Classes, Data, Examples, Features, Schema, Unseen, pick};
@@ -24,6 +25,14 @@ pub struct Fit {
     pub unseen: Unseen,
     /// Only for a lone candidate, so that a search holds few at once.
     pub model: Option<Model>,
+}
+
+impl Fit {
+    /// Of a learner that was fitted only for these scores.
+    pub fn of_scores(classes: &Classes, scores: Scores) -> Self {
+        let (decision, unseen) = Default::default();
+        Self { classes: classes.clone(), decision, has_probabilities: false, scores, unseen, model: None }
+    }
 }
 
 /// Fits the `recipes`, which have the same steps, to `rows`, and scores the `held` rows. Any probabilities are
@@ -108,15 +117,8 @@ impl Tree<'_> {
 
     /// All the learners that see these very examples. Those that are kin are fitted together.
     fn learn(&self, branch: &Branch, recipes: &[&Recipe], job: &Job) -> Result<Each<Fit>> {
-        let learners: Vec<&dyn Learner> =
-            recipes.iter().map(|recipe| Ok(&*recipe.learner()?.built)).collect::<Result<_>>()?;
-        let mut families: Vec<Vec<usize>> = Vec::new();
-        for (at, &learner) in learners.iter().enumerate() {
-            match families.iter_mut().find(|family| learners[family[0]].is_kin(learner)) {
-                Some(family) => family.push(at),
-                None => families.push(vec![at]),
-            }
-        }
+        let learners = learners_of(recipes)?;
+        let families = families(&learners);
         let by_family = job.tasks(families.len(), self.bytes_a_fit, |job, at| {
             let family = &families[at];
             // If a family fails, its members show one by one which of them is at fault.
@@ -130,9 +132,7 @@ impl Tree<'_> {
                 .map(|&at| survive(self.alone(branch, recipes[at], job)))
                 .collect::<Result<Each<_>>>()
         })?;
-        let mut fits: Vec<_> = families.concat().into_iter().zip(by_family.into_iter().flatten()).collect();
-        fits.sort_by_key(|(at, _)| *at);
-        Ok(fits.into_iter().map(|(_, fit)| fit).collect())
+        Ok(in_given_order(&families, by_family.into_iter().flatten()).collect())
     }
 
     fn alone(&self, Branch { examples, transforms }: &Branch, recipe: &Recipe, job: &Job) -> Result<Fit> {
@@ -168,20 +168,13 @@ impl Tree<'_> {
         let score = |features: &Features, _: &[usize]| family.score(features, job);
         let (all, unseen) =
             intake.score(self.held, (kin.len(), examples.classes.score_columns()), score, job)?;
-        let fit = |scores| Fit {
-            classes: examples.classes.clone(),
-            decision: Decision::default(),
-            has_probabilities: false,
-            scores,
-            unseen: unseen.clone(),
-            model: None,
-        };
+        let fit = |scores| Fit { unseen: unseen.clone(), ..Fit::of_scores(&examples.classes, scores) };
         Ok(all.into_iter().map(fit).collect())
     }
 }
 
 /// Tells an error that ends a search from one that is only a candidate's.
-fn survive<T>(result: Result<T>) -> Result<Result<T>> {
+pub fn survive<T>(result: Result<T>) -> Result<Result<T>> {
     match result {
         Err(error) if matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::Internal) => Err(error),
         result => Ok(result),

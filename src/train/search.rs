@@ -1,5 +1,6 @@
 //! Choosing among a recipe's candidates by a figure of their pooled out-of-fold rows.
 
+use super::across_folds::fit_across_folds;
 use super::fit::{fit, fit_each};
 use super::scorers::{Each, Fit, bytes_a_fit, require_one};
 use super::trial::{Trial, afford_lines, cohort_of, pooled};
@@ -60,11 +61,15 @@ impl Search {
         let count = self.candidates.len();
         afford_lines(count as f64 * rows.len() as f64, &self.classes, &counted(count, "candidate"), job)?;
         let (by_fold, warnings) = job.aside(|job| {
+            let shared = self.across_folds(data, (rows, held), job)?;
             job.tasks(held.len(), bytes_a_fit(data, rows.len()), |job, fold| {
                 let in_fold = |error: Error| error.within(format!("in {noun} {}", fold + 1));
-                let trials = self
-                    .try_fold(data, &without(rows, &held[fold]), (fold, &held[fold]), job)
-                    .map_err(in_fold)?;
+                let fits = match &shared {
+                    Some(shared) => Ok(shared[fold].iter().cloned().map(Ok).collect()),
+                    None => fit_each(data, (&without(rows, &held[fold]), &held[fold]), &self.candidates, job),
+                };
+                let trials =
+                    fits.and_then(|fits| self.trials(fits, (fold, &held[fold]), job)).map_err(in_fold)?;
                 Ok(trials.into_iter().map(move |trial| trial.map_err(in_fold)).collect::<Each<_>>())
             })
         })?;
@@ -84,15 +89,23 @@ impl Search {
         Ok(Found { model, figures: figures.swap_remove(winner), scores })
     }
 
-    /// Fits every candidate to the `training` rows, and scores the `held` rows of one fold.
-    fn try_fold(
+    /// As [`fit_across_folds`], if the candidates end with their learner.
+    pub(super) fn across_folds(
         &self,
         data: &Data,
-        training: &[usize],
-        (fold, held): (usize, &[usize]),
+        folds: (&[usize], &[Vec<usize>]),
         job: &Job,
-    ) -> Result<Each<Trial>> {
-        let fits = fit_each(data, (training, held), &self.candidates, job)?;
+    ) -> Result<Option<Vec<Vec<Fit>>>> {
+        match &self.candidates[0] {
+            Recipe { calibrate: None, threshold: None, .. } => {
+                fit_across_folds(data, folds, &self.candidates.iter().collect::<Vec<_>>(), job)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Each candidate's, from its fit without the `held` rows of one fold.
+    fn trials(&self, fits: Each<Fit>, (fold, held): (usize, &[usize]), job: &Job) -> Result<Each<Trial>> {
         let trial = |recipe: &Recipe, Fit { mut scores, classes: own, decision, unseen, .. }| {
             unseen.warn("the model of some fold", job);
             if recipe.calibrate.is_some() {

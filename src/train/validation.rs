@@ -1,7 +1,7 @@
 //! Cross-validation and the bootstrap. Each refit runs the whole recipe, and any search, without its test rows.
 
 use super::Search;
-use super::scorers::bytes_a_fit;
+use super::scorers::{Fit, bytes_a_fit};
 use super::trial::{Trial, afford_lines, cohort_of, pooled, score_leniently};
 use crate::base::wording::{counted, listed};
 use crate::base::{Error, Job, Result};
@@ -20,17 +20,28 @@ pub fn cross_validate(
     job: &Job,
 ) -> Result<Predictions> {
     afford_lines(repeats as f64 * data.rows() as f64, &nested.0.classes, &counted(repeats, "repeat"), job)?;
-    let mut tests = Vec::new();
+    let (mut turns, mut held) = (Vec::new(), Vec::new());
     for pass in 0..repeats {
-        let held = folds(data, scheme, pass, job)?.all().into_iter().enumerate();
-        tests.extend(held.map(|(fold, rows)| (Turn { pass, fold: Some(fold) }, rows)));
+        let own = folds(data, scheme, pass, job)?.all();
+        turns.extend((0..own.len()).map(|fold| Turn { pass, fold: Some(fold) }));
+        held.extend(own);
     }
-    let counting = data.counting_among(0..data.rows());
-    validate(data, nested, tests.len(), job, |at| {
-        let (turn, held) = &tests[at];
+    let (search, counting) = (nested.0, data.counting_among(0..data.rows()));
+    if search.candidates.len() == 1
+        && let Some(shared) = search.across_folds(data, (&counting, &held), job)?
+    {
+        let trial = |((turn, test), fit): ((Turn, Vec<usize>), Fit)| {
+            let (scores, classes) = ((fit.scores, fit.decision.threshold), [&fit.classes, &search.classes]);
+            Trial::new(Refit { turn, recipe: None }, test, scores, classes, job)
+        };
+        let trials = turns.into_iter().zip(held).zip(shared.into_iter().flatten()).map(trial);
+        return Ok(pooled(trials.collect(), &cohort_of(data)?, &search.classes));
+    }
+    validate(data, nested, turns.len(), job, |at| {
+        let (turn, test) = (turns[at], held[at].clone());
         let repeat = if repeats > 1 { format!(" of repeat {}", turn.pass + 1) } else { String::new() };
         let place = format!("in fold {}{repeat}", turn.fold.unwrap_or_default() + 1);
-        Ok(Division { turn: *turn, place, training: without(&counting, held), test: held.clone() })
+        Ok(Division { turn, place, training: without(&counting, &test), test })
     })
 }
 

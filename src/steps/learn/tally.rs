@@ -74,7 +74,7 @@ impl Plan {
         Ok(Array2::zeros((rows, columns)))
     }
 
-    fn scores(self, values: Array2<f64>) -> Scores {
+    pub fn scores(self, values: Array2<f64>) -> Scores {
         Scores { are_claims: self.scheme == Scheme::Residual, ..Scores::plain(values) }
     }
 

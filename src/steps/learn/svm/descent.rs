@@ -66,11 +66,11 @@ impl<'a> Descent<'a> {
                 // Residuals are measured from the middle, and only so far, so that `T` can tell them apart.
                 self.descend_whole(dual, rows, survey.middle(), nearer(1000.0, size.max(1000)))?
             } else {
-                let (set_size, gain) = round_for(rows);
+                let set_size = set_size_for(rows);
                 working_set = survey.working_set(dual, set_size, &working_set);
                 let mut positions = working_set.clone();
                 positions.sort_unstable();
-                self.descend_part(dual, rows, &positions, nearer(gain, 10 * set_size))?
+                self.descend_part(dual, rows, &positions, nearer(3.0, 10 * set_size))?
             };
             steps += taken;
             if !has_moved {
@@ -87,8 +87,11 @@ impl<'a> Descent<'a> {
         positions: &[usize],
         goal: Goal,
     ) -> Result<(usize, bool)> {
+        let is_small_set = positions.len() <= SMALL_SET && dual.len() > KernelRows::<T>::RESIDENT;
+        // Along a path of C, a working set starts near its solution, and SMO reads few of its rows.
+        let reads_most = is_small_set && !rows.is_revisited;
         let (mut part, mut own_rows) = (dual.part(positions), rows.part(positions, self.job)?);
-        if positions.len() <= SMALL_SET && dual.len() > KernelRows::<T>::RESIDENT {
+        if reads_most {
             own_rows.store_all(self.job)?;
         }
         let steps = self.descend(&mut part, &mut own_rows, goal)?;
@@ -140,13 +143,13 @@ impl<'a> Descent<'a> {
     }
 }
 
-/// The size of a working set, and the factor by which its round lowers the gap. A smaller set takes more rounds, but
-/// moves fewer variables that later return to 0. Where most rows are kept already, the set's own block costs most.
-fn round_for<T: Real>(rows: &KernelRows<T>) -> (usize, f64) {
+/// A smaller working set takes more rounds, but moves fewer variables that later return to 0. Where most rows are kept
+/// already, the set's own block costs most.
+fn set_size_for<T: Real>(rows: &KernelRows<T>) -> usize {
     match (rows.worth_keeping(Reuse::Unlikely), rows.is_revisited) {
-        (false, _) => (KernelRows::<T>::RESIDENT, 3.0),
-        (true, false) => (SMALL_SET, 3.0),
-        (true, true) => (SMALL_SET / 2, 2.0),
+        (false, _) => KernelRows::<T>::RESIDENT,
+        (true, false) => SMALL_SET,
+        (true, true) => SMALL_SET / 2,
     }
 }
 

@@ -10,6 +10,7 @@ mod descent;
 mod dual;
 mod family;
 mod fitted;
+mod folds;
 mod inspect;
 mod newton;
 mod problem;
@@ -26,9 +27,10 @@ use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Job, Result};
 use crate::compute::{Kernel, Level, Space};
 use crate::data::Examples;
+use crate::evaluate::Scores;
 use crate::steps::kernels::{CACHE_MB, COEF0, DEGREE, GAMMA, KERNEL, KernelChoice, SIGMA};
 use crate::steps::{Role, Step};
-use problem::Solution;
+use problem::{Pair, Solution};
 use solver::Solver;
 
 pub const STEP: Step = Step {
@@ -78,13 +80,34 @@ impl Learner for Svm {
     }
 
     fn fit_family(&self, kin: &[&dyn Learner], examples: &Examples, job: &Job) -> Result<Box<dyn Family>> {
-        let given: Vec<f64> = kin.iter().filter_map(|&member| Some(Self::of(member)?.c)).collect();
-        let mut path = given.clone();
-        path.sort_by(f64::total_cmp);
+        let (path, places) = path_of(kin);
         let (space, solutions) = self.solve(&path, examples, job)?;
-        let members = given.iter().map(|&c| &solutions[path.partition_point(|&other| other < c)][..]);
-        family::assemble(space, self.scheme.plan(examples), examples, &members.collect::<Vec<_>>(), job)
+        let members: Vec<_> = places.into_iter().map(|place| &solutions[place][..]).collect();
+        family::assemble(space, self.scheme.plan(examples), examples, &members, job)
     }
+
+    fn shares_across_folds(&self, size: (usize, f64)) -> bool {
+        self.kernel.is_fixed_gaussian() && self.c.is_finite() && folds::pays(size)
+    }
+
+    fn score_folds(
+        &self,
+        kin: &[&dyn Learner],
+        examples: &Examples,
+        held: &[Vec<usize>],
+        job: &Job,
+    ) -> Result<Vec<Vec<Scores>>> {
+        self.solve_folds(path_of(kin), examples, held, job)
+    }
+}
+
+/// Their values of C in ascending order, and the place of each one's own.
+fn path_of(kin: &[&dyn Learner]) -> (Vec<f64>, Vec<usize>) {
+    let given: Vec<f64> = kin.iter().filter_map(|&member| Some(Svm::of(member)?.c)).collect();
+    let mut path = given.clone();
+    path.sort_by(f64::total_cmp);
+    let places = given.iter().map(|&c| path.partition_point(|&other| other < c)).collect();
+    (path, places)
 }
 
 impl Svm {
@@ -105,18 +128,12 @@ impl Svm {
         let solver = Solver::new(level, &space, examples, (path, self.tolerance), cache_bytes, job)?;
         let bytes_a_row = 16.0 * examples.features.encoded_a_row() + 100.0 * path.len() as f64;
         let by_problem = plan.solve(examples, bytes_a_row, job, |problem, job| {
-            let [negative, positive] = [0, 1].map(|side| {
-                let rows = problem.rows.iter().zip(&problem.targets);
-                rows.filter(|&(_, &target)| target == side).map(|(&row, _)| row).collect::<Vec<_>>()
-            });
-            job.with_scratch(|arena| solver.solve([&negative, &positive], arena, job))
+            job.with_scratch(|arena| solver.solve(&Pair::of(problem), None, arena, job))
         })?;
         drop(solver);
         let mut by_c: Vec<Vec<Solution>> = path.iter().map(|_| Vec::new()).collect();
         for (at, solution) in by_problem.into_iter().flat_map(|own| own.into_iter().enumerate()) {
-            if let Some(cause) = solution.ending.fault() {
-                job.warn(format!("`svm` stopped before it converged: {cause}"));
-            }
+            solution.ending.warn(job);
             by_c[at].push(solution);
         }
         Ok((space, by_c))

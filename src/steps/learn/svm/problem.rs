@@ -4,10 +4,14 @@ use super::descent::{Descent, Goal};
 use super::dual::Dual;
 use crate::base::{Job, Result};
 use crate::compute::{Bounds, KernelRows, Real};
+use crate::data::pick;
+use crate::steps::learn::scheme;
 
 pub struct Solution {
-    /// In row order within each class, the negative class first.
+    /// In the pair's order.
     pub support: Vec<Support>,
+    /// Of the pair's rows of weight 0.
+    pub held_scores: Vec<f64>,
     pub bias: f64,
     pub objective: f64,
     /// ‖w‖² = ΣΣ βᵢβⱼK(xᵢ, xⱼ)
@@ -27,16 +31,17 @@ pub enum Ending {
 }
 
 impl Ending {
-    pub fn fault(self) -> Option<&'static str> {
-        match self {
-            Self::Converged => None,
+    pub fn warn(self, job: &Job) {
+        let cause = match self {
+            Self::Converged => return,
             Self::OutOfSteps => {
-                Some("it ran out of steps; unscaled columns (see `standardize`) and a large `c` slow it")
+                "it ran out of steps; unscaled columns (see `standardize`) and a large `c` slow it"
             }
             Self::Rounding => {
-                Some("rounding errors exceed `tolerance`; raise that, scale the columns or lower `c`")
+                "rounding errors exceed `tolerance`; raise that, scale the columns or lower `c`"
             }
-        }
+        };
+        job.warn(format!("`svm` stopped before it converged: {cause}"));
     }
 }
 
@@ -47,11 +52,21 @@ pub struct Support {
     pub score: f64,
 }
 
-/// The examples that a machine separates, the negative ones first.
+/// The examples that a machine separates. Those of weight 0 are held out.
 pub struct Pair {
     pub rows: Vec<usize>,
     pub signs: Vec<f64>,
     pub weights: Vec<f64>,
+}
+
+impl Pair {
+    /// The negative ones come first.
+    pub fn of(problem: &scheme::Problem) -> Self {
+        let mut order: Vec<usize> = (0..problem.rows.len()).collect();
+        order.sort_by_key(|&at| problem.targets[at]);
+        let signs = order.iter().map(|&at| problem.sign(at)).collect();
+        Self { rows: pick(&problem.rows, &order), signs, weights: pick(&problem.weights, &order) }
+    }
 }
 
 pub struct Problem<'a> {
@@ -66,7 +81,8 @@ impl<'a> Problem<'a> {
     /// It starts from 0, or from the solution of an `earlier` problem with a C no larger.
     pub fn new(pair: &'a Pair, c: f64, earlier: Option<&Self>, job: &'a Job) -> Self {
         let limits = pair.signs.iter().zip(&pair.weights);
-        let limits = limits.map(|(sign, weight)| sign * (c * weight).max(f64::MIN_POSITIVE));
+        let cost = |weight: f64| if weight > 0.0 { (c * weight).max(f64::MIN_POSITIVE) } else { 0.0 };
+        let limits = limits.map(|(sign, &weight)| sign * cost(weight));
         let bounds = limits.map(|limit| Bounds { lower: limit.min(0.0), upper: limit.max(0.0) }).collect();
         let dual = match earlier {
             Some(earlier) => Dual::new(earlier.dual.beta.clone(), bounds, earlier.dual.residuals.clone()),
@@ -134,13 +150,12 @@ impl<'a> Problem<'a> {
         self.dual.snap();
         let (dual, bias, (total, squared_norm)) =
             (&self.dual, self.dual.bias(), self.total_and_squared_norm());
-        let support = self.support().map(|i| Support {
-            row: self.pair.rows[i],
-            beta: dual.beta[i],
-            score: self.pair.signs[i] - dual.residuals[i] + bias,
-        });
+        let score = |i: usize| self.pair.signs[i] - dual.residuals[i] + bias;
+        let support =
+            self.support().map(|i| Support { row: self.pair.rows[i], beta: dual.beta[i], score: score(i) });
         (bias + total + squared_norm).is_finite().then(|| Solution {
             support: support.collect(),
+            held_scores: (0..dual.len()).filter(|&i| self.pair.weights[i] == 0.0).map(score).collect(),
             bias,
             objective: total - squared_norm / 2.0,
             squared_norm,

@@ -11,7 +11,7 @@ use ndarray::Array2;
 use super::problem::{Ending, Pair, Problem, Solution};
 use super::survey::Survey;
 use crate::base::{Error, Job, Result};
-use crate::compute::{Buffer, Expansion, Kernel, KernelRows, Level, Points, Real, Reuse, Space};
+use crate::compute::{Buffer, CommonRows, Expansion, Kernel, KernelRows, Level, Points, Real, Reuse, Space};
 use crate::data::{Examples, pick};
 
 /// Past this squared length, `f32` loses the distance between two close points.
@@ -59,16 +59,35 @@ impl<'a> Solver<'a> {
         Ok(Self { level, space, examples, path, tolerance, cache_bytes, single })
     }
 
-    /// Separates the rows of a negative and a positive class, at each C. `arena` is memory for kernel rows.
-    pub fn solve(&self, classes: [&[usize]; 2], arena: &mut Buffer<f64>, job: &Job) -> Result<Vec<Solution>> {
-        let rows = classes.concat();
-        let signs = (0..rows.len()).map(|i| if i < classes[0].len() { -1.0 } else { 1.0 }).collect();
-        let pair = Pair { weights: pick(&self.examples.weights, &rows), rows, signs };
+    /// Kernel rows for pairs that have all the examples, in order. None if `f32` will not be tried.
+    pub fn common_rows<'b>(
+        &'b self,
+        arena: &'b mut Buffer<f64>,
+        job: &Job,
+    ) -> Result<Option<CommonRows<'b, f32>>> {
+        let room = (arena, job.share_of(self.cache_bytes));
+        self.single.as_ref().map(|points| CommonRows::new(self.level, points, room, job)).transpose()
+    }
+
+    /// Separates the `pair` at each C. `arena` is memory for kernel rows of its own.
+    pub fn solve(
+        &self,
+        pair: &Pair,
+        common: Option<&CommonRows<f32>>,
+        arena: &mut Buffer<f64>,
+        job: &Job,
+    ) -> Result<Vec<Solution>> {
         let (mut problems, mut attempts) = (Vec::new(), Vec::new());
         if let Some(points) = &self.single {
-            let mut rows = self.kernel_rows(points, pair.rows.clone(), arena, job)?;
+            let mut rows = match common {
+                Some(common) => {
+                    let for_parts = arena.room_for_any(KernelRows::<f32>::arena_len(pair.rows.len(), 0))?;
+                    KernelRows::of_common(common, for_parts, job)?
+                }
+                None => self.kernel_rows(points, pair.rows.clone(), arena, job)?,
+            };
             while problems.len() < self.path.len() && attempts.last() != Some(&Attempt::TooRough) {
-                let mut problem = Problem::new(&pair, self.path[problems.len()], problems.last(), job);
+                let mut problem = Problem::new(pair, self.path[problems.len()], problems.last(), job);
                 attempts.push(self.in_single(&mut problem, points, &mut rows, job)?);
                 problems.push(problem);
             }
@@ -80,7 +99,7 @@ impl<'a> Solver<'a> {
             let mut rows = self.kernel_rows(&points, (0..pair.rows.len()).collect(), arena, job)?;
             for at in (0..self.path.len()).filter(|&at| attempts[at] != Attempt::Solved) {
                 if at == problems.len() {
-                    problems.push(Problem::new(&pair, self.path[at], problems.last(), job));
+                    problems.push(Problem::new(pair, self.path[at], problems.last(), job));
                 }
                 endings[at] = self.in_double(&mut problems[at], &points, &mut rows, job)?;
             }
@@ -92,13 +111,13 @@ impl<'a> Solver<'a> {
             .ok_or_else(overflow)
     }
 
-    fn kernel_rows<'b, T: Real>(
+    fn kernel_rows<'b, 'common, T: Real>(
         &self,
         points: &'b Points<T>,
         members: Vec<usize>,
         arena: &'b mut Buffer<f64>,
         job: &Job,
-    ) -> Result<KernelRows<'b, T>> {
+    ) -> Result<KernelRows<'b, 'common, T>> {
         let arena =
             arena.room_for_any(KernelRows::<T>::arena_len(members.len(), job.share_of(self.cache_bytes)))?;
         let mut rows = KernelRows::new(self.level, points, members, arena, job)?;
