@@ -69,7 +69,7 @@ def main() -> None:
     parser.add_argument("jobs", nargs="*", help="run only those whose names have one of these texts")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the rows")
     parser.add_argument("--alone", action="store_true", help="time only limen, at its best instruction set")
-    given = parser.parse_args()
+    given = parser.parse_intermixed_args()
     warnings.simplefilter("ignore")
     os.environ["PYTHONWARNINGS"] = "ignore"
 

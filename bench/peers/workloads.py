@@ -144,7 +144,7 @@ WORKLOADS = [
         ten_classes,
         "mlp(hidden=64, epochs=30)",
         ACCURACY,
-        scikit_learn=MLPClassifier(64, max_iter=30, random_state=0),
+        scikit_learn=MLPClassifier(64, learning_rate_init=0.003, max_iter=30, random_state=0),
     ),
     sampler("smote", "8 columns", 50_000, few, imbalanced_learn=SMOTE(), oneDAL=SMOTE(k_neighbors=neighbors(5))),
     sampler("adasyn", "credit", 10_000, credit, imbalanced_learn=ADASYN(), oneDAL=ADASYN(n_neighbors=neighbors(5))),
