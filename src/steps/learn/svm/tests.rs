@@ -2,11 +2,11 @@
 
 use rand::RngExt;
 
-use super::problem::{Ending, Solution};
+use super::problem::{Ending, Pair, Solution};
 use super::solver::Solver;
 use crate::base::{Context, Result};
 use crate::compute::{Buffer, Centre, Kernel, Level, Space, testing};
-use crate::data::{Classes, Column, Examples, Features, Origin};
+use crate::data::{Classes, Column, Examples, Features, Origin, pick};
 
 const TOLERANCE: f64 = 1e-3;
 
@@ -65,11 +65,13 @@ impl Setup {
             self.kernel,
             Centre::origin(examples.features.columns.len(), examples.features.matrix().is_sparse()),
         );
-        let classes = examples.by_class();
+        let rows = examples.by_class().concat();
+        let signs = rows.iter().map(|&row| 2.0 * examples.targets[row] as f64 - 1.0).collect();
+        let pair = Pair { signs, weights: pick(&examples.weights, &rows), rows };
         Context::testing(self.threads, |job| {
             let solver =
                 Solver::new(self.level, &space, examples, (path, self.tolerance), self.cache_bytes, job)?;
-            Ok(solver.solve([&classes[0], &classes[1]], &mut Buffer::default(), job))
+            Ok(solver.solve(&pair, None, &mut Buffer::default(), job))
         })
     }
 
