@@ -32,9 +32,9 @@ fn attempt(
     if !learners.iter().all(|learner| learner.shares_across_folds(size)) {
         return Ok(None);
     }
-    let mut examples = Examples::gather(data, rows.iter().copied(), job)?;
     let places = |held: &Vec<usize>| held.iter().map(|row| rows.binary_search(row).ok()).collect();
     let Some(places) = held.iter().map(places).collect::<Option<Vec<Vec<usize>>>>() else { return Ok(None) };
+    let mut examples = Examples::gather(data, rows.iter().copied(), job)?;
     if examples.classes.count() != 2 || !each_fold_sees_all(data, (rows, held), &examples, job)? {
         return Ok(None);
     }

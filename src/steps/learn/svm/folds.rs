@@ -7,10 +7,9 @@
 use ndarray::Array2;
 
 use super::problem::{Pair, Solution};
-use super::solver::Solver;
 use super::{STEP, Svm};
 use crate::base::{Error, Job, Result};
-use crate::compute::{KernelRows, Level};
+use crate::compute::KernelRows;
 use crate::data::Examples;
 use crate::evaluate::Scores;
 
@@ -30,8 +29,7 @@ impl Svm {
         job: &Job,
     ) -> Result<Vec<Vec<Scores>>> {
         let (plan, space) = (self.scheme.plan(examples), self.kernel.space(STEP.name, examples, job)?);
-        let (level, cache_bytes) = (Level::choose(job.simd), self.kernel.cache_bytes(job));
-        let solver = Solver::new(level, &space, examples, (&path, self.tolerance), cache_bytes, job)?;
+        let solver = self.solver(&space, &path, examples, job)?;
         let scores = |solution: &Solution| {
             solution.ending.warn(job);
             let values =

@@ -115,6 +115,17 @@ impl Svm {
         (learner as &dyn Any).downcast_ref()
     }
 
+    fn solver<'a>(
+        &self,
+        space: &'a Space,
+        path: &'a [f64],
+        examples: &'a Examples,
+        job: &Job,
+    ) -> Result<Solver<'a>> {
+        let (level, cache_bytes) = (Level::choose(job.simd), self.kernel.cache_bytes(job));
+        Solver::new(level, space, examples, (path, self.tolerance), cache_bytes, job)
+    }
+
     /// For each C of an ascending `path`, the solutions of the plan's problems.
     fn solve(&self, path: &[f64], examples: &Examples, job: &Job) -> Result<(Space, Vec<Vec<Solution>>)> {
         let (plan, space) = (self.scheme.plan(examples), self.kernel.space(STEP.name, examples, job)?);
@@ -124,8 +135,7 @@ impl Svm {
         if !space.kernel.is_definite() {
             job.warn("this kernel breaks Mercer's condition, so `svm` may stop at a local optimum; `kernel=rbf` cannot");
         }
-        let (level, cache_bytes) = (Level::choose(job.simd), self.kernel.cache_bytes(job));
-        let solver = Solver::new(level, &space, examples, (path, self.tolerance), cache_bytes, job)?;
+        let solver = self.solver(&space, path, examples, job)?;
         let bytes_a_row = 16.0 * examples.features.encoded_a_row() + 100.0 * path.len() as f64;
         let by_problem = plan.solve(examples, bytes_a_row, job, |problem, job| {
             job.with_scratch(|arena| solver.solve(&Pair::of(problem), None, arena, job))
