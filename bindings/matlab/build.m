@@ -1,16 +1,13 @@
 function build(folder)
 %BUILD Compile limen for MATLAB or Octave.
 %   BUILD compiles it where it lies, and BUILD(FOLDER) puts the package +limen in FOLDER. Either adds the folder to the
-%   path; run SAVEPATH to keep it there. It needs Rust's cargo and a C++17 compiler.
+%   path; run SAVEPATH to keep it there. It needs a C++17 compiler, and Rust's cargo unless the environment variable
+%   LIMEN_LIB_DIR names a folder that has liblimen.a.
 here = fileparts(mfilename('fullpath'));
 root = fileparts(fileparts(here));
-target = getenv('CARGO_TARGET_DIR');
-if isempty(target)
-    target = fullfile(root, 'target');
-end
-cargo = 'cargo build --release --locked --lib --manifest-path "%s" --target-dir "%s"';
-if system(sprintf(cargo, fullfile(root, 'Cargo.toml'), target)) ~= 0
-    error('limen:build', 'cargo failed or is not on the PATH; see https://rustup.rs');
+built = getenv('LIMEN_LIB_DIR');
+if isempty(built)
+    built = build_library(root);
 end
 
 if nargin < 1
@@ -26,8 +23,20 @@ if ~strcmp(there(1).folder, home(1).folder)
     [~] = mkdir(folder, '+limen');
     copyfile(fullfile(here, '+limen', '*'), fullfile(folder, '+limen'), 'f');
 end
-compile(root, fullfile(target, 'release', 'liblimen.a'), fullfile(folder, '+limen', '+internal', ['gateway.' mexext]));
+compile(root, fullfile(built, 'liblimen.a'), fullfile(folder, '+limen', '+internal', ['gateway.' mexext]));
 addpath(there(1).folder);
+end
+
+function built = build_library(root)
+target = getenv('CARGO_TARGET_DIR');
+if isempty(target)
+    target = fullfile(root, 'target');
+end
+cargo = 'cargo build --release --locked -p limen --manifest-path "%s" --target-dir "%s"';
+if system(sprintf(cargo, fullfile(root, 'Cargo.toml'), target)) ~= 0
+    error('limen:build', 'cargo failed or is not on the PATH; see https://rustup.rs');
+end
+built = fullfile(target, 'release');
 end
 
 function compile(root, library, output)

@@ -1,10 +1,12 @@
 """Builds the Rust library into the wheel, and puts its sources into the sdist."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 import sysconfig
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -39,10 +41,18 @@ class Library(BuildHookInterface):  # type: ignore[type-arg]
 
 
 def build() -> str:
-    """Returns the path of the shared library."""
+    """Returns the path of the shared library. LIMEN_LIB_DIR names a folder in which it is already built."""
+    if folder := os.environ.get("LIMEN_LIB_DIR"):
+        return library_among(Path(folder).iterdir())
     if shutil.which("cargo") is None:
         raise RuntimeError("building limen needs Rust's cargo on the PATH; see https://rustup.rs")
-    command = ["cargo", "build", "--release", "--locked", "--lib", "--message-format=json-render-diagnostics"]
+    command = ["cargo", "build", "--release", "--locked", "-plimen", "--message-format=json-render-diagnostics"]
     lines = subprocess.run(command, cwd=CRATE, check=True, stdout=subprocess.PIPE).stdout.splitlines()
-    files: list[str] = [name for line in lines for name in json.loads(line).get("filenames", [])]
-    return next(name for name in files if Path(name).name in ("liblimen.so", "liblimen.dylib", "limen.dll"))
+    return library_among(Path(name) for line in lines for name in json.loads(line).get("filenames", []))
+
+
+def library_among(files: Iterable[Path]) -> str:
+    for file in files:
+        if file.name in ("liblimen.so", "liblimen.dylib", "limen.dll"):
+            return str(file.resolve())
+    raise RuntimeError("limen's shared library was not found; check LIMEN_LIB_DIR")

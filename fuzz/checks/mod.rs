@@ -1,5 +1,5 @@
 //! What must hold for any input. Each check panics if it does not. The fuzz targets call them, and so does
-//! `repl/tests/fuzzed.rs`, on the files in `fuzz/inputs`.
+//! `repl/tests/it/fuzzed.rs`, on the files in `fuzz/inputs`.
 
 mod commands;
 mod files;

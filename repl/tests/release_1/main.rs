@@ -1,6 +1,7 @@
 //! What worked in release 1 still does: commands, flags, options, and the names in reports.
 
-#[path = "../common/mod.rs"]
+#[path = "../it/common.rs"]
+#[allow(dead_code, reason = "it serves the other tests too")]
 mod common;
 
 use common::*;

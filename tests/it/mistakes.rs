@@ -1,0 +1,131 @@
+//! Easy mistakes that would give wrong or leaked figures, or lose a file, are warned of or refused.
+
+use crate::common::*;
+use limen::{Data, Predictions, Report};
+
+fn says(report: &Report, words: &str) -> bool {
+    report.warnings().iter().any(|warning| warning.contains(words))
+}
+
+/// Synthetic: 25 patients, each with four like visits and one class.
+fn visits(options: &str) -> Data {
+    let line = |row: usize| format!("p{},{},{},{}\n", row / 4, row / 4 * 7 % 25, 1 + row % 3, row / 4 % 2);
+    read(format!("patient,x,w,class\n{}", (0..100).map(line).collect::<String>()), options)
+}
+
+fn saved(predictions: &Predictions) -> Vec<u8> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    limen::save_predictions(&mut context(""), predictions, &file, "").unwrap();
+    std::fs::read(file).unwrap()
+}
+
+#[test]
+fn flat_scores_in_uneven_folds_lower_the_pooled_auc() {
+    let mut random = random(0);
+    let line = |row| format!("{},{}\n", normal(&mut random) + 1.5 * f64::from(row < 35), u8::from(row < 35));
+    let data = read(format!("x,class\n{}", (0..1000).map(line).collect::<String>()), "");
+    let own_auc = evaluate(&column(&data, ""), "").number("auc").unwrap();
+    let (flat, steep) = (cv(&data, "logistic(c=1e-5)", "").1, cv(&data, "logistic", "").1);
+    assert!(flat.number("auc_high").unwrap() < own_auc);
+    assert_close(&figures(&flat, "mean_fold_auc"), &[own_auc], 0.02);
+    assert!(says(&flat, "`mean_fold_auc`") && !says(&steep, "`mean_fold_auc`"));
+}
+
+#[test]
+fn a_shift_between_groups_is_not_blamed_on_pooling() {
+    let line = |row: usize| {
+        let (site, class) = (row / 50, usize::from(row.is_multiple_of(5)));
+        format!("{site},{},{class}\n", 30 * site + 4 * class + row % 3)
+    };
+    let sites = read(format!("site,x,class\n{}", (0..400).map(line).collect::<String>()), "group=site");
+    let (_, report) = cv(&sites, "logistic", "folds=groups");
+    assert!(says(&report, "comes from the groups") && !says(&report, "too low"));
+}
+
+#[test]
+fn a_repeated_id_leaks_unless_it_is_the_group_too() {
+    let (named, grouped) = (visits("id=patient"), visits("id=patient group=patient"));
+    assert_warns(&cv(&named, "logistic", "").1, "several rows have the id `p0`");
+    assert_warns(&limen::split(&mut context(""), &named, "").unwrap().2, "as the group");
+
+    let (predictions, report) = cv(&grouped, "logistic", "");
+    assert!(!says(&report, "leak"));
+    assert_eq!(predictions.scores(), cv(&visits("group=patient"), "logistic", "").0.scores());
+    assert_eq!(texts(&show_predictions(&predictions), "rows.id")[4], "p1");
+    assert_eq!(json(&show(&grouped)), json(&show(&named)));
+    let (more, _) = resample(&grouped, "oversample");
+    assert!(texts(&show_predictions(&cv(&more, "logistic", "").0), "rows.id")[100].starts_with('p'));
+}
+
+#[test]
+fn saved_predictions_give_the_same_figures_once_truth_is_named() {
+    let (predictions, report) = cv(&visits("group=patient weight=w"), "logistic", "");
+    let file = saved(&predictions);
+    assert_warns(&try_read(&file, "").unwrap().1, "`label=truth`");
+    let (data, loaded) = try_read(&file, "label=truth group=group weight=weight").unwrap();
+    assert!(!says(&loaded, "`label=truth`"));
+    let again = evaluate(&column(&data, "column=score threshold=0"), "");
+    let names = "effective_rows auc auc_low accuracy";
+    assert_close(&figures(&again, names), &figures(&report, names), 1e-12);
+}
+
+#[test]
+fn a_threshold_that_looks_like_a_probability_is_still_a_score() {
+    let data = visits("ignore=patient");
+    let warns =
+        |recipe, options| says(&evaluate(&predict(&fit(&data, recipe), &data), options), "is a score");
+    assert!(warns("logistic", "threshold=0.2"));
+    assert!(!warns("logistic", "threshold=-0.2") && !warns("svm", "threshold=0.2"));
+}
+
+#[test]
+fn a_saved_model_remembers_the_code_for_a_missing_value() {
+    let text = "x,y,class\n1,1,a\n2,-999,a\n5,6,b\n6,5,b\n";
+    let file = bytes(&fit(&read(text, "missing=[n/a, -999]"), "impute | logistic"));
+    let model = limen::model_from_bytes(&mut context(""), &file).unwrap();
+    let report = |options| limen::predict(&mut context(""), &model, &read(text, options), "").unwrap().1;
+    assert_warns(&report(""), "row 2 of `y`; make it missing, as `missing=-999`");
+    assert!(report("missing=-999").warnings().is_empty());
+
+    let text = "x;y;class\n1,5;1;a\n2;-99,9;a\n5;6;b\n6;5;b\n";
+    let model = fit(&read(text, "missing='-99,9'"), "impute | logistic");
+    assert_warns(
+        &limen::predict(&mut context(""), &model, &read(text, ""), "").unwrap().1,
+        "-99.9 meant missing",
+    );
+}
+
+#[test]
+fn a_feature_that_was_taken_for_the_label_is_named_as_such() {
+    let text = "class,x,outcome\nA,1,no\nB,2,no\nB,5,yes\n";
+    let model = fit(&read(text, "label=outcome"), "logistic");
+    assert_fails(
+        limen::predict(&mut context(""), &model, &read(text, ""), ""),
+        &["`class` is the data's label"],
+    );
+}
+
+#[test]
+fn a_model_never_replaces_a_table() {
+    let (folder, model) = (tempfile::tempdir().unwrap(), fit(&visits("ignore=patient"), "logistic"));
+    for name in ["visits.csv", "VISITS.XLSX", "visits.arff.gz", "visits.svm"] {
+        let path = folder.path().join(name);
+        std::fs::write(&path, "old").unwrap();
+        assert_fails(limen::save_model(&mut context(""), &model, &path, ""), &["`.limen`"]);
+        assert_eq!(std::fs::read(path).unwrap(), b"old");
+    }
+}
+
+#[test]
+fn tune_is_not_won_by_remembering_copies() {
+    let mut random = random(0);
+    let line = |row| format!("{},{},{}\n", normal(&mut random), normal(&mut random), u8::from(row < 15));
+    let noise = read(format!("x,y,class\n{}", (0..80).map(line).collect::<String>()), "");
+    let (copied, _) = resample(&noise, "oversample");
+    let (_, report) = limen::tune(&mut context(""), &copied, "svm(gamma=try(0.3, 100))", "").unwrap();
+    assert!(report.number("best_score").unwrap() < 0.8);
+
+    let (fewer, _) = resample(&noise, "undersample");
+    let (_, report) = limen::tune(&mut context(""), &fewer, "svm", "").unwrap();
+    assert_close(&figures(&report, "best_score"), &figures(&cv(&fewer, "svm", "folds=5").1, "auc"), 1e-9);
+}
