@@ -18,6 +18,8 @@ mod base;
 
 mod report;
 
+mod persist;
+
 mod compute;
 
 mod data;

@@ -1,13 +1,12 @@
 //! The point that rows are measured from, so that their distance from the origin costs no digits.
 
 use ndarray::{Array1, Axis};
-use serde::{Deserialize, Serialize};
 
 use super::{Moments, Row, Rows, Sparse};
 
 /// A matrix of one row. Where it is sparse, so are the rows that are measured from it.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Centre(Rows);
+#[derive(Clone)]
+pub struct Centre(pub(super) Rows);
 
 impl Centre {
     /// Near the columns' means. A sparse centre moves only the far columns, which hold hardly a zero anyway.

@@ -2,12 +2,9 @@
 
 use std::f64::consts::LOG2_E;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Centre, Real};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kernel {
     /// xᵀy
     Linear,
@@ -47,13 +44,11 @@ impl Kernel {
 }
 
 /// A kernel with a place for the origin. A row x becomes the point (x − centre)·scale, with γ in the scale.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone)]
 pub struct Space {
     pub kernel: Kernel,
     pub centre: Centre,
     /// Whether all rows are so near the centre that dot products lose no digit that matters in `f64`.
-    #[serde(skip)]
     pub is_compact: bool,
 }
 

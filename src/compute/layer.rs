@@ -3,16 +3,13 @@
 //! Each is summed in a fixed order, so a row's outputs have the same bits in any batch and either storage.
 
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
 
 use super::{Centre, Level, Row};
 
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone)]
 pub struct Layer {
     pub centre: Centre,
     /// One row for each column of the input, and one column for each output.
-    #[serde(with = "super::saved_matrix")]
     pub weights: Array2<f64>,
     pub biases: Vec<f64>,
 }

@@ -29,7 +29,7 @@ mod points;
 mod postings;
 mod regression;
 mod rows;
-pub mod saved_matrix;
+mod saved;
 mod smo;
 mod sparse;
 mod sums;

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use either::Either;
 use ndarray::{ArcArray2, Array2, ArrayView2};
-use serde::{Deserialize, Serialize};
 
 use super::Sparse;
 use crate::base::{Job, Result};
@@ -14,11 +13,10 @@ use crate::base::{Job, Result};
 pub const FETCHED: usize = 8;
 
 /// Cloning shares the values.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone)]
 pub enum Rows {
     /// In standard layout, which is the only layout that limen builds.
-    Dense(#[serde(with = "super::saved_matrix")] ArcArray2<f64>),
+    Dense(ArcArray2<f64>),
     Sparse(Arc<Sparse>),
 }
 

@@ -1,12 +1,10 @@
 //! A matrix that stores only its cells that are not zero, row after row (CSR).
 
-use serde::{Deserialize, Serialize};
-
 use super::Row;
 use crate::base::{Job, Result};
+use crate::persist::{Persist, SavedSparse};
 
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone)]
 pub struct Sparse {
     width: usize,
     /// Where each row's entries start, and then where the last row's end.
@@ -119,5 +117,22 @@ impl Sparse {
             && [self.columns.len(), self.values.len()].iter().all(|len| self.starts.last() == Some(len))
             && self.columns.iter().all(|&column| (column as usize) < self.width)
             && (0..self.dim().0).all(is_ordered)
+    }
+}
+
+impl Persist for Sparse {
+    type Saved = SavedSparse;
+
+    fn save(&self) -> SavedSparse {
+        SavedSparse {
+            width: self.width,
+            starts: self.starts.clone(),
+            columns: self.columns.clone(),
+            values: self.values.clone(),
+        }
+    }
+
+    fn restore(saved: SavedSparse) -> Result<Self> {
+        Ok(Self { width: saved.width, starts: saved.starts, columns: saved.columns, values: saved.values })
     }
 }

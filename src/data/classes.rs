@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use ndarray::ArrayView1;
-use serde::{Deserialize, Serialize};
 
 use super::Coded;
 use super::coded::{Coder, LevelIndex, level_number};
@@ -22,11 +21,9 @@ pub struct Labels {
 }
 
 /// The classes that a model knows, in order. With exactly two, one is positive.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone)]
 pub struct Classes {
     pub names: Vec<String>,
-    #[serde(deserialize_with = "Option::deserialize")]
     pub positive: Option<usize>,
 }
 

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
 
 use super::Coded;
 use crate::base::wording::{quoted, suggest};
@@ -14,12 +13,10 @@ use crate::compute::{Columns, Row, Rows, Sparse};
 /// The code of a level that a model has never seen.
 pub const UNSEEN: f64 = -1.0;
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, PartialEq)]
 pub struct Column {
     pub name: String,
     /// A category's levels, or `None` for numbers.
-    #[serde(deserialize_with = "Option::deserialize")]
     pub levels: Option<Vec<String>>,
 }
 

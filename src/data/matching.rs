@@ -2,15 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::{Deserialize, Serialize};
-
 use super::{Data, Schema};
 use crate::base::wording::{counted, listed, quoted, suggest};
 use crate::base::{Error, Job, Result};
 
 /// What the names of a table's columns are worth in matching.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Naming {
     Named,
     /// limen made them up from the columns' positions.

@@ -13,6 +13,7 @@ pub mod io;
 mod lookalikes;
 mod matching;
 mod matrix;
+mod saved;
 mod schema;
 mod sparse_matrix;
 
@@ -65,11 +66,9 @@ pub struct Weights {
 }
 
 /// The user's row that a row came from, and its partner if it is synthetic. Both count from 0.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Origin {
     pub row: usize,
-    #[serde(deserialize_with = "serde::Deserialize::deserialize")]
     pub neighbor: Option<usize>,
 }
 

@@ -3,21 +3,17 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::coded::{LevelIndex, level_value};
 use super::{Coded, Column, Data, Features, Labels, Naming, UNSEEN};
 use crate::base::wording::{listed, quoted, spelled};
 use crate::base::{Error, Job, Result};
 
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone)]
 pub struct Schema {
     pub columns: Arc<[Column]>,
     pub naming: Naming,
     pub label: String,
     /// The numbers that the training file used for a missing value.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<f64>,
 }
 

@@ -1,20 +1,17 @@
 //! What errors cost, and the loss to expect from them.
 
-use serde::{Deserialize, Serialize};
-
 use super::Counts;
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Error, Job, Result};
 use crate::compute::odds::log_odds;
 use crate::data::Classes;
+use crate::persist::{Persist, SavedCosts};
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Costs {
     fn_cost: f64,
     fp_cost: f64,
     /// The share of positive rows where the model will be used, if it is not the data's.
-    #[serde(deserialize_with = "Option::deserialize")]
     prevalence: Option<f64>,
 }
 
@@ -122,5 +119,17 @@ impl Costs {
     pub fn values(self) -> impl Iterator<Item = (&'static str, f64)> {
         let assumed = self.prevalence.map(|share| ("assumed_prevalence", share));
         [("fn_cost", self.fn_cost), ("fp_cost", self.fp_cost)].into_iter().chain(assumed)
+    }
+}
+
+impl Persist for Costs {
+    type Saved = SavedCosts;
+
+    fn save(&self) -> SavedCosts {
+        SavedCosts { fn_cost: self.fn_cost, fp_cost: self.fp_cost, prevalence: self.prevalence }
+    }
+
+    fn restore(saved: SavedCosts) -> Result<Self> {
+        Ok(Self { fn_cost: saved.fn_cost, fp_cost: saved.fp_cost, prevalence: saved.prevalence })
     }
 }

@@ -1,120 +1,49 @@
-//! The model file. `docs/model-file.md` specifies it.
-//!
-//! ```text
-//! magic (8 bytes) | version (u32, little-endian) | contents (CBOR) | CRC-32 of all before it (u32)
-//! ```
-
-use serde::{Deserialize, Serialize};
+//! A model to and from the bytes of its file.
 
 use super::{Fitted, Model};
-use crate::base::wording::quoted;
-use crate::base::{Error, ErrorKind, Job, Result};
+use crate::base::{Job, Result};
 use crate::data::{Classes, Schema, encoded_width};
+use crate::persist::{self, Persist, SavedModel, SavedStep, require, unknown_step};
 use crate::recipe::{MOST_STEPS, table};
 use crate::steps::decide::Decision;
 use crate::steps::learn::Shape;
-use crate::steps::{Role, Step, from_bytes, to_bytes};
-
-/// As in PNG, the first byte and the line ending show up a transfer in text mode.
-pub const MAGIC: &[u8; 8] = b"\x89LIMEN\r\n";
-const VERSION: u32 = 1;
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Contents {
-    recipe: String,
-    schema: Schema,
-    classes: Classes,
-    transforms: Vec<SavedStep>,
-    learner: SavedStep,
-    decision: Decision,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct SavedStep {
-    step: String,
-    #[serde(with = "serde_bytes")]
-    state: Vec<u8>,
-}
+use crate::steps::{Role, Step};
 
 pub fn encode(model: &Model) -> Result<Vec<u8>> {
-    let saved = |step: &Step, state: Result<Vec<u8>>| Ok(SavedStep { step: step.name.into(), state: state? });
-    let contents = Contents {
+    let transforms = model.transforms.iter();
+    persist::encode(&SavedModel {
         recipe: model.recipe.clone(),
-        schema: model.schema.clone(),
-        classes: model.classes.clone(),
-        transforms: model
-            .transforms
-            .iter()
-            .map(|fitted| saved(fitted.step, fitted.state.save()))
+        schema: model.schema.save(),
+        classes: model.classes.save(),
+        transforms: transforms
+            .map(|fitted| SavedStep::of_transform(fitted.step.name, &fitted.state.state()))
             .collect::<Result<_>>()?,
-        learner: saved(model.learner.step, model.learner.state.save())?,
-        decision: model.decision.clone(),
-    };
-    let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &to_bytes(&contents)?].concat();
-    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-    Ok(bytes)
+        learner: SavedStep::of_learner(model.learner.step.name, &model.learner.state.state())?,
+        decision: model.decision.save(),
+    })
 }
 
 pub fn decode(bytes: &[u8], job: &Job) -> Result<Model> {
-    let Contents { recipe, schema, classes, transforms, learner, decision } =
-        from_bytes(unwrap(bytes)?, |contents: &Contents| {
-            contents.classes.is_sound()
-                && contents.transforms.len() < MOST_STEPS
-                && encoded_width(&contents.schema.columns) > 0
-                && contents.decision.fits(&contents.classes)
-        })?;
-    let (mut columns, mut fitted) = (schema.columns.clone(), Vec::new());
-    for saved in &transforms {
+    let saved = persist::decode(bytes)?;
+    let (schema, classes) = (Schema::restore(saved.schema)?, Classes::restore(saved.classes)?);
+    let decision = Decision::restore(saved.decision)?;
+    require(classes.is_sound() && decision.fits(&classes))?;
+    require(saved.transforms.len() < MOST_STEPS && encoded_width(&schema.columns) > 0)?;
+    let (mut columns, mut transforms) = (schema.columns.clone(), Vec::new());
+    for saved in &saved.transforms {
         let Some(step @ Step { role: Role::Transform { restore, .. }, .. }) = table::find(&saved.step) else {
-            return Err(unknown(saved));
+            return Err(unknown_step(&saved.step));
         };
         job.checkpoint()?;
-        let state = restore(&saved.state, &columns, job)?;
+        let state = restore(saved.transform()?, &columns, job)?;
         columns = state.new_columns().cloned().unwrap_or(columns);
-        fitted.push(Fitted::new(step, state));
+        transforms.push(Fitted::new(step, state));
     }
-    let Some(step @ Step { role: Role::Learner { restore, .. }, .. }) = table::find(&learner.step) else {
-        return Err(unknown(&learner));
+    let Some(step @ Step { role: Role::Learner { restore, .. }, .. }) = table::find(&saved.learner.step)
+    else {
+        return Err(unknown_step(&saved.learner.step));
     };
     let shape = Shape { columns: &columns, width: encoded_width(&columns), classes: classes.count() };
-    let state = restore(&learner.state, shape, job)?;
-    Ok(Model { recipe, schema, classes, transforms: fitted, learner: Fitted::new(step, state), decision })
-}
-
-/// The contents, once the magic, the checksum and the version are found right.
-fn unwrap(bytes: &[u8]) -> Result<&[u8]> {
-    if !bytes.starts_with(MAGIC) {
-        return Err(fault(
-            "this is not a limen model",
-            "a model file is written by `save`, and must be copied as binary",
-        ));
-    }
-    let intact =
-        bytes.split_last_chunk().filter(|(body, checksum)| crc32fast::hash(body).to_le_bytes() == **checksum);
-    let Some((version, contents)) = intact.and_then(|(body, _)| body.get(MAGIC.len()..)?.split_first_chunk())
-    else {
-        return Err(fault(
-            "the model is damaged or cut short: its checksum is wrong",
-            "copy it again, or fit and save it again",
-        ));
-    };
-    match u32::from_le_bytes(*version) {
-        VERSION => Ok(contents),
-        other => Err(fault(
-            format!("the model has format version {other}, and this limen reads version {VERSION}"),
-            UPGRADE,
-        )),
-    }
-}
-
-const UPGRADE: &str = "use a later release of limen";
-
-fn unknown(saved: &SavedStep) -> Error {
-    fault(format!("the model uses the step {}, which this limen does not have", quoted(&saved.step)), UPGRADE)
-}
-
-fn fault(message: impl Into<String>, remedy: &str) -> Error {
-    Error::new(ErrorKind::ModelFile, message).try_this(remedy)
+    let learner = Fitted::new(step, restore(saved.learner.learner()?, shape, job)?);
+    Ok(Model { recipe: saved.recipe, schema, classes, transforms, learner, decision })
 }

@@ -4,13 +4,13 @@
 use std::sync::Arc;
 
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
 
 use super::kernels::settled_gamma;
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Error, Job, Result, Stream};
 use crate::compute::{Centre, Expansion, Kernel, Level, Rows, Space, Term, kmeans, moments};
 use crate::data::Column;
+use crate::persist::{Persist, SavedRbfFeatures};
 use crate::report::{Report, Table};
 
 pub const CENTERS: Spec = Spec::new(
@@ -25,8 +25,6 @@ pub struct Placing {
     gamma: Option<f64>,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Bumps {
     pub space: Space,
     centres: Rows,
@@ -110,5 +108,17 @@ impl Bumps {
             .with_column("gamma", cells().map(|_| self.space.kernel.gamma()));
         report.put_table("centers", table);
         Ok(())
+    }
+}
+
+impl Persist for Bumps {
+    type Saved = SavedRbfFeatures;
+
+    fn save(&self) -> SavedRbfFeatures {
+        SavedRbfFeatures { space: self.space.save(), centres: self.centres.save() }
+    }
+
+    fn restore(saved: SavedRbfFeatures) -> Result<Self> {
+        Ok(Self { space: Space::restore(saved.space)?, centres: Rows::restore(saved.centres)? })
     }
 }

@@ -1,8 +1,8 @@
 //! The steps that recipes are made of. Each is a file that declares a [`Step`], and a line in the
 //! table of steps.
 //!
-//! A step is built from checked options, then fitted; what it learnt is a different type, which alone
-//! goes into a model file.
+//! A step is built from checked options, and then fitted. What it learnt goes into a model file as one of the
+//! plain types of `persist`.
 
 mod bumps;
 pub mod decide;
@@ -11,12 +11,10 @@ pub mod learn;
 pub mod sample;
 pub mod transform;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
 use crate::base::options::{Settings, Spec};
-use crate::base::{Error, ErrorKind, Job, Result};
+use crate::base::{Job, Result};
 use crate::data::{Column, Features};
+use crate::persist::{LearnerState, TransformState};
 use learn::{Classifier, Learner};
 use sample::Sampler;
 use transform::{Transform, Transformer};
@@ -32,10 +30,10 @@ pub struct Step {
 
 type Build<T> = fn(&Settings) -> Result<Box<T>>;
 /// Takes the columns that reach the step.
-type RestoreTransform = fn(&[u8], &[Column], &Job) -> Result<Box<dyn Transform>>;
-type RestoreClassifier = fn(&[u8], learn::Shape, &Job) -> Result<Box<dyn Classifier>>;
+type RestoreTransform = fn(TransformState, &[Column], &Job) -> Result<Box<dyn Transform>>;
+type RestoreClassifier = fn(LearnerState, learn::Shape, &Job) -> Result<Box<dyn Classifier>>;
 
-/// `restore` rebuilds a fitted step from its saved bytes, and must check every shape in them.
+/// `restore` rebuilds a fitted step from its saved state, and must check every shape in it.
 pub enum Role {
     Transform {
         build: Build<dyn Transformer>,
@@ -81,21 +79,6 @@ impl Role {
             Self::Calibrate | Self::Threshold => "decision",
         }
     }
-}
-
-/// Fitted state as CBOR.
-pub fn to_bytes(state: &impl Serialize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    ciborium::into_writer(state, &mut bytes).map_err(Error::internal)?;
-    Ok(bytes)
-}
-
-/// Undoes [`to_bytes`], and refuses state that is not `sound`.
-pub fn from_bytes<T: DeserializeOwned>(mut bytes: &[u8], sound: impl FnOnce(&T) -> bool) -> Result<T> {
-    ciborium::from_reader(&mut bytes).ok().filter(|_| bytes.is_empty()).filter(sound).ok_or_else(|| {
-        Error::new(ErrorKind::ModelFile, "the model's parts do not fit together")
-            .try_this("fit and save the model again, or use the release of limen that saved it")
-    })
 }
 
 /// Refuses a report whose tables would be past the memory limit.

@@ -11,6 +11,7 @@ use crate::data::describe::summary_with;
 use crate::data::io::{Source, load, save};
 use crate::evaluate::Predictions;
 use crate::model::{Model, file};
+use crate::persist::MAGIC;
 use crate::report::Report;
 
 pub(super) const LOAD: Verb = Verb { name: "load", options: &load::OPTIONS };
@@ -40,7 +41,7 @@ pub fn data_from_bytes(
 }
 
 fn data_in(path: &Path, source: &Source, settings: &Settings) -> Result<(Data, Report)> {
-    if source.head.starts_with(file::MAGIC) {
+    if source.head.starts_with(MAGIC) {
         return Err(Error::new(ErrorKind::ModelFile, format!("{} is a model, not data", shown(path))));
     }
     let (data, how) = load::read(path, source, settings).map_err(|error| error.within(shown(path)))?;

@@ -150,6 +150,13 @@ fn every_fixture_reports_and_scores_as_it_did() {
 }
 
 #[test]
+fn every_fixture_is_saved_again_with_the_same_contents() {
+    for (path, model, _) in fixtures() {
+        assert!(bytes(&model) == std::fs::read(&path).unwrap(), "{}", path.display());
+    }
+}
+
+#[test]
 fn a_fixture_keeps_its_code_for_a_missing_value() {
     let (_, model, _) =
         fixtures().into_iter().find(|(path, ..)| path.ends_with("missing-code.limen")).unwrap();

@@ -1,11 +1,8 @@
 //! A map from a class's score to its log-odds, which never falls.
 
-use serde::{Deserialize, Serialize};
-
 use crate::compute::odds::log_odds;
 
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Clone)]
 pub enum Curve {
     Platt {
         slope: f64,

@@ -1,15 +1,13 @@
 //! How a model's scores become probabilities.
 
 use ndarray::{Array2, ArrayView1, ArrayViewMut1};
-use serde::{Deserialize, Serialize};
 
 use super::curve::Curve;
 use crate::compute::odds::{log_probability, probability};
 use crate::data::Classes;
 use crate::report::{Report, Table};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Default)]
 pub enum Link {
     /// The scores are the log-odds, if the learner's are.
     #[default]

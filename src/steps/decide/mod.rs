@@ -6,11 +6,11 @@ mod curve;
 mod isotonic;
 mod link;
 mod platt;
+mod saved;
 pub mod threshold;
 
 pub use link::Link;
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
 
 use crate::base::options::{Kind, Spec};
 use crate::compute::odds::probability;
@@ -43,14 +43,12 @@ impl HeldOut {
 }
 
 /// All that a model keeps of this. The default leaves the learner's scores as they are.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Default)]
 pub struct Decision {
     pub link: Link,
     /// With two classes, a row is flagged from this score up.
     pub threshold: f64,
     /// Those that the threshold was set for.
-    #[serde(deserialize_with = "Option::deserialize")]
     pub costs: Option<Costs>,
 }
 

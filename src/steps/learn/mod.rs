@@ -7,19 +7,19 @@ pub mod mlp;
 mod planes;
 pub mod potential;
 pub mod rbf_network;
+mod saved;
 mod scheme;
 pub mod svm;
 mod tally;
 
 use std::any::Any;
 
-use serde::{Deserialize, Serialize};
-
 use super::Step;
 use crate::base::{Error, Job, Result};
 use crate::compute::Room;
 use crate::data::{Classes, Column, Examples, Features};
 use crate::evaluate::Scores;
+use crate::persist::LearnerState;
 use crate::report::Report;
 
 /// One against one needs about half a million machines here.
@@ -91,7 +91,7 @@ pub trait Classifier: Send + Sync {
     /// Adds what only `inspect` reports.
     fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()>;
 
-    fn save(&self) -> Result<Vec<u8>>;
+    fn state(&self) -> LearnerState;
 }
 
 /// A row that supports a machine.
@@ -128,12 +128,10 @@ pub struct Legend<'a> {
 }
 
 /// How training went.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy)]
 pub struct Training {
     pub converged: bool,
     pub iterations: usize,
-    #[serde(deserialize_with = "Option::deserialize")]
     pub objective: Option<f64>,
 }
 

@@ -1,7 +1,6 @@
 //! A classifier whose outputs are hyperplanes: how it scores, and what it reports.
 
 use ndarray::{Array1, Array2};
-use serde::{Deserialize, Serialize};
 
 use super::scheme::{Contest, Plan, Scheme};
 use super::{Legend, Shape};
@@ -12,8 +11,6 @@ use crate::evaluate::Scores;
 use crate::report::{Report, Table, Value};
 use crate::steps::afford_lines;
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Planes {
     pub plan: Plan,
     pub layer: Layer,

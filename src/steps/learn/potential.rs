@@ -1,8 +1,6 @@
 //! The method of potential functions (Aizerman, Braverman and Rozonoer, 1964): g(x) = Σ qᵢK(xᵢ, x), where the
 //! charge qᵢ grows each time row i is misclassified.
 
-use serde::{Deserialize, Serialize};
-
 use super::correction::{Corrected, EPOCHS, correct};
 use super::planes::naming;
 use super::scheme::{ANY_SCHEME, Plan, Problem, Scheme, Terms};
@@ -14,9 +12,10 @@ use crate::compute::{
 };
 use crate::data::{Examples, Features, Origin, pick};
 use crate::evaluate::Scores;
+use crate::persist::{LearnerState, Persist, SavedPotential, inconsistent, require};
 use crate::report::Report;
 use crate::steps::kernels::{CACHE_MB, COEF0, DEGREE, GAMMA, KERNEL, KernelChoice, SIGMA};
-use crate::steps::{Role, Step, afford_lines, from_bytes, to_bytes};
+use crate::steps::{Role, Step, afford_lines};
 
 pub const STEP: Step = Step {
     name: "potential",
@@ -65,7 +64,8 @@ impl Learner for Potential {
         rows.dedup();
         charges.iter_mut().flatten().for_each(|(row, _)| *row = rows.partition_point(|other| other < row));
         let vectors = examples.features.select(&rows, job)?.matrix().clone();
-        Saved { plan, space, vectors, origins: pick(&examples.origins, &rows), charges, training }.ready(job)
+        Charges { plan, space, vectors, origins: pick(&examples.origins, &rows), charges, training }
+            .ready(job)
     }
 }
 
@@ -136,9 +136,7 @@ impl Corrected for Field<'_> {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Saved {
+struct Charges {
     plan: Plan,
     space: Space,
     vectors: Rows,
@@ -149,12 +147,13 @@ struct Saved {
 }
 
 struct Fitted {
-    saved: Saved,
+    charged: Charges,
     sums: Expansion<f64>,
 }
 
-fn restore(bytes: &[u8], shape: Shape, job: &Job) -> Result<Box<dyn Classifier>> {
-    let fits = |saved: &Saved| {
+fn restore(state: LearnerState, shape: Shape, job: &Job) -> Result<Box<dyn Classifier>> {
+    let LearnerState::Potential(saved) = state else { return Err(inconsistent()) };
+    let fits = |saved: &Charges| {
         saved.plan.fits(shape.classes)
             && saved.space.fits(shape.width)
             && saved.vectors.fits((saved.origins.len(), shape.width))
@@ -165,39 +164,67 @@ fn restore(bytes: &[u8], shape: Shape, job: &Job) -> Result<Box<dyn Classifier>>
                 .flatten()
                 .all(|&(vector, charge)| vector < saved.origins.len() && charge.is_finite())
     };
-    from_bytes(bytes, fits)?.ready(job)
+    let charged = Charges::restore(saved)?;
+    require(fits(&charged))?;
+    charged.ready(job)
 }
 
-impl Saved {
+impl Persist for Charges {
+    type Saved = SavedPotential;
+
+    fn save(&self) -> SavedPotential {
+        SavedPotential {
+            plan: self.plan.save(),
+            space: self.space.save(),
+            vectors: self.vectors.save(),
+            origins: self.origins.save(),
+            charges: self.charges.clone(),
+            training: self.training.save(),
+        }
+    }
+
+    fn restore(saved: SavedPotential) -> Result<Self> {
+        Ok(Self {
+            plan: Plan::restore(saved.plan)?,
+            space: Space::restore(saved.space)?,
+            vectors: Rows::restore(saved.vectors)?,
+            origins: Vec::restore(saved.origins)?,
+            charges: saved.charges,
+            training: Training::restore(saved.training)?,
+        })
+    }
+}
+
+impl Charges {
     fn ready(self, job: &Job) -> Result<Box<dyn Classifier>> {
         let (all, terms): (Vec<_>, Vec<_>) =
             ((0..self.origins.len()).collect(), self.charges.iter().map(Vec::as_slice).collect());
         let sums = Expansion::new(&self.space, &self.vectors, &all, &terms, job)?;
-        Ok(Box::new(Fitted { saved: self, sums }))
+        Ok(Box::new(Fitted { charged: self, sums }))
     }
 }
 
 impl Classifier for Fitted {
     fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
-        self.saved.plan.score_sums(&self.sums, &[], features.matrix(), job)
+        self.charged.plan.score_sums(&self.sums, &[], features.matrix(), job)
     }
 
     fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, job: &Job) -> Result<()> {
-        self.saved.plan.score_row_by_sums((&self.sums, &[]), row, scores, room, job)
+        self.charged.plan.score_row_by_sums((&self.sums, &[]), row, scores, room, job)
     }
 
     fn cost_per_row(&self) -> f64 {
-        (self.saved.vectors.stored().len() + 10 * self.saved.origins.len()) as f64
+        (self.charged.vectors.stored().len() + 10 * self.charged.origins.len()) as f64
     }
 
     fn report_values(&self, report: &mut Report) {
-        self.saved.training.report(report);
-        report.put("gamma", self.saved.space.kernel.gamma());
-        report.put("charged_rows", self.saved.origins.len());
+        self.charged.training.report(report);
+        report.put("gamma", self.charged.space.kernel.gamma());
+        report.put("charged_rows", self.charged.origins.len());
     }
 
     fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
-        let Saved { plan, charges, origins, .. } = &self.saved;
+        let Charges { plan, charges, origins, .. } = &self.charged;
         afford_lines(charges.iter().map(Vec::len).sum(), job)?;
         let contests = plan.contests().collect::<Vec<_>>();
         let lines = || {
@@ -213,7 +240,7 @@ impl Classifier for Fitted {
         Ok(())
     }
 
-    fn save(&self) -> Result<Vec<u8>> {
-        to_bytes(&self.saved)
+    fn state(&self) -> LearnerState {
+        LearnerState::Potential(self.charged.save())
     }
 }

@@ -1,8 +1,6 @@
 //! A network of radial basis functions (Moody and Darken, 1989): Gaussian bumps on k-means centres, and a
 //! linear output by least squares.
 
-use serde::{Deserialize, Serialize};
-
 use super::linear::least_squares::{LeastSquares, RIDGE};
 use super::planes::{Planes, naming};
 use super::scheme::{ANY_SCHEME, Scheme};
@@ -12,10 +10,11 @@ use crate::base::{Job, Result};
 use crate::compute::{Centre, Expansion, Room, Term};
 use crate::data::{Examples, Features};
 use crate::evaluate::Scores;
+use crate::persist::{LearnerState, Persist, SavedRbfNetwork, inconsistent, require};
 use crate::report::Report;
 use crate::steps::bumps::{Bumps, CENTERS, Placing};
 use crate::steps::kernels::GAMMA;
-use crate::steps::{Role, Step, afford_lines, from_bytes, to_bytes};
+use crate::steps::{Role, Step, afford_lines};
 
 pub const STEP: Step = Step {
     name: "rbf_network",
@@ -44,64 +43,84 @@ impl Learner for RbfNetwork {
             ..examples.clone()
         };
         let output = self.output.train(STEP.name, &hidden, Centre::origin(bumps.count(), false), job)?;
-        Saved { bumps, output: output.planes, training: output.training }.ready(job)
+        RbfLayers { bumps, output: output.planes, training: output.training }.ready(job)
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Saved {
+struct RbfLayers {
     bumps: Bumps,
     output: Planes,
     training: Training,
 }
 
 struct Fitted {
-    saved: Saved,
+    layers: RbfLayers,
     sums: Expansion<f64>,
     biases: Vec<f64>,
 }
 
-fn restore(bytes: &[u8], shape: Shape, job: &Job) -> Result<Box<dyn Classifier>> {
-    let fits = |saved: &Saved| {
-        saved.bumps.fits(shape.width) && saved.output.fits(Shape { width: saved.bumps.count(), ..shape })
-    };
-    from_bytes(bytes, fits)?.ready(job)
+fn restore(state: LearnerState, shape: Shape, job: &Job) -> Result<Box<dyn Classifier>> {
+    let LearnerState::RbfNetwork(saved) = state else { return Err(inconsistent()) };
+    let layers = RbfLayers::restore(saved)?;
+    require(
+        layers.bumps.fits(shape.width) && layers.output.fits(Shape { width: layers.bumps.count(), ..shape }),
+    )?;
+    layers.ready(job)
 }
 
-impl Saved {
+impl Persist for RbfLayers {
+    type Saved = SavedRbfNetwork;
+
+    fn save(&self) -> SavedRbfNetwork {
+        SavedRbfNetwork {
+            bumps: self.bumps.save(),
+            output: self.output.save(),
+            training: self.training.save(),
+        }
+    }
+
+    fn restore(saved: SavedRbfNetwork) -> Result<Self> {
+        Ok(Self {
+            bumps: Bumps::restore(saved.bumps)?,
+            output: Planes::restore(saved.output)?,
+            training: Training::restore(saved.training)?,
+        })
+    }
+}
+
+impl RbfLayers {
     fn ready(self, job: &Job) -> Result<Box<dyn Classifier>> {
         let planes = (0..self.output.layer.outputs()).map(|output| self.output.layer.plane(output));
         let (terms, biases): (Vec<Vec<Term>>, _) =
             planes.map(|(weights, bias)| (weights.into_iter().enumerate().collect(), bias)).unzip();
-        Ok(Box::new(Fitted { sums: self.bumps.expansion(&terms, job)?, biases, saved: self }))
+        Ok(Box::new(Fitted { sums: self.bumps.expansion(&terms, job)?, biases, layers: self }))
     }
 }
 
 impl Classifier for Fitted {
     fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
-        self.saved.output.plan.score_sums(&self.sums, &self.biases, features.matrix(), job)
+        self.layers.output.plan.score_sums(&self.sums, &self.biases, features.matrix(), job)
     }
 
     fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, job: &Job) -> Result<()> {
-        self.saved.output.plan.score_row_by_sums((&self.sums, &self.biases), row, scores, room, job)
+        self.layers.output.plan.score_row_by_sums((&self.sums, &self.biases), row, scores, room, job)
     }
 
     fn cost_per_row(&self) -> f64 {
-        (self.saved.bumps.count() * (self.saved.bumps.space.centre.width() + 10 + self.biases.len())) as f64
+        (self.layers.bumps.count() * (self.layers.bumps.space.centre.width() + 10 + self.biases.len())) as f64
     }
 
     fn report_values(&self, report: &mut Report) {
-        self.saved.training.report(report);
-        report.put("gamma", self.saved.bumps.space.kernel.gamma());
-        report.put("centers", self.saved.bumps.count());
+        self.layers.training.report(report);
+        report.put("gamma", self.layers.bumps.space.kernel.gamma());
+        report.put("centers", self.layers.bumps.count());
         if let [only] = self.biases[..] {
             report.put("bias", only);
         }
     }
 
     fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
-        let Saved { bumps, output: Planes { plan, layer }, .. } = &self.saved;
+        let RbfLayers { bumps, output: Planes { plan, layer }, .. } = &self.layers;
         afford_lines(layer.weights.len(), job)?;
         bumps.report_centres(&legend.names, report, job)?;
         let (contests, names) = (plan.contests().collect::<Vec<_>>(), bumps.columns());
@@ -118,7 +137,7 @@ impl Classifier for Fitted {
         Ok(())
     }
 
-    fn save(&self) -> Result<Vec<u8>> {
-        to_bytes(&self.saved)
+    fn state(&self) -> LearnerState {
+        LearnerState::RbfNetwork(self.layers.save())
     }
 }

@@ -3,7 +3,6 @@
 use std::sync::{Mutex, PoisonError};
 
 use either::Either;
-use serde::{Deserialize, Serialize};
 
 use super::MOST_CLASSES;
 use crate::base::options::{Kind, Settings, Spec};
@@ -11,8 +10,7 @@ use crate::base::wording::{listed, quoted};
 use crate::base::{Allowance, Error, Job, Result};
 use crate::data::{Classes, Examples};
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Scheme {
     /// A discriminant for each class, all trained together.
     Machine,
@@ -46,8 +44,7 @@ impl Scheme {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy)]
 pub struct Plan {
     pub scheme: Scheme,
     pub classes: usize,

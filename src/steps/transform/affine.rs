@@ -1,15 +1,11 @@
 //! What `standardize` and `minmax` learn: x ↦ (x − origin)/unit for each number column.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Scale, Transform};
 use crate::base::{Job, Result};
 use crate::compute::{Moments, Room};
 use crate::data::{Column, Examples, Features};
-use crate::steps::{from_bytes, to_bytes};
+use crate::persist::{SavedAffine, TransformState, inconsistent, require};
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Affine {
     origins: Vec<f64>,
     /// Infinite for a constant column, which so becomes 0.
@@ -35,15 +31,14 @@ pub fn fit(examples: &Examples, choose: fn(Moments) -> (f64, f64), job: &Job) ->
     Ok(Box::new(Affine { origins, units }))
 }
 
-pub fn restore(bytes: &[u8], columns: &[Column], _: &Job) -> Result<Box<dyn Transform>> {
-    let sound = |Affine { origins, units }: &Affine| {
-        let fits = |(column, (&origin, &unit)): (&Column, (&f64, &f64))| {
-            if column.is_number() { origin.is_finite() && unit > 0.0 } else { (origin, unit) == (0.0, 1.0) }
-        };
-        [origins.len(), units.len()] == [columns.len(); 2]
-            && columns.iter().zip(origins.iter().zip(units)).all(fits)
+pub fn restore(state: TransformState, columns: &[Column], _: &Job) -> Result<Box<dyn Transform>> {
+    let TransformState::Affine(SavedAffine { origins, units }) = state else { return Err(inconsistent()) };
+    let fits = |(column, (&origin, &unit)): (&Column, (&f64, &f64))| {
+        if column.is_number() { origin.is_finite() && unit > 0.0 } else { (origin, unit) == (0.0, 1.0) }
     };
-    Ok(Box::new(from_bytes(bytes, sound)?))
+    require([origins.len(), units.len()] == [columns.len(); 2])?;
+    require(columns.iter().zip(origins.iter().zip(&units)).all(fits))?;
+    Ok(Box::new(Affine { origins, units }))
 }
 
 impl Affine {
@@ -74,7 +69,7 @@ impl Transform for Affine {
         }
     }
 
-    fn save(&self) -> Result<Vec<u8>> {
-        to_bytes(self)
+    fn state(&self) -> TransformState {
+        TransformState::Affine(SavedAffine { origins: self.origins.clone(), units: self.units.clone() })
     }
 }

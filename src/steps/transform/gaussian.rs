@@ -6,23 +6,26 @@ use super::{Transform, Transformer};
 use crate::base::{Job, Result};
 use crate::compute::{Expansion, Room};
 use crate::data::{Column, Examples, Features, encoded_names, encoded_width};
+use crate::persist::{Persist, TransformState, inconsistent, require};
 use crate::report::Report;
 use crate::steps::bumps::{Bumps, CENTERS, Placing};
 use crate::steps::kernels::GAMMA;
-use crate::steps::{Role, Step, from_bytes, to_bytes};
+use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
     name: "gaussian",
     summary: "Replaces the columns by Gaussian bumps on k-means centres, so that a linear learner can draw any smooth boundary.",
     example: "standardize | gaussian(centers=50) | logistic(c=100)",
     options: &[CENTERS, GAMMA],
-    role: Role::Transform {
-        build: |settings| Ok(Box::new(Placing::read(settings))),
-        restore: |bytes, columns, job| {
-            Gaussian::of(from_bytes(bytes, |bumps: &Bumps| bumps.fits(encoded_width(columns)))?, columns, job)
-        },
-    },
+    role: Role::Transform { build: |settings| Ok(Box::new(Placing::read(settings))), restore },
 };
+
+fn restore(state: TransformState, columns: &[Column], job: &Job) -> Result<Box<dyn Transform>> {
+    let TransformState::Gaussian(saved) = state else { return Err(inconsistent()) };
+    let bumps = Bumps::restore(saved)?;
+    require(bumps.fits(encoded_width(columns)))?;
+    Gaussian::of(bumps, columns, job)
+}
 
 struct Gaussian {
     bumps: Bumps,
@@ -75,7 +78,7 @@ impl Transform for Gaussian {
         self.bumps.report_centres(&self.inputs, report, job)
     }
 
-    fn save(&self) -> Result<Vec<u8>> {
-        to_bytes(&self.bumps)
+    fn state(&self) -> TransformState {
+        TransformState::Gaussian(self.bumps.save())
     }
 }

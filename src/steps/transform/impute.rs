@@ -1,13 +1,12 @@
 //! `impute`: a gap takes the training rows' median, or their commonest level.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Transform, Transformer};
 use crate::base::wording::quoted;
 use crate::base::{Job, Result};
 use crate::compute::Room;
 use crate::data::{Column, Examples, Features, UNSEEN};
-use crate::steps::{Role, Step, from_bytes, to_bytes};
+use crate::persist::{SavedImpute, TransformState, inconsistent, require};
+use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
     name: "impute",
@@ -19,8 +18,6 @@ pub const STEP: Step = Step {
 
 pub struct Impute;
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Fillers {
     values: Vec<f64>,
 }
@@ -42,14 +39,13 @@ impl Transformer for Impute {
     }
 }
 
-fn restore(bytes: &[u8], columns: &[Column], _: &Job) -> Result<Box<dyn Transform>> {
+fn restore(state: TransformState, columns: &[Column], _: &Job) -> Result<Box<dyn Transform>> {
+    let TransformState::Impute(SavedImpute { values }) = state else { return Err(inconsistent()) };
     let fits = |(column, &value): (&Column, &f64)| {
         if column.is_number() { value.is_finite() } else { value == UNSEEN || column.level(value).is_some() }
     };
-    let sound = |fillers: &Fillers| {
-        fillers.values.len() == columns.len() && columns.iter().zip(&fillers.values).all(fits)
-    };
-    Ok(Box::new(from_bytes(bytes, sound)?))
+    require(values.len() == columns.len() && columns.iter().zip(&values).all(fits))?;
+    Ok(Box::new(Fillers { values }))
 }
 
 impl Fillers {
@@ -69,7 +65,7 @@ impl Transform for Fillers {
         Ok(true)
     }
 
-    fn save(&self) -> Result<Vec<u8>> {
-        to_bytes(self)
+    fn state(&self) -> TransformState {
+        TransformState::Impute(SavedImpute { values: self.values.clone() })
     }
 }

@@ -3,15 +3,14 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Scale, Transform, Transformer};
 use crate::base::options::{Kind, Spec};
 use crate::base::wording::{quoted, spelled};
 use crate::base::{Error, ErrorKind, Job, Result};
 use crate::compute::Room;
 use crate::data::{Column, Examples, Features, unused_name};
-use crate::steps::{Role, Step, from_bytes, to_bytes};
+use crate::persist::{SavedLog, TransformState, inconsistent};
+use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
     name: "log",
@@ -22,12 +21,14 @@ pub const STEP: Step = Step {
     ],
     role: Role::Transform {
         build: |settings| Ok(Box::new(Log { offset: settings.get("offset")? })),
-        restore: |bytes, columns, _| Ok(from_bytes(bytes, |log: &Log| log.offset.is_finite())?.of(columns)),
+        restore: |state, columns, _| match state {
+            TransformState::Log(SavedLog { offset }) if offset.is_finite() => Ok(Log { offset }.of(columns)),
+            _ => Err(inconsistent()),
+        },
     },
 };
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy)]
 struct Log {
     offset: f64,
 }
@@ -123,7 +124,7 @@ impl Transform for Logarithms {
         constant
     }
 
-    fn save(&self) -> Result<Vec<u8>> {
-        to_bytes(&self.log)
+    fn state(&self) -> TransformState {
+        TransformState::Log(SavedLog { offset: self.log.offset })
     }
 }

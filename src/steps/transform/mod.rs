@@ -13,6 +13,7 @@ use std::sync::Arc;
 use crate::base::{Job, Result};
 use crate::compute::Room;
 use crate::data::{Column, Examples, Features};
+use crate::persist::TransformState;
 use crate::report::Report;
 
 pub trait Transformer: Send + Sync {
@@ -73,7 +74,7 @@ pub trait Transform: Send + Sync {
         Ok(())
     }
 
-    fn save(&self) -> Result<Vec<u8>>;
+    fn state(&self) -> TransformState;
 }
 
 /// A column holds slope·x + offset, where x is what its name says.

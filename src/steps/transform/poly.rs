@@ -7,15 +7,14 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Scale, Transform, Transformer};
 use crate::base::options::{Kind, Spec};
 use crate::base::wording::spelled;
 use crate::base::{ErrorKind, Job, Result};
 use crate::compute::Room;
 use crate::data::{Column, Examples, Features, encoded_names, unused_name};
-use crate::steps::{Role, Step, from_bytes, to_bytes};
+use crate::persist::{SavedPoly, TransformState, inconsistent};
+use crate::steps::{Role, Step};
 
 const HIGHEST_DEGREE: usize = 100;
 
@@ -36,14 +35,16 @@ pub const STEP: Step = Step {
         build: |settings| {
             Ok(Box::new(Poly { degree: settings.get("degree")?, powers: settings.get("powers")? }))
         },
-        restore: |bytes, columns, job| {
-            from_bytes(bytes, |poly: &Poly| (1..=HIGHEST_DEGREE).contains(&poly.degree))?.of(columns, 0, job)
+        restore: |state, columns, job| match state {
+            TransformState::Poly(SavedPoly { degree: degree @ 1..=HIGHEST_DEGREE, powers }) => {
+                Poly { degree, powers }.of(columns, 0, job)
+            }
+            _ => Err(inconsistent()),
         },
     },
 };
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy)]
 struct Poly {
     degree: usize,
     powers: bool,
@@ -204,7 +205,7 @@ impl Transform for Monomials {
         totals[0]
     }
 
-    fn save(&self) -> Result<Vec<u8>> {
-        to_bytes(&self.poly)
+    fn state(&self) -> TransformState {
+        TransformState::Poly(SavedPoly { degree: self.poly.degree, powers: self.poly.powers })
     }
 }

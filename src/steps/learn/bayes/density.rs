@@ -1,13 +1,10 @@
 //! The distributions that number columns may have, and the values that each admits.
 
-use serde::{Deserialize, Serialize};
-
 use crate::base::wording::{quoted, spelled};
 use crate::base::{Error, Job, Result};
 use crate::data::Features;
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Density {
     Gaussian,
     Lognormal,

@@ -1,22 +1,20 @@
 //! The fitted distributions: how they score, and what they report.
 
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
 
 use super::density::Density;
 use crate::base::{Job, Result};
 use crate::compute::{Room, Row};
 use crate::data::{Column, Features};
 use crate::evaluate::Scores;
+use crate::persist::{LearnerState, Persist, inconsistent, require};
 use crate::report::{Report, Table};
+use crate::steps::afford_lines;
 use crate::steps::learn::scheme::{Plan, Scheme};
 use crate::steps::learn::tally::as_matrix;
 use crate::steps::learn::{Classifier, Legend, Shape, Training};
-use crate::steps::{afford_lines, from_bytes, to_bytes};
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Saved {
+pub struct Distributions {
     pub density: Density,
     pub priors: Vec<f64>,
     /// For each column.
@@ -24,12 +22,10 @@ pub struct Saved {
 }
 
 /// A column's parameters in each class.
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Evidence {
     Skipped,
     /// A row of probabilities for each level.
-    Levels(#[serde(with = "crate::compute::saved_matrix")] Array2<f64>),
+    Levels(Array2<f64>),
     Bells {
         means: Vec<f64>,
         deviations: Vec<f64>,
@@ -50,7 +46,7 @@ enum Terms {
 }
 
 struct Fitted {
-    saved: Saved,
+    distributions: Distributions,
     columns: Vec<Column>,
     terms: Vec<Terms>,
     /// Each class's log prior, with its linear terms at 0, so that a sparse row pays only for what it stores.
@@ -62,7 +58,8 @@ fn log(probability: f64) -> f64 {
     probability.max(f64::MIN_POSITIVE).ln()
 }
 
-pub fn restore(bytes: &[u8], shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
+pub fn restore(state: LearnerState, shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
+    let LearnerState::NaiveBayes(saved) = state else { return Err(inconsistent()) };
     let classes = shape.classes;
     let all = |values: &[f64], is_sound: fn(f64) -> bool| {
         values.len() == classes && values.iter().all(|&value| is_sound(value))
@@ -83,7 +80,7 @@ pub fn restore(bytes: &[u8], shape: Shape, _: &Job) -> Result<Box<dyn Classifier
             (Evidence::Shares(shares), None, Density::Multinomial) => all(shares, is_share),
             _ => false,
         };
-    let fits = |Saved { density, priors, evidence }: &Saved| {
+    let fits = |Distributions { density, priors, evidence }: &Distributions| {
         all(priors, is_share)
             && evidence.len() == shape.columns.len()
             && evidence
@@ -91,10 +88,12 @@ pub fn restore(bytes: &[u8], shape: Shape, _: &Job) -> Result<Box<dyn Classifier
                 .zip(shape.columns)
                 .all(|(evidence, column)| column_fits(*density, evidence, column))
     };
-    Ok(from_bytes(bytes, fits)?.ready(shape.columns))
+    let distributions = Distributions::restore(saved)?;
+    require(fits(&distributions))?;
+    Ok(distributions.ready(shape.columns))
 }
 
-impl Saved {
+impl Distributions {
     pub fn ready(self, columns: &[Column]) -> Box<dyn Classifier> {
         let linear = |values: &[f64], term: fn(f64) -> [f64; 2]| {
             Terms::Linear(values.iter().copied().map(term).collect())
@@ -122,7 +121,7 @@ impl Saved {
                 start.iter_mut().zip(lines).for_each(|(start, [_, at_zero])| *start += at_zero);
             }
         }
-        Box::new(Fitted { saved: self, columns: columns.to_vec(), terms, start })
+        Box::new(Fitted { distributions: self, columns: columns.to_vec(), terms, start })
     }
 }
 
@@ -161,23 +160,28 @@ impl Fitted {
 
 impl Classifier for Fitted {
     fn score(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Scores> {
-        let features = self.saved.density.admit(features, user_rows, job)?;
-        let mut scores =
-            self.plan().score_rows(features.rows(), job, |row, out, logs| match self.saved.density {
+        let features = self.distributions.density.admit(features, user_rows, job)?;
+        let mut scores = self.plan().score_rows(features.rows(), job, |row, out, logs| {
+            match self.distributions.density {
                 Density::Gaussian => self.outputs(
                     Row::Dense(&features.row(row).in_full(self.terms.len())).entries(),
                     out,
                     logs,
                 ),
                 _ => self.outputs(features.row(row).entries(), out, logs),
-            })?;
+            }
+        })?;
         self.plan().as_log_odds(scores.values.view_mut());
         Ok(scores)
     }
 
     fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, _: &Job) -> Result<()> {
         let admit = |at: usize| {
-            if self.columns[at].is_number() { self.saved.density.admit_one(row[at]) } else { Some(row[at]) }
+            if self.columns[at].is_number() {
+                self.distributions.density.admit_one(row[at])
+            } else {
+                Some(row[at])
+            }
         };
         let mut admitted = 0;
         let entries = (0..row.len()).map_while(admit).inspect(|_| admitted += 1).enumerate();
@@ -209,11 +213,11 @@ impl Classifier for Fitted {
         };
         let priors = Table::new()
             .with_column("class", classes().map(|(name, _)| name))
-            .with_column("prior", classes().map(|(_, class)| self.saved.priors[class]));
+            .with_column("prior", classes().map(|(_, class)| self.distributions.priors[class]));
         report.put_table("priors", priors);
 
         let mut lines = Vec::new();
-        for (evidence, column) in self.saved.evidence.iter().zip(&self.columns) {
+        for (evidence, column) in self.distributions.evidence.iter().zip(&self.columns) {
             for (level, (name, class)) in
                 (0..column.encoded_width()).flat_map(|level| classes().map(move |class| (level, class)))
             {
@@ -243,7 +247,7 @@ impl Classifier for Fitted {
         Ok(())
     }
 
-    fn save(&self) -> Result<Vec<u8>> {
-        to_bytes(&self.saved)
+    fn state(&self) -> LearnerState {
+        LearnerState::NaiveBayes(self.distributions.save())
     }
 }

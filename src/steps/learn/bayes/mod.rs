@@ -2,6 +2,7 @@
 
 mod density;
 mod fitted;
+mod saved;
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
@@ -15,7 +16,7 @@ use crate::compute::{Columns, Moments, Rows, moments_among};
 use crate::data::{Examples, encoded_width};
 use crate::steps::{Role, Step};
 use density::Density;
-use fitted::{Evidence, Saved};
+use fitted::{Distributions, Evidence};
 
 pub const STEP: Step = Step {
     name: "naive_bayes",
@@ -69,7 +70,7 @@ impl Learner for NaiveBayes {
         let total: f64 = weights.iter().sum();
         let priors =
             members.iter().map(|rows| rows.iter().map(|&row| weights[row]).sum::<f64>() / total).collect();
-        Ok(Saved { density: self.density, priors, evidence }.ready(columns))
+        Ok(Distributions { density: self.density, priors, evidence }.ready(columns))
     }
 }
 

@@ -10,8 +10,6 @@ pub mod perceptron;
 #[cfg(test)]
 mod tests;
 
-use serde::{Deserialize, Serialize};
-
 use super::planes::Planes;
 use super::scheme::{Plan, Problem};
 use super::tally::as_matrix;
@@ -21,11 +19,9 @@ use crate::base::{Error, Job, Result};
 use crate::compute::{Centre, Design, Layer, Room};
 use crate::data::{Examples, Features};
 use crate::evaluate::Scores;
+use crate::persist::{LearnerState, Persist, SavedLinear, inconsistent, require};
 use crate::report::{Report, Table};
-use crate::steps::{from_bytes, to_bytes};
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Linear {
     pub planes: Planes,
     pub training: Training,
@@ -67,8 +63,31 @@ fn overflow() -> Error {
         .try_this("put `standardize` before it, and check `c=` and the rows' weights")
 }
 
-fn restore(bytes: &[u8], shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
-    Ok(Box::new(from_bytes(bytes, |linear: &Linear| linear.planes.fits(shape))?))
+fn restore(state: LearnerState, shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
+    let LearnerState::Linear(saved) = state else { return Err(inconsistent()) };
+    let linear = Linear::restore(saved)?;
+    require(linear.planes.fits(shape))?;
+    Ok(Box::new(linear))
+}
+
+impl Persist for Linear {
+    type Saved = SavedLinear;
+
+    fn save(&self) -> SavedLinear {
+        SavedLinear {
+            planes: self.planes.save(),
+            training: self.training.save(),
+            gives_log_odds: self.gives_log_odds,
+        }
+    }
+
+    fn restore(saved: SavedLinear) -> Result<Self> {
+        Ok(Self {
+            planes: Planes::restore(saved.planes)?,
+            training: Training::restore(saved.training)?,
+            gives_log_odds: saved.gives_log_odds,
+        })
+    }
 }
 
 impl Classifier for Linear {
@@ -105,7 +124,7 @@ impl Classifier for Linear {
         self.planes.report_details(legend, Table::new(), report, job)
     }
 
-    fn save(&self) -> Result<Vec<u8>> {
-        to_bytes(self)
+    fn state(&self) -> LearnerState {
+        LearnerState::Linear(self.save())
     }
 }

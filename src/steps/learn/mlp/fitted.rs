@@ -1,20 +1,16 @@
 //! Trained networks. They score in `f64`, a row at a time, so a row's score does not depend on its batch.
 
-use serde::{Deserialize, Serialize};
-
 use super::network::Activation;
 use crate::base::{Job, Result};
 use crate::compute::{Layer, Level, Room, Row};
 use crate::data::Features;
 use crate::evaluate::Scores;
+use crate::persist::{LearnerState, Persist, SavedActivation, SavedMlp, inconsistent, require};
 use crate::report::Report;
 use crate::steps::learn::scheme::Plan;
 use crate::steps::learn::tally::as_matrix;
 use crate::steps::learn::{Classifier, Legend, Shape, Training};
-use crate::steps::{from_bytes, to_bytes};
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Fitted {
     pub plan: Plan,
     pub activation: Activation,
@@ -23,7 +19,8 @@ pub struct Fitted {
     pub training: Training,
 }
 
-pub fn restore(bytes: &[u8], shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
+pub fn restore(state: LearnerState, shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
+    let LearnerState::Mlp(saved) = state else { return Err(inconsistent()) };
     let fits = |Fitted { plan, networks, .. }: &Fitted| {
         let layers_fit = |[hidden, output]: &[Layer; 2]| {
             hidden.fits(shape.width, hidden.outputs())
@@ -33,7 +30,52 @@ pub fn restore(bytes: &[u8], shape: Shape, _: &Job) -> Result<Box<dyn Classifier
             && networks.len() * plan.outputs_together() == plan.outputs()
             && networks.iter().all(layers_fit)
     };
-    Ok(Box::new(from_bytes(bytes, fits)?))
+    let fitted = Fitted::restore(saved)?;
+    require(fits(&fitted))?;
+    Ok(Box::new(fitted))
+}
+
+impl Persist for Fitted {
+    type Saved = SavedMlp;
+
+    fn save(&self) -> SavedMlp {
+        SavedMlp {
+            plan: self.plan.save(),
+            activation: self.activation.save(),
+            networks: self.networks.iter().map(|layers| layers.each_ref().map(Layer::save)).collect(),
+            training: self.training.save(),
+        }
+    }
+
+    fn restore(saved: SavedMlp) -> Result<Self> {
+        let layers = |[hidden, output]: [_; 2]| Ok([Layer::restore(hidden)?, Layer::restore(output)?]);
+        Ok(Self {
+            plan: Plan::restore(saved.plan)?,
+            activation: Activation::restore(saved.activation)?,
+            networks: saved.networks.into_iter().map(layers).collect::<Result<_>>()?,
+            training: Training::restore(saved.training)?,
+        })
+    }
+}
+
+impl Persist for Activation {
+    type Saved = SavedActivation;
+
+    fn save(&self) -> SavedActivation {
+        match *self {
+            Self::Relu => SavedActivation::Relu,
+            Self::Tanh => SavedActivation::Tanh,
+            Self::Logistic => SavedActivation::Logistic,
+        }
+    }
+
+    fn restore(saved: SavedActivation) -> Result<Self> {
+        Ok(match saved {
+            SavedActivation::Relu => Self::Relu,
+            SavedActivation::Tanh => Self::Tanh,
+            SavedActivation::Logistic => Self::Logistic,
+        })
+    }
 }
 
 pub fn forward(
@@ -93,7 +135,7 @@ impl Classifier for Fitted {
         Ok(())
     }
 
-    fn save(&self) -> Result<Vec<u8>> {
-        to_bytes(self)
+    fn state(&self) -> LearnerState {
+        LearnerState::Mlp(self.save())
     }
 }

@@ -7,15 +7,13 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
-use serde::{Deserialize, Serialize};
 
 use crate::base::Result;
 use crate::compute::odds::probability;
 use crate::compute::{Buffer, Centre, Design, Layer, Level, Real, exponentials, hyperbolic_tangents};
 use crate::steps::learn::scheme::Problem;
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Activation {
     Relu,
     Tanh,

@@ -1,21 +1,17 @@
-//! A trained SVM: what is saved of it, and how it scores.
-
-use serde::{Deserialize, Serialize};
+//! A trained SVM: its machines, and how it scores.
 
 use super::problem::{Ending, Solution};
 use crate::base::{Error, Job, Result};
 use crate::compute::{Expansion, Kernel, Layer, Room, Rows, Space, Term};
 use crate::data::{Examples, Features, Origin};
 use crate::evaluate::Scores;
+use crate::persist::{LearnerState, Persist, inconsistent, require};
 use crate::report::Report;
 use crate::steps::learn::planes::Planes;
 use crate::steps::learn::scheme::Plan;
 use crate::steps::learn::{Classifier, Legend, Shape, SupportVector};
-use crate::steps::{from_bytes, to_bytes};
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Saved {
+pub struct Machines {
     /// One for each of the plan's contests.
     pub machines: Vec<Machine>,
     /// Where each distinct support vector came from.
@@ -23,8 +19,6 @@ pub struct Saved {
     pub form: Form,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Form {
     /// The linear kernel needs only each machine's w.
     Planes(Planes),
@@ -36,8 +30,6 @@ pub enum Form {
     },
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Machine {
     /// Its support vectors' positions, ascending, with their β.
     pub terms: Vec<Term>,
@@ -52,7 +44,7 @@ pub struct Machine {
 }
 
 struct Fitted {
-    saved: Saved,
+    trained: Machines,
     /// Unless its form is planes.
     sums: Option<Sums>,
     biases: Vec<f64>,
@@ -138,15 +130,18 @@ pub fn assemble(
         iterations: solution.iterations,
         converged: solution.ending == Ending::Converged,
     });
-    Saved { machines: machines.collect(), origins: crate::data::pick(&examples.origins, &rows), form }
+    Machines { machines: machines.collect(), origins: crate::data::pick(&examples.origins, &rows), form }
         .ready(job)
 }
 
-pub fn restore(bytes: &[u8], shape: Shape, job: &Job) -> Result<Box<dyn Classifier>> {
-    from_bytes(bytes, |saved: &Saved| saved.fits(shape))?.ready(job)
+pub fn restore(state: LearnerState, shape: Shape, job: &Job) -> Result<Box<dyn Classifier>> {
+    let LearnerState::Svm(saved) = state else { return Err(inconsistent()) };
+    let trained = Machines::restore(saved)?;
+    require(trained.fits(shape))?;
+    trained.ready(job)
 }
 
-impl Saved {
+impl Machines {
     pub fn plan(&self) -> Plan {
         let (Form::Planes(Planes { plan, .. }) | Form::Vectors { plan, .. }) = self.form;
         plan
@@ -179,7 +174,7 @@ impl Saved {
             }
         };
         let biases = self.machines.iter().map(|machine| machine.bias).collect();
-        Ok(Box::new(Fitted { saved: self, sums, biases }))
+        Ok(Box::new(Fitted { trained: self, sums, biases }))
     }
 }
 
@@ -191,7 +186,7 @@ impl Fitted {
 
 impl Classifier for Fitted {
     fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
-        match &self.saved.form {
+        match &self.trained.form {
             Form::Planes(planes) => planes.score(features.matrix(), job),
             Form::Vectors { plan, .. } => {
                 Ok(self.sums()?.score(*plan, &self.biases, features.matrix(), job)?.swap_remove(0))
@@ -200,11 +195,11 @@ impl Classifier for Fitted {
     }
 
     fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, job: &Job) -> Result<()> {
-        if let Form::Planes(planes) = &self.saved.form {
+        if let Form::Planes(planes) = &self.trained.form {
             planes.score_row(row, scores, room);
             return Ok(());
         }
-        let plan = self.saved.plan();
+        let plan = self.trained.plan();
         match self.sums()? {
             Sums::Single(sums) => plan.score_row_by_sums((sums, &self.biases), row, scores, room, job),
             Sums::Double(sums) => plan.score_row_by_sums((sums, &self.biases), row, scores, room, job),
@@ -212,25 +207,25 @@ impl Classifier for Fitted {
     }
 
     fn real_support_vectors(&self) -> Vec<SupportVector> {
-        self.saved.real_support_vectors()
+        self.trained.real_support_vectors()
     }
 
     fn cost_per_row(&self) -> f64 {
-        match &self.saved.form {
+        match &self.trained.form {
             Form::Planes(planes) => planes.cost_per_row(),
             Form::Vectors { vectors, .. } => (vectors.stored().len() + 10 * vectors.count()) as f64,
         }
     }
 
     fn report_values(&self, report: &mut Report) {
-        self.saved.report_values(report);
+        self.trained.report_values(report);
     }
 
     fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
-        self.saved.report_details(legend, report, job)
+        self.trained.report_details(legend, report, job)
     }
 
-    fn save(&self) -> Result<Vec<u8>> {
-        to_bytes(&self.saved)
+    fn state(&self) -> LearnerState {
+        LearnerState::Svm(self.trained.save())
     }
 }

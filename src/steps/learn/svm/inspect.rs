@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::fitted::{Form, Machine, Saved};
+use super::fitted::{Form, Machine, Machines};
 use crate::base::{Job, Result};
 use crate::data::{Classes, Origin};
 use crate::report::{Report, Table};
@@ -17,7 +17,7 @@ impl Machine {
     }
 }
 
-impl Saved {
+impl Machines {
     pub fn report_values(&self, report: &mut Report) {
         let trainings = self.machines.iter().map(|&Machine { converged, iterations, objective, .. }| {
             Training { converged, iterations, objective: Some(objective) }

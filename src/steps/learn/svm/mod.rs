@@ -14,6 +14,7 @@ mod folds;
 mod inspect;
 mod newton;
 mod problem;
+mod saved;
 mod solver;
 mod survey;
 #[cfg(test)]

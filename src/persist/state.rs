@@ -1,0 +1,76 @@
+//! What each step saves. A state is CBOR inside a byte string, so a file with an unknown step can still name it.
+
+use serde::{Deserialize, Serialize};
+
+use super::v1::{
+    SavedAffine, SavedImpute, SavedLinear, SavedLog, SavedMlp, SavedNaiveBayes, SavedPoly, SavedPotential,
+    SavedRbfFeatures, SavedRbfNetwork, SavedSvm,
+};
+use super::{from_cbor, to_cbor, unknown_step};
+use crate::base::Result;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedStep {
+    pub step: String,
+    #[serde(with = "serde_bytes")]
+    state: Vec<u8>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum TransformState {
+    Impute(SavedImpute),
+    Affine(SavedAffine),
+    Poly(SavedPoly),
+    Log(SavedLog),
+    Gaussian(SavedRbfFeatures),
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum LearnerState {
+    Linear(SavedLinear),
+    Svm(SavedSvm),
+    Potential(SavedPotential),
+    RbfNetwork(SavedRbfNetwork),
+    Mlp(SavedMlp),
+    NaiveBayes(SavedNaiveBayes),
+}
+
+impl SavedStep {
+    pub fn of_transform(step: &str, state: &TransformState) -> Result<Self> {
+        Ok(Self { step: step.into(), state: to_cbor(state)? })
+    }
+
+    pub fn of_learner(step: &str, state: &LearnerState) -> Result<Self> {
+        Ok(Self { step: step.into(), state: to_cbor(state)? })
+    }
+
+    pub fn transform(&self) -> Result<TransformState> {
+        let bytes = &self.state;
+        match self.step.as_str() {
+            "impute" => from_cbor(bytes).map(TransformState::Impute),
+            "standardize" | "minmax" => from_cbor(bytes).map(TransformState::Affine),
+            "poly" => from_cbor(bytes).map(TransformState::Poly),
+            "log" => from_cbor(bytes).map(TransformState::Log),
+            "gaussian" => from_cbor(bytes).map(TransformState::Gaussian),
+            other => Err(unknown_step(other)),
+        }
+    }
+
+    pub fn learner(&self) -> Result<LearnerState> {
+        let bytes = &self.state;
+        match self.step.as_str() {
+            "perceptron" | "least_squares" | "logistic" | "linear_svm" => {
+                from_cbor(bytes).map(LearnerState::Linear)
+            }
+            "svm" => from_cbor(bytes).map(LearnerState::Svm),
+            "potential" => from_cbor(bytes).map(LearnerState::Potential),
+            "rbf_network" => from_cbor(bytes).map(LearnerState::RbfNetwork),
+            "mlp" => from_cbor(bytes).map(LearnerState::Mlp),
+            "naive_bayes" => from_cbor(bytes).map(LearnerState::NaiveBayes),
+            other => Err(unknown_step(other)),
+        }
+    }
+}

@@ -1,0 +1,309 @@
+//! Format 1. It is released, so no field or variant here may be added, removed or renamed.
+
+use serde::{Deserialize, Serialize};
+
+use super::SavedStep;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedModel {
+    pub recipe: String,
+    pub schema: SavedSchema,
+    pub classes: SavedClasses,
+    pub transforms: Vec<SavedStep>,
+    pub learner: SavedStep,
+    pub decision: SavedDecision,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedSchema {
+    pub columns: Vec<SavedColumn>,
+    pub naming: SavedNaming,
+    pub label: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedColumn {
+    pub name: String,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub levels: Option<Vec<String>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum SavedNaming {
+    Named,
+    Positions,
+    Indices,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedClasses {
+    pub names: Vec<String>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub positive: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedDecision {
+    pub link: SavedLink,
+    pub threshold: f64,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub costs: Option<SavedCosts>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum SavedLink {
+    Own,
+    Corrected(Vec<f64>),
+    Calibrated(Vec<SavedCurve>),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum SavedCurve {
+    Platt { slope: f64, intercept: f64 },
+    Isotonic { knots: Vec<(f64, f64)> },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedCosts {
+    pub fn_cost: f64,
+    pub fp_cost: f64,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub prevalence: Option<f64>,
+}
+
+// The states of transforms.
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedImpute {
+    pub values: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedAffine {
+    pub origins: Vec<f64>,
+    pub units: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedPoly {
+    pub degree: usize,
+    pub powers: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedLog {
+    pub offset: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedRbfFeatures {
+    pub space: SavedSpace,
+    pub centres: SavedRows,
+}
+
+// The states of learners.
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedLinear {
+    pub planes: SavedPlanes,
+    pub training: SavedTraining,
+    pub gives_log_odds: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedSvm {
+    pub machines: Vec<SavedMachine>,
+    pub origins: Vec<SavedOrigin>,
+    pub form: SavedSvmForm,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum SavedSvmForm {
+    Planes(SavedPlanes),
+    Vectors { plan: SavedPlan, space: SavedSpace, vectors: SavedRows, single_precision: bool },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedMachine {
+    pub terms: Vec<(usize, f64)>,
+    pub scores: Vec<f64>,
+    pub bias: f64,
+    pub objective: f64,
+    pub squared_norm: f64,
+    pub iterations: usize,
+    pub converged: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedPotential {
+    pub plan: SavedPlan,
+    pub space: SavedSpace,
+    pub vectors: SavedRows,
+    pub origins: Vec<SavedOrigin>,
+    pub charges: Vec<Vec<(usize, f64)>>,
+    pub training: SavedTraining,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedRbfNetwork {
+    pub bumps: SavedRbfFeatures,
+    pub output: SavedPlanes,
+    pub training: SavedTraining,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedMlp {
+    pub plan: SavedPlan,
+    pub activation: SavedActivation,
+    pub networks: Vec<[SavedLayer; 2]>,
+    pub training: SavedTraining,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum SavedActivation {
+    Relu,
+    Tanh,
+    Logistic,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedNaiveBayes {
+    pub density: SavedDensity,
+    pub priors: Vec<f64>,
+    pub evidence: Vec<SavedEvidence>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum SavedDensity {
+    Gaussian,
+    Lognormal,
+    Exponential,
+    Poisson,
+    Multinomial,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum SavedEvidence {
+    Skipped,
+    Levels(SavedMatrix),
+    Bells { means: Vec<f64>, deviations: Vec<f64> },
+    Means(Vec<f64>),
+    Shares(Vec<f64>),
+}
+
+// Parts that several states have.
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedMatrix {
+    pub rows: usize,
+    pub columns: usize,
+    pub values: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedSparse {
+    pub width: usize,
+    pub starts: Vec<usize>,
+    pub columns: Vec<u32>,
+    pub values: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum SavedRows {
+    Dense(SavedMatrix),
+    Sparse(SavedSparse),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedLayer {
+    pub centre: SavedRows,
+    pub weights: SavedMatrix,
+    pub biases: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedPlan {
+    pub scheme: SavedScheme,
+    pub classes: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum SavedScheme {
+    Machine,
+    Ovr,
+    Ovo,
+    Residual,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedPlanes {
+    pub plan: SavedPlan,
+    pub layer: SavedLayer,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedSpace {
+    pub kernel: SavedKernel,
+    pub centre: SavedRows,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum SavedKernel {
+    Linear,
+    Poly { gamma: f64, coef0: f64, degree: u32 },
+    Rbf { gamma: f64 },
+    Sigmoid { gamma: f64, coef0: f64 },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedOrigin {
+    pub row: usize,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub neighbor: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedTraining {
+    pub converged: bool,
+    pub iterations: usize,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub objective: Option<f64>,
+}

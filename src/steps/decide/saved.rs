@@ -1,0 +1,65 @@
+//! A decision in a model file.
+
+use super::curve::Curve;
+use super::{Decision, Link};
+use crate::base::Result;
+use crate::evaluate::Costs;
+use crate::persist::{Persist, SavedCurve, SavedDecision, SavedLink};
+
+impl Persist for Decision {
+    type Saved = SavedDecision;
+
+    fn save(&self) -> SavedDecision {
+        SavedDecision {
+            link: self.link.save(),
+            threshold: self.threshold,
+            costs: self.costs.as_ref().map(Costs::save),
+        }
+    }
+
+    fn restore(saved: SavedDecision) -> Result<Self> {
+        Ok(Self {
+            link: Link::restore(saved.link)?,
+            threshold: saved.threshold,
+            costs: saved.costs.map(Costs::restore).transpose()?,
+        })
+    }
+}
+
+impl Persist for Link {
+    type Saved = SavedLink;
+
+    fn save(&self) -> SavedLink {
+        match self {
+            Self::Own => SavedLink::Own,
+            Self::Corrected(shifts) => SavedLink::Corrected(shifts.clone()),
+            Self::Calibrated(curves) => SavedLink::Calibrated(curves.save()),
+        }
+    }
+
+    fn restore(saved: SavedLink) -> Result<Self> {
+        Ok(match saved {
+            SavedLink::Own => Self::Own,
+            SavedLink::Corrected(shifts) => Self::Corrected(shifts),
+            SavedLink::Calibrated(curves) => Self::Calibrated(Vec::restore(curves)?),
+        })
+    }
+}
+
+impl Persist for Curve {
+    type Saved = SavedCurve;
+
+    fn save(&self) -> SavedCurve {
+        match self.clone() {
+            Self::Platt { slope, intercept } => SavedCurve::Platt { slope, intercept },
+            Self::Isotonic { knots } => SavedCurve::Isotonic { knots },
+        }
+    }
+
+    fn restore(saved: SavedCurve) -> Result<Self> {
+        Ok(match saved {
+            SavedCurve::Platt { slope, intercept } => Self::Platt { slope, intercept },
+            SavedCurve::Isotonic { knots } => Self::Isotonic { knots },
+        })
+    }
+}

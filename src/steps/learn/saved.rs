@@ -1,0 +1,66 @@
+//! The parts that several learners have, in a model file.
+
+use super::Training;
+use super::planes::Planes;
+use super::scheme::{Plan, Scheme};
+use crate::base::Result;
+use crate::compute::Layer;
+use crate::persist::{Persist, SavedPlan, SavedPlanes, SavedScheme, SavedTraining};
+
+impl Persist for Planes {
+    type Saved = SavedPlanes;
+
+    fn save(&self) -> SavedPlanes {
+        SavedPlanes { plan: self.plan.save(), layer: self.layer.save() }
+    }
+
+    fn restore(saved: SavedPlanes) -> Result<Self> {
+        Ok(Self { plan: Plan::restore(saved.plan)?, layer: Layer::restore(saved.layer)? })
+    }
+}
+
+impl Persist for Plan {
+    type Saved = SavedPlan;
+
+    fn save(&self) -> SavedPlan {
+        SavedPlan { scheme: self.scheme.save(), classes: self.classes }
+    }
+
+    fn restore(saved: SavedPlan) -> Result<Self> {
+        Ok(Self { scheme: Scheme::restore(saved.scheme)?, classes: saved.classes })
+    }
+}
+
+impl Persist for Scheme {
+    type Saved = SavedScheme;
+
+    fn save(&self) -> SavedScheme {
+        match *self {
+            Self::Machine => SavedScheme::Machine,
+            Self::Ovr => SavedScheme::Ovr,
+            Self::Ovo => SavedScheme::Ovo,
+            Self::Residual => SavedScheme::Residual,
+        }
+    }
+
+    fn restore(saved: SavedScheme) -> Result<Self> {
+        Ok(match saved {
+            SavedScheme::Machine => Self::Machine,
+            SavedScheme::Ovr => Self::Ovr,
+            SavedScheme::Ovo => Self::Ovo,
+            SavedScheme::Residual => Self::Residual,
+        })
+    }
+}
+
+impl Persist for Training {
+    type Saved = SavedTraining;
+
+    fn save(&self) -> SavedTraining {
+        SavedTraining { converged: self.converged, iterations: self.iterations, objective: self.objective }
+    }
+
+    fn restore(saved: SavedTraining) -> Result<Self> {
+        Ok(Self { converged: saved.converged, iterations: saved.iterations, objective: saved.objective })
+    }
+}

@@ -1,0 +1,80 @@
+//! An SVM in a model file.
+
+use super::fitted::{Form, Machine, Machines};
+use crate::base::Result;
+use crate::compute::{Rows, Space};
+use crate::persist::{Persist, SavedMachine, SavedSvm, SavedSvmForm};
+use crate::steps::learn::planes::Planes;
+use crate::steps::learn::scheme::Plan;
+
+impl Persist for Machines {
+    type Saved = SavedSvm;
+
+    fn save(&self) -> SavedSvm {
+        SavedSvm { machines: self.machines.save(), origins: self.origins.save(), form: self.form.save() }
+    }
+
+    fn restore(saved: SavedSvm) -> Result<Self> {
+        Ok(Self {
+            machines: Vec::restore(saved.machines)?,
+            origins: Vec::restore(saved.origins)?,
+            form: Form::restore(saved.form)?,
+        })
+    }
+}
+
+impl Persist for Form {
+    type Saved = SavedSvmForm;
+
+    fn save(&self) -> SavedSvmForm {
+        match self {
+            Self::Planes(planes) => SavedSvmForm::Planes(planes.save()),
+            Self::Vectors { plan, space, vectors, single_precision } => SavedSvmForm::Vectors {
+                plan: plan.save(),
+                space: space.save(),
+                vectors: vectors.save(),
+                single_precision: *single_precision,
+            },
+        }
+    }
+
+    fn restore(saved: SavedSvmForm) -> Result<Self> {
+        Ok(match saved {
+            SavedSvmForm::Planes(planes) => Self::Planes(Planes::restore(planes)?),
+            SavedSvmForm::Vectors { plan, space, vectors, single_precision } => Self::Vectors {
+                plan: Plan::restore(plan)?,
+                space: Space::restore(space)?,
+                vectors: Rows::restore(vectors)?,
+                single_precision,
+            },
+        })
+    }
+}
+
+impl Persist for Machine {
+    type Saved = SavedMachine;
+
+    fn save(&self) -> SavedMachine {
+        SavedMachine {
+            terms: self.terms.clone(),
+            scores: self.scores.clone(),
+            bias: self.bias,
+            objective: self.objective,
+            squared_norm: self.squared_norm,
+            iterations: self.iterations,
+            converged: self.converged,
+        }
+    }
+
+    fn restore(saved: SavedMachine) -> Result<Self> {
+        Ok(Self {
+            terms: saved.terms,
+            scores: saved.scores,
+            bias: saved.bias,
+            objective: saved.objective,
+            squared_norm: saved.squared_norm,
+            iterations: saved.iterations,
+            converged: saved.converged,
+        })
+    }
+}
