@@ -54,14 +54,14 @@ fn every_usual_way_of_writing_arff_reads_the_same() {
 
 #[test]
 fn keel_names_its_label_and_its_inputs() {
-    let text = "@relation r\n@attribute y {0, 1}\n@attribute level {very low, high}\n@attribute x integer [0, 9]\n\
+    let keel = "@relation r\n@attribute y {0, 1}\n@attribute level {very low, high}\n@attribute x integer [0, 9]\n\
                 @attribute spare real\n@inputs level, x\n@outputs y\n@data\n1.0, very low, <null>, 0\n0, high, 3, 0\n";
-    let (data, report) = try_read(text, "").unwrap();
+    let (data, report) = try_read(keel, "").unwrap();
     assert_eq!([text(&report, "label"), text(&report, "read_as")], ["y", "KEEL"]);
     assert_eq!(texts(&show(&data), "rows.level"), ["very low", "high"]);
     assert_eq!(numbers(&report, "columns.missing"), [0.0, 1.0]);
     assert_warns(&report, "`spare`");
-    assert_fails(try_read(text.replace("@outputs y", "@outputs y, x"), ""), &["`y` and `x`", "label="]);
+    assert_fails(try_read(keel.replace("@outputs y", "@outputs y, x"), ""), &["`y` and `x`", "label="]);
 }
 
 #[test]
