@@ -4,10 +4,12 @@ use std::collections::HashSet;
 
 use ndarray::Array2;
 
-use super::{Coded, Column, Data, Features, Labels, Naming, Weights, doubts};
+use super::{
+    Coded, Column, Data, Features, Grouping, Labels, Naming, RowWeights, WEIGHT_TYPE, WeightType, doubts,
+};
 use crate::base::grammar::Atom;
 use crate::base::options::{Kind, Settings, Spec};
-use crate::base::wording::{listed, quoted, spelled, suggest};
+use crate::base::wording::{listed, quoted, suggest};
 use crate::base::{Error, Job, Result};
 use crate::compute::{Rows, Sparse};
 
@@ -18,15 +20,21 @@ pub const POSITIVE: Spec = Spec::new(
 );
 
 /// The options of every source of data.
-pub const ROLES: [Spec; 7] = [
+pub const ROLES: [Spec; 9] = [
     Spec::new(
         "label",
         Kind::Column,
         "the column of classes; by default the one called `class` or `label`, and `\"\"` for none",
     ),
     POSITIVE,
-    Spec::new("id", Kind::Column, "a column that names each row in predictions"),
+    Spec::new(
+        "id",
+        Kind::Column,
+        "a column that names each row in predictions; an id that repeats acts as the group",
+    ),
     Spec::new("weight", Kind::Column, "a column of row weights"),
+    WEIGHT_TYPE,
+    Spec::new("count", Kind::Column, "a column that says how many rows each row stands for"),
     Spec::new("group", Kind::Column, "rows that agree in this column stay together in splits and folds"),
     Spec::new("ignore", Kind::Columns, "columns to leave out"),
     Spec::new("categorical", Kind::Columns, "columns whose numbers are codes, not amounts"),
@@ -40,6 +48,7 @@ pub enum Role {
     Label,
     Id,
     Weight,
+    Count,
     Group,
     Ignored,
 }
@@ -47,6 +56,10 @@ pub enum Role {
 impl Role {
     pub fn is_feature(self) -> bool {
         matches!(self, Self::Feature | Self::Category)
+    }
+
+    pub fn is_weight_or_count(self) -> bool {
+        matches!(self, Self::Weight | Self::Count)
     }
 }
 
@@ -66,6 +79,7 @@ pub fn roles(names: &[String], settings: &Settings) -> Result<Vec<Role>> {
         ("label", Role::Label),
         ("id", Role::Id),
         ("weight", Role::Weight),
+        ("count", Role::Count),
         ("group", Role::Group),
         ("ignore", Role::Ignored),
         ("categorical", Role::Category),
@@ -77,7 +91,9 @@ pub fn roles(names: &[String], settings: &Settings) -> Result<Vec<Role>> {
             match claimed_by[column] {
                 None => (roles[column], claimed_by[column]) = (role, Some(option)),
                 Some("id") if role == Role::Group => roles[column] = Role::Group,
-                Some(earlier) if earlier == option || (role == Role::Category && earlier != "weight") => {}
+                Some(earlier)
+                    if earlier == option
+                        || (role == Role::Category && !roles[column].is_weight_or_count()) => {}
                 Some(earlier) => {
                     let message = format!(
                         "the column {} is named by both `{earlier}` and `{option}`",
@@ -165,14 +181,21 @@ pub enum Unread<'a> {
 impl Parts<'_> {
     pub fn assemble(self, settings: &Settings, unread: Unread, job: &Job) -> Result<Data> {
         job.widen_margin(self.rows, self.columns.len())?;
-        let (mut label, mut ids, mut groups, mut weights) = (None, None, None, None);
+        let (mut label, mut ids, mut groups, mut weights) = (None, None, None, RowWeights::default());
+        let weight_type = WeightType::of(settings);
+        if weight_type == WeightType::Count && settings.has("count") {
+            return Err(Error::argument("`count=` and `weight_type=count` both give the counts")
+                .try_this("leave one out")
+                .at(settings.span("count")));
+        }
         let (mut columns, mut sources) = (Vec::new(), Vec::new());
         for (position, (name, role, cells)) in self.columns.into_iter().enumerate() {
             match (role, cells) {
                 (Role::Label, Cells::Texts(coded)) => label = Some(coded),
                 (Role::Id, Cells::Texts(coded)) => ids = Some(coded),
                 (Role::Group, Cells::Texts(coded)) => groups = Some(checked_groups(coded)?),
-                (Role::Weight, Cells::Numbers(values)) => weights = Some(checked_weights(name, values)?),
+                (Role::Weight, Cells::Numbers(values)) => weights.set(weight_type, name, values)?,
+                (Role::Count, Cells::Numbers(values)) => weights.set(WeightType::Count, name, values)?,
                 (Role::Feature | Role::Category, cells) => {
                     let levels =
                         if let Cells::Texts(coded) = &cells { Some(coded.levels.to_vec()) } else { None };
@@ -197,10 +220,11 @@ impl Parts<'_> {
         };
         // One column may be both.
         let ids = ids.or_else(|| groups.clone().filter(|_| settings.has("id")));
-        let mut data = Data { ids, groups, weights, ..Data::of_features(features, self.naming) };
+        let grouping = Grouping::by_columns(groups.as_ref(), ids.as_ref());
+        let mut data = Data { ids, groups, grouping, weights, ..Data::of_features(features, self.naming) };
         let positive = settings.optional::<String>("positive");
         let labels = match label {
-            Some(label) => Labels::new(label, positive.as_deref(), |row| data.weight(row)).map(Some),
+            Some(label) => Labels::new(label, positive.as_deref(), |row| data.weights.count(row)).map(Some),
             None if positive.is_some() => data.require_labels().map(|_| None),
             None => Ok(None),
         };
@@ -214,7 +238,7 @@ impl Parts<'_> {
 pub fn numbers_as(role: Role, name: &str, numbers: impl Iterator<Item = f64>) -> Cells {
     match role {
         Role::Feature | Role::Ignored => Cells::Unread,
-        Role::Weight => Cells::Numbers(numbers.collect()),
+        Role::Weight | Role::Count => Cells::Numbers(numbers.collect()),
         _ => Cells::Texts(Coded::of_numbers(name, numbers)),
     }
 }
@@ -261,21 +285,6 @@ fn kept_columns(
             targets[column].inspect(|&target| out.push(target, value));
         }
     })
-}
-
-pub fn checked_weights(name: &str, values: Vec<f64>) -> Result<Weights> {
-    /// Far from overflow, even in products of weights.
-    const HEAVIEST: f64 = 1e100;
-    if values.iter().all(|&weight| weight == 0.0) {
-        return Err(Error::data(format!("every weight in {} is 0", quoted(name)))
-            .try_this("give some row a weight above zero"));
-    }
-    let Some(row) = values.iter().position(|weight| !(0.0..=HEAVIEST).contains(weight)) else {
-        return Ok(Weights { name: name.into(), values });
-    };
-    let found = if values[row].is_nan() { "missing".into() } else { spelled(values[row]) };
-    Err(Error::data(format!("the weight in row {} of {} is {found}", row + 1, quoted(name)))
-        .try_this("every weight must be a number from 0 to 1e100"))
 }
 
 pub fn checked_groups(groups: Coded) -> Result<Coded> {

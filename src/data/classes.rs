@@ -28,8 +28,8 @@ pub struct Classes {
 }
 
 impl Labels {
-    /// `weight` gives each row's weight, by which the rarer class is found.
-    pub fn new(column: Coded, positive: Option<&str>, weight: impl Fn(usize) -> f64) -> Result<Self> {
+    /// `count` says how many rows each stands for, by which the rarer class is found.
+    pub fn new(column: Coded, positive: Option<&str>, count: impl Fn(usize) -> f64) -> Result<Self> {
         let column = merge_equal_numbers(column);
         let positive = match positive {
             Some(name) => Some(LevelIndex::new(&column.levels).find(name).ok_or_else(|| {
@@ -37,7 +37,7 @@ impl Labels {
                     .try_this(suggest(name, column.levels.iter().map(String::as_str), "its classes are"))
             })?),
             None => {
-                let totals = column.totals(weight);
+                let totals = column.totals(count);
                 match (0..totals.len()).filter(|&class| totals[class] > 0.0).collect::<Vec<_>>()[..] {
                     [a, b] => Some(
                         [a, b][default_positive(
@@ -64,7 +64,7 @@ impl Labels {
         })
     }
 
-    /// The classes with a total weight above 0, and each level's place among them.
+    /// The classes that have any rows, and each level's place among them.
     pub fn present(&self, totals: &[f64]) -> (Classes, Vec<Option<usize>>) {
         let kept: Vec<usize> = (0..totals.len()).filter(|&level| totals[level] > 0.0).collect();
         let names: Vec<String> = super::pick(&self.column.levels, &kept);
@@ -81,9 +81,9 @@ impl Labels {
         )
     }
 
-    /// The classes of the rows that have any `weight`, and the `extra` ones, which no such row has.
-    pub fn classes_with(&self, extra: &[&str], weight: impl Fn(usize) -> f64) -> Classes {
-        let own = self.column.levels.iter().map(String::as_str).zip(self.column.totals(weight));
+    /// The classes of the rows that have any `count`, and the `extra` ones, which no such row has.
+    pub fn classes_with(&self, extra: &[&str], count: impl Fn(usize) -> f64) -> Classes {
+        let own = self.column.levels.iter().map(String::as_str).zip(self.column.totals(count));
         let totals: HashMap<&str, f64> =
             own.chain(extra.iter().map(|&name| (name, f64::MIN_POSITIVE))).collect();
         let mut coder = Coder::default();

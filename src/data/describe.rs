@@ -1,6 +1,6 @@
 //! Reports about data.
 
-use super::{Column, Data, Labels, Source};
+use super::{Column, Data, Labels, Origin};
 use crate::base::{Job, Result};
 use crate::compute::{Moments, moments};
 use crate::report::{Report, Table, Value};
@@ -42,17 +42,16 @@ pub fn statistics(data: &Data, job: &Job) -> Result<Report> {
     }
     let mut extra = Report::new();
     if let Some(labels) = &data.labels {
-        let sizes = || class_sizes(labels).into_iter().filter(|&rows| rows > 0);
-        let ratio = sizes().max().zip(sizes().min()).map(|(most, fewest)| most as f64 / fewest as f64);
+        let sizes = || class_sizes(data, labels).into_iter().filter(|&rows| rows > 0.0);
+        let ratio =
+            sizes().reduce(f64::max).zip(sizes().reduce(f64::min)).map(|(most, fewest)| most / fewest);
         extra.put("imbalance_ratio", ratio.filter(|_| sizes().count() > 1));
     }
     Ok(report(data, extra, table.in_full()))
 }
 
-fn class_sizes(labels: &Labels) -> Vec<usize> {
-    let mut sizes = vec![0; labels.column.levels.len()];
-    labels.column.codes.iter().flatten().for_each(|&code| sizes[code as usize] += 1);
-    sizes
+fn class_sizes(data: &Data, labels: &Labels) -> Vec<f64> {
+    labels.column.totals(|row| data.weights.counts.as_ref().map_or(1.0, |counts| counts.values[row]))
 }
 
 fn report(data: &Data, extra: Report, columns: Table) -> Report {
@@ -66,7 +65,7 @@ fn report(data: &Data, extra: Report, columns: Table) -> Report {
         report.put("positive", labels.positive.map(|positive| &names[positive]));
         report.put_table(
             "classes",
-            Table::new().with_column("class", names.iter()).with_column("rows", class_sizes(labels)),
+            Table::new().with_column("class", names.iter()).with_column("rows", class_sizes(data, labels)),
         );
     }
     extra.values().for_each(|(name, value)| report.put(name, value.clone()));
@@ -101,7 +100,7 @@ pub fn rows(data: &Data, rows: std::ops::Range<usize>) -> Table {
     for (position, column) in data.features.columns.iter().enumerate() {
         table.put(&column.name, rows.clone().map(|row| cell(column, data.features.row(row).get(position))));
     }
-    if let Some(weights) = &data.weights {
+    for weights in data.weights.columns() {
         table.put(&weights.name, weights.values[rows.clone()].iter().copied());
     }
     if let Some(labels) = &data.labels {
@@ -111,10 +110,9 @@ pub fn rows(data: &Data, rows: std::ops::Range<usize>) -> Table {
 }
 
 /// Where rows came from, counting from 1.
-pub fn origins(sources: &[Source]) -> Table {
-    let origins = || sources.iter().map(|source| source.origin);
+pub fn origins(origins: &[Origin]) -> Table {
     Table::new()
-        .with_column("row", origins().map(|origin| origin.row + 1))
-        .with_column("neighbor", origins().map(|origin| origin.neighbor.map(|row| row + 1)))
+        .with_column("row", origins.iter().map(|origin| origin.row + 1))
+        .with_column("neighbor", origins.iter().map(|origin| origin.neighbor.map(|row| row + 1)))
         .in_full()
 }

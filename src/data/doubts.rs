@@ -44,25 +44,6 @@ pub fn warn_of_a_file(data: &Data, settings: &Settings, job: &Job) {
     }
 }
 
-/// Before the rows are divided. Rows with one id are seldom independent.
-pub fn warn_of_repeated_ids(data: &Data, job: &Job) {
-    let Some(ids) = data.ids.as_ref().filter(|_| data.groups.is_none() && data.sources.is_none()) else {
-        return;
-    };
-    let mut seen = vec![false; ids.levels.len()];
-    let mut codes = (0..data.rows())
-        .filter(|&row| data.weight(row) > 0.0)
-        .filter_map(|row| Some(ids.codes[row]? as usize));
-    if let Some(code) = codes.find(|&code| std::mem::replace(&mut seen[code], true)) {
-        job.warn(format!(
-            "several rows have the id {}, and may fall on both sides of a split, so figures may leak; to keep them \
-             together, give {} as the group too",
-            quoted(&ids.levels[code]),
-            quoted(&ids.name)
-        ));
-    }
-}
-
 fn warn_of_totals(data: &Data, job: &Job) {
     let Some(last) = data.rows().checked_sub(1) else { return };
     let roles = data.ids.iter().chain(data.labels.as_ref().map(|labels| &labels.column));

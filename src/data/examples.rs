@@ -23,7 +23,7 @@ pub struct Examples {
     pub targets: Vec<usize>,
     pub weights: Vec<f64>,
     pub origins: Vec<Origin>,
-    /// Rows with one number here share a group, or else a source. No hold-out may part them.
+    /// Rows with one number here share a group or a source, or are copies. No hold-out may part them.
     pub families: Vec<usize>,
 }
 
@@ -45,17 +45,18 @@ impl Examples {
             return Err(Error::data("the training rows have no feature with any value")
                 .try_this("check `separator=` and `ignore=`"));
         }
-        let (labels, mut sizes) = (data.require_labels()?, vec![0; classes.count()]);
-        targets.iter().for_each(|&class| sizes[class] += 1);
+        let (labels, mut sizes) = (data.require_labels()?, vec![0.0; classes.count()]);
+        targets.iter().zip(&rows).for_each(|(&class, &row)| sizes[class] += data.weights.count(row));
         let positive = labels.positive.map(|level| labels.column.levels[level].as_str());
-        let rarity = |&class: &usize| (sizes[class], Some(classes.name_in_steps(class)) != positive);
+        let rarity =
+            |&class: &usize| (sizes[class].to_bits(), Some(classes.name_in_steps(class)) != positive);
         Ok(Self {
             features,
             unscaled: None,
             all_classes: labels.column.levels.clone(),
             rare: (0..sizes.len()).rev().min_by_key(rarity).unwrap_or_default(),
-            weights: rows.iter().map(|&row| data.weight(row)).collect(),
-            origins: rows.iter().map(|&row| Origin { row, neighbor: None }).collect(),
+            weights: data.weights.scaled(rows.iter().copied()),
+            origins: rows.iter().map(|&row| Origin { row: data.user_row(row), neighbor: None }).collect(),
             families: rows.iter().map(|&row| data.family(row)).collect(),
             classes,
             targets,
@@ -67,7 +68,7 @@ impl Examples {
         let labels = data.require_labels()?;
         let levels = rows.iter().map(|&row| labels.require(row)).collect::<Result<Vec<_>>>()?;
         let mut totals = vec![0.0; labels.column.levels.len()];
-        levels.iter().zip(rows).for_each(|(&level, &row)| totals[level] += data.weight(row));
+        levels.iter().zip(rows).for_each(|(&level, &row)| totals[level] += data.weights.count(row));
         let (classes, class_of) = labels.present(&totals);
         if classes.count() < 2 {
             let found = classes

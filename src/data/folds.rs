@@ -1,5 +1,5 @@
 //! Dividing rows for validation: stratified, with groups kept together. The result depends only on
-//! the seed, the labels and the groups. Rows of weight 0 take no part in the draw.
+//! the seed, the labels and the grouping. Rows of weight 0 take no part in the draw.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -7,7 +7,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::Data;
+use super::{Data, Grouping};
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result, Stream};
 
@@ -38,8 +38,9 @@ pub fn folds(data: &Data, scheme: Scheme, repeat: usize, job: &Job) -> Result<Pa
     let strata = strata(data, 0..data.rows())?;
     let mut random = job.random(Stream::Folds(repeat));
     let mut of_row = vec![None; data.rows()];
+    let has_groups = data.grouping.as_ref().is_some_and(|grouping| grouping.column.is_some());
     let count = match (scheme, &data.groups) {
-        (Scheme::EachGroup, None) => {
+        (Scheme::EachGroup, _) if !has_groups => {
             return Err(Error::argument("`folds=groups` needs groups")
                 .try_this("name their column with `group=` when loading"));
         }
@@ -50,30 +51,27 @@ pub fn folds(data: &Data, scheme: Scheme, repeat: usize, job: &Job) -> Result<Pa
             ))
             .try_this("use `folds=groups`, or load the data without `group=`"));
         }
-        (Scheme::EachGroup, Some(_)) => {
+        (Scheme::EachGroup | Scheme::EachRow, _) if data.grouping.is_some() => {
             let groups = families(data, &strata);
-            require_enough(groups.len(), "group", 2, "check `group=`")?;
+            require_enough(groups.len(), noun(data), 2, "check `group=` and `id=`")?;
             for (fold, group) in groups.iter().enumerate() {
                 group.iter().for_each(|&(row, _)| of_row[row] = Some(fold));
             }
-            let has_one_class = |group: &&Vec<(usize, usize)>| group.iter().all(|row| row.1 == group[0].1);
-            if 2 * groups.iter().filter(has_one_class).count() > groups.len() {
-                job.warn("most groups have one class, so the pooled AUC is biased low: leaving one out shifts the model against its class");
-            }
             groups.len()
         }
-        (Scheme::EachRow, None) => {
-            job.warn("with `folds=rows` the pooled AUC is biased low: leaving a row out shifts the model against its class");
+        (Scheme::EachGroup | Scheme::EachRow, _) => {
             let rows = (0..data.rows()).filter(|&row| data.weight(row) > 0.0);
             rows.enumerate().map(|(fold, row)| of_row[row] = Some(fold)).count()
         }
-        (Scheme::Stratified(count), Some(_)) => {
+        (Scheme::Stratified(count), _) if data.grouping.is_some() => {
             let groups = families(data, &strata);
-            require_enough(groups.len(), "group", count, "use fewer folds, or `folds=groups`")?;
+            let remedy =
+                format!("use fewer folds, or `folds={}`", if has_groups { "groups" } else { "rows" });
+            require_enough(groups.len(), noun(data), count, &remedy)?;
             deal_groups(groups, &strata, &vec![1.0; count], &mut random, &mut of_row);
             count
         }
-        (Scheme::Stratified(count), None) => {
+        (Scheme::Stratified(count), _) => {
             require_enough(
                 strata.iter().map(Vec::len).sum(),
                 "row",
@@ -91,13 +89,13 @@ pub fn folds(data: &Data, scheme: Scheme, repeat: usize, job: &Job) -> Result<Pa
 }
 
 /// The rows that each of up to `count` folds holds out of `rows`, in order. They are drawn as [`folds`] draws
-/// them, but copies of one row stay together too, and no fold takes a class's last row from training.
+/// them, but no fold takes a class's last row from training.
 pub fn inner_folds(data: &Data, rows: &[usize], count: usize, job: &Job) -> Result<Vec<Vec<usize>>> {
     let mut rows = rows.to_vec();
     rows.dedup();
     let strata = strata(data, rows.iter().copied())?;
     let (mut random, mut of_row) = (job.random(Stream::Folds(0)), vec![None; data.rows()]);
-    if data.groups.is_some() || data.sources.is_some() {
+    if data.grouping.is_some() {
         deal_groups(families(data, &strata), &strata, &vec![1.0; count], &mut random, &mut of_row);
     } else {
         deal_rows(&strata, count, &mut random, &mut of_row);
@@ -146,6 +144,11 @@ fn warn_of_small_classes(data: &Data, strata: &[Vec<usize>], count: usize, folds
     }
 }
 
+/// What is dealt to the parts, as messages call it.
+pub fn noun(data: &Data) -> &'static str {
+    data.grouping.as_ref().map_or("row", Grouping::noun)
+}
+
 fn class_of(data: &Data, row: usize) -> String {
     quoted(data.labels.as_ref().and_then(|labels| labels.column.text(row)).unwrap_or_default())
 }
@@ -155,7 +158,7 @@ pub fn split(data: &Data, test_share: f64, job: &Job) -> Result<Parts> {
     let strata = strata(data, 0..data.rows())?;
     let mut random = job.random(Stream::Split);
     let mut of_row = vec![None; data.rows()];
-    if data.groups.is_some() {
+    if data.grouping.is_some() {
         deal_groups(
             families(data, &strata),
             &strata,
@@ -274,9 +277,8 @@ fn require_enough(found: usize, noun: &str, folds: usize, remedy: &str) -> Resul
 
 /// Rows of weight 0 follow their group, or else go to the first part.
 fn complete(data: &Data, mut of_row: Vec<Option<usize>>, count: usize) -> Parts {
-    if let Some(groups) = &data.groups {
-        let group = |row: usize| groups.codes[row].unwrap_or_default() as usize;
-        let mut of_group = vec![None; groups.levels.len()];
+    if let Some(grouping) = &data.grouping {
+        let (group, mut of_group) = (|row| data.family(row), vec![None; grouping.bound]);
         (0..data.rows()).for_each(|row| of_group[group(row)] = of_group[group(row)].or(of_row[row]));
         of_row = (0..data.rows()).map(|row| of_group[group(row)]).collect();
     }

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::assemble::{Cells, Parts, Role, Unread, checked_groups, checked_weights, numbers_as, roles};
+use super::assemble::{Cells, Parts, Role, Unread, checked_groups, numbers_as, roles};
 use super::classes::distinct_classes;
 use super::matrix::{Margins, infinite, mismatch};
-use super::{Coded, Data, Labels, Naming, doubts, unused_name};
+use super::{Coded, Data, Grouping, Labels, Naming, WeightType, doubts, unused_name};
 use crate::base::options::Settings;
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
@@ -27,7 +27,7 @@ pub enum Series<'a> {
 pub struct Roles<'a> {
     /// The classes.
     pub labels: Option<Series<'a>>,
-    /// How much each row counts.
+    /// How much each row counts. The option `weight_type` says how they are read.
     pub weights: Option<&'a [f64]>,
     /// Rows that agree here stay together in splits and folds.
     pub groups: Option<Series<'a>>,
@@ -89,9 +89,10 @@ pub fn from_columns(
     for ((name, &column), role) in names.iter().zip(columns).zip(roles(&names, settings)?) {
         let cells = match (role, column) {
             (Role::Ignored, _) => Cells::Unread,
-            (Role::Weight, Series::Levels(..)) => {
+            (Role::Weight | Role::Count, Series::Levels(..)) => {
+                let noun = if role == Role::Count { "counts" } else { "weights" };
                 return Err(
-                    Error::data(format!("the weights in {} are text", quoted(name))).try_this("give numbers")
+                    Error::data(format!("the {noun} in {} are text", quoted(name))).try_this("give numbers")
                 );
             }
             (_, Series::Numbers(numbers)) => {
@@ -121,14 +122,18 @@ pub fn with_roles(data: &Data, roles: Roles, settings: &Settings, job: &Job) -> 
     let labels = coded(roles.labels, "labels", "class")?.map(distinct_classes).transpose()?;
     data.ids = coded(roles.ids, "ids", "id")?.or(data.ids);
     data.groups = coded(roles.groups, "groups", "group")?.map(checked_groups).transpose()?.or(data.groups);
+    if roles.ids.is_some() || roles.groups.is_some() {
+        data.grouping = Grouping::by_columns(data.groups.as_ref(), data.ids.as_ref());
+    }
+    data.resampled.iter_mut().for_each(|resampled| resampled.is_repeatable = false);
     if let Some(weights) = roles.weights {
         Series::Numbers(weights).check("weights", rows)?;
-        data.set_weights(checked_weights("weights", weights.to_vec())?.values);
+        data.set_weights(WeightType::of(settings), weights.to_vec())?;
     }
     let positive = settings.optional::<String>("positive");
     if labels.is_some() || positive.is_some() {
         let column = labels.map_or_else(|| data.require_labels().map(|own| own.column.clone()), Ok)?;
-        let labels = Labels::new(column, positive.as_deref(), |row| data.weight(row));
+        let labels = Labels::new(column, positive.as_deref(), |row| data.weights.count(row));
         data.labels = Some(labels.map_err(|error| error.at(settings.span("positive")))?);
         doubts::warn_of_labels(&data, settings, job);
     }

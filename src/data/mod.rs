@@ -4,32 +4,39 @@ mod assemble;
 mod classes;
 mod coded;
 pub mod describe;
+mod divisible;
 mod doubts;
+pub mod duplicates;
 mod examples;
 mod features;
 pub mod folds;
 mod frame;
+mod grouping;
 pub mod io;
 mod lookalikes;
 mod matching;
 mod matrix;
+mod resampled;
 mod saved;
 mod schema;
 mod sparse_matrix;
+mod weights;
 
-pub use assemble::{POSITIVE, ROLES, checked_weights};
+pub use assemble::{POSITIVE, ROLES};
 pub use classes::{Classes, Labels};
 pub use coded::{Coded, LevelIndex};
-pub use doubts::warn_of_repeated_ids;
 pub use examples::{Examples, Unscaled};
 pub use features::{
     Column, Features, UNSEEN, afford_encoded_names, encode_row, encoded_names, encoded_width, unused_name,
 };
 pub use frame::{Roles, Series, from_columns, with_roles};
+pub use grouping::Grouping;
 pub use matching::{Indices, Naming};
 pub use matrix::Matrix;
+pub use resampled::Resampled;
 pub use schema::{Schema, Unseen};
 pub use sparse_matrix::{Compression, SparseMatrix};
+pub use weights::{RowWeights, WEIGHT_TYPE, WeightColumn, WeightType};
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -51,18 +58,14 @@ pub struct Data {
     pub(crate) labels: Option<Labels>,
     pub(crate) ids: Option<Coded>,
     pub(crate) groups: Option<Coded>,
-    pub(crate) weights: Option<Weights>,
-    /// Present once the data has been resampled.
-    pub(crate) sources: Option<Vec<Source>>,
+    /// Present if some rows must stay together.
+    pub(crate) grouping: Option<Grouping>,
+    pub(crate) weights: RowWeights,
+    pub(crate) resampled: Option<Resampled>,
+    /// Present while rows with counts are in pieces: the row that each is a piece of.
+    pub(crate) user_rows: Option<Vec<usize>>,
     /// A checksum of which rows were chosen, once any were. It tells apart two splits whose labels agree.
     pub(crate) selection: Option<u32>,
-}
-
-/// A column of row weights, each finite and at least 0.
-#[derive(Clone)]
-pub struct Weights {
-    pub name: String,
-    pub values: Vec<f64>,
 }
 
 /// The user's row that a row came from, and its partner if it is synthetic. Both count from 0.
@@ -70,17 +73,6 @@ pub struct Weights {
 pub struct Origin {
     pub row: usize,
     pub neighbor: Option<usize>,
-}
-
-/// Where a row of resampled data came from.
-#[derive(Clone, Copy)]
-pub struct Source {
-    /// In the data that was last resampled.
-    pub origin: Origin,
-    /// Its source in the data before any resampling.
-    pub root: usize,
-    /// Whether it is that row itself, and neither a copy nor synthetic.
-    pub is_real: bool,
 }
 
 impl Data {
@@ -94,8 +86,10 @@ impl Data {
             labels: None,
             ids: None,
             groups: None,
-            weights: None,
-            sources: None,
+            grouping: None,
+            weights: RowWeights::default(),
+            resampled: None,
+            user_rows: None,
             selection: None,
         }
     }
@@ -105,7 +99,7 @@ impl Data {
         self.features.rows()
     }
 
-    /// The number of feature columns. The label, id, weight and group are not among them.
+    /// The number of feature columns. The label, id, weight, count and group are not among them.
     pub fn features(&self) -> usize {
         self.features.columns.len()
     }
@@ -131,29 +125,17 @@ impl Data {
     /// For resampled data, each row's source among the rows that were resampled, and its partner if it is
     /// synthetic.
     pub fn origins(&self) -> Option<impl Iterator<Item = (usize, Option<usize>)>> {
-        Some(self.sources.as_ref()?.iter().map(|Source { origin, .. }| (origin.row, origin.neighbor)))
+        Some(self.resampled.as_ref()?.origins.iter().map(|origin| (origin.row, origin.neighbor)))
     }
 
-    /// Rows with one number here share a group, or else a source.
+    /// Rows with one number here are never parted.
     pub(crate) fn family(&self, row: usize) -> usize {
-        self.groups.as_ref().map_or(self.root(row), |groups| groups.codes[row].unwrap_or_default() as usize)
-    }
-
-    pub(crate) fn root(&self, row: usize) -> usize {
-        self.sources.as_ref().map_or(row, |sources| sources[row].root)
-    }
-
-    pub(crate) fn is_real(&self, row: usize) -> bool {
-        self.sources.as_ref().is_none_or(|sources| sources[row].is_real)
+        self.grouping.as_ref().map_or(row, |grouping| grouping.numbers[row] as usize)
     }
 
     /// Whether the last resampling made the row between two others.
     pub(crate) fn is_synthetic(&self, row: usize) -> bool {
-        self.sources.as_ref().is_some_and(|sources| sources[row].origin.neighbor.is_some())
-    }
-
-    pub(crate) fn real_among(&self, rows: &[usize]) -> Vec<usize> {
-        rows.iter().copied().filter(|&row| self.is_real(row)).collect()
+        self.resampled.as_ref().is_some_and(|resampled| resampled.origins[row].neighbor.is_some())
     }
 
     /// Those with a weight above 0.
@@ -175,18 +157,21 @@ impl Data {
         self.labels.iter().map(|labels| &labels.column).chain(self.identifiers())
     }
 
-    /// Data that had no weights gets a column for them, named `weight` if no other is.
-    pub(crate) fn set_weights(&mut self, values: Vec<f64>) {
-        let name = self.weights.take().map(|old| old.name).unwrap_or_else(|| {
+    /// Data that had no such column gets one, named `weight` or `count` if no other is.
+    pub(crate) fn set_weights(&mut self, kind: WeightType, values: Vec<f64>) -> Result<()> {
+        let old = if kind == WeightType::Count { &self.weights.counts } else { &self.weights.weights };
+        let name = old.as_ref().map(|old| old.name.clone()).unwrap_or_else(|| {
             let features = self.features.columns.iter().map(|column| &column.name);
-            let names = features.chain(self.coded_roles().map(|role| &role.name));
-            unused_name("weight".into(), &mut names.cloned().collect())
+            let roles = self.coded_roles().map(|role| &role.name);
+            let names = features.chain(roles).chain(self.weights.columns().map(|column| &column.name));
+            unused_name(kind.noun().into(), &mut names.cloned().collect())
         });
-        self.weights = Some(Weights { name, values });
+        self.weights.set(kind, &name, values)
     }
 
+    /// That of all the rows that it stands for, in the user's unit.
     pub(crate) fn weight(&self, row: usize) -> f64 {
-        self.weights.as_ref().map_or(1.0, |weights| weights.values[row])
+        self.weights.total(row)
     }
 
     pub(crate) fn all_weights(&self) -> Vec<f64> {
@@ -227,11 +212,10 @@ impl Data {
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),
             ids: self.ids.as_ref().map(|ids| ids.select(rows)),
             groups: self.groups.as_ref().map(|groups| groups.select(rows)),
-            weights: self
-                .weights
-                .as_ref()
-                .map(|old| Weights { name: old.name.clone(), values: pick(&old.values, rows) }),
-            sources: self.sources.as_ref().map(|sources| pick(sources, rows)),
+            grouping: self.grouping.as_ref().map(|grouping| grouping.select(rows)),
+            weights: self.weights.select(rows),
+            resampled: self.resampled.as_ref().map(|resampled| resampled.select(rows)),
+            user_rows: None,
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::figures::Figures;
 use super::judged::Judged;
+use super::pass::Pairs;
 use super::{Costs, Request};
 use crate::base::Job;
 use crate::base::wording::{quoted, rounded, spelled};
@@ -30,9 +31,9 @@ pub fn of_figures(judged: &Judged, figures: &Figures, request: &Request, job: &J
         ));
     } else {
         let caveats = [
-            short_of_baseline(judged, figures, request.costs),
-            backwards(judged, figures, "these scores"),
-            about_the_interval(judged, figures, request),
+            backwards(judged, figures, "these scores").or_else(|| of_skill(judged, figures, request.costs)),
+            about_the_interval(judged, figures),
+            shifted_folds(figures, "`average_precision`"),
         ];
         caveats.into_iter().flatten().for_each(|caveat| job.warn(caveat));
     }
@@ -41,19 +42,28 @@ pub fn of_figures(judged: &Judged, figures: &Figures, request: &Request, job: &J
     }
 }
 
-/// A fold that tests more of a class trains on less of it. Where scores vary little, that shift outweighs them.
-pub fn of_pooling(judged: &Judged, figures: &Figures, mean_fold_auc: f64, job: &Job) {
-    const NOTABLE: f64 = 0.01;
-    if mean_fold_auc > figures.get("auc_high") && mean_fold_auc > figures.get("auc") + NOTABLE {
-        let meaning = match judged.predictions.cohort.is_clustered() {
-            true => "if that comes from the groups, the pooled AUC is right for ranking rows across them",
-            false => "so the pooled AUC and curves are too low",
-        };
-        job.warn(format!(
-            "`mean_fold_auc` is {}, because the folds' scores are shifted against each other; {meaning}",
-            rounded(mean_fold_auc)
-        ));
+/// If the model may be of no use: at the costs that somebody gave, or else by its AUC.
+pub fn of_skill(judged: &Judged, figures: &Figures, costs: Costs) -> Option<String> {
+    if costs.are_given() && judged.has_labels {
+        return short_of_baseline(judged, figures, costs);
     }
+    let [auc, low, high] = ["auc", "auc_low", "auc_high"].map(|name| figures.get(name));
+    (low <= 0.5).then(|| {
+        let [auc, low, high] = [auc, low, high].map(rounded);
+        format!(
+            "the model may do no better than chance: its AUC is {auc}, with an interval from {low} to {high}"
+        )
+    })
+}
+
+/// A fold that tests more of a class trains on less of it, and a search may choose another recipe in each. Where that
+/// moves the scores more than the rows do, it spoils `what` ranks all the folds together.
+pub fn shifted_folds(figures: &Figures, what: &str) -> Option<String> {
+    const NOTABLE: f64 = 0.02;
+    let pooled = figures.get("pooled_auc");
+    (pooled < figures.get("auc_low") && pooled < figures.get("auc") - NOTABLE).then(|| {
+        format!("the folds' scores are on different scales, which lowers {what}; judge a fitted model on a test set for that")
+    })
 }
 
 /// For another tool's scores that rank worse than chance.
@@ -67,47 +77,31 @@ pub fn backwards(judged: &Judged, figures: &Figures, subject: &str) -> Option<St
     })
 }
 
-fn about_the_interval(judged: &Judged, figures: &Figures, request: &Request) -> Option<String> {
-    let (auc, width) = (figures.get("auc"), figures.get("auc_high") - figures.get("auc_low"));
-    Some(if !judged.predictions.has_scores() {
+fn about_the_interval(judged: &Judged, figures: &Figures) -> Option<String> {
+    let width = figures.get("auc_high") - figures.get("auc_low");
+    let alone = judged.class_sizes.iter().position(|size| size.effective_groups() <= 1.0 + 1e-12);
+    Some(if !judged.predictions.has_scores() || width > 0.0 {
         return None;
-    } else if judged.passes.iter().all(|pass| pass.is_flat()) {
+    } else if judged.passes.iter().all(|pass| pass.is_flat(Pairs::SameFold)) {
         "every row has the same score, so the AUC is 0.5 and has no interval".into()
-    } else if let Some(class) = judged.class_sizes.iter().position(|&size| size == 1) {
-        format!("the class {} has only one row, so the AUC has no interval", quoted(judged.names[class]))
-    } else if width.is_nan() {
-        "too few rows of some class are tested together, so the AUC has no interval".into()
     } else if width == 0.0 {
-        format!("with an AUC of {} DeLong's interval has no width, which understates the doubt", rounded(auc))
-    } else if request.samples.is_none() && judged.predictions.cohort.is_clustered() {
-        "the AUC's interval takes the rows of a group as independent; `evaluate` with `bootstrap=` does not"
-            .into()
+        "DeLong's interval has no width here, which understates the doubt; leave out `interval=`".into()
+    } else if let Some(class) = alone {
+        let unit = if judged.is_clustered { "group" } else { "row" };
+        format!("the class {} has only one {unit}, so the AUC has no interval", quoted(judged.names[class]))
     } else {
-        return None;
+        "too few rows of some class are tested together, so the AUC has no interval".into()
     })
 }
 
 /// If giving every row one label would do as well.
 fn short_of_baseline(judged: &Judged, figures: &Figures, costs: Costs) -> Option<String> {
     const ROUNDING: f64 = 1e-12;
-    if judged.predictions.classes.positive.is_none() {
-        let (accuracy, majority) = (figures.get("accuracy"), figures.get("majority_accuracy"));
-        return (accuracy <= majority * (1.0 + ROUNDING)).then(|| {
-            format!(
-                "the model does not beat the baseline: its accuracy is {}, and always naming the largest class gets {}",
-                rounded(accuracy),
-                rounded(majority)
-            )
-        });
-    }
     let (loss, baseline) = (figures.get("expected_loss"), figures.get("baseline_loss"));
     let [never, always] = costs.baselines(figures.get("prevalence"));
     let rows = if never <= always { "no row" } else { "every row" };
-    let remedy = if judged.predictions.costs == Some(costs) {
-        ""
-    } else if costs == Costs::EQUAL {
-        "; if a miss and a false alarm do not cost the same, give `fn_cost=`"
-    } else if !judged.predictions.has_scores() {
+    let is_set_for_them = judged.predictions.costs == Some(costs);
+    let remedy = if is_set_for_them || !judged.predictions.has_scores() {
         ""
     } else if judged.predictions.is_imported {
         "; `roc` finds the best threshold for these costs"

@@ -1,50 +1,81 @@
 //! The rows that predictions are about, with all that is known of them but their features.
 
-use crate::data::{Coded, Data};
-
-pub const RESAMPLED_WARNING: &str = "this data was resampled, so figures from it leak: its test rows were made or \
-    chosen by the sampler. Validate on the original data, with the sampler inside the recipe";
+use crate::data::{Coded, Data, Grouping, RowWeights};
 
 #[derive(Default)]
 pub struct Cohort {
     pub rows: usize,
     pub truth: Option<Coded>,
-    pub weights: Option<Vec<f64>>,
+    /// As the user gave them.
+    pub weights: RowWeights,
+    /// Each row's [`weight`](Self::weight), unless all are 1.
+    pub scaled: Option<Vec<f64>>,
     pub ids: Option<Coded>,
     pub groups: Option<Coded>,
     pub resampled: bool,
-    /// As in [`Data`].
+    /// These three are as in [`Data`].
+    pub grouping: Option<Grouping>,
+    pub user_rows: Option<Vec<usize>>,
     pub selection: Option<u32>,
 }
 
 impl Cohort {
-    pub fn of(data: &Data, truth: Option<Coded>) -> Self {
+    pub fn new(rows: usize, weights: RowWeights) -> Self {
         Self {
-            rows: data.rows(),
-            truth,
-            weights: data.weights.as_ref().map(|weights| weights.values.clone()),
-            ids: data.ids.clone(),
-            groups: data.groups.clone(),
-            resampled: data.sources.is_some(),
-            selection: data.selection,
+            rows,
+            scaled: (!weights.is_uniform()).then(|| weights.scaled(0..rows)),
+            weights,
+            ..Self::default()
         }
     }
 
+    pub fn of(data: &Data, truth: Option<Coded>) -> Self {
+        Self {
+            truth,
+            ids: data.ids.clone(),
+            groups: data.groups.clone(),
+            resampled: data.resampled.is_some(),
+            grouping: data.grouping.clone(),
+            user_rows: data.user_rows.clone(),
+            selection: data.selection,
+            ..Self::new(data.rows(), data.weights.clone())
+        }
+    }
+
+    /// That of all the rows that it stands for. Relative weights have a mean of 1.
     #[inline]
     pub fn weight(&self, row: usize) -> f64 {
-        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+        self.scaled.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
+    #[inline]
+    pub fn count(&self, row: usize) -> f64 {
+        self.weights.count(row)
+    }
+
+    /// The sum of the squared weights of the rows that it stands for.
+    #[inline]
+    pub fn squared_weight(&self, row: usize) -> f64 {
+        self.scaled.as_ref().map_or(1.0, |weights| weights[row].powi(2) / self.count(row))
     }
 
     /// The row's group, or else the row: what was drawn independently of the others.
+    #[inline]
     pub fn unit(&self, row: usize) -> usize {
-        self.groups.as_ref().map_or(row, |groups| groups.codes[row].unwrap_or_default() as usize)
+        self.grouping.as_ref().map_or(row, |grouping| grouping.numbers[row] as usize)
+    }
+
+    /// Every [`unit`](Self::unit) is less.
+    pub fn units(&self) -> usize {
+        self.grouping.as_ref().map_or(self.rows, |grouping| grouping.bound)
     }
 
     /// Whether some rows share a group.
     pub fn is_clustered(&self) -> bool {
-        let Some(groups) = &self.groups else { return false };
-        let mut seen = vec![false; groups.levels.len()];
-        (0..self.rows).any(|row| std::mem::replace(&mut seen[self.unit(row)], true))
+        let Some(grouping) = &self.grouping else { return false };
+        let mut seen = vec![false; grouping.bound];
+        let mut rows = (0..self.rows).filter(|&row| self.count(row) > 0.0);
+        rows.any(|row| std::mem::replace(&mut seen[self.unit(row)], true) || self.count(row) > 1.0)
     }
 
     /// What shows that the `other` are not the same rows, if anything does.

@@ -1,7 +1,7 @@
 //! The report of `compare`.
 
 use super::inference::{holm, normal_p};
-use super::paired::{FEW_ROWS, Paired};
+use super::paired::Paired;
 use super::rivals::{Rival, Rivals};
 use super::verdict::{ALPHA, Basis};
 use crate::base::wording::{listed, quoted};
@@ -21,16 +21,18 @@ const OUTCOMES: &[Outcome] = &[
     Plain("both_wrong", |pair| pair.agreement[3]),
     Plain("only_first_wrong", |pair| pair.agreement[1]),
     Plain("only_second_wrong", |pair| pair.agreement[2]),
-    Plain("z", |pair| pair.z),
-    P("p", |pair| normal_p(pair.z)),
-    P("p_exact", |pair| pair.p_exact),
+    Plain("z", |pair| pair.errors.z()),
+    P("p", |pair| normal_p(pair.errors.z())),
+    P("p_exact", |pair| pair.errors.p(1.0)),
+    P("sensitivity_p", |pair| pair.errors_by_class[1].p(pair.factor)),
+    P("specificity_p", |pair| pair.errors_by_class[0].p(pair.factor)),
     Plain("auc_difference", |pair| pair.auc.value),
     Plain("delong_z", |pair| pair.auc.z()),
     P("delong_p", |pair| pair.auc.p()),
     Plain("loss_difference", |pair| pair.loss.value),
-    Plain("loss_low", |pair| pair.loss.interval()[0]),
-    Plain("loss_high", |pair| pair.loss.interval()[1]),
-    P("loss_p", |pair| pair.loss.p()),
+    Plain("loss_low", |pair| pair.loss.widened(pair.factor).interval()[0]),
+    Plain("loss_high", |pair| pair.loss.widened(pair.factor).interval()[1]),
+    P("loss_p", |pair| pair.loss.widened(pair.factor).p()),
     Plain("fold_t", |pair| pair.by_fold.map_or(f64::NAN, |[t, _]| t)),
     P("fold_p", Paired::fold_p),
 ];
@@ -44,23 +46,30 @@ pub fn compare(rivals: &Rivals, job: &Job) -> Result<Report> {
         return Err(Error::data(difference).try_this("a paired test needs the same rows, in the same order"));
     }
     let basis = Basis::of(rivals)?;
-    let pairs =
-        job.map(rivals.pairs(), |pair| Paired::new(pair.map(|at| &rivals.all[at]), rivals.costs, job))?;
-    warn(rivals, &pairs, job);
+    let pairs = job
+        .map(rivals.pairs(), |pair| Paired::new(pair.map(|at| &rivals.all[at]), rivals.costs, basis, job))?;
+    warn(rivals, basis, &pairs, job);
 
     let (mut table, has_folds) = (Table::new(), pairs.iter().any(|pair| pair.by_fold.is_some()));
+    let has_two_classes = rivals.all[0].judged.predictions.classes.positive.is_some();
     for outcome in OUTCOMES {
         let (name, values): (_, Vec<f64>) = match *outcome {
             Plain(name, of) => (name, pairs.iter().map(of).collect()),
             P(name, of) => (name, holm(pairs.iter().map(of).collect())),
         };
-        if has_folds || !name.starts_with("fold_") {
+        let applies = match name {
+            "fold_t" | "fold_p" => has_folds,
+            "sensitivity_p" | "specificity_p" => has_two_classes,
+            _ => true,
+        };
+        if applies {
             table.put(name, values.iter().copied());
         }
         if name == "p" {
             table.put("significant", values.iter().map(|p| (!p.is_nan()).then_some(*p < ALPHA)));
         }
     }
+    table.put("verdict_p", holm(pairs.iter().map(|pair| basis.p(pair)).collect()));
     let first = &rivals.all[0].judged;
     let mut report = Report::new().with_value("rows", first.rows());
     if let Some(positive) = first.predictions.classes.positive_name() {
@@ -76,7 +85,8 @@ pub fn compare(rivals: &Rivals, job: &Job) -> Result<Report> {
         table.columns().for_each(|(name, cells)| named.put(name, cells.iter().cloned()));
         report.put_table("pairs", named);
     }
-    Ok(report.with_value("verdict", basis.verdict(rivals, &pairs)))
+    let verdict = basis.verdict(rivals, &pairs);
+    Ok(report.with_value("winner", verdict.winner).with_value("verdict", verdict.sentence))
 }
 
 fn models(rivals: &[Rival]) -> Table {
@@ -89,16 +99,11 @@ fn models(rivals: &[Rival]) -> Table {
     table.in_full()
 }
 
-fn warn(rivals: &Rivals, pairs: &[Paired], job: &Job) {
+fn warn(rivals: &Rivals, basis: Basis, pairs: &[Paired], job: &Job) {
     for Rival { name, judged, .. } in &rivals.all {
         let name = quoted(name);
-        if !judged.has_labels {
-            job.warn(format!(
-                "{name} has no threshold, so tests of its errors and loss are undefined; give one to `scores`"
-            ));
-        }
-        if !judged.predictions.has_scores() {
-            job.warn(format!("{name} has labels without scores, so tests of its AUC are undefined"));
+        if !judged.has_labels && rivals.costs.are_given() {
+            job.warn(format!("{name} has no threshold, so the costs judge nothing; give one to `scores`"));
         }
         if let Some(class) = judged.only_class() {
             job.warn(format!(
@@ -106,35 +111,10 @@ fn warn(rivals: &Rivals, pairs: &[Paired], job: &Job) {
                 quoted(class)
             ));
         }
-        if judged.predictions.cohort.is_clustered() {
-            job.warn("the tests over rows take those of a group as independent, so they may be too sure");
-        }
     }
-    if rivals.all.iter().any(|rival| rival.judged.predictions.refits.is_some()) {
-        let by_fold = pairs.iter().any(|pair| pair.by_fold.is_some());
-        let remedy = if by_fold { "; `fold_p` allows for that, and judges the recipes" } else { "" };
-        job.warn(format!(
-            "the tests over rows judge these fitted models, not how fits vary with the training rows{remedy}"
-        ));
-    }
-    let those = |is_meant: fn(&Paired) -> bool| {
-        let mut found = rivals.pairs().zip(pairs).filter(|(_, pair)| is_meant(pair));
-        let first = listed(found.next()?.0.map(|at| rivals.all[at].name));
-        Some(if found.next().is_some() { format!("{first}, among other pairs,") } else { first })
-    };
-    if let Some(names) = those(|pair| pair.has_few_disputes()) {
-        job.warn(format!("{names} differ on fewer than {FEW_ROWS} rows, so `p` and the loss's interval are rough; `p_exact` is not"));
-    }
-    if let Some(names) =
-        those(|pair| [pair.auc, pair.loss].iter().any(|gap| !gap.value.is_nan() && gap.z().is_nan()))
-    {
-        job.warn(format!(
-            "{names} have a difference whose variance these rows cannot show, so its test is undefined"
-        ));
-    }
-    if let Some(names) = those(|pair| pair.by_fold.is_some_and(|[t, _]| t.is_nan())) {
-        job.warn(format!(
-            "{names} have different folds, or differ alike in all of them, so `fold_p` is undefined"
-        ));
+    let is_untestable = |pair: &Paired| basis != Basis::ErrorsByClass && basis.p(pair).is_nan();
+    if let Some((names, _)) = rivals.pairs().zip(pairs).find(|(_, pair)| is_untestable(pair)) {
+        let names = listed(names.map(|at| rivals.all[at].name));
+        job.warn(format!("some class has too few rows or groups to test {names}; each needs two"));
     }
 }

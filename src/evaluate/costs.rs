@@ -13,10 +13,12 @@ pub struct Costs {
     fp_cost: f64,
     /// The share of positive rows where the model will be used, if it is not the data's.
     prevalence: Option<f64>,
+    /// Whether somebody chose the costs. If not, they are 1, and judge nothing.
+    are_given: bool,
 }
 
 impl Costs {
-    pub const EQUAL: Self = Self { fn_cost: 1.0, fp_cost: 1.0, prevalence: None };
+    pub const EQUAL: Self = Self { fn_cost: 1.0, fp_cost: 1.0, prevalence: None, are_given: false };
 
     pub const FN_COST: Spec = Spec::new("fn_cost", Kind::NotNegative, "what missing a positive row costs");
     pub const FP_COST: Spec = Spec::new("fp_cost", Kind::NotNegative, "what flagging a negative row costs");
@@ -33,6 +35,7 @@ impl Costs {
             fn_cost: settings.optional("fn_cost").unwrap_or(self.fn_cost),
             fp_cost: settings.optional("fp_cost").unwrap_or(self.fp_cost),
             prevalence: settings.optional("prevalence").or(self.prevalence),
+            are_given: self.are_given || settings.has("fn_cost") || settings.has("fp_cost"),
         };
         costs.are_sound().then_some(costs).ok_or_else(|| {
             Error::argument("`fn_cost` and `fp_cost` cannot both be 0")
@@ -67,6 +70,15 @@ impl Costs {
     pub fn require_two_classes(classes: &Classes, settings: &Settings) -> Result<()> {
         let Some(name) = Self::first_given(settings) else { return Ok(()) };
         classes.require_two(&format!("`{name}`")).map_err(|error| error.at(settings.span(name)))
+    }
+
+    /// The same, as a choice.
+    pub fn chosen(self) -> Self {
+        Self { are_given: true, ..self }
+    }
+
+    pub fn are_given(self) -> bool {
+        self.are_given
     }
 
     pub fn prevalence(self) -> Option<f64> {
@@ -130,6 +142,11 @@ impl Persist for Costs {
     }
 
     fn restore(saved: SavedCosts) -> Result<Self> {
-        Ok(Self { fn_cost: saved.fn_cost, fp_cost: saved.fp_cost, prevalence: saved.prevalence })
+        Ok(Self {
+            fn_cost: saved.fn_cost,
+            fp_cost: saved.fp_cost,
+            prevalence: saved.prevalence,
+            are_given: true,
+        })
     }
 }

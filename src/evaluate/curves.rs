@@ -1,9 +1,10 @@
 //! Classifiers in ROC space, and the reports of `roc` and `pr`.
 
-use super::cuts::{Ranked, cuts};
+use super::cuts::{Cut, Ranked, cuts, threshold_of};
 use super::hull::{Corner, Point, cheapest, hull, merged};
 use super::rivals::{Rival, Rivals};
-use super::{Costs, Counts};
+use super::validated::validated_loss;
+use super::{Costs, Counts, Judged, caveats};
 use crate::base::wording::{quoted, rounded};
 use crate::base::{Error, Job, Result};
 use crate::report::{Layout, Report, Table};
@@ -28,6 +29,8 @@ pub struct Curves<'a> {
     pub prevalence: Option<f64>,
     pub costs: Costs,
     pub has_costs: bool,
+    /// That of the best corner, less its luck. NaN unless it is wanted.
+    validated_loss: f64,
 }
 
 impl<'a> Curve<'a> {
@@ -53,21 +56,22 @@ impl<'a> Curve<'a> {
             precision: counts.precision(),
         };
         let points: Vec<Point> = if predictions.has_scores() {
-            let rows = judged.cases().map(|case| Ranked {
-                score: predictions.scores.values[[case.line(), 0]],
-                positive: Some(case.truth()) == predictions.classes.positive,
-                weight: predictions.cohort.weight(case.row()),
-            });
             job.afford(
                 predictions.rows() as f64 * 100.0,
                 &format!("a curve of {} rows", predictions.rows()),
             )?;
-            cuts(rows.collect()).into_iter().map(|cut| point(cut.score, cut.counts)).collect()
+            cuts(ranked(judged).map(|(row, _)| row).collect())
+                .into_iter()
+                .map(|cut| point(cut.score, cut.counts))
+                .collect()
         } else {
             let [hits, false_alarms, misses, rejections] =
                 ["tp", "fp", "fn", "tn"].map(|name| figures.get(name));
             vec![point(f64::NAN, Counts { hits, false_alarms, misses, rejections })]
         };
+        if let Some(caveat) = caveats::shifted_folds(figures, &format!("the curve of {}", quoted(name))) {
+            job.warn(caveat);
+        }
         Ok(Self {
             name,
             hull: hull(points.iter().map(|&point| Corner { owner: Some(owner), point })),
@@ -124,7 +128,10 @@ impl<'a> Curves<'a> {
                 ));
             }
         }
+        let has_best =
+            (verb == "roc" || rivals.has_costs) && rivals.costs.prevalence().or(prevalence).is_some();
         Ok(Self {
+            validated_loss: if has_best { loss_of_the_best(rivals, job)? } else { f64::NAN },
             hull: merged(all.iter().map(|curve| &curve.hull)),
             all,
             positive: classes.name_of_scores(0),
@@ -210,17 +217,49 @@ impl<'a> Curves<'a> {
 
     fn choice(&self, job: &Job) -> Report {
         let (mut report, best) = (self.heading(), self.best());
-        job.warn(match best {
-            Some(_) => "`best_loss` is optimistic, because the same rows chose the best point and measured its loss",
-            None => "these rows differ in their share of the positive class, so there is no best; give `prevalence=`",
-        });
+        if best.is_none() {
+            job.warn("these rows differ in their share of the positive class, so there is no best; give `prevalence=`");
+        }
         self.costs.values().for_each(|(name, value)| report.put(name, value));
         report
             .with_value("best", best.map(|(corner, _)| self.name_of(corner)))
             .with_value("best_threshold", best.map(|(corner, _)| corner.point.threshold))
             .with_value("best_loss", best.map(|(_, loss)| loss))
+            .with_value("validated_loss", self.validated_loss)
             .with_value("baseline_loss", self.prices().map(|[never, always]| never.min(always)))
     }
+}
+
+/// Each case, with its unit. A label counts as a score of 0 or 1.
+fn ranked<'a>(judged: &'a Judged) -> impl Iterator<Item = (Ranked, usize)> + 'a {
+    let (predictions, positive) = (judged.predictions, judged.predictions.classes.positive);
+    judged.cases().map(move |case| {
+        let score = match predictions.has_scores() {
+            true => predictions.scores.values[[case.line(), 0]],
+            false => f64::from(Some(case.label()) == positive),
+        };
+        let weight = predictions.cohort.weight(case.row());
+        (
+            Ranked { score, positive: Some(case.truth()) == positive, weight },
+            predictions.cohort.unit(case.row()),
+        )
+    })
+}
+
+fn loss_of_the_best(rivals: &Rivals, job: &Job) -> Result<f64> {
+    let cheapest = |all: &[Vec<Cut>]| {
+        let losses = all.iter().enumerate().flat_map(|(owner, cuts)| {
+            cuts.iter().enumerate().map(move |(at, cut)| (owner, at, rivals.costs.expected_loss(cut.counts)))
+        });
+        let (owner, at, _) = losses.filter(|(.., loss)| !loss.is_nan()).min_by(|a, b| a.2.total_cmp(&b.2))?;
+        Some((owner, threshold_of(&all[owner], at)))
+    };
+    validated_loss(
+        rivals.all.iter().map(|rival| ranked(&rival.judged).collect()).collect(),
+        rivals.costs,
+        cheapest,
+        job,
+    )
 }
 
 type Coordinate = (&'static str, fn(&Point) -> f64);

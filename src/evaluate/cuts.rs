@@ -18,18 +18,36 @@ pub struct Cut {
 
 /// The cut that flags nothing, and then one for each distinct score, descending.
 pub fn cuts(mut rows: Vec<Ranked>) -> Vec<Cut> {
-    rows.sort_by(|a, b| b.score.total_cmp(&a.score));
+    sort_by_score(&mut rows, |row| row);
+    cuts_of_sorted(rows.into_iter())
+}
+
+/// From the highest down.
+pub fn sort_by_score<T>(items: &mut [T], row: impl Fn(&T) -> &Ranked) {
+    items.sort_by(|a, b| row(b).score.total_cmp(&row(a).score));
+}
+
+pub fn cuts_of_sorted(rows: impl Iterator<Item = Ranked>) -> Vec<Cut> {
     let (mut cuts, mut flagged) =
         (vec![Cut { score: f64::INFINITY, counts: Counts::default() }], Counts::default());
-    for tied in rows.chunk_by(|a, b| a.score == b.score) {
-        for row in tied {
-            *(if row.positive { &mut flagged.hits } else { &mut flagged.false_alarms }) += row.weight;
+    for row in rows {
+        *(if row.positive { &mut flagged.hits } else { &mut flagged.false_alarms }) += row.weight;
+        match &mut cuts[1..] {
+            [.., last] if last.score == row.score => last.counts = flagged,
+            _ => cuts.push(Cut { score: row.score, counts: flagged }),
         }
-        cuts.push(Cut { score: tied[0].score, counts: flagged });
     }
     for Cut { counts, .. } in &mut cuts {
         (counts.misses, counts.rejections) =
             (flagged.hits - counts.hits, flagged.false_alarms - counts.false_alarms);
     }
     cuts
+}
+
+/// The threshold of the cut `at`, placed midway to the next lower score.
+pub fn threshold_of(cuts: &[Cut], at: usize) -> f64 {
+    match cuts.get(at + 1) {
+        Some(lower) => cuts[at].score.midpoint(lower.score).max(lower.score.next_up()),
+        None => f64::NEG_INFINITY,
+    }
 }

@@ -14,6 +14,7 @@ pub struct Totals {
     pub counts: Counts,
     pub costs: Costs,
     pub auc: f64,
+    pub pooled_auc: f64,
     pub average_precision: f64,
     pub probabilities: Quality,
 }
@@ -39,12 +40,17 @@ pub enum Needs {
     Truth,
     Labels,
     Scores,
-    /// DeLong's margin, times this, is added once the passes are averaged.
-    Margin(f64),
+    /// Scores, compared only within a fold.
+    Pairs,
+    /// Scores from several folds.
+    Folds,
+    /// The ends of the AUC's interval, which are found once the passes are averaged.
+    Low,
+    High,
     Probabilities,
 }
 
-use Needs::{Labels, Margin, Probabilities, Scores, Truth};
+use Needs::{Folds, High, Labels, Low, Pairs, Probabilities, Scores, Truth};
 use Scope::{Any, Many, Two};
 
 const MORE: f64 = 1.0;
@@ -63,9 +69,10 @@ const fn figure(
 
 const FIGURES: &[Figure] = &[
     figure("prevalence", Two, Truth, NEITHER, |all| all.counts.prevalence()),
-    figure("auc", Any, Scores, MORE, |all| all.auc),
-    figure("auc_low", Any, Margin(-1.0), MORE, |all| all.auc),
-    figure("auc_high", Any, Margin(1.0), MORE, |all| all.auc),
+    figure("auc", Any, Pairs, MORE, |all| all.auc),
+    figure("auc_low", Any, Low, MORE, |all| all.auc),
+    figure("auc_high", Any, High, MORE, |all| all.auc),
+    figure("pooled_auc", Any, Folds, MORE, |all| all.pooled_auc),
     figure("average_precision", Any, Scores, MORE, |all| all.average_precision),
     figure("sensitivity", Two, Labels, MORE, |all| all.counts.recall()),
     figure("recall", Two, Labels, MORE, |all| all.counts.recall()),
@@ -140,7 +147,7 @@ impl Figure {
 }
 
 /// Figures with their values.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Figures(pub Vec<(&'static Figure, f64)>);
 
 impl Figures {

@@ -59,7 +59,7 @@ pub fn import(
 
 /// The true classes, with any more that only the `guesses` have. A lone class gets a partner.
 fn classes(truth: &Labels, cohort: &Cohort, guesses: &[&str], place: &str, job: &Job) -> Result<Classes> {
-    let known = truth.classes_with(&[], |row| cohort.weight(row));
+    let known = truth.classes_with(&[], |row| cohort.count(row));
     let index = LevelIndex::new(&known.names);
     let mut others: Vec<&str> = guesses.iter().copied().filter(|guess| index.find(guess).is_none()).collect();
     if known.count() == 0 {
@@ -82,7 +82,7 @@ fn classes(truth: &Labels, cohort: &Cohort, guesses: &[&str], place: &str, job: 
         job.warn(format!("{fault}; those rows count as wrong"));
     } else if let [only] = &known.names[..] {
         let partner = truth.partner_of(only);
-        if truth.classes_with(&[partner], |row| cohort.weight(row)).positive_name() == Some(partner)
+        if truth.classes_with(&[partner], |row| cohort.count(row)).positive_name() == Some(partner)
             && truth.positive.is_none()
         {
             job.warn(format!(
@@ -92,7 +92,7 @@ fn classes(truth: &Labels, cohort: &Cohort, guesses: &[&str], place: &str, job: 
         }
         others.push(partner);
     }
-    Ok(truth.classes_with(&others, |row| cohort.weight(row)))
+    Ok(truth.classes_with(&others, |row| cohort.count(row)))
 }
 
 fn read_scores(

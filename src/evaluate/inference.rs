@@ -4,68 +4,8 @@ use std::f64::consts::SQRT_2;
 
 use special::{Beta, Error};
 
-/// The sampling variance of a weighted mean over rows, whose strata have fixed shares of the weight.
-pub struct Spread(Vec<Stratum>);
-
-/// Sums of the values' distances from the first, so that equal values have a variance of exactly 0.
-#[derive(Clone, Copy, Default)]
-struct Stratum {
-    first: f64,
-    weight: f64,
-    sum: f64,
-    /// Σw², Σw²d and Σw²d².
-    squared: [f64; 3],
-}
-
-impl Spread {
-    /// Each row is its stratum, its weight and its value.
-    pub fn of(strata: usize, rows: impl Iterator<Item = (usize, f64, f64)>) -> Self {
-        Self::of_groups(
-            strata,
-            rows.map(|(stratum, weight, value)| (stratum, [weight, weight * weight], value)),
-        )
-    }
-
-    /// Each group of rows is its stratum, its Σw and Σw², and the value that they all have.
-    pub fn of_groups(strata: usize, groups: impl Iterator<Item = (usize, [f64; 2], f64)>) -> Self {
-        let mut all = vec![Stratum::default(); strata];
-        for (stratum, [weight, squares], value) in groups {
-            let own = &mut all[stratum];
-            if own.weight == 0.0 {
-                own.first = value;
-            }
-            let distance = value - own.first;
-            own.weight += weight;
-            own.sum += weight * distance;
-            own.squared[0] += squares;
-            own.squared[1] += squares * distance;
-            own.squared[2] += squares * distance * distance;
-        }
-        all.retain(|stratum| stratum.weight > 0.0);
-        Self(all)
-    }
-
-    fn weight(&self) -> f64 {
-        self.0.iter().map(|stratum| stratum.weight).sum()
-    }
-
-    pub fn mean(&self) -> f64 {
-        self.0.iter().map(|own| own.first * own.weight + own.sum).sum::<f64>() / self.weight()
-    }
-
-    /// Σw²(value − its stratum's mean)²/(Σw)², which holds however the values depend on the weights. Each stratum's
-    /// part is raised by n/(n − 1), n being Kish's effective number of its rows. NaN if one has a single row.
-    pub fn variance(&self) -> f64 {
-        let total = self.weight();
-        let term = |own: &Stratum| {
-            let (mean, [weights, sum, squares]) = (own.sum / own.weight, own.squared);
-            let scatter = (squares - mean * (2.0 * sum - mean * weights)).clamp(0.0, f64::INFINITY);
-            let rows = own.weight.powi(2) / weights;
-            if rows > 1.0 { scatter / total.powi(2) * rows / (rows - 1.0) } else { f64::NAN }
-        };
-        self.0.iter().map(term).sum()
-    }
-}
+/// Past these degrees of freedom, Student's t is normal to five digits.
+const AS_NORMAL: f64 = 1e6;
 
 /// Means, place by place, of the values that are defined.
 #[derive(Default)]
@@ -93,9 +33,34 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     sum / count
 }
 
-/// Half the width of a normal interval at this `level`.
-pub fn margin(variance: f64, level: f64) -> f64 {
-    SQRT_2 * level.inv_error() * variance.sqrt()
+/// How many standard errors an interval at this `level` spans on each side: Student's t, or with endless degrees of
+/// `freedom` the normal value.
+pub fn critical_value(level: f64, freedom: f64) -> f64 {
+    if freedom > AS_NORMAL {
+        return SQRT_2 * level.inv_error();
+    }
+    let unbounded = |share: f64| share / (1.0 - share);
+    let is_inside = |share| student_p(unbounded(share), freedom) > 1.0 - level;
+    if freedom > 0.0 { unbounded(boundary(0.0, 1.0, is_inside)) } else { f64::NAN }
+}
+
+/// The values from 0 to 1 that a score test would not reject: those θ with (estimate − θ)² ≤ critical²·variance(θ).
+/// For a proportion this is Wilson's interval.
+pub fn score_interval(estimate: f64, critical: f64, variance: impl Fn(f64) -> f64) -> [f64; 2] {
+    if (estimate + critical + variance(0.5)).is_nan() {
+        return [f64::NAN; 2];
+    }
+    let is_inside = |value: f64| (estimate - value).powi(2) <= critical.powi(2) * variance(value);
+    [0.0, 1.0].map(|end| boundary(estimate, end, is_inside))
+}
+
+/// By bisection.
+fn boundary(mut inside: f64, mut outside: f64, is_inside: impl Fn(f64) -> bool) -> f64 {
+    for _ in 0..f64::MANTISSA_DIGITS {
+        let middle = inside.midpoint(outside);
+        *(if is_inside(middle) { &mut inside } else { &mut outside }) = middle;
+    }
+    inside
 }
 
 /// A difference in standard errors. With no variance it is 0 if there is no difference, and else undefined.
@@ -112,6 +77,9 @@ pub fn normal_p(z: f64) -> f64 {
 }
 
 pub fn student_p(t: f64, freedom: f64) -> f64 {
+    if freedom > AS_NORMAL {
+        return normal_p(t);
+    }
     incomplete_beta(freedom / (freedom + t * t), freedom / 2.0, 0.5)
 }
 
@@ -155,7 +123,8 @@ mod tests {
     /// The values are R's.
     #[test]
     fn tails_are_right_far_out_and_for_large_counts() {
-        assert_near(margin(4.0, 0.95), 2.0 * 1.959963984540054);
+        assert_near(critical_value(0.95, f64::INFINITY), 1.959963984540054);
+        assert_near(critical_value(0.99, 3.0), 5.840909309733357);
         assert_near(normal_p(-8.0), 1.244192114854357e-15);
         assert_near(student_p(2.5, 9.0), 0.03386182768);
         assert_near(binomial_p(20.0, 14.0), 0.3915283051);
@@ -172,10 +141,12 @@ mod tests {
         assert!(adjusted[1].is_nan());
     }
 
+    /// The values are those of R's `prop.test(14, 15, correct = FALSE)`.
     #[test]
-    fn the_scale_of_the_weights_changes_no_variance() {
-        let variance =
-            |unit: f64| Spread::of(1, [1.0, 2.0, 6.0].into_iter().map(|value| (0, unit, value))).variance();
-        [1.0, 0.001, 1e90].into_iter().for_each(|unit| assert_near(variance(unit), 7.0 / 3.0));
+    fn a_proportion_s_score_interval_is_wilson_s() {
+        let of = |share| score_interval(share, critical_value(0.95, f64::INFINITY), |p| p * (1.0 - p) / 15.0);
+        assert_near(of(14.0 / 15.0)[0], 0.70183470);
+        assert_near(of(14.0 / 15.0)[1], 0.98813310);
+        assert_eq!((of(1.0)[1], of(0.0)[0]), (1.0, 0.0));
     }
 }

@@ -1,58 +1,53 @@
-//! Percentile intervals for every figure, from bootstrap samples of the judged rows.
+//! Intervals for every figure, from the Bayesian bootstrap (Rubin, 1981) of the judged rows.
+//!
+//! Each cell of the confusion matrix gets half a row more, so that an error which these rows happen to lack still
+//! widens the interval. For a rate of independent rows, the result is Jeffreys' interval.
 
-use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+use rand_distr::{Distribution, Gamma};
 
-use super::Costs;
-use super::figures::Needs;
-use super::inference::quantile;
-use super::judged::Judged;
-use crate::base::wording::{counted, listed};
+use super::auc_interval::{shrunk_ratio, trust};
+use super::figures::{Figures, Needs, Totals};
+use super::inference::{critical_value, quantile, score_interval};
+use super::judged::{ClassSize, Judged};
+use super::variance::Spread;
+use super::{Costs, Request};
 use crate::base::{Job, Result, Stream};
 use crate::report::Table;
 
-/// With fewer units than this, percentile intervals are too narrow.
-const FEW: usize = 20;
-
-/// A sample draws whole groups, where there are any, and counts a row alike in every pass.
-pub fn intervals(judged: &Judged, costs: Costs, level: f64, samples: usize, job: &Job) -> Result<Table> {
-    let cohort = &judged.predictions.cohort;
-    let mut units: Vec<usize> = judged.one_case_a_row().map(|case| cohort.unit(case.row())).collect();
-    units.sort_unstable();
-    units.dedup();
-    let (span, tail) = (units.last().map_or(0, |last| last + 1), (1.0 - level) / 2.0);
+pub fn intervals(
+    judged: &Judged,
+    figures: &Figures,
+    request: &Request,
+    samples: usize,
+    job: &Job,
+) -> Result<Table> {
+    let (cohort, tail) = (&judged.predictions.cohort, (1.0 - request.level) / 2.0);
     job.afford(samples as f64 * 1000.0, &format!("{samples} bootstrap samples"))?;
+    // How many independent rows each unit stands for.
+    let mut sizes = vec![0.0; cohort.units()];
+    for row in judged.one_case_a_row().map(|case| case.row()) {
+        sizes[cohort.unit(row)] = if judged.is_clustered { 1.0 } else { cohort.count(row) };
+    }
     let draws = job.tasks(samples, 20.0 * cohort.rows as f64, |job, sample| {
-        job.with_scratch(|times: &mut Vec<u32>| {
-            let mut random = job.random(Stream::Sample(sample));
-            times.clear();
-            times.resize(span, 0);
-            (0..units.len()).for_each(|_| times[units[random.random_range(0..units.len())]] += 1);
-            let times = &times[..];
-            Ok(judged.averaged(costs, |row| cohort.weight(row) * f64::from(times[cohort.unit(row)]), |_| {}))
+        job.with_scratch(|times: &mut Vec<f64>| {
+            Ok(draw(judged, request.costs, &sizes, times, &mut job.random(Stream::Sample(sample))))
         })
     })?;
 
-    let (mut lines, mut gappy) = (Vec::new(), Vec::new());
-    for (at, figure) in
-        judged.listed().enumerate().filter(|(_, figure)| !matches!(figure.needs, Needs::Margin(_)))
-    {
+    let mut lines = Vec::new();
+    for (at, &(figure, estimate)) in figures.0.iter().enumerate() {
         let mut values: Vec<f64> =
             draws.iter().map(|draw| draw.0[at].1).filter(|value| !value.is_nan()).collect();
         values.sort_by(f64::total_cmp);
-        lines.push((figure.name, quantile(&values, tail), quantile(&values, 1.0 - tail)));
-        if !values.is_empty() && (samples - values.len()) as f64 > tail * samples as f64 {
-            gappy.push(figure.name);
-        }
-    }
-    if !gappy.is_empty() {
-        job.warn(format!(
-            "many bootstrap samples leave {} undefined; the intervals come from the other samples, and are rough",
-            listed(gappy)
-        ));
-    }
-    if units.len() < FEW {
-        let units = counted(units.len(), if cohort.groups.is_some() { "group" } else { "row" });
-        job.warn(format!("the bootstrap draws from only {units}, so its intervals are too narrow"));
+        let [low, high] = match figure.needs {
+            Needs::Low | Needs::High => continue,
+            _ if estimate.is_nan() => [f64::NAN; 2],
+            Needs::Pairs => ["auc_low", "auc_high"].map(|end| figures.get(end)),
+            Needs::Scores => of_average_precision(judged, estimate, &values, request.level),
+            _ => [quantile(&values, tail).min(estimate), quantile(&values, 1.0 - tail).max(estimate)],
+        };
+        lines.push((figure.name, low, high));
     }
     if (samples as f64) * tail < 1.0 {
         job.warn(format!(
@@ -64,4 +59,54 @@ pub fn intervals(judged: &Judged, costs: Costs, level: f64, samples: usize, job:
         .with_column("low", lines.iter().map(|line| line.1))
         .with_column("high", lines.iter().map(|line| line.2))
         .in_full())
+}
+
+/// The figures of one sample, which counts a row alike in every pass, and the rows of a group alike.
+fn draw(
+    judged: &Judged,
+    costs: Costs,
+    sizes: &[f64],
+    times: &mut Vec<f64>,
+    random: &mut ChaCha8Rng,
+) -> Figures {
+    let (cohort, factor) = (&judged.predictions.cohort, judged.variance_factor());
+    let mut gamma = |shape: f64| Gamma::new(shape, factor).map_or(0.0, |gamma| gamma.sample(random));
+    times.clear();
+    times.extend(sizes.iter().map(|&size| if size > 0.0 { gamma(size / factor) / size } else { 0.0 }));
+
+    let classes = judged.class_sizes.len();
+    let mut half_row = |(truth, label): (usize, usize)| {
+        let size = &judged.class_sizes[truth];
+        let rows = if truth == label { 0.5 } else { 0.5 / (classes - 1) as f64 };
+        if size.rows > 0.0 && judged.class_sizes[label].rows + f64::from(classes == 2) > 0.0 {
+            size.unit_weight() * gamma(rows)
+        } else {
+            0.0
+        }
+    };
+    let prior = ndarray::Array2::from_shape_fn((classes, classes), &mut half_row);
+    let with_prior = |totals: &mut Totals| {
+        totals.confusion.0 += &prior;
+        if let Some(positive) = judged.predictions.classes.positive {
+            totals.counts = totals.confusion.all_counts()[positive];
+        }
+    };
+    judged.averaged(costs, |row| cohort.weight(row) * times[cohort.unit(row)], with_prior)
+}
+
+/// It is a mean over the positive rows, and like the AUC it varies least in lucky samples. So this is Wilson's
+/// interval, scaled by the variance of the `samples`.
+fn of_average_precision(judged: &Judged, estimate: f64, samples: &[f64], level: f64) -> [f64; 2] {
+    let size = match judged.predictions.classes.positive {
+        Some(positive) => judged.class_sizes[positive].effective_groups(),
+        None => {
+            (judged.present().count() as f64).powi(2)
+                / judged.present().map(|size| 1.0 / ClassSize::effective_groups(size)).sum::<f64>()
+        }
+    } / judged.variance_factor();
+    let binomial = |share: f64| share * (1.0 - share) / size;
+    let found =
+        Spread::of(1, samples.iter().map(|&value| (0, [1.0; 2], value))).variance() * samples.len() as f64;
+    let scale = shrunk_ratio(found, binomial(estimate), trust(estimate, size));
+    score_interval(estimate, critical_value(level, judged.freedom()), |share| scale * binomial(share))
 }

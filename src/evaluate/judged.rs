@@ -1,10 +1,12 @@
 //! Predictions beside the truth, and their figures averaged over repeats or rounds.
 
+use super::auc_interval::{IntervalMethod, auc_interval};
 use super::cases::{Case, cases};
 use super::figures::{Figure, Figures, Needs, Totals, figures_for};
-use super::inference::{Means, margin, mean};
+use super::inference::Means;
 use super::pass::Pass;
-use super::{Costs, Labelling, Predictions, RESAMPLED_WARNING, Refits};
+use super::variance::{Observation, squared_group_weights};
+use super::{Cohort, Costs, Labelling, Predictions, Refits};
 use crate::base::{Job, Result};
 
 /// Of an interval, unless the user says otherwise.
@@ -16,9 +18,39 @@ pub struct Judged<'a> {
     pub names: Vec<&'a str>,
     /// At least one, and none is empty.
     pub passes: Vec<Pass<'a>>,
-    /// How many different rows of each class they have.
-    pub class_sizes: Vec<usize>,
+    /// Of each class, counting each row once.
+    pub class_sizes: Vec<ClassSize>,
+    /// The number of different rows, whatever their counts.
+    lines: usize,
     pub has_labels: bool,
+    /// Whether some rows share a group.
+    pub is_clustered: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct ClassSize {
+    /// By their counts.
+    pub rows: f64,
+    pub weight: f64,
+    /// Σw² over rows, and over groups.
+    squares: [f64; 2],
+}
+
+impl ClassSize {
+    /// How many rows of equal weight would say as much: Kish's (Σw)²/Σw².
+    pub fn effective_rows(&self) -> f64 {
+        self.weight.powi(2) / self.squares[0]
+    }
+
+    /// The same, if the rows of a group all said the same.
+    pub fn effective_groups(&self) -> f64 {
+        self.weight.powi(2) / self.squares[1]
+    }
+
+    /// The weight of a typical group, or row if there are no groups.
+    pub fn unit_weight(&self) -> f64 {
+        self.squares[1] / self.weight
+    }
 }
 
 impl<'a> Judged<'a> {
@@ -26,25 +58,74 @@ impl<'a> Judged<'a> {
     pub fn new(predictions: &'a Predictions, threshold: Option<f64>, job: &Job) -> Result<Self> {
         let (names, passes) = cases(predictions, threshold, job)?;
         if predictions.cohort.resampled {
-            job.warn(RESAMPLED_WARNING);
+            job.warn("these rows were made or chosen by `resample`, so their figures do not hold for real ones; score the original data");
         }
-        if predictions.refits.as_ref().is_some_and(Refits::mixes_recipes) {
-            job.warn(
-                "the folds chose different candidates, whose scores may differ in scale, so the pooled AUC and curves \
-                 may be too low; `mean_fold_auc` in `evaluate` pools nothing",
-            );
+        if predictions.are_of_training_rows {
+            job.warn("these are the model's training rows, so their figures flatter it; judge it on other rows, or use `cv`");
         }
         let passes = job.map(passes, |cases| Pass::new(predictions, names.len(), cases, job))?;
+        if passes.iter().any(|pass| pass.lacks_pairs) {
+            job.warn(
+                "few folds hold more than one class, so `auc` is the pooled one, which is biased low: leaving rows out \
+                 shifts the model against their class. With fewer folds it is not",
+            );
+        }
         let has_labels = threshold.is_some() || !matches!(predictions.labelling, Labelling::Absent);
-        let mut judged = Self { predictions, class_sizes: Vec::new(), names, passes, has_labels };
-        let mut sizes = vec![0; judged.names.len()];
-        judged.one_case_a_row().for_each(|case| sizes[case.truth()] += 1);
-        judged.class_sizes = sizes;
+        let is_clustered = predictions.cohort.is_clustered();
+        let mut judged =
+            Self { predictions, class_sizes: Vec::new(), lines: 0, names, passes, has_labels, is_clustered };
+        (judged.class_sizes, judged.lines) = judged.sizes();
         Ok(judged)
     }
 
-    pub fn rows(&self) -> usize {
-        self.class_sizes.iter().sum()
+    fn sizes(&self) -> (Vec<ClassSize>, usize) {
+        let (cohort, mut lines) = (&self.predictions.cohort, vec![0_usize; self.names.len()]);
+        self.one_case_a_row().for_each(|case| lines[case.truth()] += 1);
+        let plain = |rows: f64| ClassSize { rows, weight: rows, squares: [rows; 2] };
+        let mut sizes: Vec<ClassSize> = lines.iter().map(|&rows| plain(rows as f64)).collect();
+        if cohort.scaled.is_some() {
+            sizes.fill(ClassSize::default());
+            for case in self.one_case_a_row() {
+                let (size, row) = (&mut sizes[case.truth()], case.row());
+                (size.rows, size.weight) = (size.rows + cohort.count(row), size.weight + cohort.weight(row));
+                size.squares = [size.squares[0] + cohort.squared_weight(row); 2];
+            }
+        }
+        if self.is_clustered {
+            let rows = self.one_case_a_row().map(|case| Observation {
+                row: case.row(),
+                stratum: case.truth(),
+                value: 0.0,
+            });
+            let squares = squared_group_weights(cohort, sizes.len(), rows);
+            sizes.iter_mut().zip(squares).for_each(|(size, squares)| size.squares[1] = squares);
+        }
+        (sizes, lines.iter().sum())
+    }
+
+    /// By their counts.
+    pub fn rows(&self) -> f64 {
+        self.class_sizes.iter().map(|size| size.rows).sum()
+    }
+
+    /// Its cohort, if some rows share a group.
+    pub fn groups(&self) -> Option<&Cohort> {
+        self.is_clustered.then_some(&self.predictions.cohort)
+    }
+
+    /// The sizes of the classes that have any row.
+    pub fn present(&self) -> impl Iterator<Item = &ClassSize> + Clone {
+        self.class_sizes.iter().filter(|size| size.rows > 0.0)
+    }
+
+    /// One less than the effective number of groups, or else of rows, in the class that has fewest.
+    pub fn freedom(&self) -> f64 {
+        self.present().map(ClassSize::effective_groups).fold(f64::INFINITY, f64::min) - 1.0
+    }
+
+    /// As [`Refits::variance_factor`], and 1 for a test set.
+    pub fn variance_factor(&self) -> f64 {
+        self.predictions.refits.as_ref().map_or(1.0, Refits::variance_factor)
     }
 
     pub fn cases(&self) -> impl Iterator<Item = Case> {
@@ -57,34 +138,36 @@ impl<'a> Judged<'a> {
             .filter(move |case| seen.get_mut(case.row()).is_none_or(|seen| !std::mem::replace(seen, true)))
     }
 
-    /// How many rows of equal weight would say as much: Kish's (Σw)²/Σw².
+    /// As [`ClassSize::effective_rows`], of all the classes together.
     pub fn effective_rows(&self) -> f64 {
-        let weights = self.one_case_a_row().map(|case| self.predictions.cohort.weight(case.row()));
-        let (sum, squares) =
-            weights.fold((0.0, 0.0), |(sum, squares), weight| (sum + weight, squares + weight * weight));
-        sum * sum / squares
+        self.weight().powi(2) / self.class_sizes.iter().map(|size| size.squares[0]).sum::<f64>()
+    }
+
+    pub fn weight(&self) -> f64 {
+        self.class_sizes.iter().map(|size| size.weight).sum()
     }
 
     /// The positive class's share of the rows' weight.
     pub fn prevalence(&self) -> f64 {
-        let (predictions, mut weights) = (self.predictions, [0.0; 2]);
-        for case in self.one_case_a_row() {
-            let is_positive = Some(case.truth()) == predictions.classes.positive;
-            weights[usize::from(is_positive)] += predictions.cohort.weight(case.row());
-        }
-        weights[1] / (weights[0] + weights[1])
+        self.predictions.classes.positive.map_or(0.0, |positive| self.class_sizes[positive].weight)
+            / self.weight()
     }
 
     /// The class, if all the rows have the same.
     pub fn only_class(&self) -> Option<&str> {
-        Some(self.names[self.class_sizes.iter().position(|&size| size == self.rows())?])
+        let first = self.class_sizes.iter().position(|size| size.rows > 0.0)?;
+        (self.present().count() == 1).then(|| self.names[first])
     }
 
     /// The figures that it reports. Those that need labels or scores that it lacks are there, and undefined.
     pub fn listed(&self) -> impl Iterator<Item = &'static Figure> + Clone + use<> {
         let has_probabilities = self.predictions.probabilities().is_some();
-        figures_for(&self.predictions.classes)
-            .filter(move |figure| has_probabilities || figure.needs != Needs::Probabilities)
+        let has_folds = self.predictions.refits.as_ref().is_some_and(Refits::are_folds);
+        figures_for(&self.predictions.classes).filter(move |figure| match figure.needs {
+            Needs::Probabilities => has_probabilities,
+            Needs::Folds => has_folds,
+            _ => true,
+        })
     }
 
     pub fn value(&self, figure: &Figure, totals: &Totals) -> f64 {
@@ -92,46 +175,48 @@ impl<'a> Judged<'a> {
     }
 
     /// Each figure's mean over the passes in which it is defined, with each row at this `weight`. `watch` sees
-    /// every pass's totals.
+    /// every pass's totals, and may add to them.
     pub fn averaged(
         &self,
         costs: Costs,
         weight: impl Fn(usize) -> f64 + Copy,
-        mut watch: impl FnMut(&Totals),
+        mut watch: impl FnMut(&mut Totals),
     ) -> Figures {
         let mut means = Means::default();
         for pass in &self.passes {
-            let totals = pass.totals(costs, weight);
+            let mut totals = pass.totals(costs, weight);
+            watch(&mut totals);
             means.add(self.listed().map(|figure| self.value(figure, &totals)));
-            watch(&totals);
         }
         Figures(self.listed().zip(means.finish()).collect())
     }
 
-    /// A pass's `variance`, as it would be if the pass had all the rows. Their mean is then the variance of a
-    /// single test on those rows, so that repeats and rounds add no evidence.
-    pub fn at_full_size(&self, pass: &Pass, variance: f64) -> f64 {
-        variance * (pass.cases.len() as f64 / self.rows() as f64)
+    /// The share of the rows that a pass has. Its variance times this is as it would be if it had them all, so the
+    /// mean of those is the variance of a single test, and repeats and rounds add no evidence.
+    pub fn share_in(&self, pass: &Pass) -> f64 {
+        pass.cases.len() as f64 / self.lines as f64
     }
 
-    fn auc_variance(&self) -> f64 {
-        let ranked = self.passes.iter().filter(|pass| self.predictions.has_scores() && !pass.is_flat());
-        mean(ranked.map(|pass| self.at_full_size(pass, pass.auc_variance())))
-    }
-
-    /// All the figures, with the AUC's interval at this `level`. `watch` sees every pass's totals.
-    pub fn figures_watched(&self, costs: Costs, level: f64, watch: impl FnMut(&Totals)) -> Figures {
+    /// All the figures, with the AUC's interval at this level. `watch` sees every pass's totals.
+    pub fn figures_watched(
+        &self,
+        costs: Costs,
+        (method, level): (IntervalMethod, f64),
+        watch: impl FnMut(&mut Totals),
+    ) -> Figures {
         let mut figures = self.averaged(costs, |row| self.predictions.cohort.weight(row), watch);
-        let margin = margin(self.auc_variance(), level);
+        let [low, high] = auc_interval(self, &figures, method, level);
         for (figure, value) in &mut figures.0 {
-            if let Needs::Margin(side) = figure.needs {
-                *value = (*value + side * margin).clamp(0.0, 1.0);
+            match figure.needs {
+                Needs::Low => *value = low,
+                Needs::High => *value = high,
+                _ => {}
             }
         }
         figures
     }
 
     pub fn figures(&self, costs: Costs) -> Figures {
-        self.figures_watched(costs, LEVEL, |_| {})
+        self.figures_watched(costs, (IntervalMethod::Score, LEVEL), |_| {})
     }
 }

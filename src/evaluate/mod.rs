@@ -1,7 +1,8 @@
 //! Predictions, and the figures, curves and tests that judge them.
 
+mod auc_interval;
 mod cases;
-mod caveats;
+pub mod caveats;
 mod cohort;
 mod compare;
 mod confusion;
@@ -14,6 +15,7 @@ pub mod imported;
 mod inference;
 mod intervals;
 mod judged;
+mod mcnemar;
 mod paired;
 mod pass;
 mod predictions;
@@ -24,14 +26,17 @@ mod report;
 mod rivals;
 mod ruler;
 mod scores;
+pub mod validated;
+mod variance;
 mod verdict;
 
-pub use cohort::{Cohort, RESAMPLED_WARNING};
+pub use auc_interval::IntervalMethod;
+pub use cohort::Cohort;
 pub use compare::compare;
 pub use confusion::Counts;
 pub use costs::Costs;
 pub use curves::Curves;
-pub use cuts::{Cut, Ranked, cuts};
+pub use cuts::{Cut, Ranked, cuts, threshold_of};
 pub use figures::{Figure, Figures, Needs};
 pub use hull::Point;
 pub use judged::{Judged, LEVEL};

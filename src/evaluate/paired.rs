@@ -1,36 +1,45 @@
 //! Tests of two classifiers on the same rows.
 
+use super::auc_interval::HanleyMcNeil;
 use super::cases::Case;
-use super::inference::{Means, Spread, binomial_p, margin, mean, normal_p, standardized, student_p};
-use super::judged::{Judged, LEVEL};
-use super::pass::Pass;
+use super::inference::{Means, critical_value, mean, standardized, student_p};
+use super::judged::{ClassSize, Judged, LEVEL};
+use super::mcnemar::Discordant;
+use super::pass::{Pairs, Pass};
 use super::rivals::Rival;
+use super::variance::{Observation, Spread, variance_over_groups};
+use super::verdict::Basis;
 use super::{Costs, Refits};
 use crate::base::wording::listed;
 use crate::base::{Error, Job, Result};
-
-/// Below this many disputed rows, the normal approximations are rough.
-pub const FEW_ROWS: f64 = 10.0;
 
 /// Each difference is the first's figure less the second's. What needs labels or scores that either lacks
 /// is NaN.
 pub struct Paired {
     /// The weight that both get right, only the first wrong, only the second wrong, and both wrong.
     pub agreement: [f64; 4],
-    /// The effective number of rows that only one gets wrong.
-    pub disputed: f64,
-    pub z: f64,
-    pub p_exact: f64,
+    pub errors: Discordant,
+    /// Among the negative rows, and the positive ones.
+    pub errors_by_class: [Discordant; 2],
     pub auc: Difference,
+    /// The variance that the AUCs' difference would have if they were independent, for when the rows show none.
+    pub independent_auc_variance: f64,
     pub loss: Difference,
-    /// After `cv`, Nadeau and Bengio's t and its p.
+    /// As [`Refits::variance_factor`].
+    pub factor: f64,
+    /// As [`Judged::freedom`].
+    pub freedom: f64,
+    /// After `cv`, Nadeau and Bengio's t and its p, for the figure that decides.
     pub by_fold: Option<[f64; 2]>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Difference {
     pub value: f64,
-    variance: f64,
+    /// That of a test set.
+    pub variance: f64,
+    /// Endless, unless the variance comes from groups.
+    pub freedom: f64,
 }
 
 impl Difference {
@@ -39,11 +48,15 @@ impl Difference {
     }
 
     pub fn p(self) -> f64 {
-        normal_p(self.z())
+        student_p(self.z(), self.freedom)
+    }
+
+    pub fn widened(self, factor: f64) -> Self {
+        Self { variance: self.variance * factor, ..self }
     }
 
     pub fn interval(self) -> [f64; 2] {
-        let margin = if self.z().is_nan() { f64::NAN } else { margin(self.variance, LEVEL) };
+        let margin = critical_value(LEVEL, self.freedom) * self.variance.sqrt();
         [self.value - margin, self.value + margin]
     }
 }
@@ -53,24 +66,21 @@ impl Paired {
         self.by_fold.map_or(f64::NAN, |[_, p]| p)
     }
 
-    pub fn has_few_disputes(&self) -> bool {
-        self.disputed > 0.0 && self.disputed < FEW_ROWS
-    }
-
     /// The rivals have the same cohort.
-    pub fn new(rivals: [&Rival; 2], costs: Costs, job: &Job) -> Result<Self> {
+    pub fn new(rivals: [&Rival; 2], costs: Costs, basis: Basis, job: &Job) -> Result<Self> {
         let both = rivals.map(|rival| &rival.judged);
-        let leader = both[usize::from(
-            both[0].predictions.refits.is_none() || both[0].passes.len() < both[1].passes.len(),
-        )];
+        // The one with refits, more passes or groups says how the rows vary.
+        let rank =
+            |judged: &Judged| (judged.predictions.refits.is_some(), judged.passes.len(), judged.is_clustered);
+        let leader = both[usize::from(rank(both[0]) < rank(both[1]))];
         let (first, second) = (follow(both[0], leader, job)?, follow(both[1], leader, job)?);
-        let passes =
+        let own =
             [(both[0], &first), (both[1], &second)].map(|(own, new)| new.as_ref().unwrap_or(&own.passes));
-        let pairs = || passes[0].iter().zip(passes[1]).map(|(a, b)| [a, b]);
-        let same_rows = |[a, b]: [&Pass; 2]| {
+        let passes: Vec<[&Pass; 2]> = own[0].iter().zip(own[1]).map(|(a, b)| [a, b]).collect();
+        let same_rows = |[a, b]: &[&Pass; 2]| {
             a.cases.iter().map(|case| case.row()).eq(b.cases.iter().map(|case| case.row()))
         };
-        if passes[0].len() != passes[1].len() || !pairs().all(same_rows) {
+        if own[0].len() != own[1].len() || !passes.iter().all(same_rows) {
             let names = listed(rivals.map(|rival| rival.name));
             return Err(Error::data(format!("the repeats or rounds of {names} test different rows"))
                 .try_this("validate both in the same way, with one seed"));
@@ -78,37 +88,44 @@ impl Paired {
 
         let has_labels = both.iter().all(|judged| judged.has_labels);
         let has_scores = both.iter().all(|judged| judged.predictions.has_scores());
-        let losses = Losses::new(leader, costs);
-        let (mut errors, mut areas) = (Means::default(), Means::default());
-        for pair in pairs() {
+        let (losses, mut means) = (Losses { leader, costs }, Means::default());
+        for &pair in &passes {
             job.checkpoint()?;
-            let rows_a_case = leader.rows() as f64 / pair[0].cases.len() as f64;
-            errors.add(
-                agreement(pair).map(|weight| weight * rows_a_case).into_iter().chain(losses.difference(pair)),
-            );
-            areas.add(if has_scores { auc_difference(pair, leader, costs) } else { [f64::NAN; 2] });
+            let errors = agreement(pair)
+                .map(|weight| weight / leader.share_in(pair[0]))
+                .into_iter()
+                .chain(losses.difference(pair));
+            let areas = if has_scores { auc_difference(pair, leader) } else { [f64::NAN; 2] };
+            means.add(errors.map(|value| if has_labels { value } else { f64::NAN }).chain(areas));
         }
-        let errors: Vec<f64> =
-            errors.finish().into_iter().map(|mean| if has_labels { mean } else { f64::NAN }).collect();
-        let (&[right, first, second, wrong, squares, loss, variance], &[auc, auc_variance]) =
-            (&errors[..], &areas.finish()[..])
-        else {
+        let [right, first, second, wrong, loss, loss_variance, auc, auc_variance] = means.finish()[..] else {
             return Err(Error::internal("a paired test lacks a figure"));
         };
-        // Kish's effective number of the disputed rows, for each unit of their weight.
-        let rows_a_unit = if squares == 0.0 { 1.0 } else { (first + second) / squares };
-        let (a, b) = (first * rows_a_unit, second * rows_a_unit);
+        let discordant = |class| {
+            if has_labels { Discordant::among(class, &passes, leader) } else { Discordant::UNDEFINED }
+        };
+        let positive = both[0].predictions.classes.positive;
+        let freedom = if leader.is_clustered { leader.freedom() } else { f64::INFINITY };
         let folds = both.map(|judged| judged.predictions.refits.as_ref().filter(|refits| refits.are_folds()));
+        let by_fold = folds[0].zip(folds[1]).map(|(own, theirs)| match basis {
+            _ if own.lines != theirs.lines => [f64::NAN; 2],
+            Basis::Auc => fold_test(own, passes.iter().flat_map(|&pair| auc_by_fold(pair))),
+            _ => fold_test(own, losses.by_fold(own, &passes)),
+        });
         Ok(Self {
             agreement: [right, first, second, wrong],
-            disputed: a + b,
-            z: if (a - b).abs() <= 1.0 { 0.0 } else { ((a - b).abs() - 1.0) / (a + b).sqrt() },
-            p_exact: binomial_p(a, b),
-            auc: Difference { value: auc, variance: auc_variance },
-            loss: Difference { value: loss, variance },
-            by_fold: folds[0].zip(folds[1]).map(|(own, theirs)| {
-                if own.lines == theirs.lines { losses.fold_test(own, pairs()) } else { [f64::NAN; 2] }
+            errors: discordant(None),
+            errors_by_class: positive.map_or([Discordant::UNDEFINED; 2], |positive| {
+                [1 - positive, positive].map(|class| discordant(Some(class)))
             }),
+            auc: Difference { value: auc, variance: auc_variance, freedom },
+            independent_auc_variance: 2.0
+                * HanleyMcNeil::new(leader, ClassSize::effective_groups)
+                    .variance(mean(rivals.map(|rival| rival.figures.get("auc")))),
+            loss: Difference { value: loss, variance: loss_variance + losses.prior_variance(), freedom },
+            factor: both[0].variance_factor().max(both[1].variance_factor()),
+            freedom: leader.freedom(),
+            by_fold,
         })
     }
 }
@@ -116,7 +133,7 @@ impl Paired {
 /// For predictions of one pass beside those of refits: that pass again for each of theirs, cut to its rows.
 fn follow<'a>(own: &Judged<'a>, leader: &Judged, job: &Job) -> Result<Option<Vec<Pass<'a>>>> {
     let [only] = &own.passes[..] else { return Ok(None) };
-    if leader.passes.len() == 1 && leader.rows() == own.rows() {
+    if leader.passes.len() == 1 && leader.passes[0].cases.len() == only.cases.len() {
         return Ok(None);
     }
     let own_case =
@@ -124,22 +141,35 @@ fn follow<'a>(own: &Judged<'a>, leader: &Judged, job: &Job) -> Result<Option<Vec
     job.map(&leader.passes, |pass| only.part(pass.cases.iter().filter_map(own_case).collect(), job)).map(Some)
 }
 
-/// The four weights of [`Paired::agreement`], and the sum of the squared weights of the middle two.
-fn agreement([a, b]: [&Pass; 2]) -> [f64; 5] {
-    let mut sums = [0.0; 5];
+/// The four weights of [`Paired::agreement`].
+fn agreement([a, b]: [&Pass; 2]) -> [f64; 4] {
+    let mut sums = [0.0; 4];
     for (first, second) in a.cases.iter().zip(&b.cases) {
-        let weight = a.weight(first.row());
-        sums[usize::from(first.is_wrong()) + 2 * usize::from(second.is_wrong())] += weight;
-        sums[4] += if first.is_wrong() == second.is_wrong() { 0.0 } else { weight * weight };
+        sums[usize::from(first.is_wrong()) + 2 * usize::from(second.is_wrong())] += a.weight(first.row());
     }
     sums
 }
 
 /// And its variance, by DeLong's method.
-fn auc_difference(pair: [&Pass; 2], leader: &Judged, costs: Costs) -> [f64; 2] {
-    let [first, second] = pair.map(|pass| pass.totals(costs, |row| pass.weight(row)).auc);
-    let pulls = pair.map(Pass::influence);
-    [first - second, leader.at_full_size(pair[0], pair[0].variance(|at| pulls[0](at) - pulls[1](at)))]
+fn auc_difference(pair: [&Pass; 2], leader: &Judged) -> [f64; 2] {
+    let pulls = pair.map(|pass| pass.influence(Pairs::SameFold));
+    let variance = pair[0].variance(|at| pulls[0](at) - pulls[1](at), leader.groups());
+    [pair[0].auc(Pairs::SameFold) - pair[1].auc(Pairs::SameFold), leader.share_in(pair[0]) * variance]
+}
+
+fn auc_by_fold(pair: [&Pass; 2]) -> impl Iterator<Item = f64> {
+    let [first, second] = pair.map(|pass| pass.auc_by_fold().unwrap_or_default());
+    first.into_iter().zip(second).map(|(first, second)| first - second)
+}
+
+/// Nadeau and Bengio (2003): training sets overlap, so the variance of the mean of J folds' differences is
+/// s²(1/J + test rows/training rows). It gives t and p.
+fn fold_test(refits: &Refits, differences: impl IntoIterator<Item = f64>) -> [f64; 2] {
+    let defined: Vec<f64> = differences.into_iter().filter(|difference| !difference.is_nan()).collect();
+    let (count, spread) =
+        (defined.len() as f64, Spread::of(1, defined.iter().map(|&value| (0, [1.0; 2], value))));
+    let t = standardized(spread.mean(), spread.variance() * (1.0 + count / (refits.folds() as f64 - 1.0)));
+    [t, student_p(t, count - 1.0)]
 }
 
 /// Differences in loss, as means over the rows.
@@ -148,47 +178,60 @@ struct Losses<'a> {
     costs: Costs,
 }
 
-impl<'a> Losses<'a> {
-    fn new(leader: &'a Judged<'a>, costs: Costs) -> Self {
-        Self { leader, costs }
+impl Losses<'_> {
+    /// 1 for the positive class, and else 0.
+    fn side(&self, class: usize) -> usize {
+        usize::from(Some(class) == self.leader.predictions.classes.positive)
     }
 
-    /// For each case: whether it is positive, its weight, and what the first loses on it beyond the second.
-    fn rows<'b>(&self, [a, b]: [&'b Pass; 2]) -> impl Iterator<Item = (usize, f64, f64)> + 'b {
-        let positive = self.leader.predictions.classes.positive;
-        let side = move |case: &Case| usize::from(Some(case.truth()) == positive);
+    /// For each case, what the first loses on it beyond the second. Its stratum is its side.
+    fn rows(&self, [a, b]: [&Pass; 2]) -> Vec<Observation> {
         let mut weights = [0.0; 2];
-        a.cases.iter().for_each(|case| weights[side(case)] += a.weight(case.row()));
+        a.cases.iter().for_each(|case| weights[self.side(case.truth())] += a.weight(case.row()));
         let prices = self.costs.of_one_error(weights[1] / (weights[0] + weights[1]));
-        a.cases.iter().zip(&b.cases).map(move |(first, second)| {
-            let excess = f64::from(first.is_wrong()) - f64::from(second.is_wrong());
-            (side(first), a.weight(first.row()), excess * prices[side(first)])
-        })
+        let observed = |(first, second): (&Case, &Case)| {
+            let (excess, side) =
+                (f64::from(first.is_wrong()) - f64::from(second.is_wrong()), self.side(first.truth()));
+            Observation { row: first.row(), stratum: side, value: excess * prices[side] }
+        };
+        a.cases.iter().zip(&b.cases).map(observed).collect()
     }
 
     /// And its variance. An assumed prevalence fixes the classes' shares, which then add none.
     fn difference(&self, pair: [&Pass; 2]) -> [f64; 2] {
-        let strata = 1 + usize::from(self.costs.prevalence().is_some());
-        let spread =
-            Spread::of(strata, self.rows(pair).map(|(side, weight, loss)| (side % strata, weight, loss)));
-        [spread.mean() + 0.0, self.leader.at_full_size(pair[0], spread.variance())]
+        let (cohort, strata) =
+            (&self.leader.predictions.cohort, 1 + usize::from(self.costs.prevalence().is_some()));
+        let all = self.rows(pair);
+        let rows = || all.iter().map(|&own| Observation { stratum: own.stratum % strata, ..own });
+        let spread = Spread::of_rows(cohort, strata, rows());
+        let variance = if self.leader.is_clustered {
+            variance_over_groups(cohort, strata, rows())
+        } else {
+            spread.variance()
+        };
+        [spread.mean() + 0.0, self.leader.share_in(pair[0]) * variance]
     }
 
-    /// Nadeau and Bengio (2003): training sets overlap, so the variance of the mean of J folds' differences is
-    /// s²(1/J + test rows/training rows).
-    fn fold_test<'b>(&self, refits: &Refits, pairs: impl Iterator<Item = [&'b Pass<'b>; 2]>) -> [f64; 2] {
-        let (mut folds, mut passes) = (vec![[0.0; 2]; refits.models.len()], 0.0);
-        for pair in pairs {
-            passes += 1.0;
-            for (case, (_, weight, loss)) in pair[0].cases.iter().zip(self.rows(pair)) {
-                let [total, sum] = &mut folds[refits.lines[case.line()].refit];
-                (*total, *sum) = (*total + weight, *sum + weight * loss);
+    /// That of half a row more that only the first gets wrong, and half that only the second does, in each class.
+    /// Without it, a few positive rows that both get right would pass for proof that the two miss equally often.
+    fn prior_variance(&self) -> f64 {
+        let (prices, total) = (self.costs.of_one_error(self.leader.prevalence()), self.leader.weight());
+        let present = self.leader.class_sizes.iter().enumerate().filter(|(_, size)| size.rows > 0.0);
+        let terms =
+            present.map(|(class, size)| (prices[self.side(class)] * size.unit_weight() / total).powi(2));
+        // Errors in many classes cost alike, so they share one such row.
+        if self.leader.predictions.classes.positive.is_some() { terms.sum() } else { mean(terms) }
+    }
+
+    fn by_fold(&self, refits: &Refits, passes: &[[&Pass; 2]]) -> impl Iterator<Item = f64> {
+        let mut folds = vec![[0.0; 2]; refits.models.len()];
+        for &pair in passes {
+            for (case, Observation { row, value, .. }) in pair[0].cases.iter().zip(self.rows(pair)) {
+                let ([total, sum], weight) =
+                    (&mut folds[refits.lines[case.line()].refit], pair[0].weight(row));
+                (*total, *sum) = (*total + weight, *sum + weight * value);
             }
         }
-        let (count, differences) = (folds.len() as f64, folds.iter().map(|[total, sum]| sum / total));
-        let of_the_mean =
-            Spread::of(1, differences.clone().map(|difference| (0, 1.0, difference))).variance();
-        let t = standardized(mean(differences), of_the_mean * (1.0 + count / (count / passes - 1.0)));
-        [t, student_p(t, count - 1.0)]
+        folds.into_iter().map(|[total, sum]| sum / total)
     }
 }

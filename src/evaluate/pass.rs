@@ -4,11 +4,12 @@ use ndarray::Array2;
 
 use super::cases::Case;
 use super::confusion::Confusion;
-use super::figures::Totals;
-use super::inference::{Spread, mean};
+use super::figures::{Needs, Totals};
+use super::inference::{Means, mean};
 use super::probabilities::Quality;
-use super::ranking::Ranking;
-use super::{Costs, Predictions};
+use super::ranking::{Ranking, Tally};
+use super::variance::{Observation, Spread, variance_over_groups};
+use super::{Cohort, Costs, Predictions};
 use crate::base::{Job, Result};
 
 pub struct Pass<'a> {
@@ -17,16 +18,34 @@ pub struct Pass<'a> {
     classes: usize,
     pub cases: Vec<Case>,
     /// One for each column of scores.
-    rankings: Vec<Ranking>,
+    pooled: Vec<Ranking>,
+    /// The same within each fold, where the folds hold enough pairs.
+    by_fold: Option<Vec<Ranking>>,
+    /// Whether it has several folds, and they do not.
+    pub lacks_pairs: bool,
+}
+
+/// Which pairs of rows an AUC counts.
+#[derive(Clone, Copy)]
+pub enum Pairs {
+    /// Those that one model scored.
+    SameFold,
+    Pooled,
 }
 
 impl<'a> Pass<'a> {
     pub fn new(predictions: &'a Predictions, classes: usize, cases: Vec<Case>, job: &Job) -> Result<Self> {
         let scores = predictions.scores.values.view();
-        let rankings = job.map(0..scores.ncols(), |column| {
-            Ranking::new(&cases, scores.column(column), predictions.classes.positive.unwrap_or(column), job)
-        })?;
-        Ok(Self { predictions, classes, cases, rankings })
+        let ranked: Vec<usize> =
+            (0..scores.ncols()).map(|column| predictions.classes.positive.unwrap_or(column)).collect();
+        let columns = || ranked.iter().copied().zip(scores.columns());
+        let pooled = job.map(columns(), |(class, scores)| Ranking::new(&cases, scores, class, job))?;
+        let folds = folds(predictions, &cases);
+        let has_pairs = folds.len() > 1 && hold_pairs(&folds, &cases, classes);
+        let rank_by_fold =
+            || job.map(columns(), |(class, scores)| Ranking::by_fold(&cases, &folds, scores, class, job));
+        let by_fold = has_pairs.then(rank_by_fold).transpose()?;
+        Ok(Self { predictions, classes, cases, pooled, by_fold, lacks_pairs: folds.len() > 1 && !has_pairs })
     }
 
     /// A pass of some of its cases.
@@ -39,68 +58,152 @@ impl<'a> Pass<'a> {
         self.predictions.cohort.weight(row)
     }
 
+    fn rankings(&self, pairs: Pairs) -> &[Ranking] {
+        match (pairs, &self.by_fold) {
+            (Pairs::SameFold, Some(by_fold)) => by_fold,
+            _ => &self.pooled,
+        }
+    }
+
+    fn tallies(&self, pairs: Pairs, weight: impl Fn(usize) -> f64 + Copy) -> Vec<Tally> {
+        self.rankings(pairs).iter().map(|ranking| ranking.tally(&self.cases, weight)).collect()
+    }
+
     /// With each row's `weight` in place of its own.
     pub fn totals(&self, costs: Costs, weight: impl Fn(usize) -> f64 + Copy) -> Totals {
+        self.totals_for(|_| true, costs, weight)
+    }
+
+    /// Only what is needed by the figures that are `wanted`.
+    pub fn totals_for(
+        &self,
+        wanted: impl Fn(Needs) -> bool,
+        costs: Costs,
+        weight: impl Fn(usize) -> f64 + Copy,
+    ) -> Totals {
         let (positive, mut cells) =
             (self.predictions.classes.positive, Array2::zeros((self.classes, self.classes)));
-        self.cases.iter().for_each(|case| cells[[case.truth(), case.label()]] += weight(case.row()));
+        if wanted(Needs::Labels) || wanted(Needs::Truth) {
+            self.cases.iter().for_each(|case| cells[[case.truth(), case.label()]] += weight(case.row()));
+        }
         let confusion = Confusion(cells);
-        let tallies: Vec<_> =
-            self.rankings.iter().map(|ranking| ranking.tally(&self.cases, weight)).collect();
-        let probabilities = self.predictions.scores.probabilities.as_ref().map(|all| {
-            Quality::of(
-                self.cases.iter().map(|case| (all.row(case.line()), case.truth(), weight(case.row()))),
-                positive,
-            )
-        });
+        let wants_auc = [Needs::Pairs, Needs::Low, Needs::High].into_iter().any(&wanted);
+        let wants_pooled =
+            wanted(Needs::Scores) || wanted(Needs::Folds) || (wants_auc && self.by_fold.is_none());
+        let pooled = if wants_pooled { self.tallies(Pairs::Pooled, weight) } else { Vec::new() };
+        let by_fold = (wants_auc && self.by_fold.is_some()).then(|| self.tallies(Pairs::SameFold, weight));
+        let probabilities =
+            self.predictions.scores.probabilities.as_ref().filter(|_| wanted(Needs::Probabilities)).map(
+                |all| {
+                    Quality::of(
+                        self.cases
+                            .iter()
+                            .map(|case| (all.row(case.line()), case.truth(), weight(case.row()))),
+                        positive,
+                    )
+                },
+            );
+        let pooled_auc = mean(pooled.iter().map(Tally::auc));
         Totals {
             counts: positive.map(|positive| confusion.all_counts()[positive]).unwrap_or_default(),
             confusion,
             costs,
-            auc: mean(tallies.iter().map(|tally| tally.auc())),
-            average_precision: mean(tallies.iter().map(|tally| tally.average_precision())),
+            auc: by_fold.map_or(pooled_auc, |tallies| mean(tallies.iter().map(Tally::auc))),
+            pooled_auc,
+            average_precision: mean(pooled.iter().map(Tally::average_precision)),
             probabilities: probabilities.unwrap_or_default(),
         }
     }
 
+    pub fn auc(&self, pairs: Pairs) -> f64 {
+        mean(self.tallies(pairs, |row| self.weight(row)).iter().map(Tally::auc))
+    }
+
+    /// NaN for a fold without pairs. None unless the folds are ranked by themselves.
+    pub fn auc_by_fold(&self) -> Option<Vec<f64>> {
+        let mut means = self.by_fold.as_ref().map(|_| Means::default())?;
+        self.tallies(Pairs::SameFold, |row| self.weight(row))
+            .iter()
+            .for_each(|tally| means.add(tally.auc_by_block()));
+        Some(means.finish())
+    }
+
     /// The pull of the case at each position on the AUC. For more classes that is a mean of areas, and this is
     /// the mean of the pulls. NaN if there is no area.
-    pub fn influence(&self) -> impl Fn(usize) -> f64 {
+    pub fn influence(&self, pairs: Pairs) -> impl Fn(usize) -> f64 {
         let pull = |ranking| {
             let tally = Ranking::tally(ranking, &self.cases, |row| self.weight(row));
-            tally.has_both_sides().then(|| Ranking::influence(ranking, &self.cases, &tally))
+            tally.has_pairs().then(|| Ranking::influence(ranking, &self.cases, &tally))
         };
-        let pulls: Vec<_> = self.rankings.iter().filter_map(pull).collect();
+        let pulls: Vec<_> = self.rankings(pairs).iter().filter_map(pull).collect();
         let share = 1.0 / pulls.len() as f64;
         move |at| share * pulls.iter().map(|pull| pull(at)).sum::<f64>()
     }
 
-    /// The variance of a figure on which the cases have this `influence`, with the classes' sizes held fixed.
-    /// For the AUC it is that of DeLong, DeLong and Clarke-Pearson (1988).
-    pub fn variance(&self, influence: impl Fn(usize) -> f64) -> f64 {
-        let rows = self.cases.iter().enumerate();
-        let variance = Spread::of(
-            self.classes,
-            rows.map(|(at, case)| (case.truth(), self.weight(case.row()), influence(at))),
-        );
-        variance.variance()
+    /// The variance of a figure on which the cases have this `influence`, with the classes' sizes held fixed, and
+    /// over the `groups` of a cohort if one is given. For the AUC of independent rows it is that of DeLong, DeLong and Clarke-Pearson (1988).
+    pub fn variance(&self, influence: impl Fn(usize) -> f64, groups: Option<&Cohort>) -> f64 {
+        let observed = |(at, case): (usize, &Case)| Observation {
+            row: case.row(),
+            stratum: case.truth(),
+            value: influence(at),
+        };
+        let (cohort, rows) = (&self.predictions.cohort, self.cases.iter().enumerate().map(observed));
+        match groups {
+            Some(groups) => variance_over_groups(groups, self.classes, rows),
+            None => Spread::of_rows(cohort, self.classes, rows).variance(),
+        }
     }
 
-    /// With two classes the rows of a slot pull alike, so they are taken together.
-    pub fn auc_variance(&self) -> f64 {
-        let ([ranking], 2) = (&self.rankings[..], self.classes) else {
-            return self.variance(self.influence());
+    /// Over independent rows. With two classes those of a slot pull alike, so they are taken together.
+    pub fn auc_variance(&self, pairs: Pairs) -> f64 {
+        let ([ranking], 2) = (self.rankings(pairs), self.classes) else {
+            return self.variance(self.influence(pairs), None);
         };
-        let tally = ranking.tally(&self.cases, |row| self.weight(row));
-        match self.predictions.cohort.weights {
-            _ if !tally.has_both_sides() => f64::NAN,
-            Some(_) => tally.auc_variance(&ranking.tally(&self.cases, |row| self.weight(row).powi(2))),
+        let (cohort, tally) = (&self.predictions.cohort, ranking.tally(&self.cases, |row| self.weight(row)));
+        match cohort.scaled {
+            _ if !tally.has_pairs() => f64::NAN,
+            Some(_) => tally.auc_variance(&ranking.tally(&self.cases, |row| cohort.squared_weight(row))),
             None => tally.auc_variance(&tally),
         }
     }
 
-    /// Whether there are scores, and no row's differ from another's.
-    pub fn is_flat(&self) -> bool {
-        !self.rankings.is_empty() && self.rankings.iter().all(Ranking::is_flat)
+    /// Whether there are scores, and every pair is a tie.
+    pub fn is_flat(&self, pairs: Pairs) -> bool {
+        !self.pooled.is_empty() && self.rankings(pairs).iter().all(|ranking| ranking.is_flat)
     }
+}
+
+/// The positions of each fold's cases. There are none unless they come from `cv`.
+fn folds(predictions: &Predictions, cases: &[Case]) -> Vec<Vec<usize>> {
+    let Some(refits) = predictions.refits.as_ref().filter(|refits| refits.are_folds()) else {
+        return Vec::new();
+    };
+    let refit = |case: &Case| refits.lines[case.line()].refit;
+    let (first, mut folds) = (cases.iter().map(refit).min().unwrap_or_default(), Vec::new());
+    for (at, fold) in cases.iter().map(|case| refit(case) - first).enumerate() {
+        folds.resize(folds.len().max(fold + 1), Vec::new());
+        folds[fold].push(at);
+    }
+    folds.retain(|fold| !fold.is_empty());
+    folds
+}
+
+/// Whether at least half of the rows outside the largest class share a fold with a row of another class, and there
+/// are at least as many such pairs as those rows.
+fn hold_pairs(folds: &[Vec<usize>], cases: &[Case], classes: usize) -> bool {
+    let mut sizes = vec![0; classes];
+    cases.iter().for_each(|case| sizes[case.truth()] += 1);
+    let largest = (0..classes).max_by_key(|&class| sizes[class]).unwrap_or_default();
+    let (rare, mut partnered, mut pairs) = (cases.len() - sizes[largest], 0, 0);
+    sizes.fill(0);
+    for fold in folds {
+        let truths = || fold.iter().map(|&at| cases[at].truth());
+        truths().for_each(|class| sizes[class] += 1);
+        for partners in truths().filter(|&class| class != largest).map(|class| fold.len() - sizes[class]) {
+            (partnered, pairs) = (partnered + usize::from(partners > 0), pairs + partners);
+        }
+        truths().for_each(|class| sizes[class] = 0);
+    }
+    2 * partnered >= rare && pairs >= rare
 }

@@ -26,6 +26,8 @@ pub struct Predictions {
     pub(crate) costs: Option<Costs>,
     /// Whether another tool made them, so that their direction is in doubt.
     pub(crate) is_imported: bool,
+    /// Whether the model learnt from these rows.
+    pub(crate) are_of_training_rows: bool,
 }
 
 #[derive(Clone)]
@@ -39,7 +41,16 @@ pub enum Labelling {
 
 impl Predictions {
     pub(crate) fn new(cohort: Arc<Cohort>, classes: Classes, scores: Scores, labelling: Labelling) -> Self {
-        Self { classes, cohort, scores, labelling, refits: None, costs: None, is_imported: false }
+        Self {
+            classes,
+            cohort,
+            scores,
+            labelling,
+            refits: None,
+            costs: None,
+            is_imported: false,
+            are_of_training_rows: false,
+        }
     }
 
     /// The number of rows, counting each once for every repeat or round that tested it.
@@ -115,7 +126,9 @@ impl Predictions {
     pub(crate) fn table(&self, lines: Range<usize>) -> Table {
         let lines = || lines.clone();
         let rows = || lines().map(|line| self.row(line));
-        let mut table = Table::new().in_full().with_column("row", rows().map(|row| row + 1)).keyed();
+        let user_row = |row: usize| self.cohort.user_rows.as_ref().map_or(row, |rows| rows[row]);
+        let mut table =
+            Table::new().in_full().with_column("row", rows().map(|row| user_row(row) + 1)).keyed();
         for (name, coded) in [("id", &self.cohort.ids), ("truth", &self.cohort.truth)] {
             if let Some(coded) = coded {
                 table.put(name, rows().map(|row| coded.text(row)));
@@ -147,8 +160,12 @@ impl Predictions {
         if let Some(groups) = &self.cohort.groups {
             table.put("group", rows().map(|row| groups.text(row)));
         }
-        if let Some(weights) = &self.cohort.weights {
-            table.put("weight", rows().map(|row| weights[row]));
+        for (name, column) in
+            [("weight", &self.cohort.weights.weights), ("count", &self.cohort.weights.counts)]
+        {
+            if let Some(column) = column {
+                table.put(name, rows().map(|row| column.values[row]));
+            }
         }
         table
     }

@@ -3,23 +3,31 @@
 //! Both depend only on where each score falls among the class's own. So only those are sorted, and the class
 //! that matters is rare. The places found serve for any weights, such as those of a bootstrap.
 
+use std::ops::Range;
+
 use ndarray::ArrayView1;
 
 use super::cases::{Case, PIECE};
-use super::inference::Spread;
 use super::ruler::{LANES, Ruler};
+use super::variance::Spread;
 use crate::base::{Job, Result};
+use crate::data::pick;
 
 pub struct Ranking {
     pub class: usize,
     /// Each case's, on a [`Ruler`] of the class's scores.
     slots: Vec<u32>,
-    slot_count: usize,
+    /// The slots of each set of cases that are ranked among themselves: all the cases, or a fold's.
+    blocks: Vec<Range<usize>>,
+    /// Whether every pair is a tie.
+    pub is_flat: bool,
 }
 
 /// The weight in each slot, of the rest and of the class.
 pub struct Tally {
     weights: Vec<[f64; 2]>,
+    /// Each one's slots and totals.
+    blocks: Vec<(Range<usize>, [f64; 2])>,
     totals: [f64; 2],
 }
 
@@ -37,16 +45,44 @@ impl Ranking {
             }
             Ok(())
         })?;
-        Ok(Self { class, slots, slot_count: ruler.slots() })
+        let is_flat = ruler.slots() == 1 || (ruler.slots() == 3 && slots.iter().all(|&slot| slot == 1));
+        Ok(Self { class, slots, blocks: std::iter::once(0..ruler.slots()).collect(), is_flat })
+    }
+
+    /// Ranks each of the `folds`, which are positions among the cases, by itself.
+    pub fn by_fold(
+        cases: &[Case],
+        folds: &[Vec<usize>],
+        scores: ArrayView1<f64>,
+        class: usize,
+        job: &Job,
+    ) -> Result<Self> {
+        let mut all = Self { class, slots: vec![0; cases.len()], blocks: Vec::new(), is_flat: true };
+        for fold in folds {
+            let (own, start) = (Self::new(&pick(cases, fold), scores, class, job)?, all.slot_count());
+            fold.iter().zip(&own.slots).for_each(|(&at, slot)| all.slots[at] = start as u32 + slot);
+            all.blocks.push(start..start + own.slot_count());
+            all.is_flat &= own.is_flat;
+        }
+        Ok(all)
+    }
+
+    fn slot_count(&self) -> usize {
+        self.blocks.last().map_or(0, |last| last.end)
     }
 
     pub fn tally(&self, cases: &[Case], weight: impl Fn(usize) -> f64) -> Tally {
-        let mut weights = vec![[0.0; 2]; self.slot_count];
+        let mut weights = vec![[0.0; 2]; self.slot_count()];
         for (case, &slot) in cases.iter().zip(&self.slots) {
             weights[slot as usize][usize::from(case.truth() == self.class)] += weight(case.row());
         }
-        let totals = [0, 1].map(|side| weights.iter().map(|slot| slot[side]).sum());
-        Tally { weights, totals }
+        let sum = |slots: &Range<usize>| {
+            [0, 1].map(|side| weights[slots.clone()].iter().map(|slot| slot[side]).sum())
+        };
+        let blocks: Vec<(_, [f64; 2])> =
+            self.blocks.iter().map(|slots| (slots.clone(), sum(slots))).collect();
+        let totals = [0, 1].map(|side| blocks.iter().map(|(_, totals)| totals[side]).sum());
+        Tally { weights, blocks, totals }
     }
 
     /// Each case's pull on the AUC.
@@ -54,29 +90,37 @@ impl Ranking {
         let pulls: Vec<[f64; 2]> = tally.pulls().collect();
         move |at| pulls[self.slots[at] as usize][usize::from(cases[at].truth() == self.class)]
     }
-
-    /// Whether every case has the same score.
-    pub fn is_flat(&self) -> bool {
-        self.slot_count == 3 && self.slots.iter().all(|&slot| slot == 1)
-    }
 }
 
 impl Tally {
-    /// For each slot, the share of the class above it and that of the rest below it, ties counting half.
-    fn placements(&self) -> impl Iterator<Item = [f64; 2]> {
-        self.weights.iter().scan([0.0; 2], |below, here| {
-            let [rest, own] = [0, 1].map(|side| (below[side] + here[side] / 2.0) / self.totals[side]);
+    /// For each slot of a block, the share of its class above it and that of its rest below it, ties counting half.
+    fn placements(&self, (slots, totals): &(Range<usize>, [f64; 2])) -> impl Iterator<Item = [f64; 2]> {
+        self.weights[slots.clone()].iter().scan([0.0; 2], move |below, here| {
+            let [rest, own] = [0, 1].map(|side| (below[side] + here[side] / 2.0) / totals[side]);
             *below = [below[0] + here[0], below[1] + here[1]];
             Some([1.0 - own, rest])
         })
     }
 
-    /// A row's pull on the AUC, up to a constant for each side: DeLong's placement, over its side's share of the
-    /// weight.
+    /// Each block's share of the rest's weight, and of the class's.
+    fn shares(&self) -> impl Iterator<Item = [f64; 2]> {
+        self.blocks.iter().map(|(_, totals)| [0, 1].map(|side| totals[side] / self.totals[side]))
+    }
+
+    /// The share of all the pairs that lie within a block.
+    fn paired_share(&self) -> f64 {
+        self.shares().map(|[rest, own]| rest * own).sum()
+    }
+
+    /// A row's pull on the AUC: how far DeLong's placement is from the AUC, times the row's share of the pairs.
     fn pulls(&self) -> impl Iterator<Item = [f64; 2]> {
-        let [rest, own] = self.totals;
-        self.placements().map(move |[outranking, outranked]| {
-            [outranking * (1.0 + own / rest), outranked * (1.0 + rest / own)]
+        let (auc, paired, [rest, own]) = (self.auc(), self.paired_share(), self.totals);
+        self.blocks.iter().zip(self.shares()).flat_map(move |(block, shares)| {
+            let scales = [shares[1] / paired * (1.0 + own / rest), shares[0] / paired * (1.0 + rest / own)];
+            let pull =
+                move |placement: f64, scale: f64| if scale > 0.0 { (placement - auc) * scale } else { 0.0 };
+            self.placements(block)
+                .map(move |placements| [0, 1].map(|side| pull(placements[side], scales[side])))
         })
     }
 
@@ -86,21 +130,29 @@ impl Tally {
         let groups = slots.flat_map(|((weights, squares), pulls)| {
             [0, 1].map(|side| (side, [weights[side], squares[side]], pulls[side]))
         });
-        Spread::of_groups(2, groups).variance()
+        Spread::of(2, groups).variance()
     }
 
-    pub fn has_both_sides(&self) -> bool {
-        self.totals.iter().all(|&total| total > 0.0)
+    /// Whether some block has weight on both sides.
+    pub fn has_pairs(&self) -> bool {
+        self.paired_share() > 0.0
     }
 
-    /// The chance that a row of the class outranks another, ties counting half. NaN without both.
+    /// NaN for one that lacks a side.
+    pub fn auc_by_block(&self) -> impl Iterator<Item = f64> {
+        self.blocks.iter().map(|block| {
+            let slots = self.weights[block.0.clone()].iter().zip(self.placements(block));
+            slots.map(|([_, own], [_, outranked])| own * outranked).sum::<f64>() / block.1[1]
+        })
+    }
+
+    /// The chance that a row of the class outranks another of its block, ties counting half. NaN without pairs.
     pub fn auc(&self) -> f64 {
-        let wins =
-            self.weights.iter().zip(self.placements()).map(|([_, own], [_, outranked])| own * outranked);
-        wins.sum::<f64>() / self.totals[1]
+        let blocks = self.auc_by_block().zip(self.shares()).filter(|(auc, _)| !auc.is_nan());
+        blocks.map(|(auc, [rest, own])| auc * (rest * own)).sum::<f64>() / self.paired_share()
     }
 
-    /// The precision at each of the class's scores, weighed by the recall that it adds. NaN without both.
+    /// The precision at each of the class's scores, weighed by the recall that it adds. It is for a single block.
     pub fn average_precision(&self) -> f64 {
         let (mut false_alarms, mut hits, mut sum) = (0.0, 0.0, 0.0);
         for &[rest, own] in self.weights.iter().rev() {
@@ -109,6 +161,6 @@ impl Tally {
                 sum += own * (hits / (hits + false_alarms));
             }
         }
-        if self.has_both_sides() { sum / hits } else { f64::NAN }
+        if self.has_pairs() { sum / hits } else { f64::NAN }
     }
 }

@@ -48,11 +48,17 @@ impl Refits {
         self.models[0].turn.fold.is_some()
     }
 
-    /// Whether one pass pools the scores of different recipes.
-    pub fn mixes_recipes(&self) -> bool {
-        self.models
-            .windows(2)
-            .any(|pair| pair[0].turn.pass == pair[1].turn.pass && pair[0].recipe != pair[1].recipe)
+    /// In each repeat.
+    pub fn folds(&self) -> usize {
+        self.models.iter().take_while(|model| model.turn.pass == 0).count()
+    }
+
+    /// How many times the variance of a figure exceeds that of a test set of the same rows, as each row also trains
+    /// the models that score the others. For k folds it is Nadeau and Bengio's 1 + k/(k − 1), with no credit for
+    /// repeats, which see the same rows. Rounds count as many folds.
+    pub fn variance_factor(&self) -> f64 {
+        let folds = self.folds() as f64;
+        if self.are_folds() { 1.0 + folds / (folds - 1.0) } else { 2.0 }
     }
 
     pub fn passes(&self) -> Vec<Range<usize>> {

@@ -1,5 +1,6 @@
 //! The report of `evaluate`.
 
+use super::auc_interval::IntervalMethod;
 use super::confusion::{Confusion, Counts};
 use super::inference::{Means, mean};
 use super::intervals::intervals;
@@ -14,6 +15,8 @@ pub struct Request {
     pub threshold: Option<f64>,
     pub costs: Costs,
     pub level: f64,
+    /// Of the AUC's interval.
+    pub method: IntervalMethod,
     /// How many bootstrap samples give intervals for all the figures.
     pub samples: Option<usize>,
 }
@@ -30,7 +33,7 @@ const OF_EACH_CLASS: [(&str, OfClass); 4] = [
 pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Result<Report> {
     let judged = Judged::new(predictions, request.threshold, job)?;
     let (mut cells, mut by_class) = (Means::default(), Means::default());
-    let figures = judged.figures_watched(request.costs, request.level, |totals| {
+    let figures = judged.figures_watched(request.costs, (request.method, request.level), |totals| {
         let Confusion(own) = &totals.confusion;
         let counts = totals.confusion.all_counts();
         cells.add(own.iter().copied());
@@ -39,7 +42,7 @@ pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Resu
     caveats::of_figures(&judged, &figures, request, job);
 
     let mut report = Report::new().with_value("rows", judged.rows());
-    if predictions.cohort.weights.is_some() {
+    if predictions.cohort.weights.weights.is_some() {
         report.put("effective_rows", judged.effective_rows());
     }
     if let Some(positive) = predictions.classes.positive_name() {
@@ -68,17 +71,13 @@ pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Resu
     if let Some(refits) = &predictions.refits {
         if refits.are_folds() {
             let folds = by_fold(&judged, refits, request, job)?;
-            let mean_fold_auc = mean(folds.column("auc")?.iter().filter_map(Value::as_number));
-            if !refits.mixes_recipes() {
-                caveats::of_pooling(&judged, &figures, mean_fold_auc, job);
-            }
-            report.put("mean_fold_auc", mean_fold_auc);
+            report.put("mean_fold_auc", mean(folds.column("auc")?.iter().filter_map(Value::as_number)));
             report.put_table("folds", folds);
         }
         refits.winners().into_iter().for_each(|table| report.put_table("chosen", table));
     }
     if let Some(samples) = request.samples {
-        report.put_table("intervals", intervals(&judged, request.costs, request.level, samples, job)?);
+        report.put_table("intervals", intervals(&judged, &figures, request, samples, job)?);
     }
     Ok(report)
 }
@@ -111,10 +110,13 @@ fn by_fold(judged: &Judged, refits: &Refits, request: &Request, job: &Job) -> Re
         .map(|cases| request.threshold.or(judged.predictions.threshold(cases[0].line())))
         .collect();
 
-    let mut table = Table::new();
+    let (cohort, mut table) = (&judged.predictions.cohort, Table::new());
     refits.put_numbers(&mut table, 0..folds.len());
     table = table.keyed();
-    table.put("rows", folds.iter().map(Vec::len));
+    table.put(
+        "rows",
+        folds.iter().map(|cases| cases.iter().map(|case| cohort.count(case.row())).sum::<f64>()),
+    );
     if thresholds.iter().any(|&threshold| threshold != Some(0.0)) {
         table.put("threshold", thresholds);
     }

@@ -20,7 +20,7 @@ pub struct Rivals<'a> {
     /// At least one. They have the same positive class.
     pub all: Vec<Rival<'a>>,
     pub costs: Costs,
-    /// Whether the user or the recipes gave them.
+    /// Whether the user or the recipes gave any of their options.
     pub has_costs: bool,
 }
 

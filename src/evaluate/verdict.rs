@@ -1,7 +1,7 @@
-//! The one sentence that sums up a comparison.
+//! The winner of a comparison, and the one sentence that sums it up.
 
-use super::inference::{holm, normal_p};
-use super::paired::Paired;
+use super::inference::holm;
+use super::paired::{Difference, Paired};
 use super::rivals::{Rival, Rivals};
 use crate::base::wording::{listed, quoted, rounded};
 use crate::base::{Error, Result};
@@ -10,20 +10,31 @@ use crate::base::{Error, Result};
 pub const ALPHA: f64 = 0.04999579029644087;
 
 /// What decides.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Basis {
     Loss,
-    Errors,
     Auc,
+    /// The errors within each of two classes. No cost weighs one kind against the other.
+    ErrorsByClass,
+    /// All the errors, with more classes.
+    Errors,
+}
+
+pub struct Verdict<'a> {
+    /// The one that beats each of the others by more than chance would explain.
+    pub winner: Option<&'a str>,
+    pub sentence: String,
 }
 
 impl Basis {
-    /// The loss if there are costs, else the errors, and the AUC if some have no labels.
+    /// The loss if somebody gave costs, else the AUC, and the errors if some have no scores.
     pub fn of(rivals: &Rivals) -> Result<Self> {
         let without_labels = rivals.all.iter().find(|rival| !rival.judged.has_labels);
         match (without_labels, rivals.all.iter().find(|rival| !rival.judged.predictions.has_scores())) {
-            (None, _) => Ok(if rivals.has_costs { Self::Loss } else { Self::Errors }),
-            (Some(_), None) => Ok(Self::Auc),
+            (None, _) if rivals.all[0].judged.predictions.classes.positive.is_none() => Ok(Self::Errors),
+            (None, _) if rivals.costs.are_given() => Ok(Self::Loss),
+            (_, None) => Ok(Self::Auc),
+            (None, Some(_)) => Ok(Self::ErrorsByClass),
             (Some(scorer), Some(labeller)) => Err(Error::data(format!(
                 "{} has only scores and {} only labels",
                 quoted(scorer.name),
@@ -33,123 +44,144 @@ impl Basis {
         }
     }
 
-    /// How much better the first is.
+    /// Above 0 if the first is better, and below if the second is.
     fn lead(self, pair: &Paired) -> f64 {
         match self {
             Self::Loss => -pair.loss.value,
-            Self::Errors => pair.agreement[2] - pair.agreement[1],
             Self::Auc => pair.auc.value,
+            Self::ErrorsByClass => pair.errors_by_class[0].lead() + pair.errors_by_class[1].lead(),
+            Self::Errors => pair.errors.lead(),
         }
     }
 
-    fn p(self, pair: &Paired) -> f64 {
+    /// Whether each is better in one class, so that only costs could choose.
+    fn is_a_trade(self, pair: &Paired) -> bool {
+        self == Self::ErrorsByClass && pair.errors_by_class[0].lead() * pair.errors_by_class[1].lead() < 0.0
+    }
+
+    /// After `cv` in the same folds, the test over folds decides. A few folds may agree by luck, so the rows must
+    /// bear it out. Otherwise the rows decide, with their variance raised for any refits.
+    pub fn p(self, pair: &Paired) -> f64 {
+        match pair.fold_p() {
+            fold_p if fold_p.is_nan() => self.p_over_rows(pair, pair.factor),
+            fold_p => fold_p.max(self.p_over_rows(pair, 1.0)),
+        }
+    }
+
+    fn p_over_rows(self, pair: &Paired, factor: f64) -> f64 {
         match self {
-            Self::Loss if pair.has_few_disputes() => pair.loss.p().max(pair.p_exact),
-            Self::Loss => pair.loss.p(),
-            Self::Errors => normal_p(pair.z),
-            Self::Auc => pair.auc.p(),
+            Self::Loss => pair.loss.widened(factor).p(),
+            // The variance rests on the rarer class, so its size gives the degrees of freedom.
+            Self::Auc => {
+                let shows_none = pair.auc.variance < f64::EPSILON.powi(2);
+                let variance = if shows_none { pair.independent_auc_variance } else { pair.auc.variance };
+                Difference { variance, freedom: pair.freedom, ..pair.auc }.widened(factor).p()
+            }
+            Self::ErrorsByClass if self.is_a_trade(pair) => f64::NAN,
+            Self::ErrorsByClass => pair.errors_by_class[0].p(factor).min(pair.errors_by_class[1].p(factor)),
+            Self::Errors => pair.errors.p(factor),
         }
     }
 
     fn merit(self, rival: &Rival) -> f64 {
         match self {
             Self::Loss => -rival.figures.get("expected_loss"),
-            Self::Errors => rival.figures.get("accuracy"),
             Self::Auc => rival.figures.get("auc"),
+            Self::ErrorsByClass => rival.figures.get("balanced_accuracy"),
+            Self::Errors => rival.figures.get("accuracy"),
         }
     }
 
-    /// For a difference between fitted models that the folds do not bear out for their recipes.
-    fn reservation(self, fold_p: f64) -> &'static str {
-        if fold_p >= ALPHA && !matches!(self, Self::Auc) {
-            ", though not by more than refits vary"
-        } else {
-            ""
-        }
-    }
-
-    pub fn verdict(self, rivals: &Rivals, pairs: &[Paired]) -> String {
+    pub fn verdict<'a>(self, rivals: &Rivals<'a>, pairs: &[Paired]) -> Verdict<'a> {
         match pairs {
-            _ if pairs.iter().any(|pair| self.lead(pair).is_nan()) => {
-                "These rows cannot tell them apart, as they lack a class.".into()
+            _ if pairs.iter().any(|pair| self.lead(pair).is_nan())
+                || rivals.all.iter().any(|rival| self.merit(rival).is_nan()) =>
+            {
+                Verdict {
+                    winner: None,
+                    sentence: "These rows cannot tell them apart, as they lack a class.".into(),
+                }
             }
-            [only] => self.of_two([0, 1].map(|at| quoted(rivals.all[at].name)), only),
+            [only] => self.of_two([0, 1].map(|at| rivals.all[at].name), only),
             _ => self.of_many(rivals, pairs),
         }
     }
 
-    fn of_two(self, [first, second]: [String; 2], pair: &Paired) -> String {
+    fn of_two<'a>(self, names: [&'a str; 2], pair: &Paired) -> Verdict<'a> {
         let (lead, p) = (self.lead(pair), self.p(pair));
+        let ordered = |lead: f64| if lead >= 0.0 { names } else { [names[1], names[0]] };
         let (advantage, tie) = match self {
             Self::Loss => ("loses less at these costs", "lose the same at these costs"),
-            Self::Errors => ("makes fewer errors", "make equally many errors"),
             Self::Auc => ("has a higher AUC", "have the same AUC"),
+            Self::ErrorsByClass => (
+                "makes fewer errors in one class, and no more in the other,",
+                "make equally many errors in each class",
+            ),
+            Self::Errors => ("makes fewer errors", "make equally many errors"),
         };
-        if lead == 0.0 {
-            return format!("{first} and {second} {tie}.");
+        if self.is_a_trade(pair) {
+            let [finder, other] = ordered(pair.errors_by_class[1].lead()).map(quoted);
+            let sentence = format!(
+                "{finder} finds more of the positive rows and {other} flags fewer of the others; to choose, give `fn_cost=`."
+            );
+            return Verdict { winner: None, sentence };
         }
-        let (winner, loser) = if lead > 0.0 { (first, second) } else { (second, first) };
+        let [leader, other] = ordered(lead).map(quoted);
+        if lead == 0.0 {
+            return Verdict { winner: None, sentence: format!("{leader} and {other} {tie}.") };
+        }
         let evidence = match self {
-            Self::Loss if pair.has_few_disputes() => {
-                format!("{} a row, from only {} disputed rows", rounded(lead.abs()), rounded(pair.disputed))
-            }
-            Self::Loss => {
-                let [low, high] = pair.loss.interval().map(|end| -end * lead.signum());
-                let [gap, low, high] = [lead.abs(), low.min(high), low.max(high)].map(rounded);
-                format!("{gap} a row, with a 95% interval from {low} to {high}")
-            }
-            Self::Errors => format!("McNemar's p = {}", rounded(p)),
-            Self::Auc => format!("DeLong's p = {}", rounded(p)),
+            Self::Loss => format!("{} a row, p = {}", rounded(lead.abs()), rounded(p)),
+            _ => format!("p = {}", rounded(p)),
         };
         let finding = match p {
             _ if p.is_nan() => "but these rows cannot show whether that is chance".into(),
-            _ if p < ALPHA => {
-                format!("by more than chance would explain ({evidence}){}", self.reservation(pair.fold_p()))
-            }
+            _ if p < ALPHA => format!("by more than chance would explain ({evidence})"),
             _ => format!("but the difference could be chance ({evidence})"),
         };
-        format!("{winner} {advantage} than {loser}, {finding}.")
+        Verdict {
+            winner: (p < ALPHA).then(|| ordered(lead)[0]),
+            sentence: format!("{leader} {advantage} than {other}, {finding}."),
+        }
     }
 
-    fn of_many(self, rivals: &Rivals, pairs: &[Paired]) -> String {
+    fn of_many<'a>(self, rivals: &Rivals<'a>, pairs: &[Paired]) -> Verdict<'a> {
         let merit = |at: &usize| self.merit(&rivals.all[*at]);
         let best =
             (0..rivals.all.len()).rev().max_by(|a, b| merit(a).total_cmp(&merit(b))).unwrap_or_default();
-        let adjusted = |p: &dyn Fn(&Paired) -> f64| holm(pairs.iter().map(p).collect());
-        let (ps, fold_ps) = (adjusted(&|pair| self.p(pair)), adjusted(&Paired::fold_p));
-        let (mut level, mut beaten, mut close, mut fold_p) = (Vec::new(), Vec::new(), Vec::new(), f64::NAN);
+        let ps = holm(pairs.iter().map(|pair| self.p(pair)).collect());
+        let [mut level, mut beaten, mut close, mut traded] = [const { Vec::new() }; 4];
         for (at, [first, second]) in rivals.pairs().enumerate().filter(|(_, pair)| pair.contains(&best)) {
-            let rival = rivals.all[first + second - best].name;
-            if self.lead(&pairs[at]) == 0.0 {
-                level.push(rival);
-            } else if ps[at] < ALPHA {
-                beaten.push(rival);
-                fold_p = fold_p.max(fold_ps[at]);
-            } else {
-                close.push(rival);
-            }
+            let lead = self.lead(&pairs[at]) * if first == best { 1.0 } else { -1.0 };
+            let kind = match () {
+                _ if self.is_a_trade(&pairs[at]) => &mut traded,
+                _ if lead == 0.0 => &mut level,
+                _ if lead > 0.0 && ps[at] < ALPHA => &mut beaten,
+                _ => &mut close,
+            };
+            kind.push(rivals.all[first + second - best].name);
         }
         let title = match self {
             Self::Loss => "loses least at these costs",
-            Self::Errors => "makes the fewest errors",
             Self::Auc => "has the highest AUC",
+            Self::ErrorsByClass => "has the highest balanced accuracy",
+            Self::Errors => "makes the fewest errors",
         };
-        let (tie, reservation) = (
-            if level.is_empty() { String::new() } else { format!(", level with {}", listed(level)) },
-            self.reservation(fold_p),
-        );
-        let finding = match (&beaten[..], &close[..]) {
-            ([], []) => String::new(),
-            (_, []) => {
-                format!(", and beats each of the others by more than chance would explain{reservation}")
-            }
-            ([], _) => ", but its lead over each of the others could be chance".into(),
-            _ => format!(
-                ", and beats {}{reservation}, but its lead over {} could be chance",
-                listed(beaten),
-                listed(close)
-            ),
+        let (name, others) = (rivals.all[best].name, rivals.all.len() - 1);
+        let clause = |names: &[&str], before: &str, after: &str| match names.len() {
+            0 => String::new(),
+            count if count == others => format!("{before}each of the others{after}"),
+            _ => format!("{before}{}{after}", listed(names)),
         };
-        format!("{} {title}{tie}{finding}.", quoted(rivals.all[best].name))
+        let findings = [
+            clause(&level, ", level with ", ""),
+            clause(&beaten, ", and beats ", " by more than chance would explain"),
+            clause(&close, ", but its lead over ", " could be chance"),
+            clause(&traded, "; only `fn_cost=` could choose between it and ", ""),
+        ];
+        Verdict {
+            winner: (beaten.len() == others).then_some(name),
+            sentence: format!("{} {title}{}.", quoted(name), findings.concat()),
+        }
     }
 }

@@ -14,8 +14,8 @@ use crate::data::Classes;
 use crate::evaluate::Costs;
 use crate::steps::decide::calibrate::Calibrate;
 use crate::steps::decide::threshold::Threshold;
-use crate::steps::learn::Learner;
-use crate::steps::sample::Sampler;
+use crate::steps::learn::{Learner, mlp};
+use crate::steps::sample::{Sampler, reweight};
 use crate::steps::transform::Transformer;
 use crate::steps::{Role, Step};
 pub use candidates::candidates;
@@ -139,6 +139,26 @@ impl Recipe {
             self.calibrate.as_ref().map(|stage| stage.built.folds),
             self.threshold.as_ref().and_then(|stage| stage.built.folds),
         ]
+    }
+
+    /// The first step that needs inner folds.
+    pub fn step_with_inner_folds(&self) -> Option<&'static str> {
+        ["calibrate", "threshold"]
+            .into_iter()
+            .zip(self.inner_folds())
+            .find_map(|(name, folds)| folds.map(|_| name))
+    }
+
+    /// Whether some step adds or removes rows.
+    pub fn has_sampler(&self) -> bool {
+        let samples = |stage: &Stage<Preparer>| matches!(stage.built, Preparer::Sampler(..));
+        self.preparation.iter().any(|stage| samples(stage) && stage.step.name != reweight::STEP.name)
+    }
+
+    /// Whether a fit may keep some of its rows from the learner, to judge it by.
+    pub fn may_hold_rows_out(&self) -> bool {
+        let stops_early = self.learner.as_ref().is_some_and(|learner| learner.step.name == mlp::STEP.name);
+        self.step_with_inner_folds().is_some() || self.has_sampler() || stops_early
     }
 
     pub fn samples_after(&self, position: usize) -> bool {

@@ -15,7 +15,8 @@ pub fn fit_across_folds(
     recipes: &[&Recipe],
     job: &Job,
 ) -> Result<Option<Vec<Vec<Fit>>>> {
-    let is_plain = recipes[0].preparation.is_empty() && data.sources.is_none();
+    // Relative weights have another unit in each fold.
+    let is_plain = recipes[0].preparation.is_empty() && !data.weights.are_relative;
     if !is_plain || !rows.is_sorted_by(|a, b| a < b) {
         return Ok(None);
     }

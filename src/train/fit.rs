@@ -55,7 +55,7 @@ impl Fit {
         } else if has_probabilities {
             warn_of_rough_probabilities(recipe, job);
         }
-        if data.sources.is_some() && (has_probabilities || to_threshold.is_some()) {
+        if data.resampled.is_some() && (has_probabilities || to_threshold.is_some()) {
             job.warn(
                 "this data was resampled, so probabilities and thresholds learnt from it will not hold for real rows; \
                  fit to the original data, with the sampler inside the recipe",

@@ -8,7 +8,7 @@ use super::across_folds::fit_across_folds;
 use super::scorers::{Each, Fit, bytes_a_fit, fit_scorers};
 use super::trial::afford_trials;
 use crate::base::{Error, Job, Result};
-use crate::data::folds::{inner_folds, without};
+use crate::data::folds::{inner_folds, noun, without};
 use crate::data::{Classes, Data, Examples};
 use crate::recipe::Recipe;
 use crate::steps::decide::HeldOut;
@@ -71,7 +71,7 @@ struct InnerFolds {
     classes: Classes,
     /// The rows that each fold holds out.
     folds: Vec<Vec<usize>>,
-    /// Of the real ones among them, fold after fold.
+    /// Of those rows, fold after fold.
     targets: Vec<usize>,
     /// The refits of each fold, if they could be made at once.
     shared: Option<Vec<Vec<Fit>>>,
@@ -83,21 +83,20 @@ impl InnerFolds {
         let folds = inner_folds(data, rows, count, job)?;
         let mut target_of = vec![0; data.rows()];
         rows.iter().zip(all_targets).for_each(|(&row, target)| target_of[row] = target);
-        let targets: Vec<usize> =
-            data.real_among(&folds.concat()).into_iter().map(|row| target_of[row]).collect();
+        let targets: Vec<usize> = folds.concat().into_iter().map(|row| target_of[row]).collect();
         if targets.iter().all(|&target| target == targets[0]) {
-            let unit = if data.groups.is_some() { "groups" } else { "rows" };
+            let unit = noun(data);
             return Err(Error::data(format!(
-                "`calibrate` and `threshold` learn from held-out rows, and some class has too few {unit} to hold one out"
+                "`calibrate` and `threshold` learn from held-out rows, and some class has too few {unit}s to hold one out"
             ))
-            .try_this(format!("each needs two {unit} or more; or use only `threshold(score=)`")));
+            .try_this(format!("each needs two {unit}s or more; or use only `threshold(score=)`")));
         }
         let (shared, warnings) = job.aside(|job| fit_across_folds(data, (rows, &folds), recipes, job))?;
         job.warn_from(INNER, warnings);
         Ok(Self { count, classes, folds, targets, shared })
     }
 
-    /// Each recipe's scores for the real rows of one fold.
+    /// Each recipe's scores for the rows of one fold.
     fn refit(
         &self,
         data: &Data,
@@ -110,7 +109,7 @@ impl InnerFolds {
             (&self.folds[fold], |error: Error| error.within(format!("in inner fold {}", fold + 1)));
         let each = match &self.shared {
             Some(shared) => Ok(shared[fold].iter().cloned().map(Ok).collect()),
-            None => fit_scorers(data, (&without(rows, held), &data.real_among(held)), recipes, job),
+            None => fit_scorers(data, (&without(rows, held), held), recipes, job),
         };
         let widened = |Fit { mut scores, classes, .. }| {
             scores.widen(&classes, &self.classes);
@@ -126,7 +125,7 @@ impl InnerFolds {
         let mut values = Vec::with_capacity(shape.0 * shape.1);
         by_fold.into_iter().for_each(|own| values.extend(own));
         let scores = Array2::from_shape_vec(shape, values).map_err(Error::internal)?;
-        let weights = data.real_among(&self.folds.concat()).into_iter().map(|row| data.weight(row)).collect();
+        let weights = data.weights.scaled(self.folds.iter().flatten().copied());
         Ok(HeldOut { scores, targets: self.targets.clone(), weights })
     }
 }

@@ -1,13 +1,19 @@
 //! Running a recipe's samplers for the sake of the rows that they give.
 
+use std::sync::Arc;
+
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
-use crate::data::{Data, Examples, Origin, Source};
+use crate::data::{Data, Examples, Origin, Resampled, RowWeights, WeightType};
 use crate::recipe::{Preparer, Recipe};
 
 /// The new data, and how many rows were added to and removed from the old.
-pub fn resample(data: &Data, recipe: &Recipe, job: &Job) -> Result<(Data, [usize; 2])> {
+pub fn resample(input: &Data, recipe: &Recipe, job: &Job) -> Result<(Data, [usize; 2])> {
     recipe.require_only_sampling()?;
+    let mut data = if recipe.has_sampler() { input.uncounted(job)?.into_owned() } else { input.clone() };
+    // The result has the weights in the user's unit, and its origins count the user's rows.
+    let (are_relative, user_rows) = (std::mem::take(&mut data.weights.are_relative), data.user_rows.take());
+    let data = &data;
     // `plain` keeps the user's units. Once there is a scaling, samplers decide on `scaled` and act on both.
     let (mut plain, mut scaled) = (Examples::gather(data, 0..data.rows(), job)?, None::<Examples>);
     let (mut originals, mut is_reweighted) = (plain.rows(), false);
@@ -51,23 +57,25 @@ pub fn resample(data: &Data, recipe: &Recipe, job: &Job) -> Result<(Data, [usize
         }
     }
     let sources = plain.user_rows();
-    let source = |(at, &origin): (usize, &Origin)| Source {
-        origin,
-        root: data.root(origin.row),
-        is_real: at < originals && data.is_real(origin.row),
-    };
-    let (mut result, traced) = job.both(
+    let user_row = |row: usize| user_rows.as_ref().map_or(row, |rows| rows[row]);
+    let origin = |own: &Origin| Origin { row: user_row(own.row), neighbor: own.neighbor.map(user_row) };
+    let (mut result, resampled) = job.both(
         || Ok(data.select_with(plain.features, &sources)),
-        || Ok(plain.origins.iter().enumerate().map(source).collect()),
+        || {
+            let (origins, input) = (plain.origins.iter().map(origin).collect(), Arc::new(input.clone()));
+            Ok(Resampled { origins, input, recipe: recipe.to_string(), is_repeatable: true })
+        },
     )?;
-    result.sources = Some(traced);
+    (result.resampled, result.grouping) = (Some(resampled), Some(data.grouping_of(&sources)));
     // A new row keeps its source's group, and so an id that is the group too.
     if let Some(ids) = result.ids.as_mut().filter(|_| !data.is_named_by_groups()) {
         ids.codes[originals..].fill(None);
     }
     if is_reweighted {
-        result.set_weights(plain.weights);
+        let weights = plain.weights.iter().zip(&sources).map(|(total, &row)| total / data.weights.count(row));
+        result.set_weights(WeightType::Absolute, weights.collect())?;
     }
+    result.weights = RowWeights { are_relative, ..result.weights };
     Ok((result, [sources.len() - originals, data.rows() - originals]))
 }
 

@@ -1,4 +1,4 @@
-//! Choosing among a recipe's candidates by a figure of their pooled out-of-fold rows.
+//! Choosing among a recipe's candidates by a figure of their out-of-fold rows.
 
 use super::across_folds::fit_across_folds;
 use super::fit::{fit, fit_each};
@@ -8,9 +8,12 @@ use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
 use crate::data::folds::{Scheme, folds, inner_folds, without};
 use crate::data::{Classes, Data};
-use crate::evaluate::{Costs, Figure, Figures, Judged, Needs, Refit, Turn};
+use crate::evaluate::validated::validated_figures;
+use crate::evaluate::{Costs, Figure, Figures, Judged, Needs, Predictions, Refit, Turn, caveats};
 use crate::model::Model;
 use crate::recipe::Recipe;
+
+const IN_THE_SEARCH: &str = "in the search";
 
 pub struct Search {
     /// At least one. With just one, a validation searches nothing.
@@ -26,25 +29,35 @@ pub struct Found {
     pub model: Model,
     /// Its out-of-fold figures.
     pub figures: Figures,
+    /// The same, less its luck in being chosen.
+    pub validated: Figures,
     /// Of each candidate. NaN if it is undefined, or could not be fitted.
     pub scores: Vec<f64>,
 }
 
 impl Search {
-    /// Over all the rows, in the folds that `cv` would use, except that copies of one row stay together.
+    /// Over all the rows, in the folds that `cv` would use.
     pub fn tune(&self, data: &Data, scheme: Scheme, job: &Job) -> Result<Found> {
         let rows = data.counting_among(0..data.rows());
-        let held: Vec<Vec<usize>> = match scheme {
-            Scheme::Stratified(count)
-                if count <= rows.len() && !rows.iter().all(|&row| data.is_real(row)) =>
-            {
-                inner_folds_to_search(data, &rows, count, job)?
-            }
-            _ => {
-                folds(data, scheme, 0, job)?.all().into_iter().map(|rows| data.counting_among(rows)).collect()
-            }
-        };
-        self.run(data, &rows, (&held, "fold"), job)
+        let folds = folds(data, scheme, 0, job)?.all();
+        let held: Vec<Vec<usize>> = folds.into_iter().map(|rows| data.counting_among(rows)).collect();
+        let (predictions, warnings) = self.predict_out_of_fold(data, &rows, (&held, "fold"), job)?;
+        let judged =
+            job.map(&predictions, |own| own.as_ref().map(|own| Judged::new(own, None, job)).transpose())?;
+        let mut figures =
+            job.map(&judged, |own| Ok(own.as_ref().map(|own| own.figures(self.costs)).unwrap_or_default()))?;
+        let scores: Vec<f64> = figures.iter().map(|own| own.get(self.metric.name)).collect();
+        let at = self.winner(&scores, job)?;
+        let (winner, figures) = (
+            judged[at].as_ref().ok_or_else(|| Error::internal("the winner has no scores"))?,
+            figures.swap_remove(at),
+        );
+        let candidates: Vec<&Judged> = judged.iter().flatten().collect();
+        let validated = validated_figures(&candidates, (winner, &figures), (self.metric, self.costs), job)?;
+        caveats::of_skill(winner, &validated, self.costs).into_iter().for_each(|caveat| job.warn(caveat));
+        let model = fit(data, rows.iter().copied(), &self.candidates[at], job)?;
+        job.warn_from(IN_THE_SEARCH, warnings);
+        Ok(Found { model, figures, validated, scores })
     }
 
     /// The model of these `rows`, chosen in `count` inner folds of them if there is a choice.
@@ -53,17 +66,26 @@ impl Search {
             return fit(data, rows.iter().copied(), only, job);
         }
         let held = inner_folds_to_search(data, rows, count, job)?;
-        Ok(self.run(data, rows, (&held, "inner fold"), job)?.model)
+        let (predictions, warnings) = self.predict_out_of_fold(data, rows, (&held, "inner fold"), job)?;
+        let scores = job.map(predictions, |own| {
+            own.map_or(Ok(f64::NAN), |own| {
+                Ok(Judged::new(&own, None, job)?.figures(self.costs).get(self.metric.name))
+            })
+        })?;
+        let model = fit(data, rows.iter().copied(), &self.candidates[self.winner(&scores, job)?], job)?;
+        job.warn_from(IN_THE_SEARCH, warnings);
+        Ok(model)
     }
 
-    /// Each fold holds out some of the `rows`; messages call it a `noun`.
-    fn run(
+    /// Each candidate's predictions, unless it could not be fitted, and the warnings of the fits. Each fold holds out
+    /// some of the `rows`; messages call it a `noun`.
+    fn predict_out_of_fold(
         &self,
         data: &Data,
         rows: &[usize],
         (held, noun): (&[Vec<usize>], &str),
         job: &Job,
-    ) -> Result<Found> {
+    ) -> Result<(Vec<Option<Predictions>>, Vec<String>)> {
         let count = self.candidates.len();
         let size = [held.len(), rows.len()].map(|each| count as f64 * each as f64);
         afford_trials(size.into(), &self.classes, &counted(count, "candidate"), job)?;
@@ -80,8 +102,12 @@ impl Search {
                 Ok(trials.into_iter().map(move |trial| trial.map_err(in_fold)).collect::<Each<_>>())
             })
         })?;
-        let mut figures = self.judge(by_fold, data, job)?;
-        let scores: Vec<f64> = figures.iter().map(|own| own.get(self.metric.name)).collect();
+        Ok((self.pool(by_fold, data, job)?, warnings))
+    }
+
+    /// The first candidate with the best of these `scores`.
+    fn winner(&self, scores: &[f64], job: &Job) -> Result<usize> {
+        let count = scores.len();
         let merit = |at: &usize| self.metric.direction * scores[*at];
         let defined = (0..count).filter(|&at| !scores[at].is_nan());
         let winner = defined.rev().max_by(|a, b| merit(a).total_cmp(&merit(b))).ok_or_else(|| {
@@ -91,9 +117,7 @@ impl Search {
         if count > 1 && scores.iter().all(|&score| score == scores[0]) {
             job.warn(format!("every candidate has the same `{}`, so the first was taken", self.metric.name));
         }
-        let model = fit(data, rows.iter().copied(), &self.candidates[winner], job)?;
-        job.warn_from("in the search", warnings);
-        Ok(Found { model, figures: figures.swap_remove(winner), scores })
+        Ok(winner)
     }
 
     /// As [`fit_across_folds`], if the candidates end with their learner.
@@ -132,8 +156,8 @@ impl Search {
         require_one(fits.map(|(recipe, fit)| fit.and_then(|fit| trial(recipe, fit))).collect())
     }
 
-    /// Each candidate's figures. One that could not be fitted has none.
-    fn judge(&self, by_fold: Vec<Each<Trial>>, data: &Data, job: &Job) -> Result<Vec<Figures>> {
+    /// Each candidate's predictions. One that could not be fitted has none.
+    fn pool(&self, by_fold: Vec<Each<Trial>>, data: &Data, job: &Job) -> Result<Vec<Option<Predictions>>> {
         let mut by_fold: Vec<_> = by_fold.into_iter().map(Vec::into_iter).collect();
         let of_next =
             |_| by_fold.iter_mut().filter_map(Iterator::next).collect::<Each<_>>().into_iter().collect();
@@ -148,10 +172,11 @@ impl Search {
             job.warn(format!("{count} could not be fitted and took no part, such as {recipe}: {error}"));
         }
         let cohort = cohort_of(data)?;
-        job.map(by_candidate, |trials| {
-            let Ok(trials) = trials else { return Ok(Figures::default()) };
-            let predictions = pooled(trials, &cohort, &self.classes);
-            Ok(Judged::new(&predictions, None, job)?.figures(self.costs))
+        job.map(by_candidate.into_iter().zip(&self.candidates), |(trials, recipe)| {
+            Ok(trials.ok().map(|trials| Predictions {
+                costs: recipe.costs(),
+                ..pooled(trials, &cohort, &self.classes)
+            }))
         })
     }
 }

@@ -4,8 +4,7 @@ use super::{SHOW, Verb, shown_rows};
 use crate::base::options::{Kind, Spec};
 use crate::base::{Context, Effort, Error, Job, Result};
 use crate::data::describe::{origins, rows, statistics, summary, summary_with};
-use crate::data::{self, Data, Matrix, POSITIVE, ROLES, Roles, Series, SparseMatrix, folds};
-use crate::evaluate::RESAMPLED_WARNING;
+use crate::data::{self, Data, Matrix, POSITIVE, ROLES, Roles, Series, SparseMatrix, WEIGHT_TYPE, folds};
 use crate::recipe::Recipe;
 use crate::report::Report;
 use crate::steps::sample::diagnosis::Diagnosis;
@@ -14,7 +13,7 @@ use crate::train;
 const FROM_MATRIX: Verb = Verb { name: "from_matrix", options: &ROLES };
 const FROM_SPARSE: Verb = Verb { name: "from_sparse", options: &ROLES };
 const FROM_COLUMNS: Verb = Verb { name: "from_columns", options: &ROLES };
-const WITH_ROLES: Verb = Verb { name: "with_roles", options: &[POSITIVE] };
+const WITH_ROLES: Verb = Verb { name: "with_roles", options: &[POSITIVE, WEIGHT_TYPE] };
 pub(super) const DESCRIBE: Verb = Verb {
     name: "describe",
     options: &[
@@ -65,7 +64,8 @@ pub fn from_columns(
     })
 }
 
-/// The same features, which are not copied, with these labels, weights, groups or ids. It takes `positive=`.
+/// The same features, which are not copied, with these labels, weights, groups or ids. It takes `positive=` and
+/// `weight_type=`.
 pub fn with_roles(context: &mut Context, data: &Data, roles: Roles, options: &str) -> Result<(Data, Report)> {
     WITH_ROLES.make(context, options, Effort::Light, |settings, job| {
         data.require_margin(job)?;
@@ -97,16 +97,16 @@ pub fn describe(context: &mut Context, data: &Data, options: &str) -> Result<Rep
     })
 }
 
-/// Divides the rows into training and test data, stratified and with groups kept together.
+/// Divides the rows into training and test data, stratified, with groups and duplicates kept together.
 pub fn split(context: &mut Context, data: &Data, options: &str) -> Result<(Data, Data, Report)> {
     let ((train, test), report) = SPLIT.make(context, options, Effort::SERIAL, |settings, job| {
         data.require_margin(job)?;
-        data::warn_of_repeated_ids(data, job);
-        let parts = folds::split(data, settings.get("test")?, job)?.all();
-        let (train, test) = (data.select(&parts[0], job)?, data.select(&parts[1], job)?);
-        if data.sources.is_some() {
-            job.warn(RESAMPLED_WARNING);
-        }
+        data.refuse_resampled("`split`", |sampling| {
+            format!("`train, test = split original`, and then `fit train with {sampling} | svm`")
+        })?;
+        let data = data.divisible(false, job)?;
+        let parts = folds::split(&data, settings.get("test")?, job)?.all();
+        let (train, test) = (data.select_joined(&parts[0], job)?, data.select_joined(&parts[1], job)?);
         let report =
             Report::new().with_value("train_rows", train.rows()).with_value("test_rows", test.rows());
         Ok(((train, test), report))
@@ -116,7 +116,7 @@ pub fn split(context: &mut Context, data: &Data, options: &str) -> Result<(Data,
 
 /// Runs a recipe of transforms and samplers, and returns the rows in the user's units.
 ///
-/// The result remembers that it was resampled, and validating on it warns.
+/// The result remembers that it was resampled, and cannot be split or validated on.
 pub fn resample(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Data, Report)> {
     RESAMPLE.make(context, options, Effort::Heavy(data.pairwise_cost() / 100.0), |_, job| {
         data.require_margin(job)?;
@@ -131,8 +131,8 @@ pub fn show_data(context: &mut Context, data: &Data, options: &str) -> Result<Re
     SHOW.report(context, options, |settings, job| {
         let shown = shown_rows(settings, data.rows(), (data.features() + 6, data.text_a_row()), job)?;
         let mut report = Report::new().with_table("rows", rows(data, 0..shown));
-        if let Some(all) = &data.sources {
-            report.put_table("origin", origins(&all[..shown]));
+        if let Some(resampled) = &data.resampled {
+            report.put_table("origin", origins(&resampled.origins[..shown]));
         }
         Ok(report)
     })

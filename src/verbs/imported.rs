@@ -4,7 +4,7 @@ use super::Verb;
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::quoted;
 use crate::base::{Context, Effort, Error, Job, Result};
-use crate::data::{Coded, Data, Labels, POSITIVE, checked_weights};
+use crate::data::{Coded, Data, Labels, POSITIVE, RowWeights, WEIGHT_TYPE, WeightType};
 use crate::evaluate::imported::{INVERT, Output, THRESHOLD, import};
 use crate::evaluate::{Cohort, Predictions};
 use crate::report::Report;
@@ -21,8 +21,8 @@ pub(super) const SCORES: Verb = Verb {
         INVERT,
     ],
 };
-const FROM_SCORES: Verb = Verb { name: "from_scores", options: &[POSITIVE, THRESHOLD, INVERT] };
-const FROM_LABELS: Verb = Verb { name: "from_labels", options: &[POSITIVE, INVERT] };
+const FROM_SCORES: Verb = Verb { name: "from_scores", options: &[POSITIVE, WEIGHT_TYPE, THRESHOLD, INVERT] };
+const FROM_LABELS: Verb = Verb { name: "from_labels", options: &[POSITIVE, WEIGHT_TYPE, INVERT] };
 
 /// Takes a column of the data as another tool's scores or labels. With only one feature, `column=` may be left out.
 pub fn scores(context: &mut Context, data: &Data, options: &str) -> Result<(Predictions, Report)> {
@@ -50,7 +50,7 @@ pub fn scores(context: &mut Context, data: &Data, options: &str) -> Result<(Pred
 }
 
 /// Takes another tool's scores for two classes, larger meaning more positive. Each row's true class is a number in
-/// `truth`, NaN if it is unknown. The options are `positive`, and `threshold` and `invert` as in [`scores`].
+/// `truth`, NaN if it is unknown. The options are `positive` and `weight_type`, and `threshold` and `invert` as in [`scores`].
 pub fn from_scores(
     context: &mut Context,
     scores: &[f64],
@@ -97,10 +97,13 @@ fn rows_of(
     }
     job.afford(40.0 * rows as f64, &format!("predictions of {rows} rows"))?;
     job.widen_margin(rows, 0)?;
-    let weights = weights.map(|weights| checked_weights("weights", weights.to_vec())).transpose()?;
-    let cohort = Cohort { rows, weights: weights.map(|weights| weights.values), ..Cohort::default() };
+    let mut row_weights = RowWeights::default();
+    if let Some(weights) = weights {
+        row_weights.set(WeightType::of(settings), "weights", weights.to_vec())?;
+    }
+    let cohort = Cohort::new(rows, row_weights);
     let (column, positive) =
         (Coded::of_numbers("truth", truth.iter().copied()), settings.optional::<String>("positive"));
-    let truth = Labels::new(column, positive.as_deref(), |row| cohort.weight(row));
+    let truth = Labels::new(column, positive.as_deref(), |row| cohort.count(row));
     Ok((truth.map_err(|error| error.at(settings.span("positive")))?, cohort))
 }

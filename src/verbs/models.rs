@@ -1,5 +1,7 @@
 //! Verbs that make and use models.
 
+use std::borrow::Cow;
+
 use super::Verb;
 use crate::base::{Context, Effort, Result};
 use crate::data::Data;
@@ -19,7 +21,18 @@ pub(super) const PREDICT: Verb = Verb::plain("predict");
 pub fn fit(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Model, Report)> {
     FIT.make(context, options, Effort::Heavy(data.pairwise_cost() / 10.0), |_, job| {
         data.require_margin(job)?;
-        let model = train::fit(data, 0..data.rows(), &Recipe::parse(recipe)?, job)?;
+        let recipe = Recipe::parse(recipe)?;
+        if let Some(step) = recipe.step_with_inner_folds() {
+            data.refuse_resampled(&format!("`{step}`"), |sampling| {
+                format!("`fit original with {sampling} | {recipe}`")
+            })?;
+        }
+        let data = if recipe.may_hold_rows_out() {
+            data.divisible(recipe.has_sampler(), job)?
+        } else {
+            Cow::Borrowed(data)
+        };
+        let model = train::fit(&data, 0..data.rows(), &recipe, job)?;
         let report = model.summary();
         Ok((model, report))
     })

@@ -3,7 +3,7 @@
 use super::{SHOW, Verb, shown_rows};
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Context, Effort, Error, Job, Result};
-use crate::evaluate::{self, Costs, Curves, Predictions, Request, Rivals};
+use crate::evaluate::{self, Costs, Curves, IntervalMethod, Predictions, Request, Rivals};
 use crate::plot::{self, Chart, Target};
 use crate::report::Report;
 
@@ -19,6 +19,12 @@ pub(super) const EVALUATE: Verb = Verb {
         Costs::FP_COST,
         Costs::PREVALENCE,
         Spec::new("level", Kind::Share, "the confidence level of the intervals").or("0.95"),
+        Spec::new(
+            "interval",
+            Kind::Choice(&["score", "delong"]),
+            "the AUC's interval; `delong` matches pROC, and is too narrow with few rare rows, with groups or after `cv`",
+        )
+        .or("score"),
         Spec::new(
             "bootstrap",
             Kind::Whole { least: 1, most: 1_000_000, or: &[] },
@@ -58,6 +64,11 @@ pub fn evaluate(context: &mut Context, predictions: &Predictions, options: &str)
             threshold: settings.optional("threshold"),
             costs: predictions.costs.unwrap_or(Costs::EQUAL).changed_by(settings)?,
             level: settings.get("level")?,
+            method: if settings.get::<String>("interval")? == "delong" {
+                IntervalMethod::DeLong
+            } else {
+                IntervalMethod::Score
+            },
             samples: settings.optional("bootstrap"),
         };
         evaluate::evaluate(predictions, &request, job)
@@ -79,7 +90,8 @@ pub fn pr(context: &mut Context, named: &[(&str, &Predictions)], options: &str) 
     })
 }
 
-/// Tests whether named predictions of the same rows differ in errors, AUC or loss, and gives a `verdict`.
+/// Tests whether named predictions of the same rows differ in errors, AUC or loss, and gives a `verdict` and
+/// any `winner`.
 pub fn compare(context: &mut Context, named: &[(&str, &Predictions)], options: &str) -> Result<Report> {
     COMPARE.report_with(context, options, effort(named), |settings, job| {
         evaluate::compare(&Rivals::new(named, settings, job)?, job)

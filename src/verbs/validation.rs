@@ -1,11 +1,13 @@
 //! Verbs that refit recipes on parts of the data.
 
+use std::borrow::Cow;
+
 use super::Verb;
 use crate::base::options::{Kind, LARGEST_WHOLE, Settings, Spec};
 use crate::base::{Context, Effort, Error, Job, Result};
+use crate::data::Data;
 use crate::data::folds::Scheme;
-use crate::data::{Data, warn_of_repeated_ids};
-use crate::evaluate::{self, Costs, Figure, LEVEL, Predictions, Request};
+use crate::evaluate::{self, Costs, Figure, IntervalMethod, LEVEL, Predictions, Request};
 use crate::model::Model;
 use crate::recipe::{Recipe, candidates};
 use crate::report::{Report, Table};
@@ -69,8 +71,8 @@ pub(super) const TUNE: Verb = Verb {
 /// A recipe with `try` is tuned inside each fold.
 pub fn cv(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Predictions, Report)> {
     CV.make(context, options, Effort::Heavy(10.0 * data.pairwise_cost()), |settings, job| {
-        let (search, scheme, repeats) =
-            (search(data, recipe, settings, job)?, scheme(settings)?, settings.get("repeats")?);
+        let (search, data) = search(CV.name, data, recipe, settings, job)?;
+        let (scheme, repeats) = (scheme(settings)?, settings.get("repeats")?);
         if repeats > 1 && !matches!(scheme, Scheme::Stratified(_)) {
             return Err(Error::argument(
                 "with a fold for each row or group, every repeat has the same folds",
@@ -79,7 +81,7 @@ pub fn cv(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Re
             .at(settings.span("repeats")));
         }
         let predictions =
-            train::cross_validate(data, nested(&search, settings, job)?, (scheme, repeats), job)?;
+            train::cross_validate(&data, nested(&search, settings, job)?, (scheme, repeats), job)?;
         judged(predictions, &search, settings, job)
     })
 }
@@ -93,9 +95,9 @@ pub fn bootstrap(
     options: &str,
 ) -> Result<(Predictions, Report)> {
     BOOTSTRAP.make(context, options, Effort::Heavy(100.0 * data.pairwise_cost()), |settings, job| {
-        let search = search(data, recipe, settings, job)?;
+        let (search, data) = search(BOOTSTRAP.name, data, recipe, settings, job)?;
         let (predictions, training_error) =
-            train::bootstrap(data, nested(&search, settings, job)?, settings.get("rounds")?, job)?;
+            train::bootstrap(&data, nested(&search, settings, job)?, settings.get("rounds")?, job)?;
         let (predictions, report) = judged(predictions, &search, settings, job)?;
         let error_632 = 0.632 * (1.0 - report.number("accuracy")?) + 0.368 * training_error;
         Ok((
@@ -106,34 +108,51 @@ pub fn bootstrap(
 }
 
 /// Cross-validates every candidate of a recipe such as `standardize | svm(c=try(1, 10))`, and fits the best to all
-/// the rows.
+/// the rows. It reports `validated_score`, the figure to expect of the winner on new rows.
 pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Model, Report)> {
     TUNE.make(context, options, Effort::Heavy(10.0 * data.pairwise_cost()), |settings, job| {
-        let search = search(data, recipe, settings, job)?;
+        let (search, data) = search(TUNE.name, data, recipe, settings, job)?;
         warn_of_idle_costs(&search, settings, job);
-        let Found { model, figures, scores } = search.tune(data, scheme(settings)?, job)?;
-        if scores.len() > 1 {
-            job.warn("`best_score` is optimistic, because the same folds chose the winner; `cv` with this recipe is not");
-        }
-        let mut report = Report::new().with_value("metric", search.metric.name).with_value("best_score", figures.get(search.metric.name));
+        let Found { model, figures, validated, scores } = search.tune(&data, scheme(settings)?, job)?;
+        let metric = search.metric.name;
+        let mut report = Report::new()
+            .with_value("metric", metric)
+            .with_value("validated_score", validated.get(metric))
+            .with_value("best_score", figures.get(metric));
         search.metric.baseline().into_iter().for_each(|name| report.put(name, figures.get(name)));
         model.summary().values().for_each(|(name, value)| report.put(name, value.clone()));
+        if search.candidates[0].threshold.is_some() {
+            report.put("validated_loss", validated.get("expected_loss"));
+        }
         let recipes = search.candidates.iter().map(Recipe::to_string);
-        report.put_table("candidates", Table::new().with_column("recipe", recipes).with_column("score", scores));
+        report.put_table(
+            "candidates",
+            Table::new().with_column("recipe", recipes).with_column("score", scores),
+        );
         Ok((model, report))
     })
 }
 
-fn search(data: &Data, recipe: &str, settings: &Settings, job: &Job) -> Result<Search> {
+/// And the data, ready to be divided.
+fn search<'a>(
+    verb: &str,
+    data: &'a Data,
+    recipe: &str,
+    settings: &Settings,
+    job: &Job,
+) -> Result<(Search, Cow<'a, Data>)> {
     data.require_margin(job)?;
-    warn_of_repeated_ids(data, job);
+    data.refuse_resampled(&format!("`{verb}`"), |sampling| {
+        format!("`{verb} original with {sampling} | {}`", recipe.trim())
+    })?;
     let (candidates, classes) = (candidates(recipe)?, data.classes()?);
     Costs::require_two_classes(&classes, settings)?;
     candidates[0].require_suits(&classes)?;
     let metric = Figure::metric(&settings.get::<String>("metric")?, &classes)
         .map_err(|error| error.at(settings.span("metric")))?;
     let costs = Costs::shared(candidates.iter().map(Recipe::costs), settings, job)?.unwrap_or(Costs::EQUAL);
-    Ok(Search { candidates, classes, metric, costs })
+    let data = data.divisible(candidates.iter().any(Recipe::has_sampler), job)?;
+    Ok((Search { candidates, classes, metric, costs }, data))
 }
 
 fn scheme(settings: &Settings) -> Result<Scheme> {
@@ -171,7 +190,13 @@ fn judged(
     settings: &Settings,
     job: &Job,
 ) -> Result<(Predictions, Report)> {
-    let request = Request { threshold: None, costs: search.costs, level: LEVEL, samples: None };
+    let request = Request {
+        threshold: None,
+        costs: search.costs,
+        level: LEVEL,
+        method: IntervalMethod::Score,
+        samples: None,
+    };
     let report = evaluate::evaluate(&predictions, &request, job)?;
     predictions.costs = Costs::first_given(settings).map(|_| search.costs).or(predictions.costs);
     Ok((predictions, report))

@@ -11,13 +11,15 @@ use crate::base::wording::quoted;
 use crate::base::{Error, ErrorKind, Result};
 use crate::data::{Data, ROLES, doubts};
 
-pub const OPTIONS: [Spec; 15] = {
-    let [label, positive, id, weight, group, ignore, categorical] = ROLES;
+pub const OPTIONS: [Spec; 17] = {
+    let [label, positive, id, weight, weight_type, count, group, ignore, categorical] = ROLES;
     [
         label,
         positive,
         id,
         weight,
+        weight_type,
+        count,
         group,
         ignore,
         categorical,

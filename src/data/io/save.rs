@@ -34,10 +34,8 @@ enum Format {
 
 pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<Report> {
     job.widen_margin(0, encoded_width(&data.features.columns))?;
-    if data.sources.is_some() {
-        job.warn(
-            "the file will not say that its rows were resampled, and figures from validating on it will leak",
-        );
+    if data.resampled.is_some() {
+        job.warn("the file will not say that its rows were resampled, so validate on the original data, never on it");
     }
     let roles = data.identifiers().map(|column| &column.name);
     match Format::of(path, settings)? {
@@ -48,12 +46,15 @@ pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<
         }
         Format::Arff => {
             warn_of_left_out(roles.collect(), "WEKA", job);
+            if data.weights.counts.is_some() {
+                job.warn("ARFF holds the counts as weights, so load the file with `weight_type=count`");
+            }
             let name = path.file_prefix().unwrap_or_default().to_string_lossy();
             write(path, job, |out| arff::write(out, &name, data, job))
         }
         Format::Libsvm => {
             warn_of_left_out(
-                roles.chain(data.weights.as_ref().map(|weights| &weights.name)).collect(),
+                roles.chain(data.weights.columns().map(|weights| &weights.name)).collect(),
                 "LIBSVM",
                 job,
             );

@@ -5,7 +5,7 @@ use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::{counted, spelled};
 use crate::base::{Error, Job, Result, Span};
 use crate::compute::odds::log_odds;
-use crate::evaluate::{Costs, Counts, Cut, cuts};
+use crate::evaluate::{Costs, Counts, Cut, cuts, threshold_of};
 use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
@@ -79,8 +79,8 @@ impl Threshold {
             "min_recall" => Rule::MinRecall(settings.get(first)?),
             "min_precision" => Rule::MinPrecision(settings.get(first)?),
             "max_fpr" => Rule::MaxFpr(settings.get(first)?),
-            _ if is_calibrated => Rule::CostsAfterCalibration(Costs::EQUAL.changed_by(settings)?),
-            _ => Rule::Costs(Costs::EQUAL.changed_by(settings)?),
+            _ if is_calibrated => Rule::CostsAfterCalibration(Costs::EQUAL.chosen().changed_by(settings)?),
+            _ => Rule::Costs(Costs::EQUAL.chosen().changed_by(settings)?),
         };
         let has_folds =
             !matches!(rule, Rule::Score(_) | Rule::Probability(_) | Rule::CostsAfterCalibration(_));
@@ -172,12 +172,9 @@ fn most_recall(cuts: &[Cut], is_allowed: impl Fn(Counts) -> bool) -> f64 {
     best(cuts, |counts| if is_allowed(counts) { counts.recall() } else { -1.0 })
 }
 
-/// The cut of most merit, the one that flags fewest on a tie. It is placed midway to the next lower score.
+/// The cut of most merit, the one that flags fewest on a tie.
 fn best(cuts: &[Cut], merit: impl Fn(Counts) -> f64) -> f64 {
     let most = cuts.iter().map(|cut| merit(cut.counts)).fold(f64::NEG_INFINITY, f64::max);
     let at = cuts.iter().position(|cut| reaches(merit(cut.counts), most)).unwrap_or_default();
-    match cuts.get(at + 1) {
-        Some(lower) => cuts[at].score.midpoint(lower.score).max(lower.score.next_up()),
-        None => f64::NEG_INFINITY,
-    }
+    threshold_of(cuts, at)
 }

@@ -22,6 +22,7 @@ pub struct Body<'a> {
     table: Vec<f64>,
     coders: Vec<Coder>,
     weight_column: Vec<f64>,
+    count_column: Vec<f64>,
     allowance: Allowance,
     pub rows: usize,
     /// Those in braces, with their rows.
@@ -45,6 +46,7 @@ impl<'a> Body<'a> {
             table: Vec::new(),
             coders: roles.iter().map(|_| Coder::default()).collect(),
             weight_column: Vec::new(),
+            count_column: Vec::new(),
             allowance: Allowance::default(),
             rows: 0,
             weights: Vec::new(),
@@ -126,12 +128,13 @@ impl<'a> Body<'a> {
             return Ok(());
         }
         let text = self.text(attribute, word)?;
-        let is_number = role == Role::Weight || matches!(self.header.kinds[attribute], Kind::Number);
+        let is_number = role.is_weight_or_count() || matches!(self.header.kinds[attribute], Kind::Number);
         let number = text.filter(|_| is_number).map_or(Ok(f64::NAN), |text| self.number(attribute, text))?;
         match (role, &mut self.sparse) {
             (Role::Feature, Some(matrix)) => matrix.push(attribute, number),
             (Role::Feature, None) => self.table.push(number),
             (Role::Weight, _) => self.weight_column.push(number),
+            (Role::Count, _) => self.count_column.push(number),
             _ => {
                 self.coders[attribute].push(text.filter(|_| !is_number || !number.is_nan()));
                 self.table.extend((role == Role::Category).then_some(f64::NAN));
@@ -185,6 +188,7 @@ impl<'a> Body<'a> {
         let cells = attributes.map(|((role, coder), name)| match role {
             Role::Feature | Role::Ignored => Cells::Unread,
             Role::Weight => Cells::Numbers(std::mem::take(&mut self.weight_column)),
+            Role::Count => Cells::Numbers(std::mem::take(&mut self.count_column)),
             _ => Cells::Texts(coder.finish(name)),
         });
         (cells.collect(), self.sparse.map_or(Unread::Table(self.table), Unread::Sparse))

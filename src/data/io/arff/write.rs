@@ -43,7 +43,7 @@ pub fn write(out: &mut dyn Write, relation: &str, data: &Data, job: &Job) -> io:
                 (false, _) => write!(out, ",{word}"),
             }?;
         }
-        let weight = data.weights.as_ref().map(|weights| format!(",{{{}}}", spelled(weights.values[row])));
+        let weight = (!data.weights.is_uniform()).then(|| format!(",{{{}}}", spelled(data.weight(row))));
         writeln!(out, "{}{}", if is_sparse { "}" } else { "" }, weight.unwrap_or_default())?;
     }
     Ok(())

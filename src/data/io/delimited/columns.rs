@@ -89,7 +89,7 @@ impl<'a> Body<'a> {
     fn refuse_mistakes(&self, plan: &Plan, rows: &Rows) -> Result<()> {
         let notation = plan.notation;
         let mut numeric = (self.layout.names.iter().zip(&rows.tallies).zip(&plan.roles))
-            .filter(|(_, role)| matches!(role, Role::Feature | Role::Weight))
+            .filter(|(_, role)| matches!(role, Role::Feature | Role::Weight | Role::Count))
             .map(|((name, tally), _)| (Heading { text: self.text, name }, tally));
         // Semicolons and tabs are what spreadsheets use where the decimal mark is a comma.
         if notation == Notation::PLAIN
@@ -102,11 +102,12 @@ impl<'a> Body<'a> {
     }
 
     fn finish(&self, Plan { notation, roles, .. }: Plan, rows: Rows) -> Columns {
-        let Rows { count: rows, table, mut weights, coders, .. } = rows;
+        let Rows { count: rows, table, mut weights, mut counts, coders, .. } = rows;
         let cells = roles.into_iter().zip(coders).zip(&self.layout.names).map(|((role, coder), name)| {
             let mut coded = match role {
                 Role::Feature | Role::Ignored => return (role, Cells::Unread),
                 Role::Weight => return (role, Cells::Numbers(std::mem::take(&mut weights))),
+                Role::Count => return (role, Cells::Numbers(std::mem::take(&mut counts))),
                 _ => coder.finish(name),
             };
             if role == Role::Label

@@ -27,6 +27,7 @@ pub struct Rows {
     /// The features, row after row, with places kept for the categories.
     pub table: Vec<f64>,
     pub weights: Vec<f64>,
+    pub counts: Vec<f64>,
     pub tallies: Vec<Tally>,
     pub coders: Vec<Coder>,
     /// The first line that was skipped though it might be a row of missing values.
@@ -68,6 +69,7 @@ impl Rows {
         job.make_room(&mut self.table, next.table.len(), "the table")?;
         self.table.append(&mut next.table);
         self.weights.extend(next.weights);
+        self.counts.extend(next.counts);
         self.tallies.iter_mut().zip(next.tallies).for_each(|(own, next)| own.append(next, self.last_line));
         self.coders.iter_mut().zip(next.coders).for_each(|(own, next)| own.append(next));
         self.first_gap = self.first_gap.or(next.first_gap.map(|line| self.last_line + line));
@@ -105,11 +107,12 @@ impl Rows {
             }
             let Some(text) = cells.next() else { return false };
             let text = if given.is_feature() && plan.names_as_missing(text) { "NA" } else { text };
-            let is_tallied = matches!(given, Role::Feature | Role::Weight);
+            let is_tallied = matches!(given, Role::Feature | Role::Weight | Role::Count);
             let number = if is_tallied { tally.add(text, notation, line) } else { f64::NAN };
             match planned {
                 Role::Feature => self.table.push(number),
                 Role::Weight => self.weights.push(number),
+                Role::Count => self.counts.push(number),
                 Role::Ignored => {}
                 coded => {
                     coder.push((!is_missing(text)).then(|| unescaped(text)));

@@ -1,0 +1,92 @@
+//! Making data ready to be divided, by a split, folds or a sampler.
+
+use std::borrow::Cow;
+
+use super::duplicates::Duplicates;
+use super::{Data, Grouping, WeightColumn};
+use crate::base::{Job, Result};
+
+/// Beyond this many rows in a class, a fold's share of each distinct row hardly varies.
+const MOST_PIECES: f64 = 20_000.0;
+
+impl Data {
+    /// The data with its duplicates grouped, unless they came by chance. Then a row with a count is cut into pieces
+    /// instead, as its copies may be parted. A sampler needs a row for each that is counted.
+    pub(crate) fn divisible(&self, has_sampler: bool, job: &Job) -> Result<Cow<'_, Self>> {
+        let data = if has_sampler { self.uncounted(job)? } else { Cow::Borrowed(self) };
+        if data.grouping.is_some() {
+            return Ok(data);
+        }
+        Ok(match Duplicates::find(&data, job)? {
+            Duplicates::Copied(grouping) => {
+                Cow::Owned(Self { grouping: Some(grouping), ..data.into_owned() })
+            }
+            Duplicates::ByChance if !has_sampler && self.weights.counts.is_some() => {
+                let labels = &self.require_labels()?.column;
+                let sizes = labels.totals(|row| self.weights.count(row));
+                let size = |row: usize| {
+                    labels.codes[row].map_or(f64::INFINITY, |class| sizes[class as usize] / MOST_PIECES)
+                };
+                Cow::Owned(self.in_pieces(|row| size(row).max(1.0), job)?)
+            }
+            _ => data,
+        })
+    }
+
+    /// With each row as often as its count says.
+    pub(crate) fn uncounted(&self, job: &Job) -> Result<Cow<'_, Self>> {
+        Ok(if self.weights.counts.is_some() {
+            Cow::Owned(self.in_pieces(|_| 1.0, job)?)
+        } else {
+            Cow::Borrowed(self)
+        })
+    }
+
+    /// Cuts each row's count into pieces of about this `size`, which are whole if the count is.
+    fn in_pieces(&self, size: impl Fn(usize) -> f64, job: &Job) -> Result<Self> {
+        let pieces = |row: usize| (self.weights.count(row) / size(row)).ceil().max(1.0);
+        let total: f64 = (0..self.rows()).map(pieces).sum();
+        job.afford(total * 100.0, &format!("the {total} rows that the counts stand for"))?;
+        job.widen_margin(total as usize, 0)?;
+        let (mut rows, mut counts) = (Vec::new(), Vec::new());
+        for row in 0..self.rows() {
+            let (count, pieces) = (self.weights.count(row), pieces(row));
+            let before =
+                |piece: f64| if piece < pieces { (count.ceil() * piece / pieces).floor() } else { count };
+            for piece in (0..pieces as usize).map(|piece| piece as f64) {
+                rows.push(row);
+                counts.push(before(piece + 1.0) - before(piece));
+            }
+        }
+        let mut data = self.select(&rows, job)?;
+        data.weights.counts = data.weights.counts.map(|old| WeightColumn { values: counts, ..old });
+        Ok(Self { user_rows: Some(rows), selection: self.selection, ..data })
+    }
+
+    /// The row of the user's data that this one is, or is a piece of.
+    pub(crate) fn user_row(&self, row: usize) -> usize {
+        self.user_rows.as_ref().map_or(row, |rows| rows[row])
+    }
+
+    /// As [`select`](Self::select), with the pieces of each row put together again. The `rows` ascend.
+    pub(crate) fn select_joined(&self, rows: &[usize], job: &Job) -> Result<Self> {
+        let runs = || rows.chunk_by(|&a, &b| self.user_row(a) == self.user_row(b));
+        let mut data = self.select(&runs().map(|run| run[0]).collect::<Vec<_>>(), job)?;
+        if let (Some(joined), Some(pieces)) = (&mut data.weights.counts, &self.weights.counts) {
+            joined.values = runs().map(|run| run.iter().map(|&row| pieces.values[row]).sum()).collect();
+        }
+        Ok(data)
+    }
+
+    /// A grouping for rows that were made from these `sources`, which keeps each with all that its source is kept with.
+    pub(crate) fn grouping_of(&self, sources: &[usize]) -> Grouping {
+        self.grouping.as_ref().map_or_else(
+            || Grouping {
+                column: None,
+                numbers: sources.iter().map(|&row| row as u32).collect(),
+                bound: self.rows(),
+            },
+            |grouping| grouping.select(sources),
+        )
+    }
+}

@@ -1,0 +1,137 @@
+//! Rows that are exact copies of each other, and whether they came by chance.
+//!
+//! A copy in the test rows of a training row rewards a model for its memory, so copies stay together. But where a
+//! table can hold only a few distinct rows, new rows will be copies too, and keeping them together would test each
+//! model only on what it could not have learnt.
+
+use foldhash::{HashMap, HashMapExt, HashSet};
+
+use super::{Data, Grouping};
+use crate::base::{Job, Result};
+use crate::compute::Row;
+
+pub enum Duplicates {
+    /// Or too few, and only in the commonest class.
+    Absent,
+    ByChance,
+    Copied(Grouping),
+}
+
+/// The same for a dense row and a sparse one, on any machine. Model files hold sums of these.
+pub fn row_hash(row: Row) -> u64 {
+    let cell = |(column, value): (usize, f64)| match value {
+        0.0 => 0,
+        _ => mix(column as u64, if value.is_nan() { u64::MAX } else { value.to_bits() }),
+    };
+    row.entries().map(cell).fold(0, u64::wrapping_add)
+}
+
+/// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014), on a word that is offset by its place.
+pub fn mix(place: u64, word: u64) -> u64 {
+    let word = word.wrapping_add((place + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let word = (word ^ (word >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let word = (word ^ (word >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    word ^ (word >> 31)
+}
+
+/// The rows of one class.
+#[derive(Clone, Default)]
+struct ClassRows {
+    /// By their counts.
+    rows: f64,
+    /// Each distinct row's first place, by its hash.
+    firsts: HashMap<u64, u32>,
+}
+
+impl ClassRows {
+    fn copies_of_each(&self) -> f64 {
+        self.rows / self.firsts.len().max(1) as f64
+    }
+}
+
+impl Duplicates {
+    /// Copies agree in every feature and in their class.
+    pub fn find(data: &Data, job: &Job) -> Result<Self> {
+        const PIECE: usize = 1 << 12;
+        /// Real tables often have a few copies in the commonest class, which flatter no figure.
+        const NEGLIGIBLE: f64 = 1.05;
+        let (labels, rows) = (&data.require_labels()?.column, data.rows());
+        job.afford(64.0 * rows as f64, "finding duplicate rows")?;
+        let hashes = job.map((0..rows).step_by(PIECE), |start| {
+            Ok((start..rows.min(start + PIECE))
+                .map(|row| row_hash(data.features.row(row)))
+                .collect::<Vec<_>>())
+        })?;
+        let mut classes = vec![ClassRows::default(); labels.levels.len()];
+        let mut numbers: Vec<u32> = (0..rows as u32).collect();
+        for (row, hash) in hashes.into_iter().flatten().enumerate().filter(|&(row, _)| data.weight(row) > 0.0)
+        {
+            let Some(class) = labels.codes[row].map(|code| &mut classes[code as usize]) else { continue };
+            class.rows += data.weights.count(row);
+            numbers[row] = *class.firsts.entry(hash).or_insert(row as u32);
+        }
+        // After oversampling it is no longer the largest, but still has the most distinct rows.
+        let Some(commonest) = (0..classes.len()).max_by_key(|&class| classes[class].firsts.len()) else {
+            return Ok(Self::Absent);
+        };
+        let is_tied =
+            classes.iter().filter(|class| class.firsts.len() == classes[commonest].firsts.len()).count() > 1;
+        if classes[commonest].copies_of_each() < NEGLIGIBLE && !is_tied {
+            let own = (0..rows).filter(|&row| labels.codes[row] == Some(commonest as u32));
+            own.for_each(|row| numbers[row] = row as u32);
+        }
+        let are_all_distinct = numbers.iter().copied().eq(0..rows as u32);
+        Ok(if are_all_distinct && data.weights.counts.is_none() {
+            Self::Absent
+        } else if is_saturated(&classes, commonest) || are_as_expected(data, &classes, commonest) {
+            Self::ByChance
+        } else if are_all_distinct {
+            Self::Absent
+        } else {
+            Self::Copied(Grouping { column: None, numbers, bound: rows })
+        })
+    }
+}
+
+/// Whether the commonest class repeats itself many times over, among few rows or among those of the other classes.
+fn is_saturated(classes: &[ClassRows], commonest: usize) -> bool {
+    const MANY_COPIES: f64 = 5.0;
+    const FEW_ROWS: usize = 20;
+    let common = &classes[commonest];
+    let others = || {
+        (0..classes.len()).filter(|&class| class != commonest).flat_map(|class| classes[class].firsts.keys())
+    };
+    let shared = others().filter(|hash| common.firsts.contains_key(hash)).count();
+    let distinct = common.firsts.len() + others().count() - shared;
+    common.copies_of_each() >= MANY_COPIES && (distinct <= FEW_ROWS || 2 * shared > others().count())
+}
+
+/// If its columns were independent, a row would have λ = n·∏Σp² copies by chance, p being the shares of a column's
+/// values. This asks that λ be sizeable, and that no class have far more.
+fn are_as_expected(data: &Data, classes: &[ClassRows], commonest: usize) -> bool {
+    const SIZEABLE: f64 = 0.5;
+    const FAR_MORE: f64 = 5.0;
+    let firsts: HashSet<usize> =
+        classes.iter().flat_map(|class| class.firsts.values()).map(|&row| row as usize).collect();
+    let (columns, distinct) = (data.features.matrix().columns(), firsts.len());
+    let mut expected = classes[commonest].rows;
+    for column in 0..data.features() {
+        let mut sizes = HashMap::<u64, usize>::new();
+        for (_, value) in columns.stored(column).filter(|(row, value)| *value != 0.0 && firsts.contains(row))
+        {
+            *sizes.entry(value.to_bits()).or_default() += 1;
+        }
+        let zeros = distinct - sizes.values().sum::<usize>();
+        // Pairs of different rows, so that a column whose values all differ gives 0.
+        let agreeing: u128 = sizes
+            .into_values()
+            .chain([zeros])
+            .map(|size| size as u128 * size.saturating_sub(1) as u128)
+            .sum();
+        expected *= agreeing as f64 / (distinct as f64 * (distinct as f64 - 1.0)).max(1.0);
+        if expected < SIZEABLE {
+            return false;
+        }
+    }
+    classes.iter().all(|class| class.copies_of_each() <= 1.0 + FAR_MORE * expected)
+}

@@ -1,0 +1,51 @@
+//! What resampled data remembers of the data that it was made from.
+
+use std::sync::Arc;
+
+use super::{Data, Origin, pick};
+use crate::base::{Error, Result};
+
+#[derive(Clone)]
+pub struct Resampled {
+    /// Of each row, in the `input`.
+    pub origins: Vec<Origin>,
+    /// It may have been resampled itself.
+    pub input: Arc<Data>,
+    pub recipe: String,
+    /// Whether the data is still just what the recipe made of the input.
+    pub is_repeatable: bool,
+}
+
+impl Resampled {
+    /// The data before any resampling.
+    pub fn original(&self) -> &Data {
+        self.input.resampled.as_ref().map_or(&self.input, Self::original)
+    }
+
+    /// The recipe of each resampling since the original, in order.
+    pub fn recipes(&self) -> Vec<&str> {
+        let mut recipes = self.input.resampled.as_ref().map_or(Vec::new(), Self::recipes);
+        recipes.push(&self.recipe);
+        recipes
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self { origins: pick(&self.origins, rows), is_repeatable: false, ..self.clone() }
+    }
+}
+
+impl Data {
+    /// `what` would hold out rows that were made from its training rows, or chosen by their classes. `command` gives
+    /// the right one, from the recipe that resampled the data.
+    pub(crate) fn refuse_resampled(&self, what: &str, command: impl FnOnce(&str) -> String) -> Result<()> {
+        let Some(resampled) = &self.resampled else { return Ok(()) };
+        Err(Error::data(format!(
+            "{what} cannot take data from `resample`, as the rows held out would be made from the training rows, or \
+             chosen by the sampler"
+        ))
+        .try_this(format!(
+            "use the original data, with the sampler inside the recipe: {}",
+            command(&resampled.recipes().join(" | "))
+        )))
+    }
+}

@@ -1,0 +1,130 @@
+//! How much each row counts.
+
+use super::pick;
+use crate::base::options::{Kind, LARGEST_WHOLE, Settings, Spec};
+use crate::base::wording::{quoted, spelled};
+use crate::base::{Error, Result};
+
+pub const WEIGHT_TYPE: Spec = Spec::new(
+    "weight_type",
+    Kind::Choice(&["relative", "absolute", "count"]),
+    "whether the weights are scaled to a mean of 1, used as they are, as scikit-learn's `sample_weight` is, or counts",
+)
+.or("relative");
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum WeightType {
+    /// Only the ratios matter, as in a survey.
+    Relative,
+    /// They multiply the rows' losses as they are.
+    Absolute,
+    /// A row stands for so many rows.
+    Count,
+}
+
+impl WeightType {
+    pub fn of(settings: &Settings) -> Self {
+        match settings.optional::<String>(WEIGHT_TYPE.name).as_deref() {
+            Some("absolute") => Self::Absolute,
+            Some("count") => Self::Count,
+            _ => Self::Relative,
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        if self == Self::Count { "count" } else { "weight" }
+    }
+}
+
+/// As the user gave them. Each is finite and at least 0.
+#[derive(Clone)]
+pub struct WeightColumn {
+    pub name: String,
+    pub values: Vec<f64>,
+}
+
+/// A row stands for `count` rows, each of that `weight`. A column that is absent is all ones.
+#[derive(Clone, Default)]
+pub struct RowWeights {
+    pub weights: Option<WeightColumn>,
+    pub counts: Option<WeightColumn>,
+    pub are_relative: bool,
+}
+
+impl RowWeights {
+    /// Checks a column, and puts it in place of the weights or of the counts.
+    pub fn set(&mut self, kind: WeightType, name: &str, values: Vec<f64>) -> Result<()> {
+        // Far from overflow, even in products of weights.
+        let most = if kind == WeightType::Count { LARGEST_WHOLE as f64 } else { 1e100 };
+        let noun = kind.noun();
+        if let Some(row) = values.iter().position(|weight| !(0.0..=most).contains(weight)) {
+            let found = if values[row].is_nan() { "missing".into() } else { spelled(values[row]) };
+            return Err(Error::data(format!("the {noun} in row {} of {} is {found}", row + 1, quoted(name)))
+                .try_this(format!("every {noun} must be a number from 0 to {}", spelled(most))));
+        }
+        let (rows, column) = (values.len(), Some(WeightColumn { name: name.into(), values }));
+        match kind {
+            WeightType::Count => self.counts = column,
+            _ => (self.weights, self.are_relative) = (column, kind == WeightType::Relative),
+        }
+        if (0..rows).all(|row| self.total(row) == 0.0) {
+            return Err(Error::data(format!("every {noun} in {} is 0", quoted(name)))
+                .try_this(format!("give some row a {noun} above zero")));
+        }
+        Ok(())
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = &WeightColumn> {
+        self.weights.iter().chain(&self.counts)
+    }
+
+    pub fn is_uniform(&self) -> bool {
+        self.weights.is_none() && self.counts.is_none()
+    }
+
+    #[inline]
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights.values[row])
+    }
+
+    /// How many rows it stands for. One of weight 0 stands for none.
+    #[inline]
+    pub fn count(&self, row: usize) -> f64 {
+        if self.weight(row) > 0.0 {
+            self.counts.as_ref().map_or(1.0, |counts| counts.values[row])
+        } else {
+            0.0
+        }
+    }
+
+    /// The weight of all that it stands for, in the user's unit.
+    #[inline]
+    pub fn total(&self, row: usize) -> f64 {
+        self.weight(row) * self.count(row)
+    }
+
+    /// The totals of these rows, in a unit that gives relative weights a mean of 1 among them.
+    pub fn scaled(&self, rows: impl Iterator<Item = usize> + Clone) -> Vec<f64> {
+        if !self.are_relative {
+            return rows.map(|row| self.total(row)).collect();
+        }
+        // Equal weights become exactly 1, and no sum overflows.
+        let heaviest = rows.clone().map(|row| self.weight(row)).fold(f64::MIN_POSITIVE, f64::max);
+        let share = |row| self.weight(row) / heaviest * self.count(row);
+        let count: f64 = rows.clone().map(|row| self.count(row)).sum();
+        let unit = count / rows.clone().map(share).sum::<f64>().max(f64::MIN_POSITIVE);
+        let scaled =
+            |row| if self.total(row) > 0.0 { (share(row) * unit).max(f64::MIN_POSITIVE) } else { 0.0 };
+        rows.map(scaled).collect()
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let select =
+            |old: &WeightColumn| WeightColumn { name: old.name.clone(), values: pick(&old.values, rows) };
+        Self {
+            weights: self.weights.as_ref().map(select),
+            counts: self.counts.as_ref().map(select),
+            are_relative: self.are_relative,
+        }
+    }
+}

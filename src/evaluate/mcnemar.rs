@@ -1,0 +1,59 @@
+//! McNemar's test of the rows that only one of two classifiers gets wrong.
+
+use super::cases::Case;
+use super::inference::{Means, binomial_p};
+use super::judged::Judged;
+use super::pass::Pass;
+use super::variance::{Observation, squared_group_sums};
+
+/// The effective numbers of independent rows that only the first gets wrong, and only the second.
+#[derive(Clone, Copy)]
+pub struct Discordant(pub [f64; 2]);
+
+impl Discordant {
+    pub const UNDEFINED: Self = Self([f64::NAN; 2]);
+
+    /// Among the rows of one `class`, or else all. The numbers are scaled so that the test's variance, their sum, is
+    /// that of the weighted rows, or of the groups if that is more.
+    pub fn among(class: Option<usize>, passes: &[[&Pass; 2]], leader: &Judged) -> Self {
+        let (cohort, mut means) = (&leader.predictions.cohort, Means::default());
+        for [a, b] in passes {
+            let is_meant = |case: &Case| class.is_none_or(|class| case.truth() == class);
+            let cases =
+                a.cases.iter().zip(&b.cases).filter(|(a, b)| is_meant(a) && a.is_wrong() != b.is_wrong());
+            let rows = cases.map(|(a, _)| Observation {
+                row: a.row(),
+                stratum: 0,
+                value: if a.is_wrong() { 1.0 } else { -1.0 },
+            });
+            let mut sums = [0.0; 3];
+            for Observation { row, value, .. } in rows.clone() {
+                sums[usize::from(value < 0.0)] += cohort.weight(row);
+                sums[2] += cohort.squared_weight(row);
+            }
+            if leader.is_clustered {
+                sums[2] = sums[2].max(squared_group_sums(cohort, rows));
+            }
+            means.add(sums.map(|sum| sum / leader.share_in(a)));
+        }
+        let [first, second, squares] = means.finish()[..] else { return Self::UNDEFINED };
+        let rows_a_unit = if squares == 0.0 { 1.0 } else { (first + second) / squares };
+        Self([first * rows_a_unit, second * rows_a_unit])
+    }
+
+    /// How many more the second gets wrong.
+    pub fn lead(self) -> f64 {
+        self.0[1] - self.0[0]
+    }
+
+    /// With the correction for continuity.
+    pub fn z(self) -> f64 {
+        let [a, b] = self.0;
+        if (a - b).abs() <= 1.0 { 0.0 } else { ((a - b).abs() - 1.0) / (a + b).sqrt() }
+    }
+
+    /// The exact test, for a variance that is `factor` times a test set's.
+    pub fn p(self, factor: f64) -> f64 {
+        binomial_p(self.0[0] / factor, self.0[1] / factor)
+    }
+}

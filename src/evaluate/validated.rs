@@ -1,0 +1,123 @@
+//! Figures of a choice that are free of the winner's luck, by the bootstrap of Tsamardinos, Greasidou and Borboudakis
+//! (2018). Each sample of the out-of-fold rows makes the choice again, and the rows that it left out judge that.
+//!
+//! They judge the real choice too, and only the gap between the two is averaged. That has the same mean, and far less
+//! noise, so a few samples do; and where every sample makes the same choice, the figure is not changed at all.
+
+use std::f64::consts::E;
+
+use rand::RngExt;
+
+use super::cuts::{Cut, Ranked, cuts_of_sorted, sort_by_score};
+use super::figures::{Figure, Figures};
+use super::inference::{Means, mean};
+use super::judged::Judged;
+use super::{Costs, Counts};
+use crate::base::{Job, Result, Stream};
+
+/// The luck in a choice shrinks as the rows grow, and so does the number of samples that it is worth.
+fn samples_for(rows: usize) -> usize {
+    (100_000 / rows.max(1)).clamp(10, 100)
+}
+
+/// How often one bootstrap sample draws each unit: Poisson with a mean of 1.
+struct Sample(Vec<u8>);
+
+impl Sample {
+    fn new(units: usize, number: usize, job: &Job) -> Self {
+        let mut below = 0.0;
+        let mut chance = E.recip();
+        let cumulative: [u32; 8] = std::array::from_fn(|times| {
+            below += chance;
+            chance /= (times + 1) as f64;
+            (below * f64::from(u32::MAX)) as u32
+        });
+        let mut random = job.random(Stream::Sample(number));
+        let times = |uniform: u32| cumulative.iter().filter(|&&bar| uniform > bar).count() as u8;
+        Self((0..units).map(|_| times(random.random())).collect())
+    }
+
+    fn in_bag(&self, unit: usize) -> f64 {
+        self.0[unit].into()
+    }
+
+    /// Scaled, so that totals such as `tp` are those of all the rows.
+    fn out_of_bag(&self, unit: usize) -> f64 {
+        if self.0[unit] == 0 { E } else { 0.0 }
+    }
+}
+
+/// The `figures` of the `winner` among some candidates, less its luck in being chosen by the `metric`. All have one pass
+/// over the same rows.
+pub fn validated_figures(
+    candidates: &[&Judged],
+    (winner, figures): (&Judged, &Figures),
+    (metric, costs): (&Figure, Costs),
+    job: &Job,
+) -> Result<Figures> {
+    let cohort = &winner.predictions.cohort;
+    let samples = if candidates.len() > 1 { samples_for(cohort.rows) } else { 0 };
+    let gaps = job.tasks(samples, 40.0 * cohort.rows as f64, |job, number| {
+        let sample = Sample::new(cohort.units(), number, job);
+        let merit = |judged: &Judged| {
+            let weight = |row| cohort.weight(row) * sample.in_bag(cohort.unit(row));
+            metric.direction
+                * judged
+                    .value(metric, &judged.passes[0].totals_for(|needs| needs == metric.needs, costs, weight))
+        };
+        let merits =
+            candidates.iter().map(|&judged| (judged, merit(judged))).filter(|(_, merit)| !merit.is_nan());
+        let chosen = merits.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(winner, |(judged, _)| judged);
+        if std::ptr::eq(chosen, winner) {
+            return Ok(vec![0.0; figures.0.len()]);
+        }
+        let weight = |row| cohort.weight(row) * sample.out_of_bag(cohort.unit(row));
+        let [chosen, winner] = [chosen, winner].map(|judged| judged.averaged(costs, weight, |_| {}));
+        Ok(winner.0.iter().map(|(figure, value)| chosen.get(figure.name) - value).collect())
+    })?;
+    let mut means = Means::default();
+    gaps.into_iter().for_each(|gaps| means.add(gaps));
+    let mut validated = figures.clone();
+    for ((_, value), gap) in validated.0.iter_mut().zip(means.finish()).filter(|(_, gap)| !gap.is_nan()) {
+        *value += gap;
+    }
+    Ok(validated)
+}
+
+/// One classifier's rows, each with its group or its own number.
+pub type RankedUnits = Vec<(Ranked, usize)>;
+
+/// The expected loss of the classifier and threshold that `choose` picks from the cuts of each, less its luck. It may
+/// pick none.
+pub fn validated_loss(
+    mut classifiers: Vec<RankedUnits>,
+    costs: Costs,
+    choose: impl Fn(&[Vec<Cut>]) -> Option<(usize, f64)> + Sync,
+    job: &Job,
+) -> Result<f64> {
+    classifiers.iter_mut().for_each(|rows| sort_by_score(rows, |(row, _)| row));
+    let rows: usize = classifiers.iter().map(Vec::len).sum();
+    let units = classifiers.iter().flatten().map(|(_, unit)| unit + 1).max().unwrap_or(0);
+    let choice = |times: &dyn Fn(usize) -> f64| {
+        let weighted = |&(row, unit): &(Ranked, usize)| Ranked { weight: row.weight * times(unit), ..row };
+        let cuts =
+            |rows: &RankedUnits| cuts_of_sorted(rows.iter().map(weighted).filter(|row| row.weight > 0.0));
+        choose(&classifiers.iter().map(cuts).collect::<Vec<_>>())
+    };
+    let loss = |(classifier, threshold): (usize, f64), times: &dyn Fn(usize) -> f64| {
+        let mut cells = [[0.0; 2]; 2];
+        for (row, unit) in &classifiers[classifier] {
+            cells[usize::from(row.positive)][usize::from(row.score >= threshold)] +=
+                row.weight * times(*unit);
+        }
+        let [[rejections, false_alarms], [misses, hits]] = cells;
+        costs.expected_loss(Counts { hits, false_alarms, misses, rejections })
+    };
+    let Some(winner) = choice(&|_| 1.0) else { return Ok(f64::NAN) };
+    let gaps = job.tasks(samples_for(rows), 100.0 * rows as f64, |job, number| {
+        let sample = Sample::new(units, number, job);
+        let judge = |choice| loss(choice, &|unit| sample.out_of_bag(unit));
+        Ok(choice(&|unit| sample.in_bag(unit)).map_or(f64::NAN, |chosen| judge(chosen) - judge(winner)))
+    })?;
+    Ok((loss(winner, &|_| 1.0) + mean(gaps)).clamp(0.0, f64::INFINITY))
+}
