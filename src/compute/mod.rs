@@ -15,6 +15,7 @@ mod design;
 mod exp2;
 mod expansion;
 mod factor;
+pub mod far_sums;
 mod kernel;
 mod kernel_rows;
 mod kmeans;

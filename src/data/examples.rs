@@ -14,6 +14,8 @@ pub struct Examples {
     pub features: Features,
     /// Present just after a scaling, for as long as a sampler may want it.
     pub unscaled: Option<Unscaled>,
+    /// Whether any step so far has scaled the columns.
+    pub is_scaled: bool,
     pub classes: Classes,
     /// The data's, which may have some that these rows lack.
     pub all_classes: Arc<[String]>,
@@ -53,6 +55,7 @@ impl Examples {
         Ok(Self {
             features,
             unscaled: None,
+            is_scaled: false,
             all_classes: labels.column.levels.clone(),
             rare: (0..sizes.len()).rev().min_by_key(rarity).unwrap_or_default(),
             weights: data.weights.scaled(rows.iter().copied()),
@@ -113,6 +116,7 @@ impl Examples {
         Self {
             features,
             unscaled: None,
+            is_scaled: self.is_scaled,
             classes: self.classes.clone(),
             all_classes: self.all_classes.clone(),
             rare: self.rare,

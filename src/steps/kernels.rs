@@ -1,5 +1,6 @@
 //! The options that choose a kernel, for the steps that have one.
 
+use super::wide_columns;
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::listed;
 use crate::base::{Error, Job, Result};
@@ -81,6 +82,7 @@ impl KernelChoice {
             &mut kernel
         {
             *gamma = settled_gamma(step, self.gamma, &columns)?;
+            wide_columns::check_moments(examples, &columns, job);
         }
         if !self.idle.is_empty() {
             job.warn(format!("`{step}` ignored {}, which this `kernel=` does not use", listed(&self.idle)));

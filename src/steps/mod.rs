@@ -10,6 +10,7 @@ mod kernels;
 pub mod learn;
 pub mod sample;
 pub mod transform;
+mod wide_columns;
 
 use crate::base::options::{Settings, Spec};
 use crate::base::{Job, Result};

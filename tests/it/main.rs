@@ -24,4 +24,5 @@ mod sparse;
 mod steps;
 mod svm;
 mod tuning;
+mod useless_fits;
 mod validation;

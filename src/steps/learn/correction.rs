@@ -5,8 +5,8 @@
 
 use rand::seq::SliceRandom;
 
-use super::Training;
 use super::scheme::Problem;
+use super::{Training, rounding};
 use crate::base::options::{Kind, Spec};
 use crate::base::{Job, Result, Stream};
 use crate::compute::FETCHED;
@@ -60,8 +60,9 @@ pub fn correct(
             }
         }
         let mut wrong = (0..count).filter(|&at| mistake(machine, problem, at, &mut outputs).is_some());
+        let bar = (1.0 - rounding::of_sum(count)) * least;
         let below_least =
-            |errors: f64, at: usize| Some(errors + problem.weights[at]).filter(|&sum| sum < least);
+            |errors: f64, at: usize| Some(errors + problem.weights[at]).filter(|&sum| sum < bar);
         if let Some(errors) = wrong.try_fold(0.0, below_least) {
             (best, least) = (machine.parameters(), errors);
         }

@@ -2,11 +2,13 @@
 
 pub mod bayes;
 mod correction;
+mod flat_hinge;
 pub mod linear;
 pub mod mlp;
 mod planes;
 pub mod potential;
 pub mod rbf_network;
+mod rounding;
 mod saved;
 mod scheme;
 pub mod svm;

@@ -1,14 +1,17 @@
 //! The method of potential functions (Aizerman, Braverman and Rozonoer, 1964): g(x) = Σ qᵢK(xᵢ, x), where the
 //! charge qᵢ grows each time row i is misclassified.
 
+use ndarray::Array2;
+
 use super::correction::{Corrected, EPOCHS, correct};
 use super::planes::naming;
 use super::scheme::{ANY_SCHEME, Plan, Problem, Scheme, Terms};
 use super::{Classifier, Learner, Legend, Shape, Training};
 use crate::base::options::Settings;
 use crate::base::{Error, Job, Result};
+use crate::compute::far_sums::{far_sum, is_tiny};
 use crate::compute::{
-    Buffer, Centre, Expansion, Kernel, KernelRows, Level, Points, Reuse, Room, Rows, Space, Term, padded,
+    Buffer, Centre, Expansion, Kernel, KernelRows, Level, Points, Reuse, Room, Row, Rows, Space, Term, padded,
 };
 use crate::data::{Examples, Features, Origin, pick};
 use crate::evaluate::Scores;
@@ -204,13 +207,53 @@ impl Charges {
     }
 }
 
+impl Fitted {
+    /// Recomputes the `outputs` whose charges are all far from the row, so that the nearest ones decide.
+    fn mend_far(&self, row: Row, outputs: &mut [f64]) {
+        let Charges { space: Space { kernel: Kernel::Rbf { gamma }, .. }, vectors, charges, .. } =
+            &self.charged
+        else {
+            return;
+        };
+        for (output, terms) in outputs.iter_mut().zip(charges).filter(|(output, _)| is_tiny(**output)) {
+            *output = far_sum(*gamma, vectors, terms, row).unwrap_or(*output);
+        }
+    }
+}
+
 impl Classifier for Fitted {
     fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
-        self.charged.plan.score_sums(&self.sums, &[], features.matrix(), job)
+        const VALUES: usize = 1 << 22;
+        let (plan, matrix) = (self.charged.plan, features.matrix());
+        let (all, width) = ((0..matrix.count()).collect::<Vec<_>>(), plan.outputs());
+        let score = |rows: &[usize]| {
+            let zeros = job.zeroed(rows.len(), width, "the potentials")?;
+            let mut sums = Array2::from_shape_vec((rows.len(), width), zeros).map_err(Error::internal)?;
+            let level = Level::choose(job.simd);
+            self.sums.evaluate(
+                level,
+                (matrix, rows),
+                sums.view_mut(),
+                |own, mut out| out.assign(&own.t()),
+                job,
+            )?;
+            let scores = plan.score_rows(rows.len(), job, |at, outputs, _| {
+                outputs.iter_mut().zip(sums.row(at)).for_each(|(output, sum)| *output = *sum);
+                self.mend_far(matrix.row(rows[at]), outputs);
+            })?;
+            Ok((rows.to_vec(), scores))
+        };
+        let parts = all.chunks(VALUES.div_ceil(width)).map(score).collect::<Result<_>>()?;
+        Ok(Scores::gather((all.len(), plan.score_columns()), parts))
     }
 
     fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, job: &Job) -> Result<()> {
-        self.charged.plan.score_row_by_sums((&self.sums, &[]), row, scores, room, job)
+        let mut outputs = std::mem::take(&mut room.spare[0]);
+        self.sums.evaluate_one(row, &mut outputs, room, job)?;
+        self.mend_far(Row::Dense(row), &mut outputs);
+        room.spare[0] = outputs;
+        self.charged.plan.tally_one(&[], scores, room);
+        Ok(())
     }
 
     fn cost_per_row(&self) -> f64 {

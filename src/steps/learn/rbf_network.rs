@@ -14,7 +14,7 @@ use crate::persist::{LearnerState, Persist, SavedRbfNetwork, inconsistent, requi
 use crate::report::Report;
 use crate::steps::bumps::{Bumps, CENTERS, Placing};
 use crate::steps::kernels::GAMMA;
-use crate::steps::{Role, Step, afford_lines};
+use crate::steps::{Role, Step, afford_lines, wide_columns};
 
 pub const STEP: Step = Step {
     name: "rbf_network",
@@ -36,6 +36,7 @@ fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
 
 impl Learner for RbfNetwork {
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
+        wide_columns::check(examples, job)?;
         let matrix = examples.features.matrix();
         let bumps = self.placing.place(STEP.name, matrix, &examples.weights, job)?;
         let hidden = Examples {

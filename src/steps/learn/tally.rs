@@ -63,7 +63,7 @@ impl Plan {
         Ok(all.axis_chunks_iter(Axis(1), columns).map(|own| self.scores(own.to_owned())).collect())
     }
 
-    fn score_columns(self) -> usize {
+    pub fn score_columns(self) -> usize {
         if self.classes == 2 { 1 } else { self.classes }
     }
 
@@ -108,7 +108,7 @@ impl Plan {
     }
 
     /// The decisions are the first of the room's spare values.
-    fn tally_one(
+    pub fn tally_one(
         self,
         biases: &[f64],
         scores: &mut [f64],

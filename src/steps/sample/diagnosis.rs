@@ -9,6 +9,7 @@ use crate::report::{Report, Table};
 use crate::steps::transform::Transformer;
 use crate::steps::transform::impute::Impute;
 use crate::steps::transform::standardize::Standardize;
+use crate::steps::wide_columns;
 
 /// Each type, and the share of own-class neighbours that it must exceed, in tenths. Of five neighbours
 /// that is 4–5, 2–3, 1 and 0.
@@ -32,35 +33,20 @@ impl Diagnosis {
         if self.standardize {
             Standardize.fit_and_apply(&mut examples, job)?;
         } else {
-            warn_of_one_wide_column(&examples, job)?;
+            wide_columns::warn(
+                &examples.features.columns,
+                &examples.moments(job)?,
+                "add `standardize=true`",
+                job,
+            );
         }
         report_types(&examples, data.rows(), self.k, report, job)
     }
 }
 
-fn warn_of_one_wide_column(examples: &Examples, job: &Job) -> Result<()> {
-    let columns = examples.features.columns.iter().zip(examples.moments(job)?);
-    // Indicators have a total variance under 1.
-    let mut spreads: Vec<_> = columns
-        .map(|(column, moments)| {
-            (if column.is_number() { moments.deviation } else { moments.deviation.min(1.0) }, column)
-        })
-        .filter(|(spread, _)| *spread > 0.0)
-        .collect();
-    spreads.sort_by(|a, b| b.0.total_cmp(&a.0));
-    if let [(widest, column), (second, _), ..] = spreads[..]
-        && column.is_number()
-        && widest > 10.0 * second
-    {
-        let name = quoted(&column.name);
-        job.warn(format!("{name} varies so much more than the other columns that it decides the distances; add `standardize=true`"));
-    }
-    Ok(())
-}
-
 /// The data had `rows` rows, of which those of weight 0 have no type.
 fn report_types(examples: &Examples, rows: usize, k: usize, report: &mut Report, job: &Job) -> Result<()> {
-    let near = Neighborhood::new("describe", examples, job)?;
+    let near = Neighborhood::unchecked("describe", examples, job)?;
     let (k, all) = (near.at_most("k", k, job), (0..examples.rows()).collect::<Vec<_>>());
     let least = |tenths: Option<usize>| tenths.map_or(0, |tenths| k * tenths / 10 + 1);
     let (classes, enough) = (&examples.classes, least(TYPES[0].1));

@@ -6,6 +6,7 @@ use super::distance::metric;
 use crate::base::{Job, Result};
 use crate::compute::neighbors::{Metric, Neighbor};
 use crate::data::Examples;
+use crate::steps::wide_columns;
 
 /// The class that most of `rows` have.
 pub fn largest_class(targets: &[usize], rows: impl Iterator<Item = usize>) -> usize {
@@ -23,6 +24,12 @@ pub struct Neighborhood<'a> {
 impl<'a> Neighborhood<'a> {
     pub fn new(step: &'static str, examples: &'a Examples, job: &Job) -> Result<Self> {
         examples.require_finite(step, job)?;
+        wide_columns::check(examples, job)?;
+        Self::unchecked(step, examples, job)
+    }
+
+    /// For examples that are finite, and whose scales the caller has warned of.
+    pub fn unchecked(step: &'static str, examples: &'a Examples, job: &Job) -> Result<Self> {
         Ok(Self { step, targets: &examples.targets, metric: metric(&examples.before_scaling(), job)? })
     }
 

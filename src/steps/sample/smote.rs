@@ -8,7 +8,7 @@ use super::segments::{K, Segments};
 use super::{Draw, Sampler};
 use crate::base::{Job, Result};
 use crate::data::Examples;
-use crate::steps::{Role, Step};
+use crate::steps::{Role, Step, wide_columns};
 
 pub const STEP: Step = Step {
     name: "smote",
@@ -29,6 +29,7 @@ struct Smote {
 impl Sampler for Smote {
     fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
         examples.require_finite(STEP.name, job)?;
+        wide_columns::check(examples, job)?;
         let segments = Segments::new(STEP.name, examples, self.k);
         grow(STEP.name, examples, self.ratio, job, |class, out| {
             segments.make(class, &even_quotas(class.rows.len(), class.wanted, random), random, out, job)

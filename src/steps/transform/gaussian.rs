@@ -10,7 +10,7 @@ use crate::persist::{Persist, TransformState, inconsistent, require};
 use crate::report::Report;
 use crate::steps::bumps::{Bumps, CENTERS, Placing};
 use crate::steps::kernels::GAMMA;
-use crate::steps::{Role, Step};
+use crate::steps::{Role, Step, wide_columns};
 
 pub const STEP: Step = Step {
     name: "gaussian",
@@ -37,6 +37,7 @@ struct Gaussian {
 impl Transformer for Placing {
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>> {
         examples.require_finite(STEP.name, job)?;
+        wide_columns::check(examples, job)?;
         let bumps =
             self.place(STEP.name, examples.features.encoded(job)?.matrix(), &examples.weights, job)?;
         Gaussian::of(bumps, &examples.features.columns, job)

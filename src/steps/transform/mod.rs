@@ -30,6 +30,7 @@ pub trait Transformer: Send + Sync {
             before
         });
         examples.unscaled.take_if(|before| before.slopes.iter().any(|slope| slope.is_infinite()));
+        examples.is_scaled |= transform.only_scales();
         examples.features = transform.apply(&examples.features, &examples.user_rows(), job)?;
         Ok(transform)
     }

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use ndarray::{Array2, Axis};
 
-use super::{Classifier, Learner};
+use super::{Classifier, Learner, rounding};
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Job, Result};
 use crate::compute::{Columns, Moments, Rows, moments_among};
@@ -68,8 +68,8 @@ impl Learner for NaiveBayes {
             share_out(&mut evidence, members.len());
         }
         let total: f64 = weights.iter().sum();
-        let priors =
-            members.iter().map(|rows| rows.iter().map(|&row| weights[row]).sum::<f64>() / total).collect();
+        let mut priors: Vec<f64> = examples.class_weights().iter().map(|own| own / total).collect();
+        rounding::equalize(&mut priors, examples.rows());
         Ok(Distributions { density: self.density, priors, evidence }.ready(columns))
     }
 }

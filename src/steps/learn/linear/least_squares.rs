@@ -1,6 +1,6 @@
 //! The plane whose scores are nearest to −1 and 1, in the sense of least squares.
 
-use super::{Linear, restore};
+use super::{Linear, bias, restore};
 use crate::base::options::{Kind, Spec};
 use crate::base::{Job, Result};
 use crate::compute::{Centre, Regression};
@@ -32,22 +32,28 @@ pub struct LeastSquares {
 
 impl LeastSquares {
     pub fn train(&self, step: &str, examples: &Examples, centre: Centre, job: &Job) -> Result<Linear> {
-        let linear =
-            Linear::train(self.scheme.plan(examples), examples, centre, job, |design, problem, job| {
+        let linear = Linear::train(
+            self.scheme.plan(examples),
+            examples,
+            centre.clone(),
+            job,
+            |design, problem, job| {
                 let outputs = problem.outputs;
                 let target = &|at: usize, output: usize| match outputs {
                     1 => problem.sign(at),
                     _ if problem.targets[at] == output => 1.0,
                     _ => -1.0,
                 };
-                let found =
+                let mut found =
                     Regression { design, weights: &problem.weights, target, outputs, ridge: self.ridge }
                         .solve(job)?;
+                bias::settle(&mut found.planes, (examples.features.matrix(), &centre), problem, 1.0);
                 Ok((
                     found.planes,
                     Training { converged: found.converged, iterations: found.steps, objective: None },
                 ))
-            })?;
+            },
+        )?;
         linear.training.warn(step, "put `standardize` before it, or raise `ridge`", job);
         Ok(linear)
     }

@@ -3,14 +3,14 @@
 
 use super::coordinates::descend;
 use super::newton::{Loss, Newton};
-use super::{Linear, Trained, restore};
+use super::{Linear, Trained, bias, restore};
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::listed;
 use crate::base::{Job, Result};
 use crate::compute::{Centre, Design, dot};
 use crate::data::Examples;
 use crate::steps::learn::scheme::{Problem, Scheme, multiclass};
-use crate::steps::learn::{Classifier, Learner, Training};
+use crate::steps::learn::{Classifier, Learner, Training, flat_hinge};
 use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
@@ -57,10 +57,21 @@ impl Learner for LinearSvm {
             ));
         }
         let origin = Centre::origin(features.columns.len(), features.matrix().is_sparse());
+        let plan = self.scheme.plan(examples);
         let train = |design: &Design, problem: &Problem, job: &Job| {
-            Ok(train(design, problem, self.c, self.squared, job)?.0)
+            let ((mut plane, training), _) = train(design, problem, self.c, self.squared, job)?;
+            // The penalty on the bias keeps it under the total cost.
+            let unit = (self.c * problem.weights.iter().sum::<f64>()).min(1.0);
+            bias::settle(&mut plane, (features.matrix(), &origin), problem, unit);
+            if !self.squared {
+                let scores = design.project(&plane, job)?;
+                if flat_hinge::is_flat((0..scores.len()).map(|at| (problem.sign(at), scores[at]))) {
+                    flat_hinge::warn(STEP.name, plan, "`loss=squared_hinge`", job);
+                }
+            }
+            Ok((plane, training))
         };
-        let linear = Linear::train(self.scheme.plan(examples), examples, origin, job, train)?;
+        let linear = Linear::train(plan, examples, origin.clone(), job, train)?;
         linear.training.warn(STEP.name, "put `standardize` before it, or lower `c`", job);
         Ok(Box::new(linear))
     }

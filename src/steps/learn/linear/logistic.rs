@@ -1,7 +1,7 @@
 //! Logistic regression: minimise ½‖w‖² + C·Σ weight·(−ln P(the row's class)), with the bias free.
 
 use super::newton::{Loss, Newton};
-use super::{Linear, Trained, restore};
+use super::{Linear, Trained, bias, restore};
 use crate::base::options::{Kind, Spec};
 use crate::base::{Job, Result};
 use crate::compute::Design;
@@ -32,8 +32,13 @@ struct Logistic {
 
 impl Learner for Logistic {
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
-        let train = |design: &Design, problem: &Problem, job: &Job| train(design, problem, self.c, job);
-        let linear = Linear::train(self.scheme.plan(examples), examples, examples.centre(job)?, job, train)?;
+        let centre = examples.centre(job)?;
+        let train = |design: &Design, problem: &Problem, job: &Job| {
+            let (mut planes, training) = train(design, problem, self.c, job)?;
+            bias::settle(&mut planes, (examples.features.matrix(), &centre), problem, 1.0);
+            Ok((planes, training))
+        };
+        let linear = Linear::train(self.scheme.plan(examples), examples, centre.clone(), job, train)?;
         linear.training.warn(STEP.name, "put `standardize` before it, or lower `c`", job);
         Ok(Box::new(Linear { gives_log_odds: true, ..linear }))
     }

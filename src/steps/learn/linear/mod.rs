@@ -1,5 +1,6 @@
 //! Linear classifiers, g(x) = wᵀx + w₀. They differ in how they are trained, and share what they learn.
 
+mod bias;
 mod coordinates;
 mod hessian;
 pub mod least_squares;

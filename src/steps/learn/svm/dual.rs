@@ -6,6 +6,7 @@
 use super::survey::Survey;
 use crate::compute::{Bounds, padded};
 use crate::data::pick;
+use crate::steps::learn::rounding;
 
 pub struct Dual {
     pub beta: Vec<f64>,
@@ -39,10 +40,24 @@ impl Dual {
 
     /// Puts a variable that only rounding keeps off a bound onto it. Counted as free, it would set w₀.
     pub fn snap(&mut self) {
-        let rounding = 1e-14 * self.beta.iter().fold(0.0, |most, beta| beta.abs().max(most));
-        for (beta, &Bounds { lower, upper }) in self.beta.iter_mut().zip(&self.bounds) {
-            if (upper - *beta).min(*beta - lower) <= rounding {
-                *beta = if upper - *beta < *beta - lower { upper } else { lower };
+        self.snap_within(1e-14 * self.beta.iter().fold(0.0, |most, beta| beta.abs().max(most)));
+        // Since Σβ = 0, the last free variables hold the rounding errors of all the bounds that the others are at.
+        let of_all = rounding::of_sum(self.len()) * self.beta.iter().map(|beta| beta.abs()).sum::<f64>();
+        if (0..self.len()).all(|i| self.clearance(i) <= of_all) {
+            self.snap_within(of_all);
+        }
+    }
+
+    /// The distance to the nearer bound.
+    fn clearance(&self, i: usize) -> f64 {
+        (self.bounds[i].upper - self.beta[i]).min(self.beta[i] - self.bounds[i].lower)
+    }
+
+    fn snap_within(&mut self, rounding: f64) {
+        for i in 0..self.len() {
+            if self.clearance(i) <= rounding {
+                let (beta, Bounds { lower, upper }) = (self.beta[i], self.bounds[i]);
+                self.beta[i] = if upper - beta < beta - lower { upper } else { lower };
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::problem::{Ending, Solution};
 use crate::base::{Error, Job, Result};
-use crate::compute::{Expansion, Kernel, Layer, Room, Rows, Space, Term};
+use crate::compute::{Expansion, Kernel, Layer, Level, Room, Rows, Space, Term};
 use crate::data::{Examples, Features, Origin};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, inconsistent, require};
@@ -119,6 +119,14 @@ pub fn assemble(
     } else {
         let single_precision = solutions.iter().all(|solution| solution.single_suffices);
         let vectors = examples.features.select(&rows, job)?.matrix().clone();
+        for solution in &mut solutions {
+            let terms = solution.support.iter().map(|support| (position[support.row], support.beta));
+            if let Some(score) = solution.constant {
+                // The sum is the rounding error of Σβ = 0, which this bias takes out again exactly.
+                solution.bias =
+                    score - sum_at_own_vector(&space, &vectors, terms.collect(), single_precision, job)?;
+            }
+        }
         Form::Vectors { plan, space, vectors, single_precision }
     };
     let machines = solutions.into_iter().map(|solution| Machine {
@@ -132,6 +140,24 @@ pub fn assemble(
     });
     Machines { machines: machines.collect(), origins: crate::data::pick(&examples.origins, &rows), form }
         .ready(job)
+}
+
+/// ΣβK for one of the `terms`' own vectors, with the bits that scoring gives.
+fn sum_at_own_vector(
+    space: &Space,
+    vectors: &Rows,
+    terms: Vec<Term>,
+    is_single: bool,
+    job: &Job,
+) -> Result<f64> {
+    let Some(&(own, _)) = terms.first() else { return Ok(0.0) };
+    let (all, row) = ((0..vectors.count()).collect::<Vec<_>>(), vectors.row(own).in_full(vectors.width()));
+    let (mut sum, mut room) = (Vec::new(), Room::new(Level::choose(job.simd)));
+    match Sums::new(space, (vectors, &all), &[&terms], is_single, job)? {
+        Sums::Single(sums) => sums.evaluate_one(&row, &mut sum, &mut room, job)?,
+        Sums::Double(sums) => sums.evaluate_one(&row, &mut sum, &mut room, job)?,
+    }
+    Ok(sum[0])
 }
 
 pub fn restore(state: LearnerState, shape: Shape, job: &Job) -> Result<Box<dyn Classifier>> {

@@ -23,7 +23,7 @@ mod tests;
 use std::any::Any;
 
 use super::scheme::{Scheme, Terms, multiclass};
-use super::{Classifier, Family, Learner};
+use super::{Classifier, Family, Learner, flat_hinge};
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Job, Result};
 use crate::compute::{Kernel, Level, Space};
@@ -148,6 +148,9 @@ impl Svm {
         let mut by_c: Vec<Vec<Solution>> = path.iter().map(|_| Vec::new()).collect();
         for (at, solution) in by_problem.into_iter().flat_map(|own| own.into_iter().enumerate()) {
             solution.ending.warn(job);
+            if solution.is_flat && space.kernel == Kernel::Linear {
+                flat_hinge::warn(STEP.name, plan, "`linear_svm`", job);
+            }
             by_c[at].push(solution);
         }
         Ok((space, by_c))

@@ -5,7 +5,7 @@ use super::dual::Dual;
 use crate::base::{Job, Result};
 use crate::compute::{Bounds, KernelRows, Real};
 use crate::data::pick;
-use crate::steps::learn::scheme;
+use crate::steps::learn::{flat_hinge, rounding, scheme};
 
 pub struct Solution {
     /// In the pair's order.
@@ -20,6 +20,10 @@ pub struct Solution {
     pub ending: Ending,
     /// Whether scores computed in `f32` are within the tolerance.
     pub single_suffices: bool,
+    /// Whether nearly all training rows lie on one margin.
+    pub is_flat: bool,
+    /// The score of every training row, if the kernel cannot tell them apart.
+    pub constant: Option<f64>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -153,6 +157,11 @@ impl<'a> Problem<'a> {
         let score = |i: usize| self.pair.signs[i] - dual.residuals[i] + bias;
         let support =
             self.support().map(|i| Support { row: self.pair.rows[i], beta: dual.beta[i], score: score(i) });
+        let training = (0..dual.len()).filter(|&i| self.pair.weights[i] > 0.0);
+        // Under a tiny C, rows that differ have residuals that do not.
+        let constant = training.clone().next().map(score).filter(|first| {
+            total > 1e-6 && training.clone().all(|i| (score(i) - first).abs() <= rounding::of_sum(0))
+        });
         (bias + total + squared_norm).is_finite().then(|| Solution {
             support: support.collect(),
             held_scores: (0..dual.len()).filter(|&i| self.pair.weights[i] == 0.0).map(score).collect(),
@@ -162,6 +171,8 @@ impl<'a> Problem<'a> {
             iterations: self.steps,
             ending,
             single_suffices,
+            constant: constant.map(rounding::on_grid),
+            is_flat: flat_hinge::is_flat(training.map(|i| (self.pair.signs[i], score(i)))),
         })
     }
 }

@@ -35,6 +35,7 @@ fn examples(
         weights: (0..rows).map(|_| [1.0, 1.0, 0.3, 4.0][random.random_range(0..4)]).collect(),
         all_classes: Default::default(),
         unscaled: None,
+        is_scaled: true,
         rare: 1,
         families: (0..rows).collect(),
         origins: (0..rows).map(|row| Origin { row, neighbor: None }).collect(),
