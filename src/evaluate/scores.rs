@@ -13,13 +13,15 @@ pub struct Scores {
     pub distances: Option<Array2<f64>>,
     /// One column for each class, where there are such.
     pub probabilities: Option<Array2<f64>>,
+    /// The outputs of one against one, on their way from a learner to `calibrate`'s curves.
+    pub pairs: Option<Array2<f64>>,
     /// Whether each class but the last claims a row by scoring at least 0.
     pub are_claims: bool,
 }
 
 impl Scores {
     pub fn plain(values: Array2<f64>) -> Self {
-        Self { values, distances: None, probabilities: None, are_claims: false }
+        Self { values, distances: None, probabilities: None, pairs: None, are_claims: false }
     }
 
     /// Puts together parts, each given with the rows that it fills. A row in no part is NaN.
@@ -36,6 +38,7 @@ impl Scores {
             values: gather(|part| Some(&part.values)).unwrap_or_else(|| Array2::from_elem(shape, f64::NAN)),
             distances: gather(|part| part.distances.as_ref()),
             probabilities: gather(|part| part.probabilities.as_ref()),
+            pairs: gather(|part| part.pairs.as_ref()),
             are_claims: !parts.is_empty() && parts.iter().all(|(_, part)| part.are_claims),
         }
     }
@@ -46,6 +49,7 @@ impl Scores {
         if (own.count(), own.positive) == (all.count(), all.positive) {
             return;
         }
+        self.pairs = None;
         let places: Vec<Option<usize>> =
             all.names.iter().map(|name| own.names.iter().position(|known| known == name)).collect();
         for scores in std::iter::once(&mut self.values).chain(&mut self.distances) {

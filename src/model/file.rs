@@ -5,7 +5,7 @@ use crate::base::{Job, Result};
 use crate::data::{Classes, Schema, encoded_width};
 use crate::persist::{self, Persist, SavedModel, SavedStep, require, unknown_step};
 use crate::recipe::{MOST_STEPS, table};
-use crate::steps::decide::Decision;
+use crate::steps::decide::{Decision, Link};
 use crate::steps::learn::Shape;
 use crate::steps::{Role, Step};
 
@@ -45,5 +45,6 @@ pub fn decode(bytes: &[u8], job: &Job) -> Result<Model> {
     };
     let shape = Shape { columns: &columns, width: encoded_width(&columns), classes: classes.count() };
     let learner = Fitted::new(step, restore(saved.learner.learner()?, shape, job)?);
+    require(learner.state.votes() || !matches!(decision.link, Link::Coupled(_)))?;
     Ok(Model { recipe: saved.recipe, schema, classes, transforms, learner, decision })
 }

@@ -39,8 +39,8 @@ impl<'a> Intake<'a> {
         Ok((features, unseen))
     }
 
-    /// How many of `rows` are transformed at a time.
-    fn batch_size(&self, data: &Data, rows: &[usize], job: &Job) -> Result<usize> {
+    /// How many of `rows` are transformed at a time, if each gives so many `outputs`.
+    fn batch_size(&self, data: &Data, rows: &[usize], outputs: usize, job: &Job) -> Result<usize> {
         const VALUES: f64 = (1 << 23) as f64;
         let mut widest = self.stages().map(|columns| encoded_width(columns)).max().unwrap_or(1) as f64;
         if data.features.matrix().is_sparse() && rows.len() as f64 * widest > VALUES {
@@ -48,14 +48,15 @@ impl<'a> Intake<'a> {
             widest = data.features.encoded_a_row();
             self.before_encoding(data, &rows[..1], |row| widest = widest.max(row.encoded_a_row()), job)?;
         }
-        Ok((VALUES / widest).ceil() as usize)
+        Ok((VALUES / widest.max(outputs as f64)).ceil() as usize)
     }
 
-    /// The scores of `count` classifiers, each in so many `columns`. `score` gives them all for one batch.
+    /// The scores of `count` classifiers, each in so many `columns`. `score` gives them all for one batch,
+    /// by way of the outputs of so many `pairs` each.
     pub fn score(
         &self,
         (data, rows): (&Data, &[usize]),
-        (count, columns): (usize, usize),
+        (count, columns, pairs): (usize, usize, usize),
         score: impl Fn(&Features, &[usize]) -> Result<Vec<Scores>>,
         job: &Job,
     ) -> Result<(Vec<Scores>, Unseen)> {
@@ -63,7 +64,7 @@ impl<'a> Intake<'a> {
         let bytes = rows.len() as f64 * count as f64 * (columns * 5 * size_of::<f64>()) as f64;
         job.afford(bytes, &format!("the scores of {} rows", rows.len()))?;
         let (size, mut parts, mut all_unseen) =
-            (self.batch_size(data, rows, job)?, vec![Vec::new(); count], Unseen::default());
+            (self.batch_size(data, rows, count * pairs, job)?, vec![Vec::new(); count], Unseen::default());
         for (batch, rows) in rows.chunks(size).enumerate() {
             let (features, unseen) = self.before_encoding(data, rows, |_| {}, job)?;
             for (parts, scores) in

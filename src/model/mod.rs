@@ -14,7 +14,7 @@ use crate::evaluate::{Cohort, Labelling, Predictions, Scores};
 use crate::report::{Report, Table};
 use crate::steps::Step;
 use crate::steps::decide::{Decision, Link};
-use crate::steps::learn::{Classifier, Legend};
+use crate::steps::learn::{Classifier, Legend, Pairs};
 use crate::steps::transform::Transform;
 pub use intake::Intake;
 pub use raw::Scorer;
@@ -66,15 +66,21 @@ impl Model {
     }
 
     pub(crate) fn score(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Scores, Unseen)> {
-        let score =
-            |features: &Features, rows: &[usize]| Ok(vec![self.learner.state.score(features, rows, job)?]);
+        let (classes, link) = (&self.classes, &self.decision.link);
+        let (pairs, pair_count) = match link {
+            Link::Coupled(curves) => (Pairs::Kept, curves.len()),
+            _ => (Pairs::Dropped, 0),
+        };
+        let score = |features: &Features, rows: &[usize]| {
+            let mut scores = self.learner.state.score(features, rows, pairs, job)?;
+            if self.has_probabilities() {
+                link.apply(&mut scores, classes, job)?;
+            }
+            Ok(vec![scores])
+        };
         let (mut all, unseen) =
-            self.intake().score((data, rows), (1, self.classes.score_columns()), score, job)?;
-        let mut scores = all.swap_remove(0);
-        if self.has_probabilities() && !rows.is_empty() {
-            scores.probabilities = Some(self.decision.link.probabilities(&scores.values, &self.classes));
-        }
-        Ok((scores, unseen))
+            self.intake().score((data, rows), (1, classes.score_columns(), pair_count), score, job)?;
+        Ok((all.swap_remove(0), unseen))
     }
 
     pub(crate) fn predict(&self, data: &Data, job: &Job) -> Result<Predictions> {
@@ -87,7 +93,7 @@ impl Model {
     }
 
     pub(crate) fn has_probabilities(&self) -> bool {
-        self.learner.state.gives_log_odds() || matches!(self.decision.link, Link::Calibrated(_))
+        self.learner.state.gives_log_odds() || self.decision.link.is_calibrated()
     }
 
     /// Roughly the multiply-adds that scoring one row takes.
@@ -131,10 +137,15 @@ impl Model {
         afford_encoded_names(&self.schema.columns, job)?;
         let (mut report, units) = (self.summary(), Units::of(self));
         let names = encoded_names(self.intake().stages().last().unwrap_or(&self.schema.columns));
-        let legend = Legend { classes: &self.classes, names, unscale: &|weights| units.unscale(weights) };
+        let legend = Legend {
+            classes: &self.classes,
+            names,
+            unscale: &|weights| units.unscale(weights),
+            to_probabilities: self.decision.link.affine().filter(|_| self.learner.state.gives_log_odds()),
+        };
         self.transforms.iter().try_for_each(|transform| transform.state.report_tables(&mut report, job))?;
         self.learner.state.report_details(&legend, &mut report, job)?;
-        self.decision.link.report_tables(&self.classes, &mut report);
+        self.decision.link.report_tables(&self.classes, &mut report, job)?;
         Ok(report)
     }
 }

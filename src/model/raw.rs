@@ -67,7 +67,13 @@ impl Scorer {
             self.labels.push(classes.label(scores, model.decision.threshold));
             if probabilities > 0 {
                 let out = ArrayViewMut1::from(&mut self.probabilities[at * probabilities..][..probabilities]);
-                model.decision.link.fill_probabilities(scores, classes, out);
+                let [pairs, scratch] = &mut room.spare;
+                model.decision.link.fill_probabilities(
+                    (scores, ArrayView1::from(&*pairs)),
+                    classes,
+                    out,
+                    scratch,
+                );
             }
         }
         Ok(())

@@ -9,18 +9,21 @@
 
 mod state;
 mod v1;
+mod v2;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use state::{LearnerState, SavedStep, TransformState};
 pub use v1::*;
+// These take the place of format 1's.
+pub use v2::{SavedDecision, SavedLink, SavedModel};
 
 use crate::base::wording::quoted;
 use crate::base::{Error, ErrorKind, Result};
 
 /// As in PNG, the first byte and the line ending show up a transfer in text mode.
 pub const MAGIC: &[u8; 8] = b"\x89LIMEN\r\n";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const UPGRADE: &str = "use a later release of limen";
 
 /// A type whose contents go into model files.
@@ -69,9 +72,10 @@ pub fn decode(bytes: &[u8]) -> Result<SavedModel> {
         ));
     };
     match u32::from_le_bytes(*version) {
+        1 => from_cbor::<v1::SavedModel>(contents).map(SavedModel::from),
         VERSION => from_cbor(contents),
         other => Err(fault(
-            format!("the model has format version {other}, and this limen reads version {VERSION}"),
+            format!("the model has format version {other}, and this limen reads versions 1 to {VERSION}"),
             UPGRADE,
         )),
     }

@@ -155,10 +155,17 @@ impl Recipe {
         self.preparation.iter().any(|stage| samples(stage) && stage.step.name != reweight::STEP.name)
     }
 
+    /// Whether some step adds, removes or weighs rows.
+    pub fn changes_shares(&self) -> bool {
+        self.preparation.iter().any(|stage| matches!(stage.built, Preparer::Sampler(..)))
+    }
+
     /// Whether a fit may keep some of its rows from the learner, to judge it by.
     pub fn may_hold_rows_out(&self) -> bool {
         let stops_early = self.learner.as_ref().is_some_and(|learner| learner.step.name == mlp::STEP.name);
-        self.step_with_inner_folds().is_some() || self.has_sampler() || stops_early
+        let has_probabilities = self.learner.as_ref().is_some_and(|learner| learner.built.gives_log_odds(2));
+        let is_checked = has_probabilities && self.changes_shares();
+        self.step_with_inner_folds().is_some() || self.has_sampler() || stops_early || is_checked
     }
 
     pub fn samples_after(&self, position: usize) -> bool {
@@ -187,7 +194,7 @@ impl Recipe {
                 .try_this("leave it out, or use `fit`")
                 .at(learner.span.clone()));
         }
-        if !self.preparation.iter().any(|stage| matches!(stage.built, Preparer::Sampler(..))) {
+        if !self.changes_shares() {
             let remedy = format!("add one; there is {}", steps_that_are("sampler"));
             return Err(Error::argument("the recipe has no sampler").try_this(remedy).at(self.span.clone()));
         }

@@ -42,8 +42,6 @@ pub enum Role {
     },
     Sampler {
         build: Build<dyn Sampler>,
-        /// Whether it picks rows by how hard they are, which no correction of the class shares can undo.
-        by_difficulty: bool,
     },
     Learner {
         build: Build<dyn Learner>,

@@ -1,17 +1,18 @@
 //! Fitting whole recipes to some rows.
 
-use super::held_out::{HeldOuts, fit_and_hold_out};
-use super::scorers::{Each, Fit, require_one};
+use super::held_out::{Divisions, HeldOuts, fit_and_hold_out};
+use super::kin::learners_of;
+use super::scorers::{Each, Fit, KeptPairs, require_one, survive};
 use crate::base::{Error, Job, Result};
 use crate::data::{Data, Examples};
 use crate::model::Model;
 use crate::recipe::Recipe;
-use crate::steps::Role;
-use crate::steps::decide::Decision;
+use crate::steps::decide::{Decision, recalibration};
 
 /// Nothing outside `rows`, which ascend and may repeat, reaches any step.
 pub fn fit(data: &Data, rows: impl Iterator<Item = usize>, recipe: &Recipe, job: &Job) -> Result<Model> {
-    let mut fits = fit_each(data, (&data.counting_among(rows), &[]), std::slice::from_ref(recipe), job)?;
+    let mut fits =
+        fit_each(data, (&data.counting_among(rows), &[]), std::slice::from_ref(recipe), true, job)?;
     match fits.pop().transpose()? {
         Some(Fit { model: Some(model), decision, .. }) => Ok(Model { decision, ..model }),
         _ => Err(Error::internal("the fit is missing")),
@@ -19,11 +20,13 @@ pub fn fit(data: &Data, rows: impl Iterator<Item = usize>, recipe: &Recipe, job:
 }
 
 /// Each of the `recipes` fitted to `rows`, with its final decision and its learner's scores for the `held` rows.
-/// Those that differ only after the learner share its fits, in the inner folds too.
+/// Those that differ only after the learner share its fits, in the inner folds too. Unless it
+/// `needs_probabilities`, the scores have none, and a decision's are right only as far as its threshold needs them.
 pub fn fit_each(
     data: &Data,
     (rows, held): (&[usize], &[usize]),
     recipes: &[Recipe],
+    needs_probabilities: bool,
     job: &Job,
 ) -> Result<Each<Fit>> {
     if recipes[0].threshold.is_some() {
@@ -31,18 +34,47 @@ pub fn fit_each(
     }
     let alike: Vec<&[Recipe]> = recipes.chunk_by(Recipe::scores_like).collect();
     let scorers: Vec<&Recipe> = alike.iter().map(|recipes| &recipes[0]).collect();
-    let counts = recipes.iter().flat_map(Recipe::inner_folds).flatten().collect();
-    let fits = fit_and_hold_out(data, (rows, held), (&scorers, counts), job)?;
+    let to_recalibrate = may_recalibrate(data, rows, recipes, needs_probabilities)?;
+    let divisions = Divisions {
+        counts: recipes.iter().flat_map(Recipe::inner_folds).flatten().collect(),
+        to_recalibrate,
+    };
+    let keep =
+        if needs_probabilities && recipes[0].calibrate.is_some() { KeptPairs::All } else { KeptPairs::None };
+    let fits = fit_and_hold_out(data, (rows, held, keep), (&scorers, divisions), job)?;
     let mut each = Vec::new();
     for (recipes, fit) in alike.into_iter().zip(fits) {
         for recipe in recipes {
             job.checkpoint()?;
-            each.push(fit.as_ref().map_err(Error::clone).and_then(|(fit, inner)| {
-                Ok(Fit { decision: fit.decide(recipe, inner, data, job)?, ..fit.clone() })
-            }));
+            each.push(survive(fit.as_ref().map_err(Error::clone).and_then(|(fit, inner)| {
+                let mut fit = Fit { decision: fit.decide(recipe, inner, data, job)?, ..fit.clone() };
+                if needs_probabilities && (fit.has_probabilities || recipe.calibrate.is_some()) {
+                    fit.decision.link.apply(&mut fit.scores, &fit.classes, job)?;
+                }
+                Ok(fit)
+            }))?);
         }
     }
     require_one(each)
+}
+
+/// Whether some recipe's probabilities are needed, and would rest on Bayes' rule alone.
+fn may_recalibrate(
+    data: &Data,
+    rows: &[usize],
+    recipes: &[Recipe],
+    needs_probabilities: bool,
+) -> Result<bool> {
+    // A threshold with no folds of its own may be set at a probability.
+    let is_needed = |recipe: &Recipe| {
+        needs_probabilities || recipe.threshold.as_ref().is_some_and(|stage| stage.built.folds.is_none())
+    };
+    if !recipes[0].changes_shares() || recipes[0].calibrate.is_some() || !recipes.iter().any(is_needed) {
+        return Ok(false);
+    }
+    let (learners, classes) =
+        (learners_of(&recipes.iter().collect::<Vec<_>>())?, Examples::classes_of(data, rows)?.0);
+    Ok(learners.iter().any(|learner| learner.gives_log_odds(classes.count())))
 }
 
 impl Fit {
@@ -52,8 +84,8 @@ impl Fit {
             (self.decision.clone(), self.has_probabilities || to_calibrate.is_some());
         if let Some((calibrate, held)) = recipe.calibrate.as_ref().zip(to_calibrate) {
             decision.link = calibrate.built.fit(held, &self.classes, job)?;
-        } else if has_probabilities {
-            warn_of_rough_probabilities(recipe, job);
+        } else if let Some(held) = held.get(&recalibration::FOLDS) {
+            decision.link = recalibration::fit(&decision.link, held, job)?.unwrap_or(decision.link);
         }
         if data.resampled.is_some() && (has_probabilities || to_threshold.is_some()) {
             job.warn(
@@ -65,16 +97,5 @@ impl Fit {
             threshold.built.fit(&mut decision, has_probabilities, to_threshold.or(to_calibrate), job)?;
         }
         Ok(decision)
-    }
-}
-
-fn warn_of_rough_probabilities(recipe: &Recipe, job: &Job) {
-    let mut steps = recipe.preparation.iter().map(|stage| stage.step);
-    if let Some(step) = steps.find(|step| matches!(step.role, Role::Sampler { by_difficulty: true, .. })) {
-        job.warn(format!(
-            "`{}` picks rows by their difficulty, so the probabilities are only roughly corrected; \
-             put `calibrate` after the learner",
-            step.name
-        ));
     }
 }

@@ -1,41 +1,40 @@
-//! Inner folds: the out-of-fold scores that `calibrate` and `threshold` learn from.
+//! Inner folds: the out-of-fold scores that `calibrate`, `threshold` and recalibration learn from.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 
 use super::across_folds::fit_across_folds;
-use super::scorers::{Each, Fit, bytes_a_fit, fit_scorers};
+use super::scorers::{Each, Fit, KeptPairs, bytes_a_fit, fit_scorers, survive};
 use super::trial::afford_trials;
 use crate::base::{Error, Job, Result};
 use crate::data::folds::{inner_folds, noun, without};
 use crate::data::{Classes, Data, Examples};
+use crate::evaluate::Scores;
 use crate::recipe::Recipe;
-use crate::steps::decide::HeldOut;
+use crate::steps::decide::{HeldOut, recalibration};
 
 const INNER: &str = "in an inner fold";
 
 /// By the number of inner folds that made them.
 pub type HeldOuts = BTreeMap<usize, HeldOut>;
 
-/// As [`fit_scorers`], with the scores that the `rows` get from refits without them, in each of these `counts` of
-/// folds.
+/// The inner folds that some recipes need.
+pub struct Divisions {
+    /// The numbers of folds that their steps ask for.
+    pub counts: BTreeSet<usize>,
+    /// Whether to try those of recalibration too. Nobody asked for them, so they neither warn nor fail.
+    pub to_recalibrate: bool,
+}
+
+/// As [`fit_scorers`], with the scores that the `rows` get from refits without them, in each of the `wanted` divisions.
 pub fn fit_and_hold_out(
     data: &Data,
-    (rows, held): (&[usize], &[usize]),
-    (recipes, counts): (&[&Recipe], BTreeSet<usize>),
+    (rows, held, keep): (&[usize], &[usize], KeptPairs),
+    (recipes, wanted): (&[&Recipe], Divisions),
     job: &Job,
 ) -> Result<Each<(Fit, HeldOuts)>> {
-    let sets = (recipes.len() * counts.len()) as f64;
-    let (fits, lines) = (
-        recipes.len() as f64 * counts.iter().sum::<usize>().min(rows.len()) as f64,
-        sets * rows.len() as f64,
-    );
-    if !counts.is_empty() {
-        afford_trials((fits, lines), &Examples::classes_of(data, rows)?.0, "the inner folds", job)?;
-    }
-    let divisions = counts.into_iter().map(|count| InnerFolds::new(data, rows, count, recipes, job));
-    let divisions: Vec<InnerFolds> = divisions.collect::<Result<_>>()?;
+    let divisions = wanted.make(data, rows, recipes, job)?;
     let refits: Vec<(&InnerFolds, usize)> = divisions
         .iter()
         .flat_map(|division| (0..division.folds.len()).map(move |fold| (division, fold)))
@@ -44,9 +43,15 @@ pub fn fit_and_hold_out(
     // The whole fit comes first, so that a fault of the data is reported without a fold's number.
     let tasks = job.tasks(1 + refits.len(), bytes_a_fit(data, rows.len()), |job, task| {
         let Some(&(division, fold)) = task.checked_sub(1).map(|refit| &refits[refit]) else {
-            return Ok((fit_scorers(data, (rows, held), recipes, job)?, None));
+            return Ok((fit_scorers(data, (rows, held, keep), recipes, job)?, None));
         };
-        Ok((Vec::new(), Some(job.aside(|job| division.refit(data, rows, fold, recipes, job))?)))
+        let refit = job.aside(|job| division.refit(data, rows, fold, recipes, job));
+        if division.is_required {
+            return Ok((Vec::new(), Some(refit?)));
+        }
+        let scores =
+            survive(refit)?.map_or_else(|error| vec![Err(error); recipes.len()], |(scores, _)| scores);
+        Ok((Vec::new(), Some((scores, Vec::new()))))
     })?;
     let (mut wholes, mut by_refit) = (Vec::new(), Vec::new());
     for (whole, refit) in tasks {
@@ -57,22 +62,60 @@ pub fn fit_and_hold_out(
         }
     }
     let with_held_out = |whole: Result<Fit>| {
-        let own: Each<Array2<f64>> = by_refit.iter_mut().filter_map(Iterator::next).collect();
-        let (whole, mut own) = (whole?, own.into_iter());
-        let held = divisions.iter().map(|division| Ok((division.count, division.pool(data, &mut own)?)));
-        Ok((whole, held.collect::<Result<_>>()?))
+        let own: Each<FoldScores> = by_refit.iter_mut().filter_map(Iterator::next).collect();
+        let (whole, mut own, mut held) = (whole?, own.into_iter(), HeldOuts::new());
+        for division in &divisions {
+            let pooled = division.pool(data, own.by_ref().take(division.folds.len()).collect());
+            if division.is_required || pooled.is_ok() {
+                held.insert(division.count, pooled?);
+            }
+        }
+        Ok((whole, held))
     };
     Ok(wholes.into_iter().map(with_held_out).collect())
+}
+
+impl Divisions {
+    fn make(&self, data: &Data, rows: &[usize], recipes: &[&Recipe], job: &Job) -> Result<Vec<InnerFolds>> {
+        let optional =
+            Some(recalibration::FOLDS).filter(|count| self.to_recalibrate && !self.counts.contains(count));
+        let counts = self.counts.iter().chain(&optional);
+        if counts.clone().next().is_some() {
+            let size = [counts.clone().sum::<usize>().min(rows.len()), counts.count() * rows.len()];
+            let size = size.map(|each| recipes.len() as f64 * each as f64);
+            afford_trials(size.into(), &Examples::classes_of(data, rows)?.0, "the inner folds", job)?;
+        }
+        let required = self.counts.iter().map(|&count| InnerFolds::new(data, rows, count, recipes, job));
+        let mut divisions: Vec<InnerFolds> = required.collect::<Result<_>>()?;
+        if let Some(count) = optional
+            && let (Ok(folds), _) =
+                job.aside(|job| survive(InnerFolds::new(data, rows, count, recipes, job)))?
+            && recalibration::has_enough_rows(&folds.targets, folds.classes.count())
+        {
+            divisions.push(InnerFolds { is_required: false, ..folds });
+        }
+        Ok(divisions)
+    }
+}
+
+/// One fold's part of a [`HeldOut`].
+#[derive(Clone)]
+struct FoldScores {
+    scores: Scores,
+    corrected: Option<Array2<f64>>,
 }
 
 /// Some rows, divided into inner folds.
 struct InnerFolds {
     count: usize,
+    is_required: bool,
     classes: Classes,
     /// The rows that each fold holds out.
     folds: Vec<Vec<usize>>,
     /// Of those rows, fold after fold.
     targets: Vec<usize>,
+    /// For each row of the data.
+    target_of: Vec<usize>,
     /// The refits of each fold, if they could be made at once.
     shared: Option<Vec<Vec<Fit>>>,
 }
@@ -93,7 +136,7 @@ impl InnerFolds {
         }
         let (shared, warnings) = job.aside(|job| fit_across_folds(data, (rows, &folds), recipes, job))?;
         job.warn_from(INNER, warnings);
-        Ok(Self { count, classes, folds, targets, shared })
+        Ok(Self { count, is_required: true, classes, folds, targets, target_of, shared })
     }
 
     /// Each recipe's scores for the rows of one fold.
@@ -104,28 +147,38 @@ impl InnerFolds {
         fold: usize,
         recipes: &[&Recipe],
         job: &Job,
-    ) -> Result<Each<Array2<f64>>> {
+    ) -> Result<Each<FoldScores>> {
         let (held, in_fold) =
             (&self.folds[fold], |error: Error| error.within(format!("in inner fold {}", fold + 1)));
+        let keep =
+            if recipes[0].calibrate.is_some() { KeptPairs::Own(&self.target_of) } else { KeptPairs::None };
         let each = match &self.shared {
             Some(shared) => Ok(shared[fold].iter().cloned().map(Ok).collect()),
-            None => fit_scorers(data, (&without(rows, held), held), recipes, job),
+            None => fit_scorers(data, (&without(rows, held), held, keep), recipes, job),
         };
-        let widened = |Fit { mut scores, classes, .. }| {
-            scores.widen(&classes, &self.classes);
-            scores.values
+        let widened = |Fit { scores, classes, decision, has_probabilities, .. }| {
+            let widen = |mut scores: Scores| {
+                scores.widen(&classes, &self.classes);
+                scores
+            };
+            let corrected = (has_probabilities && recipes[0].calibrate.is_none())
+                .then(|| widen(Scores::plain(decision.link.corrected(&scores.values))).values);
+            FoldScores { scores: widen(Scores { distances: None, ..scores }), corrected }
         };
         Ok(each.map_err(in_fold)?.into_iter().map(|fit| fit.map(widened).map_err(in_fold)).collect())
     }
 
-    /// Takes one array from `by_fold` for each of its folds.
-    fn pool(&self, data: &Data, by_fold: impl Iterator<Item = Result<Array2<f64>>>) -> Result<HeldOut> {
-        let by_fold: Vec<Array2<f64>> = by_fold.take(self.folds.len()).collect::<Result<_>>()?;
-        let shape = (self.targets.len(), self.classes.score_columns());
-        let mut values = Vec::with_capacity(shape.0 * shape.1);
-        by_fold.into_iter().for_each(|own| values.extend(own));
-        let scores = Array2::from_shape_vec(shape, values).map_err(Error::internal)?;
+    fn pool(&self, data: &Data, by_fold: Each<FoldScores>) -> Result<HeldOut> {
+        let by_fold: Vec<FoldScores> = by_fold.into_iter().collect::<Result<_>>()?;
+        let join = |part: fn(&FoldScores) -> Option<&Array2<f64>>| {
+            let parts: Vec<_> = by_fold.iter().map(|fold| Some(part(fold)?.view())).collect::<Option<_>>()?;
+            ndarray::concatenate(Axis(0), &parts).ok()
+        };
+        let scores = join(|fold| Some(&fold.scores.values))
+            .ok_or_else(|| Error::internal("the folds' scores differ in shape"))?;
+        let (corrected, pairs) =
+            (join(|fold| fold.corrected.as_ref()), join(|fold| fold.scores.pairs.as_ref()));
         let weights = data.weights.scaled(self.folds.iter().flatten().copied());
-        Ok(HeldOut { scores, targets: self.targets.clone(), weights })
+        Ok(HeldOut { scores, corrected, pairs, targets: self.targets.clone(), weights })
     }
 }

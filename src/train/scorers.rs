@@ -7,8 +7,8 @@ use crate::data::{Classes, Data, Examples, Features, Schema, Unseen, pick};
 use crate::evaluate::Scores;
 use crate::model::{Fitted, Intake, Model};
 use crate::recipe::{Preparer, Recipe};
-use crate::steps::decide::{Decision, Link};
-use crate::steps::learn::{Learner, MOST_CLASSES};
+use crate::steps::decide::{Decision, Link, coupling};
+use crate::steps::learn::{Learner, MOST_CLASSES, Pairs};
 use crate::steps::transform::Transform;
 
 /// One result for each candidate: that one cannot be fitted does not end a search.
@@ -20,7 +20,7 @@ pub struct Fit {
     pub classes: Classes,
     pub decision: Decision,
     pub has_probabilities: bool,
-    /// Of the held rows.
+    /// Of the held rows, with no probabilities until the decision is final.
     pub scores: Scores,
     pub unseen: Unseen,
     /// Only for a lone candidate, so that a search holds few at once.
@@ -35,11 +35,20 @@ impl Fit {
     }
 }
 
-/// Fits the `recipes`, which have the same steps, to `rows`, and scores the `held` rows. Any probabilities are
-/// corrected to the class shares of `rows`.
+/// Which outputs of one against one the held rows keep beside their scores.
+#[derive(Clone, Copy)]
+pub enum KeptPairs<'a> {
+    None,
+    All,
+    /// Those of each row's true class, which this gives for every row of the data.
+    Own(&'a [usize]),
+}
+
+/// Fits the `recipes`, which have the same steps, to `rows`, and scores the `held` rows. The link of a learner with
+/// probabilities corrects them to the class shares of `rows`, by Bayes' rule.
 pub fn fit_scorers(
     data: &Data,
-    (rows, held): (&[usize], &[usize]),
+    (rows, held, keep): (&[usize], &[usize], KeptPairs),
     recipes: &[&Recipe],
     job: &Job,
 ) -> Result<Each<Fit>> {
@@ -63,7 +72,8 @@ pub fn fit_scorers(
         true_weights: examples.class_weights(),
         bytes_a_fit: bytes_a_fit(data, rows.len()),
         held: (data, held),
-        is_lone: recipes.len() == 1,
+        keep,
+        candidates: recipes.len(),
     };
     require_one(tree.grow(Branch { examples, transforms: Vec::new() }, 0, recipes, job)?)
 }
@@ -87,7 +97,8 @@ struct Tree<'a> {
     true_weights: Vec<f64>,
     bytes_a_fit: f64,
     held: (&'a Data, &'a [usize]),
-    is_lone: bool,
+    keep: KeptPairs<'a>,
+    candidates: usize,
 }
 
 /// What the steps so far have made.
@@ -147,6 +158,12 @@ impl Tree<'_> {
         if learner.state.gives_log_odds() {
             decision.link = Link::correcting(&self.true_weights, &examples.class_weights());
         }
+        let intake = Intake { schema: &self.schema, transforms, learner: stage.step };
+        let score = |features: &Features, rows: &[usize], pairs| {
+            Ok(vec![learner.state.score(features, rows, pairs, job)?])
+        };
+        let (mut scores, unseen) =
+            self.score_held(&intake, (1, learner.state.votes()), &examples.classes, score, job)?;
         let model = Model {
             recipe: recipe.to_string(),
             schema: self.schema.clone(),
@@ -155,9 +172,16 @@ impl Tree<'_> {
             learner,
             decision: decision.clone(),
         };
-        let (scores, unseen) = model.score(self.held.0, self.held.1, job)?;
+        let scores = scores.swap_remove(0);
         let (classes, has_probabilities) = (examples.classes.clone(), model.has_probabilities());
-        Ok(Fit { classes, decision, has_probabilities, scores, unseen, model: self.is_lone.then_some(model) })
+        Ok(Fit {
+            classes,
+            decision,
+            has_probabilities,
+            scores,
+            unseen,
+            model: (self.candidates == 1).then_some(model),
+        })
     }
 
     /// The `kin` are learners of the same step as the `recipe`'s.
@@ -170,11 +194,43 @@ impl Tree<'_> {
     ) -> Result<Vec<Fit>> {
         let family = kin[0].fit_family(kin, examples, job)?;
         let intake = Intake { schema: &self.schema, transforms, learner: recipe.learner()?.step };
-        let score = |features: &Features, _: &[usize]| family.score(features, job);
+        let score = |features: &Features, _: &[usize], pairs| family.score(features, pairs, job);
         let (all, unseen) =
-            intake.score(self.held, (kin.len(), examples.classes.score_columns()), score, job)?;
+            self.score_held(&intake, (kin.len(), family.votes()), &examples.classes, score, job)?;
         let fit = |scores| Fit { unseen: unseen.clone(), ..Fit::of_scores(&examples.classes, scores) };
         Ok(all.into_iter().map(fit).collect())
+    }
+
+    /// The held rows' scores from `count` classifiers, which may be of those that vote.
+    fn score_held(
+        &self,
+        intake: &Intake,
+        (count, votes): (usize, bool),
+        classes: &Classes,
+        score: impl Fn(&Features, &[usize], Pairs) -> Result<Vec<Scores>>,
+        job: &Job,
+    ) -> Result<(Vec<Scores>, Unseen)> {
+        let (pairs, pair_count) = match self.keep {
+            KeptPairs::All | KeptPairs::Own(_) if votes => {
+                (Pairs::Kept, coupling::pair_count(classes.count()))
+            }
+            _ => (Pairs::Dropped, 0),
+        };
+        if let KeptPairs::All = self.keep {
+            // In batches and then together, for each candidate.
+            let values = 2.0 * self.candidates as f64 * self.held.1.len() as f64 * pair_count as f64;
+            job.afford(values * size_of::<f64>() as f64, "the outputs of the pairs of classes")?;
+        }
+        let score = |features: &Features, rows: &[usize]| {
+            let mut all = score(features, rows, pairs)?;
+            if let KeptPairs::Own(target_of) = self.keep {
+                for outputs in all.iter_mut().filter_map(|scores| scores.pairs.as_mut()) {
+                    *outputs = coupling::of_true_classes(outputs, classes.count(), |at| target_of[rows[at]]);
+                }
+            }
+            Ok(all)
+        };
+        intake.score(self.held, (count, classes.score_columns(), pair_count), score, job)
     }
 }
 

@@ -95,7 +95,16 @@ impl Search {
                 let in_fold = |error: Error| error.within(format!("in {noun} {}", fold + 1));
                 let fits = match &shared {
                     Some(shared) => Ok(shared[fold].iter().cloned().map(Ok).collect()),
-                    None => fit_each(data, (&without(rows, &held[fold]), &held[fold]), &self.candidates, job),
+                    None => {
+                        let needs_probabilities = self.metric.needs == Needs::Probabilities;
+                        fit_each(
+                            data,
+                            (&without(rows, &held[fold]), &held[fold]),
+                            &self.candidates,
+                            needs_probabilities,
+                            job,
+                        )
+                    }
                 };
                 let trials =
                     fits.and_then(|fits| self.trials(fits, (fold, &held[fold]), job)).map_err(in_fold)?;
@@ -137,11 +146,8 @@ impl Search {
 
     /// Each candidate's, from its fit without the `held` rows of one fold.
     fn trials(&self, fits: Each<Fit>, (fold, held): (usize, &[usize]), job: &Job) -> Result<Each<Trial>> {
-        let trial = |recipe: &Recipe, Fit { mut scores, classes: own, decision, unseen, .. }| {
+        let trial = |Fit { scores, classes: own, decision, unseen, .. }| {
             unseen.warn("the model of some fold", job);
-            if recipe.calibrate.is_some() {
-                scores.probabilities = Some(decision.link.probabilities(&scores.values, &own));
-            }
             if self.metric.needs == Needs::Probabilities && scores.probabilities.is_none() {
                 return Err(Error::argument(format!(
                     "`{}` needs probabilities, and this learner gives none",
@@ -152,8 +158,7 @@ impl Search {
             let refit = Refit { turn: Turn { pass: 0, fold: Some(fold) }, recipe: None };
             Ok(Trial::new(refit, held.to_vec(), (scores, decision.threshold), [&own, &self.classes], job))
         };
-        let fits = self.candidates.iter().zip(fits);
-        require_one(fits.map(|(recipe, fit)| fit.and_then(|fit| trial(recipe, fit))).collect())
+        require_one(fits.into_iter().map(|fit| fit.and_then(trial)).collect())
     }
 
     /// Each candidate's predictions. One that could not be fitted has none.

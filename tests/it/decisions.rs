@@ -66,17 +66,6 @@ fn probabilities_keep_the_true_shares_after_sampling_and_after_calibration() {
 }
 
 #[test]
-fn only_uncalibrated_probabilities_after_picking_by_difficulty_get_the_warning() {
-    let data = overlapping(200, &[0.8, 0.2]);
-    for step in ["tomek", "enn", "cnn", "oss", "ncr", "borderline_smote", "adasyn"] {
-        assert_warns(&try_fit(&data, &format!("{step} | logistic")).unwrap(), "`calibrate`");
-    }
-    for recipe in ["smote | logistic", "undersample | logistic", "enn | svm", "enn | logistic | calibrate"] {
-        assert_eq!(try_fit(&data, recipe).unwrap().warnings(), [""; 0], "{recipe}");
-    }
-}
-
-#[test]
 fn calibration_changes_only_probabilities_and_they_never_fall() {
     let data = overlapping(400, &[0.8, 0.2]);
     let plain = predict(&fit(&data, "smote | svm"), &data);

@@ -16,6 +16,7 @@ mod mlp;
 mod model_files;
 mod other_programs;
 mod plots;
+mod probabilities;
 mod reading;
 mod sampler_properties;
 mod samplers;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::common::*;
+use crate::probabilities::from_coefficients;
 use limen::{Data, ErrorKind, Model};
 use serde_json::Value;
 
@@ -83,7 +84,7 @@ fn a_later_version_asks_for_a_later_release() {
     later[8] += 1;
     assert_fails(
         limen::model_from_bytes(&mut context(""), &with_right_checksum(later)),
-        &["version 2", "later release"],
+        &["version 3", "later release"],
     );
 }
 
@@ -139,7 +140,14 @@ fn every_step_has_a_fixture() {
 fn every_fixture_reports_and_scores_as_it_did() {
     for (path, model, data) in fixtures() {
         let recorded = std::fs::read_to_string(path.with_extension("jsonl")).unwrap();
-        let recorded: Vec<Value> = recorded.lines().map(|line| line.parse().unwrap()).collect();
+        let mut recorded: Vec<Value> = recorded.lines().map(|line| line.parse().unwrap()).collect();
+        if version(&std::fs::read(&path).unwrap()) == 1 && has_linked_coefficients(&model) {
+            // These were the score's, which was wrong.
+            remove_keys(&mut recorded[0], &["per_unit", "intercept"]);
+            let (found, scored) = (from_coefficients(&inspect(&model), &data), predict(&model, &data));
+            let positive = numbers(&show_predictions(&scored), "rows.p_bad");
+            assert_close(found.as_slice().unwrap(), &positive, 1e-12);
+        }
         for (at, report) in [inspect(&model), show_predictions(&predict(&model, &data))].iter().enumerate() {
             let now = serde_json::to_value(report).unwrap();
             for part in ["values", "tables"] {
@@ -149,11 +157,76 @@ fn every_fixture_reports_and_scores_as_it_did() {
     }
 }
 
+/// Whether it is a logistic model whose probabilities are not those of its scores.
+fn has_linked_coefficients(model: &Model) -> bool {
+    let report = inspect(model);
+    model.recipe().contains("| logistic")
+        && ["correction", "calibration"].iter().any(|name| report.table(name).is_ok())
+}
+
+fn remove_keys(report: &mut Value, keys: &[&str]) {
+    if let Value::Object(entries) = report {
+        entries.retain(|key, _| !keys.contains(&key.as_str()));
+        entries.values_mut().for_each(|inner| remove_keys(inner, keys));
+    }
+}
+
+fn version(file: &[u8]) -> u8 {
+    file[8]
+}
+
 #[test]
 fn every_fixture_is_saved_again_with_the_same_contents() {
+    let contents = |file: &[u8]| ciborium::from_reader::<ciborium::Value, _>(&file[12..]).unwrap();
     for (path, model, _) in fixtures() {
-        assert!(bytes(&model) == std::fs::read(&path).unwrap(), "{}", path.display());
+        let (then, now) = (std::fs::read(&path).unwrap(), bytes(&model));
+        assert_eq!(version(&now), 2);
+        let is_kept =
+            if version(&then) == 2 { then == now } else { keeps(&contents(&then), &contents(&now)) };
+        assert!(is_kept, "{}", path.display());
     }
+}
+
+/// Whether every key of an older format has kept its value. A step's state is CBOR inside a byte string.
+fn keeps(then: &ciborium::Value, now: &ciborium::Value) -> bool {
+    use ciborium::Value::{Array, Bytes, Map};
+    match (then, now) {
+        (Map(then), Map(now)) => {
+            then.iter().all(|(key, then)| now.iter().any(|(other, now)| key == other && keeps(then, now)))
+        }
+        (Array(then), Array(now)) => {
+            then.len() == now.len() && then.iter().zip(now).all(|(a, b)| keeps(a, b))
+        }
+        (Bytes(then), Bytes(now)) => {
+            let [then, now] = [then, now].map(|state| ciborium::from_reader(&state[..]).unwrap());
+            keeps(&then, &now)
+        }
+        _ => then == now,
+    }
+}
+
+#[test]
+fn format_1_has_none_of_the_links_of_format_2() {
+    for name in ["v2/two/recalibrated.limen", "v2/three/coupled.limen"] {
+        let mut file =
+            std::fs::read(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        file[8] = 1;
+        assert_fails(
+            limen::model_from_bytes(&mut context(""), &with_right_checksum(file)),
+            &["do not fit together"],
+        );
+    }
+}
+
+#[test]
+fn coupled_pairs_need_a_learner_that_has_pairs() {
+    let mut file = bytes(&fit(&read("x,class\n1,a\n2,a\n4,b\n5,b\n7,c\n8,c\n", ""), "svm | calibrate"));
+    let at = file.windows(3).position(|bytes| bytes == b"ovo").unwrap();
+    file[at + 2] = b'r';
+    assert_fails(
+        limen::model_from_bytes(&mut context(""), &with_right_checksum(file)),
+        &["do not fit together"],
+    );
 }
 
 #[test]

@@ -1,7 +1,10 @@
-//! `calibrate`: a curve from each class's out-of-fold scores to how often it is the truth.
+//! `calibrate`: a curve from each class's out-of-fold scores to how often it is the truth. Under one against one, each
+//! pair of classes gets a curve instead, and those are [coupled](super::coupling).
+
+use ndarray::Array2;
 
 use super::curve::Curve;
-use super::{FOLDS, HeldOut, Link, isotonic, platt};
+use super::{FOLDS, HeldOut, Link, coupling, isotonic, platt};
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::quoted;
 use crate::base::{Job, Result};
@@ -50,32 +53,73 @@ impl Calibrate {
     }
 
     pub fn fit(&self, held: &HeldOut, classes: &Classes, job: &Job) -> Result<Link> {
-        let curves = job.map(0..held.scores.ncols(), |column| {
-            let samples = smoothed(&held.ranked(column));
-            let curve = (self.method)(samples.clone());
-            if fits_badly(&curve, &samples) {
-                job.warn("no sigmoid fits these scores well; use `calibrate(method=isotonic)`");
-            }
-            Ok(curve)
-        })?;
+        if let Some(pairs) = &held.pairs {
+            return self.fit_pairs(held, pairs, classes, job);
+        }
+        let fits = job.map(0..held.scores.ncols(), |column| Ok(self.curve(&held.ranked(column))))?;
+        let (curves, misfits): (Vec<Curve>, Vec<f64>) = fits.into_iter().unzip();
+        misfits.into_iter().for_each(|misfit| warn_of_misfit(misfit, job));
         for (column, _) in curves.iter().enumerate().filter(|(_, curve)| curve.is_flat()) {
-            job.warn(format!(
-                "`calibrate` found that higher scores do not make {} more likely, so it ignores them",
-                quoted(classes.name_of_scores(column))
-            ));
+            warn_of_flat(classes.name_of_scores(column), job);
         }
         Ok(Link::Calibrated(curves))
     }
+
+    fn fit_pairs(&self, held: &HeldOut, outputs: &Array2<f64>, classes: &Classes, job: &Job) -> Result<Link> {
+        let (mut members, pairs) = (vec![Vec::new(); classes.count()], coupling::pairs(classes.count()));
+        held.targets.iter().enumerate().for_each(|(row, &class)| members[class].push(row));
+        let fits = job.map(pairs.clone(), |(earlier, later)| {
+            let side = |own: usize, rival: usize| {
+                members[own].iter().map(move |&row| Ranked {
+                    score: outputs[[row, rival]],
+                    positive: own == later,
+                    weight: held.weights[row],
+                })
+            };
+            Ok(self.curve(&side(earlier, later).chain(side(later, earlier)).collect::<Vec<_>>()))
+        })?;
+        let (curves, misfits): (Vec<Curve>, Vec<f64>) = fits.into_iter().unzip();
+        warn_of_misfit(misfits.iter().sum(), job);
+        let mut is_flat = vec![true; classes.count()];
+        for ((earlier, later), _) in pairs.zip(&curves).filter(|(_, curve)| !curve.is_flat()) {
+            (is_flat[earlier], is_flat[later]) = (false, false);
+        }
+        classes.names.iter().zip(is_flat).filter(|own| own.1).for_each(|(class, _)| warn_of_flat(class, job));
+        Ok(Link::Coupled(curves))
+    }
+
+    /// With its [`misfit`].
+    fn curve(&self, rows: &[Ranked]) -> (Curve, f64) {
+        // Two classes that were never held out are taken as equally likely.
+        let even = Sample { score: 0.0, target: 0.5, share: 1.0 };
+        let samples = if rows.is_empty() { vec![even] } else { smoothed(rows) };
+        let curve = (self.method)(samples.clone());
+        let misfit = misfit(&curve, &samples);
+        (curve, misfit)
+    }
 }
 
-/// Whether a sigmoid loses more to the isotonic curve than a tenth of all that there is to explain, beyond
+fn warn_of_misfit(misfit: f64, job: &Job) {
+    if misfit > 0.0 {
+        job.warn("no sigmoid fits these scores well; use `calibrate(method=isotonic)`");
+    }
+}
+
+fn warn_of_flat(class: &str, job: &Job) {
+    job.warn(format!(
+        "`calibrate` found that higher scores do not make {} more likely, so it ignores them",
+        quoted(class)
+    ));
+}
+
+/// Above 0 if a sigmoid loses more to the isotonic curve than a tenth of all that there is to explain, beyond
 /// what that curve gains by having a parameter for each knot.
-fn fits_badly(curve: &Curve, samples: &[Sample]) -> bool {
-    let Curve::Platt { .. } = curve else { return false };
+fn misfit(curve: &Curve, samples: &[Sample]) -> f64 {
+    let Curve::Platt { .. } = curve else { return 0.0 };
     let best = isotonic::fit(samples.to_vec());
     let (flat, knots) = (log_odds(mean_target(samples)), best.parameters() as f64 / samples.len() as f64);
     let loss = |curve: &Curve| cross_entropy(samples, |score| curve.log_odds(score).clamp(-SURE, SURE));
-    loss(curve) - loss(&best) > 0.1 * cross_entropy(samples, |_| flat) + knots
+    loss(curve) - loss(&best) - (0.1 * cross_entropy(samples, |_| flat) + knots)
 }
 
 pub(super) fn cross_entropy(samples: &[Sample], log_odds: impl Fn(f64) -> f64) -> f64 {
@@ -141,7 +185,7 @@ mod tests {
 
     #[test]
     fn a_sigmoid_fits_badly_where_one_wrong_score_flattens_it() {
-        let is_bad = |samples: Vec<Sample>| fits_badly(&platt::fit(samples.clone()), &samples);
+        let is_bad = |samples: Vec<Sample>| misfit(&platt::fit(samples.clone()), &samples) > 0.0;
         let row = |at: usize| Ranked {
             score: (at % 30 + 20 * usize::from(at < 60)) as f64,
             positive: at < 60,

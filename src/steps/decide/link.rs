@@ -1,11 +1,15 @@
 //! How a model's scores become probabilities.
 
-use ndarray::{Array2, ArrayView1, ArrayViewMut1};
+use ndarray::{Array2, ArrayView1, ArrayViewMut1, Axis};
 
+use super::coupling::{couple, pair_count, pairs};
 use super::curve::Curve;
+use crate::base::{Error, Job, Result};
 use crate::compute::odds::{log_probability, probability};
 use crate::data::Classes;
+use crate::evaluate::Scores;
 use crate::report::{Report, Table};
+use crate::steps::afford_lines;
 
 #[derive(Clone, Default)]
 pub enum Link {
@@ -14,8 +18,12 @@ pub enum Link {
     Own,
     /// For each class, as steps number them: ln of its true share over the share that the learner saw.
     Corrected(Vec<f64>),
+    /// Those `shifts`, and then each class's log probability times `slope`, plus its own of the `intercepts`.
+    Recalibrated { shifts: Vec<f64>, slope: f64, intercepts: Vec<f64> },
     /// A curve for each column of scores.
     Calibrated(Vec<Curve>),
+    /// A curve for each pair of more than two classes, from its output under one against one.
+    Coupled(Vec<Curve>),
 }
 
 impl Link {
@@ -31,12 +39,57 @@ impl Link {
         )
     }
 
+    /// Whether it gives probabilities to a learner that has none.
+    pub fn is_calibrated(&self) -> bool {
+        matches!(self, Self::Calibrated(_) | Self::Coupled(_))
+    }
+
     /// Of the positive one of two classes.
     pub(super) fn log_odds(&self, score: f64) -> f64 {
         match self {
-            Self::Own => score,
+            Self::Own | Self::Coupled(_) => score,
             Self::Corrected(shifts) => score + (shifts[1] - shifts[0]),
+            Self::Recalibrated { shifts, slope, intercepts } => {
+                slope * (score + (shifts[1] - shifts[0])) + (intercepts[1] - intercepts[0])
+            }
             Self::Calibrated(curves) => curves[0].log_odds(score),
+        }
+    }
+
+    /// Of one of more than two classes, up to a constant that they share.
+    fn log_probability(&self, class: usize, score: f64) -> f64 {
+        match self {
+            Self::Own | Self::Coupled(_) => log_probability(score),
+            Self::Corrected(shifts) => log_probability(score) + shifts[class],
+            Self::Recalibrated { shifts, slope, intercepts } => {
+                (slope * (log_probability(score) + shifts[class]) + intercepts[class]).max(f64::MIN)
+            }
+            Self::Calibrated(curves) => log_probability(curves[class].log_odds(score)),
+        }
+    }
+
+    /// The log-odds of two classes, or the log probabilities of more, up to a constant in each row.
+    pub fn corrected(&self, scores: &Array2<f64>) -> Array2<f64> {
+        Array2::from_shape_fn(scores.dim(), |(row, class)| match scores.ncols() {
+            1 => self.log_odds(scores[[row, 0]]),
+            _ => self.log_probability(class, scores[[row, class]]),
+        })
+    }
+
+    /// If it takes a learner's logits g to probabilities that are the softmax of slope·g + offset: that slope, and
+    /// each class's offset.
+    pub fn affine(&self) -> Option<(f64, Vec<f64>)> {
+        match self {
+            Self::Corrected(shifts) => Some((1.0, shifts.clone())),
+            Self::Recalibrated { shifts, slope, intercepts } => Some((
+                *slope,
+                shifts.iter().zip(intercepts).map(|(shift, own)| slope * shift + own).collect(),
+            )),
+            Self::Calibrated(curves) => match curves[..] {
+                [Curve::Platt { slope, intercept }] => Some((slope, vec![0.0, intercept])),
+                _ => None,
+            },
+            Self::Own | Self::Coupled(_) => None,
         }
     }
 
@@ -52,80 +105,126 @@ impl Link {
         Some(score(reaching)).filter(|&least| least > f64::MIN).unwrap_or(f64::NEG_INFINITY)
     }
 
-    /// A column for each class, in order. With more than two, each row is divided by its sum.
-    pub fn probabilities(&self, scores: &Array2<f64>, classes: &Classes) -> Array2<f64> {
-        let mut all = Array2::zeros((scores.nrows(), classes.count()));
-        all.rows_mut()
-            .into_iter()
-            .zip(scores.rows())
-            .for_each(|(row, scores)| self.fill_probabilities(scores, classes, row));
-        all
+    /// Gives the `scores` a probability for each class, in order, and drops the outputs of their pairs.
+    pub fn apply(&self, scores: &mut Scores, classes: &Classes, job: &Job) -> Result<()> {
+        const STRIP: usize = 1 << 16;
+        let (values, pairs) = (&scores.values, scores.pairs.take());
+        if pairs.is_none() && matches!(self, Self::Coupled(_)) && !values.is_empty() {
+            return Err(Error::internal("the outputs of the pairs are missing"));
+        }
+        let (mut all, step) =
+            (Array2::zeros((values.nrows(), classes.count())), STRIP.div_ceil(classes.count().pow(2)));
+        job.map_with(
+            all.axis_chunks_iter_mut(Axis(0), step).enumerate(),
+            Vec::new,
+            |scratch, (strip, mut out)| {
+                for (row, out) in (strip * step..).zip(out.rows_mut()) {
+                    let pairs = pairs.as_ref().map_or(ArrayView1::from(&[]), |pairs| pairs.row(row));
+                    self.fill_probabilities((values.row(row), pairs), classes, out, scratch);
+                }
+                Ok(())
+            },
+        )?;
+        scores.probabilities = Some(all);
+        Ok(())
     }
 
-    /// Those of one `row`.
+    /// Those of one `row`, from its scores and the outputs of any pairs. It allocates nothing once `scratch` has grown.
     pub fn fill_probabilities(
         &self,
-        scores: ArrayView1<f64>,
+        (scores, pairs): (ArrayView1<f64>, ArrayView1<f64>),
         classes: &Classes,
         mut row: ArrayViewMut1<f64>,
+        scratch: &mut Vec<f64>,
     ) {
         if let Some(positive) = classes.positive {
             let log_odds = self.log_odds(scores[0]);
             (row[positive], row[1 - positive]) = (probability(log_odds), probability(-log_odds));
             return;
         }
-        for (class, log) in row.iter_mut().enumerate() {
-            *log = match self {
-                Self::Own => log_probability(scores[class]),
-                Self::Corrected(shifts) => log_probability(scores[class]) + shifts[class],
-                Self::Calibrated(curves) => log_probability(curves[class].log_odds(scores[class])),
-            };
+        if let Self::Coupled(curves) = self {
+            let of_later =
+                curves.iter().zip(pairs).map(|(curve, &output)| probability(curve.log_odds(output)));
+            return couple(of_later, row, scratch);
         }
+        row.iter_mut().enumerate().for_each(|(class, log)| *log = self.log_probability(class, scores[class]));
         let top = row.fold(f64::NEG_INFINITY, |top, &log| top.max(log));
         row.mapv_inplace(|log| (log - top).exp());
         row /= row.sum();
     }
 
     pub(super) fn fits(&self, classes: &Classes) -> bool {
+        let each_under = |values: &[f64], most: f64| {
+            values.len() == classes.count() && values.iter().all(|value| value.abs() < most)
+        };
+        let are_sound =
+            |curves: &[Curve], count: usize| curves.len() == count && curves.iter().all(Curve::is_sound);
         match self {
             Self::Own => true,
-            Self::Corrected(shifts) => {
-                shifts.len() == classes.count() && shifts.iter().all(|shift| shift.abs() < 1e4)
+            Self::Corrected(shifts) => each_under(shifts, 1e4),
+            Self::Recalibrated { shifts, slope, intercepts } => {
+                each_under(shifts, 1e4) && each_under(intercepts, 1e100) && 0.0 < *slope && *slope < 1e100
             }
-            Self::Calibrated(curves) => {
-                curves.len() == classes.score_columns() && curves.iter().all(Curve::is_sound)
-            }
+            Self::Calibrated(curves) => are_sound(curves, classes.score_columns()),
+            Self::Coupled(curves) => classes.count() > 2 && are_sound(curves, pair_count(classes.count())),
         }
     }
 
-    pub fn report_tables(&self, classes: &Classes, report: &mut Report) {
+    pub fn report_tables(&self, classes: &Classes, report: &mut Report, job: &Job) -> Result<()> {
+        let in_order = |values: &[f64]| {
+            (0..classes.count()).map(|class| values[classes.turned(class)]).collect::<Vec<_>>()
+        };
+        let correction = |shifts: &[f64]| {
+            let factors = in_order(shifts).into_iter().map(f64::exp);
+            Table::new().with_column("class", &classes.names).with_column("factor", factors)
+        };
         match self {
             Self::Own => {}
-            Self::Corrected(shifts) => {
-                let factors = (0..classes.count()).map(|class| shifts[classes.turned(class)].exp());
-                let table = Table::new().with_column("class", &classes.names).with_column("factor", factors);
+            Self::Corrected(shifts) => report.put_table("correction", correction(shifts)),
+            Self::Recalibrated { shifts, slope, intercepts } => {
+                let table = correction(shifts)
+                    .with_column("slope", vec![*slope; classes.count()])
+                    .with_column("intercept", in_order(intercepts));
                 report.put_table("correction", table);
             }
             Self::Calibrated(curves) => {
-                let (mut lines, mut headings) = (Vec::new(), ["slope", "intercept"]);
-                for (column, curve) in curves.iter().enumerate() {
-                    let class = classes.name_of_scores(column);
-                    match curve {
-                        Curve::Platt { slope, intercept } => lines.push((class, *slope, *intercept)),
-                        Curve::Isotonic { knots } => {
-                            headings = ["score", "probability"];
-                            lines.extend(knots.iter().map(|&(score, p)| (class, score, p)));
-                        }
-                    }
-                }
-                let table = Table::new()
-                    .with_column("class", lines.iter().map(|line| line.0))
-                    .with_column(headings[0], lines.iter().map(|line| line.1))
-                    .with_column(headings[1], lines.iter().map(|line| line.2));
-                report.put_table("calibration", table);
+                let names = (0..curves.len()).map(|column| (classes.name_of_scores(column), None));
+                report.put_table("calibration", table_of(curves, names, job)?);
+            }
+            Self::Coupled(curves) => {
+                let name = |class| classes.name_in_steps(class);
+                let names = pairs(classes.count()).map(|(earlier, later)| (name(later), Some(name(earlier))));
+                report.put_table("calibration", table_of(curves, names, job)?);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Each curve is named by its class, and by any one class that it is against.
+fn table_of<'a>(
+    curves: &[Curve],
+    names: impl Iterator<Item = (&'a str, Option<&'a str>)>,
+    job: &Job,
+) -> Result<Table> {
+    afford_lines(curves.iter().map(Curve::parameters).sum(), job)?;
+    let (mut lines, mut headings) = (Vec::new(), ["slope", "intercept"]);
+    for ((class, rival), curve) in names.zip(curves) {
+        match curve {
+            Curve::Platt { slope, intercept } => lines.push((class, rival, *slope, *intercept)),
+            Curve::Isotonic { knots } => {
+                headings = ["score", "probability"];
+                lines.extend(knots.iter().map(|&(score, p)| (class, rival, score, p)));
             }
         }
     }
+    let mut table = Table::new().with_column("class", lines.iter().map(|line| line.0));
+    if lines.iter().any(|line| line.1.is_some()) {
+        table.put("against", lines.iter().map(|line| line.1));
+    }
+    Ok(table
+        .with_column(headings[0], lines.iter().map(|line| line.2))
+        .with_column(headings[1], lines.iter().map(|line| line.3)))
 }
 
 #[cfg(test)]

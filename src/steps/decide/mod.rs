@@ -2,10 +2,12 @@
 //! scores that they are handed.
 
 pub mod calibrate;
+pub mod coupling;
 mod curve;
 mod isotonic;
 mod link;
 mod platt;
+pub mod recalibration;
 mod saved;
 pub mod threshold;
 
@@ -28,6 +30,10 @@ const FOLDS: Spec = Spec::new(
 /// Real rows, each scored by a fit that never saw it. At least two classes occur.
 pub struct HeldOut {
     pub scores: Array2<f64>,
+    /// From a learner with probabilities: the scores as [`Link::corrected`] gives them, each by its own fit's link.
+    pub corrected: Option<Array2<f64>>,
+    /// From one against one, for `calibrate`: as [`coupling::of_true_classes`] gives them.
+    pub pairs: Option<Array2<f64>>,
     /// Numbered as steps see them.
     pub targets: Vec<usize>,
     pub weights: Vec<f64>,

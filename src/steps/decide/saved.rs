@@ -33,7 +33,13 @@ impl Persist for Link {
         match self {
             Self::Own => SavedLink::Own,
             Self::Corrected(shifts) => SavedLink::Corrected(shifts.clone()),
+            Self::Recalibrated { shifts, slope, intercepts } => SavedLink::Recalibrated {
+                shifts: shifts.clone(),
+                slope: *slope,
+                intercepts: intercepts.clone(),
+            },
             Self::Calibrated(curves) => SavedLink::Calibrated(curves.save()),
+            Self::Coupled(curves) => SavedLink::Coupled(curves.save()),
         }
     }
 
@@ -41,7 +47,11 @@ impl Persist for Link {
         Ok(match saved {
             SavedLink::Own => Self::Own,
             SavedLink::Corrected(shifts) => Self::Corrected(shifts),
+            SavedLink::Recalibrated { shifts, slope, intercepts } => {
+                Self::Recalibrated { shifts, slope, intercepts }
+            }
             SavedLink::Calibrated(curves) => Self::Calibrated(Vec::restore(curves)?),
+            SavedLink::Coupled(curves) => Self::Coupled(Vec::restore(curves)?),
         })
     }
 }

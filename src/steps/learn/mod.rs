@@ -31,6 +31,11 @@ pub trait Learner: Any + Send + Sync {
     /// The examples have at least one column, and up to [`MOST_CLASSES`] classes.
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>>;
 
+    /// What its classifier of so many classes will say to [`Classifier::gives_log_odds`].
+    fn gives_log_odds(&self, _classes: usize) -> bool {
+        false
+    }
+
     /// Whether it can share work with the `other`, and so with all of that one's kin.
     fn is_kin(&self, _other: &dyn Learner) -> bool {
         false
@@ -59,20 +64,34 @@ pub trait Learner: Any + Send + Sync {
     }
 }
 
+/// Whether the scores of one against one come with the outputs of the pairs that voted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pairs {
+    Dropped,
+    Kept,
+}
+
 /// Classifiers that were fitted together, and are wanted only for their scores. These are not log-odds.
 pub trait Family {
     /// Each member's, in the order that they were given in.
-    fn score(&self, features: &Features, job: &Job) -> Result<Vec<Scores>>;
+    fn score(&self, features: &Features, pairs: Pairs, job: &Job) -> Result<Vec<Scores>>;
+
+    /// As [`Classifier::votes`].
+    fn votes(&self) -> bool;
 }
 
 /// A fitted learner.
 pub trait Classifier: Send + Sync {
     /// A row's scores do not depend on the other rows. `user_rows` has the number by which the user knows each.
-    fn score(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Scores>;
+    fn score(&self, features: &Features, user_rows: &[usize], pairs: Pairs, job: &Job) -> Result<Scores>;
 
     /// The same `scores` for one dense row, or some that are not finite where that fails. It allocates nothing
-    /// once the `room` has grown.
+    /// once the `room` has grown. If it [votes](Self::votes), the pairs' outputs are left as the room's first spare
+    /// values.
     fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, job: &Job) -> Result<()>;
+
+    /// Whether its scores are the votes of more than two classes, one against one.
+    fn votes(&self) -> bool;
 
     /// Whether each score is the log-odds of its class against the rest, at the class shares that it saw.
     fn gives_log_odds(&self) -> bool {
@@ -127,6 +146,8 @@ pub struct Legend<'a> {
     pub names: Vec<String>,
     /// Rewrites weights on those columns in the user's units, and returns the constant that this leaves over.
     pub unscale: &'a dyn Fn(&mut [f64]) -> f64,
+    /// Where the probabilities are the softmax of slope·logit + offset: that slope, and each class's offset.
+    pub to_probabilities: Option<(f64, Vec<f64>)>,
 }
 
 /// How training went.

@@ -3,7 +3,7 @@
 use ndarray::{Array1, Array2};
 
 use super::scheme::{Contest, Plan, Scheme};
-use super::{Legend, Shape};
+use super::{Legend, Pairs, Shape};
 use crate::base::{Job, Result};
 use crate::compute::{Layer, Level, Room, Row, Rows};
 use crate::data::Classes;
@@ -45,11 +45,11 @@ impl Planes {
         length(self.layer.weights.column(output).iter().copied())
     }
 
-    pub fn score(&self, rows: &Rows, job: &Job) -> Result<Scores> {
+    pub fn score(&self, rows: &Rows, pairs: Pairs, job: &Job) -> Result<Scores> {
         let level = Level::choose(job.simd);
-        let mut scores = self
-            .plan
-            .score_rows(rows.count(), job, |row, out, _| self.layer.apply(level, rows.row(row), out))?;
+        let mut scores = self.plan.score_rows(rows.count(), pairs, job, |row, out, _| {
+            self.layer.apply(level, rows.row(row), out)
+        })?;
         if !self.plan.votes() {
             // Under `residual` the last class has no hyperplane.
             let length = |column| if column < self.layer.outputs() { self.length(column) } else { f64::NAN };
@@ -95,7 +95,10 @@ impl Planes {
         const MOST_BOUNDARY_LINES: usize = 200_000;
         afford_lines(self.layer.weights.len(), job)?;
         let planes = self.planes();
-        let (mut figures, weights) = tables(&planes, legend);
+        // Under `ovr` the probabilities are no function of one plane, or of a difference of two.
+        let has_logits = self.plan.classes == 2 || self.plan.scheme == Scheme::Machine;
+        let link = legend.to_probabilities.as_ref().filter(|_| has_logits);
+        let (mut figures, weights) = tables(&planes, legend, link);
         if self.plan.classes == 2 {
             report.put("intercept", figures.column("intercept")?[0].clone());
         } else {
@@ -116,20 +119,24 @@ impl Planes {
             let normal = own.normal.iter().zip(&rival.normal).map(|(own, rival)| own - rival).collect();
             Plane { contest, normal, bias: own.bias - rival.bias }
         };
-        let (figures, weights) = tables(&pairs.contests().map(boundary).collect::<Vec<_>>(), legend);
+        let (figures, weights) = tables(&pairs.contests().map(boundary).collect::<Vec<_>>(), legend, link);
         report.put_table("pairs", figures);
         report.put_table("boundaries", weights);
         Ok(())
     }
 }
 
-/// A line for each plane, and a line for each of its weights.
-fn tables(planes: &[Plane], legend: &Legend) -> (Table, Table) {
+/// A line for each plane, and a line for each of its weights. In the user's units it goes through any `link`, so that
+/// it gives the probabilities.
+fn tables(planes: &[Plane], legend: &Legend, link: Option<&(f64, Vec<f64>)>) -> (Table, Table) {
     let (mut per_unit, mut intercepts) = (Vec::new(), Vec::new());
-    for plane in planes {
-        let mut weights = plane.normal.clone();
-        intercepts.push(plane.bias + (legend.unscale)(&mut weights));
-        per_unit.extend(weights);
+    for Plane { contest, normal, bias } in planes {
+        let (slope, offset) = link.map_or((1.0, 0.0), |(slope, offsets)| {
+            (*slope, offsets[contest.class] - contest.rival.map_or(0.0, |rival| offsets[rival]))
+        });
+        let mut weights = normal.clone();
+        intercepts.push(slope * (bias + (legend.unscale)(&mut weights)) + offset);
+        per_unit.extend(weights.into_iter().map(|weight| slope * weight));
     }
     let mut figures = naming(planes.iter().map(|plane| plane.contest), legend.classes);
     let all: Vec<_> = planes.iter().map(Plane::figures).collect();

@@ -6,7 +6,7 @@ use ndarray::Array2;
 use super::correction::{Corrected, EPOCHS, correct};
 use super::planes::naming;
 use super::scheme::{ANY_SCHEME, Plan, Problem, Scheme, Terms};
-use super::{Classifier, Learner, Legend, Shape, Training};
+use super::{Classifier, Learner, Legend, Pairs, Shape, Training};
 use crate::base::options::Settings;
 use crate::base::{Error, Job, Result};
 use crate::compute::far_sums::{far_sum, is_tiny};
@@ -222,7 +222,7 @@ impl Fitted {
 }
 
 impl Classifier for Fitted {
-    fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
+    fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
         const VALUES: usize = 1 << 22;
         let (plan, matrix) = (self.charged.plan, features.matrix());
         let (all, width) = ((0..matrix.count()).collect::<Vec<_>>(), plan.outputs());
@@ -237,7 +237,7 @@ impl Classifier for Fitted {
                 |own, mut out| out.assign(&own.t()),
                 job,
             )?;
-            let scores = plan.score_rows(rows.len(), job, |at, outputs, _| {
+            let scores = plan.score_rows(rows.len(), pairs, job, |at, outputs, _| {
                 outputs.iter_mut().zip(sums.row(at)).for_each(|(output, sum)| *output = *sum);
                 self.mend_far(matrix.row(rows[at]), outputs);
             })?;
@@ -254,6 +254,10 @@ impl Classifier for Fitted {
         room.spare[0] = outputs;
         self.charged.plan.tally_one(&[], scores, room);
         Ok(())
+    }
+
+    fn votes(&self) -> bool {
+        self.charged.plan.votes()
     }
 
     fn cost_per_row(&self) -> f64 {

@@ -4,7 +4,7 @@
 use super::linear::least_squares::{LeastSquares, RIDGE};
 use super::planes::{Planes, naming};
 use super::scheme::{ANY_SCHEME, Scheme};
-use super::{Classifier, Learner, Legend, Shape, Training};
+use super::{Classifier, Learner, Legend, Pairs, Shape, Training};
 use crate::base::options::Settings;
 use crate::base::{Job, Result};
 use crate::compute::{Centre, Expansion, Room, Term};
@@ -99,12 +99,16 @@ impl RbfLayers {
 }
 
 impl Classifier for Fitted {
-    fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
-        self.layers.output.plan.score_sums(&self.sums, &self.biases, features.matrix(), job)
+    fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
+        self.layers.output.plan.score_sums(&self.sums, &self.biases, features.matrix(), pairs, job)
     }
 
     fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, job: &Job) -> Result<()> {
         self.layers.output.plan.score_row_by_sums((&self.sums, &self.biases), row, scores, room, job)
+    }
+
+    fn votes(&self) -> bool {
+        self.layers.output.plan.votes()
     }
 
     fn cost_per_row(&self) -> f64 {

@@ -2,6 +2,7 @@
 
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis};
 
+use super::Pairs;
 use super::scheme::{Contest, Plan, Scheme};
 use crate::base::{Error, Job, Result};
 use crate::compute::odds::log_probability;
@@ -13,11 +14,12 @@ impl Plan {
     pub fn score_rows(
         self,
         rows: usize,
+        pairs: Pairs,
         job: &Job,
         outputs: impl Fn(usize, &mut [f64], &mut Vec<f64>) + Sync,
     ) -> Result<Scores> {
         const STRIP: usize = 256;
-        let (mut scores, width) = (self.blank(rows, 1, job)?, self.outputs());
+        let (mut scores, width) = (blank(rows, self.columns(pairs), job)?, self.outputs());
         let step = STRIP.min((1_usize << 18).div_ceil(width));
         job.map(scores.axis_chunks_iter_mut(Axis(0), step).enumerate(), |(strip, out)| {
             let (mut decisions, mut scratch) = (Array2::zeros((out.nrows(), width)), Vec::new());
@@ -36,9 +38,10 @@ impl Plan {
         sums: &Expansion<T>,
         biases: &[f64],
         rows: &Rows,
+        pairs: Pairs,
         job: &Job,
     ) -> Result<Scores> {
-        Ok(self.score_many_sums(sums, biases, rows, job)?.swap_remove(0))
+        Ok(self.score_many_sums(sums, biases, rows, pairs, job)?.swap_remove(0))
     }
 
     /// As [`score_sums`](Self::score_sums), where the sums are the outputs of one classifier after another.
@@ -47,10 +50,11 @@ impl Plan {
         sums: &Expansion<T>,
         biases: &[f64],
         rows: &Rows,
+        pairs: Pairs,
         job: &Job,
     ) -> Result<Vec<Scores>> {
-        let (outputs, columns) = (self.outputs(), self.score_columns());
-        let mut all = self.blank(rows.count(), sums.count() / outputs, job)?;
+        let (outputs, columns) = (self.outputs(), self.columns(pairs));
+        let mut all = blank(rows.count(), sums.count() / outputs * columns, job)?;
         let tally = |decisions: ArrayView2<f64>, mut out: ArrayViewMut2<f64>| {
             let each =
                 decisions.axis_chunks_iter(Axis(0), outputs).zip(out.axis_chunks_iter_mut(Axis(1), columns));
@@ -67,15 +71,18 @@ impl Plan {
         if self.classes == 2 { 1 } else { self.classes }
     }
 
-    /// Room for the scores of `count` classifiers, side by side.
-    fn blank(self, rows: usize, count: usize, job: &Job) -> Result<Array2<f64>> {
-        let columns = count * self.score_columns();
-        Array2::from_shape_vec((rows, columns), job.zeroed(rows, columns, "the scores")?)
-            .map_err(Error::internal)
+    /// The scores of a row, and after them any outputs that are kept.
+    fn columns(self, pairs: Pairs) -> usize {
+        self.score_columns() + if pairs == Pairs::Kept && self.votes() { self.outputs() } else { 0 }
     }
 
-    pub fn scores(self, values: Array2<f64>) -> Scores {
-        Scores { are_claims: self.scheme == Scheme::Residual, ..Scores::plain(values) }
+    /// From so many [`columns`](Self::columns).
+    pub fn scores(self, all: Array2<f64>) -> Scores {
+        if all.ncols() > self.score_columns() {
+            let (values, pairs) = all.view().split_at(Axis(1), self.score_columns());
+            return Scores { pairs: Some(pairs.to_owned()), ..Scores::plain(values.to_owned()) };
+        }
+        Scores { are_claims: self.scheme == Scheme::Residual, ..Scores::plain(all) }
     }
 
     /// As [`score_rows`](Self::score_rows), for one.
@@ -115,9 +122,12 @@ impl Plan {
         Room { spare: [decisions, scratch], .. }: &mut Room,
     ) {
         self.tally(ArrayView1::from(&decisions[..]).insert_axis(Axis(1)), biases, as_matrix(scores), scratch);
+        if self.votes() {
+            decisions.iter_mut().zip(biases).for_each(|(decision, bias)| *decision += bias);
+        }
     }
 
-    /// `decisions` has a row for each output, before any bias, and `scores` a row for each example.
+    /// `decisions` has a row for each output, before any bias, and `scores` a row of [`columns`](Self::columns) for each example.
     fn tally(
         self,
         decisions: ArrayView2<f64>,
@@ -127,6 +137,12 @@ impl Plan {
     ) {
         let biases = biases.iter().chain(std::iter::repeat(&0.0));
         if self.votes() {
+            let (scores, mut pairs) = scores.split_at(Axis(1), self.classes);
+            for ((mut kept, decisions), bias) in
+                pairs.columns_mut().into_iter().zip(decisions.rows()).zip(biases.clone())
+            {
+                kept.zip_mut_with(&decisions, |kept, decision| *kept = decision + bias);
+            }
             return vote(self.contests().zip(biases), decisions, scores, scratch);
         }
         for (mut scores, decisions) in scores.rows_mut().into_iter().zip(decisions.columns()) {
@@ -169,6 +185,10 @@ impl Plan {
             hold_below(row, top);
         }
     }
+}
+
+fn blank(rows: usize, columns: usize, job: &Job) -> Result<Array2<f64>> {
+    Array2::from_shape_vec((rows, columns), job.zeroed(rows, columns, "the scores")?).map_err(Error::internal)
 }
 
 /// One row's scores, as a matrix.
@@ -226,8 +246,9 @@ mod tests {
 
     fn scores(scheme: Scheme, outputs: &[f64]) -> Scores {
         let plan = Plan { scheme, classes: 3 };
-        let mut scores =
-            Context::testing(1, |job| plan.score_rows(1, job, |_, out, _| out.copy_from_slice(outputs)));
+        let mut scores = Context::testing(1, |job| {
+            plan.score_rows(1, Pairs::Dropped, job, |_, out, _| out.copy_from_slice(outputs))
+        });
         plan.as_log_odds(scores.values.view_mut());
         scores
     }

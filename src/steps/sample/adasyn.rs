@@ -24,7 +24,6 @@ pub const STEP: Step = Step {
     ],
     role: Role::Sampler {
         build: |settings| Ok(Box::new(Adasyn { k: settings.get("k")?, ratio: settings.get("ratio")? })),
-        by_difficulty: true,
     },
 };
 

@@ -21,7 +21,7 @@ pub const STEP: Step = Step {
         Spec::new("m", Kind::at_least(1), "how many neighbours show whether a row is on the border").or("10"),
         RATIO,
     ],
-    role: Role::Sampler { build, by_difficulty: true },
+    role: Role::Sampler { build },
 };
 
 struct BorderlineSmote {

@@ -16,7 +16,7 @@ pub const STEP: Step = Step {
     summary: "Keeps the smallest class, and only those other rows that their nearest kept row would get wrong.",
     example: "standardize | cnn | svm",
     options: &[],
-    role: Role::Sampler { build: |_| Ok(Box::new(Cnn)), by_difficulty: true },
+    role: Role::Sampler { build: |_| Ok(Box::new(Cnn)) },
 };
 
 struct Cnn;

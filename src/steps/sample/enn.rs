@@ -16,7 +16,6 @@ pub const STEP: Step = Step {
     options: &[K, REMOVE],
     role: Role::Sampler {
         build: |settings| Ok(Box::new(Enn { k: settings.get("k")?, remove: Remove::of(settings)? })),
-        by_difficulty: true,
     },
 };
 

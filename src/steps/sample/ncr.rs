@@ -15,10 +15,7 @@ pub const STEP: Step = Step {
     summary: "As `enn`, and also removes the other classes' rows around each outvoted row of the smallest class.",
     example: "standardize | ncr | svm",
     options: &[K],
-    role: Role::Sampler {
-        build: |settings| Ok(Box::new(Ncr { k: settings.get("k")? })),
-        by_difficulty: true,
-    },
+    role: Role::Sampler { build: |settings| Ok(Box::new(Ncr { k: settings.get("k")? })) },
 };
 
 struct Ncr {

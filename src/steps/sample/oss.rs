@@ -17,7 +17,7 @@ pub const STEP: Step = Step {
     summary: "One pass of `cnn`, and then `tomek` on what is left.",
     example: "standardize | oss | svm",
     options: &[],
-    role: Role::Sampler { build: |_| Ok(Box::new(Oss)), by_difficulty: true },
+    role: Role::Sampler { build: |_| Ok(Box::new(Oss)) },
 };
 
 struct Oss;

@@ -13,10 +13,7 @@ pub const STEP: Step = Step {
     summary: "Adds copies of the rows of each small class, as evenly as the numbers allow.",
     example: "oversample(ratio=0.5) | naive_bayes",
     options: &[RATIO],
-    role: Role::Sampler {
-        build: |settings| Ok(Box::new(Oversample { ratio: settings.get("ratio")? })),
-        by_difficulty: false,
-    },
+    role: Role::Sampler { build: |settings| Ok(Box::new(Oversample { ratio: settings.get("ratio")? })) },
 };
 
 struct Oversample {

@@ -22,7 +22,7 @@ pub const STEP: Step = Step {
         ),
         Spec::new("weights", Kind::List(&Kind::Positive), "a factor for each of `classes`"),
     ],
-    role: Role::Sampler { build, by_difficulty: false },
+    role: Role::Sampler { build },
 };
 
 /// With the option that an error would be about.

@@ -17,7 +17,6 @@ pub const STEP: Step = Step {
     options: &[K, RATIO],
     role: Role::Sampler {
         build: |settings| Ok(Box::new(Smote { k: settings.get("k")?, ratio: settings.get("ratio")? })),
-        by_difficulty: false,
     },
 };
 

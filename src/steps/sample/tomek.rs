@@ -18,7 +18,7 @@ pub const STEP: Step = Step {
     summary: "Removes the majority end of each pair of rows that differ in class and are each other's nearest.",
     example: "standardize | smote | tomek(remove=all) | svm",
     options: &[REMOVE],
-    role: Role::Sampler { build: |settings| Ok(Box::new(Tomek(Remove::of(settings)?))), by_difficulty: true },
+    role: Role::Sampler { build: |settings| Ok(Box::new(Tomek(Remove::of(settings)?))) },
 };
 
 struct Tomek(Remove);

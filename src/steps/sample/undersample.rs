@@ -20,10 +20,7 @@ pub const STEP: Step = Step {
         "each class shrinks until the smallest is this share of it",
     )
     .or("1")],
-    role: Role::Sampler {
-        build: |settings| Ok(Box::new(Undersample { ratio: settings.get("ratio")? })),
-        by_difficulty: false,
-    },
+    role: Role::Sampler { build: |settings| Ok(Box::new(Undersample { ratio: settings.get("ratio")? })) },
 };
 
 struct Undersample {

@@ -12,7 +12,7 @@ use crate::report::{Report, Table};
 use crate::steps::afford_lines;
 use crate::steps::learn::scheme::{Plan, Scheme};
 use crate::steps::learn::tally::as_matrix;
-use crate::steps::learn::{Classifier, Legend, Shape, Training};
+use crate::steps::learn::{Classifier, Legend, Pairs, Shape, Training};
 
 pub struct Distributions {
     pub density: Density,
@@ -159,17 +159,16 @@ impl Fitted {
 }
 
 impl Classifier for Fitted {
-    fn score(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Scores> {
+    fn score(&self, features: &Features, user_rows: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
         let features = self.distributions.density.admit(features, user_rows, job)?;
-        let mut scores = self.plan().score_rows(features.rows(), job, |row, out, logs| {
-            match self.distributions.density {
-                Density::Gaussian => self.outputs(
-                    Row::Dense(&features.row(row).in_full(self.terms.len())).entries(),
-                    out,
-                    logs,
-                ),
-                _ => self.outputs(features.row(row).entries(), out, logs),
+        let mut scores = self.plan().score_rows(features.rows(), pairs, job, |row, out, logs| match self
+            .distributions
+            .density
+        {
+            Density::Gaussian => {
+                self.outputs(Row::Dense(&features.row(row).in_full(self.terms.len())).entries(), out, logs)
             }
+            _ => self.outputs(features.row(row).entries(), out, logs),
         })?;
         self.plan().as_log_odds(scores.values.view_mut());
         Ok(scores)
@@ -195,6 +194,10 @@ impl Classifier for Fitted {
 
     fn gives_log_odds(&self) -> bool {
         true
+    }
+
+    fn votes(&self) -> bool {
+        false
     }
 
     fn cost_per_row(&self) -> f64 {

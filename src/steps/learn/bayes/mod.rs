@@ -46,6 +46,10 @@ fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
 }
 
 impl Learner for NaiveBayes {
+    fn gives_log_odds(&self, _: usize) -> bool {
+        true
+    }
+
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
         let (members, weights, columns) =
             (examples.by_class(), &examples.weights, &examples.features.columns);

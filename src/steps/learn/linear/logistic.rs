@@ -6,7 +6,7 @@ use crate::base::options::{Kind, Spec};
 use crate::base::{Job, Result};
 use crate::compute::Design;
 use crate::data::Examples;
-use crate::steps::learn::scheme::{ANY_SCHEME, Problem, Scheme};
+use crate::steps::learn::scheme::{ANY_SCHEME, Plan, Problem, Scheme};
 use crate::steps::learn::{Classifier, Learner, Training};
 use crate::steps::{Role, Step};
 
@@ -31,6 +31,10 @@ struct Logistic {
 }
 
 impl Learner for Logistic {
+    fn gives_log_odds(&self, classes: usize) -> bool {
+        Plan { scheme: self.scheme, classes }.has_odds()
+    }
+
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
         let centre = examples.centre(job)?;
         let train = |design: &Design, problem: &Problem, job: &Job| {

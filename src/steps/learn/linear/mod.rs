@@ -14,7 +14,7 @@ mod tests;
 use super::planes::Planes;
 use super::scheme::{Plan, Problem};
 use super::tally::as_matrix;
-use super::{Classifier, Legend, Shape, Training};
+use super::{Classifier, Legend, Pairs, Shape, Training};
 use crate::base::wording::counted;
 use crate::base::{Error, Job, Result};
 use crate::compute::{Centre, Design, Layer, Room};
@@ -92,8 +92,8 @@ impl Persist for Linear {
 }
 
 impl Classifier for Linear {
-    fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
-        let mut scores = self.planes.score(features.matrix(), job)?;
+    fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
+        let mut scores = self.planes.score(features.matrix(), pairs, job)?;
         if self.gives_log_odds {
             self.planes.plan.as_log_odds(scores.values.view_mut());
         }
@@ -110,6 +110,10 @@ impl Classifier for Linear {
 
     fn gives_log_odds(&self) -> bool {
         self.gives_log_odds && self.planes.plan.has_odds()
+    }
+
+    fn votes(&self) -> bool {
+        self.planes.plan.votes()
     }
 
     fn cost_per_row(&self) -> f64 {

@@ -9,7 +9,7 @@ use crate::persist::{LearnerState, Persist, SavedActivation, SavedMlp, inconsist
 use crate::report::Report;
 use crate::steps::learn::scheme::Plan;
 use crate::steps::learn::tally::as_matrix;
-use crate::steps::learn::{Classifier, Legend, Shape, Training};
+use crate::steps::learn::{Classifier, Legend, Pairs, Shape, Training};
 
 pub struct Fitted {
     pub plan: Plan,
@@ -101,9 +101,9 @@ impl Fitted {
 }
 
 impl Classifier for Fitted {
-    fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
+    fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
         let level = Level::choose(job.simd);
-        let mut scores = self.plan.score_rows(features.rows(), job, |row, out, units| {
+        let mut scores = self.plan.score_rows(features.rows(), pairs, job, |row, out, units| {
             self.outputs(level, features.row(row), out, units)
         })?;
         self.plan.as_log_odds(scores.values.view_mut());
@@ -119,6 +119,10 @@ impl Classifier for Fitted {
 
     fn gives_log_odds(&self) -> bool {
         self.plan.has_odds()
+    }
+
+    fn votes(&self) -> bool {
+        self.plan.votes()
     }
 
     fn cost_per_row(&self) -> f64 {

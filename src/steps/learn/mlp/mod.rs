@@ -5,7 +5,7 @@ mod hold_out;
 mod network;
 mod schedule;
 
-use super::scheme::{ANY_SCHEME, Scheme};
+use super::scheme::{ANY_SCHEME, Plan, Scheme};
 use super::{Classifier, Learner, Training};
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::listed;
@@ -61,6 +61,10 @@ fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
 }
 
 impl Learner for Mlp {
+    fn gives_log_odds(&self, classes: usize) -> bool {
+        Plan { scheme: self.scheme, classes }.has_odds()
+    }
+
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
         let (plan, matrix, columns) =
             (self.scheme.plan(examples), examples.features.matrix(), examples.moments(job)?);

@@ -6,9 +6,9 @@ use crate::base::{Job, Result};
 use crate::compute::{Kernel, Space, Term};
 use crate::data::{Examples, Features};
 use crate::evaluate::Scores;
-use crate::steps::learn::Family;
 use crate::steps::learn::planes::Planes;
 use crate::steps::learn::scheme::Plan;
+use crate::steps::learn::{Family, Pairs};
 
 struct Joint {
     plan: Plan,
@@ -44,13 +44,21 @@ pub fn assemble(
 }
 
 impl Family for Joint {
-    fn score(&self, features: &Features, job: &Job) -> Result<Vec<Scores>> {
-        self.sums.score(self.plan, &self.biases, features.matrix(), job)
+    fn score(&self, features: &Features, pairs: Pairs, job: &Job) -> Result<Vec<Scores>> {
+        self.sums.score(self.plan, &self.biases, features.matrix(), pairs, job)
+    }
+
+    fn votes(&self) -> bool {
+        self.plan.votes()
     }
 }
 
 impl Family for Vec<Planes> {
-    fn score(&self, features: &Features, job: &Job) -> Result<Vec<Scores>> {
-        self.iter().map(|planes| planes.score(features.matrix(), job)).collect()
+    fn score(&self, features: &Features, pairs: Pairs, job: &Job) -> Result<Vec<Scores>> {
+        self.iter().map(|planes| planes.score(features.matrix(), pairs, job)).collect()
+    }
+
+    fn votes(&self) -> bool {
+        self.iter().any(|planes| planes.plan.votes())
     }
 }

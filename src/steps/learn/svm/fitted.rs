@@ -9,7 +9,7 @@ use crate::persist::{LearnerState, Persist, inconsistent, require};
 use crate::report::Report;
 use crate::steps::learn::planes::Planes;
 use crate::steps::learn::scheme::Plan;
-use crate::steps::learn::{Classifier, Legend, Shape, SupportVector};
+use crate::steps::learn::{Classifier, Legend, Pairs, Shape, SupportVector};
 
 pub struct Machines {
     /// One for each of the plan's contests.
@@ -71,10 +71,17 @@ impl Sums {
     }
 
     /// The scores of each classifier whose machines these are.
-    pub fn score(&self, plan: Plan, biases: &[f64], rows: &Rows, job: &Job) -> Result<Vec<Scores>> {
+    pub fn score(
+        &self,
+        plan: Plan,
+        biases: &[f64],
+        rows: &Rows,
+        pairs: Pairs,
+        job: &Job,
+    ) -> Result<Vec<Scores>> {
         match self {
-            Self::Single(sums) => plan.score_many_sums(sums, biases, rows, job),
-            Self::Double(sums) => plan.score_many_sums(sums, biases, rows, job),
+            Self::Single(sums) => plan.score_many_sums(sums, biases, rows, pairs, job),
+            Self::Double(sums) => plan.score_many_sums(sums, biases, rows, pairs, job),
         }
     }
 }
@@ -211,11 +218,11 @@ impl Fitted {
 }
 
 impl Classifier for Fitted {
-    fn score(&self, features: &Features, _: &[usize], job: &Job) -> Result<Scores> {
+    fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
         match &self.trained.form {
-            Form::Planes(planes) => planes.score(features.matrix(), job),
+            Form::Planes(planes) => planes.score(features.matrix(), pairs, job),
             Form::Vectors { plan, .. } => {
-                Ok(self.sums()?.score(*plan, &self.biases, features.matrix(), job)?.swap_remove(0))
+                Ok(self.sums()?.score(*plan, &self.biases, features.matrix(), pairs, job)?.swap_remove(0))
             }
         }
     }
@@ -234,6 +241,10 @@ impl Classifier for Fitted {
 
     fn real_support_vectors(&self) -> Vec<SupportVector> {
         self.trained.real_support_vectors()
+    }
+
+    fn votes(&self) -> bool {
+        self.trained.plan().votes()
     }
 
     fn cost_per_row(&self) -> f64 {

@@ -1,0 +1,49 @@
+//! Format 2: the types that differ from format 1's, and the way from those to these.
+
+use serde::{Deserialize, Serialize};
+
+use super::v1::{SavedClasses, SavedCosts, SavedCurve, SavedSchema};
+use super::{SavedStep, v1};
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedModel {
+    pub recipe: String,
+    pub schema: SavedSchema,
+    pub classes: SavedClasses,
+    pub transforms: Vec<SavedStep>,
+    pub learner: SavedStep,
+    pub decision: SavedDecision,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedDecision {
+    pub link: SavedLink,
+    pub threshold: f64,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub costs: Option<SavedCosts>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum SavedLink {
+    Own,
+    Corrected(Vec<f64>),
+    Recalibrated { shifts: Vec<f64>, slope: f64, intercepts: Vec<f64> },
+    Calibrated(Vec<SavedCurve>),
+    Coupled(Vec<SavedCurve>),
+}
+
+impl From<v1::SavedModel> for SavedModel {
+    fn from(old: v1::SavedModel) -> Self {
+        let v1::SavedModel { recipe, schema, classes, transforms, learner, decision } = old;
+        let link = match decision.link {
+            v1::SavedLink::Own => SavedLink::Own,
+            v1::SavedLink::Corrected(shifts) => SavedLink::Corrected(shifts),
+            v1::SavedLink::Calibrated(curves) => SavedLink::Calibrated(curves),
+        };
+        let decision = SavedDecision { link, threshold: decision.threshold, costs: decision.costs };
+        Self { recipe, schema, classes, transforms, learner, decision }
+    }
+}

@@ -1,0 +1,206 @@
+//! Calibration after a sampler, where Bayes' rule has left the mean probabilities off the true shares.
+//!
+//! With lₖ the logarithms of the corrected probabilities, pₖ ∝ exp(a·lₖ + bₖ): temperature scaling with an intercept
+//! for each class, which for two classes is Platt's sigmoid. It minimises, on out-of-fold rows of mean weight 1,
+//!
+//! ```text
+//! Σ weight·(−ln p(the row's class)) + ½(a − 1)²
+//! ```
+//!
+//! The penalty keeps a finite where the classes are separable. The bₖ are free, so each mean probability is its share.
+
+use ndarray::Array2;
+
+use super::{HeldOut, Link};
+use crate::base::{Job, Result};
+use crate::compute::Cholesky;
+
+pub const FOLDS: usize = 5;
+
+/// Bayes' rule stands if every mean probability is this near its share, relative to that.
+const TOLERANCE: f64 = 0.05;
+
+/// Above 0, so that probabilities still rank the rows as the scores do.
+const LEAST_SLOPE: f64 = 0.01;
+
+/// Under this, exp(a·l) is lost beside 1 at any slope.
+const LEAST_LOG: f64 = -50.0 / LEAST_SLOPE;
+
+/// Whether each class has a row for each fold.
+pub fn has_enough_rows(targets: &[usize], classes: usize) -> bool {
+    let mut sizes = vec![0; classes];
+    targets.iter().for_each(|&class| sizes[class] += 1);
+    sizes.iter().all(|&size| size >= FOLDS)
+}
+
+/// What takes the place of the `link` of Bayes' rule, if anything needs to.
+pub fn fit(link: &Link, held: &HeldOut, job: &Job) -> Result<Option<Link>> {
+    let (Link::Corrected(shifts), Some(corrected)) = (link, &held.corrected) else { return Ok(None) };
+    if !has_enough_rows(&held.targets, shifts.len()) {
+        return Ok(None);
+    }
+    let rows = Rows::new(corrected, held, shifts.len());
+    if rows.keeps_shares(job)? {
+        return Ok(None);
+    }
+    let mut intercepts = rows.minimise(job)?;
+    let (slope, first) = (intercepts.pop().unwrap_or(1.0), intercepts[0]);
+    intercepts.iter_mut().for_each(|intercept| *intercept -= first);
+    Ok(Some(Link::Recalibrated { shifts: shifts.clone(), slope, intercepts }))
+}
+
+/// Parameters are the intercepts, and then the slope.
+struct Rows<'a> {
+    /// Each row's, less the largest of them.
+    logs: Array2<f64>,
+    targets: &'a [usize],
+    weights: Vec<f64>,
+    /// The weight of each class.
+    totals: Vec<f64>,
+}
+
+impl<'a> Rows<'a> {
+    fn new(corrected: &Array2<f64>, held: &'a HeldOut, classes: usize) -> Self {
+        let mut logs = Array2::zeros((corrected.nrows(), classes));
+        logs.slice_mut(ndarray::s![.., classes - corrected.ncols()..]).assign(corrected);
+        for mut row in logs.rows_mut() {
+            let top = row.fold(f64::MIN, |top, &log| top.max(log));
+            row.mapv_inplace(|log| (log - top).max(LEAST_LOG));
+        }
+        let mean = held.weights.iter().sum::<f64>() / held.weights.len() as f64;
+        let (weights, mut totals) =
+            (held.weights.iter().map(|weight| weight / mean).collect::<Vec<_>>(), vec![0.0; classes]);
+        held.targets.iter().zip(&weights).for_each(|(&class, weight)| totals[class] += weight);
+        Self { logs, targets: &held.targets, weights, totals }
+    }
+
+    /// Calls `visit` with each row's number and probabilities, and returns the objective.
+    fn evaluate(&self, parameters: &[f64], mut visit: impl FnMut(usize, &[f64]), job: &Job) -> Result<f64> {
+        let (slope, mut p) = (parameters[self.totals.len()], vec![0.0; self.totals.len()]);
+        let mut objective = (slope - 1.0).powi(2) / 2.0;
+        for (row, logs) in self.logs.rows().into_iter().enumerate() {
+            job.checkpoint()?;
+            p.iter_mut()
+                .zip(logs)
+                .zip(parameters)
+                .for_each(|((z, log), intercept)| *z = slope * log + intercept);
+            let (top, of_truth) = (p.iter().copied().fold(f64::MIN, f64::max), p[self.targets[row]]);
+            p.iter_mut().for_each(|z| *z = (*z - top).exp());
+            let sum: f64 = p.iter().sum();
+            p.iter_mut().for_each(|share| *share /= sum);
+            objective += self.weights[row] * (top - of_truth + sum.ln());
+            visit(row, &p);
+        }
+        Ok(objective)
+    }
+
+    fn keeps_shares(&self, job: &Job) -> Result<bool> {
+        let mut sums = vec![0.0; self.totals.len()];
+        let unchanged = [&sums[..], &[1.0]].concat();
+        let add =
+            |row: usize, p: &[f64]| sums.iter_mut().zip(p).for_each(|(sum, p)| *sum += self.weights[row] * p);
+        self.evaluate(&unchanged, add, job)?;
+        Ok(sums.iter().zip(&self.totals).all(|(sum, total)| (sum - total).abs() <= TOLERANCE * total))
+    }
+
+    /// The objective, its gradient, and the upper triangle of its Hessian.
+    fn derivatives(&self, parameters: &[f64], job: &Job) -> Result<(f64, Vec<f64>, Vec<Vec<f64>>)> {
+        let classes = self.totals.len();
+        let mut gradient: Vec<f64> =
+            self.totals.iter().map(|total| -total).chain([parameters[classes] - 1.0]).collect();
+        let mut hessian: Vec<Vec<f64>> = (0..=classes).map(|at| vec![0.0; classes + 1 - at]).collect();
+        // A constant may be added to all the intercepts, so the matrix needs a little help to be definite.
+        hessian.iter_mut().zip(&self.totals).for_each(|(row, total)| row[0] = 1e-9 * total);
+        hessian[classes][0] = 1.0;
+        let add = |row: usize, p: &[f64]| {
+            let (logs, weight) = (self.logs.row(row), self.weights[row]);
+            let mean: f64 = p.iter().zip(logs).map(|(p, log)| p * log).sum();
+            gradient[classes] += weight * (mean - logs[self.targets[row]]);
+            for class in 0..classes {
+                let (mass, deviation, line) = (weight * p[class], logs[class] - mean, &mut hessian[class]);
+                gradient[class] += mass;
+                line.iter_mut().zip(&p[class..]).for_each(|(entry, other)| *entry -= mass * other);
+                line[0] += mass;
+                line[classes - class] += mass * deviation;
+                hessian[classes][0] += mass * deviation * deviation;
+            }
+        };
+        Ok((self.evaluate(parameters, add, job)?, gradient, hessian))
+    }
+
+    /// Newton's method with backtracking. It starts at the least slope, where few probabilities are saturated.
+    fn minimise(&self, job: &Job) -> Result<Vec<f64>> {
+        const MOST_STEPS: usize = 200;
+        let classes = self.totals.len();
+        let mut parameters: Vec<f64> =
+            self.totals.iter().map(|total| total.ln()).chain([LEAST_SLOPE]).collect();
+        let least_total = self.totals.iter().copied().fold(f64::MAX, f64::min);
+        for _ in 0..MOST_STEPS {
+            let (before, gradient, hessian) = self.derivatives(&parameters, job)?;
+            let Some(mut factor) = Cholesky::new(hessian) else { break };
+            let (mut step, room) = (factor.solve(gradient.clone()), parameters[classes] - LEAST_SLOPE);
+            if room == 0.0 && step[classes] > 0.0 {
+                factor.remove(classes);
+                step = [factor.solve(gradient[..classes].to_vec()), vec![0.0]].concat();
+            }
+            let decrement: f64 = step.iter().zip(&gradient).map(|(step, slope)| step * slope).sum();
+            if decrement <= 1e-12 * least_total {
+                break;
+            }
+            // A step past the least slope ends exactly on it.
+            let longest =
+                if step[classes] > room { (room / step[classes] * (1.0 + 1e-9)).min(1.0) } else { 1.0 };
+            let mut accepted = None;
+            for length in (0..60).map(|halvings| longest * 0.5_f64.powi(halvings)) {
+                let mut moved: Vec<f64> =
+                    parameters.iter().zip(&step).map(|(old, step)| old - length * step).collect();
+                moved[classes] = moved[classes].max(LEAST_SLOPE);
+                if self.evaluate(&moved, |_, _| {}, job)? < before - 1e-4 * length * decrement {
+                    accepted = Some(moved);
+                    break;
+                }
+            }
+            let Some(moved) = accepted else { break };
+            parameters = moved;
+        }
+        Ok(parameters)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::base::Context;
+    use crate::compute::testing;
+
+    #[test]
+    fn the_means_are_the_shares_however_sure_or_wrong_the_learner_is() {
+        for seed in 0..120 {
+            let mut random = testing::random(seed);
+            let (classes, scale) = (2 + seed as usize % 3, [1e-6, 1.0, 30.0, 1e200][seed as usize % 4]);
+            let (gap, columns) = (random.random_range(-1.0..5.0), if classes == 2 { 1 } else { classes });
+            let targets: Vec<usize> =
+                (0..300).map(|row| if row % 5 == 0 { row % classes } else { 0 }).collect();
+            let corrected = Array2::from_shape_fn((300, columns), |(row, column)| {
+                let is_own = targets[row] == column + classes - columns;
+                scale * (random.random_range(-2.0..2.0) + gap * f64::from(is_own))
+            });
+            let weights = (0..300).map(|_| random.random_range(0.1..3.0)).collect();
+            let held = HeldOut { scores: corrected.clone(), corrected: None, pairs: None, targets, weights };
+            let rows = Rows::new(&corrected, &held, classes);
+            let found = Context::testing(1, |job| rows.minimise(job));
+            let (_, gradient, _) = Context::testing(1, |job| rows.derivatives(&found, job));
+            let objective = |slope| {
+                Context::testing(1, |job| {
+                    rows.evaluate(&[&found[..classes], &[slope]].concat(), |_, _| {}, job)
+                })
+            };
+            assert!(gradient[..classes].iter().all(|excess| excess.abs() < 1e-3), "{seed} {gradient:?}");
+            for other in [0.99, 1.01].map(|factor| (factor * found[classes]).max(LEAST_SLOPE)) {
+                assert!(objective(found[classes]) <= objective(other), "{seed}");
+            }
+        }
+    }
+}
