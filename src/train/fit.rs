@@ -2,7 +2,7 @@
 
 use super::held_out::{Divisions, HeldOuts, fit_and_hold_out};
 use super::kin::learners_of;
-use super::scorers::{Each, Fit, KeptPairs, require_one, survive};
+use super::scorers::{Each, Extra, Fit, require_one, survive};
 use crate::base::{Error, Job, Result};
 use crate::data::{Data, Examples};
 use crate::model::Model;
@@ -39,9 +39,12 @@ pub fn fit_each(
         counts: recipes.iter().flat_map(Recipe::inner_folds).flatten().collect(),
         to_recalibrate,
     };
-    let keep =
-        if needs_probabilities && recipes[0].calibrate.is_some() { KeptPairs::All } else { KeptPairs::None };
-    let fits = fit_and_hold_out(data, (rows, held, keep), (&scorers, divisions), job)?;
+    let extra = match recipes[0].calibrate {
+        Some(_) if needs_probabilities => Extra::AllPairs,
+        None if to_recalibrate => Extra::Removed,
+        _ => Extra::None,
+    };
+    let fits = fit_and_hold_out(data, (rows, held, extra), (&scorers, divisions), job)?;
     let mut each = Vec::new();
     for (recipes, fit) in alike.into_iter().zip(fits) {
         for recipe in recipes {
@@ -85,7 +88,8 @@ impl Fit {
         if let Some((calibrate, held)) = recipe.calibrate.as_ref().zip(to_calibrate) {
             decision.link = calibrate.built.fit(held, &self.classes, job)?;
         } else if let Some(held) = held.get(&recalibration::FOLDS) {
-            decision.link = recalibration::fit(&decision.link, held, job)?.unwrap_or(decision.link);
+            decision.link = recalibration::fit(&decision.link, held, self.removed.as_ref(), job)?
+                .unwrap_or(decision.link);
         }
         if data.resampled.is_some() && (has_probabilities || to_threshold.is_some()) {
             job.warn(

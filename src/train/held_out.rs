@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ndarray::{Array2, Axis};
 
 use super::across_folds::fit_across_folds;
-use super::scorers::{Each, Fit, KeptPairs, bytes_a_fit, fit_scorers, survive};
+use super::scorers::{Each, Extra, Fit, bytes_a_fit, fit_scorers, survive};
 use super::trial::afford_trials;
 use crate::base::{Error, Job, Result};
 use crate::data::folds::{inner_folds, noun, without};
@@ -30,7 +30,7 @@ pub struct Divisions {
 /// As [`fit_scorers`], with the scores that the `rows` get from refits without them, in each of the `wanted` divisions.
 pub fn fit_and_hold_out(
     data: &Data,
-    (rows, held, keep): (&[usize], &[usize], KeptPairs),
+    (rows, held, extra): (&[usize], &[usize], Extra),
     (recipes, wanted): (&[&Recipe], Divisions),
     job: &Job,
 ) -> Result<Each<(Fit, HeldOuts)>> {
@@ -43,7 +43,7 @@ pub fn fit_and_hold_out(
     // The whole fit comes first, so that a fault of the data is reported without a fold's number.
     let tasks = job.tasks(1 + refits.len(), bytes_a_fit(data, rows.len()), |job, task| {
         let Some(&(division, fold)) = task.checked_sub(1).map(|refit| &refits[refit]) else {
-            return Ok((fit_scorers(data, (rows, held, keep), recipes, job)?, None));
+            return Ok((fit_scorers(data, (rows, held, extra), recipes, job)?, None));
         };
         let refit = job.aside(|job| division.refit(data, rows, fold, recipes, job));
         if division.is_required {
@@ -150,11 +150,11 @@ impl InnerFolds {
     ) -> Result<Each<FoldScores>> {
         let (held, in_fold) =
             (&self.folds[fold], |error: Error| error.within(format!("in inner fold {}", fold + 1)));
-        let keep =
-            if recipes[0].calibrate.is_some() { KeptPairs::Own(&self.target_of) } else { KeptPairs::None };
+        let extra =
+            if recipes[0].calibrate.is_some() { Extra::OwnPairs(&self.target_of) } else { Extra::None };
         let each = match &self.shared {
             Some(shared) => Ok(shared[fold].iter().cloned().map(Ok).collect()),
-            None => fit_scorers(data, (&without(rows, held), held, keep), recipes, job),
+            None => fit_scorers(data, (&without(rows, held), held, extra), recipes, job),
         };
         let widened = |Fit { scores, classes, decision, has_probabilities, .. }| {
             let widen = |mut scores: Scores| {
@@ -179,6 +179,13 @@ impl InnerFolds {
         let (corrected, pairs) =
             (join(|fold| fold.corrected.as_ref()), join(|fold| fold.scores.pairs.as_ref()));
         let weights = data.weights.scaled(self.folds.iter().flatten().copied());
-        Ok(HeldOut { scores, corrected, pairs, targets: self.targets.clone(), weights })
+        Ok(HeldOut {
+            scores,
+            corrected,
+            pairs,
+            rows: self.folds.concat(),
+            targets: self.targets.clone(),
+            weights,
+        })
     }
 }

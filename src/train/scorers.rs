@@ -1,5 +1,7 @@
 //! Fitting candidates up to their learners. They form a tree, so a step that several share is fitted once.
 
+use std::collections::HashSet;
+
 use super::kin::{families, in_given_order, learners_of};
 use crate::base::wording::quoted;
 use crate::base::{Error, ErrorKind, Job, Result};
@@ -7,6 +9,7 @@ use crate::data::{Classes, Data, Examples, Features, Schema, Unseen, pick};
 use crate::evaluate::Scores;
 use crate::model::{Fitted, Intake, Model};
 use crate::recipe::{Preparer, Recipe};
+use crate::steps::decide::recalibration::Removed;
 use crate::steps::decide::{Decision, Link, coupling};
 use crate::steps::learn::{Learner, MOST_CLASSES, Pairs};
 use crate::steps::transform::Transform;
@@ -23,6 +26,8 @@ pub struct Fit {
     /// Of the held rows, with no probabilities until the decision is final.
     pub scores: Scores,
     pub unseen: Unseen,
+    /// If they were wanted, and there are any.
+    pub removed: Option<Removed>,
     /// Only for a lone candidate, so that a search holds few at once.
     pub model: Option<Model>,
 }
@@ -31,24 +36,35 @@ impl Fit {
     /// Of a learner that was fitted only for these scores.
     pub fn of_scores(classes: &Classes, scores: Scores) -> Self {
         let (decision, unseen) = Default::default();
-        Self { classes: classes.clone(), decision, has_probabilities: false, scores, unseen, model: None }
+        Self {
+            classes: classes.clone(),
+            decision,
+            has_probabilities: false,
+            scores,
+            unseen,
+            removed: None,
+            model: None,
+        }
     }
 }
 
-/// Which outputs of one against one the held rows keep beside their scores.
+/// What a fit gives beside the held rows' scores.
 #[derive(Clone, Copy)]
-pub enum KeptPairs<'a> {
+pub enum Extra<'a> {
     None,
-    All,
-    /// Those of each row's true class, which this gives for every row of the data.
-    Own(&'a [usize]),
+    /// The held rows' outputs of one against one.
+    AllPairs,
+    /// Only those of each row's true class, which this gives for every row of the data.
+    OwnPairs(&'a [usize]),
+    /// From a learner with probabilities, the scores of the rows that the samplers removed.
+    Removed,
 }
 
 /// Fits the `recipes`, which have the same steps, to `rows`, and scores the `held` rows. The link of a learner with
 /// probabilities corrects them to the class shares of `rows`, by Bayes' rule.
 pub fn fit_scorers(
     data: &Data,
-    (rows, held, keep): (&[usize], &[usize], KeptPairs),
+    (rows, held, extra): (&[usize], &[usize], Extra),
     recipes: &[&Recipe],
     job: &Job,
 ) -> Result<Each<Fit>> {
@@ -71,8 +87,9 @@ pub fn fit_scorers(
         },
         true_weights: examples.class_weights(),
         bytes_a_fit: bytes_a_fit(data, rows.len()),
+        rows,
         held: (data, held),
-        keep,
+        extra,
         candidates: recipes.len(),
     };
     require_one(tree.grow(Branch { examples, transforms: Vec::new() }, 0, recipes, job)?)
@@ -96,8 +113,9 @@ struct Tree<'a> {
     /// Of each class, before any sampler.
     true_weights: Vec<f64>,
     bytes_a_fit: f64,
+    rows: &'a [usize],
     held: (&'a Data, &'a [usize]),
-    keep: KeptPairs<'a>,
+    extra: Extra<'a>,
     candidates: usize,
 }
 
@@ -173,13 +191,17 @@ impl Tree<'_> {
             decision: decision.clone(),
         };
         let scores = scores.swap_remove(0);
-        let (classes, has_probabilities) = (examples.classes.clone(), model.has_probabilities());
+        let (data, mut removed) = (self.held.0, None);
+        if let Extra::Removed = self.extra {
+            removed = score_removed(&model, (data, self.rows), examples.families.iter().copied(), job)?;
+        }
         Ok(Fit {
-            classes,
+            classes: examples.classes.clone(),
             decision,
-            has_probabilities,
+            has_probabilities: model.has_probabilities(),
             scores,
             unseen,
+            removed,
             model: (self.candidates == 1).then_some(model),
         })
     }
@@ -210,20 +232,20 @@ impl Tree<'_> {
         score: impl Fn(&Features, &[usize], Pairs) -> Result<Vec<Scores>>,
         job: &Job,
     ) -> Result<(Vec<Scores>, Unseen)> {
-        let (pairs, pair_count) = match self.keep {
-            KeptPairs::All | KeptPairs::Own(_) if votes => {
+        let (pairs, pair_count) = match self.extra {
+            Extra::AllPairs | Extra::OwnPairs(_) if votes => {
                 (Pairs::Kept, coupling::pair_count(classes.count()))
             }
             _ => (Pairs::Dropped, 0),
         };
-        if let KeptPairs::All = self.keep {
+        if let Extra::AllPairs = self.extra {
             // In batches and then together, for each candidate.
             let values = 2.0 * self.candidates as f64 * self.held.1.len() as f64 * pair_count as f64;
             job.afford(values * size_of::<f64>() as f64, "the outputs of the pairs of classes")?;
         }
         let score = |features: &Features, rows: &[usize]| {
             let mut all = score(features, rows, pairs)?;
-            if let KeptPairs::Own(target_of) = self.keep {
+            if let Extra::OwnPairs(target_of) = self.extra {
                 for outputs in all.iter_mut().filter_map(|scores| scores.pairs.as_mut()) {
                     *outputs = coupling::of_true_classes(outputs, classes.count(), |at| target_of[rows[at]]);
                 }
@@ -232,6 +254,24 @@ impl Tree<'_> {
         };
         intake.score(self.held, (count, classes.score_columns(), pair_count), score, job)
     }
+}
+
+/// The scores of those of `rows` whose families are not among the `seen`, unless there are none or they cannot be had.
+pub fn score_removed(
+    model: &Model,
+    (data, rows): (&Data, &[usize]),
+    seen: impl Iterator<Item = usize>,
+    job: &Job,
+) -> Result<Option<Removed>> {
+    let seen: HashSet<usize, foldhash::fast::FixedState> = seen.collect();
+    let mut rows: Vec<usize> =
+        rows.iter().copied().filter(|&row| !seen.contains(&data.family(row))).collect();
+    rows.dedup();
+    if rows.is_empty() || !model.has_probabilities() {
+        return Ok(None);
+    }
+    let scored = survive(model.score(data, &rows, job))?.ok();
+    Ok(scored.map(|(scores, _)| Removed { corrected: model.decision.link.corrected(&scores.values), rows }))
 }
 
 /// Tells an error that ends a search from one that is only a candidate's.

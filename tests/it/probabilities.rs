@@ -46,6 +46,17 @@ fn after_any_sampler_the_mean_probability_is_the_true_share() {
 }
 
 #[test]
+fn the_luck_of_an_undersampling_does_not_move_the_mean_probability() {
+    let (train, new) = (circle(&[1960, 40], 1.0, 1), circle(&[9800, 200], 1.0, 2));
+    for seed in 0..10 {
+        let model = limen::fit(&mut context(&format!("seed={seed}")), &train, "undersample | logistic", "")
+            .unwrap()
+            .0;
+        assert_close(&[probabilities(&model, &new).column(1).mean().unwrap()], &[0.02], 0.003);
+    }
+}
+
+#[test]
 fn each_of_many_classes_keeps_its_share_on_new_rows() {
     let (train, new) = (circle(&[800, 150, 50], 1.0, 1), circle(&[8000, 1500, 500], 1.0, 2));
     for recipe in

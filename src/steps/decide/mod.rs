@@ -34,6 +34,8 @@ pub struct HeldOut {
     pub corrected: Option<Array2<f64>>,
     /// From one against one, for `calibrate`: as [`coupling::of_true_classes`] gives them.
     pub pairs: Option<Array2<f64>>,
+    /// Their numbers in the data.
+    pub rows: Vec<usize>,
     /// Numbered as steps see them.
     pub targets: Vec<usize>,
     pub weights: Vec<f64>,

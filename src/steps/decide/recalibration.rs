@@ -33,17 +33,38 @@ pub fn has_enough_rows(targets: &[usize], classes: usize) -> bool {
     sizes.iter().all(|&size| size >= FOLDS)
 }
 
+/// Training rows that the samplers removed, so that they are new to the model itself.
+#[derive(Clone)]
+pub struct Removed {
+    /// Ascending.
+    pub rows: Vec<usize>,
+    /// The model's own, as [`Link::corrected`] gives them.
+    pub corrected: Array2<f64>,
+}
+
 /// What takes the place of the `link` of Bayes' rule, if anything needs to.
-pub fn fit(link: &Link, held: &HeldOut, job: &Job) -> Result<Option<Link>> {
+pub fn fit(link: &Link, held: &HeldOut, removed: Option<&Removed>, job: &Job) -> Result<Option<Link>> {
     let (Link::Corrected(shifts), Some(corrected)) = (link, &held.corrected) else { return Ok(None) };
-    if !has_enough_rows(&held.targets, shifts.len()) {
+    let classes = shifts.len();
+    if !has_enough_rows(&held.targets, classes) {
         return Ok(None);
     }
-    let rows = Rows::new(corrected, held, shifts.len());
-    if rows.keeps_shares(job)? {
+    // A model's mean probability depends on its sampler's draw, which only its own scores can show.
+    let mut own = corrected.clone();
+    if let Some(Removed { rows, corrected }) = removed {
+        for (mut own, row) in own.rows_mut().into_iter().zip(&held.rows) {
+            rows.binary_search(row).into_iter().for_each(|at| own.assign(&corrected.row(at)));
+        }
+    }
+    let own = Rows::new(&own, held, classes);
+    if own.keeps_shares(job)? {
         return Ok(None);
     }
-    let mut intercepts = rows.minimise(job)?;
+    // The slope comes from the folds alone, where the same models scored all the classes.
+    let mut intercepts = Rows::new(corrected, held, classes).minimise(job)?;
+    if removed.is_some() {
+        intercepts = own.descend(intercepts, true, job)?;
+    }
     let (slope, first) = (intercepts.pop().unwrap_or(1.0), intercepts[0]);
     intercepts.iter_mut().for_each(|intercept| *intercept -= first);
     Ok(Some(Link::Recalibrated { shifts: shifts.clone(), slope, intercepts }))
@@ -128,18 +149,21 @@ impl<'a> Rows<'a> {
         Ok((self.evaluate(parameters, add, job)?, gradient, hessian))
     }
 
-    /// Newton's method with backtracking. It starts at the least slope, where few probabilities are saturated.
+    /// It starts at the least slope, where few probabilities are saturated.
     fn minimise(&self, job: &Job) -> Result<Vec<f64>> {
+        self.descend(self.totals.iter().map(|total| total.ln()).chain([LEAST_SLOPE]).collect(), false, job)
+    }
+
+    /// Newton's method with backtracking.
+    fn descend(&self, mut parameters: Vec<f64>, keeps_slope: bool, job: &Job) -> Result<Vec<f64>> {
         const MOST_STEPS: usize = 200;
         let classes = self.totals.len();
-        let mut parameters: Vec<f64> =
-            self.totals.iter().map(|total| total.ln()).chain([LEAST_SLOPE]).collect();
         let least_total = self.totals.iter().copied().fold(f64::MAX, f64::min);
         for _ in 0..MOST_STEPS {
             let (before, gradient, hessian) = self.derivatives(&parameters, job)?;
             let Some(mut factor) = Cholesky::new(hessian) else { break };
             let (mut step, room) = (factor.solve(gradient.clone()), parameters[classes] - LEAST_SLOPE);
-            if room == 0.0 && step[classes] > 0.0 {
+            if keeps_slope || (room == 0.0 && step[classes] > 0.0) {
                 factor.remove(classes);
                 step = [factor.solve(gradient[..classes].to_vec()), vec![0.0]].concat();
             }
@@ -188,7 +212,14 @@ mod tests {
                 scale * (random.random_range(-2.0..2.0) + gap * f64::from(is_own))
             });
             let weights = (0..300).map(|_| random.random_range(0.1..3.0)).collect();
-            let held = HeldOut { scores: corrected.clone(), corrected: None, pairs: None, targets, weights };
+            let held = HeldOut {
+                scores: corrected.clone(),
+                corrected: None,
+                pairs: None,
+                rows: Vec::new(),
+                targets,
+                weights,
+            };
             let rows = Rows::new(&corrected, &held, classes);
             let found = Context::testing(1, |job| rows.minimise(job));
             let (_, gradient, _) = Context::testing(1, |job| rows.derivatives(&found, job));
