@@ -60,6 +60,9 @@ impl Data {
         }
         let mut data = self.select(&rows, job)?;
         data.weights.counts = data.weights.counts.map(|old| WeightColumn { values: counts, ..old });
+        if let (Some(pieces), Some(whole)) = (&mut data.resampled, &self.resampled) {
+            pieces.is_repeatable = whole.is_repeatable;
+        }
         Ok(Self { user_rows: Some(rows), selection: self.selection, ..data })
     }
 

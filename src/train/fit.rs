@@ -2,6 +2,7 @@
 
 use super::held_out::{Divisions, HeldOuts, fit_and_hold_out};
 use super::kin::learners_of;
+use super::replay;
 use super::scorers::{Each, Extra, Fit, require_one, survive};
 use crate::base::{Error, Job, Result};
 use crate::data::{Data, Examples};
@@ -34,7 +35,9 @@ pub fn fit_each(
     }
     let alike: Vec<&[Recipe]> = recipes.chunk_by(Recipe::scores_like).collect();
     let scorers: Vec<&Recipe> = alike.iter().map(|recipes| &recipes[0]).collect();
-    let to_recalibrate = may_recalibrate(data, rows, recipes, needs_probabilities)?;
+    // The folds of resampled rows would leak, so such data gets folds of its original.
+    let to_recalibrate =
+        data.resampled.is_none() && may_recalibrate(data, rows, recipes, needs_probabilities)?;
     let divisions = Divisions {
         counts: recipes.iter().flat_map(Recipe::inner_folds).flatten().collect(),
         to_recalibrate,
@@ -87,15 +90,11 @@ impl Fit {
             (self.decision.clone(), self.has_probabilities || to_calibrate.is_some());
         if let Some((calibrate, held)) = recipe.calibrate.as_ref().zip(to_calibrate) {
             decision.link = calibrate.built.fit(held, &self.classes, job)?;
+        } else if let (Some(resampled), Some(model)) = (&data.resampled, &self.model) {
+            decision.link = replay::recalibrated(model, resampled, recipe, job)?.unwrap_or(decision.link);
         } else if let Some(held) = held.get(&recalibration::FOLDS) {
             decision.link = recalibration::fit(&decision.link, held, self.removed.as_ref(), job)?
                 .unwrap_or(decision.link);
-        }
-        if data.resampled.is_some() && (has_probabilities || to_threshold.is_some()) {
-            job.warn(
-                "this data was resampled, so probabilities and thresholds learnt from it will not hold for real rows; \
-                 fit to the original data, with the sampler inside the recipe",
-            );
         }
         if let Some(threshold) = &recipe.threshold {
             threshold.built.fit(&mut decision, has_probabilities, to_threshold.or(to_calibrate), job)?;

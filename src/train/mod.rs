@@ -4,6 +4,7 @@ mod across_folds;
 mod fit;
 mod held_out;
 mod kin;
+mod replay;
 mod resample;
 mod scorers;
 mod search;

@@ -4,11 +4,21 @@ use std::sync::Arc;
 
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
-use crate::data::{Data, Examples, Origin, Resampled, RowWeights, WeightType};
+use crate::data::{Data, Examples, Origin, Resampled, RowWeights, Schema, WeightType};
 use crate::recipe::{Preparer, Recipe};
 
 /// The new data, and how many rows were added to and removed from the old.
 pub fn resample(input: &Data, recipe: &Recipe, job: &Job) -> Result<(Data, [usize; 2])> {
+    resample_beside(input, recipe, None, job)
+}
+
+/// As [`resample`]. The `held` rows go through the same transforms, so that a model of the new data can score them.
+pub(super) fn resample_beside(
+    input: &Data,
+    recipe: &Recipe,
+    held: Option<&mut Data>,
+    job: &Job,
+) -> Result<(Data, [usize; 2])> {
     recipe.require_only_sampling()?;
     let mut data = if recipe.has_sampler() { input.uncounted(job)?.into_owned() } else { input.clone() };
     // The result has the weights in the user's unit, and its origins count the user's rows.
@@ -17,6 +27,7 @@ pub fn resample(input: &Data, recipe: &Recipe, job: &Job) -> Result<(Data, [usiz
     // `plain` keeps the user's units. Once there is a scaling, samplers decide on `scaled` and act on both.
     let (mut plain, mut scaled) = (Examples::gather(data, 0..data.rows(), job)?, None::<Examples>);
     let (mut originals, mut is_reweighted) = (plain.rows(), false);
+    let (columns, mut transforms) = (plain.features.columns.clone(), Vec::new());
     if originals < data.rows() {
         job.warn(format!("the result leaves out {} of weight 0", counted(data.rows() - originals, "row")));
     }
@@ -25,13 +36,15 @@ pub fn resample(input: &Data, recipe: &Recipe, job: &Job) -> Result<(Data, [usiz
         match &stage.built {
             Preparer::Transform(transformer) => {
                 let mut seen = scaled.clone().unwrap_or_else(|| plain.clone());
-                if transformer.fit_and_apply(&mut seen, job)?.only_scales() {
+                let transform = transformer.fit_and_apply(&mut seen, job)?;
+                if transform.only_scales() {
                     scaled = Some(seen);
                 } else if let Some(scaled) = &mut scaled {
                     *scaled = seen;
-                    transformer.fit_and_apply(&mut plain, job)?;
+                    transforms.push(transformer.fit_and_apply(&mut plain, job)?);
                 } else {
                     plain = seen;
+                    transforms.push(transform);
                 }
             }
             Preparer::Sampler(sampler, stream) => {
@@ -55,6 +68,14 @@ pub fn resample(input: &Data, recipe: &Recipe, job: &Job) -> Result<(Data, [usiz
                 is_reweighted |= draw.factors.is_some();
             }
         }
+    }
+    if let Some(held) = held {
+        let schema = Schema { columns, naming: data.naming, label: String::new(), missing: Vec::new() };
+        let all: Vec<usize> = (0..held.rows()).collect();
+        let (features, _) = schema.conform(held, &all, job)?;
+        let features =
+            transforms.iter().try_fold(features, |old, transform| transform.apply(&old, &all, job))?;
+        *held = held.select_with(features, &all);
     }
     let sources = plain.user_rows();
     let user_row = |row: usize| user_rows.as_ref().map_or(row, |rows| rows[row]);

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::kin::{families, in_given_order, learners_of};
+use super::replay::original_weights;
 use crate::base::wording::quoted;
 use crate::base::{Error, ErrorKind, Job, Result};
 use crate::data::{Classes, Data, Examples, Features, Schema, Unseen, pick};
@@ -61,7 +62,7 @@ pub enum Extra<'a> {
 }
 
 /// Fits the `recipes`, which have the same steps, to `rows`, and scores the `held` rows. The link of a learner with
-/// probabilities corrects them to the class shares of `rows`, by Bayes' rule.
+/// probabilities corrects them to the class shares of `rows`, or of the data that they were resampled from, by Bayes' rule.
 pub fn fit_scorers(
     data: &Data,
     (rows, held, extra): (&[usize], &[usize], Extra),
@@ -85,7 +86,7 @@ pub fn fit_scorers(
             label,
             missing: data.missing_codes.clone(),
         },
-        true_weights: examples.class_weights(),
+        true_weights: original_weights(data, &examples.classes).unwrap_or_else(|| examples.class_weights()),
         bytes_a_fit: bytes_a_fit(data, rows.len()),
         rows,
         held: (data, held),

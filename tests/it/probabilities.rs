@@ -99,6 +99,35 @@ fn folds_that_nobody_asked_for_neither_warn_nor_fail() {
 }
 
 #[test]
+fn a_fit_to_resampled_data_gives_the_probabilities_of_the_sampler_inside_the_recipe() {
+    for sizes in [&[450, 50][..], &[300, 80, 40]] {
+        let data = circle(sizes, 0.8, 10);
+        for sampling in ["smote", "standardize | cnn", "undersample", "reweight", "ncr | oversample"] {
+            let inside = fit(&data, &format!("{sampling} | standardize | logistic"));
+            let (model, report) =
+                limen::fit(&mut context(""), &resample(&data, sampling).0, "standardize | logistic", "")
+                    .unwrap();
+            assert!(
+                (probabilities(&model, &data) - probabilities(&inside, &data)).abs().mean().unwrap() < 1e-4,
+                "{sampling}"
+            );
+            assert_eq!(report.warnings(), [""; 0]);
+        }
+    }
+}
+
+#[test]
+fn the_true_shares_survive_feature_maps_and_a_second_resampling() {
+    let data = circle(&[900, 100], 0.8, 11);
+    let mean = |model: &Model, data: &Data| probabilities(model, data).column(1).mean().unwrap();
+    let twice = fit(&resample(&resample(&data, "cnn").0, "smote").0, "reweight(positive=3) | logistic");
+    let mapped = fit(&resample(&data, "poly | standardize | cnn").0, "standardize | logistic");
+    let squares = limen::transform(&mut context(""), &fit(&data, "poly | naive_bayes"), &data, "").unwrap().0;
+    assert!(is_recalibrated(&twice) && is_recalibrated(&mapped));
+    assert_close(&[mean(&twice, &data), mean(&mapped, &squares)], &[0.1; 2], 0.008);
+}
+
+#[test]
 fn a_search_judges_the_probabilities_that_its_winner_gives() {
     let (two, three) = (circle(&[270, 30], 0.8, 5), circle(&[100, 60, 30], 1.5, 5));
     for (data, metric, recipe) in [
