@@ -51,6 +51,7 @@ pub use verbs::*;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::base::storage::replace_file;
+    pub use crate::base::threads_that_fit;
     pub use crate::base::wording::{could_drive_a_terminal, nearest};
     pub use crate::report::write_json;
 }

@@ -1,13 +1,13 @@
 //! Watching over a running command: Ctrl-C, and the progress bar.
 //!
 //! The library stops at its next checkpoint, which on a large table may be a whole sort away. So the work has a
-//! thread of its own, and the prompt does not wait for it.
+//! thread of its own, and the prompt does not wait for it. If none can be had, the prompt does the work, with no bar.
 
 use std::io::{self, IsTerminal, stderr};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use signal_hook::consts::SIGINT;
@@ -37,7 +37,7 @@ pub struct Watch {
 #[derive(Default)]
 pub struct Progress {
     share_bits: AtomicU64,
-    cancelled: AtomicBool,
+    cancelled: Arc<AtomicBool>,
 }
 
 struct Meter<'a> {
@@ -82,12 +82,17 @@ impl Watch {
         if !self.attached {
             return work(None);
         }
+        self.fatal.store(false, SeqCst);
+        let Some(thread) = start_thread() else {
+            let outcome =
+                work(Some(Progress { cancelled: self.interrupted.clone(), ..Progress::default() }.into()));
+            self.fatal.store(true, SeqCst);
+            return outcome;
+        };
         let (progress, (sender, receiver)) = (Arc::new(Progress::default()), channel());
         let shared = progress.clone();
-        std::thread::Builder::new()
-            .spawn(move || drop(sender.send(work(Some(shared)))))
-            .map_err(|cause| Fault::new(format!("cannot start a thread: {cause}")))?;
-        self.fatal.store(false, SeqCst);
+        // If that fails, the receiver below finds itself cut off.
+        drop(thread.send(move || drop(sender.send(work(Some(shared))))));
         let mut meter = Meter { verb, started: Instant::now(), drawn: String::new() };
         let mut outcome = receiver.recv_timeout(TICK);
         while matches!(outcome, Err(RecvTimeoutError::Timeout)) && !self.is_interrupted() {
@@ -105,6 +110,14 @@ impl Watch {
             RecvTimeoutError::Disconnected => Err(Fault::new(format!("`{verb}` met a bug in limen"))),
         })
     }
+}
+
+/// A thread that does the one piece of work that it is sent. Work that was given to `spawn` is lost if that fails.
+fn start_thread<F: FnOnce() + Send + 'static>() -> Option<Sender<F>> {
+    let (sender, receiver) = channel::<F>();
+    let serve = move || receiver.recv().into_iter().for_each(|work| work());
+    (limen::internal::threads_that_fit() > 0 && std::thread::Builder::new().spawn(serve).is_ok())
+        .then_some(sender)
 }
 
 impl Progress {

@@ -3,19 +3,18 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::time::Duration;
 
-use super::job::Signals;
-use super::{Error, Job, Result, WORKER_NAME, machine};
+use rayon::ThreadPool;
 
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
-
-type Progress = Box<dyn FnMut(f64) -> bool + Send>;
+use super::pool::with_pool;
+use super::signals::{POLL_INTERVAL, Progress, Signals};
+use super::{Error, Job, Result, machine};
 
 /// The seed, the number of threads, the memory limit and the progress callback.
 ///
 /// [`set`](crate::set) changes the first three. Threads start with a call and are joined before it
-/// returns, so a process may fork or unload the library between calls.
+/// returns, so a process may fork or unload the library between calls. A call that cannot have them all
+/// goes on with fewer.
 pub struct Context {
     pub(crate) seed: u64,
     pub(crate) threads: usize,
@@ -57,7 +56,7 @@ impl Context {
     }
 
     /// During long calls, `callback` is called on the calling thread about every 50 ms with the share
-    /// of the work that is done. Returning `false` cancels the call.
+    /// of the work that is done, which never falls and stays below 1. Returning `false` cancels the call.
     pub fn set_progress(&mut self, callback: impl FnMut(f64) -> bool + Send + 'static) {
         self.progress = Some(Box::new(callback));
     }
@@ -80,61 +79,45 @@ impl Context {
                 (if cost < WORTH_THREADS { 1 } else { self.threads }, self.progress.is_some())
             }
         };
-        let signals = Signals::default();
-        let simd = self.simd.clone();
-        let job = Job::new(self.seed, self.memory_mb, threads, &simd, &signals);
-        let guarded = || {
-            catch_unwind(AssertUnwindSafe(|| work(&job)))
-                .unwrap_or_else(|panic| Err(Error::from_panic(&*panic)))
-        };
-        let value =
-            if threads > 1 || watched { self.on_pool(threads, &signals, guarded) } else { guarded() }?;
-        Ok((value, job.into_warnings()))
+        let wanted = if threads > 1 || watched { threads.min(machine::threads_that_fit()) } else { 0 };
+        with_pool(wanted, |pool| {
+            let signals = Signals::new(self.progress.take_if(|_| watched && pool.is_none()));
+            let (simd, threads) = (self.simd.clone(), pool.map_or(1, ThreadPool::current_num_threads));
+            let job = Job::new(self.seed, self.memory_mb, threads, &simd, &signals);
+            let guarded = || {
+                catch_unwind(AssertUnwindSafe(|| work(&job)))
+                    .unwrap_or_else(|panic| Err(Error::from_panic(&*panic)))
+            };
+            let value = match pool {
+                Some(pool) => self.on_pool(pool, &signals, guarded),
+                None => guarded(),
+            };
+            let warnings = job.into_warnings();
+            self.progress = signals.into_callback().or(self.progress.take());
+            Ok((value?, warnings))
+        })
     }
 
     /// Hosts accept callbacks only on their own thread, so the caller polls while a pool works.
     fn on_pool<T: Send>(
         &mut self,
-        threads: usize,
+        pool: &ThreadPool,
         signals: &Signals,
         work: impl FnOnce() -> Result<T> + Send,
     ) -> Result<T> {
-        let mut workers = Vec::new();
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .spawn_handler(|worker| {
-                workers.push(std::thread::Builder::new().name(WORKER_NAME.into()).spawn(|| worker.run())?);
-                Ok(())
-            })
-            .build()
-            .map_err(|cause| {
-                Error::limit(format!("cannot start {threads} threads: {cause}"))
-                    .try_this("set a lower `threads=`")
-            });
-        let result = pool.and_then(|pool| {
-            pool.in_place_scope(|scope| {
-                let (sender, receiver) = channel();
-                scope.spawn(move |_| drop(sender.send(work())));
-                loop {
-                    match receiver.recv_timeout(POLL_INTERVAL) {
-                        Ok(result) => return result,
-                        Err(RecvTimeoutError::Timeout) => self.poll(signals),
-                        Err(lost) => return Err(Error::internal(lost)),
+        pool.in_place_scope(|scope| {
+            let (sender, receiver) = channel();
+            scope.spawn(move |_| drop(sender.send(work())));
+            loop {
+                match receiver.recv_timeout(POLL_INTERVAL) {
+                    Ok(result) => return result,
+                    Err(RecvTimeoutError::Timeout) => {
+                        self.progress.iter_mut().for_each(|own| signals.poll(own))
                     }
+                    Err(lost) => return Err(Error::internal(lost)),
                 }
-            })
-        });
-        workers
-            .into_iter()
-            .try_for_each(|worker| worker.join())
-            .map_err(|panic| Error::from_panic(&*panic))?;
-        result
-    }
-
-    fn poll(&mut self, signals: &Signals) {
-        if self.progress.as_mut().is_some_and(|callback| !callback(signals.share_done())) {
-            signals.cancel();
-        }
+            }
+        })
     }
 }
 
@@ -164,6 +147,22 @@ mod tests {
         let error = context.run(Effort::Heavy(1e9), work).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Internal);
         assert!(error.message().contains("five"));
+    }
+
+    #[test]
+    fn with_no_thread_to_be_had_the_work_calls_the_callback_itself() {
+        let mut context = Context { threads: 0, ..Context::new() };
+        let caller = std::thread::current().id();
+        context.set_progress(|_| false);
+        let endless = |job: &Job| -> Result<()> {
+            assert_eq!((std::thread::current().id(), job.threads()), (caller, 1));
+            loop {
+                job.checkpoint()?;
+            }
+        };
+        for _ in 0..2 {
+            assert_eq!(context.run(Effort::Heavy(1e9), endless).unwrap_err().kind(), ErrorKind::Cancelled);
+        }
     }
 
     #[test]

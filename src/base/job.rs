@@ -4,37 +4,22 @@
 //! hangs a forked child. Results always come back in order, so thread count changes nothing.
 
 use std::any::Any;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
+use super::signals::Signals;
 use super::{Error, ErrorKind, Result};
 
 /// The name of every thread that limen starts.
 pub const WORKER_NAME: &str = "limen-worker";
 
-/// What passes between the calling thread and the workers.
-#[derive(Default)]
-pub struct Signals {
-    cancelled: AtomicBool,
-    tasks: AtomicUsize,
-    tasks_done: AtomicUsize,
-    margin: AtomicUsize,
-}
-
-impl Signals {
-    pub fn cancel(&self) {
-        self.cancelled.store(true, Relaxed);
-    }
-
-    pub fn share_done(&self) -> f64 {
-        self.tasks_done.load(Relaxed) as f64 / self.tasks.load(Relaxed).max(1) as f64
-    }
-}
+/// The share of a call that is done when its last loop ends. Only its return shows that nothing is left.
+const NEARLY_ALL: f64 = 0.99;
 
 /// Each use of randomness has its own stream, so that none shifts another's draws.
 #[derive(Clone, Copy)]
@@ -67,7 +52,8 @@ pub struct Job<'a> {
     /// How many of those have run out of tasks, and left their share of memory to be borrowed.
     idle: Option<&'a AtomicUsize>,
     shelf: Option<&'a Shelf>,
-    outermost: bool,
+    /// The share of the call that is done when this job ends, if it is the one that reports progress.
+    goal: Option<f64>,
     signals: &'a Signals,
     warnings: Mutex<Vec<String>>,
 }
@@ -88,7 +74,7 @@ impl<'a> Job<'a> {
             sharers: 1,
             idle: None,
             shelf: None,
-            outermost: true,
+            goal: Some(NEARLY_ALL),
             signals,
             warnings: Mutex::default(),
         }
@@ -122,20 +108,31 @@ impl<'a> Job<'a> {
 
     /// Fails once the caller has cancelled.
     pub fn checkpoint(&self) -> Result<()> {
-        if self.signals.cancelled.load(Relaxed) {
-            Err(Error::new(ErrorKind::Cancelled, "cancelled"))
-        } else {
-            Ok(())
-        }
+        if self.signals.is_cancelled() { Err(Error::new(ErrorKind::Cancelled, "cancelled")) } else { Ok(()) }
     }
 
     /// A checkpoint in work that is one long loop, of which `done` parts in `total` are behind.
     pub fn reach(&self, done: usize, total: usize) -> Result<()> {
-        if self.outermost {
-            self.signals.tasks.store(total, Relaxed);
-            self.signals.tasks_done.store(done.min(total), Relaxed);
-        }
+        self.advance(0.0, done, total);
         self.checkpoint()
+    }
+
+    /// Runs `work` as a phase that is about this `share` of what the job has left to do. Without that, the
+    /// first [`tasks`](Self::tasks) would leave no progress for the later ones to make.
+    pub fn phase<T>(&self, share: f64, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
+        let start = self.signals.share_done();
+        let goal = self.goal.map(|goal| start + share * (goal - start));
+        let job = Job { goal, warnings: Mutex::default(), ..*self };
+        let result = work(&job);
+        job.into_warnings().into_iter().for_each(|warning| self.warn(warning));
+        result
+    }
+
+    /// Of the way from the share `start` to the goal, `done` parts in `total` are behind.
+    fn advance(&self, start: f64, done: usize, total: usize) {
+        if let Some(goal) = self.goal {
+            self.signals.advance_to(goal.min(start + (goal - start) * done as f64 / total.max(1) as f64));
+        }
     }
 
     pub fn random(&self, stream: Stream) -> ChaCha8Rng {
@@ -237,8 +234,7 @@ impl<'a> Job<'a> {
     ) -> Result<Vec<T>> {
         let affordable = (self.memory_mb as f64 * f64::from(1 << 20) / bytes_each) as usize;
         let lanes = (self.threads.min(affordable) / self.sharers).clamp(1, count.max(1));
-        let reported = usize::from(self.outermost && count > 1);
-        self.signals.tasks.fetch_add(count * reported, Relaxed);
+        let (start, done) = (self.signals.share_done(), AtomicUsize::new(0));
         let (next, own_idle) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let idle = if lanes > 1 { Some(&own_idle) } else { self.idle };
         let most_lanes = if self.idle.is_some() { self.threads.min(count).max(lanes) } else { lanes };
@@ -258,7 +254,7 @@ impl<'a> Job<'a> {
                     sharers: self.sharers * lanes,
                     idle,
                     shelf: Some(shelf),
-                    outermost: self.outermost && count == 1,
+                    goal: self.goal.filter(|_| count == 1),
                     warnings: Mutex::default(),
                     ..*self
                 };
@@ -266,7 +262,9 @@ impl<'a> Job<'a> {
                 if result.is_err() {
                     next.store(count, Relaxed);
                 }
-                self.signals.tasks_done.fetch_add(reported, Relaxed);
+                if count > 1 {
+                    self.advance(start, done.fetch_add(1, Relaxed) + 1, count);
+                }
                 finished.push((index, result, job.into_warnings()));
             }
             drop(own_shelf);
@@ -324,6 +322,36 @@ mod tests {
         let failing = |_: &Job, n| if n % 7 == 6 { Err(Error::data(format!("{n}"))) } else { Ok(n) };
         let error = Context::testing(4, |job| Ok(job.tasks(100, 0.0, failing).unwrap_err()));
         assert_eq!(error.message(), "6");
+    }
+
+    /// The shares that are done as each of `count` tasks starts, in hundredths of the whole way.
+    fn shares(job: &Job, count: usize) -> Result<Vec<f64>> {
+        job.tasks(count, 0.0, |job, _| Ok((100.0 * job.signals.share_done() / NEARLY_ALL).round()))
+    }
+
+    #[test]
+    fn each_phase_takes_its_share_of_the_progress_that_is_left() {
+        let seen = Context::testing(1, |job| {
+            Ok([
+                job.phase(0.2, |job| shares(job, 2))?,
+                job.phase(0.5, |job| shares(job, 4))?,
+                shares(job, 2)?,
+            ])
+        });
+        assert_eq!(seen.concat(), [0.0, 10.0, 20.0, 30.0, 40.0, 50.0, 60.0, 80.0]);
+    }
+
+    #[test]
+    fn progress_never_falls_and_stays_below_1() {
+        let seen = Context::testing(1, |job| {
+            job.reach(3, 4)?;
+            job.reach(1, 4)?;
+            let seen = [shares(job, 5)?, shares(job, 2)?];
+            job.reach(9, 4)?;
+            assert_eq!(job.signals.share_done(), 0.99);
+            Ok(seen)
+        });
+        assert_eq!(seen.concat(), [75.0, 80.0, 85.0, 90.0, 95.0, 100.0, 100.0]);
     }
 
     #[test]

@@ -11,6 +11,17 @@ pub fn threads() -> usize {
     cap("LIMEN_THREADS").or_else(|| cap("OMP_NUM_THREADS")).map_or(cores, |cap| cores.min(cap))
 }
 
+/// How many more threads the limits on address space and data have room for, if three quarters of what is free is to
+/// be left for the work.
+pub fn threads_that_fit() -> usize {
+    /// A stack, and the heap that glibc sets aside for a thread.
+    const A_THREAD: u64 = (2 + 64) << 20;
+    let free =
+        |(limit, count): (Option<u64>, Count)| Some(limit?.saturating_sub(bytes_of(count).unwrap_or(0)));
+    let least = resource_limits().into_iter().zip([Count::Mapped, Count::Data]).filter_map(free).min();
+    least.and_then(|free| usize::try_from(free / 4 / A_THREAD).ok()).unwrap_or(usize::MAX)
+}
+
 /// The least of physical memory, the control group's limit, and the limits on address space and data.
 pub fn memory_mb() -> usize {
     const WHEN_UNKNOWN: u64 = 4 << 30;
@@ -31,15 +42,26 @@ pub fn can_hold(bytes: usize) -> bool {
 }
 
 /// Resident pages, less those of mapped files, which the system can take back.
-#[cfg(target_os = "linux")]
 fn held_bytes() -> Option<u64> {
+    Some(bytes_of(Count::Resident)?.saturating_sub(bytes_of(Count::OfFiles)?))
+}
+
+/// Of the process's pages, by their places in `/proc/self/statm`.
+enum Count {
+    Mapped = 0,
+    Resident = 1,
+    OfFiles = 2,
+    Data = 5,
+}
+
+#[cfg(target_os = "linux")]
+fn bytes_of(count: Count) -> Option<u64> {
     let counts = std::fs::read_to_string("/proc/self/statm").ok()?;
-    let pages = |at: usize| counts.split(' ').nth(at)?.parse::<u64>().ok();
-    Some(pages(1)?.checked_sub(pages(2)?)? * rustix::param::page_size() as u64)
+    Some(counts.split(' ').nth(count as usize)?.parse::<u64>().ok()? * rustix::param::page_size() as u64)
 }
 
 #[cfg(not(target_os = "linux"))]
-fn held_bytes() -> Option<u64> {
+fn bytes_of(_: Count) -> Option<u64> {
     None
 }
 

@@ -12,7 +12,7 @@ use super::wording::{counted, rounded};
 use super::{Error, Job, Result, machine};
 
 const MB: f64 = (1 << 20) as f64;
-const LEAST_MARGIN: f64 = 64.0 * MB;
+pub(super) const LEAST_MARGIN: f64 = 64.0 * MB;
 const MARGIN_A_ROW: f64 = 100.0;
 const MARGIN_A_COLUMN: f64 = 300.0;
 

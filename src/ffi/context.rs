@@ -22,7 +22,8 @@ pub struct limen_context {
 }
 
 /// Called during long calls, on the calling thread, about every 50 ms, with the share of the work that is
-/// done. Return 0 to go on, and anything else to cancel. It must not use the context, and must return.
+/// done, which never falls and stays below 1. Return 0 to go on, and anything else to cancel. It must not use the
+/// context, and must return.
 pub type limen_progress = Option<unsafe extern "C" fn(done: f64, user_data: *mut c_void) -> c_int>;
 
 /// The library's version, such as "0.1.0".

@@ -134,7 +134,8 @@ impl InnerFolds {
             ))
             .try_this(format!("each needs two {unit}s or more; or use only `threshold(score=)`")));
         }
-        let (shared, warnings) = job.aside(|job| fit_across_folds(data, (rows, &folds), recipes, job))?;
+        let at_once = |job: &Job| job.aside(|job| fit_across_folds(data, (rows, &folds), recipes, job));
+        let (shared, warnings) = job.phase(count as f64 / (count + 1) as f64, at_once)?;
         job.warn_from(INNER, warnings);
         Ok(Self { count, is_required: true, classes, folds, targets, target_of, shared })
     }

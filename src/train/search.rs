@@ -53,7 +53,9 @@ impl Search {
             figures.swap_remove(at),
         );
         let candidates: Vec<&Judged> = judged.iter().flatten().collect();
-        let validated = validated_figures(&candidates, (winner, &figures), (self.metric, self.costs), job)?;
+        let validated = job.phase(0.2, |job| {
+            validated_figures(&candidates, (winner, &figures), (self.metric, self.costs), job)
+        })?;
         caveats::of_skill(winner, &validated, self.costs).into_iter().for_each(|caveat| job.warn(caveat));
         let model = fit(data, rows.iter().copied(), &self.candidates[at], job)?;
         job.warn_from(IN_THE_SEARCH, warnings);
@@ -89,7 +91,7 @@ impl Search {
         let count = self.candidates.len();
         let size = [held.len(), rows.len()].map(|each| count as f64 * each as f64);
         afford_trials(size.into(), &self.classes, &counted(count, "candidate"), job)?;
-        let (by_fold, warnings) = job.aside(|job| {
+        let in_folds = |job: &Job| {
             let shared = self.across_folds(data, (rows, held), job)?;
             job.tasks(held.len(), bytes_a_fit(data, rows.len()), |job, fold| {
                 let in_fold = |error: Error| error.within(format!("in {noun} {}", fold + 1));
@@ -110,7 +112,8 @@ impl Search {
                     fits.and_then(|fits| self.trials(fits, (fold, &held[fold]), job)).map_err(in_fold)?;
                 Ok(trials.into_iter().map(move |trial| trial.map_err(in_fold)).collect::<Each<_>>())
             })
-        })?;
+        };
+        let (by_fold, warnings) = job.phase(size[0] / (size[0] + 1.0), |job| job.aside(in_folds))?;
         Ok((self.pool(by_fold, data, job)?, warnings))
     }
 

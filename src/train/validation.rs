@@ -62,7 +62,8 @@ pub fn bootstrap(data: &Data, nested: Nested, rounds: usize, job: &Job) -> Resul
     )?;
     let counting = data.counting_among(0..data.rows());
     let whole =
-        search.fit_within(data, &counting, inner_folds, job)?.predict(&data.select(&counting, job)?, job)?;
+        job.phase(1.0 / (rounds + 1) as f64, |job| search.fit_within(data, &counting, inner_folds, job))?;
+    let whole = whole.predict(&data.select(&counting, job)?, job)?;
     let training_error = 1.0 - Judged::new(&whole, None, job)?.figures(Costs::EQUAL).get("accuracy");
     let predictions = validate(data, nested, rounds, job, |pass| {
         let training = bootstrap_sample(data, pass, job)?;

@@ -17,6 +17,7 @@ mod model_files;
 mod other_programs;
 mod plots;
 mod probabilities;
+mod progress;
 mod reading;
 mod sampler_properties;
 mod samplers;

@@ -31,6 +31,24 @@ pub fn folder(files: &[(&str, &[u8])]) -> TempDir {
     folder
 }
 
+/// A folder that any user may write in, with a copy of the program.
+#[cfg(unix)]
+pub fn open_folder() -> TempDir {
+    let folder = folder(&[]);
+    // A copy that this process wrote could still be open in a child of another test, and so could not run.
+    assert_eq!(
+        finish(&mut limen_after("chmod 777 .; cp \"$0\" limen; chmod 755 limen; exit", &folder)).status,
+        0
+    );
+    folder
+}
+
+/// Whether root made this folder, and so runs the tests.
+#[cfg(unix)]
+pub fn is_root(folder: &TempDir) -> bool {
+    std::os::unix::fs::MetadataExt::uid(&folder.path().metadata().unwrap()) == 0
+}
+
 pub fn limen(folder: impl AsRef<Path>) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_limen"));
     command.current_dir(folder);

@@ -9,3 +9,4 @@ mod nothing_lost;
 mod program;
 mod reference;
 mod terminal;
+mod threads;

@@ -284,3 +284,15 @@ fn nothing_is_wider_than_the_terminal() {
         );
     }
 }
+
+/// No thread can have a stack of this size.
+#[test]
+fn with_no_thread_to_be_had_the_prompt_still_reports_and_ctrl_c_still_stops() {
+    let home = tempfile::tempdir().unwrap();
+    let mut terminal = Terminal::at_the_prompt(&home, &[("RUST_MIN_STACK", "4000000000000000000")]);
+    terminal.enter("d = load credit").wait_for("checking_status");
+    let row = terminal.row();
+    terminal.press(&format!("{ENDLESS}\r")).wait_until(|terminal| terminal.row() > row);
+    terminal.press(CTRL_C).wait_for("cancelled").wait_until(|terminal| terminal.typed() == "limen> ");
+    terminal.enter("list").wait_for("1000 by 20");
+}

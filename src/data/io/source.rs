@@ -54,6 +54,10 @@ impl<'a> Source<'a> {
 
     /// Reads from the start. An earlier reader must not be used again.
     pub fn reader(&self) -> Result<Box<dyn Read + Send + '_>> {
+        self.reader_with(true)
+    }
+
+    fn reader_with(&self, shows_progress: bool) -> Result<Box<dyn Read + Send + '_>> {
         let stored: Box<dyn Read + Send> = match &self.store {
             Store::Memory(bytes) => Box::new(&bytes[..]),
             Store::File(file) => {
@@ -61,7 +65,7 @@ impl<'a> Source<'a> {
                 Box::new(file)
             }
         };
-        let watched = Watched { stored, done: 0, source: self };
+        let watched = Watched { stored, done: 0, shows_progress, source: self };
         Ok(if self.is_gzip {
             Box::new(Unpacked { decoder: MultiGzDecoder::new(watched), done: 0 })
         } else {
@@ -69,9 +73,9 @@ impl<'a> Source<'a> {
         })
     }
 
-    /// All the bytes, unless they are past the memory limit.
+    /// All the bytes, unless they are past the memory limit. It shows no progress, as the work on them is yet to come.
     pub fn whole(&self) -> Result<Vec<u8>> {
-        storage::read_rest(self.reader()?, "the file", |cause| self.failure(cause), self.job)
+        storage::read_rest(self.reader_with(false)?, "the file", |cause| self.failure(cause), self.job)
     }
 
     fn first(&self, count: u64) -> Result<Vec<u8>> {
@@ -93,12 +97,15 @@ impl<'a> Source<'a> {
 struct Watched<'a> {
     stored: Box<dyn Read + Send + 'a>,
     done: usize,
+    shows_progress: bool,
     source: &'a Source<'a>,
 }
 
 impl Read for Watched<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.source.job.reach(self.done, self.source.length as usize)?;
+        self.source
+            .job
+            .reach(if self.shows_progress { self.done } else { 0 }, self.source.length as usize)?;
         self.stored.read(buffer).inspect(|count| self.done += count)
     }
 }

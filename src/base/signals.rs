@@ -1,0 +1,62 @@
+//! What passes between a call's work and its caller: how far the work has come, and whether it is to stop.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+pub const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+pub type Progress = Box<dyn FnMut(f64) -> bool + Send>;
+
+#[derive(Default)]
+pub struct Signals {
+    cancelled: AtomicBool,
+    /// The bits of a float. Those of floats from 0 up have the floats' order.
+    share_done: AtomicU64,
+    pub margin: AtomicUsize,
+    /// The callback and when it last returned, if the work is on the calling thread and so must call it itself.
+    callback: Option<Mutex<(Progress, Instant)>>,
+}
+
+impl Signals {
+    pub fn new(callback: Option<Progress>) -> Self {
+        Self { callback: callback.map(|callback| Mutex::new((callback, Instant::now()))), ..Self::default() }
+    }
+
+    pub fn into_callback(self) -> Option<Progress> {
+        Some(self.callback?.into_inner().unwrap_or_else(PoisonError::into_inner).0)
+    }
+
+    pub fn poll(&self, callback: &mut Progress) {
+        if !callback(self.share_done()) {
+            self.cancelled.store(true, Relaxed);
+        }
+    }
+
+    #[inline]
+    pub fn is_cancelled(&self) -> bool {
+        if let Some(callback) = &self.callback {
+            self.poll_if_due(callback);
+        }
+        self.cancelled.load(Relaxed)
+    }
+
+    #[cold]
+    fn poll_if_due(&self, callback: &Mutex<(Progress, Instant)>) {
+        let (callback, last) = &mut *callback.lock().unwrap_or_else(PoisonError::into_inner);
+        if last.elapsed() >= POLL_INTERVAL {
+            self.poll(callback);
+            *last = Instant::now();
+        }
+    }
+
+    pub fn share_done(&self) -> f64 {
+        f64::from_bits(self.share_done.load(Relaxed))
+    }
+
+    /// The share never falls, even where work is done over again.
+    pub fn advance_to(&self, share: f64) {
+        self.share_done.fetch_max(share.to_bits(), Relaxed);
+    }
+}
