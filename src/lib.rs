@@ -50,7 +50,7 @@ pub use verbs::*;
 /// Shared with the `limen` program. Like all that is hidden from the documentation, it may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::base::storage::replace_file;
+    pub use crate::base::storage::{Destination, write_file};
     pub use crate::base::threads_that_fit;
     pub use crate::base::wording::{could_drive_a_terminal, nearest};
     pub use crate::report::write_json;

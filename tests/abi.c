@@ -3,6 +3,7 @@
 #include <limen.h>
 #include <math.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -259,6 +260,16 @@ static void columns_roles_and_raw_rows(void) {
     limen_data_free(features);
 }
 
+static void a_pipe_with_no_reader_is_an_error_and_no_signal(const limen_data *data) {
+    int ends[2], out = dup(STDOUT_FILENO);
+    sigset_t blocked;
+    signal(SIGPIPE, SIG_DFL);
+    CHECK(pipe(ends) == 0 && close(ends[0]) == 0 && dup2(ends[1], STDOUT_FILENO) >= 0 && close(ends[1]) == 0);
+    FAILS(limen_data_save(ctx, data, "/dev/stdout", NULL), LIMEN_ERROR_IO, "Broken pipe");
+    CHECK(dup2(out, STDOUT_FILENO) >= 0 && close(out) == 0);
+    CHECK(pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 && !sigismember(&blocked, SIGPIPE));
+}
+
 static void files_and_bytes(const limen_model *model, const limen_data *data) {
     limen_model *from_file = NULL, *from_bytes = NULL;
     limen_data *reread = NULL;
@@ -413,6 +424,7 @@ int main(void) {
     searches_rounds_and_plots(data);
     columns_roles_and_raw_rows();
     files_and_bytes(model, data);
+    a_pipe_with_no_reader_is_an_error_and_no_signal(data);
     mistakes_are_named_and_write_nothing(model, data);
     limen_model_free(model);
     limen_data_free(data);

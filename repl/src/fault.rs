@@ -21,6 +21,8 @@ pub struct Details {
     pub place: Option<Place>,
     /// The verb of the outermost command.
     pub verb: String,
+    /// Whether all that went wrong is that standard output could not be written. That stops no file.
+    pub is_of_output: bool,
 }
 
 /// A command, and where it stands.

@@ -81,7 +81,7 @@ fn run(session: &mut Session, arguments: &Arguments) -> Result<bool, Fault> {
     let script = match &arguments.file {
         Some(path) => Script::open(path)?,
         None if !arguments.execute.is_empty() => Script::of_lines("-e", &arguments.execute),
-        None if prompts => return interact(session).map(|()| true),
+        None if prompts => return interact(session).map(|()| !session.output.has_failed()),
         None => Script::standard_input(),
     };
     let mut all_well = true;

@@ -22,7 +22,10 @@ pub struct Output {
     /// so that a driver gets exactly one for each command that it sends.
     nested: Vec<Vec<Value>>,
     finished: Option<Vec<Value>>,
-    closed_by: Option<io::ErrorKind>,
+    /// The warnings and faults in the JSON that has yet to be printed. They go to standard error if it cannot be.
+    unheard: String,
+    is_closed: bool,
+    has_failed: bool,
 }
 
 #[derive(Serialize)]
@@ -36,17 +39,30 @@ struct Line<'a> {
 
 impl Output {
     pub fn new(json: bool) -> Self {
-        Self { json, nested: Vec::new(), finished: None, closed_by: None }
+        Self {
+            json,
+            nested: Vec::new(),
+            finished: None,
+            unheard: String::new(),
+            is_closed: false,
+            has_failed: false,
+        }
     }
 
     /// Whether standard output can no longer be written.
     pub fn is_closed(&self) -> bool {
-        self.closed_by.is_some()
+        self.is_closed
     }
 
     /// A reader that has had enough, as `head` does, is no failure.
     pub fn has_failed(&self) -> bool {
-        self.closed_by.is_some_and(|cause| cause != io::ErrorKind::BrokenPipe)
+        self.has_failed
+    }
+
+    /// Tells of a command that could not write its file to standard output.
+    pub fn lose(&mut self, fault: &Fault) {
+        self.has_failed = true;
+        self.fault(fault);
     }
 
     pub fn enter_run(&mut self) {
@@ -75,11 +91,14 @@ impl Output {
 
     pub fn report(&mut self, verb: &str, report: Report, watch: &Watch) {
         let reports = self.finished.take();
-        if self.json {
-            return self.emit(&Line { command: verb, report: &report, reports });
-        }
         let warnings: String =
             report.warnings().iter().map(|warning| wrapped("warning: ", warning) + "\n").collect();
+        if self.is_closed {
+            return complain(&warnings);
+        }
+        if self.json {
+            return self.emit(&Line { command: verb, report: &report, reports }, &warnings);
+        }
         // A table of a million rows takes long to lay out, and longer to scroll by.
         let text =
             watch.over(verb, move |_| Ok(format!("{report:width$}", width = width()))).unwrap_or_default();
@@ -91,7 +110,7 @@ impl Output {
 
     pub fn fault(&mut self, fault: &Fault) {
         let reports = self.finished.take();
-        if !self.json {
+        if !self.json || self.is_closed {
             return complain(&render(fault));
         }
         let mut line = json!({"command": fault.verb, "error": fault.to_string()});
@@ -106,22 +125,30 @@ impl Output {
         if let Some(reports) = reports {
             line["reports"] = reports.into();
         }
-        self.emit(&line);
+        self.emit(&line, &render(fault));
     }
 
-    fn emit(&mut self, line: &impl Serialize) {
-        match self.nested.last_mut() {
-            Some(lines) => lines.extend(serde_json::to_value(line)),
-            None => self.print(|out| write_json(&mut *out, line).and_then(|()| writeln!(out))),
+    fn emit(&mut self, line: &impl Serialize, complaints: &str) {
+        self.unheard += complaints;
+        if let Some(lines) = self.nested.last_mut() {
+            return lines.extend(serde_json::to_value(line));
+        }
+        self.print(|out| write_json(&mut *out, line).and_then(|()| writeln!(out)));
+        let unheard = std::mem::take(&mut self.unheard);
+        if self.is_closed {
+            complain(&unheard);
         }
     }
 
     fn print(&mut self, write: impl FnOnce(&mut BufWriter<io::StdoutLock>) -> io::Result<()>) {
+        if self.is_closed {
+            return;
+        }
         let mut out = BufWriter::new(stdout().lock());
-        if let Err(cause) = write(&mut out).and_then(|()| out.flush())
-            && self.closed_by.replace(cause.kind()).is_none()
-            && self.has_failed()
-        {
+        let Err(cause) = write(&mut out).and_then(|()| out.flush()) else { return };
+        self.is_closed = true;
+        if cause.kind() != io::ErrorKind::BrokenPipe {
+            self.has_failed = true;
             complain(&format!("error: cannot write to standard output: {cause}\n"));
         }
     }

@@ -47,11 +47,8 @@ impl Session {
         }
     }
 
-    pub fn is_over(&self) -> bool {
-        self.has_quit || self.output.is_closed()
-    }
-
-    /// Runs a script to its end, or until `on_fault` returns the fault that it is given.
+    /// Runs a script to its end, or until `on_fault` returns the fault that it is given. It goes on though no one
+    /// reads its reports, as it may have files to save.
     pub fn run(
         &mut self,
         mut script: Script,
@@ -66,11 +63,14 @@ impl Session {
         }
         self.running.push(script.path.clone());
         let mut all_commands = || {
-            while !self.is_over()
+            while !self.has_quit
                 && let Some(place) = script.next_command()?
             {
                 self.output.echo(&place.text);
-                self.execute(place, &script.folder).or_else(|fault| on_fault(self, fault))?;
+                match self.execute(place, &script.folder) {
+                    Err(fault) if fault.is_of_output => self.output.lose(&fault),
+                    result => result.or_else(|fault| on_fault(self, fault))?,
+                }
             }
             Ok(())
         };

@@ -3,6 +3,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use limen::internal::{Destination, write_file};
+
 use crate::variables;
 
 /// These change nothing. A `run` is recorded as the commands that it ran, as its file may fail halfway or change.
@@ -28,9 +30,11 @@ impl Transcript {
             writeln!(file, "#!/usr/bin/env limen\n# Relative paths started at {folder:?}.")?;
             self.commands.iter().try_for_each(|command| writeln!(file, "{command}"))
         };
-        limen::internal::replace_file(path, write, || Ok(()))?;
+        write_file(path, write, || Ok(()))?;
         #[cfg(unix)]
-        make_executable(path);
+        if let Destination::File(file) = Destination::of(path)? {
+            make_executable(&file);
+        }
         Ok(())
     }
 }

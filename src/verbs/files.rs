@@ -17,7 +17,7 @@ use crate::report::Report;
 pub(super) const LOAD: Verb = Verb { name: "load", options: &load::OPTIONS };
 pub(super) const SAVE: Verb = Verb { name: "save", options: &save::OPTIONS };
 const LOAD_MODEL: Verb = Verb::plain("load");
-const SAVE_MODEL: Verb = Verb::plain("save");
+const SAVE_MODEL: Verb = Verb { name: "save", options: &save::OF_MODELS };
 
 /// Reads CSV or other delimited text, ARFF, KEEL or LIBSVM text, any of them in gzip, or a sheet of a workbook.
 pub fn read_data(context: &mut Context, path: impl AsRef<Path>, options: &str) -> Result<(Data, Report)> {
@@ -78,8 +78,8 @@ pub fn save_model(
     options: &str,
 ) -> Result<Report> {
     let path = path.as_ref();
-    SAVE_MODEL.report_with(context, options, Effort::SERIAL, |_, job| {
-        save::refuse_name_of_a_table(path)?;
+    SAVE_MODEL.report_with(context, options, Effort::SERIAL, |settings, job| {
+        save::check_name_of_model(path, settings)?;
         let bytes = file::encode(model)?;
         storage::write_atomically(path, job, |out| out.write_all(&bytes))?;
         Ok(save::saved(path))

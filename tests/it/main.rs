@@ -21,6 +21,7 @@ mod progress;
 mod reading;
 mod sampler_properties;
 mod samplers;
+mod saving;
 mod shared_folds;
 mod sparse;
 mod steps;

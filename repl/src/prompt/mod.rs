@@ -38,7 +38,7 @@ pub fn interact(session: &mut Session) -> Result<(), Fault> {
     session.output.say(GREETING);
     session.taught = Some(Default::default());
     let mut gatherer = Gatherer::default();
-    while !session.is_over() {
+    while !session.has_quit && !session.output.is_closed() {
         editor.set_helper(Some(Assistant { objects: session.objects.clone(), above: gatherer.so_far() }));
         let typed = editor.readline(if gatherer.is_empty() { PROMPT } else { CONTINUATION });
         // It would keep alive any object that a command replaces.
@@ -62,7 +62,7 @@ pub fn interact(session: &mut Session) -> Result<(), Fault> {
                 session.output.fault(&fault);
                 break;
             }
-            if session.is_over() {
+            if session.has_quit {
                 break;
             }
         }

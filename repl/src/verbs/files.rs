@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use limen::internal::nearest;
+use limen::internal::{Destination, nearest};
 use limen::{ErrorKind, Report, Table};
 
 use super::{Action, Operand, Verb, only_report, refuse_options};
@@ -47,13 +47,17 @@ pub const SAVE: Verb = Verb {
     run: Action::Work(|bench, command| {
         let (object, path) = (bench.object(&command.operands[0])?, command.operands[1].content());
         let (context, options) = (&mut bench.context, command.options());
-        only_report(match object {
-            Object::Data(data) => limen::save_data(context, &data, path, options)?,
-            Object::Model(model) => limen::save_model(context, &model, path, options)?,
+        let saved = match object {
+            Object::Data(data) => limen::save_data(context, &data, &path, options),
+            Object::Model(model) => limen::save_model(context, &model, &path, options),
             Object::Predictions(predictions) => {
-                limen::save_predictions(context, &predictions, path, options)?
+                limen::save_predictions(context, &predictions, &path, options)
             }
-        })
+        };
+        only_report(saved.map_err(|error| match error.kind() {
+            ErrorKind::Io => unwritten(error.into(), &path),
+            _ => error.into(),
+        })?)
     }),
 };
 
@@ -90,12 +94,19 @@ pub const HISTORY: Verb = Verb {
         };
         let path = operand.content();
         let saved = session.transcript.save(Path::new(&path));
-        saved.map_err(|cause| Fault::new(format!("cannot write `{path}`: {cause}")).at(operand.span()))?;
+        let fault = |cause| Fault::new(format!("cannot write `{path}`: {cause}")).at(operand.span());
+        saved.map_err(|cause| unwritten(fault(cause), &path))?;
         only_report(
             Report::new().with_value("path", path).with_value("commands", session.transcript.commands.len()),
         )
     }),
 };
+
+/// The `fault` of a write to `path`.
+fn unwritten(mut fault: Fault, path: &str) -> Fault {
+    fault.is_of_output = Destination::of(Path::new(path)).is_ok_and(|to| to == Destination::StandardOutput);
+    fault
+}
 
 /// Refuses a file that is not there, if one that is, or an example, has nearly its name.
 fn refuse_near_miss(operand: &Piece, examples: &[Example]) -> Result<(), Fault> {

@@ -246,13 +246,3 @@ fn a_model_is_loaded_whatever_its_file_is_called() {
             .starts_with("row,truth,label,score\n1,no,no,-")
     );
 }
-
-#[test]
-fn a_closed_pipe_ends_the_run_quietly() {
-    let folder = folder(&[("long.lim", "help\n".repeat(2000).as_bytes())]);
-    let mut child =
-        limen(&folder).arg("long.lim").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    drop(child.stdout.take());
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty());
-}

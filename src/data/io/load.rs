@@ -4,6 +4,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 
+use super::endings::extension;
 use super::lines::Text;
 use super::{Source, arff, delimited, libsvm, workbook};
 use crate::base::options::{Kind, Settings, Spec};
@@ -174,13 +175,6 @@ impl Format {
             .try_this("leave it out, or name the file's `format=`")
             .at(settings.span(option)))
     }
-}
-
-/// In lower case, and before any `.gz`.
-pub(super) fn extension(path: &Path) -> String {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let name = name.strip_suffix(".gz").unwrap_or(&name);
-    name.rsplit_once('.').map_or("", |(_, extension)| extension).into()
 }
 
 fn encoding(settings: &Settings) -> Result<&'static Encoding> {

@@ -2,6 +2,7 @@
 
 mod arff;
 mod delimited;
+mod endings;
 mod libsvm;
 mod lines;
 pub mod load;

@@ -8,7 +8,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::delimited::{self, Dialect};
-use super::load::extension;
+use super::endings::{self, extension};
 use super::{arff, libsvm};
 use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::listed;
@@ -19,12 +19,15 @@ use crate::report::{Report, Table};
 pub const OPTIONS: [Spec; 2] = [
     Spec::new(
         "format",
-        Kind::Choice(&["csv", "arff", "libsvm"]),
-        "for data; by default what the name says, or else CSV. A name that ends in `.gz` adds gzip",
+        Kind::Choice(&["csv", "arff", "libsvm", "limen"]),
+        "by default what the name says, or else CSV, and `limen` for a model. For a table, `.gz` adds gzip",
     ),
     Spec::new("escape", Kind::FLAG, "whether text in CSV that a spreadsheet would run gets a `'` before it")
         .or("true"),
 ];
+
+pub const OF_MODELS: [Spec; 1] =
+    [Spec::new("format", Kind::Choice(&["limen"]), "a model file, whatever the name says")];
 
 enum Format {
     Delimited(Dialect),
@@ -80,16 +83,13 @@ pub fn table(
     write(path, job, |out| dialect.write(out, rows, page, job))
 }
 
-/// A model saved under such a name would most likely replace the data that it came from.
-pub fn refuse_name_of_a_table(path: &Path) -> Result<()> {
-    let ending = extension(path);
-    if ["csv", "tsv", "arff", "xlsx", "xls", "ods"]
-        .iter()
-        .chain(&libsvm::EXTENSIONS)
-        .any(|table| *table == ending)
-    {
+/// Under another format's name a model would mislead, and might well replace the data that it came from.
+pub fn check_name_of_model(path: &Path, settings: &Settings) -> Result<()> {
+    let ending = if endings::is_gzip(path) { "gz".into() } else { extension(path) };
+    let is_taken = ending == "gz" || endings::is_of_tables(&ending) || endings::is_foreign(&ending);
+    if is_taken && !settings.has("format") {
         return Err(Error::argument(format!(
-            "a model cannot be saved as `.{ending}`, which is an ending of data"
+            "a model cannot be saved as `.{ending}`, which names another format"
         ))
         .try_this("end the name with `.limen`"));
     }
@@ -103,17 +103,19 @@ pub fn saved(path: &Path) -> Report {
 
 impl Format {
     fn of(path: &Path, settings: &Settings) -> Result<Self> {
-        const OTHERS: [&str; 12] =
-            ["limen", "xlsx", "xls", "ods", "json", "parquet", "mat", "rds", "zip", "bz2", "xz", "zst"];
         let extension = extension(path);
-        let separator = if extension == "tsv" { b'\t' } else { b',' };
+        let separator = if ["tsv", "tab"].contains(&extension.as_str()) { b'\t' } else { b',' };
         match settings.optional::<String>("format").as_ref().unwrap_or(&extension).as_str() {
             "arff" => Ok(Self::Arff),
             sparse if libsvm::EXTENSIONS.contains(&sparse) => Ok(Self::Libsvm),
-            other if OTHERS.contains(&other) => {
-                Err(Error::argument(format!("a table cannot be saved as `.{other}`"))
-                    .try_this("end the name with `.csv`, or for data also `.arff` or `.libsvm`"))
-            }
+            other if other == "limen" || endings::is_foreign(other) => Err(Error::argument(format!(
+                "a table cannot be saved as `.{other}`"
+            ))
+            .try_this(
+                "end the name with `.csv`, or for data also `.arff` or `.libsvm`; or keep the name and give \
+                         `format=csv`",
+            )
+            .at(settings.span("format"))),
             _ => Ok(Self::Delimited(Dialect { separator, escapes: settings.get("escape")? })),
         }
     }
@@ -121,7 +123,7 @@ impl Format {
 
 fn write(path: &Path, job: &Job, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Report> {
     storage::write_atomically(path, job, |out| {
-        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+        if !endings::is_gzip(path) {
             return contents(out);
         }
         let mut packed = io::BufWriter::new(GzEncoder::new(out, Compression::default()));

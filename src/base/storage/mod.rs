@@ -1,8 +1,15 @@
 //! Reading and writing whole files.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+mod destination;
+mod replace;
+#[cfg(unix)]
+mod stream;
+
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::Path;
+
+pub use destination::Destination;
 
 use super::wording::inert;
 use super::{Error, ErrorKind, Job, Result};
@@ -48,45 +55,30 @@ pub fn read_rest(
     }
 }
 
-/// Writes beside `path` and then renames, so that it holds either the old file or all of the new one.
-/// A job that is cancelled leaves the old one.
+/// Leaves a file at `path` either as it was or all new; a job that is cancelled leaves it as it was. A device or a
+/// pipe is written through.
 pub fn write_atomically(
     path: &Path,
     job: &Job,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
-    replace_file(path, write, || Ok(job.checkpoint()?))
+    write_file(path, write, || Ok(job.checkpoint()?))
         .map_err(|cause| cause.downcast().unwrap_or_else(|cause| failure("write", path, &cause)))
 }
 
-/// `confirm` has the last word, once the new file is on the disk.
-pub fn replace_file(
+/// Replaces a regular file whole, and writes through to anything else. `checkpoint` may call either off.
+pub fn write_file(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    confirm: impl FnOnce() -> io::Result<()>,
+    checkpoint: impl Fn() -> io::Result<()>,
 ) -> io::Result<()> {
-    // Through a symbolic link, it is the target that gets replaced.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let old = fs::metadata(&path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return Err(io::Error::other("it is not a regular file"));
+    match Destination::of(path)? {
+        Destination::File(file) => replace::replace(&file, write, checkpoint),
+        #[cfg(unix)]
+        other => stream::write_through((path, other), write, checkpoint),
+        #[cfg(not(unix))]
+        _ => Err(io::Error::other("it is not a regular file")),
     }
-    // Renaming needs no leave from the file itself.
-    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        return Err(io::Error::other("it is read-only"));
-    }
-    let folder = path.parent().unwrap_or(&path);
-    let mut temporary =
-        tempfile::Builder::new().prefix(".limen-").make_in(folder, |name| File::create_new(name))?;
-    if let Some(old) = old {
-        temporary.as_file().set_permissions(old.permissions())?;
-    }
-    let mut buffered = BufWriter::new(temporary.as_file_mut());
-    write(&mut buffered)?;
-    buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
-    confirm()?;
-    temporary.persist(path)?;
-    Ok(())
 }
 
 fn failure(action: &str, path: &Path, cause: &io::Error) -> Error {
@@ -101,6 +93,8 @@ fn failure(action: &str, path: &Path, cause: &io::Error) -> Error {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
     use crate::base::{Context, Effort};
 

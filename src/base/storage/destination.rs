@@ -1,0 +1,52 @@
+//! What a path that is to be written leads to.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// A file is replaced, and all else is written through.
+#[derive(PartialEq)]
+pub enum Destination {
+    /// A regular file, or the place for one, at the end of any symbolic links.
+    File(PathBuf),
+    /// By any of its names, such as `/dev/stdout`, and wherever it is redirected.
+    StandardOutput,
+    /// Likewise.
+    StandardError,
+    /// A device, a pipe or another open descriptor.
+    Stream,
+}
+
+impl Destination {
+    /// Links are followed one by one, as the one for a descriptor leads on to a file that must not be replaced.
+    pub fn of(path: &Path) -> io::Result<Self> {
+        const MOST_LINKS: usize = 40;
+        let mut path = std::path::absolute(path)?;
+        for _ in 0..MOST_LINKS {
+            let folder = path.parent().unwrap_or(&path).canonicalize()?;
+            if folder.ends_with("fd") && (folder.starts_with("/proc") || folder == Path::new("/dev/fd")) {
+                return Self::of_descriptor(&folder, &path);
+            }
+            match fs::symlink_metadata(&path) {
+                Ok(about) if about.is_symlink() => path = folder.join(fs::read_link(&path)?),
+                Ok(about) if about.is_dir() => return Err(io::Error::other("it is a folder")),
+                Ok(about) if !about.is_file() => return Ok(Self::Stream),
+                _ => return Ok(Self::File(path)),
+            }
+        }
+        Err(io::Error::other("its symbolic links go round in a circle"))
+    }
+
+    fn of_descriptor(folder: &Path, path: &Path) -> io::Result<Self> {
+        // Opened afresh, a file that is open only for reading would take the output.
+        if fs::symlink_metadata(path)?.permissions().readonly() {
+            return Err(io::Error::other("it is not open for writing"));
+        }
+        let is_own = Path::new("/dev/fd").canonicalize().is_ok_and(|own| own == folder);
+        Ok(match path.file_name().and_then(|number| number.to_str()) {
+            Some("1") if is_own => Self::StandardOutput,
+            Some("2") if is_own => Self::StandardError,
+            _ => Self::Stream,
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! Writing beside a file and then renaming, so that it holds either the old contents or all of the new.
+//!
+//! Where renaming would take the file from its owner, the finished contents are copied over it instead.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+/// `confirm` has the last word, once the new file is on the disk.
+pub fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    confirm: impl FnOnce() -> io::Result<()>,
+) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    if let Some(old) = &old {
+        // Renaming needs no leave from the file itself.
+        if old.permissions().readonly() {
+            return Err(io::Error::other("it is read-only"));
+        }
+        #[cfg(unix)]
+        rustix::fs::accessat(
+            rustix::fs::CWD,
+            path,
+            rustix::fs::Access::WRITE_OK,
+            rustix::fs::AtFlags::EACCESS,
+        )?;
+    }
+    let folder = path.parent().unwrap_or(path);
+    let mut temporary =
+        tempfile::Builder::new().prefix(".limen-").make_in(folder, |name| File::create_new(name))?;
+    let has_inherited = old.map_or(Ok(true), |old| inherit(temporary.as_file(), &old))?;
+    let mut buffered = BufWriter::new(temporary.as_file_mut());
+    write(&mut buffered)?;
+    buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
+    confirm()?;
+    if !has_inherited {
+        return copy_over(temporary.as_file(), &File::options().write(true).open(path)?);
+    }
+    temporary.persist(path)?;
+    Ok(())
+}
+
+/// Whether the `new` file now has the owner, group and permissions of the `old`. Only root may give a file away, and
+/// only a member may give it to a group.
+#[cfg(unix)]
+fn inherit(new: &File, old: &Metadata) -> io::Result<bool> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+    let own = new.metadata()?;
+    let has_owner = (own.uid(), own.gid()) == (old.uid(), old.gid())
+        || fchown(new, Some(old.uid()), Some(old.gid())).is_ok();
+    new.set_permissions(if has_owner { old.permissions() } else { PermissionsExt::from_mode(0o600) })?;
+    Ok(has_owner)
+}
+
+#[cfg(not(unix))]
+fn inherit(new: &File, old: &Metadata) -> io::Result<bool> {
+    new.set_permissions(old.permissions()).map(|()| true)
+}
+
+/// What lies past the old end goes first, so that a full disk is met while the `old` contents are still whole.
+fn copy_over(new: &File, old: &File) -> io::Result<()> {
+    let (old_length, new_length) = (old.metadata()?.len(), new.metadata()?.len());
+    let copy = |start: u64, length: u64| {
+        let (mut new, mut old) = (new, old);
+        new.seek(SeekFrom::Start(start))?;
+        old.seek(SeekFrom::Start(start))?;
+        io::copy(&mut new.take(length), &mut old)?;
+        old.sync_all()
+    };
+    if let Err(cause) = copy(old_length, new_length.saturating_sub(old_length)) {
+        return old.set_len(old_length).and(Err(cause));
+    }
+    copy(0, old_length)?;
+    old.set_len(new_length)?;
+    old.sync_all()
+}
