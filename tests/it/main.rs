@@ -8,6 +8,7 @@ mod conformance;
 mod decisions;
 mod figures;
 mod formats;
+mod formulas;
 mod header;
 mod linear;
 mod maps;

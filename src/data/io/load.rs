@@ -129,16 +129,22 @@ fn read_as_found(path: &Path, text: Text, settings: &Settings) -> Result<(Data, 
         Format::Delimited => delimited::read(text, settings),
         Format::Arff => arff::read(text, settings),
         Format::Libsvm => libsvm::read(text, settings),
-        Format::Workbook => {
-            let workbook::Sheet { name, csv } = workbook::read(text.source, settings)?;
-            let (source, sheet) =
-                (Source::of_bytes(csv.into(), text.job())?, format!("sheet {}", quoted(name)));
-            let (data, how) =
-                delimited::read(Text { source: &source, encoding: UTF_8, is_sheet: true }, settings)
-                    .map_err(|error| error.within(&sheet))?;
-            Ok((data, format!("{sheet}, {how}")))
-        }
+        Format::Workbook => read_sheet(text.source, settings),
     }
+}
+
+fn read_sheet(workbook: &Source, settings: &Settings) -> Result<(Data, String)> {
+    let workbook::Sheet { name, csv, suspects } = workbook::read(workbook, settings)?;
+    let (source, sheet) = (Source::of_bytes(csv.into(), workbook.job)?, format!("sheet {}", quoted(name)));
+    let text = Text { source: &source, encoding: UTF_8, is_sheet: true };
+    if !suspects.is_empty() {
+        // If the table makes no sense, the formulas are the likely cause.
+        let ignored = delimited::ignored_in_sheet(text, settings).unwrap_or_default();
+        let mut used = suspects.iter().filter(|(column, _)| column.is_none_or(|at| !ignored.contains(&at)));
+        used.try_for_each(|(_, suspect)| suspect.raise(&sheet, source.job))?;
+    }
+    let (data, how) = delimited::read(text, settings).map_err(|error| error.within(&sheet))?;
+    Ok((data, format!("{sheet}, {how}")))
 }
 
 impl Format {

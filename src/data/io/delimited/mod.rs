@@ -69,7 +69,14 @@ pub fn read(text: Text, settings: &Settings) -> Result<(Data, String)> {
     Ok((data, describe(&layout, columns.notation.decimal, text.is_sheet)))
 }
 
-/// A workbook that a program wrote may hold formulas without their values.
+/// The positions of the columns that `ignore=` names.
+pub fn ignored_in_sheet(text: Text, settings: &Settings) -> Result<Vec<usize>> {
+    let roles =
+        roles_in_a_file(&Layout::find(text, Some(b','), settings.optional("header"))?.names, settings)?;
+    Ok((0..roles.len()).filter(|&column| roles[column] == Role::Ignored).collect())
+}
+
+/// In xls, a formula that was never calculated looks like one whose result is empty text.
 fn warn_of_empty_columns(data: &Data, job: &Job) {
     let columns = data.features.columns.iter().enumerate();
     let mut empty = columns.filter(|(at, _)| data.features.column(*at).all(f64::is_nan)).peekable();

@@ -20,12 +20,17 @@ impl Grid {
         Ok(())
     }
 
+    /// The first column in use.
+    pub fn left(&self) -> u32 {
+        self.cells.iter().map(|((_, column), _)| *column).min().unwrap_or(0)
+    }
+
     /// From the sheet's first row, so that rows keep their numbers, and from the first column in use.
     pub fn into_csv(mut self, job: &Job) -> Result<Vec<u8>> {
         self.cells.sort_by_key(|(place, _)| *place);
         self.cells.dedup_by_key(|(place, _)| *place);
-        let columns = || self.cells.iter().map(|((_, column), _)| *column);
-        let (left, right) = (columns().min().unwrap_or(0), columns().max().unwrap_or(0));
+        let (left, right) =
+            (self.left(), self.cells.iter().map(|((_, column), _)| *column).max().unwrap_or(0));
         let bottom = self.cells.last().map_or(0, |((row, _), _)| *row);
         let (rows, width) = (bottom as usize + 1, (right - left) as usize + 1);
         let what = format!("a sheet whose cells span {rows} rows and {width} columns");

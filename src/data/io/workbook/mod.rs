@@ -1,9 +1,10 @@
 //! One sheet of an Excel or OpenDocument workbook, spelled out as CSV so that the rules of delimited text apply.
 
+mod formulas;
 mod grid;
 mod open;
 
-use calamine::{Data as Cell, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{CellType, Data as Cell, ExcelDateTime, Range, Reader, SheetType, SheetVisible, Sheets};
 
 pub use open::SIGNATURES;
 
@@ -11,12 +12,15 @@ use super::Source;
 use crate::base::options::Settings;
 use crate::base::wording::{listed, quoted, spelled, suggest};
 use crate::base::{Error, Job, Result};
+use formulas::{Formulas, Suspect};
 use grid::Grid;
 use open::Workbook;
 
 pub struct Sheet {
     pub name: String,
     pub csv: Vec<u8>,
+    /// Formulas that seem never to have been calculated, with their columns in the CSV.
+    pub suspects: Vec<(Option<usize>, Suspect)>,
 }
 
 /// The sheet that `sheet=` names, or else the first that is visible and holds a table.
@@ -29,11 +33,20 @@ pub fn read(source: &Source, settings: &Settings) -> Result<Sheet> {
         false => first_sheet(&mut workbook, job)?,
     };
     let decimal = settings.optional("decimal").unwrap_or('.');
-    let mut grid = Grid::default();
-    for_each_cell(&mut workbook, &name, job, |place, cell| {
-        grid.add(place, &text_of(cell, decimal), job).map(|()| true)
+    let (mut grid, mut formulas) = (Grid::default(), Formulas::default());
+    for_each_cell(&mut workbook, &name, job, |place, cell, is_formula| {
+        if is_formula {
+            formulas.add(place, cell);
+        }
+        if *cell != Cell::Empty {
+            grid.add(place, &text_of(cell, decimal), job)?;
+        }
+        Ok(true)
     })?;
-    Ok(Sheet { csv: grid.into_csv(job)?, name })
+    let left = grid.left();
+    let placed = |suspect: Suspect| (suspect.column.checked_sub(left).map(|column| column as usize), suspect);
+    let suspects = formulas.suspects(&workbook, &bytes, job)?.into_iter().map(placed).collect();
+    Ok(Sheet { csv: grid.into_csv(job)?, name, suspects })
 }
 
 /// A bare whole number is a position, unless a sheet has that name.
@@ -59,7 +72,7 @@ fn first_sheet(workbook: &mut Workbook, job: &Job) -> Result<String> {
     for sheet in workbook.sheets_metadata().to_vec() {
         if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
             let mut rows = Vec::new();
-            for_each_cell(workbook, &sheet.name, job, |(row, _), _| {
+            for_each_cell(workbook, &sheet.name, job, |(row, _), _, _| {
                 rows.push(row);
                 Ok(rows.len() < GLANCE)
             })?;
@@ -77,44 +90,57 @@ fn first_sheet(workbook: &mut Workbook, job: &Job) -> Result<String> {
     Ok(first.clone())
 }
 
-/// Visits the cells that are not empty, with their rows and columns, for as long as `visit` says to.
+/// Visits the cells that are not empty and the formulas that have no value, for as long as `visit` says to. It gets
+/// the row and column, the value, and in xlsx and ods whether that is a formula's.
 fn for_each_cell(
     workbook: &mut Workbook,
     sheet: &str,
     job: &Job,
-    mut visit: impl FnMut((u32, u32), &Cell) -> Result<bool>,
+    mut visit: impl FnMut((u32, u32), &Cell, bool) -> Result<bool>,
 ) -> Result<()> {
     let damaged = |cause: calamine::Error| {
         Error::data(format!("the sheet {} cannot be read: {}", quoted(sheet), quoted(cause.to_string())))
             .try_this("save it again as xlsx or CSV")
     };
-    let mut goes_on = |place, cell: &Cell| -> Result<bool> {
+    let mut goes_on = |place, cell: &Cell, is_formula: bool| -> Result<bool> {
         job.checkpoint()?;
-        Ok(*cell == Cell::Empty || cell == "" || visit(place, cell)?)
+        Ok((*cell == Cell::Empty && !is_formula) || cell == "" || visit(place, cell, is_formula)?)
     };
-    macro_rules! cell_by_cell {
-        ($workbook:ident) => {{
-            let mut cells = $workbook.worksheet_cells_reader(sheet).map_err(|cause| damaged(cause.into()))?;
-            while let Some(cell) = cells.next_cell().map_err(|cause| damaged(cause.into()))?
-                && goes_on(cell.get_position(), &cell.get_value().clone().into())?
+    // A range is allocated in full, however few of its cells are in use. The first two formats can do without one.
+    let formulas = match workbook {
+        Sheets::Xlsx(workbook) => {
+            let mut cells = workbook.worksheet_cells_reader(sheet).map_err(|cause| damaged(cause.into()))?;
+            while let Some(cell) =
+                cells.next_cell_with_formula_metadata().map_err(|cause| damaged(cause.into()))?
+                && goes_on(cell.pos, &cell.value.into(), cell.formula.is_some())?
             {}
             return Ok(());
-        }};
-    }
-    // A range is allocated in full, however few of its cells are in use. These formats can do without one.
-    match workbook {
-        Sheets::Xlsx(workbook) => cell_by_cell!(workbook),
-        Sheets::Xlsb(workbook) => cell_by_cell!(workbook),
-        Sheets::Xls(_) | Sheets::Ods(_) => {}
-    }
-    let range = workbook.worksheet_range(sheet).map_err(damaged)?;
-    let (top, left) = range.start().unwrap_or_default();
-    for (row, column, cell) in range.used_cells() {
-        if !goes_on((top + row as u32, left + column as u32), cell)? {
+        }
+        Sheets::Xlsb(workbook) => {
+            let mut cells = workbook.worksheet_cells_reader(sheet).map_err(|cause| damaged(cause.into()))?;
+            while let Some(cell) = cells.next_cell().map_err(|cause| damaged(cause.into()))?
+                && goes_on(cell.get_position(), &cell.get_value().clone().into(), false)?
+            {}
+            return Ok(());
+        }
+        Sheets::Ods(_) => workbook.worksheet_formula(sheet).map_err(damaged)?,
+        Sheets::Xls(_) => Range::empty(),
+    };
+    let values = workbook.worksheet_range(sheet).map_err(damaged)?;
+    let has_formula = |place| formulas.get_value(place).is_some_and(|formula| !formula.is_empty());
+    let valueless =
+        used_places(&formulas).filter(|&place| values.get_value(place).is_none_or(|own| *own == Cell::Empty));
+    for place in used_places(&values).chain(valueless) {
+        if !goes_on(place, values.get_value(place).unwrap_or(&Cell::Empty), has_formula(place))? {
             break;
         }
     }
     Ok(())
+}
+
+fn used_places<T: CellType>(range: &Range<T>) -> impl Iterator<Item = (u32, u32)> {
+    let (top, left) = range.start().unwrap_or_default();
+    range.used_cells().map(move |(row, column, _)| (top + row as u32, left + column as u32))
 }
 
 /// A number keeps all its digits, whatever its format shows. It gets the `decimal` mark of those stored as text.

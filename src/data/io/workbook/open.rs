@@ -46,7 +46,7 @@ fn open_xls<'a>(bytes: &'a [u8], job: &Job) -> Result<Workbook<'a>> {
     })
 }
 
-fn damaged() -> Error {
+pub fn damaged() -> Error {
     Error::data("it is an archive, or a workbook that is damaged or has a password")
         .try_this("unpack it, or save it again as xlsx or CSV")
 }
