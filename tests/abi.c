@@ -239,6 +239,16 @@ static void columns_roles_and_raw_rows(void) {
     OK(limen_report_strings(ctx, report, "levels", "level", levels, 2));
     CHECK(strcmp(levels[0], "blue") == 0 && strcmp(levels[1], "red") == 0 && number(report, "features") == 2);
 
+    double code = 7;
+    FAILS(limen_model_level_code(ctx, model, "color", "red", &code), LIMEN_ERROR_ARGUMENT, "did you mean `colour`");
+    FAILS(limen_model_level_code(ctx, model, "colour", NULL, &code), LIMEN_ERROR_ARGUMENT, "`level` is NULL");
+    FAILS(limen_model_level_code(ctx, model, "colour", "red", NULL), LIMEN_ERROR_ARGUMENT, "`out` is NULL");
+    CHECK(code == 7);
+    OK(limen_model_level_code(ctx, model, "colour", "red", &code));
+    CHECK(code == 1 && limen_context_warning(ctx, 0) == NULL);
+    OK(limen_model_level_code(ctx, model, "colour", "unused", &code));
+    CHECK(code == -1 && strstr(limen_context_warning(ctx, 0), "never saw `unused`") != NULL);
+
     const double raw[] = {1, 0, 9, NAN}, bad[] = {1, 0, 9, 2};
     FAILS(limen_model_score(ctx, model, bad, 2, 2, scores, 2, NULL, 0, NULL, 0), LIMEN_ERROR_DATA, "row 2");
     FAILS(limen_model_score(ctx, model, raw, 2, 2, scores, 2, NULL, 0, found, 1), LIMEN_ERROR_ARGUMENT, "`labels`");

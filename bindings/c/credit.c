@@ -65,12 +65,58 @@ static int score_held_out_rows(limen_context *ctx, const limen_data *credit) {
     return done;
 }
 
+/* Scores one raw row, as a server would. A level's code differs from model to model, so it is looked up by its text. */
+static int score_an_application(limen_context *ctx, const limen_data *credit) {
+    enum { FEATURES = 20 };
+    /* In the model's order. A column is a category if it has a level here. */
+    static const struct {
+        const char *column, *level;
+        double number;
+    } application[FEATURES] = {
+        {"checking_status", "<0", 0},
+        {"duration", NULL, 6},
+        {"credit_history", "critical/other existing credit", 0},
+        {"purpose", "radio/tv", 0},
+        {"credit_amount", NULL, 1169},
+        {"savings_status", "no known savings", 0},
+        {"employment", ">=7", 0},
+        {"installment_commitment", NULL, 4},
+        {"personal_status", "male single", 0},
+        {"other_parties", "none", 0},
+        {"residence_since", NULL, 4},
+        {"property_magnitude", "real estate", 0},
+        {"age", NULL, 67},
+        {"other_payment_plans", "none", 0},
+        {"housing", "own", 0},
+        {"existing_credits", NULL, 2},
+        {"job", "skilled", 0},
+        {"num_dependents", NULL, 1},
+        {"own_telephone", "yes", 0},
+        {"foreign_worker", "yes", 0},
+    };
+    limen_model *model = NULL;
+    double row[FEATURES], score = 0;
+    int done = ok(ctx, limen_fit(ctx, credit, recipe, NULL, &model, NULL));
+    for (size_t at = 0; done && at < FEATURES; at++) {
+        row[at] = application[at].number;
+        if (application[at].level != NULL) {
+            done = ok(ctx, limen_model_level_code(ctx, model, application[at].column, application[at].level, &row[at]));
+        }
+    }
+    done = done && ok(ctx, limen_model_score(ctx, model, row, 1, FEATURES, &score, 1, NULL, 0, NULL, 0));
+    if (done) {
+        printf("application: score %.17g\n", score);
+    }
+    limen_model_free(model);
+    return done;
+}
+
 int main(int argc, char **argv) {
     const char *path = argc > 1 ? argv[1] : "examples/data/german_credit.csv";
     limen_context *ctx = limen_context_new();
     limen_data *credit = NULL;
     int done = ok(ctx, limen_data_read(ctx, path, "label=class positive=bad", &credit)) &&
-               cross_validate(ctx, credit) && score_held_out_rows(ctx, credit);
+               cross_validate(ctx, credit) && score_held_out_rows(ctx, credit) && score_an_application(ctx, credit);
     limen_data_free(credit);
     limen_context_free(ctx);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -573,6 +573,15 @@ class Model : public detail::Reported<limen_model, limen_model_free> {
         return detail::run<Predictions>(context, limen_predict, get(), data.get(), detail::c_text(options));
     }
 
+    // What stands for a category's level in a raw row of this model: -1 if it never saw it, and NaN for empty text.
+    double level_code(const std::string &column, const std::string &level,
+                      Context &context = Context::of_this_thread()) const {
+        double code = 0;
+        context.check(
+            limen_model_level_code(context.get(), get(), detail::c_text(column), detail::c_text(level), &code));
+        return code;
+    }
+
     // The score of one raw row of a two-class model, as limen_model_score gives it: with no allocation once warm.
     double score(Span<double> row, Context &context = Context::of_this_thread()) const {
         double value = 0;

@@ -61,7 +61,7 @@ MEMBERS(Data::Entries, B::rows, B::columns, B::values);
 MEMBERS(Predictions, B::get, B::warnings, B::report, B::from_scores, B::from_labels, B::rows, B::classes, B::scores,
         B::probabilities, B::labels, B::evaluate, B::show, B::save);
 MEMBERS(Model, B::get, B::warnings, B::report, B::read, B::from_bytes, B::bytes, B::save, B::predict, B::score,
-        B::label, B::transform, B::inspect, B::describe, B::plot);
+        B::label, B::level_code, B::transform, B::inspect, B::describe, B::plot);
 
 } // namespace released
 
@@ -105,6 +105,16 @@ void every_view_gives_the_same_scores() {
     CHECK(limen::Model::read("line.limen").bytes() == limen::Model::from_bytes(model.bytes()).bytes());
     CHECK(model.inspect().strings("weights", "feature") == limen::Strings{"x", "flat"});
     CHECK(model.describe().entries("classes").at(0).kind == LIMEN_TEXT && model.report().string("positive") == "bad");
+}
+
+void levels_are_found_by_their_text() {
+    const limen::Strings colours = {"red", "red", "blue", "red", "green", "green"};
+    const auto data = Data::from({colours}, {"colour"}).with({classes});
+    const auto model = limen::fit(data, "logistic");
+    const double row[] = {model.level_code("colour", "green")};
+    CHECK(row[0] == 1 && model.score(row) == model.predict(data).scores()(4));
+    CHECK(model.level_code("colour", "pink") == -1 && std::isnan(model.level_code("colour", "")));
+    FAILS(LIMEN_ERROR_ARGUMENT, "no column `hue`", model.level_code("hue", "red"));
 }
 
 void sampling_validation_and_comparison() {
@@ -194,6 +204,7 @@ void threads_forks_and_cancelling() {
 
 int main() {
     every_view_gives_the_same_scores();
+    levels_are_found_by_their_text();
     sampling_validation_and_comparison();
     columns_keep_temporaries_and_take_any_numbers();
     mistakes_throw();

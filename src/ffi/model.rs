@@ -173,11 +173,37 @@ pub extern "C" fn limen_model_describe(
     })
 }
 
+/// Gives the number that stands for a `level` of the category `column` in limen_model_score. Codes differ from one
+/// model to the next, so ask each model.
+///
+/// The text is matched as by limen_predict: by its spelling, or else by its value as a number or a truth. A level that
+/// the model never saw gives -1, with a warning, and empty text gives NaN, which is missing.
+///
+/// - Ownership: nothing changes hands.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, also if the model has no such column or reads it as numbers.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_model_level_code(
+    ctx: Option<&mut limen_context>,
+    model: Option<&limen_model>,
+    column: Text,
+    level: Text,
+    out: Option<&mut MaybeUninit<f64>>,
+) -> limen_status {
+    guard_verb(ctx, None, |context| {
+        let (out, model) = (required(out, "out")?, &required(model, "model")?.inner);
+        let (code, report) = crate::level_code(context, model, column.read("column")?, level.read("level")?)?;
+        out.write(code);
+        Ok(report)
+    })
+}
+
 /// Scores raw rows for a server's inner loop. It starts no thread, and allocates nothing once this context has
 /// scored as many rows with this model. The results are those of limen_predict, which is faster for many rows.
 ///
 /// `values` holds `rows` rows of `features` numbers, row-major, in the order of the model's "columns". NaN is
-/// missing. A category is its "code" in the model's "levels", or -1 for any other level.
+/// missing. A category is what limen_model_level_code gives: its "code" in the model's "levels", or -1 for any
+/// other level.
 ///
 /// The three buffers are optional, each with its length, and are filled as by limen_predictions_scores,
 /// limen_predictions_probabilities and limen_predictions_labels. A label is a row of the model's "classes".

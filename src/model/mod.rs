@@ -2,6 +2,7 @@
 
 pub mod file;
 mod intake;
+mod levels;
 mod raw;
 mod units;
 

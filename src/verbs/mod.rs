@@ -17,7 +17,7 @@ pub use files::{
 };
 pub use help::help;
 pub use imported::{from_labels, from_scores, scores};
-pub use models::{describe_model, fit, inspect, predict, score_rows, transform};
+pub use models::{describe_model, fit, inspect, level_code, predict, score_rows, transform};
 pub use plots::{plot, plot_data};
 pub use predictions::{compare, evaluate, pr, roc, show_predictions};
 pub use settings::set;

@@ -80,7 +80,7 @@ pub fn predict(
 /// results are those of [`predict`], which is faster for many rows.
 ///
 /// The `values` are row after row of `features` numbers, in the model's columns. NaN is missing. A category is its
-/// `code` in the `levels` of [`describe_model`], or −1 for any other level.
+/// [`level_code`], which is its `code` in the `levels` of [`describe_model`], or −1 for any other level.
 pub fn score_rows(
     context: &mut Context,
     scorer: &mut Scorer,
@@ -89,4 +89,14 @@ pub fn score_rows(
     features: usize,
 ) -> Result<()> {
     context.run(Effort::Light, |job| scorer.score(model, values, features, job)).map(drop)
+}
+
+/// The number that stands for a `level` of the category `column` in [`score_rows`]. Codes differ from one model to the
+/// next, so ask each model.
+///
+/// The text is matched as by [`predict`]: by its spelling, or else by its value as a number or a truth. A level that
+/// the model never saw gives −1, with a warning in the report, and empty text gives NaN, which is missing.
+pub fn level_code(context: &mut Context, model: &Model, column: &str, level: &str) -> Result<(f64, Report)> {
+    let (code, warnings) = context.run(Effort::Light, |job| model.level_code(column, level, job))?;
+    Ok((code, Report::new().with_warnings(warnings)))
 }

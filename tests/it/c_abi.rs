@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::common;
+
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// `cargo test` leaves the libraries beside the test programs.
@@ -42,11 +44,13 @@ fn the_example_gets_the_same_figures_as_rust() {
     let context = &mut limen::Context::new();
     let (credit, _) = limen::read_data(context, &path, "").unwrap();
     let (_, report) = limen::cv(context, &credit, "standardize | smote | svm", "").unwrap();
+    let first_score = common::scores(&common::fit(&credit, "standardize | smote | svm"), &credit)[0];
     for printed in run_both_ways("bindings/c/credit.c", &[&path]) {
         let (text, rest) = printed.split_once("\n\nAUC ").unwrap();
         assert_eq!(text, report.to_string());
         assert_eq!(rest.lines().next().unwrap().parse(), Ok(report.number("auc").unwrap()));
         assert_eq!(rest.matches("held-out loan").count(), 5);
+        assert_eq!(rest.split_once("application: score ").unwrap().1.trim().parse(), Ok(first_score));
     }
 }
 

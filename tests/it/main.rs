@@ -10,6 +10,7 @@ mod figures;
 mod formats;
 mod formulas;
 mod header;
+mod levels;
 mod linear;
 mod maps;
 mod mistakes;
