@@ -40,6 +40,7 @@ spell <- function(options) {
   }
   spell_one <- function(name, value) {
     if (!grepl("^[[:alnum:]_.]+$", name)) refuse("there is no option `", name, "`")
+    value <- as_plain(value, name, is_code = TRUE)
     if (!is.atomic(value) || length(value) != 1 || is.na(value)) refuse("`", name, "` must be a single value")
     text <- if (is.numeric(value)) sprintf("%.17g", as.double(value)) else as_utf8(as.character(value))
     paste0(name, "=", if (is.numeric(value)) text else paste0('"', gsub('"', '""', text, fixed = TRUE), '"'))

@@ -1,7 +1,8 @@
 # Data frames and matrices as limen's data.
 
 # A double vector or a factor, as the C code takes them.
-as_column <- function(values, name) {
+as_column <- function(values, name, is_code = FALSE) {
+  values <- as_plain(values, name, is_code)
   if (is.matrix(values) && ncol(values) == 1) values <- drop(values)
   if (is.null(dim(values))) {
     if (is.character(values) || is.logical(values)) values <- factor(values, levels = unique(values))
@@ -35,7 +36,7 @@ features_of <- function(ctx, x) {
     x <- as_compressed_columns(x)
     return(.Call(c_from_sparse, ctx, x@p, x@i, x@x, dim(x), names))
   }
-  x <- as.matrix(x)
+  x <- as.matrix(as_plain(x, "x"))
   if (!is.double(x)) storage.mode(x) <- "double"
   .Call(c_from_matrix, ctx, x, names)
 }
@@ -56,6 +57,6 @@ labelled <- function(ctx, rows) {
   }
   weights <- if (!is.null(rows$weights)) as_column(rows$weights, "weights")
   if (is.factor(weights)) refuse("`weights` must be numeric")
-  groups <- if (!is.null(rows$groups)) as_column(rows$groups, "groups")
-  .Call(c_with_roles, ctx, features, as_column(rows$y, "y"), weights, groups, spell(rows["positive"]))
+  groups <- if (!is.null(rows$groups)) as_column(rows$groups, "groups", is_code = TRUE)
+  .Call(c_with_roles, ctx, features, as_column(rows$y, "y", is_code = TRUE), weights, groups, spell(rows["positive"]))
 }

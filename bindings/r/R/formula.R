@@ -1,24 +1,24 @@
 # The two ways to give rows: a formula with its data, or x and y.
 
-# The formula's variables. No row is dropped for being incomplete, and no factor is expanded.
-rows_of_formula <- function(formula, data) {
-  if (!is.data.frame(data)) refuse("`data` must be a data frame, not ", class(data)[1])
+# The formula's variables. No row is dropped for being incomplete, and no factor is expanded. A `.` leaves out the
+# columns that are `taken`.
+rows_of_formula <- function(formula, data, taken) {
   if (length(formula) != 3) refuse("the formula needs the classes on its left, as in `class ~ .`")
   response <- formula[[2]]
   # A model keeps the formula's environment, which may be large, only if it must.
   is_column <- is.name(response) && as.character(response) %in% names(data)
-  rows <- list(y = eval(response, data, environment(formula)),
+  rows <- list(y = evaluated(response, data, environment(formula)),
                response = list(written = response, scope = if (is_column) emptyenv() else environment(formula)))
-  chosen <- columns_in(formula[[3]], names(data), all.vars(response))
+  chosen <- columns_in(formula[[3]], names(data), all.vars(response), taken)
   if (!is.null(chosen)) {
     return(c(rows, list(x = list2DF(as.list(data)[chosen], nrow(data)))))
   }
-  frame <- frame_of(computed_features(formula, data), data)
+  frame <- frame_of(computed_features(formula, data, taken), data)
   c(rows, list(x = frame, terms = attr(frame, "terms")))
 }
 
 # The positions that a sum such as `. - id` chooses, or NULL if it does more. terms() is quadratic in the columns.
-columns_in <- function(sum, names, response) {
+columns_in <- function(sum, names, response, taken) {
   parts <- list()
   while (length(sum) == 3 && deparse1(sum[[1]]) %in% c("+", "-")) {
     parts[[length(parts) + 1]] <- list(adds = deparse1(sum[[1]]) == "+", name = sum[[3]])
@@ -29,7 +29,7 @@ columns_in <- function(sum, names, response) {
     if (!is.name(part$name) || !as.character(part$name) %in% c(".", names)) {
       return(NULL)
     }
-    found <- which(if (part$name == ".") !names %in% response else names == as.character(part$name))
+    found <- which(if (part$name == ".") !names %in% c(response, taken) else names == as.character(part$name))
     chosen <- if (part$adds) union(chosen, found) else setdiff(chosen, found)
   }
   if (any(names[chosen] %in% response)) refuse("the classes cannot also be a feature")
@@ -37,30 +37,57 @@ columns_in <- function(sum, names, response) {
 }
 
 # Written afresh, the formula no longer mentions the columns that were subtracted.
-computed_features <- function(formula, data) {
+computed_features <- function(formula, data, taken) {
   terms <- stats::terms(formula, data = data)
   if (any(attr(terms, "order") > 1) || !is.null(attr(terms, "offset")) || attr(terms, "intercept") == 0) {
     refuse("the formula only chooses features, with no offset or intercept; for products, put `poly` in the recipe")
   }
-  labels <- attr(terms, "term.labels")
+  spelled_out <- labels(stats::terms(formula, allowDotAsName = TRUE))
+  taken <- vapply(lapply(taken, as.name), deparse1, "", backtick = TRUE)
+  labels <- setdiff(labels(terms), setdiff(taken, spelled_out))
   if (length(labels) == 0) refuse("the formula has no features")
   if (deparse1(formula[[2]], backtick = TRUE) %in% labels) refuse("the classes cannot also be a feature")
   stats::reformulate(labels, env = environment(formula))
 }
 
-frame_of <- function(formula, data) stats::model.frame(formula, data, na.action = stats::na.pass)
+frame_of <- function(formula, data) {
+  load_bit64(data)
+  stats::model.frame(formula, data, na.action = stats::na.pass)
+}
+
+evaluated <- function(written, data, scope) {
+  load_bit64(data)
+  eval(written, data, scope)
+}
 
 # An argument that mentions columns of `data` is evaluated among them, and any other as usual.
 among_columns <- function(value, written, data, scope) {
-  if (any(variables_in(written) %in% names(data))) eval(written, data, scope) else value
+  if (any(variables_in(written) %in% names(data))) evaluated(written, data, scope) else value
 }
 
-# As all.vars(), but the `w` of `other$w` is no variable.
-variables_in <- function(written) {
+# As all.vars(), but the `w` of `d$w` or `d[["w"]]` is a variable only if `d` is one of the `frames`.
+variables_in <- function(written, frames = character()) {
   if (!is.call(written)) {
     return(all.vars(written))
   }
-  unlist(lapply(if (deparse1(written[[1]]) == "$") list(written[[2]]) else as.list(written)[-1], variables_in))
+  verb <- deparse1(written[[1]])
+  parts <- as.list(written)[-1]
+  if (verb %in% c("$", "[[", "[") && any(all.vars(parts[[1]]) %in% frames)) {
+    # Any other index chooses rows.
+    named <- if (verb == "$") as.character(parts[[2]]) else unlist(Filter(is.character, parts))
+    return(c(named, if (is.call(parts[[1]])) variables_in(parts[[1]], frames)))
+  }
+  unlist(lapply(if (verb == "$") parts[1] else parts, variables_in, frames))
+}
+
+# The columns that weights or groups are computed from, or that hold their very values. As features they would leak.
+columns_behind <- function(value, written, data, frames) {
+  if (is.null(value)) {
+    return(character())
+  }
+  # By their bits, as those of a negative integer64 spell NaN.
+  is_same <- function(column) identical(column, value, single.NA = FALSE)
+  names(data)[names(data) %in% variables_in(written, frames) | vapply(data, is_same, TRUE)]
 }
 
 # The columns of `newdata` that a model needs, where they are known by name.
@@ -81,9 +108,12 @@ leading <- function(x, ..., formula) if (missing(formula)) x else formula
 # A generic's two methods. Both call `verb(rows, recipe, options)`.
 by_formula <- function(verb) {
   function(formula, data, recipe, ..., weights = NULL, groups = NULL, positive = NULL, seed = NULL) {
-    rows <- rows_of_formula(formula, data)
-    rows$weights <- among_columns(weights, substitute(weights), data, environment(formula))
-    rows$groups <- among_columns(groups, substitute(groups), data, environment(formula))
+    if (!is.data.frame(data)) refuse("`data` must be a data frame, not ", class(data)[1])
+    written <- list(weights = substitute(weights), groups = substitute(groups))
+    roles <- list(weights = among_columns(weights, written$weights, data, environment(formula)),
+                  groups = among_columns(groups, written$groups, data, environment(formula)))
+    taken <- Map(columns_behind, roles, written, list(data), list(all.vars(substitute(data))))
+    rows <- c(rows_of_formula(formula, data, unlist(taken)), roles)
     rows$positive <- positive
     rows$source <- list(data = substitute(data))
     verb(rows, one_string(recipe, "recipe"), list(..., seed = seed))

@@ -8,7 +8,7 @@ trainer <- function(verb) {
     made <- .Call(c_train, call$ctx, verb, data, recipe, call$options)
     # A model's classes are those of the rows that count, in the order of their codes.
     codes <- .Call(c_data_labels, call$ctx, data)
-    if (!is.null(rows$weights)) codes[rows$weights == 0] <- NA
+    if (!is.null(rows$weights)) codes[as_plain(rows$weights, "weights") == 0] <- NA
     model <- new_model(made$handle, as_report(made$report), unname(rows$y[match(sort(unique(codes)), codes)]))
     model$terms <- rows$terms
     model$response <- rows$response
@@ -21,7 +21,7 @@ trainer <- function(verb) {
 new_model <- function(handle, report, classes) {
   about <- ask("describe", handle)
   if (is.null(classes)) classes <- factor(about$classes$class, about$classes$class)
-  if (is.character(classes)) classes <- factor(classes)
+  if (is.character(classes)) classes <- factor(as_plain(classes, "y"))
   if (is.null(report)) report <- about
   structure(list(recipe = about$recipe, classes = classes, report = report, about = about, handle = handle),
             class = "limen_model")
@@ -49,14 +49,15 @@ predict.limen_model <- function(object, newdata, type = c("class", "prob", "scor
   scored <- .Call(c_predict, call$ctx, object$handle, data, call$options)$handle
   on.exit(.Call(c_release, scored), add = TRUE)
   values <- .Call(c_outputs, call$ctx, scored, type)
+  classes <- as_plain(object$classes, "y", is_code = TRUE)
   if (type == "class") {
     return(object$classes[values + 1])
   }
   if (nrow(values) == 1) {
     return(drop(values))
   }
-  rownames(values) <- as.character(object$classes)
-  t(values[order(object$classes), , drop = FALSE])
+  rownames(values) <- as.character(classes)
+  t(values[order(classes), , drop = FALSE])
 }
 
 print.limen_model <- function(x, ...) {

@@ -41,6 +41,8 @@ plot.limen_model <- function(x, data = NULL, y = NULL, features = NULL, ...) {
   }
   if (is.null(y) && !is.null(x$response)) y <- response_for(x, data)
   frame <- as_frame(x, features_for(x, data))
+  x$classes <- as_plain(x$classes, "y", is_code = TRUE)
+  y <- as_plain(y, "y", is_code = TRUE)
   numbers <- names(frame)[vapply(frame, is.numeric, TRUE)]
   if (is.null(features)) features <- numbers[1:2]
   if (length(features) != 2 || !all(features %in% numbers)) refuse("`features` must name two numeric features")
@@ -59,10 +61,10 @@ plot.limen_model <- function(x, data = NULL, y = NULL, features = NULL, ...) {
 # A matrix without names gets the model's.
 as_frame <- function(model, x) {
   if (is.data.frame(x)) {
-    return(x)
+    return(list2DF(Map(as_plain, x, names(x))))
   }
   if (is.null(colnames(x)) && ncol(x) == model$about$features) colnames(x) <- model$about$columns$name
-  as.data.frame(as.matrix(x))
+  as.data.frame(structure(as.matrix(as_plain(x, "x")), dimnames = dimnames(x)))
 }
 
 steps_over <- function(values) {

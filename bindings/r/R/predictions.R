@@ -42,7 +42,7 @@ response_for <- function(model, newdata) {
   if (is.name(written) && !as.character(written) %in% colnames(newdata)) {
     refuse("`newdata` has no column `", written, "`; give the true classes as `y`")
   }
-  eval(written, as.data.frame(newdata), model$response$scope)
+  evaluated(written, as.data.frame(newdata), model$response$scope)
 }
 
 limen_test <- function(model, newdata, y = NULL, ..., weights = NULL, groups = NULL) {

@@ -22,7 +22,8 @@ resampled_frame <- function(made, old) {
   frame <- ask("show_data", made$handle, list(limit = "all"))$rows[columns$name]
   # Each level comes back as the user's own value.
   for (name in columns$name[columns$type == "category"]) {
-    frame[[name]] <- old[[name]][match(frame[[name]], as_utf8(as.character(old[[name]])), incomparables = NA)]
+    levels <- as_utf8(as.character(as_plain(old[[name]], name)))
+    frame[[name]] <- old[[name]][match(frame[[name]], levels, incomparables = NA)]
   }
   frame
 }

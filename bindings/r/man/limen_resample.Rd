@@ -24,7 +24,7 @@ limen_resample(x, ...)
   \item{recipe}{Steps joined by \code{|}. \code{\link{limen_help}()} lists them.}
   \item{...}{Only \code{threads} and \code{memory_mb} limit the call; \code{options(limen.threads = )} sets a default.}
   \item{weights, groups}{Each row's weight, and the groups that folds keep together. With a formula, they may be
-    columns of \code{data}.}
+    columns of \code{data}, which \code{.} then leaves out of the features.}
   \item{positive}{The class that matters. By default \code{1}, \code{TRUE}, \code{"yes"} and the like, or else the rarer
     of two.}
   \item{seed}{The seed of every random draw. By default it is drawn from R's generator, so \code{set.seed} works.}

@@ -101,6 +101,76 @@ test_that("weights are found in the data, or else where they were written", {
   for (model in inner(Species ~ . - w)) expect_identical(coef(model), expected)
 })
 
+test_that("a dot leaves out the columns of the weights and groups, unless the formula names them", {
+  d <- data.frame(a = sin(1:40), b = cos(1:40), `w t` = rep(1:2, 20), g = rep(1:10, 4), y = 0:1, check.names = FALSE)
+  features <- function(model) model$about$columns$name
+  copy <- d$g
+  models <- list(
+    limen_fit(y ~ ., d, "logistic", weights = `w t`, groups = g),
+    limen_fit(y ~ ., d, "logistic", weights = `w t` / mean(`w t`), groups = factor(g)),
+    limen_fit(y ~ ., d, "logistic", weights = 2 * d[["w t"]], groups = paste(d$g)),
+    limen_fit(y ~ ., d[d$a > 0, ], "logistic", weights = 2 * d[d$a > 0, "w t"], groups = paste(d$g[d$a > 0])),
+    limen_fit(y ~ (.), d, "logistic", weights = `w t`, groups = copy),
+    limen_fit(y ~ (. - g), d, "logistic", weights = `w t`, groups = g),
+    do.call(limen_fit, list(y ~ ., d, "logistic", weights = d$`w t`, groups = d$g)),
+    quietly(limen_tune(y ~ ., d, "logistic(c=try(1, 2))", weights = `w t`, groups = g, folds = 2))
+  )
+  for (model in models) expect_identical(features(model), c("a", "b"))
+  expect_identical(features(limen_fit(y ~ . + g, d, "logistic", weights = `w t`, groups = g)), c("a", "b", "g"))
+  expect_identical(features(limen_fit(y ~ (. + g), d, "logistic", weights = `w t`, groups = g)), c("a", "b", "g"))
+  expect_identical(features(limen_fit(y ~ . + log(g), d[-3], "logistic", groups = g)), c("a", "b", "log(g)"))
+  other <- list(g = 40:1)
+  expect_identical(features(limen_fit(y ~ ., d[-3], "logistic", groups = other$g)), c("a", "b", "g"))
+  expect_named(limen_resample(y ~ ., d[-1, ], "oversample", weights = `w t`, groups = g), c("a", "b", "y"))
+  auc <- function(formula) quietly(limen_cv(formula, d, "logistic", weights = `w t`, folds = 2, seed = 0))$auc
+  expect_identical(auc(y ~ .), auc(y ~ a + b + g))
+})
+
+test_that("labelled columns give their values, and NA for those that are declared missing", {
+  skip_if_not_installed("haven")
+  plain <- data.frame(n = c(1, 2, NA, 7, NA, 9), s = c("a", "a", "b", NA, "b", "b"), y = rep(c(5L, 3L), each = 3))
+  spss <- tibble::tibble(
+    n = haven::labelled_spss(c(1, 2, 99, 7, -8, 9), c(refused = 99), na_values = 99, na_range = c(-9, -1)),
+    s = haven::labelled_spss(c("a", "a", "b", "x", "b", "b"), c(unknown = "x"), na_values = "x"),
+    y = haven::labelled(plain$y, c(ill = 5L, well = 3L))
+  )
+  fit <- function(data, ...) limen_fit(y ~ ., data, "impute | logistic", ...)
+  model <- fit(spss, weights = haven::labelled(c(0, 1, 2, 1, 1, 1), c(none = 0)))
+  expected <- predict(fit(plain, weights = c(0, 1, 2, 1, 1, 1)), plain, "prob")
+  expect_identical(predict(model, spss, "prob"), expected)
+  expect_identical(predict(model, spss)[c(1, 6)], spss$y[c(1, 6)])
+  expect_error(limen_fit(y ~ n, spss, "svm"), "`n` has a missing value .* row 3")
+  spss$y <- haven::labelled_spss(c(5, 5, 9, 3, 3, 3), na_values = 9)
+  expect_error(quietly(fit(spss)), "row 3", class = "limen_error")
+})
+
+test_that("integer64 gives its values or an error, and groups keep every digit", {
+  skip_if_not_installed("bit64")
+  plain <- data.frame(n = c(-3e9, -2, NA, 7, 8, 2^53), y = rep(c(-1, -2), each = 3), w = c(0, 1, 2, 1, 1, 1))
+  long <- list2DF(lapply(plain, bit64::as.integer64))
+  fit <- function(data) limen_fit(y ~ ., data, "impute | minmax | logistic", weights = w, positive = data$y[1])
+  expected <- predict(fit(plain), plain, "prob")
+  expect_identical(predict(fit(long), long, "prob"), expected)
+  expect_identical(predict(fit(long), structure(long$n, dim = c(6, 1)), "prob"), expected)
+  expect_identical(as.character(predict(fit(long), long)), as.character(predict(fit(plain), plain)))
+  pdf(NULL)
+  on.exit(dev.off())
+  plot(limen_fit(y ~ ., long[-3, ], "minmax | svm"), features = c("w", "n"))
+  expect_gt(par("usr")[2], 1)
+
+  files <- c(tempfile(), tempfile())
+  saveRDS(list(long, fit(long)), files[1])
+  without_bit64 <- sprintf("a <- readRDS('%s'); library(limen); saveRDS(predict(a[[2]], a[[1]], 'prob'), '%s')",
+                           files[1], files[2])
+  system2(file.path(R.home("bin"), "Rscript"), c("-e", shQuote(without_bit64)), env = "R_TESTS=")
+  expect_identical(readRDS(files[2]), expected)
+
+  ids <- bit64::as.integer64("4611686018427387904") + rep(1:10, 15)
+  expect_error(limen_fit(list2DF(list(id = ids)), iris$Species, "svm"), "`id` holds 4611686018427387905")
+  rows <- function(groups) as.data.frame(quietly(limen_cv(x, flowers$rare, "logistic", groups = groups, seed = 0)))
+  expect_identical(rows(ids), rows(as.character(ids)))
+})
+
 test_that("logicals are 0 and 1, blank names are filled in, and loaded numbers stay in order", {
   flags <- cbind(x[, 1] > 6, x[, 2] > 3)
   model <- limen_fit(flags, c(2, 10, 30)[iris$Species], "logistic")
