@@ -12,8 +12,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from . import _data
-from ._native import Array, Context, Handle, LimenWarning, context_for, spell
+from . import _data, _frames
+from ._native import Array, Context, Handle, LimenWarning, context_for, seed_of, spell
 from ._predictions import Predictions, predictions
 from ._report import Report, read_report
 
@@ -47,6 +47,18 @@ def _has_probabilities(classifier: "Classifier") -> bool:
     return _data.has_step(classifier.recipe, "logistic|mlp|naive_bayes|calibrate")
 
 
+def _margins(scores: Array, threshold: float) -> Array:
+    """Finite, in the order of the scores, and above 0 just where they reach the threshold."""
+    limits = np.finfo(np.float64)
+    with np.errstate(over="ignore", under="ignore"):
+        if np.isfinite(threshold):
+            distances = np.abs(scores - threshold)
+        else:
+            # The model flags every row or none, so the whole line of scores is mapped to one side of 0.
+            distances = np.exp(-np.sign(threshold) * np.arcsinh(scores))
+    return np.asarray(np.where(scores >= threshold, 1, -1) * distances.clip(limits.smallest_subnormal, limits.max))
+
+
 class Classifier(ClassifierMixin, BaseEstimator):
     """Fits a recipe such as "standardize | smote | svm | threshold(fn_cost=10)".
 
@@ -59,6 +71,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     positive : The class that matters. By default 1, True, "yes" and the like, or else the rarer of two.
     seed : The seed of every random draw.
     threads : How many threads a call may use. By default all cores.
+    random_state : An integer, a RandomState or a Generator. Unless it is None, it takes the place of `seed`.
 
     Attributes
     ----------
@@ -68,18 +81,28 @@ class Classifier(ClassifierMixin, BaseEstimator):
     """
 
     classes_: Array
+    # For pickles from before it was a parameter.
+    random_state: Any = None
 
     def __init__(
-        self, recipe: str = "standardize | svm", *, positive: Any = None, seed: int = 0, threads: int | None = None
+        self,
+        recipe: str = "standardize | svm",
+        *,
+        positive: Any = None,
+        seed: int = 0,
+        threads: int | None = None,
+        random_state: Any = None,
     ) -> None:
         self.recipe = recipe
         self.positive = positive
         self.seed = seed
         self.threads = threads
+        self.random_state = random_state
 
     def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> _Self:
         """Rows that agree in `groups` stay together in the inner folds of `calibrate` and `threshold`."""
-        return self._train("fit", self._context(), (X, y, sample_weight, groups), "")
+        context = Context(seed=seed_of(self.seed, self.random_state), threads=self.threads)
+        return self._train("fit", context, (X, y, sample_weight, groups), "")
 
     def predict(self, X: Any) -> Array:
         """Each row's label, by the recipe's threshold if it has one."""
@@ -96,11 +119,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return context.copy(np.float64, (rows, len(self.classes_)), "predictions_scores", scored)[:, self._order]
 
     def decision_function(self, X: Any) -> Array:
-        """For two classes ±(score − threshold), positive for `classes_[1]`; else the scores."""
+        """For two classes ±(score − threshold), positive for `classes_[1]`; else the scores. It is always finite."""
         scores = self.scores(X)
         if scores.ndim == 2:
             return scores
-        margins: Array = scores - self._model.about["threshold"]
+        margins = _margins(scores, self._model.about["threshold"])
         return margins if self.positive_ == self.classes_[1] else -margins
 
     @available_if(_has_probabilities)
@@ -142,7 +165,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _context(self) -> Context:
-        return Context(seed=self.seed, threads=self.threads)
+        return Context(threads=self.threads)
 
     def _train(self: _Self, verb: str, context: Context, rows: tuple[Any, Any, Any, Any], options: str) -> _Self:
         X, y, weights, groups = rows
@@ -175,11 +198,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _features(self, context: Context, X: Any) -> tuple[Handle, int]:
         check_is_fitted(self)
-        has_names = _data.names_of(X) is not None
+        has_names = _frames.names_of(X) is not None
         if has_names and self._model.about["named"]:
-            # Other columns may be of types that limen cannot read.
-            X = X.loc[:, X.columns.isin(self.feature_names_in_)] if set(self.feature_names_in_) <= set(X.columns) else X
-            return _data.features(context, X)[0], len(X)
+            frame = _frames.only(X, set(self.feature_names_in_))
+            return _data.features(context, frame)[0], len(frame)
         if has_names:
             message = "X has column names, but the model was fitted without; columns are matched by position"
             warnings.warn(message, LimenWarning, stacklevel=4)
@@ -204,7 +226,8 @@ def tune(
     Options include `metric`, `folds`, `fn_cost` and `seed`. The result's `report_` has every candidate's score.
     """
     context, spelled = context_for(options)
-    winner = Classifier(recipe, positive=positive, seed=options.get("seed", 0), threads=options.get("threads"))
+    settings = {name: options[name] for name in ("seed", "threads", "random_state") if name in options}
+    winner = Classifier(recipe, positive=positive, **settings)
     winner._train("tune", context, (X, y, sample_weight, groups), spelled)
     winner.recipe = winner.report_["recipe"]
     return winner

@@ -1,4 +1,4 @@
-"""NumPy, pandas and SciPy input as limen's data."""
+"""Arrays, sparse matrices and data frames as limen's data."""
 
 import ctypes
 import re
@@ -9,6 +9,7 @@ import scipy.sparse
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
+from . import _frames
 from ._native import Array, Context, Handle, spell, strings
 
 
@@ -21,25 +22,16 @@ class _Column(ctypes.Structure):
     )
 
 
-def is_frame(X: Any) -> bool:
-    return hasattr(X, "iloc") and hasattr(X, "columns")
-
-
-def names_of(X: Any) -> list[str] | None:
-    """A frame's column names, if all are strings. Other columns go by position."""
-    are_text = {isinstance(name, str) for name in X.columns} if is_frame(X) else {False}
-    if len(are_text) == 2:
-        raise TypeError("some column names are strings and some are not; try `X.columns = X.columns.astype(str)`")
-    return list(X.columns) if True in are_text else None
-
-
 def features(context: Context, X: Any) -> tuple[Handle, tuple[int, int]]:
     """The data, and its shape. Contiguous float arrays and columns are passed as they are."""
-    if is_frame(X):
-        names, kept = names_of(X), list[Any]()
-        columns = (_Column * X.shape[1])(*(_feature(name, values, kept) for name, values in X.items()))
-        arguments = (columns, None if names is None else strings(names), X.shape[1], X.shape[0], None)
-        return context.make("data", "data_from_columns", *arguments), X.shape
+    if (frame := _frames.frame_of(X)) is not None:
+        names, kept, (rows, width) = _frames.names_of(frame), list[Any](), frame.shape
+        columns = [
+            _numbers(values, kept) if levels is None else _coded(values, levels, kept)
+            for values, levels in _frames.columns_of(frame)
+        ]
+        arguments = ((_Column * width)(*columns), None if names is None else strings(names), width, rows, None)
+        return context.make("data", "data_from_columns", *arguments), (rows, width)
     if np.ma.isMaskedArray(X):
         X = np.ma.filled(X.astype(np.float64), np.nan)
     X = check_array(X, accept_sparse=("csr", "csc"), dtype=(np.float64, np.float32), ensure_all_finite=False)
@@ -107,23 +99,8 @@ def labelled(context: Context, X: Any, y: Any, weights: Any, groups: Any, positi
     return with_roles(context, features(context, X)[0], labels_of(y), weights, groups, positive)
 
 
-def _feature(name: Any, values: Any, kept: list[Any]) -> _Column:
-    """Number dtypes are numbers; text, booleans and categoricals are categories. `kept` keeps the arrays alive."""
-    kind, is_categorical = values.dtype.kind, values.dtype.name == "category"
-    if kind == "O" and not is_categorical:
-        values = values.convert_dtypes()
-        kind = values.dtype.kind
-    if kind in "iuf":
-        plain = values.to_numpy() if isinstance(values.dtype, np.dtype) else values.to_numpy(float, na_value=np.nan)
-        return _numbers(plain, kept)
-    if kind in "bOSU":
-        codes, levels = values.factorize()
-        if is_categorical or all(isinstance(level, str | bool | np.bool_) for level in levels):
-            return _coded(codes, levels, kept)
-    raise TypeError(f"the column {name!r} is neither all numbers nor all text; convert it, or leave it out")
-
-
 def _category(values: Array, kept: list[Any]) -> _Column:
+    """`kept` keeps the arrays alive."""
     kind = values.dtype.kind
     if kind == "f" or (kind in "iu" and np.abs(values.astype(float)).max(initial=0) < 2**53):
         return _numbers(values, kept)
@@ -139,5 +116,5 @@ def _numbers(values: Array, kept: list[Any]) -> _Column:
 
 def _coded(codes: Array, levels: Any, kept: list[Any]) -> _Column:
     kept.append(np.require(codes, np.int32, ["A", "C"]))
-    texts = [level.decode() if isinstance(level, bytes) else str(level) for level in levels]
+    texts = list(map(_frames.text_of, levels))
     return _Column(codes=kept[-1].ctypes.data, levels=strings(texts), level_count=len(texts))

@@ -144,8 +144,23 @@ def version() -> str:
     return str(_library.limen_version().decode())
 
 
+def seed_of(seed: Any, random_state: Any) -> Any:
+    """`random_state` has the last word, as that is what scikit-learn sets in the estimators that it wraps."""
+    if random_state is None:
+        return seed
+    if isinstance(random_state, np.random.RandomState | np.random.Generator):
+        return int.from_bytes(random_state.bytes(4), "little")
+    if isinstance(random_state, numbers.Integral) and 0 <= int(random_state) <= 2**53:
+        return int(random_state)
+    raise ValueError(
+        f"`random_state` is {random_state!r}; give None, an integer from 0 to 2**53, a RandomState or a Generator"
+    )
+
+
 def context_for(options: Mapping[str, Any]) -> tuple[Context, str]:
     """Divides keyword arguments into a context's settings and a verb's options."""
+    options = dict(options)
+    options["seed"] = seed_of(options.get("seed"), options.pop("random_state", None))
     context = Context(**{name: value for name, value in options.items() if name in _SETTINGS})
     return context, spell({name: value for name, value in options.items() if name not in _SETTINGS})
 

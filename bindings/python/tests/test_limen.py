@@ -14,10 +14,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 import scipy.sparse
 from imblearn.pipeline import make_pipeline
+from imblearn.utils import estimator_checks as imblearn_checks
 from sklearn.datasets import make_classification
+from sklearn.ensemble import BaggingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -54,6 +58,24 @@ def test_scikit_learn_s_checks(estimator, check):
     check(estimator)
 
 
+SAMPLERS = [limen.Sampler(recipe) for recipe in ("smote", "oversample", "undersample", "impute | minmax | smote | enn")]
+
+
+@imblearn_checks.parametrize_with_checks(
+    SAMPLERS,
+    expected_failed_checks=lambda sampler: (
+        {"check_samplers_nan": "gaps are filled"} if "impute" in sampler.recipe else {}
+    ),
+)
+def test_imbalanced_learn_s_checks(estimator, check):
+    check(estimator)
+
+
+@parametrize_with_checks(SAMPLERS)
+def test_scikit_learn_s_checks_of_a_sampler(estimator, check):
+    check(estimator)
+
+
 def public(names):
     return {name for name in names if not name.startswith("_")}
 
@@ -62,12 +84,12 @@ def test_the_public_names_are_those_that_were_released():
     functions = {"bootstrap", "compare", "cv", "describe_step", "load", "pr", "roc", "scores", "tune"}
     classes = {"Classifier", "LimenWarning", "Predictions", "Report", "Sampler"}
     assert public(dir(limen)) == set(limen.__all__) == functions | classes and limen.__version__
-    settings = {"recipe", "positive", "seed", "threads", "n_features_in_", "report_", "fit"}
+    settings = {"recipe", "positive", "seed", "threads", "random_state", "n_features_in_", "report_", "fit"}
     classifier = {"predict", "predict_proba", "decision_function", "scores", "test", "inspect", "plot", "save"}
     fitted = {"classes_", "positive_", "feature_names_in_"}
     for made, names in [
         (limen.Classifier().fit(pd.DataFrame(X, columns=list("abcde")), y), settings | classifier | fitted),
-        (limen.Sampler().fit(X, y), settings | {"fit_resample", "sample_indices_", "neighbors_"}),
+        (limen.Sampler().fit(X, y), settings | {"fit_resample", "sample_indices_", "neighbors_", "sampling_strategy_"}),
         (limen.scores(y, y), {"report", "evaluate", "show"}),
         (limen.describe_step(), set()),
     ]:
@@ -132,6 +154,86 @@ def test_frames_are_matched_by_name_whatever_their_dtypes(credit):
     assert caught[0].filename == __file__
 
 
+@pytest.mark.parametrize("convert", [pl.from_pandas, pa.Table.from_pandas])
+def test_other_libraries_frames_are_read_as_pandas_ones_are(credit, convert):
+    features, classes = credit
+    gaps = features.index % 9 > 0
+    features = features.assign(
+        old=(features.age > 30).astype("boolean").where(gaps),
+        age=features.age.astype("Int64").where(gaps),
+        job=features.job.where(gaps),
+        purpose=features.purpose.astype("category").where(gaps),
+    )
+    model = limen.Classifier("naive_bayes").fit(features, classes)
+    expected = model.scores(features)
+    assert np.array_equal(model.scores(convert(features.iloc[:, ::-1].assign(day=pd.Timestamp(0)))), expected)
+    assert np.array_equal(model.scores(convert(features.assign(job=None))), model.scores(features.assign(job=None)))
+    labels = convert(classes.to_frame())["class"]
+    other = limen.Classifier("naive_bayes").fit(convert(features), labels)
+    assert list(other.feature_names_in_) == list(features) and other.classes_.tolist() == ["bad", "good"]
+    assert np.array_equal(other.scores(features.iloc[:, ::-1]), expected)
+    with pytest.raises(ValueError, match="`age`"):
+        model.predict(convert(features.drop(columns="age")))
+    with pytest.raises(TypeError, match="'day'"):
+        limen.cv(convert(features.assign(day=pd.Timestamp(0))), labels, "naive_bayes")
+    for recipe in ("oversample", "impute | smote"):
+        more, more_labels = limen.Sampler(recipe).fit_resample(convert(features), labels)
+        wanted, wanted_labels = limen.Sampler(recipe).fit_resample(features, classes)
+        assert more.equals(convert(wanted)) and list(np.asarray(more_labels)) == list(wanted_labels)
+        assert type(more_labels) is type(labels)
+
+
+def test_polars_own_types_are_read_and_come_back():
+    plain = pl.DataFrame({"kind": ["a", "b", "c"] * 100, "wide": range(300), "exact": np.arange(300) / 4})
+    typed = plain.cast({"kind": pl.Enum(["z", "c", "b", "a"]), "wide": pl.Int128, "exact": pl.Decimal(9, 2)})
+    model = limen.Classifier("standardize | logistic").fit(plain, y)
+    assert np.array_equal(model.scores(typed), model.scores(plain))
+    assert limen.Sampler().fit_resample(typed, y)[0]["kind"].dtype == typed["kind"].dtype
+
+
+@pytest.mark.parametrize("positive", [0, 1])
+@pytest.mark.parametrize("costs", ["fn_cost=1e9", "fp_cost=1e9"])
+def test_the_decision_function_is_finite_where_every_row_or_none_is_flagged(costs, positive):
+    noise = np.random.default_rng(0).normal(size=(300, 2))
+    model = limen.Classifier(f"logistic | calibrate | threshold({costs})", positive=positive).fit(noise, y)
+    rows = np.r_[noise, [[1e300, 0], [-1e300, 0]]]
+    scores, decisions = model.scores(rows), model.decision_function(rows)
+    assert np.isinf(model.report_["threshold"]) and np.isfinite(decisions).all()
+    assert np.array_equal(decisions > 0, model.predict(rows))
+    assert np.array_equal(np.argsort(decisions), np.argsort(scores if positive else -scores))
+
+
+def test_the_decision_function_agrees_with_the_label_of_a_row_on_the_threshold():
+    score = float(limen.Classifier("logistic").fit(X, y).scores(X)[0])
+    model = limen.Classifier(f"logistic | threshold(score={score!r})").fit(X, y)
+    assert np.array_equal(model.decision_function(X) > 0, model.predict(X))
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda **seed: limen.Classifier("smote | svm", **seed).fit(X, y).scores(X),
+        lambda **seed: limen.Sampler(**seed).fit_resample(X, y)[0],
+        lambda **seed: limen.cv(X, y, "svm", folds=2, **seed).show()["score"],
+        lambda **seed: limen.tune(X, y, "smote | svm(c=try(1, 2))", folds=2, **seed).fit(X, y).scores(X),
+    ],
+)
+def test_random_state_takes_the_place_of_the_seed(run):
+    assert np.array_equal(run(random_state=np.int64(3), seed=1), run(seed=3))
+    assert np.array_equal(run(random_state=None), run(seed=0))
+    for kind in (np.random.RandomState, np.random.default_rng):
+        state = kind(5)
+        first, second = run(random_state=state), run(random_state=state)
+        assert np.array_equal(first, run(random_state=kind(5))) and not np.array_equal(first, second)
+
+
+def test_an_ensemble_seeds_its_members_and_a_pickle_may_lack_random_state():
+    members = BaggingClassifier(limen.Classifier("smote | logistic"), 2, random_state=0).fit(X, y).estimators_
+    assert members[0].random_state != members[1].random_state
+    del members[0].random_state
+    assert pickle.loads(pickle.dumps(members[0])).fit(X, y).get_params()["random_state"] is None
+
+
 def test_names_that_cannot_be_matched_get_a_warning():
     with pytest.warns(limen.LimenWarning, match="by position"):
         limen.Classifier().fit(X, y).predict(pd.DataFrame(X, columns=list("edcba")))
@@ -183,7 +285,7 @@ def test_a_sampler_returns_what_it_was_given(credit):
     more, labels = sampler.fit_resample(features.astype({"job": "category"}), classes)
     assert labels.value_counts().tolist() == [700, 700] and more.job.dtype == "category"
     assert (more[:1000].astype(object) == features.astype(object)).all().all() and not more.isna().any().any()
-    assert (sampler.neighbors_ >= 0).sum() == 400
+    assert (sampler.neighbors_ >= 0).sum() == 400 and sampler.sampling_strategy_ == {"bad": 700, "good": 700}
     dense, _ = limen.Sampler("enn").fit_resample(X, y)
     sparse, _ = limen.Sampler("enn").fit_resample(scipy.sparse.csr_matrix(X), y)
     assert isinstance(sparse, scipy.sparse.csr_matrix) and np.array_equal(sparse.toarray(), dense) and len(dense) < 300
@@ -215,6 +317,9 @@ def test_a_sampler_works_in_imbalanced_learn_s_pipeline():
         (lambda: limen.Classifier().fit(pd.DataFrame({"a": [1, "x"]}), [0, 1]), TypeError, "'a'"),
         (lambda: limen.Classifier().fit(pd.DataFrame({"a": [1, 2], 0: [1, 2]}), [0, 1]), TypeError, "column names"),
         (lambda: limen.Sampler("log(offset=9) | smote").fit(X, y), ValueError, "cannot change the columns"),
+        (lambda: limen.Classifier().fit(pl.LazyFrame(X), y), TypeError, "cannot read a LazyFrame"),
+        (lambda: limen.Classifier().fit(pa.record_batch({"a": y}), y), TypeError, "cannot read a RecordBatch"),
+        (lambda: limen.Classifier(random_state=0.5).fit(X, y), ValueError, "`random_state` is 0.5"),
         (lambda: limen.Classifier(seed=-1).fit(X, y), ValueError, "`seed`"),
         (lambda: limen.Classifier("smote(ratio=1e12) | svm").fit(X, y), MemoryError, "memory limit"),
         (lambda: limen.cv(X, y, "svm", fold=3), ValueError, "did you mean `folds`"),
