@@ -78,7 +78,8 @@ typedef struct {
 
 /**
  * Called during long calls, on the calling thread, about every 50 ms, with the share of the work that is
- * done. Return 0 to go on, and anything else to cancel. It must not use the context, and must return.
+ * done, which never falls and stays below 1. Return 0 to go on, and anything else to cancel. It must not use the
+ * context, and must return.
  */
 typedef int (*limen_progress)(double done, void *user_data);
 
@@ -724,11 +725,29 @@ limen_status limen_model_describe(limen_context *ctx,
                                   limen_report **out);
 
 /**
+ * Gives the number that stands for a `level` of the category `column` in limen_model_score. Codes differ from one
+ * model to the next, so ask each model.
+ *
+ * The text is matched as by limen_predict: by its spelling, or else by its value as a number or a truth. A level that
+ * the model never saw gives -1, with a warning, and empty text gives NaN, which is missing.
+ *
+ * - Ownership: nothing changes hands.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, also if the model has no such column or reads it as numbers.
+ */
+limen_status limen_model_level_code(limen_context *ctx,
+                                    const limen_model *model,
+                                    const char *column,
+                                    const char *level,
+                                    double *out);
+
+/**
  * Scores raw rows for a server's inner loop. It starts no thread, and allocates nothing once this context has
  * scored as many rows with this model. The results are those of limen_predict, which is faster for many rows.
  *
  * `values` holds `rows` rows of `features` numbers, row-major, in the order of the model's "columns". NaN is
- * missing. A category is its "code" in the model's "levels", or -1 for any other level.
+ * missing. A category is what limen_model_level_code gives: its "code" in the model's "levels", or -1 for any
+ * other level.
  *
  * The three buffers are optional, each with its length, and are filled as by limen_predictions_scores,
  * limen_predictions_probabilities and limen_predictions_labels. A label is a row of the model's "classes".
