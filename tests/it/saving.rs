@@ -18,14 +18,20 @@ fn an_ending_that_names_another_format_needs_format() {
         fs::write(&path, "old").unwrap();
         assert_fails(limen::save_data(context, &data, &path, ""), &["`.csv`", "`format=csv`"]);
         assert_fails(limen::save_predictions(context, &scored, &path, ""), &["`.csv`", "`format=csv`"]);
-        assert_fails(limen::save_model(context, &model, &path, ""), &["`.limen`"]);
         assert_eq!(fs::read(&path).unwrap(), b"old");
         limen::save_data(context, &data, &path, "format=csv").unwrap();
         assert_eq!(read(fs::read(&path).unwrap(), "").values(), data.values());
+    }
+    for name in ["m.html", "m.PDF", "m.parquet", "m.csv.gz", "m.lim"] {
+        let path = folder.path().join(name);
+        assert_fails(limen::save_model(context, &model, &path, ""), &["`.limen`"]);
         limen::save_model(context, &model, &path, "format=limen").unwrap();
         assert_eq!(fs::read(&path).unwrap(), bytes(&model));
     }
-    assert_fails(limen::save_model(context, &model, folder.path().join("m.limen.gz"), ""), &["`.gz`"]);
+    for name in ["m", "m.bin", "m.pkl", "m.rds", "m.mat"] {
+        limen::save_model(context, &model, folder.path().join(name), "").unwrap();
+        assert_eq!(fs::read(folder.path().join(name)).unwrap(), bytes(&model));
+    }
     assert_fails(limen::save_data(context, &data, folder.path().join("r.csv"), "format=limen"), &["a table"]);
 }
 

@@ -4,20 +4,22 @@ use std::path::Path;
 
 use super::libsvm;
 
-/// Those of formats that limen does not write as a table or a model. Any other, such as `.dat`, promises nothing.
-const FOREIGN: [&str; 7] = [
+/// Those of formats that limen does not write, and that no model is kept in.
+const FOREIGN: [&str; 3] = [
     // Workbooks and databases
-    "xlsx xlsm xlsb xltx xls ods fods numbers gnumeric dbf db sqlite sqlite3 duckdb mdb accdb sql",
-    // Tables and arrays
-    "parquet pq feather arrow ipc orc avro h5 hdf hdf5 nc npy npz mtx keel xrff",
-    // Those of statistical programs
-    "mat rds rda rdata fst qs sav zsav por dta sas7bdat xpt jmp",
-    // Other programs' models
-    "pkl pickle joblib onnx pmml pb pt pth keras safetensors",
-    // Structured text and programs
-    "json jsonl ndjson geojson xml yaml yml toml cbor msgpack lim py r m ipynb",
-    // Documents and pictures
-    "html htm xhtml md rmd tex rtf doc docx odt ppt pptx pdf ps eps svg png jpg jpeg gif bmp tif tiff webp",
+    "xlsx xlsm xlsb xltx xls ods fods numbers gnumeric dbf sqlite sqlite3 duckdb mdb accdb sql",
+    // Tables
+    "parquet pq feather arrow ipc orc avro mtx keel xrff fst zsav por dta sas7bdat xpt jmp",
+    // Documents, pictures and programs
+    "html htm xhtml md rmd tex rtf doc docx odt ppt pptx pdf ps eps svg png jpg jpeg gif bmp tif tiff webp lim py r ipynb",
+];
+
+/// Those of formats that may hold anything. Programs name their models so, whatever is inside.
+const CONTAINERS: [&str; 3] = [
+    // Arrays, objects and other programs' models
+    "db h5 hdf hdf5 nc npy npz m mat rds rda rdata qs sav pkl pickle joblib onnx pmml pb pt pth keras safetensors",
+    // Structured text
+    "json jsonl ndjson geojson xml yaml yml toml cbor msgpack",
     // Archives
     "zip tar tgz bz2 xz lzma lz4 zst br 7z rar z",
 ];
@@ -33,11 +35,17 @@ pub fn is_gzip(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
-pub fn is_foreign(extension: &str) -> bool {
-    FOREIGN.iter().flat_map(|kind| kind.split(' ')).any(|foreign| foreign == extension)
+/// An ending that names no format, such as `.dat`, suits tables and models alike.
+pub fn suits_a_table(extension: &str) -> bool {
+    extension != "limen" && !is_among(extension, &FOREIGN) && !is_among(extension, &CONTAINERS)
 }
 
-/// Whether limen writes tables under it.
-pub fn is_of_tables(extension: &str) -> bool {
-    ["csv", "tsv", "tab", "arff"].contains(&extension) || libsvm::EXTENSIONS.contains(&extension)
+pub fn suits_a_model(extension: &str) -> bool {
+    !is_among(extension, &FOREIGN)
+        && !is_among(extension, &["csv tsv tab arff"])
+        && !libsvm::EXTENSIONS.contains(&extension)
+}
+
+fn is_among(extension: &str, lists: &[&str]) -> bool {
+    lists.iter().flat_map(|list| list.split(' ')).any(|listed| listed == extension)
 }

@@ -85,9 +85,8 @@ pub fn table(
 
 /// Under another format's name a model would mislead, and might well replace the data that it came from.
 pub fn check_name_of_model(path: &Path, settings: &Settings) -> Result<()> {
-    let ending = if endings::is_gzip(path) { "gz".into() } else { extension(path) };
-    let is_taken = ending == "gz" || endings::is_of_tables(&ending) || endings::is_foreign(&ending);
-    if is_taken && !settings.has("format") {
+    let ending = extension(path);
+    if !endings::suits_a_model(&ending) && !settings.has("format") {
         return Err(Error::argument(format!(
             "a model cannot be saved as `.{ending}`, which names another format"
         ))
@@ -108,14 +107,13 @@ impl Format {
         match settings.optional::<String>("format").as_ref().unwrap_or(&extension).as_str() {
             "arff" => Ok(Self::Arff),
             sparse if libsvm::EXTENSIONS.contains(&sparse) => Ok(Self::Libsvm),
-            other if other == "limen" || endings::is_foreign(other) => Err(Error::argument(format!(
-                "a table cannot be saved as `.{other}`"
-            ))
-            .try_this(
-                "end the name with `.csv`, or for data also `.arff` or `.libsvm`; or keep the name and give \
-                         `format=csv`",
-            )
-            .at(settings.span("format"))),
+            other if !endings::suits_a_table(other) => {
+                let remedy = "end the name with `.csv`, or for data also `.arff` or `.libsvm`; or keep the name and \
+                              give `format=csv`";
+                Err(Error::argument(format!("a table cannot be saved as `.{other}`"))
+                    .try_this(remedy)
+                    .at(settings.span("format")))
+            }
             _ => Ok(Self::Delimited(Dialect { separator, escapes: settings.get("escape")? })),
         }
     }
