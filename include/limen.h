@@ -169,7 +169,8 @@ limen_status limen_data_from_columns(limen_context *ctx,
 
 /**
  * Gives data with the same features, which are shared and not copied, and with these classes, row weights,
- * groups and ids. All four are optional, and each has `rows` items. `options` takes positive.
+ * groups and ids. All four are optional, and each has `rows` items. `options` takes positive, and weight_type,
+ * which says whether the weights are relative, absolute or counts. For weights and counts, call it twice.
  *
  * - Ownership: free `*out` with limen_data_free.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
@@ -602,7 +603,7 @@ limen_status limen_scores(limen_context *ctx,
 /**
  * Copies another tool's scores for two classes, larger meaning more positive. `scores`, `truth` and
  * `weights` (optional) each hold `rows` items. A class is any number, or NaN if it is unknown. `options`
- * takes positive, threshold and invert.
+ * takes positive, weight_type, threshold and invert.
  *
  * - Ownership: free `*out` with limen_predictions_free.
  * - Threads: one at a time for each `ctx`.

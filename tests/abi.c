@@ -129,7 +129,7 @@ static void reports(const limen_model *model) {
     limen_report_free(report);
 }
 
-static void sampling_warns_when_validated_on(const limen_data *data) {
+static void sampled_rows_are_traced_and_never_validated_on(const limen_data *data) {
     limen_data *more = NULL;
     limen_predictions *scored = NULL;
     limen_report *report = NULL;
@@ -146,10 +146,14 @@ static void sampling_warns_when_validated_on(const limen_data *data) {
     CHECK(neighbors[5] >= 0 && labels[sources[5]] == 1 && labels[neighbors[5]] == 1);
     CHECK(limen_data_origins(ctx, more, sources, neighbors, 5) != LIMEN_OK);
     CHECK(limen_data_origins(ctx, data, sources, neighbors, 6) != LIMEN_OK);
-    OK(limen_cv(ctx, more, line_recipe, "folds=3", &scored, NULL));
-    CHECK(strstr(limen_context_warning(ctx, 0), "resampled") != NULL);
-    CHECK(strstr(limen_context_warning(ctx, 1), "no width") != NULL && limen_context_warning(ctx, 2) == NULL);
+    CHECK(limen_cv(ctx, more, line_recipe, "folds=3", &scored, NULL) == LIMEN_ERROR_DATA);
+    limen_model *model = NULL;
+    OK(limen_fit(ctx, more, line_recipe, NULL, &model, NULL));
+    OK(limen_predict(ctx, model, more, NULL, &scored, NULL));
+    limen_model_free(model);
     OK(limen_evaluate(ctx, scored, NULL, &report));
+    CHECK(strstr(limen_context_warning(ctx, 0), "`resample`") != NULL);
+    CHECK(strstr(limen_context_warning(ctx, 1), "training rows") != NULL && limen_context_warning(ctx, 9) == NULL);
     OK(limen_report_number(ctx, report, "tp", &tp));
     CHECK(tp == 3);
     limen_report_free(report);
@@ -429,7 +433,7 @@ int main(void) {
     sparse_matrices(model);
     probabilities(model, data);
     reports(model);
-    sampling_warns_when_validated_on(data);
+    sampled_rows_are_traced_and_never_validated_on(data);
     other_tools_output_is_judged(data);
     searches_rounds_and_plots(data);
     columns_roles_and_raw_rows();

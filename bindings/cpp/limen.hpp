@@ -185,6 +185,8 @@ struct Roles {
     std::optional<Column> weights = {};
     std::optional<Column> groups = {};
     std::optional<Column> ids = {};
+    // How many rows each row stands for.
+    std::optional<Column> counts = {};
 };
 
 // Row-major numbers that the library gave.
@@ -406,6 +408,11 @@ class Data : public detail::Reported<limen_data, limen_data_free> {
 
     // The same features, not copied, as in `with({labels}, "positive=bad")`.
     Data with(const Roles &roles, LIMEN_AND_OPTIONS) const {
+        if (roles.counts) {
+            detail::require(roles.counts->size() == rows(), "`counts` needs a number for each row");
+            const Roles others{roles.labels, roles.weights, roles.groups, roles.ids};
+            return with({{}, roles.counts}, "weight_type=count", context).with(others, options, context);
+        }
         std::vector<const char *> texts[4];
         limen_column lent[4];
         auto lend = [&](int at, const std::optional<Column> &column, const char *name) -> const limen_column * {

@@ -50,7 +50,7 @@ MEMBERS(MatrixView<float>, B::values, B::rows, B::columns, B::row_stride, B::col
 MEMBERS(SparseView, B::Compression, B::by_rows, B::by_columns, B::compression, B::rows, B::columns, B::starts,
         B::indices, B::values);
 MEMBERS(Column, B::size);
-MEMBERS(Roles, B::labels, B::weights, B::groups, B::ids);
+MEMBERS(Roles, B::labels, B::weights, B::groups, B::ids, B::counts);
 MEMBERS(Matrix, B::rows, B::columns, B::values, B::operator());
 MEMBERS(Report, B::get, B::warnings, B::number, B::string, B::rows, B::numbers, B::strings, B::entries, B::text,
         B::json);
@@ -121,6 +121,9 @@ void sampling_validation_and_comparison() {
     auto more = limen::resample(line(), "smote(k=1)");
     CHECK(more.rows() == 8 && more.report().number("added") == 2 && more.origins().second[7] >= 4 &&
           more.labels()[7] == 0);
+    limen::Roles counted;
+    counted.counts = Numbers{1, 1, 1, 1, 2, 5};
+    CHECK(line().with(counted).describe().numbers("classes", "rows") == Numbers{4, 7});
     CHECK(limen::resample(line(), "reweight(positive=3)").weights() == Numbers{1, 1, 1, 1, 3, 3});
     CHECK(limen::cv(more, "logistic", "folds=2").warnings().at(0).find("resampled") != std::string::npos);
     auto [train, test] = limen::split(line(), "test=0.5");

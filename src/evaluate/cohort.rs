@@ -90,7 +90,7 @@ impl Cohort {
         let found = [
             ("id", in_column(&self.ids, &other.ids)),
             ("true class", in_column(&self.truth, &other.truth)),
-            ("weight", first(&|row| self.weight(row) != other.weight(row))),
+            ("weight", first(&|row| self.weights.total(row) != other.weights.total(row))),
         ];
         let in_a_row =
             found.into_iter().find_map(|(what, row)| Some(format!("the {what} of row {} differs", row? + 1)));

@@ -84,7 +84,8 @@ pub unsafe extern "C" fn limen_data_from_columns(
 }
 
 /// Gives data with the same features, which are shared and not copied, and with these classes, row weights,
-/// groups and ids. All four are optional, and each has `rows` items. `options` takes positive.
+/// groups and ids. All four are optional, and each has `rows` items. `options` takes positive, and weight_type,
+/// which says whether the weights are relative, absolute or counts. For weights and counts, call it twice.
 ///
 /// - Ownership: free `*out` with limen_data_free.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.

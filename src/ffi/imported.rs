@@ -35,7 +35,7 @@ pub extern "C" fn limen_scores(
 
 /// Copies another tool's scores for two classes, larger meaning more positive. `scores`, `truth` and
 /// `weights` (optional) each hold `rows` items. A class is any number, or NaN if it is unknown. `options`
-/// takes positive, threshold and invert.
+/// takes positive, weight_type, threshold and invert.
 ///
 /// - Ownership: free `*out` with limen_predictions_free.
 /// - Threads: one at a time for each `ctx`.

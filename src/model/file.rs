@@ -1,6 +1,6 @@
 //! A model to and from the bytes of its file.
 
-use super::{Fitted, Model};
+use super::{Fitted, Model, TrainingRows};
 use crate::base::{Job, Result};
 use crate::data::{Classes, Schema, encoded_width};
 use crate::persist::{self, Persist, SavedModel, SavedStep, require, unknown_step};
@@ -20,6 +20,7 @@ pub fn encode(model: &Model) -> Result<Vec<u8>> {
             .collect::<Result<_>>()?,
         learner: SavedStep::of_learner(model.learner.step.name, &model.learner.state.state())?,
         decision: model.decision.save(),
+        training_checksum: model.training_rows.checksum,
     })
 }
 
@@ -46,5 +47,6 @@ pub fn decode(bytes: &[u8], job: &Job) -> Result<Model> {
     let shape = Shape { columns: &columns, width: encoded_width(&columns), classes: classes.count() };
     let learner = Fitted::new(step, restore(saved.learner.learner()?, shape, job)?);
     require(learner.state.votes() || !matches!(decision.link, Link::Coupled(_)))?;
-    Ok(Model { recipe: saved.recipe, schema, classes, transforms, learner, decision })
+    let training_rows = TrainingRows::from_checksum(saved.training_checksum);
+    Ok(Model { recipe: saved.recipe, schema, classes, transforms, learner, decision, training_rows })
 }

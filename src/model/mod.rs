@@ -4,6 +4,7 @@ pub mod file;
 mod intake;
 mod levels;
 mod raw;
+mod training_rows;
 mod units;
 
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use crate::steps::learn::{Classifier, Legend, Pairs};
 use crate::steps::transform::Transform;
 pub use intake::Intake;
 pub use raw::Scorer;
+pub use training_rows::TrainingRows;
 use units::Units;
 
 /// A fitted recipe, with the columns and classes that it was trained on. It never changes once made.
@@ -31,6 +33,7 @@ pub struct Model {
     pub(crate) transforms: Vec<Fitted<dyn Transform>>,
     pub(crate) learner: Fitted<dyn Classifier>,
     pub(crate) decision: Decision,
+    pub(crate) training_rows: TrainingRows,
 }
 
 pub struct Fitted<T: ?Sized> {
@@ -88,9 +91,13 @@ impl Model {
         let (scores, unseen) = self.score(data, &(0..data.rows()).collect::<Vec<_>>(), job)?;
         unseen.warn("the model", job);
         let cohort = Cohort::of(data, self.schema.truth(data)?);
+        let are_of_training_rows = match &cohort.truth {
+            Some(truth) => self.training_rows.are_in(self, data, truth, job)?,
+            None => false,
+        };
         let labelling = Labelling::Thresholds(vec![self.decision.threshold]);
         let plain = Predictions::new(cohort.into(), self.classes.clone(), scores, labelling);
-        Ok(Predictions { costs: self.decision.costs, ..plain })
+        Ok(Predictions { costs: self.decision.costs, are_of_training_rows, ..plain })
     }
 
     pub(crate) fn has_probabilities(&self) -> bool {

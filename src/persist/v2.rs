@@ -14,6 +14,8 @@ pub struct SavedModel {
     pub transforms: Vec<SavedStep>,
     pub learner: SavedStep,
     pub decision: SavedDecision,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub training_checksum: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -23,6 +25,8 @@ pub struct SavedDecision {
     pub threshold: f64,
     #[serde(deserialize_with = "Option::deserialize")]
     pub costs: Option<SavedCosts>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub validated_loss: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,7 +47,12 @@ impl From<v1::SavedModel> for SavedModel {
             v1::SavedLink::Corrected(shifts) => SavedLink::Corrected(shifts),
             v1::SavedLink::Calibrated(curves) => SavedLink::Calibrated(curves),
         };
-        let decision = SavedDecision { link, threshold: decision.threshold, costs: decision.costs };
-        Self { recipe, schema, classes, transforms, learner, decision }
+        let decision = SavedDecision {
+            link,
+            threshold: decision.threshold,
+            costs: decision.costs,
+            validated_loss: None,
+        };
+        Self { recipe, schema, classes, transforms, learner, decision, training_checksum: None }
     }
 }

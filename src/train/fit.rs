@@ -6,14 +6,40 @@ use super::replay;
 use super::scorers::{Each, Extra, Fit, require_one, survive};
 use crate::base::{Error, Job, Result};
 use crate::data::{Data, Examples};
-use crate::model::Model;
+use crate::model::{Model, TrainingRows};
 use crate::recipe::Recipe;
 use crate::steps::decide::{Decision, recalibration};
 
+/// How much of a fit is wanted. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Wanted {
+    /// They have no probabilities, and a decision's are right only as far as its threshold needs them.
+    Scores,
+    Probabilities,
+    /// The figures that describe a model to its user.
+    Report,
+}
+
+/// The user's model, of all the rows.
+pub fn fit_to_all(data: &Data, recipe: &Recipe, job: &Job) -> Result<Model> {
+    let model = fit_one(data, 0..data.rows(), recipe, Wanted::Report, job)?;
+    Ok(Model { training_rows: TrainingRows::of(&model, data, job)?, ..model })
+}
+
 /// Nothing outside `rows`, which ascend and may repeat, reaches any step.
 pub fn fit(data: &Data, rows: impl Iterator<Item = usize>, recipe: &Recipe, job: &Job) -> Result<Model> {
+    fit_one(data, rows, recipe, Wanted::Probabilities, job)
+}
+
+fn fit_one(
+    data: &Data,
+    rows: impl Iterator<Item = usize>,
+    recipe: &Recipe,
+    wanted: Wanted,
+    job: &Job,
+) -> Result<Model> {
     let mut fits =
-        fit_each(data, (&data.counting_among(rows), &[]), std::slice::from_ref(recipe), true, job)?;
+        fit_each(data, (&data.counting_among(rows), &[]), std::slice::from_ref(recipe), wanted, job)?;
     match fits.pop().transpose()? {
         Some(Fit { model: Some(model), decision, .. }) => Ok(Model { decision, ..model }),
         _ => Err(Error::internal("the fit is missing")),
@@ -21,15 +47,15 @@ pub fn fit(data: &Data, rows: impl Iterator<Item = usize>, recipe: &Recipe, job:
 }
 
 /// Each of the `recipes` fitted to `rows`, with its final decision and its learner's scores for the `held` rows.
-/// Those that differ only after the learner share its fits, in the inner folds too. Unless it
-/// `needs_probabilities`, the scores have none, and a decision's are right only as far as its threshold needs them.
+/// Those that differ only after the learner share its fits, in the inner folds too.
 pub fn fit_each(
     data: &Data,
     (rows, held): (&[usize], &[usize]),
     recipes: &[Recipe],
-    needs_probabilities: bool,
+    wanted: Wanted,
     job: &Job,
 ) -> Result<Each<Fit>> {
+    let needs_probabilities = wanted >= Wanted::Probabilities;
     if recipes[0].threshold.is_some() {
         recipes[0].require_suits(&Examples::classes_of(data, rows)?.0)?;
     }
@@ -53,7 +79,7 @@ pub fn fit_each(
         for recipe in recipes {
             job.checkpoint()?;
             each.push(survive(fit.as_ref().map_err(Error::clone).and_then(|(fit, inner)| {
-                let mut fit = Fit { decision: fit.decide(recipe, inner, data, job)?, ..fit.clone() };
+                let mut fit = Fit { decision: fit.decide(recipe, inner, data, wanted, job)?, ..fit.clone() };
                 if needs_probabilities && (fit.has_probabilities || recipe.calibrate.is_some()) {
                     fit.decision.link.apply(&mut fit.scores, &fit.classes, job)?;
                 }
@@ -84,7 +110,14 @@ fn may_recalibrate(
 }
 
 impl Fit {
-    fn decide(&self, recipe: &Recipe, held: &HeldOuts, data: &Data, job: &Job) -> Result<Decision> {
+    fn decide(
+        &self,
+        recipe: &Recipe,
+        held: &HeldOuts,
+        data: &Data,
+        wanted: Wanted,
+        job: &Job,
+    ) -> Result<Decision> {
         let [to_calibrate, to_threshold] = recipe.inner_folds().map(|count| held.get(&count?));
         let (mut decision, has_probabilities) =
             (self.decision.clone(), self.has_probabilities || to_calibrate.is_some());
@@ -97,7 +130,11 @@ impl Fit {
                 .unwrap_or(decision.link);
         }
         if let Some(threshold) = &recipe.threshold {
-            threshold.built.fit(&mut decision, has_probabilities, to_threshold.or(to_calibrate), job)?;
+            let held = to_threshold.or(to_calibrate);
+            threshold.built.fit(&mut decision, has_probabilities, held, job)?;
+            let validate =
+                |held| threshold.built.validated_loss(decision.threshold, held, |row| data.family(row), job);
+            decision.validated_loss = held.filter(|_| wanted == Wanted::Report).map(validate).transpose()?;
         }
         Ok(decision)
     }

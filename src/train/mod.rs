@@ -11,7 +11,7 @@ mod search;
 mod trial;
 mod validation;
 
-pub use fit::fit;
+pub use fit::fit_to_all;
 pub use resample::resample;
 pub use search::{Found, Search};
 pub use validation::{bootstrap, cross_validate};

@@ -190,6 +190,7 @@ impl Tree<'_> {
             transforms: transforms.clone(),
             learner,
             decision: decision.clone(),
+            training_rows: Default::default(),
         };
         let scores = scores.swap_remove(0);
         let (data, mut removed) = (self.held.0, None);

@@ -1,7 +1,7 @@
 //! Choosing among a recipe's candidates by a figure of their out-of-fold rows.
 
 use super::across_folds::fit_across_folds;
-use super::fit::{fit, fit_each};
+use super::fit::{Wanted, fit, fit_each, fit_to_all};
 use super::scorers::{Each, Fit, bytes_a_fit, require_one};
 use super::trial::{Trial, afford_trials, cohort_of, pooled};
 use crate::base::wording::{counted, quoted};
@@ -57,7 +57,13 @@ impl Search {
             validated_figures(&candidates, (winner, &figures), (self.metric, self.costs), job)
         })?;
         caveats::of_skill(winner, &validated, self.costs).into_iter().for_each(|caveat| job.warn(caveat));
-        let model = fit(data, rows.iter().copied(), &self.candidates[at], job)?;
+        let mut model = fit_to_all(data, &self.candidates[at], job)?;
+        // The model's own figure knows nothing of the luck in choosing among the candidates.
+        if self.candidates[at].threshold.is_some()
+            && model.decision.costs.unwrap_or(Costs::EQUAL) == self.costs
+        {
+            model.decision.validated_loss = Some(validated.get("expected_loss"));
+        }
         job.warn_from(IN_THE_SEARCH, warnings);
         Ok(Found { model, figures, validated, scores })
     }
@@ -98,12 +104,16 @@ impl Search {
                 let fits = match &shared {
                     Some(shared) => Ok(shared[fold].iter().cloned().map(Ok).collect()),
                     None => {
-                        let needs_probabilities = self.metric.needs == Needs::Probabilities;
+                        let wanted = if self.metric.needs == Needs::Probabilities {
+                            Wanted::Probabilities
+                        } else {
+                            Wanted::Scores
+                        };
                         fit_each(
                             data,
                             (&without(rows, &held[fold]), &held[fold]),
                             &self.candidates,
-                            needs_probabilities,
+                            wanted,
                             job,
                         )
                     }

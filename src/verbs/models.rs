@@ -32,7 +32,7 @@ pub fn fit(context: &mut Context, data: &Data, recipe: &str, options: &str) -> R
         } else {
             Cow::Borrowed(data)
         };
-        let model = train::fit(&data, 0..data.rows(), &recipe, job)?;
+        let model = train::fit_to_all(&data, &recipe, job)?;
         let report = model.summary();
         Ok((model, report))
     })

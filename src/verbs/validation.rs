@@ -121,9 +121,6 @@ pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> 
             .with_value("best_score", figures.get(metric));
         search.metric.baseline().into_iter().for_each(|name| report.put(name, figures.get(name)));
         model.summary().values().for_each(|(name, value)| report.put(name, value.clone()));
-        if search.candidates[0].threshold.is_some() {
-            report.put("validated_loss", validated.get("expected_loss"));
-        }
         let recipes = search.candidates.iter().map(Recipe::to_string);
         report.put_table(
             "candidates",

@@ -133,6 +133,12 @@ fn cells<'a>(report: &'a Report, path: &str) -> &'a [limen::Value] {
     report.table(table).unwrap().column(column).unwrap()
 }
 
+/// From the table of `bootstrap=`.
+pub fn interval_of(report: &Report, figure: &str) -> [f64; 2] {
+    let at = texts(report, "intervals.metric").iter().position(|&name| name == figure).unwrap();
+    ["intervals.low", "intervals.high"].map(|end| cells(report, end)[at].as_number().unwrap())
+}
+
 #[track_caller]
 pub fn assert_close(found: &[f64], wanted: &[f64], tolerance: f64) {
     assert_eq!(found.len(), wanted.len());

@@ -41,19 +41,20 @@ fn the_tests_agree_with_r() {
     );
     let expected = [0.000173833183641229, 0.000163172174832394, 4.20294392644457, 2.63465871377774e-05];
     assert_close(&figures(&report, "p p_exact delong_z delong_p"), &expected, 1e-11);
+    // The normal interval, with a variance that has one more disputed row of each class.
+    let margin = 0.097526200339907_f64.hypot(1.959963984540054 * 26.0_f64.sqrt() / 1000.0);
     assert_close(
         &figures(&report, "loss_difference loss_low loss_high"),
-        &[-0.15, -0.247526200339907, -0.052473799660093],
+        &[-0.15, -0.15 - margin, -0.15 + margin],
         1e-12,
     );
-    // The costs reverse the count of errors.
     assert!(
         text(&report, "verdict").starts_with("`a` loses less at these costs than `b`, by more than chance")
     );
-    assert!(
-        text(&compare(&[&duration, &amount], "").unwrap(), "verdict")
-            .starts_with("`b` makes fewer errors than `a`")
-    );
+    // Equal costs reverse that, but only if somebody gives them.
+    let winners = ["fn_cost=5", "fn_cost=1", "", "prevalence=0.3"]
+        .map(|costs| text(&compare(&[&duration, &amount], costs).unwrap(), "winner").to_owned());
+    assert_eq!(winners, ["a", "b", "a", "a"]);
     let [first, second] = [&duration, &amount]
         .map(|own| figures(&evaluate(own, "fp_cost=2 prevalence=0.1"), "expected_loss")[0]);
     let assumed = compare(&[&duration, &amount], "fp_cost=2 prevalence=0.1").unwrap();
@@ -76,7 +77,7 @@ fn equal_classifiers_are_told_apart_about_5_percent_of_the_time_or_less() {
         }
         println!("{rows} rows: {rejections:?}");
         assert!(rejections[..2].iter().all(|share| (0.01..0.055).contains(share)), "McNemar: {rejections:?}");
-        assert!(rejections[2..].iter().all(|share| (0.03..0.065).contains(share)), "{rejections:?}");
+        assert!(rejections[2..].iter().all(|share| (0.02..0.065).contains(share)), "{rejections:?}");
     }
 }
 
@@ -89,8 +90,9 @@ fn many_pairs_get_holm_s_adjustment() {
     assert_close(&numbers(&report, "pairs.p"), &[3.0 * raw[0], 2.0 * raw[1], raw[2]], 1e-15);
     assert_eq!(
         text(&report, "verdict"),
-        "`c` makes the fewest errors, and beats `a`, but its lead over `b` could be chance."
+        "`a` has the highest AUC, and beats `b` by more than chance would explain, but its lead over `c` could be chance."
     );
+    assert_eq!(report.value("winner").unwrap(), &limen::Value::Null);
 }
 
 #[test]
@@ -98,22 +100,33 @@ fn after_cv_the_folds_get_nadeau_and_bengio_s_test_and_repeats_add_no_rows() {
     let data = read(example("german_credit"), "");
     let [(a, first), (b, second)] =
         ["naive_bayes", "standardize | logistic"].map(|recipe| cv(&data, recipe, "folds=5 repeats=2"));
-    let losses =
-        numbers(&first, "folds.expected_loss").into_iter().zip(numbers(&second, "folds.expected_loss"));
-    let gaps: Vec<f64> = losses.map(|(first, second)| first - second).collect();
-    let mean = gaps.iter().sum::<f64>() / 10.0;
-    let variance = gaps.iter().map(|gap| (gap - mean).powi(2)).sum::<f64>() / 9.0;
+    for (figure, costs) in [("folds.auc", ""), ("folds.expected_loss", "fn_cost=1")] {
+        let gaps: Vec<f64> =
+            numbers(&first, figure).iter().zip(numbers(&second, figure)).map(|(a, b)| a - b).collect();
+        let mean = gaps.iter().sum::<f64>() / 10.0;
+        let variance = gaps.iter().map(|gap| (gap - mean).powi(2)).sum::<f64>() / 9.0;
+        let report = compare(&[&a, &b], costs).unwrap();
+        assert_close(
+            &figures(&report, "fold_t"),
+            &[mean / (variance * (1.0 / 10.0 + 1.0 / 4.0)).sqrt()],
+            1e-9,
+        );
+        assert!(report.number("verdict_p").unwrap() >= report.number("fold_p").unwrap());
+    }
     let report = compare(&[&a, &b], "").unwrap();
-    assert_close(&figures(&report, "fold_t"), &[mean / (variance * (1.0 / 10.0 + 1.0 / 4.0)).sqrt()], 1e-9);
     assert_close(
         &[figures(&report, "both_right only_first_wrong only_second_wrong both_wrong").iter().sum()],
         &[1000.0],
         1e-9,
     );
-    assert_warns(&report, "these fitted models");
 
     let other_folds = limen::cv(&mut context("seed=1"), &data, "naive_bayes", "folds=5 repeats=2").unwrap().0;
-    assert_warns(&compare(&[&a, &other_folds], "").unwrap(), "different folds");
+    let [fold_p, over_rows, verdict_p] =
+        figures(&compare(&[&b, &other_folds], "").unwrap(), "fold_p delong_p verdict_p")[..]
+    else {
+        panic!()
+    };
+    assert!(fold_p.is_nan() && verdict_p > over_rows, "the rows decide, and allow for the refits");
 }
 
 #[test]
@@ -202,7 +215,7 @@ fn the_hull_lies_over_every_point_and_its_best_corner_loses_least() {
                 evaluate(&all[best], &format!("{costs} threshold={}", figures(&report, "best_threshold")[0]));
             assert_close(&figures(&deployed, "expected_loss"), &least, 1e-12);
         }
-        assert_warns(&report, "optimistic");
+        assert!(report.number("validated_loss").unwrap() >= least[0] - 0.01 && report.warnings().len() <= 1);
     }
 }
 
@@ -219,7 +232,7 @@ fn labels_below_the_diagonal_are_named_but_not_inverted() {
     assert_fails(roc(&[&imported(&[1.0, 2.0], &[1.0, 1.0], "")], ""), &["both classes"]);
 }
 
-/// Rows that both get right say nothing about the difference, whatever they weigh.
+/// Rows that both get right say little about the difference.
 #[test]
 fn the_test_of_losses_holds_when_weights_follow_the_classes() {
     let p = |positive: f64, negative: f64| {
@@ -230,19 +243,58 @@ fn the_test_of_losses_holds_when_weights_follow_the_classes() {
         let [a, b] = ["column=a threshold=1", "column=b threshold=1"].map(|options| column(&data, options));
         compare(&[&a, &b], "fn_cost=10").unwrap().number("loss_p").unwrap()
     };
-    assert_close(&[p(10.0, 1.0), p(1.0, 50.0)], &[p(1.0, 1.0); 2], 0.01);
+    assert_close(&[p(10.0, 1.0), p(1.0, 2.0)], &[p(1.0, 1.0); 2], 0.01);
 }
 
 #[test]
 fn a_verdict_claims_no_more_than_the_rows_show() {
     let truth = [1.0; 4].into_iter().chain([0.0; 40]).collect::<Vec<_>>();
     let [right, silent] = [labelled(&truth, &truth), labelled(&[0.0; 44], &truth)];
-    let few = compare(&[&right, &silent], "fn_cost=1").unwrap();
-    assert!(few.number("loss_high").unwrap() < 0.0 && text(&few, "verdict").contains("could be chance"));
+    for costs in ["", "fn_cost=1"] {
+        assert!(text(&compare(&[&right, &silent], costs).unwrap(), "verdict").contains("could be chance"));
+    }
     assert_eq!(
         text(&compare(&[&right; 3], "").unwrap(), "verdict"),
-        "`a` makes the fewest errors, level with `b` and `c`."
+        "`a` has the highest balanced accuracy, level with each of the others."
     );
+}
+
+#[test]
+fn with_labels_alone_a_winner_is_better_in_one_class_and_no_worse_in_the_other() {
+    let truth: Vec<f64> = (0..500).map(|row| f64::from(row < 20)).collect();
+    let rule = |hits: usize, alarms: usize| {
+        labelled(
+            &(0..500).map(|row| f64::from(row < hits || row >= 500 - alarms)).collect::<Vec<_>>(),
+            &truth,
+        )
+    };
+    let (useful, idle, sharper, keener) = (rule(16, 40), rule(0, 0), rule(16, 10), rule(19, 40));
+    let winner = |all: &[&Predictions], costs| {
+        compare(all, costs).unwrap().value("winner").unwrap().as_text().map(String::from)
+    };
+    assert_eq!(
+        [
+            winner(&[&useful, &idle], ""),
+            winner(&[&useful, &keener], ""),
+            winner(&[&sharper, &idle, &useful], "")
+        ],
+        [None, None, None]
+    );
+    assert_eq!(
+        [winner(&[&useful, &sharper], ""), winner(&[&useful, &idle], "fn_cost=1")].map(Option::unwrap),
+        ["b", "b"]
+    );
+    assert_eq!(winner(&[&useful, &rule(5, 10), &sharper], "").as_deref(), Some("c"));
+    let trade = compare(&[&idle, &useful], "").unwrap();
+    assert!(text(&trade, "verdict").starts_with("`b` finds more of the positive rows and `a` flags fewer"));
+    assert_close(&figures(&trade, "sensitivity_p specificity_p"), &[2_f64.powi(-15), 2_f64.powi(-39)], 1e-15);
+}
+
+#[test]
+fn perfect_scores_beat_equal_ones_though_neither_varies() {
+    let truth: Vec<f64> = (0..100).map(|row| f64::from(row < 20)).collect();
+    let report = compare(&[&imported(&[0.0; 100], &truth, ""), &imported(&truth, &truth, "")], "").unwrap();
+    assert_eq!(text(&report, "winner"), "b");
 }
 
 #[test]

@@ -195,14 +195,15 @@ fn a_row_of_weight_0_is_as_good_as_absent() {
 }
 
 #[test]
-fn a_row_of_weight_2_is_the_row_twice() {
+fn a_row_of_count_2_is_the_row_twice() {
     for_all(|step, recipe, rows| {
         let counts_rows = ["sampler", "decision"].contains(&kind(step).as_str()) && step != "reweight";
         if counts_rows || DRAW_ROWS.contains(&step) || recipe.contains("sigmoid") {
             return;
         }
         let heavy = changed(rows, |at, row| row.weight = if at < 9 { 2.0 } else { 1.0 });
-        let [heavy, twice] = [heavy, [rows, &rows[..9]].concat()].map(|train| fit(&table(&train), recipe));
+        let [heavy, twice] = [heavy, [rows, &rows[..9]].concat()]
+            .map(|train| fit(&named(&train, ["0", "1", "2"], "weight_type=count"), recipe));
         assert_close(&scores(&heavy, &table(rows)), &scores(&twice, &table(rows)), 5e-3);
     });
 }

@@ -200,18 +200,15 @@ fn inner_folds_cope_with_small_classes_and_keep_groups_and_copies_whole() {
     let top = |data: &Data| {
         probabilities("svm(gamma=2, c=100) | calibrate", data).column(1).fold(0.0, |a, &b| b.max(a))
     };
-    assert!(top(&read(&text, "ignore=g")) > 0.9 && top(&read(&text, "group=g")) < 0.3);
-    let single: String = text.lines().step_by(3).map(|line| format!("{line}\n")).collect();
-    let copied = resample(&read(single, "ignore=g"), "oversample").0;
-    assert!(top(&copied) < 0.3 && top(&resample(&copied, "reweight").0) < 0.3);
-    assert_warns(&try_fit(&copied, "svm | calibrate").unwrap(), "resampled, so probabilities");
+    assert!(top(&read(&text, "ignore=g")) < 0.3 && top(&read(&text, "group=g")) < 0.3);
 }
 
 #[test]
 fn costs_and_probabilities_are_judged_by_their_definitions() {
     // The probability of `yes` is 1/4 for red and 2/3 for blue.
-    let train = read("c,w,class\nred,3,no\nred,1,yes\nblue,1,no\nblue,2,yes\n", "weight=w");
-    let scored = predict(&fit(&train, "naive_bayes(laplace=0)"), &train);
+    let train = read("c,w,class\nred,3,no\nred,1,yes\nblue,1,no\nblue,2,yes\n", "count=w");
+    let test = read("c,w,class\nblue,1,no\nblue,2,yes\nred,3,no\nred,1,yes\n", "count=w");
+    let scored = predict(&fit(&train, "naive_bayes(laplace=0)"), &test);
     let (report, of) =
         (evaluate(&scored, "fn_cost=5 fp_cost=2"), |report: &Report, name| report.number(name).unwrap());
     let logs = 3.0 * 0.75_f64.ln() + 0.25_f64.ln() + (1.0_f64 / 3.0).ln() + 2.0 * (2.0_f64 / 3.0).ln();
@@ -222,7 +219,7 @@ fn costs_and_probabilities_are_judged_by_their_definitions() {
         1e-12,
     );
     assert!(report.warnings().is_empty());
-    let elsewhere = evaluate(&scored, "prevalence=0.1");
+    let elsewhere = evaluate(&scored, "prevalence=0.1 fn_cost=1");
     assert_close(
         &["expected_loss", "baseline_loss"].map(|name| of(&elsewhere, name)),
         &[0.1 / 3.0 + 0.9 / 4.0, 0.1],
@@ -233,6 +230,9 @@ fn costs_and_probabilities_are_judged_by_their_definitions() {
         "does not beat the baseline: it loses 0.2583 a row, and flagging no row loses 0.1000",
     );
     assert_warns(&evaluate(&scored, "fn_cost=3"), "flagging every row");
+    let without_costs = evaluate(&scored, "prevalence=0.1");
+    assert_eq!(without_costs.warnings().len(), 1);
+    assert_warns(&without_costs, "no better than chance");
 
     let three = read("c,class\nred,a\nred,a\nred,b\nred,c\n", "");
     let report = evaluate(&predict(&fit(&three, "naive_bayes"), &three), "");
@@ -241,7 +241,6 @@ fn costs_and_probabilities_are_judged_by_their_definitions() {
         &[0.625, 1.5 * 2_f64.ln(), 0.0],
         1e-12,
     );
-    assert_warns(&report, "does not beat the baseline");
 }
 
 #[test]
@@ -279,4 +278,26 @@ fn rounding_of_weights_and_costs_decides_no_threshold() {
             assert_close(&[threshold("weight=w", rule)], &[threshold("ignore=w", rule)], 1e-9);
         }
     }
+}
+
+#[test]
+fn a_threshold_reports_the_loss_to_expect_and_keeps_it() {
+    let data = read(example("german_credit"), "");
+    for recipe in [
+        "standardize | logistic | threshold(fn_cost=5)",
+        "standardize | logistic | calibrate | threshold(fn_cost=5)",
+    ] {
+        let (model, report) = limen::fit(&mut context(""), &data, recipe, "").unwrap();
+        assert_close(
+            &figures(&report, "validated_loss"),
+            &figures(&cv(&data, recipe, "repeats=2").1, "expected_loss"),
+            0.03,
+        );
+        let reopened = limen::model_from_bytes(&mut context(""), &bytes(&model)).unwrap();
+        assert_eq!(figures(&inspect(&reopened), "validated_loss"), figures(&report, "validated_loss"));
+    }
+    let recipe = "standardize | logistic(c=try(0.01, 1)) | threshold(fn_cost=5)";
+    let (_, tuned) = limen::tune(&mut context(""), &data, recipe, "metric=expected_loss").unwrap();
+    assert_eq!(figures(&tuned, "validated_loss"), figures(&tuned, "validated_score"));
+    assert!(try_fit(&data, "naive_bayes | threshold(score=1)").unwrap().value("validated_loss").is_err());
 }

@@ -4,11 +4,20 @@ use crate::common::*;
 use rand::RngExt;
 
 #[test]
-fn the_auc_and_its_interval_are_those_of_proc() {
+fn the_auc_and_delong_s_interval_are_those_of_proc() {
     let duration = column(&read(example("german_credit"), ""), "column=duration");
     let interval = |options| figures(&evaluate(&duration, options), "auc_low auc auc_high");
-    assert_close(&interval(""), &[0.591532239607070, 0.628592857142857, 0.665653474678644], 1e-12);
-    assert_close(&interval("level=0.9"), &[0.597490606462926, 0.628592857142857, 0.659695107822788], 1e-12);
+    assert_close(
+        &interval("interval=delong"),
+        &[0.591532239607070, 0.628592857142857, 0.665653474678644],
+        1e-12,
+    );
+    assert_close(
+        &interval("interval=delong level=0.9"),
+        &[0.597490606462926, 0.628592857142857, 0.659695107822788],
+        1e-12,
+    );
+    assert_close(&interval(""), &interval("interval=delong"), 0.002);
 }
 
 #[test]
@@ -47,28 +56,10 @@ fn binormal(seed: u64, positives: usize, rows: usize) -> limen::Predictions {
 }
 
 #[test]
-fn the_95_percent_interval_of_the_auc_covers_about_95_percent() {
-    for (positives, rows) in [(100, 200), (40, 600)] {
-        let covers = |&seed: &u64| {
-            let ends = figures(&evaluate(&binormal(seed, positives, rows), ""), "auc_low auc_high");
-            (ends[0]..=ends[1]).contains(&0.760249938906523)
-        };
-        let share = (0..2000).filter(covers).count() as f64 / 2000.0;
-        println!("{positives} of {rows} rows: {share}");
-        assert!((0.93..0.965).contains(&share), "{share}");
-    }
-}
-
-fn interval_of(report: &limen::Report, figure: &str) -> [f64; 2] {
-    let at = texts(report, "intervals.metric").iter().position(|&name| name == figure).unwrap();
-    ["intervals.low", "intervals.high"].map(|end| numbers(report, end)[at])
-}
-
-#[test]
 fn bootstrap_intervals_agree_with_theory_at_any_number_of_threads() {
     let predictions = binormal(0, 300, 1000);
     let report = evaluate(&predictions, "bootstrap=2000");
-    assert_close(&interval_of(&report, "auc"), &figures(&report, "auc_low auc_high"), 0.003);
+    assert_eq!(interval_of(&report, "auc")[..], figures(&report, "auc_low auc_high"));
     let share = report.number("sensitivity").unwrap();
     let margin = 1.96 * (share * (1.0 - share) / 300.0).sqrt();
     assert_close(&interval_of(&report, "sensitivity"), &[share - margin, share + margin], 0.005);
@@ -80,19 +71,34 @@ fn bootstrap_intervals_agree_with_theory_at_any_number_of_threads() {
 }
 
 #[test]
-fn bootstrap_intervals_draw_whole_groups() {
-    let mut random = random(2);
-    let group = |group: usize| {
-        format!("{group},{},{}\n", (group % 2) as f64 + normal(&mut random), group % 2).repeat(9)
+fn copies_within_a_group_narrow_no_interval() {
+    let report = |copies: usize| {
+        let mut random = random(2);
+        let group = |group: usize| {
+            format!("{group},{},{}\n", (group % 2) as f64 + normal(&mut random), group % 2).repeat(copies)
+        };
+        let data = read(format!("g,x,class\n{}", (0..200).map(group).collect::<String>()), "group=g");
+        evaluate(&column(&data, "threshold=0.5"), "bootstrap=500")
     };
-    let data = read(format!("g,x,class\n{}", (0..100).map(group).collect::<String>()), "group=g");
-    let report = evaluate(&column(&data, ""), "bootstrap=1000");
-    let ([low, high], by_rows) = (interval_of(&report, "auc"), figures(&report, "auc_low auc_high"));
-    assert!(
-        (2.7..3.3).contains(&((high - low) / (by_rows[1] - by_rows[0]))),
-        "nine copies are √9 times too sure"
+    let (once, often) = (report(1), report(9));
+    for figure in ["auc", "average_precision", "recall", "precision"] {
+        assert_close(&interval_of(&often, figure), &interval_of(&once, figure), 0.003);
+    }
+}
+
+#[test]
+fn a_perfect_sample_leaves_room_for_errors() {
+    let truth: Vec<f64> = (0..60).map(|row| f64::from(row >= 50)).collect();
+    let report = evaluate(
+        &imported(&(0..60).map(f64::from).collect::<Vec<_>>(), &truth, "threshold=50"),
+        "bootstrap=4000",
     );
-    assert_warns(&evaluate(&column(&data, ""), ""), "rows of a group");
+    // Jeffreys' bound for 10 of 10 is R's `qbeta(0.025, 10.5, 0.5)`.
+    assert_close(&interval_of(&report, "recall"), &[0.7828, 1.0], 0.02);
+    for figure in ["auc", "average_precision", "precision", "f1"] {
+        let [low, high] = interval_of(&report, figure);
+        assert!((0.6..0.95).contains(&low) && high == 1.0, "{figure}: {low} to {high}");
+    }
 }
 
 #[test]

@@ -20,41 +20,26 @@ fn saved(predictions: &Predictions) -> Vec<u8> {
 }
 
 #[test]
-fn flat_scores_in_uneven_folds_lower_the_pooled_auc() {
+fn flat_scores_in_uneven_folds_lower_only_the_pooled_auc() {
     let mut random = random(0);
     let line = |row| format!("{},{}\n", normal(&mut random) + 1.5 * f64::from(row < 35), u8::from(row < 35));
     let data = read(format!("x,class\n{}", (0..1000).map(line).collect::<String>()), "");
-    let own_auc = evaluate(&column(&data, ""), "").number("auc").unwrap();
     let (flat, steep) = (cv(&data, "logistic(c=1e-5)", "").1, cv(&data, "logistic", "").1);
-    assert!(flat.number("auc_high").unwrap() < own_auc);
-    assert_close(&figures(&flat, "mean_fold_auc"), &[own_auc], 0.02);
-    assert!(says(&flat, "`mean_fold_auc`") && !says(&steep, "`mean_fold_auc`"));
+    assert_eq!(figures(&flat, "auc"), figures(&steep, "auc"));
+    assert!(flat.number("pooled_auc").unwrap() < flat.number("auc_low").unwrap());
+    assert!(says(&flat, "different scales") && !says(&steep, "different scales"));
 }
 
 #[test]
-fn a_shift_between_groups_is_not_blamed_on_pooling() {
-    let line = |row: usize| {
-        let (site, class) = (row / 50, usize::from(row.is_multiple_of(5)));
-        format!("{site},{},{class}\n", 30 * site + 4 * class + row % 3)
-    };
-    let sites = read(format!("site,x,class\n{}", (0..400).map(line).collect::<String>()), "group=site");
-    let (_, report) = cv(&sites, "logistic", "folds=groups");
-    assert!(says(&report, "comes from the groups") && !says(&report, "too low"));
-}
-
-#[test]
-fn a_repeated_id_leaks_unless_it_is_the_group_too() {
+fn one_column_may_be_the_id_and_the_group() {
     let (named, grouped) = (visits("id=patient"), visits("id=patient group=patient"));
-    assert_warns(&cv(&named, "logistic", "").1, "several rows have the id `p0`");
-    assert_warns(&limen::split(&mut context(""), &named, "").unwrap().2, "as the group");
-
-    let (predictions, report) = cv(&grouped, "logistic", "");
-    assert!(!says(&report, "leak"));
+    let predictions = cv(&grouped, "logistic", "").0;
+    assert_eq!(predictions.scores(), cv(&named, "logistic", "").0.scores());
     assert_eq!(predictions.scores(), cv(&visits("group=patient"), "logistic", "").0.scores());
     assert_eq!(texts(&show_predictions(&predictions), "rows.id")[4], "p1");
     assert_eq!(json(&show(&grouped)), json(&show(&named)));
     let (more, _) = resample(&grouped, "oversample");
-    assert!(texts(&show_predictions(&cv(&more, "logistic", "").0), "rows.id")[100].starts_with('p'));
+    assert!(texts(&show(&more), "rows.patient")[100].starts_with('p'));
 }
 
 #[test]
@@ -65,8 +50,11 @@ fn saved_predictions_give_the_same_figures_once_truth_is_named() {
     let (data, loaded) = try_read(&file, "label=truth group=group weight=weight").unwrap();
     assert!(!says(&loaded, "`label=truth`"));
     let again = evaluate(&column(&data, "column=score threshold=0"), "");
-    let names = "effective_rows auc auc_low accuracy";
-    assert_close(&figures(&again, names), &figures(&report, names), 1e-12);
+    assert_close(
+        &figures(&again, "effective_rows auc accuracy"),
+        &figures(&report, "effective_rows pooled_auc accuracy"),
+        1e-12,
+    );
 }
 
 #[test]
@@ -114,18 +102,4 @@ fn a_model_never_replaces_a_table() {
         assert_fails(limen::save_model(&mut context(""), &model, &path, ""), &["`.limen`"]);
         assert_eq!(std::fs::read(path).unwrap(), b"old");
     }
-}
-
-#[test]
-fn tune_is_not_won_by_remembering_copies() {
-    let mut random = random(0);
-    let line = |row| format!("{},{},{}\n", normal(&mut random), normal(&mut random), u8::from(row < 15));
-    let noise = read(format!("x,y,class\n{}", (0..80).map(line).collect::<String>()), "");
-    let (copied, _) = resample(&noise, "oversample");
-    let (_, report) = limen::tune(&mut context(""), &copied, "svm(gamma=try(0.3, 100))", "").unwrap();
-    assert!(report.number("best_score").unwrap() < 0.8);
-
-    let (fewer, _) = resample(&noise, "undersample");
-    let (_, report) = limen::tune(&mut context(""), &fewer, "svm", "").unwrap();
-    assert_close(&figures(&report, "best_score"), &figures(&cv(&fewer, "svm", "folds=5").1, "auc"), 1e-9);
 }

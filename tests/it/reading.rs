@@ -193,7 +193,11 @@ fn columns_take_their_roles_by_name_or_position() {
         (texts(&report, "columns.name"), texts(&report, "classes.class")),
         (vec!["x"], vec!["7", "8"])
     );
-    assert_eq!(report.value("positive").unwrap().as_text(), Some("7"), "the rarer class by weight");
+    assert_eq!(
+        report.value("positive").unwrap().as_text(),
+        Some("8"),
+        "the later of two as rare, whatever they weigh"
+    );
     for (options, word) in [
         ("label=sitte", "`site`?"),
         ("label=8", "1 to 7"),

@@ -27,9 +27,11 @@ fn held_out(data: &Data, recipe: &str, options: &str) -> Vec<f64> {
 
 #[test]
 fn scores_agree_with_lone_fits_to_the_tolerance() {
-    for (loading, options) in
-        [("", "folds=3"), ("weight=size group=site", "folds=groups"), ("", "folds=2 repeats=2")]
-    {
+    for (loading, options) in [
+        ("", "folds=3"),
+        ("weight=size weight_type=absolute group=site", "folds=groups"),
+        ("", "folds=2 repeats=2"),
+    ] {
         let data = table(loading, |_, _, _| ());
         let [shared, lone] = [SVM, &format!("impute | {SVM}")].map(|recipe| held_out(&data, recipe, options));
         assert_close(&shared, &lone, 2e-4);

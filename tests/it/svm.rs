@@ -119,7 +119,7 @@ fn too_many_classes_for_the_memory_limit_are_refused() {
 }
 
 #[test]
-fn weight_two_is_the_row_twice_and_weight_zero_is_no_row() {
+fn count_two_is_the_row_twice_and_count_zero_is_no_row() {
     let (mut weighted, mut repeated) =
         ("w,x,y,class\n0,1e9,NA,other\n".to_string(), "x,y,class\n".to_string());
     for (n, line) in triangle().lines().skip(1).enumerate() {
@@ -131,7 +131,7 @@ fn weight_two_is_the_row_twice_and_weight_zero_is_no_row() {
         weighted += &format!("{},{line}", n % 4);
         repeated += &line.repeat(n % 4);
     }
-    let (weighted, repeated) = (read(weighted, "weight=w"), read(repeated, ""));
+    let (weighted, repeated) = (read(weighted, "count=w"), read(repeated, ""));
     let recipe = "impute | standardize | svm(tolerance=1e-9)";
     assert_close(
         &scores(&fit(&weighted, recipe), &repeated),

@@ -125,7 +125,7 @@ fn the_best_score_is_optimistic_and_a_nested_one_is_not() {
             (0..60).map(|row| format!("{},{},{}\n", normal(&mut random), normal(&mut random), row % 2));
         let data = read(format!("x,y,class\n{}", lines.collect::<String>()), "");
         let (_, report) = tune(&data, recipe, "folds=3").unwrap();
-        assert_warns(&report, "optimistic");
+        assert!(report.number("validated_score").unwrap() <= report.number("best_score").unwrap());
         best += report.number("best_score").unwrap() / 20.0;
         nested += cv(&data, recipe, "folds=3 inner_folds=3").1.number("auc").unwrap() / 20.0;
     }

@@ -26,19 +26,6 @@ fn a_fold_s_scores_are_those_of_a_lone_fit_that_never_saw_it() {
     assert!((0..data.rows()).filter(|&row| folds[row] == 2.0).all(|row| pooled[row] == lone[row]));
 }
 
-#[test]
-fn sampling_before_validation_leaks_and_warns() {
-    let yeast = read(example("yeast4"), "");
-    let (_, honest) = cv(&yeast, "standardize | smote | svm(c=10, gamma=1)", "folds=4 fn_cost=20");
-    assert!(honest.number("auc").unwrap() < 0.93 && honest.warnings().is_empty());
-    let (resampled, _) = limen::resample(&mut context(""), &yeast, "standardize | smote", "").unwrap();
-    let (_, leaky) = cv(&resampled, "standardize | svm(c=10, gamma=1)", "folds=4");
-    assert!(leaky.number("auc").unwrap() > 0.97);
-    let (train, test, split) = limen::split(&mut context(""), &resampled, "").unwrap();
-    let held_out = limen::evaluate(&mut context(""), &predict(&fit(&train, "svm"), &test), "").unwrap();
-    [leaky, split, held_out].iter().for_each(|report| assert_warns(report, "resampled"));
-}
-
 /// With shuffled labels there is nothing to learn, so any skill is a leak.
 #[test]
 fn no_sampler_leaks_into_its_recipe_s_auc() {
@@ -61,10 +48,17 @@ fn no_sampler_leaks_into_its_recipe_s_auc() {
         let auc = mean_auc(&shuffles, &format!("{sampler} | {learner}"));
         assert!(auc < 0.55, "{sampler}: {auc}");
     }
-    // The same check does see a leak.
+    // The same check does see a leak, once a file has hidden where the rows came from.
+    let file = tempfile::NamedTempFile::new().unwrap();
     for sampler in ["smote", "enn"] {
-        let early: Vec<Data> = shuffles.iter().map(|data| resample(data, sampler).0).collect();
-        assert!(mean_auc(&early, learner) > 0.55, "{sampler}");
+        let through_a_file = |data| {
+            limen::save_data(&mut context(""), &resample(data, sampler).0, &file, "").unwrap();
+            read(std::fs::read(&file).unwrap(), "")
+        };
+        assert!(
+            mean_auc(&shuffles.iter().map(through_a_file).collect::<Vec<_>>(), learner) > 0.55,
+            "{sampler}"
+        );
     }
 }
 
@@ -157,7 +151,10 @@ fn too_few_rows_warn_or_fail_clearly() {
 #[test]
 fn figures_count_weights_and_keep_the_model_s_positive_class() {
     let model = fit(&read("x,class\n0,ok\n1,ok\n2,ok\n4,fraud\n5,fraud\n", ""), "svm(kernel=linear, c=inf)");
-    let test = read("w,x,class\n2,9,fraud\n1,8,ok\n3,7,fraud\n1,1,fraud\n1,0,ok\n1,6,NA\n", "weight=w");
+    let test = read(
+        "w,x,class\n2,9,fraud\n1,8,ok\n3,7,fraud\n1,1,fraud\n1,0,ok\n1,6,NA\n",
+        "weight=w weight_type=absolute",
+    );
     let evaluate = |data, options| limen::evaluate(&mut context(""), &predict(&model, data), options);
     let report = evaluate(&test, "").unwrap();
     let figures = ["tp", "fp", "fn", "tn", "recall", "specificity", "auc", "accuracy"]
@@ -187,7 +184,7 @@ fn repeats_average_their_figures_and_add_no_evidence() {
         texts(&shown, "rows.truth")[..1000].iter().map(|&class| f64::from(class == "bad")).collect();
     let aucs =
         scores.chunks(1000).map(|scores| evaluate(&imported(scores, &truth, ""), "").number("auc").unwrap());
-    assert_close(&figures(&report, "auc rows"), &[aucs.sum::<f64>() / 3.0, 1000.0], 1e-12);
+    assert_close(&figures(&report, "pooled_auc rows"), &[aucs.sum::<f64>() / 3.0, 1000.0], 1e-12);
     assert_close(&[figures(&report, "tp fp fn tn").iter().sum()], &[1000.0], 1e-9);
     let width = |report| figures(report, "auc_high")[0] - figures(report, "auc_low")[0];
     assert!((width(&report) / width(&single) - 1.0).abs() < 0.03);
@@ -253,14 +250,32 @@ fn a_bootstrap_of_a_tiny_class_says_what_it_cannot_show() {
 }
 
 #[test]
-fn pooling_that_biases_the_auc_is_warned_of() {
-    let lines: String = (0..30).map(|row| format!("{},{},{}\n", row / 5, row % 7, row / 5 % 2)).collect();
-    assert_warns(
-        &cv(&read(format!("g,x,class\n{lines}"), "group=g"), "logistic", "folds=groups").1,
-        "biased low",
-    );
-    let (_, mixed) =
+fn the_auc_counts_the_pairs_that_one_model_scored() {
+    let (predictions, report) =
         cv(&read(example("yeast4"), ""), "standardize | reweight(positive=try(1, 30)) | logistic", "folds=5");
-    assert!(mixed.number("mean_fold_auc").unwrap() > mixed.number("auc").unwrap() + 0.05);
-    assert_warns(&mixed, "different candidates");
+    let shown = show_predictions(&predictions);
+    let (scores, folds, truth) =
+        (predictions.scores(), numbers(&shown, "rows.fold"), texts(&shown, "rows.truth"));
+    let of_class = |class: &str| (0..scores.len()).filter(|&row| truth[row] == class).collect::<Vec<_>>();
+    let (positive, negative) = (of_class("positive"), of_class("negative"));
+    let pairs = positive
+        .iter()
+        .flat_map(|&a| negative.iter().map(move |&b| (a, b)))
+        .filter(|&(a, b)| folds[a] == folds[b]);
+    let wins: Vec<f64> = pairs
+        .map(|(a, b)| f64::from(scores[a] > scores[b]) + f64::from(scores[a] == scores[b]) / 2.0)
+        .collect();
+    assert_close(&figures(&report, "auc"), &[wins.iter().sum::<f64>() / wins.len() as f64], 1e-12);
+    assert!(
+        report.number("auc").unwrap() > report.number("pooled_auc").unwrap() + 0.05,
+        "the folds chose different weights"
+    );
+}
+
+#[test]
+fn folds_without_pairs_give_the_pooled_auc_and_say_so() {
+    let lines: String = (0..30).map(|row| format!("{},{},{}\n", row / 5, row % 7, row / 5 % 2)).collect();
+    let (_, report) = cv(&read(format!("g,x,class\n{lines}"), "group=g"), "logistic", "folds=groups");
+    assert_eq!(figures(&report, "auc"), figures(&report, "pooled_auc"));
+    assert_warns(&report, "pooled");
 }

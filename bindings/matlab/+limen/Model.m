@@ -37,7 +37,7 @@ classdef Model < limen.internal.Kept
         end
 
         function predictions = test(self, X, y, varargin)
-            %TEST PREDICTIONS = MODEL.test(X, Y), perhaps with 'weights' and 'groups'.
+            %TEST PREDICTIONS = MODEL.test(X, Y), perhaps with 'weights', 'counts' and 'groups'.
             made = limen.internal.on_rows(self, 'test', X, y, varargin);
             figures = limen.internal.call('evaluate', struct('id', made.id));
             made.report = figures.report;

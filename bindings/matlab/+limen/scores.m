@@ -3,7 +3,7 @@ function predictions = scores(output, y, varargin)
 %   PREDICTIONS = limen.scores(SCORE, Y, 'threshold', 0.5)
 %
 %   Numbers are scores, larger meaning more positive. Text, logicals and categoricals are labels, and so are numbers
-%   with 'labels', true. The other options are 'invert', 'positive', 'weights' and 'groups'.
+%   with 'labels', true. The other options are 'invert', 'positive', 'weights', 'counts' and 'groups'.
 [given, options] = limen.internal.take(limen.internal.pairs(varargin), {'labels'});
 if isfield(given, 'labels') && isequal(given.labels, true)
     options.categorical = 1;

@@ -55,9 +55,10 @@ struct Call {
 
     Data labelled() {
         const mxArray *rows = field(request, "rows"), *weights = field(rows, "weights"),
-                      *groups = field(rows, "groups");
+                      *counts = field(rows, "counts"), *groups = field(rows, "groups");
         limen::Roles roles{column(field(rows, "y"))};
         if (!mxIsEmpty(weights)) roles.weights = numbers(weights);
+        if (!mxIsEmpty(counts)) roles.counts = numbers(counts);
         if (!mxIsEmpty(groups)) roles.groups = column(groups);
         return note(unlabelled().with(roles, text(field(rows, "positive")), context));
     }

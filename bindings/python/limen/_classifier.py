@@ -99,10 +99,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.threads = threads
         self.random_state = random_state
 
-    def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> _Self:
+    def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, counts: Any = None) -> _Self:
         """Rows that agree in `groups` stay together in the inner folds of `calibrate` and `threshold`."""
         context = Context(seed=seed_of(self.seed, self.random_state), threads=self.threads)
-        return self._train("fit", context, (X, y, sample_weight, groups), "")
+        return self._train("fit", context, (X, y, _data.Roles(sample_weight, groups, counts)), "")
 
     def predict(self, X: Any) -> Array:
         """Each row's label, by the recipe's threshold if it has one."""
@@ -133,10 +133,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         shape = (rows, len(self.classes_))
         return context.copy(np.float64, shape, "predictions_probabilities", scored)[:, self._order]
 
-    def test(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Predictions:
+    def test(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, counts: Any = None) -> Predictions:
         """Predictions beside the true classes, with their figures as `report`, for `limen.roc` and `limen.compare`."""
         context = self._context()
-        data = _data.with_roles(context, self._features(context, X)[0], _data.labels_of(y), sample_weight, groups, None)
+        roles = _data.Roles(sample_weight, groups, counts)
+        data = _data.with_roles(context, self._features(context, X)[0], _data.labels_of(y), roles, None)
         scored = predictions(context, "predict", self._model.handle, data, None)
         return Predictions(scored._handle, scored.evaluate())
 
@@ -167,10 +168,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _context(self) -> Context:
         return Context(threads=self.threads)
 
-    def _train(self: _Self, verb: str, context: Context, rows: tuple[Any, Any, Any, Any], options: str) -> _Self:
-        X, y, weights, groups = rows
+    def _train(self: _Self, verb: str, context: Context, rows: tuple[Any, Any, _data.Roles], options: str) -> _Self:
+        X, y, roles = rows
         recipe, (features, _), y = _data.checked_recipe(self.recipe), _data.features(context, X), _data.labels_of(y)
-        data = _data.with_roles(context, features, y, weights, groups, self.positive)
+        data = _data.with_roles(context, features, y, roles, self.positive)
         try:
             handle, report = context.run("model", verb, data, recipe, options)
         except ValueError as error:
@@ -180,7 +181,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"Only binary classification is supported. {error}") from None
         # A model's classes are those of the rows that count, in the order of their codes.
         codes = context.copy(np.int32, len(y), "data_labels", data)
-        counting = np.flatnonzero(np.ones(len(y)) if weights is None else np.asarray(weights))
+        counting = np.flatnonzero(np.all([np.ones(len(y)), *roles.amounts()], axis=0))
         examples = np.full(codes.max() + 1, -1)
         examples[codes[counting]] = counting
         self._adopt(_Model(context, handle), y[examples[examples >= 0]], read_report(context, report))
@@ -219,7 +220,15 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
 
 def tune(
-    X: Any, y: Any, recipe: str, *, sample_weight: Any = None, groups: Any = None, positive: Any = None, **options: Any
+    X: Any,
+    y: Any,
+    recipe: str,
+    *,
+    sample_weight: Any = None,
+    groups: Any = None,
+    counts: Any = None,
+    positive: Any = None,
+    **options: Any,
 ) -> Classifier:
     """Searches a recipe such as "svm(c=try(1, 10))", and returns the winner, fitted to all the rows.
 
@@ -228,7 +237,7 @@ def tune(
     context, spelled = context_for(options)
     settings = {name: options[name] for name in ("seed", "threads", "random_state") if name in options}
     winner = Classifier(recipe, positive=positive, **settings)
-    winner._train("tune", context, (X, y, sample_weight, groups), spelled)
+    winner._train("tune", context, (X, y, _data.Roles(sample_weight, groups, counts)), spelled)
     winner.recipe = winner.report_["recipe"]
     return winner
 

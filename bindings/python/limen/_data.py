@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse
@@ -82,21 +82,36 @@ def labels_of(y: Any) -> Array:
     return labels
 
 
-def with_roles(context: Context, data: Handle, y: Array, weights: Any, groups: Any, positive: Any) -> Handle:
-    if weights is not None:
-        weights = np.ascontiguousarray(weights, np.float64)
-    groups = None if groups is None else column_or_1d(groups)
-    for name, given in (("sample_weight", weights), ("groups", groups)):
+class Roles(NamedTuple):
+    """What goes with each row, apart from its features and its class."""
+
+    sample_weight: Any = None
+    groups: Any = None
+    counts: Any = None
+
+    def amounts(self) -> list[Array]:
+        return [np.asarray(own) for own in (self.sample_weight, self.counts) if own is not None]
+
+
+def with_roles(context: Context, data: Handle, y: Array, roles: Roles, positive: Any) -> Handle:
+    weights, counts = (
+        None if own is None else np.ascontiguousarray(own, np.float64) for own in (roles.sample_weight, roles.counts)
+    )
+    groups = None if roles.groups is None else column_or_1d(roles.groups)
+    for name, given in (("sample_weight", weights), ("groups", groups), ("counts", counts)):
         if given is not None and given.shape != y.shape:
             raise ValueError(f"{name} has the shape {given.shape}, and y has {y.shape}")
+    if counts is not None:
+        data = context.make("data", "data_with_roles", data, None, counts, None, None, len(y), "weight_type=count")
     kept: list[Any] = []
     labels, grouping = (None if own is None else ctypes.byref(_category(own, kept)) for own in (y, groups))
-    options = spell({"positive": positive})
+    # scikit-learn's weights multiply the losses as they are.
+    options = spell({"positive": positive, "weight_type": "absolute"})
     return context.make("data", "data_with_roles", data, labels, weights, grouping, None, len(y), options)
 
 
-def labelled(context: Context, X: Any, y: Any, weights: Any, groups: Any, positive: Any) -> Handle:
-    return with_roles(context, features(context, X)[0], labels_of(y), weights, groups, positive)
+def labelled(context: Context, X: Any, y: Any, roles: Roles, positive: Any) -> Handle:
+    return with_roles(context, features(context, X)[0], labels_of(y), roles, positive)
 
 
 def _category(values: Array, kept: list[Any]) -> _Column:

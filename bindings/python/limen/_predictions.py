@@ -34,21 +34,44 @@ class Predictions:
 
 
 def cv(
-    X: Any, y: Any, recipe: str, *, sample_weight: Any = None, groups: Any = None, positive: Any = None, **options: Any
+    X: Any,
+    y: Any,
+    recipe: str,
+    *,
+    sample_weight: Any = None,
+    groups: Any = None,
+    counts: Any = None,
+    positive: Any = None,
+    **options: Any,
 ) -> Predictions:
     """Cross-validates a recipe, refitting all of it in each fold, as in `cv(X, y, recipe, folds=5, seed=1)`."""
-    return _validate("cv", (X, y, sample_weight, groups, positive), recipe, options)
+    return _validate("cv", (X, y, _data.Roles(sample_weight, groups, counts), positive), recipe, options)
 
 
 def bootstrap(
-    X: Any, y: Any, recipe: str, *, sample_weight: Any = None, groups: Any = None, positive: Any = None, **options: Any
+    X: Any,
+    y: Any,
+    recipe: str,
+    *,
+    sample_weight: Any = None,
+    groups: Any = None,
+    counts: Any = None,
+    positive: Any = None,
+    **options: Any,
 ) -> Predictions:
     """As `cv`, for the rows that each of `rounds` bootstrap samples leaves out."""
-    return _validate("bootstrap", (X, y, sample_weight, groups, positive), recipe, options)
+    return _validate("bootstrap", (X, y, _data.Roles(sample_weight, groups, counts), positive), recipe, options)
 
 
 def scores(
-    y_score: Any, y: Any, *, sample_weight: Any = None, groups: Any = None, positive: Any = None, **options: Any
+    y_score: Any,
+    y: Any,
+    *,
+    sample_weight: Any = None,
+    groups: Any = None,
+    counts: Any = None,
+    positive: Any = None,
+    **options: Any,
 ) -> Predictions:
     """Takes another tool's scores, larger meaning more positive, with `threshold` and `invert` as options.
 
@@ -57,7 +80,7 @@ def scores(
     are_labels, output = options.pop("labels", False), column_or_1d(y_score)
     context, spelled = context_for(options)
     column = _data.one_column(context, output, are_labels or output.dtype.kind not in "iuf")
-    data = _data.with_roles(context, column, _data.labels_of(y), sample_weight, groups, positive)
+    data = _data.with_roles(context, column, _data.labels_of(y), _data.Roles(sample_weight, groups, counts), positive)
     return predictions(context, "scores", data, spelled)
 
 
@@ -81,7 +104,7 @@ def predictions(context: Context, verb: str, *arguments: Any) -> Predictions:
     return Predictions(handle, read_report(context, report))
 
 
-def _validate(verb: str, rows: tuple[Any, Any, Any, Any, Any], recipe: str, options: Mapping[str, Any]) -> Predictions:
+def _validate(verb: str, rows: tuple[Any, Any, _data.Roles, Any], recipe: str, options: Mapping[str, Any]) -> Predictions:
     context, spelled = context_for(options)
     return predictions(context, verb, _data.labelled(context, *rows), _data.checked_recipe(recipe), spelled)
 

@@ -75,7 +75,7 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
             )
         context, labels = Context(seed=seed_of(self.seed, self.random_state), threads=self.threads), _labels_of(y)
         features, (_, self.n_features_in_) = _data.features(context, X)
-        before = _data.with_roles(context, features, labels, None, None, self.positive)
+        before = _data.with_roles(context, features, labels, _data.Roles(), self.positive)
         data, report = context.run("data", "resample", before, _data.checked_recipe(self.recipe), None)
         rows, width = context.sizes(2, "data_shape", data)
         if (context.copy(np.float64, rows, "data_weights", data) != 1).any():

@@ -394,3 +394,14 @@ def test_threads_share_a_model_and_a_forked_child_trains():
 def test_dask_gives_the_local_results():
     printed = subprocess.check_output([sys.executable, Path(__file__).parents[1] / "examples/on_dask.py"], text=True)
     assert "same search: True\nsame scores: True" in printed
+
+
+def test_sample_weight_acts_as_c_does_and_a_count_is_so_many_rows():
+    counts = 1 + np.arange(len(y)) % 3
+    repeated = np.repeat(X, counts, axis=0), np.repeat(y, counts)
+    wanted = limen.Classifier("logistic(c=0.01)").fit(*repeated).scores(X)
+    for roles in ({"sample_weight": counts}, {"counts": counts}):
+        np.testing.assert_allclose(limen.Classifier("logistic(c=0.01)").fit(X, y, **roles).scores(X), wanted, atol=1e-3)
+    counted = limen.scores(X[:, 0], y, counts=counts, threshold=0).evaluate()
+    plain = limen.scores(repeated[0][:, 0], repeated[1], threshold=0).evaluate()
+    assert [counted[name] for name in ("rows", "auc_low")] == pytest.approx([plain["rows"], plain["auc_low"]])

@@ -16,6 +16,12 @@ as_column <- function(values, name, is_code = FALSE) {
   refuse("`", name, "` is of class ", class(values)[1], "; make it numeric or a factor, or leave it out")
 }
 
+as_amounts <- function(values, name) {
+  values <- as_column(values, name)
+  if (is.factor(values)) refuse("`", name, "` must be numeric")
+  values
+}
+
 check_features <- function(x) {
   if (length(dim(x)) != 2 || !(is.data.frame(x) || is.numeric(x) || is.logical(x) || inherits(x, "Matrix"))) {
     refuse("the features must be a data frame, a numeric matrix or a sparse Matrix, not ", class(x)[1])
@@ -45,18 +51,22 @@ as_compressed_columns <- function(x) {
   if (inherits(x, "dgCMatrix")) x else Reduce(methods::as, c("dMatrix", "generalMatrix", "CsparseMatrix"), x)
 }
 
-# `rows` is a list of x and y, and perhaps weights, groups and positive.
+# `rows` is a list of x and y, and perhaps weights, counts, groups and positive.
 labelled <- function(ctx, rows) {
   features <- features_of(ctx, rows$x)
   on.exit(.Call(c_release, features))
-  for (name in c("y", "weights", "groups")) {
+  for (name in c("y", "weights", "counts", "groups")) {
     given <- rows[[name]]
     if (NROW(given) != nrow(rows$x) && (name == "y" || !is.null(given))) {
       refuse("`", name, "` has ", NROW(given), " values for ", nrow(rows$x), " rows")
     }
   }
-  weights <- if (!is.null(rows$weights)) as_column(rows$weights, "weights")
-  if (is.factor(weights)) refuse("`weights` must be numeric")
+  counted <- features
+  if (!is.null(rows$counts)) {
+    counted <- .Call(c_with_roles, ctx, features, NULL, as_amounts(rows$counts, "counts"), NULL, "weight_type=count")
+    on.exit(.Call(c_release, counted), add = TRUE)
+  }
+  weights <- if (!is.null(rows$weights)) as_amounts(rows$weights, "weights")
   groups <- if (!is.null(rows$groups)) as_column(rows$groups, "groups", is_code = TRUE)
-  .Call(c_with_roles, ctx, features, as_column(rows$y, "y", is_code = TRUE), weights, groups, spell(rows["positive"]))
+  .Call(c_with_roles, ctx, counted, as_column(rows$y, "y", is_code = TRUE), weights, groups, spell(rows["positive"]))
 }

@@ -80,7 +80,7 @@ variables_in <- function(written, frames = character()) {
   unlist(lapply(if (verb == "$") parts[1] else parts, variables_in, frames))
 }
 
-# The columns that weights or groups are computed from, or that hold their very values. As features they would leak.
+# The columns that weights, counts or groups are computed from, or that hold their very values. As features they would leak.
 columns_behind <- function(value, written, data, frames) {
   if (is.null(value)) {
     return(character())
@@ -107,23 +107,26 @@ leading <- function(x, ..., formula) if (missing(formula)) x else formula
 
 # A generic's two methods. Both call `verb(rows, recipe, options)`.
 by_formula <- function(verb) {
-  function(formula, data, recipe, ..., weights = NULL, groups = NULL, positive = NULL, seed = NULL) {
+  function(formula, data, recipe, ..., weights = NULL, counts = NULL, groups = NULL, positive = NULL, seed = NULL) {
     if (!is.data.frame(data)) refuse("`data` must be a data frame, not ", class(data)[1])
-    written <- list(weights = substitute(weights), groups = substitute(groups))
+    written <- list(weights = substitute(weights), counts = substitute(counts), groups = substitute(groups))
     roles <- list(weights = among_columns(weights, written$weights, data, environment(formula)),
+                  counts = among_columns(counts, written$counts, data, environment(formula)),
                   groups = among_columns(groups, written$groups, data, environment(formula)))
     taken <- Map(columns_behind, roles, written, list(data), list(all.vars(substitute(data))))
     rows <- c(rows_of_formula(formula, data, unlist(taken)), roles)
     rows$positive <- positive
+    rows$sampling <- attr(data, "sampling")
     rows$source <- list(data = substitute(data))
     verb(rows, one_string(recipe, "recipe"), list(..., seed = seed))
   }
 }
 
 by_xy <- function(verb) {
-  function(x, y, recipe, ..., weights = NULL, groups = NULL, positive = NULL, seed = NULL) {
+  function(x, y, recipe, ..., weights = NULL, counts = NULL, groups = NULL, positive = NULL, seed = NULL) {
     if (inherits(y, "formula")) refuse("the formula comes first; after a pipe, name it, as in `formula = class ~ .`")
-    rows <- list(x = x, y = y, weights = weights, groups = groups, positive = positive)
+    rows <- list(x = x, y = y, weights = weights, counts = counts, groups = groups, positive = positive)
+    rows$sampling <- attr(x, "sampling")
     rows$source <- list(data = substitute(x), y = substitute(y))
     verb(rows, one_string(recipe, "recipe"), list(..., seed = seed))
   }

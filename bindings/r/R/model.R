@@ -2,13 +2,16 @@
 
 trainer <- function(verb) {
   function(rows, recipe, options) {
+    if (verb == "tune") refuse_resampled(rows, verb, recipe)
     call <- open_call(options, draws = TRUE)
     data <- labelled(call$ctx, rows)
     on.exit(.Call(c_release, data))
     made <- .Call(c_train, call$ctx, verb, data, recipe, call$options)
     # A model's classes are those of the rows that count, in the order of their codes.
     codes <- .Call(c_data_labels, call$ctx, data)
-    if (!is.null(rows$weights)) codes[as_plain(rows$weights, "weights") == 0] <- NA
+    for (name in c("weights", "counts")) {
+      if (!is.null(rows[[name]])) codes[as_plain(rows[[name]], name) == 0] <- NA
+    }
     model <- new_model(made$handle, as_report(made$report), unname(rows$y[match(sort(unique(codes)), codes)]))
     model$terms <- rows$terms
     model$response <- rows$response

@@ -13,6 +13,7 @@ predictions_handle <- function(x) {
 
 validator <- function(verb) {
   function(rows, recipe, options) {
+    refuse_resampled(rows, verb, recipe)
     call <- open_call(options, draws = TRUE)
     data <- labelled(call$ctx, rows)
     on.exit(.Call(c_release, data))
@@ -45,19 +46,21 @@ response_for <- function(model, newdata) {
   evaluated(written, as.data.frame(newdata), model$response$scope)
 }
 
-limen_test <- function(model, newdata, y = NULL, ..., weights = NULL, groups = NULL) {
+limen_test <- function(model, newdata, y = NULL, ..., weights = NULL, counts = NULL, groups = NULL) {
   handle <- handle_of(model)
   if (is.null(y)) y <- response_for(model, newdata)
   rows <- list(x = features_for(model, newdata), y = y)
   rows$weights <- among_columns(weights, substitute(weights), newdata, parent.frame())
+  rows$counts <- among_columns(counts, substitute(counts), newdata, parent.frame())
   rows$groups <- among_columns(groups, substitute(groups), newdata, parent.frame())
   scored <- predictions_of(handle, rows, list(...))
   structure(limen_evaluate(scored), class = class(scored), handle = predictions_handle(scored))
 }
 
-limen_scores <- function(scores, y, ..., weights = NULL, groups = NULL, positive = NULL) {
+limen_scores <- function(scores, y, ..., weights = NULL, counts = NULL, groups = NULL, positive = NULL) {
   x <- list2DF(list(scores = as_column(scores, "scores")))
-  predictions_of(NULL, list(x = x, y = y, weights = weights, groups = groups, positive = positive), list(...))
+  rows <- list(x = x, y = y, weights = weights, counts = counts, groups = groups, positive = positive)
+  predictions_of(NULL, rows, list(...))
 }
 
 limen_evaluate <- function(x, ...) {

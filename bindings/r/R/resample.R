@@ -14,7 +14,16 @@ resampler <- function(rows, recipe, options) {
     return(c(list(x = x, y = y), extras))
   }
   x[[deparse1(rows$response$written)]] <- y
-  structure(x, weights = extras$weights, origin = extras$origin)
+  sampling <- paste(c(rows$sampling, recipe), collapse = " | ")
+  structure(x, weights = extras$weights, origin = extras$origin, sampling = sampling)
+}
+
+# Its test rows would be made from its training rows, or chosen by their classes.
+refuse_resampled <- function(rows, verb, recipe) {
+  if (!is.null(rows$sampling)) {
+    refuse("limen_", verb, "() cannot take data from limen_resample(), as its figures would leak; ",
+           "give it the original data, and the recipe \"", rows$sampling, " | ", recipe, "\"")
+  }
 }
 
 resampled_frame <- function(made, old) {

@@ -13,19 +13,19 @@ and any search, so nothing leaks. Give two runs the same \code{seed} to pair the
 \usage{
 limen_cv(x, ...)
 
-\method{limen_cv}{formula}(formula, data, recipe, ..., weights = NULL, groups = NULL,
-  positive = NULL, seed = NULL)
+\method{limen_cv}{formula}(formula, data, recipe, ..., weights = NULL, counts = NULL,
+  groups = NULL, positive = NULL, seed = NULL)
 
-\method{limen_cv}{default}(x, y, recipe, ..., weights = NULL, groups = NULL,
-  positive = NULL, seed = NULL)
+\method{limen_cv}{default}(x, y, recipe, ..., weights = NULL, counts = NULL,
+  groups = NULL, positive = NULL, seed = NULL)
 
 limen_bootstrap(x, ...)
 
-\method{limen_bootstrap}{formula}(formula, data, recipe, ..., weights = NULL, groups = NULL,
-  positive = NULL, seed = NULL)
+\method{limen_bootstrap}{formula}(formula, data, recipe, ..., weights = NULL, counts = NULL,
+  groups = NULL, positive = NULL, seed = NULL)
 
-\method{limen_bootstrap}{default}(x, y, recipe, ..., weights = NULL, groups = NULL,
-  positive = NULL, seed = NULL)
+\method{limen_bootstrap}{default}(x, y, recipe, ..., weights = NULL, counts = NULL,
+  groups = NULL, positive = NULL, seed = NULL)
 }
 \arguments{
   \item{formula}{The classes and the features, as in \code{class ~ .}. No row is dropped, and no factor expanded.}
@@ -36,7 +36,8 @@ limen_bootstrap(x, ...)
   \item{...}{\code{folds} and \code{repeats}, or \code{rounds}; \code{fn_cost}, \code{fp_cost} and \code{prevalence};
     and for a search, \code{metric} and \code{inner_folds}. \code{threads} and \code{memory_mb} limit the call;
     \code{options(limen.threads = )} sets a default.}
-  \item{weights, groups}{Each row's weight, and the groups that folds keep together. With a formula, they may be
+  \item{weights, counts, groups}{Each row's weight, whose unit does not matter; how many rows it stands for; and
+    the groups that folds keep together. With a formula, they may be
     columns of \code{data}, which \code{.} then leaves out of the features.}
   \item{positive}{The class that matters. By default \code{1}, \code{TRUE}, \code{"yes"} and the like, or else the rarer
     of two.}

@@ -16,9 +16,11 @@
 your costs, and \code{limen_compare} tests whether they differ.
 }
 \usage{
-limen_test(model, newdata, y = NULL, ..., weights = NULL, groups = NULL)
+limen_test(model, newdata, y = NULL, ..., weights = NULL, counts = NULL,
+  groups = NULL)
 
-limen_scores(scores, y, ..., weights = NULL, groups = NULL, positive = NULL)
+limen_scores(scores, y, ..., weights = NULL, counts = NULL,
+  groups = NULL, positive = NULL)
 
 limen_evaluate(x, ...)
 
@@ -40,7 +42,7 @@ limen_compare(...)
   \item{model, newdata}{As for \code{\link{predict.limen_model}}.}
   \item{y}{The true classes. A model that was fitted with a formula finds them in \code{newdata}.}
   \item{scores}{Numbers, larger meaning more positive, or labels as a factor, character or logical vector.}
-  \item{weights, groups, positive}{As for \code{\link{limen_fit}}.}
+  \item{weights, counts, groups, positive}{As for \code{\link{limen_fit}}.}
   \item{x}{Predictions, or a report.}
   \item{...}{Options such as \code{fn_cost}, \code{threshold} or \code{bootstrap}; \code{limen_help("roc")} lists a
     verb's. \code{limen_roc}, \code{limen_pr} and \code{limen_compare} also take the predictions here, perhaps named.}

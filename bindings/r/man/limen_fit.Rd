@@ -17,19 +17,19 @@ Errors have the class \code{limen_error} and warnings \code{limen_warning}. A lo
 \usage{
 limen_fit(x, ...)
 
-\method{limen_fit}{formula}(formula, data, recipe, ..., weights = NULL, groups = NULL,
-  positive = NULL, seed = NULL)
+\method{limen_fit}{formula}(formula, data, recipe, ..., weights = NULL, counts = NULL,
+  groups = NULL, positive = NULL, seed = NULL)
 
-\method{limen_fit}{default}(x, y, recipe, ..., weights = NULL, groups = NULL,
-  positive = NULL, seed = NULL)
+\method{limen_fit}{default}(x, y, recipe, ..., weights = NULL, counts = NULL,
+  groups = NULL, positive = NULL, seed = NULL)
 
 limen_tune(x, ...)
 
-\method{limen_tune}{formula}(formula, data, recipe, ..., weights = NULL, groups = NULL,
-  positive = NULL, seed = NULL)
+\method{limen_tune}{formula}(formula, data, recipe, ..., weights = NULL, counts = NULL,
+  groups = NULL, positive = NULL, seed = NULL)
 
-\method{limen_tune}{default}(x, y, recipe, ..., weights = NULL, groups = NULL,
-  positive = NULL, seed = NULL)
+\method{limen_tune}{default}(x, y, recipe, ..., weights = NULL, counts = NULL,
+  groups = NULL, positive = NULL, seed = NULL)
 }
 \arguments{
   \item{formula}{The classes and the features, as in \code{class ~ .}. No row is dropped, and no factor expanded.}
@@ -39,7 +39,8 @@ limen_tune(x, ...)
   \item{recipe}{Steps joined by \code{|}. \code{\link{limen_help}()} lists them.}
   \item{...}{For \code{limen_tune}: \code{metric}, \code{folds}, \code{fn_cost}, \code{fp_cost} and \code{prevalence}.
     \code{threads} and \code{memory_mb} limit the call; \code{options(limen.threads = )} sets a default.}
-  \item{weights, groups}{Each row's weight, and the groups that folds keep together. With a formula, they may be
+  \item{weights, counts, groups}{Each row's weight, whose unit does not matter; how many rows it stands for; and
+    the groups that folds keep together. With a formula, they may be
     columns of \code{data}, which \code{.} then leaves out of the features.}
   \item{positive}{The class that matters. By default \code{1}, \code{TRUE}, \code{"yes"} and the like, or else the rarer
     of two.}

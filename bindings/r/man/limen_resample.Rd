@@ -10,11 +10,11 @@ own units. Figures from validating on them leak: to validate, put the sampler in
 \usage{
 limen_resample(x, ...)
 
-\method{limen_resample}{formula}(formula, data, recipe, ..., weights = NULL, groups = NULL,
-  positive = NULL, seed = NULL)
+\method{limen_resample}{formula}(formula, data, recipe, ..., weights = NULL, counts = NULL,
+  groups = NULL, positive = NULL, seed = NULL)
 
-\method{limen_resample}{default}(x, y, recipe, ..., weights = NULL, groups = NULL,
-  positive = NULL, seed = NULL)
+\method{limen_resample}{default}(x, y, recipe, ..., weights = NULL, counts = NULL,
+  groups = NULL, positive = NULL, seed = NULL)
 }
 \arguments{
   \item{formula}{The classes and the features, as in \code{class ~ .}. No row is dropped, and no factor expanded.}
@@ -23,7 +23,8 @@ limen_resample(x, ...)
   \item{y}{Each row's class: a factor, or a character, logical or numeric vector.}
   \item{recipe}{Steps joined by \code{|}. \code{\link{limen_help}()} lists them.}
   \item{...}{Only \code{threads} and \code{memory_mb} limit the call; \code{options(limen.threads = )} sets a default.}
-  \item{weights, groups}{Each row's weight, and the groups that folds keep together. With a formula, they may be
+  \item{weights, counts, groups}{Each row's weight, whose unit does not matter; how many rows it stands for; and
+    the groups that folds keep together. With a formula, they may be
     columns of \code{data}, which \code{.} then leaves out of the features.}
   \item{positive}{The class that matters. By default \code{1}, \code{TRUE}, \code{"yes"} and the like, or else the rarer
     of two.}

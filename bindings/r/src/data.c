@@ -85,14 +85,16 @@ SEXP from_columns(SEXP ctx, SEXP columns) {
     return finish(ctx, status, handle, made);
 }
 
+/* The labels may be NULL if there are weights. */
 SEXP with_roles(SEXP ctx, SEXP data, SEXP labels, SEXP weights, SEXP groups, SEXP options) {
     SEXP handle = PROTECT(new_handle(DATA));
-    size_t rows = (size_t)XLENGTH(labels);
-    limen_column classes = column_of(labels), families = Rf_isNull(groups) ? classes : column_of(groups);
+    size_t rows = (size_t)XLENGTH(Rf_isNull(labels) ? weights : labels);
+    limen_column classes = column_of(Rf_isNull(labels) ? weights : labels);
+    limen_column families = Rf_isNull(groups) ? classes : column_of(groups);
     limen_data *made = NULL;
     require_rows(weights, rows);
     require_rows(groups, rows);
-    limen_status status = limen_data_with_roles(context(ctx), address(data, DATA), &classes,
+    limen_status status = limen_data_with_roles(context(ctx), address(data, DATA), Rf_isNull(labels) ? NULL : &classes,
                                                 Rf_isNull(weights) ? NULL : numbers_of(weights),
                                                 Rf_isNull(groups) ? NULL : &families, NULL, rows, text(options), &made);
     return finish(ctx, status, handle, made);

@@ -58,6 +58,8 @@ pub struct Decision {
     pub threshold: f64,
     /// Those that the threshold was set for.
     pub costs: Option<Costs>,
+    /// The loss to expect of the threshold on new rows, if it was measured.
+    pub validated_loss: Option<f64>,
 }
 
 impl Decision {
@@ -73,5 +75,6 @@ impl Decision {
             }
         }
         self.costs.iter().flat_map(|costs| costs.values()).for_each(|(name, value)| report.put(name, value));
+        self.validated_loss.into_iter().for_each(|loss| report.put("validated_loss", loss));
     }
 }

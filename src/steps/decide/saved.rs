@@ -14,6 +14,7 @@ impl Persist for Decision {
             link: self.link.save(),
             threshold: self.threshold,
             costs: self.costs.as_ref().map(Costs::save),
+            validated_loss: self.validated_loss,
         }
     }
 
@@ -22,6 +23,7 @@ impl Persist for Decision {
             link: Link::restore(saved.link)?,
             threshold: saved.threshold,
             costs: saved.costs.map(Costs::restore).transpose()?,
+            validated_loss: saved.validated_loss,
         })
     }
 }

@@ -5,6 +5,7 @@ use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::{counted, spelled};
 use crate::base::{Error, Job, Result, Span};
 use crate::compute::odds::log_odds;
+use crate::evaluate::validated::validated_loss;
 use crate::evaluate::{Costs, Counts, Cut, cuts, threshold_of};
 use crate::steps::{Role, Step};
 
@@ -122,18 +123,7 @@ impl Threshold {
             Rule::CostsAfterCalibration(costs) => {
                 link.score_reaching(costs.break_even(cuts[0].counts.prevalence()))
             }
-            Rule::Costs(costs) => best(&cuts, |counts| -costs.expected_loss(counts)),
-            Rule::Maximize(figure) => best(&cuts, figure),
-            Rule::MinRecall(least) => {
-                let enough =
-                    cuts.iter().map(|cut| cut.counts).filter(|counts| reaches(counts.recall(), least));
-                let fewest = enough.map(|counts| counts.false_alarms).fold(f64::INFINITY, f64::min);
-                most_recall(&cuts, |counts| counts.false_alarms <= fewest)
-            }
-            Rule::MaxFpr(most) => most_recall(&cuts, |counts| reaches(most, counts.fpr())),
-            Rule::MinPrecision(least) => {
-                precise_enough(&cuts, least).map_err(|error| error.at(self.span.clone()))?
-            }
+            _ => self.best_cut(&cuts).map_err(|error| error.at(self.span.clone()))?,
         };
         decision.costs = self.costs();
         if decision.threshold.is_infinite() {
@@ -148,6 +138,40 @@ impl Threshold {
             ));
         }
         Ok(())
+    }
+
+    /// For a rule that chooses among the cuts.
+    fn best_cut(&self, cuts: &[Cut]) -> Result<f64> {
+        Ok(match self.rule {
+            Rule::Costs(costs) => best(cuts, |counts| -costs.expected_loss(counts)),
+            Rule::Maximize(figure) => best(cuts, figure),
+            Rule::MinRecall(least) => {
+                let enough =
+                    cuts.iter().map(|cut| cut.counts).filter(|counts| reaches(counts.recall(), least));
+                let fewest = enough.map(|counts| counts.false_alarms).fold(f64::INFINITY, f64::min);
+                most_recall(cuts, |counts| counts.false_alarms <= fewest)
+            }
+            Rule::MaxFpr(most) => most_recall(cuts, |counts| reaches(most, counts.fpr())),
+            Rule::MinPrecision(least) => precise_enough(cuts, least)?,
+            Rule::Score(_) | Rule::Probability(_) | Rule::CostsAfterCalibration(_) => {
+                return Err(Error::internal("this rule chooses no cut"));
+            }
+        })
+    }
+
+    /// The loss to expect on new rows of the `threshold` that was fitted to these. `group` gives each row's.
+    pub fn validated_loss(
+        &self,
+        threshold: f64,
+        held: &HeldOut,
+        group: impl Fn(usize) -> usize,
+        job: &Job,
+    ) -> Result<f64> {
+        let rows = held.ranked(0).into_iter().zip(held.rows.iter().map(|&row| group(row))).collect();
+        let choose = |cuts: &[Vec<Cut>]| {
+            Some((0, if self.folds.is_some() { self.best_cut(&cuts[0]).ok()? } else { threshold }))
+        };
+        validated_loss(vec![rows], self.costs().unwrap_or(Costs::EQUAL), choose, job)
     }
 }
 

@@ -1,7 +1,7 @@
 function [rows, options, y, X] = labelled(X, y, options, wanted)
-%LABELLED Features with their classes, weights and groups. The options that are left, y as a column and X without
-%   these three are returned too. Beside a table, each may be the name of one of its columns.
-[roles, options] = limen.internal.take(options, {'weights', 'groups'});
+%LABELLED Features with their classes, weights, counts and groups. The options that are left, y as a column and X
+%   without these four are returned too. Beside a table, each may be the name of one of its columns.
+[roles, options] = limen.internal.take(options, {'weights', 'counts', 'groups'});
 roles.y = y;
 for name = fieldnames(roles)'
     [X, roles.(name{1})] = take_column(X, roles.(name{1}));
@@ -9,17 +9,18 @@ end
 y = roles.y;
 [positive, options] = limen.internal.take(options, {'positive'});
 [rows, options, count] = limen.internal.features(X, options, wanted);
-[rows.weights, rows.groups, rows.positive] = deal([], [], limen.internal.spell(positive));
+[rows.weights, rows.counts, rows.groups, rows.positive] = deal([], [], [], limen.internal.spell(positive));
 for name = fieldnames(roles)'
-    column = limen.internal.as_column(roles.(name{1}), name{1}, ~strcmp(name{1}, 'weights'));
+    is_amount = ismember(name{1}, {'weights', 'counts'});
+    column = limen.internal.as_column(roles.(name{1}), name{1}, ~is_amount);
+    if is_amount && isstruct(column)
+        error('limen:argument', '`%s` must be numbers, not %s', name{1}, class(roles.(name{1})));
+    end
     if limen.internal.length_of(column) ~= count
         error('limen:argument', '`%s` has %d values for the %d rows of X; X needs a row for each example', ...
               name{1}, limen.internal.length_of(column), count);
     end
     rows.(name{1}) = column;
-end
-if isstruct(rows.weights)
-    error('limen:argument', '`weights` must be numbers, not %s', class(roles.weights));
 end
 if ~ischar(y)
     y = y(:);

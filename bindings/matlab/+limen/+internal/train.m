@@ -3,8 +3,10 @@ function model = train(verb, varargin)
 [result, rows, y] = limen.internal.run(verb, varargin{:});
 % They are those of the rows that count, in the order of their codes.
 counting = (1:numel(result.codes))';
-if ~isempty(rows.weights)
-    counting = find(rows.weights);
+for amounts = {rows.weights, rows.counts}
+    if ~isempty(amounts{1})
+        counting = intersect(counting, find(amounts{1}));
+    end
 end
 [~, examples] = unique(result.codes(counting));
 model = limen.Model(result, y(counting(examples), :));

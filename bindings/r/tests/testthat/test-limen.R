@@ -227,7 +227,7 @@ test_that("reports are lists of values and data frames", {
 
 test_that("resampled rows come back as they went in", {
   more <- limen_resample(rare ~ ., flowers, "standardize | smote")
-  expect_equal(more[1:150, ], flowers, ignore_attr = c("origin", "weights"))
+  expect_equal(more[1:150, ], flowers, ignore_attr = c("origin", "weights", "sampling"))
   expect_identical(as.vector(table(more$rare)), c(100L, 0L, 100L))
   dense <- limen_resample(x, flowers$rare, "smote", seed = 1)
   sparse <- limen_resample(Matrix::Matrix(x, sparse = TRUE), flowers$rare, "smote", seed = 1)
@@ -300,4 +300,20 @@ test_that("Ctrl-C stops a long call", {
   outcome <- tryCatch(limen_cv(noise, rep(0:1, 1500), "svm(c=100)", folds = "rows"), interrupt = function(e) "stopped")
   expect_identical(outcome, "stopped")
   expect_length(predict(limen_fit(x, iris$Species, "svm"), x), 150)
+})
+
+test_that("weights have no unit, and a count is so many rows", {
+  d <- data.frame(x = c(0, 1, 3, 6, 2, 5), n = c(2, 1, 1, 1, 4, 3), y = rep(c("well", "ill"), c(4, 2)))
+  fit <- function(data, ...) coef(limen_fit(y ~ x, data, "logistic", positive = "ill", ...))
+  expect_equal(fit(d, weights = 1000 * d$n), fit(d, weights = d$n))
+  counted <- limen_fit(y ~ ., d, "logistic", counts = n, positive = "ill")
+  expect_equal(coef(counted), fit(d[rep(1:6, d$n), ]), tolerance = 1e-4)
+  expect_equal(quietly(limen_test(counted, d, counts = n))$rows, 12)
+  expect_error(limen_scores(d$x, d$y, counts = d$y), "`counts` must be numeric")
+})
+
+test_that("a resampled frame is not validated on", {
+  more <- limen_resample(case ~ age + parity, infert, "smote")
+  expect_error(limen_cv(case ~ ., more, "logistic"), "smote | logistic", fixed = TRUE, class = "limen_error")
+  expect_error(limen_tune(case ~ ., more[-1, ], "logistic(c=try(1, 2))"), "limen_resample")
 })

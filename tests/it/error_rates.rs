@@ -1,0 +1,181 @@
+//! On synthetic data whose truth is known, intervals cover and verdicts hold, at default settings.
+
+use std::f64::consts::SQRT_2;
+
+use limen::{Data, Predictions, Report, Series};
+use rand_chacha::ChaCha8Rng;
+use special::Error;
+
+use crate::common::*;
+
+/// Of a 95% interval and a 5% test, with room for the noise of a few hundred trials.
+const LEAST_COVERAGE: f64 = 0.92;
+const MOST_FALSE_WINNERS: f64 = 0.075;
+
+fn phi(z: f64) -> f64 {
+    0.5 * (-z / SQRT_2).compl_error()
+}
+
+fn probit(share: f64) -> f64 {
+    SQRT_2 * (2.0 * share - 1.0).inv_error()
+}
+
+fn classes(positive: usize, negative: usize) -> Vec<f64> {
+    (0..positive + negative).map(|row| f64::from(row < positive)).collect()
+}
+
+/// Standard normal, and so much higher in the positive class.
+fn shifted(truth: &[f64], shift: f64, random: &mut ChaCha8Rng) -> Vec<f64> {
+    truth.iter().map(|class| shift * class + normal(random)).collect()
+}
+
+fn table(columns: &[Vec<f64>], names: &[&str], options: &str) -> Data {
+    let series: Vec<Series> = columns.iter().map(|column| Series::Numbers(column)).collect();
+    limen::from_columns(&mut context(""), &series, Some(names), &format!("label=class {options}")).unwrap().0
+}
+
+fn winner(a: &Predictions, b: &Predictions, options: &str) -> Option<String> {
+    let report = limen::compare(&mut context(""), &[("a", a), ("b", b)], options).unwrap();
+    report.value("winner").unwrap().as_text().map(String::from)
+}
+
+fn auc_with_interval(truth: f64, report: &Report) -> [f64; 4] {
+    let [auc, low, high] = ["auc", "auc_low", "auc_high"].map(|name| report.number(name).unwrap());
+    [truth, auc, low, high]
+}
+
+/// Each trial gives the truth, the estimate and its interval, which is at most `widest` times what its spread needs.
+#[track_caller]
+fn assert_covers(trials: u64, widest: f64, trial: impl Fn(&mut ChaCha8Rng) -> [f64; 4]) {
+    let all: Vec<[f64; 4]> = (0..trials).map(|seed| trial(&mut random(seed))).collect();
+    let mean = |of: fn([f64; 4]) -> f64| all.iter().copied().map(of).sum::<f64>() / trials as f64;
+    let coverage = mean(|[truth, _, low, high]| f64::from((low..=high).contains(&truth)));
+    let needed = 2.0 * 1.96 * mean(|[truth, estimate, ..]| (estimate - truth).powi(2)).sqrt();
+    let width = mean(|[.., low, high]| high - low) / needed;
+    assert!(
+        coverage >= LEAST_COVERAGE && width <= widest,
+        "covers {coverage}, {width} times the needed width"
+    );
+}
+
+/// `trial` takes how much better `a` is.
+#[track_caller]
+fn assert_verdicts_hold(trials: u64, lead: f64, trial: impl Fn(f64, &mut ChaCha8Rng) -> Option<String>) {
+    let wrong = (0..trials).filter(|&seed| trial(0.0, &mut random(seed)).is_some()).count();
+    let found = (0..40).filter(|&seed| trial(lead, &mut random(seed)).as_deref() == Some("a")).count();
+    assert!(wrong as f64 <= MOST_FALSE_WINNERS * trials as f64, "a false winner in {wrong} of {trials}");
+    assert!(found >= 28, "the true winner in {found} of 40");
+}
+
+#[test]
+fn the_auc_s_interval_covers_with_few_positive_rows() {
+    for (positive, negative, auc, widest) in
+        [(15, 200, 0.9, 1.3), (20, 200, 0.95, 1.3), (100, 200, 0.8, 1.15)]
+    {
+        let truth = classes(positive, negative);
+        assert_covers(1000, widest, |random| {
+            let scores = shifted(&truth, SQRT_2 * probit(auc), random);
+            auc_with_interval(auc, &evaluate(&imported(&scores, &truth, ""), ""))
+        });
+    }
+}
+
+#[test]
+fn the_interval_of_recall_covers_with_few_positive_rows() {
+    let truth = classes(15, 15);
+    assert_covers(200, 1.4, |random| {
+        let predictions = imported(&shifted(&truth, 1.0 + probit(0.9), random), &truth, "threshold=1");
+        let report = evaluate(&predictions, "bootstrap=200");
+        let [low, high] = interval_of(&report, "recall");
+        [0.9, report.number("recall").unwrap(), low, high]
+    });
+}
+
+/// Two scores of four visits by each of 100 patients, a fifth of them ill. Most of the noise is the patient's.
+fn visits(lead: f64, random: &mut ChaCha8Rng) -> [Predictions; 2] {
+    let patients: Vec<f64> = (0..400).map(|visit| f64::from(visit / 4)).collect();
+    let truth = classes(80, 320);
+    let mut score = |shift: f64| {
+        let own: Vec<f64> = (0..100).map(|_| 0.9 * normal(random)).collect();
+        (0..400)
+            .map(|visit| shift * truth[visit] + own[visit / 4] + 0.19_f64.sqrt() * normal(random))
+            .collect()
+    };
+    let columns = [score(1.0 + lead), score(1.0), patients, truth.clone()];
+    let data = table(&columns, &["a", "b", "patient", "class"], "group=patient");
+    ["column=a", "column=b"].map(|options| column(&data, options))
+}
+
+#[test]
+fn intervals_and_verdicts_count_groups() {
+    assert_covers(400, 1.3, |random| {
+        auc_with_interval(phi(1.0 / SQRT_2), &evaluate(&visits(0.0, random)[0], ""))
+    });
+    assert_verdicts_hold(400, 1.5, |lead, random| {
+        let [a, b] = visits(lead, random);
+        winner(&a, &b, "")
+    });
+}
+
+/// Five normal columns, of which the first has this `signal`.
+fn features(signal: f64, random: &mut ChaCha8Rng) -> Data {
+    let truth = classes(30, 120);
+    let columns = [signal, 0.0, 0.0, 0.0, 0.0].map(|shift| shifted(&truth, shift, random));
+    table(&[&columns[..], &[truth]].concat(), &["a", "b", "c", "d", "e", "class"], "")
+}
+
+#[test]
+fn intervals_and_verdicts_after_cv_allow_for_the_refits() {
+    assert_covers(200, 1.35, |random| {
+        auc_with_interval(0.5, &cv(&features(0.0, random), "least_squares", "folds=5").1)
+    });
+    assert_verdicts_hold(120, 2.2, |lead, random| {
+        let [a, b] =
+            [0.5 + lead, 0.5].map(|signal| cv(&features(signal, random), "least_squares", "folds=5").0);
+        winner(&a, &b, "")
+    });
+}
+
+/// Two rules of equal loss. `a` misses 10% of the positive rows and `b` 15%, with fewer false alarms.
+#[test]
+fn verdicts_at_costs_hold_with_few_positive_rows() {
+    let (truth, cost) = (classes(15, 435), 30.0);
+    let alarms = 1.0 - phi(2.2 - probit(0.9));
+    let rates = [[alarms, 0.9], [alarms - cost * 0.05 * 15.0 / 435.0, 0.85]];
+    assert_verdicts_hold(600, 0.55, |lead, random| {
+        let shared = shifted(&truth, 0.0, random);
+        let [a, b] = [0, 1].map(|rule| {
+            let cuts = [rates[rule][0], rates[rule][1] - lead * rule as f64].map(probit);
+            let score = |(class, shared): (&f64, &f64)| {
+                0.95 * shared + 0.0975_f64.sqrt() * normal(random) + cuts[*class as usize]
+            };
+            imported(&truth.iter().zip(&shared).map(score).collect::<Vec<_>>(), &truth, "threshold=0")
+        });
+        winner(&a, &b, &format!("fn_cost={cost}"))
+    });
+}
+
+#[test]
+fn on_noise_the_validated_score_is_that_of_chance() {
+    let recipe = "svm(c=try(0.1, 10), gamma=try(0.01, 0.1, 1, 10))";
+    let tune = |seed| limen::tune(&mut context(""), &features(0.0, &mut random(seed)), recipe, "").unwrap().1;
+    let reports: Vec<Report> = (0..30).map(tune).collect();
+    let mean = |name| reports.iter().map(|report| report.number(name).unwrap()).sum::<f64>() / 30.0;
+    let (best, validated) = (mean("best_score"), mean("validated_score"));
+    assert!(best > 0.55 && (validated - 0.5).abs() < 0.03, "{best} and {validated}");
+}
+
+#[test]
+fn the_validated_loss_is_that_of_the_chosen_threshold_on_new_rows() {
+    let (truth, mut sums) = (classes(15, 135), [0.0; 3]);
+    for seed in 0..150 {
+        let predictions = imported(&shifted(&truth, 1.5, &mut random(seed)), &truth, "");
+        let report = limen::roc(&mut context(""), &[("p", &predictions)], "fn_cost=9").unwrap();
+        let [cut, best, validated] =
+            ["best_threshold", "best_loss", "validated_loss"].map(|name| report.number(name).unwrap());
+        let real = 0.9 * phi(cut - 1.5) + 0.9 * (1.0 - phi(cut));
+        sums.iter_mut().zip([real, best, validated]).for_each(|(sum, loss)| *sum += loss / 150.0);
+    }
+    let [real, best, validated] = sums;
+    assert!(best < 0.85 * real && (validated / real - 1.0).abs() < 0.06, "{sums:?}");
+}
