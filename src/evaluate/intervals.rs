@@ -1,7 +1,8 @@
 //! Intervals for every figure, from the Bayesian bootstrap (Rubin, 1981) of the judged rows.
 //!
 //! Each cell of the confusion matrix gets half a row more, so that an error which these rows happen to lack still
-//! widens the interval. For a rate of independent rows, the result is Jeffreys' interval.
+//! widens the interval. For a rate of independent rows the result is Jeffreys' interval, which at some sizes covers
+//! under 90%, so it is widened to take in Wilson's.
 
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Gamma};
@@ -45,7 +46,11 @@ pub fn intervals(
             _ if estimate.is_nan() => [f64::NAN; 2],
             Needs::Pairs => ["auc_low", "auc_high"].map(|end| figures.get(end)),
             Needs::Scores => of_average_precision(judged, estimate, &values, request.level),
-            _ => [quantile(&values, tail).min(estimate), quantile(&values, 1.0 - tail).max(estimate)],
+            _ => {
+                let [low, high] =
+                    of_a_rate(judged, figures, figure.name, request.level).unwrap_or([estimate; 2]);
+                [quantile(&values, tail).min(low), quantile(&values, 1.0 - tail).max(high)]
+            }
         };
         lines.push((figure.name, low, high));
     }
@@ -92,6 +97,19 @@ fn draw(
         }
     };
     judged.averaged(costs, |row| cohort.weight(row) * times[cohort.unit(row)], with_prior)
+}
+
+/// Wilson's interval, if the figure is a share of some rows.
+fn of_a_rate(judged: &Judged, figures: &Figures, name: &str, level: f64) -> Option<[f64; 2]> {
+    let positive = judged.predictions.classes.positive?;
+    let rows = match name {
+        "sensitivity" | "recall" => judged.class_sizes[positive].effective_rows(),
+        "specificity" | "fpr" => judged.class_sizes[1 - positive].effective_rows(),
+        "precision" => judged.effective_rows() * (figures.get("tp") + figures.get("fp")) / judged.weight(),
+        _ => return None,
+    };
+    let variance = |rate: f64| judged.variance_factor() * rate * (1.0 - rate) / rows;
+    Some(score_interval(figures.get(name), critical_value(level, f64::INFINITY), variance))
 }
 
 /// It is a mean over the positive rows, and like the AUC it varies least in lucky samples. So this is Wilson's

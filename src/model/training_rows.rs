@@ -21,8 +21,15 @@ pub struct TrainingRows {
     hashes: Arc<HashSet<u64>>,
 }
 
+impl Model {
+    /// The same model, knowing the user's table that it was fitted to.
+    pub(crate) fn trained_on(self, data: &Data, job: &Job) -> Result<Self> {
+        Ok(Self { training_rows: TrainingRows::of(&self, data, job)?, ..self })
+    }
+}
+
 impl TrainingRows {
-    pub fn of(model: &Model, data: &Data, job: &Job) -> Result<Self> {
+    fn of(model: &Model, data: &Data, job: &Job) -> Result<Self> {
         /// Copies are then so rare that a new row is hardly ever one.
         const DISTINCT: f64 = 0.95;
         const FEWEST: usize = 10;

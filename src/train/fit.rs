@@ -6,7 +6,7 @@ use super::replay;
 use super::scorers::{Each, Extra, Fit, require_one, survive};
 use crate::base::{Error, Job, Result};
 use crate::data::{Data, Examples};
-use crate::model::{Model, TrainingRows};
+use crate::model::Model;
 use crate::recipe::Recipe;
 use crate::steps::decide::{Decision, recalibration};
 
@@ -22,8 +22,7 @@ pub enum Wanted {
 
 /// The user's model, of all the rows.
 pub fn fit_to_all(data: &Data, recipe: &Recipe, job: &Job) -> Result<Model> {
-    let model = fit_one(data, 0..data.rows(), recipe, Wanted::Report, job)?;
-    Ok(Model { training_rows: TrainingRows::of(&model, data, job)?, ..model })
+    fit_one(data, 0..data.rows(), recipe, Wanted::Report, job)
 }
 
 /// Nothing outside `rows`, which ascend and may repeat, reaches any step.

@@ -57,13 +57,7 @@ impl Search {
             validated_figures(&candidates, (winner, &figures), (self.metric, self.costs), job)
         })?;
         caveats::of_skill(winner, &validated, self.costs).into_iter().for_each(|caveat| job.warn(caveat));
-        let mut model = fit_to_all(data, &self.candidates[at], job)?;
-        // The model's own figure knows nothing of the luck in choosing among the candidates.
-        if self.candidates[at].threshold.is_some()
-            && model.decision.costs.unwrap_or(Costs::EQUAL) == self.costs
-        {
-            model.decision.validated_loss = Some(validated.get("expected_loss"));
-        }
+        let model = fit_to_all(data, &self.candidates[at], job)?;
         job.warn_from(IN_THE_SEARCH, warnings);
         Ok(Found { model, figures, validated, scores })
     }

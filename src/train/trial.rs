@@ -25,7 +25,7 @@ impl Trial {
         job: &Job,
     ) -> Self {
         if own.count() < all.count() {
-            job.warn("some fold had a class only among its test rows; its scores are on another scale, so the pooled AUC is rough");
+            job.warn("some fold had a class only among its test rows, so its scores are on another scale; give that class more rows, or leave it out");
         }
         scores.widen(own, all);
         let sign = if own.positive == all.positive { 1.0 } else { -1.0 };

@@ -27,12 +27,12 @@ pub fn fit(context: &mut Context, data: &Data, recipe: &str, options: &str) -> R
                 format!("`fit original with {sampling} | {recipe}`")
             })?;
         }
-        let data = if recipe.may_hold_rows_out() {
+        let rows = if recipe.may_hold_rows_out() {
             data.divisible(recipe.has_sampler(), job)?
         } else {
             Cow::Borrowed(data)
         };
-        let model = train::fit_to_all(&data, &recipe, job)?;
+        let model = train::fit_to_all(&rows, &recipe, job)?.trained_on(data, job)?;
         let report = model.summary();
         Ok((model, report))
     })

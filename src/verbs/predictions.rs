@@ -94,7 +94,7 @@ pub fn pr(context: &mut Context, named: &[(&str, &Predictions)], options: &str) 
 /// any `winner`.
 pub fn compare(context: &mut Context, named: &[(&str, &Predictions)], options: &str) -> Result<Report> {
     COMPARE.report_with(context, options, effort(named), |settings, job| {
-        evaluate::compare(&Rivals::new(named, settings, job)?, job)
+        side_by_side(named, settings, job, |rivals| evaluate::compare(rivals, job))
     })
 }
 
@@ -122,11 +122,28 @@ fn of_curves(
     job: &Job,
 ) -> Result<Report> {
     let target = Target::read(settings, "plot")?;
-    let curves = Curves::new(&Rivals::new(named, settings, job)?, verb, job)?;
-    let report = report(&curves, job)?;
-    let Some(target) = target else { return Ok(report) };
-    target.write(draw(&curves), job)?;
-    Ok(report.with_value("path", target.0))
+    side_by_side(named, settings, job, |rivals| {
+        let curves = Curves::new(rivals, verb, job)?;
+        let report = report(&curves, job)?;
+        let Some(target) = target else { return Ok(report) };
+        target.write(draw(&curves), job)?;
+        Ok(report.with_value("path", target.0))
+    })
+}
+
+fn side_by_side(
+    named: &[(&str, &Predictions)],
+    settings: &Settings,
+    job: &Job,
+    judge: impl FnOnce(&Rivals) -> Result<Report>,
+) -> Result<Report> {
+    let (names, all): (Vec<&str>, Vec<&Predictions>) = named.iter().copied().unzip();
+    let alike = evaluate::cut_alike(&all, job)?;
+    judge(&Rivals::new(
+        &names.into_iter().zip(alike.iter().map(AsRef::as_ref)).collect::<Vec<_>>(),
+        settings,
+        job,
+    )?)
 }
 
 fn effort(named: &[(&str, &Predictions)]) -> Effort {

@@ -111,9 +111,9 @@ pub fn bootstrap(
 /// the rows. It reports `validated_score`, the figure to expect of the winner on new rows.
 pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Model, Report)> {
     TUNE.make(context, options, Effort::Heavy(10.0 * data.pairwise_cost()), |settings, job| {
-        let (search, data) = search(TUNE.name, data, recipe, settings, job)?;
+        let (search, rows) = search(TUNE.name, data, recipe, settings, job)?;
         warn_of_idle_costs(&search, settings, job);
-        let Found { model, figures, validated, scores } = search.tune(&data, scheme(settings)?, job)?;
+        let Found { model, figures, validated, scores } = search.tune(&rows, scheme(settings)?, job)?;
         let metric = search.metric.name;
         let mut report = Report::new()
             .with_value("metric", metric)
@@ -121,12 +121,18 @@ pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> 
             .with_value("best_score", figures.get(metric));
         search.metric.baseline().into_iter().for_each(|name| report.put(name, figures.get(name)));
         model.summary().values().for_each(|(name, value)| report.put(name, value.clone()));
+        // The model's own figure knows nothing of the luck in choosing among the candidates.
+        if search.candidates[0].threshold.is_some()
+            && model.decision.costs.unwrap_or(Costs::EQUAL) == search.costs
+        {
+            report.put("validated_loss", validated.get("expected_loss"));
+        }
         let recipes = search.candidates.iter().map(Recipe::to_string);
         report.put_table(
             "candidates",
             Table::new().with_column("recipe", recipes).with_column("score", scores),
         );
-        Ok((model, report))
+        Ok((model.trained_on(data, job)?, report))
     })
 }
 

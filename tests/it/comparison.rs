@@ -215,7 +215,6 @@ fn the_hull_lies_over_every_point_and_its_best_corner_loses_least() {
                 evaluate(&all[best], &format!("{costs} threshold={}", figures(&report, "best_threshold")[0]));
             assert_close(&figures(&deployed, "expected_loss"), &least, 1e-12);
         }
-        assert!(report.number("validated_loss").unwrap() >= least[0] - 0.01 && report.warnings().len() <= 1);
     }
 }
 

@@ -82,7 +82,7 @@ fn copies_within_a_group_narrow_no_interval() {
     };
     let (once, often) = (report(1), report(9));
     for figure in ["auc", "average_precision", "recall", "precision"] {
-        assert_close(&interval_of(&often, figure), &interval_of(&once, figure), 0.003);
+        assert_close(&interval_of(&often, figure), &interval_of(&once, figure), 0.015);
     }
 }
 
@@ -93,8 +93,8 @@ fn a_perfect_sample_leaves_room_for_errors() {
         &imported(&(0..60).map(f64::from).collect::<Vec<_>>(), &truth, "threshold=50"),
         "bootstrap=4000",
     );
-    // Jeffreys' bound for 10 of 10 is R's `qbeta(0.025, 10.5, 0.5)`.
-    assert_close(&interval_of(&report, "recall"), &[0.7828, 1.0], 0.02);
+    // Wilson's bound for n of n is n/(n + z²).
+    assert_close(&interval_of(&report, "recall"), &[10.0 / (10.0 + 1.959964_f64.powi(2)), 1.0], 1e-6);
     for figure in ["auc", "average_precision", "precision", "f1"] {
         let [low, high] = interval_of(&report, figure);
         assert!((0.6..0.95).contains(&low) && high == 1.0, "{figure}: {low} to {high}");

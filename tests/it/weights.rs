@@ -137,3 +137,18 @@ fn weights_and_counts_are_read_together_and_checked() {
     assert_fails(try_read(csv, "weight=n count=n"), &["both `weight` and `count`"]);
     assert_fails(try_read(csv, "weight=w weight_type=count count=n"), &["leave one out"]);
 }
+
+#[test]
+fn predictions_of_counted_rows_pair_up_however_they_were_divided() {
+    let data = weighted(1.0, "count=w");
+    let [(plain, first), (sampled, second)] =
+        ["logistic", "oversample | logistic"].map(|recipe| cv(&data, recipe, "folds=3"));
+    let model = fit(&data, "oversample | logistic");
+    let (fitted, labels) = (predict(&model, &data), column(&data, "column=a threshold=0"));
+    assert_warns(&evaluate(&fitted, ""), "training rows");
+    let report =
+        limen::compare(&mut context(""), &[("a", &plain), ("b", &sampled), ("c", &labels)], "").unwrap();
+    let alone = [first, second, evaluate(&labels, "")].map(|report| report.number("auc").unwrap());
+    assert_close(&numbers(&report, "models.auc"), &alone, 1e-12);
+    assert_eq!(figures(&report, "rows"), [150.0]);
+}

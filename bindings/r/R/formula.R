@@ -80,7 +80,7 @@ variables_in <- function(written, frames = character()) {
   unlist(lapply(if (verb == "$") parts[1] else parts, variables_in, frames))
 }
 
-# The columns that weights, counts or groups are computed from, or that hold their very values. As features they would leak.
+# The columns that weights, counts or groups are computed from, or that hold their values. As features they would leak.
 columns_behind <- function(value, written, data, frames) {
   if (is.null(value)) {
     return(character())

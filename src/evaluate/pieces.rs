@@ -1,0 +1,68 @@
+//! A validation may cut rows with counts into pieces. To be paired with it, other predictions are cut alike.
+
+use std::borrow::Cow;
+
+use ndarray::Axis;
+
+use super::refits::Line;
+use super::{Cohort, Labelling, Predictions, Refits, Scores};
+use crate::base::{Job, Result};
+use crate::data::{RowWeights, pick};
+
+pub fn cut_alike<'a>(all: &[&'a Predictions], job: &Job) -> Result<Vec<Cow<'a, Predictions>>> {
+    let finest = all
+        .iter()
+        .map(|own| &own.cohort)
+        .filter(|cohort| cohort.user_rows.is_some())
+        .max_by_key(|cohort| cohort.rows);
+    job.widen_margin(
+        finest.map_or(0, |cohort| all.iter().map(|own| own.passes().len() * cohort.rows).sum()),
+        0,
+    )?;
+    Ok(all
+        .iter()
+        .map(|&own| finest.and_then(|finest| cut(own, finest)).map_or(Cow::Borrowed(own), Cow::Owned))
+        .collect())
+}
+
+/// None unless `pieces` are those of its rows.
+fn cut(whole: &Predictions, pieces: &Cohort) -> Option<Predictions> {
+    let (old, user_rows) = (&*whole.cohort, pieces.user_rows.as_ref()?);
+    let of_row = |row: usize| {
+        user_rows.partition_point(|&own| own < row)..user_rows.partition_point(|&own| own <= row)
+    };
+    let adds_up = |row: usize| of_row(row).map(|piece| pieces.count(piece)).sum::<f64>() == old.count(row);
+    if old.user_rows.is_some() || user_rows.last()? + 1 != old.rows || !(0..old.rows).all(adds_up) {
+        return None;
+    }
+    let cohort = Cohort {
+        truth: old.truth.as_ref().map(|truth| truth.select(user_rows)),
+        ids: old.ids.as_ref().map(|ids| ids.select(user_rows)),
+        grouping: old.grouping.as_ref().map(|grouping| grouping.select(user_rows)),
+        selection: old.selection,
+        resampled: old.resampled,
+        ..Cohort::new(
+            pieces.rows,
+            RowWeights { counts: pieces.weights.counts.clone(), ..old.weights.select(user_rows) },
+        )
+    };
+    let (lines, rows): (Vec<usize>, Vec<usize>) =
+        (0..whole.rows()).flat_map(|line| of_row(whole.row(line)).map(move |piece| (line, piece))).unzip();
+    let refits = whole.refits.as_ref().map(|Refits { models, lines: old }| Refits {
+        models: models.clone(),
+        lines: lines.iter().zip(rows).map(|(&line, row)| Line { row, ..old[line] }).collect(),
+    });
+    let labelling = match &whole.labelling {
+        Labelling::Given(labels) => Labelling::Given(pick(labels, &lines)),
+        other => other.clone(),
+    };
+    let scores = Scores::plain(whole.scores.values.select(Axis(0), &lines));
+    Some(Predictions {
+        cohort: cohort.into(),
+        classes: whole.classes.clone(),
+        scores,
+        labelling,
+        refits,
+        ..*whole
+    })
+}
