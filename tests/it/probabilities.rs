@@ -85,6 +85,24 @@ fn recalibration_leaves_scores_and_labels_and_is_done_only_where_needed() {
 }
 
 #[test]
+fn an_overconfident_learner_is_recalibrated_though_its_means_are_right() {
+    // Eight copies of a column make naive Bayes eight times too sure, and the classes are nearly even.
+    let mut random = random(12);
+    let line = |row: usize| {
+        let is_rare = row % 41 < 20;
+        format!("{}{is_rare}\n", format!("{},", normal(&mut random) + f64::from(is_rare)).repeat(8))
+    };
+    let data = read(format!("a,b,c,d,e,f,g,h,class\n{}", (0..2050).map(line).collect::<String>()), "");
+    assert_close(
+        &[probabilities(&fit(&data, "naive_bayes"), &data).column(1).mean().unwrap()],
+        &[20.0 / 41.0],
+        0.02,
+    );
+    let slopes = numbers(&inspect(&fit(&data, "reweight | naive_bayes")), "correction.slope");
+    assert_close(&slopes, &[0.125; 2], 0.01);
+}
+
+#[test]
 fn folds_that_nobody_asked_for_neither_warn_nor_fail() {
     let quiet_fit = |data: &Data, recipe: &str| {
         let (model, report) = limen::fit(&mut context(""), data, recipe, "").unwrap();
@@ -96,6 +114,13 @@ fn folds_that_nobody_asked_for_neither_warn_nor_fail() {
     }
     // In a fold, `smote` would have to lower `k`.
     quiet_fit(&circle(&[40, 6], 0.5, 4), "smote | logistic");
+    // The fold that holds out the least value scales it below 0, which this density refuses.
+    let (data, recipe) = (circle(&[90, 30], 0.5, 4), "minmax | adasyn | naive_bayes(density=poisson)");
+    assert!(!is_recalibrated(&quiet_fit(&data, recipe)));
+    assert_fails(
+        limen::fit(&mut context(""), &data, &format!("{recipe} | calibrate"), ""),
+        &["in inner fold"],
+    );
 }
 
 #[test]

@@ -17,7 +17,7 @@ use crate::compute::Cholesky;
 
 pub const FOLDS: usize = 5;
 
-/// Bayes' rule stands if every mean probability is this near its share, relative to that.
+/// How near its share each mean probability must be, relative to that, for Bayes' rule to stand.
 const TOLERANCE: f64 = 0.05;
 
 /// Above 0, so that probabilities still rank the rows as the scores do.
@@ -57,11 +57,12 @@ pub fn fit(link: &Link, held: &HeldOut, removed: Option<&Removed>, job: &Job) ->
         }
     }
     let own = Rows::new(&own, held, classes);
-    if own.keeps_shares(job)? {
+    // The slope comes from the folds alone, where the same models scored all the classes.
+    let folds = Rows::new(corrected, held, classes);
+    let mut intercepts = folds.minimise(job)?;
+    if own.keeps_shares(job)? && !folds.gains_much(&intercepts, job)? {
         return Ok(None);
     }
-    // The slope comes from the folds alone, where the same models scored all the classes.
-    let mut intercepts = Rows::new(corrected, held, classes).minimise(job)?;
     if removed.is_some() {
         intercepts = own.descend(intercepts, true, job)?;
     }
@@ -115,12 +116,23 @@ impl<'a> Rows<'a> {
         Ok(objective)
     }
 
+    /// The parameters that leave Bayes' rule as it is.
+    fn unchanged(&self) -> Vec<f64> {
+        [vec![0.0; self.totals.len()], vec![1.0]].concat()
+    }
+
+    /// Whether they save a tenth of the loss, beyond the 1 that each free parameter may gain by chance. An
+    /// overconfident learner can have the right means by luck.
+    fn gains_much(&self, parameters: &[f64], job: &Job) -> Result<bool> {
+        let loss = |parameters: &[f64]| self.evaluate(parameters, |_, _| {}, job);
+        Ok(loss(parameters)? + (self.totals.len() as f64) < 0.9 * loss(&self.unchanged())?)
+    }
+
     fn keeps_shares(&self, job: &Job) -> Result<bool> {
         let mut sums = vec![0.0; self.totals.len()];
-        let unchanged = [&sums[..], &[1.0]].concat();
         let add =
             |row: usize, p: &[f64]| sums.iter_mut().zip(p).for_each(|(sum, p)| *sum += self.weights[row] * p);
-        self.evaluate(&unchanged, add, job)?;
+        self.evaluate(&self.unchanged(), add, job)?;
         Ok(sums.iter().zip(&self.totals).all(|(sum, total)| (sum - total).abs() <= TOLERANCE * total))
     }
 
