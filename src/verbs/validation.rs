@@ -120,13 +120,14 @@ pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> 
             .with_value("validated_score", validated.get(metric))
             .with_value("best_score", figures.get(metric));
         search.metric.baseline().into_iter().for_each(|name| report.put(name, figures.get(name)));
-        model.summary().values().for_each(|(name, value)| report.put(name, value.clone()));
         // The model's own figure knows nothing of the luck in choosing among the candidates.
+        let mut shown = model.clone();
         if search.candidates[0].threshold.is_some()
             && model.decision.costs.unwrap_or(Costs::EQUAL) == search.costs
         {
-            report.put("validated_loss", validated.get("expected_loss"));
+            shown.decision.validated_loss = Some(validated.get("expected_loss"));
         }
+        shown.summary().values().for_each(|(name, value)| report.put(name, value.clone()));
         let recipes = search.candidates.iter().map(Recipe::to_string);
         report.put_table(
             "candidates",

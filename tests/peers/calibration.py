@@ -60,6 +60,10 @@ def check_steps(trial: Trial, knots: dict[str, Array], scores: Array, is_own: Ar
 def check(method: str, trial: Trial) -> None:
     problem, folds = trial.draw(classes=4, least=3), trial.pick(2, 3)
     learner = trial.pick("naive_bayes", "least_squares(ridge=1)", "logistic")
+    counted = problem.weight() > 0
+    distinct = (len(np.unique(problem.x[counted & (problem.y == own)], axis=0)) for own in range(problem.classes))
+    if trial.departs("the copies of a row stay in one fold", min(distinct) < folds):
+        return
     model = trial.fit(f"{learner} | calibrate(method={method}, folds={folds})", problem)
     options = {"sample_weight": problem.weights, "folds": folds, "threads": 1}
     held = trial.call(limen.cv, problem.given(problem.x), problem.y, learner, **options).show()

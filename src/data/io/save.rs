@@ -38,7 +38,9 @@ enum Format {
 pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<Report> {
     job.widen_margin(0, encoded_width(&data.features.columns))?;
     if data.resampled.is_some() {
-        job.warn("the file will not say that its rows were resampled, so validate on the original data, never on it");
+        job.warn(
+            "the file will not say that its rows were resampled, and figures from validating on it will leak",
+        );
     }
     let roles = data.identifiers().map(|column| &column.name);
     match Format::of(path, settings)? {
