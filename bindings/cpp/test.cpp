@@ -123,9 +123,9 @@ void sampling_validation_and_comparison() {
           more.labels()[7] == 0);
     limen::Roles counted;
     counted.counts = Numbers{1, 1, 1, 1, 2, 5};
-    CHECK(line().with(counted).describe().numbers("classes", "rows") == Numbers{4, 7});
+    CHECK(line().with(counted).describe().numbers("classes", "rows") == Numbers{7, 4});
     CHECK(limen::resample(line(), "reweight(positive=3)").weights() == Numbers{1, 1, 1, 1, 3, 3});
-    CHECK(limen::cv(more, "logistic", "folds=2").warnings().at(0).find("resampled") != std::string::npos);
+    FAILS(LIMEN_ERROR_DATA, "`resample`", limen::cv(more, "logistic", "folds=2"));
     auto [train, test] = limen::split(line(), "test=0.5");
     CHECK(train.rows() == 3 && test.rows() == 3);
 

@@ -162,6 +162,7 @@
 %! end_unwind_protect
 
 %!test # Memory is given back, once.
+%! warning('off', 'limen:warning', 'local');
 %! before = live_objects();
 %! model = limen.fit(X, y, 'svm');
 %! [alias, predictions] = deal(model, model.test(X, y));

@@ -150,7 +150,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def plot(self, X: Any, y: Any, out: str | os.PathLike[str], axes: tuple[str, str] | None = None) -> None:
         """Draws the decision regions in an SVG file. With more than two features, `axes` names two."""
         context, (across, up) = self._context(), axes or (None, None)
-        data = _data.with_roles(context, self._features(context, X)[0], _data.labels_of(y), None, None, None)
+        data = _data.with_roles(context, self._features(context, X)[0], _data.labels_of(y), _data.Roles(), None)
         context.call("plot", self._model.handle, data, spell({"x": across, "y": up, "out": out}))
 
     def save(self, path: str | os.PathLike[str]) -> None:

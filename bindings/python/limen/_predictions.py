@@ -104,7 +104,9 @@ def predictions(context: Context, verb: str, *arguments: Any) -> Predictions:
     return Predictions(handle, read_report(context, report))
 
 
-def _validate(verb: str, rows: tuple[Any, Any, _data.Roles, Any], recipe: str, options: Mapping[str, Any]) -> Predictions:
+def _validate(
+    verb: str, rows: tuple[Any, Any, _data.Roles, Any], recipe: str, options: Mapping[str, Any]
+) -> Predictions:
     context, spelled = context_for(options)
     return predictions(context, verb, _data.labelled(context, *rows), _data.checked_recipe(recipe), spelled)
 

@@ -259,7 +259,7 @@ def test_models_pickle_save_and_load(credit, tmp_path):
 
 def test_validation_tuning_and_comparison(tmp_path):
     curved, straight = (limen.cv(X, y, recipe, folds=3) for recipe in ("svm", "logistic"))
-    assert curved.report["auc"] == pytest.approx(roc_auc_score(y, curved.show()["score"]))
+    assert curved.report["pooled_auc"] == pytest.approx(roc_auc_score(y, curved.show()["score"]))
     assert pd.DataFrame(curved.evaluate(bootstrap=50)["intervals"]).shape[1] == 3
     theirs = limen.scores(X[:, 0], y, threshold=0.5)
     comparison = limen.compare({"svm": curved, "logistic": straight, "theirs": theirs}, fn_cost=4)
