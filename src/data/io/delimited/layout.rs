@@ -169,7 +169,7 @@ fn usual_length(records: &[Record]) -> Option<(usize, usize)> {
 }
 
 /// The separator that cuts the most records into the same number of cells. A wrong one may do as well by cutting
-/// through quoted text, but it leaves the quotes in the header.
+/// through quoted text, but it leaves the quotes in the header, or in the rows.
 fn likeliest_separator(text: Text) -> u8 {
     let regularity = |separator: u8| {
         let (records, _) = sample(text, separator, 1);
@@ -180,7 +180,9 @@ fn likeliest_separator(text: Text) -> u8 {
             return None;
         }
         let header_is_one_short = separator != b' ' && records[0].cells.len() + 1 == length && length > 2;
-        let quotes: usize = records[0].cells.iter().map(|cell| cell.matches('"').count()).sum();
+        let quotes_in =
+            |record: &Record| record.cells.iter().map(|cell| cell.matches('"').count()).sum::<usize>();
+        let quotes = [quotes_in(&records[0]), records.iter().map(quotes_in).sum()];
         Some(((count + usize::from(header_is_one_short)) * SAMPLE_RECORDS / records.len(), Reverse(quotes)))
     };
     // A tab is a space too, unless tabs by themselves part most rows.
