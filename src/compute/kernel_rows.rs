@@ -6,7 +6,7 @@
 use super::kernel::Formula;
 use super::points::{Panels, Points, padded};
 use super::tile::{self, WORTH_THREADS};
-use super::{Buffer, CommonRows, Level, Real, postings, sums};
+use super::{Buffer, Level, Real, postings, sums};
 use crate::base::{Error, HUGE_PAGE, Job, Result};
 
 /// Rows that no slot holds are computed this many at a time, into scratch space.
@@ -23,7 +23,7 @@ pub enum Reuse {
 }
 
 /// The kernel matrix of some `members` of a set of points. Rows and columns are numbered by member.
-pub struct KernelRows<'a, 'common, T> {
+pub struct KernelRows<'a, T> {
     level: Level,
     points: &'a Points<T>,
     members: Vec<usize>,
@@ -38,8 +38,6 @@ pub struct KernelRows<'a, 'common, T> {
     misses: Vec<u8>,
     clock: usize,
     whole: Option<Whole<'a, T>>,
-    /// In place of the slots and the panels.
-    common: Option<&'a CommonRows<'common, T>>,
     /// Whether it will serve several problems, so that any row is likely to be needed again.
     pub is_revisited: bool,
 }
@@ -56,7 +54,7 @@ struct Whole<'a, T> {
     positions: &'a [usize],
 }
 
-impl<'a, 'common, T: Real> KernelRows<'a, 'common, T> {
+impl<'a, T: Real> KernelRows<'a, T> {
     /// A matrix up to this size always has room for every row.
     pub const RESIDENT: usize = 8192 / size_of::<T>();
 
@@ -94,20 +92,12 @@ impl<'a, 'common, T: Real> KernelRows<'a, 'common, T> {
             misses: vec![0; size],
             clock: 0,
             whole: None,
-            common: None,
             is_revisited: false,
         })
     }
 
-    /// The matrix of the `common` rows, which is too large to be resident. The `arena` serves only its parts.
-    pub fn of_common(common: &'a CommonRows<'common, T>, arena: &'a mut [T], job: &Job) -> Result<Self> {
-        let members = (0..common.points.offsets.len()).collect();
-        let alone = Self::new(common.panels.level, common.points, members, arena, job)?;
-        Ok(Self { common: Some(common), is_revisited: true, ..alone })
-    }
-
     /// The matrix of the members at `positions`. If this matrix is resident, they are at most half of them.
-    pub fn part<'b>(&'b mut self, positions: &'b [usize], job: &Job) -> Result<KernelRows<'b, 'common, T>> {
+    pub fn part<'b>(&'b mut self, positions: &'b [usize], job: &Job) -> Result<KernelRows<'b, T>> {
         let stride = padded(self.members.len());
         let (stored, rest) = self.arena.split_at_mut(self.slots.len() * stride);
         let members = positions.iter().map(|&position| self.members[position]).collect();
@@ -116,10 +106,7 @@ impl<'a, 'common, T: Real> KernelRows<'a, 'common, T> {
         let picking = 16 * positions.len() + 8 * self.members.len().min(16 * positions.len());
         if picking < positions.len() * self.points.cost() {
             let stored = &*stored;
-            let row = |&row: &usize| match self.common {
-                Some(common) => common.stored(row),
-                None => Some(&stored[self.slot_of[row]? as usize * stride..][..stride]),
-            };
+            let row = |&row: &usize| Some(&stored[self.slot_of[row]? as usize * stride..][..stride]);
             part.whole = Some(Whole { rows: positions.iter().map(row).collect(), positions });
         }
         Ok(part)
@@ -224,7 +211,7 @@ impl<'a, 'common, T: Real> KernelRows<'a, 'common, T> {
     }
 
     fn pack(&mut self, job: &Job) -> Result<()> {
-        if self.common.is_none() && self.panels.offsets.is_empty() {
+        if self.panels.offsets.is_empty() {
             self.panels = Panels::pack(self.level, self.points, &self.members, job)?;
         }
         Ok(())
@@ -255,15 +242,11 @@ impl<'a, 'common, T: Real> KernelRows<'a, 'common, T> {
         if self.points.formula == Formula::Dot {
             return self.add_linear(sums, terms, job);
         }
-        match self.common {
-            Some(common) => common.store(&terms.iter().map(|term| term.0).collect::<Vec<_>>(), job)?,
-            None => self.store_what_pays(terms, job)?,
-        }
+        self.store_what_pays(terms, job)?;
         if terms.iter().any(|(row, ..)| self.slot_of[*row].is_none()) {
             self.pack(job)?;
         }
-        let stored = |row| self.common.map_or_else(|| self.stored(row), |common| common.stored(row));
-        let terms = terms.iter().map(|&(row, weight, _)| (row, T::of(weight), stored(row)));
+        let terms = terms.iter().map(|&(row, weight, _)| (row, T::of(weight), self.stored(row)));
         let terms: &[_] = &terms.collect::<Vec<_>>();
         let missing = terms.iter().filter(|(.., stored)| stored.is_none()).count();
         // Stored rows come from memory fastest in long runs.
@@ -315,13 +298,13 @@ impl<'a, 'common, T: Real> KernelRows<'a, 'common, T> {
         terms: &[(usize, T, Option<&[T]>)],
         scratch: &mut Buffer<T>,
     ) -> Result<()> {
-        let (width, panels) = (sums.len(), self.common.map_or(&self.panels, |common| &common.panels));
+        let width = sums.len();
         for batch in terms.chunks(BATCH) {
             let missing = batch.iter().filter(|(.., stored)| stored.is_none());
             let missing: Vec<usize> = missing.map(|(row, ..)| self.members[*row]).collect();
             let mut computed: Vec<&mut [T]> =
                 scratch.room_for(missing.len() * width)?.chunks_mut(width).collect();
-            tile::fill(self.points, &missing, panels, start, &mut computed);
+            tile::fill(self.points, &missing, &self.panels, start, &mut computed);
             let mut computed = computed.iter().map(|row| &**row);
             let weighted = batch.iter().map(|&(_, weight, stored)| {
                 Some((weight, stored.map(|row| &row[start..][..width]).or_else(|| computed.next())?))

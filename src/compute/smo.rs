@@ -73,9 +73,9 @@ struct State<'a, T> {
     least_curvature: f64,
 }
 
-struct Smo<'a, 'rows, 'common, T> {
+struct Smo<'a, 'rows, T> {
     state: State<'a, T>,
-    rows: &'a mut KernelRows<'rows, 'common, T>,
+    rows: &'a mut KernelRows<'rows, T>,
     beta: &'a mut [f64],
     bounds: &'a [Bounds],
     gap: f64,
@@ -83,7 +83,7 @@ struct Smo<'a, 'rows, 'common, T> {
     job: &'a Job<'a>,
 }
 
-impl<T: Real> Routine for Smo<'_, '_, '_, T> {
+impl<T: Real> Routine for Smo<'_, '_, T> {
     type Output = Result<usize>;
 
     #[inline(always)]

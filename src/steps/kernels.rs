@@ -70,11 +70,6 @@ impl KernelChoice {
         self.kernel.is_definite()
     }
 
-    /// Whether it is Gaussian, with a γ that does not depend on the rows.
-    pub fn is_fixed_gaussian(&self) -> bool {
-        matches!(self.kernel, Kernel::Rbf { .. }) && self.gamma.is_some()
-    }
-
     /// Settles γ and the origin, once for all classes.
     pub fn space(&self, step: &str, examples: &Examples, job: &Job) -> Result<Space> {
         let (columns, mut kernel) = (examples.moments(job)?, self.kernel);

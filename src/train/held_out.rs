@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ndarray::{Array2, Axis};
 
-use super::across_folds::fit_across_folds;
 use super::scorers::{Each, Extra, Fit, bytes_a_fit, fit_scorers, survive};
 use super::trial::afford_trials;
 use crate::base::{Error, Job, Result};
@@ -13,8 +12,6 @@ use crate::data::{Classes, Data, Examples};
 use crate::evaluate::Scores;
 use crate::recipe::Recipe;
 use crate::steps::decide::{HeldOut, recalibration};
-
-const INNER: &str = "in an inner fold";
 
 /// By the number of inner folds that made them.
 pub type HeldOuts = BTreeMap<usize, HeldOut>;
@@ -57,7 +54,7 @@ pub fn fit_and_hold_out(
     for (whole, refit) in tasks {
         wholes.extend(whole);
         if let Some((scores, warnings)) = refit {
-            job.warn_from(INNER, warnings);
+            job.warn_from("in an inner fold", warnings);
             by_refit.push(scores.into_iter());
         }
     }
@@ -85,11 +82,10 @@ impl Divisions {
             let size = size.map(|each| recipes.len() as f64 * each as f64);
             afford_trials(size.into(), &Examples::classes_of(data, rows)?.0, "the inner folds", job)?;
         }
-        let required = self.counts.iter().map(|&count| InnerFolds::new(data, rows, count, recipes, job));
+        let required = self.counts.iter().map(|&count| InnerFolds::new(data, rows, count, job));
         let mut divisions: Vec<InnerFolds> = required.collect::<Result<_>>()?;
         if let Some(count) = optional
-            && let (Ok(folds), _) =
-                job.aside(|job| survive(InnerFolds::new(data, rows, count, recipes, job)))?
+            && let (Ok(folds), _) = job.aside(|job| survive(InnerFolds::new(data, rows, count, job)))?
             && recalibration::has_enough_rows(&folds.targets, folds.classes.count())
         {
             divisions.push(InnerFolds { is_required: false, ..folds });
@@ -116,12 +112,10 @@ struct InnerFolds {
     targets: Vec<usize>,
     /// For each row of the data.
     target_of: Vec<usize>,
-    /// The refits of each fold, if they could be made at once.
-    shared: Option<Vec<Vec<Fit>>>,
 }
 
 impl InnerFolds {
-    fn new(data: &Data, rows: &[usize], count: usize, recipes: &[&Recipe], job: &Job) -> Result<Self> {
+    fn new(data: &Data, rows: &[usize], count: usize, job: &Job) -> Result<Self> {
         let (classes, all_targets) = Examples::classes_of(data, rows)?;
         let folds = inner_folds(data, rows, count, job)?;
         let mut target_of = vec![0; data.rows()];
@@ -134,10 +128,7 @@ impl InnerFolds {
             ))
             .try_this(format!("each needs two {unit}s or more; or use only `threshold(score=)`")));
         }
-        let at_once = |job: &Job| job.aside(|job| fit_across_folds(data, (rows, &folds), recipes, job));
-        let (shared, warnings) = job.phase(count as f64 / (count + 1) as f64, at_once)?;
-        job.warn_from(INNER, warnings);
-        Ok(Self { count, is_required: true, classes, folds, targets, target_of, shared })
+        Ok(Self { count, is_required: true, classes, folds, targets, target_of })
     }
 
     /// Each recipe's scores for the rows of one fold.
@@ -153,10 +144,7 @@ impl InnerFolds {
             (&self.folds[fold], |error: Error| error.within(format!("in inner fold {}", fold + 1)));
         let extra =
             if recipes[0].calibrate.is_some() { Extra::OwnPairs(&self.target_of) } else { Extra::None };
-        let each = match &self.shared {
-            Some(shared) => Ok(shared[fold].iter().cloned().map(Ok).collect()),
-            None => fit_scorers(data, (&without(rows, held), held, extra), recipes, job),
-        };
+        let each = fit_scorers(data, (&without(rows, held), held, extra), recipes, job);
         let widened = |Fit { scores, classes, decision, has_probabilities, .. }| {
             let widen = |mut scores: Scores| {
                 scores.widen(&classes, &self.classes);

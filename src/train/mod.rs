@@ -1,6 +1,5 @@
 //! Running recipes: the one place that fits steps and loops over folds and candidates.
 
-mod across_folds;
 mod fit;
 mod held_out;
 mod kin;

@@ -1,6 +1,5 @@
 //! Choosing among a recipe's candidates by a figure of their out-of-fold rows.
 
-use super::across_folds::fit_across_folds;
 use super::fit::{Wanted, fit, fit_each, fit_to_all};
 use super::scorers::{Each, Fit, bytes_a_fit, require_one};
 use super::trial::{Trial, afford_trials, cohort_of, pooled};
@@ -91,27 +90,13 @@ impl Search {
         let count = self.candidates.len();
         let size = [held.len(), rows.len()].map(|each| count as f64 * each as f64);
         afford_trials(size.into(), &self.classes, &counted(count, "candidate"), job)?;
+        let wanted =
+            if self.metric.needs == Needs::Probabilities { Wanted::Probabilities } else { Wanted::Scores };
         let in_folds = |job: &Job| {
-            let shared = self.across_folds(data, (rows, held), job)?;
             job.tasks(held.len(), bytes_a_fit(data, rows.len()), |job, fold| {
                 let in_fold = |error: Error| error.within(format!("in {noun} {}", fold + 1));
-                let fits = match &shared {
-                    Some(shared) => Ok(shared[fold].iter().cloned().map(Ok).collect()),
-                    None => {
-                        let wanted = if self.metric.needs == Needs::Probabilities {
-                            Wanted::Probabilities
-                        } else {
-                            Wanted::Scores
-                        };
-                        fit_each(
-                            data,
-                            (&without(rows, &held[fold]), &held[fold]),
-                            &self.candidates,
-                            wanted,
-                            job,
-                        )
-                    }
-                };
+                let fits =
+                    fit_each(data, (&without(rows, &held[fold]), &held[fold]), &self.candidates, wanted, job);
                 let trials =
                     fits.and_then(|fits| self.trials(fits, (fold, &held[fold]), job)).map_err(in_fold)?;
                 Ok(trials.into_iter().map(move |trial| trial.map_err(in_fold)).collect::<Each<_>>())
@@ -134,21 +119,6 @@ impl Search {
             job.warn(format!("every candidate has the same `{}`, so the first was taken", self.metric.name));
         }
         Ok(winner)
-    }
-
-    /// As [`fit_across_folds`], if the candidates end with their learner.
-    pub(super) fn across_folds(
-        &self,
-        data: &Data,
-        folds: (&[usize], &[Vec<usize>]),
-        job: &Job,
-    ) -> Result<Option<Vec<Vec<Fit>>>> {
-        match &self.candidates[0] {
-            Recipe { calibrate: None, threshold: None, .. } => {
-                fit_across_folds(data, folds, &self.candidates.iter().collect::<Vec<_>>(), job)
-            }
-            _ => Ok(None),
-        }
     }
 
     /// Each candidate's, from its fit without the `held` rows of one fold.

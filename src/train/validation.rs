@@ -1,7 +1,7 @@
 //! Cross-validation and the bootstrap. Each refit runs the whole recipe, and any search, without its test rows.
 
 use super::Search;
-use super::scorers::{Fit, bytes_a_fit};
+use super::scorers::bytes_a_fit;
 use super::trial::{Trial, afford_trials, cohort_of, pooled, score_leniently};
 use crate::base::wording::{counted, listed};
 use crate::base::{Error, Job, Result};
@@ -30,18 +30,7 @@ pub fn cross_validate(
         turns.extend((0..own.len()).map(|fold| Turn { pass, fold: Some(fold) }));
         held.extend(own);
     }
-    let (search, counting) = (nested.0, data.counting_among(0..data.rows()));
-    // Folds share work only where no row has weight 0, no level is unseen, and the recipe has no costs.
-    if search.candidates.len() == 1
-        && let Some(shared) = search.across_folds(data, (&counting, &held), job)?
-    {
-        let trial = |((turn, test), fit): ((Turn, Vec<usize>), Fit)| {
-            let (scores, classes) = ((fit.scores, fit.decision.threshold), [&fit.classes, &search.classes]);
-            Trial::new(Refit { turn, recipe: None }, test, scores, classes, job)
-        };
-        let trials = turns.into_iter().zip(held).zip(shared.into_iter().flatten()).map(trial);
-        return Ok(pooled(trials.collect(), &cohort_of(data)?, &search.classes));
-    }
+    let counting = data.counting_among(0..data.rows());
     validate(data, nested, turns.len(), job, |at| {
         let (turn, test) = (turns[at], held[at].clone());
         let repeat = if repeats > 1 { format!(" of repeat {}", turn.pass + 1) } else { String::new() };

@@ -26,7 +26,6 @@ mod reading;
 mod sampler_properties;
 mod samplers;
 mod saving;
-mod shared_folds;
 mod sparse;
 mod steps;
 mod svm;

@@ -45,23 +45,6 @@ pub trait Learner: Any + Send + Sync {
     fn fit_family(&self, _kin: &[&dyn Learner], _examples: &Examples, _job: &Job) -> Result<Box<dyn Family>> {
         Err(Error::internal("this learner has no kin"))
     }
-
-    /// Whether the folds of so many rows, each with so many features stored, gain from being fitted at once.
-    fn shares_across_folds(&self, _size: (usize, f64)) -> bool {
-        false
-    }
-
-    /// For each fold, the scores that each of its `kin` gives the `held` examples, once fitted to the others. Those
-    /// have both of the two classes. The scores are as a [`Family`]'s.
-    fn score_folds(
-        &self,
-        _kin: &[&dyn Learner],
-        _examples: &Examples,
-        _held: &[Vec<usize>],
-        _job: &Job,
-    ) -> Result<Vec<Vec<Scores>>> {
-        Err(Error::internal("this learner shares nothing across folds"))
-    }
 }
 
 /// Whether the scores of one against one come with the outputs of the pairs that voted.

@@ -105,7 +105,7 @@ impl Potential {
 
 /// The charge and the potential at each training row, output after output.
 struct Field<'a> {
-    kernel: KernelRows<'a, 'a, f64>,
+    kernel: KernelRows<'a, f64>,
     stride: usize,
     charges: Vec<f64>,
     potentials: Vec<f64>,

@@ -10,7 +10,6 @@ mod descent;
 mod dual;
 mod family;
 mod fitted;
-mod folds;
 mod inspect;
 mod newton;
 mod problem;
@@ -28,7 +27,6 @@ use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Job, Result};
 use crate::compute::{Kernel, Level, Space};
 use crate::data::Examples;
-use crate::evaluate::Scores;
 use crate::steps::kernels::{CACHE_MB, COEF0, DEGREE, GAMMA, KERNEL, KernelChoice, SIGMA};
 use crate::steps::{Role, Step};
 use problem::{Pair, Solution};
@@ -86,20 +84,6 @@ impl Learner for Svm {
         let members: Vec<_> = places.into_iter().map(|place| &solutions[place][..]).collect();
         family::assemble(space, self.scheme.plan(examples), examples, &members, job)
     }
-
-    fn shares_across_folds(&self, size: (usize, f64)) -> bool {
-        self.kernel.is_fixed_gaussian() && self.c.is_finite() && folds::pays(size)
-    }
-
-    fn score_folds(
-        &self,
-        kin: &[&dyn Learner],
-        examples: &Examples,
-        held: &[Vec<usize>],
-        job: &Job,
-    ) -> Result<Vec<Vec<Scores>>> {
-        self.solve_folds(path_of(kin), examples, held, job)
-    }
 }
 
 /// Their values of C in ascending order, and the place of each one's own.
@@ -116,17 +100,6 @@ impl Svm {
         (learner as &dyn Any).downcast_ref()
     }
 
-    fn solver<'a>(
-        &self,
-        space: &'a Space,
-        path: &'a [f64],
-        examples: &'a Examples,
-        job: &Job,
-    ) -> Result<Solver<'a>> {
-        let (level, cache_bytes) = (Level::choose(job.simd), self.kernel.cache_bytes(examples.rows(), job));
-        Solver::new(level, space, examples, (path, self.tolerance), cache_bytes, job)
-    }
-
     /// For each C of an ascending `path`, the solutions of the plan's problems.
     fn solve(&self, path: &[f64], examples: &Examples, job: &Job) -> Result<(Space, Vec<Vec<Solution>>)> {
         let (plan, space) = (self.scheme.plan(examples), self.kernel.space(STEP.name, examples, job)?);
@@ -136,11 +109,12 @@ impl Svm {
         if !space.kernel.is_definite() {
             job.warn("this kernel breaks Mercer's condition, so `svm` may stop at a local optimum; `kernel=rbf` cannot");
         }
-        let solver = self.solver(&space, path, examples, job)?;
+        let (level, cache_bytes) = (Level::choose(job.simd), self.kernel.cache_bytes(examples.rows(), job));
+        let solver = Solver::new(level, &space, examples, (path, self.tolerance), cache_bytes, job)?;
         let bytes_a_row = 16.0 * examples.features.encoded_a_row() + 100.0 * path.len() as f64;
         let kept = Terms::default();
         let by_problem = plan.solve(examples, bytes_a_row, job, |problem, job| {
-            let solutions = job.with_scratch(|arena| solver.solve(&Pair::of(problem), None, arena, job))?;
+            let solutions = job.with_scratch(|arena| solver.solve(&Pair::of(problem), arena, job))?;
             kept.add(solutions.iter().map(|solution| solution.support.len()).sum(), job)?;
             Ok(solutions)
         })?;

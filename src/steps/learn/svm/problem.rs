@@ -10,8 +10,6 @@ use crate::steps::learn::{flat_hinge, rounding, scheme};
 pub struct Solution {
     /// In the pair's order.
     pub support: Vec<Support>,
-    /// Of the pair's rows of weight 0.
-    pub held_scores: Vec<f64>,
     pub bias: f64,
     pub objective: f64,
     /// ‖w‖² = ΣΣ βᵢβⱼK(xᵢ, xⱼ)
@@ -56,7 +54,7 @@ pub struct Support {
     pub score: f64,
 }
 
-/// The examples that a machine separates. Those of weight 0 are held out.
+/// The examples that a machine separates.
 pub struct Pair {
     pub rows: Vec<usize>,
     pub signs: Vec<f64>,
@@ -85,8 +83,7 @@ impl<'a> Problem<'a> {
     /// It starts from 0, or from the solution of an `earlier` problem with a C no larger.
     pub fn new(pair: &'a Pair, c: f64, earlier: Option<&Self>, job: &'a Job) -> Self {
         let limits = pair.signs.iter().zip(&pair.weights);
-        let cost = |weight: f64| if weight > 0.0 { (c * weight).max(f64::MIN_POSITIVE) } else { 0.0 };
-        let limits = limits.map(|(sign, &weight)| sign * cost(weight));
+        let limits = limits.map(|(sign, &weight)| sign * (c * weight).max(f64::MIN_POSITIVE));
         let bounds = limits.map(|limit| Bounds { lower: limit.min(0.0), upper: limit.max(0.0) }).collect();
         let dual = match earlier {
             Some(earlier) => Dual::new(earlier.dual.beta.clone(), bounds, earlier.dual.residuals.clone()),
@@ -157,14 +154,13 @@ impl<'a> Problem<'a> {
         let score = |i: usize| self.pair.signs[i] - dual.residuals[i] + bias;
         let support =
             self.support().map(|i| Support { row: self.pair.rows[i], beta: dual.beta[i], score: score(i) });
-        let training = (0..dual.len()).filter(|&i| self.pair.weights[i] > 0.0);
+        let training = 0..dual.len();
         // Under a tiny C, rows that differ have residuals that do not.
         let constant = training.clone().next().map(score).filter(|first| {
             total > 1e-6 && training.clone().all(|i| (score(i) - first).abs() <= rounding::of_sum(0))
         });
         (bias + total + squared_norm).is_finite().then(|| Solution {
             support: support.collect(),
-            held_scores: (0..dual.len()).filter(|&i| self.pair.weights[i] == 0.0).map(score).collect(),
             bias,
             objective: total - squared_norm / 2.0,
             squared_norm,

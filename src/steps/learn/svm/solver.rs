@@ -11,7 +11,7 @@ use ndarray::Array2;
 use super::problem::{Ending, Pair, Problem, Solution};
 use super::survey::Survey;
 use crate::base::{Error, Job, Result};
-use crate::compute::{Buffer, CommonRows, Expansion, Kernel, KernelRows, Level, Points, Real, Reuse, Space};
+use crate::compute::{Buffer, Expansion, Kernel, KernelRows, Level, Points, Real, Reuse, Space};
 use crate::data::{Examples, pick};
 
 /// Past this squared length, `f32` loses the distance between two close points.
@@ -60,33 +60,11 @@ impl<'a> Solver<'a> {
         Ok(Self { level, space, examples, path, tolerance, cache_bytes, single })
     }
 
-    /// Kernel rows for pairs that have all the examples, in order. None if `f32` will not be tried.
-    pub fn common_rows<'b>(
-        &'b self,
-        arena: &'b mut Buffer<f64>,
-        job: &Job,
-    ) -> Result<Option<CommonRows<'b, f32>>> {
-        let room = (arena, job.share_of(self.cache_bytes));
-        self.single.as_ref().map(|points| CommonRows::new(self.level, points, room, job)).transpose()
-    }
-
-    /// Separates the `pair` at each C. `arena` is memory for kernel rows of its own.
-    pub fn solve(
-        &self,
-        pair: &Pair,
-        common: Option<&CommonRows<f32>>,
-        arena: &mut Buffer<f64>,
-        job: &Job,
-    ) -> Result<Vec<Solution>> {
+    /// Separates the `pair` at each C. `arena` is memory for kernel rows.
+    pub fn solve(&self, pair: &Pair, arena: &mut Buffer<f64>, job: &Job) -> Result<Vec<Solution>> {
         let (mut problems, mut attempts) = (Vec::new(), Vec::new());
         if let Some(points) = &self.single {
-            let mut rows = match common {
-                Some(common) => {
-                    let for_parts = arena.room_for_any(KernelRows::<f32>::arena_len(pair.rows.len(), 0))?;
-                    KernelRows::of_common(common, for_parts, job)?
-                }
-                None => self.kernel_rows(points, pair.rows.clone(), arena, job)?,
-            };
+            let mut rows = self.kernel_rows(points, pair.rows.clone(), arena, job)?;
             while problems.len() < self.path.len() && attempts.last() != Some(&Attempt::TooRough) {
                 let mut problem = Problem::new(pair, self.path[problems.len()], problems.last(), job);
                 attempts.push(self.in_single(&mut problem, points, &mut rows, job)?);
@@ -112,13 +90,13 @@ impl<'a> Solver<'a> {
             .ok_or_else(overflow)
     }
 
-    fn kernel_rows<'b, 'common, T: Real>(
+    fn kernel_rows<'b, T: Real>(
         &self,
         points: &'b Points<T>,
         members: Vec<usize>,
         arena: &'b mut Buffer<f64>,
         job: &Job,
-    ) -> Result<KernelRows<'b, 'common, T>> {
+    ) -> Result<KernelRows<'b, T>> {
         let arena =
             arena.room_for_any(KernelRows::<T>::arena_len(members.len(), job.share_of(self.cache_bytes)))?;
         let mut rows = KernelRows::new(self.level, points, members, arena, job)?;
@@ -165,8 +143,7 @@ impl<'a> Solver<'a> {
         let mut sample = support.clone();
         sample.sort_by(|a, b| risk(b).total_cmp(&risk(a)));
         sample.truncate(EACH_KIND);
-        let training = (0..dual.len()).filter(|&i| dual.bounds[i].lower < dual.bounds[i].upper).collect();
-        for spread in [&support, &training] {
+        for spread in [&support, &(0..dual.len()).collect()] {
             sample.extend(spread.iter().step_by(spread.len().div_ceil(EACH_KIND).max(1)));
         }
         let of_one_term =

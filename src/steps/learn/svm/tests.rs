@@ -72,7 +72,7 @@ impl Setup {
         Context::testing(self.threads, |job| {
             let solver =
                 Solver::new(self.level, &space, examples, (path, self.tolerance), self.cache_bytes, job)?;
-            Ok(solver.solve(&pair, None, &mut Buffer::default(), job))
+            Ok(solver.solve(&pair, &mut Buffer::default(), job))
         })
     }
 
