@@ -16,6 +16,8 @@
 // Each module imports only from those above it.
 mod base;
 
+mod syntax;
+
 mod report;
 
 mod persist;
@@ -23,6 +25,8 @@ mod persist;
 mod compute;
 
 mod data;
+
+mod io;
 
 mod evaluate;
 
@@ -33,6 +37,8 @@ mod recipe;
 mod model;
 
 mod train;
+
+mod registry;
 
 mod plot;
 

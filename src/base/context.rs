@@ -1,14 +1,13 @@
 //! A caller's settings, and the running of one call under them.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 
 use rayon::ThreadPool;
 
 use super::pool::with_pool;
 use super::signals::{POLL_INTERVAL, Progress, Signals};
-use super::{Error, Job, Result, machine};
+use super::{Error, Job, Level, Result, machine};
 
 /// The seed, the number of threads, the memory limit and the progress callback.
 ///
@@ -19,8 +18,8 @@ pub struct Context {
     pub(crate) seed: u64,
     pub(crate) threads: usize,
     pub(crate) memory_mb: usize,
-    /// What `LIMEN_SIMD` said when the context was made.
-    pub(crate) simd: Arc<str>,
+    /// The best, unless `LIMEN_SIMD` named another when the context was made.
+    pub(crate) simd: Level,
     progress: Option<Progress>,
 }
 
@@ -45,14 +44,14 @@ impl Context {
             seed: 0,
             threads: machine::threads(),
             memory_mb: machine::memory_mb(),
-            simd: std::env::var("LIMEN_SIMD").unwrap_or_default().into(),
+            simd: Level::choose(&std::env::var("LIMEN_SIMD").unwrap_or_default()),
             progress: None,
         }
     }
 
     /// A context for another thread, with this one's settings but no progress callback.
     pub fn same_settings(&self) -> Self {
-        Self { simd: self.simd.clone(), progress: None, ..*self }
+        Self { progress: None, ..*self }
     }
 
     /// During long calls, `callback` is called on the calling thread about every 50 ms with the share
@@ -82,8 +81,8 @@ impl Context {
         let wanted = if threads > 1 || watched { threads.min(machine::threads_that_fit()) } else { 0 };
         with_pool(wanted, |pool| {
             let signals = Signals::new(self.progress.take_if(|_| watched && pool.is_none()));
-            let (simd, threads) = (self.simd.clone(), pool.map_or(1, ThreadPool::current_num_threads));
-            let job = Job::new(self.seed, self.memory_mb, threads, &simd, &signals);
+            let threads = pool.map_or(1, ThreadPool::current_num_threads);
+            let job = Job::new(self.seed, self.memory_mb, threads, self.simd, &signals);
             let guarded = || {
                 catch_unwind(AssertUnwindSafe(|| work(&job)))
                     .unwrap_or_else(|panic| Err(Error::from_panic(&*panic)))

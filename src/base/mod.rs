@@ -1,15 +1,14 @@
-//! What every other module stands on: errors, settings, threads and the grammar of options.
+//! What every other module stands on: errors, threads, memory, files, and all code that depends on the OS.
 
 mod context;
 mod error;
-pub mod grammar;
 mod job;
 mod machine;
 mod memory;
-pub mod options;
 mod pages;
 mod pool;
 mod signals;
+mod simd_level;
 pub mod storage;
 pub mod wording;
 
@@ -19,3 +18,4 @@ pub use job::{Job, Stream, WORKER_NAME};
 pub use machine::threads_that_fit;
 pub use memory::Allowance;
 pub use pages::HUGE_PAGE;
+pub use simd_level::{Level, SimdTarget};

@@ -4,7 +4,8 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Centre, Expansion, Kernel, Level, Rows, Space, Term};
+use super::kernel::{Expansion, Kernel, Space, Term};
+use super::linalg::{Centre, Rows};
 use crate::base::{Job, Result};
 
 /// Centres for bumps need not be settled to the last row.
@@ -43,7 +44,7 @@ pub fn kmeans(
     }
     let (centres, all) = (Rows::from(centres), (0..count).collect::<Vec<_>>());
     if origin.is_sparse() {
-        return Ok(centres.shifted(&all, super::Row::ZEROS, job)?.into());
+        return Ok(centres.shifted(&all, super::linalg::Row::ZEROS, job)?.into());
     }
     Ok(centres)
 }
@@ -56,7 +57,7 @@ fn seeds(
     random: &mut ChaCha8Rng,
     job: &Job,
 ) -> Result<Vec<usize>> {
-    let (level, step) = (Level::choose(job.simd), (1e5 / matrix.stored_a_row().max(1.0)).ceil() as usize);
+    let (level, step) = (job.simd, (1e5 / matrix.stored_a_row().max(1.0)).ceil() as usize);
     let (mut seeds, mut distances) = (Vec::new(), vec![f64::INFINITY; matrix.count()]);
     let mut chances = weights.to_vec();
     while seeds.len() < count {
@@ -103,7 +104,7 @@ fn nearest_centres(matrix: &Rows, centres: &Rows, origin: &Centre, job: &Job) ->
         }
     };
     let mut nearest = Array2::zeros((rows.len(), 1));
-    products.evaluate(Level::choose(job.simd), (matrix, &rows), nearest.view_mut(), choose, job)?;
+    products.evaluate(job.simd, (matrix, &rows), nearest.view_mut(), choose, job)?;
     Ok(nearest.iter().map(|&at| at as usize).collect())
 }
 

@@ -2,7 +2,8 @@
 
 use ndarray::{ArrayBase, Data, DataOwned, Ix2};
 
-use super::{Centre, Kernel, Layer, Rows, Space, Sparse};
+use super::kernel::{Kernel, Space};
+use super::linalg::{Centre, Layer, Rows, Sparse};
 use crate::base::Result;
 use crate::persist::{Persist, SavedKernel, SavedLayer, SavedMatrix, SavedRows, SavedSpace, inconsistent};
 

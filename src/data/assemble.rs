@@ -7,11 +7,11 @@ use ndarray::Array2;
 use super::{
     Coded, Column, Data, Features, Grouping, Labels, Naming, RowWeights, WEIGHT_TYPE, WeightType, doubts,
 };
-use crate::base::grammar::Atom;
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::{listed, quoted, suggest};
 use crate::base::{Error, Job, Result};
-use crate::compute::{Rows, Sparse};
+use crate::compute::linalg::{Rows, Sparse};
+use crate::syntax::grammar::Atom;
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const POSITIVE: Spec = Spec::new(
     "positive",

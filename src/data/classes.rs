@@ -210,7 +210,7 @@ fn merge_equal_numbers(column: Coded) -> Coded {
     column.respelled(|level| {
         let number = level_number(level).unwrap_or_default();
         let is_code = level.bytes().all(|byte| byte.is_ascii_digit());
-        let too_long_for_a_double = number.abs() >= crate::base::options::LARGEST_WHOLE as f64;
+        let too_long_for_a_double = number.abs() >= crate::syntax::options::LARGEST_WHOLE as f64;
         if is_code && (index.with_value(number).len() == 1 || too_long_for_a_double) {
             level.into()
         } else {

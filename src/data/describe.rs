@@ -2,7 +2,7 @@
 
 use super::{Column, Data, Labels, Origin};
 use crate::base::{Job, Result};
-use crate::compute::{Moments, moments};
+use crate::compute::linalg::{Moments, moments};
 use crate::report::{Report, Table, Value};
 
 /// The size, the classes and the columns.

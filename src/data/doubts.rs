@@ -8,8 +8,8 @@ use super::lookalikes::{
 };
 use super::{Coded, Data};
 use crate::base::Job;
-use crate::base::options::Settings;
 use crate::base::wording::{counted, listed, quoted};
+use crate::syntax::options::Settings;
 
 const MANY: usize = 10;
 /// Words in the name of an identifier, and in that of a column which is one if its values all differ.

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::{Data, Grouping};
 use crate::base::{Job, Result};
-use crate::compute::Row;
+use crate::compute::linalg::Row;
 
 pub enum Duplicates {
     /// Or too few, and only in the commonest class.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Classes, Data, Features, Origin, encoded_width, pick};
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
-use crate::compute::{Centre, Moments, moments};
+use crate::compute::linalg::{Centre, Moments, moments};
 
 /// Rows that all have a class and a weight above 0. Every class and level occurs, until a sampler removes it;
 /// a learner still gets every class.

@@ -8,7 +8,7 @@ use ndarray::Array2;
 use super::Coded;
 use crate::base::wording::{quoted, suggest};
 use crate::base::{Error, Job, Result};
-use crate::compute::{Columns, Row, Rows, Sparse};
+use crate::compute::linalg::{Columns, Row, Rows, Sparse};
 
 /// The code of a level that a model has never seen.
 pub const UNSEEN: f64 = -1.0;

@@ -6,9 +6,9 @@ use super::assemble::{Cells, Parts, Role, Unread, checked_groups, numbers_as, ro
 use super::classes::distinct_classes;
 use super::matrix::{Margins, infinite, mismatch};
 use super::{Coded, Data, Grouping, Labels, Naming, WeightType, doubts, unused_name};
-use crate::base::options::Settings;
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
+use crate::syntax::options::Settings;
 
 /// One column of a table in memory.
 #[derive(Clone, Copy)]

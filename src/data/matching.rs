@@ -32,7 +32,7 @@ fn index_in(name: &str) -> Option<usize> {
 
 impl Data {
     /// The index that each column had in the LIBSVM file that it came from.
-    pub(super) fn file_indices(&self) -> Option<Vec<usize>> {
+    pub(crate) fn file_indices(&self) -> Option<Vec<usize>> {
         self.indices.and_then(|_| self.features.columns.iter().map(|column| index_in(&column.name)).collect())
     }
 }

@@ -4,11 +4,11 @@ use ndarray::{ArrayView2, ShapeBuilder};
 
 use super::assemble::{Cells, Parts, Role, Unread, numbers_as, roles};
 use super::{Coded, Data, Naming};
-use crate::base::options::Settings;
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
+use crate::syntax::options::Settings;
 
-pub(super) const MOST_COLUMNS: usize = 100_000_000;
+pub const MOST_COLUMNS: usize = 100_000_000;
 
 /// A matrix of `f64` or `f32` in any layout, one row per example, on its way to becoming [`Data`].
 /// NaN is a missing value.
@@ -145,7 +145,7 @@ impl Margins<'_> {
 }
 
 /// `count` names such as `x1`, numbered from `first`.
-pub(super) fn numbered_names(first: usize, count: usize, job: &Job) -> Result<Vec<String>> {
+pub fn numbered_names(first: usize, count: usize, job: &Job) -> Result<Vec<String>> {
     /// A column's name and records, and its line in a report.
     const BYTES_A_COLUMN: f64 = 500.0;
     if count > MOST_COLUMNS {

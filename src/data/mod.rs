@@ -1,21 +1,21 @@
 //! Tables of features, with the labels, weights, groups and ids that go with their rows.
 
-mod assemble;
+pub mod assemble;
 mod classes;
-mod coded;
+pub mod coded;
 pub mod describe;
 mod divisible;
-mod doubts;
+pub mod doubts;
 pub mod duplicates;
 mod examples;
 mod features;
 pub mod folds;
 mod frame;
 mod grouping;
-pub mod io;
 mod lookalikes;
 mod matching;
-mod matrix;
+pub mod matrix;
+pub mod missing;
 mod resampled;
 mod saved;
 mod schema;
@@ -42,7 +42,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::base::{Error, Job, Result};
-use crate::compute::Rows;
+use crate::compute::linalg::Rows;
 
 /// Rows of number and category columns, perhaps with labels. It never changes once made.
 #[derive(Clone)]

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::coded::{LevelIndex, level_value};
+use super::missing::is_missing_number;
 use super::{Coded, Column, Data, Features, Labels, Naming, UNSEEN};
 use crate::base::wording::{listed, quoted, spelled};
 use crate::base::{Error, Job, Result};
@@ -134,9 +135,8 @@ fn reading(
         (None, None) => Ok(Reading::AsItIs),
         (None, Some(levels)) => {
             let table: Vec<f64> = levels.iter().map(|level| level_value(level).unwrap_or(f64::NAN)).collect();
-            let is_missing = |level: &str| super::io::is_missing_number(level);
             let mut cells = cells.map(|(row, code)| (row, code as usize));
-            match cells.find(|&(_, code)| table[code].is_nan() && !is_missing(&levels[code])) {
+            match cells.find(|&(_, code)| table[code].is_nan() && !is_missing_number(&levels[code])) {
                 None => Ok(Reading::Recoded(table)),
                 Some((row, code)) => {
                     let message = format!(

@@ -3,10 +3,10 @@
 use super::Data;
 use super::assemble::Unread;
 use super::matrix::{Margins, infinite};
-use crate::base::options::Settings;
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
-use crate::compute::Sparse;
+use crate::compute::linalg::Sparse;
+use crate::syntax::options::Settings;
 
 /// Which way a [`SparseMatrix`] is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

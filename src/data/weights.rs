@@ -1,9 +1,9 @@
 //! How much each row counts.
 
 use super::pick;
-use crate::base::options::{Kind, LARGEST_WHOLE, Settings, Spec};
 use crate::base::wording::{quoted, spelled};
 use crate::base::{Error, Result};
+use crate::syntax::options::{Kind, LARGEST_WHOLE, Settings, Spec};
 
 pub const WEIGHT_TYPE: Spec = Spec::new(
     "weight_type",

@@ -1,11 +1,11 @@
 //! What errors cost, and the loss to expect from them.
 
 use super::Counts;
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Error, Job, Result};
 use crate::compute::odds::log_odds;
 use crate::data::Classes;
 use crate::persist::{Persist, SavedCosts};
+use crate::syntax::options::{Kind, Settings, Spec};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Costs {

@@ -4,11 +4,11 @@ use ndarray::Array2;
 
 use super::cases::MOST_CLASSES;
 use super::{Cohort, Labelling, Predictions, Scores};
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::{listed, quoted, spelled};
 use crate::base::{Error, Job, Result};
 use crate::data::{Classes, Coded, Labels, LevelIndex};
 use crate::report::Report;
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const THRESHOLD: Spec = Spec::new(
     "threshold",

@@ -3,9 +3,9 @@
 use super::figures::Figures;
 use super::judged::Judged;
 use super::{Costs, Predictions, caveats};
-use crate::base::options::Settings;
 use crate::base::wording::{listed, quoted};
 use crate::base::{Error, Job, Result};
+use crate::syntax::options::Settings;
 
 /// `compare` tests every pair.
 const MOST_RIVALS: usize = 100;

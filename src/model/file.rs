@@ -4,7 +4,8 @@ use super::{Fitted, Model, TrainingRows};
 use crate::base::{Job, Result};
 use crate::data::{Classes, Schema, encoded_width};
 use crate::persist::{self, Persist, SavedModel, SavedStep, require, unknown_step};
-use crate::recipe::{MOST_STEPS, table};
+use crate::recipe::MOST_STEPS;
+use crate::registry;
 use crate::steps::decide::{Decision, Link};
 use crate::steps::learn::Shape;
 use crate::steps::{Role, Step};
@@ -32,7 +33,8 @@ pub fn decode(bytes: &[u8], job: &Job) -> Result<Model> {
     require(saved.transforms.len() < MOST_STEPS && encoded_width(&schema.columns) > 0)?;
     let (mut columns, mut transforms) = (schema.columns.clone(), Vec::new());
     for saved in &saved.transforms {
-        let Some(step @ Step { role: Role::Transform { restore, .. }, .. }) = table::find(&saved.step) else {
+        let Some(step @ Step { role: Role::Transform { restore, .. }, .. }) = registry::find(&saved.step)
+        else {
             return Err(unknown_step(&saved.step));
         };
         job.checkpoint()?;
@@ -40,7 +42,7 @@ pub fn decode(bytes: &[u8], job: &Job) -> Result<Model> {
         columns = state.new_columns().cloned().unwrap_or(columns);
         transforms.push(Fitted::new(step, state));
     }
-    let Some(step @ Step { role: Role::Learner { restore, .. }, .. }) = table::find(&saved.learner.step)
+    let Some(step @ Step { role: Role::Learner { restore, .. }, .. }) = registry::find(&saved.learner.step)
     else {
         return Err(unknown_step(&saved.learner.step));
     };

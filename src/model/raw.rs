@@ -7,7 +7,7 @@ use ndarray::{Array2, ArrayView1, ArrayViewMut1};
 use super::Model;
 use crate::base::wording::{counted, quoted, spelled};
 use crate::base::{Error, Job, Result};
-use crate::compute::{Level, Room};
+use crate::compute::kernel::Room;
 use crate::data::{Data, Features, UNSEEN, encode_row};
 
 /// The results of a call to [`score_rows`](crate::score_rows), and the space that the next one reuses.
@@ -57,7 +57,7 @@ impl Scorer {
         self.scores.resize(count * columns, 0.0);
         self.probabilities.resize(count * probabilities, 0.0);
         self.labels.clear();
-        let room = self.room.get_or_insert_with(|| Room::new(Level::choose(job.simd)));
+        let room = self.room.get_or_insert_with(|| Room::new(job.simd));
         for (at, (row, scores)) in values.chunks(width).zip(self.scores.chunks_mut(columns)).enumerate() {
             model.check_raw(row, at)?;
             if !model.score_raw(row, scores, &mut self.rows, room, job)? {

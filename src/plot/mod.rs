@@ -14,9 +14,9 @@ pub use curves::{pr, roc};
 pub use regions::regions;
 pub use scatter::side_by_side;
 
-use crate::base::options::Settings;
 use crate::base::storage::{shown, write_atomically};
 use crate::base::{Error, Job, Result};
+use crate::syntax::options::Settings;
 
 /// Where a chart is to go.
 pub struct Target(pub String);

@@ -7,11 +7,11 @@ use super::axis::Axis;
 use super::chart::{Chart, LONGEST_TITLE, Panel, Spot};
 use super::scatter::{Cloud, Series, axes, extent, plane};
 use super::style::Style;
-use crate::base::options::Settings;
 use crate::base::{Error, ErrorKind, Job, Result};
 use crate::data::{Data, Features};
 use crate::model::Model;
 use crate::steps::learn::{SupportVector, has_margins};
+use crate::syntax::options::Settings;
 
 /// Points along each side of the grid.
 const GRID: usize = 204;

@@ -3,10 +3,10 @@
 use super::axis::Axis;
 use super::chart::{Chart, LONGEST_TITLE, Panel, Spot};
 use super::style::{LOOKS, Style};
-use crate::base::options::Settings;
 use crate::base::wording::{counted, quoted, shortened};
 use crate::base::{Error, Job, Result};
 use crate::data::{Coded, Data, Features, LevelIndex};
+use crate::syntax::options::Settings;
 
 const MOST_PANELS: usize = 6;
 

@@ -1,17 +1,17 @@
 //! The recipes that a recipe with `try` stands for.
 
 use super::Recipe;
-use super::grammar::{self, Call};
-use crate::base::grammar::{Assignment, Source, Value};
 use crate::base::wording::rounded;
 use crate::base::{Error, Result};
+use crate::syntax::grammar::{Assignment, Source, Value};
+use crate::syntax::recipe::{self, Call};
 
 const MOST_CANDIDATES: usize = 10_000;
 
 /// Every combination of the values tried, each checked. The last option varies fastest, so candidates that begin
 /// alike are neighbours.
 pub fn candidates(text: &str) -> Result<Vec<Recipe>> {
-    let (source, calls) = grammar::recipe(text)?;
+    let (source, calls) = recipe::parse(text)?;
     let count: f64 = tried(&calls).map(|(_, count)| count as f64).product();
     if count > MOST_CANDIDATES as f64 {
         let message =

@@ -1,26 +1,24 @@
 //! Recipes: steps joined by `|`, checked against the table of steps.
 
 mod candidates;
-mod grammar;
-pub mod table;
 
 use std::fmt;
 
-use crate::base::grammar::Source;
-use crate::base::options::Settings;
 use crate::base::wording::{listed, quoted, suggest};
 use crate::base::{Error, Result, Span, Stream};
 use crate::data::Classes;
 use crate::evaluate::Costs;
+use crate::registry::{self as table, STEPS};
 use crate::steps::decide::calibrate::Calibrate;
 use crate::steps::decide::threshold::Threshold;
 use crate::steps::learn::{Learner, mlp};
 use crate::steps::sample::{Sampler, reweight};
 use crate::steps::transform::Transformer;
 use crate::steps::{Role, Step};
+use crate::syntax::grammar::Source;
+use crate::syntax::options::Settings;
+use crate::syntax::recipe::{self, Call};
 pub use candidates::candidates;
-use grammar::Call;
-use table::STEPS;
 
 pub const MOST_STEPS: usize = 100;
 
@@ -58,7 +56,7 @@ pub enum Preparer {
 impl Recipe {
     /// A recipe without `try`.
     pub fn parse(text: &str) -> Result<Self> {
-        let (source, calls) = grammar::recipe(text)?;
+        let (source, calls) = recipe::parse(text)?;
         candidates::refuse(source, &calls)?;
         Self::build(source, &calls)
     }

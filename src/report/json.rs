@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{Report, Table, Value};
-use crate::base::options::LARGEST_WHOLE;
 use crate::base::wording::could_drive_a_terminal;
+use crate::syntax::options::LARGEST_WHOLE;
 
 /// On one line. Beyond what JSON demands, it escapes all that could drive a terminal, end a line or start a tag.
 pub fn write_json(out: impl Write, value: &impl Serialize) -> io::Result<()> {

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::kernels::settled_gamma;
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Error, Job, Result, Stream};
-use crate::compute::{Centre, Expansion, Kernel, Level, Rows, Space, Term, kmeans, moments};
+use crate::compute::kernel::{Expansion, Kernel, Space, Term};
+use crate::compute::kmeans;
+use crate::compute::linalg::{Centre, Rows, moments};
 use crate::data::Column;
 use crate::persist::{Persist, SavedRbfFeatures};
 use crate::report::{Report, Table};
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const CENTERS: Spec = Spec::new(
     "centers",
@@ -85,7 +87,7 @@ impl Bumps {
         let mut heights = Array2::from_shape_vec((rows, count), zeros).map_err(Error::internal)?;
         let all: Vec<usize> = (0..rows).collect();
         each.evaluate(
-            Level::choose(job.simd),
+            job.simd,
             (matrix, &all),
             heights.view_mut(),
             |sums, mut out| out.assign(&sums.t()),

@@ -1,11 +1,12 @@
 //! The options that choose a kernel, for the steps that have one.
 
 use super::wide_columns;
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::listed;
 use crate::base::{Error, Job, Result};
-use crate::compute::{Centre, Kernel, Moments, Space};
+use crate::compute::kernel::{Kernel, Space};
+use crate::compute::linalg::{Centre, Moments};
 use crate::data::Examples;
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const KERNEL: Spec =
     Spec::new("kernel", Kind::Choice(&["linear", "poly", "rbf", "sigmoid"]), "how rows are compared")

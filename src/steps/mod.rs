@@ -12,10 +12,10 @@ pub mod sample;
 pub mod transform;
 mod wide_columns;
 
-use crate::base::options::{Settings, Spec};
 use crate::base::{Job, Result};
 use crate::data::{Column, Features};
 use crate::persist::{LearnerState, TransformState};
+use crate::syntax::options::{Settings, Spec};
 use learn::{Classifier, Learner};
 use sample::Sampler;
 use transform::{Transform, Transformer};

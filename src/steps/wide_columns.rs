@@ -2,7 +2,7 @@
 
 use crate::base::wording::listed;
 use crate::base::{Job, Result};
-use crate::compute::Moments;
+use crate::compute::linalg::Moments;
 use crate::data::{Column, Examples};
 
 /// For a step that measures distances between the examples.

@@ -1,13 +1,13 @@
 //! Verbs that make and describe data.
 
 use super::{SHOW, Verb, shown_rows};
-use crate::base::options::{Kind, Spec};
 use crate::base::{Context, Effort, Error, Job, Result};
 use crate::data::describe::{origins, rows, statistics, summary, summary_with};
 use crate::data::{self, Data, Matrix, POSITIVE, ROLES, Roles, Series, SparseMatrix, WEIGHT_TYPE, folds};
 use crate::recipe::Recipe;
 use crate::report::Report;
 use crate::steps::sample::diagnosis::Diagnosis;
+use crate::syntax::options::{Kind, Spec};
 use crate::train;
 
 const FROM_MATRIX: Verb = Verb { name: "from_matrix", options: &ROLES };

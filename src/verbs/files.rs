@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use super::Verb;
-use crate::base::options::Settings;
 use crate::base::storage::{self, shown};
 use crate::base::{Context, Effort, Error, ErrorKind, Result};
 use crate::data::Data;
 use crate::data::describe::summary_with;
-use crate::data::io::{Source, load, save};
 use crate::evaluate::Predictions;
+use crate::io::{Source, load, save};
 use crate::model::{Model, file};
 use crate::persist::MAGIC;
 use crate::report::Report;
+use crate::syntax::options::Settings;
 
 pub(super) const LOAD: Verb = Verb { name: "load", options: &load::OPTIONS };
 pub(super) const SAVE: Verb = Verb { name: "save", options: &save::OPTIONS };

@@ -1,11 +1,11 @@
 //! Help, from the same declarations that check options.
 
 use super::{SHOW, Verb, data, files, imported, models, plots, predictions, settings, validation};
-use crate::base::options::Spec;
 use crate::base::wording::{quoted, suggest};
 use crate::base::{Error, Result};
-use crate::recipe::table::{self, STEPS};
+use crate::registry::{self, STEPS};
 use crate::report::{Layout, Report, Table};
+use crate::syntax::options::Spec;
 
 const VERBS: &[&Verb] = &[
     &settings::SET,
@@ -39,7 +39,7 @@ pub fn help(topic: &str) -> Result<Report> {
             .with_column("summary", STEPS.iter().map(|step| step.summary));
         return Ok(Report::new().with_table("steps", steps.in_full()));
     }
-    if let Some(step) = table::find(topic) {
+    if let Some(step) = registry::find(topic) {
         let report = Report::new()
             .with_value("step", step.name)
             .with_value("kind", step.role.name())

@@ -1,13 +1,13 @@
 //! Verbs that take in what another tool predicted.
 
 use super::Verb;
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::quoted;
 use crate::base::{Context, Effort, Error, Job, Result};
 use crate::data::{Coded, Data, Labels, POSITIVE, RowWeights, WEIGHT_TYPE, WeightType};
 use crate::evaluate::imported::{INVERT, Output, THRESHOLD, import};
 use crate::evaluate::{Cohort, Predictions};
 use crate::report::Report;
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub(super) const SCORES: Verb = Verb {
     name: "scores",

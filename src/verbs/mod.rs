@@ -23,9 +23,9 @@ pub use predictions::{compare, evaluate, pr, roc, show_predictions};
 pub use settings::set;
 pub use validation::{bootstrap, cv, tune};
 
-use crate::base::options::{Kind, LARGEST_WHOLE, Settings, Spec};
 use crate::base::{Context, Effort, Job, Result};
 use crate::report::Report;
+use crate::syntax::options::{Kind, LARGEST_WHOLE, Settings, Spec};
 
 /// A verb's name and options.
 struct Verb {

@@ -1,12 +1,12 @@
 //! Verbs that draw rows over two features.
 
 use super::Verb;
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Context, Effort, Error, Job, Result};
 use crate::data::Data;
 use crate::model::Model;
 use crate::plot::{Chart, Target, regions, side_by_side};
 use crate::report::Report;
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub(super) const PLOT: Verb = Verb {
     name: "plot",

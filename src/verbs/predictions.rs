@@ -1,11 +1,11 @@
 //! Verbs that judge and show predictions.
 
 use super::{SHOW, Verb, shown_rows};
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Context, Effort, Error, Job, Result};
 use crate::evaluate::{self, Costs, Curves, IntervalMethod, Predictions, Request, Rivals};
 use crate::plot::{self, Chart, Target};
 use crate::report::Report;
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub(super) const EVALUATE: Verb = Verb {
     name: "evaluate",

@@ -1,10 +1,9 @@
 //! `set`.
 
 use super::Verb;
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Context, Result};
-use crate::compute::Level;
 use crate::report::Report;
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub(super) const SET: Verb = Verb {
     name: "set",
@@ -33,5 +32,5 @@ pub fn set(context: &mut Context, options: &str) -> Result<Report> {
         .with_value("seed", context.seed as f64)
         .with_value("threads", context.threads)
         .with_value("memory_mb", context.memory_mb)
-        .with_value("simd", Level::choose(&context.simd).name()))
+        .with_value("simd", context.simd.name()))
 }

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::Verb;
-use crate::base::options::{Kind, LARGEST_WHOLE, Settings, Spec};
 use crate::base::{Context, Effort, Error, Job, Result};
 use crate::data::Data;
 use crate::data::folds::Scheme;
@@ -11,6 +10,7 @@ use crate::evaluate::{self, Costs, Figure, IntervalMethod, LEVEL, Predictions, R
 use crate::model::Model;
 use crate::recipe::{Recipe, candidates};
 use crate::report::{Report, Table};
+use crate::syntax::options::{Kind, LARGEST_WHOLE, Settings, Spec};
 use crate::train::{self, Found, Search};
 
 const FOLDS: Spec = Spec::new(

@@ -6,11 +6,10 @@ use pulp::Simd;
 
 use super::Neighbor;
 use crate::base::wording::spelled;
-use crate::base::{Error, Job, Result};
-use crate::compute::kernel::Formula;
-use crate::compute::lanes::Lanes;
-use crate::compute::level::Routine;
-use crate::compute::{Centre, Level, Moments, Points, Row, Rows, moments};
+use crate::base::{Error, Job, Level, Result};
+use crate::compute::kernel::{Formula, Points};
+use crate::compute::linalg::{Centre, Moments, Row, Rows, moments};
+use crate::compute::simd::{Lanes, Routine};
 
 /// Up to this many features are summed one after another, as a tree sums them.
 pub const NARROW: usize = 16;

@@ -5,8 +5,9 @@ use std::sync::Mutex;
 use ndarray::Array1;
 
 use super::*;
-use crate::base::Context;
-use crate::compute::{Level, Rows, testing};
+use crate::base::{Context, Level};
+use crate::compute::linalg::Rows;
+use crate::compute::testing;
 
 /// Every other row, nearest first.
 fn sorted(matrix: &Array2<f64>, query: usize) -> Vec<(f64, usize)> {

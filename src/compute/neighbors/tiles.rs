@@ -5,10 +5,8 @@ use pulp::Simd;
 
 use super::{Metric, Neighbor, Seeker};
 use crate::base::{Job, Result};
-use crate::compute::lanes::Lanes;
-use crate::compute::level::Routine;
-use crate::compute::points::{PADDING, Panels};
-use crate::compute::{Buffer, Points, padded, tile};
+use crate::compute::kernel::{PADDING, Panels, Points, padded, tile};
+use crate::compute::simd::{Buffer, Lanes, Routine};
 
 /// Queries whose bounds are computed at once. They stay in the first-level cache until they are read.
 const GROUP: usize = 2 * tile::ROWS;

@@ -9,8 +9,7 @@ use super::halving::leaf_order;
 use super::metric::{NARROW, square};
 use super::{Metric, Neighbor, Seeker};
 use crate::base::{Job, Result};
-use crate::compute::lanes::Lanes;
-use crate::compute::level::Routine;
+use crate::compute::simd::{Lanes, Routine};
 
 pub const FAN: usize = 16;
 

@@ -5,13 +5,13 @@ use ndarray::Array2;
 
 use super::curve::Curve;
 use super::{FOLDS, HeldOut, Link, coupling, isotonic, platt};
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::quoted;
 use crate::base::{Job, Result};
 use crate::compute::odds::{log_odds, log_probability};
 use crate::data::Classes;
 use crate::evaluate::Ranked;
 use crate::steps::{Role, Step};
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const STEP: Step = Step {
     name: "calibrate",

@@ -14,11 +14,11 @@ pub mod threshold;
 pub use link::Link;
 use ndarray::Array2;
 
-use crate::base::options::{Kind, Spec};
 use crate::compute::odds::probability;
 use crate::data::Classes;
 use crate::evaluate::{Costs, Ranked};
 use crate::report::Report;
+use crate::syntax::options::{Kind, Spec};
 
 const FOLDS: Spec = Spec::new(
     "folds",

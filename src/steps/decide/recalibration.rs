@@ -13,7 +13,7 @@ use ndarray::Array2;
 
 use super::{HeldOut, Link};
 use crate::base::{Job, Result};
-use crate::compute::Cholesky;
+use crate::compute::linalg::Cholesky;
 
 pub const FOLDS: usize = 5;
 

@@ -1,13 +1,13 @@
 //! `threshold`: the score from which a row is flagged.
 
 use super::{Decision, FOLDS, HeldOut};
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::{counted, spelled};
 use crate::base::{Error, Job, Result, Span};
 use crate::compute::odds::log_odds;
 use crate::evaluate::validated::validated_loss;
 use crate::evaluate::{Costs, Counts, Cut, cuts, threshold_of};
 use crate::steps::{Role, Step};
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const STEP: Step = Step {
     name: "threshold",

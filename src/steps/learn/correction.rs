@@ -7,9 +7,9 @@ use rand::seq::SliceRandom;
 
 use super::scheme::Problem;
 use super::{Training, rounding};
-use crate::base::options::{Kind, Spec};
 use crate::base::{Job, Result, Stream};
-use crate::compute::FETCHED;
+use crate::compute::linalg::FETCHED;
+use crate::syntax::options::{Kind, Spec};
 
 pub const EPOCHS: Spec = Spec::new("epochs", Kind::at_least(1), "the most passes over the rows").or("1000");
 

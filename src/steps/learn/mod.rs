@@ -18,7 +18,7 @@ use std::any::Any;
 
 use super::Step;
 use crate::base::{Error, Job, Result};
-use crate::compute::Room;
+use crate::compute::kernel::Room;
 use crate::data::{Classes, Column, Examples, Features};
 use crate::evaluate::Scores;
 use crate::persist::LearnerState;

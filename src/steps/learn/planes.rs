@@ -5,7 +5,8 @@ use ndarray::{Array1, Array2};
 use super::scheme::{Contest, Plan, Scheme};
 use super::{Legend, Pairs, Shape};
 use crate::base::{Job, Result};
-use crate::compute::{Layer, Level, Room, Row, Rows};
+use crate::compute::kernel::Room;
+use crate::compute::linalg::{Layer, Row, Rows};
 use crate::data::Classes;
 use crate::evaluate::Scores;
 use crate::report::{Report, Table, Value};
@@ -46,7 +47,7 @@ impl Planes {
     }
 
     pub fn score(&self, rows: &Rows, pairs: Pairs, job: &Job) -> Result<Scores> {
-        let level = Level::choose(job.simd);
+        let level = job.simd;
         let mut scores = self.plan.score_rows(rows.count(), pairs, job, |row, out, _| {
             self.layer.apply(level, rows.row(row), out)
         })?;

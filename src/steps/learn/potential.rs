@@ -7,18 +7,18 @@ use super::correction::{Corrected, EPOCHS, correct};
 use super::planes::naming;
 use super::scheme::{ANY_SCHEME, Plan, Problem, Scheme, Terms};
 use super::{Classifier, Learner, Legend, Pairs, Shape, Training};
-use crate::base::options::Settings;
 use crate::base::{Error, Job, Result};
-use crate::compute::far_sums::{far_sum, is_tiny};
-use crate::compute::{
-    Buffer, Centre, Expansion, Kernel, KernelRows, Level, Points, Reuse, Room, Row, Rows, Space, Term, padded,
-};
+use crate::compute::kernel::far_sums::{far_sum, is_tiny};
+use crate::compute::kernel::{Expansion, Kernel, KernelRows, Points, Reuse, Room, Space, Term, padded};
+use crate::compute::linalg::{Centre, Row, Rows};
+use crate::compute::simd::Buffer;
 use crate::data::{Examples, Features, Origin, pick};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, SavedPotential, inconsistent, require};
 use crate::report::Report;
 use crate::steps::kernels::{CACHE_MB, COEF0, DEGREE, GAMMA, KERNEL, KernelChoice, SIGMA};
 use crate::steps::{Role, Step, afford_lines};
+use crate::syntax::options::Settings;
 
 pub const STEP: Step = Step {
     name: "potential",
@@ -91,7 +91,7 @@ impl Potential {
             count,
             job.share_of(self.kernel.cache_bytes(count, job)),
         ))?;
-        let kernel = KernelRows::new(Level::choose(job.simd), points, (0..count).collect(), arena, job)?;
+        let kernel = KernelRows::new(job.simd, points, (0..count).collect(), arena, job)?;
         let (zeros, stride) = (vec![0.0; problem.outputs * padded(count)], padded(count));
         let mut field =
             Field { kernel, stride, charges: zeros.clone(), potentials: zeros, strongest, noise: 0.0 };
@@ -229,7 +229,7 @@ impl Classifier for Fitted {
         let score = |rows: &[usize]| {
             let zeros = job.zeroed(rows.len(), width, "the potentials")?;
             let mut sums = Array2::from_shape_vec((rows.len(), width), zeros).map_err(Error::internal)?;
-            let level = Level::choose(job.simd);
+            let level = job.simd;
             self.sums.evaluate(
                 level,
                 (matrix, rows),

@@ -5,9 +5,9 @@ use super::linear::least_squares::{LeastSquares, RIDGE};
 use super::planes::{Planes, naming};
 use super::scheme::{ANY_SCHEME, Scheme};
 use super::{Classifier, Learner, Legend, Pairs, Shape, Training};
-use crate::base::options::Settings;
 use crate::base::{Job, Result};
-use crate::compute::{Centre, Expansion, Room, Term};
+use crate::compute::kernel::{Expansion, Room, Term};
+use crate::compute::linalg::Centre;
 use crate::data::{Examples, Features};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, SavedRbfNetwork, inconsistent, require};
@@ -15,6 +15,7 @@ use crate::report::Report;
 use crate::steps::bumps::{Bumps, CENTERS, Placing};
 use crate::steps::kernels::GAMMA;
 use crate::steps::{Role, Step, afford_lines, wide_columns};
+use crate::syntax::options::Settings;
 
 pub const STEP: Step = Step {
     name: "rbf_network",

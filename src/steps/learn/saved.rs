@@ -4,7 +4,7 @@ use super::Training;
 use super::planes::Planes;
 use super::scheme::{Plan, Scheme};
 use crate::base::Result;
-use crate::compute::Layer;
+use crate::compute::linalg::Layer;
 use crate::persist::{Persist, SavedPlan, SavedPlanes, SavedScheme, SavedTraining};
 
 impl Persist for Planes {

@@ -5,10 +5,10 @@ use std::sync::{Mutex, PoisonError};
 use either::Either;
 
 use super::MOST_CLASSES;
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::{listed, quoted};
 use crate::base::{Allowance, Error, Job, Result};
 use crate::data::{Classes, Examples};
+use crate::syntax::options::{Kind, Settings, Spec};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scheme {

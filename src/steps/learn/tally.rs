@@ -5,8 +5,10 @@ use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis
 use super::Pairs;
 use super::scheme::{Contest, Plan, Scheme};
 use crate::base::{Error, Job, Result};
+use crate::compute::kernel::{Expansion, Room, RowPrecision};
+use crate::compute::linalg::Rows;
 use crate::compute::odds::log_probability;
-use crate::compute::{Expansion, Level, Real, Room, Rows};
+use crate::compute::simd::Real;
 use crate::evaluate::Scores;
 
 impl Plan {
@@ -63,7 +65,7 @@ impl Plan {
             }
         };
         let members: Vec<usize> = (0..rows.count()).collect();
-        sums.evaluate(Level::choose(job.simd), (rows, &members), all.view_mut(), tally, job)?;
+        sums.evaluate(job.simd, (rows, &members), all.view_mut(), tally, job)?;
         Ok(all.axis_chunks_iter(Axis(1), columns).map(|own| self.scores(own.to_owned())).collect())
     }
 
@@ -99,7 +101,7 @@ impl Plan {
     }
 
     /// As [`score_sums`](Self::score_sums), for one row.
-    pub fn score_row_by_sums<T: Real>(
+    pub fn score_row_by_sums<T: RowPrecision>(
         self,
         (sums, biases): (&Expansion<T>, &[f64]),
         row: &[f64],

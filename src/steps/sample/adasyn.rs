@@ -9,10 +9,10 @@ use super::growth::{RATIO, grow};
 use super::neighborhood::Neighborhood;
 use super::segments::{K, Segments};
 use super::{Draw, Sampler};
-use crate::base::options::Spec;
 use crate::base::{Job, Result};
 use crate::data::Examples;
 use crate::steps::{Role, Step};
+use crate::syntax::options::Spec;
 
 pub const STEP: Step = Step {
     name: "adasyn",

@@ -7,10 +7,10 @@ use super::growth::{RATIO, even_quotas, grow};
 use super::neighborhood::Neighborhood;
 use super::segments::{K, Segments};
 use super::{Draw, Sampler};
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Job, Result};
 use crate::data::Examples;
 use crate::steps::{Role, Step};
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const STEP: Step = Step {
     name: "borderline_smote",

@@ -1,8 +1,8 @@
 //! The distance between rows, for every sampler.
 
 use crate::base::{Job, Result};
+use crate::compute::linalg::Sparse;
 use crate::compute::neighbors::Metric;
-use crate::compute::{Level, Sparse};
 use crate::data::{Features, UNSEEN, Unscaled};
 
 /// Euclidean, with a differing category adding 2 to the square.
@@ -16,7 +16,7 @@ pub fn metric(Unscaled { features, slopes }: &Unscaled, job: &Job) -> Result<Met
         true => sparsely_encoded(features, slopes.len(), job)?.into(),
         false => features.encoded(job)?.matrix().clone(),
     };
-    Metric::new(Level::choose(job.simd), matrix, &slopes, job)
+    Metric::new(job.simd, matrix, &slopes, job)
 }
 
 /// One indicator for each level, without the zeros.

@@ -4,10 +4,10 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::{Draw, Synthetic, whole_rows};
-use crate::base::options::{Kind, Spec};
 use crate::base::wording::{quoted, rounded, spelled};
 use crate::base::{Job, Result};
 use crate::data::Examples;
+use crate::syntax::options::{Kind, Spec};
 
 pub const RATIO: Spec =
     Spec::new("ratio", Kind::Positive, "each class grows to this share of the largest").or("1");

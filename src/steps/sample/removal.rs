@@ -1,8 +1,8 @@
 //! The options that the cleaning steps share.
 
 use crate::base::Result;
-use crate::base::options::{Kind, Settings, Spec};
 use crate::data::Examples;
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const K: Spec = Spec::new("k", Kind::at_least(1), "how many neighbours vote on a row's class").or("3");
 pub const REMOVE: Spec = Spec::new(

@@ -3,11 +3,11 @@
 use rand_chacha::ChaCha8Rng;
 
 use super::{Draw, Sampler};
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::{counted, quoted, spelled, suggest};
 use crate::base::{Error, Job, Result, Span};
 use crate::data::{Examples, LevelIndex};
 use crate::steps::{Role, Step};
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const STEP: Step = Step {
     name: "reweight",

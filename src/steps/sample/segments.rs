@@ -9,10 +9,10 @@ use rand_chacha::ChaCha8Rng;
 use super::Synthetic;
 use super::distance::metric;
 use super::growth::Shortfall;
-use crate::base::options::{Kind, Spec};
 use crate::base::{Job, Result};
 use crate::compute::neighbors::Neighbor;
 use crate::data::{Examples, Features, Unscaled};
+use crate::syntax::options::{Kind, Spec};
 
 pub const K: Spec = Spec::new("k", Kind::at_least(1), "how many neighbours a row may be joined to").or("5");
 

@@ -4,11 +4,11 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::{Draw, Sampler, whole_rows};
-use crate::base::options::{Kind, Spec};
 use crate::base::wording::{counted, spelled};
 use crate::base::{Error, Job, Result};
 use crate::data::Examples;
 use crate::steps::{Role, Step};
+use crate::syntax::options::{Kind, Spec};
 
 pub const STEP: Step = Step {
     name: "undersample",

@@ -2,7 +2,8 @@
 
 use super::{Scale, Transform};
 use crate::base::{Job, Result};
-use crate::compute::{Moments, Room};
+use crate::compute::kernel::Room;
+use crate::compute::linalg::Moments;
 use crate::data::{Column, Examples, Features};
 use crate::persist::{SavedAffine, TransformState, inconsistent, require};
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Transform, Transformer};
 use crate::base::{Job, Result};
-use crate::compute::{Expansion, Room};
+use crate::compute::kernel::{Expansion, Room};
 use crate::data::{Column, Examples, Features, encoded_names, encoded_width};
 use crate::persist::{Persist, TransformState, inconsistent, require};
 use crate::report::Report;

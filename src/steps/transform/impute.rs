@@ -3,7 +3,7 @@
 use super::{Transform, Transformer};
 use crate::base::wording::quoted;
 use crate::base::{Job, Result};
-use crate::compute::Room;
+use crate::compute::kernel::Room;
 use crate::data::{Column, Examples, Features, UNSEEN};
 use crate::persist::{SavedImpute, TransformState, inconsistent, require};
 use crate::steps::{Role, Step};

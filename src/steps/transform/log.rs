@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Scale, Transform, Transformer};
-use crate::base::options::{Kind, Spec};
 use crate::base::wording::{quoted, spelled};
 use crate::base::{Error, ErrorKind, Job, Result};
-use crate::compute::Room;
+use crate::compute::kernel::Room;
 use crate::data::{Column, Examples, Features, unused_name};
 use crate::persist::{SavedLog, TransformState, inconsistent};
 use crate::steps::{Role, Step};
+use crate::syntax::options::{Kind, Spec};
 
 pub const STEP: Step = Step {
     name: "log",

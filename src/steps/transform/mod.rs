@@ -11,7 +11,7 @@ pub mod standardize;
 use std::sync::Arc;
 
 use crate::base::{Job, Result};
-use crate::compute::Room;
+use crate::compute::kernel::Room;
 use crate::data::{Column, Examples, Features};
 use crate::persist::TransformState;
 use crate::report::Report;

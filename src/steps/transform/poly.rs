@@ -8,13 +8,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Scale, Transform, Transformer};
-use crate::base::options::{Kind, Spec};
 use crate::base::wording::spelled;
 use crate::base::{ErrorKind, Job, Result};
-use crate::compute::Room;
+use crate::compute::kernel::Room;
 use crate::data::{Column, Examples, Features, encoded_names, unused_name};
 use crate::persist::{SavedPoly, TransformState, inconsistent};
 use crate::steps::{Role, Step};
+use crate::syntax::options::{Kind, Spec};
 
 const HIGHEST_DEGREE: usize = 100;
 

@@ -4,7 +4,8 @@ use ndarray::Array2;
 
 use super::density::Density;
 use crate::base::{Job, Result};
-use crate::compute::{Room, Row};
+use crate::compute::kernel::Room;
+use crate::compute::linalg::Row;
 use crate::data::{Column, Features};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, inconsistent, require};

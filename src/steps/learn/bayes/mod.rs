@@ -10,11 +10,11 @@ use std::sync::OnceLock;
 use ndarray::{Array2, Axis};
 
 use super::{Classifier, Learner, rounding};
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Job, Result};
-use crate::compute::{Columns, Moments, Rows, moments_among};
+use crate::compute::linalg::{Columns, Moments, Rows, moments_among};
 use crate::data::{Examples, encoded_width};
 use crate::steps::{Role, Step};
+use crate::syntax::options::{Kind, Settings, Spec};
 use density::Density;
 use fitted::{Distributions, Evidence};
 

@@ -3,7 +3,7 @@
 //! Its mean score is a function of the classes' total weights, and carries their [rounding](super::super::rounding).
 //! Where the scores hardly vary, that error would outweigh them. So the mean is rounded to a coarser grid.
 
-use crate::compute::{Centre, Rows};
+use crate::compute::linalg::{Centre, Rows};
 use crate::steps::learn::rounding;
 use crate::steps::learn::scheme::Problem;
 

@@ -6,7 +6,7 @@
 use rand::seq::SliceRandom;
 
 use crate::base::{Job, Result, Stream};
-use crate::compute::{Design, FETCHED, Row, dot};
+use crate::compute::linalg::{Design, FETCHED, Row, dot};
 use crate::steps::learn::scheme::Problem;
 
 /// w = Σ αᵢyᵢxᵢ, with the multipliers α.

@@ -4,8 +4,8 @@
 //! XᵀDX would, that is formed in `f32` and factored, for each output. Its errors cost steps, never accuracy.
 
 use super::newton::nonzero_rows;
-use crate::base::{Job, Result};
-use crate::compute::{Design, Factor, Level, add_scaled, conjugate_gradients};
+use crate::base::{Job, Level, Result};
+use crate::compute::linalg::{Design, Factor, add_scaled, conjugate_gradients};
 
 pub struct Hessian<'a> {
     design: &'a Design<'a>,
@@ -52,7 +52,7 @@ impl<'a> Hessian<'a> {
         job: &Job,
     ) -> Result<(Vec<f64>, bool)> {
         const MOST_STEPS: usize = 1000;
-        let (outputs, level) = (self.outputs, Level::choose(job.simd));
+        let (outputs, level) = (self.outputs, job.simd);
         let curved = nonzero_rows(curvatures, outputs);
         let price = self.price(curved.len());
         let is_renewed = self.wasted >= price;

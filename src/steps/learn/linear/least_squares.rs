@@ -1,13 +1,13 @@
 //! The plane whose scores are nearest to −1 and 1, in the sense of least squares.
 
 use super::{Linear, bias, restore};
-use crate::base::options::{Kind, Spec};
 use crate::base::{Job, Result};
-use crate::compute::{Centre, Regression};
+use crate::compute::linalg::{Centre, Regression};
 use crate::data::Examples;
 use crate::steps::learn::scheme::{ANY_SCHEME, Scheme};
 use crate::steps::learn::{Classifier, Learner, Training};
 use crate::steps::{Role, Step};
+use crate::syntax::options::{Kind, Spec};
 
 pub const RIDGE: Spec = Spec::new("ridge", Kind::NotNegative, "the price of the squared weights");
 

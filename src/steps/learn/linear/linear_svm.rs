@@ -4,14 +4,14 @@
 use super::coordinates::descend;
 use super::newton::{Loss, Newton};
 use super::{Linear, Trained, bias, restore};
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::listed;
 use crate::base::{Job, Result};
-use crate::compute::{Centre, Design, dot};
+use crate::compute::linalg::{Centre, Design, dot};
 use crate::data::Examples;
 use crate::steps::learn::scheme::{Problem, Scheme, multiclass};
 use crate::steps::learn::{Classifier, Learner, Training, flat_hinge};
 use crate::steps::{Role, Step};
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const STEP: Step = Step {
     name: "linear_svm",

@@ -2,13 +2,13 @@
 
 use super::newton::{Loss, Newton};
 use super::{Linear, Trained, bias, restore};
-use crate::base::options::{Kind, Spec};
 use crate::base::{Job, Result};
-use crate::compute::Design;
+use crate::compute::linalg::Design;
 use crate::data::Examples;
 use crate::steps::learn::scheme::{ANY_SCHEME, Plan, Problem, Scheme};
 use crate::steps::learn::{Classifier, Learner, Training};
 use crate::steps::{Role, Step};
+use crate::syntax::options::{Kind, Spec};
 
 pub const STEP: Step = Step {
     name: "logistic",

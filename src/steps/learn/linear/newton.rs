@@ -6,7 +6,7 @@
 use super::hessian::{Hessian, bend};
 use super::overflow;
 use crate::base::{Job, Result};
-use crate::compute::{Design, add_scaled, dot};
+use crate::compute::linalg::{Design, add_scaled, dot};
 
 pub trait Loss: Sync {
     /// The first derivatives of a row's loss in its `outputs`, and the second as [`bend`] takes them.

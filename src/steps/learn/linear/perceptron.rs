@@ -4,8 +4,8 @@
 //! Otherwise the number of corrections would grow with the square of the data's distance from the origin.
 
 use super::{Linear, restore};
-use crate::base::{Job, Result};
-use crate::compute::{Centre, Layer, Level, Rows};
+use crate::base::{Job, Level, Result};
+use crate::compute::linalg::{Centre, Layer, Rows};
 use crate::data::Examples;
 use crate::steps::learn::correction::{Corrected, EPOCHS, correct};
 use crate::steps::learn::scheme::{ANY_SCHEME, Scheme};
@@ -40,7 +40,7 @@ impl Learner for Perceptron {
         let bias_step = if spread > 0.0 { spread.log2().round().exp2() } else { 1.0 };
         let linear =
             Linear::train(self.scheme.plan(examples), examples, centre.clone(), job, |_, problem, job| {
-                let (level, layer) = (Level::choose(job.simd), Layer::zeros(centre.clone(), problem.outputs));
+                let (level, layer) = (job.simd, Layer::zeros(centre.clone(), problem.outputs));
                 let mut machine = Machine { level, matrix, rows: &problem.rows, layer, bias_step };
                 correct(&mut machine, problem, self.epochs, job)
             })?;

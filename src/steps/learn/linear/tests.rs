@@ -5,7 +5,8 @@ use rand::RngExt;
 
 use super::{linear_svm, logistic};
 use crate::base::{Context, Job, Result};
-use crate::compute::{Centre, Design, Rows, testing};
+use crate::compute::linalg::{Centre, Design, Rows};
+use crate::compute::testing;
 use crate::steps::learn::scheme::Problem;
 
 struct Case {

@@ -1,8 +1,9 @@
 //! Trained networks. They score in `f64`, a row at a time, so a row's score does not depend on its batch.
 
 use super::network::Activation;
-use crate::base::{Job, Result};
-use crate::compute::{Layer, Level, Room, Row};
+use crate::base::{Job, Level, Result};
+use crate::compute::kernel::Room;
+use crate::compute::linalg::{Layer, Row};
 use crate::data::Features;
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, SavedActivation, SavedMlp, inconsistent, require};
@@ -102,7 +103,7 @@ impl Fitted {
 
 impl Classifier for Fitted {
     fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
-        let level = Level::choose(job.simd);
+        let level = job.simd;
         let mut scores = self.plan.score_rows(features.rows(), pairs, job, |row, out, units| {
             self.outputs(level, features.row(row), out, units)
         })?;

@@ -7,12 +7,12 @@ mod schedule;
 
 use super::scheme::{ANY_SCHEME, Plan, Scheme};
 use super::{Classifier, Learner, Training};
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::wording::listed;
 use crate::base::{Job, Result};
-use crate::compute::{Centre, Design, Level, Moments};
+use crate::compute::linalg::{Centre, Design, Moments};
 use crate::data::{Examples, Features, pick};
 use crate::steps::{Role, Step};
+use crate::syntax::options::{Kind, Settings, Spec};
 use fitted::Fitted;
 use network::{Activation, Network};
 use schedule::Schedule;
@@ -68,7 +68,7 @@ impl Learner for Mlp {
     fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
         let (plan, matrix, columns) =
             (self.scheme.plan(examples), examples.features.matrix(), examples.moments(job)?);
-        let (level, outputs) = (Level::choose(job.simd), plan.outputs_together());
+        let (level, outputs) = (job.simd, plan.outputs_together());
         let network = Network {
             level,
             inputs: matrix.width(),

@@ -8,9 +8,10 @@ use faer::{Accum, MatMut, MatRef, Par};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use crate::base::Result;
+use crate::base::{Level, Result};
+use crate::compute::linalg::{Centre, Design, Layer};
 use crate::compute::odds::probability;
-use crate::compute::{Buffer, Centre, Design, Layer, Level, Real, exponentials, hyperbolic_tangents};
+use crate::compute::simd::{Buffer, Real, exponentials, hyperbolic_tangents};
 use crate::steps::learn::scheme::Problem;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -208,10 +209,11 @@ impl Network {
 
 #[cfg(test)]
 mod tests {
-    use super::super::fitted::forward;
     use super::*;
     use crate::base::Context;
-    use crate::compute::{Rows, testing};
+    use crate::compute::linalg::Rows;
+    use crate::compute::testing;
+    use crate::steps::learn::mlp::fitted::forward;
 
     /// The differences are taken in `f64`, through the code that scores.
     #[test]

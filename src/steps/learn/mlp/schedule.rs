@@ -4,11 +4,11 @@ use rand::seq::SliceRandom;
 
 use super::hold_out::hold_out;
 use super::network::{Batch, Network, Workspace};
-use crate::base::options::Settings;
-use crate::base::{Error, Job, Result, Stream};
-use crate::compute::{Design, Level};
+use crate::base::{Error, Job, Level, Result, Stream};
+use crate::compute::linalg::Design;
 use crate::steps::learn::Training;
 use crate::steps::learn::scheme::Problem;
+use crate::syntax::options::Settings;
 
 pub struct Schedule {
     epochs: usize,

@@ -11,7 +11,8 @@ use super::dual::Dual;
 use super::newton;
 use super::survey::Survey;
 use crate::base::{Job, Result};
-use crate::compute::{KernelRows, Real, Reuse, smo};
+use crate::compute::kernel::{KernelRows, Reuse, smo};
+use crate::compute::simd::Real;
 
 /// A problem this small gains nothing from shrinking.
 const SMALLEST: usize = 64;

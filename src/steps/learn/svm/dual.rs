@@ -4,7 +4,7 @@
 //! may rise has a larger residual than one that may fall, and w₀ lies between the two groups.
 
 use super::survey::Survey;
-use crate::compute::{Bounds, padded};
+use crate::compute::kernel::{Bounds, padded};
 use crate::data::pick;
 use crate::steps::learn::rounding;
 

@@ -3,7 +3,7 @@
 use super::fitted::{self, Sums, support_rows};
 use super::problem::Solution;
 use crate::base::{Job, Result};
-use crate::compute::{Kernel, Space, Term};
+use crate::compute::kernel::{Kernel, Space, Term};
 use crate::data::{Examples, Features};
 use crate::evaluate::Scores;
 use crate::steps::learn::planes::Planes;

@@ -2,7 +2,8 @@
 
 use super::problem::{Ending, Solution};
 use crate::base::{Error, Job, Result};
-use crate::compute::{Expansion, Kernel, Layer, Level, Room, Rows, Space, Term};
+use crate::compute::kernel::{Expansion, Kernel, Room, Space, Term};
+use crate::compute::linalg::{Layer, Rows};
 use crate::data::{Examples, Features, Origin};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, inconsistent, require};
@@ -159,7 +160,7 @@ fn sum_at_own_vector(
 ) -> Result<f64> {
     let Some(&(own, _)) = terms.first() else { return Ok(0.0) };
     let (all, row) = ((0..vectors.count()).collect::<Vec<_>>(), vectors.row(own).in_full(vectors.width()));
-    let (mut sum, mut room) = (Vec::new(), Room::new(Level::choose(job.simd)));
+    let (mut sum, mut room) = (Vec::new(), Room::new(job.simd));
     match Sums::new(space, (vectors, &all), &[&terms], is_single, job)? {
         Sums::Single(sums) => sums.evaluate_one(&row, &mut sum, &mut room, job)?,
         Sums::Double(sums) => sums.evaluate_one(&row, &mut sum, &mut room, job)?,

@@ -23,12 +23,12 @@ use std::any::Any;
 
 use super::scheme::{Scheme, Terms, multiclass};
 use super::{Classifier, Family, Learner, flat_hinge};
-use crate::base::options::{Kind, Settings, Spec};
 use crate::base::{Job, Result};
-use crate::compute::{Kernel, Level, Space};
+use crate::compute::kernel::{Kernel, Space};
 use crate::data::Examples;
 use crate::steps::kernels::{CACHE_MB, COEF0, DEGREE, GAMMA, KERNEL, KernelChoice, SIGMA};
 use crate::steps::{Role, Step};
+use crate::syntax::options::{Kind, Settings, Spec};
 use problem::{Pair, Solution};
 use solver::Solver;
 
@@ -109,7 +109,7 @@ impl Svm {
         if !space.kernel.is_definite() {
             job.warn("this kernel breaks Mercer's condition, so `svm` may stop at a local optimum; `kernel=rbf` cannot");
         }
-        let (level, cache_bytes) = (Level::choose(job.simd), self.kernel.cache_bytes(examples.rows(), job));
+        let (level, cache_bytes) = (job.simd, self.kernel.cache_bytes(examples.rows(), job));
         let solver = Solver::new(level, &space, examples, (path, self.tolerance), cache_bytes, job)?;
         let bytes_a_row = 16.0 * examples.features.encoded_a_row() + 100.0 * path.len() as f64;
         let kept = Terms::default();

@@ -12,7 +12,9 @@
 
 use super::dual::Dual;
 use crate::base::{Job, Result};
-use crate::compute::{Cholesky, KernelRows, Real};
+use crate::compute::kernel::KernelRows;
+use crate::compute::linalg::Cholesky;
+use crate::compute::simd::Real;
 
 /// Roughly what [`newton`] costs on this many variables, in the units of one SMO step over one variable.
 pub fn cost(free: usize) -> usize {

@@ -3,7 +3,8 @@
 use super::descent::{Descent, Goal};
 use super::dual::Dual;
 use crate::base::{Job, Result};
-use crate::compute::{Bounds, KernelRows, Real};
+use crate::compute::kernel::{Bounds, KernelRows};
+use crate::compute::simd::Real;
 use crate::data::pick;
 use crate::steps::learn::{flat_hinge, rounding, scheme};
 

@@ -2,7 +2,8 @@
 
 use super::fitted::{Form, Machine, Machines};
 use crate::base::Result;
-use crate::compute::{Rows, Space};
+use crate::compute::kernel::Space;
+use crate::compute::linalg::Rows;
 use crate::persist::{Persist, SavedMachine, SavedSvm, SavedSvmForm};
 use crate::steps::learn::planes::Planes;
 use crate::steps::learn::scheme::Plan;

@@ -10,8 +10,9 @@ use ndarray::Array2;
 
 use super::problem::{Ending, Pair, Problem, Solution};
 use super::survey::Survey;
-use crate::base::{Error, Job, Result};
-use crate::compute::{Buffer, Expansion, Kernel, KernelRows, Level, Points, Real, Reuse, Space};
+use crate::base::{Error, Job, Level, Result};
+use crate::compute::kernel::{Expansion, Kernel, KernelRows, Points, Reuse, Space};
+use crate::compute::simd::{Buffer, Real};
 use crate::data::{Examples, pick};
 
 /// Past this squared length, `f32` loses the distance between two close points.

@@ -4,8 +4,11 @@ use rand::RngExt;
 
 use super::problem::{Ending, Pair, Solution};
 use super::solver::Solver;
-use crate::base::{Context, Result};
-use crate::compute::{Buffer, Centre, Kernel, Level, Space, testing};
+use crate::base::{Context, Level, Result};
+use crate::compute::kernel::{Kernel, Space};
+use crate::compute::linalg::Centre;
+use crate::compute::simd::Buffer;
+use crate::compute::testing;
 use crate::data::{Classes, Column, Examples, Features, Origin, pick};
 
 const TOLERANCE: f64 = 1e-3;

@@ -1,0 +1,61 @@
+//! Kernel values of one new row against all of a model's points, with no allocation once warm.
+//!
+//! Here the model's points stand in the lanes. K(p, q) is exactly K(q, p), so the bits are those of a batch.
+
+use super::{Panels, Points, Space, tile};
+use crate::base::{Level, Result};
+use crate::compute::simd::{Buffer, Real};
+
+/// Scratch space for scoring one row after another.
+pub struct Room {
+    pub level: Level,
+    /// For a step's values on their way to its result.
+    pub spare: [Vec<f64>; 2],
+    pub(super) kernel: KernelRoom,
+}
+
+#[derive(Default)]
+pub struct KernelRoom {
+    single: OneRow<f32>,
+    double: OneRow<f64>,
+}
+
+#[derive(Default)]
+pub struct OneRow<T> {
+    point: Option<Points<T>>,
+    values: Buffer<T>,
+}
+
+/// A precision for which a [`Room`] has buffers.
+pub trait RowPrecision: Real {
+    fn buffers(both: &mut KernelRoom) -> &mut OneRow<Self>;
+}
+
+impl RowPrecision for f32 {
+    fn buffers(both: &mut KernelRoom) -> &mut OneRow<Self> {
+        &mut both.single
+    }
+}
+
+impl RowPrecision for f64 {
+    fn buffers(both: &mut KernelRoom) -> &mut OneRow<Self> {
+        &mut both.double
+    }
+}
+
+impl Room {
+    pub fn new(level: Level) -> Self {
+        Self { level, spare: Default::default(), kernel: KernelRoom::default() }
+    }
+}
+
+impl<T: Real> OneRow<T> {
+    /// The row's value against each point of the `panels`, which are in this `space`.
+    pub(super) fn against(&mut self, panels: &Panels<T>, space: &Space, row: &[f64]) -> Result<&[T]> {
+        let old = self.point.take();
+        let point = self.point.insert(Points::of_one(space, row, old)?);
+        let values = self.values.room_for(panels.offsets.len())?;
+        tile::fill(point, &[0], panels, 0, &mut [&mut *values]);
+        Ok(values)
+    }
+}

@@ -1,0 +1,262 @@
+//! Rows made ready for the tile: one after another as [`Points`], and side by side as [`Panels`].
+
+use super::postings::{self, Postings};
+use super::{Formula, Space, tile};
+use crate::base::{Job, Level, Result};
+use crate::compute::linalg::{Centre, Row, Rows, Sparse};
+use crate::compute::simd::{Buffer, Real};
+
+/// A multiple of every level's panel width. Rows of kernel values are padded to it, so no loop has a tail.
+pub const PADDING: usize = 64;
+
+/// About this many values make a piece of work that is worth a thread.
+const PIECE: usize = 1 << 16;
+
+/// Features are summed this many at a time, and then the sums are added: long sums round far worse.
+pub const STRETCH: usize = u128::BITS as usize;
+
+const SPARSE_COST: usize = 256;
+
+pub fn padded(len: usize) -> usize {
+    len.next_multiple_of(PADDING)
+}
+
+/// Rows centred and scaled in `f64`, then rounded to `T`. They are sparse if the centre is, and then stay
+/// in `f64`.
+pub struct Points<T> {
+    pub(in crate::compute) formula: Formula,
+    pub(in crate::compute) dimensions: usize,
+    /// Empty if the points are sparse.
+    coordinates: Buffer<T>,
+    /// For each dense point and stretch, a bit for each coordinate that is not 0.
+    masks: Vec<u128>,
+    cost: usize,
+    pub(in crate::compute) sparse: Option<Sparse>,
+    /// −½‖p‖² for each point.
+    pub(in crate::compute) offsets: Vec<T>,
+}
+
+impl<T: Real> Points<T> {
+    /// The chosen `rows` of `matrix`, as points of `space`.
+    pub fn new(space: &Space, matrix: &Rows, rows: &[usize], job: &Job) -> Result<Self> {
+        let scale = space.scale();
+        Self::placed(space.formula::<T>(), &space.centre, move |_| scale, matrix, rows, job)
+    }
+
+    pub(in crate::compute) fn placed(
+        formula: Formula,
+        centre: &Centre,
+        scale: impl Fn(usize) -> f64 + Sync,
+        matrix: &Rows,
+        rows: &[usize],
+        job: &Job,
+    ) -> Result<Self> {
+        let dimensions = centre.width();
+        if centre.is_sparse() {
+            let points = matrix.shifted(rows, centre.row(), job)?.scaled(scale);
+            let offsets =
+                (0..rows.len()).map(|at| T::of(-0.5 * squared_length(points.parts(at).1))).collect();
+            return Ok(Self {
+                formula,
+                dimensions,
+                coordinates: Buffer::default(),
+                masks: Vec::new(),
+                cost: SPARSE_COST,
+                sparse: Some(points),
+                offsets,
+            });
+        }
+        let mut coordinates = Buffer::zeroed(rows.len() * dimensions)?;
+        let mut offsets = vec![T::of(0.0); rows.len()];
+        let (step, stretches) = (PIECE.div_ceil(dimensions), dimensions.div_ceil(STRETCH));
+        let (mut masks, level) = (vec![0; rows.len() * stretches], job.simd);
+        let scales: Vec<f64> = (0..dimensions).map(scale).collect();
+        let places = coordinates.chunks_mut(step * dimensions).zip(masks.chunks_mut(step * stretches));
+        job.map(
+            rows.chunks(step).zip(places).zip(offsets.chunks_mut(step)),
+            |((rows, (points, masks)), offsets)| {
+                let places = points.chunks_mut(dimensions).zip(masks.chunks_mut(stretches));
+                for ((&row, (point, mask)), offset) in rows.iter().zip(places).zip(offsets) {
+                    let row = matrix.row(row).in_full(dimensions);
+                    *offset = level.vectorized(
+                        #[inline(always)]
+                        || place(&row, centre, scales.iter().copied(), point, mask),
+                    );
+                }
+                Ok(())
+            },
+        )?;
+        let cost = cost(formula, met_by_a_tile(&masks, stretches), dimensions);
+        Ok(Self { formula, dimensions, coordinates, masks, cost, sparse: None, offsets })
+    }
+
+    /// One row as a point of `space`, in the memory of an `old` one.
+    pub(in crate::compute) fn of_one(space: &Space, row: &[f64], old: Option<Self>) -> Result<Self> {
+        let (mut coordinates, mut masks, sparse, mut offsets) =
+            old.map(|old| (old.coordinates, old.masks, old.sparse, old.offsets)).unwrap_or_default();
+        let (centre, scale, dimensions) = (&space.centre, space.scale(), row.len());
+        let sparse = centre.is_sparse().then(|| {
+            let mut point = sparse.unwrap_or_else(|| Sparse::new(0));
+            point.clear(dimensions);
+            Row::Dense(row).alongside(centre.row(), |column, x, centre| point.push(column, x - centre));
+            point.end_row();
+            point.scaled(|_| scale)
+        });
+        offsets.clear();
+        offsets.push(match &sparse {
+            Some(point) => T::of(-0.5 * squared_length(point.values())),
+            None => {
+                masks.resize(dimensions.div_ceil(STRETCH), 0);
+                place(row, centre, std::iter::repeat(scale), coordinates.room_for(dimensions)?, &mut masks)
+            }
+        });
+        let (formula, met) =
+            (space.formula::<T>(), masks.iter().map(|mask| mask.count_ones() as usize).sum());
+        let cost = if sparse.is_some() { SPARSE_COST } else { cost(formula, met, dimensions) };
+        Ok(Self { formula, dimensions, coordinates, masks, cost, sparse, offsets })
+    }
+
+    /// The cost of one kernel value, as that of so many dense features.
+    pub(in crate::compute) fn cost(&self) -> usize {
+        self.cost
+    }
+
+    pub(in crate::compute) fn skips_zeros(&self) -> bool {
+        self.sparse.is_none() && self.cost < self.dimensions
+    }
+
+    /// How many others a point is compared with together. Panels of about 200 kB stay in the second-level
+    /// cache while all the rows pass over them.
+    pub(in crate::compute) fn block_width(&self) -> usize {
+        match self.sparse {
+            Some(_) => postings::BLOCK,
+            None => ((200 << 10) / (self.dimensions * size_of::<T>()) / PADDING).clamp(1, 8) * PADDING,
+        }
+    }
+
+    #[inline(always)]
+    pub(in crate::compute) fn point(&self, index: usize) -> &[T] {
+        &self.coordinates[index * self.dimensions..][..self.dimensions]
+    }
+
+    /// Which of a point's coordinates in this `stretch` are not 0.
+    #[inline(always)]
+    pub(in crate::compute) fn mask(&self, index: usize, stretch: usize) -> u128 {
+        self.masks[index * self.dimensions.div_ceil(STRETCH) + stretch]
+    }
+
+    /// K(p, p).
+    pub fn diagonal(&self, index: usize) -> f64 {
+        self.formula.on_diagonal(self.offsets[index].into())
+    }
+
+    /// ‖p‖². Rounding errors in a kernel value grow with it.
+    pub fn remoteness(&self, index: usize) -> f64 {
+        -2.0 * self.offsets[index].into()
+    }
+}
+
+/// Writes a dense row's `point` and `mask`, and returns its offset.
+#[inline(always)]
+fn place<T: Real>(
+    row: &[f64],
+    centre: &Centre,
+    scales: impl Iterator<Item = f64>,
+    point: &mut [T],
+    mask: &mut [u128],
+) -> T {
+    for (((coordinate, value), centre), scale) in
+        point.iter_mut().zip(row).zip(centre.row().values()).zip(scales)
+    {
+        *coordinate = T::of(((value - centre) * scale).clamp(-T::FARTHEST, T::FARTHEST));
+    }
+    mask.fill(0);
+    for (half, coordinates) in point.chunks(STRETCH / 2).enumerate() {
+        let mut bits = 0;
+        for (at, &coordinate) in coordinates.iter().enumerate() {
+            bits |= u64::from(coordinate != T::of(0.0)) << at;
+        }
+        mask[half / 2] |= u128::from(bits) << (half % 2 * STRETCH / 2);
+    }
+    T::of(-0.5 * squared_length(point))
+}
+
+/// Of a kernel value, when a tile has `met` features that are not all 0. Skipping the rest makes each half as dear again.
+fn cost(formula: Formula, met: usize, dimensions: usize) -> usize {
+    if formula == Formula::GaussianByDifference { dimensions } else { dimensions.min(1 + met + met / 2) }
+}
+
+/// The mean number of features in which some point of a tile is not 0, over a sample of tiles.
+fn met_by_a_tile(masks: &[u128], stretches: usize) -> usize {
+    const SAMPLE: usize = 32;
+    let count = masks.len() / stretches;
+    let tiles = (count / tile::ROWS).min(SAMPLE);
+    let met = |first: usize, stretch: usize| {
+        let points = (0..tile::ROWS).map(|row| (row * tiles + first) * (count / (tile::ROWS * tiles)));
+        points.fold(0, |any, point| any | masks[point * stretches + stretch]).count_ones() as usize
+    };
+    let total: usize =
+        (0..tiles).flat_map(|first| (0..stretches).map(move |stretch| met(first, stretch))).sum();
+    total.checked_div(tiles).unwrap_or(stretches * STRETCH)
+}
+
+/// Eight partial sums, which the compiler keeps in vectors.
+#[inline(always)]
+fn squared_length<T: Real>(point: &[T]) -> f64 {
+    let square = |&x: &T| x.into() * x.into();
+    let (groups, rest) = point.as_chunks::<8>();
+    let mut sums = [0.0; 8];
+    for group in groups {
+        sums.iter_mut().zip(group).for_each(|(sum, x)| *sum += square(x));
+    }
+    sums.into_iter().chain(rest.iter().map(square)).sum()
+}
+
+/// Points in groups of `width`, each stored feature by feature: one vector load fetches a feature of
+/// many points. The padding at the end is points at the origin.
+pub struct Panels<T> {
+    pub(in crate::compute) level: Level,
+    pub(in crate::compute) coordinates: Buffer<T>,
+    /// In place of the coordinates, if the points are sparse.
+    pub(in crate::compute) postings: Vec<Postings>,
+    pub(in crate::compute) offsets: Buffer<T>,
+}
+
+impl<T: Real> Panels<T> {
+    pub(in crate::compute) fn pack(
+        level: Level,
+        points: &Points<T>,
+        members: &[usize],
+        job: &Job,
+    ) -> Result<Self> {
+        const STREAMS: usize = 8;
+        let (width, dimensions) = (level.panel_width::<T>(), points.dimensions);
+        let mut offsets = Buffer::zeroed(padded(members.len()))?;
+        offsets.iter_mut().zip(members).for_each(|(offset, &member)| *offset = points.offsets[member]);
+        if let Some(points) = &points.sparse {
+            let postings =
+                job.map(members.chunks(postings::BLOCK), |block| Ok(Postings::new(points, block)))?;
+            return Ok(Self { level, coordinates: Buffer::default(), postings, offsets });
+        }
+        let mut coordinates = Buffer::zeroed(padded(members.len()) * dimensions)?;
+        let step = padded(PIECE.div_ceil(dimensions));
+        job.map(members.chunks(step).zip(coordinates.chunks_mut(step * dimensions)), |(members, panels)| {
+            for (members, panel) in members.chunks(width).zip(panels.chunks_mut(width * dimensions)) {
+                // Few rows at a time, so that reading them streams.
+                let (groups, rest) = members.as_chunks::<STREAMS>();
+                for (group, members) in groups.iter().enumerate() {
+                    let rows = members.map(|member| &points.point(member)[..dimensions]);
+                    for (k, feature) in (0..dimensions).zip(panel.chunks_exact_mut(width)) {
+                        feature[group * STREAMS..][..STREAMS].copy_from_slice(&rows.map(|row| row[k]));
+                    }
+                }
+                for (lane, &member) in (groups.len() * STREAMS..).zip(rest) {
+                    let pairs = panel.chunks_exact_mut(width).zip(points.point(member));
+                    pairs.for_each(|(feature, &coordinate)| feature[lane] = coordinate);
+                }
+            }
+            Ok(())
+        })?;
+        Ok(Self { level, coordinates, postings: Vec::new(), offsets })
+    }
+}

@@ -1,0 +1,358 @@
+//! Kernel values for a few points against panels of others, held in registers like a matrix product.
+//!
+//! Each value is summed over the features in a fixed order, in a lane of its own. So it has the same bits
+//! whichever rows and columns are computed with it, and K(p, q) is exactly K(q, p).
+//!
+//! Where points are mostly zeros, as indicators of categories are, a tile skips the features that are 0 in all its
+//! rows. That changes no bit.
+
+use pulp::Simd;
+
+use super::points::STRETCH;
+use super::{Formula, Panels, Points};
+use crate::base::{Job, Result};
+use crate::compute::simd::{Lanes, Real, Routine};
+
+/// The height of a tile. Batches of rows are best a multiple of it.
+pub const ROWS: usize = 6;
+
+/// Multiply-adds below which waking another thread costs more than it saves.
+pub const WORTH_THREADS: usize = 4_000_000;
+
+/// Fills `out[r]` with the values of point `rows[r]` against the panels' points from `start` on.
+/// `start` and the common length of the outputs are whole panels, and for sparse points `start` begins a block.
+pub fn fill<T: Real>(
+    points: &Points<T>,
+    rows: &[usize],
+    panels: &Panels<T>,
+    start: usize,
+    out: &mut [&mut [T]],
+) {
+    match points.skips_zeros() {
+        _ if rows.is_empty() => {}
+        true => panels.level.run(Fill::<T, true> { points, rows, panels, start, out }),
+        false => panels.level.run(Fill::<T, false> { points, rows, panels, start, out }),
+    }
+}
+
+/// As [`fill`], against all the panels' points.
+pub fn fill_on_threads<T: Real>(
+    points: &Points<T>,
+    rows: &[usize],
+    panels: &Panels<T>,
+    out: &mut [&mut [T]],
+    job: &Job,
+) -> Result<()> {
+    let (columns, width) = (panels.offsets.len(), points.block_width());
+    if rows.len() * columns * points.cost() < WORTH_THREADS {
+        fill(points, rows, panels, 0, out);
+        return Ok(());
+    }
+    let mut strips: Vec<Vec<&mut [T]>> = (0..columns.div_ceil(width)).map(|_| Vec::new()).collect();
+    for row in out {
+        strips.iter_mut().zip(row.chunks_mut(width)).for_each(|(strip, piece)| strip.push(piece));
+    }
+    let fill_strip = |(index, mut strip): (usize, Vec<_>)| {
+        fill(points, rows, panels, index * width, &mut strip);
+        Ok(())
+    };
+    job.map(strips.into_iter().enumerate(), fill_strip).map(drop)
+}
+
+/// The two kinds are compiled apart, since together they run out of registers.
+struct Fill<'a, 'out, T, const SKIPS: bool> {
+    points: &'a Points<T>,
+    rows: &'a [usize],
+    panels: &'a Panels<T>,
+    start: usize,
+    out: &'a mut [&'out mut [T]],
+}
+
+impl<T: Real, const SKIPS: bool> Routine for Fill<'_, '_, T, SKIPS> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd, const VECTORS: usize>(self, simd: S) {
+        let Self { points, rows, panels, start, out } = self;
+        let dimensions = points.dimensions;
+        let (columns, step) = (out.first().map_or(0, |row| row.len()), points.block_width());
+        for at in (0..columns).step_by(step) {
+            let width = step.min(columns - at);
+            if !SKIPS && let Some(sparse) = &points.sparse {
+                for (&row, out) in rows.iter().zip(out.iter_mut()) {
+                    let out = &mut out[at..][..width];
+                    panels.postings[(start + at) / step].sums(points.formula, sparse.parts(row), out);
+                    finish(
+                        simd,
+                        points.formula,
+                        points.offsets[row],
+                        &panels.offsets[start + at..][..width],
+                        out,
+                    );
+                }
+                continue;
+            }
+            let block = Block::<T, SKIPS> {
+                points,
+                coordinates: &panels.coordinates[(start + at) * dimensions..][..width * dimensions],
+                offsets: &panels.offsets[start + at..][..width],
+                at,
+            };
+            let mut done = 0;
+            while done < rows.len() {
+                let (rows, out) = (&rows[done..], &mut out[done..]);
+                done += match rows.len() {
+                    ROWS.. => block.fill::<S, ROWS, VECTORS>(simd, rows, out),
+                    3.. => block.fill::<S, 3, VECTORS>(simd, rows, out),
+                    _ => block.fill::<S, 1, VECTORS>(simd, rows, out),
+                };
+            }
+        }
+    }
+}
+
+/// Some consecutive panels, and where their values go in each output row.
+struct Block<'a, T, const SKIPS: bool> {
+    points: &'a Points<T>,
+    coordinates: &'a [T],
+    offsets: &'a [T],
+    at: usize,
+}
+
+impl<T: Real, const SKIPS: bool> Block<'_, T, SKIPS> {
+    /// Fills the first `R` rows, and returns `R`.
+    #[inline(always)]
+    fn fill<S: Simd, const R: usize, const V: usize>(
+        &self,
+        simd: S,
+        rows: &[usize],
+        out: &mut [&mut [T]],
+    ) -> usize {
+        let formula = self.points.formula;
+        let mut points: [&[T]; R] = [&[]; R];
+        for r in 0..R {
+            points[r] = self.points.point(rows[r]);
+        }
+        let width = V * Lanes::<S, T>::COUNT;
+        let panels = Lanes::<S, T>::groups::<V>(self.coordinates).chunks_exact(self.points.dimensions);
+        for (index, panel) in panels.enumerate() {
+            for (stretch, features) in panel.chunks(STRETCH).enumerate() {
+                let mut left: [&[T]; R] = [&[]; R];
+                for r in 0..R {
+                    left[r] = &points[r][stretch * STRETCH..];
+                }
+                let sums = if SKIPS {
+                    let mask = rows[..R].iter().fold(0, |any, &row| any | self.points.mask(row, stretch));
+                    masked_tile::<S, T, R, V>(simd, left, features, mask)
+                } else if formula == Formula::GaussianByDifference {
+                    tile::<S, T, R, V, true>(simd, left, features)
+                } else {
+                    tile::<S, T, R, V, false>(simd, left, features)
+                };
+                for r in 0..R {
+                    let place =
+                        &mut Lanes::<S, T>::groups_mut::<V>(&mut out[r][self.at + index * width..][..width])
+                            [0];
+                    for v in 0..V {
+                        place[v] =
+                            if stretch == 0 { sums[r][v] } else { sums[r][v] + Lanes::load(simd, &place[v]) }
+                                .raw;
+                    }
+                }
+            }
+        }
+        for r in 0..R {
+            let sums = &mut out[r][self.at..][..self.offsets.len()];
+            finish(simd, formula, self.points.offsets[rows[r]], self.offsets, sums);
+        }
+        R
+    }
+}
+
+/// Σ pₖqₖ, or Σ (pₖ − qₖ)², for `R` points p and a panel of points q.
+#[inline(always)]
+fn tile<S: Simd, T: Real, const R: usize, const V: usize, const DIFFERENCES: bool>(
+    simd: S,
+    mut left: [&[T]; R],
+    panel: &[[T::Vector<S>; V]],
+) -> [[Lanes<S, T>; V]; R] {
+    // Equal lengths let the compiler drop every bounds check from the loop.
+    for point in &mut left {
+        *point = &point[..panel.len()];
+    }
+    let mut sums = [[Lanes::all(simd, 0.0); V]; R];
+    for k in 0..panel.len() {
+        for r in 0..R {
+            let p = Lanes::splat(simd, left[r][k]);
+            for v in 0..V {
+                let q = Lanes::load(simd, &panel[k][v]);
+                sums[r][v] =
+                    if DIFFERENCES { (p - q).mul_add(p - q, sums[r][v]) } else { p.mul_add(q, sums[r][v]) };
+            }
+        }
+    }
+    sums
+}
+
+/// Σ pₖqₖ over the features k in the `mask`.
+#[inline(always)]
+fn masked_tile<S: Simd, T: Real, const R: usize, const V: usize>(
+    simd: S,
+    mut left: [&[T]; R],
+    panel: &[[T::Vector<S>; V]],
+    mask: u128,
+) -> [[Lanes<S, T>; V]; R] {
+    for point in &mut left {
+        *point = &point[..panel.len()];
+    }
+    let mut sums = [[Lanes::all(simd, 0.0); V]; R];
+    for (first, mut bits) in [(0, mask as u64), (STRETCH / 2, (mask >> (STRETCH / 2)) as u64)] {
+        while bits != 0
+            && let k = first + bits.trailing_zeros() as usize
+            && k < panel.len()
+        {
+            bits &= bits - 1;
+            let others = panel[k];
+            for r in 0..R {
+                let p = Lanes::splat(simd, left[r][k]);
+                for v in 0..V {
+                    sums[r][v] = p.mul_add(Lanes::load(simd, &others[v]), sums[r][v]);
+                }
+            }
+        }
+    }
+    sums
+}
+
+/// Turns one row of a tile's sums into values of the formula.
+#[inline(always)]
+fn finish<S: Simd, T: Real>(simd: S, formula: Formula, own_offset: T, offsets: &[T], sums: &mut [T]) {
+    let own_offset = Lanes::<S, T>::splat(simd, own_offset);
+    macro_rules! each {
+        (|$sum:ident, $offsets:pat_param| $value:expr) => {
+            for ([place], [offset]) in
+                Lanes::<S, T>::groups_mut(sums).iter_mut().zip(Lanes::<S, T>::groups(offsets))
+            {
+                let ($sum, $offsets) =
+                    (Lanes::<S, T>::load(simd, place), own_offset + Lanes::load(simd, offset));
+                *place = $value.raw;
+            }
+        };
+    }
+    match formula {
+        Formula::Dot => {}
+        Formula::Nearness => each!(|dot, offsets| dot + offsets),
+        Formula::GaussianByDot => each!(|dot, offsets| T::exp2(dot + offsets)),
+        Formula::GaussianByDifference => each!(|square, _| T::exp2(square * Lanes::all(simd, -0.5))),
+        Formula::Poly { coef0, degree } => each!(|dot, _| {
+            let base = dot + Lanes::all(simd, coef0);
+            (1..degree).fold(
+                base,
+                #[inline(always)]
+                |power, _| power * base,
+            )
+        }),
+        Formula::Sigmoid { coef0 } => each!(|dot, _| (dot + Lanes::all(simd, coef0)).tanh()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::base::{Context, Level};
+    use crate::compute::kernel::{Kernel, Space, padded};
+    use crate::compute::linalg::{Centre, Rows};
+    use crate::compute::testing;
+
+    fn gram<T: Real>(level: Level, space: &Space, matrix: &Rows, batch: usize) -> Vec<Vec<T>> {
+        let all: Vec<usize> = (0..matrix.count()).collect();
+        Context::testing(1, |job| {
+            let points = Points::new(space, matrix, &all, job)?;
+            let panels = Panels::pack(level, &points, &all, job)?;
+            let mut gram = vec![vec![T::of(0.0); padded(all.len())]; all.len()];
+            for (rows, out) in all.chunks(batch).zip(gram.chunks_mut(batch)) {
+                fill(
+                    &points,
+                    rows,
+                    &panels,
+                    0,
+                    &mut out.iter_mut().map(Vec::as_mut_slice).collect::<Vec<_>>(),
+                );
+            }
+            Ok(gram)
+        })
+    }
+
+    fn agrees_with_the_definition<T: Real>(tolerance: f64) {
+        let mut random = testing::random(1);
+        let dense = [1, 2, 12, 13, 40, 900].map(|dimensions| (dimensions, false));
+        for (dimensions, sparse) in dense.into_iter().chain([(3, true), (60, true)]) {
+            let gamma = 1.0 / dimensions as f64;
+            let rows = random.random_range(1..80);
+            let matrix = match sparse {
+                true => testing::both_storages(&mut random, rows, dimensions)[1].clone(),
+                false => testing::matrix(&mut random, rows, dimensions).into(),
+            };
+            for kernel in [
+                Kernel::Linear,
+                Kernel::Rbf { gamma },
+                Kernel::Poly { gamma, coef0: 1.0, degree: 3 },
+                Kernel::Sigmoid { gamma: 3.0 * gamma, coef0: -0.2 },
+            ] {
+                let space = Space::new(
+                    kernel,
+                    Centre::at(vec![if kernel == Kernel::Linear { 0.0 } else { 0.1 }; dimensions], sparse),
+                );
+                let size = if kernel == Kernel::Linear { dimensions as f64 } else { 4.0 };
+                for level in Level::all() {
+                    let (together, alone) =
+                        (gram::<T>(level, &space, &matrix, 10), gram::<T>(level, &space, &matrix, 1));
+                    for (i, j) in (0..rows).flat_map(|i| (0..rows).map(move |j| (i, j))) {
+                        let plain = kernel.plain(matrix.row(i), matrix.row(j));
+                        assert!(
+                            (together[i][j].into() - plain).abs() < tolerance * size,
+                            "{kernel:?} {}",
+                            level.name()
+                        );
+                        assert!(together[i][j] == alone[j][i], "{kernel:?} {}", level.name());
+                    }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn skipping_zeros_changes_no_bit() {
+        let mut random = testing::random(2);
+        for dimensions in [30, 64, 129, 300] {
+            let thin =
+                testing::matrix(&mut random, 70, dimensions).mapv(|x| if x.abs() < 0.04 { x } else { 0.0 });
+            // Full rows that follow make skipping too dear.
+            let full = testing::matrix(&mut random, 70, dimensions);
+            let mixed = Rows::from(ndarray::concatenate![ndarray::Axis(0), thin, full]);
+            let (thin, space) =
+                (Rows::from(thin), Space::new(Kernel::Linear, Centre::origin(dimensions, false)));
+            let skips = |matrix: &Rows| {
+                let all: Vec<usize> = (0..matrix.count()).collect();
+                Context::testing(1, |job| Points::<f32>::new(&space, matrix, &all, job)).skips_zeros()
+            };
+            assert!(skips(&thin) && !skips(&mixed));
+            for level in Level::all() {
+                let [skipping, plain] = [&thin, &mixed].map(|matrix| gram::<f32>(level, &space, matrix, 10));
+                assert!(skipping.iter().zip(plain).all(|(skipping, plain)| skipping[..70] == plain[..70]));
+            }
+        }
+    }
+
+    #[test]
+    fn single_precision_is_close_symmetric_and_free_of_batching() {
+        agrees_with_the_definition::<f32>(1e-6);
+    }
+
+    #[test]
+    fn double_precision_is_close_symmetric_and_free_of_batching() {
+        agrees_with_the_definition::<f64>(1e-14);
+    }
+}

@@ -1,0 +1,278 @@
+//! The design matrix X of a linear model: some rows, less a centre, with a last column of ones.
+//!
+//! Planes lie one after another, each with its bias last. Sums over rows are taken in pieces that depend on
+//! the data alone, so the number of threads changes no bit.
+
+use std::borrow::Cow;
+
+use faer::linalg::matmul::triangular::{BlockStructure, matmul};
+use faer::{Accum, Mat, MatRef, Par};
+
+use super::sweep::{self, Sweep};
+use super::{Centre, Row, Rows};
+use crate::base::{Job, Level, Result};
+use crate::compute::simd::Buffer;
+
+pub struct Design<'a> {
+    level: Level,
+    /// Sparse rows are centred beforehand, and dense ones as they are read.
+    matrix: Cow<'a, Rows>,
+    rows: Cow<'a, [usize]>,
+    centre: &'a Centre,
+}
+
+/// aᵀb, in a fixed order.
+#[inline(always)]
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    Row::Dense(a).sum_with(Row::Dense(b), None, |a, b, _| a * b)
+}
+
+/// `sums += factor · values`
+#[inline(always)]
+pub fn add_scaled(sums: &mut [f64], factor: f64, values: &[f64]) {
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += factor * value;
+    }
+}
+
+impl<'a> Design<'a> {
+    /// `rows` ascend, and the centre is sparse if the matrix is.
+    pub fn new(matrix: &'a Rows, rows: &'a [usize], centre: &'a Centre, job: &Job) -> Result<Self> {
+        let level = job.simd;
+        if matrix.is_sparse() && !centre.row().values().is_empty() {
+            let matrix = Cow::Owned(matrix.shifted(rows, centre.row(), job)?.into());
+            return Ok(Self { level, matrix, rows: (0..rows.len()).collect(), centre });
+        }
+        Ok(Self { level, matrix: Cow::Borrowed(matrix), rows: Cow::Borrowed(rows), centre })
+    }
+
+    pub fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// With the column of ones.
+    pub fn width(&self) -> usize {
+        self.matrix.width() + 1
+    }
+
+    pub fn stored_a_row(&self) -> f64 {
+        self.matrix.stored_a_row() + 1.0
+    }
+
+    pub fn is_sparse(&self) -> bool {
+        self.matrix.is_sparse()
+    }
+
+    /// A row without its 1, and if it is dense, before it is centred.
+    #[inline(always)]
+    pub fn stored(&self, at: usize) -> Row<'_> {
+        self.matrix.row(self.rows[at])
+    }
+
+    /// Writes every cell of a row, its 1 too, as `convert(column, value)`. That leaves a 0 as it is.
+    #[inline(always)]
+    pub fn write<T: Copy + Default>(&self, at: usize, out: &mut [T], convert: impl Fn(usize, f64) -> T) {
+        let width = self.matrix.width();
+        match self.stored(at) {
+            Row::Dense(values) => {
+                let (values, centre) = (&values[..width], &self.centre.row().values()[..width]);
+                for (column, place) in out[..width].iter_mut().enumerate() {
+                    *place = convert(column, values[column] - centre[column]);
+                }
+            }
+            row => {
+                out.fill(T::default());
+                row.for_each(width, |column, x| out[column] = convert(column, x));
+            }
+        }
+        out[width] = convert(width, 1.0);
+    }
+
+    /// How many of `count` rows make a piece.
+    fn piece(&self, count: usize, outputs: usize) -> usize {
+        /// Each has its own copy of the result.
+        const MOST_PIECES: usize = 32;
+        let worth_a_thread = ((1 << 17) / outputs).max(8 * self.width()) as f64 / self.stored_a_row();
+        count.div_ceil(1 << ((count as f64 / worth_a_thread) as usize).clamp(1, MOST_PIECES).ilog2()).max(1)
+    }
+
+    fn stride(&self) -> usize {
+        sweep::stride(self.matrix.width())
+    }
+
+    fn padded(&self, planes: &[f64]) -> Result<Buffer<f64>> {
+        let mut padded = Buffer::zeroed(planes.len() / self.width() * self.stride())?;
+        for (place, plane) in padded.chunks_exact_mut(self.stride()).zip(planes.chunks_exact(self.width())) {
+            place[..plane.len()].copy_from_slice(plane);
+        }
+        Ok(padded)
+    }
+
+    fn sweep<'b, F>(
+        &'b self,
+        among: &'b [usize],
+        (planes, outputs): (&'b [f64], usize),
+        change: F,
+    ) -> Sweep<'b, F> {
+        let (matrix, centre, rows) = (&*self.matrix, self.centre.row().values(), &*self.rows);
+        Sweep { matrix, centre, rows, among, outputs, planes, sums: &mut [], squared: false, change }
+    }
+
+    /// X·planes: each row's outputs, row after row.
+    pub fn project(&self, planes: &[f64], job: &Job) -> Result<Vec<f64>> {
+        let (outputs, planes) = (planes.len() / self.width(), self.padded(planes)?);
+        let (mut all, step) = (vec![0.0; self.count() * outputs], self.piece(self.count(), outputs));
+        job.map(all.chunks_mut(step * outputs).enumerate(), |(piece, all)| {
+            let (among, mut places): (Vec<usize>, _) =
+                ((piece * step..).take(all.len() / outputs).collect(), all.iter_mut());
+            let keep =
+                |_, own: &mut [f64]| own.iter().zip(&mut places).for_each(|(&output, place)| *place = output);
+            self.level.run(self.sweep(&among, (&planes, outputs), keep))
+        })?;
+        Ok(all)
+    }
+
+    /// Σ factor·x over the rows `among`, for each output. `factors` holds them all, row after row.
+    pub fn gather(&self, among: &[usize], factors: &[f64], job: &Job) -> Result<Vec<f64>> {
+        self.weigh(among, factors, false, job)
+    }
+
+    /// As [`gather`](Self::gather), of x².
+    pub fn squares(&self, among: &[usize], factors: &[f64], job: &Job) -> Result<Vec<f64>> {
+        self.weigh(among, factors, true, job)
+    }
+
+    fn weigh(&self, among: &[usize], factors: &[f64], squared: bool, job: &Job) -> Result<Vec<f64>> {
+        let outputs = factors.len() / self.count();
+        let copy = |at: usize, own: &mut [f64]| match own {
+            [only] => *only = factors[at],
+            _ => own.copy_from_slice(&factors[at * outputs..][..outputs]),
+        };
+        self.sum(among, (&[], outputs), squared, copy, job)
+    }
+
+    /// Xᵀ·f(X·planes) in one reading of the rows `among`. `change` is f, for one row's outputs.
+    pub fn there_and_back(
+        &self,
+        among: &[usize],
+        planes: &[f64],
+        change: impl Fn(usize, &mut [f64]) + Sync,
+        job: &Job,
+    ) -> Result<Vec<f64>> {
+        self.sum(among, (&self.padded(planes)?, planes.len() / self.width()), false, change, job)
+    }
+
+    fn sum(
+        &self,
+        among: &[usize],
+        (planes, outputs): (&[f64], usize),
+        squared: bool,
+        change: impl Fn(usize, &mut [f64]) + Sync,
+        job: &Job,
+    ) -> Result<Vec<f64>> {
+        let (width, stride) = (self.width(), self.stride());
+        let parts = job.map(among.chunks(self.piece(among.len(), outputs)), |piece| {
+            let mut sums = Buffer::zeroed(stride * outputs)?;
+            self.level.run(Sweep {
+                sums: &mut sums,
+                squared,
+                ..self.sweep(piece, (planes, outputs), &change)
+            })?;
+            Ok(sums)
+        })?;
+        let mut total = vec![0.0; width * outputs];
+        for part in &parts {
+            total
+                .chunks_exact_mut(width)
+                .zip(part.chunks_exact(stride))
+                .for_each(|(total, part)| add_scaled(total, 1.0, part));
+        }
+        Ok(total)
+    }
+
+    /// The lower triangle of Σ factor·(x∘scales)(x∘scales)ᵀ over the rows `among`, to the precision of `f32`.
+    pub fn rough_gram(
+        &self,
+        among: &[usize],
+        factor: impl Fn(usize) -> f64 + Sync,
+        scales: &[f64],
+        job: &Job,
+    ) -> Result<Mat<f64>> {
+        const BLOCK: usize = 256;
+        let width = self.width();
+        let stride = width.next_multiple_of(16);
+        let pieces = ((1 << 23) / (width * width)).clamp(2, 16) & !1;
+        job.afford(((4 * pieces + 24) * width * width) as f64, "the Hessian")?;
+        let parts = job.map(among.chunks(among.len().div_ceil(pieces).max(BLOCK)), |piece| {
+            let (mut sum, mut block) = (Mat::<f32>::zeros(width, width), Buffer::zeroed(BLOCK * stride)?);
+            for rows in piece.chunks(BLOCK) {
+                job.checkpoint()?;
+                self.level.vectorized(
+                    #[inline(always)]
+                    || {
+                        for (&at, out) in rows.iter().zip(block.chunks_exact_mut(stride)) {
+                            let (root, scales) = (factor(at).sqrt(), &scales[..width]);
+                            // Products of tiny values would be subnormal, which is slow.
+                            let flushed = |x: f32| if x.abs() < 1e-15 { 0.0 } else { x };
+                            self.write(at, out, |column, x| flushed((x * scales[column] * root) as f32));
+                        }
+                    },
+                );
+                let block = MatRef::from_column_major_slice_with_stride(&block, width, rows.len(), stride);
+                let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+                matmul(&mut sum, lower, Accum::Add, block, whole, block.transpose(), whole, 1.0, Par::Seq);
+            }
+            Ok(sum)
+        })?;
+        let mut total = Mat::zeros(width, width);
+        for (part, column) in parts.iter().flat_map(|part| (0..width).map(move |column| (part, column))) {
+            let pairs = total.col_as_slice_mut(column).iter_mut().zip(part.col_as_slice(column));
+            pairs.skip(column).for_each(|(total, &part)| *total += f64::from(part));
+        }
+        Ok(total)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::{Array1, Array2, Axis};
+
+    use super::*;
+    use crate::base::Context;
+    use crate::compute::testing;
+
+    #[test]
+    fn products_agree_with_plain_ones_in_both_storages_at_every_level() {
+        let mut random = testing::random(3);
+        let (planes, factors) =
+            (testing::matrix(&mut random, 3, 38), testing::matrix(&mut random, 1500, 3).abs());
+        let (rows, all): (Vec<usize>, Vec<usize>) = ((0..3000).step_by(2).collect(), (0..1500).collect());
+        let place = |column| if column % 5 == 0 { 0.5 } else { 0.0 };
+        for (matrix, level) in testing::both_storages(&mut random, 3000, 37)
+            .iter()
+            .flat_map(|matrix| Level::all().into_iter().map(move |level| (matrix, level)))
+        {
+            let cell = |(at, j)| if j == 37 { 1.0 } else { matrix.row(rows[at]).get(j) - place(j) };
+            let (x, centre) = (
+                Array2::from_shape_fn((1500, 38), cell),
+                Centre::at((0..37).map(place).collect(), matrix.is_sparse()),
+            );
+            let agree = |found: Vec<f64>, wanted: Array2<f64>, tolerance: f64| {
+                assert!((Array1::from(found) - wanted.flatten()).iter().all(|gap| gap.abs() < tolerance));
+            };
+            Context::testing(2, |job| {
+                let design = Design { level, ..Design::new(matrix, &rows, &centre, job)? };
+                let (w, f) = (planes.as_slice().unwrap(), factors.as_slice().unwrap());
+                agree(design.project(w, job)?, x.dot(&planes.t()), 1e-13);
+                agree(design.gather(&all, f, job)?, factors.t().dot(&x), 1e-10);
+                agree(design.squares(&all, f, job)?, factors.t().dot(&x.pow2()), 1e-10);
+                agree(design.there_and_back(&all, w, |_, _| {}, job)?, planes.dot(&x.t()).dot(&x), 1e-10);
+                let gram = design.rough_gram(&all, |at| f[3 * at], &[0.5; 38], job)?;
+                let full =
+                    (0..38 * 38).map(|at: usize| gram[((at / 38).max(at % 38), (at / 38).min(at % 38))]);
+                agree(full.collect(), (&x * &factors.column(0).insert_axis(Axis(1))).t().dot(&x) / 4.0, 1e-4);
+                Ok(())
+            });
+        }
+    }
+}

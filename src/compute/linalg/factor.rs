@@ -1,0 +1,46 @@
+//! A Cholesky factor of a matrix that is known only roughly, to precondition conjugate gradients with.
+
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::{Mat, Par};
+
+use super::{add_scaled, dot};
+use crate::base::Level;
+
+pub struct Factor {
+    lower: Mat<f64>,
+}
+
+impl Factor {
+    /// `matrix` is a lower triangle with about 1 on its diagonal. That is raised until it covers the rounding
+    /// errors. There is no factor if the matrix is not finite.
+    pub fn new(matrix: &Mat<f64>) -> Option<Self> {
+        let size = matrix.nrows();
+        let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
+        [3e-7, 1e-5, 1e-3, 1.0].into_iter().find_map(|lift| {
+            let (mut lower, stack) = (matrix.clone(), MemStack::new(&mut memory));
+            (0..size).for_each(|at| lower[(at, at)] += lift);
+            cholesky_in_place(lower.as_mut(), Default::default(), Par::Seq, stack, Default::default())
+                .ok()?;
+            Some(Self { lower })
+        })
+    }
+
+    /// Replaces b by the x with LLᵀx = b.
+    pub fn solve(&self, level: Level, b: &mut [f64]) {
+        level.vectorized(
+            #[inline(always)]
+            || {
+                for at in 0..b.len() {
+                    let (column, (done, rest)) = (self.lower.col_as_slice(at), b.split_at_mut(at + 1));
+                    done[at] /= column[at];
+                    add_scaled(rest, -done[at], &column[at + 1..]);
+                }
+                for at in (0..b.len()).rev() {
+                    let column = self.lower.col_as_slice(at);
+                    b[at] = (b[at] - dot(&b[at + 1..], &column[at + 1..])) / column[at];
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,280 @@
+//! Weighted least squares: minimise Σ weight·(wᵀx + w₀ − target)² + ridge·‖w‖², and among the minima ‖w‖.
+//!
+//! The direct methods never form XᵀX, which would square the condition number.
+
+use faer::diag::Diag;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::matmul::matmul;
+use faer::linalg::qr::no_pivoting::factor::{qr_in_place, qr_in_place_scratch, recommended_block_size};
+use faer::linalg::svd::{ComputeSvdVectors, svd, svd_scratch};
+use faer::{Accum, Mat, MatRef, Par};
+
+use super::{Design, add_scaled, conjugate_gradients, dot};
+use crate::base::{Error, Job, Result};
+
+pub struct Regression<'a> {
+    pub design: &'a Design<'a>,
+    pub weights: &'a [f64],
+    /// Of a row, for an output.
+    pub target: &'a (dyn Fn(usize, usize) -> f64 + Sync),
+    pub outputs: usize,
+    pub ridge: f64,
+}
+
+pub struct Regressed {
+    pub planes: Vec<f64>,
+    pub steps: usize,
+    pub converged: bool,
+}
+
+impl Regression<'_> {
+    pub fn solve(&self, job: &Job) -> Result<Regressed> {
+        /// A decomposition this large takes seconds, and cannot be cancelled.
+        const LARGEST_SIDE: usize = 1500;
+        const MOST_WIDE_CELLS: usize = 1 << 22;
+        let (count, width) = (self.design.count(), self.design.width());
+        let solution = if count >= width && width <= LARGEST_SIDE {
+            self.tall(job)?
+        } else if count <= LARGEST_SIDE && count * width <= MOST_WIDE_CELLS {
+            self.wide(job)?
+        } else {
+            return self.iterative(job);
+        };
+        let planes = (0..self.outputs).flat_map(|output| solution.col_as_slice(output)).copied().collect();
+        Ok(Regressed { planes, steps: 1, converged: true })
+    }
+
+    /// The rows of [1 X targets], each times the root of its weight.
+    fn write(&self, rows: std::ops::Range<usize>, mut out: faer::MatMut<f64>) {
+        let (width, mut cells) = (self.design.width(), vec![0.0; self.design.width()]);
+        for (line, at) in rows.enumerate() {
+            let root = self.weights[at].sqrt();
+            self.design.write(at, &mut cells, |_, x| root * x);
+            cells.rotate_right(1);
+            (0..width).for_each(|column| out[(line, column)] = cells[column]);
+            (0..self.outputs)
+                .for_each(|output| out[(line, width + output)] = root * (self.target)(at, output));
+        }
+    }
+
+    /// QR a block of rows at a time. With the ones first, the rest of R is the problem in w alone.
+    fn tall(&self, job: &Job) -> Result<Mat<f64>> {
+        let (count, width) = (self.design.count(), self.design.width());
+        let (side, inputs) = (width + self.outputs, width - 1);
+        let block = (4 * side).max(512);
+        let piece = count.div_ceil(8).max(4 * block);
+        job.afford((8 * count.div_ceil(piece) * 2 * (block + side) * side) as f64, "least squares")?;
+        let parts = job.map((0..count).step_by(piece), |start| {
+            let (mut r, end) = (Mat::zeros(0, side), count.min(start + piece));
+            for start in (start..end).step_by(block) {
+                job.checkpoint()?;
+                let (rows, above) = (start..end.min(start + block), r.nrows());
+                r.resize_with(above + rows.len(), side, |_, _| 0.0);
+                self.write(rows, r.get_mut(above.., ..));
+                r = triangle(r);
+            }
+            Ok(r)
+        })?;
+        let penalty = Mat::from_fn(inputs, side, |i, j| if j == i + 1 { self.ridge.sqrt() } else { 0.0 });
+        let r = parts.into_iter().try_fold(penalty, |above, below| {
+            let top = above.nrows();
+            let cell = |i, j| if i < top { above[(i, j)] } else { below[(i - top, j)] };
+            job.checkpoint().map(|()| triangle(Mat::from_fn(top + below.nrows(), side, cell)))
+        })?;
+
+        // Columns of length 1 make the rank independent of their units.
+        let lengths: Vec<f64> = (1..width)
+            .map(|j| r.get(..width, j).norm_l2())
+            .map(|length| if length.is_normal() { length } else { 1.0 })
+            .collect();
+        let parts =
+            Svd::of(Mat::from_fn(inputs, inputs, |i, j| r[(i + 1, j + 1)] / lengths[j]).as_ref(), job)?;
+        let rank = parts.rank(1.0, count);
+        let mut w = parts.solve(r.get(1..width, width..), rank, 0.0);
+        (0..inputs).for_each(|i| (0..self.outputs).for_each(|output| w[(i, output)] /= lengths[i]));
+        if rank < inputs {
+            // Moving within the null space changes no score. Rounding noise in it is cleared, and then w's part.
+            let null = Mat::from_fn(inputs, inputs - rank, |i, j| match parts.right[(i, rank + j)] {
+                entry if entry.abs() < 1e-11 => 0.0,
+                entry => entry / lengths[i],
+            });
+            let basis = Svd::of(null.as_ref(), job)?;
+            let along = basis.solve(w.as_ref(), basis.rank(0.0, 1), 0.0);
+            matmul(&mut w, Accum::Add, &null, &along, -1.0, Par::Seq);
+        }
+        Ok(with_biases(w, r.get(..1, ..)))
+    }
+
+    /// More columns than rows: the singular values of the centred matrix itself.
+    fn wide(&self, job: &Job) -> Result<Mat<f64>> {
+        let (count, width) = (self.design.count(), self.design.width());
+        job.afford((8 * count * (width + self.outputs)) as f64, "least squares")?;
+        let mut all = Mat::zeros(count, width + self.outputs);
+        self.write(0..count, all.as_mut());
+        let (ones, total) = (all.col_as_slice(0).to_vec(), self.weights.iter().sum::<f64>());
+        let means = Mat::from_fn(1, all.ncols(), |_, j| dot(&ones, all.col_as_slice(j)) / total);
+        let size = all.get(.., 1..width).norm_l2();
+        (0..all.ncols()).for_each(|j| add_scaled(all.col_as_slice_mut(j), -means[(0, j)], &ones));
+        let parts = Svd::of(all.get(.., 1..width), job)?;
+        Ok(with_biases(
+            parts.solve(all.get(.., width..), parts.rank(size, width), self.ridge),
+            means.as_ref(),
+        ))
+    }
+
+    /// Conjugate gradients on the centred problem. From 0 and unpreconditioned, they stay in the span of the
+    /// rows, where the shortest solution is.
+    fn iterative(&self, job: &Job) -> Result<Regressed> {
+        let (design, inputs) = (self.design, self.design.width() - 1);
+        let all: Vec<usize> = (0..design.count()).collect();
+        let sums = design.gather(&all, self.weights, job)?;
+        let means: Vec<f64> = sums[..inputs].iter().map(|sum| sum / sums[inputs]).collect();
+        let through_means = |w: &[f64], height: f64| [w, &[height - dot(w, &means)]].concat();
+        let centred = |mut sums: Vec<f64>| {
+            let of_ones = sums.pop().unwrap_or_default();
+            add_scaled(&mut sums, -of_ones, &means);
+            sums
+        };
+        let apply = |w: &[f64]| {
+            let weigh = |at: usize, out: &mut [f64]| out[0] *= self.weights[at];
+            let mut image = centred(design.there_and_back(&all, &through_means(w, 0.0), weigh, job)?);
+            add_scaled(&mut image, self.ridge, w);
+            Ok(image)
+        };
+        let mut whole = Regressed { planes: Vec::new(), steps: 0, converged: true };
+        for output in 0..self.outputs {
+            let targets: Vec<f64> =
+                all.iter().map(|&at| self.weights[at] * (self.target)(at, output)).collect();
+            let pull = design.gather(&all, &targets, job)?;
+            let height = pull[inputs] / sums[inputs];
+            let found = conjugate_gradients(centred(pull), (1e-9, 5000), apply, <[f64]>::to_vec)?;
+            whole.planes.extend(through_means(&found.x, height));
+            (whole.steps, whole.converged) = (whole.steps + found.steps, whole.converged && found.reached);
+        }
+        Ok(whole)
+    }
+}
+
+/// Puts under `w` the biases that satisfy `equation`, a row of [1 X targets].
+fn with_biases(mut w: Mat<f64>, equation: MatRef<f64>) -> Mat<f64> {
+    let inputs = w.nrows();
+    w.resize_with(inputs + 1, w.ncols(), |_, _| 0.0);
+    for output in 0..w.ncols() {
+        let explained: f64 = (0..inputs).map(|i| equation[(0, 1 + i)] * w[(i, output)]).sum();
+        w[(inputs, output)] = (equation[(0, 1 + inputs + output)] - explained) / equation[(0, 0)];
+    }
+    w
+}
+
+/// The R of a QR decomposition.
+fn triangle(mut matrix: Mat<f64>) -> Mat<f64> {
+    let (rows, columns) = matrix.shape();
+    let block = recommended_block_size::<f64>(rows, columns);
+    let mut memory =
+        MemBuffer::new(qr_in_place_scratch::<f64>(rows, columns, block, Par::Seq, Default::default()));
+    let mut reflections = Mat::zeros(block, rows.min(columns));
+    qr_in_place(
+        matrix.as_mut(),
+        reflections.as_mut(),
+        Par::Seq,
+        MemStack::new(&mut memory),
+        Default::default(),
+    );
+    Mat::from_fn(rows.min(columns), columns, |i, j| if i <= j { matrix[(i, j)] } else { 0.0 })
+}
+
+/// A thin singular value decomposition.
+struct Svd {
+    left: Mat<f64>,
+    values: Diag<f64>,
+    right: Mat<f64>,
+}
+
+impl Svd {
+    fn of(matrix: MatRef<f64>, job: &Job) -> Result<Self> {
+        let ((rows, columns), thin) = (matrix.shape(), ComputeSvdVectors::Thin);
+        let side = rows.min(columns);
+        let scratch = svd_scratch::<f64>(rows, columns, thin, thin, Par::Seq, Default::default());
+        job.afford((scratch.size_bytes() + 8 * side * (rows + columns)) as f64, "least squares")?;
+        let (mut left, mut values, mut right) =
+            (Mat::zeros(rows, side), Diag::zeros(side), Mat::zeros(columns, side));
+        let mut memory = MemBuffer::new(scratch);
+        let stack = MemStack::new(&mut memory);
+        let solved = matrix.is_all_finite()
+            && svd(
+                matrix,
+                values.as_mut(),
+                Some(left.as_mut()),
+                Some(right.as_mut()),
+                Par::Seq,
+                stack,
+                Default::default(),
+            )
+            .is_ok();
+        solved.then_some(Self { left, values, right }).ok_or_else(|| {
+            Error::data("the values are too large or too small for least squares")
+                .try_this("put `standardize` first")
+        })
+    }
+
+    /// How many values stand clear of the rounding errors in `terms` sums, of numbers as large as `size`.
+    fn rank(&self, size: f64, terms: usize) -> usize {
+        let noise = size.max(self.values[0]) * f64::EPSILON * (terms + 10) as f64;
+        (0..self.left.ncols()).take_while(|&at| self.values[at] > noise).count()
+    }
+
+    fn solve(&self, targets: MatRef<f64>, rank: usize, ridge: f64) -> Mat<f64> {
+        let (mut inner, mut solution) =
+            (Mat::zeros(rank, targets.ncols()), Mat::zeros(self.right.nrows(), targets.ncols()));
+        matmul(&mut inner, Accum::Replace, self.left.get(.., ..rank).transpose(), targets, 1.0, Par::Seq);
+        let inner = Mat::from_fn(rank, targets.ncols(), |i, j| {
+            inner[(i, j)] / (self.values[i] + ridge / self.values[i])
+        });
+        matmul(&mut solution, Accum::Replace, self.right.get(.., ..rank), &inner, 1.0, Par::Seq);
+        solution
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Context;
+    use crate::compute::linalg::{Centre, Rows};
+    use crate::compute::testing;
+
+    /// Conjugate gradients give the shortest solution by construction, and the direct methods by their own means.
+    #[test]
+    fn the_methods_agree_on_singular_problems_and_leave_no_gradient() {
+        let mut random = testing::random(8);
+        for (count, inputs, ridge) in [(5000, 9, 0.0), (60, 9, 2.0), (10, 9, 0.0), (8, 30, 0.0), (8, 30, 0.5)]
+        {
+            let mut x = testing::matrix(&mut random, count, inputs);
+            for mut row in x.rows_mut() {
+                (row[1], row[3], row[4], row[6]) = (10.0 * row[0], 7.0, 0.0, 1.0 - row[5]);
+            }
+            let (matrix, centre, rows) =
+                (Rows::from(x), Centre::origin(inputs, false), (0..count).collect::<Vec<_>>());
+            let weights: Vec<f64> = rows.iter().map(|row| 1.0 + (row % 3) as f64).collect();
+            let target = |at: usize, output: usize| if at.is_multiple_of(2 + output) { 1.0 } else { -1.0 };
+            Context::testing(2, |job| {
+                let design = &Design::new(&matrix, &rows, &centre, job)?;
+                let problem = Regression { design, weights: &weights, target: &target, outputs: 2, ridge };
+                let (direct, iterative) = (problem.solve(job)?.planes, problem.iterative(job)?.planes);
+                assert!(
+                    direct.iter().zip(&iterative).all(|(a, b)| (a - b).abs() < 1e-6),
+                    "{count} × {inputs}"
+                );
+                let residuals = |at: usize, out: &mut [f64]| {
+                    (0..2).for_each(|output| out[output] = weights[at] * (out[output] - target(at, output)));
+                };
+                let pull = design.there_and_back(&rows, &direct, residuals, job)?;
+                let penalty = |at: usize| if at % (inputs + 1) == inputs { 0.0 } else { ridge * direct[at] };
+                assert!(
+                    (0..pull.len()).all(|at| (pull[at] + penalty(at)).abs() < 1e-9),
+                    "{count} × {inputs}"
+                );
+                Ok(())
+            });
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Vectors of `f32` and `f64`, and routines that are compiled once for each instruction set.
+
+mod activations;
+mod buffer;
+mod dispatch;
+mod exp2;
+mod lanes;
+mod real;
+
+pub use activations::{exponentials, hyperbolic_tangents};
+pub use buffer::Buffer;
+pub(super) use dispatch::Routine;
+pub(super) use lanes::Lanes;
+pub use real::Real;

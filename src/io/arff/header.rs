@@ -1,0 +1,132 @@
+//! The declarations before `@data`.
+
+use super::words::{Gaps, Words};
+use crate::base::wording::{quoted, suggest};
+use crate::base::{Error, Result};
+use crate::io::lines::Lines;
+
+pub enum Kind {
+    Number,
+    /// The levels, as declared.
+    Nominal(Vec<String>),
+    /// A string or a date.
+    Text,
+}
+
+pub struct Header {
+    pub names: Vec<String>,
+    pub kinds: Vec<Kind>,
+    /// The names after KEEL's `@inputs` and `@outputs`.
+    pub inputs: Option<Vec<String>>,
+    pub outputs: Option<Vec<String>>,
+    /// `Join` once a level has had a space outside quotes.
+    pub gaps: Gaps,
+}
+
+impl Header {
+    /// Leaves `lines` at `@data`.
+    pub fn read(lines: &mut Lines) -> Result<Self> {
+        let mut header =
+            Self { names: Vec::new(), kinds: Vec::new(), inputs: None, outputs: None, gaps: Gaps::Separate };
+        while lines.advance()? {
+            let place = lines.text.place(lines.number);
+            if header.declare(lines).map_err(|error| error.within(place))? {
+                return Ok(header);
+            }
+        }
+        Err(Error::data("there is no line `@data`").try_this("put it between the attributes and the rows"))
+    }
+
+    pub fn position(&self, name: &str) -> Result<usize> {
+        self.names.iter().position(|known| known == name).ok_or_else(|| {
+            Error::data(format!("`@inputs` or `@outputs` names {}, which is no attribute", quoted(name)))
+                .try_this(suggest(name, self.names.iter().map(String::as_str), "the attributes are"))
+        })
+    }
+
+    /// Returns whether the line is `@data`.
+    fn declare(&mut self, lines: &mut Lines) -> Result<bool> {
+        let line = lines.line().to_string();
+        let mut words = Words::new(&line);
+        let Some(keyword) = words.word(Gaps::Separate)? else { return words.require_done().map(|()| false) };
+        match keyword.text.to_ascii_lowercase().as_str() {
+            "@relation" => {}
+            "@attribute" => self.add_attribute(words, lines)?,
+            "@inputs" | "@input" => self.inputs = Some(names(words)?),
+            "@outputs" | "@output" => self.outputs = Some(names(words)?),
+            "@data" if self.names.is_empty() => {
+                return Err(Error::data("no `@attribute` comes before `@data`"));
+            }
+            "@data" if words.is_done() => return Ok(true),
+            _ => {
+                return Err(Error::data(format!("{} is no declaration", quoted(line.trim()))).try_this(
+                    "start a comment with `%`, and put `@data` on a line of its own before the rows",
+                ));
+            }
+        }
+        Ok(false)
+    }
+
+    fn add_attribute(&mut self, mut words: Words, lines: &mut Lines) -> Result<()> {
+        let name = words.word(Gaps::Separate)?.ok_or_else(|| Error::data("the attribute has no name"))?.text;
+        let kind = if words.take('{') {
+            Kind::Nominal(self.levels(words, lines)?)
+        } else {
+            let word = words.word(Gaps::Separate)?.map(|word| word.text.into_owned()).unwrap_or_default();
+            // KEEL puts a range after the type, with or without a space.
+            match word.split('[').next().unwrap_or_default().to_ascii_lowercase().as_str() {
+                "numeric" | "real" | "integer" => Kind::Number,
+                "string" | "date" => Kind::Text,
+                "relational" => {
+                    return Err(Error::data(format!(
+                        "the attribute {} holds a table in each row",
+                        quoted(name)
+                    ))
+                    .try_this("flatten it first, as WEKA's filter MultiInstanceToPropositional does"));
+                }
+                _ => {
+                    return Err(Error::data(format!(
+                        "the attribute {} has the type {}",
+                        quoted(name),
+                        quoted(word)
+                    ))
+                    .try_this(
+                        "use `numeric`, `string`, `date` or `{a, b}`, and quote a name that has spaces",
+                    ));
+                }
+            }
+        };
+        self.names.push(name.into());
+        self.kinds.push(kind);
+        Ok(())
+    }
+
+    /// The list may run over several lines.
+    fn levels(&mut self, mut words: Words, lines: &mut Lines) -> Result<Vec<String>> {
+        let mut levels = Vec::new();
+        let mut is_closed = self.add_levels(&mut words, &mut levels)?;
+        while !is_closed {
+            if !lines.advance()? || lines.line().trim_start().starts_with('@') {
+                return Err(Error::data("the list of levels is not closed")
+                    .try_this("end it with `}`, and quote any level that holds `%`"));
+            }
+            is_closed = self.add_levels(&mut Words::new(lines.line()), &mut levels)?;
+        }
+        Ok(levels)
+    }
+
+    fn add_levels(&mut self, words: &mut Words, levels: &mut Vec<String>) -> Result<bool> {
+        let gaps = words.gaps_in_a_list();
+        while let Some(level) = words.word(gaps)? {
+            if !level.is_quoted && level.text.contains([' ', '\t']) {
+                self.gaps = Gaps::Join;
+            }
+            levels.push(level.text.into());
+        }
+        if words.take('}') { Ok(true) } else { words.require_done().map(|()| false) }
+    }
+}
+
+fn names(mut words: Words) -> Result<Vec<String>> {
+    std::iter::from_fn(|| words.word(Gaps::Separate).transpose()).map(|word| Ok(word?.text.into())).collect()
+}

@@ -1,0 +1,93 @@
+//! Writing ARFF that WEKA accepts beside the file that the data came from.
+
+use std::io::{self, Write};
+
+use super::words::spelled_as_word;
+use crate::base::Job;
+use crate::base::wording::spelled;
+use crate::compute::linalg::Row;
+use crate::data::{Data, LevelIndex, unused_name};
+
+struct Attribute {
+    name: String,
+    levels: Option<Levels>,
+}
+
+/// Each spelled as a word.
+struct Levels {
+    declared: Vec<String>,
+    by_code: Vec<String>,
+}
+
+pub fn write(out: &mut dyn Write, relation: &str, data: &Data, job: &Job) -> io::Result<()> {
+    let attributes = attributes(data);
+    writeln!(out, "@relation {}\n", spelled_as_word(relation))?;
+    for Attribute { name, levels } in &attributes {
+        let kind =
+            levels.as_ref().map_or("numeric".into(), |levels| format!("{{{}}}", levels.declared.join(",")));
+        writeln!(out, "@attribute {} {kind}", spelled_as_word(name))?;
+    }
+    writeln!(out, "\n@data")?;
+    for row in 0..data.rows() {
+        job.reach(row, data.rows())?;
+        let class =
+            data.labels.as_ref().and_then(|labels| labels.column.codes[row]).map_or(f64::NAN, f64::from);
+        let features = data.features.row(row);
+        let is_sparse = matches!(features, Row::Sparse(..));
+        for (position, (at, value)) in features.entries().chain([(data.features(), class)]).enumerate() {
+            let word = attributes[at].word(value);
+            match (is_sparse, position) {
+                (true, 0) => write!(out, "{{{at} {word}"),
+                (true, _) => write!(out, ",{at} {word}"),
+                (false, 0) => write!(out, "{word}"),
+                (false, _) => write!(out, ",{word}"),
+            }?;
+        }
+        let weight = (!data.weights.is_uniform()).then(|| format!(",{{{}}}", spelled(data.weight(row))));
+        writeln!(out, "{}{}", if is_sparse { "}" } else { "" }, weight.unwrap_or_default())?;
+    }
+    Ok(())
+}
+
+/// The features and then the label. Data with none gets an empty one, lest its last feature be taken for it.
+fn attributes(data: &Data) -> Vec<Attribute> {
+    let attribute = |name: &str, levels: Option<&[String]>| Attribute {
+        name: name.into(),
+        levels: levels.map(|levels| Levels::new(levels, data.declared.get(name))),
+    };
+    let columns = data.features.columns.iter();
+    let label = match &data.labels {
+        Some(labels) => attribute(&labels.column.name, Some(&labels.column.levels)),
+        None => attribute(
+            &unused_name("class".into(), &mut columns.clone().map(|c| c.name.clone()).collect()),
+            None,
+        ),
+    };
+    columns.map(|column| attribute(&column.name, column.levels.as_deref())).chain([label]).collect()
+}
+
+impl Attribute {
+    fn word(&self, value: f64) -> String {
+        match &self.levels {
+            None if !value.is_nan() => spelled(value),
+            Some(levels) if value >= 0.0 => levels.by_code[value as usize].clone(),
+            _ => "?".into(),
+        }
+    }
+}
+
+impl Levels {
+    /// WEKA wants the same levels, in the same order, in a training file and a test file.
+    fn new(own: &[String], declared: Option<&Vec<String>>) -> Self {
+        let as_declared = declared.and_then(|declared| {
+            let index = LevelIndex::new(declared);
+            Some((&declared[..], own.iter().map(|level| index.spelling(level)).collect::<Option<Vec<_>>>()?))
+        });
+        let (declared, by_code) =
+            as_declared.unwrap_or_else(|| (own, own.iter().map(String::as_str).collect()));
+        Self {
+            declared: declared.iter().map(|level| spelled_as_word(level).into()).collect(),
+            by_code: by_code.into_iter().map(|level| spelled_as_word(level).into()).collect(),
+        }
+    }
+}

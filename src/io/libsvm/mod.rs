@@ -1,0 +1,192 @@
+//! The sparse text of LIBSVM, LIBLINEAR and SVMlight: `class [qid:group] index:value … [# comment]`.
+
+mod write;
+
+pub use write::Numbered;
+
+use super::lines::{Lines, Text};
+use crate::base::wording::quoted;
+use crate::base::{Allowance, Error, Job, Result};
+use crate::compute::linalg::Sparse;
+use crate::data::assemble::{Cells, Parts, Role, Unread, numbers_as, roles_in_a_file};
+use crate::data::coded::{Coder, level_number};
+use crate::data::matrix::{MOST_COLUMNS, numbered_names};
+use crate::data::missing::{is_missing, is_missing_number};
+use crate::data::{Data, Indices, Naming};
+use crate::syntax::options::Settings;
+
+pub const EXTENSIONS: [&str; 3] = ["libsvm", "svmlight", "svm"];
+
+/// Whether the text starts as such a file does: lone numbers, if any, and then a class followed by pairs.
+pub fn is_likely(text: Text) -> Result<bool> {
+    let is_pair = |word: &str| word.starts_with("qid:") || pair(word).is_ok();
+    let are_numbers = |word: &str| word.split(',').all(|part| level_number(part).is_some());
+    let mut lines = text.lines()?;
+    while lines.number < 1000
+        && advance(&mut lines)?
+        && level_number(without_comment(lines.line()).trim()).is_some()
+    {}
+    Ok(match words(without_comment(lines.line())).take(2).collect::<Vec<_>>()[..] {
+        [first, ..] if is_pair(first) => true,
+        // Otherwise it could be the cells of a table, the last a date and a time.
+        [class, next] => is_pair(next) && (are_numbers(class) || !class.contains([',', ';', '|'])),
+        _ => false,
+    })
+}
+
+/// The data, and a sentence on how the file was read.
+pub fn read(text: Text, settings: &Settings) -> Result<(Data, String)> {
+    let (mut body, mut lines, job) = (Body::new(), text.lines()?, text.job());
+    while advance(&mut lines)? {
+        body.push(without_comment(lines.line()), job)
+            .map_err(|error| error.within(text.place(lines.number)))?;
+    }
+    let Body { matrix, classes, queries, indices, openings, .. } = body;
+    if matrix.dim().0 == 0 {
+        return Err(Error::data("the file has no rows").try_this("check its name, and `format=`"));
+    }
+    if openings == [true, true, false] {
+        job.warn(
+            "no line has a class, and each starts with `0:` or `1:`, which was read as a feature; if that is \
+             XGBoost's `class:weight`, take the weights off",
+        );
+    }
+    // Rows of zeros have no index.
+    let (least, most) = indices.unwrap_or((1, 1));
+    let first = match (settings.optional("zero_based"), least) {
+        (Some(false), 0) => {
+            return Err(Error::data("the file has the index 0")
+                .try_this("leave out `zero_based=false`")
+                .at(settings.span("zero_based")));
+        }
+        (Some(true), _) | (None, 0) => 0,
+        _ => 1,
+    };
+    let names = numbered_names(first, most + 1 - first, job)?;
+    let matrix = matrix.framed(first, names.len());
+    let rows = matrix.dim().0;
+    let mut columns = Vec::new();
+    for (position, (name, role)) in names.iter().zip(roles_in_a_file(&names, settings)?).enumerate() {
+        let numbers = (0..rows).map(|row| matrix.row(row).get(position));
+        columns.push((name.as_str(), role, numbers_as(role, name, numbers)));
+    }
+    for (name, role, coder) in [("class", Role::Label, classes), ("qid", Role::Group, queries)] {
+        let coded = coder.finish(name);
+        if !coded.levels.is_empty() && !columns.iter().any(|column| column.1 == role) {
+            columns.push((name, role, Cells::Texts(coded)));
+        }
+    }
+    let data =
+        Parts { rows, naming: Naming::Indices, columns }.assemble(settings, Unread::Sparse(matrix), job)?;
+    let guessed = first == 1 && indices.is_some() && !settings.has("zero_based");
+    let data = Data { indices: Some(Indices { first, last: most, guessed }), ..data };
+    Ok((data, format!("LIBSVM, indices from {first}")))
+}
+
+/// The rows read so far.
+struct Body {
+    matrix: Sparse,
+    classes: Coder,
+    queries: Coder,
+    /// The least and the greatest.
+    indices: Option<(usize, usize)>,
+    /// Whether some line starts with `0:`, with `1:`, and with anything else.
+    openings: [bool; 3],
+    pairs: Vec<(usize, f64)>,
+    allowance: Allowance,
+}
+
+impl Body {
+    fn new() -> Self {
+        Self {
+            matrix: Sparse::new(MOST_COLUMNS + 1),
+            classes: Coder::default(),
+            queries: Coder::default(),
+            indices: None,
+            openings: [false; 3],
+            pairs: Vec::new(),
+            allowance: Allowance::default(),
+        }
+    }
+
+    fn push(&mut self, line: &str, job: &Job) -> Result<()> {
+        self.openings[["0:", "1:"].iter().position(|start| line.starts_with(start)).unwrap_or(2)] = true;
+        let mut words = words(line).peekable();
+        let class = words.next_if(|word| !word.contains(':')).filter(|class| !is_missing(class));
+        if let Some(several) = class.filter(|class| class.contains(',')) {
+            return Err(Error::data(format!("the class {} has a comma in it", quoted(several)))
+                .try_this("give each row one class; if this is not a LIBSVM file, name its `format=`"));
+        }
+        self.classes.push(class);
+        self.queries.push(words.next_if(|word| word.starts_with("qid:")).map(|word| &word["qid:".len()..]));
+        self.pairs.clear();
+        for word in words {
+            self.pairs.push(pair(word)?);
+        }
+        self.pairs.sort_unstable_by_key(|&(index, _)| index);
+        if let Some(twice) = self.pairs.windows(2).find(|next| next[0].0 == next[1].0) {
+            return Err(Error::data(format!("the index {} occurs twice", twice[0].0)).try_this("keep one"));
+        }
+        if let (Some(&(first, _)), Some(&(last, _))) = (self.pairs.first(), self.pairs.last()) {
+            let (least, most) = self.indices.unwrap_or((first, last));
+            self.indices = Some((least.min(first), most.max(last)));
+        }
+        self.matrix.make_room(self.pairs.len(), job)?;
+        self.allowance.cover(self.classes.bytes() + self.queries.bytes(), "the classes", job)?;
+        self.pairs.iter().for_each(|&(index, value)| self.matrix.push(index, value));
+        self.matrix.end_row();
+        Ok(())
+    }
+}
+
+/// Moves to the next line that holds more than a comment.
+fn advance(lines: &mut Lines) -> Result<bool> {
+    while lines.advance()? {
+        if !matches!(lines.line().trim_start().chars().next(), None | Some('#')) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// A `#` within a class that is a word, such as `C#`, starts no comment.
+fn without_comment(line: &str) -> &str {
+    let Some((before, after)) = line.split_once('#') else { return line };
+    let (class, is_boundary) = (before.trim_start(), |c: char| c == ':' || c.is_ascii_whitespace());
+    if class.is_empty() || class.contains(is_boundary) || level_number(class).is_some() {
+        return before;
+    }
+    let past_class = after.trim_start_matches(|c| !is_boundary(c));
+    past_class.find('#').map_or(line, |at| &line[..line.len() - past_class.len() + at])
+}
+
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split_ascii_whitespace()
+}
+
+fn pair(word: &str) -> Result<(usize, f64)> {
+    let fault =
+        |problem: &str, remedy: &str| Error::data(format!("{} {problem}", quoted(word))).try_this(remedy);
+    let digits = word.bytes().take_while(u8::is_ascii_digit).count();
+    let Some(value) = word[digits..].strip_prefix(':').filter(|_| digits > 0) else {
+        return Err(fault(
+            "is not an `index:value` pair",
+            "write a whole number, a colon and a number, with no spaces",
+        ));
+    };
+    let Some(index) = word[..digits].parse().ok().filter(|&index| index <= MOST_COLUMNS) else {
+        return Err(Error::limit(format!(
+            "the index in {} is past the limit of {MOST_COLUMNS}",
+            quoted(word)
+        ))
+        .try_this("number the columns that are in use from 1"));
+    };
+    match fast_float2::parse::<f64, _>(value) {
+        Ok(number) if number.is_infinite() => {
+            Err(fault("has an infinite value", "use a finite number, or `nan`"))
+        }
+        Ok(number) => Ok((index, number)),
+        Err(_) if !value.is_empty() && is_missing_number(value) => Ok((index, f64::NAN)),
+        Err(_) => Err(fault("has no number after its colon", "write it as in `3:0.5`, with a decimal point")),
+    }
+}

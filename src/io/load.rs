@@ -1,0 +1,193 @@
+//! From a file to the reader of its format.
+
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use super::endings::extension;
+use super::lines::Text;
+use super::{Source, arff, delimited, libsvm, workbook};
+use crate::base::wording::quoted;
+use crate::base::{Error, ErrorKind, Result};
+use crate::data::{Data, ROLES, doubts};
+use crate::syntax::options::{Kind, Settings, Spec};
+
+pub const OPTIONS: [Spec; 17] = {
+    let [label, positive, id, weight, weight_type, count, group, ignore, categorical] = ROLES;
+    [
+        label,
+        positive,
+        id,
+        weight,
+        weight_type,
+        count,
+        group,
+        ignore,
+        categorical,
+        Spec::new(
+            "format",
+            Kind::Choice(&["csv", "arff", "keel", "libsvm", "xlsx", "ods"]),
+            "by default what the file's start, or else its name, says",
+        ),
+        Spec::new(
+            "sheet",
+            Kind::Text,
+            "a workbook's sheet, by name or position; by default the first with a table",
+        ),
+        Spec::new(
+            "separator",
+            Kind::Usually(|| vec!["tab", "space"]),
+            "one character, `tab` or `space`; by default whichever gives regular rows",
+        ),
+        Spec::new(
+            "decimal",
+            Kind::Choice(&[".", ","]),
+            "the decimal mark; once it is named, the other may group thousands",
+        ),
+        Spec::new(
+            "header",
+            Kind::FLAG,
+            "whether the first row holds names; by default it does unless it holds a number",
+        ),
+        Spec::new(
+            "missing",
+            Kind::List(&Kind::Text),
+            "more spellings of a missing feature, such as `n/a` or -999",
+        ),
+        Spec::new(
+            "encoding",
+            Kind::Usually(|| {
+                vec![
+                    "windows-1250",
+                    "windows-1251",
+                    "windows-1252",
+                    "macintosh",
+                    "shift_jis",
+                    "gbk",
+                    "utf-16",
+                ]
+            }),
+            "such as `windows-1252`; by default UTF-8, or what a byte-order mark says",
+        ),
+        Spec::new(
+            "zero_based",
+            Kind::FLAG,
+            "whether a LIBSVM file's first column has the index 0; by default, if that index occurs",
+        ),
+    ]
+};
+
+const OF_TABLES: [&str; 4] = ["separator", "decimal", "header", "missing"];
+
+/// Files that people have at hand, and that limen does not read: how each starts, what it is, and the remedy.
+const FOREIGN: [(&[u8], &str, &str); 9] = {
+    const UNPACK: &str = "unpack it first; only gzip is read as it is";
+    [
+        (b"BZh", "compressed with bzip2", UNPACK),
+        (b"\xfd7zXZ", "compressed with xz", UNPACK),
+        (b"\x28\xb5\x2f\xfd", "compressed with zstd", UNPACK),
+        (b"7z\xbc\xaf", "a 7-Zip archive", UNPACK),
+        (b"PAR1", "a Parquet file", "save it as CSV, or pass it as a data frame from R or Python"),
+        (b"\x93NUMPY", "a NumPy file", "save it as CSV, or use limen's Python package"),
+        (b"MATLAB ", "a MAT-file", "save it as CSV, or use limen's MATLAB package"),
+        (b"RDX", "an R data file", "save it as CSV, or use limen's R package"),
+        (b"X\n\0", "an R data file", "save it as CSV, or use limen's R package"),
+    ]
+};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Delimited,
+    Arff,
+    Libsvm,
+    Workbook,
+}
+
+/// The data, and a sentence on how the file was read.
+pub fn read(path: &Path, source: &Source, settings: &Settings) -> Result<(Data, String)> {
+    let text = Text { source, encoding: encoding(settings)?, is_sheet: false };
+    let (data, mut how) = read_as_found(path, text, settings).map_err(|error| {
+        match FOREIGN.iter().find(|(start, ..)| source.head.starts_with(start)) {
+            Some((_, what, remedy)) if error.kind() == ErrorKind::Data => {
+                Error::data(format!("it is {what}")).try_this(*remedy)
+            }
+            _ => error,
+        }
+    })?;
+    let encoding = Encoding::for_bom(&source.head).map_or(text.encoding, |(marked, _)| marked);
+    if encoding != UTF_8 {
+        how = format!("{how}, {}", encoding.name());
+    }
+    doubts::warn_of_a_file(&data, settings, source.job);
+    Ok((data, if source.is_gzip { format!("{how}, gzip") } else { how }))
+}
+
+fn read_as_found(path: &Path, text: Text, settings: &Settings) -> Result<(Data, String)> {
+    let format = Format::of(path, text, settings)?;
+    format.refuse_idle_options(settings)?;
+    match format {
+        Format::Delimited => delimited::read(text, settings),
+        Format::Arff => arff::read(text, settings),
+        Format::Libsvm => libsvm::read(text, settings),
+        Format::Workbook => read_sheet(text.source, settings),
+    }
+}
+
+fn read_sheet(workbook: &Source, settings: &Settings) -> Result<(Data, String)> {
+    let workbook::Sheet { name, csv, suspects } = workbook::read(workbook, settings)?;
+    let (source, sheet) = (Source::of_bytes(csv.into(), workbook.job)?, format!("sheet {}", quoted(name)));
+    let text = Text { source: &source, encoding: UTF_8, is_sheet: true };
+    if !suspects.is_empty() {
+        // If the table makes no sense, the formulas are the likely cause.
+        let ignored = delimited::ignored_in_sheet(text, settings).unwrap_or_default();
+        let mut used = suspects.iter().filter(|(column, _)| column.is_none_or(|at| !ignored.contains(&at)));
+        used.try_for_each(|(_, suspect)| suspect.raise(&sheet, source.job))?;
+    }
+    let (data, how) = delimited::read(text, settings).map_err(|error| error.within(&sheet))?;
+    Ok((data, format!("{sheet}, {how}")))
+}
+
+impl Format {
+    fn of(path: &Path, text: Text, settings: &Settings) -> Result<Self> {
+        let extension = extension(path);
+        Ok(match settings.optional::<String>("format").as_deref() {
+            Some("csv") => Self::Delimited,
+            Some("arff" | "keel") => Self::Arff,
+            Some("libsvm") => Self::Libsvm,
+            Some(_) => Self::Workbook,
+            None if workbook::SIGNATURES.iter().any(|start| text.source.head.starts_with(start)) => {
+                Self::Workbook
+            }
+            None if arff::is_likely(text)? || extension == "arff" => Self::Arff,
+            None if libsvm::EXTENSIONS.contains(&extension.as_str()) => Self::Libsvm,
+            None if !OF_TABLES.iter().any(|option| settings.has(option)) && libsvm::is_likely(text)? => {
+                Self::Libsvm
+            }
+            None => Self::Delimited,
+        })
+    }
+
+    fn refuse_idle_options(self, settings: &Settings) -> Result<()> {
+        let (name, idle): (_, &[&[&str]]) = match self {
+            Self::Delimited => ("delimited text", &[&["sheet", "zero_based"]]),
+            Self::Arff => ("ARFF", &[&OF_TABLES, &["sheet", "zero_based"]]),
+            Self::Libsvm => ("LIBSVM", &[&OF_TABLES, &["sheet"]]),
+            Self::Workbook => ("a workbook", &[&["separator", "encoding", "zero_based"]]),
+        };
+        let Some(option) = idle.concat().into_iter().find(|option| settings.has(option)) else {
+            return Ok(());
+        };
+        Err(Error::argument(format!("`{option}` does not apply to {name}, which this file is read as"))
+            .try_this("leave it out, or name the file's `format=`")
+            .at(settings.span(option)))
+    }
+}
+
+fn encoding(settings: &Settings) -> Result<&'static Encoding> {
+    let Some(label) = settings.optional::<String>("encoding") else { return Ok(UTF_8) };
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        Error::argument(format!("there is no encoding {}", quoted(&label)))
+            .try_this("use a name such as `windows-1252`, `latin2`, `shift_jis` or `utf-16`")
+            .at(settings.span("encoding"))
+    })
+}

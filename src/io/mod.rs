@@ -1,0 +1,13 @@
+//! Reading and writing files of data. Text is streamed, so a file costs little more memory than its table.
+
+mod arff;
+mod delimited;
+mod endings;
+mod libsvm;
+mod lines;
+pub mod load;
+pub mod save;
+mod source;
+mod workbook;
+
+pub use source::Source;

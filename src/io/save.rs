@@ -1,0 +1,143 @@
+//! From a file's name to the writer of its format. If writing fails, any old file is left whole.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use super::delimited::{self, Dialect};
+use super::endings::{self, extension};
+use super::{arff, libsvm};
+use crate::base::wording::listed;
+use crate::base::{Error, Job, Result, storage};
+use crate::data::{Data, describe, encoded_width};
+use crate::report::{Report, Table};
+use crate::syntax::options::{Kind, Settings, Spec};
+
+pub const OPTIONS: [Spec; 2] = [
+    Spec::new(
+        "format",
+        Kind::Choice(&["csv", "arff", "libsvm", "limen"]),
+        "by default what the name says, or else CSV, and `limen` for a model. For a table, `.gz` adds gzip",
+    ),
+    Spec::new("escape", Kind::FLAG, "whether text in CSV that a spreadsheet would run gets a `'` before it")
+        .or("true"),
+];
+
+pub const OF_MODELS: [Spec; 1] =
+    [Spec::new("format", Kind::Choice(&["limen"]), "a model file, whatever the name says")];
+
+enum Format {
+    Delimited(Dialect),
+    Arff,
+    Libsvm,
+}
+
+pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<Report> {
+    job.widen_margin(0, encoded_width(&data.features.columns))?;
+    if data.resampled.is_some() {
+        job.warn(
+            "the file will not say that its rows were resampled, and figures from validating on it will leak",
+        );
+    }
+    let roles = data.identifiers().map(|column| &column.name);
+    match Format::of(path, settings)? {
+        Format::Delimited(dialect) => {
+            delimited::warn_of_lost_names(data, job);
+            delimited::warn_of_lost_levels(data, job);
+            write(path, job, |out| dialect.write(out, data.rows(), |page| describe::rows(data, page), job))
+        }
+        Format::Arff => {
+            warn_of_left_out(roles.collect(), "WEKA", job);
+            if data.weights.counts.is_some() {
+                job.warn("ARFF holds the counts as weights, so load the file with `weight_type=count`");
+            }
+            let name = path.file_prefix().unwrap_or_default().to_string_lossy();
+            write(path, job, |out| arff::write(out, &name, data, job))
+        }
+        Format::Libsvm => {
+            warn_of_left_out(
+                roles.chain(data.weights.columns().map(|weights| &weights.name)).collect(),
+                "LIBSVM",
+                job,
+            );
+            let numbered = libsvm::Numbered::new(data, job)?;
+            Ok(numbered.key(write(path, job, |out| numbered.write(out, job))?))
+        }
+    }
+}
+
+/// Writes `rows` rows as CSV, asking `page` for a few at a time.
+pub fn table(
+    path: &Path,
+    rows: usize,
+    page: impl Fn(Range<usize>) -> Table,
+    settings: &Settings,
+    job: &Job,
+) -> Result<Report> {
+    let Format::Delimited(dialect) = Format::of(path, settings)? else {
+        return Err(Error::argument("predictions are saved only as CSV")
+            .try_this("end the name with `.csv`")
+            .at(settings.span("format")));
+    };
+    write(path, job, |out| dialect.write(out, rows, page, job))
+}
+
+/// Under another format's name a model would mislead, and might well replace the data that it came from.
+pub fn check_name_of_model(path: &Path, settings: &Settings) -> Result<()> {
+    let ending = extension(path);
+    if !endings::suits_a_model(&ending) && !settings.has("format") {
+        return Err(Error::argument(format!(
+            "a model cannot be saved as `.{ending}`, which names another format"
+        ))
+        .try_this("end the name with `.limen`"));
+    }
+    Ok(())
+}
+
+/// The report on any file that was saved.
+pub fn saved(path: &Path) -> Report {
+    Report::new().with_value("path", path.to_string_lossy().into_owned())
+}
+
+impl Format {
+    fn of(path: &Path, settings: &Settings) -> Result<Self> {
+        let extension = extension(path);
+        let separator = if ["tsv", "tab"].contains(&extension.as_str()) { b'\t' } else { b',' };
+        match settings.optional::<String>("format").as_ref().unwrap_or(&extension).as_str() {
+            "arff" => Ok(Self::Arff),
+            sparse if libsvm::EXTENSIONS.contains(&sparse) => Ok(Self::Libsvm),
+            other if !endings::suits_a_table(other) => {
+                let remedy = "end the name with `.csv`, or for data also `.arff` or `.libsvm`; or keep the name and \
+                              give `format=csv`";
+                Err(Error::argument(format!("a table cannot be saved as `.{other}`"))
+                    .try_this(remedy)
+                    .at(settings.span("format")))
+            }
+            _ => Ok(Self::Delimited(Dialect { separator, escapes: settings.get("escape")? })),
+        }
+    }
+}
+
+fn write(path: &Path, job: &Job, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Report> {
+    storage::write_atomically(path, job, |out| {
+        if !endings::is_gzip(path) {
+            return contents(out);
+        }
+        let mut packed = io::BufWriter::new(GzEncoder::new(out, Compression::default()));
+        contents(&mut packed)?;
+        packed.into_inner().map_err(io::IntoInnerError::into_error)?.try_finish()
+    })?;
+    Ok(saved(path))
+}
+
+fn warn_of_left_out(names: Vec<&String>, program: &str, job: &Job) {
+    if !names.is_empty() {
+        job.warn(format!(
+            "{program} would learn from {}, so the file does without; CSV has room for them",
+            listed(names)
+        ));
+    }
+}

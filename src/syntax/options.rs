@@ -1,0 +1,304 @@
+//! Declared options, and a user's values once they are checked against them.
+
+use std::str::FromStr;
+
+use super::grammar::{self, Assignment, Atom, Source, Value};
+use crate::base::wording::{listed, quoted, spelled, suggest};
+use crate::base::{Error, Result, Span};
+
+/// Whole numbers stop where a double, which every host has, stops holding them exactly.
+pub const LARGEST_WHOLE: u64 = 1 << 53;
+
+/// One option of a verb or step. Validation, defaults, help and the reference all come from here.
+pub struct Spec {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub default: Option<&'static str>,
+    pub help: &'static str,
+}
+
+/// The values that an option takes.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// Perhaps infinite.
+    Number,
+    Finite,
+    NotNegative,
+    Positive,
+    PositiveOrInfinite,
+    /// Strictly between 0 and 1.
+    Share,
+    /// From 0 to 1.
+    Rate,
+    /// From `least` to `most`, or one of the words.
+    Whole {
+        least: u64,
+        most: u64,
+        or: &'static [&'static str],
+    },
+    Choice(&'static [&'static str]),
+    Text,
+    /// Any text, though usually one of these.
+    Usually(fn() -> Vec<&'static str>),
+    Path,
+    Class,
+    /// The name of a feature.
+    Feature,
+    /// A column's name, or its position from 1.
+    Column,
+    Columns,
+    /// One value of this kind, or several in brackets.
+    List(&'static Kind),
+}
+
+impl Spec {
+    pub const fn new(name: &'static str, kind: Kind, help: &'static str) -> Self {
+        Self { name, kind, default: None, help }
+    }
+
+    pub const fn or(self, default: &'static str) -> Self {
+        Self { default: Some(default), ..self }
+    }
+}
+
+impl Kind {
+    pub const FLAG: Self = Self::Choice(&["true", "false"]);
+
+    pub const fn at_least(least: u64) -> Self {
+        Self::Whole { least, most: LARGEST_WHOLE, or: &[] }
+    }
+
+    pub fn description(self) -> String {
+        match self {
+            Self::Number => "a number, `inf` or `-inf`".into(),
+            Self::Finite => "a number".into(),
+            Self::NotNegative => "a number from 0 up".into(),
+            Self::Positive => "a number above 0".into(),
+            Self::PositiveOrInfinite => "a number above 0, or `inf`".into(),
+            Self::Share => "a number between 0 and 1".into(),
+            Self::Rate => "a number from 0 to 1".into(),
+            Self::Whole { least, most, or } => {
+                let top = if most == LARGEST_WHOLE { "up".into() } else { format!("to {most}") };
+                let words: String = or.iter().map(|word| format!(", or `{word}`")).collect();
+                format!("a whole number from {least} {top}{words}")
+            }
+            Self::Choice(words) => format!("one of {}", listed(words)),
+            Self::Text | Self::Usually(_) => "text".into(),
+            Self::Path => "a path".into(),
+            Self::Class => "a class".into(),
+            Self::Feature => "a feature's name".into(),
+            Self::Column => "a column's name or position".into(),
+            Self::Columns => "a list of columns".into(),
+            Self::List(kind) => format!("a list, each item {}", kind.description()),
+        }
+    }
+
+    /// The words that it takes.
+    pub fn words(self) -> Vec<&'static str> {
+        match self {
+            Self::Whole { or: words, .. } | Self::Choice(words) => words.into(),
+            Self::Usually(words) => words(),
+            Self::List(kind) => kind.words(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// What a value is the name of.
+    pub fn referent(self) -> Option<&'static str> {
+        match self {
+            Self::Path => Some("path"),
+            Self::Class => Some("class"),
+            Self::Feature => Some("feature"),
+            Self::Column | Self::Columns => Some("column"),
+            Self::List(kind) => kind.referent(),
+            _ => None,
+        }
+    }
+
+    /// The atom in the spelling that `FromStr` reads, if it is of this kind.
+    fn admit(self, atom: &Atom) -> Option<Atom> {
+        let number = atom.text.parse::<f64>().unwrap_or(f64::NAN);
+        let fits = match self {
+            Self::Number => !number.is_nan(),
+            Self::Finite => number.is_finite(),
+            Self::NotNegative => number.is_finite() && number >= 0.0,
+            Self::Positive => number.is_finite() && number > 0.0,
+            Self::PositiveOrInfinite => number > 0.0,
+            Self::Share => number > 0.0 && number < 1.0,
+            Self::Rate => (0.0..=1.0).contains(&number),
+            Self::List(kind) => return kind.admit(atom),
+            Self::Whole { least, most, .. } if number.fract() == 0.0 => {
+                let inside = (least as f64..=most as f64).contains(&number) && !is_too_large(&atom.text);
+                return inside.then(|| Atom { text: spelled(number.abs()), quoted: false });
+            }
+            Self::Whole { or: words, .. } | Self::Choice(words) => {
+                let word = words.iter().find(|word| word.eq_ignore_ascii_case(&atom.text))?;
+                return Some(Atom { text: word.to_string(), quoted: false });
+            }
+            Self::Text
+            | Self::Usually(_)
+            | Self::Path
+            | Self::Class
+            | Self::Feature
+            | Self::Column
+            | Self::Columns => true,
+        };
+        fits.then(|| atom.clone())
+    }
+}
+
+/// The options given to one verb or step, each known and in range.
+pub struct Settings {
+    specs: &'static [Spec],
+    given: Vec<Given>,
+}
+
+struct Given {
+    name: &'static str,
+    atoms: Vec<Atom>,
+    span: Span,
+}
+
+impl Settings {
+    /// Reads the options string of `verb`.
+    pub fn parse(verb: &str, specs: &'static [Spec], text: &str) -> Result<Self> {
+        let (source, assignments) = grammar::options(text)?;
+        Self::check(verb, specs, source, &assignments)
+    }
+
+    pub fn check(
+        owner: &str,
+        specs: &'static [Spec],
+        source: Source,
+        assignments: &[Assignment],
+    ) -> Result<Self> {
+        let mut settings = Self { specs, given: Vec::new() };
+        for assignment in assignments {
+            let (name, at_name) = (assignment.name, source.span(assignment.name));
+            let Some(spec) = specs.iter().find(|spec| spec.name == name) else {
+                let remedy = match specs {
+                    [] => "it takes none".into(),
+                    _ => suggest(name, specs.iter().map(|spec| spec.name), "it takes"),
+                };
+                let message = format!("`{owner}` has no option {}", quoted(name));
+                return Err(Error::argument(message).try_this(remedy).at(at_name));
+            };
+            if settings.has(name) {
+                return Err(Error::argument(format!("`{name}` is given twice"))
+                    .try_this("keep one")
+                    .at(at_name));
+            }
+            let span = source.span(assignment.spelling);
+            let atoms = admit(owner, spec, &assignment.value).map_err(|error| error.at(span.clone()))?;
+            settings.given.push(Given { name: spec.name, atoms, span });
+        }
+        Ok(settings)
+    }
+
+    /// Whether the user gave this option.
+    pub fn has(&self, name: &str) -> bool {
+        self.find(name).is_some()
+    }
+
+    /// The value given or else the default, if there is one and it reads as a `T`.
+    pub fn optional<T: FromStr>(&self, name: &str) -> Option<T> {
+        let default = || self.specs.iter().find(|spec| spec.name == name)?.default;
+        self.atoms(name).first().map(|atom| atom.text.as_str()).or_else(default)?.parse().ok()
+    }
+
+    /// The value of an option that has a default.
+    pub fn get<T: FromStr>(&self, name: &str) -> Result<T> {
+        self.optional(name).ok_or_else(|| Error::internal(format!("the option `{name}` has no value")))
+    }
+
+    /// The items of a list, which has none by default.
+    pub fn list<T: FromStr>(&self, name: &str) -> Vec<T> {
+        self.atoms(name).iter().filter_map(|atom| atom.text.parse().ok()).collect()
+    }
+
+    /// What the user gave, as written.
+    pub fn atoms(&self, name: &str) -> &[Atom] {
+        self.find(name).map_or(&[], |given| &given.atoms)
+    }
+
+    pub fn span(&self, name: &str) -> Option<Span> {
+        self.find(name).map(|given| given.span.clone())
+    }
+
+    fn find(&self, name: &str) -> Option<&Given> {
+        debug_assert!(self.specs.iter().any(|spec| spec.name == name), "`{name}` is not declared");
+        self.given.iter().find(|given| given.name == name)
+    }
+}
+
+fn admit(owner: &str, spec: &Spec, value: &Value) -> Result<Vec<Atom>> {
+    let admitted = match (value, spec.kind) {
+        (Value::One(atom), kind) => kind.admit(atom).map(|atom| vec![atom]),
+        (Value::List(atoms), kind @ (Kind::Columns | Kind::List(_))) => {
+            atoms.iter().map(|atom| kind.admit(atom)).collect()
+        }
+        _ => None,
+    };
+    admitted.ok_or_else(|| {
+        let (name, found) = (spec.name, value.to_string());
+        let wanted = match spec.kind {
+            Kind::Whole { most: LARGEST_WHOLE, .. } if is_too_large(&found) => {
+                format!("at most {LARGEST_WHOLE}")
+            }
+            kind => kind.description(),
+        };
+        Error::argument(format!("`{name}` of `{owner}` cannot be {}", quoted(found)))
+            .try_this(format!("it takes {wanted}"))
+    })
+}
+
+/// As a double, the next whole number past the largest would round down to it.
+fn is_too_large(text: &str) -> bool {
+    text.parse::<u64>().is_ok_and(|whole| whole > LARGEST_WHOLE)
+        || text.parse::<f64>().is_ok_and(|number| number.is_finite() && number > LARGEST_WHOLE as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SPECS: &[Spec] = &[
+        Spec::new("c", Kind::PositiveOrInfinite, "").or("1"),
+        Spec::new("folds", Kind::Whole { least: 2, most: 1000, or: &["rows"] }, ""),
+        Spec::new("header", Kind::FLAG, ""),
+    ];
+
+    #[test]
+    fn values_are_read_in_any_usual_spelling() {
+        let settings = Settings::parse("v", SPECS, "folds=1e2 header=TRUE").unwrap();
+        assert_eq!(settings.get::<f64>("c").unwrap(), 1.0);
+        assert_eq!(settings.optional("folds"), Some(100_usize));
+        assert_eq!(settings.optional("header"), Some(true));
+        assert_eq!(Settings::parse("v", SPECS, "c=Inf").unwrap().optional("c"), Some(f64::INFINITY));
+    }
+
+    #[test]
+    fn a_whole_number_is_never_rounded() {
+        const SEED: &[Spec] = &[Spec::new("seed", Kind::at_least(0), "")];
+        let seed = |text: &str| Settings::parse("v", SEED, &format!("seed={text}"))?.get::<u64>("seed");
+        assert_eq!(seed("9007199254740992").unwrap(), LARGEST_WHOLE);
+        for past in ["9007199254740993", "1e16"] {
+            assert_eq!(seed(past).unwrap_err().remedy(), Some("it takes at most 9007199254740992"));
+        }
+    }
+
+    #[test]
+    fn a_bad_value_is_named_with_its_range() {
+        for text in ["c=-1", "c=nan", "c=[1]", "folds=1", "folds=2.5", "folds=inf", "header=maybe"] {
+            let error = Settings::parse("v", SPECS, text).err().unwrap();
+            let value = &text[error.span().unwrap().bytes.clone()];
+            assert!(text.ends_with(&format!("={value}")) && error.message().contains(value), "{error}");
+            assert!(error.remedy().unwrap().starts_with("it takes"));
+        }
+    }
+
+    #[test]
+    fn an_option_cannot_be_given_twice() {
+        assert!(Settings::parse("v", SPECS, "c=1 c=2").err().unwrap().message().contains("twice"));
+    }
+}
