@@ -7,7 +7,7 @@ use rayon::ThreadPool;
 
 use super::pool::with_pool;
 use super::signals::{POLL_INTERVAL, Progress, Signals};
-use super::{Error, Job, Level, Result, machine};
+use super::{Error, Job, Result, SimdLevel, machine};
 
 /// The seed, the number of threads, the memory limit and the progress callback.
 ///
@@ -19,7 +19,7 @@ pub struct Context {
     pub(crate) threads: usize,
     pub(crate) memory_mb: usize,
     /// The best, unless `LIMEN_SIMD` named another when the context was made.
-    pub(crate) simd: Level,
+    pub(crate) simd: SimdLevel,
     progress: Option<Progress>,
 }
 
@@ -44,7 +44,7 @@ impl Context {
             seed: 0,
             threads: machine::threads(),
             memory_mb: machine::memory_mb(),
-            simd: Level::choose(&std::env::var("LIMEN_SIMD").unwrap_or_default()),
+            simd: SimdLevel::choose(&std::env::var("LIMEN_SIMD").unwrap_or_default()),
             progress: None,
         }
     }

@@ -13,7 +13,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::signals::Signals;
-use super::{Error, ErrorKind, Level, Result};
+use super::{Error, ErrorKind, Result, SimdLevel};
 
 /// The name of every thread that limen starts.
 pub const WORKER_NAME: &str = "limen-worker";
@@ -45,7 +45,7 @@ pub struct Job<'a> {
     seed: u64,
     memory_mb: usize,
     threads: usize,
-    pub simd: Level,
+    pub simd: SimdLevel,
     /// How many jobs like this one may be running at once.
     sharers: usize,
     /// How many of those have run out of tasks, and left their share of memory to be borrowed.
@@ -62,7 +62,7 @@ impl<'a> Job<'a> {
         seed: u64,
         memory_mb: usize,
         threads: usize,
-        simd: Level,
+        simd: SimdLevel,
         signals: &'a Signals,
     ) -> Self {
         Self {

@@ -22,7 +22,7 @@ pub struct Allowance(usize);
 
 impl Job<'_> {
     /// Refuses `what`, which is about to take so many `bytes`. They are a float, which cannot overflow.
-    pub fn afford(&self, bytes: f64, what: &str) -> Result<()> {
+    pub fn check_memory(&self, bytes: f64, what: &str) -> Result<()> {
         self.ask(bytes, what)?;
         // The jobs beside this one may be asking for the same free memory.
         let by_all = bytes * self.sharers() as f64;
@@ -31,7 +31,7 @@ impl Job<'_> {
         if is_free { Ok(()) } else { Err(Error::shortage(what)) }
     }
 
-    /// As [`afford`](Self::afford), for an allocation that can itself fail gently.
+    /// As [`check_memory`](Self::check_memory), for an allocation that can itself fail gently.
     fn ask(&self, bytes: f64, what: &str) -> Result<()> {
         self.within_limit(bytes, what)?;
         if self.can_spare(bytes) { Ok(()) } else { Err(Error::shortage(what)) }
@@ -117,7 +117,7 @@ impl Allowance {
     #[inline]
     pub fn cover(&mut self, bytes: usize, what: &str, job: &Job) -> Result<()> {
         if bytes > self.0 {
-            job.afford(bytes as f64, what)?;
+            job.check_memory(bytes as f64, what)?;
             self.0 = bytes + bytes / 16;
         }
         Ok(())

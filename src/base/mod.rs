@@ -18,4 +18,4 @@ pub use job::{Job, Stream, WORKER_NAME};
 pub use machine::threads_that_fit;
 pub use memory::Allowance;
 pub use pages::HUGE_PAGE;
-pub use simd_level::{Level, SimdTarget};
+pub use simd_level::{SimdLevel, SimdTarget};

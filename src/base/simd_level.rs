@@ -4,7 +4,7 @@ use pulp::Arch;
 
 /// An instruction set that this machine has.
 #[derive(Clone, Copy)]
-pub struct Level {
+pub struct SimdLevel {
     name: &'static str,
     pub target: SimdTarget,
 }
@@ -17,7 +17,7 @@ pub enum SimdTarget {
     Wide,
 }
 
-impl Level {
+impl SimdLevel {
     /// The level called `wanted` if the machine has it, and otherwise the best.
     pub fn choose(wanted: &str) -> Self {
         let named = Self::available().find(|level| level.name.eq_ignore_ascii_case(wanted));

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use ndarray::Array2;
 
 use super::{
-    Coded, Column, Data, Features, Grouping, Labels, Naming, RowWeights, WEIGHT_TYPE, WeightType, doubts,
+    Categorical, Column, Data, Features, Grouping, Labels, Naming, RowWeights, WEIGHT_TYPE, WeightType,
+    doubts,
 };
 use crate::base::wording::{listed, quoted, suggest};
 use crate::base::{Error, Job, Result};
@@ -65,7 +66,7 @@ impl Role {
 
 pub enum Cells {
     Numbers(Vec<f64>),
-    Texts(Coded),
+    Texts(Categorical),
     /// A column that is ignored, or whose values the caller will supply.
     Unread,
 }
@@ -239,7 +240,7 @@ pub fn numbers_as(role: Role, name: &str, numbers: impl Iterator<Item = f64>) ->
     match role {
         Role::Feature | Role::Ignored => Cells::Unread,
         Role::Weight | Role::Count => Cells::Numbers(numbers.collect()),
-        _ => Cells::Texts(Coded::of_numbers(name, numbers)),
+        _ => Cells::Texts(Categorical::of_numbers(name, numbers)),
     }
 }
 
@@ -287,7 +288,7 @@ fn kept_columns(
     })
 }
 
-pub fn checked_groups(groups: Coded) -> Result<Coded> {
+pub fn checked_groups(groups: Categorical) -> Result<Categorical> {
     match groups.codes.iter().position(Option::is_none) {
         None => Ok(groups),
         Some(row) => {

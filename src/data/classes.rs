@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use ndarray::ArrayView1;
 
-use super::Coded;
-use super::coded::{Coder, LevelIndex, level_number};
+use super::Categorical;
+use super::categorical::{LevelEncoder, LevelIndex, level_number};
 use crate::base::wording::{listed, quoted, spelled, suggest};
 use crate::base::{Error, Result};
 
@@ -16,7 +16,7 @@ const CONVENTIONS: [[&str; 2]; 5] =
 /// The column of classes. A selection of rows keeps the positive class, whatever its own counts are.
 #[derive(Clone)]
 pub struct Labels {
-    pub column: Coded,
+    pub column: Categorical,
     pub positive: Option<usize>,
 }
 
@@ -29,7 +29,7 @@ pub struct Classes {
 
 impl Labels {
     /// `count` says how many rows each stands for, by which the rarer class is found.
-    pub fn new(column: Coded, positive: Option<&str>, count: impl Fn(usize) -> f64) -> Result<Self> {
+    pub fn new(column: Categorical, positive: Option<&str>, count: impl Fn(usize) -> f64) -> Result<Self> {
         let column = merge_equal_numbers(column);
         let positive = match positive {
             Some(name) => Some(LevelIndex::new(&column.levels).find(name).ok_or_else(|| {
@@ -86,7 +86,7 @@ impl Labels {
         let own = self.column.levels.iter().map(String::as_str).zip(self.column.totals(count));
         let totals: HashMap<&str, f64> =
             own.chain(extra.iter().map(|&name| (name, f64::MIN_POSITIVE))).collect();
-        let mut coder = Coder::default();
+        let mut coder = LevelEncoder::default();
         for name in totals.keys() {
             coder.push(Some(name));
         }
@@ -189,7 +189,7 @@ fn default_positive(names: [&String; 2], totals: [f64; 2]) -> usize {
 }
 
 /// Text that a program holds apart, such as the codes `1.1` and `1.10`, must not become one class.
-pub fn distinct_classes(column: Coded) -> Result<Coded> {
+pub fn distinct_classes(column: Categorical) -> Result<Categorical> {
     let merged = merge_equal_numbers(column.clone());
     if merged.levels.len() == column.levels.len() {
         return Ok(column);
@@ -201,7 +201,7 @@ pub fn distinct_classes(column: Coded) -> Result<Coded> {
 }
 
 /// When all classes are numbers, `1`, `1.0` and `+1` are the class `1`. A code such as `01` keeps its zeros.
-fn merge_equal_numbers(column: Coded) -> Coded {
+fn merge_equal_numbers(column: Categorical) -> Categorical {
     if !column.levels.iter().all(|level| level_number(level).is_some()) {
         return column;
     }
@@ -224,7 +224,7 @@ mod tests {
     use super::*;
 
     fn labels(cells: &str) -> (Vec<String>, Option<String>) {
-        let mut coder = Coder::default();
+        let mut coder = LevelEncoder::default();
         for cell in cells.split(' ') {
             coder.push(Some(cell));
         }
@@ -248,7 +248,7 @@ mod tests {
     #[test]
     fn text_in_memory_is_never_merged() {
         let coded = |cells: [&str; 3]| {
-            let mut coder = Coder::default();
+            let mut coder = LevelEncoder::default();
             for cell in cells {
                 coder.push(Some(cell));
             }

@@ -46,7 +46,7 @@ impl Data {
     fn in_pieces(&self, size: impl Fn(usize) -> f64, job: &Job) -> Result<Self> {
         let pieces = |row: usize| (self.weights.count(row) / size(row)).ceil().max(1.0);
         let total: f64 = (0..self.rows()).map(pieces).sum();
-        job.afford(total * 100.0, &format!("the {total} rows that the counts stand for"))?;
+        job.check_memory(total * 100.0, &format!("the {total} rows that the counts stand for"))?;
         job.widen_margin(total as usize, 0)?;
         let (mut rows, mut counts) = (Vec::new(), Vec::new());
         for row in 0..self.rows() {

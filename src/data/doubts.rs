@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::coded::level_number;
+use super::categorical::level_number;
 use super::lookalikes::{
     is_amount_with_unit, is_date, is_date_as_a_number, is_spoilt_number, is_total, name_says,
 };
-use super::{Coded, Data};
+use super::{Categorical, Data};
 use crate::base::Job;
 use crate::base::wording::{counted, listed, quoted};
 use crate::syntax::options::Settings;
@@ -145,7 +145,7 @@ fn twins(levels: &[String]) -> Option<String> {
     Some(format!("{} differ only in {matter}", listed(pair)))
 }
 
-fn about_labels(labels: &Coded, job: &Job) {
+fn about_labels(labels: &Categorical, job: &Job) {
     if let Some(twins) = twins(&labels.levels) {
         job.warn(format!("the classes {twins}; if they are one class, spell them alike"));
     }

@@ -56,7 +56,7 @@ impl Duplicates {
         /// Real tables often have a few copies in the commonest class, which flatter no figure.
         const NEGLIGIBLE: f64 = 1.05;
         let (labels, rows) = (&data.require_labels()?.column, data.rows());
-        job.afford(64.0 * rows as f64, "finding duplicate rows")?;
+        job.check_memory(64.0 * rows as f64, "finding duplicate rows")?;
         let hashes = job.map((0..rows).step_by(PIECE), |start| {
             Ok((start..rows.min(start + PIECE))
                 .map(|row| row_hash(data.features.row(row)))

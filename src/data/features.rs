@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use super::Coded;
+use super::Categorical;
 use crate::base::wording::{quoted, suggest};
 use crate::base::{Error, Job, Result};
 use crate::compute::linalg::{Columns, Row, Rows, Sparse};
@@ -67,10 +67,10 @@ pub fn encoded_names(columns: &[Column]) -> Vec<String> {
 }
 
 /// Refuses [`encoded_names`] that would not fit. Each repeats its column's name, and is held a few times over.
-pub fn afford_encoded_names(columns: &[Column], job: &Job) -> Result<()> {
+pub fn check_memory_for_encoded_names(columns: &[Column], job: &Job) -> Result<()> {
     let repeated =
         |column: &Column| column.name.len() as f64 * column.levels.as_ref().map_or(0, Vec::len) as f64;
-    job.afford(4.0 * columns.iter().map(repeated).sum::<f64>(), "the names of the levels' columns")
+    job.check_memory(4.0 * columns.iter().map(repeated).sum::<f64>(), "the names of the levels' columns")
 }
 
 /// `name`, with a `'` after it for as long as it is taken.
@@ -165,11 +165,11 @@ impl Features {
     }
 
     /// A column as text.
-    pub fn coded(&self, column: usize) -> Coded {
+    pub fn coded(&self, column: usize) -> Categorical {
         let (Column { name, levels }, values) = (&self.columns[column], self.column(column));
-        let Some(levels) = levels else { return Coded::of_numbers(name, values) };
+        let Some(levels) = levels else { return Categorical::of_numbers(name, values) };
         let codes = values.map(|code| (code >= 0.0).then_some(code as u32)).collect();
-        Coded { name: name.clone(), levels: levels.clone().into(), codes }
+        Categorical { name: name.clone(), levels: levels.clone().into(), codes }
     }
 
     /// The position of the column that an option names.

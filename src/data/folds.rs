@@ -102,9 +102,9 @@ pub fn inner_folds(data: &Data, rows: &[usize], count: usize, job: &Job) -> Resu
     }
     warn_of_small_classes(data, &strata, count, "inner folds", job);
     let in_one_fold = strata.iter().filter(|class| class.iter().all(|&row| of_row[row] == of_row[class[0]]));
-    let never_held: HashSet<usize> = in_one_fold.map(|class| data.family(class[0])).collect();
+    let never_held: HashSet<usize> = in_one_fold.map(|class| data.group_id(class[0])).collect();
     let mut held = vec![Vec::new(); count];
-    for row in rows.into_iter().filter(|&row| !never_held.contains(&data.family(row))) {
+    for row in rows.into_iter().filter(|&row| !never_held.contains(&data.group_id(row))) {
         held[of_row[row].unwrap_or_default()].push(row);
     }
     held.retain(|rows| !rows.is_empty());
@@ -116,7 +116,7 @@ pub fn without(rows: &[usize], held: &[usize]) -> Vec<usize> {
     rows.iter().copied().filter(|row| held.binary_search(row).is_err()).collect()
 }
 
-/// The rows of one round of the bootstrap, ascending and with repeats. Each [family](Data::family) is drawn whole,
+/// The rows of one round of the bootstrap, ascending and with repeats. Each [family](Data::group_id) is drawn whole,
 /// from among those with the same rarest class, so that no round lacks a rare class.
 pub fn bootstrap_sample(data: &Data, round: usize, job: &Job) -> Result<Vec<usize>> {
     let strata = strata(data, 0..data.rows())?;
@@ -222,11 +222,11 @@ fn test_quotas(strata: &[Vec<usize>], share: f64) -> Vec<usize> {
     quotas
 }
 
-/// The (row, stratum) pairs of each [family](Data::family) that has any.
+/// The (row, stratum) pairs of each [family](Data::group_id) that has any.
 fn families(data: &Data, strata: &[Vec<usize>]) -> Vec<Vec<(usize, usize)>> {
     let mut families = BTreeMap::<_, Vec<_>>::new();
     for (stratum, rows) in strata.iter().enumerate() {
-        rows.iter().for_each(|&row| families.entry(data.family(row)).or_default().push((row, stratum)));
+        rows.iter().for_each(|&row| families.entry(data.group_id(row)).or_default().push((row, stratum)));
     }
     families.into_values().collect()
 }
@@ -278,7 +278,7 @@ fn require_enough(found: usize, noun: &str, folds: usize, remedy: &str) -> Resul
 /// Rows of weight 0 follow their group, or else go to the first part.
 fn complete(data: &Data, mut of_row: Vec<Option<usize>>, count: usize) -> Parts {
     if let Some(grouping) = &data.grouping {
-        let (group, mut of_group) = (|row| data.family(row), vec![None; grouping.bound]);
+        let (group, mut of_group) = (|row| data.group_id(row), vec![None; grouping.bound]);
         (0..data.rows()).for_each(|row| of_group[group(row)] = of_group[group(row)].or(of_row[row]));
         of_row = (0..data.rows()).map(|row| of_group[group(row)]).collect();
     }

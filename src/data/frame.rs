@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::assemble::{Cells, Parts, Role, Unread, checked_groups, numbers_as, roles};
 use super::classes::distinct_classes;
 use super::matrix::{Margins, infinite, mismatch};
-use super::{Coded, Data, Grouping, Labels, Naming, WeightType, doubts, unused_name};
+use super::{Categorical, Data, Grouping, Labels, Naming, WeightType, doubts, unused_name};
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
 use crate::syntax::options::Settings;
@@ -68,10 +68,10 @@ impl Series<'_> {
         }
     }
 
-    fn coded(self, name: &str) -> Coded {
+    fn coded(self, name: &str) -> Categorical {
         match self {
-            Self::Numbers(numbers) => Coded::of_numbers(name, numbers.iter().copied()),
-            Self::Levels(codes, levels) => Coded::of_codes(name, codes, levels),
+            Self::Numbers(numbers) => Categorical::of_numbers(name, numbers.iter().copied()),
+            Self::Levels(codes, levels) => Categorical::of_codes(name, codes, levels),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Which rows are not independent of each other, and so are never parted.
 
-use super::{Coded, pick};
+use super::{Categorical, pick};
 
 /// Rows with one number belong together.
 #[derive(Clone)]
@@ -14,9 +14,9 @@ pub struct Grouping {
 
 impl Grouping {
     /// By the groups, or else by the ids, if any of those repeats.
-    pub fn by_columns(groups: Option<&Coded>, ids: Option<&Coded>) -> Option<Self> {
+    pub fn by_columns(groups: Option<&Categorical>, ids: Option<&Categorical>) -> Option<Self> {
         let repeats =
-            |ids: &&Coded| ids.codes.iter().flatten().count() > ids.levels_in(0..ids.codes.len()).len();
+            |ids: &&Categorical| ids.codes.iter().flatten().count() > ids.levels_in(0..ids.codes.len()).len();
         let coded = groups.or(ids.filter(repeats))?;
         let mut bound = coded.levels.len();
         // A row with no id is by itself.

@@ -1,6 +1,6 @@
 //! What names and cells look like. These guesses only ever lead to warnings.
 
-use super::coded::level_number;
+use super::categorical::level_number;
 
 const YEARS: std::ops::RangeInclusive<u32> = 1800..=2200;
 const MONTHS: [&str; 12] = [

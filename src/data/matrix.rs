@@ -3,7 +3,7 @@
 use ndarray::{ArrayView2, ShapeBuilder};
 
 use super::assemble::{Cells, Parts, Role, Unread, numbers_as, roles};
-use super::{Coded, Data, Naming};
+use super::{Categorical, Data, Naming};
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
 use crate::syntax::options::Settings;
@@ -70,7 +70,7 @@ impl<'a, T: Copy + Into<f64> + Sync> Matrix<'a, T> {
 
     pub(crate) fn copy(&self, settings: &Settings, job: &Job) -> Result<Data> {
         let (values, (rows, width)) = (self.view()?, self.shape);
-        job.afford(
+        job.check_memory(
             rows as f64 * width as f64 * size_of::<f64>() as f64,
             &format!("a {rows} by {width} matrix"),
         )?;
@@ -133,7 +133,7 @@ impl Margins<'_> {
             columns.push((
                 "class",
                 Role::Label,
-                Cells::Texts(Coded::of_numbers("class", labels.iter().copied())),
+                Cells::Texts(Categorical::of_numbers("class", labels.iter().copied())),
             ));
         }
         Ok(Parts {
@@ -154,7 +154,7 @@ pub fn numbered_names(first: usize, count: usize, job: &Job) -> Result<Vec<Strin
         ))
         .try_this("number the columns that are in use from 1"));
     }
-    job.afford(count as f64 * BYTES_A_COLUMN, &format!("{count} columns"))?;
+    job.check_memory(count as f64 * BYTES_A_COLUMN, &format!("{count} columns"))?;
     Ok((first..first + count).map(|number| format!("x{number}")).collect())
 }
 

@@ -1,13 +1,12 @@
 //! Tables of features, with the labels, weights, groups and ids that go with their rows.
 
 pub mod assemble;
+pub mod categorical;
 mod classes;
-pub mod coded;
 pub mod describe;
 mod divisible;
 pub mod doubts;
 pub mod duplicates;
-mod examples;
 mod features;
 pub mod folds;
 mod frame;
@@ -20,14 +19,15 @@ mod resampled;
 mod saved;
 mod schema;
 mod sparse_matrix;
+mod training_set;
 mod weights;
 
 pub use assemble::{POSITIVE, ROLES};
+pub use categorical::{Categorical, LevelIndex};
 pub use classes::{Classes, Labels};
-pub use coded::{Coded, LevelIndex};
-pub use examples::{Examples, Unscaled};
 pub use features::{
-    Column, Features, UNSEEN, afford_encoded_names, encode_row, encoded_names, encoded_width, unused_name,
+    Column, Features, UNSEEN, check_memory_for_encoded_names, encode_row, encoded_names, encoded_width,
+    unused_name,
 };
 pub use frame::{Roles, Series, from_columns, with_roles};
 pub use grouping::Grouping;
@@ -36,6 +36,7 @@ pub use matrix::Matrix;
 pub use resampled::Resampled;
 pub use schema::{Schema, Unseen};
 pub use sparse_matrix::{Compression, SparseMatrix};
+pub use training_set::{TrainingSet, Unscaled};
 pub use weights::{RowWeights, WEIGHT_TYPE, WeightColumn, WeightType};
 
 use std::collections::HashMap;
@@ -56,8 +57,8 @@ pub struct Data {
     /// The numbers that its file used for a missing value.
     pub(crate) missing_codes: Vec<f64>,
     pub(crate) labels: Option<Labels>,
-    pub(crate) ids: Option<Coded>,
-    pub(crate) groups: Option<Coded>,
+    pub(crate) ids: Option<Categorical>,
+    pub(crate) groups: Option<Categorical>,
     /// Present if some rows must stay together.
     pub(crate) grouping: Option<Grouping>,
     pub(crate) weights: RowWeights,
@@ -129,7 +130,7 @@ impl Data {
     }
 
     /// Rows with one number here are never parted.
-    pub(crate) fn family(&self, row: usize) -> usize {
+    pub(crate) fn group_id(&self, row: usize) -> usize {
         self.grouping.as_ref().map_or(row, |grouping| grouping.numbers[row] as usize)
     }
 
@@ -139,12 +140,12 @@ impl Data {
     }
 
     /// Those with a weight above 0.
-    pub(crate) fn counting_among(&self, rows: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    pub(crate) fn with_positive_weight(&self, rows: impl IntoIterator<Item = usize>) -> Vec<usize> {
         rows.into_iter().filter(|&row| self.weight(row) > 0.0).collect()
     }
 
     /// The columns of ids and of groups, which may be one.
-    pub(crate) fn identifiers(&self) -> impl Iterator<Item = &Coded> {
+    pub(crate) fn identifiers(&self) -> impl Iterator<Item = &Categorical> {
         self.ids.iter().filter(|_| !self.is_named_by_groups()).chain(&self.groups)
     }
 
@@ -153,7 +154,7 @@ impl Data {
     }
 
     /// The columns of text that are not features.
-    fn coded_roles(&self) -> impl Iterator<Item = &Coded> {
+    fn coded_roles(&self) -> impl Iterator<Item = &Categorical> {
         self.labels.iter().map(|labels| &labels.column).chain(self.identifiers())
     }
 
@@ -180,7 +181,7 @@ impl Data {
 
     /// The classes that a model of all the rows would know.
     pub(crate) fn classes(&self) -> Result<Classes> {
-        Ok(Examples::classes_of(self, &self.counting_among(0..self.rows()))?.0)
+        Ok(TrainingSet::classes_of(self, &self.with_positive_weight(0..self.rows()))?.0)
     }
 
     /// The labels, for a verb that cannot do without them.
@@ -221,7 +222,7 @@ impl Data {
 
     /// Refuses work on the data unless there is memory for the lists that any such work makes.
     pub(crate) fn require_margin(&self, job: &Job) -> Result<()> {
-        afford_encoded_names(&self.features.columns, job)?;
+        check_memory_for_encoded_names(&self.features.columns, job)?;
         job.widen_margin(self.rows(), encoded_width(&self.features.columns))
     }
 

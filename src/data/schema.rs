@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::coded::{LevelIndex, level_value};
+use super::categorical::{LevelIndex, level_value};
 use super::missing::is_missing_number;
-use super::{Coded, Column, Data, Features, Labels, Naming, UNSEEN};
+use super::{Categorical, Column, Data, Features, Labels, Naming, UNSEEN};
 use crate::base::wording::{listed, quoted, spelled};
 use crate::base::{Error, Job, Result};
 
@@ -108,7 +108,7 @@ impl Schema {
     }
 
     /// The data's labels, or else its feature that has the name of the model's label.
-    pub fn truth(&self, data: &Data) -> Result<Option<Coded>> {
+    pub fn truth(&self, data: &Data) -> Result<Option<Categorical>> {
         if let Some(labels) = &data.labels {
             return Ok(Some(labels.column.clone()));
         }

@@ -57,7 +57,7 @@ impl<'a> SparseMatrix<'a> {
     pub(crate) fn copy(&self, settings: &Settings, job: &Job) -> Result<Data> {
         const BYTES_A_ROW: f64 = 64.0;
         let (rows, names) = (self.shape.0, self.margins.names(self.shape, job)?);
-        job.afford(rows as f64 * BYTES_A_ROW, &format!("{rows} rows"))?;
+        job.check_memory(rows as f64 * BYTES_A_ROW, &format!("{rows} rows"))?;
         if u32::try_from(rows).is_err() {
             return Err(Error::limit(format!(
                 "sparse data has up to {} rows, and this has {rows}",

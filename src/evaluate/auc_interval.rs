@@ -4,9 +4,9 @@
 //! just when it is narrowest. This one inverts a score test instead. The variance at each AUC has Hanley and McNeil's
 //! shape, and the rows say only how large it is.
 
-use super::figures::Figures;
+use super::evaluation::{ClassSize, Evaluation};
 use super::inference::{critical_value, mean, score_interval};
-use super::judged::{ClassSize, Judged};
+use super::metrics::MetricValues;
 use super::pass::{Pairs, Pass};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -16,7 +16,12 @@ pub enum IntervalMethod {
     DeLong,
 }
 
-pub fn auc_interval(judged: &Judged, figures: &Figures, method: IntervalMethod, level: f64) -> [f64; 2] {
+pub fn auc_interval(
+    judged: &Evaluation,
+    figures: &MetricValues,
+    method: IntervalMethod,
+    level: f64,
+) -> [f64; 2] {
     let auc = figures.get("auc");
     if auc.is_nan() {
         return [f64::NAN; 2];
@@ -71,7 +76,7 @@ pub fn shrunk_ratio(found: f64, expected: f64, trust: f64) -> f64 {
 pub struct HanleyMcNeil(Vec<[f64; 2]>);
 
 impl HanleyMcNeil {
-    pub fn new(judged: &Judged, size: fn(&ClassSize) -> f64) -> Self {
+    pub fn new(judged: &Evaluation, size: fn(&ClassSize) -> f64) -> Self {
         let (sizes, total) = (judged.present().map(size), judged.present().map(size).sum::<f64>());
         let areas = if judged.predictions.classes.positive.is_some() { 1 } else { usize::MAX };
         Self(sizes.map(|own| [own, total - own]).take(areas).collect())

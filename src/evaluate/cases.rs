@@ -3,7 +3,7 @@
 use super::Predictions;
 use crate::base::wording::{counted, listed};
 use crate::base::{Error, Job, Result};
-use crate::data::{Coded, LevelIndex};
+use crate::data::{Categorical, LevelIndex};
 
 /// The confusion matrix has a cell for each pair of classes.
 pub const MOST_CLASSES: usize = 2000;
@@ -92,7 +92,7 @@ pub fn cases<'a>(
 /// All the classes, and the one that each level of the truth is.
 fn match_truth<'a>(
     predictions: &'a Predictions,
-    truth: &'a Coded,
+    truth: &'a Categorical,
     job: &Job,
 ) -> Result<(Vec<&'a str>, Vec<u16>)> {
     let (mut occurs, mut unknown) = (vec![false; truth.levels.len()], 0);

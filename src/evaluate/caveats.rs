@@ -1,13 +1,13 @@
 //! Why a figure is undefined, or should not be taken at its face.
 
-use super::figures::Figures;
-use super::judged::Judged;
+use super::evaluation::Evaluation;
+use super::metrics::MetricValues;
 use super::pass::Pairs;
 use super::{Costs, Request};
 use crate::base::Job;
 use crate::base::wording::{quoted, rounded, spelled};
 
-pub fn of_figures(judged: &Judged, figures: &Figures, request: &Request, job: &Job) {
+pub fn of_figures(judged: &Evaluation, figures: &MetricValues, request: &Request, job: &Job) {
     if !judged.has_labels {
         job.warn(
             "these scores have no threshold, so figures that need labels are undefined; give `threshold=`",
@@ -43,7 +43,7 @@ pub fn of_figures(judged: &Judged, figures: &Figures, request: &Request, job: &J
 }
 
 /// If the model may be of no use: at the costs that somebody gave, or else by its AUC.
-pub fn of_skill(judged: &Judged, figures: &Figures, costs: Costs) -> Option<String> {
+pub fn of_skill(judged: &Evaluation, figures: &MetricValues, costs: Costs) -> Option<String> {
     if costs.are_given() && judged.has_labels {
         return short_of_baseline(judged, figures, costs);
     }
@@ -58,7 +58,7 @@ pub fn of_skill(judged: &Judged, figures: &Figures, costs: Costs) -> Option<Stri
 
 /// A fold that tests more of a class trains on less of it, and a search may choose another recipe in each. Where that
 /// moves the scores more than the rows do, it spoils `what` ranks all the folds together.
-pub fn shifted_folds(figures: &Figures, what: &str) -> Option<String> {
+pub fn shifted_folds(figures: &MetricValues, what: &str) -> Option<String> {
     const NOTABLE: f64 = 0.02;
     let pooled = figures.get("pooled_auc");
     (pooled < figures.get("auc_low") && pooled < figures.get("auc") - NOTABLE).then(|| {
@@ -67,7 +67,7 @@ pub fn shifted_folds(figures: &Figures, what: &str) -> Option<String> {
 }
 
 /// For another tool's scores that rank worse than chance.
-pub fn backwards(judged: &Judged, figures: &Figures, subject: &str) -> Option<String> {
+pub fn backwards(judged: &Evaluation, figures: &MetricValues, subject: &str) -> Option<String> {
     let (auc, positive) = (figures.get("auc"), quoted(judged.predictions.classes.positive_name()?));
     (judged.predictions.is_imported && auc < 0.5).then(|| {
         format!(
@@ -77,7 +77,7 @@ pub fn backwards(judged: &Judged, figures: &Figures, subject: &str) -> Option<St
     })
 }
 
-fn about_the_interval(judged: &Judged, figures: &Figures) -> Option<String> {
+fn about_the_interval(judged: &Evaluation, figures: &MetricValues) -> Option<String> {
     let width = figures.get("auc_high") - figures.get("auc_low");
     let alone = judged.class_sizes.iter().position(|size| size.effective_groups() <= 1.0 + 1e-12);
     Some(if !judged.predictions.has_scores() || width > 0.0 {
@@ -95,7 +95,7 @@ fn about_the_interval(judged: &Judged, figures: &Figures) -> Option<String> {
 }
 
 /// If giving every row one label would do as well.
-fn short_of_baseline(judged: &Judged, figures: &Figures, costs: Costs) -> Option<String> {
+fn short_of_baseline(judged: &Evaluation, figures: &MetricValues, costs: Costs) -> Option<String> {
     const ROUNDING: f64 = 1e-12;
     let (loss, baseline) = (figures.get("expected_loss"), figures.get("baseline_loss"));
     let [never, always] = costs.baselines(figures.get("prevalence"));

@@ -1,8 +1,8 @@
 //! The report of `compare`.
 
+use super::comparison::{Comparison, Rival};
 use super::inference::{holm, normal_p};
 use super::paired::Paired;
-use super::rivals::{Rival, Rivals};
 use super::verdict::{ALPHA, Basis};
 use crate::base::wording::{listed, quoted};
 use crate::base::{Error, Job, Result};
@@ -37,7 +37,7 @@ const OUTCOMES: &[Outcome] = &[
     P("fold_p", Paired::fold_p),
 ];
 
-pub fn compare(rivals: &Rivals, job: &Job) -> Result<Report> {
+pub fn compare(rivals: &Comparison, job: &Job) -> Result<Report> {
     if rivals.all.len() < 2 {
         return Err(Error::argument("`compare` needs at least two predictions")
             .try_this("to judge one, use `evaluate`"));
@@ -99,7 +99,7 @@ fn models(rivals: &[Rival]) -> Table {
     table.in_full()
 }
 
-fn warn(rivals: &Rivals, basis: Basis, pairs: &[Paired], job: &Job) {
+fn warn(rivals: &Comparison, basis: Basis, pairs: &[Paired], job: &Job) {
     for Rival { name, judged, .. } in &rivals.all {
         let name = quoted(name);
         if !judged.has_labels && rivals.costs.are_given() {

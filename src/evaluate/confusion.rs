@@ -10,19 +10,19 @@ pub struct Confusion(pub Array2<f64>);
 /// One class against the rest.
 #[derive(Clone, Copy, Default)]
 pub struct Counts {
-    pub hits: f64,
-    pub false_alarms: f64,
-    pub misses: f64,
-    pub rejections: f64,
+    pub tp: f64,
+    pub fp: f64,
+    pub fn_: f64,
+    pub tn: f64,
 }
 
 impl Counts {
     pub fn rows(self) -> f64 {
-        self.hits + self.misses
+        self.tp + self.fn_
     }
 
     pub fn total(self) -> f64 {
-        self.rows() + (self.false_alarms + self.rejections)
+        self.rows() + (self.fp + self.tn)
     }
 
     pub fn prevalence(self) -> f64 {
@@ -30,11 +30,11 @@ impl Counts {
     }
 
     pub fn specificity(self) -> f64 {
-        self.rejections / (self.false_alarms + self.rejections)
+        self.tn / (self.fp + self.tn)
     }
 
     pub fn fpr(self) -> f64 {
-        self.false_alarms / (self.false_alarms + self.rejections)
+        self.fp / (self.fp + self.tn)
     }
 
     pub fn gmean(self) -> f64 {
@@ -43,22 +43,21 @@ impl Counts {
 
     /// 0 if truth or label never varies.
     pub fn mcc(self) -> f64 {
-        let [tp, fp, missed, tn] =
-            [self.hits, self.false_alarms, self.misses, self.rejections].map(|cell| cell / self.total());
+        let [tp, fp, missed, tn] = [self.tp, self.fp, self.fn_, self.tn].map(|cell| cell / self.total());
         let spread: f64 = [tp + fp, tp + missed, tn + fp, tn + missed].map(f64::sqrt).iter().product();
         if spread == 0.0 { 0.0 } else { ((tp * tn - fp * missed) / spread).clamp(-1.0, 1.0) }
     }
 
     pub fn recall(self) -> f64 {
-        self.hits / self.rows()
+        self.tp / self.rows()
     }
 
     pub fn precision(self) -> f64 {
-        self.hits / (self.hits + self.false_alarms)
+        self.tp / (self.tp + self.fp)
     }
 
     pub fn f1(self) -> f64 {
-        2.0 * self.hits / (2.0 * self.hits + self.false_alarms + self.misses)
+        2.0 * self.tp / (2.0 * self.tp + self.fp + self.fn_)
     }
 }
 
@@ -70,15 +69,15 @@ impl Confusion {
         };
         let truths = self.0.sum_axis(ndarray::Axis(1));
         let counts = |class| {
-            let false_alarms = others(self.0.column(class), class);
+            let fp = others(self.0.column(class), class);
             Counts {
-                hits: self.0[[class, class]],
-                false_alarms,
-                misses: others(self.0.row(class), class),
+                tp: self.0[[class, class]],
+                fp,
+                fn_: others(self.0.row(class), class),
                 // With two classes this is one cell, which a subtraction would round.
-                rejections: match self.0.nrows() {
+                tn: match self.0.nrows() {
                     2 => self.0[[1 - class, 1 - class]],
-                    _ => others(truths.view(), class) - false_alarms,
+                    _ => others(truths.view(), class) - fp,
                 },
             }
         };
@@ -112,8 +111,7 @@ impl Confusion {
 
     /// The mean of `figure` over the classes that occur as truth or label, an undefined one counting as 0.
     pub fn macro_average(&self, figure: fn(Counts) -> f64) -> f64 {
-        let occurring =
-            self.all_counts().into_iter().filter(|counts| counts.rows() + counts.false_alarms > 0.0);
+        let occurring = self.all_counts().into_iter().filter(|counts| counts.rows() + counts.fp > 0.0);
         mean(occurring.map(|counts| figure(counts).max(0.0)))
     }
 

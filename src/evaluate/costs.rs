@@ -94,8 +94,8 @@ impl Costs {
     /// For each row: fn_cost·p₊·(1 − sensitivity) + fp_cost·p₋·FPR.
     pub fn expected_loss(self, counts: Counts) -> f64 {
         let (missed, alarmed) = match self.prevalence {
-            Some(share) => (share * (counts.misses / counts.rows()), (1.0 - share) * counts.fpr()),
-            None => (counts.misses / counts.total(), counts.false_alarms / counts.total()),
+            Some(share) => (share * (counts.fn_ / counts.rows()), (1.0 - share) * counts.fpr()),
+            None => (counts.fn_ / counts.total(), counts.fp / counts.total()),
         };
         self.fn_cost * missed + self.fp_cost * alarmed
     }

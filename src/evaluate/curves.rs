@@ -1,10 +1,10 @@
 //! Classifiers in ROC space, and the reports of `roc` and `pr`.
 
-use super::cuts::{Cut, Ranked, cuts, threshold_of};
+use super::comparison::{Comparison, Rival};
 use super::hull::{Corner, Point, cheapest, hull, merged};
-use super::rivals::{Rival, Rivals};
+use super::operating_points::{OperatingPoint, Ranked, cuts, threshold_of};
 use super::validated::validated_loss;
-use super::{Costs, Counts, Judged, caveats};
+use super::{Costs, Counts, Evaluation, caveats};
 use crate::base::wording::{quoted, rounded};
 use crate::base::{Error, Job, Result};
 use crate::report::{Layout, Report, Table};
@@ -56,7 +56,7 @@ impl<'a> Curve<'a> {
             precision: counts.precision(),
         };
         let points: Vec<Point> = if predictions.has_scores() {
-            job.afford(
+            job.check_memory(
                 predictions.rows() as f64 * 100.0,
                 &format!("a curve of {} rows", predictions.rows()),
             )?;
@@ -65,9 +65,8 @@ impl<'a> Curve<'a> {
                 .map(|cut| point(cut.score, cut.counts))
                 .collect()
         } else {
-            let [hits, false_alarms, misses, rejections] =
-                ["tp", "fp", "fn", "tn"].map(|name| figures.get(name));
-            vec![point(f64::NAN, Counts { hits, false_alarms, misses, rejections })]
+            let [tp, fp, fn_, tn] = ["tp", "fp", "fn", "tn"].map(|name| figures.get(name));
+            vec![point(f64::NAN, Counts { tp, fp, fn_, tn })]
         };
         if let Some(caveat) = caveats::shifted_folds(figures, &format!("the curve of {}", quoted(name))) {
             job.warn(caveat);
@@ -98,7 +97,7 @@ impl<'a> Curve<'a> {
 }
 
 impl<'a> Curves<'a> {
-    pub fn new(rivals: &Rivals<'a>, verb: &str, job: &Job) -> Result<Self> {
+    pub fn new(rivals: &Comparison<'a>, verb: &str, job: &Job) -> Result<Self> {
         let classes = &rivals.all[0].judged.predictions.classes;
         classes.require_two(&quoted(verb)).map_err(|error| {
             error.try_this("`evaluate` gives the mean AUC of each class against the rest")
@@ -231,7 +230,7 @@ impl<'a> Curves<'a> {
 }
 
 /// Each case, with its unit. A label counts as a score of 0 or 1.
-fn ranked<'a>(judged: &'a Judged) -> impl Iterator<Item = (Ranked, usize)> + 'a {
+fn ranked<'a>(judged: &'a Evaluation) -> impl Iterator<Item = (Ranked, usize)> + 'a {
     let (predictions, positive) = (judged.predictions, judged.predictions.classes.positive);
     judged.cases().map(move |case| {
         let score = match predictions.has_scores() {
@@ -246,8 +245,8 @@ fn ranked<'a>(judged: &'a Judged) -> impl Iterator<Item = (Ranked, usize)> + 'a 
     })
 }
 
-fn loss_of_the_best(rivals: &Rivals, job: &Job) -> Result<f64> {
-    let cheapest = |all: &[Vec<Cut>]| {
+fn loss_of_the_best(rivals: &Comparison, job: &Job) -> Result<f64> {
+    let cheapest = |all: &[Vec<OperatingPoint>]| {
         let losses = all.iter().enumerate().flat_map(|(owner, cuts)| {
             cuts.iter().enumerate().map(move |(at, cut)| (owner, at, rivals.costs.expected_loss(cut.counts)))
         });
@@ -271,7 +270,7 @@ fn table<'a>(
 ) -> Result<Table> {
     const BYTES_A_POINT: f64 = 200.0;
     let count = points.clone().count();
-    job.afford(count as f64 * BYTES_A_POINT, &format!("a report of {count} points"))?;
+    job.check_memory(count as f64 * BYTES_A_POINT, &format!("a report of {count} points"))?;
     let mut table = Table::new()
         .with_column("name", points.clone().map(|(name, _)| name))
         .with_column("threshold", points.clone().map(|(_, point)| point.threshold));

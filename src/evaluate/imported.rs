@@ -3,10 +3,10 @@
 use ndarray::Array2;
 
 use super::cases::MOST_CLASSES;
-use super::{Cohort, Labelling, Predictions, Scores};
+use super::{Labelling, Predictions, RowMetadata, Scores};
 use crate::base::wording::{listed, quoted, spelled};
 use crate::base::{Error, Job, Result};
-use crate::data::{Classes, Coded, Labels, LevelIndex};
+use crate::data::{Categorical, Classes, Labels, LevelIndex};
 use crate::report::Report;
 use crate::syntax::options::{Kind, Settings, Spec};
 
@@ -21,14 +21,14 @@ pub const INVERT: Spec =
 /// What the tool said about each row.
 pub enum Output {
     Scores(Vec<f64>),
-    Labels(Coded),
+    Labels(Categorical),
 }
 
 /// `place` is how messages name the `output`. The cohort has no truth yet.
 pub fn import(
     (output, place): (Output, &str),
     truth: &Labels,
-    cohort: Cohort,
+    cohort: RowMetadata,
     settings: &Settings,
     job: &Job,
 ) -> Result<(Predictions, Report)> {
@@ -52,13 +52,19 @@ pub fn import(
         Output::Scores(scores) => read_scores(scores, &classes, place, settings, &mut report, job)?,
         Output::Labels(labels) => read_labels(&labels, &classes, settings)?,
     };
-    let cohort = Cohort { truth: Some(truth.column.clone()), ..cohort };
+    let cohort = RowMetadata { truth: Some(truth.column.clone()), ..cohort };
     let plain = Predictions::new(cohort.into(), classes, Scores::plain(scores), labelling);
     Ok((Predictions { is_imported: true, ..plain }, report))
 }
 
 /// The true classes, with any more that only the `guesses` have. A lone class gets a partner.
-fn classes(truth: &Labels, cohort: &Cohort, guesses: &[&str], place: &str, job: &Job) -> Result<Classes> {
+fn classes(
+    truth: &Labels,
+    cohort: &RowMetadata,
+    guesses: &[&str],
+    place: &str,
+    job: &Job,
+) -> Result<Classes> {
     let known = truth.classes_with(&[], |row| cohort.count(row));
     let index = LevelIndex::new(&known.names);
     let mut others: Vec<&str> = guesses.iter().copied().filter(|guess| index.find(guess).is_none()).collect();
@@ -127,7 +133,11 @@ fn read_scores(
     Ok((scores, threshold.map_or(Labelling::Absent, |threshold| Labelling::Thresholds(vec![threshold]))))
 }
 
-fn read_labels(labels: &Coded, classes: &Classes, settings: &Settings) -> Result<(Array2<f64>, Labelling)> {
+fn read_labels(
+    labels: &Categorical,
+    classes: &Classes,
+    settings: &Settings,
+) -> Result<(Array2<f64>, Labelling)> {
     let invert = settings.get("invert")?;
     if invert {
         classes.require_two("`invert`").map_err(|error| error.at(settings.span("invert")))?;

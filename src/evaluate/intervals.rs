@@ -8,23 +8,23 @@ use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Gamma};
 
 use super::auc_interval::{shrunk_ratio, trust};
-use super::figures::{Figures, Needs, Totals};
+use super::evaluation::{ClassSize, Evaluation};
 use super::inference::{critical_value, quantile, score_interval};
-use super::judged::{ClassSize, Judged};
+use super::metrics::{MetricValues, Needs, Totals};
 use super::variance::Spread;
 use super::{Costs, Request};
 use crate::base::{Job, Result, Stream};
 use crate::report::Table;
 
 pub fn intervals(
-    judged: &Judged,
-    figures: &Figures,
+    judged: &Evaluation,
+    figures: &MetricValues,
     request: &Request,
     samples: usize,
     job: &Job,
 ) -> Result<Table> {
     let (cohort, tail) = (&judged.predictions.cohort, (1.0 - request.level) / 2.0);
-    job.afford(samples as f64 * 1000.0, &format!("{samples} bootstrap samples"))?;
+    job.check_memory(samples as f64 * 1000.0, &format!("{samples} bootstrap samples"))?;
     // How many independent rows each unit stands for.
     let mut sizes = vec![0.0; cohort.units()];
     for row in judged.one_case_a_row().map(|case| case.row()) {
@@ -68,12 +68,12 @@ pub fn intervals(
 
 /// The figures of one sample, which counts a row alike in every pass, and the rows of a group alike.
 fn draw(
-    judged: &Judged,
+    judged: &Evaluation,
     costs: Costs,
     sizes: &[f64],
     times: &mut Vec<f64>,
     random: &mut ChaCha8Rng,
-) -> Figures {
+) -> MetricValues {
     let (cohort, factor) = (&judged.predictions.cohort, judged.variance_factor());
     let mut gamma = |shape: f64| Gamma::new(shape, factor).map_or(0.0, |gamma| gamma.sample(random));
     times.clear();
@@ -100,7 +100,7 @@ fn draw(
 }
 
 /// Wilson's interval, if the figure is a share of some rows.
-fn of_a_rate(judged: &Judged, figures: &Figures, name: &str, level: f64) -> Option<[f64; 2]> {
+fn of_a_rate(judged: &Evaluation, figures: &MetricValues, name: &str, level: f64) -> Option<[f64; 2]> {
     let positive = judged.predictions.classes.positive?;
     let rows = match name {
         "sensitivity" | "recall" => judged.class_sizes[positive].effective_rows(),
@@ -114,7 +114,7 @@ fn of_a_rate(judged: &Judged, figures: &Figures, name: &str, level: f64) -> Opti
 
 /// It is a mean over the positive rows, and like the AUC it varies least in lucky samples. So this is Wilson's
 /// interval, scaled by the variance of the `samples`.
-fn of_average_precision(judged: &Judged, estimate: f64, samples: &[f64], level: f64) -> [f64; 2] {
+fn of_average_precision(judged: &Evaluation, estimate: f64, samples: &[f64], level: f64) -> [f64; 2] {
     let size = match judged.predictions.classes.positive {
         Some(positive) => judged.class_sizes[positive].effective_groups(),
         None => {

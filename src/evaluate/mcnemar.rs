@@ -1,8 +1,8 @@
 //! McNemar's test of the rows that only one of two classifiers gets wrong.
 
 use super::cases::Case;
+use super::evaluation::Evaluation;
 use super::inference::{Means, binomial_p};
-use super::judged::Judged;
 use super::pass::Pass;
 use super::variance::{Observation, squared_group_sums};
 
@@ -15,7 +15,7 @@ impl Discordant {
 
     /// Among the rows of one `class`, or else all. The numbers are scaled so that the test's variance, their sum, is
     /// that of the weighted rows, or of the groups if that is more.
-    pub fn among(class: Option<usize>, passes: &[[&Pass; 2]], leader: &Judged) -> Self {
+    pub fn among(class: Option<usize>, passes: &[[&Pass; 2]], leader: &Evaluation) -> Self {
         let (cohort, mut means) = (&leader.predictions.cohort, Means::default());
         for [a, b] in passes {
             let is_meant = |case: &Case| class.is_none_or(|class| case.truth() == class);

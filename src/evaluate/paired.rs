@@ -2,11 +2,11 @@
 
 use super::auc_interval::HanleyMcNeil;
 use super::cases::Case;
+use super::comparison::Rival;
+use super::evaluation::{ClassSize, Evaluation, LEVEL};
 use super::inference::{Means, critical_value, mean, standardized, student_p};
-use super::judged::{ClassSize, Judged, LEVEL};
 use super::mcnemar::Discordant;
 use super::pass::{Pairs, Pass};
-use super::rivals::Rival;
 use super::variance::{Observation, Spread, variance_over_groups};
 use super::verdict::Basis;
 use super::{Costs, Refits};
@@ -27,7 +27,7 @@ pub struct Paired {
     pub loss: Difference,
     /// As [`Refits::variance_factor`].
     pub factor: f64,
-    /// As [`Judged::freedom`].
+    /// As [`Evaluation::freedom`].
     pub freedom: f64,
     /// After `cv`, Nadeau and Bengio's t and its p, for the figure that decides.
     pub by_fold: Option<[f64; 2]>,
@@ -70,8 +70,9 @@ impl Paired {
     pub fn new(rivals: [&Rival; 2], costs: Costs, basis: Basis, job: &Job) -> Result<Self> {
         let both = rivals.map(|rival| &rival.judged);
         // The one with refits, more passes or groups says how the rows vary.
-        let rank =
-            |judged: &Judged| (judged.predictions.refits.is_some(), judged.passes.len(), judged.is_clustered);
+        let rank = |judged: &Evaluation| {
+            (judged.predictions.refits.is_some(), judged.passes.len(), judged.is_clustered)
+        };
         let leader = both[usize::from(rank(both[0]) < rank(both[1]))];
         let (first, second) = (follow(both[0], leader, job)?, follow(both[1], leader, job)?);
         let own =
@@ -131,7 +132,7 @@ impl Paired {
 }
 
 /// For predictions of one pass beside those of refits: that pass again for each of theirs, cut to its rows.
-fn follow<'a>(own: &Judged<'a>, leader: &Judged, job: &Job) -> Result<Option<Vec<Pass<'a>>>> {
+fn follow<'a>(own: &Evaluation<'a>, leader: &Evaluation, job: &Job) -> Result<Option<Vec<Pass<'a>>>> {
     let [only] = &own.passes[..] else { return Ok(None) };
     if leader.passes.len() == 1 && leader.passes[0].cases.len() == only.cases.len() {
         return Ok(None);
@@ -151,7 +152,7 @@ fn agreement([a, b]: [&Pass; 2]) -> [f64; 4] {
 }
 
 /// And its variance, by DeLong's method.
-fn auc_difference(pair: [&Pass; 2], leader: &Judged) -> [f64; 2] {
+fn auc_difference(pair: [&Pass; 2], leader: &Evaluation) -> [f64; 2] {
     let pulls = pair.map(|pass| pass.influence(Pairs::SameFold));
     let variance = pair[0].variance(|at| pulls[0](at) - pulls[1](at), leader.groups());
     [pair[0].auc(Pairs::SameFold) - pair[1].auc(Pairs::SameFold), leader.share_in(pair[0]) * variance]
@@ -174,7 +175,7 @@ fn fold_test(refits: &Refits, differences: impl IntoIterator<Item = f64>) -> [f6
 
 /// Differences in loss, as means over the rows.
 struct Losses<'a> {
-    leader: &'a Judged<'a>,
+    leader: &'a Evaluation<'a>,
     costs: Costs,
 }
 

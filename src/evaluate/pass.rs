@@ -4,12 +4,12 @@ use ndarray::Array2;
 
 use super::cases::Case;
 use super::confusion::Confusion;
-use super::figures::{Needs, Totals};
 use super::inference::{Means, mean};
+use super::metrics::{Needs, Totals};
 use super::probabilities::Quality;
 use super::ranking::{Ranking, Tally};
 use super::variance::{Observation, Spread, variance_over_groups};
-use super::{Cohort, Costs, Predictions};
+use super::{Costs, Predictions, RowMetadata};
 use crate::base::{Job, Result};
 
 pub struct Pass<'a> {
@@ -142,7 +142,7 @@ impl<'a> Pass<'a> {
 
     /// The variance of a figure on which the cases have this `influence`, with the classes' sizes held fixed, and
     /// over the `groups` of a cohort if one is given. For the AUC of independent rows it is that of DeLong, DeLong and Clarke-Pearson (1988).
-    pub fn variance(&self, influence: impl Fn(usize) -> f64, groups: Option<&Cohort>) -> f64 {
+    pub fn variance(&self, influence: impl Fn(usize) -> f64, groups: Option<&RowMetadata>) -> f64 {
         let observed = |(at, case): (usize, &Case)| Observation {
             row: case.row(),
             stratum: case.truth(),

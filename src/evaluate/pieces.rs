@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use ndarray::Axis;
 
 use super::refits::Line;
-use super::{Cohort, Labelling, Predictions, Refits, Scores};
+use super::{Labelling, Predictions, Refits, RowMetadata, Scores};
 use crate::base::{Job, Result};
 use crate::data::{RowWeights, pick};
 
@@ -26,7 +26,7 @@ pub fn cut_alike<'a>(all: &[&'a Predictions], job: &Job) -> Result<Vec<Cow<'a, P
 }
 
 /// None unless `pieces` are those of its rows.
-fn cut(whole: &Predictions, pieces: &Cohort) -> Option<Predictions> {
+fn cut(whole: &Predictions, pieces: &RowMetadata) -> Option<Predictions> {
     let (old, user_rows) = (&*whole.cohort, pieces.user_rows.as_ref()?);
     let of_row = |row: usize| {
         user_rows.partition_point(|&own| own < row)..user_rows.partition_point(|&own| own <= row)
@@ -35,13 +35,13 @@ fn cut(whole: &Predictions, pieces: &Cohort) -> Option<Predictions> {
     if old.user_rows.is_some() || user_rows.last()? + 1 != old.rows || !(0..old.rows).all(adds_up) {
         return None;
     }
-    let cohort = Cohort {
+    let cohort = RowMetadata {
         truth: old.truth.as_ref().map(|truth| truth.select(user_rows)),
         ids: old.ids.as_ref().map(|ids| ids.select(user_rows)),
         grouping: old.grouping.as_ref().map(|grouping| grouping.select(user_rows)),
         selection: old.selection,
         resampled: old.resampled,
-        ..Cohort::new(
+        ..RowMetadata::new(
             pieces.rows,
             RowWeights { counts: pieces.weights.counts.clone(), ..old.weights.select(user_rows) },
         )

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use super::{Cohort, Costs, Refits, Scores};
+use super::{Costs, Refits, RowMetadata, Scores};
 use crate::data::{Classes, longest};
 use crate::report::Table;
 
@@ -16,7 +16,7 @@ use crate::report::Table;
 #[derive(Clone)]
 pub struct Predictions {
     pub(crate) classes: Classes,
-    pub(crate) cohort: Arc<Cohort>,
+    pub(crate) cohort: Arc<RowMetadata>,
     /// A line for each time that a row was scored.
     pub(crate) scores: Scores,
     pub(crate) labelling: Labelling,
@@ -40,7 +40,12 @@ pub enum Labelling {
 }
 
 impl Predictions {
-    pub(crate) fn new(cohort: Arc<Cohort>, classes: Classes, scores: Scores, labelling: Labelling) -> Self {
+    pub(crate) fn new(
+        cohort: Arc<RowMetadata>,
+        classes: Classes,
+        scores: Scores,
+        labelling: Labelling,
+    ) -> Self {
         Self {
             classes,
             cohort,

@@ -8,14 +8,14 @@ use std::ops::Range;
 use ndarray::ArrayView1;
 
 use super::cases::{Case, PIECE};
-use super::ruler::{LANES, Ruler};
+use super::score_index::{LANES, ScoreIndex};
 use super::variance::Spread;
 use crate::base::{Job, Result};
 use crate::data::pick;
 
 pub struct Ranking {
     pub class: usize,
-    /// Each case's, on a [`Ruler`] of the class's scores.
+    /// Each case's, on a [`ScoreIndex`] of the class's scores.
     slots: Vec<u32>,
     /// The slots of each set of cases that are ranked among themselves: all the cases, or a fold's.
     blocks: Vec<Range<usize>>,
@@ -35,7 +35,7 @@ impl Ranking {
     /// `scores` has one for each line.
     pub fn new(cases: &[Case], scores: ArrayView1<f64>, class: usize, job: &Job) -> Result<Self> {
         let own = cases.iter().filter(|case| case.truth() == class);
-        let ruler = Ruler::new(own.map(|case| scores[case.line()]).collect());
+        let ruler = ScoreIndex::new(own.map(|case| scores[case.line()]).collect());
         let mut slots = vec![0; cases.len()];
         job.map(slots.chunks_mut(PIECE).zip(cases.chunks(PIECE)), |(slots, cases)| {
             for (slots, cases) in slots.chunks_mut(LANES).zip(cases.chunks(LANES)) {
@@ -154,13 +154,13 @@ impl Tally {
 
     /// The precision at each of the class's scores, weighed by the recall that it adds. It is for a single block.
     pub fn average_precision(&self) -> f64 {
-        let (mut false_alarms, mut hits, mut sum) = (0.0, 0.0, 0.0);
+        let (mut fp, mut tp, mut sum) = (0.0, 0.0, 0.0);
         for &[rest, own] in self.weights.iter().rev() {
-            (false_alarms, hits) = (false_alarms + rest, hits + own);
+            (fp, tp) = (fp + rest, tp + own);
             if own > 0.0 {
-                sum += own * (hits / (hits + false_alarms));
+                sum += own * (tp / (tp + fp));
             }
         }
-        if self.has_pairs() { sum / hits } else { f64::NAN }
+        if self.has_pairs() { sum / tp } else { f64::NAN }
     }
 }

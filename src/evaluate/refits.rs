@@ -13,7 +13,7 @@ pub struct Refits {
 
 /// A pass is a repeat of `cv` or a round of `bootstrap`. It tests no row twice.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Turn {
+pub struct FoldId {
     pub pass: usize,
     /// A round has no folds.
     pub fold: Option<usize>,
@@ -21,7 +21,7 @@ pub struct Turn {
 
 #[derive(Clone)]
 pub struct Refit {
-    pub turn: Turn,
+    pub turn: FoldId,
     /// The winner, if there was a search.
     pub recipe: Option<String>,
 }

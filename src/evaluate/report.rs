@@ -2,9 +2,9 @@
 
 use super::auc_interval::IntervalMethod;
 use super::confusion::{Confusion, Counts};
+use super::evaluation::Evaluation;
 use super::inference::{Means, mean};
 use super::intervals::intervals;
-use super::judged::Judged;
 use super::{Costs, Labelling, Predictions, Refits, caveats};
 use crate::base::{Job, Result};
 use crate::report::{Layout, Report, Table, Value};
@@ -31,7 +31,7 @@ const OF_EACH_CLASS: [(&str, OfClass); 4] = [
 ];
 
 pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Result<Report> {
-    let judged = Judged::new(predictions, request.threshold, job)?;
+    let judged = Evaluation::new(predictions, request.threshold, job)?;
     let (mut cells, mut by_class) = (Means::default(), Means::default());
     let figures = judged.figures_watched(request.costs, (request.method, request.level), |totals| {
         let Confusion(own) = &totals.confusion;
@@ -90,7 +90,7 @@ fn confusion(names: &[&str], cells: Vec<f64>) -> Table {
         .laid_out(Layout::Square)
 }
 
-fn by_fold(judged: &Judged, refits: &Refits, request: &Request, job: &Job) -> Result<Table> {
+fn by_fold(judged: &Evaluation, refits: &Refits, request: &Request, job: &Job) -> Result<Table> {
     const SHOWN: [&str; 9] = [
         "auc",
         "sensitivity",

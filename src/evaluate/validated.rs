@@ -8,10 +8,10 @@ use std::f64::consts::E;
 
 use rand::RngExt;
 
-use super::cuts::{Cut, Ranked, cuts_of_sorted, sort_by_score};
-use super::figures::{Figure, Figures};
+use super::evaluation::Evaluation;
 use super::inference::{Means, mean};
-use super::judged::Judged;
+use super::metrics::{Metric, MetricValues};
+use super::operating_points::{OperatingPoint, Ranked, cuts_of_sorted, sort_by_score};
 use super::{Costs, Counts};
 use crate::base::{Job, Result, Stream};
 
@@ -50,16 +50,16 @@ impl Sample {
 /// The `figures` of the `winner` among some candidates, less its luck in being chosen by the `metric`. All have one pass
 /// over the same rows.
 pub fn validated_figures(
-    candidates: &[&Judged],
-    (winner, figures): (&Judged, &Figures),
-    (metric, costs): (&Figure, Costs),
+    candidates: &[&Evaluation],
+    (winner, figures): (&Evaluation, &MetricValues),
+    (metric, costs): (&Metric, Costs),
     job: &Job,
-) -> Result<Figures> {
+) -> Result<MetricValues> {
     let cohort = &winner.predictions.cohort;
     let samples = if candidates.len() > 1 { samples_for(cohort.rows) } else { 0 };
     let gaps = job.tasks(samples, 40.0 * cohort.rows as f64, |job, number| {
         let sample = Sample::new(cohort.units(), number, job);
-        let merit = |judged: &Judged| {
+        let merit = |judged: &Evaluation| {
             let weight = |row| cohort.weight(row) * sample.in_bag(cohort.unit(row));
             metric.direction
                 * judged
@@ -92,7 +92,7 @@ pub type RankedUnits = Vec<(Ranked, usize)>;
 pub fn validated_loss(
     mut classifiers: Vec<RankedUnits>,
     costs: Costs,
-    choose: impl Fn(&[Vec<Cut>]) -> Option<(usize, f64)> + Sync,
+    choose: impl Fn(&[Vec<OperatingPoint>]) -> Option<(usize, f64)> + Sync,
     job: &Job,
 ) -> Result<f64> {
     classifiers.iter_mut().for_each(|rows| sort_by_score(rows, |(row, _)| row));
@@ -110,8 +110,8 @@ pub fn validated_loss(
             cells[usize::from(row.positive)][usize::from(row.score >= threshold)] +=
                 row.weight * times(*unit);
         }
-        let [[rejections, false_alarms], [misses, hits]] = cells;
-        costs.expected_loss(Counts { hits, false_alarms, misses, rejections })
+        let [[tn, fp], [fn_, tp]] = cells;
+        costs.expected_loss(Counts { tp, fp, fn_, tn })
     };
     let Some(winner) = choice(&|_| 1.0) else { return Ok(f64::NAN) };
     let gaps = job.tasks(samples_for(rows), 100.0 * rows as f64, |job, number| {

@@ -1,6 +1,6 @@
 //! The sampling variance of a weighted mean, over rows or over groups. Strata have fixed shares of the weight.
 
-use super::Cohort;
+use super::RowMetadata;
 
 /// One row's part in a mean.
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ struct Stratum {
 }
 
 impl Spread {
-    pub fn of_rows(cohort: &Cohort, strata: usize, rows: impl Iterator<Item = Observation>) -> Self {
+    pub fn of_rows(cohort: &RowMetadata, strata: usize, rows: impl Iterator<Item = Observation>) -> Self {
         Self::of(
             strata,
             rows.map(|own| {
@@ -86,7 +86,7 @@ struct Cell {
 }
 
 /// In order of group.
-fn cells(cohort: &Cohort, rows: impl Iterator<Item = Observation>) -> Vec<Cell> {
+fn cells(cohort: &RowMetadata, rows: impl Iterator<Item = Observation>) -> Vec<Cell> {
     let cell = |Observation { row, stratum, value }| {
         let weight = cohort.weight(row);
         Cell { group: cohort.unit(row), stratum, weight, sum: weight * value }
@@ -105,7 +105,7 @@ fn cells(cohort: &Cohort, rows: impl Iterator<Item = Observation>) -> Vec<Cell> 
 
 /// For each stratum, Σ over the groups of their squared weights in it.
 pub fn squared_group_weights(
-    cohort: &Cohort,
+    cohort: &RowMetadata,
     strata: usize,
     rows: impl Iterator<Item = Observation>,
 ) -> Vec<f64> {
@@ -115,13 +115,17 @@ pub fn squared_group_weights(
 }
 
 /// Σ over the groups of (Σw·value)².
-pub fn squared_group_sums(cohort: &Cohort, rows: impl Iterator<Item = Observation>) -> f64 {
+pub fn squared_group_sums(cohort: &RowMetadata, rows: impl Iterator<Item = Observation>) -> f64 {
     cells(cohort, rows.map(|own| Observation { stratum: 0, ..own })).iter().map(|cell| cell.sum.powi(2)).sum()
 }
 
 /// As [`Spread::variance`], with the deviations summed within each group before they are squared. For the AUC this
 /// is Obuchowski's variance (1997).
-pub fn variance_over_groups(cohort: &Cohort, strata: usize, rows: impl Iterator<Item = Observation>) -> f64 {
+pub fn variance_over_groups(
+    cohort: &RowMetadata,
+    strata: usize,
+    rows: impl Iterator<Item = Observation>,
+) -> f64 {
     let mut firsts = vec![None; strata];
     let distance = |own: Observation| Observation {
         value: own.value - *firsts[own.stratum].get_or_insert(own.value),
@@ -164,7 +168,7 @@ mod tests {
     #[test]
     fn copies_within_a_group_add_no_evidence() {
         let grouping = Grouping { column: None, numbers: vec![0, 1, 2, 0, 1, 2], bound: 3 };
-        let cohort = Cohort { rows: 6, grouping: Some(grouping), ..Cohort::default() };
+        let cohort = RowMetadata { rows: 6, grouping: Some(grouping), ..RowMetadata::default() };
         let variance = variance_over_groups(&cohort, 1, observations(&[1.0, 2.0, 6.0, 1.0, 2.0, 6.0]));
         assert!((variance - 7.0 / 3.0).abs() < 1e-12);
     }

@@ -1,8 +1,8 @@
 //! The winner of a comparison, and the one sentence that sums it up.
 
+use super::comparison::{Comparison, Rival};
 use super::inference::holm;
 use super::paired::{Difference, Paired};
-use super::rivals::{Rival, Rivals};
 use crate::base::wording::{listed, quoted, rounded};
 use crate::base::{Error, Result};
 
@@ -28,7 +28,7 @@ pub struct Verdict<'a> {
 
 impl Basis {
     /// The loss if somebody gave costs, else the AUC, and the errors if some have no scores.
-    pub fn of(rivals: &Rivals) -> Result<Self> {
+    pub fn of(rivals: &Comparison) -> Result<Self> {
         let without_labels = rivals.all.iter().find(|rival| !rival.judged.has_labels);
         match (without_labels, rivals.all.iter().find(|rival| !rival.judged.predictions.has_scores())) {
             (None, _) if rivals.all[0].judged.predictions.classes.positive.is_none() => Ok(Self::Errors),
@@ -92,7 +92,7 @@ impl Basis {
         }
     }
 
-    pub fn verdict<'a>(self, rivals: &Rivals<'a>, pairs: &[Paired]) -> Verdict<'a> {
+    pub fn verdict<'a>(self, rivals: &Comparison<'a>, pairs: &[Paired]) -> Verdict<'a> {
         match pairs {
             _ if pairs.iter().any(|pair| self.lead(pair).is_nan())
                 || rivals.all.iter().any(|rival| self.merit(rival).is_nan()) =>
@@ -145,7 +145,7 @@ impl Basis {
         }
     }
 
-    fn of_many<'a>(self, rivals: &Rivals<'a>, pairs: &[Paired]) -> Verdict<'a> {
+    fn of_many<'a>(self, rivals: &Comparison<'a>, pairs: &[Paired]) -> Verdict<'a> {
         let merit = |at: &usize| self.merit(&rivals.all[*at]);
         let best =
             (0..rivals.all.len()).rev().max_by(|a, b| merit(a).total_cmp(&merit(b))).unwrap_or_default();

@@ -162,7 +162,7 @@ impl<'a> Lines<'a> {
             ))
             .try_this("check that the file is a table, and that its quotes are closed"));
         }
-        self.text.job().afford(4.0 * bytes as f64, "one row of the file")
+        self.text.job().check_memory(4.0 * bytes as f64, "one row of the file")
     }
 
     fn decode_a_block(&mut self) -> Result<()> {

@@ -1,8 +1,8 @@
 //! A fitted recipe: how it scores new data and describes itself.
 
 pub mod file;
-mod intake;
 mod levels;
+mod preprocessor;
 mod raw;
 mod training_rows;
 mod units;
@@ -11,14 +11,16 @@ use std::sync::Arc;
 
 use crate::base::{Job, Result};
 use crate::data::describe::names_and_types;
-use crate::data::{Classes, Data, Features, Naming, Schema, Unseen, afford_encoded_names, encoded_names};
-use crate::evaluate::{Cohort, Labelling, Predictions, Scores};
+use crate::data::{
+    Classes, Data, Features, Naming, Schema, Unseen, check_memory_for_encoded_names, encoded_names,
+};
+use crate::evaluate::{Labelling, Predictions, RowMetadata, Scores};
 use crate::report::{Report, Table};
 use crate::steps::Step;
 use crate::steps::decide::{Decision, Link};
 use crate::steps::learn::{Classifier, Legend, Pairs};
-use crate::steps::transform::Transform;
-pub use intake::Intake;
+use crate::steps::transform::FittedTransformer;
+pub use preprocessor::Preprocessor;
 pub use raw::Scorer;
 pub use training_rows::TrainingRows;
 use units::Units;
@@ -30,7 +32,7 @@ pub struct Model {
     pub(crate) schema: Schema,
     pub(crate) classes: Classes,
     /// Samplers leave nothing here: they act while fitting only.
-    pub(crate) transforms: Vec<Fitted<dyn Transform>>,
+    pub(crate) transforms: Vec<Fitted<dyn FittedTransformer>>,
     pub(crate) learner: Fitted<dyn Classifier>,
     pub(crate) decision: Decision,
     pub(crate) training_rows: TrainingRows,
@@ -59,8 +61,8 @@ impl Model {
         &self.recipe
     }
 
-    fn intake(&self) -> Intake<'_> {
-        Intake { schema: &self.schema, transforms: &self.transforms, learner: self.learner.step }
+    fn intake(&self) -> Preprocessor<'_> {
+        Preprocessor { schema: &self.schema, transforms: &self.transforms, learner: self.learner.step }
     }
 
     /// The chosen rows in the columns that the learner sees.
@@ -90,7 +92,7 @@ impl Model {
     pub(crate) fn predict(&self, data: &Data, job: &Job) -> Result<Predictions> {
         let (scores, unseen) = self.score(data, &(0..data.rows()).collect::<Vec<_>>(), job)?;
         unseen.warn("the model", job);
-        let cohort = Cohort::of(data, self.schema.truth(data)?);
+        let cohort = RowMetadata::of(data, self.schema.truth(data)?);
         let are_of_training_rows = match &cohort.truth {
             Some(truth) => self.training_rows.are_in(self, data, truth, job)?,
             None => false,
@@ -142,7 +144,7 @@ impl Model {
     }
 
     pub(crate) fn inspect(&self, job: &Job) -> Result<Report> {
-        afford_encoded_names(&self.schema.columns, job)?;
+        check_memory_for_encoded_names(&self.schema.columns, job)?;
         let (mut report, units) = (self.summary(), Units::of(self));
         let names = encoded_names(self.intake().stages().last().unwrap_or(&self.schema.columns));
         let legend = Legend {

@@ -7,7 +7,7 @@ use ndarray::{Array2, ArrayView1, ArrayViewMut1};
 use super::Model;
 use crate::base::wording::{counted, quoted, spelled};
 use crate::base::{Error, Job, Result};
-use crate::compute::kernel::Room;
+use crate::compute::kernel::RowScratch;
 use crate::data::{Data, Features, UNSEEN, encode_row};
 
 /// The results of a call to [`score_rows`](crate::score_rows), and the space that the next one reuses.
@@ -18,7 +18,7 @@ pub struct Scorer {
     labels: Vec<usize>,
     /// What a step is given, and what it makes.
     rows: [Vec<f64>; 2],
-    room: Option<Room>,
+    room: Option<RowScratch>,
 }
 
 impl Scorer {
@@ -52,12 +52,12 @@ impl Scorer {
         let (count, columns) = (values.len() / width, classes.score_columns());
         let probabilities = if model.has_probabilities() { classes.count() } else { 0 };
         if count * columns > self.scores.capacity() || count * probabilities > self.probabilities.capacity() {
-            job.afford(count as f64 * (8 * (columns + probabilities + 1)) as f64, "the scores")?;
+            job.check_memory(count as f64 * (8 * (columns + probabilities + 1)) as f64, "the scores")?;
         }
         self.scores.resize(count * columns, 0.0);
         self.probabilities.resize(count * probabilities, 0.0);
         self.labels.clear();
-        let room = self.room.get_or_insert_with(|| Room::new(job.simd));
+        let room = self.room.get_or_insert_with(|| RowScratch::new(job.simd));
         for (at, (row, scores)) in values.chunks(width).zip(self.scores.chunks_mut(columns)).enumerate() {
             model.check_raw(row, at)?;
             if !model.score_raw(row, scores, &mut self.rows, room, job)? {
@@ -106,7 +106,7 @@ impl Model {
         raw: &[f64],
         scores: &mut [f64],
         [row, next]: &mut [Vec<f64>; 2],
-        room: &mut Room,
+        room: &mut RowScratch,
         job: &Job,
     ) -> Result<bool> {
         row.clear();

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::Model;
 use crate::base::{Job, Result};
 use crate::data::duplicates::{mix, row_hash};
-use crate::data::{Coded, Data, LevelIndex};
+use crate::data::{Categorical, Data, LevelIndex};
 
 /// So many rows of new data are looked at.
 const SAMPLE: usize = 128;
@@ -47,7 +47,7 @@ impl TrainingRows {
     }
 
     /// Whether the data, with this `truth`, is the training table, or is mostly made of its rows.
-    pub fn are_in(&self, model: &Model, data: &Data, truth: &Coded, job: &Job) -> Result<bool> {
+    pub fn are_in(&self, model: &Model, data: &Data, truth: &Categorical, job: &Job) -> Result<bool> {
         let Some(own) = self.checksum else { return Ok(false) };
         let rows = hashes(model, data, truth, SAMPLE, job)?;
         let known = rows.iter().filter(|(_, hash)| self.hashes.contains(hash)).count();
@@ -56,7 +56,13 @@ impl TrainingRows {
 }
 
 /// The `most` first rows outside the model's first class, each with the hash of what the model reads in it.
-fn hashes(model: &Model, data: &Data, truth: &Coded, most: usize, job: &Job) -> Result<Vec<(usize, u64)>> {
+fn hashes(
+    model: &Model,
+    data: &Data,
+    truth: &Categorical,
+    most: usize,
+    job: &Job,
+) -> Result<Vec<(usize, u64)>> {
     let first = LevelIndex::new(&truth.levels).find(model.classes.name_in_steps(0));
     let is_meant = |&row: &usize| {
         truth.codes[row].is_some_and(|code| Some(code as usize) != first) && data.weight(row) > 0.0

@@ -2,11 +2,11 @@
 
 use super::Model;
 use crate::data::Column;
-use crate::steps::transform::{Scale, Transform};
+use crate::steps::transform::{FittedTransformer, Scale};
 
 pub struct Units<'a> {
     /// The last feature map, with the scales of its encoded inputs.
-    map: Option<(&'a dyn Transform, Vec<Scale>)>,
+    map: Option<(&'a dyn FittedTransformer, Vec<Scale>)>,
     /// Of the encoded columns that the learner sees, since that map.
     scales: Vec<Scale>,
     /// Whether a scaling lies behind two maps, where it cannot be undone.

@@ -5,7 +5,7 @@ use super::chart::{Chart, LONGEST_TITLE, Panel, Spot};
 use super::style::{LOOKS, Style};
 use crate::base::wording::{counted, quoted, shortened};
 use crate::base::{Error, Job, Result};
-use crate::data::{Coded, Data, Features, LevelIndex};
+use crate::data::{Categorical, Data, Features, LevelIndex};
 use crate::syntax::options::Settings;
 
 const MOST_PANELS: usize = 6;
@@ -59,17 +59,18 @@ impl Series {
         &mut self,
         data: &Data,
         (features, plane): (&Features, [usize; 2]),
-        truth: Option<&Coded>,
+        truth: Option<&Categorical>,
         job: &Job,
     ) -> Result<Cloud> {
-        job.afford(100.0 * data.rows() as f64, &format!("a plot of {} rows", data.rows()))?;
+        job.check_memory(100.0 * data.rows() as f64, &format!("a plot of {} rows", data.rows()))?;
         let spot = |row| {
             Some(plane.map(|at| features.row(row).get(at)))
                 .filter(|spot| spot.iter().all(|value| value.is_finite()))
         };
         let spots: Vec<_> =
             (0..data.rows()).map(|row| spot(row).filter(|_| data.weight(row) > 0.0)).collect();
-        let (counting, shown) = (data.counting_among(0..data.rows()).len(), spots.iter().flatten().count());
+        let (counting, shown) =
+            (data.with_positive_weight(0..data.rows()).len(), spots.iter().flatten().count());
         if shown == 0 {
             return Err(Error::data("no row has a value in both features")
                 .try_this("choose others with `x=` and `y=`"));

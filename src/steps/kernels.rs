@@ -5,7 +5,7 @@ use crate::base::wording::listed;
 use crate::base::{Error, Job, Result};
 use crate::compute::kernel::{Kernel, Space};
 use crate::compute::linalg::{Centre, Moments};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const KERNEL: Spec =
@@ -72,18 +72,18 @@ impl KernelChoice {
     }
 
     /// Settles γ and the origin, once for all classes.
-    pub fn space(&self, step: &str, examples: &Examples, job: &Job) -> Result<Space> {
-        let (columns, mut kernel) = (examples.moments(job)?, self.kernel);
+    pub fn space(&self, step: &str, set: &TrainingSet, job: &Job) -> Result<Space> {
+        let (columns, mut kernel) = (set.moments(job)?, self.kernel);
         if let Kernel::Poly { gamma, .. } | Kernel::Rbf { gamma } | Kernel::Sigmoid { gamma, .. } =
             &mut kernel
         {
             *gamma = settled_gamma(step, self.gamma, &columns)?;
-            wide_columns::check_moments(examples, &columns, job);
+            wide_columns::check_moments(set, &columns, job);
         }
         if !self.idle.is_empty() {
             job.warn(format!("`{step}` ignored {}, which this `kernel=` does not use", listed(&self.idle)));
         }
-        Ok(Space::new(kernel, Centre::for_tiles(&columns, examples.features.matrix().is_thin())))
+        Ok(Space::new(kernel, Centre::for_tiles(&columns, set.features.matrix().is_thin())))
     }
 
     /// For problems of up to so many `rows`. A cache changes no result, so it shrinks to what is free.

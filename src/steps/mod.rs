@@ -4,10 +4,10 @@
 //! A step is built from checked options, and then fitted. What it learnt goes into a model file as one of the
 //! plain types of `persist`.
 
-mod bumps;
 pub mod decide;
 mod kernels;
 pub mod learn;
+mod rbf_features;
 pub mod sample;
 pub mod transform;
 mod wide_columns;
@@ -18,7 +18,7 @@ use crate::persist::{LearnerState, TransformState};
 use crate::syntax::options::{Settings, Spec};
 use learn::{Classifier, Learner};
 use sample::Sampler;
-use transform::{Transform, Transformer};
+use transform::{FittedTransformer, Transformer};
 
 /// All that is declared about a step. Validation, help and the reference page come from here.
 pub struct Step {
@@ -31,7 +31,7 @@ pub struct Step {
 
 type Build<T> = fn(&Settings) -> Result<Box<T>>;
 /// Takes the columns that reach the step.
-type RestoreTransform = fn(TransformState, &[Column], &Job) -> Result<Box<dyn Transform>>;
+type RestoreTransform = fn(TransformState, &[Column], &Job) -> Result<Box<dyn FittedTransformer>>;
 type RestoreClassifier = fn(LearnerState, learn::Shape, &Job) -> Result<Box<dyn Classifier>>;
 
 /// `restore` rebuilds a fitted step from its saved state, and must check every shape in it.
@@ -81,7 +81,7 @@ impl Role {
 }
 
 /// Refuses a report whose tables would be past the memory limit.
-fn afford_lines(lines: usize, job: &Job) -> Result<()> {
+fn check_memory_for_report(lines: usize, job: &Job) -> Result<()> {
     const BYTES_A_LINE: f64 = 400.0;
-    job.afford(lines as f64 * BYTES_A_LINE, &format!("a report of {lines} lines"))
+    job.check_memory(lines as f64 * BYTES_A_LINE, &format!("a report of {lines} lines"))
 }

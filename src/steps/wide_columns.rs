@@ -3,20 +3,20 @@
 use crate::base::wording::listed;
 use crate::base::{Job, Result};
 use crate::compute::linalg::Moments;
-use crate::data::{Column, Examples};
+use crate::data::{Column, TrainingSet};
 
 /// For a step that measures distances between the examples.
-pub fn check(examples: &Examples, job: &Job) -> Result<()> {
-    if !examples.is_scaled {
-        check_moments(examples, &examples.moments(job)?, job);
+pub fn check(set: &TrainingSet, job: &Job) -> Result<()> {
+    if !set.is_scaled {
+        check_moments(set, &set.moments(job)?, job);
     }
     Ok(())
 }
 
 /// As [`check`], where the columns' moments are known.
-pub fn check_moments(examples: &Examples, moments: &[Moments], job: &Job) {
-    if !examples.is_scaled {
-        warn(&examples.features.columns, moments, "put `standardize` earlier in the recipe", job);
+pub fn check_moments(set: &TrainingSet, moments: &[Moments], job: &Job) {
+    if !set.is_scaled {
+        warn(&set.features.columns, moments, "put `standardize` earlier in the recipe", job);
     }
 }
 

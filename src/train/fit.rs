@@ -5,7 +5,7 @@ use super::kin::learners_of;
 use super::replay;
 use super::scorers::{Each, Extra, Fit, require_one, survive};
 use crate::base::{Error, Job, Result};
-use crate::data::{Data, Examples};
+use crate::data::{Data, TrainingSet};
 use crate::model::Model;
 use crate::recipe::Recipe;
 use crate::steps::decide::{Decision, recalibration};
@@ -38,7 +38,7 @@ fn fit_one(
     job: &Job,
 ) -> Result<Model> {
     let mut fits =
-        fit_each(data, (&data.counting_among(rows), &[]), std::slice::from_ref(recipe), wanted, job)?;
+        fit_each(data, (&data.with_positive_weight(rows), &[]), std::slice::from_ref(recipe), wanted, job)?;
     match fits.pop().transpose()? {
         Some(Fit { model: Some(model), decision, .. }) => Ok(Model { decision, ..model }),
         _ => Err(Error::internal("the fit is missing")),
@@ -56,7 +56,7 @@ pub fn fit_each(
 ) -> Result<Each<Fit>> {
     let needs_probabilities = wanted >= Wanted::Probabilities;
     if recipes[0].threshold.is_some() {
-        recipes[0].require_suits(&Examples::classes_of(data, rows)?.0)?;
+        recipes[0].require_suits(&TrainingSet::classes_of(data, rows)?.0)?;
     }
     let alike: Vec<&[Recipe]> = recipes.chunk_by(Recipe::scores_like).collect();
     let scorers: Vec<&Recipe> = alike.iter().map(|recipes| &recipes[0]).collect();
@@ -104,7 +104,7 @@ fn may_recalibrate(
         return Ok(false);
     }
     let (learners, classes) =
-        (learners_of(&recipes.iter().collect::<Vec<_>>())?, Examples::classes_of(data, rows)?.0);
+        (learners_of(&recipes.iter().collect::<Vec<_>>())?, TrainingSet::classes_of(data, rows)?.0);
     Ok(learners.iter().any(|learner| learner.gives_log_odds(classes.count())))
 }
 
@@ -131,8 +131,9 @@ impl Fit {
         if let Some(threshold) = &recipe.threshold {
             let held = to_threshold.or(to_calibrate);
             threshold.built.fit(&mut decision, has_probabilities, held, job)?;
-            let validate =
-                |held| threshold.built.validated_loss(decision.threshold, held, |row| data.family(row), job);
+            let validate = |held| {
+                threshold.built.validated_loss(decision.threshold, held, |row| data.group_id(row), job)
+            };
             decision.validated_loss = held.filter(|_| wanted == Wanted::Report).map(validate).transpose()?;
         }
         Ok(decision)

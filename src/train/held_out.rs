@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ndarray::{Array2, Axis};
 
+use super::fold_result::afford_trials;
 use super::scorers::{Each, Extra, Fit, bytes_a_fit, fit_scorers, survive};
-use super::trial::afford_trials;
 use crate::base::{Error, Job, Result};
 use crate::data::folds::{inner_folds, noun, without};
-use crate::data::{Classes, Data, Examples};
+use crate::data::{Classes, Data, TrainingSet};
 use crate::evaluate::Scores;
 use crate::recipe::Recipe;
-use crate::steps::decide::{HeldOut, recalibration};
+use crate::steps::decide::{OutOfFoldScores, recalibration};
 
 /// By the number of inner folds that made them.
-pub type HeldOuts = BTreeMap<usize, HeldOut>;
+pub type HeldOuts = BTreeMap<usize, OutOfFoldScores>;
 
 /// The inner folds that some recipes need.
 pub struct Divisions {
@@ -80,7 +80,7 @@ impl Divisions {
         if counts.clone().next().is_some() {
             let size = [counts.clone().sum::<usize>().min(rows.len()), counts.count() * rows.len()];
             let size = size.map(|each| recipes.len() as f64 * each as f64);
-            afford_trials(size.into(), &Examples::classes_of(data, rows)?.0, "the inner folds", job)?;
+            afford_trials(size.into(), &TrainingSet::classes_of(data, rows)?.0, "the inner folds", job)?;
         }
         let required = self.counts.iter().map(|&count| InnerFolds::new(data, rows, count, job));
         let mut divisions: Vec<InnerFolds> = required.collect::<Result<_>>()?;
@@ -94,7 +94,7 @@ impl Divisions {
     }
 }
 
-/// One fold's part of a [`HeldOut`].
+/// One fold's part of a [`OutOfFoldScores`].
 #[derive(Clone)]
 struct FoldScores {
     scores: Scores,
@@ -116,7 +116,7 @@ struct InnerFolds {
 
 impl InnerFolds {
     fn new(data: &Data, rows: &[usize], count: usize, job: &Job) -> Result<Self> {
-        let (classes, all_targets) = Examples::classes_of(data, rows)?;
+        let (classes, all_targets) = TrainingSet::classes_of(data, rows)?;
         let folds = inner_folds(data, rows, count, job)?;
         let mut target_of = vec![0; data.rows()];
         rows.iter().zip(all_targets).for_each(|(&row, target)| target_of[row] = target);
@@ -157,7 +157,7 @@ impl InnerFolds {
         Ok(each.map_err(in_fold)?.into_iter().map(|fit| fit.map(widened).map_err(in_fold)).collect())
     }
 
-    fn pool(&self, data: &Data, by_fold: Each<FoldScores>) -> Result<HeldOut> {
+    fn pool(&self, data: &Data, by_fold: Each<FoldScores>) -> Result<OutOfFoldScores> {
         let by_fold: Vec<FoldScores> = by_fold.into_iter().collect::<Result<_>>()?;
         let join = |part: fn(&FoldScores) -> Option<&Array2<f64>>| {
             let parts: Vec<_> = by_fold.iter().map(|fold| Some(part(fold)?.view())).collect::<Option<_>>()?;
@@ -168,7 +168,7 @@ impl InnerFolds {
         let (corrected, pairs) =
             (join(|fold| fold.corrected.as_ref()), join(|fold| fold.scores.pairs.as_ref()));
         let weights = data.weights.scaled(self.folds.iter().flatten().copied());
-        Ok(HeldOut {
+        Ok(OutOfFoldScores {
             scores,
             corrected,
             pairs,

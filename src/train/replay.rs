@@ -9,11 +9,11 @@ use super::resample::resample_beside;
 use super::scorers::{Extra, Fit, bytes_a_fit, fit_scorers, score_removed, survive};
 use crate::base::{Error, Job, Result};
 use crate::data::folds::{inner_folds, without};
-use crate::data::{Classes, Data, Examples, Resampled};
+use crate::data::{Classes, Data, Resampled, TrainingSet};
 use crate::evaluate::Scores;
 use crate::model::Model;
 use crate::recipe::Recipe;
-use crate::steps::decide::{HeldOut, Link, recalibration};
+use crate::steps::decide::{Link, OutOfFoldScores, recalibration};
 
 /// The weight that each of the `classes` had before the data was resampled, if it was and they are its classes.
 pub fn original_weights(data: &Data, classes: &Classes) -> Option<Vec<f64>> {
@@ -52,8 +52,8 @@ fn attempt(model: &Model, resampled: &Resampled, recipe: &Recipe, job: &Job) -> 
     let samplings: Vec<Recipe> = resampled.recipes().into_iter().map(Recipe::parse).collect::<Result<_>>()?;
     let data =
         &*resampled.original().divisible(samplings.iter().chain([recipe]).any(Recipe::has_sampler), job)?;
-    let rows = data.counting_among(0..data.rows());
-    let (classes, all_targets) = Examples::classes_of(data, &rows)?;
+    let rows = data.with_positive_weight(0..data.rows());
+    let (classes, all_targets) = TrainingSet::classes_of(data, &rows)?;
     let folds = inner_folds(data, &rows, recalibration::FOLDS, job)?;
     let held = folds.concat();
     let targets: Vec<usize> =
@@ -76,12 +76,13 @@ fn attempt(model: &Model, resampled: &Resampled, recipe: &Recipe, job: &Job) -> 
     {
         let sources = sources(resampled);
         let seen =
-            rows.iter().filter(|&&row| sources.contains(&data.user_row(row))).map(|&row| data.family(row));
+            rows.iter().filter(|&&row| sources.contains(&data.user_row(row))).map(|&row| data.group_id(row));
         removed = score_removed(model, (data, &rows), seen, job)?;
     }
     let weights = data.weights.scaled(held.iter().copied());
     let scores = Array2::zeros((held.len(), 0));
-    let held = HeldOut { scores, corrected: Some(corrected), pairs: None, rows: held, targets, weights };
+    let held =
+        OutOfFoldScores { scores, corrected: Some(corrected), pairs: None, rows: held, targets, weights };
     recalibration::fit(&model.decision.link, &held, removed.as_ref(), job)
 }
 
@@ -95,7 +96,7 @@ fn refit(
     for sampling in samplings {
         training = resample_beside(&training, sampling, Some(&mut held), job)?.0;
     }
-    let rows = training.counting_among(0..training.rows());
+    let rows = training.with_positive_weight(0..training.rows());
     let mut fits = fit_scorers(&training, (&rows, &[], Extra::None), &[recipe], job)?;
     let Some(Fit { model: Some(model), .. }) = fits.pop().transpose()? else {
         return Err(Error::internal("the fit is missing"));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
-use crate::data::{Data, Examples, Origin, Resampled, RowWeights, Schema, WeightType};
+use crate::data::{Data, Origin, Resampled, RowWeights, Schema, TrainingSet, WeightType};
 use crate::recipe::{Preparer, Recipe};
 
 /// The new data, and how many rows were added to and removed from the old.
@@ -25,7 +25,7 @@ pub(super) fn resample_beside(
     let (are_relative, user_rows) = (std::mem::take(&mut data.weights.are_relative), data.user_rows.take());
     let data = &data;
     // `plain` keeps the user's units. Once there is a scaling, samplers decide on `scaled` and act on both.
-    let (mut plain, mut scaled) = (Examples::gather(data, 0..data.rows(), job)?, None::<Examples>);
+    let (mut plain, mut scaled) = (TrainingSet::gather(data, 0..data.rows(), job)?, None::<TrainingSet>);
     let (mut originals, mut is_reweighted) = (plain.rows(), false);
     let (columns, mut transforms) = (plain.features.columns.clone(), Vec::new());
     if originals < data.rows() {

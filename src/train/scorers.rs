@@ -6,14 +6,14 @@ use super::kin::{families, in_given_order, learners_of};
 use super::replay::original_weights;
 use crate::base::wording::quoted;
 use crate::base::{Error, ErrorKind, Job, Result};
-use crate::data::{Classes, Data, Examples, Features, Schema, Unseen, pick};
+use crate::data::{Classes, Data, Features, Schema, TrainingSet, Unseen, pick};
 use crate::evaluate::Scores;
-use crate::model::{Fitted, Intake, Model};
+use crate::model::{Fitted, Model, Preprocessor};
 use crate::recipe::{Preparer, Recipe};
 use crate::steps::decide::recalibration::Removed;
 use crate::steps::decide::{Decision, Link, coupling};
 use crate::steps::learn::{Learner, MOST_CLASSES, Pairs};
-use crate::steps::transform::Transform;
+use crate::steps::transform::FittedTransformer;
 
 /// One result for each candidate: that one cannot be fitted does not end a search.
 pub type Each<T> = Vec<Result<T>>;
@@ -70,9 +70,9 @@ pub fn fit_scorers(
     job: &Job,
 ) -> Result<Each<Fit>> {
     let step = recipes[0].learner()?.step.name;
-    let examples = Examples::gather(data, rows.iter().copied(), job)?;
-    if examples.classes.count() > MOST_CLASSES {
-        let found = examples.classes.count();
+    let set = TrainingSet::gather(data, rows.iter().copied(), job)?;
+    if set.classes.count() > MOST_CLASSES {
+        let found = set.classes.count();
         return Err(Error::limit(format!(
             "`{step}` takes up to {MOST_CLASSES} classes, and these rows have {found}"
         ))
@@ -81,19 +81,19 @@ pub fn fit_scorers(
     let label = data.require_labels()?.column.name.clone();
     let tree = Tree {
         schema: Schema {
-            columns: examples.features.columns.clone(),
+            columns: set.features.columns.clone(),
             naming: data.naming,
             label,
             missing: data.missing_codes.clone(),
         },
-        true_weights: original_weights(data, &examples.classes).unwrap_or_else(|| examples.class_weights()),
+        true_weights: original_weights(data, &set.classes).unwrap_or_else(|| set.class_weights()),
         bytes_a_fit: bytes_a_fit(data, rows.len()),
         rows,
         held: (data, held),
         extra,
         candidates: recipes.len(),
     };
-    require_one(tree.grow(Branch { examples, transforms: Vec::new() }, 0, recipes, job)?)
+    require_one(tree.grow(Branch { set, transforms: Vec::new() }, 0, recipes, job)?)
 }
 
 /// If every candidate failed, the first one's error is that of the whole.
@@ -123,8 +123,8 @@ struct Tree<'a> {
 /// What the steps so far have made.
 #[derive(Clone)]
 struct Branch {
-    examples: Examples,
-    transforms: Vec<Fitted<dyn Transform>>,
+    set: TrainingSet,
+    transforms: Vec<Fitted<dyn FittedTransformer>>,
 }
 
 impl Tree<'_> {
@@ -143,10 +143,9 @@ impl Tree<'_> {
             }
             branch.advance(recipes[0], position, job)?;
         }
-        let examples = &mut branch.examples;
-        examples.unscaled = None;
-        examples.features =
-            recipes[0].learner()?.step.intake(&examples.features, &examples.user_rows(), job)?;
+        let set = &mut branch.set;
+        set.unscaled = None;
+        set.features = recipes[0].learner()?.step.intake(&set.features, &set.user_rows(), job)?;
         self.learn(&branch, recipes, job)
     }
 
@@ -170,23 +169,23 @@ impl Tree<'_> {
         Ok(in_given_order(&families, by_family.into_iter().flatten()).collect())
     }
 
-    fn alone(&self, Branch { examples, transforms }: &Branch, recipe: &Recipe, job: &Job) -> Result<Fit> {
+    fn alone(&self, Branch { set, transforms }: &Branch, recipe: &Recipe, job: &Job) -> Result<Fit> {
         let stage = recipe.learner()?;
-        let learner = Fitted::new(stage.step, stage.built.fit(examples, job)?);
+        let learner = Fitted::new(stage.step, stage.built.fit(set, job)?);
         let mut decision = Decision::default();
         if learner.state.gives_log_odds() {
-            decision.link = Link::correcting(&self.true_weights, &examples.class_weights());
+            decision.link = Link::correcting(&self.true_weights, &set.class_weights());
         }
-        let intake = Intake { schema: &self.schema, transforms, learner: stage.step };
+        let intake = Preprocessor { schema: &self.schema, transforms, learner: stage.step };
         let score = |features: &Features, rows: &[usize], pairs| {
             Ok(vec![learner.state.score(features, rows, pairs, job)?])
         };
         let (mut scores, unseen) =
-            self.score_held(&intake, (1, learner.state.votes()), &examples.classes, score, job)?;
+            self.score_held(&intake, (1, learner.state.votes()), &set.classes, score, job)?;
         let model = Model {
             recipe: recipe.to_string(),
             schema: self.schema.clone(),
-            classes: examples.classes.clone(),
+            classes: set.classes.clone(),
             transforms: transforms.clone(),
             learner,
             decision: decision.clone(),
@@ -195,10 +194,10 @@ impl Tree<'_> {
         let scores = scores.swap_remove(0);
         let (data, mut removed) = (self.held.0, None);
         if let Extra::Removed = self.extra {
-            removed = score_removed(&model, (data, self.rows), examples.families.iter().copied(), job)?;
+            removed = score_removed(&model, (data, self.rows), set.group_ids.iter().copied(), job)?;
         }
         Ok(Fit {
-            classes: examples.classes.clone(),
+            classes: set.classes.clone(),
             decision,
             has_probabilities: model.has_probabilities(),
             scores,
@@ -211,24 +210,24 @@ impl Tree<'_> {
     /// The `kin` are learners of the same step as the `recipe`'s.
     fn together(
         &self,
-        Branch { examples, transforms }: &Branch,
+        Branch { set, transforms }: &Branch,
         recipe: &Recipe,
         kin: &[&dyn Learner],
         job: &Job,
     ) -> Result<Vec<Fit>> {
-        let family = kin[0].fit_family(kin, examples, job)?;
-        let intake = Intake { schema: &self.schema, transforms, learner: recipe.learner()?.step };
+        let family = kin[0].fit_family(kin, set, job)?;
+        let intake = Preprocessor { schema: &self.schema, transforms, learner: recipe.learner()?.step };
         let score = |features: &Features, _: &[usize], pairs| family.score(features, pairs, job);
         let (all, unseen) =
-            self.score_held(&intake, (kin.len(), family.votes()), &examples.classes, score, job)?;
-        let fit = |scores| Fit { unseen: unseen.clone(), ..Fit::of_scores(&examples.classes, scores) };
+            self.score_held(&intake, (kin.len(), family.votes()), &set.classes, score, job)?;
+        let fit = |scores| Fit { unseen: unseen.clone(), ..Fit::of_scores(&set.classes, scores) };
         Ok(all.into_iter().map(fit).collect())
     }
 
     /// The held rows' scores from `count` classifiers, which may be of those that vote.
     fn score_held(
         &self,
-        intake: &Intake,
+        intake: &Preprocessor,
         (count, votes): (usize, bool),
         classes: &Classes,
         score: impl Fn(&Features, &[usize], Pairs) -> Result<Vec<Scores>>,
@@ -243,7 +242,7 @@ impl Tree<'_> {
         if let Extra::AllPairs = self.extra {
             // In batches and then together, for each candidate.
             let values = 2.0 * self.candidates as f64 * self.held.1.len() as f64 * pair_count as f64;
-            job.afford(values * size_of::<f64>() as f64, "the outputs of the pairs of classes")?;
+            job.check_memory(values * size_of::<f64>() as f64, "the outputs of the pairs of classes")?;
         }
         let score = |features: &Features, rows: &[usize]| {
             let mut all = score(features, rows, pairs)?;
@@ -267,7 +266,7 @@ pub fn score_removed(
 ) -> Result<Option<Removed>> {
     let seen: HashSet<usize, foldhash::fast::FixedState> = seen.collect();
     let mut rows: Vec<usize> =
-        rows.iter().copied().filter(|&row| !seen.contains(&data.family(row))).collect();
+        rows.iter().copied().filter(|&row| !seen.contains(&data.group_id(row))).collect();
     rows.dedup();
     if rows.is_empty() || !model.has_probabilities() {
         return Ok(None);
@@ -291,22 +290,22 @@ pub fn survive<T>(result: Result<T>) -> Result<Result<T>> {
 impl Branch {
     /// Fits the step of `recipe` at this `position`.
     fn advance(&mut self, recipe: &Recipe, position: usize, job: &Job) -> Result<()> {
-        let (examples, stage) = (&mut self.examples, &recipe.preparation[position]);
+        let (set, stage) = (&mut self.set, &recipe.preparation[position]);
         match &stage.built {
             Preparer::Transform(transformer) => {
-                self.transforms.push(Fitted::new(stage.step, transformer.fit_and_apply(examples, job)?));
+                self.transforms.push(Fitted::new(stage.step, transformer.fit_and_apply(set, job)?));
             }
             Preparer::Sampler(sampler, stream) => {
-                let mut draw = sampler.draw(examples, &mut job.random(*stream), job)?;
-                for class in draw.emptied(examples) {
-                    let (step, name) = (stage.step.name, quoted(examples.classes.name_in_steps(class)));
+                let mut draw = sampler.draw(set, &mut job.random(*stream), job)?;
+                for class in draw.emptied(set) {
+                    let (step, name) = (stage.step.name, quoted(set.classes.name_in_steps(class)));
                     job.warn(format!(
                         "`{step}` would remove every row of the class {name}, so it left that class alone"
                     ));
-                    draw.keep_class(examples, class);
+                    draw.keep_class(set, class);
                 }
-                examples.unscaled.take_if(|_| !recipe.samples_after(position));
-                *examples = draw.apply(examples, job)?;
+                set.unscaled.take_if(|_| !recipe.samples_after(position));
+                *set = draw.apply(set, job)?;
             }
         }
         Ok(())

@@ -1,14 +1,14 @@
 //! Choosing among a recipe's candidates by a figure of their out-of-fold rows.
 
 use super::fit::{Wanted, fit, fit_each, fit_to_all};
+use super::fold_result::{FoldResult, afford_trials, cohort_of, pooled};
 use super::scorers::{Each, Fit, bytes_a_fit, require_one};
-use super::trial::{Trial, afford_trials, cohort_of, pooled};
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
 use crate::data::folds::{Scheme, folds, inner_folds, without};
 use crate::data::{Classes, Data};
 use crate::evaluate::validated::validated_figures;
-use crate::evaluate::{Costs, Figure, Figures, Judged, Needs, Predictions, Refit, Turn, caveats};
+use crate::evaluate::{Costs, Evaluation, FoldId, Metric, MetricValues, Needs, Predictions, Refit, caveats};
 use crate::model::Model;
 use crate::recipe::Recipe;
 
@@ -19,30 +19,30 @@ pub struct Search {
     pub candidates: Vec<Recipe>,
     /// Those of all the data.
     pub classes: Classes,
-    pub metric: &'static Figure,
+    pub metric: &'static Metric,
     pub costs: Costs,
 }
 
-pub struct Found {
+pub struct SearchResult {
     /// The winner, fitted afresh to all the rows.
     pub model: Model,
     /// Its out-of-fold figures.
-    pub figures: Figures,
+    pub figures: MetricValues,
     /// The same, less its luck in being chosen.
-    pub validated: Figures,
+    pub validated: MetricValues,
     /// Of each candidate. NaN if it is undefined, or could not be fitted.
     pub scores: Vec<f64>,
 }
 
 impl Search {
     /// Over all the rows, in the folds that `cv` would use.
-    pub fn tune(&self, data: &Data, scheme: Scheme, job: &Job) -> Result<Found> {
-        let rows = data.counting_among(0..data.rows());
+    pub fn tune(&self, data: &Data, scheme: Scheme, job: &Job) -> Result<SearchResult> {
+        let rows = data.with_positive_weight(0..data.rows());
         let folds = folds(data, scheme, 0, job)?.all();
-        let held: Vec<Vec<usize>> = folds.into_iter().map(|rows| data.counting_among(rows)).collect();
+        let held: Vec<Vec<usize>> = folds.into_iter().map(|rows| data.with_positive_weight(rows)).collect();
         let (predictions, warnings) = self.predict_out_of_fold(data, &rows, (&held, "fold"), job)?;
         let judged =
-            job.map(&predictions, |own| own.as_ref().map(|own| Judged::new(own, None, job)).transpose())?;
+            job.map(&predictions, |own| own.as_ref().map(|own| Evaluation::new(own, None, job)).transpose())?;
         let mut figures =
             job.map(&judged, |own| Ok(own.as_ref().map(|own| own.figures(self.costs)).unwrap_or_default()))?;
         let scores: Vec<f64> = figures.iter().map(|own| own.get(self.metric.name)).collect();
@@ -51,14 +51,14 @@ impl Search {
             judged[at].as_ref().ok_or_else(|| Error::internal("the winner has no scores"))?,
             figures.swap_remove(at),
         );
-        let candidates: Vec<&Judged> = judged.iter().flatten().collect();
+        let candidates: Vec<&Evaluation> = judged.iter().flatten().collect();
         let validated = job.phase(0.2, |job| {
             validated_figures(&candidates, (winner, &figures), (self.metric, self.costs), job)
         })?;
         caveats::of_skill(winner, &validated, self.costs).into_iter().for_each(|caveat| job.warn(caveat));
         let model = fit_to_all(data, &self.candidates[at], job)?;
         job.warn_from(IN_THE_SEARCH, warnings);
-        Ok(Found { model, figures, validated, scores })
+        Ok(SearchResult { model, figures, validated, scores })
     }
 
     /// The model of these `rows`, chosen in `count` inner folds of them if there is a choice.
@@ -70,7 +70,7 @@ impl Search {
         let (predictions, warnings) = self.predict_out_of_fold(data, rows, (&held, "inner fold"), job)?;
         let scores = job.map(predictions, |own| {
             own.map_or(Ok(f64::NAN), |own| {
-                Ok(Judged::new(&own, None, job)?.figures(self.costs).get(self.metric.name))
+                Ok(Evaluation::new(&own, None, job)?.figures(self.costs).get(self.metric.name))
             })
         })?;
         let model = fit(data, rows.iter().copied(), &self.candidates[self.winner(&scores, job)?], job)?;
@@ -122,7 +122,12 @@ impl Search {
     }
 
     /// Each candidate's, from its fit without the `held` rows of one fold.
-    fn trials(&self, fits: Each<Fit>, (fold, held): (usize, &[usize]), job: &Job) -> Result<Each<Trial>> {
+    fn trials(
+        &self,
+        fits: Each<Fit>,
+        (fold, held): (usize, &[usize]),
+        job: &Job,
+    ) -> Result<Each<FoldResult>> {
         let trial = |Fit { scores, classes: own, decision, unseen, .. }| {
             unseen.warn("the model of some fold", job);
             if self.metric.needs == Needs::Probabilities && scores.probabilities.is_none() {
@@ -132,18 +137,29 @@ impl Search {
                 ))
                 .try_this("put `calibrate` after it"));
             }
-            let refit = Refit { turn: Turn { pass: 0, fold: Some(fold) }, recipe: None };
-            Ok(Trial::new(refit, held.to_vec(), (scores, decision.threshold), [&own, &self.classes], job))
+            let refit = Refit { turn: FoldId { pass: 0, fold: Some(fold) }, recipe: None };
+            Ok(FoldResult::new(
+                refit,
+                held.to_vec(),
+                (scores, decision.threshold),
+                [&own, &self.classes],
+                job,
+            ))
         };
         require_one(fits.into_iter().map(|fit| fit.and_then(trial)).collect())
     }
 
     /// Each candidate's predictions. One that could not be fitted has none.
-    fn pool(&self, by_fold: Vec<Each<Trial>>, data: &Data, job: &Job) -> Result<Vec<Option<Predictions>>> {
+    fn pool(
+        &self,
+        by_fold: Vec<Each<FoldResult>>,
+        data: &Data,
+        job: &Job,
+    ) -> Result<Vec<Option<Predictions>>> {
         let mut by_fold: Vec<_> = by_fold.into_iter().map(Vec::into_iter).collect();
         let of_next =
             |_| by_fold.iter_mut().filter_map(Iterator::next).collect::<Each<_>>().into_iter().collect();
-        let by_candidate: Each<Vec<Trial>> = require_one(self.candidates.iter().map(of_next).collect())?;
+        let by_candidate: Each<Vec<FoldResult>> = require_one(self.candidates.iter().map(of_next).collect())?;
         let mut failed = self
             .candidates
             .iter()

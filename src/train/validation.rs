@@ -1,13 +1,13 @@
 //! Cross-validation and the bootstrap. Each refit runs the whole recipe, and any search, without its test rows.
 
 use super::Search;
+use super::fold_result::{FoldResult, afford_trials, cohort_of, pooled, score_leniently};
 use super::scorers::bytes_a_fit;
-use super::trial::{Trial, afford_trials, cohort_of, pooled, score_leniently};
 use crate::base::wording::{counted, listed};
 use crate::base::{Error, Job, Result};
 use crate::data::folds::{Scheme, bootstrap_sample, folds, without};
 use crate::data::{Data, Unseen};
-use crate::evaluate::{Costs, Judged, Predictions, Refit, Turn};
+use crate::evaluate::{Costs, Evaluation, FoldId, Predictions, Refit};
 
 /// A search, and how many inner folds it has in each refit.
 type Nested<'a> = (&'a Search, usize);
@@ -27,10 +27,10 @@ pub fn cross_validate(
             let size = [own.len(), data.rows()].map(|each| repeats as f64 * each as f64);
             afford_trials(size.into(), &nested.0.classes, &counted(repeats, "repeat"), job)?;
         }
-        turns.extend((0..own.len()).map(|fold| Turn { pass, fold: Some(fold) }));
+        turns.extend((0..own.len()).map(|fold| FoldId { pass, fold: Some(fold) }));
         held.extend(own);
     }
-    let counting = data.counting_among(0..data.rows());
+    let counting = data.with_positive_weight(0..data.rows());
     validate(data, nested, turns.len(), job, |at| {
         let (turn, test) = (turns[at], held[at].clone());
         let repeat = if repeats > 1 { format!(" of repeat {}", turn.pass + 1) } else { String::new() };
@@ -49,15 +49,15 @@ pub fn bootstrap(data: &Data, nested: Nested, rounds: usize, job: &Job) -> Resul
         &counted(rounds, "round"),
         job,
     )?;
-    let counting = data.counting_among(0..data.rows());
+    let counting = data.with_positive_weight(0..data.rows());
     let whole =
         job.phase(1.0 / (rounds + 1) as f64, |job| search.fit_within(data, &counting, inner_folds, job))?;
     let whole = whole.predict(&data.select(&counting, job)?, job)?;
-    let training_error = 1.0 - Judged::new(&whole, None, job)?.figures(Costs::EQUAL).get("accuracy");
+    let training_error = 1.0 - Evaluation::new(&whole, None, job)?.figures(Costs::EQUAL).get("accuracy");
     let predictions = validate(data, nested, rounds, job, |pass| {
         let training = bootstrap_sample(data, pass, job)?;
         let (place, test) = (format!("in round {}", pass + 1), without(&counting, &training));
-        Ok(Division { turn: Turn { pass, fold: None }, place, training, test })
+        Ok(Division { turn: FoldId { pass, fold: None }, place, training, test })
     })?;
     let tested =
         data.require_labels()?.column.levels_in((0..predictions.rows()).map(|line| predictions.row(line)));
@@ -74,7 +74,7 @@ pub fn bootstrap(data: &Data, nested: Nested, rounds: usize, job: &Job) -> Resul
 
 /// The rows of one refit. Both lists ascend.
 struct Division {
-    turn: Turn,
+    turn: FoldId,
     /// As messages name it.
     place: String,
     training: Vec<usize>,
@@ -99,9 +99,9 @@ fn validate(
             score_leniently(&model, data, &test, job).map_err(|error| error.within(&place))?;
         let refit = Refit { turn, recipe: (search.candidates.len() > 1).then_some(model.recipe) };
         let classes = [&model.classes, &search.classes];
-        Ok(Some((Trial::new(refit, test, (scores, model.decision.threshold), classes, job), unseen)))
+        Ok(Some((FoldResult::new(refit, test, (scores, model.decision.threshold), classes, job), unseen)))
     })?;
-    let (trials, unseen): (Vec<Trial>, Vec<Unseen>) = results.into_iter().flatten().unzip();
+    let (trials, unseen): (Vec<FoldResult>, Vec<Unseen>) = results.into_iter().flatten().unzip();
     if trials.is_empty() {
         return Err(
             Error::data("no round left any row out of its sample").try_this("use more rounds, or more data")

@@ -3,9 +3,9 @@
 use super::Verb;
 use crate::base::wording::quoted;
 use crate::base::{Context, Effort, Error, Job, Result};
-use crate::data::{Coded, Data, Labels, POSITIVE, RowWeights, WEIGHT_TYPE, WeightType};
+use crate::data::{Categorical, Data, Labels, POSITIVE, RowWeights, WEIGHT_TYPE, WeightType};
 use crate::evaluate::imported::{INVERT, Output, THRESHOLD, import};
-use crate::evaluate::{Cohort, Predictions};
+use crate::evaluate::{Predictions, RowMetadata};
 use crate::report::Report;
 use crate::syntax::options::{Kind, Settings, Spec};
 
@@ -45,7 +45,7 @@ pub fn scores(context: &mut Context, data: &Data, options: &str) -> Result<(Pred
             None => Output::Scores(features.column(position).collect()),
             Some(_) => Output::Labels(features.coded(position)),
         };
-        import((output, &place), truth, Cohort::of(data, None), settings, job)
+        import((output, &place), truth, RowMetadata::of(data, None), settings, job)
     })
 }
 
@@ -74,7 +74,7 @@ pub fn from_labels(
 ) -> Result<(Predictions, Report)> {
     FROM_LABELS.make(context, options, Effort::Light, |settings, job| {
         let (truth, cohort) = rows_of(labels.len(), truth, weights, settings, job)?;
-        let labels = Coded::of_numbers("labels", labels.iter().copied());
+        let labels = Categorical::of_numbers("labels", labels.iter().copied());
         import((Output::Labels(labels), "`labels`"), &truth, cohort, settings, job)
     })
 }
@@ -85,7 +85,7 @@ fn rows_of(
     weights: Option<&[f64]>,
     settings: &Settings,
     job: &Job,
-) -> Result<(Labels, Cohort)> {
+) -> Result<(Labels, RowMetadata)> {
     for (name, length) in [("truth", truth.len()), ("weights", weights.map_or(rows, <[_]>::len))] {
         if length != rows {
             return Err(Error::argument(format!("`{name}` has {length} items for {rows} rows"))
@@ -95,15 +95,15 @@ fn rows_of(
     if truth.iter().all(|class| class.is_nan()) {
         return Err(Error::data("no row has a class in `truth`").try_this("give at least one"));
     }
-    job.afford(40.0 * rows as f64, &format!("predictions of {rows} rows"))?;
+    job.check_memory(40.0 * rows as f64, &format!("predictions of {rows} rows"))?;
     job.widen_margin(rows, 0)?;
     let mut row_weights = RowWeights::default();
     if let Some(weights) = weights {
         row_weights.set(WeightType::of(settings), "weights", weights.to_vec())?;
     }
-    let cohort = Cohort::new(rows, row_weights);
+    let cohort = RowMetadata::new(rows, row_weights);
     let (column, positive) =
-        (Coded::of_numbers("truth", truth.iter().copied()), settings.optional::<String>("positive"));
+        (Categorical::of_numbers("truth", truth.iter().copied()), settings.optional::<String>("positive"));
     let truth = Labels::new(column, positive.as_deref(), |row| cohort.count(row));
     Ok((truth.map_err(|error| error.at(settings.span("positive")))?, cohort))
 }

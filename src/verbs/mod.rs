@@ -86,7 +86,7 @@ impl Verb {
 fn shown_rows(settings: &Settings, rows: usize, (columns, text): (usize, usize), job: &Job) -> Result<usize> {
     let shown = settings.optional("limit").unwrap_or(usize::MAX).min(rows);
     let bytes = shown as f64 * (columns * size_of::<crate::report::Value>() + text) as f64;
-    job.afford(bytes, &format!("a report of {shown} rows"))
+    job.check_memory(bytes, &format!("a report of {shown} rows"))
         .map_err(|error| error.try_this("lower `limit=`, or use `save`"))?;
     Ok(shown)
 }

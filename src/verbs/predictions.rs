@@ -2,7 +2,7 @@
 
 use super::{SHOW, Verb, shown_rows};
 use crate::base::{Context, Effort, Error, Job, Result};
-use crate::evaluate::{self, Costs, Curves, IntervalMethod, Predictions, Request, Rivals};
+use crate::evaluate::{self, Comparison, Costs, Curves, IntervalMethod, Predictions, Request};
 use crate::plot::{self, Chart, Target};
 use crate::report::Report;
 use crate::syntax::options::{Kind, Settings, Spec};
@@ -135,11 +135,11 @@ fn side_by_side(
     named: &[(&str, &Predictions)],
     settings: &Settings,
     job: &Job,
-    judge: impl FnOnce(&Rivals) -> Result<Report>,
+    judge: impl FnOnce(&Comparison) -> Result<Report>,
 ) -> Result<Report> {
     let (names, all): (Vec<&str>, Vec<&Predictions>) = named.iter().copied().unzip();
     let alike = evaluate::cut_alike(&all, job)?;
-    judge(&Rivals::new(
+    judge(&Comparison::new(
         &names.into_iter().zip(alike.iter().map(AsRef::as_ref)).collect::<Vec<_>>(),
         settings,
         job,

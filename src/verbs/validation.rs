@@ -6,12 +6,12 @@ use super::Verb;
 use crate::base::{Context, Effort, Error, Job, Result};
 use crate::data::Data;
 use crate::data::folds::Scheme;
-use crate::evaluate::{self, Costs, Figure, IntervalMethod, LEVEL, Predictions, Request};
+use crate::evaluate::{self, Costs, IntervalMethod, LEVEL, Metric, Predictions, Request};
 use crate::model::Model;
 use crate::recipe::{Recipe, candidates};
 use crate::report::{Report, Table};
 use crate::syntax::options::{Kind, LARGEST_WHOLE, Settings, Spec};
-use crate::train::{self, Found, Search};
+use crate::train::{self, Search, SearchResult};
 
 const FOLDS: Spec = Spec::new(
     "folds",
@@ -20,7 +20,7 @@ const FOLDS: Spec = Spec::new(
 );
 const METRIC: Spec = Spec::new(
     "metric",
-    Kind::Usually(Figure::metrics),
+    Kind::Usually(Metric::metrics),
     "the figure of `evaluate` that chooses among the values in `try`",
 )
 .or("auc");
@@ -113,7 +113,8 @@ pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> 
     TUNE.make(context, options, Effort::Heavy(10.0 * data.pairwise_cost()), |settings, job| {
         let (search, rows) = search(TUNE.name, data, recipe, settings, job)?;
         warn_of_idle_costs(&search, settings, job);
-        let Found { model, figures, validated, scores } = search.tune(&rows, scheme(settings)?, job)?;
+        let SearchResult { model, figures, validated, scores } =
+            search.tune(&rows, scheme(settings)?, job)?;
         let metric = search.metric.name;
         let mut report = Report::new()
             .with_value("metric", metric)
@@ -152,7 +153,7 @@ fn search<'a>(
     let (candidates, classes) = (candidates(recipe)?, data.classes()?);
     Costs::require_two_classes(&classes, settings)?;
     candidates[0].require_suits(&classes)?;
-    let metric = Figure::metric(&settings.get::<String>("metric")?, &classes)
+    let metric = Metric::metric(&settings.get::<String>("metric")?, &classes)
         .map_err(|error| error.at(settings.span("metric")))?;
     let costs = Costs::shared(candidates.iter().map(Recipe::costs), settings, job)?.unwrap_or(Costs::EQUAL);
     let data = data.divisible(candidates.iter().any(Recipe::has_sampler), job)?;

@@ -29,7 +29,7 @@ pub fn open(path: &Path) -> Result<(File, Option<u64>)> {
 /// The file's bytes, unless they are past the memory limit.
 pub fn read(path: &Path, job: &Job) -> Result<Vec<u8>> {
     let (file, length) = open(path)?;
-    job.afford(length.unwrap_or(0) as f64, &shown(path))?;
+    job.check_memory(length.unwrap_or(0) as f64, &shown(path))?;
     read_open(file, path, job)
 }
 

@@ -5,7 +5,7 @@
 
 use super::tile::{self, WORTH_THREADS};
 use super::{Formula, Panels, Points, padded, postings, sums};
-use crate::base::{Error, HUGE_PAGE, Job, Level, Result};
+use crate::base::{Error, HUGE_PAGE, Job, Result, SimdLevel};
 use crate::compute::simd::{Buffer, Real};
 
 /// Rows that no slot holds are computed this many at a time, into scratch space.
@@ -22,8 +22,8 @@ pub enum Reuse {
 }
 
 /// The kernel matrix of some `members` of a set of points. Rows and columns are numbered by member.
-pub struct KernelRows<'a, T> {
-    level: Level,
+pub struct KernelCache<'a, T> {
+    level: SimdLevel,
     points: &'a Points<T>,
     members: Vec<usize>,
     /// Empty until a row has to be computed.
@@ -53,7 +53,7 @@ struct Whole<'a, T> {
     positions: &'a [usize],
 }
 
-impl<'a, T: Real> KernelRows<'a, T> {
+impl<'a, T: Real> KernelCache<'a, T> {
     /// A matrix up to this size always has room for every row.
     pub const RESIDENT: usize = 8192 / size_of::<T>();
 
@@ -67,7 +67,7 @@ impl<'a, T: Real> KernelRows<'a, T> {
     }
 
     pub fn new(
-        level: Level,
+        level: SimdLevel,
         points: &'a Points<T>,
         members: Vec<usize>,
         arena: &'a mut [T],
@@ -96,11 +96,11 @@ impl<'a, T: Real> KernelRows<'a, T> {
     }
 
     /// The matrix of the members at `positions`. If this matrix is resident, they are at most half of them.
-    pub fn part<'b>(&'b mut self, positions: &'b [usize], job: &Job) -> Result<KernelRows<'b, T>> {
+    pub fn part<'b>(&'b mut self, positions: &'b [usize], job: &Job) -> Result<KernelCache<'b, T>> {
         let stride = padded(self.members.len());
         let (stored, rest) = self.arena.split_at_mut(self.slots.len() * stride);
         let members = positions.iter().map(|&position| self.members[position]).collect();
-        let mut part = KernelRows::new(self.level, self.points, members, rest, job)?;
+        let mut part = KernelCache::new(self.level, self.points, members, rest, job)?;
         // Picking from a stored row touches most of its cache lines, which is not always cheaper.
         let picking = 16 * positions.len() + 8 * self.members.len().min(16 * positions.len());
         if picking < positions.len() * self.points.cost() {
@@ -111,7 +111,7 @@ impl<'a, T: Real> KernelRows<'a, T> {
         Ok(part)
     }
 
-    pub(super) fn level(&self) -> Level {
+    pub(super) fn level(&self) -> SimdLevel {
         self.level
     }
 
@@ -380,8 +380,8 @@ mod tests {
                 Context::testing(threads, |job| {
                     let points = Points::<f32>::new(&space, matrix, &all, job)?;
                     let mut arena =
-                        Buffer::zeroed(KernelRows::<f32>::arena_len(size, cached_rows * size * 4))?;
-                    let mut rows = KernelRows::new(job.simd, &points, all.clone(), &mut arena, job)?;
+                        Buffer::zeroed(KernelCache::<f32>::arena_len(size, cached_rows * size * 4))?;
+                    let mut rows = KernelCache::new(job.simd, &points, all.clone(), &mut arena, job)?;
                     let (mut sums, mut of_part) = (vec![0.0; padded(size)], vec![0.0; 192]);
                     rounds.iter().try_for_each(|terms| rows.add_to(&mut sums, terms, job))?;
                     assert!(rows.slots.len() <= cached_rows);

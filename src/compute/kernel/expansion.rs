@@ -9,8 +9,8 @@ use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 use pulp::Simd;
 
 use super::RowPrecision;
-use super::{PADDING, Panels, Points, Room, Space, sums, tile};
-use crate::base::{Job, Level, Result};
+use super::{PADDING, Panels, Points, RowScratch, Space, sums, tile};
+use crate::base::{Job, Result, SimdLevel};
 use crate::compute::linalg::Rows;
 use crate::compute::simd::{Buffer, Real, Routine};
 
@@ -71,7 +71,7 @@ impl<T: Real> Expansion<T> {
     /// `rows`, with that strip's rows of `out`.
     pub fn evaluate(
         &self,
-        level: Level,
+        level: SimdLevel,
         (matrix, rows): (&Rows, &[usize]),
         mut out: ArrayViewMut2<f64>,
         finish: impl Fn(ArrayView2<f64>, ArrayViewMut2<f64>) + Sync,
@@ -108,7 +108,13 @@ impl<T: Real> Expansion<T> {
     }
 
     /// Makes `out` the sums for one dense row.
-    pub fn evaluate_one(&self, row: &[f64], out: &mut Vec<f64>, room: &mut Room, job: &Job) -> Result<()>
+    pub fn evaluate_one(
+        &self,
+        row: &[f64],
+        out: &mut Vec<f64>,
+        room: &mut RowScratch,
+        job: &Job,
+    ) -> Result<()>
     where
         T: RowPrecision,
     {
@@ -166,7 +172,7 @@ mod tests {
             .map(|step| (0..250).step_by(step).map(|point| (point, random.random_range(-1.0..1.0))).collect())
             .collect();
         let all: Vec<usize> = (0..250).collect();
-        for level in Level::all() {
+        for level in SimdLevel::all() {
             let evaluate = |rows: &[usize]| {
                 Context::testing(2, |job| {
                     let sums: Vec<&[Term]> = sums.iter().map(Vec::as_slice).collect();

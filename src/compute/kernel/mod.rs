@@ -1,7 +1,7 @@
 //! Kernel values, and what is built from them.
 //!
 //! One routine, [`tile`], turns a few rows and a panel of others into kernel values. Training
-//! ([`KernelRows`]), scoring ([`Expansion`]) and the neighbour search all run on it.
+//! ([`KernelCache`]), scoring ([`Expansion`]) and the neighbour search all run on it.
 
 mod cache;
 mod expansion;
@@ -14,11 +14,11 @@ mod smo;
 mod sums;
 pub(super) mod tile;
 
-pub use cache::{KernelRows, Reuse};
+pub use cache::{KernelCache, Reuse};
 pub use expansion::{Expansion, Term};
 pub(super) use function::Formula;
 pub use function::{Kernel, Space};
-pub use one_row::{Room, RowPrecision};
+pub use one_row::{RowPrecision, RowScratch};
 pub(super) use points::{PADDING, Panels};
 pub use points::{Points, padded};
 pub use smo::{Bounds, smo};

@@ -3,19 +3,19 @@
 //! Here the model's points stand in the lanes. K(p, q) is exactly K(q, p), so the bits are those of a batch.
 
 use super::{Panels, Points, Space, tile};
-use crate::base::{Level, Result};
+use crate::base::{Result, SimdLevel};
 use crate::compute::simd::{Buffer, Real};
 
 /// Scratch space for scoring one row after another.
-pub struct Room {
-    pub level: Level,
+pub struct RowScratch {
+    pub level: SimdLevel,
     /// For a step's values on their way to its result.
     pub spare: [Vec<f64>; 2],
-    pub(super) kernel: KernelRoom,
+    pub(super) kernel: KernelScratch,
 }
 
 #[derive(Default)]
-pub struct KernelRoom {
+pub struct KernelScratch {
     single: OneRow<f32>,
     double: OneRow<f64>,
 }
@@ -26,26 +26,26 @@ pub struct OneRow<T> {
     values: Buffer<T>,
 }
 
-/// A precision for which a [`Room`] has buffers.
+/// A precision for which a [`RowScratch`] has buffers.
 pub trait RowPrecision: Real {
-    fn buffers(both: &mut KernelRoom) -> &mut OneRow<Self>;
+    fn buffers(both: &mut KernelScratch) -> &mut OneRow<Self>;
 }
 
 impl RowPrecision for f32 {
-    fn buffers(both: &mut KernelRoom) -> &mut OneRow<Self> {
+    fn buffers(both: &mut KernelScratch) -> &mut OneRow<Self> {
         &mut both.single
     }
 }
 
 impl RowPrecision for f64 {
-    fn buffers(both: &mut KernelRoom) -> &mut OneRow<Self> {
+    fn buffers(both: &mut KernelScratch) -> &mut OneRow<Self> {
         &mut both.double
     }
 }
 
-impl Room {
-    pub fn new(level: Level) -> Self {
-        Self { level, spare: Default::default(), kernel: KernelRoom::default() }
+impl RowScratch {
+    pub fn new(level: SimdLevel) -> Self {
+        Self { level, spare: Default::default(), kernel: KernelScratch::default() }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::postings::{self, Postings};
 use super::{Formula, Space, tile};
-use crate::base::{Job, Level, Result};
+use crate::base::{Job, Result, SimdLevel};
 use crate::compute::linalg::{Centre, Row, Rows, Sparse};
 use crate::compute::simd::{Buffer, Real};
 
@@ -215,7 +215,7 @@ fn squared_length<T: Real>(point: &[T]) -> f64 {
 /// Points in groups of `width`, each stored feature by feature: one vector load fetches a feature of
 /// many points. The padding at the end is points at the origin.
 pub struct Panels<T> {
-    pub(in crate::compute) level: Level,
+    pub(in crate::compute) level: SimdLevel,
     pub(in crate::compute) coordinates: Buffer<T>,
     /// In place of the coordinates, if the points are sparse.
     pub(in crate::compute) postings: Vec<Postings>,
@@ -224,7 +224,7 @@ pub struct Panels<T> {
 
 impl<T: Real> Panels<T> {
     pub(in crate::compute) fn pack(
-        level: Level,
+        level: SimdLevel,
         points: &Points<T>,
         members: &[usize],
         job: &Job,

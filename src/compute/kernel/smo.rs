@@ -9,7 +9,7 @@
 
 use pulp::Simd;
 
-use super::{KernelRows, padded};
+use super::{KernelCache, padded};
 use crate::base::{Job, Result};
 use crate::compute::simd::{Buffer, Lanes, Real, Routine};
 
@@ -36,7 +36,7 @@ pub struct Bounds {
 /// Moves `beta` until no two residuals that could be evened out differ by `gap`, or for `most_steps`.
 /// Takes at least one step if there is one, and returns how many. `rows` must be resident.
 pub fn smo<T: Real>(
-    rows: &mut KernelRows<T>,
+    rows: &mut KernelCache<T>,
     beta: &mut [f64],
     bounds: &[Bounds],
     residuals: impl Iterator<Item = f64>,
@@ -74,7 +74,7 @@ struct State<'a, T> {
 
 struct Smo<'a, 'rows, T> {
     state: State<'a, T>,
-    rows: &'a mut KernelRows<'rows, T>,
+    rows: &'a mut KernelCache<'rows, T>,
     beta: &'a mut [f64],
     bounds: &'a [Bounds],
     gap: f64,
@@ -172,13 +172,13 @@ impl<T: Real> State<'_, T> {
     }
 
     #[inline(always)]
-    fn fetch(&self, rows: &mut KernelRows<T>, row: usize, job: &Job) -> Result<()> {
+    fn fetch(&self, rows: &mut KernelCache<T>, row: usize, job: &Job) -> Result<()> {
         if rows.stored(row).is_some() { Ok(()) } else { self.fetch_with_likely_next(rows, row, job) }
     }
 
     /// Stores `row`, and fills its tile with the worst violators at both ends, which will soon be wanted.
     #[inline(never)]
-    fn fetch_with_likely_next(&self, rows: &mut KernelRows<T>, row: usize, job: &Job) -> Result<()> {
+    fn fetch_with_likely_next(&self, rows: &mut KernelCache<T>, row: usize, job: &Job) -> Result<()> {
         job.checkpoint()?;
         let mut batch = vec![row];
         if rows.batch_size() > 1 && rows.inherited(row).is_none() {
@@ -252,7 +252,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::base::{Context, Level};
+    use crate::base::{Context, SimdLevel};
     use crate::compute::kernel::{Kernel, Points, Space};
     use crate::compute::linalg::{Centre, Rows};
     use crate::compute::testing;
@@ -294,13 +294,13 @@ mod tests {
                 .map(|y| Bounds { lower: (2.0 * y).min(0.0), upper: (2.0 * y).max(0.0) })
                 .collect();
             let plain = plain_smo(&gram, &bounds, signs.clone(), STEPS);
-            for level in Level::all() {
+            for level in SimdLevel::all() {
                 let mut beta = vec![0.0; size];
                 let steps = Context::testing(1, |job| {
                     let all: Vec<usize> = (0..size).collect();
                     let points = Points::<T>::new(&space, &matrix, &all, job)?;
-                    let mut arena = Buffer::zeroed(KernelRows::<T>::arena_len(size, 0))?;
-                    let mut rows = KernelRows::new(level, &points, all, &mut arena, job)?;
+                    let mut arena = Buffer::zeroed(KernelCache::<T>::arena_len(size, 0))?;
+                    let mut rows = KernelCache::new(level, &points, all, &mut arena, job)?;
                     smo(&mut rows, &mut beta, &bounds, signs.iter().copied(), (0.0, STEPS), job)
                 });
                 assert_eq!(steps, STEPS);

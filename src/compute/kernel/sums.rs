@@ -2,7 +2,7 @@
 
 use pulp::Simd;
 
-use crate::base::Level;
+use crate::base::SimdLevel;
 use crate::compute::simd::{Lanes, Real, Routine};
 
 /// This many terms are summed in the rows' precision before the sum moves to `f64`.
@@ -12,12 +12,12 @@ const GROUP: usize = 16;
 const V: usize = 4;
 
 /// The least length from `len` up that tiles and these sums can take.
-pub fn whole_vectors<T: Real>(level: Level, len: usize) -> usize {
+pub fn whole_vectors<T: Real>(level: SimdLevel, len: usize) -> usize {
     len.next_multiple_of(V * level.shape::<T>()[1])
 }
 
 /// `sums += Σ weight · row`, in the order given. All have the same length, in [`whole_vectors`].
-pub fn add_rows<T: Real>(level: Level, terms: &[(T, &[T])], sums: &mut [f64]) {
+pub fn add_rows<T: Real>(level: SimdLevel, terms: &[(T, &[T])], sums: &mut [f64]) {
     level.run(AddRows { terms, sums });
 }
 
@@ -76,7 +76,7 @@ mod tests {
             let weights = testing::matrix(&mut random, count, 1).mapv(T::of);
             let terms: Vec<_> =
                 weights.iter().zip(rows.rows()).map(|(&w, row)| (w, row.to_slice().unwrap())).collect();
-            for level in Level::all() {
+            for level in SimdLevel::all() {
                 let mut sums = [1.0; 128];
                 add_rows(level, &terms, &mut sums);
                 for (column, sum) in sums.iter().enumerate() {

@@ -261,12 +261,12 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::base::{Context, Level};
+    use crate::base::{Context, SimdLevel};
     use crate::compute::kernel::{Kernel, Space, padded};
     use crate::compute::linalg::{Centre, Rows};
     use crate::compute::testing;
 
-    fn gram<T: Real>(level: Level, space: &Space, matrix: &Rows, batch: usize) -> Vec<Vec<T>> {
+    fn gram<T: Real>(level: SimdLevel, space: &Space, matrix: &Rows, batch: usize) -> Vec<Vec<T>> {
         let all: Vec<usize> = (0..matrix.count()).collect();
         Context::testing(1, |job| {
             let points = Points::new(space, matrix, &all, job)?;
@@ -306,7 +306,7 @@ mod tests {
                     Centre::at(vec![if kernel == Kernel::Linear { 0.0 } else { 0.1 }; dimensions], sparse),
                 );
                 let size = if kernel == Kernel::Linear { dimensions as f64 } else { 4.0 };
-                for level in Level::all() {
+                for level in SimdLevel::all() {
                     let (together, alone) =
                         (gram::<T>(level, &space, &matrix, 10), gram::<T>(level, &space, &matrix, 1));
                     for (i, j) in (0..rows).flat_map(|i| (0..rows).map(move |j| (i, j))) {
@@ -339,7 +339,7 @@ mod tests {
                 Context::testing(1, |job| Points::<f32>::new(&space, matrix, &all, job)).skips_zeros()
             };
             assert!(skips(&thin) && !skips(&mixed));
-            for level in Level::all() {
+            for level in SimdLevel::all() {
                 let [skipping, plain] = [&thin, &mixed].map(|matrix| gram::<f32>(level, &space, matrix, 10));
                 assert!(skipping.iter().zip(plain).all(|(skipping, plain)| skipping[..70] == plain[..70]));
             }

@@ -10,11 +10,11 @@ use faer::{Accum, Mat, MatRef, Par};
 
 use super::sweep::{self, Sweep};
 use super::{Centre, Row, Rows};
-use crate::base::{Job, Level, Result};
+use crate::base::{Job, Result, SimdLevel};
 use crate::compute::simd::Buffer;
 
 pub struct Design<'a> {
-    level: Level,
+    level: SimdLevel,
     /// Sparse rows are centred beforehand, and dense ones as they are read.
     matrix: Cow<'a, Rows>,
     rows: Cow<'a, [usize]>,
@@ -202,7 +202,7 @@ impl<'a> Design<'a> {
         let width = self.width();
         let stride = width.next_multiple_of(16);
         let pieces = ((1 << 23) / (width * width)).clamp(2, 16) & !1;
-        job.afford(((4 * pieces + 24) * width * width) as f64, "the Hessian")?;
+        job.check_memory(((4 * pieces + 24) * width * width) as f64, "the Hessian")?;
         let parts = job.map(among.chunks(among.len().div_ceil(pieces).max(BLOCK)), |piece| {
             let (mut sum, mut block) = (Mat::<f32>::zeros(width, width), Buffer::zeroed(BLOCK * stride)?);
             for rows in piece.chunks(BLOCK) {
@@ -250,7 +250,7 @@ mod tests {
         let place = |column| if column % 5 == 0 { 0.5 } else { 0.0 };
         for (matrix, level) in testing::both_storages(&mut random, 3000, 37)
             .iter()
-            .flat_map(|matrix| Level::all().into_iter().map(move |level| (matrix, level)))
+            .flat_map(|matrix| SimdLevel::all().into_iter().map(move |level| (matrix, level)))
         {
             let cell = |(at, j)| if j == 37 { 1.0 } else { matrix.row(rows[at]).get(j) - place(j) };
             let (x, centre) = (

@@ -5,7 +5,7 @@ use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_s
 use faer::{Mat, Par};
 
 use super::{add_scaled, dot};
-use crate::base::Level;
+use crate::base::SimdLevel;
 
 pub struct Factor {
     lower: Mat<f64>,
@@ -27,7 +27,7 @@ impl Factor {
     }
 
     /// Replaces b by the x with LLᵀx = b.
-    pub fn solve(&self, level: Level, b: &mut [f64]) {
+    pub fn solve(&self, level: SimdLevel, b: &mut [f64]) {
         level.vectorized(
             #[inline(always)]
             || {

@@ -5,7 +5,7 @@
 use ndarray::Array2;
 
 use super::{Centre, Row};
-use crate::base::Level;
+use crate::base::SimdLevel;
 
 #[derive(Clone)]
 pub struct Layer {
@@ -46,7 +46,7 @@ impl Layer {
         (normal, self.biases[output] - shift)
     }
 
-    pub fn apply(&self, level: Level, row: Row, out: &mut [f64]) {
+    pub fn apply(&self, level: SimdLevel, row: Row, out: &mut [f64]) {
         let weights = self.weights.as_slice().expect("a matrix in standard layout");
         level.vectorized(
             #[inline(always)]

@@ -63,7 +63,7 @@ impl Regression<'_> {
         let (side, inputs) = (width + self.outputs, width - 1);
         let block = (4 * side).max(512);
         let piece = count.div_ceil(8).max(4 * block);
-        job.afford((8 * count.div_ceil(piece) * 2 * (block + side) * side) as f64, "least squares")?;
+        job.check_memory((8 * count.div_ceil(piece) * 2 * (block + side) * side) as f64, "least squares")?;
         let parts = job.map((0..count).step_by(piece), |start| {
             let (mut r, end) = (Mat::zeros(0, side), count.min(start + piece));
             for start in (start..end).step_by(block) {
@@ -108,7 +108,7 @@ impl Regression<'_> {
     /// More columns than rows: the singular values of the centred matrix itself.
     fn wide(&self, job: &Job) -> Result<Mat<f64>> {
         let (count, width) = (self.design.count(), self.design.width());
-        job.afford((8 * count * (width + self.outputs)) as f64, "least squares")?;
+        job.check_memory((8 * count * (width + self.outputs)) as f64, "least squares")?;
         let mut all = Mat::zeros(count, width + self.outputs);
         self.write(0..count, all.as_mut());
         let (ones, total) = (all.col_as_slice(0).to_vec(), self.weights.iter().sum::<f64>());
@@ -195,7 +195,7 @@ impl Svd {
         let ((rows, columns), thin) = (matrix.shape(), ComputeSvdVectors::Thin);
         let side = rows.min(columns);
         let scratch = svd_scratch::<f64>(rows, columns, thin, thin, Par::Seq, Default::default());
-        job.afford((scratch.size_bytes() + 8 * side * (rows + columns)) as f64, "least squares")?;
+        job.check_memory((scratch.size_bytes() + 8 * side * (rows + columns)) as f64, "least squares")?;
         let (mut left, mut values, mut right) =
             (Mat::zeros(rows, side), Diag::zeros(side), Mat::zeros(columns, side));
         let mut memory = MemBuffer::new(scratch);

@@ -23,7 +23,7 @@ impl Sparse {
     /// As [`new`](Self::new), with room for `entries` if the memory limit allows.
     pub fn with_room(width: usize, entries: usize, job: &Job) -> Result<Self> {
         let what = format!("a sparse table of {entries} values");
-        job.afford(entries as f64 * (size_of::<u32>() + size_of::<f64>()) as f64, &what)?;
+        job.check_memory(entries as f64 * (size_of::<u32>() + size_of::<f64>()) as f64, &what)?;
         let (columns, values) = (job.reserve(entries, 1, &what)?, job.reserve(entries, 1, &what)?);
         Ok(Self { columns, values, ..Self::new(width) })
     }

@@ -1,6 +1,6 @@
 //! Puts rows in the order of a k-d tree's leaves, by cutting them again and again across the widest feature.
 
-use super::metric::NARROW;
+use super::distance::NARROW;
 use super::tree::FAN;
 use crate::base::{Job, Result};
 

@@ -1,10 +1,10 @@
 //! Exact nearest neighbours, in memory proportional to rows × k.
 //!
 //! A [`tree`] serves few features and [`tiles`] serve many. Both only rule rows out: every distance that is
-//! kept has the bits of [`Metric::between`], so they give the same answer.
+//! kept has the bits of [`Distance::between`], so they give the same answer.
 
+mod distance;
 mod halving;
-mod metric;
 mod seekers;
 #[cfg(test)]
 mod tests;
@@ -13,7 +13,7 @@ mod tree;
 
 use ndarray::Array2;
 
-pub use metric::Metric;
+pub use distance::Distance;
 use seekers::{Nearest, Seeker, Until, Within};
 use tiles::Tiles;
 use tree::Tree;
@@ -39,7 +39,7 @@ pub enum Index<'a> {
     Tiles(Tiles<'a>),
 }
 
-impl Metric {
+impl Distance {
     /// An index of the rows `members`, of the kind that is faster for about so many `queries`.
     pub fn index(&self, members: Vec<usize>, queries: usize, job: &Job) -> Result<Index<'_>> {
         Ok(match Tree::pays(self, members.len(), queries) {

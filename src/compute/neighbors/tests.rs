@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use ndarray::Array1;
 
 use super::*;
-use crate::base::{Context, Level};
+use crate::base::{Context, SimdLevel};
 use crate::compute::linalg::Rows;
 use crate::compute::testing;
 
@@ -19,7 +19,7 @@ fn sorted(matrix: &Array2<f64>, query: usize) -> Vec<(f64, usize)> {
 }
 
 /// Calls `check` with awkward matrices in each storage and at each level, some queries, and their sorted rows.
-fn for_all(check: impl Fn(&Metric, &[usize], &[Vec<(f64, usize)>], usize, &Job) -> Result<()> + Sync) {
+fn for_all(check: impl Fn(&Distance, &[usize], &[Vec<(f64, usize)>], usize, &Job) -> Result<()> + Sync) {
     let mut random = testing::random(6);
     for (size, dimensions, k) in [(2, 1, 1), (70, 2, 5), (1100, 3, 7), (257, 16, 3), (130, 50, 129)] {
         let smooth = testing::matrix(&mut random, size, dimensions);
@@ -37,10 +37,10 @@ fn for_all(check: impl Fn(&Metric, &[usize], &[Vec<(f64, usize)>], usize, &Job) 
             let slopes = Array1::from_shape_fn(dimensions, |column| [1.0, 1024.0, 0.25][column % 3]);
             let (dense, slopes) = (Rows::from(matrix / &slopes), slopes.to_vec());
             for rows in [testing::sparse(&dense), dense] {
-                for level in Level::all() {
+                for level in SimdLevel::all() {
                     println!("{size} × {dimensions}, {}", level.name());
                     Context::testing(2, |job| {
-                        check(&Metric::new(level, rows.clone(), &slopes, job)?, &queries, &wanted, k, job)
+                        check(&Distance::new(level, rows.clone(), &slopes, job)?, &queries, &wanted, k, job)
                     });
                 }
             }
@@ -48,9 +48,9 @@ fn for_all(check: impl Fn(&Metric, &[usize], &[Vec<(f64, usize)>], usize, &Job) 
     }
 }
 
-fn indexes<'a>(metric: &'a Metric, members: Vec<usize>, job: &Job) -> Result<Vec<Index<'a>>> {
+fn indexes<'a>(metric: &'a Distance, members: Vec<usize>, job: &Job) -> Result<Vec<Index<'a>>> {
     let tree =
-        (metric.matrix.width() <= metric::NARROW).then(|| Tree::new(metric, &members, job)).transpose()?;
+        (metric.matrix.width() <= distance::NARROW).then(|| Tree::new(metric, &members, job)).transpose()?;
     Ok(tree.map(Index::Tree).into_iter().chain([Index::Tiles(Tiles::new(metric, members, job)?)]).collect())
 }
 
@@ -115,9 +115,10 @@ fn a_distance_has_the_same_bits_either_way_round_in_any_storage_at_any_level() {
         let mut found = Vec::new();
         for (rows, level) in [testing::sparse(&dense), dense]
             .iter()
-            .flat_map(|rows| Level::all().into_iter().map(move |level| (rows, level)))
+            .flat_map(|rows| SimdLevel::all().into_iter().map(move |level| (rows, level)))
         {
-            let metric = Context::testing(1, |job| Metric::new(level, rows.clone(), &vec![0.3; width], job));
+            let metric =
+                Context::testing(1, |job| Distance::new(level, rows.clone(), &vec![0.3; width], job));
             found.extend([0, 1].map(|query| metric.closest(query, &[1 - query], Neighbor::NONE).distance));
         }
         assert!(found.iter().all(|&distance| distance == found[0]));

@@ -3,7 +3,7 @@
 
 use pulp::Simd;
 
-use super::{Metric, Neighbor, Seeker};
+use super::{Distance, Neighbor, Seeker};
 use crate::base::{Job, Result};
 use crate::compute::kernel::{PADDING, Panels, Points, padded, tile};
 use crate::compute::simd::{Buffer, Lanes, Routine};
@@ -12,7 +12,7 @@ use crate::compute::simd::{Buffer, Lanes, Routine};
 const GROUP: usize = 2 * tile::ROWS;
 
 pub struct Tiles<'a> {
-    metric: &'a Metric,
+    metric: &'a Distance,
     points: &'a Points<f32>,
     /// Ascending.
     members: Vec<usize>,
@@ -20,7 +20,7 @@ pub struct Tiles<'a> {
 }
 
 impl<'a> Tiles<'a> {
-    pub fn new(metric: &'a Metric, mut members: Vec<usize>, job: &Job) -> Result<Self> {
+    pub fn new(metric: &'a Distance, mut members: Vec<usize>, job: &Job) -> Result<Self> {
         members.sort_unstable();
         let points = metric.points(job)?;
         Ok(Self { metric, points, panels: Panels::pack(metric.level, points, &members, job)?, members })
@@ -51,7 +51,7 @@ impl<'a> Tiles<'a> {
 
 /// Measures the members whose bounds a seeker cannot rule out.
 struct Scan<'a, 'seeker, T> {
-    metric: &'a Metric,
+    metric: &'a Distance,
     members: &'a [usize],
     seekers: &'a mut [&'seeker mut T],
     bounds: &'a [&'a mut [f32]],

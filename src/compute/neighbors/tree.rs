@@ -5,9 +5,9 @@
 
 use pulp::Simd;
 
+use super::distance::{NARROW, square};
 use super::halving::leaf_order;
-use super::metric::{NARROW, square};
-use super::{Metric, Neighbor, Seeker};
+use super::{Distance, Neighbor, Seeker};
 use crate::base::{Job, Result};
 use crate::compute::simd::{Lanes, Routine};
 
@@ -17,7 +17,7 @@ pub const FAN: usize = 16;
 const PIECE: usize = 256;
 
 pub struct Tree<'a> {
-    metric: &'a Metric,
+    metric: &'a Distance,
     /// The rows, then their boxes, and so on up to one node. Child c of node n is node 16n + c of the tier below.
     tiers: Vec<Tier>,
 }
@@ -34,12 +34,12 @@ struct Tier {
 impl<'a> Tree<'a> {
     /// A tree rules out little unless it can cut every feature more than once, and takes some hundreds of
     /// scans to build.
-    pub fn pays(metric: &Metric, members: usize, queries: usize) -> bool {
+    pub fn pays(metric: &Distance, members: usize, queries: usize) -> bool {
         let width = metric.matrix.width();
         width <= NARROW && (members as f64).log2() >= 1.4 * width as f64 && members.min(queries) >= 512
     }
 
-    pub fn new(metric: &'a Metric, members: &[usize], job: &Job) -> Result<Self> {
+    pub fn new(metric: &'a Distance, members: &[usize], job: &Job) -> Result<Self> {
         let width = metric.matrix.width();
         let mut values = job.reserve(members.len(), width, "a tree of the rows")?;
         members.iter().for_each(|&row| values.extend_from_slice(&metric.matrix.row(row).in_full(width)));

@@ -6,15 +6,15 @@ use pulp::Simd;
 
 use super::exp2::Exp2;
 use super::{Lanes, Routine};
-use crate::base::Level;
+use crate::base::SimdLevel;
 
 /// x ↦ eˣ, for x ≤ 0.
-pub fn exponentials(level: Level, values: &mut [f32]) {
+pub fn exponentials(level: SimdLevel, values: &mut [f32]) {
     level.run(Each::<false>(values));
 }
 
 /// x ↦ tanh x.
-pub fn hyperbolic_tangents(level: Level, values: &mut [f32]) {
+pub fn hyperbolic_tangents(level: SimdLevel, values: &mut [f32]) {
     level.run(Each::<true>(values));
 }
 
@@ -42,7 +42,7 @@ mod tests {
     #[test]
     fn both_agree_with_the_standard_library() {
         let inputs: Vec<f32> = (0..203).map(|step| step as f32 / -10.0).collect();
-        for level in Level::all() {
+        for level in SimdLevel::all() {
             let (mut powers, mut tangents) =
                 (inputs.clone(), inputs.iter().map(|x| x + 9.0).collect::<Vec<_>>());
             exponentials(level, &mut powers);

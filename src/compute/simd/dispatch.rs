@@ -5,9 +5,9 @@ use std::marker::PhantomData;
 use pulp::{Simd, WithSimd};
 
 use super::{Lanes, Real};
-use crate::base::{Level, SimdTarget};
+use crate::base::{SimdLevel, SimdTarget};
 
-impl Level {
+impl SimdLevel {
     /// Runs `routine` compiled for this level. All that it calls must be `#[inline(always)]`.
     pub(in crate::compute) fn run<R: Routine>(self, routine: R) -> R::Output {
         match self.target {

@@ -77,7 +77,7 @@ fn horner<S: Simd, T: Vectors, const N: usize>(coefficients: &[f64; N], x: Lanes
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::Level;
+    use crate::base::SimdLevel;
     use crate::compute::simd::Routine;
 
     struct Power<T>(T);
@@ -93,7 +93,7 @@ mod tests {
 
     #[test]
     fn agrees_with_the_standard_library() {
-        for level in Level::all() {
+        for level in SimdLevel::all() {
             for x in (0..60 * 128).map(|step| f64::from(-step) / 128.0) {
                 assert!((level.run(Power(x as f32)) / x.exp2() - 1.0).abs() < 2.5e-7, "{x} {}", level.name());
                 assert!(
@@ -107,7 +107,7 @@ mod tests {
 
     #[test]
     fn is_exact_at_zero_and_negligible_far_below() {
-        for level in Level::all() {
+        for level in SimdLevel::all() {
             assert_eq!([level.run(Power(0_f32)), level.run(Power(0_f64))], [1.0; 2]);
             for far in [level.run(Power(f32::NEG_INFINITY)), level.run(Power(-1e300))] {
                 assert!((0.0..1e-18).contains(&far));

@@ -6,7 +6,7 @@ use crate::base::wording::{counted, quoted, suggest};
 use crate::base::{Allowance, Error, Job, Result};
 use crate::compute::linalg::Sparse;
 use crate::data::assemble::{Cells, Role, Unread};
-use crate::data::coded::{Coder, LevelIndex, level_number};
+use crate::data::categorical::{LevelEncoder, LevelIndex, level_number};
 use crate::data::missing::is_missing_number;
 
 /// An attribute and its value. `None` is what a sparse row leaves out: 0, or the first level.
@@ -20,7 +20,7 @@ pub struct Body<'a> {
     stored_in_full: Vec<usize>,
     sparse: Option<Sparse>,
     table: Vec<f64>,
-    coders: Vec<Coder>,
+    coders: Vec<LevelEncoder>,
     weight_column: Vec<f64>,
     count_column: Vec<f64>,
     allowance: Allowance,
@@ -44,7 +44,7 @@ impl<'a> Body<'a> {
             stored_in_full: (0..roles.len()).filter(is_in_full).collect(),
             sparse: is_sparse.then(|| Sparse::new(roles.len())),
             table: Vec::new(),
-            coders: roles.iter().map(|_| Coder::default()).collect(),
+            coders: roles.iter().map(|_| LevelEncoder::default()).collect(),
             weight_column: Vec::new(),
             count_column: Vec::new(),
             allowance: Allowance::default(),

@@ -152,8 +152,10 @@ fn sample(text: Text, separator: u8, line: usize) -> (Vec<Record>, Result<()>) {
         {
             let count = reader.cells().count();
             bytes += count + reader.cells().map(str::len).sum::<usize>();
-            text.job()
-                .afford((count * (records.len() + 1) * 2 * size_of::<String>()) as f64, "the first rows")?;
+            text.job().check_memory(
+                (count * (records.len() + 1) * 2 * size_of::<String>()) as f64,
+                "the first rows",
+            )?;
             let cells = reader.cells().map(String::from).collect();
             records.push(Record { line: reader.line, starts_with_quote: reader.starts_with_quote, cells });
         }

@@ -16,7 +16,7 @@ use super::lines::Text;
 use crate::base::wording::{counted, listed, quoted};
 use crate::base::{Error, Job, Result};
 use crate::data::assemble::{Cells, Parts, Role, Unread, roles_in_a_file};
-use crate::data::coded::level_number;
+use crate::data::categorical::level_number;
 use crate::data::{Data, Naming};
 use crate::syntax::options::Settings;
 use cells::Cell;

@@ -6,7 +6,7 @@ use super::tally::Tally;
 use crate::base::wording::counted;
 use crate::base::{Allowance, Error, Job, Result};
 use crate::data::assemble::Role;
-use crate::data::coded::{Coder, level_number};
+use crate::data::categorical::{LevelEncoder, level_number};
 use crate::data::missing::is_missing;
 
 /// How the cells are to be read.
@@ -30,7 +30,7 @@ pub struct Rows {
     pub weights: Vec<f64>,
     pub counts: Vec<f64>,
     pub tallies: Vec<Tally>,
-    pub coders: Vec<Coder>,
+    pub coders: Vec<LevelEncoder>,
     /// The first line that was skipped though it might be a row of missing values.
     first_gap: Option<usize>,
     last_row: usize,
@@ -41,7 +41,10 @@ pub struct Rows {
 impl Rows {
     /// None yet, after `lines` lines.
     pub fn new(width: usize, lines: usize, job: &Job) -> Result<Self> {
-        job.afford((width * (size_of::<Tally>() + size_of::<Coder>())) as f64, "reading so many columns")?;
+        job.check_memory(
+            (width * (size_of::<Tally>() + size_of::<LevelEncoder>())) as f64,
+            "reading so many columns",
+        )?;
         let (tallies, coders) = (0..width).map(|_| Default::default()).unzip();
         Ok(Self { tallies, coders, last_line: lines, ..Self::default() })
     }
@@ -57,7 +60,7 @@ impl Rows {
             }
             rows.last_row = records.line;
             if rows.count.is_multiple_of(1024) {
-                rows.afford(job)?;
+                rows.check_memory(job)?;
             }
         }
         rows.first_gap = records.empty_row.into_iter().chain(records.empty_line.filter(|_| width == 1)).min();
@@ -79,7 +82,7 @@ impl Rows {
         }
         self.count += next.count;
         self.last_line += next.last_line;
-        self.afford(job).map(|()| next.table)
+        self.check_memory(job).map(|()| next.table)
     }
 
     /// The first line between two rows that might be a row of missing values.
@@ -87,8 +90,12 @@ impl Rows {
         self.first_gap.filter(|&line| line < self.last_row)
     }
 
-    fn afford(&mut self, job: &Job) -> Result<()> {
-        self.allowance.cover(self.coders.iter().map(Coder::bytes).sum(), "the text of the columns", job)
+    fn check_memory(&mut self, job: &Job) -> Result<()> {
+        self.allowance.cover(
+            self.coders.iter().map(LevelEncoder::bytes).sum(),
+            "the text of the columns",
+            job,
+        )
     }
 
     /// Returns whether the record has a cell for each column, and only empty ones beyond.

@@ -9,7 +9,7 @@ use crate::base::wording::quoted;
 use crate::base::{Allowance, Error, Job, Result};
 use crate::compute::linalg::Sparse;
 use crate::data::assemble::{Cells, Parts, Role, Unread, numbers_as, roles_in_a_file};
-use crate::data::coded::{Coder, level_number};
+use crate::data::categorical::{LevelEncoder, level_number};
 use crate::data::matrix::{MOST_COLUMNS, numbered_names};
 use crate::data::missing::{is_missing, is_missing_number};
 use crate::data::{Data, Indices, Naming};
@@ -86,8 +86,8 @@ pub fn read(text: Text, settings: &Settings) -> Result<(Data, String)> {
 /// The rows read so far.
 struct Body {
     matrix: Sparse,
-    classes: Coder,
-    queries: Coder,
+    classes: LevelEncoder,
+    queries: LevelEncoder,
     /// The least and the greatest.
     indices: Option<(usize, usize)>,
     /// Whether some line starts with `0:`, with `1:`, and with anything else.
@@ -100,8 +100,8 @@ impl Body {
     fn new() -> Self {
         Self {
             matrix: Sparse::new(MOST_COLUMNS + 1),
-            classes: Coder::default(),
-            queries: Coder::default(),
+            classes: LevelEncoder::default(),
+            queries: LevelEncoder::default(),
             indices: None,
             openings: [false; 3],
             pairs: Vec::new(),

@@ -34,7 +34,7 @@ impl Grid {
         let bottom = self.cells.last().map_or(0, |((row, _), _)| *row);
         let (rows, width) = (bottom as usize + 1, (right - left) as usize + 1);
         let what = format!("a sheet whose cells span {rows} rows and {width} columns");
-        job.afford(rows as f64 * width as f64 * size_of::<f64>() as f64, &what)
+        job.check_memory(rows as f64 * width as f64 * size_of::<f64>() as f64, &what)
             .map_err(|error| error.try_this(STRAY_CELLS))?;
         let mut writer = csv::Writer::from_writer(job.reserve(rows * width + self.text.len(), 1, &what)?);
         let mut cells = self.cells.iter().peekable();

@@ -34,7 +34,7 @@ pub fn open<'a>(bytes: &'a [u8], job: &Job) -> Result<Workbook<'a>> {
 }
 
 fn open_xls<'a>(bytes: &'a [u8], job: &Job) -> Result<Workbook<'a>> {
-    job.afford(bytes.len() as f64 * BYTES_A_BYTE, "the workbook")?;
+    job.check_memory(bytes.len() as f64 * BYTES_A_BYTE, "the workbook")?;
     let mut options = XlsOptions::default();
     options.max_cells = 2 * job.spare(job.memory_mb() << 19) / BYTES_A_CELL;
     Xls::new_with_options(Cursor::new(bytes), options).map(Sheets::Xls).map_err(|cause| match cause {
@@ -57,7 +57,7 @@ fn afford_archive(bytes: &[u8], job: &Job) -> io::Result<()> {
     for index in 0..archive.len() {
         let mut part = archive.by_index(index)?;
         let (name, mut left) = (part.name()?.into_owned(), part.size());
-        job.afford(left as f64 * BYTES_A_BYTE, "the workbook")
+        job.check_memory(left as f64 * BYTES_A_BYTE, "the workbook")
             .map_err(|error| error.try_this("save the sheet as CSV, which takes less"))?;
         // Nothing else holds a part to the size that it declares.
         while let count @ 1.. = io::copy(&mut part.by_ref().take(1 << 20), &mut io::sink())? {
@@ -67,7 +67,7 @@ fn afford_archive(bytes: &[u8], job: &Job) -> io::Result<()> {
         drop(part);
         if name == "content.xml" {
             let (cells, repeated_bytes) = ods_span(BufReader::new(archive.by_index(index)?), job)?;
-            job.afford(
+            job.check_memory(
                 cells * BYTES_A_CELL as f64 + repeated_bytes,
                 &format!("sheets that span {cells} cells"),
             )

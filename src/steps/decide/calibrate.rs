@@ -4,7 +4,7 @@
 use ndarray::Array2;
 
 use super::curve::Curve;
-use super::{FOLDS, HeldOut, Link, coupling, isotonic, platt};
+use super::{FOLDS, Link, OutOfFoldScores, coupling, isotonic, platt};
 use crate::base::wording::quoted;
 use crate::base::{Job, Result};
 use crate::compute::odds::{log_odds, log_probability};
@@ -52,7 +52,7 @@ impl Calibrate {
         Ok(Self { method, folds: settings.get("folds")? })
     }
 
-    pub fn fit(&self, held: &HeldOut, classes: &Classes, job: &Job) -> Result<Link> {
+    pub fn fit(&self, held: &OutOfFoldScores, classes: &Classes, job: &Job) -> Result<Link> {
         if let Some(pairs) = &held.pairs {
             return self.fit_pairs(held, pairs, classes, job);
         }
@@ -65,7 +65,13 @@ impl Calibrate {
         Ok(Link::Calibrated(curves))
     }
 
-    fn fit_pairs(&self, held: &HeldOut, outputs: &Array2<f64>, classes: &Classes, job: &Job) -> Result<Link> {
+    fn fit_pairs(
+        &self,
+        held: &OutOfFoldScores,
+        outputs: &Array2<f64>,
+        classes: &Classes,
+        job: &Job,
+    ) -> Result<Link> {
         let (mut members, pairs) = (vec![Vec::new(); classes.count()], coupling::pairs(classes.count()));
         held.targets.iter().enumerate().for_each(|(row, &class)| members[class].push(row));
         let fits = job.map(pairs.clone(), |(earlier, later)| {

@@ -9,7 +9,7 @@ use crate::compute::odds::{log_probability, probability};
 use crate::data::Classes;
 use crate::evaluate::Scores;
 use crate::report::{Report, Table};
-use crate::steps::afford_lines;
+use crate::steps::check_memory_for_report;
 
 #[derive(Clone, Default)]
 pub enum Link {
@@ -207,7 +207,7 @@ fn table_of<'a>(
     names: impl Iterator<Item = (&'a str, Option<&'a str>)>,
     job: &Job,
 ) -> Result<Table> {
-    afford_lines(curves.iter().map(Curve::parameters).sum(), job)?;
+    check_memory_for_report(curves.iter().map(Curve::parameters).sum(), job)?;
     let (mut lines, mut headings) = (Vec::new(), ["slope", "intercept"]);
     for ((class, rival), curve) in names.zip(curves) {
         match curve {

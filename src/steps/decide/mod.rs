@@ -28,7 +28,7 @@ const FOLDS: Spec = Spec::new(
 .or("5");
 
 /// Real rows, each scored by a fit that never saw it. At least two classes occur.
-pub struct HeldOut {
+pub struct OutOfFoldScores {
     pub scores: Array2<f64>,
     /// From a learner with probabilities: the scores as [`Link::corrected`] gives them, each by its own fit's link.
     pub corrected: Option<Array2<f64>>,
@@ -41,7 +41,7 @@ pub struct HeldOut {
     pub weights: Vec<f64>,
 }
 
-impl HeldOut {
+impl OutOfFoldScores {
     /// One column of scores, for its class against the rest.
     fn ranked(&self, column: usize) -> Vec<Ranked> {
         let class = if self.scores.ncols() == 1 { 1 } else { column };

@@ -11,7 +11,7 @@
 
 use ndarray::Array2;
 
-use super::{HeldOut, Link};
+use super::{Link, OutOfFoldScores};
 use crate::base::{Job, Result};
 use crate::compute::linalg::Cholesky;
 
@@ -43,7 +43,12 @@ pub struct Removed {
 }
 
 /// What takes the place of the `link` of Bayes' rule, if anything needs to.
-pub fn fit(link: &Link, held: &HeldOut, removed: Option<&Removed>, job: &Job) -> Result<Option<Link>> {
+pub fn fit(
+    link: &Link,
+    held: &OutOfFoldScores,
+    removed: Option<&Removed>,
+    job: &Job,
+) -> Result<Option<Link>> {
     let (Link::Corrected(shifts), Some(corrected)) = (link, &held.corrected) else { return Ok(None) };
     let classes = shifts.len();
     if !has_enough_rows(&held.targets, classes) {
@@ -82,7 +87,7 @@ struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    fn new(corrected: &Array2<f64>, held: &'a HeldOut, classes: usize) -> Self {
+    fn new(corrected: &Array2<f64>, held: &'a OutOfFoldScores, classes: usize) -> Self {
         let mut logs = Array2::zeros((corrected.nrows(), classes));
         logs.slice_mut(ndarray::s![.., classes - corrected.ncols()..]).assign(corrected);
         for mut row in logs.rows_mut() {
@@ -224,7 +229,7 @@ mod tests {
                 scale * (random.random_range(-2.0..2.0) + gap * f64::from(is_own))
             });
             let weights = (0..300).map(|_| random.random_range(0.1..3.0)).collect();
-            let held = HeldOut {
+            let held = OutOfFoldScores {
                 scores: corrected.clone(),
                 corrected: None,
                 pairs: None,

@@ -1,11 +1,11 @@
 //! `threshold`: the score from which a row is flagged.
 
-use super::{Decision, FOLDS, HeldOut};
+use super::{Decision, FOLDS, OutOfFoldScores};
 use crate::base::wording::{counted, spelled};
 use crate::base::{Error, Job, Result, Span};
 use crate::compute::odds::log_odds;
 use crate::evaluate::validated::validated_loss;
-use crate::evaluate::{Costs, Counts, Cut, cuts, threshold_of};
+use crate::evaluate::{Costs, Counts, OperatingPoint, cuts, threshold_of};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
 
@@ -106,7 +106,7 @@ impl Threshold {
         &self,
         decision: &mut Decision,
         has_probabilities: bool,
-        held: Option<&HeldOut>,
+        held: Option<&OutOfFoldScores>,
         job: &Job,
     ) -> Result<()> {
         let (link, cuts) = (&decision.link, held.map_or(Vec::new(), |held| cuts(held.ranked(0))));
@@ -141,15 +141,15 @@ impl Threshold {
     }
 
     /// For a rule that chooses among the cuts.
-    fn best_cut(&self, cuts: &[Cut]) -> Result<f64> {
+    fn best_cut(&self, cuts: &[OperatingPoint]) -> Result<f64> {
         Ok(match self.rule {
             Rule::Costs(costs) => best(cuts, |counts| -costs.expected_loss(counts)),
             Rule::Maximize(figure) => best(cuts, figure),
             Rule::MinRecall(least) => {
                 let enough =
                     cuts.iter().map(|cut| cut.counts).filter(|counts| reaches(counts.recall(), least));
-                let fewest = enough.map(|counts| counts.false_alarms).fold(f64::INFINITY, f64::min);
-                most_recall(cuts, |counts| counts.false_alarms <= fewest)
+                let fewest = enough.map(|counts| counts.fp).fold(f64::INFINITY, f64::min);
+                most_recall(cuts, |counts| counts.fp <= fewest)
             }
             Rule::MaxFpr(most) => most_recall(cuts, |counts| reaches(most, counts.fpr())),
             Rule::MinPrecision(least) => precise_enough(cuts, least)?,
@@ -163,19 +163,19 @@ impl Threshold {
     pub fn validated_loss(
         &self,
         threshold: f64,
-        held: &HeldOut,
+        held: &OutOfFoldScores,
         group: impl Fn(usize) -> usize,
         job: &Job,
     ) -> Result<f64> {
         let rows = held.ranked(0).into_iter().zip(held.rows.iter().map(|&row| group(row))).collect();
-        let choose = |cuts: &[Vec<Cut>]| {
+        let choose = |cuts: &[Vec<OperatingPoint>]| {
             Some((0, if self.folds.is_some() { self.best_cut(&cuts[0]).ok()? } else { threshold }))
         };
         validated_loss(vec![rows], self.costs().unwrap_or(Costs::EQUAL), choose, job)
     }
 }
 
-fn precise_enough(cuts: &[Cut], least: f64) -> Result<f64> {
+fn precise_enough(cuts: &[OperatingPoint], least: f64) -> Result<f64> {
     let reachable = cuts.iter().map(|cut| cut.counts.precision()).fold(0.0, f64::max);
     if !reaches(reachable, least) {
         // Rounded down, so that it can be asked for.
@@ -192,12 +192,12 @@ fn reaches(figure: f64, bar: f64) -> bool {
     figure >= bar - ROUNDING * bar.abs()
 }
 
-fn most_recall(cuts: &[Cut], is_allowed: impl Fn(Counts) -> bool) -> f64 {
+fn most_recall(cuts: &[OperatingPoint], is_allowed: impl Fn(Counts) -> bool) -> f64 {
     best(cuts, |counts| if is_allowed(counts) { counts.recall() } else { -1.0 })
 }
 
 /// The cut of most merit, the one that flags fewest on a tie.
-fn best(cuts: &[Cut], merit: impl Fn(Counts) -> f64) -> f64 {
+fn best(cuts: &[OperatingPoint], merit: impl Fn(Counts) -> f64) -> f64 {
     let most = cuts.iter().map(|cut| merit(cut.counts)).fold(f64::NEG_INFINITY, f64::max);
     let at = cuts.iter().position(|cut| reaches(merit(cut.counts), most)).unwrap_or_default();
     threshold_of(cuts, at)

@@ -5,7 +5,7 @@
 
 use rand::seq::SliceRandom;
 
-use super::scheme::Problem;
+use super::multiclass::Problem;
 use super::{Training, rounding};
 use crate::base::{Job, Result, Stream};
 use crate::compute::linalg::FETCHED;

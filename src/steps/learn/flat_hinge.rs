@@ -1,7 +1,7 @@
 //! Where a small class lies among a large one, the hinge loss is least at w = 0, with every row on the large
 //! class's margin. What is left of w is then the solver's error.
 
-use super::scheme::Plan;
+use super::multiclass::MulticlassPlan;
 use crate::base::Job;
 
 /// Whether nearly all rows of both classes lie on one margin. Each is given as its class, ±1, and its score. A few
@@ -19,7 +19,7 @@ pub fn is_flat(rows: impl Iterator<Item = (f64, f64)>) -> bool {
 }
 
 /// `other` is a remedy that does not weigh the classes.
-pub fn warn(step: &str, plan: Plan, other: &str, job: &Job) {
+pub fn warn(step: &str, plan: MulticlassPlan, other: &str, job: &Job) {
     let which = if plan.classes > 2 { " for some classes" } else { "" };
     // `reweight` does not balance a class against all the rest.
     let pairs = if plan.classes > 2 && !plan.votes() { " and give `multiclass=ovo`" } else { "" };

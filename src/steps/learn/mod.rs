@@ -4,13 +4,13 @@ pub mod bayes;
 mod correction;
 mod flat_hinge;
 pub mod linear;
+mod linear_model;
 pub mod mlp;
-mod planes;
+mod multiclass;
 pub mod potential;
 pub mod rbf_network;
 mod rounding;
 mod saved;
-mod scheme;
 pub mod svm;
 mod tally;
 
@@ -18,8 +18,8 @@ use std::any::Any;
 
 use super::Step;
 use crate::base::{Error, Job, Result};
-use crate::compute::kernel::Room;
-use crate::data::{Classes, Column, Examples, Features};
+use crate::compute::kernel::RowScratch;
+use crate::data::{Classes, Column, Features, TrainingSet};
 use crate::evaluate::Scores;
 use crate::persist::LearnerState;
 use crate::report::Report;
@@ -29,7 +29,7 @@ pub const MOST_CLASSES: usize = 1000;
 
 pub trait Learner: Any + Send + Sync {
     /// The examples have at least one column, and up to [`MOST_CLASSES`] classes.
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>>;
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>>;
 
     /// What its classifier of so many classes will say to [`Classifier::gives_log_odds`].
     fn gives_log_odds(&self, _classes: usize) -> bool {
@@ -42,7 +42,12 @@ pub trait Learner: Any + Send + Sync {
     }
 
     /// Fits some of its kin together. Each agrees with its own [`fit`](Self::fit) to the solver's tolerance.
-    fn fit_family(&self, _kin: &[&dyn Learner], _examples: &Examples, _job: &Job) -> Result<Box<dyn Family>> {
+    fn fit_family(
+        &self,
+        _kin: &[&dyn Learner],
+        _examples: &TrainingSet,
+        _job: &Job,
+    ) -> Result<Box<dyn PathModel>> {
         Err(Error::internal("this learner has no kin"))
     }
 }
@@ -55,7 +60,7 @@ pub enum Pairs {
 }
 
 /// Classifiers that were fitted together, and are wanted only for their scores. These are not log-odds.
-pub trait Family {
+pub trait PathModel {
     /// Each member's, in the order that they were given in.
     fn score(&self, features: &Features, pairs: Pairs, job: &Job) -> Result<Vec<Scores>>;
 
@@ -71,7 +76,7 @@ pub trait Classifier: Send + Sync {
     /// The same `scores` for one dense row, or some that are not finite where that fails. It allocates nothing
     /// once the `room` has grown. If it [votes](Self::votes), the pairs' outputs are left as the room's first spare
     /// values.
-    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, job: &Job) -> Result<()>;
+    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut RowScratch, job: &Job) -> Result<()>;
 
     /// Whether its scores are the votes of more than two classes, one against one.
     fn votes(&self) -> bool;

@@ -4,20 +4,22 @@
 use ndarray::Array2;
 
 use super::correction::{Corrected, EPOCHS, correct};
-use super::planes::naming;
-use super::scheme::{ANY_SCHEME, Plan, Problem, Scheme, Terms};
+use super::linear_model::naming;
+use super::multiclass::{ANY_SCHEME, MulticlassPlan, MulticlassStrategy, Problem, Terms};
 use super::{Classifier, Learner, Legend, Pairs, Shape, Training};
 use crate::base::{Error, Job, Result};
 use crate::compute::kernel::far_sums::{far_sum, is_tiny};
-use crate::compute::kernel::{Expansion, Kernel, KernelRows, Points, Reuse, Room, Space, Term, padded};
+use crate::compute::kernel::{
+    Expansion, Kernel, KernelCache, Points, Reuse, RowScratch, Space, Term, padded,
+};
 use crate::compute::linalg::{Centre, Row, Rows};
 use crate::compute::simd::Buffer;
-use crate::data::{Examples, Features, Origin, pick};
+use crate::data::{Features, Origin, TrainingSet, pick};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, SavedPotential, inconsistent, require};
 use crate::report::Report;
 use crate::steps::kernels::{CACHE_MB, COEF0, DEGREE, GAMMA, KERNEL, KernelChoice, SIGMA};
-use crate::steps::{Role, Step, afford_lines};
+use crate::steps::{Role, Step, check_memory_for_report};
 use crate::syntax::options::Settings;
 
 pub const STEP: Step = Step {
@@ -31,27 +33,27 @@ pub const STEP: Step = Step {
 struct Potential {
     kernel: KernelChoice,
     epochs: usize,
-    scheme: Scheme,
+    scheme: MulticlassStrategy,
 }
 
 fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
-    let (kernel, scheme) = (KernelChoice::read(settings)?, Scheme::read(settings)?);
+    let (kernel, scheme) = (KernelChoice::read(settings)?, MulticlassStrategy::read(settings)?);
     Ok(Box::new(Potential { kernel, epochs: settings.get("epochs")?, scheme }))
 }
 
 impl Learner for Potential {
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
-        let (plan, mut space) = (self.scheme.plan(examples), self.kernel.space(STEP.name, examples, job)?);
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
+        let (plan, mut space) = (self.scheme.plan(set), self.kernel.space(STEP.name, set, job)?);
         if space.kernel == Kernel::Linear {
             // There is no bias to absorb a move of the origin.
             space.centre = Centre::origin(space.centre.width(), space.centre.is_sparse());
         }
-        let bytes_a_row = 16.0 * examples.features.encoded_a_row() + 32.0 * plan.outputs_together() as f64;
-        job.afford(bytes_a_row * examples.rows() as f64, "the potentials")?;
-        plan.afford(500.0, job)?;
+        let bytes_a_row = 16.0 * set.features.encoded_a_row() + 32.0 * plan.outputs_together() as f64;
+        job.check_memory(bytes_a_row * set.rows() as f64, "the potentials")?;
+        plan.check_memory(500.0, job)?;
         let kept = Terms::default();
-        let solved = plan.solve(examples, bytes_a_row, job, |problem, job| {
-            let points = Points::new(&space, examples.features.matrix(), &problem.rows, job)?;
+        let solved = plan.solve(set, bytes_a_row, job, |problem, job| {
+            let points = Points::new(&space, set.features.matrix(), &problem.rows, job)?;
             let (charges, training) = job.with_scratch(|arena| self.train(&points, problem, arena, job))?;
             kept.add(charges.iter().map(Vec::len).sum(), job)?;
             Ok((charges, training))
@@ -66,9 +68,8 @@ impl Learner for Potential {
         rows.sort_unstable();
         rows.dedup();
         charges.iter_mut().flatten().for_each(|(row, _)| *row = rows.partition_point(|other| other < row));
-        let vectors = examples.features.select(&rows, job)?.matrix().clone();
-        Charges { plan, space, vectors, origins: pick(&examples.origins, &rows), charges, training }
-            .ready(job)
+        let vectors = set.features.select(&rows, job)?.matrix().clone();
+        Charges { plan, space, vectors, origins: pick(&set.origins, &rows), charges, training }.ready(job)
     }
 }
 
@@ -87,11 +88,11 @@ impl Potential {
             return Err(Error::data("the kernel's values overflow")
                 .try_this("put `standardize` before `potential`, or lower `degree` or `gamma`"));
         }
-        let arena = arena.room_for(KernelRows::<f64>::arena_len(
+        let arena = arena.room_for(KernelCache::<f64>::arena_len(
             count,
             job.share_of(self.kernel.cache_bytes(count, job)),
         ))?;
-        let kernel = KernelRows::new(job.simd, points, (0..count).collect(), arena, job)?;
+        let kernel = KernelCache::new(job.simd, points, (0..count).collect(), arena, job)?;
         let (zeros, stride) = (vec![0.0; problem.outputs * padded(count)], padded(count));
         let mut field =
             Field { kernel, stride, charges: zeros.clone(), potentials: zeros, strongest, noise: 0.0 };
@@ -105,7 +106,7 @@ impl Potential {
 
 /// The charge and the potential at each training row, output after output.
 struct Field<'a> {
-    kernel: KernelRows<'a, f64>,
+    kernel: KernelCache<'a, f64>,
     stride: usize,
     charges: Vec<f64>,
     potentials: Vec<f64>,
@@ -140,7 +141,7 @@ impl Corrected for Field<'_> {
 }
 
 struct Charges {
-    plan: Plan,
+    plan: MulticlassPlan,
     space: Space,
     vectors: Rows,
     origins: Vec<Origin>,
@@ -149,7 +150,7 @@ struct Charges {
     training: Training,
 }
 
-struct Fitted {
+struct PotentialModel {
     charged: Charges,
     sums: Expansion<f64>,
 }
@@ -188,7 +189,7 @@ impl Persist for Charges {
 
     fn restore(saved: SavedPotential) -> Result<Self> {
         Ok(Self {
-            plan: Plan::restore(saved.plan)?,
+            plan: MulticlassPlan::restore(saved.plan)?,
             space: Space::restore(saved.space)?,
             vectors: Rows::restore(saved.vectors)?,
             origins: Vec::restore(saved.origins)?,
@@ -203,11 +204,11 @@ impl Charges {
         let (all, terms): (Vec<_>, Vec<_>) =
             ((0..self.origins.len()).collect(), self.charges.iter().map(Vec::as_slice).collect());
         let sums = Expansion::new(&self.space, &self.vectors, &all, &terms, job)?;
-        Ok(Box::new(Fitted { charged: self, sums }))
+        Ok(Box::new(PotentialModel { charged: self, sums }))
     }
 }
 
-impl Fitted {
+impl PotentialModel {
     /// Recomputes the `outputs` whose charges are all far from the row, so that the nearest ones decide.
     fn mend_far(&self, row: Row, outputs: &mut [f64]) {
         let Charges { space: Space { kernel: Kernel::Rbf { gamma }, .. }, vectors, charges, .. } =
@@ -221,7 +222,7 @@ impl Fitted {
     }
 }
 
-impl Classifier for Fitted {
+impl Classifier for PotentialModel {
     fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
         const VALUES: usize = 1 << 22;
         let (plan, matrix) = (self.charged.plan, features.matrix());
@@ -247,7 +248,7 @@ impl Classifier for Fitted {
         Ok(Scores::gather((all.len(), plan.score_columns()), parts))
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, job: &Job) -> Result<()> {
+    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut RowScratch, job: &Job) -> Result<()> {
         let mut outputs = std::mem::take(&mut room.spare[0]);
         self.sums.evaluate_one(row, &mut outputs, room, job)?;
         self.mend_far(Row::Dense(row), &mut outputs);
@@ -272,7 +273,7 @@ impl Classifier for Fitted {
 
     fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
         let Charges { plan, charges, origins, .. } = &self.charged;
-        afford_lines(charges.iter().map(Vec::len).sum(), job)?;
+        check_memory_for_report(charges.iter().map(Vec::len).sum(), job)?;
         let contests = plan.contests().collect::<Vec<_>>();
         let lines = || {
             contests

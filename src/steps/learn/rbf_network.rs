@@ -2,19 +2,19 @@
 //! linear output by least squares.
 
 use super::linear::least_squares::{LeastSquares, RIDGE};
-use super::planes::{Planes, naming};
-use super::scheme::{ANY_SCHEME, Scheme};
+use super::linear_model::{LinearModel, naming};
+use super::multiclass::{ANY_SCHEME, MulticlassStrategy};
 use super::{Classifier, Learner, Legend, Pairs, Shape, Training};
 use crate::base::{Job, Result};
-use crate::compute::kernel::{Expansion, Room, Term};
+use crate::compute::kernel::{Expansion, RowScratch, Term};
 use crate::compute::linalg::Centre;
-use crate::data::{Examples, Features};
+use crate::data::{Features, TrainingSet};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, SavedRbfNetwork, inconsistent, require};
 use crate::report::Report;
-use crate::steps::bumps::{Bumps, CENTERS, Placing};
 use crate::steps::kernels::GAMMA;
-use crate::steps::{Role, Step, afford_lines, wide_columns};
+use crate::steps::rbf_features::{CENTERS, Placing, RbfFeatures};
+use crate::steps::{Role, Step, check_memory_for_report, wide_columns};
 use crate::syntax::options::Settings;
 
 pub const STEP: Step = Step {
@@ -31,18 +31,18 @@ struct RbfNetwork {
 }
 
 fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
-    let output = LeastSquares { ridge: settings.get("ridge")?, scheme: Scheme::read(settings)? };
+    let output = LeastSquares { ridge: settings.get("ridge")?, scheme: MulticlassStrategy::read(settings)? };
     Ok(Box::new(RbfNetwork { placing: Placing::read(settings), output }))
 }
 
 impl Learner for RbfNetwork {
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
-        wide_columns::check(examples, job)?;
-        let matrix = examples.features.matrix();
-        let bumps = self.placing.place(STEP.name, matrix, &examples.weights, job)?;
-        let hidden = Examples {
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
+        wide_columns::check(set, job)?;
+        let matrix = set.features.matrix();
+        let bumps = self.placing.place(STEP.name, matrix, &set.weights, job)?;
+        let hidden = TrainingSet {
             features: Features::new(bumps.columns(), bumps.heights(&bumps.each(job)?, matrix, job)?),
-            ..examples.clone()
+            ..set.clone()
         };
         let output = self.output.train(STEP.name, &hidden, Centre::origin(bumps.count(), false), job)?;
         RbfLayers { bumps, output: output.planes, training: output.training }.ready(job)
@@ -50,12 +50,12 @@ impl Learner for RbfNetwork {
 }
 
 struct RbfLayers {
-    bumps: Bumps,
-    output: Planes,
+    bumps: RbfFeatures,
+    output: LinearModel,
     training: Training,
 }
 
-struct Fitted {
+struct RbfNetworkModel {
     layers: RbfLayers,
     sums: Expansion<f64>,
     biases: Vec<f64>,
@@ -83,8 +83,8 @@ impl Persist for RbfLayers {
 
     fn restore(saved: SavedRbfNetwork) -> Result<Self> {
         Ok(Self {
-            bumps: Bumps::restore(saved.bumps)?,
-            output: Planes::restore(saved.output)?,
+            bumps: RbfFeatures::restore(saved.bumps)?,
+            output: LinearModel::restore(saved.output)?,
             training: Training::restore(saved.training)?,
         })
     }
@@ -95,16 +95,16 @@ impl RbfLayers {
         let planes = (0..self.output.layer.outputs()).map(|output| self.output.layer.plane(output));
         let (terms, biases): (Vec<Vec<Term>>, _) =
             planes.map(|(weights, bias)| (weights.into_iter().enumerate().collect(), bias)).unzip();
-        Ok(Box::new(Fitted { sums: self.bumps.expansion(&terms, job)?, biases, layers: self }))
+        Ok(Box::new(RbfNetworkModel { sums: self.bumps.expansion(&terms, job)?, biases, layers: self }))
     }
 }
 
-impl Classifier for Fitted {
+impl Classifier for RbfNetworkModel {
     fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
         self.layers.output.plan.score_sums(&self.sums, &self.biases, features.matrix(), pairs, job)
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, job: &Job) -> Result<()> {
+    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut RowScratch, job: &Job) -> Result<()> {
         self.layers.output.plan.score_row_by_sums((&self.sums, &self.biases), row, scores, room, job)
     }
 
@@ -126,8 +126,8 @@ impl Classifier for Fitted {
     }
 
     fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
-        let RbfLayers { bumps, output: Planes { plan, layer }, .. } = &self.layers;
-        afford_lines(layer.weights.len(), job)?;
+        let RbfLayers { bumps, output: LinearModel { plan, layer }, .. } = &self.layers;
+        check_memory_for_report(layer.weights.len(), job)?;
         bumps.report_centres(&legend.names, report, job)?;
         let (contests, names) = (plan.contests().collect::<Vec<_>>(), bumps.columns());
         if plan.classes > 2 {

@@ -1,13 +1,13 @@
 //! The parts that several learners have, in a model file.
 
 use super::Training;
-use super::planes::Planes;
-use super::scheme::{Plan, Scheme};
+use super::linear_model::LinearModel;
+use super::multiclass::{MulticlassPlan, MulticlassStrategy};
 use crate::base::Result;
 use crate::compute::linalg::Layer;
 use crate::persist::{Persist, SavedPlan, SavedPlanes, SavedScheme, SavedTraining};
 
-impl Persist for Planes {
+impl Persist for LinearModel {
     type Saved = SavedPlanes;
 
     fn save(&self) -> SavedPlanes {
@@ -15,11 +15,11 @@ impl Persist for Planes {
     }
 
     fn restore(saved: SavedPlanes) -> Result<Self> {
-        Ok(Self { plan: Plan::restore(saved.plan)?, layer: Layer::restore(saved.layer)? })
+        Ok(Self { plan: MulticlassPlan::restore(saved.plan)?, layer: Layer::restore(saved.layer)? })
     }
 }
 
-impl Persist for Plan {
+impl Persist for MulticlassPlan {
     type Saved = SavedPlan;
 
     fn save(&self) -> SavedPlan {
@@ -27,11 +27,11 @@ impl Persist for Plan {
     }
 
     fn restore(saved: SavedPlan) -> Result<Self> {
-        Ok(Self { scheme: Scheme::restore(saved.scheme)?, classes: saved.classes })
+        Ok(Self { scheme: MulticlassStrategy::restore(saved.scheme)?, classes: saved.classes })
     }
 }
 
-impl Persist for Scheme {
+impl Persist for MulticlassStrategy {
     type Saved = SavedScheme;
 
     fn save(&self) -> SavedScheme {

@@ -3,15 +3,15 @@
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis};
 
 use super::Pairs;
-use super::scheme::{Contest, Plan, Scheme};
+use super::multiclass::{BinaryTask, MulticlassPlan, MulticlassStrategy};
 use crate::base::{Error, Job, Result};
-use crate::compute::kernel::{Expansion, Room, RowPrecision};
+use crate::compute::kernel::{Expansion, RowPrecision, RowScratch};
 use crate::compute::linalg::Rows;
 use crate::compute::odds::log_probability;
 use crate::compute::simd::Real;
 use crate::evaluate::Scores;
 
-impl Plan {
+impl MulticlassPlan {
     /// Scores `rows` rows. `outputs` gives a row's, with a scratch vector that it may keep using.
     pub fn score_rows(
         self,
@@ -84,14 +84,14 @@ impl Plan {
             let (values, pairs) = all.view().split_at(Axis(1), self.score_columns());
             return Scores { pairs: Some(pairs.to_owned()), ..Scores::plain(values.to_owned()) };
         }
-        Scores { are_claims: self.scheme == Scheme::Residual, ..Scores::plain(all) }
+        Scores { are_claims: self.scheme == MulticlassStrategy::Residual, ..Scores::plain(all) }
     }
 
     /// As [`score_rows`](Self::score_rows), for one.
     pub fn score_row(
         self,
         scores: &mut [f64],
-        room: &mut Room,
+        room: &mut RowScratch,
         outputs: impl FnOnce(&mut [f64], &mut Vec<f64>),
     ) {
         let [decisions, scratch] = &mut room.spare;
@@ -106,7 +106,7 @@ impl Plan {
         (sums, biases): (&Expansion<T>, &[f64]),
         row: &[f64],
         scores: &mut [f64],
-        room: &mut Room,
+        room: &mut RowScratch,
         job: &Job,
     ) -> Result<()> {
         let mut decisions = std::mem::take(&mut room.spare[0]);
@@ -121,7 +121,7 @@ impl Plan {
         self,
         biases: &[f64],
         scores: &mut [f64],
-        Room { spare: [decisions, scratch], .. }: &mut Room,
+        RowScratch { spare: [decisions, scratch], .. }: &mut RowScratch,
     ) {
         self.tally(ArrayView1::from(&decisions[..]).insert_axis(Axis(1)), biases, as_matrix(scores), scratch);
         if self.votes() {
@@ -162,7 +162,7 @@ impl Plan {
 
     /// The problems of `ovo` and `residual` give no odds of a class against all the rest.
     pub fn has_odds(self) -> bool {
-        self.classes == 2 || matches!(self.scheme, Scheme::Machine | Scheme::Ovr)
+        self.classes == 2 || matches!(self.scheme, MulticlassStrategy::Machine | MulticlassStrategy::Ovr)
     }
 
     /// For outputs that were trained on cross-entropy: makes each score those log-odds, where there are such.
@@ -172,7 +172,7 @@ impl Plan {
         }
         for mut row in scores.rows_mut() {
             let top = (0..row.len()).rev().max_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap_or_default();
-            if self.scheme == Scheme::Ovr {
+            if self.scheme == MulticlassStrategy::Ovr {
                 // ln σ(g): the classes share the probability in proportion to their own machines'.
                 row.mapv_inplace(log_probability);
             }
@@ -201,7 +201,7 @@ pub fn as_matrix(scores: &mut [f64]) -> ArrayViewMut2<'_, f64> {
 /// A class scores its votes plus its summed decisions squeezed into ±⅓, which ranks rows within a class.
 /// Among classes with the most votes the earliest is the label.
 fn vote<'a>(
-    contests: impl Iterator<Item = (Contest, &'a f64)>,
+    contests: impl Iterator<Item = (BinaryTask, &'a f64)>,
     decisions: ArrayView2<f64>,
     mut scores: ArrayViewMut2<f64>,
     scratch: &mut Vec<f64>,
@@ -246,8 +246,8 @@ mod tests {
     use super::*;
     use crate::base::Context;
 
-    fn scores(scheme: Scheme, outputs: &[f64]) -> Scores {
-        let plan = Plan { scheme, classes: 3 };
+    fn scores(scheme: MulticlassStrategy, outputs: &[f64]) -> Scores {
+        let plan = MulticlassPlan { scheme, classes: 3 };
         let mut scores = Context::testing(1, |job| {
             plan.score_rows(1, Pairs::Dropped, job, |_, out, _| out.copy_from_slice(outputs))
         });
@@ -258,14 +258,14 @@ mod tests {
     #[test]
     fn a_tied_vote_goes_to_the_earlier_class_however_sure_the_others_are() {
         // 0 beats 1 narrowly, 2 beats 0 by far, 1 beats 2.
-        let scores = scores(Scheme::Ovo, &[-0.1, 9.0, -0.5]).values;
+        let scores = scores(MulticlassStrategy::Ovo, &[-0.1, 9.0, -0.5]).values;
         assert!(scores.iter().all(|score| score.round() == 1.0));
         assert!(scores[[0, 0]] > scores[[0, 1]] && scores[[0, 0]] > scores[[0, 2]]);
     }
 
     #[test]
     fn log_odds_are_those_of_the_softmax_and_survive_saturation() {
-        let found = scores(Scheme::Machine, &[1.0, 2.0, 5.0].map(f64::ln)).values;
+        let found = scores(MulticlassStrategy::Machine, &[1.0, 2.0, 5.0].map(f64::ln)).values;
         assert!(
             found
                 .iter()
@@ -273,10 +273,10 @@ mod tests {
                 .all(|(log, odds)| (log.exp() - odds).abs() < 1e-15)
         );
         assert_eq!(
-            scores(Scheme::Machine, &[0.0, 3000.0, 1000.0]).values,
+            scores(MulticlassStrategy::Machine, &[0.0, 3000.0, 1000.0]).values,
             ndarray::array![[-3000.0, 2000.0, -2000.0]]
         );
-        let saturated = scores(Scheme::Ovr, &[800.0, 900.0, 850.0]).values;
+        let saturated = scores(MulticlassStrategy::Ovr, &[800.0, 900.0, 850.0]).values;
         assert!(saturated[[0, 1]] > saturated[[0, 0]] && saturated[[0, 1]] > saturated[[0, 2]]);
     }
 }

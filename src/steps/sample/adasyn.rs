@@ -8,9 +8,9 @@ use rand_chacha::ChaCha8Rng;
 use super::growth::{RATIO, grow};
 use super::neighborhood::Neighborhood;
 use super::segments::{K, Segments};
-use super::{Draw, Sampler};
+use super::{Resampling, Sampler};
 use crate::base::{Job, Result};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::steps::{Role, Step};
 use crate::syntax::options::Spec;
 
@@ -33,11 +33,11 @@ struct Adasyn {
 }
 
 impl Sampler for Adasyn {
-    fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
-        let near = Neighborhood::new(STEP.name, examples, job)?;
-        let segments = Segments::new(STEP.name, examples, self.k);
+    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+        let near = Neighborhood::new(STEP.name, set, job)?;
+        let segments = Segments::new(STEP.name, set, self.k);
         let k = near.at_most("k", self.k, job);
-        grow(STEP.name, examples, self.ratio, job, |class, out| {
+        grow(STEP.name, set, self.ratio, job, |class, out| {
             let mut strangers = near.count_strangers(&class.rows, k, job)?;
             if strangers.iter().all(|&count| count == 0) {
                 let name = &class.name;

@@ -6,9 +6,9 @@ use rand_chacha::ChaCha8Rng;
 use super::growth::{RATIO, even_quotas, grow};
 use super::neighborhood::Neighborhood;
 use super::segments::{K, Segments};
-use super::{Draw, Sampler};
+use super::{Resampling, Sampler};
 use crate::base::{Job, Result};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
 
@@ -39,11 +39,11 @@ fn build(settings: &Settings) -> Result<Box<dyn Sampler>> {
 }
 
 impl Sampler for BorderlineSmote {
-    fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
-        let near = Neighborhood::new(STEP.name, examples, job)?;
-        let segments = Segments::new(STEP.name, examples, self.k);
+    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+        let near = Neighborhood::new(STEP.name, set, job)?;
+        let segments = Segments::new(STEP.name, set, self.k);
         let m = near.at_most("m", self.m, job);
-        grow(STEP.name, examples, self.ratio, job, |class, out| {
+        grow(STEP.name, set, self.ratio, job, |class, out| {
             let (strangers, all) = (near.count_strangers(&class.rows, m, job)?, 0..class.rows.len());
             let mut sources: Vec<usize> =
                 all.clone().filter(|&at| (m.div_ceil(2)..m).contains(&strangers[at])).collect();

@@ -5,10 +5,10 @@ use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::neighborhood::Neighborhood;
-use super::{Draw, Sampler};
+use super::{Resampling, Sampler};
 use crate::base::{Job, Result};
 use crate::compute::neighbors::Neighbor;
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
@@ -22,11 +22,11 @@ pub const STEP: Step = Step {
 struct Cnn;
 
 impl Sampler for Cnn {
-    fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
-        let near = Neighborhood::new(STEP.name, examples, job)?;
-        let mut store = Store::seeded(&near, examples, random, job)?;
+    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+        let near = Neighborhood::new(STEP.name, set, job)?;
+        let mut store = Store::seeded(&near, set, random, job)?;
         while store.pass(job)? {}
-        Ok(Draw::keeping(examples, |row| store.holds[row]))
+        Ok(Resampling::keeping(set, |row| store.holds[row]))
     }
 }
 
@@ -50,13 +50,13 @@ impl<'a> Store<'a> {
     /// The rare class, and one random row of each other.
     pub fn seeded(
         near: &'a Neighborhood,
-        examples: &Examples,
+        set: &TrainingSet,
         random: &mut ChaCha8Rng,
         job: &Job,
     ) -> Result<Self> {
-        let (mut rows, mut holds) = (Vec::new(), vec![false; examples.rows()]);
-        for (class, members) in examples.by_class().iter().enumerate() {
-            match class == examples.rare {
+        let (mut rows, mut holds) = (Vec::new(), vec![false; set.rows()]);
+        for (class, members) in set.by_class().iter().enumerate() {
+            match class == set.rare {
                 true => rows.extend(members),
                 false => rows.extend(members.choose(random)),
             }

@@ -4,7 +4,7 @@
 use super::neighborhood::Neighborhood;
 use crate::base::wording::{percent, quoted};
 use crate::base::{Job, Result};
-use crate::data::{Data, Examples};
+use crate::data::{Data, TrainingSet};
 use crate::report::{Report, Table};
 use crate::steps::transform::Transformer;
 use crate::steps::transform::impute::Impute;
@@ -25,43 +25,38 @@ pub struct Diagnosis {
 impl Diagnosis {
     /// Adds each row's type, their counts, and what those suggest.
     pub fn report(&self, data: &Data, report: &mut Report, job: &Job) -> Result<()> {
-        let mut examples = Examples::gather(data, 0..data.rows(), job)?;
+        let mut set = TrainingSet::gather(data, 0..data.rows(), job)?;
         if self.impute {
-            Impute.fit_and_apply(&mut examples, job)?;
+            Impute.fit_and_apply(&mut set, job)?;
         }
-        examples.require_finite("describe", job).map_err(|error| error.try_this("add `impute=true`"))?;
+        set.require_finite("describe", job).map_err(|error| error.try_this("add `impute=true`"))?;
         if self.standardize {
-            Standardize.fit_and_apply(&mut examples, job)?;
+            Standardize.fit_and_apply(&mut set, job)?;
         } else {
-            wide_columns::warn(
-                &examples.features.columns,
-                &examples.moments(job)?,
-                "add `standardize=true`",
-                job,
-            );
+            wide_columns::warn(&set.features.columns, &set.moments(job)?, "add `standardize=true`", job);
         }
-        report_types(&examples, data.rows(), self.k, report, job)
+        report_types(&set, data.rows(), self.k, report, job)
     }
 }
 
 /// The data had `rows` rows, of which those of weight 0 have no type.
-fn report_types(examples: &Examples, rows: usize, k: usize, report: &mut Report, job: &Job) -> Result<()> {
-    let near = Neighborhood::unchecked("describe", examples, job)?;
-    let (k, all) = (near.at_most("k", k, job), (0..examples.rows()).collect::<Vec<_>>());
+fn report_types(set: &TrainingSet, rows: usize, k: usize, report: &mut Report, job: &Job) -> Result<()> {
+    let near = Neighborhood::unchecked("describe", set, job)?;
+    let (k, all) = (near.at_most("k", k, job), (0..set.rows()).collect::<Vec<_>>());
     let least = |tenths: Option<usize>| tenths.map_or(0, |tenths| k * tenths / 10 + 1);
-    let (classes, enough) = (&examples.classes, least(TYPES[0].1));
+    let (classes, enough) = (&set.classes, least(TYPES[0].1));
     let (mut types, mut counts) = (vec![None; rows], vec![[0_usize; TYPES.len()]; classes.count()]);
     for (row, list) in near.lists(&all, k, enough, job)?.rows().into_iter().enumerate() {
         let own = k - near.strangers(row, list);
         let kind = TYPES.partition_point(|&(_, tenths)| own < least(tenths));
-        types[examples.origins[row].row] = Some(TYPES[kind].0);
-        counts[examples.targets[row]][kind] += 1;
+        types[set.origins[row].row] = Some(TYPES[kind].0);
+        counts[set.targets[row]][kind] += 1;
     }
-    let rare = quoted(classes.name_in_steps(examples.rare));
-    if counts[examples.rare].iter().sum::<usize>() <= enough {
+    let rare = quoted(classes.name_in_steps(set.rare));
+    if counts[set.rare].iter().sum::<usize>() <= enough {
         job.warn(format!("the class {rare} has too few rows for any to be safe among {k} neighbours"));
     }
-    report.put("diagnosis", advice(&rare, counts[examples.rare], classes.count()));
+    report.put("diagnosis", advice(&rare, counts[set.rare], classes.count()));
     let mut table = Table::new().with_column("class", &classes.names);
     for (kind, (name, _)) in TYPES.iter().enumerate() {
         table.put(name, (0..classes.count()).map(|class| counts[classes.turned(class)][kind]));

@@ -2,11 +2,11 @@
 
 use crate::base::{Job, Result};
 use crate::compute::linalg::Sparse;
-use crate::compute::neighbors::Metric;
+use crate::compute::neighbors::Distance;
 use crate::data::{Features, UNSEEN, Unscaled};
 
 /// Euclidean, with a differing category adding 2 to the square.
-pub fn metric(Unscaled { features, slopes }: &Unscaled, job: &Job) -> Result<Metric> {
+pub fn metric(Unscaled { features, slopes }: &Unscaled, job: &Job) -> Result<Distance> {
     let each = features.columns.iter().zip(slopes);
     let slopes: Vec<f64> =
         each.flat_map(|(column, &slope)| std::iter::repeat_n(slope, column.encoded_width())).collect();
@@ -16,7 +16,7 @@ pub fn metric(Unscaled { features, slopes }: &Unscaled, job: &Job) -> Result<Met
         true => sparsely_encoded(features, slopes.len(), job)?.into(),
         false => features.encoded(job)?.matrix().clone(),
     };
-    Metric::new(job.simd, matrix, &slopes, job)
+    Distance::new(job.simd, matrix, &slopes, job)
 }
 
 /// One indicator for each level, without the zeros.

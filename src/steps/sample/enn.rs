@@ -4,9 +4,9 @@ use rand_chacha::ChaCha8Rng;
 
 use super::neighborhood::Neighborhood;
 use super::removal::{K, REMOVE, Remove};
-use super::{Draw, Sampler};
+use super::{Resampling, Sampler};
 use crate::base::{Job, Result};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
@@ -25,12 +25,11 @@ struct Enn {
 }
 
 impl Sampler for Enn {
-    fn draw(&self, examples: &Examples, _: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
-        let near = Neighborhood::new(STEP.name, examples, job)?;
-        let judged: Vec<usize> =
-            (0..examples.rows()).filter(|&row| self.remove.allows(examples, row)).collect();
-        let mut is_wrong = vec![false; examples.rows()];
+    fn draw(&self, set: &TrainingSet, _: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+        let near = Neighborhood::new(STEP.name, set, job)?;
+        let judged: Vec<usize> = (0..set.rows()).filter(|&row| self.remove.allows(set, row)).collect();
+        let mut is_wrong = vec![false; set.rows()];
         near.misclassified(&judged, self.k, |row, _| is_wrong[row] = true, job)?;
-        Ok(Draw::keeping(examples, |row| !is_wrong[row]))
+        Ok(Resampling::keeping(set, |row| !is_wrong[row]))
     }
 }

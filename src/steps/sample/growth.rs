@@ -3,10 +3,10 @@
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Draw, Synthetic, whole_rows};
+use super::{Resampling, Synthetic, whole_rows};
 use crate::base::wording::{quoted, rounded, spelled};
 use crate::base::{Job, Result};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::syntax::options::{Kind, Spec};
 
 pub const RATIO: Spec =
@@ -23,12 +23,12 @@ pub struct Shortfall {
 /// Raises every class but the largest to ⌊ratio × largest⌋ rows, which `make` appends.
 pub fn grow(
     step: &str,
-    examples: &Examples,
+    set: &TrainingSet,
     ratio: f64,
     job: &Job,
     mut make: impl FnMut(&Shortfall, &mut Vec<Synthetic>) -> Result<()>,
-) -> Result<Draw> {
-    let classes = examples.by_class();
+) -> Result<Resampling> {
+    let classes = set.by_class();
     let largest = classes.iter().map(Vec::len).max().unwrap_or_default();
     let size = whole_rows(ratio * largest as f64);
     let is_short = |rows: &[usize]| (1..largest).contains(&rows.len()) && (rows.len() as f64) < size;
@@ -43,18 +43,17 @@ pub fn grow(
     }
 
     let added: f64 = short.iter().map(|(_, rows)| size - rows.len() as f64).sum();
-    let values_a_row = examples.features.matrix().stored_a_row() as usize;
+    let values_a_row = set.features.matrix().stored_a_row() as usize;
     let bytes_a_row = size_of::<Synthetic>() + size_of::<f64>() * (values_a_row + 6);
     let what = format!("{} new rows from `{step}`", rounded(added));
-    job.afford(added * bytes_a_row as f64, &what).map_err(|error| error.try_this("lower `ratio=`"))?;
-    job.widen_margin(examples.rows() + added as usize, 0)
-        .map_err(|error| error.try_this("lower `ratio=`"))?;
+    job.check_memory(added * bytes_a_row as f64, &what).map_err(|error| error.try_this("lower `ratio=`"))?;
+    job.widen_margin(set.rows() + added as usize, 0).map_err(|error| error.try_this("lower `ratio=`"))?;
     let mut synthetic = job.reserve(added as usize, 1, &what)?;
     for (class, rows) in short {
-        let name = quoted(examples.classes.name_in_steps(class));
+        let name = quoted(set.classes.name_in_steps(class));
         make(&Shortfall { name, wanted: size as usize - rows.len(), rows }, &mut synthetic)?;
     }
-    Ok(Draw { synthetic, ..Draw::keeping(examples, |_| true) })
+    Ok(Resampling { synthetic, ..Resampling::keeping(set, |_| true) })
 }
 
 /// Every source gets the same share of `total`, and the remainder is drawn without replacement.

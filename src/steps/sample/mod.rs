@@ -5,7 +5,6 @@ pub mod borderline_smote;
 pub mod cnn;
 pub mod diagnosis;
 mod distance;
-mod draw;
 pub mod enn;
 mod growth;
 pub mod ncr;
@@ -13,21 +12,22 @@ mod neighborhood;
 pub mod oss;
 pub mod oversample;
 mod removal;
+mod resampling;
 pub mod reweight;
 mod segments;
 pub mod smote;
 pub mod tomek;
 pub mod undersample;
 
-pub use draw::{Draw, Synthetic};
 use rand_chacha::ChaCha8Rng;
+pub use resampling::{Resampling, Synthetic};
 
 use crate::base::{Job, Result};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 
 pub trait Sampler: Send + Sync {
     /// Decides which rows stay and which are made. At least two classes have rows; others may have none.
-    fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw>;
+    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling>;
 }
 
 /// A number of rows that a ratio gives. The nudge keeps 0.29 × 100 from rounding down to 28.

@@ -5,9 +5,9 @@ use rand_chacha::ChaCha8Rng;
 
 use super::neighborhood::Neighborhood;
 use super::removal::K;
-use super::{Draw, Sampler};
+use super::{Resampling, Sampler};
 use crate::base::{Job, Result};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
@@ -23,10 +23,10 @@ struct Ncr {
 }
 
 impl Sampler for Ncr {
-    fn draw(&self, examples: &Examples, _: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
-        let near = Neighborhood::new(STEP.name, examples, job)?;
-        let is_rare = |row: usize| examples.targets[row] == examples.rare;
-        let (all, mut is_blamed) = ((0..examples.rows()).collect::<Vec<_>>(), vec![false; examples.rows()]);
+    fn draw(&self, set: &TrainingSet, _: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+        let near = Neighborhood::new(STEP.name, set, job)?;
+        let is_rare = |row: usize| set.targets[row] == set.rare;
+        let (all, mut is_blamed) = ((0..set.rows()).collect::<Vec<_>>(), vec![false; set.rows()]);
         near.misclassified(
             &all,
             self.k,
@@ -36,6 +36,6 @@ impl Sampler for Ncr {
             },
             job,
         )?;
-        Ok(Draw::keeping(examples, |row| is_rare(row) || !is_blamed[row]))
+        Ok(Resampling::keeping(set, |row| is_rare(row) || !is_blamed[row]))
     }
 }

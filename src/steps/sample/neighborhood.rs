@@ -4,8 +4,8 @@ use ndarray::{Array2, ArrayView1};
 
 use super::distance::metric;
 use crate::base::{Job, Result};
-use crate::compute::neighbors::{Metric, Neighbor};
-use crate::data::Examples;
+use crate::compute::neighbors::{Distance, Neighbor};
+use crate::data::TrainingSet;
 use crate::steps::wide_columns;
 
 /// The class that most of `rows` have.
@@ -18,19 +18,19 @@ pub fn largest_class(targets: &[usize], rows: impl Iterator<Item = usize>) -> us
 pub struct Neighborhood<'a> {
     step: &'static str,
     pub targets: &'a [usize],
-    pub metric: Metric,
+    pub metric: Distance,
 }
 
 impl<'a> Neighborhood<'a> {
-    pub fn new(step: &'static str, examples: &'a Examples, job: &Job) -> Result<Self> {
-        examples.require_finite(step, job)?;
-        wide_columns::check(examples, job)?;
-        Self::unchecked(step, examples, job)
+    pub fn new(step: &'static str, set: &'a TrainingSet, job: &Job) -> Result<Self> {
+        set.require_finite(step, job)?;
+        wide_columns::check(set, job)?;
+        Self::unchecked(step, set, job)
     }
 
     /// For examples that are finite, and whose scales the caller has warned of.
-    pub fn unchecked(step: &'static str, examples: &'a Examples, job: &Job) -> Result<Self> {
-        Ok(Self { step, targets: &examples.targets, metric: metric(&examples.before_scaling(), job)? })
+    pub fn unchecked(step: &'static str, set: &'a TrainingSet, job: &Job) -> Result<Self> {
+        Ok(Self { step, targets: &set.targets, metric: metric(&set.before_scaling(), job)? })
     }
 
     /// The value of `option`, a number of neighbours, or else all the other rows with a warning.

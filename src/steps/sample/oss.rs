@@ -7,9 +7,9 @@ use super::cnn::Store;
 use super::neighborhood::Neighborhood;
 use super::removal::Remove;
 use super::tomek::link_ends;
-use super::{Draw, Sampler};
+use super::{Resampling, Sampler};
 use crate::base::{Job, Result};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
@@ -23,13 +23,13 @@ pub const STEP: Step = Step {
 struct Oss;
 
 impl Sampler for Oss {
-    fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
-        let near = Neighborhood::new(STEP.name, examples, job)?;
-        let mut store = Store::seeded(&near, examples, random, job)?;
+    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+        let near = Neighborhood::new(STEP.name, set, job)?;
+        let mut store = Store::seeded(&near, set, random, job)?;
         store.pass(job)?;
         let is_end = link_ends(&near, &store.rows, job)?;
-        Ok(Draw::keeping(examples, |row| {
-            store.holds[row] && !(is_end[row] && Remove::Majority.allows(examples, row))
+        Ok(Resampling::keeping(set, |row| {
+            store.holds[row] && !(is_end[row] && Remove::Majority.allows(set, row))
         }))
     }
 }

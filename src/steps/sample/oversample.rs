@@ -3,9 +3,9 @@
 use rand_chacha::ChaCha8Rng;
 
 use super::growth::{RATIO, even_quotas, grow};
-use super::{Draw, Sampler, Synthetic};
+use super::{Resampling, Sampler, Synthetic};
 use crate::base::{Job, Result};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
@@ -21,8 +21,8 @@ struct Oversample {
 }
 
 impl Sampler for Oversample {
-    fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
-        grow(STEP.name, examples, self.ratio, job, |class, out| {
+    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+        grow(STEP.name, set, self.ratio, job, |class, out| {
             if class.rows.len() == 1 {
                 job.warn(format!("`oversample` has only one row of the class {} to copy", class.name));
             }

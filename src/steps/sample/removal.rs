@@ -1,7 +1,7 @@
 //! The options that the cleaning steps share.
 
 use crate::base::Result;
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const K: Spec = Spec::new("k", Kind::at_least(1), "how many neighbours vote on a row's class").or("3");
@@ -24,7 +24,7 @@ impl Remove {
         Ok(if settings.get::<String>(REMOVE.name)? == "all" { Self::All } else { Self::Majority })
     }
 
-    pub fn allows(self, examples: &Examples, row: usize) -> bool {
-        matches!(self, Self::All) || examples.targets[row] != examples.rare
+    pub fn allows(self, set: &TrainingSet, row: usize) -> bool {
+        matches!(self, Self::All) || set.targets[row] != set.rare
     }
 }

@@ -2,10 +2,10 @@
 
 use rand_chacha::ChaCha8Rng;
 
-use super::{Draw, Sampler};
+use super::{Resampling, Sampler};
 use crate::base::wording::{counted, quoted, spelled, suggest};
 use crate::base::{Error, Job, Result, Span};
-use crate::data::{Examples, LevelIndex};
+use crate::data::{LevelIndex, TrainingSet};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
 
@@ -55,36 +55,36 @@ fn build(settings: &Settings) -> Result<Box<dyn Sampler>> {
 }
 
 impl Sampler for Reweight {
-    fn draw(&self, examples: &Examples, _: &mut ChaCha8Rng, _: &Job) -> Result<Draw> {
+    fn draw(&self, set: &TrainingSet, _: &mut ChaCha8Rng, _: &Job) -> Result<Resampling> {
         let factors = match self {
             Self::Equal => {
-                let totals = examples.class_weights();
+                let totals = set.class_weights();
                 let each =
                     totals.iter().sum::<f64>() / totals.iter().filter(|&&total| total > 0.0).count() as f64;
                 totals.iter().map(|total| each / total).collect()
             }
             Self::Positive(factor, span) => {
-                examples.classes.require_two("`positive` of `reweight`").map_err(|error| {
+                set.classes.require_two("`positive` of `reweight`").map_err(|error| {
                     error
                         .try_this("name the classes, as in `reweight(classes=[a], weights=[10])`")
                         .at(span.clone())
                 })?;
                 vec![1.0, *factor]
             }
-            Self::Named(named, span) => by_name(named, examples).map_err(|error| error.at(span.clone()))?,
+            Self::Named(named, span) => by_name(named, set).map_err(|error| error.at(span.clone()))?,
         };
-        require_in_range(examples, &factors)?;
-        Ok(Draw { factors: Some(factors), ..Draw::keeping(examples, |_| true) })
+        require_in_range(set, &factors)?;
+        Ok(Resampling { factors: Some(factors), ..Resampling::keeping(set, |_| true) })
     }
 }
 
-fn require_in_range(examples: &Examples, factors: &[f64]) -> Result<()> {
+fn require_in_range(set: &TrainingSet, factors: &[f64]) -> Result<()> {
     let mut total = 0.0;
-    for (at, &class) in examples.targets.iter().enumerate() {
-        let weight = examples.weights[at] * factors[class];
+    for (at, &class) in set.targets.iter().enumerate() {
+        let weight = set.weights[at] * factors[class];
         total += weight;
         if weight == 0.0 || !total.is_finite() {
-            let (row, factor) = (examples.origins[at].row + 1, spelled(factors[class]));
+            let (row, factor) = (set.origins[at].row + 1, spelled(factors[class]));
             return Err(Error::data(format!(
                 "a factor of {factor} takes the weight of row {row} out of range"
             ))
@@ -95,8 +95,8 @@ fn require_in_range(examples: &Examples, factors: &[f64]) -> Result<()> {
 }
 
 /// A class that the data has may be named even if these rows, such as a fold's, lack it.
-fn by_name(named: &[(String, f64)], examples: &Examples) -> Result<Vec<f64>> {
-    let (all, classes) = (&examples.all_classes, &examples.classes);
+fn by_name(named: &[(String, f64)], set: &TrainingSet) -> Result<Vec<f64>> {
+    let (all, classes) = (&set.all_classes, &set.classes);
     let (index, mut factors) = (LevelIndex::new(all), vec![None; all.len()]);
     for (name, factor) in named {
         let level = index.find(name).ok_or_else(|| {

@@ -11,7 +11,7 @@ use super::distance::metric;
 use super::growth::Shortfall;
 use crate::base::{Job, Result};
 use crate::compute::neighbors::Neighbor;
-use crate::data::{Examples, Features, Unscaled};
+use crate::data::{Features, TrainingSet, Unscaled};
 use crate::syntax::options::{Kind, Spec};
 
 pub const K: Spec = Spec::new("k", Kind::at_least(1), "how many neighbours a row may be joined to").or("5");
@@ -25,8 +25,8 @@ pub struct Segments {
 
 impl Segments {
     /// The examples have no missing values.
-    pub fn new(step: &'static str, examples: &Examples, k: usize) -> Self {
-        Self { step, rows: examples.before_scaling(), k }
+    pub fn new(step: &'static str, set: &TrainingSet, k: usize) -> Self {
+        Self { step, rows: set.before_scaling(), k }
     }
 
     /// Makes `quotas[i]` rows from the class's row i. Neighbours are sought only for sources.

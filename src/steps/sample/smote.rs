@@ -5,9 +5,9 @@ use rand_chacha::ChaCha8Rng;
 
 use super::growth::{RATIO, even_quotas, grow};
 use super::segments::{K, Segments};
-use super::{Draw, Sampler};
+use super::{Resampling, Sampler};
 use crate::base::{Job, Result};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::steps::{Role, Step, wide_columns};
 
 pub const STEP: Step = Step {
@@ -26,11 +26,11 @@ struct Smote {
 }
 
 impl Sampler for Smote {
-    fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
-        examples.require_finite(STEP.name, job)?;
-        wide_columns::check(examples, job)?;
-        let segments = Segments::new(STEP.name, examples, self.k);
-        grow(STEP.name, examples, self.ratio, job, |class, out| {
+    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+        set.require_finite(STEP.name, job)?;
+        wide_columns::check(set, job)?;
+        let segments = Segments::new(STEP.name, set, self.k);
+        grow(STEP.name, set, self.ratio, job, |class, out| {
             segments.make(class, &even_quotas(class.rows.len(), class.wanted, random), random, out, job)
         })
     }

@@ -8,9 +8,9 @@ use rand_chacha::ChaCha8Rng;
 
 use super::neighborhood::{Neighborhood, largest_class};
 use super::removal::{REMOVE, Remove};
-use super::{Draw, Sampler};
+use super::{Resampling, Sampler};
 use crate::base::{Job, Result};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
@@ -24,10 +24,10 @@ pub const STEP: Step = Step {
 struct Tomek(Remove);
 
 impl Sampler for Tomek {
-    fn draw(&self, examples: &Examples, _: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
-        let near = Neighborhood::new(STEP.name, examples, job)?;
-        let is_end = link_ends(&near, &(0..examples.rows()).collect::<Vec<_>>(), job)?;
-        Ok(Draw::keeping(examples, |row| !(is_end[row] && self.0.allows(examples, row))))
+    fn draw(&self, set: &TrainingSet, _: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+        let near = Neighborhood::new(STEP.name, set, job)?;
+        let is_end = link_ends(&near, &(0..set.rows()).collect::<Vec<_>>(), job)?;
+        Ok(Resampling::keeping(set, |row| !(is_end[row] && self.0.allows(set, row))))
     }
 }
 

@@ -3,10 +3,10 @@
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Draw, Sampler, whole_rows};
+use super::{Resampling, Sampler, whole_rows};
 use crate::base::wording::{counted, spelled};
 use crate::base::{Error, Job, Result};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Spec};
 
@@ -28,8 +28,8 @@ struct Undersample {
 }
 
 impl Sampler for Undersample {
-    fn draw(&self, examples: &Examples, random: &mut ChaCha8Rng, job: &Job) -> Result<Draw> {
-        let (classes, ratio) = (examples.by_class(), spelled(self.ratio));
+    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+        let (classes, ratio) = (set.by_class(), spelled(self.ratio));
         let smallest = classes.iter().map(Vec::len).filter(|&rows| rows > 0).min().unwrap_or_default();
         let size = whole_rows(smallest as f64 / self.ratio) as usize;
         if size == 0 {
@@ -39,8 +39,8 @@ impl Sampler for Undersample {
             ))
             .try_this(format!("use a `ratio=` of at most {smallest}")));
         }
-        let mut is_kept = vec![true; examples.rows()];
-        for (_, mut rows) in classes.into_iter().enumerate().filter(|(class, _)| *class != examples.rare) {
+        let mut is_kept = vec![true; set.rows()];
+        for (_, mut rows) in classes.into_iter().enumerate().filter(|(class, _)| *class != set.rare) {
             if rows.len() > size {
                 rows.partial_shuffle(random, size).1.iter().for_each(|&row| is_kept[row] = false);
             }
@@ -58,6 +58,6 @@ impl Sampler for Undersample {
                 "`undersample` left only one row of each large class; lower `ratio=`, or use `reweight`",
             );
         }
-        Ok(Draw::keeping(examples, |row| is_kept[row]))
+        Ok(Resampling::keeping(set, |row| is_kept[row]))
     }
 }

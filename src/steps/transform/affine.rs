@@ -1,10 +1,10 @@
 //! What `standardize` and `minmax` learn: x ↦ (x − origin)/unit for each number column.
 
-use super::{Scale, Transform};
+use super::{FittedTransformer, Scale};
 use crate::base::{Job, Result};
-use crate::compute::kernel::Room;
+use crate::compute::kernel::RowScratch;
 use crate::compute::linalg::Moments;
-use crate::data::{Column, Examples, Features};
+use crate::data::{Column, Features, TrainingSet};
 use crate::persist::{SavedAffine, TransformState, inconsistent, require};
 
 pub struct Affine {
@@ -14,13 +14,17 @@ pub struct Affine {
 }
 
 /// `choose` gives a column's origin and unit. Sparse data keeps its origin, so that its zeros stay.
-pub fn fit(examples: &Examples, choose: fn(Moments) -> (f64, f64), job: &Job) -> Result<Box<dyn Transform>> {
-    let is_sparse = examples.features.matrix().is_sparse();
-    let (origins, units) = examples
+pub fn fit(
+    set: &TrainingSet,
+    choose: fn(Moments) -> (f64, f64),
+    job: &Job,
+) -> Result<Box<dyn FittedTransformer>> {
+    let is_sparse = set.features.matrix().is_sparse();
+    let (origins, units) = set
         .features
         .columns
         .iter()
-        .zip(examples.moments(job)?)
+        .zip(set.moments(job)?)
         .map(|(column, moments)| match choose(moments) {
             _ if !column.is_number() => (0.0, 1.0),
             (origin, unit) if unit > 0.0 && origin.is_finite() => {
@@ -32,7 +36,7 @@ pub fn fit(examples: &Examples, choose: fn(Moments) -> (f64, f64), job: &Job) ->
     Ok(Box::new(Affine { origins, units }))
 }
 
-pub fn restore(state: TransformState, columns: &[Column], _: &Job) -> Result<Box<dyn Transform>> {
+pub fn restore(state: TransformState, columns: &[Column], _: &Job) -> Result<Box<dyn FittedTransformer>> {
     let TransformState::Affine(SavedAffine { origins, units }) = state else { return Err(inconsistent()) };
     let fits = |(column, (&origin, &unit)): (&Column, (&f64, &f64))| {
         if column.is_number() { origin.is_finite() && unit > 0.0 } else { (origin, unit) == (0.0, 1.0) }
@@ -50,12 +54,12 @@ impl Affine {
     }
 }
 
-impl Transform for Affine {
+impl FittedTransformer for Affine {
     fn apply(&self, features: &Features, _: &[usize], job: &Job) -> Result<Features> {
         features.map(job, |column, value| self.scaled(column, value))
     }
 
-    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, _: &mut Room, _: &Job) -> Result<bool> {
+    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, _: &mut RowScratch, _: &Job) -> Result<bool> {
         out.extend(row.iter().enumerate().map(|(column, &value)| self.scaled(column, value)));
         Ok(true)
     }

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Transform, Transformer};
+use super::{FittedTransformer, Transformer};
 use crate::base::{Job, Result};
-use crate::compute::kernel::{Expansion, Room};
-use crate::data::{Column, Examples, Features, encoded_names, encoded_width};
+use crate::compute::kernel::{Expansion, RowScratch};
+use crate::data::{Column, Features, TrainingSet, encoded_names, encoded_width};
 use crate::persist::{Persist, TransformState, inconsistent, require};
 use crate::report::Report;
-use crate::steps::bumps::{Bumps, CENTERS, Placing};
 use crate::steps::kernels::GAMMA;
+use crate::steps::rbf_features::{CENTERS, Placing, RbfFeatures};
 use crate::steps::{Role, Step, wide_columns};
 
 pub const STEP: Step = Step {
@@ -20,32 +20,31 @@ pub const STEP: Step = Step {
     role: Role::Transform { build: |settings| Ok(Box::new(Placing::read(settings))), restore },
 };
 
-fn restore(state: TransformState, columns: &[Column], job: &Job) -> Result<Box<dyn Transform>> {
+fn restore(state: TransformState, columns: &[Column], job: &Job) -> Result<Box<dyn FittedTransformer>> {
     let TransformState::Gaussian(saved) = state else { return Err(inconsistent()) };
-    let bumps = Bumps::restore(saved)?;
+    let bumps = RbfFeatures::restore(saved)?;
     require(bumps.fits(encoded_width(columns)))?;
     Gaussian::of(bumps, columns, job)
 }
 
 struct Gaussian {
-    bumps: Bumps,
+    bumps: RbfFeatures,
     each: Expansion<f64>,
     inputs: Vec<String>,
     columns: Arc<[Column]>,
 }
 
 impl Transformer for Placing {
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>> {
-        examples.require_finite(STEP.name, job)?;
-        wide_columns::check(examples, job)?;
-        let bumps =
-            self.place(STEP.name, examples.features.encoded(job)?.matrix(), &examples.weights, job)?;
-        Gaussian::of(bumps, &examples.features.columns, job)
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
+        set.require_finite(STEP.name, job)?;
+        wide_columns::check(set, job)?;
+        let bumps = self.place(STEP.name, set.features.encoded(job)?.matrix(), &set.weights, job)?;
+        Gaussian::of(bumps, &set.features.columns, job)
     }
 }
 
 impl Gaussian {
-    fn of(bumps: Bumps, inputs: &[Column], job: &Job) -> Result<Box<dyn Transform>> {
+    fn of(bumps: RbfFeatures, inputs: &[Column], job: &Job) -> Result<Box<dyn FittedTransformer>> {
         Ok(Box::new(Self {
             each: bumps.each(job)?,
             columns: bumps.columns(),
@@ -55,14 +54,14 @@ impl Gaussian {
     }
 }
 
-impl Transform for Gaussian {
+impl FittedTransformer for Gaussian {
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         features.require_finite(STEP.name, user_rows, job)?;
         let heights = self.bumps.heights(&self.each, features.encoded(job)?.matrix(), job)?;
         Ok(Features::new(self.columns.clone(), heights))
     }
 
-    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, room: &mut Room, job: &Job) -> Result<bool> {
+    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, room: &mut RowScratch, job: &Job) -> Result<bool> {
         self.each.evaluate_one(row, out, room, job)?;
         Ok(row.iter().all(|value| value.is_finite()))
     }

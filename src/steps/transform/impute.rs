@@ -1,10 +1,10 @@
 //! `impute`: a gap takes the training rows' median, or their commonest level.
 
-use super::{Transform, Transformer};
+use super::{FittedTransformer, Transformer};
 use crate::base::wording::quoted;
 use crate::base::{Job, Result};
-use crate::compute::kernel::Room;
-use crate::data::{Column, Examples, Features, UNSEEN};
+use crate::compute::kernel::RowScratch;
+use crate::data::{Column, Features, TrainingSet, UNSEEN};
 use crate::persist::{SavedImpute, TransformState, inconsistent, require};
 use crate::steps::{Role, Step};
 
@@ -23,9 +23,9 @@ struct Fillers {
 }
 
 impl Transformer for Impute {
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>> {
-        let features = &examples.features;
-        let typical = features.typical(&examples.weights, job)?;
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
+        let features = &set.features;
+        let typical = features.typical(&set.weights, job)?;
         let values = features.columns.iter().zip(typical).map(|(column, typical)| {
             typical.unwrap_or_else(|| {
                 job.warn(format!(
@@ -39,7 +39,7 @@ impl Transformer for Impute {
     }
 }
 
-fn restore(state: TransformState, columns: &[Column], _: &Job) -> Result<Box<dyn Transform>> {
+fn restore(state: TransformState, columns: &[Column], _: &Job) -> Result<Box<dyn FittedTransformer>> {
     let TransformState::Impute(SavedImpute { values }) = state else { return Err(inconsistent()) };
     let fits = |(column, &value): (&Column, &f64)| {
         if column.is_number() { value.is_finite() } else { value == UNSEEN || column.level(value).is_some() }
@@ -55,12 +55,12 @@ impl Fillers {
     }
 }
 
-impl Transform for Fillers {
+impl FittedTransformer for Fillers {
     fn apply(&self, features: &Features, _: &[usize], job: &Job) -> Result<Features> {
         features.map(job, |column, value| self.filled(column, value))
     }
 
-    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, _: &mut Room, _: &Job) -> Result<bool> {
+    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, _: &mut RowScratch, _: &Job) -> Result<bool> {
         out.extend(row.iter().enumerate().map(|(column, &value)| self.filled(column, value)));
         Ok(true)
     }

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Scale, Transform, Transformer};
+use super::{FittedTransformer, Scale, Transformer};
 use crate::base::wording::{quoted, spelled};
 use crate::base::{Error, ErrorKind, Job, Result};
-use crate::compute::kernel::Room;
-use crate::data::{Column, Examples, Features, unused_name};
+use crate::compute::kernel::RowScratch;
+use crate::data::{Column, Features, TrainingSet, unused_name};
 use crate::persist::{SavedLog, TransformState, inconsistent};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Spec};
@@ -39,13 +39,13 @@ struct Logarithms {
 }
 
 impl Transformer for Log {
-    fn fit(&self, examples: &Examples, _: &Job) -> Result<Box<dyn Transform>> {
-        Ok(self.of(&examples.features.columns))
+    fn fit(&self, set: &TrainingSet, _: &Job) -> Result<Box<dyn FittedTransformer>> {
+        Ok(self.of(&set.features.columns))
     }
 }
 
 impl Log {
-    fn of(self, inputs: &[Column]) -> Box<dyn Transform> {
+    fn of(self, inputs: &[Column]) -> Box<dyn FittedTransformer> {
         let shift = match self.offset {
             0.0 => String::new(),
             offset => format!("{}{}", if offset < 0.0 { '-' } else { '+' }, spelled(offset.abs())),
@@ -92,7 +92,7 @@ impl Logarithms {
     }
 }
 
-impl Transform for Logarithms {
+impl FittedTransformer for Logarithms {
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         self.refuse_outside_domain(features, user_rows)?;
         let logarithms = features.map(job, |column, value| self.of(column, value));
@@ -106,7 +106,7 @@ impl Transform for Logarithms {
         Ok(logarithms.renamed(self.columns.clone()))
     }
 
-    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, _: &mut Room, _: &Job) -> Result<bool> {
+    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, _: &mut RowScratch, _: &Job) -> Result<bool> {
         out.extend(row.iter().enumerate().map(|(column, &value)| self.of(column, value)));
         Ok((0..row.len()).all(|column| !self.is_outside(column, row[column]) && !out[column].is_infinite()))
     }

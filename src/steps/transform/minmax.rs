@@ -1,8 +1,8 @@
 //! `minmax`: scaling by the training rows' range. New rows may fall outside it.
 
-use super::{Transform, Transformer, affine};
+use super::{FittedTransformer, Transformer, affine};
 use crate::base::{Job, Result};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
@@ -16,7 +16,7 @@ pub const STEP: Step = Step {
 struct MinMax;
 
 impl Transformer for MinMax {
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>> {
-        affine::fit(examples, |column| (column.min, (column.max - column.min).min(f64::MAX)), job)
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
+        affine::fit(set, |column| (column.min, (column.max - column.min).min(f64::MAX)), job)
     }
 }

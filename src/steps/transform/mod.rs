@@ -11,39 +11,39 @@ pub mod standardize;
 use std::sync::Arc;
 
 use crate::base::{Job, Result};
-use crate::compute::kernel::Room;
-use crate::data::{Column, Examples, Features};
+use crate::compute::kernel::RowScratch;
+use crate::data::{Column, Features, TrainingSet};
 use crate::persist::TransformState;
 use crate::report::Report;
 
 pub trait Transformer: Send + Sync {
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>>;
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>>;
 
-    fn fit_and_apply(&self, examples: &mut Examples, job: &Job) -> Result<Box<dyn Transform>> {
-        let transform = self.fit(examples, job)?;
-        let mut before = examples.before_scaling();
-        examples.unscaled = transform.only_scales().then(|| {
+    fn fit_and_apply(&self, set: &mut TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
+        let transform = self.fit(set, job)?;
+        let mut before = set.before_scaling();
+        set.unscaled = transform.only_scales().then(|| {
             let mut scales: Vec<_> =
                 before.slopes.iter().map(|&slope| Scale { slope, offset: 0.0 }).collect();
             transform.rescale(&mut scales);
             before.slopes = scales.iter().map(|scale| scale.slope).collect();
             before
         });
-        examples.unscaled.take_if(|before| before.slopes.iter().any(|slope| slope.is_infinite()));
-        examples.is_scaled |= transform.only_scales();
-        examples.features = transform.apply(&examples.features, &examples.user_rows(), job)?;
+        set.unscaled.take_if(|before| before.slopes.iter().any(|slope| slope.is_infinite()));
+        set.is_scaled |= transform.only_scales();
+        set.features = transform.apply(&set.features, &set.user_rows(), job)?;
         Ok(transform)
     }
 }
 
 /// A fitted transform.
-pub trait Transform: Send + Sync {
+pub trait FittedTransformer: Send + Sync {
     /// No row's result depends on another. `user_rows` has the number by which the user knows each row.
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features>;
 
     /// Adds to the empty `out` what [`apply`](Self::apply) makes of one dense row, and returns false where that
     /// fails. It allocates nothing once `out` and the `room` have grown.
-    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, room: &mut Room, job: &Job) -> Result<bool>;
+    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, room: &mut RowScratch, job: &Job) -> Result<bool>;
 
     /// Whether [`apply_row`](Self::apply_row) needs categories as indicators.
     fn takes_encoded(&self) -> bool {

@@ -7,11 +7,11 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Scale, Transform, Transformer};
+use super::{FittedTransformer, Scale, Transformer};
 use crate::base::wording::spelled;
 use crate::base::{ErrorKind, Job, Result};
-use crate::compute::kernel::Room;
-use crate::data::{Column, Examples, Features, encoded_names, unused_name};
+use crate::compute::kernel::RowScratch;
+use crate::data::{Column, Features, TrainingSet, encoded_names, unused_name};
 use crate::persist::{SavedPoly, TransformState, inconsistent};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Spec};
@@ -65,8 +65,8 @@ struct Monomial {
 }
 
 impl Transformer for Poly {
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>> {
-        self.of(&examples.features.columns, examples.rows(), job)
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
+        self.of(&set.features.columns, set.rows(), job)
     }
 }
 
@@ -83,15 +83,16 @@ impl Poly {
     }
 
     /// Refuses a map that could not be applied to `rows` rows.
-    fn of(self, inputs: &[Column], rows: usize, job: &Job) -> Result<Box<dyn Transform>> {
+    fn of(self, inputs: &[Column], rows: usize, job: &Job) -> Result<Box<dyn FittedTransformer>> {
         let names = encoded_names(inputs);
         let (width, letters) = (names.len(), names.iter().map(String::len).sum::<usize>());
         // A column's name has one for each factor, and stands here, among those taken, and in a report.
         let name_bytes = 3 * self.degree.min(width) * (letters / width.max(1) + 4);
         let (count, bytes_a_column) = (self.count(width), (300 + name_bytes + 8 * rows) as f64);
-        job.afford(count * bytes_a_column, &format!("the {} columns of `poly`", spelled(count))).map_err(
-            |error| error.try_this("lower `degree=`, or use `svm(kernel=poly)`, which never builds them"),
-        )?;
+        job.check_memory(count * bytes_a_column, &format!("the {} columns of `poly`", spelled(count)))
+            .map_err(|error| {
+                error.try_this("lower `degree=`, or use `svm(kernel=poly)`, which never builds them")
+            })?;
         let mut tree = vec![Monomial { parent: 0, factor: 0, children: 0..0 }];
         let mut parents = 0..1;
         for _ in 0..self.degree {
@@ -166,7 +167,7 @@ impl Monomials {
     }
 }
 
-impl Transform for Monomials {
+impl FittedTransformer for Monomials {
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         let inputs = features.encoded(job)?;
         let products = Features::build(self.columns.clone(), features.rows(), job, |row, out| {
@@ -179,7 +180,7 @@ impl Transform for Monomials {
         Ok(products)
     }
 
-    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, _: &mut Room, _: &Job) -> Result<bool> {
+    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, _: &mut RowScratch, _: &Job) -> Result<bool> {
         out.resize(self.columns.len(), 0.0);
         self.multiply(row, out);
         Ok(!out.iter().any(|product| product.is_infinite()))

@@ -1,8 +1,8 @@
 //! `standardize`: z-scores, with the population's deviation.
 
-use super::{Transform, Transformer, affine};
+use super::{FittedTransformer, Transformer, affine};
 use crate::base::{Job, Result};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
@@ -16,7 +16,7 @@ pub const STEP: Step = Step {
 pub struct Standardize;
 
 impl Transformer for Standardize {
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Transform>> {
-        affine::fit(examples, |column| (column.mean, column.deviation), job)
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
+        affine::fit(set, |column| (column.mean, column.deviation), job)
     }
 }

@@ -4,14 +4,14 @@ use ndarray::Array2;
 
 use super::density::Density;
 use crate::base::{Job, Result};
-use crate::compute::kernel::Room;
+use crate::compute::kernel::RowScratch;
 use crate::compute::linalg::Row;
 use crate::data::{Column, Features};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, inconsistent, require};
 use crate::report::{Report, Table};
-use crate::steps::afford_lines;
-use crate::steps::learn::scheme::{Plan, Scheme};
+use crate::steps::check_memory_for_report;
+use crate::steps::learn::multiclass::{MulticlassPlan, MulticlassStrategy};
 use crate::steps::learn::tally::as_matrix;
 use crate::steps::learn::{Classifier, Legend, Pairs, Shape, Training};
 
@@ -46,7 +46,7 @@ enum Terms {
     Linear(Vec<[f64; 2]>),
 }
 
-struct Fitted {
+struct NaiveBayesModel {
     distributions: Distributions,
     columns: Vec<Column>,
     terms: Vec<Terms>,
@@ -122,13 +122,13 @@ impl Distributions {
                 start.iter_mut().zip(lines).for_each(|(start, [_, at_zero])| *start += at_zero);
             }
         }
-        Box::new(Fitted { distributions: self, columns: columns.to_vec(), terms, start })
+        Box::new(NaiveBayesModel { distributions: self, columns: columns.to_vec(), terms, start })
     }
 }
 
-impl Fitted {
-    fn plan(&self) -> Plan {
-        Plan { scheme: Scheme::Machine, classes: self.start.len() }
+impl NaiveBayesModel {
+    fn plan(&self) -> MulticlassPlan {
+        MulticlassPlan { scheme: MulticlassStrategy::Machine, classes: self.start.len() }
     }
 
     /// From a row's (column, value) `entries`. A missing value or an unseen level is no evidence.
@@ -159,7 +159,7 @@ impl Fitted {
     }
 }
 
-impl Classifier for Fitted {
+impl Classifier for NaiveBayesModel {
     fn score(&self, features: &Features, user_rows: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
         let features = self.distributions.density.admit(features, user_rows, job)?;
         let mut scores = self.plan().score_rows(features.rows(), pairs, job, |row, out, logs| match self
@@ -175,7 +175,7 @@ impl Classifier for Fitted {
         Ok(scores)
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, _: &Job) -> Result<()> {
+    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut RowScratch, _: &Job) -> Result<()> {
         let admit = |at: usize| {
             if self.columns[at].is_number() {
                 self.distributions.density.admit_one(row[at])
@@ -211,7 +211,7 @@ impl Classifier for Fitted {
     }
 
     fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
-        afford_lines(legend.names.len() * self.start.len(), job)?;
+        check_memory_for_report(legend.names.len() * self.start.len(), job)?;
         let classes = || {
             (0..self.start.len()).map(|class| (&legend.classes.names[class], legend.classes.turned(class)))
         };

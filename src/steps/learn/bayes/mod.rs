@@ -12,7 +12,7 @@ use ndarray::{Array2, Axis};
 use super::{Classifier, Learner, rounding};
 use crate::base::{Job, Result};
 use crate::compute::linalg::{Columns, Moments, Rows, moments_among};
-use crate::data::{Examples, encoded_width};
+use crate::data::{TrainingSet, encoded_width};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
 use density::Density;
@@ -50,20 +50,19 @@ impl Learner for NaiveBayes {
         true
     }
 
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
-        let (members, weights, columns) =
-            (examples.by_class(), &examples.weights, &examples.features.columns);
-        job.afford(
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
+        let (members, weights, columns) = (set.by_class(), &set.weights, &set.features.columns);
+        job.check_memory(
             100.0 * members.len() as f64 * encoded_width(columns) as f64,
             "the parameters of `naive_bayes`",
         )?;
-        let features = self.density.admit(&examples.features, &examples.user_rows(), job)?;
+        let features = self.density.admit(&set.features, &set.user_rows(), job)?;
         let by_class = job.map(&members, |rows| moments_among(features.matrix(), rows, weights, job))?;
         let gaps = Gaps { matrix: features.matrix(), columns: Default::default() };
         let mut evidence = job.map(0..columns.len(), |column| {
             let classes: Vec<Moments> = by_class.iter().map(|moments| moments[column]).collect();
             Ok(match &columns[column].levels {
-                Some(levels) if levels.len() > 1 => self.of_category(examples, column, levels.len()),
+                Some(levels) if levels.len() > 1 => self.of_category(set, column, levels.len()),
                 Some(_) => Evidence::Skipped,
                 None => self.of_numbers(&classes, |harmless| gaps.mean(column, range(&classes), harmless)),
             })
@@ -72,8 +71,8 @@ impl Learner for NaiveBayes {
             share_out(&mut evidence, members.len());
         }
         let total: f64 = weights.iter().sum();
-        let mut priors: Vec<f64> = examples.class_weights().iter().map(|own| own / total).collect();
-        rounding::equalize(&mut priors, examples.rows());
+        let mut priors: Vec<f64> = set.class_weights().iter().map(|own| own / total).collect();
+        rounding::equalize(&mut priors, set.rows());
         Ok(Distributions { density: self.density, priors, evidence }.ready(columns))
     }
 }
@@ -84,10 +83,10 @@ fn range(classes: &[Moments]) -> f64 {
 }
 
 impl NaiveBayes {
-    fn of_category(&self, examples: &Examples, column: usize, levels: usize) -> Evidence {
-        let mut counts = Array2::from_elem((levels, examples.classes.count()), self.laplace);
-        for (row, level) in examples.features.column(column).enumerate().filter(|(_, level)| *level >= 0.0) {
-            counts[[level as usize, examples.targets[row]]] += examples.weights[row];
+    fn of_category(&self, set: &TrainingSet, column: usize, levels: usize) -> Evidence {
+        let mut counts = Array2::from_elem((levels, set.classes.count()), self.laplace);
+        for (row, level) in set.features.column(column).enumerate().filter(|(_, level)| *level >= 0.0) {
+            counts[[level as usize, set.targets[row]]] += set.weights[row];
         }
         let shares = &counts / &counts.sum_axis(Axis(0));
         // With `laplace=0` a class may have no count at all.

@@ -4,8 +4,8 @@
 //! Where the scores hardly vary, that error would outweigh them. So the mean is rounded to a coarser grid.
 
 use crate::compute::linalg::{Centre, Rows};
+use crate::steps::learn::multiclass::Problem;
 use crate::steps::learn::rounding;
-use crate::steps::learn::scheme::Problem;
 
 /// The `planes` lie one after another, each with its bias last. `unit` is the size of score that a class's whole
 /// weight would cause.

@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 
 use crate::base::{Job, Result, Stream};
 use crate::compute::linalg::{Design, FETCHED, Row, dot};
-use crate::steps::learn::scheme::Problem;
+use crate::steps::learn::multiclass::Problem;
 
 /// w = Σ αᵢyᵢxᵢ, with the multipliers α.
 pub struct Dual {

@@ -4,7 +4,7 @@
 //! XᵀDX would, that is formed in `f32` and factored, for each output. Its errors cost steps, never accuracy.
 
 use super::newton::nonzero_rows;
-use crate::base::{Job, Level, Result};
+use crate::base::{Job, Result, SimdLevel};
 use crate::compute::linalg::{Design, Factor, add_scaled, conjugate_gradients};
 
 pub struct Hessian<'a> {
@@ -113,7 +113,7 @@ impl<'a> Hessian<'a> {
         Ok(())
     }
 
-    fn precondition(&self, level: Level, residual: &[f64]) -> Vec<f64> {
+    fn precondition(&self, level: SimdLevel, residual: &[f64]) -> Vec<f64> {
         let mut solution: Vec<f64> = residual.iter().zip(&self.scales).map(|(x, scale)| x * scale).collect();
         for (factor, block) in self.factors.iter().zip(solution.chunks_exact_mut(self.design.width())) {
             factor.solve(level, block);

@@ -3,8 +3,8 @@
 use super::{Linear, bias, restore};
 use crate::base::{Job, Result};
 use crate::compute::linalg::{Centre, Regression};
-use crate::data::Examples;
-use crate::steps::learn::scheme::{ANY_SCHEME, Scheme};
+use crate::data::TrainingSet;
+use crate::steps::learn::multiclass::{ANY_SCHEME, MulticlassStrategy};
 use crate::steps::learn::{Classifier, Learner, Training};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Spec};
@@ -18,7 +18,10 @@ pub const STEP: Step = Step {
     options: &[RIDGE.or("0"), ANY_SCHEME],
     role: Role::Learner {
         build: |settings| {
-            Ok(Box::new(LeastSquares { ridge: settings.get("ridge")?, scheme: Scheme::read(settings)? }))
+            Ok(Box::new(LeastSquares {
+                ridge: settings.get("ridge")?,
+                scheme: MulticlassStrategy::read(settings)?,
+            }))
         },
         restore,
         mixed: false,
@@ -27,17 +30,13 @@ pub const STEP: Step = Step {
 
 pub struct LeastSquares {
     pub ridge: f64,
-    pub scheme: Scheme,
+    pub scheme: MulticlassStrategy,
 }
 
 impl LeastSquares {
-    pub fn train(&self, step: &str, examples: &Examples, centre: Centre, job: &Job) -> Result<Linear> {
-        let linear = Linear::train(
-            self.scheme.plan(examples),
-            examples,
-            centre.clone(),
-            job,
-            |design, problem, job| {
+    pub fn train(&self, step: &str, set: &TrainingSet, centre: Centre, job: &Job) -> Result<Linear> {
+        let linear =
+            Linear::train(self.scheme.plan(set), set, centre.clone(), job, |design, problem, job| {
                 let outputs = problem.outputs;
                 let target = &|at: usize, output: usize| match outputs {
                     1 => problem.sign(at),
@@ -47,20 +46,19 @@ impl LeastSquares {
                 let mut found =
                     Regression { design, weights: &problem.weights, target, outputs, ridge: self.ridge }
                         .solve(job)?;
-                bias::settle(&mut found.planes, (examples.features.matrix(), &centre), problem, 1.0);
+                bias::settle(&mut found.planes, (set.features.matrix(), &centre), problem, 1.0);
                 Ok((
                     found.planes,
                     Training { converged: found.converged, iterations: found.steps, objective: None },
                 ))
-            },
-        )?;
+            })?;
         linear.training.warn(step, "put `standardize` before it, or raise `ridge`", job);
         Ok(linear)
     }
 }
 
 impl Learner for LeastSquares {
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
-        Ok(Box::new(self.train(STEP.name, examples, examples.centre(job)?, job)?))
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
+        Ok(Box::new(self.train(STEP.name, set, set.centre(job)?, job)?))
     }
 }

@@ -7,8 +7,8 @@ use super::{Linear, Trained, bias, restore};
 use crate::base::wording::listed;
 use crate::base::{Job, Result};
 use crate::compute::linalg::{Centre, Design, dot};
-use crate::data::Examples;
-use crate::steps::learn::scheme::{Problem, Scheme, multiclass};
+use crate::data::TrainingSet;
+use crate::steps::learn::multiclass::{MulticlassStrategy, Problem, multiclass};
 use crate::steps::learn::{Classifier, Learner, Training, flat_hinge};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
@@ -36,19 +36,19 @@ const CLEAR_STIFFNESS: f64 = 1e11;
 struct LinearSvm {
     c: f64,
     squared: bool,
-    scheme: Scheme,
+    scheme: MulticlassStrategy,
 }
 
 fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
     let squared = settings.get::<String>("loss")? == "squared_hinge";
-    Ok(Box::new(LinearSvm { c: settings.get("c")?, squared, scheme: Scheme::read(settings)? }))
+    Ok(Box::new(LinearSvm { c: settings.get("c")?, squared, scheme: MulticlassStrategy::read(settings)? }))
 }
 
 impl Learner for LinearSvm {
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
-        let features = &examples.features;
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
+        let features = &set.features;
         let far: Vec<&str> =
-            examples.far_columns(job)?.into_iter().map(|column| &*features.columns[column].name).collect();
+            set.far_columns(job)?.into_iter().map(|column| &*features.columns[column].name).collect();
         if !far.is_empty() {
             job.warn(format!(
                 "`linear_svm` penalises its bias, so it suits columns near the origin, and the values of {} are far \
@@ -57,7 +57,7 @@ impl Learner for LinearSvm {
             ));
         }
         let origin = Centre::origin(features.columns.len(), features.matrix().is_sparse());
-        let plan = self.scheme.plan(examples);
+        let plan = self.scheme.plan(set);
         let train = |design: &Design, problem: &Problem, job: &Job| {
             let ((mut plane, training), _) = train(design, problem, self.c, self.squared, job)?;
             // The penalty on the bias keeps it under the total cost.
@@ -71,7 +71,7 @@ impl Learner for LinearSvm {
             }
             Ok((plane, training))
         };
-        let linear = Linear::train(plan, examples, origin.clone(), job, train)?;
+        let linear = Linear::train(plan, set, origin.clone(), job, train)?;
         linear.training.warn(STEP.name, "put `standardize` before it, or lower `c`", job);
         Ok(Box::new(linear))
     }

@@ -4,8 +4,8 @@ use super::newton::{Loss, Newton};
 use super::{Linear, Trained, bias, restore};
 use crate::base::{Job, Result};
 use crate::compute::linalg::Design;
-use crate::data::Examples;
-use crate::steps::learn::scheme::{ANY_SCHEME, Plan, Problem, Scheme};
+use crate::data::TrainingSet;
+use crate::steps::learn::multiclass::{ANY_SCHEME, MulticlassPlan, MulticlassStrategy, Problem};
 use crate::steps::learn::{Classifier, Learner, Training};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Spec};
@@ -19,7 +19,9 @@ pub const STEP: Step = Step {
         ANY_SCHEME,
     ],
     role: Role::Learner {
-        build: |settings| Ok(Box::new(Logistic { c: settings.get("c")?, scheme: Scheme::read(settings)? })),
+        build: |settings| {
+            Ok(Box::new(Logistic { c: settings.get("c")?, scheme: MulticlassStrategy::read(settings)? }))
+        },
         restore,
         mixed: false,
     },
@@ -27,22 +29,22 @@ pub const STEP: Step = Step {
 
 struct Logistic {
     c: f64,
-    scheme: Scheme,
+    scheme: MulticlassStrategy,
 }
 
 impl Learner for Logistic {
     fn gives_log_odds(&self, classes: usize) -> bool {
-        Plan { scheme: self.scheme, classes }.has_odds()
+        MulticlassPlan { scheme: self.scheme, classes }.has_odds()
     }
 
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
-        let centre = examples.centre(job)?;
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
+        let centre = set.centre(job)?;
         let train = |design: &Design, problem: &Problem, job: &Job| {
             let (mut planes, training) = train(design, problem, self.c, job)?;
-            bias::settle(&mut planes, (examples.features.matrix(), &centre), problem, 1.0);
+            bias::settle(&mut planes, (set.features.matrix(), &centre), problem, 1.0);
             Ok((planes, training))
         };
-        let linear = Linear::train(self.scheme.plan(examples), examples, centre.clone(), job, train)?;
+        let linear = Linear::train(self.scheme.plan(set), set, centre.clone(), job, train)?;
         linear.training.warn(STEP.name, "put `standardize` before it, or lower `c`", job);
         Ok(Box::new(Linear { gives_log_odds: true, ..linear }))
     }

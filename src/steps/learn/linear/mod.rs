@@ -11,21 +11,21 @@ pub mod perceptron;
 #[cfg(test)]
 mod tests;
 
-use super::planes::Planes;
-use super::scheme::{Plan, Problem};
+use super::linear_model::LinearModel;
+use super::multiclass::{MulticlassPlan, Problem};
 use super::tally::as_matrix;
 use super::{Classifier, Legend, Pairs, Shape, Training};
 use crate::base::wording::counted;
 use crate::base::{Error, Job, Result};
-use crate::compute::kernel::Room;
+use crate::compute::kernel::RowScratch;
 use crate::compute::linalg::{Centre, Design, Layer};
-use crate::data::{Examples, Features};
+use crate::data::{Features, TrainingSet};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, SavedLinear, inconsistent, require};
 use crate::report::{Report, Table};
 
 pub struct Linear {
-    pub planes: Planes,
+    pub planes: LinearModel,
     pub training: Training,
     gives_log_odds: bool,
 }
@@ -36,18 +36,18 @@ type Trained = (Vec<f64>, Training);
 impl Linear {
     /// Trains each of the plan's problems on rows that are measured from `centre`.
     fn train(
-        plan: Plan,
-        examples: &Examples,
+        plan: MulticlassPlan,
+        set: &TrainingSet,
         centre: Centre,
         job: &Job,
         train: impl Fn(&Design, &Problem, &Job) -> Result<Trained> + Sync,
     ) -> Result<Self> {
-        let (matrix, together) = (examples.features.matrix(), plan.outputs_together());
+        let (matrix, together) = (set.features.matrix(), plan.outputs_together());
         let (plane_bytes, bytes_a_row) = (8.0 * (1 + centre.width()) as f64, (140 + 40 * together) as f64);
-        plan.afford(3.0 * plane_bytes, job)?;
-        let working = bytes_a_row * examples.rows() as f64 + 16.0 * together as f64 * plane_bytes;
-        job.afford(working, &format!("training {}", counted(together, "discriminant")))?;
-        let solved = plan.solve(examples, bytes_a_row, job, |problem, job| {
+        plan.check_memory(3.0 * plane_bytes, job)?;
+        let working = bytes_a_row * set.rows() as f64 + 16.0 * together as f64 * plane_bytes;
+        job.check_memory(working, &format!("training {}", counted(together, "discriminant")))?;
+        let solved = plan.solve(set, bytes_a_row, job, |problem, job| {
             train(&Design::new(matrix, &problem.rows, &centre, job)?, problem, job)
         })?;
         let (planes, trainings): (Vec<_>, Vec<_>) = solved.into_iter().unzip();
@@ -55,7 +55,7 @@ impl Linear {
         if !planes.iter().all(|weight| weight.is_finite()) {
             return Err(overflow());
         }
-        let planes = Planes { plan, layer: Layer::of_planes(centre, &planes) };
+        let planes = LinearModel { plan, layer: Layer::of_planes(centre, &planes) };
         Ok(Self { planes, training: Training::total(trainings), gives_log_odds: false })
     }
 }
@@ -85,7 +85,7 @@ impl Persist for Linear {
 
     fn restore(saved: SavedLinear) -> Result<Self> {
         Ok(Self {
-            planes: Planes::restore(saved.planes)?,
+            planes: LinearModel::restore(saved.planes)?,
             training: Training::restore(saved.training)?,
             gives_log_odds: saved.gives_log_odds,
         })
@@ -101,7 +101,7 @@ impl Classifier for Linear {
         Ok(scores)
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, _: &Job) -> Result<()> {
+    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut RowScratch, _: &Job) -> Result<()> {
         self.planes.score_row(row, scores, room);
         if self.gives_log_odds {
             self.planes.plan.as_log_odds(as_matrix(scores));

@@ -4,11 +4,11 @@
 //! Otherwise the number of corrections would grow with the square of the data's distance from the origin.
 
 use super::{Linear, restore};
-use crate::base::{Job, Level, Result};
+use crate::base::{Job, Result, SimdLevel};
 use crate::compute::linalg::{Centre, Layer, Rows};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::steps::learn::correction::{Corrected, EPOCHS, correct};
-use crate::steps::learn::scheme::{ANY_SCHEME, Scheme};
+use crate::steps::learn::multiclass::{ANY_SCHEME, MulticlassStrategy};
 use crate::steps::learn::{Classifier, Learner};
 use crate::steps::{Role, Step};
 
@@ -19,7 +19,10 @@ pub const STEP: Step = Step {
     options: &[EPOCHS, ANY_SCHEME],
     role: Role::Learner {
         build: |settings| {
-            Ok(Box::new(Perceptron { epochs: settings.get("epochs")?, scheme: Scheme::read(settings)? }))
+            Ok(Box::new(Perceptron {
+                epochs: settings.get("epochs")?,
+                scheme: MulticlassStrategy::read(settings)?,
+            }))
         },
         restore,
         mixed: false,
@@ -28,22 +31,21 @@ pub const STEP: Step = Step {
 
 struct Perceptron {
     epochs: usize,
-    scheme: Scheme,
+    scheme: MulticlassStrategy,
 }
 
 impl Learner for Perceptron {
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
-        let (matrix, columns) = (examples.features.matrix(), examples.moments(job)?);
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
+        let (matrix, columns) = (set.features.matrix(), set.moments(job)?);
         let centre = Centre::of(&columns, matrix.is_sparse());
         let spread: f64 = columns.iter().map(|column| column.deviation.powi(2)).sum();
         // A power of two keeps whole-number data exact.
         let bias_step = if spread > 0.0 { spread.log2().round().exp2() } else { 1.0 };
-        let linear =
-            Linear::train(self.scheme.plan(examples), examples, centre.clone(), job, |_, problem, job| {
-                let (level, layer) = (job.simd, Layer::zeros(centre.clone(), problem.outputs));
-                let mut machine = Machine { level, matrix, rows: &problem.rows, layer, bias_step };
-                correct(&mut machine, problem, self.epochs, job)
-            })?;
+        let linear = Linear::train(self.scheme.plan(set), set, centre.clone(), job, |_, problem, job| {
+            let (level, layer) = (job.simd, Layer::zeros(centre.clone(), problem.outputs));
+            let mut machine = Machine { level, matrix, rows: &problem.rows, layer, bias_step };
+            correct(&mut machine, problem, self.epochs, job)
+        })?;
         let remedy = "no hyperplane may separate the classes, so it kept the best weights that it saw; use `logistic`, or raise `epochs`";
         linear.training.warn(STEP.name, remedy, job);
         Ok(Box::new(linear))
@@ -51,7 +53,7 @@ impl Learner for Perceptron {
 }
 
 struct Machine<'a> {
-    level: Level,
+    level: SimdLevel,
     matrix: &'a Rows,
     rows: &'a [usize],
     layer: Layer,

@@ -7,7 +7,7 @@ use super::{linear_svm, logistic};
 use crate::base::{Context, Job, Result};
 use crate::compute::linalg::{Centre, Design, Rows};
 use crate::compute::testing;
-use crate::steps::learn::scheme::Problem;
+use crate::steps::learn::multiclass::Problem;
 
 struct Case {
     matrix: Rows,

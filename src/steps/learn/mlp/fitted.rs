@@ -1,19 +1,19 @@
 //! Trained networks. They score in `f64`, a row at a time, so a row's score does not depend on its batch.
 
 use super::network::Activation;
-use crate::base::{Job, Level, Result};
-use crate::compute::kernel::Room;
+use crate::base::{Job, Result, SimdLevel};
+use crate::compute::kernel::RowScratch;
 use crate::compute::linalg::{Layer, Row};
 use crate::data::Features;
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, SavedActivation, SavedMlp, inconsistent, require};
 use crate::report::Report;
-use crate::steps::learn::scheme::Plan;
+use crate::steps::learn::multiclass::MulticlassPlan;
 use crate::steps::learn::tally::as_matrix;
 use crate::steps::learn::{Classifier, Legend, Pairs, Shape, Training};
 
-pub struct Fitted {
-    pub plan: Plan,
+pub struct MlpModel {
+    pub plan: MulticlassPlan,
     pub activation: Activation,
     /// The hidden and the output layer, for each of the plan's problems.
     pub networks: Vec<[Layer; 2]>,
@@ -22,7 +22,7 @@ pub struct Fitted {
 
 pub fn restore(state: LearnerState, shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
     let LearnerState::Mlp(saved) = state else { return Err(inconsistent()) };
-    let fits = |Fitted { plan, networks, .. }: &Fitted| {
+    let fits = |MlpModel { plan, networks, .. }: &MlpModel| {
         let layers_fit = |[hidden, output]: &[Layer; 2]| {
             hidden.fits(shape.width, hidden.outputs())
                 && output.fits(hidden.outputs(), plan.outputs_together())
@@ -31,12 +31,12 @@ pub fn restore(state: LearnerState, shape: Shape, _: &Job) -> Result<Box<dyn Cla
             && networks.len() * plan.outputs_together() == plan.outputs()
             && networks.iter().all(layers_fit)
     };
-    let fitted = Fitted::restore(saved)?;
+    let fitted = MlpModel::restore(saved)?;
     require(fits(&fitted))?;
     Ok(Box::new(fitted))
 }
 
-impl Persist for Fitted {
+impl Persist for MlpModel {
     type Saved = SavedMlp;
 
     fn save(&self) -> SavedMlp {
@@ -51,7 +51,7 @@ impl Persist for Fitted {
     fn restore(saved: SavedMlp) -> Result<Self> {
         let layers = |[hidden, output]: [_; 2]| Ok([Layer::restore(hidden)?, Layer::restore(output)?]);
         Ok(Self {
-            plan: Plan::restore(saved.plan)?,
+            plan: MulticlassPlan::restore(saved.plan)?,
             activation: Activation::restore(saved.activation)?,
             networks: saved.networks.into_iter().map(layers).collect::<Result<_>>()?,
             training: Training::restore(saved.training)?,
@@ -80,7 +80,7 @@ impl Persist for Activation {
 }
 
 pub fn forward(
-    level: Level,
+    level: SimdLevel,
     activation: Activation,
     [hidden, output]: &[Layer; 2],
     row: Row,
@@ -93,15 +93,15 @@ pub fn forward(
     output.apply(level, Row::Dense(units), out);
 }
 
-impl Fitted {
-    fn outputs(&self, level: Level, row: Row, outputs: &mut [f64], units: &mut Vec<f64>) {
+impl MlpModel {
+    fn outputs(&self, level: SimdLevel, row: Row, outputs: &mut [f64], units: &mut Vec<f64>) {
         for (layers, out) in self.networks.iter().zip(outputs.chunks_mut(self.plan.outputs_together())) {
             forward(level, self.activation, layers, row, out, units);
         }
     }
 }
 
-impl Classifier for Fitted {
+impl Classifier for MlpModel {
     fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
         let level = job.simd;
         let mut scores = self.plan.score_rows(features.rows(), pairs, job, |row, out, units| {
@@ -111,7 +111,7 @@ impl Classifier for Fitted {
         Ok(scores)
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, _: &Job) -> Result<()> {
+    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut RowScratch, _: &Job) -> Result<()> {
         let level = room.level;
         self.plan.score_row(scores, room, |out, units| self.outputs(level, Row::Dense(row), out, units));
         self.plan.as_log_odds(as_matrix(scores));

@@ -5,15 +5,15 @@ mod hold_out;
 mod network;
 mod schedule;
 
-use super::scheme::{ANY_SCHEME, Plan, Scheme};
+use super::multiclass::{ANY_SCHEME, MulticlassPlan, MulticlassStrategy};
 use super::{Classifier, Learner, Training};
 use crate::base::wording::listed;
 use crate::base::{Job, Result};
 use crate::compute::linalg::{Centre, Design, Moments};
-use crate::data::{Examples, Features, pick};
+use crate::data::{Features, TrainingSet, pick};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
-use fitted::Fitted;
+use fitted::MlpModel;
 use network::{Activation, Network};
 use schedule::Schedule;
 
@@ -47,7 +47,7 @@ struct Mlp {
     hidden: usize,
     activation: Activation,
     schedule: Schedule,
-    scheme: Scheme,
+    scheme: MulticlassStrategy,
 }
 
 fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
@@ -56,18 +56,17 @@ fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
         "tanh" => Activation::Tanh,
         _ => Activation::Logistic,
     };
-    let (schedule, scheme) = (Schedule::read(settings)?, Scheme::read(settings)?);
+    let (schedule, scheme) = (Schedule::read(settings)?, MulticlassStrategy::read(settings)?);
     Ok(Box::new(Mlp { hidden: settings.get("hidden")?, activation, schedule, scheme }))
 }
 
 impl Learner for Mlp {
     fn gives_log_odds(&self, classes: usize) -> bool {
-        Plan { scheme: self.scheme, classes }.has_odds()
+        MulticlassPlan { scheme: self.scheme, classes }.has_odds()
     }
 
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
-        let (plan, matrix, columns) =
-            (self.scheme.plan(examples), examples.features.matrix(), examples.moments(job)?);
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
+        let (plan, matrix, columns) = (self.scheme.plan(set), set.features.matrix(), set.moments(job)?);
         let (level, outputs) = (job.simd, plan.outputs_together());
         let network = Network {
             level,
@@ -76,27 +75,22 @@ impl Learner for Mlp {
             outputs,
             activation: self.activation,
         };
-        let bytes = self.schedule.bytes(network, examples.rows());
+        let bytes = self.schedule.bytes(network, set.rows());
         let kept = 8.0 * (plan.outputs() / outputs) as f64 * network.rough_size();
-        job.afford(bytes + kept, &format!("a network of {} hidden units", self.hidden))
+        job.check_memory(bytes + kept, &format!("a network of {} hidden units", self.hidden))
             .map_err(|error| error.try_this("lower `hidden=` or `batch=`"))?;
-        warn_of_scales(&examples.features, &columns, job);
+        warn_of_scales(&set.features, &columns, job);
         let centre = Centre::of(&columns, matrix.is_sparse());
-        let solved = plan.solve(examples, bytes / examples.rows() as f64, job, |problem, job| {
+        let solved = plan.solve(set, bytes / set.rows() as f64, job, |problem, job| {
             let design = Design::new(matrix, &problem.rows, &centre, job)?;
-            let (parameters, training) = self.schedule.train(
-                network,
-                &design,
-                problem,
-                &pick(&examples.families, &problem.rows),
-                job,
-            )?;
+            let (parameters, training) =
+                self.schedule.train(network, &design, problem, &pick(&set.group_ids, &problem.rows), job)?;
             Ok((network.layers(&parameters, centre.clone()), training))
         })?;
         let (networks, trainings): (_, Vec<_>) = solved.into_iter().unzip();
         let training = Training::total(trainings);
         training.warn(STEP.name, self.schedule.remedy(), job);
-        Ok(Box::new(Fitted { plan, activation: self.activation, networks, training }))
+        Ok(Box::new(MlpModel { plan, activation: self.activation, networks, training }))
     }
 }
 

@@ -8,11 +8,11 @@ use faer::{Accum, MatMut, MatRef, Par};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use crate::base::{Level, Result};
+use crate::base::{Result, SimdLevel};
 use crate::compute::linalg::{Centre, Design, Layer};
 use crate::compute::odds::probability;
 use crate::compute::simd::{Buffer, Real, exponentials, hyperbolic_tangents};
-use crate::steps::learn::scheme::Problem;
+use crate::steps::learn::multiclass::Problem;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Activation {
@@ -32,7 +32,7 @@ impl Activation {
     }
 
     #[inline(always)]
-    fn apply(self, level: Level, values: &mut [f32]) {
+    fn apply(self, level: SimdLevel, values: &mut [f32]) {
         match self {
             Self::Relu => values.iter_mut().for_each(|x| *x = if *x < 0.0 { 0.0 } else { *x }),
             Self::Tanh => hyperbolic_tangents(level, values),
@@ -59,7 +59,7 @@ impl Activation {
 /// A network's shape.
 #[derive(Clone, Copy)]
 pub struct Network {
-    pub level: Level,
+    pub level: SimdLevel,
     pub inputs: usize,
     pub hidden: usize,
     pub outputs: usize,
@@ -229,7 +229,7 @@ mod tests {
             let (targets, weights) =
                 rows.iter().map(|row| (row % outputs.max(2), 1.0 + (row % 4) as f64)).unzip();
             let problem = &Problem { index: 0, rows, targets, weights, outputs };
-            for level in Level::all() {
+            for level in SimdLevel::all() {
                 let network = Network { level, inputs: 3, hidden: 5, outputs, activation };
                 let (parameters, mut space) = (network.start(&mut random).unwrap(), Workspace::default());
                 let loss = Context::testing(1, |job| {

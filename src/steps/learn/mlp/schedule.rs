@@ -4,10 +4,10 @@ use rand::seq::SliceRandom;
 
 use super::hold_out::hold_out;
 use super::network::{Batch, Network, Workspace};
-use crate::base::{Error, Job, Level, Result, Stream};
+use crate::base::{Error, Job, Result, SimdLevel, Stream};
 use crate::compute::linalg::Design;
 use crate::steps::learn::Training;
-use crate::steps::learn::scheme::Problem;
+use crate::steps::learn::multiclass::Problem;
 use crate::syntax::options::Settings;
 
 pub struct Schedule {
@@ -167,7 +167,7 @@ impl Adam {
         parameters.iter().zip(&self.penalties).map(|(x, penalty)| f64::from(penalty * x * x) / 2.0).sum()
     }
 
-    fn step(&mut self, level: Level, parameters: &mut [f32], gradient: &[f32]) {
+    fn step(&mut self, level: SimdLevel, parameters: &mut [f32], gradient: &[f32]) {
         self.steps = self.steps.saturating_add(1);
         let rate =
             (self.rate * (1.0 - 0.999_f64.powi(self.steps)).sqrt() / (1.0 - 0.9_f64.powi(self.steps))) as f32;

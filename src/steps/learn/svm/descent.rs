@@ -8,10 +8,10 @@
 //! `f64`, from the rows of the variables that moved. So the last check always covers every row.
 
 use super::dual::Dual;
+use super::kkt::KktViolations;
 use super::newton;
-use super::survey::Survey;
 use crate::base::{Job, Result};
-use crate::compute::kernel::{KernelRows, Reuse, smo};
+use crate::compute::kernel::{KernelCache, Reuse, smo};
 use crate::compute::simd::Real;
 
 /// A problem this small gains nothing from shrinking.
@@ -44,13 +44,13 @@ impl<'a> Descent<'a> {
     pub fn descend<T: Real>(
         &mut self,
         dual: &mut Dual,
-        rows: &mut KernelRows<T>,
+        rows: &mut KernelCache<T>,
         goal: Goal,
     ) -> Result<usize> {
         let (size, mut steps, mut working_set) = (dual.len(), 0, Vec::new());
         loop {
             self.job.checkpoint()?;
-            let survey = Survey::of(dual);
+            let survey = KktViolations::of(dual);
             let gap = survey.gap();
             if steps >= goal.steps || gap < goal.gap || !gap.is_finite() {
                 return Ok(steps);
@@ -63,7 +63,7 @@ impl<'a> Descent<'a> {
                 let undecided: Vec<usize> =
                     (0..size).zip(survey.undecided()).filter(|own| own.1).map(|own| own.0).collect();
                 self.descend_part(dual, rows, &undecided, nearer(300.0, 20 * size))?
-            } else if size <= KernelRows::<T>::RESIDENT {
+            } else if size <= KernelCache::<T>::RESIDENT {
                 // Residuals are measured from the middle, and only so far, so that `T` can tell them apart.
                 self.descend_whole(dual, rows, survey.middle(), nearer(1000.0, size.max(1000)))?
             } else {
@@ -84,11 +84,11 @@ impl<'a> Descent<'a> {
     fn descend_part<T: Real>(
         &mut self,
         dual: &mut Dual,
-        rows: &mut KernelRows<T>,
+        rows: &mut KernelCache<T>,
         positions: &[usize],
         goal: Goal,
     ) -> Result<(usize, bool)> {
-        let is_small_set = positions.len() <= SMALL_SET && dual.len() > KernelRows::<T>::RESIDENT;
+        let is_small_set = positions.len() <= SMALL_SET && dual.len() > KernelCache::<T>::RESIDENT;
         // Along a path of C, a working set starts near its solution, and SMO reads few of its rows.
         let reads_most = is_small_set && !rows.is_revisited;
         let (mut part, mut own_rows) = (dual.part(positions), rows.part(positions, self.job)?);
@@ -104,7 +104,7 @@ impl<'a> Descent<'a> {
     fn descend_whole<T: Real>(
         &mut self,
         dual: &mut Dual,
-        rows: &mut KernelRows<T>,
+        rows: &mut KernelCache<T>,
         middle: f64,
         goal: Goal,
     ) -> Result<(usize, bool)> {
@@ -120,7 +120,7 @@ impl<'a> Descent<'a> {
     }
 
     /// Newton's method, if there is credit for it.
-    fn leap<T: Real>(&mut self, dual: &mut Dual, rows: &mut KernelRows<T>) -> Result<()> {
+    fn leap<T: Real>(&mut self, dual: &mut Dual, rows: &mut KernelCache<T>) -> Result<()> {
         let free: Vec<usize> = (0..dual.len()).filter(|&i| dual.is_free(i)).collect();
         let Some(credit) = self.credit.checked_sub(newton::cost(free.len())) else { return Ok(()) };
         self.credit = credit;
@@ -133,7 +133,7 @@ impl<'a> Descent<'a> {
     fn catch_up<T: Real>(
         &self,
         dual: &mut Dual,
-        rows: &mut KernelRows<T>,
+        rows: &mut KernelCache<T>,
         before: impl Iterator<Item = (usize, f64)>,
     ) -> Result<bool> {
         let reuse = |i| if dual.is_free(i) { Reuse::Likely } else { Reuse::Unlikely };
@@ -146,9 +146,9 @@ impl<'a> Descent<'a> {
 
 /// A smaller working set takes more rounds, but moves fewer variables that later return to 0. Where most rows are kept
 /// already, the set's own block costs most.
-fn set_size_for<T: Real>(rows: &KernelRows<T>) -> usize {
+fn set_size_for<T: Real>(rows: &KernelCache<T>) -> usize {
     match (rows.worth_keeping(Reuse::Unlikely), rows.is_revisited) {
-        (false, _) => KernelRows::<T>::RESIDENT,
+        (false, _) => KernelCache::<T>::RESIDENT,
         (true, false) => SMALL_SET,
         (true, true) => SMALL_SET / 2,
     }
@@ -157,13 +157,13 @@ fn set_size_for<T: Real>(rows: &KernelRows<T>) -> usize {
 /// A row first computed in a part is computed again for the whole. So where rows are dear, a large part
 /// waits until most of its variables are support vectors already, and is never made if the whole's rows will serve
 /// further problems. The cache's contents play no part in this, so its size changes no result.
-fn is_worth_shrinking<T: Real>(dual: &Dual, rows: &KernelRows<T>, survey: &Survey) -> bool {
+fn is_worth_shrinking<T: Real>(dual: &Dual, rows: &KernelCache<T>, survey: &KktViolations) -> bool {
     let undecided: usize = survey.undecided().map(usize::from).sum();
     let at_zero =
         || survey.undecided().zip(&dual.beta).filter(|&(is_in, &beta)| is_in & (beta == 0.0)).count();
     dual.len() > SMALLEST
         && 2 * undecided <= dual.len()
-        && (undecided <= KernelRows::<T>::RESIDENT
+        && (undecided <= KernelCache::<T>::RESIDENT
             || !rows.worth_keeping(Reuse::Likely)
             || (!rows.is_revisited && 4 * at_zero() <= undecided))
 }

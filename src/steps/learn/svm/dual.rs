@@ -3,7 +3,7 @@
 //! The residual rᵢ = yᵢ − ΣβⱼK(xᵢ, xⱼ) is the objective's gradient. At the optimum no variable that
 //! may rise has a larger residual than one that may fall, and w₀ lies between the two groups.
 
-use super::survey::Survey;
+use super::kkt::KktViolations;
 use crate::compute::kernel::{Bounds, padded};
 use crate::data::pick;
 use crate::steps::learn::rounding;
@@ -66,6 +66,10 @@ impl Dual {
     pub fn bias(&self) -> f64 {
         let free: Vec<f64> =
             (0..self.len()).filter(|&i| self.is_free(i)).map(|i| self.residuals[i]).collect();
-        if free.is_empty() { Survey::of(self).middle() } else { free.iter().sum::<f64>() / free.len() as f64 }
+        if free.is_empty() {
+            KktViolations::of(self).middle()
+        } else {
+            free.iter().sum::<f64>() / free.len() as f64
+        }
     }
 }

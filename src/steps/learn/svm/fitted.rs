@@ -1,20 +1,20 @@
 //! A trained SVM: its machines, and how it scores.
 
-use super::problem::{Ending, Solution};
+use super::problem::{Solution, StopReason};
 use crate::base::{Error, Job, Result};
-use crate::compute::kernel::{Expansion, Kernel, Room, Space, Term};
+use crate::compute::kernel::{Expansion, Kernel, RowScratch, Space, Term};
 use crate::compute::linalg::{Layer, Rows};
-use crate::data::{Examples, Features, Origin};
+use crate::data::{Features, Origin, TrainingSet};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, inconsistent, require};
 use crate::report::Report;
-use crate::steps::learn::planes::Planes;
-use crate::steps::learn::scheme::Plan;
+use crate::steps::learn::linear_model::LinearModel;
+use crate::steps::learn::multiclass::MulticlassPlan;
 use crate::steps::learn::{Classifier, Legend, Pairs, Shape, SupportVector};
 
 pub struct Machines {
     /// One for each of the plan's contests.
-    pub machines: Vec<Machine>,
+    pub machines: Vec<BinarySvm>,
     /// Where each distinct support vector came from.
     pub origins: Vec<Origin>,
     pub form: Form,
@@ -22,16 +22,16 @@ pub struct Machines {
 
 pub enum Form {
     /// The linear kernel needs only each machine's w.
-    Planes(Planes),
+    LinearModel(LinearModel),
     Vectors {
-        plan: Plan,
+        plan: MulticlassPlan,
         space: Space,
         vectors: Rows,
         single_precision: bool,
     },
 }
 
-pub struct Machine {
+pub struct BinarySvm {
     /// Its support vectors' positions, ascending, with their β.
     pub terms: Vec<Term>,
     /// Their own scores.
@@ -44,7 +44,7 @@ pub struct Machine {
     pub converged: bool,
 }
 
-struct Fitted {
+struct SvmModel {
     trained: Machines,
     /// Unless its form is planes.
     sums: Option<Sums>,
@@ -74,7 +74,7 @@ impl Sums {
     /// The scores of each classifier whose machines these are.
     pub fn score(
         &self,
-        plan: Plan,
+        plan: MulticlassPlan,
         biases: &[f64],
         rows: &Rows,
         pairs: Pairs,
@@ -90,43 +90,43 @@ impl Sums {
 /// The rows that support any of the `solutions`, and for each row its position among them. They go by class, so
 /// that a block of them feeds few machines.
 pub fn support_rows<'a>(
-    examples: &Examples,
+    set: &TrainingSet,
     solutions: impl IntoIterator<Item = &'a Solution>,
 ) -> (Vec<usize>, Vec<usize>) {
-    let mut is_support = vec![false; examples.rows()];
+    let mut is_support = vec![false; set.rows()];
     solutions.into_iter().flat_map(|solution| &solution.support).for_each(|own| is_support[own.row] = true);
-    let rows: Vec<usize> = examples.by_class().concat().into_iter().filter(|&row| is_support[row]).collect();
-    let mut position = vec![0; examples.rows()];
+    let rows: Vec<usize> = set.by_class().concat().into_iter().filter(|&row| is_support[row]).collect();
+    let mut position = vec![0; set.rows()];
     rows.iter().enumerate().for_each(|(at, &row)| position[row] = at);
     (rows, position)
 }
 
 /// w = Σβᵢxᵢ for each machine of a linear kernel.
-pub fn planes(space: &Space, plan: Plan, examples: &Examples, solutions: &[Solution]) -> Planes {
+pub fn planes(space: &Space, plan: MulticlassPlan, set: &TrainingSet, solutions: &[Solution]) -> LinearModel {
     let mut layer = Layer::zeros(space.centre.clone(), solutions.len());
     for (machine, solution) in solutions.iter().enumerate() {
         layer.biases[machine] = solution.bias;
-        solution.support.iter().for_each(|own| layer.add(machine, own.beta, examples.features.row(own.row)));
+        solution.support.iter().for_each(|own| layer.add(machine, own.beta, set.features.row(own.row)));
     }
-    Planes { plan, layer }
+    LinearModel { plan, layer }
 }
 
 /// Gathers the solutions of the plan's problems around one set of support vectors.
 pub fn assemble(
     space: Space,
-    plan: Plan,
-    examples: &Examples,
+    plan: MulticlassPlan,
+    set: &TrainingSet,
     mut solutions: Vec<Solution>,
     job: &Job,
 ) -> Result<Box<dyn Classifier>> {
-    let (rows, position) = support_rows(examples, &solutions);
+    let (rows, position) = support_rows(set, &solutions);
     solutions.iter_mut().for_each(|solution| solution.support.sort_by_key(|support| position[support.row]));
 
     let form = if space.kernel == Kernel::Linear {
-        Form::Planes(planes(&space, plan, examples, &solutions))
+        Form::LinearModel(planes(&space, plan, set, &solutions))
     } else {
         let single_precision = solutions.iter().all(|solution| solution.single_suffices);
-        let vectors = examples.features.select(&rows, job)?.matrix().clone();
+        let vectors = set.features.select(&rows, job)?.matrix().clone();
         for solution in &mut solutions {
             let terms = solution.support.iter().map(|support| (position[support.row], support.beta));
             if let Some(score) = solution.constant {
@@ -137,16 +137,16 @@ pub fn assemble(
         }
         Form::Vectors { plan, space, vectors, single_precision }
     };
-    let machines = solutions.into_iter().map(|solution| Machine {
+    let machines = solutions.into_iter().map(|solution| BinarySvm {
         terms: solution.support.iter().map(|support| (position[support.row], support.beta)).collect(),
         scores: solution.support.iter().map(|support| support.score).collect(),
         bias: solution.bias,
         objective: solution.objective,
         squared_norm: solution.squared_norm,
         iterations: solution.iterations,
-        converged: solution.ending == Ending::Converged,
+        converged: solution.ending == StopReason::Converged,
     });
-    Machines { machines: machines.collect(), origins: crate::data::pick(&examples.origins, &rows), form }
+    Machines { machines: machines.collect(), origins: crate::data::pick(&set.origins, &rows), form }
         .ready(job)
 }
 
@@ -160,7 +160,7 @@ fn sum_at_own_vector(
 ) -> Result<f64> {
     let Some(&(own, _)) = terms.first() else { return Ok(0.0) };
     let (all, row) = ((0..vectors.count()).collect::<Vec<_>>(), vectors.row(own).in_full(vectors.width()));
-    let (mut sum, mut room) = (Vec::new(), Room::new(job.simd));
+    let (mut sum, mut room) = (Vec::new(), RowScratch::new(job.simd));
     match Sums::new(space, (vectors, &all), &[&terms], is_single, job)? {
         Sums::Single(sums) => sums.evaluate_one(&row, &mut sum, &mut room, job)?,
         Sums::Double(sums) => sums.evaluate_one(&row, &mut sum, &mut room, job)?,
@@ -176,19 +176,19 @@ pub fn restore(state: LearnerState, shape: Shape, job: &Job) -> Result<Box<dyn C
 }
 
 impl Machines {
-    pub fn plan(&self) -> Plan {
-        let (Form::Planes(Planes { plan, .. }) | Form::Vectors { plan, .. }) = self.form;
+    pub fn plan(&self) -> MulticlassPlan {
+        let (Form::LinearModel(LinearModel { plan, .. }) | Form::Vectors { plan, .. }) = self.form;
         plan
     }
 
     fn fits(&self, shape: Shape) -> bool {
-        let is_sound = |machine: &Machine| {
+        let is_sound = |machine: &BinarySvm| {
             machine.scores.len() == machine.terms.len()
                 && machine.bias.is_finite()
                 && machine.terms.iter().all(|&(vector, beta)| vector < self.origins.len() && beta.is_finite())
         };
         let form_fits = match &self.form {
-            Form::Planes(planes) => planes.fits(shape),
+            Form::LinearModel(planes) => planes.fits(shape),
             Form::Vectors { plan, space, vectors, .. } => {
                 plan.fits(shape.classes)
                     && space.fits(shape.width)
@@ -202,34 +202,34 @@ impl Machines {
         let all: Vec<usize> = (0..self.origins.len()).collect();
         let terms: Vec<&[Term]> = self.machines.iter().map(|machine| machine.terms.as_slice()).collect();
         let sums = match &self.form {
-            Form::Planes(_) => None,
+            Form::LinearModel(_) => None,
             Form::Vectors { space, vectors, single_precision, .. } => {
                 Some(Sums::new(space, (vectors, &all), &terms, *single_precision, job)?)
             }
         };
         let biases = self.machines.iter().map(|machine| machine.bias).collect();
-        Ok(Box::new(Fitted { trained: self, sums, biases }))
+        Ok(Box::new(SvmModel { trained: self, sums, biases }))
     }
 }
 
-impl Fitted {
+impl SvmModel {
     fn sums(&self) -> Result<&Sums> {
         self.sums.as_ref().ok_or_else(|| Error::internal("support vectors without their sums"))
     }
 }
 
-impl Classifier for Fitted {
+impl Classifier for SvmModel {
     fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
         match &self.trained.form {
-            Form::Planes(planes) => planes.score(features.matrix(), pairs, job),
+            Form::LinearModel(planes) => planes.score(features.matrix(), pairs, job),
             Form::Vectors { plan, .. } => {
                 Ok(self.sums()?.score(*plan, &self.biases, features.matrix(), pairs, job)?.swap_remove(0))
             }
         }
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room, job: &Job) -> Result<()> {
-        if let Form::Planes(planes) = &self.trained.form {
+    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut RowScratch, job: &Job) -> Result<()> {
+        if let Form::LinearModel(planes) = &self.trained.form {
             planes.score_row(row, scores, room);
             return Ok(());
         }
@@ -250,7 +250,7 @@ impl Classifier for Fitted {
 
     fn cost_per_row(&self) -> f64 {
         match &self.trained.form {
-            Form::Planes(planes) => planes.cost_per_row(),
+            Form::LinearModel(planes) => planes.cost_per_row(),
             Form::Vectors { vectors, .. } => (vectors.stored().len() + 10 * vectors.count()) as f64,
         }
     }

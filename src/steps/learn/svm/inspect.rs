@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::fitted::{Form, Machine, Machines};
+use super::fitted::{BinarySvm, Form, Machines};
 use crate::base::{Job, Result};
 use crate::data::{Classes, Origin};
 use crate::report::{Report, Table};
-use crate::steps::afford_lines;
-use crate::steps::learn::planes::naming;
+use crate::steps::check_memory_for_report;
+use crate::steps::learn::linear_model::naming;
 use crate::steps::learn::{Legend, SupportVector, Training};
 
-impl Machine {
+impl BinarySvm {
     /// In the kernel's feature space; NaN if an indefinite kernel leaves w no length.
     fn margin(&self) -> f64 {
         2.0 / self.squared_norm.sqrt()
@@ -19,12 +19,15 @@ impl Machine {
 
 impl Machines {
     pub fn report_values(&self, report: &mut Report) {
-        let trainings = self.machines.iter().map(|&Machine { converged, iterations, objective, .. }| {
-            Training { converged, iterations, objective: Some(objective) }
-        });
+        let trainings =
+            self.machines.iter().map(|&BinarySvm { converged, iterations, objective, .. }| Training {
+                converged,
+                iterations,
+                objective: Some(objective),
+            });
         Training::total(trainings).report(report);
         match &self.form {
-            Form::Planes(planes) => planes.report_values(report),
+            Form::LinearModel(planes) => planes.report_values(report),
             Form::Vectors { space, .. } => {
                 report.put("gamma", space.kernel.gamma());
                 if let [only] = &self.machines[..] {
@@ -41,19 +44,19 @@ impl Machines {
     }
 
     pub fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
-        afford_lines(self.machines.iter().map(|machine| 1 + machine.terms.len()).sum(), job)?;
+        check_memory_for_report(self.machines.iter().map(|machine| 1 + machine.terms.len()).sum(), job)?;
         let (plan, machines) = (self.plan(), || self.machines.iter());
         let with_solutions = |table: Table| {
             table
                 .with_column("objective", machines().map(|machine| machine.objective))
                 .with_column("support_vectors", machines().map(|machine| machine.terms.len()))
         };
-        if let Form::Planes(planes) = &self.form {
+        if let Form::LinearModel(planes) = &self.form {
             planes.report_details(legend, with_solutions(Table::new()), report, job)?;
         } else if plan.classes > 2 {
             let table = naming(plan.contests(), legend.classes)
                 .with_column("bias", machines().map(|machine| machine.bias))
-                .with_column("margin", machines().map(Machine::margin));
+                .with_column("margin", machines().map(BinarySvm::margin));
             report.put_table(plan.table_name(), with_solutions(table));
         }
         report.put_table("support", self.support(legend.classes));
@@ -103,7 +106,7 @@ impl Machines {
         }
         table.put("alpha", lines.iter().map(|&(.., beta, _)| beta.abs()));
         table.put("slack", lines.iter().map(|&(.., beta, score)| (1.0 - beta.signum() * score).max(0.0)));
-        if let Form::Planes(planes) = &self.form {
+        if let Form::LinearModel(planes) = &self.form {
             let norms: Vec<f64> = (0..contests.len()).map(|machine| planes.length(machine)).collect();
             table.put("distance", lines.iter().map(|&(.., machine, _, score)| score / norms[machine]));
         }

@@ -8,28 +8,28 @@
 
 mod descent;
 mod dual;
-mod family;
 mod fitted;
 mod inspect;
+mod kkt;
 mod newton;
+mod path;
 mod problem;
 mod saved;
 mod solver;
-mod survey;
 #[cfg(test)]
 mod tests;
 
 use std::any::Any;
 
-use super::scheme::{Scheme, Terms, multiclass};
-use super::{Classifier, Family, Learner, flat_hinge};
+use super::multiclass::{MulticlassStrategy, Terms, multiclass};
+use super::{Classifier, Learner, PathModel, flat_hinge};
 use crate::base::{Job, Result};
 use crate::compute::kernel::{Kernel, Space};
-use crate::data::Examples;
+use crate::data::TrainingSet;
 use crate::steps::kernels::{CACHE_MB, COEF0, DEGREE, GAMMA, KERNEL, KernelChoice, SIGMA};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
-use problem::{Pair, Solution};
+use problem::{BinaryProblem, Solution};
 use solver::Solver;
 
 pub const STEP: Step = Step {
@@ -55,18 +55,18 @@ struct Svm {
     kernel: KernelChoice,
     c: f64,
     tolerance: f64,
-    scheme: Scheme,
+    scheme: MulticlassStrategy,
 }
 
 fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
-    let (kernel, scheme) = (KernelChoice::read(settings)?, Scheme::read(settings)?);
+    let (kernel, scheme) = (KernelChoice::read(settings)?, MulticlassStrategy::read(settings)?);
     Ok(Box::new(Svm { kernel, c: settings.get("c")?, tolerance: settings.get("tolerance")?, scheme }))
 }
 
 impl Learner for Svm {
-    fn fit(&self, examples: &Examples, job: &Job) -> Result<Box<dyn Classifier>> {
-        let (space, mut solutions) = self.solve(&[self.c], examples, job)?;
-        fitted::assemble(space, self.scheme.plan(examples), examples, solutions.swap_remove(0), job)
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
+        let (space, mut solutions) = self.solve(&[self.c], set, job)?;
+        fitted::assemble(space, self.scheme.plan(set), set, solutions.swap_remove(0), job)
     }
 
     /// Those that differ only in C. With an indefinite kernel the optimum would depend on the start.
@@ -78,11 +78,11 @@ impl Learner for Svm {
         })
     }
 
-    fn fit_family(&self, kin: &[&dyn Learner], examples: &Examples, job: &Job) -> Result<Box<dyn Family>> {
+    fn fit_family(&self, kin: &[&dyn Learner], set: &TrainingSet, job: &Job) -> Result<Box<dyn PathModel>> {
         let (path, places) = path_of(kin);
-        let (space, solutions) = self.solve(&path, examples, job)?;
+        let (space, solutions) = self.solve(&path, set, job)?;
         let members: Vec<_> = places.into_iter().map(|place| &solutions[place][..]).collect();
-        family::assemble(space, self.scheme.plan(examples), examples, &members, job)
+        path::assemble(space, self.scheme.plan(set), set, &members, job)
     }
 }
 
@@ -101,20 +101,21 @@ impl Svm {
     }
 
     /// For each C of an ascending `path`, the solutions of the plan's problems.
-    fn solve(&self, path: &[f64], examples: &Examples, job: &Job) -> Result<(Space, Vec<Vec<Solution>>)> {
-        let (plan, space) = (self.scheme.plan(examples), self.kernel.space(STEP.name, examples, job)?);
+    fn solve(&self, path: &[f64], set: &TrainingSet, job: &Job) -> Result<(Space, Vec<Vec<Solution>>)> {
+        let (plan, space) = (self.scheme.plan(set), self.kernel.space(STEP.name, set, job)?);
         // A machine's records, its w, and a line of decisions for each strip of rows that is being scored.
         let bytes = 2000 + if space.kernel == Kernel::Linear { 8 * space.centre.width() } else { 0 };
-        plan.afford((path.len() * bytes) as f64, job)?;
+        plan.check_memory((path.len() * bytes) as f64, job)?;
         if !space.kernel.is_definite() {
             job.warn("this kernel breaks Mercer's condition, so `svm` may stop at a local optimum; `kernel=rbf` cannot");
         }
-        let (level, cache_bytes) = (job.simd, self.kernel.cache_bytes(examples.rows(), job));
-        let solver = Solver::new(level, &space, examples, (path, self.tolerance), cache_bytes, job)?;
-        let bytes_a_row = 16.0 * examples.features.encoded_a_row() + 100.0 * path.len() as f64;
+        let (level, cache_bytes) = (job.simd, self.kernel.cache_bytes(set.rows(), job));
+        let solver = Solver::new(level, &space, set, (path, self.tolerance), cache_bytes, job)?;
+        let bytes_a_row = 16.0 * set.features.encoded_a_row() + 100.0 * path.len() as f64;
         let kept = Terms::default();
-        let by_problem = plan.solve(examples, bytes_a_row, job, |problem, job| {
-            let solutions = job.with_scratch(|arena| solver.solve(&Pair::of(problem), arena, job))?;
+        let by_problem = plan.solve(set, bytes_a_row, job, |problem, job| {
+            let solutions =
+                job.with_scratch(|arena| solver.solve(&BinaryProblem::of(problem), arena, job))?;
             kept.add(solutions.iter().map(|solution| solution.support.len()).sum(), job)?;
             Ok(solutions)
         })?;

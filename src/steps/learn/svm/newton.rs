@@ -12,7 +12,7 @@
 
 use super::dual::Dual;
 use crate::base::{Job, Result};
-use crate::compute::kernel::KernelRows;
+use crate::compute::kernel::KernelCache;
 use crate::compute::linalg::Cholesky;
 use crate::compute::simd::Real;
 
@@ -24,7 +24,7 @@ pub fn cost(free: usize) -> usize {
 /// Changes `dual.beta` at `free`, and leaves its residuals as they were. `rows` must be resident.
 pub fn newton<T: Real>(
     dual: &mut Dual,
-    rows: &mut KernelRows<T>,
+    rows: &mut KernelCache<T>,
     mut free: Vec<usize>,
     job: &Job,
 ) -> Result<()> {

@@ -3,10 +3,10 @@
 use super::descent::{Descent, Goal};
 use super::dual::Dual;
 use crate::base::{Job, Result};
-use crate::compute::kernel::{Bounds, KernelRows};
+use crate::compute::kernel::{Bounds, KernelCache};
 use crate::compute::simd::Real;
 use crate::data::pick;
-use crate::steps::learn::{flat_hinge, rounding, scheme};
+use crate::steps::learn::{flat_hinge, multiclass, rounding};
 
 pub struct Solution {
     /// In the pair's order.
@@ -16,7 +16,7 @@ pub struct Solution {
     /// ‖w‖² = ΣΣ βᵢβⱼK(xᵢ, xⱼ)
     pub squared_norm: f64,
     pub iterations: usize,
-    pub ending: Ending,
+    pub ending: StopReason,
     /// Whether scores computed in `f32` are within the tolerance.
     pub single_suffices: bool,
     /// Whether nearly all training rows lie on one margin.
@@ -26,14 +26,14 @@ pub struct Solution {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Ending {
+pub enum StopReason {
     Converged,
     OutOfSteps,
     /// Rounding errors in `f64` are as large as the tolerance.
     Rounding,
 }
 
-impl Ending {
+impl StopReason {
     pub fn warn(self, job: &Job) {
         let cause = match self {
             Self::Converged => return,
@@ -56,15 +56,15 @@ pub struct Support {
 }
 
 /// The examples that a machine separates.
-pub struct Pair {
+pub struct BinaryProblem {
     pub rows: Vec<usize>,
     pub signs: Vec<f64>,
     pub weights: Vec<f64>,
 }
 
-impl Pair {
+impl BinaryProblem {
     /// The negative ones come first.
-    pub fn of(problem: &scheme::Problem) -> Self {
+    pub fn of(problem: &multiclass::Problem) -> Self {
         let mut order: Vec<usize> = (0..problem.rows.len()).collect();
         order.sort_by_key(|&at| problem.targets[at]);
         let signs = order.iter().map(|&at| problem.sign(at)).collect();
@@ -73,7 +73,7 @@ impl Pair {
 }
 
 pub struct Problem<'a> {
-    pub pair: &'a Pair,
+    pub pair: &'a BinaryProblem,
     pub c: f64,
     pub dual: Dual,
     descent: Descent<'a>,
@@ -82,7 +82,7 @@ pub struct Problem<'a> {
 
 impl<'a> Problem<'a> {
     /// It starts from 0, or from the solution of an `earlier` problem with a C no larger.
-    pub fn new(pair: &'a Pair, c: f64, earlier: Option<&Self>, job: &'a Job) -> Self {
+    pub fn new(pair: &'a BinaryProblem, c: f64, earlier: Option<&Self>, job: &'a Job) -> Self {
         let limits = pair.signs.iter().zip(&pair.weights);
         let limits = limits.map(|(sign, &weight)| sign * (c * weight).max(f64::MIN_POSITIVE));
         let bounds = limits.map(|limit| Bounds { lower: limit.min(0.0), upper: limit.max(0.0) }).collect();
@@ -120,7 +120,7 @@ impl<'a> Problem<'a> {
     }
 
     /// Takes up to `steps` steps towards `gap`. Returns whether more steps are allowed and could help.
-    pub fn advance<T: Real>(&mut self, rows: &mut KernelRows<T>, gap: f64, steps: usize) -> Result<bool> {
+    pub fn advance<T: Real>(&mut self, rows: &mut KernelCache<T>, gap: f64, steps: usize) -> Result<bool> {
         let steps = steps.min(self.step_limit().saturating_sub(self.steps));
         let taken = self.descent.descend(&mut self.dual, rows, Goal { gap, steps })?;
         self.steps += taken;
@@ -148,7 +148,7 @@ impl<'a> Problem<'a> {
     }
 
     /// None if it has overflowed.
-    pub fn solution(mut self, ending: Ending, single_suffices: bool) -> Option<Solution> {
+    pub fn solution(mut self, ending: StopReason, single_suffices: bool) -> Option<Solution> {
         self.dual.snap();
         let (dual, bias, (total, squared_norm)) =
             (&self.dual, self.dual.bias(), self.total_and_squared_norm());

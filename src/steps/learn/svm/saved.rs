@@ -1,12 +1,12 @@
 //! An SVM in a model file.
 
-use super::fitted::{Form, Machine, Machines};
+use super::fitted::{BinarySvm, Form, Machines};
 use crate::base::Result;
 use crate::compute::kernel::Space;
 use crate::compute::linalg::Rows;
 use crate::persist::{Persist, SavedMachine, SavedSvm, SavedSvmForm};
-use crate::steps::learn::planes::Planes;
-use crate::steps::learn::scheme::Plan;
+use crate::steps::learn::linear_model::LinearModel;
+use crate::steps::learn::multiclass::MulticlassPlan;
 
 impl Persist for Machines {
     type Saved = SavedSvm;
@@ -29,7 +29,7 @@ impl Persist for Form {
 
     fn save(&self) -> SavedSvmForm {
         match self {
-            Self::Planes(planes) => SavedSvmForm::Planes(planes.save()),
+            Self::LinearModel(planes) => SavedSvmForm::Planes(planes.save()),
             Self::Vectors { plan, space, vectors, single_precision } => SavedSvmForm::Vectors {
                 plan: plan.save(),
                 space: space.save(),
@@ -41,9 +41,9 @@ impl Persist for Form {
 
     fn restore(saved: SavedSvmForm) -> Result<Self> {
         Ok(match saved {
-            SavedSvmForm::Planes(planes) => Self::Planes(Planes::restore(planes)?),
+            SavedSvmForm::Planes(planes) => Self::LinearModel(LinearModel::restore(planes)?),
             SavedSvmForm::Vectors { plan, space, vectors, single_precision } => Self::Vectors {
-                plan: Plan::restore(plan)?,
+                plan: MulticlassPlan::restore(plan)?,
                 space: Space::restore(space)?,
                 vectors: Rows::restore(vectors)?,
                 single_precision,
@@ -52,7 +52,7 @@ impl Persist for Form {
     }
 }
 
-impl Persist for Machine {
+impl Persist for BinarySvm {
     type Saved = SavedMachine;
 
     fn save(&self) -> SavedMachine {

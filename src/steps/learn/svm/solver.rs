@@ -8,12 +8,12 @@
 
 use ndarray::Array2;
 
-use super::problem::{Ending, Pair, Problem, Solution};
-use super::survey::Survey;
-use crate::base::{Error, Job, Level, Result};
-use crate::compute::kernel::{Expansion, Kernel, KernelRows, Points, Reuse, Space};
+use super::kkt::KktViolations;
+use super::problem::{BinaryProblem, Problem, Solution, StopReason};
+use crate::base::{Error, Job, Result, SimdLevel};
+use crate::compute::kernel::{Expansion, Kernel, KernelCache, Points, Reuse, Space};
 use crate::compute::simd::{Buffer, Real};
-use crate::data::{Examples, pick};
+use crate::data::{TrainingSet, pick};
 
 /// Past this squared length, `f32` loses the distance between two close points.
 const REMOTE: f64 = 1e6;
@@ -22,9 +22,9 @@ const SCALE_FIRST: &str = "put `standardize` before `svm`, or lower `degree`, `g
 
 /// What all the pairs of classes share.
 pub struct Solver<'a> {
-    level: Level,
+    level: SimdLevel,
     space: &'a Space,
-    examples: &'a Examples,
+    set: &'a TrainingSet,
     /// The values of C, ascending.
     path: &'a [f64],
     tolerance: f64,
@@ -44,25 +44,25 @@ enum Attempt {
 
 impl<'a> Solver<'a> {
     pub fn new(
-        level: Level,
+        level: SimdLevel,
         space: &'a Space,
-        examples: &'a Examples,
+        set: &'a TrainingSet,
         (path, tolerance): (&'a [f64], f64),
         cache_bytes: usize,
         job: &Job,
     ) -> Result<Self> {
-        let all: Vec<usize> = (0..examples.rows()).collect();
+        let all: Vec<usize> = (0..set.rows()).collect();
         let mut single = None;
         let is_coarse = tolerance > 8.0 * f64::from(f32::EPSILON);
         if matches!(space.kernel, Kernel::Rbf { .. }) && is_coarse && path.iter().all(|c| c.is_finite()) {
-            let points = Points::new(space, examples.features.matrix(), &all, job)?;
+            let points = Points::new(space, set.features.matrix(), &all, job)?;
             single = all.iter().all(|&row| points.remoteness(row) < REMOTE).then_some(points);
         }
-        Ok(Self { level, space, examples, path, tolerance, cache_bytes, single })
+        Ok(Self { level, space, set, path, tolerance, cache_bytes, single })
     }
 
     /// Separates the `pair` at each C. `arena` is memory for kernel rows.
-    pub fn solve(&self, pair: &Pair, arena: &mut Buffer<f64>, job: &Job) -> Result<Vec<Solution>> {
+    pub fn solve(&self, pair: &BinaryProblem, arena: &mut Buffer<f64>, job: &Job) -> Result<Vec<Solution>> {
         let (mut problems, mut attempts) = (Vec::new(), Vec::new());
         if let Some(points) = &self.single {
             let mut rows = self.kernel_rows(points, pair.rows.clone(), arena, job)?;
@@ -73,9 +73,9 @@ impl<'a> Solver<'a> {
             }
         }
         attempts.resize(self.path.len(), Attempt::TooRough);
-        let mut endings = vec![Ending::Converged; self.path.len()];
+        let mut endings = vec![StopReason::Converged; self.path.len()];
         if attempts.iter().any(|&attempt| attempt != Attempt::Solved) {
-            let points = Points::<f64>::new(self.space, self.examples.features.matrix(), &pair.rows, job)?;
+            let points = Points::<f64>::new(self.space, self.set.features.matrix(), &pair.rows, job)?;
             let mut rows = self.kernel_rows(&points, (0..pair.rows.len()).collect(), arena, job)?;
             for at in (0..self.path.len()).filter(|&at| attempts[at] != Attempt::Solved) {
                 if at == problems.len() {
@@ -97,10 +97,10 @@ impl<'a> Solver<'a> {
         members: Vec<usize>,
         arena: &'b mut Buffer<f64>,
         job: &Job,
-    ) -> Result<KernelRows<'b, T>> {
+    ) -> Result<KernelCache<'b, T>> {
         let arena =
-            arena.room_for_any(KernelRows::<T>::arena_len(members.len(), job.share_of(self.cache_bytes)))?;
-        let mut rows = KernelRows::new(self.level, points, members, arena, job)?;
+            arena.room_for_any(KernelCache::<T>::arena_len(members.len(), job.share_of(self.cache_bytes)))?;
+        let mut rows = KernelCache::new(self.level, points, members, arena, job)?;
         rows.is_revisited = self.path.len() > 1;
         Ok(rows)
     }
@@ -109,13 +109,14 @@ impl<'a> Solver<'a> {
         &self,
         problem: &mut Problem,
         points: &Points<f32>,
-        rows: &mut KernelRows<f32>,
+        rows: &mut KernelCache<f32>,
         job: &Job,
     ) -> Result<Attempt> {
         let mut target = (0.75 * self.tolerance).max(1e-5);
         loop {
             let may_go_on = problem.advance(rows, target, 20 * problem.dual.len() + 20_000)?;
-            let (gap, error) = (Survey::of(&problem.dual).gap(), self.rounding_error(problem, points, job)?);
+            let (gap, error) =
+                (KktViolations::of(&problem.dual).gap(), self.rounding_error(problem, points, job)?);
             // The gap is a difference of two residuals, and the error comes from a sample. With no free variable
             // the gap may be negative, which excuses no error in the scores.
             if gap.max(0.0) + 3.0 * error < self.tolerance {
@@ -138,7 +139,7 @@ impl<'a> Solver<'a> {
     /// spread evenly over them and over all the rows. Errors may cancel there, so it is at least that of one term.
     fn rounding_error(&self, problem: &Problem, points: &Points<f32>, job: &Job) -> Result<f64> {
         const EACH_KIND: usize = 6;
-        let Problem { pair: Pair { rows, signs, .. }, dual, .. } = problem;
+        let Problem { pair: BinaryProblem { rows, signs, .. }, dual, .. } = problem;
         let support: Vec<usize> = problem.support().collect();
         let risk = |&i: &usize| dual.beta[i].abs() * (1.0 + points.remoteness(rows[i]));
         let mut sample = support.clone();
@@ -150,7 +151,7 @@ impl<'a> Solver<'a> {
         let of_one_term =
             support.iter().fold(0.0, |most, &i| dual.beta[i].abs().max(most)) * f64::from(f32::EPSILON) / 4.0;
 
-        let matrix = self.examples.features.matrix();
+        let matrix = self.set.features.matrix();
         let terms: Vec<_> = support.iter().map(|&i| dual.beta[i]).enumerate().collect();
         let mut space = self.space.clone();
         space.is_compact = true;
@@ -174,9 +175,9 @@ impl<'a> Solver<'a> {
         &self,
         problem: &mut Problem,
         points: &Points<f64>,
-        rows: &mut KernelRows<f64>,
+        rows: &mut KernelCache<f64>,
         job: &Job,
-    ) -> Result<Ending> {
+    ) -> Result<StopReason> {
         let size = problem.dual.len();
         let largest_value = (0..size).map(|i| points.diagonal(i).abs()).fold(0.0, f64::max);
         if largest_value > 1e150 {
@@ -189,7 +190,7 @@ impl<'a> Solver<'a> {
         let slice = if is_hard { size.max(1000) } else { usize::MAX };
         let is_solved = loop {
             let may_go_on = problem.advance(rows, self.tolerance, slice)?;
-            let gap = Survey::of(&problem.dual).gap();
+            let gap = KktViolations::of(&problem.dual).gap();
             if gap.is_finite() && gap < self.tolerance {
                 break true;
             }
@@ -209,9 +210,9 @@ impl<'a> Solver<'a> {
                 .try_this(SCALE_FIRST));
         }
         Ok(match is_solved {
-            true if noise < self.tolerance => Ending::Converged,
-            false if problem.is_out_of_steps() => Ending::OutOfSteps,
-            _ => Ending::Rounding,
+            true if noise < self.tolerance => StopReason::Converged,
+            false if problem.is_out_of_steps() => StopReason::OutOfSteps,
+            _ => StopReason::Rounding,
         })
     }
 

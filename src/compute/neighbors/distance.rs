@@ -6,7 +6,7 @@ use pulp::Simd;
 
 use super::Neighbor;
 use crate::base::wording::spelled;
-use crate::base::{Error, Job, Level, Result};
+use crate::base::{Error, Job, Result, SimdLevel};
 use crate::compute::kernel::{Formula, Points};
 use crate::compute::linalg::{Centre, Moments, Row, Rows, moments};
 use crate::compute::simd::{Lanes, Routine};
@@ -16,8 +16,8 @@ pub const NARROW: usize = 16;
 
 /// Euclidean distance between the rows of a matrix whose columns each have a slope. Differences are taken
 /// first and scaled afterwards, so equal differences stay equal, wherever the origin is.
-pub struct Metric {
-    pub(super) level: Level,
+pub struct Distance {
+    pub(super) level: SimdLevel,
     pub(super) matrix: Rows,
     /// The slopes times a power of two that puts the widest column's square near the top of `f64`'s range,
     /// so that narrow ones do not underflow.
@@ -34,8 +34,8 @@ pub fn square(difference: f64, scale: f64) -> f64 {
     (difference * scale) * (difference * scale)
 }
 
-impl Metric {
-    pub fn new(level: Level, matrix: Rows, slopes: &[f64], job: &Job) -> Result<Self> {
+impl Distance {
+    pub fn new(level: SimdLevel, matrix: Rows, slopes: &[f64], job: &Job) -> Result<Self> {
         let columns = moments(&matrix, &vec![1.0; matrix.count()], job)?;
         let widths = columns.iter().zip(slopes).map(|(column, slope)| (column.max - column.min) * slope);
         let widest = widths.fold(1e-300, f64::max);
@@ -150,7 +150,7 @@ fn refuse_huge_values(matrix: &Rows, columns: &[Moments], slopes: &[f64], widest
 }
 
 struct Closest<'a> {
-    metric: &'a Metric,
+    metric: &'a Distance,
     query: usize,
     rows: &'a [usize],
     best: Neighbor,

@@ -7,15 +7,15 @@ use crate::base::{Error, Job, Result};
 use crate::data::{Column, Data, Features, Schema, Unseen, encoded_width};
 use crate::evaluate::Scores;
 use crate::steps::Step;
-use crate::steps::transform::Transform;
+use crate::steps::transform::FittedTransformer;
 
-pub struct Intake<'a> {
+pub struct Preprocessor<'a> {
     pub schema: &'a Schema,
-    pub transforms: &'a [Fitted<dyn Transform>],
+    pub transforms: &'a [Fitted<dyn FittedTransformer>],
     pub learner: &'static Step,
 }
 
-impl<'a> Intake<'a> {
+impl<'a> Preprocessor<'a> {
     /// The columns of the schema, and then those that each feature map makes.
     pub(super) fn stages(&self) -> impl Iterator<Item = &'a Arc<[Column]>> + use<'a> {
         let made = self.transforms.iter().filter_map(|transform| transform.state.new_columns());
@@ -62,7 +62,7 @@ impl<'a> Intake<'a> {
     ) -> Result<(Vec<Scores>, Unseen)> {
         // Scores, distances and probabilities, in batches and then together.
         let bytes = rows.len() as f64 * count as f64 * (columns * 5 * size_of::<f64>()) as f64;
-        job.afford(bytes, &format!("the scores of {} rows", rows.len()))?;
+        job.check_memory(bytes, &format!("the scores of {} rows", rows.len()))?;
         let (size, mut parts, mut all_unseen) =
             (self.batch_size(data, rows, count * pairs, job)?, vec![Vec::new(); count], Unseen::default());
         for (batch, rows) in rows.chunks(size).enumerate() {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use crate::base::{ErrorKind, Job, Result};
 use crate::data::{Classes, Data, Unseen, pick};
-use crate::evaluate::{Cohort, Labelling, Predictions, Refit, Refits, Scores};
+use crate::evaluate::{Labelling, Predictions, Refit, Refits, RowMetadata, Scores};
 use crate::model::Model;
 
-pub struct Trial {
+pub struct FoldResult {
     refit: Refit,
     /// Ascending.
     rows: Vec<usize>,
@@ -15,7 +15,7 @@ pub struct Trial {
     threshold: f64,
 }
 
-impl Trial {
+impl FoldResult {
     /// The `scores` and `threshold` are those of a model of its `own` classes, and are restated for `all`.
     pub fn new(
         refit: Refit,
@@ -33,7 +33,7 @@ impl Trial {
     }
 }
 
-pub fn pooled(trials: Vec<Trial>, cohort: &Arc<Cohort>, classes: &Classes) -> Predictions {
+pub fn pooled(trials: Vec<FoldResult>, cohort: &Arc<RowMetadata>, classes: &Classes) -> Predictions {
     let refits = Refits::new(trials.iter().map(|trial| (trial.refit.clone(), &trial.rows[..])));
     let labelling = Labelling::Thresholds(trials.iter().map(|trial| trial.threshold).collect());
     let parts = refits.lines_by_model().into_iter().zip(trials.into_iter().map(|trial| trial.scores));
@@ -45,14 +45,14 @@ pub fn pooled(trials: Vec<Trial>, cohort: &Arc<Cohort>, classes: &Classes) -> Pr
 }
 
 /// The data's rows, with their true classes.
-pub fn cohort_of(data: &Data) -> Result<Arc<Cohort>> {
-    Ok(Cohort::of(data, Some(data.require_labels()?.column.clone())).into())
+pub fn cohort_of(data: &Data) -> Result<Arc<RowMetadata>> {
+    Ok(RowMetadata::of(data, Some(data.require_labels()?.column.clone())).into())
 }
 
 /// Refuses so many `trials`, which score so many `lines` in all, unless they fit in memory. `what` asks for them.
 pub fn afford_trials((trials, lines): (f64, f64), classes: &Classes, what: &str, job: &Job) -> Result<()> {
     let (a_trial, a_line) = (700 + 64 * classes.count(), 64 + 40 * classes.count());
-    job.afford(trials * a_trial as f64 + lines * a_line as f64, &format!("the scores of {what}"))
+    job.check_memory(trials * a_trial as f64 + lines * a_line as f64, &format!("the scores of {what}"))
 }
 
 /// A row of weight 0 was set aside, so it must not fail a fold: if it cannot be scored, its scores are NaN.

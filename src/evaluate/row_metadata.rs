@@ -1,17 +1,17 @@
 //! The rows that predictions are about, with all that is known of them but their features.
 
-use crate::data::{Coded, Data, Grouping, RowWeights};
+use crate::data::{Categorical, Data, Grouping, RowWeights};
 
 #[derive(Default)]
-pub struct Cohort {
+pub struct RowMetadata {
     pub rows: usize,
-    pub truth: Option<Coded>,
+    pub truth: Option<Categorical>,
     /// As the user gave them.
     pub weights: RowWeights,
     /// Each row's [`weight`](Self::weight), unless all are 1.
     pub scaled: Option<Vec<f64>>,
-    pub ids: Option<Coded>,
-    pub groups: Option<Coded>,
+    pub ids: Option<Categorical>,
+    pub groups: Option<Categorical>,
     pub resampled: bool,
     /// These three are as in [`Data`].
     pub grouping: Option<Grouping>,
@@ -19,7 +19,7 @@ pub struct Cohort {
     pub selection: Option<u32>,
 }
 
-impl Cohort {
+impl RowMetadata {
     pub fn new(rows: usize, weights: RowWeights) -> Self {
         Self {
             rows,
@@ -29,7 +29,7 @@ impl Cohort {
         }
     }
 
-    pub fn of(data: &Data, truth: Option<Coded>) -> Self {
+    pub fn of(data: &Data, truth: Option<Categorical>) -> Self {
         Self {
             truth,
             ids: data.ids.clone(),
@@ -84,7 +84,7 @@ impl Cohort {
             return Some(format!("one has {} and the other {}", self.rows, other.rows));
         }
         let first = |differs: &dyn Fn(usize) -> bool| (0..self.rows).find(|&row| differs(row));
-        let in_column = |own: &Option<Coded>, theirs: &Option<Coded>| {
+        let in_column = |own: &Option<Categorical>, theirs: &Option<Categorical>| {
             own.as_ref().zip(theirs.as_ref()).and_then(|(own, theirs)| own.first_difference(theirs))
         };
         let found = [

@@ -4,10 +4,10 @@
 use std::sync::Arc;
 
 use crate::base::{Job, Result};
-use crate::data::{Examples, Features, Unscaled};
+use crate::data::{Features, TrainingSet, Unscaled};
 
 /// The rows that stay, in order, and the new rows that follow them.
-pub struct Draw {
+pub struct Resampling {
     pub kept: Vec<usize>,
     pub synthetic: Vec<Synthetic>,
     /// What each class's weights are multiplied by.
@@ -39,47 +39,47 @@ impl Synthetic {
     }
 }
 
-impl Draw {
-    pub fn keeping(examples: &Examples, stays: impl Fn(usize) -> bool) -> Self {
+impl Resampling {
+    pub fn keeping(set: &TrainingSet, stays: impl Fn(usize) -> bool) -> Self {
         Self {
-            kept: (0..examples.rows()).filter(|&row| stays(row)).collect(),
+            kept: (0..set.rows()).filter(|&row| stays(row)).collect(),
             synthetic: Vec::new(),
             factors: None,
         }
     }
 
     /// The classes that had rows and keep none.
-    pub fn emptied(&self, examples: &Examples) -> Vec<usize> {
-        let mut is_emptied = vec![false; examples.classes.count()];
-        examples.targets.iter().for_each(|&class| is_emptied[class] = true);
-        self.kept.iter().for_each(|&row| is_emptied[examples.targets[row]] = false);
+    pub fn emptied(&self, set: &TrainingSet) -> Vec<usize> {
+        let mut is_emptied = vec![false; set.classes.count()];
+        set.targets.iter().for_each(|&class| is_emptied[class] = true);
+        self.kept.iter().for_each(|&row| is_emptied[set.targets[row]] = false);
         (0..is_emptied.len()).filter(|&class| is_emptied[class]).collect()
     }
 
     /// Puts back the rows of an emptied class.
-    pub fn keep_class(&mut self, examples: &Examples, class: usize) {
-        self.kept.extend((0..examples.rows()).filter(|&row| examples.targets[row] == class));
+    pub fn keep_class(&mut self, set: &TrainingSet, class: usize) {
+        self.kept.extend((0..set.rows()).filter(|&row| set.targets[row] == class));
         self.kept.sort();
     }
 
-    pub fn apply(&self, examples: &Examples, job: &Job) -> Result<Examples> {
+    pub fn apply(&self, set: &TrainingSet, job: &Job) -> Result<TrainingSet> {
         let sources: Vec<usize> =
             self.kept.iter().copied().chain(self.synthetic.iter().map(|new| new.source)).collect();
         let (features, rest) = job.both(
-            || self.features(&examples.features, &sources, job),
-            || Ok(examples.select_with(examples.features.clone(), &sources)),
+            || self.features(&set.features, &sources, job),
+            || Ok(set.select_with(set.features.clone(), &sources)),
         )?;
-        let mut drawn = Examples { features, ..rest };
+        let mut drawn = TrainingSet { features, ..rest };
         for (origin, new) in drawn.origins[self.kept.len()..].iter_mut().zip(&self.synthetic) {
             // Between two copies of one row lies only another copy.
-            let partner = examples.origins[new.partner];
+            let partner = set.origins[new.partner];
             origin.neighbor = if partner.row == origin.row {
                 origin.neighbor.or(partner.neighbor)
             } else {
                 Some(partner.row)
             };
         }
-        if let Some(Unscaled { features, slopes }) = &examples.unscaled {
+        if let Some(Unscaled { features, slopes }) = &set.unscaled {
             drawn.unscaled =
                 Some(Unscaled { features: self.features(features, &sources, job)?, slopes: slopes.clone() });
         }

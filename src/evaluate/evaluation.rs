@@ -2,17 +2,17 @@
 
 use super::auc_interval::{IntervalMethod, auc_interval};
 use super::cases::{Case, cases};
-use super::figures::{Figure, Figures, Needs, Totals, figures_for};
 use super::inference::Means;
+use super::metrics::{Metric, MetricValues, Needs, Totals, figures_for};
 use super::pass::Pass;
 use super::variance::{Observation, squared_group_weights};
-use super::{Cohort, Costs, Labelling, Predictions, Refits};
+use super::{Costs, Labelling, Predictions, Refits, RowMetadata};
 use crate::base::{Job, Result};
 
 /// Of an interval, unless the user says otherwise.
 pub const LEVEL: f64 = 0.95;
 
-pub struct Judged<'a> {
+pub struct Evaluation<'a> {
     pub predictions: &'a Predictions,
     /// The model's classes, then any that only the truth has.
     pub names: Vec<&'a str>,
@@ -53,7 +53,7 @@ impl ClassSize {
     }
 }
 
-impl<'a> Judged<'a> {
+impl<'a> Evaluation<'a> {
     /// A `threshold` takes the place of the model's.
     pub fn new(predictions: &'a Predictions, threshold: Option<f64>, job: &Job) -> Result<Self> {
         let (names, passes) = cases(predictions, threshold, job)?;
@@ -109,7 +109,7 @@ impl<'a> Judged<'a> {
     }
 
     /// Its cohort, if some rows share a group.
-    pub fn groups(&self) -> Option<&Cohort> {
+    pub fn groups(&self) -> Option<&RowMetadata> {
         self.is_clustered.then_some(&self.predictions.cohort)
     }
 
@@ -160,7 +160,7 @@ impl<'a> Judged<'a> {
     }
 
     /// The figures that it reports. Those that need labels or scores that it lacks are there, and undefined.
-    pub fn listed(&self) -> impl Iterator<Item = &'static Figure> + Clone + use<> {
+    pub fn listed(&self) -> impl Iterator<Item = &'static Metric> + Clone + use<> {
         let has_probabilities = self.predictions.probabilities().is_some();
         let has_folds = self.predictions.refits.as_ref().is_some_and(Refits::are_folds);
         figures_for(&self.predictions.classes).filter(move |figure| match figure.needs {
@@ -170,7 +170,7 @@ impl<'a> Judged<'a> {
         })
     }
 
-    pub fn value(&self, figure: &Figure, totals: &Totals) -> f64 {
+    pub fn value(&self, figure: &Metric, totals: &Totals) -> f64 {
         if figure.needs == Needs::Labels && !self.has_labels { f64::NAN } else { (figure.of)(totals) }
     }
 
@@ -181,14 +181,14 @@ impl<'a> Judged<'a> {
         costs: Costs,
         weight: impl Fn(usize) -> f64 + Copy,
         mut watch: impl FnMut(&mut Totals),
-    ) -> Figures {
+    ) -> MetricValues {
         let mut means = Means::default();
         for pass in &self.passes {
             let mut totals = pass.totals(costs, weight);
             watch(&mut totals);
             means.add(self.listed().map(|figure| self.value(figure, &totals)));
         }
-        Figures(self.listed().zip(means.finish()).collect())
+        MetricValues(self.listed().zip(means.finish()).collect())
     }
 
     /// The share of the rows that a pass has. Its variance times this is as it would be if it had them all, so the
@@ -203,7 +203,7 @@ impl<'a> Judged<'a> {
         costs: Costs,
         (method, level): (IntervalMethod, f64),
         watch: impl FnMut(&mut Totals),
-    ) -> Figures {
+    ) -> MetricValues {
         let mut figures = self.averaged(costs, |row| self.predictions.cohort.weight(row), watch);
         let [low, high] = auc_interval(self, &figures, method, level);
         for (figure, value) in &mut figures.0 {
@@ -216,7 +216,7 @@ impl<'a> Judged<'a> {
         figures
     }
 
-    pub fn figures(&self, costs: Costs) -> Figures {
+    pub fn figures(&self, costs: Costs) -> MetricValues {
         self.figures_watched(costs, (IntervalMethod::Score, LEVEL), |_| {})
     }
 }

@@ -11,13 +11,13 @@ pub struct Ranked {
 }
 
 /// What flagging every row from `score` up gives.
-pub struct Cut {
+pub struct OperatingPoint {
     pub score: f64,
     pub counts: Counts,
 }
 
 /// The cut that flags nothing, and then one for each distinct score, descending.
-pub fn cuts(mut rows: Vec<Ranked>) -> Vec<Cut> {
+pub fn cuts(mut rows: Vec<Ranked>) -> Vec<OperatingPoint> {
     sort_by_score(&mut rows, |row| row);
     cuts_of_sorted(rows.into_iter())
 }
@@ -27,25 +27,24 @@ pub fn sort_by_score<T>(items: &mut [T], row: impl Fn(&T) -> &Ranked) {
     items.sort_by(|a, b| row(b).score.total_cmp(&row(a).score));
 }
 
-pub fn cuts_of_sorted(rows: impl Iterator<Item = Ranked>) -> Vec<Cut> {
+pub fn cuts_of_sorted(rows: impl Iterator<Item = Ranked>) -> Vec<OperatingPoint> {
     let (mut cuts, mut flagged) =
-        (vec![Cut { score: f64::INFINITY, counts: Counts::default() }], Counts::default());
+        (vec![OperatingPoint { score: f64::INFINITY, counts: Counts::default() }], Counts::default());
     for row in rows {
-        *(if row.positive { &mut flagged.hits } else { &mut flagged.false_alarms }) += row.weight;
+        *(if row.positive { &mut flagged.tp } else { &mut flagged.fp }) += row.weight;
         match &mut cuts[1..] {
             [.., last] if last.score == row.score => last.counts = flagged,
-            _ => cuts.push(Cut { score: row.score, counts: flagged }),
+            _ => cuts.push(OperatingPoint { score: row.score, counts: flagged }),
         }
     }
-    for Cut { counts, .. } in &mut cuts {
-        (counts.misses, counts.rejections) =
-            (flagged.hits - counts.hits, flagged.false_alarms - counts.false_alarms);
+    for OperatingPoint { counts, .. } in &mut cuts {
+        (counts.fn_, counts.tn) = (flagged.tp - counts.tp, flagged.fp - counts.fp);
     }
     cuts
 }
 
 /// The threshold of the cut `at`, placed midway to the next lower score.
-pub fn threshold_of(cuts: &[Cut], at: usize) -> f64 {
+pub fn threshold_of(cuts: &[OperatingPoint], at: usize) -> f64 {
     match cuts.get(at + 1) {
         Some(lower) => cuts[at].score.midpoint(lower.score).max(lower.score.next_up()),
         None => f64::NEG_INFINITY,

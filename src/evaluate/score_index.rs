@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 /// Searches that run in step, so that their loads overlap.
 pub const LANES: usize = 16;
 
-pub struct Ruler {
+pub struct ScoreIndex {
     /// Distinct and ascending, and then NaN, which no score is above or equal to.
     marks: Vec<f64>,
     low: f64,
@@ -14,7 +14,7 @@ pub struct Ruler {
     before: Vec<u32>,
 }
 
-impl Ruler {
+impl ScoreIndex {
     pub fn new(mut marks: Vec<f64>) -> Self {
         marks.sort_unstable_by(f64::total_cmp);
         marks.dedup();
@@ -74,7 +74,7 @@ mod tests {
         for (count, scale) in (0..40).flat_map(|count| scales.map(|scale| (count, scale))) {
             let mark = |at| if at == 0 { f64::NEG_INFINITY } else { scale(f64::from(at - 5)) };
             let known: Vec<f64> = (0..count).map(mark).collect();
-            let ruler = Ruler::new([&known[..], &known].concat());
+            let ruler = ScoreIndex::new([&known[..], &known].concat());
             assert_eq!(ruler.slots(), 2 * known.len() + 1);
             for start in -20..80 {
                 let mut sought: [f64; LANES] =

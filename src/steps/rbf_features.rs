@@ -27,7 +27,7 @@ pub struct Placing {
     gamma: Option<f64>,
 }
 
-pub struct Bumps {
+pub struct RbfFeatures {
     pub space: Space,
     centres: Rows,
 }
@@ -37,24 +37,24 @@ impl Placing {
         Self { count: settings.optional("centers"), gamma: settings.optional("gamma") }
     }
 
-    pub fn place(&self, step: &str, matrix: &Rows, weights: &[f64], job: &Job) -> Result<Bumps> {
+    pub fn place(&self, step: &str, matrix: &Rows, weights: &[f64], job: &Job) -> Result<RbfFeatures> {
         let (rows, width) = matrix.dim();
         let count = self.count.unwrap_or(100).min(rows);
         if self.count.is_some_and(|wanted| wanted > count) {
             job.warn(format!("`{step}` used centers={count}, one for each training row"));
         }
         let values = count as f64 * (rows + 4 * width) as f64;
-        job.afford(values * size_of::<f64>() as f64, &format!("the {count} bumps of `{step}`"))
+        job.check_memory(values * size_of::<f64>() as f64, &format!("the {count} bumps of `{step}`"))
             .map_err(|error| error.try_this("lower `centers=`"))?;
         let columns = moments(matrix, weights, job)?;
         let gamma = settled_gamma(step, self.gamma, &columns)?;
         let centre = Centre::of(&columns, matrix.is_thin());
         let centres = kmeans(matrix, weights, &centre, count, &mut job.random(Stream::Centres), job)?;
-        Ok(Bumps { space: Space::new(Kernel::Rbf { gamma }, centre), centres })
+        Ok(RbfFeatures { space: Space::new(Kernel::Rbf { gamma }, centre), centres })
     }
 }
 
-impl Bumps {
+impl RbfFeatures {
     pub fn count(&self) -> usize {
         self.centres.count()
     }
@@ -98,7 +98,7 @@ impl Bumps {
 
     /// `inputs` names the columns that the centres lie in.
     pub fn report_centres(&self, inputs: &[String], report: &mut Report, job: &Job) -> Result<()> {
-        super::afford_lines(self.centres.stored().len(), job)?;
+        super::check_memory_for_report(self.centres.stored().len(), job)?;
         let names = self.columns();
         let cells = || {
             (0..self.count()).flat_map(|bump| self.centres.row(bump).entries().map(move |cell| (bump, cell)))
@@ -113,7 +113,7 @@ impl Bumps {
     }
 }
 
-impl Persist for Bumps {
+impl Persist for RbfFeatures {
     type Saved = SavedRbfFeatures;
 
     fn save(&self) -> SavedRbfFeatures {

@@ -1,7 +1,7 @@
 //! Several predictions, each with a name, that are judged side by side.
 
-use super::figures::Figures;
-use super::judged::Judged;
+use super::evaluation::Evaluation;
+use super::metrics::MetricValues;
 use super::{Costs, Predictions, caveats};
 use crate::base::wording::{listed, quoted};
 use crate::base::{Error, Job, Result};
@@ -12,11 +12,11 @@ const MOST_RIVALS: usize = 100;
 
 pub struct Rival<'a> {
     pub name: &'a str,
-    pub judged: Judged<'a>,
-    pub figures: Figures,
+    pub judged: Evaluation<'a>,
+    pub figures: MetricValues,
 }
 
-pub struct Rivals<'a> {
+pub struct Comparison<'a> {
     /// At least one. They have the same positive class.
     pub all: Vec<Rival<'a>>,
     pub costs: Costs,
@@ -24,7 +24,7 @@ pub struct Rivals<'a> {
     pub has_costs: bool,
 }
 
-impl<'a> Rivals<'a> {
+impl<'a> Comparison<'a> {
     pub fn new(named: &[(&'a str, &'a Predictions)], settings: &Settings, job: &Job) -> Result<Self> {
         let Some(&(first, model)) = named.first() else {
             return Err(Error::argument("there are no predictions to judge").try_this("give at least one"));
@@ -54,7 +54,8 @@ impl<'a> Rivals<'a> {
         let shared = Costs::shared(named.iter().map(|(_, predictions)| predictions.costs), settings, job)?;
         let costs = shared.unwrap_or(Costs::EQUAL);
         let rival = |&(name, predictions): &(&'a str, &'a Predictions)| {
-            let judged = Judged::new(predictions, None, job).map_err(|error| error.within(quoted(name)))?;
+            let judged =
+                Evaluation::new(predictions, None, job).map_err(|error| error.within(quoted(name)))?;
             let figures = judged.figures(costs);
             caveats::backwards(&judged, &figures, &quoted(name))
                 .into_iter()

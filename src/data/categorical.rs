@@ -9,23 +9,23 @@ use super::pick;
 use crate::base::wording::spelled;
 
 #[derive(Clone)]
-pub struct Coded {
+pub struct Categorical {
     pub name: String,
     /// In the order of [`sort_levels`].
     pub levels: Arc<[String]>,
     pub codes: Vec<Option<u32>>,
 }
 
-/// Collects a [`Coded`] cell by cell.
+/// Collects a [`Categorical`] cell by cell.
 #[derive(Default)]
-pub struct Coder {
+pub struct LevelEncoder {
     levels: IndexSet<String, RandomState>,
     /// The length of all the levels together.
     letters: usize,
     codes: Vec<Option<u32>>,
 }
 
-impl Coder {
+impl LevelEncoder {
     #[inline]
     pub fn push(&mut self, cell: Option<&str>) {
         let code = cell.map(|text| self.code(text));
@@ -51,13 +51,14 @@ impl Coder {
         size_of_val(&self.codes[..]) + 3 * self.letters + 200 * self.levels.len()
     }
 
-    pub fn finish(self, name: &str) -> Coded {
-        let coded = Coded { name: name.into(), levels: self.levels.into_iter().collect(), codes: self.codes };
+    pub fn finish(self, name: &str) -> Categorical {
+        let coded =
+            Categorical { name: name.into(), levels: self.levels.into_iter().collect(), codes: self.codes };
         coded.respelled(str::to_owned)
     }
 }
 
-impl Coded {
+impl Categorical {
     /// Numbers as levels, with NaN as missing.
     pub fn of_numbers(name: &str, numbers: impl Iterator<Item = f64>) -> Self {
         let mut distinct = IndexSet::<u64, RandomState>::default();
@@ -126,7 +127,7 @@ impl Coded {
         if !self.levels.iter().any(|level| is_dropped(level)) {
             return self;
         }
-        let mut coder = Coder::default();
+        let mut coder = LevelEncoder::default();
         for row in 0..self.codes.len() {
             coder.push(self.text(row).filter(|level| !is_dropped(level)));
         }
@@ -203,7 +204,7 @@ mod tests {
     use super::*;
 
     fn levels(cells: &[&str]) -> Vec<String> {
-        let mut coder = Coder::default();
+        let mut coder = LevelEncoder::default();
         for cell in cells {
             coder.push(Some(cell));
         }

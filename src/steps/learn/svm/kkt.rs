@@ -3,14 +3,14 @@
 
 use super::dual::Dual;
 
-pub struct Survey {
+pub struct KktViolations {
     /// How hard each variable is pushed up, r, and down, −r; or −∞ if it is at that bound.
     pushes: [Vec<f64>; 2],
     /// The largest of each.
     most: [f64; 2],
 }
 
-impl Survey {
+impl KktViolations {
     pub fn of(dual: &Dual) -> Self {
         let each = || dual.beta.iter().zip(&dual.bounds).zip(&dual.residuals);
         let push = |may_move: bool, push: f64| if may_move { push } else { f64::NEG_INFINITY };

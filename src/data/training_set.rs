@@ -10,7 +10,7 @@ use crate::compute::linalg::{Centre, Moments, moments};
 /// Rows that all have a class and a weight above 0. Every class and level occurs, until a sampler removes it;
 /// a learner still gets every class.
 #[derive(Clone)]
-pub struct Examples {
+pub struct TrainingSet {
     pub features: Features,
     /// Present just after a scaling, for as long as a sampler may want it.
     pub unscaled: Option<Unscaled>,
@@ -26,7 +26,7 @@ pub struct Examples {
     pub weights: Vec<f64>,
     pub origins: Vec<Origin>,
     /// Rows with one number here share a group or a source, or are copies. No hold-out may part them.
-    pub families: Vec<usize>,
+    pub group_ids: Vec<usize>,
 }
 
 /// The features before they were scaled. Scaling rounds, which would break ties between distances.
@@ -37,10 +37,10 @@ pub struct Unscaled {
     pub slopes: Vec<f64>,
 }
 
-impl Examples {
+impl TrainingSet {
     /// The chosen rows of `data`, less those of weight 0.
     pub fn gather(data: &Data, rows: impl Iterator<Item = usize>, job: &Job) -> Result<Self> {
-        let rows = data.counting_among(rows);
+        let rows = data.with_positive_weight(rows);
         let (classes, targets) = Self::classes_of(data, &rows)?;
         let features = data.features.select(&rows, job)?.without_unused_levels(job)?;
         if encoded_width(&features.columns) == 0 {
@@ -60,7 +60,7 @@ impl Examples {
             rare: (0..sizes.len()).rev().min_by_key(rarity).unwrap_or_default(),
             weights: data.weights.scaled(rows.iter().copied()),
             origins: rows.iter().map(|&row| Origin { row: data.user_row(row), neighbor: None }).collect(),
-            families: rows.iter().map(|&row| data.family(row)).collect(),
+            group_ids: rows.iter().map(|&row| data.group_id(row)).collect(),
             classes,
             targets,
         })
@@ -123,7 +123,7 @@ impl Examples {
             targets: pick(&self.targets, rows),
             weights: pick(&self.weights, rows),
             origins: pick(&self.origins, rows),
-            families: pick(&self.families, rows),
+            group_ids: pick(&self.group_ids, rows),
         }
     }
 

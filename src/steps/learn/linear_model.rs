@@ -2,24 +2,24 @@
 
 use ndarray::{Array1, Array2};
 
-use super::scheme::{Contest, Plan, Scheme};
+use super::multiclass::{BinaryTask, MulticlassPlan, MulticlassStrategy};
 use super::{Legend, Pairs, Shape};
 use crate::base::{Job, Result};
-use crate::compute::kernel::Room;
+use crate::compute::kernel::RowScratch;
 use crate::compute::linalg::{Layer, Row, Rows};
 use crate::data::Classes;
 use crate::evaluate::Scores;
 use crate::report::{Report, Table, Value};
-use crate::steps::afford_lines;
+use crate::steps::check_memory_for_report;
 
-pub struct Planes {
-    pub plan: Plan,
+pub struct LinearModel {
+    pub plan: MulticlassPlan,
     pub layer: Layer,
 }
 
 /// g(x) = wᵀx + w₀.
 struct Plane {
-    contest: Contest,
+    contest: BinaryTask,
     normal: Vec<f64>,
     bias: f64,
 }
@@ -37,7 +37,7 @@ impl Plane {
     }
 }
 
-impl Planes {
+impl LinearModel {
     pub fn fits(&self, shape: Shape) -> bool {
         self.plan.fits(shape.classes) && self.layer.fits(shape.width, self.plan.outputs())
     }
@@ -61,7 +61,7 @@ impl Planes {
         Ok(scores)
     }
 
-    pub fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut Room) {
+    pub fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut RowScratch) {
         let level = room.level;
         self.plan.score_row(scores, room, |out, _| self.layer.apply(level, Row::Dense(row), out));
     }
@@ -94,10 +94,10 @@ impl Planes {
     ) -> Result<()> {
         /// Past this the boundaries are left to be worked out from the weights.
         const MOST_BOUNDARY_LINES: usize = 200_000;
-        afford_lines(self.layer.weights.len(), job)?;
+        check_memory_for_report(self.layer.weights.len(), job)?;
         let planes = self.planes();
         // Under `ovr` the probabilities are no function of one plane, or of a difference of two.
-        let has_logits = self.plan.classes == 2 || self.plan.scheme == Scheme::Machine;
+        let has_logits = self.plan.classes == 2 || self.plan.scheme == MulticlassStrategy::Machine;
         let link = legend.to_probabilities.as_ref().filter(|_| has_logits);
         let (mut figures, weights) = tables(&planes, legend, link);
         if self.plan.classes == 2 {
@@ -107,15 +107,17 @@ impl Planes {
             report.put_table(self.plan.table_name(), figures);
         }
         report.put_table("weights", weights);
-        if self.plan.classes == 2 || !matches!(self.plan.scheme, Scheme::Machine | Scheme::Ovr) {
+        if self.plan.classes == 2
+            || !matches!(self.plan.scheme, MulticlassStrategy::Machine | MulticlassStrategy::Ovr)
+        {
             return Ok(());
         }
-        let pairs = Plan { scheme: Scheme::Ovo, ..self.plan };
+        let pairs = MulticlassPlan { scheme: MulticlassStrategy::Ovo, ..self.plan };
         if pairs.outputs().saturating_mul(legend.names.len()) > MOST_BOUNDARY_LINES {
             job.warn("there are too many boundaries to list; each is the difference of two classes' weights");
             return Ok(());
         }
-        let boundary = |contest: Contest| {
+        let boundary = |contest: BinaryTask| {
             let (own, rival) = (&planes[contest.class], &planes[contest.rival.unwrap_or_default()]);
             let normal = own.normal.iter().zip(&rival.normal).map(|(own, rival)| own - rival).collect();
             Plane { contest, normal, bias: own.bias - rival.bias }
@@ -154,7 +156,7 @@ fn tables(planes: &[Plane], legend: &Legend, link: Option<&(f64, Vec<f64>)>) -> 
 }
 
 /// With more than two classes, the columns that say which contest each line is about.
-pub fn naming(lines: impl Iterator<Item = Contest> + Clone, classes: &Classes) -> Table {
+pub fn naming(lines: impl Iterator<Item = BinaryTask> + Clone, classes: &Classes) -> Table {
     let (mut table, name) = (Table::new(), |class| Value::from(classes.name_in_steps(class)));
     if classes.count() > 2 {
         table.put("class", lines.clone().map(|contest| name(contest.class)));

@@ -7,11 +7,11 @@ use either::Either;
 use super::MOST_CLASSES;
 use crate::base::wording::{listed, quoted};
 use crate::base::{Allowance, Error, Job, Result};
-use crate::data::{Classes, Examples};
+use crate::data::{Classes, TrainingSet};
 use crate::syntax::options::{Kind, Settings, Spec};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Scheme {
+pub enum MulticlassStrategy {
     /// A discriminant for each class, all trained together.
     Machine,
     /// Each class against the rest.
@@ -29,7 +29,7 @@ pub const fn multiclass(schemes: &'static [&'static str]) -> Spec {
 
 pub const ANY_SCHEME: Spec = multiclass(&["machine", "ovr", "ovo", "residual"]);
 
-impl Scheme {
+impl MulticlassStrategy {
     pub fn read(settings: &Settings) -> Result<Self> {
         Ok(match settings.get::<String>("multiclass")?.as_str() {
             "machine" => Self::Machine,
@@ -39,20 +39,20 @@ impl Scheme {
         })
     }
 
-    pub fn plan(self, examples: &Examples) -> Plan {
-        Plan { scheme: self, classes: examples.classes.count() }
+    pub fn plan(self, set: &TrainingSet) -> MulticlassPlan {
+        MulticlassPlan { scheme: self, classes: set.classes.count() }
     }
 }
 
 #[derive(Clone, Copy)]
-pub struct Plan {
-    pub scheme: Scheme,
+pub struct MulticlassPlan {
+    pub scheme: MulticlassStrategy,
     pub classes: usize,
 }
 
 /// What one output of a classifier decides: it is larger for `class` than for `rival`, or for all the rest.
 #[derive(Clone, Copy)]
-pub struct Contest {
+pub struct BinaryTask {
     pub class: usize,
     pub rival: Option<usize>,
 }
@@ -68,7 +68,7 @@ pub struct Problem {
     pub outputs: usize,
 }
 
-impl Plan {
+impl MulticlassPlan {
     /// Whether a plan that came from a file is for so many classes.
     pub fn fits(self, classes: usize) -> bool {
         self.classes == classes && classes <= MOST_CLASSES
@@ -76,30 +76,30 @@ impl Plan {
 
     /// Whether the outputs are votes, and not themselves scores.
     pub fn votes(self) -> bool {
-        self.scheme == Scheme::Ovo && self.classes > 2
+        self.scheme == MulticlassStrategy::Ovo && self.classes > 2
     }
 
     pub fn outputs(self) -> usize {
         match self.scheme {
             _ if self.classes == 2 => 1,
-            Scheme::Machine | Scheme::Ovr => self.classes,
-            Scheme::Ovo => self.classes * (self.classes - 1) / 2,
-            Scheme::Residual => self.classes - 1,
+            MulticlassStrategy::Machine | MulticlassStrategy::Ovr => self.classes,
+            MulticlassStrategy::Ovo => self.classes * (self.classes - 1) / 2,
+            MulticlassStrategy::Residual => self.classes - 1,
         }
     }
 
     /// The outputs of each problem.
     pub fn outputs_together(self) -> usize {
-        if self.scheme == Scheme::Machine { self.outputs() } else { 1 }
+        if self.scheme == MulticlassStrategy::Machine { self.outputs() } else { 1 }
     }
 
     /// One for each output.
-    pub fn contests(self) -> impl Iterator<Item = Contest> + Clone {
-        if self.classes > 2 && self.scheme != Scheme::Ovo {
-            return Either::Left((0..self.outputs()).map(|class| Contest { class, rival: None }));
+    pub fn contests(self) -> impl Iterator<Item = BinaryTask> + Clone {
+        if self.classes > 2 && self.scheme != MulticlassStrategy::Ovo {
+            return Either::Left((0..self.outputs()).map(|class| BinaryTask { class, rival: None }));
         }
         let against = move |earlier| {
-            (earlier + 1..self.classes).map(move |class| Contest { class, rival: Some(earlier) })
+            (earlier + 1..self.classes).map(move |class| BinaryTask { class, rival: Some(earlier) })
         };
         Either::Right((0..self.classes).flat_map(against))
     }
@@ -110,8 +110,8 @@ impl Plan {
     }
 
     /// Refuses a classifier of `bytes` for each output, if that is past the memory limit.
-    pub fn afford(self, bytes: f64, job: &Job) -> Result<()> {
-        job.afford(
+    pub fn check_memory(self, bytes: f64, job: &Job) -> Result<()> {
+        job.check_memory(
             self.outputs() as f64 * bytes,
             &format!("{} discriminants for {} classes", self.outputs(), self.classes),
         )
@@ -120,16 +120,16 @@ impl Plan {
     /// Solves the problems, several at once if each has `bytes_a_row` for its rows. Results are in order.
     pub fn solve<T: Send>(
         self,
-        examples: &Examples,
+        set: &TrainingSet,
         bytes_a_row: f64,
         job: &Job,
         solve: impl Fn(&Problem, &Job) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let (contests, members, outputs) =
-            (self.contests().collect::<Vec<_>>(), examples.by_class(), self.outputs_together());
+            (self.contests().collect::<Vec<_>>(), set.by_class(), self.outputs_together());
         let size = |index: usize| match contests[index] {
-            Contest { class, rival: Some(rival) } => members[class].len() + members[rival].len(),
-            _ => examples.rows(),
+            BinaryTask { class, rival: Some(rival) } => members[class].len() + members[rival].len(),
+            _ => set.rows(),
         };
         // The largest go first, so that no thread is left alone with one at the end.
         let mut order: Vec<usize> = (0..contests.len() / outputs).collect();
@@ -138,18 +138,18 @@ impl Plan {
             let (index, contest) = (order[turn], contests[order[turn]]);
             let mut rows = match contest.rival {
                 Some(rival) => [&members[rival][..], &members[contest.class]].concat(),
-                None => (0..examples.rows()).collect(),
+                None => (0..set.rows()).collect(),
             };
             rows.sort();
             let target = |&row: &usize| match outputs {
-                1 => usize::from(examples.targets[row] == contest.class),
-                _ => examples.targets[row],
+                1 => usize::from(set.targets[row] == contest.class),
+                _ => set.targets[row],
             };
             let (targets, weights) =
-                (rows.iter().map(target).collect(), crate::data::pick(&examples.weights, &rows));
+                (rows.iter().map(target).collect(), crate::data::pick(&set.weights, &rows));
             let solution = solve(&Problem { index, rows, targets, weights, outputs }, job);
             let locate = |error: Error| {
-                if order.len() > 1 { error.within(contest.place(&examples.classes)) } else { error }
+                if order.len() > 1 { error.within(contest.place(&set.classes)) } else { error }
             };
             Ok((index, solution.map_err(locate)?))
         });
@@ -173,7 +173,7 @@ impl Terms {
     }
 }
 
-impl Contest {
+impl BinaryTask {
     fn place(self, classes: &Classes) -> String {
         match self.rival {
             Some(rival) => {

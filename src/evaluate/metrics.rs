@@ -19,7 +19,7 @@ pub struct Totals {
     pub probabilities: Quality,
 }
 
-pub struct Figure {
+pub struct Metric {
     pub name: &'static str,
     scope: Scope,
     pub needs: Needs,
@@ -63,11 +63,11 @@ const fn figure(
     needs: Needs,
     direction: f64,
     of: fn(&Totals) -> f64,
-) -> Figure {
-    Figure { name, scope, needs, direction, of }
+) -> Metric {
+    Metric { name, scope, needs, direction, of }
 }
 
-const FIGURES: &[Figure] = &[
+const METRICS: &[Metric] = &[
     figure("prevalence", Two, Truth, NEITHER, |all| all.counts.prevalence()),
     figure("auc", Any, Pairs, MORE, |all| all.auc),
     figure("auc_low", Any, Low, MORE, |all| all.auc),
@@ -84,10 +84,10 @@ const FIGURES: &[Figure] = &[
     figure("gmean", Many, Labels, MORE, |all| all.confusion.gmean()),
     figure("mcc", Two, Labels, MORE, |all| all.counts.mcc()),
     figure("mcc", Many, Labels, MORE, |all| all.confusion.mcc()),
-    figure("tp", Two, Labels, MORE, |all| all.counts.hits),
-    figure("fp", Two, Labels, LESS, |all| all.counts.false_alarms),
-    figure("fn", Two, Labels, LESS, |all| all.counts.misses),
-    figure("tn", Two, Labels, MORE, |all| all.counts.rejections),
+    figure("tp", Two, Labels, MORE, |all| all.counts.tp),
+    figure("fp", Two, Labels, LESS, |all| all.counts.fp),
+    figure("fn", Two, Labels, LESS, |all| all.counts.fn_),
+    figure("tn", Two, Labels, MORE, |all| all.counts.tn),
     figure("expected_loss", Two, Labels, LESS, |all| all.costs.expected_loss(all.counts)),
     figure("baseline_loss", Two, Truth, NEITHER, |all| all.costs.baseline_loss(all.counts)),
     figure("macro_precision", Many, Labels, MORE, |all| all.confusion.macro_average(Counts::precision)),
@@ -106,14 +106,14 @@ const FIGURES: &[Figure] = &[
 ];
 
 /// Those that exist for this number of classes.
-pub fn figures_for(classes: &Classes) -> impl Iterator<Item = &'static Figure> + Clone + use<> {
+pub fn figures_for(classes: &Classes) -> impl Iterator<Item = &'static Metric> + Clone + use<> {
     let has_two = classes.positive.is_some();
-    FIGURES
+    METRICS
         .iter()
         .filter(move |figure| matches!((figure.scope, has_two), (Any, _) | (Two, true) | (Many, false)))
 }
 
-impl Figure {
+impl Metric {
     /// The figure of giving every row one label, beside which this one must be read.
     pub fn baseline(&self) -> Option<&'static str> {
         match self.name {
@@ -125,7 +125,7 @@ impl Figure {
 
     /// The names of those that can tell the better of two classifiers.
     pub fn metrics() -> Vec<&'static str> {
-        FIGURES.iter().filter(|figure| figure.direction != NEITHER).map(|figure| figure.name).collect()
+        METRICS.iter().filter(|figure| figure.direction != NEITHER).map(|figure| figure.name).collect()
     }
 
     /// The figure called `name`, if it can tell the better of two classifiers of these classes.
@@ -133,7 +133,7 @@ impl Figure {
         let is_named = |figure: &&Self| figure.name.eq_ignore_ascii_case(name);
         let metrics = figures_for(classes).filter(|figure| figure.direction != NEITHER);
         metrics.clone().find(is_named).ok_or_else(|| {
-            let message = match FIGURES.iter().find(is_named) {
+            let message = match METRICS.iter().find(is_named) {
                 Some(figure) if figure.direction == NEITHER => {
                     "does not say which candidate is better".into()
                 }
@@ -148,9 +148,9 @@ impl Figure {
 
 /// Figures with their values.
 #[derive(Clone, Default)]
-pub struct Figures(pub Vec<(&'static Figure, f64)>);
+pub struct MetricValues(pub Vec<(&'static Metric, f64)>);
 
-impl Figures {
+impl MetricValues {
     /// NaN if it is not among them.
     pub fn get(&self, name: &str) -> f64 {
         self.0.iter().find(|(figure, _)| figure.name == name).map_or(f64::NAN, |&(_, value)| value)
