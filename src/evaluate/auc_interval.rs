@@ -4,6 +4,7 @@
 //! just when it is narrowest. This one inverts a score test instead. The variance at each AUC has Hanley and McNeil's
 //! shape, and the rows say only how large it is.
 
+use super::Metric;
 use super::evaluation::{ClassSize, Evaluation};
 use super::inference::{critical_value, mean, score_interval};
 use super::metrics::MetricValues;
@@ -17,42 +18,42 @@ pub enum IntervalMethod {
 }
 
 pub fn auc_interval(
-    judged: &Evaluation,
-    figures: &MetricValues,
+    evaluation: &Evaluation,
+    metrics: &MetricValues,
     method: IntervalMethod,
     level: f64,
 ) -> [f64; 2] {
-    let auc = figures.get("auc");
+    let auc = metrics.get(Metric::Auc);
     if auc.is_nan() {
         return [f64::NAN; 2];
     }
     let variance = |pairs, of: &dyn Fn(&Pass) -> f64| {
-        let ranked = judged.passes.iter().filter(|pass| !pass.is_flat(pairs));
-        mean(ranked.map(|pass| judged.share_in(pass) * of(pass)))
+        let ranked = evaluation.passes.iter().filter(|pass| !pass.is_flat(pairs));
+        mean(ranked.map(|pass| evaluation.share_in(pass) * of(pass)))
     };
     if method == IntervalMethod::DeLong {
         let deviation = variance(Pairs::Pooled, &|pass| pass.auc_variance(Pairs::Pooled)).sqrt();
-        let pooled = Some(figures.get("pooled_auc")).filter(|pooled| !pooled.is_nan()).unwrap_or(auc);
+        let pooled = Some(metrics.get(Metric::PooledAuc)).filter(|pooled| !pooled.is_nan()).unwrap_or(auc);
         return [-1.0, 1.0]
             .map(|side| (pooled + side * critical_value(level, f64::INFINITY) * deviation).clamp(0.0, 1.0));
     }
-    let by_rows = HanleyMcNeil::new(judged, ClassSize::effective_rows);
+    let by_rows = HanleyMcNeil::new(evaluation, ClassSize::effective_rows);
     let over_rows = variance(Pairs::SameFold, &|pass| pass.auc_variance(Pairs::SameFold));
     let (mut design_effect, mut freedom) = (1.0, f64::INFINITY);
-    if judged.is_clustered {
-        let by_groups = HanleyMcNeil::new(judged, ClassSize::effective_groups);
+    if evaluation.is_clustered {
+        let by_groups = HanleyMcNeil::new(evaluation, ClassSize::effective_groups);
         let over_groups = variance(Pairs::SameFold, &|pass| {
-            pass.variance(pass.influence(Pairs::SameFold), judged.groups())
+            pass.variance(pass.influence(Pairs::SameFold), evaluation.groups())
         });
         // Until the rows show otherwise, those of a group are taken to say the same.
         let (worst, found) = (by_groups.variance(0.5) / by_rows.variance(0.5), over_groups / over_rows);
         let trust = trust(auc, by_groups.size());
         design_effect =
             if found > 0.0 { found.max(found.powf(trust) * worst.powf(1.0 - trust)) } else { worst };
-        freedom = if over_groups.is_nan() { f64::NAN } else { judged.freedom() };
+        freedom = if over_groups.is_nan() { f64::NAN } else { evaluation.freedom() };
     }
     let scale = shrunk_ratio(over_rows, by_rows.variance(auc), trust(auc, by_rows.size() / design_effect));
-    let scale = scale * design_effect * judged.variance_factor();
+    let scale = scale * design_effect * evaluation.variance_factor();
     score_interval(auc, critical_value(level, freedom), |auc| scale * by_rows.variance(auc))
 }
 
@@ -76,9 +77,9 @@ pub fn shrunk_ratio(found: f64, expected: f64, trust: f64) -> f64 {
 pub struct HanleyMcNeil(Vec<[f64; 2]>);
 
 impl HanleyMcNeil {
-    pub fn new(judged: &Evaluation, size: fn(&ClassSize) -> f64) -> Self {
-        let (sizes, total) = (judged.present().map(size), judged.present().map(size).sum::<f64>());
-        let areas = if judged.predictions.classes.positive.is_some() { 1 } else { usize::MAX };
+    pub fn new(evaluation: &Evaluation, size: fn(&ClassSize) -> f64) -> Self {
+        let (sizes, total) = (evaluation.present().map(size), evaluation.present().map(size).sum::<f64>());
+        let areas = if evaluation.predictions.classes.positive.is_some() { 1 } else { usize::MAX };
         Self(sizes.map(|own| [own, total - own]).take(areas).collect())
     }
 

@@ -55,11 +55,11 @@ pub fn cases<'a>(
     threshold: Option<f64>,
     job: &Job,
 ) -> Result<(Vec<&'a str>, Vec<Vec<Case>>)> {
-    let (cohort, lines) = (&*predictions.cohort, predictions.rows());
-    if u32::try_from(lines.max(cohort.rows)).is_err() {
+    let (metadata, lines) = (&*predictions.metadata, predictions.rows());
+    if u32::try_from(lines.max(metadata.rows)).is_err() {
         return Err(Error::limit(format!("up to {} rows can be judged, and there are {lines}", u32::MAX)));
     }
-    let truth = cohort.truth.as_ref().ok_or_else(no_truth)?;
+    let truth = metadata.truth.as_ref().ok_or_else(no_truth)?;
     let (names, class_of) = match_truth(predictions, truth, job)?;
     let mut passes = Vec::new();
     for lines in predictions.passes() {
@@ -68,7 +68,7 @@ pub fn cases<'a>(
             let mut count = 0;
             for line in start..start + cases.len() {
                 let row = predictions.row(line);
-                let Some(code) = truth.codes[row].filter(|_| cohort.weight(row) > 0.0) else { continue };
+                let Some(code) = truth.codes[row].filter(|_| metadata.weight(row) > 0.0) else { continue };
                 let label = predictions.label(line, threshold).unwrap_or_default() as u16;
                 cases[count] =
                     Case { line: line as u32, row: row as u32, truth: class_of[code as usize], label };
@@ -96,7 +96,8 @@ fn match_truth<'a>(
     job: &Job,
 ) -> Result<(Vec<&'a str>, Vec<u16>)> {
     let (mut occurs, mut unknown) = (vec![false; truth.levels.len()], 0);
-    for (_, code) in truth.codes.iter().enumerate().filter(|&(row, _)| predictions.cohort.weight(row) > 0.0) {
+    for (_, code) in truth.codes.iter().enumerate().filter(|&(row, _)| predictions.metadata.weight(row) > 0.0)
+    {
         match *code {
             Some(code) => occurs[code as usize] = true,
             None => unknown += 1,

@@ -1,5 +1,6 @@
 //! The report of `compare`.
 
+use super::Metric;
 use super::comparison::{Comparison, Rival};
 use super::inference::{holm, normal_p};
 use super::paired::Paired;
@@ -51,7 +52,7 @@ pub fn compare(rivals: &Comparison, job: &Job) -> Result<Report> {
     warn(rivals, basis, &pairs, job);
 
     let (mut table, has_folds) = (Table::new(), pairs.iter().any(|pair| pair.by_fold.is_some()));
-    let has_two_classes = rivals.all[0].judged.predictions.classes.positive.is_some();
+    let has_two_classes = rivals.all[0].evaluation.predictions.classes.positive.is_some();
     for outcome in OUTCOMES {
         let (name, values): (_, Vec<f64>) = match *outcome {
             Plain(name, of) => (name, pairs.iter().map(of).collect()),
@@ -70,7 +71,7 @@ pub fn compare(rivals: &Comparison, job: &Job) -> Result<Report> {
         }
     }
     table.put("verdict_p", holm(pairs.iter().map(|pair| basis.p(pair)).collect()));
-    let first = &rivals.all[0].judged;
+    let first = &rivals.all[0].evaluation;
     let mut report = Report::new().with_value("rows", first.rows());
     if let Some(positive) = first.predictions.classes.positive_name() {
         report.put("positive", positive);
@@ -90,22 +91,29 @@ pub fn compare(rivals: &Comparison, job: &Job) -> Result<Report> {
 }
 
 fn models(rivals: &[Rival]) -> Table {
-    const SHOWN: [&str; 7] =
-        ["auc", "sensitivity", "specificity", "expected_loss", "macro_f1", "accuracy", "majority_accuracy"];
+    const SHOWN: [Metric; 7] = [
+        Metric::Auc,
+        Metric::Sensitivity,
+        Metric::Specificity,
+        Metric::ExpectedLoss,
+        Metric::MacroF1,
+        Metric::Accuracy,
+        Metric::MajorityAccuracy,
+    ];
     let mut table = Table::new().with_column("name", rivals.iter().map(|rival| rival.name)).keyed();
-    for figure in rivals[0].judged.listed().filter(|figure| SHOWN.contains(&figure.name)) {
-        table.put(figure.name, rivals.iter().map(|rival| rival.figures.get(figure.name)));
+    for metric in rivals[0].evaluation.listed().filter(|metric| SHOWN.contains(metric)) {
+        table.put(metric.name(), rivals.iter().map(|rival| rival.metrics.get(metric)));
     }
     table.in_full()
 }
 
 fn warn(rivals: &Comparison, basis: Basis, pairs: &[Paired], job: &Job) {
-    for Rival { name, judged, .. } in &rivals.all {
+    for Rival { name, evaluation, .. } in &rivals.all {
         let name = quoted(name);
-        if !judged.has_labels && rivals.costs.are_given() {
+        if !evaluation.has_labels && rivals.costs.are_given() {
             job.warn(format!("{name} has no threshold, so the costs judge nothing; give one to `scores`"));
         }
-        if let Some(class) = judged.only_class() {
+        if let Some(class) = evaluation.only_class() {
             job.warn(format!(
                 "every row is of the class {}, so tests of the AUC are undefined",
                 quoted(class)

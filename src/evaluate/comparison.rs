@@ -12,8 +12,8 @@ const MOST_RIVALS: usize = 100;
 
 pub struct Rival<'a> {
     pub name: &'a str,
-    pub judged: Evaluation<'a>,
-    pub figures: MetricValues,
+    pub evaluation: Evaluation<'a>,
+    pub metrics: MetricValues,
 }
 
 pub struct Comparison<'a> {
@@ -54,13 +54,13 @@ impl<'a> Comparison<'a> {
         let shared = Costs::shared(named.iter().map(|(_, predictions)| predictions.costs), settings, job)?;
         let costs = shared.unwrap_or(Costs::EQUAL);
         let rival = |&(name, predictions): &(&'a str, &'a Predictions)| {
-            let judged =
+            let evaluation =
                 Evaluation::new(predictions, None, job).map_err(|error| error.within(quoted(name)))?;
-            let figures = judged.figures(costs);
-            caveats::backwards(&judged, &figures, &quoted(name))
+            let metrics = evaluation.metrics(costs);
+            caveats::backwards(&evaluation, &metrics, &quoted(name))
                 .into_iter()
                 .for_each(|caveat| job.warn(caveat));
-            Ok(Rival { name, judged, figures })
+            Ok(Rival { name, evaluation, metrics })
         };
         Ok(Self { all: named.iter().map(rival).collect::<Result<_>>()?, costs, has_costs: shared.is_some() })
     }
@@ -68,9 +68,10 @@ impl<'a> Comparison<'a> {
     /// Says which two are not of the same rows, and how that shows.
     pub fn difference(&self) -> Option<String> {
         let pairs = self.pairs().map(|[a, b]| [&self.all[a], &self.all[b]]);
-        let mut new_pairs = pairs.filter(|[a, b]| !std::ptr::eq(a.judged.predictions, b.judged.predictions));
+        let mut new_pairs =
+            pairs.filter(|[a, b]| !std::ptr::eq(a.evaluation.predictions, b.evaluation.predictions));
         new_pairs.find_map(|[a, b]| {
-            let sign = a.judged.predictions.cohort.difference(&b.judged.predictions.cohort)?;
+            let sign = a.evaluation.predictions.metadata.difference(&b.evaluation.predictions.metadata)?;
             Some(format!("{} are predictions of different rows: {sign}", listed([a.name, b.name])))
         })
     }

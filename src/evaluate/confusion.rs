@@ -109,10 +109,10 @@ impl Confusion {
         mean(self.recalls().into_iter().map(f64::ln)).exp()
     }
 
-    /// The mean of `figure` over the classes that occur as truth or label, an undefined one counting as 0.
-    pub fn macro_average(&self, figure: fn(Counts) -> f64) -> f64 {
+    /// The mean of `metric` over the classes that occur as truth or label, an undefined one counting as 0.
+    pub fn macro_average(&self, metric: fn(Counts) -> f64) -> f64 {
         let occurring = self.all_counts().into_iter().filter(|counts| counts.rows() + counts.fp > 0.0);
-        mean(occurring.map(|counts| figure(counts).max(0.0)))
+        mean(occurring.map(|counts| metric(counts).max(0.0)))
     }
 
     /// Matthews' correlation, in Gorodkin's form for any number of classes; 0 if truth or label never varies.

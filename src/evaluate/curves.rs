@@ -1,5 +1,6 @@
 //! Classifiers in ROC space, and the reports of `roc` and `pr`.
 
+use super::Metric;
 use super::comparison::{Comparison, Rival};
 use super::hull::{Corner, Point, cheapest, hull, merged};
 use super::operating_points::{OperatingPoint, Ranked, cuts, threshold_of};
@@ -35,12 +36,12 @@ pub struct Curves<'a> {
 
 impl<'a> Curve<'a> {
     /// Repeats and rounds are pooled.
-    fn new(owner: usize, Rival { name, judged, figures }: &Rival<'a>, job: &Job) -> Result<Self> {
+    fn new(owner: usize, Rival { name, evaluation, metrics }: &Rival<'a>, job: &Job) -> Result<Self> {
         if ENDS.contains(name) {
             return Err(Error::argument(format!("`{name}` is the name of an end of every curve"))
                 .try_this("give these predictions another name"));
         }
-        if let Some(class) = judged.only_class() {
+        if let Some(class) = evaluation.only_class() {
             return Err(Error::data(format!(
                 "every row of {} is of the class {}",
                 quoted(name),
@@ -48,7 +49,7 @@ impl<'a> Curve<'a> {
             ))
             .try_this("a curve needs rows of both classes"));
         }
-        let predictions = judged.predictions;
+        let predictions = evaluation.predictions;
         let point = |threshold, counts: Counts| Point {
             threshold,
             fpr: counts.fpr(),
@@ -60,23 +61,24 @@ impl<'a> Curve<'a> {
                 predictions.rows() as f64 * 100.0,
                 &format!("a curve of {} rows", predictions.rows()),
             )?;
-            cuts(ranked(judged).map(|(row, _)| row).collect())
+            cuts(ranked(evaluation).map(|(row, _)| row).collect())
                 .into_iter()
                 .map(|cut| point(cut.score, cut.counts))
                 .collect()
         } else {
-            let [tp, fp, fn_, tn] = ["tp", "fp", "fn", "tn"].map(|name| figures.get(name));
+            let [tp, fp, fn_, tn] =
+                [Metric::Tp, Metric::Fp, Metric::Fn, Metric::Tn].map(|metric| metrics.get(metric));
             vec![point(f64::NAN, Counts { tp, fp, fn_, tn })]
         };
-        if let Some(caveat) = caveats::shifted_folds(figures, &format!("the curve of {}", quoted(name))) {
+        if let Some(caveat) = caveats::shifted_folds(metrics, &format!("the curve of {}", quoted(name))) {
             job.warn(caveat);
         }
         Ok(Self {
             name,
             hull: hull(points.iter().map(|&point| Corner { owner: Some(owner), point })),
             points,
-            auc: figures.get("auc"),
-            average_precision: figures.get("average_precision"),
+            auc: metrics.get(Metric::Auc),
+            average_precision: metrics.get(Metric::AveragePrecision),
         })
     }
 
@@ -98,12 +100,12 @@ impl<'a> Curve<'a> {
 
 impl<'a> Curves<'a> {
     pub fn new(rivals: &Comparison<'a>, verb: &str, job: &Job) -> Result<Self> {
-        let classes = &rivals.all[0].judged.predictions.classes;
+        let classes = &rivals.all[0].evaluation.predictions.classes;
         classes.require_two(&quoted(verb)).map_err(|error| {
             error.try_this("`evaluate` gives the mean AUC of each class against the rest")
         })?;
         let all = job.map(rivals.all.iter().enumerate(), |(owner, rival)| Curve::new(owner, rival, job))?;
-        let shares: Vec<f64> = rivals.all.iter().map(|rival| rival.judged.prevalence()).collect();
+        let shares: Vec<f64> = rivals.all.iter().map(|rival| rival.evaluation.prevalence()).collect();
         let prevalence =
             Some(shares[0]).filter(|first| shares.iter().all(|share| (share / first - 1.0).abs() < 1e-9));
         if let Some(difference) = rivals.difference() {
@@ -230,17 +232,17 @@ impl<'a> Curves<'a> {
 }
 
 /// Each case, with its unit. A label counts as a score of 0 or 1.
-fn ranked<'a>(judged: &'a Evaluation) -> impl Iterator<Item = (Ranked, usize)> + 'a {
-    let (predictions, positive) = (judged.predictions, judged.predictions.classes.positive);
-    judged.cases().map(move |case| {
+fn ranked<'a>(evaluation: &'a Evaluation) -> impl Iterator<Item = (Ranked, usize)> + 'a {
+    let (predictions, positive) = (evaluation.predictions, evaluation.predictions.classes.positive);
+    evaluation.cases().map(move |case| {
         let score = match predictions.has_scores() {
             true => predictions.scores.values[[case.line(), 0]],
             false => f64::from(Some(case.label()) == positive),
         };
-        let weight = predictions.cohort.weight(case.row());
+        let weight = predictions.metadata.weight(case.row());
         (
             Ranked { score, positive: Some(case.truth()) == positive, weight },
-            predictions.cohort.unit(case.row()),
+            predictions.metadata.unit(case.row()),
         )
     })
 }
@@ -254,7 +256,7 @@ fn loss_of_the_best(rivals: &Comparison, job: &Job) -> Result<f64> {
         Some((owner, threshold_of(&all[owner], at)))
     };
     validated_loss(
-        rivals.all.iter().map(|rival| ranked(&rival.judged).collect()).collect(),
+        rivals.all.iter().map(|rival| ranked(&rival.evaluation).collect()).collect(),
         rivals.costs,
         cheapest,
         job,

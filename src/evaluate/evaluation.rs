@@ -3,7 +3,7 @@
 use super::auc_interval::{IntervalMethod, auc_interval};
 use super::cases::{Case, cases};
 use super::inference::Means;
-use super::metrics::{Metric, MetricValues, Needs, Totals, figures_for};
+use super::metrics::{Metric, MetricValues, Needs, Totals};
 use super::pass::Pass;
 use super::variance::{Observation, squared_group_weights};
 use super::{Costs, Labelling, Predictions, Refits, RowMetadata};
@@ -57,7 +57,7 @@ impl<'a> Evaluation<'a> {
     /// A `threshold` takes the place of the model's.
     pub fn new(predictions: &'a Predictions, threshold: Option<f64>, job: &Job) -> Result<Self> {
         let (names, passes) = cases(predictions, threshold, job)?;
-        if predictions.cohort.resampled {
+        if predictions.metadata.resampled {
             job.warn("these rows were made or chosen by `resample`, so their figures do not hold for real ones; score the original data");
         }
         if predictions.are_of_training_rows {
@@ -71,24 +71,25 @@ impl<'a> Evaluation<'a> {
             );
         }
         let has_labels = threshold.is_some() || !matches!(predictions.labelling, Labelling::Absent);
-        let is_clustered = predictions.cohort.is_clustered();
-        let mut judged =
+        let is_clustered = predictions.metadata.is_clustered();
+        let mut evaluation =
             Self { predictions, class_sizes: Vec::new(), lines: 0, names, passes, has_labels, is_clustered };
-        (judged.class_sizes, judged.lines) = judged.sizes();
-        Ok(judged)
+        (evaluation.class_sizes, evaluation.lines) = evaluation.sizes();
+        Ok(evaluation)
     }
 
     fn sizes(&self) -> (Vec<ClassSize>, usize) {
-        let (cohort, mut lines) = (&self.predictions.cohort, vec![0_usize; self.names.len()]);
+        let (metadata, mut lines) = (&self.predictions.metadata, vec![0_usize; self.names.len()]);
         self.one_case_a_row().for_each(|case| lines[case.truth()] += 1);
         let plain = |rows: f64| ClassSize { rows, weight: rows, squares: [rows; 2] };
         let mut sizes: Vec<ClassSize> = lines.iter().map(|&rows| plain(rows as f64)).collect();
-        if cohort.scaled.is_some() {
+        if metadata.scaled.is_some() {
             sizes.fill(ClassSize::default());
             for case in self.one_case_a_row() {
                 let (size, row) = (&mut sizes[case.truth()], case.row());
-                (size.rows, size.weight) = (size.rows + cohort.count(row), size.weight + cohort.weight(row));
-                size.squares = [size.squares[0] + cohort.squared_weight(row); 2];
+                (size.rows, size.weight) =
+                    (size.rows + metadata.count(row), size.weight + metadata.weight(row));
+                size.squares = [size.squares[0] + metadata.squared_weight(row); 2];
             }
         }
         if self.is_clustered {
@@ -97,7 +98,7 @@ impl<'a> Evaluation<'a> {
                 stratum: case.truth(),
                 value: 0.0,
             });
-            let squares = squared_group_weights(cohort, sizes.len(), rows);
+            let squares = squared_group_weights(metadata, sizes.len(), rows);
             sizes.iter_mut().zip(squares).for_each(|(size, squares)| size.squares[1] = squares);
         }
         (sizes, lines.iter().sum())
@@ -110,7 +111,7 @@ impl<'a> Evaluation<'a> {
 
     /// Its cohort, if some rows share a group.
     pub fn groups(&self) -> Option<&RowMetadata> {
-        self.is_clustered.then_some(&self.predictions.cohort)
+        self.is_clustered.then_some(&self.predictions.metadata)
     }
 
     /// The sizes of the classes that have any row.
@@ -133,7 +134,7 @@ impl<'a> Evaluation<'a> {
     }
 
     pub fn one_case_a_row(&self) -> impl Iterator<Item = Case> {
-        let mut seen = vec![false; if self.passes.len() > 1 { self.predictions.cohort.rows } else { 0 }];
+        let mut seen = vec![false; if self.passes.len() > 1 { self.predictions.metadata.rows } else { 0 }];
         self.cases()
             .filter(move |case| seen.get_mut(case.row()).is_none_or(|seen| !std::mem::replace(seen, true)))
     }
@@ -160,18 +161,18 @@ impl<'a> Evaluation<'a> {
     }
 
     /// The figures that it reports. Those that need labels or scores that it lacks are there, and undefined.
-    pub fn listed(&self) -> impl Iterator<Item = &'static Metric> + Clone + use<> {
+    pub fn listed(&self) -> impl Iterator<Item = Metric> + Clone + use<> {
         let has_probabilities = self.predictions.probabilities().is_some();
         let has_folds = self.predictions.refits.as_ref().is_some_and(Refits::are_folds);
-        figures_for(&self.predictions.classes).filter(move |figure| match figure.needs {
+        Metric::all_for(&self.predictions.classes).filter(move |metric| match metric.needs() {
             Needs::Probabilities => has_probabilities,
             Needs::Folds => has_folds,
             _ => true,
         })
     }
 
-    pub fn value(&self, figure: &Metric, totals: &Totals) -> f64 {
-        if figure.needs == Needs::Labels && !self.has_labels { f64::NAN } else { (figure.of)(totals) }
+    pub fn value(&self, metric: Metric, totals: &Totals) -> f64 {
+        if metric.needs() == Needs::Labels && !self.has_labels { f64::NAN } else { metric.of(totals) }
     }
 
     /// Each figure's mean over the passes in which it is defined, with each row at this `weight`. `watch` sees
@@ -186,7 +187,7 @@ impl<'a> Evaluation<'a> {
         for pass in &self.passes {
             let mut totals = pass.totals(costs, weight);
             watch(&mut totals);
-            means.add(self.listed().map(|figure| self.value(figure, &totals)));
+            means.add(self.listed().map(|metric| self.value(metric, &totals)));
         }
         MetricValues(self.listed().zip(means.finish()).collect())
     }
@@ -204,19 +205,19 @@ impl<'a> Evaluation<'a> {
         (method, level): (IntervalMethod, f64),
         watch: impl FnMut(&mut Totals),
     ) -> MetricValues {
-        let mut figures = self.averaged(costs, |row| self.predictions.cohort.weight(row), watch);
-        let [low, high] = auc_interval(self, &figures, method, level);
-        for (figure, value) in &mut figures.0 {
-            match figure.needs {
+        let mut metrics = self.averaged(costs, |row| self.predictions.metadata.weight(row), watch);
+        let [low, high] = auc_interval(self, &metrics, method, level);
+        for (metric, value) in &mut metrics.0 {
+            match metric.needs() {
                 Needs::Low => *value = low,
                 Needs::High => *value = high,
                 _ => {}
             }
         }
-        figures
+        metrics
     }
 
-    pub fn figures(&self, costs: Costs) -> MetricValues {
+    pub fn metrics(&self, costs: Costs) -> MetricValues {
         self.figures_watched(costs, (IntervalMethod::Score, LEVEL), |_| {})
     }
 }

@@ -28,11 +28,11 @@ pub enum Output {
 pub fn import(
     (output, place): (Output, &str),
     truth: &Labels,
-    cohort: RowMetadata,
+    metadata: RowMetadata,
     settings: &Settings,
     job: &Job,
 ) -> Result<(Predictions, Report)> {
-    let counting = || (0..cohort.rows).filter(|&row| cohort.weight(row) > 0.0);
+    let counting = || (0..metadata.rows).filter(|&row| metadata.weight(row) > 0.0);
     let (unusable, guesses) = match &output {
         Output::Scores(scores) => (counting().find(|&row| !scores[row].is_finite()), Vec::new()),
         Output::Labels(labels) => {
@@ -45,27 +45,27 @@ pub fn import(
         return Err(Error::data(format!("{place} has {fault} in row {}", row + 1))
             .try_this("correct it, remove the row, or give it weight 0"));
     }
-    let classes = classes(truth, &cohort, &guesses, place, job)?;
+    let classes = classes(truth, &metadata, &guesses, place, job)?;
     let mut report =
-        Report::new().with_value("rows", cohort.rows).with_value("positive", classes.positive_name());
+        Report::new().with_value("rows", metadata.rows).with_value("positive", classes.positive_name());
     let (scores, labelling) = match output {
         Output::Scores(scores) => read_scores(scores, &classes, place, settings, &mut report, job)?,
         Output::Labels(labels) => read_labels(&labels, &classes, settings)?,
     };
-    let cohort = RowMetadata { truth: Some(truth.column.clone()), ..cohort };
-    let plain = Predictions::new(cohort.into(), classes, Scores::plain(scores), labelling);
+    let metadata = RowMetadata { truth: Some(truth.column.clone()), ..metadata };
+    let plain = Predictions::new(metadata.into(), classes, Scores::plain(scores), labelling);
     Ok((Predictions { is_imported: true, ..plain }, report))
 }
 
 /// The true classes, with any more that only the `guesses` have. A lone class gets a partner.
 fn classes(
     truth: &Labels,
-    cohort: &RowMetadata,
+    metadata: &RowMetadata,
     guesses: &[&str],
     place: &str,
     job: &Job,
 ) -> Result<Classes> {
-    let known = truth.classes_with(&[], |row| cohort.count(row));
+    let known = truth.classes_with(&[], |row| metadata.count(row));
     let index = LevelIndex::new(&known.names);
     let mut others: Vec<&str> = guesses.iter().copied().filter(|guess| index.find(guess).is_none()).collect();
     if known.count() == 0 {
@@ -88,7 +88,7 @@ fn classes(
         job.warn(format!("{fault}; those rows count as wrong"));
     } else if let [only] = &known.names[..] {
         let partner = truth.partner_of(only);
-        if truth.classes_with(&[partner], |row| cohort.count(row)).positive_name() == Some(partner)
+        if truth.classes_with(&[partner], |row| metadata.count(row)).positive_name() == Some(partner)
             && truth.positive.is_none()
         {
             job.warn(format!(
@@ -98,7 +98,7 @@ fn classes(
         }
         others.push(partner);
     }
-    Ok(truth.classes_with(&others, |row| cohort.count(row)))
+    Ok(truth.classes_with(&others, |row| metadata.count(row)))
 }
 
 fn read_scores(

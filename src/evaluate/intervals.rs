@@ -7,6 +7,7 @@
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Gamma};
 
+use super::Metric;
 use super::auc_interval::{shrunk_ratio, trust};
 use super::evaluation::{ClassSize, Evaluation};
 use super::inference::{critical_value, quantile, score_interval};
@@ -17,42 +18,42 @@ use crate::base::{Job, Result, Stream};
 use crate::report::Table;
 
 pub fn intervals(
-    judged: &Evaluation,
-    figures: &MetricValues,
+    evaluation: &Evaluation,
+    metrics: &MetricValues,
     request: &Request,
     samples: usize,
     job: &Job,
 ) -> Result<Table> {
-    let (cohort, tail) = (&judged.predictions.cohort, (1.0 - request.level) / 2.0);
+    let (metadata, tail) = (&evaluation.predictions.metadata, (1.0 - request.level) / 2.0);
     job.check_memory(samples as f64 * 1000.0, &format!("{samples} bootstrap samples"))?;
     // How many independent rows each unit stands for.
-    let mut sizes = vec![0.0; cohort.units()];
-    for row in judged.one_case_a_row().map(|case| case.row()) {
-        sizes[cohort.unit(row)] = if judged.is_clustered { 1.0 } else { cohort.count(row) };
+    let mut sizes = vec![0.0; metadata.units()];
+    for row in evaluation.one_case_a_row().map(|case| case.row()) {
+        sizes[metadata.unit(row)] = if evaluation.is_clustered { 1.0 } else { metadata.count(row) };
     }
-    let draws = job.tasks(samples, 20.0 * cohort.rows as f64, |job, sample| {
+    let draws = job.tasks(samples, 20.0 * metadata.rows as f64, |job, sample| {
         job.with_scratch(|times: &mut Vec<f64>| {
-            Ok(draw(judged, request.costs, &sizes, times, &mut job.random(Stream::Sample(sample))))
+            Ok(draw(evaluation, request.costs, &sizes, times, &mut job.random(Stream::Sample(sample))))
         })
     })?;
 
     let mut lines = Vec::new();
-    for (at, &(figure, estimate)) in figures.0.iter().enumerate() {
+    for (at, &(metric, estimate)) in metrics.0.iter().enumerate() {
         let mut values: Vec<f64> =
             draws.iter().map(|draw| draw.0[at].1).filter(|value| !value.is_nan()).collect();
         values.sort_by(f64::total_cmp);
-        let [low, high] = match figure.needs {
+        let [low, high] = match metric.needs() {
             Needs::Low | Needs::High => continue,
             _ if estimate.is_nan() => [f64::NAN; 2],
-            Needs::Pairs => ["auc_low", "auc_high"].map(|end| figures.get(end)),
-            Needs::Scores => of_average_precision(judged, estimate, &values, request.level),
+            Needs::Pairs => [Metric::AucLow, Metric::AucHigh].map(|end| metrics.get(end)),
+            Needs::Scores => of_average_precision(evaluation, estimate, &values, request.level),
             _ => {
                 let [low, high] =
-                    of_a_rate(judged, figures, figure.name, request.level).unwrap_or([estimate; 2]);
+                    of_a_rate(evaluation, metrics, metric, request.level).unwrap_or([estimate; 2]);
                 [quantile(&values, tail).min(low), quantile(&values, 1.0 - tail).max(high)]
             }
         };
-        lines.push((figure.name, low, high));
+        lines.push((metric.name(), low, high));
     }
     if (samples as f64) * tail < 1.0 {
         job.warn(format!(
@@ -68,22 +69,22 @@ pub fn intervals(
 
 /// The figures of one sample, which counts a row alike in every pass, and the rows of a group alike.
 fn draw(
-    judged: &Evaluation,
+    evaluation: &Evaluation,
     costs: Costs,
     sizes: &[f64],
     times: &mut Vec<f64>,
     random: &mut ChaCha8Rng,
 ) -> MetricValues {
-    let (cohort, factor) = (&judged.predictions.cohort, judged.variance_factor());
+    let (metadata, factor) = (&evaluation.predictions.metadata, evaluation.variance_factor());
     let mut gamma = |shape: f64| Gamma::new(shape, factor).map_or(0.0, |gamma| gamma.sample(random));
     times.clear();
     times.extend(sizes.iter().map(|&size| if size > 0.0 { gamma(size / factor) / size } else { 0.0 }));
 
-    let classes = judged.class_sizes.len();
+    let classes = evaluation.class_sizes.len();
     let mut half_row = |(truth, label): (usize, usize)| {
-        let size = &judged.class_sizes[truth];
+        let size = &evaluation.class_sizes[truth];
         let rows = if truth == label { 0.5 } else { 0.5 / (classes - 1) as f64 };
-        if size.rows > 0.0 && judged.class_sizes[label].rows + f64::from(classes == 2) > 0.0 {
+        if size.rows > 0.0 && evaluation.class_sizes[label].rows + f64::from(classes == 2) > 0.0 {
             size.unit_weight() * gamma(rows)
         } else {
             0.0
@@ -92,39 +93,47 @@ fn draw(
     let prior = ndarray::Array2::from_shape_fn((classes, classes), &mut half_row);
     let with_prior = |totals: &mut Totals| {
         totals.confusion.0 += &prior;
-        if let Some(positive) = judged.predictions.classes.positive {
+        if let Some(positive) = evaluation.predictions.classes.positive {
             totals.counts = totals.confusion.all_counts()[positive];
         }
     };
-    judged.averaged(costs, |row| cohort.weight(row) * times[cohort.unit(row)], with_prior)
+    evaluation.averaged(costs, |row| metadata.weight(row) * times[metadata.unit(row)], with_prior)
 }
 
 /// Wilson's interval, if the figure is a share of some rows.
-fn of_a_rate(judged: &Evaluation, figures: &MetricValues, name: &str, level: f64) -> Option<[f64; 2]> {
-    let positive = judged.predictions.classes.positive?;
-    let rows = match name {
-        "sensitivity" | "recall" => judged.class_sizes[positive].effective_rows(),
-        "specificity" | "fpr" => judged.class_sizes[1 - positive].effective_rows(),
-        "precision" => judged.effective_rows() * (figures.get("tp") + figures.get("fp")) / judged.weight(),
+fn of_a_rate(
+    evaluation: &Evaluation,
+    metrics: &MetricValues,
+    metric: Metric,
+    level: f64,
+) -> Option<[f64; 2]> {
+    let positive = evaluation.predictions.classes.positive?;
+    let rows = match metric {
+        Metric::Sensitivity | Metric::Recall => evaluation.class_sizes[positive].effective_rows(),
+        Metric::Specificity | Metric::Fpr => evaluation.class_sizes[1 - positive].effective_rows(),
+        Metric::Precision => {
+            evaluation.effective_rows() * (metrics.get(Metric::Tp) + metrics.get(Metric::Fp))
+                / evaluation.weight()
+        }
         _ => return None,
     };
-    let variance = |rate: f64| judged.variance_factor() * rate * (1.0 - rate) / rows;
-    Some(score_interval(figures.get(name), critical_value(level, f64::INFINITY), variance))
+    let variance = |rate: f64| evaluation.variance_factor() * rate * (1.0 - rate) / rows;
+    Some(score_interval(metrics.get(metric), critical_value(level, f64::INFINITY), variance))
 }
 
 /// It is a mean over the positive rows, and like the AUC it varies least in lucky samples. So this is Wilson's
 /// interval, scaled by the variance of the `samples`.
-fn of_average_precision(judged: &Evaluation, estimate: f64, samples: &[f64], level: f64) -> [f64; 2] {
-    let size = match judged.predictions.classes.positive {
-        Some(positive) => judged.class_sizes[positive].effective_groups(),
+fn of_average_precision(evaluation: &Evaluation, estimate: f64, samples: &[f64], level: f64) -> [f64; 2] {
+    let size = match evaluation.predictions.classes.positive {
+        Some(positive) => evaluation.class_sizes[positive].effective_groups(),
         None => {
-            (judged.present().count() as f64).powi(2)
-                / judged.present().map(|size| 1.0 / ClassSize::effective_groups(size)).sum::<f64>()
+            (evaluation.present().count() as f64).powi(2)
+                / evaluation.present().map(|size| 1.0 / ClassSize::effective_groups(size)).sum::<f64>()
         }
-    } / judged.variance_factor();
+    } / evaluation.variance_factor();
     let binomial = |share: f64| share * (1.0 - share) / size;
     let found =
         Spread::of(1, samples.iter().map(|&value| (0, [1.0; 2], value))).variance() * samples.len() as f64;
     let scale = shrunk_ratio(found, binomial(estimate), trust(estimate, size));
-    score_interval(estimate, critical_value(level, judged.freedom()), |share| scale * binomial(share))
+    score_interval(estimate, critical_value(level, evaluation.freedom()), |share| scale * binomial(share))
 }

@@ -16,7 +16,7 @@ impl Discordant {
     /// Among the rows of one `class`, or else all. The numbers are scaled so that the test's variance, their sum, is
     /// that of the weighted rows, or of the groups if that is more.
     pub fn among(class: Option<usize>, passes: &[[&Pass; 2]], leader: &Evaluation) -> Self {
-        let (cohort, mut means) = (&leader.predictions.cohort, Means::default());
+        let (metadata, mut means) = (&leader.predictions.metadata, Means::default());
         for [a, b] in passes {
             let is_meant = |case: &Case| class.is_none_or(|class| case.truth() == class);
             let cases =
@@ -28,11 +28,11 @@ impl Discordant {
             });
             let mut sums = [0.0; 3];
             for Observation { row, value, .. } in rows.clone() {
-                sums[usize::from(value < 0.0)] += cohort.weight(row);
-                sums[2] += cohort.squared_weight(row);
+                sums[usize::from(value < 0.0)] += metadata.weight(row);
+                sums[2] += metadata.squared_weight(row);
             }
             if leader.is_clustered {
-                sums[2] = sums[2].max(squared_group_sums(cohort, rows));
+                sums[2] = sums[2].max(squared_group_sums(metadata, rows));
             }
             means.add(sums.map(|sum| sum / leader.share_in(a)));
         }

@@ -1,4 +1,6 @@
-//! The one table of figures. Reports, intervals and the choice of a metric all come from it.
+//! The one table of metrics. Reports, intervals and `metric=` all come from it.
+
+use strum::{IntoStaticStr, VariantArray};
 
 use super::Costs;
 use super::confusion::{Confusion, Counts};
@@ -7,9 +9,10 @@ use crate::base::wording::{quoted, suggest};
 use crate::base::{Error, Result};
 use crate::data::Classes;
 
-/// All that the figures of one pass are made from.
+/// All that the metrics of one test set are computed from.
 pub struct Totals {
     pub confusion: Confusion,
+    pub is_binary: bool,
     /// Of the positive class.
     pub counts: Counts,
     pub costs: Costs,
@@ -19,15 +22,45 @@ pub struct Totals {
     pub probabilities: Quality,
 }
 
-pub struct Metric {
-    pub name: &'static str,
-    scope: Scope,
-    pub needs: Needs,
-    /// 1 if more is better, −1 if less is, and 0 if neither.
-    pub direction: f64,
-    pub of: fn(&Totals) -> f64,
+/// In the order of reports.
+#[derive(Clone, Copy, PartialEq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Metric {
+    Prevalence,
+    Auc,
+    AucLow,
+    AucHigh,
+    PooledAuc,
+    AveragePrecision,
+    Sensitivity,
+    Recall,
+    Specificity,
+    Fpr,
+    Precision,
+    F1,
+    Gmean,
+    Mcc,
+    Tp,
+    Fp,
+    Fn,
+    Tn,
+    ExpectedLoss,
+    BaselineLoss,
+    MacroPrecision,
+    MacroRecall,
+    MacroF1,
+    MicroPrecision,
+    MicroRecall,
+    MicroF1,
+    Accuracy,
+    MajorityAccuracy,
+    BalancedAccuracy,
+    Brier,
+    LogLoss,
+    MeanProbability,
 }
 
+/// The numbers of classes that a metric exists for.
 #[derive(Clone, Copy)]
 enum Scope {
     Two,
@@ -50,109 +83,128 @@ pub enum Needs {
     Probabilities,
 }
 
-use Needs::{Folds, High, Labels, Low, Pairs, Probabilities, Scores, Truth};
-use Scope::{Any, Many, Two};
-
-const MORE: f64 = 1.0;
-const LESS: f64 = -1.0;
-const NEITHER: f64 = 0.0;
-
-const fn figure(
-    name: &'static str,
-    scope: Scope,
-    needs: Needs,
-    direction: f64,
-    of: fn(&Totals) -> f64,
-) -> Metric {
-    Metric { name, scope, needs, direction, of }
-}
-
-const METRICS: &[Metric] = &[
-    figure("prevalence", Two, Truth, NEITHER, |all| all.counts.prevalence()),
-    figure("auc", Any, Pairs, MORE, |all| all.auc),
-    figure("auc_low", Any, Low, MORE, |all| all.auc),
-    figure("auc_high", Any, High, MORE, |all| all.auc),
-    figure("pooled_auc", Any, Folds, MORE, |all| all.pooled_auc),
-    figure("average_precision", Any, Scores, MORE, |all| all.average_precision),
-    figure("sensitivity", Two, Labels, MORE, |all| all.counts.recall()),
-    figure("recall", Two, Labels, MORE, |all| all.counts.recall()),
-    figure("specificity", Two, Labels, MORE, |all| all.counts.specificity()),
-    figure("fpr", Two, Labels, LESS, |all| all.counts.fpr()),
-    figure("precision", Two, Labels, MORE, |all| all.counts.precision()),
-    figure("f1", Two, Labels, MORE, |all| all.counts.f1()),
-    figure("gmean", Two, Labels, MORE, |all| all.counts.gmean()),
-    figure("gmean", Many, Labels, MORE, |all| all.confusion.gmean()),
-    figure("mcc", Two, Labels, MORE, |all| all.counts.mcc()),
-    figure("mcc", Many, Labels, MORE, |all| all.confusion.mcc()),
-    figure("tp", Two, Labels, MORE, |all| all.counts.tp),
-    figure("fp", Two, Labels, LESS, |all| all.counts.fp),
-    figure("fn", Two, Labels, LESS, |all| all.counts.fn_),
-    figure("tn", Two, Labels, MORE, |all| all.counts.tn),
-    figure("expected_loss", Two, Labels, LESS, |all| all.costs.expected_loss(all.counts)),
-    figure("baseline_loss", Two, Truth, NEITHER, |all| all.costs.baseline_loss(all.counts)),
-    figure("macro_precision", Many, Labels, MORE, |all| all.confusion.macro_average(Counts::precision)),
-    figure("macro_recall", Many, Labels, MORE, |all| all.confusion.macro_average(Counts::recall)),
-    figure("macro_f1", Many, Labels, MORE, |all| all.confusion.macro_average(Counts::f1)),
-    // Every error is one class's miss and another's false alarm, so all three are the accuracy.
-    figure("micro_precision", Many, Labels, MORE, |all| all.confusion.accuracy()),
-    figure("micro_recall", Many, Labels, MORE, |all| all.confusion.accuracy()),
-    figure("micro_f1", Many, Labels, MORE, |all| all.confusion.accuracy()),
-    figure("accuracy", Any, Labels, MORE, |all| all.confusion.accuracy()),
-    figure("majority_accuracy", Any, Truth, NEITHER, |all| all.confusion.majority_accuracy()),
-    figure("balanced_accuracy", Any, Labels, MORE, |all| all.confusion.balanced_accuracy()),
-    figure("brier", Any, Probabilities, LESS, |all| all.probabilities.brier),
-    figure("log_loss", Any, Probabilities, LESS, |all| all.probabilities.log_loss),
-    figure("mean_probability", Two, Probabilities, NEITHER, |all| all.probabilities.mean_of_positive),
-];
-
-/// Those that exist for this number of classes.
-pub fn figures_for(classes: &Classes) -> impl Iterator<Item = &'static Metric> + Clone + use<> {
-    let has_two = classes.positive.is_some();
-    METRICS
-        .iter()
-        .filter(move |figure| matches!((figure.scope, has_two), (Any, _) | (Two, true) | (Many, false)))
-}
-
 impl Metric {
-    /// The figure of giving every row one label, beside which this one must be read.
-    pub fn baseline(&self) -> Option<&'static str> {
-        match self.name {
-            "accuracy" => Some("majority_accuracy"),
-            "expected_loss" => Some("baseline_loss"),
+    fn definition(self) -> (Scope, Needs, f64, fn(&Totals) -> f64) {
+        use Needs::{Folds, High, Labels, Low, Pairs, Probabilities, Scores, Truth};
+        use Scope::{Any, Many, Two};
+        const MORE: f64 = 1.0;
+        const LESS: f64 = -1.0;
+        const NEITHER: f64 = 0.0;
+        match self {
+            Self::Prevalence => (Two, Truth, NEITHER, |all| all.counts.prevalence()),
+            Self::Auc => (Any, Pairs, MORE, |all| all.auc),
+            Self::AucLow => (Any, Low, MORE, |all| all.auc),
+            Self::AucHigh => (Any, High, MORE, |all| all.auc),
+            Self::PooledAuc => (Any, Folds, MORE, |all| all.pooled_auc),
+            Self::AveragePrecision => (Any, Scores, MORE, |all| all.average_precision),
+            Self::Sensitivity => (Two, Labels, MORE, |all| all.counts.recall()),
+            Self::Recall => (Two, Labels, MORE, |all| all.counts.recall()),
+            Self::Specificity => (Two, Labels, MORE, |all| all.counts.specificity()),
+            Self::Fpr => (Two, Labels, LESS, |all| all.counts.fpr()),
+            Self::Precision => (Two, Labels, MORE, |all| all.counts.precision()),
+            Self::F1 => (Two, Labels, MORE, |all| all.counts.f1()),
+            Self::Gmean => {
+                (
+                    Any,
+                    Labels,
+                    MORE,
+                    |all| if all.is_binary { all.counts.gmean() } else { all.confusion.gmean() },
+                )
+            }
+            Self::Mcc => {
+                (Any, Labels, MORE, |all| if all.is_binary { all.counts.mcc() } else { all.confusion.mcc() })
+            }
+            Self::Tp => (Two, Labels, MORE, |all| all.counts.tp),
+            Self::Fp => (Two, Labels, LESS, |all| all.counts.fp),
+            Self::Fn => (Two, Labels, LESS, |all| all.counts.fn_),
+            Self::Tn => (Two, Labels, MORE, |all| all.counts.tn),
+            Self::ExpectedLoss => (Two, Labels, LESS, |all| all.costs.expected_loss(all.counts)),
+            Self::BaselineLoss => (Two, Truth, NEITHER, |all| all.costs.baseline_loss(all.counts)),
+            Self::MacroPrecision => {
+                (Many, Labels, MORE, |all| all.confusion.macro_average(Counts::precision))
+            }
+            Self::MacroRecall => (Many, Labels, MORE, |all| all.confusion.macro_average(Counts::recall)),
+            Self::MacroF1 => (Many, Labels, MORE, |all| all.confusion.macro_average(Counts::f1)),
+            // Each error is one class's false negative and another's false positive, so these are the accuracy.
+            Self::MicroPrecision => (Many, Labels, MORE, |all| all.confusion.accuracy()),
+            Self::MicroRecall => (Many, Labels, MORE, |all| all.confusion.accuracy()),
+            Self::MicroF1 => (Many, Labels, MORE, |all| all.confusion.accuracy()),
+            Self::Accuracy => (Any, Labels, MORE, |all| all.confusion.accuracy()),
+            Self::MajorityAccuracy => (Any, Truth, NEITHER, |all| all.confusion.majority_accuracy()),
+            Self::BalancedAccuracy => (Any, Labels, MORE, |all| all.confusion.balanced_accuracy()),
+            Self::Brier => (Any, Probabilities, LESS, |all| all.probabilities.brier),
+            Self::LogLoss => (Any, Probabilities, LESS, |all| all.probabilities.log_loss),
+            Self::MeanProbability => (Two, Probabilities, NEITHER, |all| all.probabilities.mean_of_positive),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn needs(self) -> Needs {
+        self.definition().1
+    }
+
+    /// 1 if more is better, −1 if less is, and 0 if neither.
+    pub fn direction(self) -> f64 {
+        self.definition().2
+    }
+
+    pub fn of(self, totals: &Totals) -> f64 {
+        self.definition().3(totals)
+    }
+
+    /// Those that exist for this number of classes.
+    pub fn all_for(classes: &Classes) -> impl Iterator<Item = Self> + Clone + use<> {
+        let has_two = classes.positive.is_some();
+        Self::VARIANTS.iter().copied().filter(move |metric| match metric.definition().0 {
+            Scope::Two => has_two,
+            Scope::Many => !has_two,
+            Scope::Any => true,
+        })
+    }
+
+    /// The same metric for a classifier that gives every row one label, beside which this one must be read.
+    pub fn baseline(self) -> Option<Self> {
+        match self {
+            Self::Accuracy => Some(Self::MajorityAccuracy),
+            Self::ExpectedLoss => Some(Self::BaselineLoss),
             _ => None,
         }
     }
 
-    /// The names of those that can tell the better of two classifiers.
-    pub fn metrics() -> Vec<&'static str> {
-        METRICS.iter().filter(|figure| figure.direction != NEITHER).map(|figure| figure.name).collect()
+    fn can_rank(&self) -> bool {
+        self.direction() != 0.0
     }
 
-    /// The figure called `name`, if it can tell the better of two classifiers of these classes.
-    pub fn metric(name: &str, classes: &Classes) -> Result<&'static Self> {
-        let is_named = |figure: &&Self| figure.name.eq_ignore_ascii_case(name);
-        let metrics = figures_for(classes).filter(|figure| figure.direction != NEITHER);
-        metrics.clone().find(is_named).ok_or_else(|| {
-            let message = match METRICS.iter().find(is_named) {
-                Some(figure) if figure.direction == NEITHER => {
-                    "does not say which candidate is better".into()
-                }
-                Some(_) => format!("is not a figure for {} classes", classes.count()),
-                None => "is not a figure of `evaluate`".into(),
+    /// The names of those that can tell the better of two classifiers.
+    pub fn names_for_tuning() -> Vec<&'static str> {
+        Self::VARIANTS.iter().copied().filter(Self::can_rank).map(Self::name).collect()
+    }
+
+    /// The metric called `name`, if it can tell the better of two classifiers of these classes.
+    pub fn for_tuning(name: &str, classes: &Classes) -> Result<Self> {
+        let is_named = |metric: &Self| metric.name().eq_ignore_ascii_case(name);
+        let usable = Self::all_for(classes).filter(Self::can_rank);
+        usable.clone().find(is_named).ok_or_else(|| {
+            let message = match Self::VARIANTS.iter().copied().find(is_named) {
+                Some(metric) if !metric.can_rank() => "does not say which candidate is better".into(),
+                Some(_) => format!("is not a metric for {} classes", classes.count()),
+                None => "is not a metric of `evaluate`".into(),
             };
-            let remedy = suggest(name, metrics.map(|figure| figure.name), "`metric` takes");
+            let remedy = suggest(name, usable.map(Self::name), "`metric` takes");
             Error::argument(format!("{} {message}", quoted(name))).try_this(remedy)
         })
     }
 }
 
-/// Figures with their values.
 #[derive(Clone, Default)]
-pub struct MetricValues(pub Vec<(&'static Metric, f64)>);
+pub struct MetricValues(pub Vec<(Metric, f64)>);
 
 impl MetricValues {
     /// NaN if it is not among them.
-    pub fn get(&self, name: &str) -> f64 {
-        self.0.iter().find(|(figure, _)| figure.name == name).map_or(f64::NAN, |&(_, value)| value)
+    pub fn get(&self, metric: Metric) -> f64 {
+        self.0.iter().find(|&&(own, _)| own == metric).map_or(f64::NAN, |&(_, value)| value)
     }
 }

@@ -1,5 +1,6 @@
 //! Tests of two classifiers on the same rows.
 
+use super::Metric;
 use super::auc_interval::HanleyMcNeil;
 use super::cases::Case;
 use super::comparison::Rival;
@@ -68,10 +69,10 @@ impl Paired {
 
     /// The rivals have the same cohort.
     pub fn new(rivals: [&Rival; 2], costs: Costs, basis: Basis, job: &Job) -> Result<Self> {
-        let both = rivals.map(|rival| &rival.judged);
+        let both = rivals.map(|rival| &rival.evaluation);
         // The one with refits, more passes or groups says how the rows vary.
-        let rank = |judged: &Evaluation| {
-            (judged.predictions.refits.is_some(), judged.passes.len(), judged.is_clustered)
+        let rank = |evaluation: &Evaluation| {
+            (evaluation.predictions.refits.is_some(), evaluation.passes.len(), evaluation.is_clustered)
         };
         let leader = both[usize::from(rank(both[0]) < rank(both[1]))];
         let (first, second) = (follow(both[0], leader, job)?, follow(both[1], leader, job)?);
@@ -87,8 +88,8 @@ impl Paired {
                 .try_this("validate both in the same way, with one seed"));
         }
 
-        let has_labels = both.iter().all(|judged| judged.has_labels);
-        let has_scores = both.iter().all(|judged| judged.predictions.has_scores());
+        let has_labels = both.iter().all(|evaluation| evaluation.has_labels);
+        let has_scores = both.iter().all(|evaluation| evaluation.predictions.has_scores());
         let (losses, mut means) = (Losses { leader, costs }, Means::default());
         for &pair in &passes {
             job.checkpoint()?;
@@ -107,7 +108,8 @@ impl Paired {
         };
         let positive = both[0].predictions.classes.positive;
         let freedom = if leader.is_clustered { leader.freedom() } else { f64::INFINITY };
-        let folds = both.map(|judged| judged.predictions.refits.as_ref().filter(|refits| refits.are_folds()));
+        let folds =
+            both.map(|evaluation| evaluation.predictions.refits.as_ref().filter(|refits| refits.are_folds()));
         let by_fold = folds[0].zip(folds[1]).map(|(own, theirs)| match basis {
             _ if own.lines != theirs.lines => [f64::NAN; 2],
             Basis::Auc => fold_test(own, passes.iter().flat_map(|&pair| auc_by_fold(pair))),
@@ -122,7 +124,7 @@ impl Paired {
             auc: Difference { value: auc, variance: auc_variance, freedom },
             independent_auc_variance: 2.0
                 * HanleyMcNeil::new(leader, ClassSize::effective_groups)
-                    .variance(mean(rivals.map(|rival| rival.figures.get("auc")))),
+                    .variance(mean(rivals.map(|rival| rival.metrics.get(Metric::Auc)))),
             loss: Difference { value: loss, variance: loss_variance + losses.prior_variance(), freedom },
             factor: both[0].variance_factor().max(both[1].variance_factor()),
             freedom: leader.freedom(),
@@ -200,13 +202,13 @@ impl Losses<'_> {
 
     /// And its variance. An assumed prevalence fixes the classes' shares, which then add none.
     fn difference(&self, pair: [&Pass; 2]) -> [f64; 2] {
-        let (cohort, strata) =
-            (&self.leader.predictions.cohort, 1 + usize::from(self.costs.prevalence().is_some()));
+        let (metadata, strata) =
+            (&self.leader.predictions.metadata, 1 + usize::from(self.costs.prevalence().is_some()));
         let all = self.rows(pair);
         let rows = || all.iter().map(|&own| Observation { stratum: own.stratum % strata, ..own });
-        let spread = Spread::of_rows(cohort, strata, rows());
+        let spread = Spread::of_rows(metadata, strata, rows());
         let variance = if self.leader.is_clustered {
-            variance_over_groups(cohort, strata, rows())
+            variance_over_groups(metadata, strata, rows())
         } else {
             spread.variance()
         };

@@ -55,7 +55,7 @@ impl<'a> Pass<'a> {
 
     #[inline]
     pub fn weight(&self, row: usize) -> f64 {
-        self.predictions.cohort.weight(row)
+        self.predictions.metadata.weight(row)
     }
 
     fn rankings(&self, pairs: Pairs) -> &[Ranking] {
@@ -107,6 +107,7 @@ impl<'a> Pass<'a> {
         Totals {
             counts: positive.map(|positive| confusion.all_counts()[positive]).unwrap_or_default(),
             confusion,
+            is_binary: positive.is_some(),
             costs,
             auc: by_fold.map_or(pooled_auc, |tallies| mean(tallies.iter().map(Tally::auc))),
             pooled_auc,
@@ -148,10 +149,10 @@ impl<'a> Pass<'a> {
             stratum: case.truth(),
             value: influence(at),
         };
-        let (cohort, rows) = (&self.predictions.cohort, self.cases.iter().enumerate().map(observed));
+        let (metadata, rows) = (&self.predictions.metadata, self.cases.iter().enumerate().map(observed));
         match groups {
             Some(groups) => variance_over_groups(groups, self.classes, rows),
-            None => Spread::of_rows(cohort, self.classes, rows).variance(),
+            None => Spread::of_rows(metadata, self.classes, rows).variance(),
         }
     }
 
@@ -160,10 +161,11 @@ impl<'a> Pass<'a> {
         let ([ranking], 2) = (self.rankings(pairs), self.classes) else {
             return self.variance(self.influence(pairs), None);
         };
-        let (cohort, tally) = (&self.predictions.cohort, ranking.tally(&self.cases, |row| self.weight(row)));
-        match cohort.scaled {
+        let (metadata, tally) =
+            (&self.predictions.metadata, ranking.tally(&self.cases, |row| self.weight(row)));
+        match metadata.scaled {
             _ if !tally.has_pairs() => f64::NAN,
-            Some(_) => tally.auc_variance(&ranking.tally(&self.cases, |row| cohort.squared_weight(row))),
+            Some(_) => tally.auc_variance(&ranking.tally(&self.cases, |row| metadata.squared_weight(row))),
             None => tally.auc_variance(&tally),
         }
     }

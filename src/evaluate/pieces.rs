@@ -12,11 +12,11 @@ use crate::data::{RowWeights, pick};
 pub fn cut_alike<'a>(all: &[&'a Predictions], job: &Job) -> Result<Vec<Cow<'a, Predictions>>> {
     let finest = all
         .iter()
-        .map(|own| &own.cohort)
-        .filter(|cohort| cohort.user_rows.is_some())
-        .max_by_key(|cohort| cohort.rows);
+        .map(|own| &own.metadata)
+        .filter(|metadata| metadata.user_rows.is_some())
+        .max_by_key(|metadata| metadata.rows);
     job.widen_margin(
-        finest.map_or(0, |cohort| all.iter().map(|own| own.passes().len() * cohort.rows).sum()),
+        finest.map_or(0, |metadata| all.iter().map(|own| own.passes().len() * metadata.rows).sum()),
         0,
     )?;
     Ok(all
@@ -27,7 +27,7 @@ pub fn cut_alike<'a>(all: &[&'a Predictions], job: &Job) -> Result<Vec<Cow<'a, P
 
 /// None unless `pieces` are those of its rows.
 fn cut(whole: &Predictions, pieces: &RowMetadata) -> Option<Predictions> {
-    let (old, user_rows) = (&*whole.cohort, pieces.user_rows.as_ref()?);
+    let (old, user_rows) = (&*whole.metadata, pieces.user_rows.as_ref()?);
     let of_row = |row: usize| {
         user_rows.partition_point(|&own| own < row)..user_rows.partition_point(|&own| own <= row)
     };
@@ -35,7 +35,7 @@ fn cut(whole: &Predictions, pieces: &RowMetadata) -> Option<Predictions> {
     if old.user_rows.is_some() || user_rows.last()? + 1 != old.rows || !(0..old.rows).all(adds_up) {
         return None;
     }
-    let cohort = RowMetadata {
+    let metadata = RowMetadata {
         truth: old.truth.as_ref().map(|truth| truth.select(user_rows)),
         ids: old.ids.as_ref().map(|ids| ids.select(user_rows)),
         grouping: old.grouping.as_ref().map(|grouping| grouping.select(user_rows)),
@@ -58,7 +58,7 @@ fn cut(whole: &Predictions, pieces: &RowMetadata) -> Option<Predictions> {
     };
     let scores = Scores::plain(whole.scores.values.select(Axis(0), &lines));
     Some(Predictions {
-        cohort: cohort.into(),
+        metadata: metadata.into(),
         classes: whole.classes.clone(),
         scores,
         labelling,

@@ -16,7 +16,7 @@ use crate::report::Table;
 #[derive(Clone)]
 pub struct Predictions {
     pub(crate) classes: Classes,
-    pub(crate) cohort: Arc<RowMetadata>,
+    pub(crate) metadata: Arc<RowMetadata>,
     /// A line for each time that a row was scored.
     pub(crate) scores: Scores,
     pub(crate) labelling: Labelling,
@@ -41,14 +41,14 @@ pub enum Labelling {
 
 impl Predictions {
     pub(crate) fn new(
-        cohort: Arc<RowMetadata>,
+        metadata: Arc<RowMetadata>,
         classes: Classes,
         scores: Scores,
         labelling: Labelling,
     ) -> Self {
         Self {
             classes,
-            cohort,
+            metadata,
             scores,
             labelling,
             refits: None,
@@ -87,7 +87,7 @@ impl Predictions {
 
     /// The most text that a line of its table can hold, in bytes.
     pub(crate) fn text_a_row(&self) -> usize {
-        let own = [&self.cohort.ids, &self.cohort.truth, &self.cohort.groups]
+        let own = [&self.metadata.ids, &self.metadata.truth, &self.metadata.groups]
             .into_iter()
             .flatten()
             .map(|coded| longest(&coded.levels));
@@ -131,10 +131,10 @@ impl Predictions {
     pub(crate) fn table(&self, lines: Range<usize>) -> Table {
         let lines = || lines.clone();
         let rows = || lines().map(|line| self.row(line));
-        let user_row = |row: usize| self.cohort.user_rows.as_ref().map_or(row, |rows| rows[row]);
+        let user_row = |row: usize| self.metadata.user_rows.as_ref().map_or(row, |rows| rows[row]);
         let mut table =
             Table::new().in_full().with_column("row", rows().map(|row| user_row(row) + 1)).keyed();
-        for (name, coded) in [("id", &self.cohort.ids), ("truth", &self.cohort.truth)] {
+        for (name, coded) in [("id", &self.metadata.ids), ("truth", &self.metadata.truth)] {
             if let Some(coded) = coded {
                 table.put(name, rows().map(|row| coded.text(row)));
             }
@@ -162,11 +162,11 @@ impl Predictions {
         if let Some(refits) = &self.refits {
             refits.put_numbers(&mut table, lines().map(|line| refits.lines[line].refit));
         }
-        if let Some(groups) = &self.cohort.groups {
+        if let Some(groups) = &self.metadata.groups {
             table.put("group", rows().map(|row| groups.text(row)));
         }
         for (name, column) in
-            [("weight", &self.cohort.weights.weights), ("count", &self.cohort.weights.counts)]
+            [("weight", &self.metadata.weights.weights), ("count", &self.metadata.weights.counts)]
         {
             if let Some(column) = column {
                 table.put(name, rows().map(|row| column.values[row]));

@@ -1,5 +1,6 @@
 //! The report of `evaluate`.
 
+use super::Metric;
 use super::auc_interval::IntervalMethod;
 use super::confusion::{Confusion, Counts};
 use super::evaluation::Evaluation;
@@ -31,19 +32,19 @@ const OF_EACH_CLASS: [(&str, OfClass); 4] = [
 ];
 
 pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Result<Report> {
-    let judged = Evaluation::new(predictions, request.threshold, job)?;
+    let evaluation = Evaluation::new(predictions, request.threshold, job)?;
     let (mut cells, mut by_class) = (Means::default(), Means::default());
-    let figures = judged.figures_watched(request.costs, (request.method, request.level), |totals| {
+    let metrics = evaluation.figures_watched(request.costs, (request.method, request.level), |totals| {
         let Confusion(own) = &totals.confusion;
         let counts = totals.confusion.all_counts();
         cells.add(own.iter().copied());
-        by_class.add(OF_EACH_CLASS.iter().flat_map(|(_, figure)| counts.iter().copied().map(figure)));
+        by_class.add(OF_EACH_CLASS.iter().flat_map(|(_, metric)| counts.iter().copied().map(metric)));
     });
-    caveats::of_figures(&judged, &figures, request, job);
+    caveats::of_metrics(&evaluation, &metrics, request, job);
 
-    let mut report = Report::new().with_value("rows", judged.rows());
-    if predictions.cohort.weights.weights.is_some() {
-        report.put("effective_rows", judged.effective_rows());
+    let mut report = Report::new().with_value("rows", evaluation.rows());
+    if predictions.metadata.weights.weights.is_some() {
+        report.put("effective_rows", evaluation.effective_rows());
     }
     if let Some(positive) = predictions.classes.positive_name() {
         report.put("positive", positive);
@@ -53,31 +54,33 @@ pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Resu
         };
         request.threshold.or(own).into_iter().for_each(|threshold| report.put("threshold", threshold));
     }
-    for &(figure, value) in &figures.0 {
-        if figure.name == "expected_loss" {
+    for &(metric, value) in &metrics.0 {
+        if metric == Metric::ExpectedLoss {
             request.costs.values().for_each(|(name, value)| report.put(name, value));
         }
-        report.put(figure.name, value);
+        report.put(metric.name(), value);
     }
-    let mut classes = Table::new().with_column("class", judged.names.iter().copied());
-    for ((name, _), values) in OF_EACH_CLASS.iter().zip(by_class.finish().chunks(judged.names.len())) {
-        classes
-            .put(name, values.iter().map(|&value| (judged.has_labels || *name == "rows").then_some(value)));
+    let mut classes = Table::new().with_column("class", evaluation.names.iter().copied());
+    for ((name, _), values) in OF_EACH_CLASS.iter().zip(by_class.finish().chunks(evaluation.names.len())) {
+        classes.put(
+            name,
+            values.iter().map(|&value| (evaluation.has_labels || *name == "rows").then_some(value)),
+        );
     }
-    if judged.has_labels {
-        report.put_table("confusion", confusion(&judged.names, cells.finish()));
+    if evaluation.has_labels {
+        report.put_table("confusion", confusion(&evaluation.names, cells.finish()));
     }
     report.put_table("classes", classes);
     if let Some(refits) = &predictions.refits {
         if refits.are_folds() {
-            let folds = by_fold(&judged, refits, request, job)?;
+            let folds = by_fold(&evaluation, refits, request, job)?;
             report.put("mean_fold_auc", mean(folds.column("auc")?.iter().filter_map(Value::as_number)));
             report.put_table("folds", folds);
         }
         refits.winners().into_iter().for_each(|table| report.put_table("chosen", table));
     }
     if let Some(samples) = request.samples {
-        report.put_table("intervals", intervals(&judged, &figures, request, samples, job)?);
+        report.put_table("intervals", intervals(&evaluation, &metrics, request, samples, job)?);
     }
     Ok(report)
 }
@@ -90,42 +93,42 @@ fn confusion(names: &[&str], cells: Vec<f64>) -> Table {
         .laid_out(Layout::Square)
 }
 
-fn by_fold(judged: &Evaluation, refits: &Refits, request: &Request, job: &Job) -> Result<Table> {
-    const SHOWN: [&str; 9] = [
-        "auc",
-        "sensitivity",
-        "specificity",
-        "f1",
-        "expected_loss",
-        "accuracy",
-        "majority_accuracy",
-        "balanced_accuracy",
-        "macro_f1",
+fn by_fold(evaluation: &Evaluation, refits: &Refits, request: &Request, job: &Job) -> Result<Table> {
+    const SHOWN: [Metric; 9] = [
+        Metric::Auc,
+        Metric::Sensitivity,
+        Metric::Specificity,
+        Metric::F1,
+        Metric::ExpectedLoss,
+        Metric::Accuracy,
+        Metric::MajorityAccuracy,
+        Metric::BalancedAccuracy,
+        Metric::MacroF1,
     ];
-    let shown = || judged.listed().filter(|figure| SHOWN.contains(&figure.name));
+    let shown = || evaluation.listed().filter(|metric| SHOWN.contains(metric));
     let mut folds = vec![Vec::new(); refits.models.len()];
-    judged.cases().for_each(|case| folds[refits.lines[case.line()].refit].push(case));
+    evaluation.cases().for_each(|case| folds[refits.lines[case.line()].refit].push(case));
     let thresholds: Vec<_> = folds
         .iter()
-        .map(|cases| request.threshold.or(judged.predictions.threshold(cases[0].line())))
+        .map(|cases| request.threshold.or(evaluation.predictions.threshold(cases[0].line())))
         .collect();
 
-    let (cohort, mut table) = (&judged.predictions.cohort, Table::new());
+    let (metadata, mut table) = (&evaluation.predictions.metadata, Table::new());
     refits.put_numbers(&mut table, 0..folds.len());
     table = table.keyed();
     table.put(
         "rows",
-        folds.iter().map(|cases| cases.iter().map(|case| cohort.count(case.row())).sum::<f64>()),
+        folds.iter().map(|cases| cases.iter().map(|case| metadata.count(case.row())).sum::<f64>()),
     );
     if thresholds.iter().any(|&threshold| threshold != Some(0.0)) {
         table.put("threshold", thresholds);
     }
     let values = job.map(folds, |cases| {
-        let fold = judged.passes[0].part(cases, job)?;
+        let fold = evaluation.passes[0].part(cases, job)?;
         let totals = fold.totals(request.costs, |row| fold.weight(row));
-        Ok(shown().map(|figure| judged.value(figure, &totals)).collect::<Vec<_>>())
+        Ok(shown().map(|metric| evaluation.value(metric, &totals)).collect::<Vec<_>>())
     })?;
-    shown().enumerate().for_each(|(at, figure)| table.put(figure.name, values.iter().map(|fold| fold[at])));
+    shown().enumerate().for_each(|(at, metric)| table.put(metric.name(), values.iter().map(|fold| fold[at])));
     if refits.models[0].recipe.is_some() {
         table.put("recipe", refits.models.iter().map(|model| model.recipe.as_ref()));
     }

@@ -47,37 +47,42 @@ impl Sample {
     }
 }
 
-/// The `figures` of the `winner` among some candidates, less its luck in being chosen by the `metric`. All have one pass
+/// The `metrics` of the `winner` among some candidates, less its luck in being chosen by the `metric`. All have one pass
 /// over the same rows.
-pub fn validated_figures(
+pub fn validated_metrics(
     candidates: &[&Evaluation],
-    (winner, figures): (&Evaluation, &MetricValues),
-    (metric, costs): (&Metric, Costs),
+    (winner, metrics): (&Evaluation, &MetricValues),
+    (metric, costs): (Metric, Costs),
     job: &Job,
 ) -> Result<MetricValues> {
-    let cohort = &winner.predictions.cohort;
-    let samples = if candidates.len() > 1 { samples_for(cohort.rows) } else { 0 };
-    let gaps = job.tasks(samples, 40.0 * cohort.rows as f64, |job, number| {
-        let sample = Sample::new(cohort.units(), number, job);
-        let merit = |judged: &Evaluation| {
-            let weight = |row| cohort.weight(row) * sample.in_bag(cohort.unit(row));
-            metric.direction
-                * judged
-                    .value(metric, &judged.passes[0].totals_for(|needs| needs == metric.needs, costs, weight))
+    let metadata = &winner.predictions.metadata;
+    let samples = if candidates.len() > 1 { samples_for(metadata.rows) } else { 0 };
+    let gaps = job.tasks(samples, 40.0 * metadata.rows as f64, |job, number| {
+        let sample = Sample::new(metadata.units(), number, job);
+        let merit = |evaluation: &Evaluation| {
+            let weight = |row| metadata.weight(row) * sample.in_bag(metadata.unit(row));
+            metric.direction()
+                * evaluation.value(
+                    metric,
+                    &evaluation.passes[0].totals_for(|needs| needs == metric.needs(), costs, weight),
+                )
         };
-        let merits =
-            candidates.iter().map(|&judged| (judged, merit(judged))).filter(|(_, merit)| !merit.is_nan());
-        let chosen = merits.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(winner, |(judged, _)| judged);
+        let merits = candidates
+            .iter()
+            .map(|&evaluation| (evaluation, merit(evaluation)))
+            .filter(|(_, merit)| !merit.is_nan());
+        let chosen =
+            merits.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(winner, |(evaluation, _)| evaluation);
         if std::ptr::eq(chosen, winner) {
-            return Ok(vec![0.0; figures.0.len()]);
+            return Ok(vec![0.0; metrics.0.len()]);
         }
-        let weight = |row| cohort.weight(row) * sample.out_of_bag(cohort.unit(row));
-        let [chosen, winner] = [chosen, winner].map(|judged| judged.averaged(costs, weight, |_| {}));
-        Ok(winner.0.iter().map(|(figure, value)| chosen.get(figure.name) - value).collect())
+        let weight = |row| metadata.weight(row) * sample.out_of_bag(metadata.unit(row));
+        let [chosen, winner] = [chosen, winner].map(|evaluation| evaluation.averaged(costs, weight, |_| {}));
+        Ok(winner.0.iter().map(|&(metric, value)| chosen.get(metric) - value).collect())
     })?;
     let mut means = Means::default();
     gaps.into_iter().for_each(|gaps| means.add(gaps));
-    let mut validated = figures.clone();
+    let mut validated = metrics.clone();
     for ((_, value), gap) in validated.0.iter_mut().zip(means.finish()).filter(|(_, gap)| !gap.is_nan()) {
         *value += gap;
     }

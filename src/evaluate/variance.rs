@@ -24,11 +24,11 @@ struct Stratum {
 }
 
 impl Spread {
-    pub fn of_rows(cohort: &RowMetadata, strata: usize, rows: impl Iterator<Item = Observation>) -> Self {
+    pub fn of_rows(metadata: &RowMetadata, strata: usize, rows: impl Iterator<Item = Observation>) -> Self {
         Self::of(
             strata,
             rows.map(|own| {
-                (own.stratum, [cohort.weight(own.row), cohort.squared_weight(own.row)], own.value)
+                (own.stratum, [metadata.weight(own.row), metadata.squared_weight(own.row)], own.value)
             }),
         )
     }
@@ -86,10 +86,10 @@ struct Cell {
 }
 
 /// In order of group.
-fn cells(cohort: &RowMetadata, rows: impl Iterator<Item = Observation>) -> Vec<Cell> {
+fn cells(metadata: &RowMetadata, rows: impl Iterator<Item = Observation>) -> Vec<Cell> {
     let cell = |Observation { row, stratum, value }| {
-        let weight = cohort.weight(row);
-        Cell { group: cohort.unit(row), stratum, weight, sum: weight * value }
+        let weight = metadata.weight(row);
+        Cell { group: metadata.unit(row), stratum, weight, sum: weight * value }
     };
     let mut cells: Vec<Cell> = rows.map(cell).collect();
     cells.sort_by_key(|cell| (cell.group, cell.stratum));
@@ -105,24 +105,27 @@ fn cells(cohort: &RowMetadata, rows: impl Iterator<Item = Observation>) -> Vec<C
 
 /// For each stratum, Σ over the groups of their squared weights in it.
 pub fn squared_group_weights(
-    cohort: &RowMetadata,
+    metadata: &RowMetadata,
     strata: usize,
     rows: impl Iterator<Item = Observation>,
 ) -> Vec<f64> {
     let mut squares = vec![0.0; strata];
-    cells(cohort, rows).iter().for_each(|cell| squares[cell.stratum] += cell.weight.powi(2));
+    cells(metadata, rows).iter().for_each(|cell| squares[cell.stratum] += cell.weight.powi(2));
     squares
 }
 
 /// Σ over the groups of (Σw·value)².
-pub fn squared_group_sums(cohort: &RowMetadata, rows: impl Iterator<Item = Observation>) -> f64 {
-    cells(cohort, rows.map(|own| Observation { stratum: 0, ..own })).iter().map(|cell| cell.sum.powi(2)).sum()
+pub fn squared_group_sums(metadata: &RowMetadata, rows: impl Iterator<Item = Observation>) -> f64 {
+    cells(metadata, rows.map(|own| Observation { stratum: 0, ..own }))
+        .iter()
+        .map(|cell| cell.sum.powi(2))
+        .sum()
 }
 
 /// As [`Spread::variance`], with the deviations summed within each group before they are squared. For the AUC this
 /// is Obuchowski's variance (1997).
 pub fn variance_over_groups(
-    cohort: &RowMetadata,
+    metadata: &RowMetadata,
     strata: usize,
     rows: impl Iterator<Item = Observation>,
 ) -> f64 {
@@ -131,7 +134,7 @@ pub fn variance_over_groups(
         value: own.value - *firsts[own.stratum].get_or_insert(own.value),
         ..own
     };
-    let (cells, mut totals) = (cells(cohort, rows.map(distance)), vec![[0.0; 3]; strata]);
+    let (cells, mut totals) = (cells(metadata, rows.map(distance)), vec![[0.0; 3]; strata]);
     for cell in &cells {
         let [weight, squares, sum] = totals[cell.stratum];
         totals[cell.stratum] = [weight + cell.weight, squares + cell.weight.powi(2), sum + cell.sum];
@@ -168,8 +171,8 @@ mod tests {
     #[test]
     fn copies_within_a_group_add_no_evidence() {
         let grouping = Grouping { column: None, numbers: vec![0, 1, 2, 0, 1, 2], bound: 3 };
-        let cohort = RowMetadata { rows: 6, grouping: Some(grouping), ..RowMetadata::default() };
-        let variance = variance_over_groups(&cohort, 1, observations(&[1.0, 2.0, 6.0, 1.0, 2.0, 6.0]));
+        let metadata = RowMetadata { rows: 6, grouping: Some(grouping), ..RowMetadata::default() };
+        let variance = variance_over_groups(&metadata, 1, observations(&[1.0, 2.0, 6.0, 1.0, 2.0, 6.0]));
         assert!((variance - 7.0 / 3.0).abs() < 1e-12);
     }
 }

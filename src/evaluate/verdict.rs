@@ -1,5 +1,6 @@
 //! The winner of a comparison, and the one sentence that sums it up.
 
+use super::Metric;
 use super::comparison::{Comparison, Rival};
 use super::inference::holm;
 use super::paired::{Difference, Paired};
@@ -29,9 +30,9 @@ pub struct Verdict<'a> {
 impl Basis {
     /// The loss if somebody gave costs, else the AUC, and the errors if some have no scores.
     pub fn of(rivals: &Comparison) -> Result<Self> {
-        let without_labels = rivals.all.iter().find(|rival| !rival.judged.has_labels);
-        match (without_labels, rivals.all.iter().find(|rival| !rival.judged.predictions.has_scores())) {
-            (None, _) if rivals.all[0].judged.predictions.classes.positive.is_none() => Ok(Self::Errors),
+        let without_labels = rivals.all.iter().find(|rival| !rival.evaluation.has_labels);
+        match (without_labels, rivals.all.iter().find(|rival| !rival.evaluation.predictions.has_scores())) {
+            (None, _) if rivals.all[0].evaluation.predictions.classes.positive.is_none() => Ok(Self::Errors),
             (None, _) if rivals.costs.are_given() => Ok(Self::Loss),
             (_, None) => Ok(Self::Auc),
             (None, Some(_)) => Ok(Self::ErrorsByClass),
@@ -85,10 +86,10 @@ impl Basis {
 
     fn merit(self, rival: &Rival) -> f64 {
         match self {
-            Self::Loss => -rival.figures.get("expected_loss"),
-            Self::Auc => rival.figures.get("auc"),
-            Self::ErrorsByClass => rival.figures.get("balanced_accuracy"),
-            Self::Errors => rival.figures.get("accuracy"),
+            Self::Loss => -rival.metrics.get(Metric::ExpectedLoss),
+            Self::Auc => rival.metrics.get(Metric::Auc),
+            Self::ErrorsByClass => rival.metrics.get(Metric::BalancedAccuracy),
+            Self::Errors => rival.metrics.get(Metric::Accuracy),
         }
     }
 

@@ -92,13 +92,13 @@ impl Model {
     pub(crate) fn predict(&self, data: &Data, job: &Job) -> Result<Predictions> {
         let (scores, unseen) = self.score(data, &(0..data.rows()).collect::<Vec<_>>(), job)?;
         unseen.warn("the model", job);
-        let cohort = RowMetadata::of(data, self.schema.truth(data)?);
-        let are_of_training_rows = match &cohort.truth {
+        let metadata = RowMetadata::of(data, self.schema.truth(data)?);
+        let are_of_training_rows = match &metadata.truth {
             Some(truth) => self.training_rows.are_in(self, data, truth, job)?,
             None => false,
         };
         let labelling = Labelling::Thresholds(vec![self.decision.threshold]);
-        let plain = Predictions::new(cohort.into(), self.classes.clone(), scores, labelling);
+        let plain = Predictions::new(metadata.into(), self.classes.clone(), scores, labelling);
         Ok(Predictions { costs: self.decision.costs, are_of_training_rows, ..plain })
     }
 

@@ -33,19 +33,19 @@ impl FoldResult {
     }
 }
 
-pub fn pooled(trials: Vec<FoldResult>, cohort: &Arc<RowMetadata>, classes: &Classes) -> Predictions {
+pub fn pooled(trials: Vec<FoldResult>, metadata: &Arc<RowMetadata>, classes: &Classes) -> Predictions {
     let refits = Refits::new(trials.iter().map(|trial| (trial.refit.clone(), &trial.rows[..])));
     let labelling = Labelling::Thresholds(trials.iter().map(|trial| trial.threshold).collect());
     let parts = refits.lines_by_model().into_iter().zip(trials.into_iter().map(|trial| trial.scores));
     let scores = Scores::gather((refits.lines.len(), classes.score_columns()), parts.collect());
     Predictions {
         refits: Some(refits),
-        ..Predictions::new(cohort.clone(), classes.clone(), scores, labelling)
+        ..Predictions::new(metadata.clone(), classes.clone(), scores, labelling)
     }
 }
 
 /// The data's rows, with their true classes.
-pub fn cohort_of(data: &Data) -> Result<Arc<RowMetadata>> {
+pub fn metadata_of(data: &Data) -> Result<Arc<RowMetadata>> {
     Ok(RowMetadata::of(data, Some(data.require_labels()?.column.clone())).into())
 }
 

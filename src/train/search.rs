@@ -1,13 +1,13 @@
 //! Choosing among a recipe's candidates by a figure of their out-of-fold rows.
 
 use super::fit::{Wanted, fit, fit_each, fit_to_all};
-use super::fold_result::{FoldResult, afford_trials, cohort_of, pooled};
+use super::fold_result::{FoldResult, afford_trials, metadata_of, pooled};
 use super::scorers::{Each, Fit, bytes_a_fit, require_one};
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
 use crate::data::folds::{Scheme, folds, inner_folds, without};
 use crate::data::{Classes, Data};
-use crate::evaluate::validated::validated_figures;
+use crate::evaluate::validated::validated_metrics;
 use crate::evaluate::{Costs, Evaluation, FoldId, Metric, MetricValues, Needs, Predictions, Refit, caveats};
 use crate::model::Model;
 use crate::recipe::Recipe;
@@ -19,7 +19,7 @@ pub struct Search {
     pub candidates: Vec<Recipe>,
     /// Those of all the data.
     pub classes: Classes,
-    pub metric: &'static Metric,
+    pub metric: Metric,
     pub costs: Costs,
 }
 
@@ -27,7 +27,7 @@ pub struct SearchResult {
     /// The winner, fitted afresh to all the rows.
     pub model: Model,
     /// Its out-of-fold figures.
-    pub figures: MetricValues,
+    pub metrics: MetricValues,
     /// The same, less its luck in being chosen.
     pub validated: MetricValues,
     /// Of each candidate. NaN if it is undefined, or could not be fitted.
@@ -41,24 +41,25 @@ impl Search {
         let folds = folds(data, scheme, 0, job)?.all();
         let held: Vec<Vec<usize>> = folds.into_iter().map(|rows| data.with_positive_weight(rows)).collect();
         let (predictions, warnings) = self.predict_out_of_fold(data, &rows, (&held, "fold"), job)?;
-        let judged =
+        let evaluation =
             job.map(&predictions, |own| own.as_ref().map(|own| Evaluation::new(own, None, job)).transpose())?;
-        let mut figures =
-            job.map(&judged, |own| Ok(own.as_ref().map(|own| own.figures(self.costs)).unwrap_or_default()))?;
-        let scores: Vec<f64> = figures.iter().map(|own| own.get(self.metric.name)).collect();
+        let mut metrics = job.map(&evaluation, |own| {
+            Ok(own.as_ref().map(|own| own.metrics(self.costs)).unwrap_or_default())
+        })?;
+        let scores: Vec<f64> = metrics.iter().map(|own| own.get(self.metric)).collect();
         let at = self.winner(&scores, job)?;
-        let (winner, figures) = (
-            judged[at].as_ref().ok_or_else(|| Error::internal("the winner has no scores"))?,
-            figures.swap_remove(at),
+        let (winner, metrics) = (
+            evaluation[at].as_ref().ok_or_else(|| Error::internal("the winner has no scores"))?,
+            metrics.swap_remove(at),
         );
-        let candidates: Vec<&Evaluation> = judged.iter().flatten().collect();
+        let candidates: Vec<&Evaluation> = evaluation.iter().flatten().collect();
         let validated = job.phase(0.2, |job| {
-            validated_figures(&candidates, (winner, &figures), (self.metric, self.costs), job)
+            validated_metrics(&candidates, (winner, &metrics), (self.metric, self.costs), job)
         })?;
         caveats::of_skill(winner, &validated, self.costs).into_iter().for_each(|caveat| job.warn(caveat));
         let model = fit_to_all(data, &self.candidates[at], job)?;
         job.warn_from(IN_THE_SEARCH, warnings);
-        Ok(SearchResult { model, figures, validated, scores })
+        Ok(SearchResult { model, metrics, validated, scores })
     }
 
     /// The model of these `rows`, chosen in `count` inner folds of them if there is a choice.
@@ -70,7 +71,7 @@ impl Search {
         let (predictions, warnings) = self.predict_out_of_fold(data, rows, (&held, "inner fold"), job)?;
         let scores = job.map(predictions, |own| {
             own.map_or(Ok(f64::NAN), |own| {
-                Ok(Evaluation::new(&own, None, job)?.figures(self.costs).get(self.metric.name))
+                Ok(Evaluation::new(&own, None, job)?.metrics(self.costs).get(self.metric))
             })
         })?;
         let model = fit(data, rows.iter().copied(), &self.candidates[self.winner(&scores, job)?], job)?;
@@ -91,7 +92,7 @@ impl Search {
         let size = [held.len(), rows.len()].map(|each| count as f64 * each as f64);
         afford_trials(size.into(), &self.classes, &counted(count, "candidate"), job)?;
         let wanted =
-            if self.metric.needs == Needs::Probabilities { Wanted::Probabilities } else { Wanted::Scores };
+            if self.metric.needs() == Needs::Probabilities { Wanted::Probabilities } else { Wanted::Scores };
         let in_folds = |job: &Job| {
             job.tasks(held.len(), bytes_a_fit(data, rows.len()), |job, fold| {
                 let in_fold = |error: Error| error.within(format!("in {noun} {}", fold + 1));
@@ -109,14 +110,17 @@ impl Search {
     /// The first candidate with the best of these `scores`.
     fn winner(&self, scores: &[f64], job: &Job) -> Result<usize> {
         let count = scores.len();
-        let merit = |at: &usize| self.metric.direction * scores[*at];
+        let merit = |at: &usize| self.metric.direction() * scores[*at];
         let defined = (0..count).filter(|&at| !scores[at].is_nan());
         let winner = defined.rev().max_by(|a, b| merit(a).total_cmp(&merit(b))).ok_or_else(|| {
-            Error::data(format!("`{}` is undefined for every candidate", self.metric.name))
+            Error::data(format!("`{}` is undefined for every candidate", self.metric.name()))
                 .try_this("check that each class has several rows, or choose another `metric=`")
         })?;
         if count > 1 && scores.iter().all(|&score| score == scores[0]) {
-            job.warn(format!("every candidate has the same `{}`, so the first was taken", self.metric.name));
+            job.warn(format!(
+                "every candidate has the same `{}`, so the first was taken",
+                self.metric.name()
+            ));
         }
         Ok(winner)
     }
@@ -130,10 +134,10 @@ impl Search {
     ) -> Result<Each<FoldResult>> {
         let trial = |Fit { scores, classes: own, decision, unseen, .. }| {
             unseen.warn("the model of some fold", job);
-            if self.metric.needs == Needs::Probabilities && scores.probabilities.is_none() {
+            if self.metric.needs() == Needs::Probabilities && scores.probabilities.is_none() {
                 return Err(Error::argument(format!(
                     "`{}` needs probabilities, and this learner gives none",
-                    self.metric.name
+                    self.metric.name()
                 ))
                 .try_this("put `calibrate` after it"));
             }
@@ -169,11 +173,11 @@ impl Search {
             let (count, recipe) = (counted(1 + failed.count(), "candidate"), quoted(recipe.to_string()));
             job.warn(format!("{count} could not be fitted and took no part, such as {recipe}: {error}"));
         }
-        let cohort = cohort_of(data)?;
+        let metadata = metadata_of(data)?;
         job.map(by_candidate.into_iter().zip(&self.candidates), |(trials, recipe)| {
             Ok(trials.ok().map(|trials| Predictions {
                 costs: recipe.costs(),
-                ..pooled(trials, &cohort, &self.classes)
+                ..pooled(trials, &metadata, &self.classes)
             }))
         })
     }

@@ -1,12 +1,13 @@
 //! Cross-validation and the bootstrap. Each refit runs the whole recipe, and any search, without its test rows.
 
 use super::Search;
-use super::fold_result::{FoldResult, afford_trials, cohort_of, pooled, score_leniently};
+use super::fold_result::{FoldResult, afford_trials, metadata_of, pooled, score_leniently};
 use super::scorers::bytes_a_fit;
 use crate::base::wording::{counted, listed};
 use crate::base::{Error, Job, Result};
 use crate::data::folds::{Scheme, bootstrap_sample, folds, without};
 use crate::data::{Data, Unseen};
+use crate::evaluate::Metric;
 use crate::evaluate::{Costs, Evaluation, FoldId, Predictions, Refit};
 
 /// A search, and how many inner folds it has in each refit.
@@ -53,7 +54,8 @@ pub fn bootstrap(data: &Data, nested: Nested, rounds: usize, job: &Job) -> Resul
     let whole =
         job.phase(1.0 / (rounds + 1) as f64, |job| search.fit_within(data, &counting, inner_folds, job))?;
     let whole = whole.predict(&data.select(&counting, job)?, job)?;
-    let training_error = 1.0 - Evaluation::new(&whole, None, job)?.figures(Costs::EQUAL).get("accuracy");
+    let training_error =
+        1.0 - Evaluation::new(&whole, None, job)?.metrics(Costs::EQUAL).get(Metric::Accuracy);
     let predictions = validate(data, nested, rounds, job, |pass| {
         let training = bootstrap_sample(data, pass, job)?;
         let (place, test) = (format!("in round {}", pass + 1), without(&counting, &training));
@@ -112,5 +114,5 @@ fn validate(
     all_unseen.warn("the model of some fold", job);
     let first = search.candidates[0].costs();
     let costs = first.filter(|_| search.candidates.iter().all(|recipe| recipe.costs() == first));
-    Ok(Predictions { costs, ..pooled(trials, &cohort_of(data)?, &search.classes) })
+    Ok(Predictions { costs, ..pooled(trials, &metadata_of(data)?, &search.classes) })
 }

@@ -59,8 +59,8 @@ pub fn from_scores(
     options: &str,
 ) -> Result<(Predictions, Report)> {
     FROM_SCORES.make(context, options, Effort::Light, |settings, job| {
-        let (truth, cohort) = rows_of(scores.len(), truth, weights, settings, job)?;
-        import((Output::Scores(scores.to_vec()), "`scores`"), &truth, cohort, settings, job)
+        let (truth, metadata) = rows_of(scores.len(), truth, weights, settings, job)?;
+        import((Output::Scores(scores.to_vec()), "`scores`"), &truth, metadata, settings, job)
     })
 }
 
@@ -73,9 +73,9 @@ pub fn from_labels(
     options: &str,
 ) -> Result<(Predictions, Report)> {
     FROM_LABELS.make(context, options, Effort::Light, |settings, job| {
-        let (truth, cohort) = rows_of(labels.len(), truth, weights, settings, job)?;
+        let (truth, metadata) = rows_of(labels.len(), truth, weights, settings, job)?;
         let labels = Categorical::of_numbers("labels", labels.iter().copied());
-        import((Output::Labels(labels), "`labels`"), &truth, cohort, settings, job)
+        import((Output::Labels(labels), "`labels`"), &truth, metadata, settings, job)
     })
 }
 
@@ -101,9 +101,9 @@ fn rows_of(
     if let Some(weights) = weights {
         row_weights.set(WeightType::of(settings), "weights", weights.to_vec())?;
     }
-    let cohort = RowMetadata::new(rows, row_weights);
+    let metadata = RowMetadata::new(rows, row_weights);
     let (column, positive) =
         (Categorical::of_numbers("truth", truth.iter().copied()), settings.optional::<String>("positive"));
-    let truth = Labels::new(column, positive.as_deref(), |row| cohort.count(row));
-    Ok((truth.map_err(|error| error.at(settings.span("positive")))?, cohort))
+    let truth = Labels::new(column, positive.as_deref(), |row| metadata.count(row));
+    Ok((truth.map_err(|error| error.at(settings.span("positive")))?, metadata))
 }

@@ -20,7 +20,7 @@ const FOLDS: Spec = Spec::new(
 );
 const METRIC: Spec = Spec::new(
     "metric",
-    Kind::Usually(Metric::metrics),
+    Kind::Usually(Metric::names_for_tuning),
     "the figure of `evaluate` that chooses among the values in `try`",
 )
 .or("auc");
@@ -82,7 +82,7 @@ pub fn cv(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Re
         }
         let predictions =
             train::cross_validate(&data, nested(&search, settings, job)?, (scheme, repeats), job)?;
-        judged(predictions, &search, settings, job)
+        evaluation(predictions, &search, settings, job)
     })
 }
 
@@ -98,7 +98,7 @@ pub fn bootstrap(
         let (search, data) = search(BOOTSTRAP.name, data, recipe, settings, job)?;
         let (predictions, training_error) =
             train::bootstrap(&data, nested(&search, settings, job)?, settings.get("rounds")?, job)?;
-        let (predictions, report) = judged(predictions, &search, settings, job)?;
+        let (predictions, report) = evaluation(predictions, &search, settings, job)?;
         let error_632 = 0.632 * (1.0 - report.number("accuracy")?) + 0.368 * training_error;
         Ok((
             predictions,
@@ -113,20 +113,20 @@ pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> 
     TUNE.make(context, options, Effort::Heavy(10.0 * data.pairwise_cost()), |settings, job| {
         let (search, rows) = search(TUNE.name, data, recipe, settings, job)?;
         warn_of_idle_costs(&search, settings, job);
-        let SearchResult { model, figures, validated, scores } =
+        let SearchResult { model, metrics, validated, scores } =
             search.tune(&rows, scheme(settings)?, job)?;
-        let metric = search.metric.name;
+        let metric = search.metric;
         let mut report = Report::new()
-            .with_value("metric", metric)
+            .with_value("metric", metric.name())
             .with_value("validated_score", validated.get(metric))
-            .with_value("best_score", figures.get(metric));
-        search.metric.baseline().into_iter().for_each(|name| report.put(name, figures.get(name)));
+            .with_value("best_score", metrics.get(metric));
+        metric.baseline().into_iter().for_each(|baseline| report.put(baseline.name(), metrics.get(baseline)));
         // The model's own figure knows nothing of the luck in choosing among the candidates.
         let mut shown = model.clone();
         if search.candidates[0].threshold.is_some()
             && model.decision.costs.unwrap_or(Costs::EQUAL) == search.costs
         {
-            shown.decision.validated_loss = Some(validated.get("expected_loss"));
+            shown.decision.validated_loss = Some(validated.get(Metric::ExpectedLoss));
         }
         shown.summary().values().for_each(|(name, value)| report.put(name, value.clone()));
         let recipes = search.candidates.iter().map(Recipe::to_string);
@@ -153,7 +153,7 @@ fn search<'a>(
     let (candidates, classes) = (candidates(recipe)?, data.classes()?);
     Costs::require_two_classes(&classes, settings)?;
     candidates[0].require_suits(&classes)?;
-    let metric = Metric::metric(&settings.get::<String>("metric")?, &classes)
+    let metric = Metric::for_tuning(&settings.get::<String>("metric")?, &classes)
         .map_err(|error| error.at(settings.span("metric")))?;
     let costs = Costs::shared(candidates.iter().map(Recipe::costs), settings, job)?.unwrap_or(Costs::EQUAL);
     let data = data.divisible(candidates.iter().any(Recipe::has_sampler), job)?;
@@ -182,14 +182,14 @@ fn nested<'a>(search: &'a Search, settings: &Settings, job: &Job) -> Result<(&'a
 }
 
 fn warn_of_idle_costs(search: &Search, settings: &Settings, job: &Job) {
-    let metric = search.metric.name;
-    if let Some(cost) = Costs::first_given(settings).filter(|_| metric != "expected_loss") {
+    let metric = search.metric.name();
+    if let Some(cost) = Costs::first_given(settings).filter(|_| search.metric != Metric::ExpectedLoss) {
         job.warn(format!("the search goes by `{metric}`, which `{cost}` does not change; to go by the costs, give `metric=expected_loss`"));
     }
 }
 
 /// The user's costs stay with the predictions.
-fn judged(
+fn evaluation(
     mut predictions: Predictions,
     search: &Search,
     settings: &Settings,

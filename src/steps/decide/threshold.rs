@@ -144,7 +144,7 @@ impl Threshold {
     fn best_cut(&self, cuts: &[OperatingPoint]) -> Result<f64> {
         Ok(match self.rule {
             Rule::Costs(costs) => best(cuts, |counts| -costs.expected_loss(counts)),
-            Rule::Maximize(figure) => best(cuts, figure),
+            Rule::Maximize(metric) => best(cuts, metric),
             Rule::MinRecall(least) => {
                 let enough =
                     cuts.iter().map(|cut| cut.counts).filter(|counts| reaches(counts.recall(), least));
@@ -188,8 +188,8 @@ fn precise_enough(cuts: &[OperatingPoint], least: f64) -> Result<f64> {
     Ok(most_recall(cuts, |counts| reaches(counts.precision(), least)))
 }
 
-fn reaches(figure: f64, bar: f64) -> bool {
-    figure >= bar - ROUNDING * bar.abs()
+fn reaches(metric: f64, bar: f64) -> bool {
+    metric >= bar - ROUNDING * bar.abs()
 }
 
 fn most_recall(cuts: &[OperatingPoint], is_allowed: impl Fn(Counts) -> bool) -> f64 {
