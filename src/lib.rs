@@ -28,15 +28,17 @@ mod data;
 
 mod io;
 
+mod split;
+
 mod evaluate;
 
 mod steps;
 
-mod recipe;
+mod pipeline;
 
 mod model;
 
-mod train;
+mod selection;
 
 mod registry;
 

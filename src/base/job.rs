@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
-use rand::SeedableRng;
+use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
@@ -36,6 +36,8 @@ pub enum Stream {
     Learner(usize),
     /// The recipe's first, second, … sampler.
     Sampler(usize),
+    /// The seed of a [`Job::child`].
+    Child(usize),
 }
 
 /// Where a lane keeps scratch memory from one task to the next.
@@ -119,9 +121,19 @@ impl<'a> Job<'a> {
     /// Runs `work` as a phase that is about this `share` of what the job has left to do. Without that, the
     /// first [`tasks`](Self::tasks) would leave no progress for the later ones to make.
     pub fn phase<T>(&self, share: f64, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
+        self.phase_with_seed(self.seed, share, work)
+    }
+
+    /// A [`phase`](Self::phase) with a seed of its own for each `index`, as the members of an ensemble need. Folds and
+    /// candidates keep their parent's seed, so that they are compared on the same draws.
+    pub fn child<T>(&self, index: usize, share: f64, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
+        self.phase_with_seed(self.random(Stream::Child(index)).next_u64(), share, work)
+    }
+
+    fn phase_with_seed<T>(&self, seed: u64, share: f64, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
         let start = self.signals.share_done();
         let goal = self.goal.map(|goal| start + share * (goal - start));
-        let job = Job { goal, warnings: Mutex::default(), ..*self };
+        let job = Job { seed, goal, warnings: Mutex::default(), ..*self };
         let result = work(&job);
         job.into_warnings().into_iter().for_each(|warning| self.warn(warning));
         result
@@ -145,6 +157,7 @@ impl<'a> Job<'a> {
             Stream::Folds(repeat) => 3 << 32 | repeat as u64,
             Stream::Round(round) => 4 << 32 | round as u64,
             Stream::Sample(sample) => 5 << 32 | sample as u64,
+            Stream::Child(index) => 6 << 32 | index as u64,
         });
         random
     }
@@ -282,8 +295,6 @@ impl<'a> Job<'a> {
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
-
     use super::*;
     use crate::base::Context;
 
@@ -351,6 +362,20 @@ mod tests {
             Ok(seen)
         });
         assert_eq!(seen.concat(), [75.0, 80.0, 85.0, 90.0, 95.0, 100.0, 100.0]);
+    }
+
+    #[test]
+    fn each_child_draws_numbers_of_its_own_and_tasks_draw_their_parent_s() {
+        let first = |job: &Job| Ok(job.random(Stream::Sampler(0)).next_u64());
+        let mut seen = Context::testing(2, |job| {
+            assert_eq!(job.tasks(2, 0.0, |job, _| first(job))?, [first(job)?; 2]);
+            assert_eq!(job.child(1, 0.5, first)?, job.child(1, 0.1, first)?);
+            let grandchild = job.child(0, 0.5, |job| job.child(0, 1.0, first))?;
+            Ok(vec![first(job)?, job.child(0, 0.5, first)?, job.child(1, 0.5, first)?, grandchild])
+        });
+        seen.sort_unstable();
+        seen.dedup();
+        assert_eq!(seen.len(), 4);
     }
 
     #[test]

@@ -8,7 +8,6 @@ mod divisible;
 pub mod doubts;
 pub mod duplicates;
 mod features;
-pub mod folds;
 mod frame;
 mod grouping;
 mod lookalikes;
@@ -19,6 +18,7 @@ mod resampled;
 mod saved;
 mod schema;
 mod sparse_matrix;
+mod splitter;
 mod training_set;
 mod weights;
 
@@ -36,6 +36,7 @@ pub use matrix::Matrix;
 pub use resampled::Resampled;
 pub use schema::{Schema, Unseen};
 pub use sparse_matrix::{Compression, SparseMatrix};
+pub use splitter::{RowInfo, Split, Splits, Splitter};
 pub use training_set::{TrainingSet, Unscaled};
 pub use weights::{RowWeights, WEIGHT_TYPE, WeightColumn, WeightType};
 
@@ -231,11 +232,6 @@ impl Data {
         let roles = self.coded_roles();
         let features = self.features.columns.iter().filter_map(|column| column.levels.as_deref());
         features.chain(roles.map(|role| &*role.levels)).map(longest).sum()
-    }
-
-    /// The rough cost of comparing every row with every other, in multiply-adds.
-    pub(crate) fn pairwise_cost(&self) -> f64 {
-        (self.rows() as f64).powi(2) * (self.features.encoded_a_row() + 10.0)
     }
 }
 

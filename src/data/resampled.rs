@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Data, Origin, pick};
+use super::{Classes, Data, Origin, pick};
 use crate::base::{Error, Result};
 
 #[derive(Clone)]
@@ -35,6 +35,19 @@ impl Resampled {
 }
 
 impl Data {
+    /// The weight that each of the `classes` had before the data was resampled, if it was and they are its classes.
+    pub(crate) fn original_class_weights(&self, classes: &Classes) -> Option<Vec<f64>> {
+        let original = self.resampled.as_ref()?.original();
+        let own = &self.labels.as_ref()?.column;
+        let column = Some(&original.labels.as_ref()?.column).filter(|column| column.name == own.name)?;
+        let totals = column.totals(|row| original.weight(row));
+        let total = |class| {
+            let level = column.levels.iter().position(|level| level == classes.name_in_steps(class))?;
+            Some(totals[level]).filter(|&total| total > 0.0)
+        };
+        (0..classes.count()).map(total).collect()
+    }
+
     /// `what` would hold out rows that were made from its training rows, or chosen by their classes. `command` gives
     /// the right one, from the recipe that resampled the data.
     pub(crate) fn refuse_resampled(&self, what: &str, command: impl FnOnce(&str) -> String) -> Result<()> {

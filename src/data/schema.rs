@@ -39,6 +39,12 @@ enum Reading {
 }
 
 impl Schema {
+    /// That of a model that was trained on `data`, and saw these of its `columns` and levels.
+    pub fn of(data: &Data, columns: &Arc<[Column]>) -> Result<Self> {
+        let label = data.require_labels()?.column.name.clone();
+        Ok(Self { columns: columns.clone(), naming: data.naming, label, missing: data.missing_codes.clone() })
+    }
+
     /// The chosen rows of `data` in this schema's columns, order, types and levels.
     pub fn conform(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Features, Unseen)> {
         let (features, mut unseen) = self.arrange(data, rows, job)?;

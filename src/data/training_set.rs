@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Classes, Data, Features, Origin, encoded_width, pick};
+use super::{
+    Categorical, Classes, Data, Features, Grouping, Labels, Naming, Origin, RowWeights, Splitter,
+    WeightColumn, encoded_width, pick,
+};
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
 use crate::compute::linalg::{Centre, Moments, moments};
@@ -27,6 +30,8 @@ pub struct TrainingSet {
     pub origins: Vec<Origin>,
     /// Rows with one number here share a group or a source, or are copies. No hold-out may part them.
     pub group_ids: Vec<usize>,
+    /// The one that chose these rows. Whatever holds some of them out must follow it.
+    pub splitter: Arc<dyn Splitter>,
 }
 
 /// The features before they were scaled. Scaling rounds, which would break ties between distances.
@@ -39,7 +44,12 @@ pub struct Unscaled {
 
 impl TrainingSet {
     /// The chosen rows of `data`, less those of weight 0.
-    pub fn gather(data: &Data, rows: impl Iterator<Item = usize>, job: &Job) -> Result<Self> {
+    pub fn gather(
+        data: &Data,
+        rows: impl Iterator<Item = usize>,
+        splitter: Arc<dyn Splitter>,
+        job: &Job,
+    ) -> Result<Self> {
         let rows = data.with_positive_weight(rows);
         let (classes, targets) = Self::classes_of(data, &rows)?;
         let features = data.features.select(&rows, job)?.without_unused_levels(job)?;
@@ -63,6 +73,7 @@ impl TrainingSet {
             group_ids: rows.iter().map(|&row| data.group_id(row)).collect(),
             classes,
             targets,
+            splitter,
         })
     }
 
@@ -124,6 +135,28 @@ impl TrainingSet {
             weights: pick(&self.weights, rows),
             origins: pick(&self.origins, rows),
             group_ids: pick(&self.group_ids, rows),
+            splitter: self.splitter.clone(),
+        }
+    }
+
+    /// The groups of the chosen rows.
+    pub fn grouping(&self, rows: impl Iterator<Item = usize>) -> Grouping {
+        let numbers: Vec<u32> = rows.map(|row| self.group_ids[row] as u32).collect();
+        Grouping { column: None, bound: numbers.iter().max().map_or(0, |&last| last as usize + 1), numbers }
+    }
+
+    /// These rows as a table, from which the training sets of inner folds can be gathered.
+    pub fn to_table(&self) -> Data {
+        let codes = self.targets.iter().map(|&target| Some(self.classes.turned(target) as u32)).collect();
+        let column = Categorical { name: "class".into(), levels: self.classes.names.clone().into(), codes };
+        let weights = Some(WeightColumn { name: "weight".into(), values: self.weights.clone() });
+        let are_independent = self.group_ids.is_sorted_by(|a, b| a < b);
+        Data {
+            labels: Some(Labels { column, positive: self.classes.positive }),
+            weights: RowWeights { weights, ..RowWeights::default() },
+            grouping: (!are_independent).then(|| self.grouping(0..self.rows())),
+            user_rows: Some(self.user_rows()),
+            ..Data::of_features(self.features.clone(), Naming::Named)
         }
     }
 

@@ -51,8 +51,10 @@ impl Sample {
 /// over the same rows.
 pub fn validated_metrics(
     candidates: &[&Evaluation],
-    (winner, metrics): (&Evaluation, &MetricValues),
-    (metric, costs): (Metric, Costs),
+    winner: &Evaluation,
+    metrics: &MetricValues,
+    metric: Metric,
+    costs: Costs,
     job: &Job,
 ) -> Result<MetricValues> {
     let metadata = &winner.predictions.metadata;

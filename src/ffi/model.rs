@@ -229,7 +229,7 @@ pub unsafe extern "C" fn limen_model_score(
         let model = &required(model, "model")?.inner;
         // SAFETY: the caller promises `rows` times `features` values.
         let values = unsafe { array(values, rows.saturating_mul(features), "values") }?;
-        if !probabilities.is_null() && !model.has_probabilities() {
+        if !probabilities.is_null() && !model.pipeline.has_probabilities() {
             return Err(no_probabilities());
         }
         crate::score_rows(context, scorer, model, values, features)?;

@@ -1,14 +1,13 @@
 //! Scoring raw rows one at a time, with no threads, and no allocation once warm. The bits are those of `predict`.
 
-use std::mem::swap;
-
 use ndarray::{Array2, ArrayView1, ArrayViewMut1};
 
 use super::Model;
 use crate::base::wording::{counted, quoted, spelled};
 use crate::base::{Error, Job, Result};
 use crate::compute::kernel::RowScratch;
-use crate::data::{Data, Features, UNSEEN, encode_row};
+use crate::data::{Data, Features, UNSEEN};
+use crate::steps::learn::Classifier;
 
 /// The results of a call to [`score_rows`](crate::score_rows), and the space that the next one reuses.
 #[derive(Default)]
@@ -16,8 +15,6 @@ pub struct Scorer {
     scores: Vec<f64>,
     probabilities: Vec<f64>,
     labels: Vec<usize>,
-    /// What a step is given, and what it makes.
-    rows: [Vec<f64>; 2],
     room: Option<RowScratch>,
 }
 
@@ -38,7 +35,7 @@ impl Scorer {
     }
 
     pub(crate) fn score(&mut self, model: &Model, values: &[f64], width: usize, job: &Job) -> Result<()> {
-        let (classes, wanted) = (&model.classes, model.schema.columns.len());
+        let (classes, wanted) = (&model.pipeline.classes, model.schema.columns.len());
         if !values.len().is_multiple_of(width) {
             return Err(Error::argument(format!("{} values are not whole rows of {width}", values.len())));
         }
@@ -50,7 +47,7 @@ impl Scorer {
             .try_this("give the model's columns, in its order"));
         }
         let (count, columns) = (values.len() / width, classes.score_columns());
-        let probabilities = if model.has_probabilities() { classes.count() } else { 0 };
+        let probabilities = if model.pipeline.has_probabilities() { classes.count() } else { 0 };
         if count * columns > self.scores.capacity() || count * probabilities > self.probabilities.capacity() {
             job.check_memory(count as f64 * (8 * (columns + probabilities + 1)) as f64, "the scores")?;
         }
@@ -60,15 +57,16 @@ impl Scorer {
         let room = self.room.get_or_insert_with(|| RowScratch::new(job.simd));
         for (at, (row, scores)) in values.chunks(width).zip(self.scores.chunks_mut(columns)).enumerate() {
             model.check_raw(row, at)?;
-            if !model.score_raw(row, scores, &mut self.rows, room, job)? {
+            model.pipeline.score_row(row, scores, room, job)?;
+            if !scores.iter().all(|score| score.is_finite()) {
                 return Err(model.explain(values, at, job));
             }
             let scores = ArrayView1::from(&*scores);
-            self.labels.push(classes.label(scores, model.decision.threshold));
+            self.labels.push(classes.label(scores, model.pipeline.decision.threshold));
             if probabilities > 0 {
                 let out = ArrayViewMut1::from(&mut self.probabilities[at * probabilities..][..probabilities]);
                 let [pairs, scratch] = &mut room.spare;
-                model.decision.link.fill_probabilities(
+                model.pipeline.decision.link.fill_probabilities(
                     (scores, ArrayView1::from(&*pairs)),
                     classes,
                     out,
@@ -98,42 +96,6 @@ impl Model {
             return Err(Error::data(message).try_this(remedy));
         }
         Ok(())
-    }
-
-    /// Returns whether every step took the row.
-    fn score_raw(
-        &self,
-        raw: &[f64],
-        scores: &mut [f64],
-        [row, next]: &mut [Vec<f64>; 2],
-        room: &mut RowScratch,
-        job: &Job,
-    ) -> Result<bool> {
-        row.clear();
-        row.extend(raw);
-        let mut columns = &self.schema.columns;
-        for transform in &self.transforms {
-            if transform.state.takes_encoded() {
-                encode_row(columns, row, next);
-                swap(row, next);
-            }
-            next.clear();
-            if !transform.state.apply_row(row, next, room, job)? {
-                return Ok(false);
-            }
-            swap(row, next);
-            columns = transform.state.new_columns().unwrap_or(columns);
-        }
-        let is_mixed = self.learner.step.is_mixed();
-        if row.iter().any(|value| value.is_infinite() || (value.is_nan() && !is_mixed)) {
-            return Ok(false);
-        }
-        if !is_mixed {
-            encode_row(columns, row, next);
-            swap(row, next);
-        }
-        self.learner.state.score_row(row, scores, room, job)?;
-        Ok(scores.iter().all(|score| score.is_finite()))
     }
 
     /// The error that `predict` gives for the row `at`.

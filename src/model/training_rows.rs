@@ -63,7 +63,7 @@ fn hashes(
     most: usize,
     job: &Job,
 ) -> Result<Vec<(usize, u64)>> {
-    let first = LevelIndex::new(&truth.levels).find(model.classes.name_in_steps(0));
+    let first = LevelIndex::new(&truth.levels).find(model.pipeline.classes.name_in_steps(0));
     let is_meant = |&row: &usize| {
         truth.codes[row].is_some_and(|code| Some(code as usize) != first) && data.weight(row) > 0.0
     };

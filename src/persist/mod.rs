@@ -13,10 +13,10 @@ mod v2;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-pub use state::{LearnerState, SavedStep, TransformState};
+pub use state::{LearnerState, TransformState};
 pub use v1::*;
 // These take the place of format 1's.
-pub use v2::{SavedDecision, SavedLink, SavedModel};
+pub use v2::{SavedDecision, SavedLink, SavedModel, SavedPipeline};
 
 use crate::base::wording::quoted;
 use crate::base::{Error, ErrorKind, Result};
@@ -81,10 +81,10 @@ pub fn decode(bytes: &[u8]) -> Result<SavedModel> {
     }
 }
 
-fn to_cbor(value: &impl Serialize) -> Result<Vec<u8>> {
+fn to_cbor(value: &impl Serialize) -> Vec<u8> {
     let mut bytes = Vec::new();
-    ciborium::into_writer(value, &mut bytes).map_err(Error::internal)?;
-    Ok(bytes)
+    ciborium::into_writer(value, &mut bytes).expect("plain types, written to memory");
+    bytes
 }
 
 fn from_cbor<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<T> {

@@ -1,21 +1,14 @@
-//! What each step saves. A state is CBOR inside a byte string, so a file with an unknown step can still name it.
+//! What each step saves.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::v1::{
     SavedAffine, SavedImpute, SavedLinear, SavedLog, SavedMlp, SavedNaiveBayes, SavedPoly, SavedPotential,
-    SavedRbfFeatures, SavedRbfNetwork, SavedSvm,
+    SavedRbfFeatures, SavedRbfNetwork, SavedStep, SavedSvm,
 };
+use super::v2::SavedPipeline;
 use super::{from_cbor, to_cbor, unknown_step};
 use crate::base::Result;
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct SavedStep {
-    pub step: String,
-    #[serde(with = "serde_bytes")]
-    state: Vec<u8>,
-}
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -36,15 +29,16 @@ pub enum LearnerState {
     RbfNetwork(SavedRbfNetwork),
     Mlp(SavedMlp),
     NaiveBayes(SavedNaiveBayes),
+    Pipeline(SavedPipeline),
 }
 
 impl SavedStep {
-    pub fn of_transform(step: &str, state: &TransformState) -> Result<Self> {
-        Ok(Self { step: step.into(), state: to_cbor(state)? })
+    pub fn of_transform(step: &str, state: &TransformState) -> Self {
+        Self { step: step.into(), state: to_cbor(state) }
     }
 
-    pub fn of_learner(step: &str, state: &LearnerState) -> Result<Self> {
-        Ok(Self { step: step.into(), state: to_cbor(state)? })
+    pub fn of_learner(step: &str, state: &LearnerState) -> Self {
+        Self { step: step.into(), state: to_cbor(state) }
     }
 
     pub fn transform(&self) -> Result<TransformState> {

@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::SavedStep;
-
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SavedModel {
@@ -306,4 +304,13 @@ pub struct SavedTraining {
     pub iterations: usize,
     #[serde(deserialize_with = "Option::deserialize")]
     pub objective: Option<f64>,
+}
+
+/// Its state is CBOR inside a byte string, so a file with an unknown step can still name it.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedStep {
+    pub step: String,
+    #[serde(with = "serde_bytes")]
+    pub(super) state: Vec<u8>,
 }

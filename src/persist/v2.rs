@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::v1::{SavedClasses, SavedCosts, SavedCurve, SavedSchema};
-use super::{SavedStep, v1};
+use super::v1;
+use super::v1::{SavedClasses, SavedCosts, SavedCurve, SavedSchema, SavedStep};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -16,6 +16,15 @@ pub struct SavedModel {
     pub decision: SavedDecision,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub training_checksum: Option<u64>,
+}
+
+/// At the top of a file, these keys stand among those of the [`SavedModel`].
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedPipeline {
+    pub transforms: Vec<SavedStep>,
+    pub learner: SavedStep,
+    pub decision: SavedDecision,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -10,7 +10,7 @@ use super::style::Style;
 use crate::base::{Error, ErrorKind, Job, Result};
 use crate::data::{Data, Features};
 use crate::model::Model;
-use crate::steps::learn::{SupportVector, has_margins};
+use crate::steps::learn::{Classifier, SupportVector, has_margins};
 use crate::syntax::options::Settings;
 
 /// Points along each side of the grid.
@@ -21,8 +21,8 @@ const OUTSIDE: f64 = 2.0;
 pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Result<Chart> {
     let (features, unseen) = model.schema.conform(data, &(0..data.rows()).collect::<Vec<_>>(), job)?;
     unseen.warn("the model", job);
-    let (plane, classes) = (plane(&features, settings)?, model.classes.count());
-    let mut series = Series { names: model.classes.names_in_steps() };
+    let (plane, classes) = (plane(&features, settings)?, model.pipeline.classes.count());
+    let mut series = Series { names: model.pipeline.classes.names_in_steps() };
     let clouds = [series.cloud(data, (&features, plane), model.schema.truth(data)?.as_ref(), job)?];
     let (axes, typical) =
         (axes(&features, plane, extent(&clouds)), features.typical(&data.all_weights(), job)?);
@@ -37,16 +37,17 @@ pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Re
     let title = match model.recipe() {
         _ if features.columns.len() > 2 => "A slice, with the other features at typical values",
         recipe if recipe.chars().count() <= LONGEST_TITLE => recipe,
-        _ => model.learner.step.name,
+        _ => model.pipeline.learner.step.name,
     };
     let (mut panel, mut legend) = (Panel::new(title.into(), axes.clone()), series.legend(&clouds, classes));
     let outline = |height: &dyn Fn(ArrayView1<f64>) -> f64| {
         grid.outline(scores.rows().into_iter().map(height).collect())
     };
-    let outlines = (0..classes).map(|class| outline(&|scores| lead(class, scores, model.decision.threshold)));
+    let outlines =
+        (0..classes).map(|class| outline(&|scores| lead(class, scores, model.pipeline.decision.threshold)));
     let outlines: Vec<_> = outlines.collect::<Result<_>>()?;
     outlines.iter().enumerate().for_each(|(class, rings)| panel.lines(rings.clone(), Style::region(class)));
-    let support = model.learner.state.real_support_vectors();
+    let support = model.pipeline.real_support_vectors();
     if !are_rows_of(&support, (data, &clouds[0]), model, job)? {
         job.warn(
             "these are not the rows that the model was fitted to, so its support vectors are not marked",
@@ -59,7 +60,7 @@ pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Re
     // Every border has a class other than the first on one side.
     panel.lines(outlines[1..].concat(), Style::BOUNDARY);
     legend.push((vec![Style::BOUNDARY], "decision boundary".into()));
-    if classes == 2 && has_margins(model.learner.step) {
+    if classes == 2 && has_margins(model.pipeline.learner.step) {
         panel.lines(
             [outline(&|scores| scores[0] - 1.0)?, outline(&|scores| scores[0] + 1.0)?].concat(),
             Style::GUIDE,
@@ -154,7 +155,7 @@ impl Grid<'_> {
                 .0
                 .values)
         })?;
-        let shape = (GRID * GRID, self.model.classes.score_columns());
+        let shape = (GRID * GRID, self.model.pipeline.classes.score_columns());
         Array2::from_shape_vec(shape, lines.into_iter().flatten().collect()).map_err(Error::internal)
     }
 

@@ -1,8 +1,8 @@
-//! The one table of steps.
+//! The one table of steps. Whatever reads a recipe or a model file is handed it.
 
-use crate::steps::{Step, decide, learn, sample, transform};
+use crate::steps::{StepTable, decide, learn, sample, transform};
 
-pub const STEPS: &[&Step] = &[
+pub const STEPS: StepTable = StepTable(&[
     &transform::impute::STEP,
     &transform::standardize::STEP,
     &transform::minmax::STEP,
@@ -31,8 +31,4 @@ pub const STEPS: &[&Step] = &[
     &learn::bayes::STEP,
     &decide::calibrate::STEP,
     &decide::threshold::STEP,
-];
-
-pub fn find(name: &str) -> Option<&'static Step> {
-    STEPS.iter().copied().find(|step| step.name == name)
-}
+]);

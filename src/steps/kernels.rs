@@ -28,7 +28,7 @@ pub const CACHE_MB: Spec = Spec::new(
     "memory for kernel rows; by default 1024, or a quarter of the limit",
 );
 
-#[derive(PartialEq)]
+#[derive(Debug)]
 pub struct KernelChoice {
     /// Its γ is 1 until the data is known.
     kernel: Kernel,

@@ -12,6 +12,8 @@ pub mod sample;
 pub mod transform;
 mod wide_columns;
 
+use std::sync::Arc;
+
 use crate::base::{Job, Result};
 use crate::data::{Column, Features};
 use crate::persist::{LearnerState, TransformState};
@@ -27,6 +29,20 @@ pub struct Step {
     pub example: &'static str,
     pub options: &'static [Spec],
     pub role: Role,
+}
+
+/// The steps that a recipe or a model file may name.
+#[derive(Clone, Copy)]
+pub struct StepTable(pub &'static [&'static Step]);
+
+impl StepTable {
+    pub fn iter(self) -> impl Iterator<Item = &'static Step> + Clone {
+        self.0.iter().copied()
+    }
+
+    pub fn find(self, name: &str) -> Option<&'static Step> {
+        self.iter().find(|step| step.name == name)
+    }
 }
 
 type Build<T> = fn(&Settings) -> Result<Box<T>>;
@@ -59,7 +75,7 @@ impl Step {
     }
 
     /// For a learner, the features as it takes them.
-    pub fn intake(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
+    pub fn learner_input(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         if self.is_mixed() {
             features.refuse_overflow(user_rows, job)?;
             return Ok(features.clone());
@@ -77,6 +93,24 @@ impl Role {
             Self::Learner { .. } => "learner",
             Self::Calibrate | Self::Threshold => "decision",
         }
+    }
+}
+
+/// What a step has learnt.
+pub struct FittedStep<T: ?Sized> {
+    pub step: &'static Step,
+    pub state: Arc<T>,
+}
+
+impl<T: ?Sized> FittedStep<T> {
+    pub fn new(step: &'static Step, state: Box<T>) -> Self {
+        Self { step, state: state.into() }
+    }
+}
+
+impl<T: ?Sized> Clone for FittedStep<T> {
+    fn clone(&self) -> Self {
+        Self { step: self.step, state: self.state.clone() }
     }
 }
 

@@ -37,9 +37,14 @@ impl Placing {
         Self { count: settings.optional("centers"), gamma: settings.optional("gamma") }
     }
 
+    /// The number of centres, for so many training rows.
+    pub fn count(&self, rows: usize) -> usize {
+        self.count.unwrap_or(100).min(rows)
+    }
+
     pub fn place(&self, step: &str, matrix: &Rows, weights: &[f64], job: &Job) -> Result<RbfFeatures> {
         let (rows, width) = matrix.dim();
-        let count = self.count.unwrap_or(100).min(rows);
+        let count = self.count(rows);
         if self.count.is_some_and(|wanted| wanted > count) {
             job.warn(format!("`{step}` used centers={count}, one for each training row"));
         }

@@ -5,8 +5,6 @@
 //! value  = atom | "[" [ atom { "," atom } ] "]" | "try" "(" atom { "," atom } ")"
 //! atom   = token | text
 //! ```
-//!
-//! Nothing nests, so no input can exhaust the stack.
 
 use std::fmt;
 
@@ -34,6 +32,15 @@ pub enum Value {
     One(Atom),
     List(Vec<Atom>),
     Try(Vec<Atom>),
+}
+
+impl Value {
+    pub fn atoms(&self) -> &[Atom] {
+        match self {
+            Self::One(atom) => std::slice::from_ref(atom),
+            Self::List(atoms) | Self::Try(atoms) => atoms,
+        }
+    }
 }
 
 /// `name=value`. The name and `spelling`, the value as written, are slices of the source.

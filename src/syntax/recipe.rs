@@ -1,55 +1,127 @@
 //! The grammar of recipes.
 //!
 //! ```text
-//! recipe = step { "|" step }
-//! step   = word [ "(" [ option { "," option } ] ")" ]
+//! recipe   = step { "|" step }
+//! step     = word [ "(" [ argument { "," argument } ] ")" ]
+//! argument = option | recipe
 //! ```
+//!
+//! Recipes nest to a fixed depth, so no input can exhaust the stack.
 
 use std::fmt;
 
+use either::Either;
 use nom::Parser;
-use nom::combinator::opt;
+use nom::branch::alt;
+use nom::combinator::{fail, opt, peek};
 use nom::multi::{separated_list0, separated_list1};
+use nom::sequence::preceded;
 
-use super::grammar::{Assignment, Parsed, Source, assignment, expect, symbol, token};
-use crate::base::{Argument, Result};
+use super::grammar::{Assignment, Parsed, Source, Value, assignment, expect, symbol, token};
+use crate::base::wording::quoted;
+use crate::base::{Argument, Error, Result};
+
+const MOST_DEPTH: usize = 8;
 
 /// A step as it was written.
 #[derive(Clone)]
 pub struct Call<'a> {
     pub name: &'a str,
+    pub recipes: Vec<Vec<Call<'a>>>,
     pub options: Vec<Assignment<'a>>,
 }
 
 pub fn parse(text: &str) -> Result<(Source<'_>, Vec<Call<'_>>)> {
     let source = Source { text, argument: Argument::Recipe };
-    let steps = |input| separated_list1(symbol('|'), call).parse(input);
-    Ok((source, source.parse(steps, "`|` before another step")?))
+    Ok((source, source.parse(|input| recipe(input, 0), "`|` before another step")?))
 }
 
-fn call(input: &str) -> Parsed<'_, Call<'_>> {
-    let options = (
+fn recipe(input: &str, depth: usize) -> Parsed<'_, Vec<Call<'_>>> {
+    if depth > MOST_DEPTH {
+        return expect("an option, as recipes nest only 8 deep", fail()).parse(input);
+    }
+    separated_list1(symbol('|'), |input| call(input, depth)).parse(input)
+}
+
+fn call(input: &str, depth: usize) -> Parsed<'_, Call<'_>> {
+    let start_of_a_recipe = peek((token, alt((symbol('|'), symbol('('), symbol(','), symbol(')')))));
+    let argument = alt((
+        preceded(start_of_a_recipe, |input| recipe(input, depth + 1)).map(Either::Left),
+        assignment.map(Either::Right),
+    ));
+    let arguments = (
         symbol('('),
-        separated_list0(symbol(','), assignment),
+        separated_list0(symbol(','), argument),
         opt(symbol(',')),
         expect("`,` or `)`", symbol(')')),
     );
-    (expect("a step, such as `svm`", token), opt(options))
-        .map(|(name, options)| Call {
-            name,
-            options: options.map(|(_, options, ..)| options).unwrap_or_default(),
-        })
-        .parse(input)
+    let (rest, (name, arguments)) = (expect("a step, such as `svm`", token), opt(arguments)).parse(input)?;
+    let mut call = Call { name, recipes: Vec::new(), options: Vec::new() };
+    for argument in arguments.into_iter().flat_map(|(_, arguments, ..)| arguments) {
+        argument.either(|recipe| call.recipes.push(recipe), |option| call.options.push(option));
+    }
+    Ok((rest, call))
+}
+
+impl Call<'_> {
+    /// For a step that takes only options.
+    pub fn require_no_recipe(&self, source: Source) -> Result<()> {
+        let Some(inner) = self.recipes.iter().flatten().next() else { return Ok(()) };
+        Err(Error::argument(format!(
+            "`{}` takes no recipe, and {} is not an option",
+            self.name,
+            quoted(inner.name)
+        ))
+        .try_this("write each option as `name=value`")
+        .at(source.span(inner.name)))
+    }
+}
+
+/// The options with `try`, at any depth.
+pub fn tried<'a, 'b>(calls: &'b mut [Call<'a>]) -> Vec<&'b mut Assignment<'a>> {
+    let mut found = Vec::new();
+    for Call { recipes, options, .. } in calls {
+        found.extend(recipes.iter_mut().flat_map(|recipe| tried(recipe)));
+        found.extend(options.iter_mut().filter(|option| matches!(option.value, Value::Try(_))));
+    }
+    found
+}
+
+/// With regular spacing and no comments.
+pub fn to_text(calls: &[Call]) -> String {
+    calls.iter().map(Call::to_string).collect::<Vec<_>>().join(" | ")
 }
 
 impl fmt::Display for Call<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let options: Vec<String> =
-            self.options.iter().map(|option| format!("{}={}", option.name, option.value)).collect();
-        if options.is_empty() {
+        let options = self.options.iter().map(|option| format!("{}={}", option.name, option.value));
+        let arguments: Vec<String> =
+            self.recipes.iter().map(|recipe| to_text(recipe)).chain(options).collect();
+        if arguments.is_empty() {
             f.write_str(self.name)
         } else {
-            write!(f, "{}({})", self.name, options.join(", "))
+            write!(f, "{}({})", self.name, arguments.join(", "))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_step_may_hold_recipes_and_they_may_hold_try() {
+        let mut calls = parse("a|b( c(k=try(1,2))|d ,n=try(3), e)").unwrap().1;
+        assert_eq!(to_text(&calls), "a | b(c(k=try(1, 2)) | d, e, n=try(3))");
+        assert_eq!(tried(&mut calls).iter().map(|option| option.name).collect::<Vec<_>>(), ["k", "n"]);
+    }
+
+    #[test]
+    fn recipes_nest_only_so_deep() {
+        let nested = |depth: usize| format!("{}a{}", "a(".repeat(depth), ")".repeat(depth));
+        assert!(parse(&nested(MOST_DEPTH)).is_ok());
+        for depth in [MOST_DEPTH + 1, 100_000] {
+            assert!(parse(&nested(depth)).err().unwrap().message().contains(&format!("{MOST_DEPTH} deep")));
         }
     }
 }

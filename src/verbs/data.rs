@@ -1,14 +1,18 @@
 //! Verbs that make and describe data.
 
-use super::{SHOW, Verb, shown_rows};
-use crate::base::{Context, Effort, Error, Job, Result};
+use super::{SHOW, Verb, effort_of_fits, shown_rows};
+use crate::base::{Context, Effort, Error, Job, Result, Stream};
+use crate::compute::neighbors::search_cost;
 use crate::data::describe::{origins, rows, statistics, summary, summary_with};
-use crate::data::{self, Data, Matrix, POSITIVE, ROLES, Roles, Series, SparseMatrix, WEIGHT_TYPE, folds};
-use crate::recipe::Recipe;
+use crate::data::{
+    self, Data, Matrix, POSITIVE, ROLES, Roles, RowInfo, Series, SparseMatrix, Splitter, WEIGHT_TYPE,
+};
+use crate::pipeline::{self, Pipeline};
+use crate::registry::STEPS;
 use crate::report::Report;
+use crate::split::StratifiedSplitter;
 use crate::steps::sample::diagnosis::Diagnosis;
 use crate::syntax::options::{Kind, Spec};
-use crate::train;
 
 const FROM_MATRIX: Verb = Verb { name: "from_matrix", options: &ROLES };
 const FROM_SPARSE: Verb = Verb { name: "from_sparse", options: &ROLES };
@@ -80,7 +84,8 @@ fn summed_up(data: Data, job: &Job) -> Result<(Data, Report)> {
 
 /// Reports the data's classes and the statistics of its columns, and with `k=` how the classes lie.
 pub fn describe(context: &mut Context, data: &Data, options: &str) -> Result<Report> {
-    DESCRIBE.report_with(context, options, Effort::Heavy(data.pairwise_cost() / 100.0), |settings, job| {
+    let cost = search_cost(data.rows(), data.features.encoded_a_row());
+    DESCRIBE.report_with(context, options, Effort::Heavy(cost), |settings, job| {
         data.require_margin(job)?;
         let mut report = statistics(data, job)?;
         let (impute, standardize) = (settings.get("impute")?, settings.get("standardize")?);
@@ -105,8 +110,10 @@ pub fn split(context: &mut Context, data: &Data, options: &str) -> Result<(Data,
             format!("`train, test = split original`, and then `fit train with {sampling} | svm`")
         })?;
         let data = data.divisible(false, job)?;
-        let parts = folds::split(&data, settings.get("test")?, job)?.all();
-        let (train, test) = (data.select_joined(&parts[0], job)?, data.select_joined(&parts[1], job)?);
+        let (splitter, all) =
+            (StratifiedSplitter::HoldOut(settings.get("test")?), (0..data.rows()).collect::<Vec<_>>());
+        let split = splitter.splits(&RowInfo::of(&data, &all)?, &mut job.random(Stream::Split), job)?.get(0);
+        let (train, test) = (data.select_joined(&split.train, job)?, data.select_joined(&split.test, job)?);
         let report =
             Report::new().with_value("train_rows", train.rows()).with_value("test_rows", test.rows());
         Ok(((train, test), report))
@@ -118,9 +125,10 @@ pub fn split(context: &mut Context, data: &Data, options: &str) -> Result<(Data,
 ///
 /// The result remembers that it was resampled, and cannot be split or validated on.
 pub fn resample(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Data, Report)> {
-    RESAMPLE.make(context, options, Effort::Heavy(data.pairwise_cost() / 100.0), |_, job| {
+    let pipeline = Pipeline::parse(recipe, STEPS)?;
+    RESAMPLE.make(context, options, effort_of_fits(std::slice::from_ref(&pipeline), 1.0, data), |_, job| {
         data.require_margin(job)?;
-        let (data, [added, removed]) = train::resample(data, &Recipe::parse(recipe)?, job)?;
+        let (data, [added, removed]) = pipeline::resample(data, &pipeline, job)?;
         let report = summary_with(&data, &[("added", added.into()), ("removed", removed.into())], job)?;
         Ok((data, report))
     })

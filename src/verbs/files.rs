@@ -11,6 +11,7 @@ use crate::evaluate::Predictions;
 use crate::io::{Source, load, save};
 use crate::model::{Model, file};
 use crate::persist::MAGIC;
+use crate::registry::STEPS;
 use crate::report::Report;
 use crate::syntax::options::Settings;
 
@@ -53,8 +54,8 @@ fn data_in(path: &Path, source: &Source, settings: &Settings) -> Result<(Data, R
 pub fn read_model(context: &mut Context, path: impl AsRef<Path>, options: &str) -> Result<(Model, Report)> {
     let path = path.as_ref();
     LOAD_MODEL.make(context, options, Effort::SERIAL, |_, job| {
-        let model =
-            file::decode(&storage::read(path, job)?, job).map_err(|error| error.within(shown(path)))?;
+        let model = file::decode(&storage::read(path, job)?, STEPS, job)
+            .map_err(|error| error.within(shown(path)))?;
         let report = model.summary();
         Ok((model, report))
     })
@@ -62,7 +63,7 @@ pub fn read_model(context: &mut Context, path: impl AsRef<Path>, options: &str) 
 
 /// Rebuilds a model from the contents of a model file.
 pub fn model_from_bytes(context: &mut Context, bytes: &[u8]) -> Result<Model> {
-    Ok(context.run(Effort::SERIAL, |job| file::decode(bytes, job))?.0)
+    Ok(context.run(Effort::SERIAL, |job| file::decode(bytes, STEPS, job))?.0)
 }
 
 /// The contents of the model's file.

@@ -3,7 +3,7 @@
 use super::{SHOW, Verb, data, files, imported, models, plots, predictions, settings, validation};
 use crate::base::wording::{quoted, suggest};
 use crate::base::{Error, Result};
-use crate::registry::{self, STEPS};
+use crate::registry::STEPS;
 use crate::report::{Layout, Report, Table};
 use crate::syntax::options::Spec;
 
@@ -39,7 +39,7 @@ pub fn help(topic: &str) -> Result<Report> {
             .with_column("summary", STEPS.iter().map(|step| step.summary));
         return Ok(Report::new().with_table("steps", steps.in_full()));
     }
-    if let Some(step) = registry::find(topic) {
+    if let Some(step) = STEPS.find(topic) {
         let report = Report::new()
             .with_value("step", step.name)
             .with_value("kind", step.role.name())

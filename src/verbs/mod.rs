@@ -24,6 +24,8 @@ pub use settings::set;
 pub use validation::{bootstrap, cv, tune};
 
 use crate::base::{Context, Effort, Job, Result};
+use crate::data::Data;
+use crate::pipeline::Pipeline;
 use crate::report::Report;
 use crate::syntax::options::{Kind, LARGEST_WHOLE, Settings, Spec};
 
@@ -80,6 +82,12 @@ impl Verb {
     ) -> Result<Report> {
         Ok(self.make(context, options, effort, |settings, job| Ok(((), work(settings, job)?)))?.1)
     }
+}
+
+/// Of so many `fits` of each of the `pipelines` to the data.
+fn effort_of_fits(pipelines: &[Pipeline], fits: f64, data: &Data) -> Effort {
+    let width = data.features.encoded_a_row();
+    Effort::Heavy(fits * pipelines.iter().map(|pipeline| pipeline.fit_cost(data.rows(), width)).sum::<f64>())
 }
 
 /// How many of `rows` rows, each of `columns` cells and some bytes of `text`, `show` is to show.

@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 
-use super::Verb;
+use super::{Verb, effort_of_fits};
 use crate::base::{Context, Effort, Result};
-use crate::data::Data;
 use crate::data::describe::summary;
+use crate::data::{Data, Split};
 use crate::evaluate::Predictions;
 use crate::model::{Model, Scorer};
-use crate::recipe::Recipe;
+use crate::pipeline::{FitDetail, FitTask, Pipeline};
+use crate::registry::STEPS;
 use crate::report::Report;
-use crate::train;
+use crate::split::default_splitter;
 
 pub(super) const FIT: Verb = Verb::plain("fit");
 pub(super) const INSPECT: Verb = Verb::plain("inspect");
@@ -19,20 +20,22 @@ pub(super) const PREDICT: Verb = Verb::plain("predict");
 
 /// Fits a recipe such as `standardize | smote | svm`, and reports the values of [`inspect`].
 pub fn fit(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Model, Report)> {
-    FIT.make(context, options, Effort::Heavy(data.pairwise_cost() / 10.0), |_, job| {
+    let pipeline = Pipeline::parse(recipe, STEPS)?;
+    FIT.make(context, options, effort_of_fits(std::slice::from_ref(&pipeline), 1.0, data), |_, job| {
         data.require_margin(job)?;
-        let recipe = Recipe::parse(recipe)?;
-        if let Some(step) = recipe.step_with_inner_folds() {
+        if let Some(step) = pipeline.step_with_inner_folds() {
             data.refuse_resampled(&format!("`{step}`"), |sampling| {
-                format!("`fit original with {sampling} | {recipe}`")
+                format!("`fit original with {sampling} | {pipeline}`")
             })?;
         }
-        let rows = if recipe.may_hold_rows_out() {
-            data.divisible(recipe.has_sampler(), job)?
+        let rows = if pipeline.may_hold_rows_out() {
+            data.divisible(pipeline.has_sampler(), job)?
         } else {
             Cow::Borrowed(data)
         };
-        let model = train::fit_to_all(&rows, &recipe, job)?.trained_on(data, job)?;
+        let (all, splitter) = (Split::training_only(&rows), default_splitter());
+        let model = Model::fit(FitTask::new(&rows, &all, &splitter), &pipeline, FitDetail::Report, job)?
+            .trained_on(data, job)?;
         let report = model.summary();
         Ok((model, report))
     })

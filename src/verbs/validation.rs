@@ -1,17 +1,19 @@
 //! Verbs that refit recipes on parts of the data.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use super::Verb;
-use crate::base::{Context, Effort, Error, Job, Result};
+use super::{Verb, effort_of_fits};
+use crate::base::{Context, Error, Job, Result};
 use crate::data::Data;
-use crate::data::folds::Scheme;
 use crate::evaluate::{self, Costs, IntervalMethod, LEVEL, Metric, Predictions, Request};
 use crate::model::Model;
-use crate::recipe::{Recipe, candidates};
+use crate::pipeline::{Pipeline, candidates};
+use crate::registry::STEPS;
 use crate::report::{Report, Table};
+use crate::selection::{Search, SearchResult, Validation};
+use crate::split::StratifiedSplitter;
 use crate::syntax::options::{Kind, LARGEST_WHOLE, Settings, Spec};
-use crate::train::{self, Search, SearchResult};
 
 const FOLDS: Spec = Spec::new(
     "folds",
@@ -70,10 +72,11 @@ pub(super) const TUNE: Verb = Verb {
 /// Cross-validates a recipe, refitting all of it in each fold, and reports as [`evaluate`](crate::evaluate()) does.
 /// A recipe with `try` is tuned inside each fold.
 pub fn cv(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Predictions, Report)> {
-    CV.make(context, options, Effort::Heavy(10.0 * data.pairwise_cost()), |settings, job| {
-        let (search, data) = search(CV.name, data, recipe, settings, job)?;
-        let (scheme, repeats) = (scheme(settings)?, settings.get("repeats")?);
-        if repeats > 1 && !matches!(scheme, Scheme::Stratified(_)) {
+    let candidates = candidates(recipe, STEPS)?;
+    CV.make(context, options, effort_of_fits(&candidates, 10.0, data), |settings, job| {
+        let (search, data) = search(CV.name, data, recipe, candidates, settings, job)?;
+        let (splitter, repeats) = (splitter(settings)?, settings.get("repeats")?);
+        if repeats > 1 && !matches!(splitter, StratifiedSplitter::KFold(_)) {
             return Err(Error::argument(
                 "with a fold for each row or group, every repeat has the same folds",
             )
@@ -81,8 +84,8 @@ pub fn cv(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Re
             .at(settings.span("repeats")));
         }
         let predictions =
-            train::cross_validate(&data, nested(&search, settings, job)?, (scheme, repeats), job)?;
-        evaluation(predictions, &search, settings, job)
+            validation(&data, splitter, &search, settings, job)?.cross_validate(repeats, job)?;
+        with_report(predictions, &search, settings, job)
     })
 }
 
@@ -94,11 +97,12 @@ pub fn bootstrap(
     recipe: &str,
     options: &str,
 ) -> Result<(Predictions, Report)> {
-    BOOTSTRAP.make(context, options, Effort::Heavy(100.0 * data.pairwise_cost()), |settings, job| {
-        let (search, data) = search(BOOTSTRAP.name, data, recipe, settings, job)?;
-        let (predictions, training_error) =
-            train::bootstrap(&data, nested(&search, settings, job)?, settings.get("rounds")?, job)?;
-        let (predictions, report) = evaluation(predictions, &search, settings, job)?;
+    let candidates = candidates(recipe, STEPS)?;
+    BOOTSTRAP.make(context, options, effort_of_fits(&candidates, 200.0, data), |settings, job| {
+        let (search, data) = search(BOOTSTRAP.name, data, recipe, candidates, settings, job)?;
+        let validation = validation(&data, StratifiedSplitter::Bootstrap, &search, settings, job)?;
+        let (predictions, training_error) = validation.bootstrap(settings.get("rounds")?, job)?;
+        let (predictions, report) = with_report(predictions, &search, settings, job)?;
         let error_632 = 0.632 * (1.0 - report.number("accuracy")?) + 0.368 * training_error;
         Ok((
             predictions,
@@ -110,26 +114,27 @@ pub fn bootstrap(
 /// Cross-validates every candidate of a recipe such as `standardize | svm(c=try(1, 10))`, and fits the best to all
 /// the rows. It reports `validated_score`, the figure to expect of the winner on new rows.
 pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Model, Report)> {
-    TUNE.make(context, options, Effort::Heavy(10.0 * data.pairwise_cost()), |settings, job| {
-        let (search, rows) = search(TUNE.name, data, recipe, settings, job)?;
+    let candidates = candidates(recipe, STEPS)?;
+    TUNE.make(context, options, effort_of_fits(&candidates, 6.0, data), |settings, job| {
+        let (search, rows) = search(TUNE.name, data, recipe, candidates, settings, job)?;
         warn_of_idle_costs(&search, settings, job);
         let SearchResult { model, metrics, validated, scores } =
-            search.tune(&rows, scheme(settings)?, job)?;
+            search.tune(&rows, &(Arc::new(splitter(settings)?) as _), job)?;
         let metric = search.metric;
         let mut report = Report::new()
             .with_value("metric", metric.name())
             .with_value("validated_score", validated.get(metric))
             .with_value("best_score", metrics.get(metric));
         metric.baseline().into_iter().for_each(|baseline| report.put(baseline.name(), metrics.get(baseline)));
-        // The model's own figure knows nothing of the luck in choosing among the candidates.
+        // The model's own estimate does not allow for the choice among the candidates.
         let mut shown = model.clone();
         if search.candidates[0].threshold.is_some()
-            && model.decision.costs.unwrap_or(Costs::EQUAL) == search.costs
+            && model.pipeline.decision.costs.unwrap_or(Costs::EQUAL) == search.costs
         {
-            shown.decision.validated_loss = Some(validated.get(Metric::ExpectedLoss));
+            shown.pipeline.decision.validated_loss = Some(validated.get(Metric::ExpectedLoss));
         }
         shown.summary().values().for_each(|(name, value)| report.put(name, value.clone()));
-        let recipes = search.candidates.iter().map(Recipe::to_string);
+        let recipes = search.candidates.iter().map(Pipeline::to_string);
         report.put_table(
             "candidates",
             Table::new().with_column("recipe", recipes).with_column("score", scores),
@@ -143,6 +148,7 @@ fn search<'a>(
     verb: &str,
     data: &'a Data,
     recipe: &str,
+    candidates: Vec<Pipeline>,
     settings: &Settings,
     job: &Job,
 ) -> Result<(Search, Cow<'a, Data>)> {
@@ -150,25 +156,31 @@ fn search<'a>(
     data.refuse_resampled(&format!("`{verb}`"), |sampling| {
         format!("`{verb} original with {sampling} | {}`", recipe.trim())
     })?;
-    let (candidates, classes) = (candidates(recipe)?, data.classes()?);
+    let classes = data.classes()?;
     Costs::require_two_classes(&classes, settings)?;
-    candidates[0].require_suits(&classes)?;
+    candidates.iter().try_for_each(|candidate| candidate.require_suits(&classes))?;
     let metric = Metric::for_tuning(&settings.get::<String>("metric")?, &classes)
         .map_err(|error| error.at(settings.span("metric")))?;
-    let costs = Costs::shared(candidates.iter().map(Recipe::costs), settings, job)?.unwrap_or(Costs::EQUAL);
-    let data = data.divisible(candidates.iter().any(Recipe::has_sampler), job)?;
+    let costs = Costs::shared(candidates.iter().map(Pipeline::costs), settings, job)?.unwrap_or(Costs::EQUAL);
+    let data = data.divisible(candidates.iter().any(Pipeline::has_sampler), job)?;
     Ok((Search { candidates, classes, metric, costs }, data))
 }
 
-fn scheme(settings: &Settings) -> Result<Scheme> {
+fn splitter(settings: &Settings) -> Result<StratifiedSplitter> {
     Ok(match settings.get::<String>("folds")?.as_str() {
-        "groups" => Scheme::EachGroup,
-        "rows" => Scheme::EachRow,
-        _ => Scheme::Stratified(settings.get("folds")?),
+        "groups" => StratifiedSplitter::LeaveOneGroupOut,
+        "rows" => StratifiedSplitter::LeaveOneOut,
+        _ => StratifiedSplitter::KFold(settings.get("folds")?),
     })
 }
 
-fn nested<'a>(search: &'a Search, settings: &Settings, job: &Job) -> Result<(&'a Search, usize)> {
+fn validation<'a>(
+    data: &'a Data,
+    splitter: StratifiedSplitter,
+    search: &'a Search,
+    settings: &Settings,
+    job: &Job,
+) -> Result<Validation<'a>> {
     for option in ["metric", "inner_folds"]
         .into_iter()
         .filter(|option| settings.has(option) && search.candidates.len() == 1)
@@ -178,7 +190,7 @@ fn nested<'a>(search: &'a Search, settings: &Settings, job: &Job) -> Result<(&'a
     if search.candidates.len() > 1 && !settings.has("metric") {
         warn_of_idle_costs(search, settings, job);
     }
-    Ok((search, settings.get("inner_folds")?))
+    Ok(Validation { data, splitter: Arc::new(splitter), search, inner_folds: settings.get("inner_folds")? })
 }
 
 fn warn_of_idle_costs(search: &Search, settings: &Settings, job: &Job) {
@@ -189,7 +201,7 @@ fn warn_of_idle_costs(search: &Search, settings: &Settings, job: &Job) {
 }
 
 /// The user's costs stay with the predictions.
-fn evaluation(
+fn with_report(
     mut predictions: Predictions,
     search: &Search,
     settings: &Settings,

@@ -11,6 +11,8 @@ pub struct RowScratch {
     pub level: SimdLevel,
     /// For a step's values on their way to its result.
     pub spare: [Vec<f64>; 2],
+    /// For each depth of pipeline: the row that a step is given, and the one that it makes.
+    pub rows: Vec<[Vec<f64>; 2]>,
     pub(super) kernel: KernelScratch,
 }
 
@@ -45,7 +47,7 @@ impl RowPrecision for f64 {
 
 impl RowScratch {
     pub fn new(level: SimdLevel) -> Self {
-        Self { level, spare: Default::default(), kernel: KernelScratch::default() }
+        Self { level, spare: Default::default(), rows: Vec::new(), kernel: KernelScratch::default() }
     }
 }
 

@@ -39,6 +39,11 @@ pub enum Index<'a> {
     Tiles(Tiles<'a>),
 }
 
+/// Roughly the multiply-adds of finding the neighbours of some of these rows among all of them.
+pub fn search_cost(rows: usize, width: f64) -> f64 {
+    (rows as f64).powi(2) * (width + 10.0) / 100.0
+}
+
 impl Distance {
     /// An index of the rows `members`, of the kind that is faster for about so many `queries`.
     pub fn index(&self, members: Vec<usize>, queries: usize, job: &Job) -> Result<Index<'_>> {

@@ -14,10 +14,10 @@ mod saved;
 pub mod svm;
 mod tally;
 
-use std::any::Any;
+use std::fmt::Debug;
 
 use super::Step;
-use crate::base::{Error, Job, Result};
+use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
 use crate::data::{Classes, Column, Features, TrainingSet};
 use crate::evaluate::Scores;
@@ -27,28 +27,41 @@ use crate::report::Report;
 /// One against one needs about half a million machines here.
 pub const MOST_CLASSES: usize = 1000;
 
-pub trait Learner: Any + Send + Sync {
+pub trait Learner: Send + Sync {
     /// The examples have at least one column, and up to [`MOST_CLASSES`] classes.
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>>;
+
+    /// Roughly the multiply-adds of a fit to so many `rows` of this `width`. It decides whether threads are started.
+    fn cost(&self, rows: usize, width: f64) -> f64;
 
     /// What its classifier of so many classes will say to [`Classifier::gives_log_odds`].
     fn gives_log_odds(&self, _classes: usize) -> bool {
         false
     }
 
-    /// Whether it can share work with the `other`, and so with all of that one's kin.
-    fn is_kin(&self, _other: &dyn Learner) -> bool {
-        false
+    fn path(&self) -> Option<&dyn PathLearner> {
+        None
     }
+}
 
-    /// Fits some of its kin together. Each agrees with its own [`fit`](Self::fit) to the solver's tolerance.
-    fn fit_family(
-        &self,
-        _kin: &[&dyn Learner],
-        _examples: &TrainingSet,
-        _job: &Job,
-    ) -> Result<Box<dyn PathModel>> {
-        Err(Error::internal("this learner has no kin"))
+/// A learner that fits several values of one option together faster than one by one, as by warm starts along C.
+pub trait PathLearner: Sync {
+    fn key(&self) -> PathKey;
+
+    /// Its own value of that option.
+    fn position(&self) -> f64;
+
+    /// The `positions` ascend. Each model agrees with a lone [`Learner::fit`] to the solver's tolerance.
+    fn fit_path(&self, positions: &[f64], set: &TrainingSet, job: &Job) -> Result<Box<dyn PathModel>>;
+}
+
+/// Learners with equal keys differ only in their position on one path.
+#[derive(PartialEq)]
+pub struct PathKey(String);
+
+impl PathKey {
+    pub fn new(step: &Step, other_options: impl Debug) -> Self {
+        Self(format!("{}{other_options:?}", step.name))
     }
 }
 
@@ -59,9 +72,9 @@ pub enum Pairs {
     Kept,
 }
 
-/// Classifiers that were fitted together, and are wanted only for their scores. These are not log-odds.
+/// The classifiers along a path, which are wanted only for their scores. These are not log-odds.
 pub trait PathModel {
-    /// Each member's, in the order that they were given in.
+    /// Those at each position, in order.
     fn score(&self, features: &Features, pairs: Pairs, job: &Job) -> Result<Vec<Scores>>;
 
     /// As [`Classifier::votes`].

@@ -1,5 +1,6 @@
 //! Many classes: how they are divided into problems. Two classes are always one problem with one output.
 
+use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
 use either::Either;
@@ -7,10 +8,10 @@ use either::Either;
 use super::MOST_CLASSES;
 use crate::base::wording::{listed, quoted};
 use crate::base::{Allowance, Error, Job, Result};
-use crate::data::{Classes, TrainingSet};
+use crate::data::{Classes, RowInfo, TrainingSet};
 use crate::syntax::options::{Kind, Settings, Spec};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MulticlassStrategy {
     /// A discriminant for each class, all trained together.
     Machine,
@@ -185,6 +186,20 @@ impl BinaryTask {
 }
 
 impl Problem {
+    /// What a splitter may know of its rows, which are numbered by their `positions` in it.
+    pub fn row_info<'a>(&self, positions: &'a [usize], set: &TrainingSet) -> RowInfo<'a> {
+        RowInfo {
+            rows: positions,
+            classes: self.targets.iter().map(|&target| Some(target as u32)).collect(),
+            class_names: Cow::Owned(match self.outputs {
+                1 => ["negative", "positive"].map(String::from).into(),
+                _ => set.classes.names_in_steps(),
+            }),
+            grouping: Some(Cow::Owned(set.grouping(self.rows.iter().copied()))),
+            group_column: None,
+        }
+    }
+
     /// What each row's loss is multiplied by.
     pub fn costs(&self, c: f64) -> Vec<f64> {
         self.weights.iter().map(|weight| (c * weight).max(f64::MIN_POSITIVE)).collect()

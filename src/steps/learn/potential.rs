@@ -42,6 +42,10 @@ fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
 }
 
 impl Learner for Potential {
+    fn cost(&self, rows: usize, width: f64) -> f64 {
+        (rows as f64).powi(2) * (width + 10.0) / 10.0
+    }
+
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
         let (plan, mut space) = (self.scheme.plan(set), self.kernel.space(STEP.name, set, job)?);
         if space.kernel == Kernel::Linear {

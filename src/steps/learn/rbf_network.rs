@@ -36,6 +36,12 @@ fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
 }
 
 impl Learner for RbfNetwork {
+    /// k-means, and then least squares on the centres' features.
+    fn cost(&self, rows: usize, width: f64) -> f64 {
+        let centres = self.placing.count(rows) as f64;
+        rows as f64 * centres * (30.0 * width + centres)
+    }
+
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
         wide_columns::check(set, job)?;
         let matrix = set.features.matrix();

@@ -6,6 +6,7 @@ use crate::base::wording::{percent, quoted};
 use crate::base::{Job, Result};
 use crate::data::{Data, TrainingSet};
 use crate::report::{Report, Table};
+use crate::split::default_splitter;
 use crate::steps::transform::Transformer;
 use crate::steps::transform::impute::Impute;
 use crate::steps::transform::standardize::Standardize;
@@ -25,7 +26,7 @@ pub struct Diagnosis {
 impl Diagnosis {
     /// Adds each row's type, their counts, and what those suggest.
     pub fn report(&self, data: &Data, report: &mut Report, job: &Job) -> Result<()> {
-        let mut set = TrainingSet::gather(data, 0..data.rows(), job)?;
+        let mut set = TrainingSet::gather(data, 0..data.rows(), default_splitter(), job)?;
         if self.impute {
             Impute.fit_and_apply(&mut set, job)?;
         }

@@ -35,6 +35,10 @@ struct Gaussian {
 }
 
 impl Transformer for Placing {
+    fn output_width(&self, rows: usize, _: f64) -> f64 {
+        self.count(rows) as f64
+    }
+
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
         set.require_finite(STEP.name, job)?;
         wide_columns::check(set, job)?;

@@ -19,6 +19,11 @@ use crate::report::Report;
 pub trait Transformer: Send + Sync {
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>>;
 
+    /// Roughly how many values come out of each row, for estimates of cost.
+    fn output_width(&self, _rows: usize, width: f64) -> f64 {
+        width
+    }
+
     fn fit_and_apply(&self, set: &mut TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
         let transform = self.fit(set, job)?;
         let mut before = set.before_scaling();

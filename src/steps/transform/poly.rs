@@ -65,6 +65,10 @@ struct Monomial {
 }
 
 impl Transformer for Poly {
+    fn output_width(&self, _: usize, width: f64) -> f64 {
+        self.count(width.ceil() as usize)
+    }
+
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
         self.of(&set.features.columns, set.rows(), job)
     }

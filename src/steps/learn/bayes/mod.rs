@@ -46,6 +46,10 @@ fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
 }
 
 impl Learner for NaiveBayes {
+    fn cost(&self, rows: usize, width: f64) -> f64 {
+        20.0 * rows as f64 * width
+    }
+
     fn gives_log_odds(&self, _: usize) -> bool {
         true
     }

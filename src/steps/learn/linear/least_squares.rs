@@ -58,6 +58,11 @@ impl LeastSquares {
 }
 
 impl Learner for LeastSquares {
+    /// A QR factorisation.
+    fn cost(&self, rows: usize, width: f64) -> f64 {
+        2.0 * rows as f64 * (width + 10.0).powi(2)
+    }
+
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
         Ok(Box::new(self.train(STEP.name, set, set.centre(job)?, job)?))
     }

@@ -45,6 +45,11 @@ fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
 }
 
 impl Learner for LinearSvm {
+    /// Some hundreds of products with the design matrix.
+    fn cost(&self, rows: usize, width: f64) -> f64 {
+        300.0 * rows as f64 * (width + 1.0)
+    }
+
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
         let features = &set.features;
         let far: Vec<&str> =

@@ -33,6 +33,11 @@ struct Logistic {
 }
 
 impl Learner for Logistic {
+    /// About a hundred products with the design matrix.
+    fn cost(&self, rows: usize, width: f64) -> f64 {
+        100.0 * rows as f64 * (width + 1.0)
+    }
+
     fn gives_log_odds(&self, classes: usize) -> bool {
         MulticlassPlan { scheme: self.scheme, classes }.has_odds()
     }

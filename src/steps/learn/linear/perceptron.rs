@@ -35,6 +35,10 @@ struct Perceptron {
 }
 
 impl Learner for Perceptron {
+    fn cost(&self, rows: usize, width: f64) -> f64 {
+        self.epochs as f64 * rows as f64 * width
+    }
+
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
         let (matrix, columns) = (set.features.matrix(), set.moments(job)?);
         let centre = Centre::of(&columns, matrix.is_sparse());

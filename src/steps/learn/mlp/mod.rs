@@ -1,7 +1,6 @@
 //! A network with one hidden layer and a linear output, trained on cross-entropy by Adam (Kingma and Ba, 2015).
 
 mod fitted;
-mod hold_out;
 mod network;
 mod schedule;
 
@@ -10,7 +9,7 @@ use super::{Classifier, Learner, Training};
 use crate::base::wording::listed;
 use crate::base::{Job, Result};
 use crate::compute::linalg::{Centre, Design, Moments};
-use crate::data::{Features, TrainingSet, pick};
+use crate::data::{Features, TrainingSet};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
 use fitted::MlpModel;
@@ -61,6 +60,11 @@ fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
 }
 
 impl Learner for Mlp {
+    /// A product forwards and two backwards, in each epoch.
+    fn cost(&self, rows: usize, width: f64) -> f64 {
+        3.0 * self.schedule.epochs as f64 * rows as f64 * (width + 1.0) * self.hidden as f64
+    }
+
     fn gives_log_odds(&self, classes: usize) -> bool {
         MulticlassPlan { scheme: self.scheme, classes }.has_odds()
     }
@@ -83,8 +87,7 @@ impl Learner for Mlp {
         let centre = Centre::of(&columns, matrix.is_sparse());
         let solved = plan.solve(set, bytes / set.rows() as f64, job, |problem, job| {
             let design = Design::new(matrix, &problem.rows, &centre, job)?;
-            let (parameters, training) =
-                self.schedule.train(network, &design, problem, &pick(&set.group_ids, &problem.rows), job)?;
+            let (parameters, training) = self.schedule.train(network, &design, problem, set, job)?;
             Ok((network.layers(&parameters, centre.clone()), training))
         })?;
         let (networks, trainings): (_, Vec<_>) = solved.into_iter().unzip();

@@ -2,16 +2,16 @@
 
 use rand::seq::SliceRandom;
 
-use super::hold_out::hold_out;
 use super::network::{Batch, Network, Workspace};
 use crate::base::{Error, Job, Result, SimdLevel, Stream};
 use crate::compute::linalg::Design;
+use crate::data::{Split, TrainingSet};
 use crate::steps::learn::Training;
 use crate::steps::learn::multiclass::Problem;
 use crate::syntax::options::Settings;
 
 pub struct Schedule {
-    epochs: usize,
+    pub epochs: usize,
     rate: f64,
     batch: Option<usize>,
     penalty: f64,
@@ -53,20 +53,23 @@ impl Schedule {
         4.0 * (network.rough_size() * (8 + Self::pieces(network, batch)) as f64 + batch as f64 * a_row)
     }
 
-    /// `families` has one for each of the problem's rows.
     pub fn train(
         &self,
         network: Network,
         design: &Design,
         problem: &Problem,
-        families: &[usize],
+        set: &TrainingSet,
         job: &Job,
     ) -> Result<(Vec<f32>, Training)> {
         let mut random = job.random(Stream::Learner(problem.index));
         let mut parameters = network.start(&mut random)?;
-        let [mut order, held] = match self.validation {
-            Some(share) => hold_out(&problem.targets, families, share, &mut random)?,
-            None => [(0..families.len()).collect(), Vec::new()],
+        let rows: Vec<usize> = (0..problem.rows.len()).collect();
+        let Split { train: mut order, test: held } = match self.validation {
+            Some(fraction) => {
+                let info = problem.row_info(&rows, set);
+                set.splitter.early_stopping(fraction).splits(&info, &mut random, job)?.get(0)
+            }
+            None => Split { train: rows, test: Vec::new() },
         };
         let size = self.batch_size(order.len());
         let mut spaces: Vec<Workspace> =

@@ -19,10 +19,8 @@ mod solver;
 #[cfg(test)]
 mod tests;
 
-use std::any::Any;
-
 use super::multiclass::{MulticlassStrategy, Terms, multiclass};
-use super::{Classifier, Learner, PathModel, flat_hinge};
+use super::{Classifier, Learner, PathKey, PathLearner, PathModel, flat_hinge};
 use crate::base::{Job, Result};
 use crate::compute::kernel::{Kernel, Space};
 use crate::data::TrainingSet;
@@ -69,37 +67,33 @@ impl Learner for Svm {
         fitted::assemble(space, self.scheme.plan(set), set, solutions.swap_remove(0), job)
     }
 
-    /// Those that differ only in C. With an indefinite kernel the optimum would depend on the start.
-    fn is_kin(&self, other: &dyn Learner) -> bool {
-        Self::of(other).is_some_and(|other| {
-            (&self.kernel, self.tolerance, self.scheme) == (&other.kernel, other.tolerance, other.scheme)
-                && self.kernel.is_definite()
-                && self.c.max(other.c).is_finite()
-        })
+    /// About a tenth of the kernel matrix is computed.
+    fn cost(&self, rows: usize, width: f64) -> f64 {
+        (rows as f64).powi(2) * (width + 10.0) / 10.0
     }
 
-    fn fit_family(&self, kin: &[&dyn Learner], set: &TrainingSet, job: &Job) -> Result<Box<dyn PathModel>> {
-        let (path, places) = path_of(kin);
-        let (space, solutions) = self.solve(&path, set, job)?;
-        let members: Vec<_> = places.into_iter().map(|place| &solutions[place][..]).collect();
-        path::assemble(space, self.scheme.plan(set), set, &members, job)
+    /// With an indefinite kernel the optimum would depend on the start.
+    fn path(&self) -> Option<&dyn PathLearner> {
+        (self.kernel.is_definite() && self.c.is_finite()).then_some(self)
     }
 }
 
-/// Their values of C in ascending order, and the place of each one's own.
-fn path_of(kin: &[&dyn Learner]) -> (Vec<f64>, Vec<usize>) {
-    let given: Vec<f64> = kin.iter().filter_map(|&member| Some(Svm::of(member)?.c)).collect();
-    let mut path = given.clone();
-    path.sort_by(f64::total_cmp);
-    let places = given.iter().map(|&c| path.partition_point(|&other| other < c)).collect();
-    (path, places)
+impl PathLearner for Svm {
+    fn key(&self) -> PathKey {
+        PathKey::new(&STEP, (&self.kernel, self.tolerance, self.scheme))
+    }
+
+    fn position(&self) -> f64 {
+        self.c
+    }
+
+    fn fit_path(&self, positions: &[f64], set: &TrainingSet, job: &Job) -> Result<Box<dyn PathModel>> {
+        let (space, solutions) = self.solve(positions, set, job)?;
+        path::assemble(space, self.scheme.plan(set), set, &solutions, job)
+    }
 }
 
 impl Svm {
-    fn of(learner: &dyn Learner) -> Option<&Self> {
-        (learner as &dyn Any).downcast_ref()
-    }
-
     /// For each C of an ascending `path`, the solutions of the plan's problems.
     fn solve(&self, path: &[f64], set: &TrainingSet, job: &Job) -> Result<(Space, Vec<Vec<Solution>>)> {
         let (plan, space) = (self.scheme.plan(set), self.kernel.space(STEP.name, set, job)?);

@@ -22,14 +22,14 @@ pub fn assemble(
     space: Space,
     plan: MulticlassPlan,
     set: &TrainingSet,
-    members: &[&[Solution]],
+    members: &[Vec<Solution>],
     job: &Job,
 ) -> Result<Box<dyn PathModel>> {
     if space.kernel == Kernel::Linear {
         let each = members.iter().map(|solutions| fitted::planes(&space, plan, set, solutions));
         return Ok(Box::new(each.collect::<Vec<_>>()));
     }
-    let all = || members.iter().copied().flatten();
+    let all = || members.iter().flatten();
     let (rows, position) = support_rows(set, all());
     let terms_of = |solution: &Solution| {
         let mut terms: Vec<Term> = solution.support.iter().map(|own| (position[own.row], own.beta)).collect();

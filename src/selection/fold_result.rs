@@ -20,8 +20,10 @@ impl FoldResult {
     pub fn new(
         refit: Refit,
         rows: Vec<usize>,
-        (mut scores, threshold): (Scores, f64),
-        [own, all]: [&Classes; 2],
+        mut scores: Scores,
+        threshold: f64,
+        own: &Classes,
+        all: &Classes,
         job: &Job,
     ) -> Self {
         if own.count() < all.count() {
@@ -33,10 +35,10 @@ impl FoldResult {
     }
 }
 
-pub fn pooled(trials: Vec<FoldResult>, metadata: &Arc<RowMetadata>, classes: &Classes) -> Predictions {
-    let refits = Refits::new(trials.iter().map(|trial| (trial.refit.clone(), &trial.rows[..])));
-    let labelling = Labelling::Thresholds(trials.iter().map(|trial| trial.threshold).collect());
-    let parts = refits.lines_by_model().into_iter().zip(trials.into_iter().map(|trial| trial.scores));
+pub fn pooled(results: Vec<FoldResult>, metadata: &Arc<RowMetadata>, classes: &Classes) -> Predictions {
+    let refits = Refits::new(results.iter().map(|result| (result.refit.clone(), &result.rows[..])));
+    let labelling = Labelling::Thresholds(results.iter().map(|result| result.threshold).collect());
+    let parts = refits.lines_by_model().into_iter().zip(results.into_iter().map(|result| result.scores));
     let scores = Scores::gather((refits.lines.len(), classes.score_columns()), parts.collect());
     Predictions {
         refits: Some(refits),
@@ -49,25 +51,19 @@ pub fn metadata_of(data: &Data) -> Result<Arc<RowMetadata>> {
     Ok(RowMetadata::of(data, Some(data.require_labels()?.column.clone())).into())
 }
 
-/// Refuses so many `trials`, which score so many `lines` in all, unless they fit in memory. `what` asks for them.
-pub fn afford_trials((trials, lines): (f64, f64), classes: &Classes, what: &str, job: &Job) -> Result<()> {
-    let (a_trial, a_line) = (700 + 64 * classes.count(), 64 + 40 * classes.count());
-    job.check_memory(trials * a_trial as f64 + lines * a_line as f64, &format!("the scores of {what}"))
-}
-
 /// A row of weight 0 was set aside, so it must not fail a fold: if it cannot be scored, its scores are NaN.
 pub fn score_leniently(model: &Model, data: &Data, rows: &[usize], job: &Job) -> Result<(Scores, Unseen)> {
-    let (counting, aside): (Vec<usize>, Vec<usize>) =
+    let (weighted, unweighted): (Vec<usize>, Vec<usize>) =
         (0..rows.len()).partition(|&at| data.weight(rows[at]) > 0.0);
     let score = |places: &[usize]| model.score(data, &pick(rows, places), job);
-    let (scores, unseen) = score(&counting)?;
-    let mut parts = vec![(counting, scores)];
+    let (scores, unseen) = score(&weighted)?;
+    let mut parts = vec![(weighted, scores)];
     let mut try_scoring = |places: &[usize]| match score(places) {
         Err(error) if error.kind() != ErrorKind::Data => Err(error),
         result => Ok(result.map(|(scores, _)| parts.push((places.to_vec(), scores))).is_ok()),
     };
-    if !try_scoring(&aside)? {
-        aside.iter().try_for_each(|&at| try_scoring(&[at]).map(drop))?;
+    if !try_scoring(&unweighted)? {
+        unweighted.iter().try_for_each(|&at| try_scoring(&[at]).map(drop))?;
     }
-    Ok((Scores::gather((rows.len(), model.classes.score_columns()), parts), unseen))
+    Ok((Scores::gather((rows.len(), model.pipeline.classes.score_columns()), parts), unseen))
 }

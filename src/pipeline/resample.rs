@@ -2,39 +2,41 @@
 
 use std::sync::Arc;
 
+use super::{Pipeline, Preprocessing};
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
 use crate::data::{Data, Origin, Resampled, RowWeights, Schema, TrainingSet, WeightType};
-use crate::recipe::{Preparer, Recipe};
+use crate::split::default_splitter;
 
 /// The new data, and how many rows were added to and removed from the old.
-pub fn resample(input: &Data, recipe: &Recipe, job: &Job) -> Result<(Data, [usize; 2])> {
-    resample_beside(input, recipe, None, job)
+pub fn resample(input: &Data, pipeline: &Pipeline, job: &Job) -> Result<(Data, [usize; 2])> {
+    resample_beside(input, pipeline, None, job)
 }
 
-/// As [`resample`]. The `held` rows go through the same transforms, so that a model of the new data can score them.
+/// As [`resample`]. The `test` rows go through the same transforms, so that a model of the new data can score them.
 pub(super) fn resample_beside(
     input: &Data,
-    recipe: &Recipe,
-    held: Option<&mut Data>,
+    pipeline: &Pipeline,
+    test: Option<&mut Data>,
     job: &Job,
 ) -> Result<(Data, [usize; 2])> {
-    recipe.require_only_sampling()?;
-    let mut data = if recipe.has_sampler() { input.uncounted(job)?.into_owned() } else { input.clone() };
+    pipeline.require_only_sampling()?;
+    let mut data = if pipeline.has_sampler() { input.uncounted(job)?.into_owned() } else { input.clone() };
     // The result has the weights in the user's unit, and its origins count the user's rows.
     let (are_relative, user_rows) = (std::mem::take(&mut data.weights.are_relative), data.user_rows.take());
     let data = &data;
     // `plain` keeps the user's units. Once there is a scaling, samplers decide on `scaled` and act on both.
-    let (mut plain, mut scaled) = (TrainingSet::gather(data, 0..data.rows(), job)?, None::<TrainingSet>);
+    let (mut plain, mut scaled) =
+        (TrainingSet::gather(data, 0..data.rows(), default_splitter(), job)?, None::<TrainingSet>);
     let (mut originals, mut is_reweighted) = (plain.rows(), false);
     let (columns, mut transforms) = (plain.features.columns.clone(), Vec::new());
     if originals < data.rows() {
         job.warn(format!("the result leaves out {} of weight 0", counted(data.rows() - originals, "row")));
     }
-    for (position, stage) in recipe.preparation.iter().enumerate() {
+    for (position, stage) in pipeline.preprocessing.iter().enumerate() {
         let step = stage.step.name;
         match &stage.built {
-            Preparer::Transform(transformer) => {
+            Preprocessing::Transform(transformer) => {
                 let mut seen = scaled.clone().unwrap_or_else(|| plain.clone());
                 let transform = transformer.fit_and_apply(&mut seen, job)?;
                 if transform.only_scales() {
@@ -47,35 +49,36 @@ pub(super) fn resample_beside(
                     transforms.push(transform);
                 }
             }
-            Preparer::Sampler(sampler, stream) => {
+            Preprocessing::Sampler(sampler, stream) => {
                 if plain.targets.iter().all(|&class| class == plain.targets[0]) {
                     return Err(too_clean(format!("only one class is left for `{step}`")));
                 }
-                let draw = sampler.draw(scaled.as_ref().unwrap_or(&plain), &mut job.random(*stream), job)?;
-                if draw.kept.is_empty() {
+                let resampling =
+                    sampler.draw(scaled.as_ref().unwrap_or(&plain), &mut job.random(*stream), job)?;
+                if resampling.kept.is_empty() {
                     return Err(too_clean(format!("`{step}` would remove every row")));
                 }
-                for class in draw.emptied(&plain) {
+                for class in resampling.emptied(&plain) {
                     let name = quoted(plain.classes.name_in_steps(class));
                     job.warn(format!("`{step}` removed every row of the class {name}"));
                 }
                 scaled = scaled
-                    .filter(|_| recipe.samples_after(position))
-                    .map(|rows| draw.apply(&rows, job))
+                    .filter(|_| pipeline.samples_after(position))
+                    .map(|rows| resampling.apply(&rows, job))
                     .transpose()?;
-                plain = draw.apply(&plain, job)?;
-                originals = draw.kept.partition_point(|&row| row < originals);
-                is_reweighted |= draw.factors.is_some();
+                plain = resampling.apply(&plain, job)?;
+                originals = resampling.kept.partition_point(|&row| row < originals);
+                is_reweighted |= resampling.factors.is_some();
             }
         }
     }
-    if let Some(held) = held {
+    if let Some(test) = test {
         let schema = Schema { columns, naming: data.naming, label: String::new(), missing: Vec::new() };
-        let all: Vec<usize> = (0..held.rows()).collect();
-        let (features, _) = schema.conform(held, &all, job)?;
+        let all: Vec<usize> = (0..test.rows()).collect();
+        let (features, _) = schema.conform(test, &all, job)?;
         let features =
             transforms.iter().try_fold(features, |old, transform| transform.apply(&old, &all, job))?;
-        *held = held.select_with(features, &all);
+        *test = test.select_with(features, &all);
     }
     let sources = plain.user_rows();
     let user_row = |row: usize| user_rows.as_ref().map_or(row, |rows| rows[row]);
@@ -84,7 +87,7 @@ pub(super) fn resample_beside(
         || Ok(data.select_with(plain.features, &sources)),
         || {
             let (origins, input) = (plain.origins.iter().map(origin).collect(), Arc::new(input.clone()));
-            Ok(Resampled { origins, input, recipe: recipe.to_string(), is_repeatable: true })
+            Ok(Resampled { origins, input, recipe: pipeline.to_string(), is_repeatable: true })
         },
     )?;
     (result.resampled, result.grouping) = (Some(resampled), Some(data.grouping_of(&sources)));

@@ -1,36 +1,55 @@
-//! Recipes: steps joined by `|`, checked against the table of steps.
+//! Pipelines: the steps of a recipe, checked against the table of steps that is handed in, and their fitting.
 
 mod candidates;
+mod fit;
+mod fitted;
+mod inner_folds;
+mod nested;
+mod paths;
+mod preprocessor;
+mod replay;
+mod resample;
+mod saved;
+mod shared_steps;
+mod task;
+mod units;
 
 use std::fmt;
 
+pub use candidates::candidates;
+pub use fit::{FitDetail, fit_candidates, fit_one};
+pub use fitted::FittedPipeline;
+pub use resample::resample;
+pub use task::{CandidateFit, FitTask, PerCandidate, check_memory_for_folds, memory_per_fit, require_any};
+
 use crate::base::wording::{listed, quoted, suggest};
 use crate::base::{Error, Result, Span, Stream};
+use crate::compute::neighbors::search_cost;
 use crate::data::Classes;
 use crate::evaluate::Costs;
-use crate::registry::{self as table, STEPS};
 use crate::steps::decide::calibrate::Calibrate;
+use crate::steps::decide::recalibration;
 use crate::steps::decide::threshold::Threshold;
 use crate::steps::learn::{Learner, mlp};
 use crate::steps::sample::{Sampler, reweight};
 use crate::steps::transform::Transformer;
-use crate::steps::{Role, Step};
+use crate::steps::{Role, Step, StepTable};
 use crate::syntax::grammar::Source;
 use crate::syntax::options::Settings;
 use crate::syntax::recipe::{self, Call};
-pub use candidates::candidates;
 
-pub const MOST_STEPS: usize = 100;
+const MOST_STEPS: usize = 100;
 
 /// Transforms and samplers in any order, then at most one learner, and after that `calibrate` and `threshold`.
-pub struct Recipe {
-    pub preparation: Vec<Stage<Preparer>>,
+pub struct Pipeline {
+    pub preprocessing: Vec<Stage<Preprocessing>>,
     learner: Option<Stage<Box<dyn Learner>>>,
     pub calibrate: Option<Stage<Calibrate>>,
     pub threshold: Option<Stage<Threshold>>,
     /// With regular spacing and no comments.
     text: String,
     span: Span,
+    steps: StepTable,
 }
 
 /// A step with its options checked, ready to be fitted.
@@ -43,25 +62,25 @@ pub struct Stage<T> {
 }
 
 impl<T> Stage<T> {
-    fn new((step, text, span): (&'static Step, String, Span), built: T) -> Self {
-        Self { step, built, text, span }
+    fn new(step: &'static Step, call: &Call, source: Source, built: T) -> Self {
+        Self { step, built, text: call.to_string(), span: source.span(call.name) }
     }
 }
 
-pub enum Preparer {
+pub enum Preprocessing {
     Transform(Box<dyn Transformer>),
     Sampler(Box<dyn Sampler>, Stream),
 }
 
-impl Recipe {
+impl Pipeline {
     /// A recipe without `try`.
-    pub fn parse(text: &str) -> Result<Self> {
-        let (source, calls) = recipe::parse(text)?;
-        candidates::refuse(source, &calls)?;
-        Self::build(source, &calls)
+    pub fn parse(text: &str, steps: StepTable) -> Result<Self> {
+        let (source, mut calls) = recipe::parse(text)?;
+        candidates::refuse(source, &mut calls)?;
+        Self::build(source, &calls, steps)
     }
 
-    fn build(source: Source, calls: &[Call]) -> Result<Self> {
+    fn build(source: Source, calls: &[Call], steps: StepTable) -> Result<Self> {
         if calls.len() > MOST_STEPS {
             return Err(Error::limit(format!(
                 "a recipe has up to {MOST_STEPS} steps, and this one has {}",
@@ -69,37 +88,52 @@ impl Recipe {
             )));
         }
         let mut recipe = Self {
-            preparation: Vec::new(),
+            preprocessing: Vec::new(),
             learner: None,
             calibrate: None,
             threshold: None,
-            text: calls.iter().map(ToString::to_string).collect::<Vec<_>>().join(" | "),
+            text: recipe::to_text(calls),
             span: source.span(source.text.trim()),
+            steps,
         };
         let (mut previous, mut samplers) = (None, 0..);
         for call in calls {
             let span = source.span(call.name);
-            let step = table::find(call.name).ok_or_else(|| {
+            let step = steps.find(call.name).ok_or_else(|| {
                 Error::argument(format!("there is no step {}", quoted(call.name)))
-                    .try_this(suggest(call.name, STEPS.iter().map(|step| step.name), "the steps are"))
+                    .try_this(suggest(call.name, steps.iter().map(|step| step.name), "the steps are"))
                     .at(span.clone())
             })?;
             require_order(previous.replace(step), step).map_err(|error| error.at(span.clone()))?;
+            call.require_no_recipe(source)?;
             let settings = Settings::check(step.name, step.options, source, &call.options)?;
-            let place = (step, call.to_string(), span);
             match step.role {
                 Role::Transform { build, .. } => {
-                    recipe.preparation.push(Stage::new(place, Preparer::Transform(build(&settings)?)));
+                    recipe.preprocessing.push(Stage::new(
+                        step,
+                        call,
+                        source,
+                        Preprocessing::Transform(build(&settings)?),
+                    ));
                 }
                 Role::Sampler { build, .. } => {
                     let stream = Stream::Sampler(samplers.next().unwrap_or_default());
-                    recipe.preparation.push(Stage::new(place, Preparer::Sampler(build(&settings)?, stream)));
+                    recipe.preprocessing.push(Stage::new(
+                        step,
+                        call,
+                        source,
+                        Preprocessing::Sampler(build(&settings)?, stream),
+                    ));
                 }
-                Role::Learner { build, .. } => recipe.learner = Some(Stage::new(place, build(&settings)?)),
-                Role::Calibrate => recipe.calibrate = Some(Stage::new(place, Calibrate::new(&settings)?)),
+                Role::Learner { build, .. } => {
+                    recipe.learner = Some(Stage::new(step, call, source, build(&settings)?))
+                }
+                Role::Calibrate => {
+                    recipe.calibrate = Some(Stage::new(step, call, source, Calibrate::new(&settings)?))
+                }
                 Role::Threshold => {
                     let threshold = Threshold::new(&settings, recipe.calibrate.is_some())?;
-                    recipe.threshold = Some(Stage::new(place, threshold));
+                    recipe.threshold = Some(Stage::new(step, call, source, threshold));
                 }
             }
         }
@@ -109,16 +143,19 @@ impl Recipe {
     /// The learner, which a recipe needs to make a model.
     pub fn learner(&self) -> Result<&Stage<Box<dyn Learner>>> {
         self.learner.as_ref().ok_or_else(|| {
-            let remedy = format!("end it with one; there is {}", steps_that_are("learner"));
+            let remedy = format!(
+                "end it with one; there is {}",
+                self.steps_with(|role| matches!(role, Role::Learner { .. }))
+            );
             Error::argument("the recipe has no learner").try_this(remedy).at(self.span.clone())
         })
     }
 
     /// Whether the two differ only after the learner.
     pub fn scores_like(&self, other: &Self) -> bool {
-        fn texts(recipe: &Recipe) -> impl Iterator<Item = &String> {
+        fn texts(recipe: &Pipeline) -> impl Iterator<Item = &String> {
             recipe
-                .preparation
+                .preprocessing
                 .iter()
                 .map(|stage| &stage.text)
                 .chain(recipe.learner.iter().map(|stage| &stage.text))
@@ -149,25 +186,53 @@ impl Recipe {
 
     /// Whether some step adds or removes rows.
     pub fn has_sampler(&self) -> bool {
-        let samples = |stage: &Stage<Preparer>| matches!(stage.built, Preparer::Sampler(..));
-        self.preparation.iter().any(|stage| samples(stage) && stage.step.name != reweight::STEP.name)
+        let samples = |stage: &Stage<Preprocessing>| matches!(stage.built, Preprocessing::Sampler(..));
+        self.preprocessing.iter().any(|stage| samples(stage) && stage.step.name != reweight::STEP.name)
     }
 
     /// Whether some step adds, removes or weighs rows.
-    pub fn changes_shares(&self) -> bool {
-        self.preparation.iter().any(|stage| matches!(stage.built, Preparer::Sampler(..)))
+    pub fn changes_class_balance(&self) -> bool {
+        self.preprocessing.iter().any(|stage| matches!(stage.built, Preprocessing::Sampler(..)))
     }
 
     /// Whether a fit may keep some of its rows from the learner, to judge it by.
     pub fn may_hold_rows_out(&self) -> bool {
         let stops_early = self.learner.as_ref().is_some_and(|learner| learner.step.name == mlp::STEP.name);
-        let has_probabilities = self.learner.as_ref().is_some_and(|learner| learner.built.gives_log_odds(2));
-        let is_checked = has_probabilities && self.changes_shares();
-        self.step_with_inner_folds().is_some() || self.has_sampler() || stops_early || is_checked
+        self.step_with_inner_folds().is_some() || self.has_sampler() || stops_early || self.may_recalibrate(2)
     }
 
-    pub fn samples_after(&self, position: usize) -> bool {
-        self.preparation[position + 1..].iter().any(|stage| matches!(stage.built, Preparer::Sampler(..)))
+    fn samples_after(&self, position: usize) -> bool {
+        self.preprocessing[position + 1..]
+            .iter()
+            .any(|stage| matches!(stage.built, Preprocessing::Sampler(..)))
+    }
+
+    /// Roughly the multiply-adds of fitting it to so many `rows` of this `width`, with the refits in its inner folds.
+    pub fn fit_cost(&self, rows: usize, mut width: f64) -> f64 {
+        let mut cost = 0.0;
+        for stage in &self.preprocessing {
+            cost += match &stage.built {
+                Preprocessing::Transform(transformer) => {
+                    width = transformer.output_width(rows, width);
+                    20.0 * rows as f64 * width
+                }
+                Preprocessing::Sampler(..) => search_cost(rows, width),
+            };
+        }
+        cost += self.learner.as_ref().map_or(0.0, |learner| learner.built.cost(rows, width));
+        let to_recalibrate = if self.may_recalibrate(2) { recalibration::FOLDS } else { 0 };
+        cost * (1 + self.inner_folds().into_iter().flatten().sum::<usize>() + to_recalibrate) as f64
+    }
+
+    /// Whether its probabilities for so many classes would otherwise rest on Bayes' rule alone.
+    fn may_recalibrate(&self, classes: usize) -> bool {
+        let has_probabilities =
+            self.learner.as_ref().is_some_and(|learner| learner.built.gives_log_odds(classes));
+        has_probabilities && self.changes_class_balance() && self.calibrate.is_none()
+    }
+
+    fn steps_with(&self, has_role: fn(&Role) -> bool) -> String {
+        listed(self.steps.iter().filter(|step| has_role(&step.role)).map(|step| step.name))
     }
 
     /// Refuses a recipe that cannot make a model of these classes.
@@ -192,8 +257,9 @@ impl Recipe {
                 .try_this("leave it out, or use `fit`")
                 .at(learner.span.clone()));
         }
-        if !self.changes_shares() {
-            let remedy = format!("add one; there is {}", steps_that_are("sampler"));
+        if !self.changes_class_balance() {
+            let remedy =
+                format!("add one; there is {}", self.steps_with(|role| matches!(role, Role::Sampler { .. })));
             return Err(Error::argument("the recipe has no sampler").try_this(remedy).at(self.span.clone()));
         }
         Ok(())
@@ -213,28 +279,54 @@ fn require_order(previous: Option<&Step>, step: &Step) -> Result<()> {
         .try_this("a recipe is transforms and samplers, one learner, `calibrate` and then `threshold`"))
 }
 
-fn steps_that_are(role: &str) -> String {
-    listed(STEPS.iter().filter(|step| step.role.name() == role).map(|step| step.name))
-}
-
-impl fmt::Display for Recipe {
+impl fmt::Display for Pipeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
     }
 }
 
 #[cfg(test)]
+mod testing {
+    use super::Pipeline;
+    use crate::compute::testing::{matrix, random};
+    use crate::data::{Categorical, Column, Data, Features, Labels, Naming};
+
+    pub fn parse(recipe: &str) -> Pipeline {
+        Pipeline::parse(recipe, crate::registry::STEPS).unwrap()
+    }
+
+    /// 200 synthetic rows, of which every fifth is positive.
+    pub fn table() -> Data {
+        let mut values = matrix(&mut random(3), 200, 3);
+        values.rows_mut().into_iter().step_by(5).for_each(|mut row| row += 0.6);
+        let codes = (0..200).map(|row| Some(u32::from(row % 5 == 0))).collect();
+        let column =
+            Categorical { name: "class".into(), levels: ["no", "yes"].map(String::from).into(), codes };
+        let features = Features::new(["a", "b", "c"].map(Column::number), values);
+        Data {
+            labels: Some(Labels { column, positive: Some(1) }),
+            ..Data::of_features(features, Naming::Named)
+        }
+    }
+}
+
+#[cfg(test)]
 mod tests {
     use super::*;
+    use crate::registry::STEPS;
+
+    fn parse(text: &str) -> Result<Pipeline> {
+        Pipeline::parse(text, STEPS)
+    }
 
     #[test]
     fn spacing_and_comments_do_not_matter() {
-        let recipe = Recipe::parse(" impute()|smote( k = 3 ,) | # why\n svm(c=1e1,kernel='rbf')").unwrap();
+        let recipe = parse(" impute()|smote( k = 3 ,) | # why\n svm(c=1e1,kernel='rbf')").unwrap();
         assert_eq!(recipe.to_string(), r#"impute | smote(k=3) | svm(c=1e1, kernel="rbf")"#);
     }
 
     #[test]
-    fn a_fault_is_named_and_pointed_at() {
+    fn an_error_is_named_and_pointed_at() {
         for (text, culprit, said) in [
             ("standardise | svm", "standardise", "did you mean `standardize`?"),
             ("smote(neighbours=3) | svm", "neighbours", "`k` and `ratio`"),
@@ -251,11 +343,13 @@ mod tests {
             ("svm(c=1 gamma=2)", "gamma", "`,` or `)`"),
             ("svm(gamma=1, sigma=2)", "2", "the same thing"),
             ("svm(c=try(1, 2))", "try(1, 2)", "`tune`"),
+            ("smote(k) | svm", "k", "`name=value`"),
+            ("smote(standardize | svm(c=2), k=3) | svm", "standardize", "no recipe"),
             ("smote svm", "svm", "`|`"),
             ("smote |", "", "a step"),
             ("", "", "a step"),
         ] {
-            let error = Recipe::parse(text).err().unwrap();
+            let error = parse(text).err().unwrap();
             assert_eq!(&text[error.span().unwrap().bytes.clone()], culprit, "{error}");
             assert!(error.to_string().contains(said), "{error}");
         }
@@ -263,13 +357,13 @@ mod tests {
 
     #[test]
     fn every_step_s_example_and_defaults_are_valid() {
-        for step in STEPS {
-            assert!(Recipe::parse(step.example).unwrap().learner().is_ok());
+        for step in STEPS.iter() {
+            assert!(parse(step.example).unwrap().learner().is_ok());
             let defaults =
                 step.options.iter().filter_map(|spec| Some(format!("{}={}", spec.name, spec.default?)));
             let learner = if step.role.name() == "decision" { "svm | " } else { "" };
             let options = defaults.collect::<Vec<_>>().join(",");
-            assert!(Recipe::parse(&format!("{learner}{}({options})", step.name)).is_ok());
+            assert!(parse(&format!("{learner}{}({options})", step.name)).is_ok());
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Undoing a model's scaling, so that its weights can be read in the user's units.
 
-use super::Model;
+use super::preprocessor::Preprocessor;
 use crate::data::Column;
 use crate::steps::transform::{FittedTransformer, Scale};
 
@@ -14,10 +14,10 @@ pub struct Units<'a> {
 }
 
 impl<'a> Units<'a> {
-    pub fn of(model: &'a Model) -> Self {
-        let (mut columns, mut map, mut is_buried) = (&model.schema.columns, None::<(_, Vec<Scale>)>, false);
+    pub fn of(preprocessor: &'a Preprocessor) -> Self {
+        let (mut columns, mut map, mut is_buried) = (&preprocessor.columns, None::<(_, Vec<Scale>)>, false);
         let mut scales = vec![Scale::NONE; columns.len()];
-        for transform in model.transforms.iter().map(|fitted| &*fitted.state) {
+        for transform in preprocessor.transforms.iter().map(|fitted| &*fitted.state) {
             transform.rescale(&mut scales);
             if let Some(made) = transform.new_columns() {
                 let earlier = map.replace((transform, encoded(&scales, columns)));

@@ -1,0 +1,110 @@
+//! What divides rows into training and test sets, and what it may know of them.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use rand_chacha::ChaCha8Rng;
+
+use super::{Data, Grouping};
+use crate::base::{Job, Result};
+
+/// Whatever holds rows out during a fit gets its splitter from the one that chose the fit's rows, so that one rule
+/// holds at every depth.
+pub trait Splitter: Send + Sync {
+    fn splits(&self, rows: &RowInfo, random: &mut ChaCha8Rng, job: &Job) -> Result<Splits>;
+
+    /// For up to so many folds of one of its training sets, as in a search or in calibration.
+    fn inner(&self, folds: usize) -> Arc<dyn Splitter>;
+
+    /// For the one split that holds out this `fraction` of a training set, to stop early on.
+    fn early_stopping(&self, fraction: f64) -> Arc<dyn Splitter>;
+}
+
+pub struct Split {
+    pub train: Vec<usize>,
+    pub test: Vec<usize>,
+}
+
+impl Split {
+    /// Trains on all the rows of positive weight, and tests none.
+    pub fn training_only(data: &Data) -> Self {
+        Self { train: data.with_positive_weight(0..data.rows()), test: Vec::new() }
+    }
+}
+
+/// A training set is made only when it is needed, as those of leave-one-out would take memory in rows².
+pub struct Splits {
+    tests: Vec<Vec<usize>>,
+    train: TrainingRowsOf,
+}
+
+/// From a split's test rows.
+type TrainingRowsOf = Box<dyn Fn(&[usize]) -> Vec<usize> + Send + Sync>;
+
+impl Splits {
+    pub fn new(
+        tests: Vec<Vec<usize>>,
+        train: impl Fn(&[usize]) -> Vec<usize> + Send + Sync + 'static,
+    ) -> Self {
+        Self { tests, train: Box::new(train) }
+    }
+
+    pub fn one(Split { train, test }: Split) -> Self {
+        Self::new(vec![test], move |_| train.clone())
+    }
+
+    /// The test rows of each split.
+    pub fn tests(&self) -> &[Vec<usize>] {
+        &self.tests
+    }
+
+    pub fn count(&self) -> usize {
+        self.tests.len()
+    }
+
+    pub fn get(&self, index: usize) -> Split {
+        Split { train: (self.train)(&self.tests[index]), test: self.tests[index].clone() }
+    }
+}
+
+/// The rows to divide, without their features.
+pub struct RowInfo<'a> {
+    /// Their numbers, which ascend. In a bootstrap sample they repeat.
+    pub rows: &'a [usize],
+    /// By a row's number. One of weight 0 has none.
+    pub classes: Vec<Option<u32>>,
+    pub class_names: Cow<'a, [String]>,
+    pub grouping: Option<Cow<'a, Grouping>>,
+    /// The column that `group=` named.
+    pub group_column: Option<&'a str>,
+}
+
+impl<'a> RowInfo<'a> {
+    pub fn of(data: &'a Data, rows: &'a [usize]) -> Result<Self> {
+        let (labels, mut classes) = (data.require_labels()?, vec![None; data.rows()]);
+        for &row in rows.iter().filter(|&&row| data.weight(row) > 0.0) {
+            classes[row] = Some(labels.require(row)? as u32);
+        }
+        Ok(Self {
+            rows,
+            classes,
+            class_names: Cow::Borrowed(&labels.column.levels),
+            grouping: data.grouping.as_ref().map(Cow::Borrowed),
+            group_column: data.groups.as_ref().map(|groups| groups.name.as_str()),
+        })
+    }
+
+    /// Rows with one number here are never separated.
+    pub fn group_id(&self, row: usize) -> usize {
+        self.grouping.as_ref().map_or(row, |grouping| grouping.numbers[row] as usize)
+    }
+
+    pub fn with_positive_weight(&self) -> impl Iterator<Item = usize> {
+        self.rows.iter().copied().filter(|&row| self.classes[row].is_some())
+    }
+
+    /// What is assigned to the folds, as messages call it.
+    pub fn unit(&self) -> &'static str {
+        self.grouping.as_deref().map_or("row", Grouping::noun)
+    }
+}

@@ -1,0 +1,167 @@
+//! A fitted pipeline, which is a classifier like any other.
+
+use std::mem::swap;
+
+use super::preprocessor::{Preprocessor, RowsToScore, ScoreShape};
+use super::units::Units;
+use crate::base::{Job, Result};
+use crate::compute::kernel::RowScratch;
+use crate::data::{Classes, Data, Features, Schema, Unseen, encode_row, encoded_names};
+use crate::evaluate::Scores;
+use crate::persist::{LearnerState, Persist, SavedPipeline, SavedStep};
+use crate::report::Report;
+use crate::steps::FittedStep;
+use crate::steps::decide::{Decision, Link};
+use crate::steps::learn::{Classifier, Legend, Pairs, SupportVector};
+
+#[derive(Clone)]
+pub struct FittedPipeline {
+    pub classes: Classes,
+    pub preprocessor: Preprocessor,
+    pub learner: FittedStep<dyn Classifier>,
+    pub decision: Decision,
+}
+
+impl FittedPipeline {
+    pub fn has_probabilities(&self) -> bool {
+        self.learner.state.gives_log_odds() || self.decision.link.is_calibrated()
+    }
+
+    /// The scores of some `rows` of a table, which the `schema` reads into this pipeline's columns.
+    pub fn score_table(
+        &self,
+        schema: &Schema,
+        data: &Data,
+        rows: &[usize],
+        job: &Job,
+    ) -> Result<(Scores, Unseen)> {
+        let shape =
+            ScoreShape { classifiers: 1, columns: self.classes.score_columns(), pairs: self.coupled_pairs() };
+        let score = |features: &Features, rows: &[usize]| {
+            Ok(vec![self.score(features, rows, Pairs::Dropped, job)?])
+        };
+        let (mut all, unseen) =
+            self.preprocessor.score_in_batches(RowsToScore { schema, data, rows }, shape, score, job)?;
+        Ok((all.swap_remove(0), unseen))
+    }
+
+    /// The pairs of classes whose outputs make its probabilities.
+    fn coupled_pairs(&self) -> usize {
+        if let Link::Coupled(curves) = &self.decision.link { curves.len() } else { 0 }
+    }
+
+    /// Leaves in `row` what the learner takes, and returns whether every step took it.
+    fn transform_row(
+        &self,
+        [row, next]: &mut [Vec<f64>; 2],
+        scratch: &mut RowScratch,
+        job: &Job,
+    ) -> Result<bool> {
+        let mut columns = &self.preprocessor.columns;
+        for transform in &self.preprocessor.transforms {
+            if transform.state.takes_encoded() {
+                encode_row(columns, row, next);
+                swap(row, next);
+            }
+            next.clear();
+            if !transform.state.apply_row(row, next, scratch, job)? {
+                return Ok(false);
+            }
+            swap(row, next);
+            columns = transform.state.new_columns().unwrap_or(columns);
+        }
+        let is_mixed = self.learner.step.is_mixed();
+        if row.iter().any(|value| value.is_infinite() || (value.is_nan() && !is_mixed)) {
+            return Ok(false);
+        }
+        if !is_mixed {
+            encode_row(columns, row, next);
+            swap(row, next);
+        }
+        Ok(true)
+    }
+
+    /// Adds what only `inspect` reports, in the units of the columns that the pipeline takes.
+    pub fn inspect(&self, report: &mut Report, job: &Job) -> Result<()> {
+        let units = Units::of(&self.preprocessor);
+        let legend = Legend {
+            classes: &self.classes,
+            names: encoded_names(self.preprocessor.output_columns()),
+            unscale: &|weights| units.unscale(weights),
+            to_probabilities: self.decision.link.affine().filter(|_| self.learner.state.gives_log_odds()),
+        };
+        self.preprocessor
+            .transforms
+            .iter()
+            .try_for_each(|transform| transform.state.report_tables(report, job))?;
+        self.learner.state.report_details(&legend, report, job)?;
+        self.decision.link.report_tables(&self.classes, report, job)
+    }
+
+    pub fn save(&self) -> SavedPipeline {
+        let transforms = self.preprocessor.transforms.iter();
+        SavedPipeline {
+            transforms: transforms
+                .map(|own| SavedStep::of_transform(own.step.name, &own.state.state()))
+                .collect(),
+            learner: SavedStep::of_learner(self.learner.step.name, &self.learner.state.state()),
+            decision: self.decision.save(),
+        }
+    }
+}
+
+impl Classifier for FittedPipeline {
+    fn score(&self, features: &Features, user_rows: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
+        let input = self.preprocessor.apply(features, self.learner.step, user_rows, job)?;
+        let pairs = if self.coupled_pairs() > 0 { Pairs::Kept } else { pairs };
+        let mut scores = self.learner.state.score(&input, user_rows, pairs, job)?;
+        if self.has_probabilities() {
+            self.decision.link.apply(&mut scores, &self.classes, job)?;
+        }
+        Ok(scores)
+    }
+
+    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()> {
+        let mut rows = scratch.rows.pop().unwrap_or_default();
+        rows[0].clear();
+        rows[0].extend(row);
+        if self.transform_row(&mut rows, scratch, job)? {
+            self.learner.state.score_row(&rows[0], scores, scratch, job)?;
+        } else {
+            scores.fill(f64::NAN);
+        }
+        scratch.rows.push(rows);
+        Ok(())
+    }
+
+    /// The outputs of the pairs do not outlast its own probabilities.
+    fn votes(&self) -> bool {
+        self.learner.state.votes() && !self.has_probabilities()
+    }
+
+    fn gives_log_odds(&self) -> bool {
+        self.learner.state.gives_log_odds() && matches!(self.decision.link, Link::Own)
+    }
+
+    fn real_support_vectors(&self) -> Vec<SupportVector> {
+        self.learner.state.real_support_vectors()
+    }
+
+    fn cost_per_row(&self) -> f64 {
+        let mapped: usize = self.preprocessor.stages().skip(1).map(|columns| 20 * columns.len()).sum();
+        self.learner.state.cost_per_row() + mapped as f64
+    }
+
+    fn report_values(&self, report: &mut Report) {
+        self.learner.state.report_values(report);
+        self.decision.report_values(&self.classes, self.has_probabilities(), report);
+    }
+
+    fn report_details(&self, _: &Legend, report: &mut Report, job: &Job) -> Result<()> {
+        self.inspect(report, job)
+    }
+
+    fn state(&self) -> LearnerState {
+        LearnerState::Pipeline(self.save())
+    }
+}

@@ -1,0 +1,46 @@
+//! A fitted pipeline from a model file.
+
+use std::sync::Arc;
+
+use super::preprocessor::Preprocessor;
+use super::{FittedPipeline, MOST_STEPS};
+use crate::base::{Job, Result};
+use crate::data::{Classes, Column, encoded_width};
+use crate::persist::{Persist, SavedPipeline, require, unknown_step};
+use crate::steps::decide::{Decision, Link};
+use crate::steps::learn::Shape;
+use crate::steps::{FittedStep, Role, Step, StepTable};
+
+impl FittedPipeline {
+    /// Checks that each step fits the `columns` that reach it, and the `classes`.
+    pub fn restore(
+        saved: SavedPipeline,
+        columns: &Arc<[Column]>,
+        classes: Classes,
+        steps: StepTable,
+        job: &Job,
+    ) -> Result<Self> {
+        let decision = Decision::restore(saved.decision)?;
+        require(classes.is_sound() && decision.fits(&classes))?;
+        require(saved.transforms.len() < MOST_STEPS && encoded_width(columns) > 0)?;
+        let mut preprocessor = Preprocessor { columns: columns.clone(), transforms: Vec::new() };
+        for saved in &saved.transforms {
+            let Some(step @ Step { role: Role::Transform { restore, .. }, .. }) = steps.find(&saved.step)
+            else {
+                return Err(unknown_step(&saved.step));
+            };
+            job.checkpoint()?;
+            let state = restore(saved.transform()?, preprocessor.output_columns(), job)?;
+            preprocessor.transforms.push(FittedStep::new(step, state));
+        }
+        let Some(step @ Step { role: Role::Learner { restore, .. }, .. }) = steps.find(&saved.learner.step)
+        else {
+            return Err(unknown_step(&saved.learner.step));
+        };
+        let columns = preprocessor.output_columns();
+        let shape = Shape { columns, width: encoded_width(columns), classes: classes.count() };
+        let learner = FittedStep::new(step, restore(saved.learner.learner()?, shape, job)?);
+        require(learner.state.votes() || !matches!(decision.link, Link::Coupled(_)))?;
+        Ok(Self { classes, preprocessor, learner, decision })
+    }
+}
