@@ -104,7 +104,7 @@ fn nearest_centres(matrix: &Rows, centres: &Rows, origin: &Centre, job: &Job) ->
         }
     };
     let mut nearest = Array2::zeros((rows.len(), 1));
-    products.evaluate(job.simd, (matrix, &rows), nearest.view_mut(), choose, job)?;
+    products.evaluate(job.simd, matrix, &rows, nearest.view_mut(), choose, job)?;
     Ok(nearest.iter().map(|&at| at as usize).collect())
 }
 

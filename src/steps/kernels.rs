@@ -1,5 +1,7 @@
 //! The options that choose a kernel, for the steps that have one.
 
+use strum::{EnumString, VariantNames};
+
 use super::wide_columns;
 use crate::base::wording::listed;
 use crate::base::{Error, Job, Result};
@@ -9,8 +11,7 @@ use crate::data::TrainingSet;
 use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const KERNEL: Spec =
-    Spec::new("kernel", Kind::Choice(&["linear", "poly", "rbf", "sigmoid"]), "how rows are compared")
-        .or("rbf");
+    Spec::new("kernel", Kind::Choice(KernelType::VARIANTS), "how rows are compared").or("rbf");
 pub const GAMMA: Spec = Spec::new(
     "gamma",
     Kind::Positive,
@@ -28,6 +29,15 @@ pub const CACHE_MB: Spec = Spec::new(
     "memory for kernel rows; by default 1024, or a quarter of the limit",
 );
 
+#[derive(Clone, Copy, EnumString, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum KernelType {
+    Linear,
+    Poly,
+    Rbf,
+    Sigmoid,
+}
+
 #[derive(Debug)]
 pub struct KernelChoice {
     /// Its γ is 1 until the data is known.
@@ -41,14 +51,16 @@ pub struct KernelChoice {
 impl KernelChoice {
     pub fn read(settings: &Settings) -> Result<Self> {
         let (gamma, coef0) = (1.0, settings.optional("coef0"));
-        let (kernel, used): (_, &[&str]) = match settings.get::<String>("kernel")?.as_str() {
-            "linear" => (Kernel::Linear, &[]),
-            "poly" => (
+        let (kernel, used): (_, &[&str]) = match settings.get::<KernelType>("kernel")? {
+            KernelType::Linear => (Kernel::Linear, &[]),
+            KernelType::Poly => (
                 Kernel::Poly { gamma, coef0: coef0.unwrap_or(1.0), degree: settings.get("degree")? },
                 &["gamma", "degree", "coef0"],
             ),
-            "sigmoid" => (Kernel::Sigmoid { gamma, coef0: coef0.unwrap_or(0.0) }, &["gamma", "coef0"]),
-            _ => (Kernel::Rbf { gamma }, &["gamma", "sigma"]),
+            KernelType::Sigmoid => {
+                (Kernel::Sigmoid { gamma, coef0: coef0.unwrap_or(0.0) }, &["gamma", "coef0"])
+            }
+            KernelType::Rbf => (Kernel::Rbf { gamma }, &["gamma", "sigma"]),
         };
         let from_sigma = settings.optional::<f64>("sigma").map(|sigma| 1.0 / (sigma * sigma));
         if from_sigma.is_some() && settings.has("gamma") {

@@ -93,7 +93,8 @@ impl RbfFeatures {
         let all: Vec<usize> = (0..rows).collect();
         each.evaluate(
             job.simd,
-            (matrix, &all),
+            matrix,
+            &all,
             heights.view_mut(),
             |sums, mut out| out.assign(&sums.t()),
             job,

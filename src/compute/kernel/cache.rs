@@ -4,12 +4,12 @@
 //! the cache's size nor the number of threads changes any result.
 
 use super::tile::{self, WORTH_THREADS};
-use super::{Formula, Panels, Points, padded, postings, sums};
+use super::{Formula, Panels, Points, TILE_ROWS, padded, postings, sums};
 use crate::base::{Error, HUGE_PAGE, Job, Result, SimdLevel};
 use crate::compute::simd::{Buffer, Real};
 
 /// Rows that no slot holds are computed this many at a time, into scratch space.
-const BATCH: usize = 8 * tile::ROWS;
+const BATCH: usize = 8 * TILE_ROWS;
 
 /// Columns in one piece of parallel work.
 const STRIP: usize = postings::BLOCK;
@@ -124,8 +124,8 @@ impl<'a, T: Real> KernelCache<'a, T> {
         match self.points.cost() * size_of::<T>() {
             ..128 => 1,
             128..1024 if self.members.len() <= 256 => 1,
-            128..1024 => tile::ROWS,
-            _ => 2 * tile::ROWS,
+            128..1024 => TILE_ROWS,
+            _ => 2 * TILE_ROWS,
         }
     }
 

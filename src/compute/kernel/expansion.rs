@@ -8,14 +8,13 @@ use std::sync::OnceLock;
 use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 use pulp::Simd;
 
-use super::RowPrecision;
-use super::{PADDING, Panels, Points, RowScratch, Space, sums, tile};
+use super::{PADDING, Panels, Points, RowPrecision, RowScratch, Space, TILE_ROWS, sums, tile};
 use crate::base::{Job, Result, SimdLevel};
 use crate::compute::linalg::Rows;
 use crate::compute::simd::{Buffer, Real, Routine};
 
 /// Points whose kernel values are held at once.
-const BLOCK: usize = 16 * tile::ROWS;
+const BLOCK: usize = 16 * TILE_ROWS;
 
 /// One term of a sum: the index of a point, and its weight.
 pub type Term = (usize, f64);
@@ -72,7 +71,8 @@ impl<T: Real> Expansion<T> {
     pub fn evaluate(
         &self,
         level: SimdLevel,
-        (matrix, rows): (&Rows, &[usize]),
+        matrix: &Rows,
+        rows: &[usize],
         mut out: ArrayViewMut2<f64>,
         finish: impl Fn(ArrayView2<f64>, ArrayViewMut2<f64>) + Sync,
         job: &Job,
@@ -180,7 +180,8 @@ mod tests {
                     let mut out = Array2::zeros((rows.len(), 3));
                     expansion.evaluate(
                         level,
-                        (&new, rows),
+                        &new,
+                        rows,
                         out.view_mut(),
                         |sums, mut out| out.assign(&sums.t()),
                         job,

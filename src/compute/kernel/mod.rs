@@ -19,6 +19,6 @@ pub use expansion::{Expansion, Term};
 pub(super) use function::Formula;
 pub use function::{Kernel, Space};
 pub use one_row::{RowPrecision, RowScratch};
-pub(super) use points::{PADDING, Panels};
+pub(super) use points::{PADDING, Panels, TILE_ROWS};
 pub use points::{Points, padded};
 pub use smo::{Bounds, smo};

@@ -1,13 +1,16 @@
 //! Rows made ready for the tile: one after another as [`Points`], and side by side as [`Panels`].
 
 use super::postings::{self, Postings};
-use super::{Formula, Space, tile};
+use super::{Formula, Space};
 use crate::base::{Job, Result, SimdLevel};
 use crate::compute::linalg::{Centre, Row, Rows, Sparse};
 use crate::compute::simd::{Buffer, Real};
 
 /// A multiple of every level's panel width. Rows of kernel values are padded to it, so no loop has a tail.
 pub const PADDING: usize = 64;
+
+/// The height of a tile. Batches of rows are best a multiple of it.
+pub const TILE_ROWS: usize = 6;
 
 /// About this many values make a piece of work that is worth a thread.
 const PIECE: usize = 1 << 16;
@@ -190,9 +193,9 @@ fn cost(formula: Formula, met: usize, dimensions: usize) -> usize {
 fn met_by_a_tile(masks: &[u128], stretches: usize) -> usize {
     const SAMPLE: usize = 32;
     let count = masks.len() / stretches;
-    let tiles = (count / tile::ROWS).min(SAMPLE);
+    let tiles = (count / TILE_ROWS).min(SAMPLE);
     let met = |first: usize, stretch: usize| {
-        let points = (0..tile::ROWS).map(|row| (row * tiles + first) * (count / (tile::ROWS * tiles)));
+        let points = (0..TILE_ROWS).map(|row| (row * tiles + first) * (count / (TILE_ROWS * tiles)));
         points.fold(0, |any, point| any | masks[point * stretches + stretch]).count_ones() as usize
     };
     let total: usize =

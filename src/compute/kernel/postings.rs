@@ -39,7 +39,7 @@ impl Postings {
     }
 
     /// What a tile would sum for one point against these: pᵀq, or ‖p − q‖² if the formula takes that.
-    pub(super) fn sums<T: Real>(&self, formula: Formula, (columns, values): (&[u32], &[f64]), out: &mut [T]) {
+    pub(super) fn sums<T: Real>(&self, formula: Formula, columns: &[u32], values: &[f64], out: &mut [T]) {
         let mut dots = [0.0; BLOCK];
         let mut rest = &self.entries[..];
         for (&column, value) in columns.iter().zip(values) {

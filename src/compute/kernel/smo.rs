@@ -40,7 +40,8 @@ pub fn smo<T: Real>(
     beta: &mut [f64],
     bounds: &[Bounds],
     residuals: impl Iterator<Item = f64>,
-    (gap, most_steps): (f64, usize),
+    gap: f64,
+    most_steps: usize,
     job: &Job,
 ) -> Result<usize> {
     let len = padded(beta.len());
@@ -301,7 +302,7 @@ mod tests {
                     let points = Points::<T>::new(&space, &matrix, &all, job)?;
                     let mut arena = Buffer::zeroed(KernelCache::<T>::arena_len(size, 0))?;
                     let mut rows = KernelCache::new(level, &points, all, &mut arena, job)?;
-                    smo(&mut rows, &mut beta, &bounds, signs.iter().copied(), (0.0, STEPS), job)
+                    smo(&mut rows, &mut beta, &bounds, signs.iter().copied(), 0.0, STEPS, job)
                 });
                 assert_eq!(steps, STEPS);
                 assert!(

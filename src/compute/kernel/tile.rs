@@ -9,12 +9,9 @@
 use pulp::Simd;
 
 use super::points::STRETCH;
-use super::{Formula, Panels, Points};
+use super::{Formula, Panels, Points, TILE_ROWS};
 use crate::base::{Job, Result};
 use crate::compute::simd::{Lanes, Real, Routine};
-
-/// The height of a tile. Batches of rows are best a multiple of it.
-pub const ROWS: usize = 6;
 
 /// Multiply-adds below which waking another thread costs more than it saves.
 pub const WORTH_THREADS: usize = 4_000_000;
@@ -81,7 +78,8 @@ impl<T: Real, const SKIPS: bool> Routine for Fill<'_, '_, T, SKIPS> {
             if !SKIPS && let Some(sparse) = &points.sparse {
                 for (&row, out) in rows.iter().zip(out.iter_mut()) {
                     let out = &mut out[at..][..width];
-                    panels.postings[(start + at) / step].sums(points.formula, sparse.parts(row), out);
+                    let (nonzero, values) = sparse.parts(row);
+                    panels.postings[(start + at) / step].sums(points.formula, nonzero, values, out);
                     finish(
                         simd,
                         points.formula,
@@ -102,7 +100,7 @@ impl<T: Real, const SKIPS: bool> Routine for Fill<'_, '_, T, SKIPS> {
             while done < rows.len() {
                 let (rows, out) = (&rows[done..], &mut out[done..]);
                 done += match rows.len() {
-                    ROWS.. => block.fill::<S, ROWS, VECTORS>(simd, rows, out),
+                    TILE_ROWS.. => block.fill::<S, TILE_ROWS, VECTORS>(simd, rows, out),
                     3.. => block.fill::<S, 3, VECTORS>(simd, rows, out),
                     _ => block.fill::<S, 1, VECTORS>(simd, rows, out),
                 };

@@ -13,7 +13,8 @@ pub struct Approximation {
 /// Starts from 0, and stops when the residual is down to `share` of b, in the preconditioner's norm.
 pub fn conjugate_gradients(
     mut residual: Vec<f64>,
-    (share, most_steps): (f64, usize),
+    share: f64,
+    most_steps: usize,
     apply: impl Fn(&[f64]) -> Result<Vec<f64>>,
     precondition: impl Fn(&[f64]) -> Vec<f64>,
 ) -> Result<Approximation> {

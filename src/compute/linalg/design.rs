@@ -9,7 +9,7 @@ use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::{Accum, Mat, MatRef, Par};
 
 use super::sweep::{self, Sweep};
-use super::{Centre, Row, Rows};
+use super::{Centre, Row, Rows, add_scaled};
 use crate::base::{Job, Result, SimdLevel};
 use crate::compute::simd::Buffer;
 
@@ -19,20 +19,6 @@ pub struct Design<'a> {
     matrix: Cow<'a, Rows>,
     rows: Cow<'a, [usize]>,
     centre: &'a Centre,
-}
-
-/// aᵀb, in a fixed order.
-#[inline(always)]
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    Row::Dense(a).sum_with(Row::Dense(b), None, |a, b, _| a * b)
-}
-
-/// `sums += factor · values`
-#[inline(always)]
-pub fn add_scaled(sums: &mut [f64], factor: f64, values: &[f64]) {
-    for (sum, value) in sums.iter_mut().zip(values) {
-        *sum += factor * value;
-    }
 }
 
 impl<'a> Design<'a> {
@@ -111,7 +97,8 @@ impl<'a> Design<'a> {
     fn sweep<'b, F>(
         &'b self,
         among: &'b [usize],
-        (planes, outputs): (&'b [f64], usize),
+        planes: &'b [f64],
+        outputs: usize,
         change: F,
     ) -> Sweep<'b, F> {
         let (matrix, centre, rows) = (&*self.matrix, self.centre.row().values(), &*self.rows);
@@ -127,7 +114,7 @@ impl<'a> Design<'a> {
                 ((piece * step..).take(all.len() / outputs).collect(), all.iter_mut());
             let keep =
                 |_, own: &mut [f64]| own.iter().zip(&mut places).for_each(|(&output, place)| *place = output);
-            self.level.run(self.sweep(&among, (&planes, outputs), keep))
+            self.level.run(self.sweep(&among, &planes, outputs, keep))
         })?;
         Ok(all)
     }
@@ -148,7 +135,7 @@ impl<'a> Design<'a> {
             [only] => *only = factors[at],
             _ => own.copy_from_slice(&factors[at * outputs..][..outputs]),
         };
-        self.sum(among, (&[], outputs), squared, copy, job)
+        self.sum(among, &[], outputs, squared, copy, job)
     }
 
     /// Xᵀ·f(X·planes) in one reading of the rows `among`. `change` is f, for one row's outputs.
@@ -159,13 +146,14 @@ impl<'a> Design<'a> {
         change: impl Fn(usize, &mut [f64]) + Sync,
         job: &Job,
     ) -> Result<Vec<f64>> {
-        self.sum(among, (&self.padded(planes)?, planes.len() / self.width()), false, change, job)
+        self.sum(among, &self.padded(planes)?, planes.len() / self.width(), false, change, job)
     }
 
     fn sum(
         &self,
         among: &[usize],
-        (planes, outputs): (&[f64], usize),
+        planes: &[f64],
+        outputs: usize,
         squared: bool,
         change: impl Fn(usize, &mut [f64]) + Sync,
         job: &Job,
@@ -176,7 +164,7 @@ impl<'a> Design<'a> {
             self.level.run(Sweep {
                 sums: &mut sums,
                 squared,
-                ..self.sweep(piece, (planes, outputs), &change)
+                ..self.sweep(piece, planes, outputs, &change)
             })?;
             Ok(sums)
         })?;

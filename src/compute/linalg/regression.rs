@@ -147,7 +147,7 @@ impl Regression<'_> {
                 all.iter().map(|&at| self.weights[at] * (self.target)(at, output)).collect();
             let pull = design.gather(&all, &targets, job)?;
             let height = pull[inputs] / sums[inputs];
-            let found = conjugate_gradients(centred(pull), (1e-9, 5000), apply, <[f64]>::to_vec)?;
+            let found = conjugate_gradients(centred(pull), 1e-9, 5000, apply, <[f64]>::to_vec)?;
             whole.planes.extend(through_means(&found.x, height));
             (whole.steps, whole.converged) = (whole.steps + found.steps, whole.converged && found.reached);
         }

@@ -1,8 +1,10 @@
 //! Puts rows in the order of a k-d tree's leaves, by cutting them again and again across the widest feature.
 
 use super::distance::NARROW;
-use super::tree::FAN;
 use crate::base::{Job, Result};
+
+/// The children of a node, and the rows of a leaf.
+pub const FAN: usize = 16;
 
 /// Rows in a piece of work that is worth a thread.
 const PIECE: usize = 1024;

@@ -66,7 +66,8 @@ impl Distance {
         &self,
         queries: &[usize],
         k: usize,
-        (crowd, enough): (&[bool], usize),
+        crowd: &[bool],
+        enough: usize,
         job: &Job,
     ) -> Result<Array2<Neighbor>> {
         if Tree::pays(self, self.rows(), queries.len()) {

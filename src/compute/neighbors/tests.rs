@@ -97,7 +97,7 @@ fn a_search_stops_early_only_where_the_crowd_truly_has_enough() {
     for_all(|metric, queries, sorted, k, job| {
         let (crowd, enough): (Vec<bool>, _) =
             ((0..metric.rows()).map(|row| row % 3 > 0).collect(), k.div_ceil(2));
-        let found = metric.nearest_until(queries, k, (&crowd, enough), job)?;
+        let found = metric.nearest_until(queries, k, &crowd, enough, job)?;
         for ((&query, sorted), found) in queries.iter().zip(sorted).zip(found.rows()) {
             let found: Vec<usize> = found.iter().map(|neighbor| neighbor.row).collect();
             let wanted: Vec<usize> = sorted[..k].iter().map(|&(_, row)| row).collect();

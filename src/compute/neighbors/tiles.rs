@@ -5,11 +5,11 @@ use pulp::Simd;
 
 use super::{Distance, Neighbor, Seeker};
 use crate::base::{Job, Result};
-use crate::compute::kernel::{PADDING, Panels, Points, padded, tile};
+use crate::compute::kernel::{PADDING, Panels, Points, TILE_ROWS, padded, tile};
 use crate::compute::simd::{Buffer, Lanes, Routine};
 
 /// Queries whose bounds are computed at once. They stay in the first-level cache until they are read.
-const GROUP: usize = 2 * tile::ROWS;
+const GROUP: usize = 2 * TILE_ROWS;
 
 pub struct Tiles<'a> {
     metric: &'a Distance,

@@ -6,12 +6,10 @@
 use pulp::Simd;
 
 use super::distance::{NARROW, square};
-use super::halving::leaf_order;
+use super::halving::{FAN, leaf_order};
 use super::{Distance, Neighbor, Seeker};
 use crate::base::{Job, Result};
 use crate::compute::simd::{Lanes, Routine};
-
-pub const FAN: usize = 16;
 
 /// Queries in a piece of work that is worth a thread.
 const PIECE: usize = 256;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
 use either::Either;
+use strum::{EnumString, VariantNames};
 
 use super::MOST_CLASSES;
 use crate::base::wording::{listed, quoted};
@@ -11,9 +12,11 @@ use crate::base::{Allowance, Error, Job, Result};
 use crate::data::{Classes, RowInfo, TrainingSet};
 use crate::syntax::options::{Kind, Settings, Spec};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, EnumString, VariantNames)]
+#[strum(serialize_all = "snake_case")]
 pub enum MulticlassStrategy {
     /// A discriminant for each class, all trained together.
+    #[strum(serialize = "machine")]
     Machine,
     /// Each class against the rest.
     Ovr,
@@ -28,16 +31,11 @@ pub const fn multiclass(schemes: &'static [&'static str]) -> Spec {
     Spec::new("multiclass", Kind::Choice(schemes), "how more than two classes are told apart").or(schemes[0])
 }
 
-pub const ANY_SCHEME: Spec = multiclass(&["machine", "ovr", "ovo", "residual"]);
+pub const ANY_SCHEME: Spec = multiclass(MulticlassStrategy::VARIANTS);
 
 impl MulticlassStrategy {
     pub fn read(settings: &Settings) -> Result<Self> {
-        Ok(match settings.get::<String>("multiclass")?.as_str() {
-            "machine" => Self::Machine,
-            "ovr" => Self::Ovr,
-            "ovo" => Self::Ovo,
-            _ => Self::Residual,
-        })
+        settings.get("multiclass")
     }
 
     pub fn plan(self, set: &TrainingSet) -> MulticlassPlan {

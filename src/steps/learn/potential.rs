@@ -237,7 +237,8 @@ impl Classifier for PotentialModel {
             let level = job.simd;
             self.sums.evaluate(
                 level,
-                (matrix, rows),
+                matrix,
+                rows,
                 sums.view_mut(),
                 |own, mut out| out.assign(&own.t()),
                 job,

@@ -111,7 +111,7 @@ impl Classifier for RbfNetworkModel {
     }
 
     fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut RowScratch, job: &Job) -> Result<()> {
-        self.layers.output.plan.score_row_by_sums((&self.sums, &self.biases), row, scores, room, job)
+        self.layers.output.plan.score_row_by_sums(&self.sums, &self.biases, row, scores, room, job)
     }
 
     fn votes(&self) -> bool {

@@ -65,7 +65,7 @@ impl MulticlassPlan {
             }
         };
         let members: Vec<usize> = (0..rows.count()).collect();
-        sums.evaluate(job.simd, (rows, &members), all.view_mut(), tally, job)?;
+        sums.evaluate(job.simd, rows, &members, all.view_mut(), tally, job)?;
         Ok(all.axis_chunks_iter(Axis(1), columns).map(|own| self.scores(own.to_owned())).collect())
     }
 
@@ -103,7 +103,8 @@ impl MulticlassPlan {
     /// As [`score_sums`](Self::score_sums), for one row.
     pub fn score_row_by_sums<T: RowPrecision>(
         self,
-        (sums, biases): (&Expansion<T>, &[f64]),
+        sums: &Expansion<T>,
+        biases: &[f64],
         row: &[f64],
         scores: &mut [f64],
         room: &mut RowScratch,
@@ -117,12 +118,8 @@ impl MulticlassPlan {
     }
 
     /// The decisions are the first of the room's spare values.
-    pub fn tally_one(
-        self,
-        biases: &[f64],
-        scores: &mut [f64],
-        RowScratch { spare: [decisions, scratch], .. }: &mut RowScratch,
-    ) {
+    pub fn tally_one(self, biases: &[f64], scores: &mut [f64], room: &mut RowScratch) {
+        let [decisions, scratch] = &mut room.spare;
         self.tally(ArrayView1::from(&decisions[..]).insert_axis(Axis(1)), biases, as_matrix(scores), scratch);
         if self.votes() {
             decisions.iter_mut().zip(biases).for_each(|(decision, bias)| *decision += bias);

@@ -47,7 +47,7 @@ impl<'a> Neighborhood<'a> {
     pub fn lists(&self, queries: &[usize], k: usize, enough: usize, job: &Job) -> Result<Array2<Neighbor>> {
         let largest = largest_class(self.targets, 0..self.targets.len());
         let crowd: Vec<bool> = self.targets.iter().map(|&class| class == largest).collect();
-        self.metric.nearest_until(queries, k, (&crowd, enough), job)
+        self.metric.nearest_until(queries, k, &crowd, enough, job)
     }
 
     /// How many of a row's `neighbors` are of other classes.

@@ -146,8 +146,10 @@ impl Monomials {
         &self,
         monomial: usize,
         expansion: &[(usize, f64)],
-        (scales, weights): (&[Scale], &[f64]),
-        (totals, budget): (&mut [f64], &mut usize),
+        scales: &[Scale],
+        weights: &[f64],
+        totals: &mut [f64],
+        budget: &mut usize,
     ) -> Option<()> {
         *budget = budget.checked_sub(expansion.len() * self.tree[monomial].children.len())?;
         for child in self.tree[monomial].children.clone() {
@@ -165,7 +167,7 @@ impl Monomials {
                 .map(|like| (like[0].0, like.iter().map(|term| term.1).sum()))
                 .collect();
             terms.iter().for_each(|&(at, size)| totals[at] += weights[child - 1] * size);
-            self.expand(child, &terms, (scales, weights), (totals, budget))?;
+            self.expand(child, &terms, scales, weights, totals, budget)?;
         }
         Some(())
     }
@@ -203,7 +205,7 @@ impl FittedTransformer for Monomials {
         let mut totals = vec![0.0; self.tree.len()];
         // A product of n factors has up to 2ⁿ terms, so any degree up to 7 is within this.
         let mut budget = 64 * self.tree.len() + 1_000_000;
-        if self.expand(0, &[(0, 1.0)], (scales, weights), (&mut totals, &mut budget)).is_none() {
+        if self.expand(0, &[(0, 1.0)], scales, weights, &mut totals, &mut budget).is_none() {
             totals.fill(f64::NAN);
         }
         weights.copy_from_slice(&totals[1..]);

@@ -1,10 +1,13 @@
 //! The distributions that number columns may have, and the values that each admits.
 
+use strum::{EnumString, IntoStaticStr, VariantNames};
+
 use crate::base::wording::{quoted, spelled};
 use crate::base::{Error, Job, Result};
 use crate::data::Features;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, IntoStaticStr, EnumString, VariantNames)]
+#[strum(serialize_all = "snake_case")]
 pub enum Density {
     Gaussian,
     Lognormal,
@@ -15,24 +18,12 @@ pub enum Density {
 }
 
 impl Density {
-    pub const NAMES: [&str; 5] = ["gaussian", "lognormal", "exponential", "poisson", "multinomial"];
-    const ALL: [Self; 5] =
-        [Self::Gaussian, Self::Lognormal, Self::Exponential, Self::Poisson, Self::Multinomial];
-
-    pub fn named(name: &str) -> Self {
-        Self::ALL.into_iter().find(|density| density.name() == name).unwrap_or(Self::Gaussian)
-    }
-
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
-    }
-
     /// The least number that it takes.
     fn least(self) -> f64 {
         match self {
             Self::Gaussian => f64::NEG_INFINITY,
             Self::Lognormal => 0_f64.next_up(),
-            _ => 0.0,
+            Self::Exponential | Self::Poisson | Self::Multinomial => 0.0,
         }
     }
 
@@ -53,7 +44,7 @@ impl Density {
         if let Some((row, column, value)) = features.find(|column, value| value < least && is_number(column))
         {
             let (density, column, row) =
-                (self.name(), quoted(&features.columns[column].name), user_rows[row] + 1);
+                (<&str>::from(self), quoted(&features.columns[column].name), user_rows[row] + 1);
             return Err(Error::data(format!(
                 "`density={density}` takes numbers {domain}, and {column} is {} in row {row}",
                 spelled(value)

@@ -54,6 +54,15 @@ struct NaiveBayesModel {
     start: Vec<f64>,
 }
 
+/// A line of the `parameters` table.
+struct ParameterLine<'a> {
+    feature: &'a String,
+    level: Option<&'a str>,
+    class: &'a String,
+    /// The mean, the standard deviation and the probability, where they apply.
+    values: [Option<f64>; 3],
+}
+
 /// A probability of 0 counts as the least that a double holds, so that scores stay finite.
 fn log(probability: f64) -> f64 {
     probability.max(f64::MIN_POSITIVE).ln()
@@ -225,7 +234,7 @@ impl Classifier for NaiveBayesModel {
             for (level, (name, class)) in
                 (0..column.encoded_width()).flat_map(|level| classes().map(move |class| (level, class)))
             {
-                let figures = match evidence {
+                let values = match evidence {
                     Evidence::Skipped => continue,
                     Evidence::Levels(shares) => [None, None, Some(shares[[level, class]])],
                     Evidence::Bells { means, deviations } => {
@@ -234,17 +243,18 @@ impl Classifier for NaiveBayesModel {
                     Evidence::Means(means) => [Some(means[class]), None, None],
                     Evidence::Shares(shares) => [None, None, Some(shares[class])],
                 };
-                lines.push((&column.name, column.level(level as f64), name, figures));
+                let level = column.level(level as f64);
+                lines.push(ParameterLine { feature: &column.name, level, class: name, values });
             }
         }
-        let mut table = Table::new().with_column("feature", lines.iter().map(|line| line.0));
-        if lines.iter().any(|line| line.1.is_some()) {
-            table.put("level", lines.iter().map(|line| line.1));
+        let mut table = Table::new().with_column("feature", lines.iter().map(|line| line.feature));
+        if lines.iter().any(|line| line.level.is_some()) {
+            table.put("level", lines.iter().map(|line| line.level));
         }
-        table.put("class", lines.iter().map(|line| line.2));
+        table.put("class", lines.iter().map(|line| line.class));
         for (at, name) in ["mean", "deviation", "probability"].into_iter().enumerate() {
-            if lines.iter().any(|line| line.3[at].is_some()) {
-                table.put(name, lines.iter().map(|line| line.3[at]));
+            if lines.iter().any(|line| line.values[at].is_some()) {
+                table.put(name, lines.iter().map(|line| line.values[at]));
             }
         }
         report.put_table("parameters", table);

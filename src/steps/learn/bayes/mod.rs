@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use ndarray::{Array2, Axis};
+use strum::VariantNames;
 
 use super::{Classifier, Learner, rounding};
 use crate::base::{Job, Result};
@@ -29,7 +30,7 @@ pub const STEP: Step = Step {
             "added to the count of every level, and of every word under `multinomial`",
         )
         .or("1"),
-        Spec::new("density", Kind::Choice(&Density::NAMES), "how numbers are distributed within a class")
+        Spec::new("density", Kind::Choice(Density::VARIANTS), "how numbers are distributed within a class")
             .or("gaussian"),
     ],
     role: Role::Learner { build, restore: fitted::restore, mixed: true },
@@ -41,7 +42,7 @@ struct NaiveBayes {
 }
 
 fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
-    let density = Density::named(&settings.get::<String>("density")?);
+    let density = settings.get("density")?;
     Ok(Box::new(NaiveBayes { laplace: settings.get("laplace")?, density }))
 }
 

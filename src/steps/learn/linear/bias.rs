@@ -9,7 +9,7 @@ use crate::steps::learn::rounding;
 
 /// The `planes` lie one after another, each with its bias last. `unit` is the size of score that a class's whole
 /// weight would cause.
-pub fn settle(planes: &mut [f64], (matrix, centre): (&Rows, &Centre), problem: &Problem, unit: f64) {
+pub fn settle(planes: &mut [f64], matrix: &Rows, centre: &Centre, problem: &Problem, unit: f64) {
     let (grid, total) = (rounding::GRID * unit, problem.weights.iter().sum::<f64>());
     for plane in planes.chunks_mut(centre.width() + 1) {
         let Some((bias, normal)) = plane.split_last_mut() else { continue };

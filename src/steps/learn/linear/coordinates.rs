@@ -43,7 +43,8 @@ pub fn descend(
     design: &Design,
     problem: &Problem,
     costs: &[f64],
-    (squared, tolerance): (bool, f64),
+    squared: bool,
+    tolerance: f64,
     job: &Job,
 ) -> Result<Dual> {
     const MOST_PASSES: usize = 80;

@@ -3,7 +3,6 @@
 //! The preconditioner starts as the diagonal. Whenever the steps taken with it have cost as much as forming
 //! XᵀDX would, that is formed in `f32` and factored, for each output. Its errors cost steps, never accuracy.
 
-use super::newton::nonzero_rows;
 use crate::base::{Job, Result, SimdLevel};
 use crate::compute::linalg::{Design, Factor, add_scaled, conjugate_gradients};
 
@@ -29,6 +28,12 @@ pub fn bend(curvatures: &[f64], change: &mut [f64]) {
     let weighted: f64 = curvatures.iter().zip(&*change).map(|(share, change)| share * change).sum();
     let mean = weighted / curvatures.iter().sum::<f64>();
     change.iter_mut().zip(curvatures).for_each(|(change, share)| *change = share * (*change - mean));
+}
+
+/// The rows that have a value other than 0 among their `together`.
+pub fn nonzero_rows(values: &[f64], together: usize) -> Vec<usize> {
+    let rows = values.chunks_exact(together).enumerate();
+    rows.filter(|(_, own)| own.iter().any(|&value| value != 0.0)).map(|(at, _)| at).collect()
 }
 
 impl<'a> Hessian<'a> {
@@ -71,7 +76,7 @@ impl<'a> Hessian<'a> {
             MOST_STEPS.min((price - self.wasted + 2.0).min(1e9) as usize)
         };
         let downhill = self.balanced(gradient.iter().map(|slope| -slope).collect());
-        let found = conjugate_gradients(downhill, (share, most_steps), apply, |residual| {
+        let found = conjugate_gradients(downhill, share, most_steps, apply, |residual| {
             self.precondition(level, residual)
         })?;
         self.wasted += if is_renewed { 0 } else { found.steps.saturating_sub(1) } as f64;

@@ -46,7 +46,7 @@ impl LeastSquares {
                 let mut found =
                     Regression { design, weights: &problem.weights, target, outputs, ridge: self.ridge }
                         .solve(job)?;
-                bias::settle(&mut found.planes, (set.features.matrix(), &centre), problem, 1.0);
+                bias::settle(&mut found.planes, set.features.matrix(), &centre, problem, 1.0);
                 Ok((
                     found.planes,
                     Training { converged: found.converged, iterations: found.steps, objective: None },

@@ -1,9 +1,11 @@
 //! The linear SVM of LIBLINEAR (Fan et al., 2008): minimise ½‖w‖² + ½w₀² + C·Σ weight·ξ, or the same with ξ²,
 //! where ξ = max(0, 1 − y·g(x)). No kernel is computed, so its cost is linear in the stored values.
 
+use strum::{EnumString, VariantNames};
+
 use super::coordinates::descend;
 use super::newton::{Loss, Newton};
-use super::{Linear, Trained, bias, restore};
+use super::{Linear, bias, restore};
 use crate::base::wording::listed;
 use crate::base::{Job, Result};
 use crate::compute::linalg::{Centre, Design, dot};
@@ -19,8 +21,7 @@ pub const STEP: Step = Step {
     example: "standardize | linear_svm(c=0.1, loss=hinge)",
     options: &[
         Spec::new("c", Kind::Positive, "the price of slack").or("1"),
-        Spec::new("loss", Kind::Choice(&["squared_hinge", "hinge"]), "whether slack is squared")
-            .or("squared_hinge"),
+        Spec::new("loss", Kind::Choice(HingeLoss::VARIANTS), "whether slack is squared").or("squared_hinge"),
         multiclass(&["ovr", "ovo", "residual"]),
     ],
     role: Role::Learner { build, restore, mixed: false },
@@ -33,6 +34,13 @@ const VIOLATION: f64 = TOLERANCE / 100.0;
 /// Up to this [`Newton::stiffness`], rounding cannot hide the penalty.
 const CLEAR_STIFFNESS: f64 = 1e11;
 
+#[derive(Clone, Copy, PartialEq, EnumString, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum HingeLoss {
+    SquaredHinge,
+    Hinge,
+}
+
 struct LinearSvm {
     c: f64,
     squared: bool,
@@ -40,7 +48,7 @@ struct LinearSvm {
 }
 
 fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
-    let squared = settings.get::<String>("loss")? == "squared_hinge";
+    let squared = settings.get::<HingeLoss>("loss")? == HingeLoss::SquaredHinge;
     Ok(Box::new(LinearSvm { c: settings.get("c")?, squared, scheme: MulticlassStrategy::read(settings)? }))
 }
 
@@ -64,10 +72,11 @@ impl Learner for LinearSvm {
         let origin = Centre::origin(features.columns.len(), features.matrix().is_sparse());
         let plan = self.scheme.plan(set);
         let train = |design: &Design, problem: &Problem, job: &Job| {
-            let ((mut plane, training), _) = train(design, problem, self.c, self.squared, job)?;
+            let LinearSvmSolution { mut plane, training, .. } =
+                train(design, problem, self.c, self.squared, job)?;
             // The penalty on the bias keeps it under the total cost.
             let unit = (self.c * problem.weights.iter().sum::<f64>()).min(1.0);
-            bias::settle(&mut plane, (features.matrix(), &origin), problem, unit);
+            bias::settle(&mut plane, features.matrix(), &origin, problem, unit);
             if !self.squared {
                 let scores = design.project(&plane, job)?;
                 if flat_hinge::is_flat((0..scores.len()).map(|at| (problem.sign(at), scores[at]))) {
@@ -82,26 +91,34 @@ impl Learner for LinearSvm {
     }
 }
 
-/// With the dual's multipliers.
-type Solution = (Trained, Vec<f64>);
+pub(super) struct LinearSvmSolution {
+    /// w, and then w₀.
+    pub plane: Vec<f64>,
+    pub training: Training,
+    /// The dual's multipliers.
+    #[cfg_attr(not(test), expect(dead_code, reason = "tests compute the duality gap from them"))]
+    pub alphas: Vec<f64>,
+    /// [`Newton::stiffness`], or 0 if there was no need of Newton's method.
+    stiffness: f64,
+}
 
+/// If the solver does not converge, and huge values or a huge C let rounding hide the penalty, it retries for a
+/// [hard margin](hard_margin) at a smaller C.
 pub(super) fn train(
     design: &Design,
     problem: &Problem,
     c: f64,
     squared: bool,
     job: &Job,
-) -> Result<Solution> {
-    let (solution, stiffness) = solve(design, problem, c, squared, job)?;
-    let ((_, training), _) = &solution;
-    if training.converged || stiffness < 2.0 * CLEAR_STIFFNESS {
+) -> Result<LinearSvmSolution> {
+    let solution = solve(design, problem, c, squared, job)?;
+    if solution.training.converged || solution.stiffness < 2.0 * CLEAR_STIFFNESS {
         return Ok(solution);
     }
-    Ok(hard_margin(design, problem, CLEAR_STIFFNESS / stiffness * c, job)?.unwrap_or(solution))
+    Ok(hard_margin(design, problem, CLEAR_STIFFNESS / solution.stiffness * c, job)?.unwrap_or(solution))
 }
 
-/// Also returns [`Newton::stiffness`], or 0 if there was no need of Newton's method.
-fn solve(design: &Design, problem: &Problem, c: f64, squared: bool, job: &Job) -> Result<(Solution, f64)> {
+fn solve(design: &Design, problem: &Problem, c: f64, squared: bool, job: &Job) -> Result<LinearSvmSolution> {
     /// Up to here Newton's method can afford to factor its Hessian.
     const NARROW: usize = 500;
     let costs = problem.costs(c);
@@ -112,14 +129,19 @@ fn solve(design: &Design, problem: &Problem, c: f64, squared: bool, job: &Job) -
     };
     let (mut start, mut alphas, mut epochs) = (None, vec![0.0; costs.len()], 0);
     if design.is_sparse() && design.width() > NARROW {
-        let dual = descend(design, problem, &costs, (squared, TOLERANCE), job)?;
+        let dual = descend(design, problem, &costs, squared, TOLERANCE, job)?;
         let scores = design.project(&dual.plane, job)?;
         let objective = primal(&dual.plane, &scores);
         // Near a hard margin, scores within the tolerance can still leave a wide duality gap.
         let most_gap = if squared { 10.0 * TOLERANCE * TOLERANCE } else { TOLERANCE };
         if dual.converged && dual.objective(&costs, squared) >= (1.0 - most_gap) * objective {
             let training = Training { converged: true, iterations: dual.epochs, objective: Some(objective) };
-            return Ok((((dual.plane, training), dual.alphas), 0.0));
+            return Ok(LinearSvmSolution {
+                plane: dual.plane,
+                training,
+                alphas: dual.alphas,
+                stiffness: 0.0,
+            });
         }
         (start, alphas, epochs) = (Some((dual.plane, scores)), dual.alphas, dual.epochs);
     }
@@ -136,21 +158,22 @@ fn solve(design: &Design, problem: &Problem, c: f64, squared: bool, job: &Job) -
     };
     let converged = converged && !newton.is_blind(TOLERANCE);
     let (iterations, objective) = (epochs + newton.iterations, Some(primal(&newton.planes, &newton.outputs)));
-    let stiffness = newton.stiffness();
-    Ok((((newton.planes, Training { converged, iterations, objective }), alphas), stiffness))
+    let (training, stiffness) = (Training { converged, iterations, objective }, newton.stiffness());
+    Ok(LinearSvmSolution { plane: newton.planes, training, alphas, stiffness })
 }
 
 /// The optimum at this `c`, if it leaves no slack. It is then that of every larger C too, with either loss.
-fn hard_margin(design: &Design, problem: &Problem, c: f64, job: &Job) -> Result<Option<Solution>> {
-    let (((mut plane, mut training), alphas), _) = solve(design, problem, c, true, job)?;
-    let scores = design.project(&plane, job)?;
+fn hard_margin(design: &Design, problem: &Problem, c: f64, job: &Job) -> Result<Option<LinearSvmSolution>> {
+    let mut solution = solve(design, problem, c, true, job)?;
+    let LinearSvmSolution { plane, training, .. } = &mut solution;
+    let scores = design.project(plane, job)?;
     let margin = scores.iter().enumerate().map(|(at, score)| problem.sign(at) * score).fold(1.0, f64::min);
     if !training.converged || margin < 1.0 - VIOLATION {
         return Ok(None);
     }
     plane.iter_mut().for_each(|weight| *weight /= margin);
-    training.objective = Some(dot(&plane, &plane) / 2.0);
-    Ok(Some(((plane, training), alphas)))
+    training.objective = Some(dot(plane, plane) / 2.0);
+    Ok(Some(solution))
 }
 
 struct SquaredHinge<'a> {

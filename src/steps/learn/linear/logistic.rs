@@ -46,7 +46,7 @@ impl Learner for Logistic {
         let centre = set.centre(job)?;
         let train = |design: &Design, problem: &Problem, job: &Job| {
             let (mut planes, training) = train(design, problem, self.c, job)?;
-            bias::settle(&mut planes, (set.features.matrix(), &centre), problem, 1.0);
+            bias::settle(&mut planes, set.features.matrix(), &centre, problem, 1.0);
             Ok((planes, training))
         };
         let linear = Linear::train(self.scheme.plan(set), set, centre.clone(), job, train)?;

@@ -3,7 +3,7 @@
 //! Directions come from the [`Hessian`], inexactly. The outputs are linear along a direction, so the line
 //! search reads no row.
 
-use super::hessian::{Hessian, bend};
+use super::hessian::{Hessian, bend, nonzero_rows};
 use super::overflow;
 use crate::base::{Job, Result};
 use crate::compute::linalg::{Design, add_scaled, dot};
@@ -99,7 +99,7 @@ impl<'a> Newton<'a> {
             if slope >= 0.0 {
                 return Ok(settled);
             }
-            let length = self.search(loss, (&direction, &change), (slope, reach), job)?;
+            let length = self.search(loss, &direction, &change, slope, reach, job)?;
             add_scaled(&mut self.planes, length, &direction);
             add_scaled(&mut self.outputs, length, &change);
             if settled && length * reach <= tolerance {
@@ -176,8 +176,10 @@ impl<'a> Newton<'a> {
     fn search(
         &mut self,
         loss: &impl Loss,
-        (direction, change): (&[f64], &[f64]),
-        (first, reach): (f64, f64),
+        direction: &[f64],
+        change: &[f64],
+        first: f64,
+        reach: f64,
         job: &Job,
     ) -> Result<f64> {
         let penalised = self.hessian.penalised(direction);
@@ -233,10 +235,4 @@ impl<'a> Newton<'a> {
         })?;
         Ok([0, 1].map(|order| parts.iter().map(|part| part[order]).sum()))
     }
-}
-
-/// The rows that have a value other than 0 among their `together`.
-pub fn nonzero_rows(values: &[f64], together: usize) -> Vec<usize> {
-    let rows = values.chunks_exact(together).enumerate();
-    rows.filter(|(_, own)| own.iter().any(|&value| value != 0.0)).map(|(at, _)| at).collect()
 }

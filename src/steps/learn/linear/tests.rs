@@ -99,7 +99,7 @@ fn logistic_regression_ends_where_the_gradient_is_zero() {
 #[test]
 fn the_linear_svm_leaves_no_duality_gap() {
     for (case, squared) in cases(2).iter().flat_map(|case| [(case, true), (case, false)]) {
-        let ((w, training), alphas) =
+        let linear_svm::LinearSvmSolution { plane: w, training, alphas, .. } =
             case.solve(|design, problem, c, job| linear_svm::train(design, problem, c, squared, job));
         let ([costs, signs], w, alphas) = (case.costs_and_signs(), Array1::from(w), Array1::from(alphas));
         assert!(alphas.iter().zip(&costs).all(|(&alpha, &cost)| alpha >= 0.0 && (squared || alpha <= cost)));

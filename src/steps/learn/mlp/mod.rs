@@ -4,6 +4,8 @@ mod fitted;
 mod network;
 mod schedule;
 
+use strum::VariantNames;
+
 use super::multiclass::{ANY_SCHEME, MulticlassPlan, MulticlassStrategy};
 use super::{Classifier, Learner, Training};
 use crate::base::wording::listed;
@@ -22,8 +24,7 @@ pub const STEP: Step = Step {
     example: "standardize | mlp(hidden=64, validation=0.1)",
     options: &[
         Spec::new("hidden", Kind::at_least(1), "the number of hidden units").or("32"),
-        Spec::new("activation", Kind::Choice(&["relu", "tanh", "logistic"]), "the hidden units' function")
-            .or("relu"),
+        Spec::new("activation", Kind::Choice(Activation::VARIANTS), "the hidden units' function").or("relu"),
         Spec::new("epochs", Kind::at_least(1), "the most passes over the rows").or("200"),
         Spec::new("rate", Kind::Positive, "the size of Adam's steps").or("0.003"),
         Spec::new("batch", Kind::at_least(1), "the rows in each step; by default a tenth of them, up to 200"),
@@ -50,11 +51,7 @@ struct Mlp {
 }
 
 fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
-    let activation = match settings.get::<String>("activation")?.as_str() {
-        "relu" => Activation::Relu,
-        "tanh" => Activation::Tanh,
-        _ => Activation::Logistic,
-    };
+    let activation = settings.get("activation")?;
     let (schedule, scheme) = (Schedule::read(settings)?, MulticlassStrategy::read(settings)?);
     Ok(Box::new(Mlp { hidden: settings.get("hidden")?, activation, schedule, scheme }))
 }

@@ -7,6 +7,7 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
+use strum::{EnumString, VariantNames};
 
 use crate::base::{Result, SimdLevel};
 use crate::compute::linalg::{Centre, Design, Layer};
@@ -14,7 +15,8 @@ use crate::compute::odds::probability;
 use crate::compute::simd::{Buffer, Real, exponentials, hyperbolic_tangents};
 use crate::steps::learn::multiclass::Problem;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, EnumString, VariantNames)]
+#[strum(serialize_all = "snake_case")]
 pub enum Activation {
     Relu,
     Tanh,

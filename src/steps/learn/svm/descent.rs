@@ -110,7 +110,7 @@ impl<'a> Descent<'a> {
     ) -> Result<(usize, bool)> {
         let (before, residuals) = (dual.beta.clone(), dual.residuals.iter().map(|r| r - middle));
         let steps =
-            smo(rows, &mut dual.beta, &dual.bounds, residuals, (0.99 * goal.gap, goal.steps), self.job)?;
+            smo(rows, &mut dual.beta, &dual.bounds, residuals, 0.99 * goal.gap, goal.steps, self.job)?;
         self.credit += steps * (dual.len() + 100);
         let has_moved = self.catch_up(dual, rows, (0..).zip(before))?;
         if has_moved && steps == goal.steps {

@@ -3,7 +3,6 @@
 //! The residual rᵢ = yᵢ − ΣβⱼK(xᵢ, xⱼ) is the objective's gradient. At the optimum no variable that
 //! may rise has a larger residual than one that may fall, and w₀ lies between the two groups.
 
-use super::kkt::KktViolations;
 use crate::compute::kernel::{Bounds, padded};
 use crate::data::pick;
 use crate::steps::learn::rounding;
@@ -59,17 +58,6 @@ impl Dual {
                 let (beta, Bounds { lower, upper }) = (self.beta[i], self.bounds[i]);
                 self.beta[i] = if upper - beta < beta - lower { upper } else { lower };
             }
-        }
-    }
-
-    /// w₀: the mean residual of the free variables; with none, the middle of its feasible range.
-    pub fn bias(&self) -> f64 {
-        let free: Vec<f64> =
-            (0..self.len()).filter(|&i| self.is_free(i)).map(|i| self.residuals[i]).collect();
-        if free.is_empty() {
-            KktViolations::of(self).middle()
-        } else {
-            free.iter().sum::<f64>() / free.len() as f64
         }
     }
 }

@@ -60,7 +60,8 @@ impl Sums {
     /// The support vectors are the chosen `rows` of `matrix`.
     pub fn new(
         space: &Space,
-        (matrix, rows): (&Rows, &[usize]),
+        matrix: &Rows,
+        rows: &[usize],
         terms: &[&[Term]],
         single_precision: bool,
         job: &Job,
@@ -161,7 +162,7 @@ fn sum_at_own_vector(
     let Some(&(own, _)) = terms.first() else { return Ok(0.0) };
     let (all, row) = ((0..vectors.count()).collect::<Vec<_>>(), vectors.row(own).in_full(vectors.width()));
     let (mut sum, mut room) = (Vec::new(), RowScratch::new(job.simd));
-    match Sums::new(space, (vectors, &all), &[&terms], is_single, job)? {
+    match Sums::new(space, vectors, &all, &[&terms], is_single, job)? {
         Sums::Single(sums) => sums.evaluate_one(&row, &mut sum, &mut room, job)?,
         Sums::Double(sums) => sums.evaluate_one(&row, &mut sum, &mut room, job)?,
     }
@@ -204,7 +205,7 @@ impl Machines {
         let sums = match &self.form {
             Form::LinearModel(_) => None,
             Form::Vectors { space, vectors, single_precision, .. } => {
-                Some(Sums::new(space, (vectors, &all), &terms, *single_precision, job)?)
+                Some(Sums::new(space, vectors, &all, &terms, *single_precision, job)?)
             }
         };
         let biases = self.machines.iter().map(|machine| machine.bias).collect();
@@ -235,8 +236,8 @@ impl Classifier for SvmModel {
         }
         let plan = self.trained.plan();
         match self.sums()? {
-            Sums::Single(sums) => plan.score_row_by_sums((sums, &self.biases), row, scores, room, job),
-            Sums::Double(sums) => plan.score_row_by_sums((sums, &self.biases), row, scores, room, job),
+            Sums::Single(sums) => plan.score_row_by_sums(sums, &self.biases, row, scores, room, job),
+            Sums::Double(sums) => plan.score_row_by_sums(sums, &self.biases, row, scores, room, job),
         }
     }
 

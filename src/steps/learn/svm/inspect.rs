@@ -10,6 +10,15 @@ use crate::steps::check_memory_for_report;
 use crate::steps::learn::linear_model::naming;
 use crate::steps::learn::{Legend, SupportVector, Training};
 
+/// A line of the `support` table: one support vector of one binary SVM.
+struct SupportLine {
+    origin: Origin,
+    vector: usize,
+    machine: usize,
+    beta: f64,
+    score: f64,
+}
+
 impl BinarySvm {
     /// In the kernel's feature space; NaN if an indefinite kernel leaves w no length.
     fn margin(&self) -> f64 {
@@ -87,28 +96,32 @@ impl Machines {
         let mut lines = Vec::new();
         for (index, machine) in self.machines.iter().enumerate() {
             let terms = machine.terms.iter().zip(&machine.scores);
-            lines.extend(
-                terms.map(|(&(vector, beta), &score)| (self.origins[vector], vector, index, beta, score)),
-            );
+            lines.extend(terms.map(|(&(vector, beta), &score)| SupportLine {
+                origin: self.origins[vector],
+                vector,
+                machine: index,
+                beta,
+                score,
+            }));
         }
-        lines.sort_by_key(|&(origin, vector, ..)| (origin.row, vector));
+        lines.sort_by_key(|line| (line.origin.row, line.vector));
         let mut table =
-            Table::new().with_column("row", lines.iter().map(|(origin, ..)| origin.row.saturating_add(1)));
+            Table::new().with_column("row", lines.iter().map(|line| line.origin.row.saturating_add(1)));
         if self.origins.iter().any(|origin| origin.neighbor.is_some()) {
             table.put(
                 "neighbor",
-                lines.iter().map(|(origin, ..)| origin.neighbor.map(|row| row.saturating_add(1))),
+                lines.iter().map(|line| line.origin.neighbor.map(|row| row.saturating_add(1))),
             );
         }
-        table.put("class", lines.iter().map(|&(.., machine, beta, _)| side(machine, beta > 0.0)));
+        table.put("class", lines.iter().map(|line| side(line.machine, line.beta > 0.0)));
         if classes.count() > 2 {
-            table.put("against", lines.iter().map(|&(.., machine, beta, _)| side(machine, beta < 0.0)));
+            table.put("against", lines.iter().map(|line| side(line.machine, line.beta < 0.0)));
         }
-        table.put("alpha", lines.iter().map(|&(.., beta, _)| beta.abs()));
-        table.put("slack", lines.iter().map(|&(.., beta, score)| (1.0 - beta.signum() * score).max(0.0)));
+        table.put("alpha", lines.iter().map(|line| line.beta.abs()));
+        table.put("slack", lines.iter().map(|line| (1.0 - line.beta.signum() * line.score).max(0.0)));
         if let Form::LinearModel(planes) = &self.form {
             let norms: Vec<f64> = (0..contests.len()).map(|machine| planes.length(machine)).collect();
-            table.put("distance", lines.iter().map(|&(.., machine, _, score)| score / norms[machine]));
+            table.put("distance", lines.iter().map(|line| line.score / norms[line.machine]));
         }
         table
     }

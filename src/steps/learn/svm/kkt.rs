@@ -55,6 +55,16 @@ impl KktViolations {
     }
 }
 
+/// w₀: the mean residual of the free variables; with none, the middle of its feasible range.
+pub fn bias(dual: &Dual) -> f64 {
+    let free: Vec<f64> = (0..dual.len()).filter(|&i| dual.is_free(i)).map(|i| dual.residuals[i]).collect();
+    if free.is_empty() {
+        KktViolations::of(dual).middle()
+    } else {
+        free.iter().sum::<f64>() / free.len() as f64
+    }
+}
+
 fn largest(values: &[f64]) -> f64 {
     let larger = |most: f64, value: f64| if value > most { value } else { most };
     let ((groups, rest), mut most) = (values.as_chunks::<8>(), [f64::NEG_INFINITY; 8]);

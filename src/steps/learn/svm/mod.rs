@@ -104,7 +104,7 @@ impl Svm {
             job.warn("this kernel breaks Mercer's condition, so `svm` may stop at a local optimum; `kernel=rbf` cannot");
         }
         let (level, cache_bytes) = (job.simd, self.kernel.cache_bytes(set.rows(), job));
-        let solver = Solver::new(level, &space, set, (path, self.tolerance), cache_bytes, job)?;
+        let solver = Solver::new(level, &space, set, path, self.tolerance, cache_bytes, job)?;
         let bytes_a_row = 16.0 * set.features.encoded_a_row() + 100.0 * path.len() as f64;
         let kept = Terms::default();
         let by_problem = plan.solve(set, bytes_a_row, job, |problem, job| {

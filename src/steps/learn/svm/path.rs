@@ -39,7 +39,7 @@ pub fn assemble(
     let terms: Vec<Vec<Term>> = all().map(terms_of).collect();
     let terms: Vec<&[Term]> = terms.iter().map(Vec::as_slice).collect();
     let single_precision = all().all(|solution| solution.single_suffices);
-    let sums = Sums::new(&space, (set.features.matrix(), &rows), &terms, single_precision, job)?;
+    let sums = Sums::new(&space, set.features.matrix(), &rows, &terms, single_precision, job)?;
     Ok(Box::new(Joint { plan, sums, biases: all().map(|solution| solution.bias).collect() }))
 }
 

@@ -2,6 +2,7 @@
 
 use super::descent::{Descent, Goal};
 use super::dual::Dual;
+use super::kkt;
 use crate::base::{Job, Result};
 use crate::compute::kernel::{Bounds, KernelCache};
 use crate::compute::simd::Real;
@@ -151,7 +152,7 @@ impl<'a> Problem<'a> {
     pub fn solution(mut self, ending: StopReason, single_suffices: bool) -> Option<Solution> {
         self.dual.snap();
         let (dual, bias, (total, squared_norm)) =
-            (&self.dual, self.dual.bias(), self.total_and_squared_norm());
+            (&self.dual, kkt::bias(&self.dual), self.total_and_squared_norm());
         let score = |i: usize| self.pair.signs[i] - dual.residuals[i] + bias;
         let support =
             self.support().map(|i| Support { row: self.pair.rows[i], beta: dual.beta[i], score: score(i) });

@@ -47,7 +47,8 @@ impl<'a> Solver<'a> {
         level: SimdLevel,
         space: &'a Space,
         set: &'a TrainingSet,
-        (path, tolerance): (&'a [f64], f64),
+        path: &'a [f64],
+        tolerance: f64,
         cache_bytes: usize,
         job: &Job,
     ) -> Result<Self> {
@@ -159,7 +160,8 @@ impl<'a> Solver<'a> {
         let mut sums = Array2::zeros((sample.len(), 1));
         exact.evaluate(
             self.level,
-            (matrix, &pick(rows, &sample)),
+            matrix,
+            &pick(rows, &sample),
             sums.view_mut(),
             |sums, mut out| out.assign(&sums.t()),
             job,

@@ -81,7 +81,7 @@ impl Setup {
         let signs = rows.iter().map(|&row| 2.0 * set.targets[row] as f64 - 1.0).collect();
         let pair = BinaryProblem { signs, weights: pick(&set.weights, &rows), rows };
         Context::testing(self.threads, |job| {
-            let solver = Solver::new(self.level, &space, set, (path, self.tolerance), self.cache_bytes, job)?;
+            let solver = Solver::new(self.level, &space, set, path, self.tolerance, self.cache_bytes, job)?;
             Ok(solver.solve(&pair, &mut Buffer::default(), job))
         })
     }

@@ -1,0 +1,190 @@
+//! One dense or sparse row, and arithmetic on vectors.
+
+use std::borrow::Cow;
+
+/// How many rows ahead of its use a scattered row is [fetched](Row::fetch).
+pub const FETCHED: usize = 8;
+
+#[derive(Clone, Copy)]
+pub enum Row<'a> {
+    Dense(&'a [f64]),
+    /// Ascending columns, and their values.
+    Sparse(&'a [u32], &'a [f64]),
+}
+
+/// aᵀb, in a fixed order.
+#[inline(always)]
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    Row::Dense(a).sum_with(Row::Dense(b), None, |a, b, _| a * b)
+}
+
+/// `sums += factor · values`
+#[inline(always)]
+pub fn add_scaled(sums: &mut [f64], factor: f64, values: &[f64]) {
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += factor * value;
+    }
+}
+
+impl<'a> Row<'a> {
+    pub const ZEROS: Self = Self::Sparse(&[], &[]);
+
+    /// Starts the row on its way from memory, or as much as the processor needs to take over.
+    #[inline(always)]
+    pub fn fetch(self) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+            // A fixed number of cache lines: a branch on the row's length would be mispredicted.
+            let lines = |start: *const i8, bytes: usize, count: usize| {
+                for line in 0..count {
+                    sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+                        start.wrapping_add(bytes.min(64 * line)),
+                    );
+                }
+            };
+            lines(self.values().as_ptr().cast(), size_of_val(self.values()), 8);
+            if let Self::Sparse(columns, _) = self {
+                lines(columns.as_ptr().cast(), size_of_val(columns), 5);
+            }
+        }
+    }
+
+    /// The stored values.
+    #[inline(always)]
+    pub fn values(self) -> &'a [f64] {
+        match self {
+            Self::Dense(values) | Self::Sparse(_, values) => values,
+        }
+    }
+
+    /// The column of the stored value at `position`.
+    #[inline(always)]
+    fn column(self, position: usize) -> usize {
+        match self {
+            Self::Dense(_) => position,
+            Self::Sparse(columns, _) => columns[position] as usize,
+        }
+    }
+
+    /// The stored values with their columns, in order.
+    #[inline(always)]
+    pub fn entries(self) -> impl Iterator<Item = (usize, f64)> + Clone + use<'a> {
+        self.values().iter().enumerate().map(move |(position, &value)| (self.column(position), value))
+    }
+
+    /// As [`entries`](Self::entries). Knowing the row's `width` lets the compiler vectorise a dense one.
+    #[inline(always)]
+    pub fn for_each(self, width: usize, mut visit: impl FnMut(usize, f64)) {
+        match self {
+            Self::Dense(values) => {
+                for (column, &value) in (0..width).zip(&values[..width]) {
+                    visit(column, value);
+                }
+            }
+            Self::Sparse(columns, values) => {
+                for (&column, &value) in columns.iter().zip(values) {
+                    visit(column as usize, value);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn get(self, column: usize) -> f64 {
+        match self {
+            Self::Dense(values) => values[column],
+            Self::Sparse(columns, values) => {
+                columns.binary_search(&(column as u32)).map_or(0.0, |position| values[position])
+            }
+        }
+    }
+
+    /// Every one of its `width` cells.
+    pub fn in_full(self, width: usize) -> Cow<'a, [f64]> {
+        if let Self::Dense(values) = self {
+            return values.into();
+        }
+        let mut cells = vec![0.0; width];
+        self.entries().for_each(|(column, value)| cells[column] = value);
+        cells.into()
+    }
+
+    /// Calls `visit` with each column that either row stores, in order, and the two values there.
+    #[inline(always)]
+    pub fn alongside(self, other: Row, mut visit: impl FnMut(usize, f64, f64)) {
+        let (ours, theirs) = (self.values(), other.values());
+        if let (Self::Dense(_), Row::Dense(_)) = (self, other) {
+            for (column, (&x, &y)) in ours.iter().zip(theirs).enumerate() {
+                visit(column, x, y);
+            }
+            return;
+        }
+        if theirs.is_empty() {
+            return self.for_each(ours.len(), |column, x| visit(column, x, 0.0));
+        }
+        let (mut i, mut j) = (0, 0);
+        while i < ours.len() || j < theirs.len() {
+            let left = if i < ours.len() { self.column(i) } else { usize::MAX };
+            let right = if j < theirs.len() { other.column(j) } else { usize::MAX };
+            let (x, y) =
+                (if left <= right { ours[i] } else { 0.0 }, if right <= left { theirs[j] } else { 0.0 });
+            visit(left.min(right), x, y);
+            (i, j) = (i + usize::from(left <= right), j + usize::from(right <= left));
+        }
+    }
+
+    /// Σ term(x, y, weight) over the columns that either row stores, where `weights` is dense. Column j goes
+    /// to partial sum j mod 16, which the compiler keeps in vectors, so both storages give the same bits.
+    #[inline(always)]
+    pub fn sum_with(self, other: Row, weights: Option<&[f64]>, term: impl Fn(f64, f64, f64) -> f64) -> f64 {
+        const LANES: usize = 16;
+        let mut sums = [0.0; LANES];
+        if let (Self::Dense(ours), Row::Dense(theirs)) = (self, other) {
+            let [x, y, w] = [ours, theirs, weights.unwrap_or(ours)].map(<[f64]>::as_chunks::<LANES>);
+            for ((x, y), w) in x.0.iter().zip(y.0).zip(w.0) {
+                for lane in 0..LANES {
+                    sums[lane] += term(x[lane], y[lane], w[lane]);
+                }
+            }
+            let mut last = [0.0; LANES];
+            for (((last, &x), &y), &w) in last.iter_mut().zip(x.1).zip(y.1).zip(w.1) {
+                *last = term(x, y, w);
+            }
+            for lane in 0..LANES {
+                sums[lane] += last[lane];
+            }
+        } else {
+            self.alongside(other, |column, x, y| {
+                sums[column % LANES] += term(x, y, weights.map_or(x, |weights| weights[column]));
+            });
+        }
+        for half in [8, 4, 2, 1] {
+            for lane in 0..half {
+                sums[lane] += sums[lane + half];
+            }
+        }
+        sums[0]
+    }
+
+    /// With a dense vector, in four partial sums.
+    #[inline(always)]
+    pub fn dot(self, weights: &[f64]) -> f64 {
+        let Self::Sparse(columns, values) = self else { return dot(self.values(), weights) };
+        let (columns, values, mut sums) = (columns.as_chunks::<4>(), values.as_chunks::<4>(), [0.0; 4]);
+        for (columns, values) in columns.0.iter().zip(values.0) {
+            for lane in 0..4 {
+                sums[lane] += values[lane] * weights[columns[lane] as usize];
+            }
+        }
+        for (&column, value) in columns.1.iter().zip(values.1) {
+            sums[0] += value * weights[column as usize];
+        }
+        (sums[0] + sums[1]) + (sums[2] + sums[3])
+    }
+
+    /// ‖self − other‖²·scale².
+    #[inline(always)]
+    pub fn squared_distance(self, other: Row, scale: f64) -> f64 {
+        self.sum_with(other, None, |x, y, _| ((x - y) * scale) * ((x - y) * scale))
+    }
+}
