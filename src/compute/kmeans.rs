@@ -1,15 +1,16 @@
-//! Weighted k-means: the seeding of k-means++ (Arthur and Vassilvitskii, 2007), then Lloyd's rounds.
+//! Weighted k-means: the seeding of k-means++ (Arthur and Vassilvitskii, 2007), then Lloyd's algorithm.
 
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::kernel::{Expansion, Kernel, Space, Term};
+use super::kernel::{Kernel, KernelExpansion, KernelSpace, Term};
 use super::linalg::{Centre, Rows};
 use crate::base::{Job, Result};
 
-/// Centres for bumps need not be settled to the last row.
-const MOST_ROUNDS: usize = 30;
+/// Lloyd's algorithm stops when no row changes cluster, or after this many iterations: centres for RBF features need
+/// not converge fully.
+const MAX_ITERATIONS: usize = 30;
 
 /// `count` centres for the rows of `matrix`, which lie around `origin`. If there are fewer distinct rows,
 /// some centres coincide.
@@ -24,22 +25,25 @@ pub fn kmeans(
     let seeds = seeds(matrix, weights, count, random, job)?;
     let mut centres =
         Array2::from_shape_fn((count, matrix.width()), |(at, column)| matrix.row(seeds[at]).get(column));
-    let mut owners = Vec::new();
-    for _ in 0..MOST_ROUNDS {
+    let mut assignments = Vec::new();
+    for _ in 0..MAX_ITERATIONS {
         let nearest = nearest_centres(matrix, &centres.clone().into(), origin, job)?;
-        if nearest == owners {
+        if nearest == assignments {
             break;
         }
-        owners = nearest;
+        assignments = nearest;
         let (mut sums, mut totals) = (Array2::<f64>::zeros(centres.dim()), vec![0.0; count]);
-        for (row, (&owner, weight)) in owners.iter().zip(weights).enumerate() {
-            let mut sum = sums.row_mut(owner);
-            matrix.row(row).alongside(origin.row(), |column, x, origin| sum[column] += weight * (x - origin));
-            totals[owner] += weight;
+        for (row, (&cluster, weight)) in assignments.iter().zip(weights).enumerate() {
+            let mut sum = sums.row_mut(cluster);
+            matrix
+                .row(row)
+                .for_each_pair(origin.row(), |column, x, origin| sum[column] += weight * (x - origin));
+            totals[cluster] += weight;
         }
         let origin = origin.row().in_full(matrix.width());
-        for ((owner, column), sum) in sums.indexed_iter().filter(|((owner, _), _)| totals[*owner] > 0.0) {
-            centres[[owner, column]] = origin[column] + sum / totals[owner];
+        for ((cluster, column), sum) in sums.indexed_iter().filter(|((cluster, _), _)| totals[*cluster] > 0.0)
+        {
+            centres[[cluster, column]] = origin[column] + sum / totals[cluster];
         }
     }
     let (centres, all) = (Rows::from(centres), (0..count).collect::<Vec<_>>());
@@ -59,27 +63,27 @@ fn seeds(
 ) -> Result<Vec<usize>> {
     let (level, step) = (job.simd, (1e5 / matrix.stored_a_row().max(1.0)).ceil() as usize);
     let (mut seeds, mut distances) = (Vec::new(), vec![f64::INFINITY; matrix.count()]);
-    let mut chances = weights.to_vec();
+    let mut probabilities = weights.to_vec();
     while seeds.len() < count {
-        let mut left = random.random::<f64>() * chances.iter().sum::<f64>();
-        let drawn = chances.iter().position(|chance| {
-            left -= chance;
+        let mut left = random.random::<f64>() * probabilities.iter().sum::<f64>();
+        let drawn = probabilities.iter().position(|probability| {
+            left -= probability;
             left < 0.0
         });
         let seed = drawn.unwrap_or(seeds.len());
         seeds.push(seed);
-        job.map(distances.chunks_mut(step).enumerate(), |(piece, distances)| {
+        job.map(distances.chunks_mut(step).enumerate(), |(chunk, distances)| {
             level.vectorized(
                 #[inline(always)]
                 || {
-                    for (row, distance) in (piece * step..).zip(distances) {
+                    for (row, distance) in (chunk * step..).zip(distances) {
                         *distance = distance.min(matrix.row(row).squared_distance(matrix.row(seed), 1.0));
                     }
                 },
             );
             Ok(())
         })?;
-        chances = weights.iter().zip(&distances).map(|(weight, distance)| weight * distance).collect();
+        probabilities = weights.iter().zip(&distances).map(|(weight, distance)| weight * distance).collect();
     }
     Ok(seeds)
 }
@@ -87,18 +91,23 @@ fn seeds(
 /// The nearest centre c has the largest xᵀc − ½‖c‖².
 fn nearest_centres(matrix: &Rows, centres: &Rows, origin: &Centre, job: &Job) -> Result<Vec<usize>> {
     let [rows, all] = [matrix, centres].map(|rows| (0..rows.count()).collect::<Vec<_>>());
-    let halves: Vec<f64> =
+    let half_norms: Vec<f64> =
         all.iter().map(|&at| centres.row(at).squared_distance(origin.row(), 1.0) / 2.0).collect();
     let each: Vec<[Term; 1]> = all.iter().map(|&at| [(at, 1.0)]).collect();
     let sums: Vec<&[Term]> = each.iter().map(|term| &term[..]).collect();
-    let products =
-        Expansion::<f64>::new(&Space::new(Kernel::Linear, origin.clone()), centres, &all, &sums, job)?;
+    let products = KernelExpansion::<f64>::new(
+        &KernelSpace::new(Kernel::Linear, origin.clone()),
+        centres,
+        &all,
+        &sums,
+        job,
+    )?;
     let choose = |products: ArrayView2<f64>, mut out: ArrayViewMut2<f64>| {
         for (out, products) in out.iter_mut().zip(products.columns()) {
             let mut best = f64::NEG_INFINITY;
-            for (at, (product, half)) in products.iter().zip(&halves).enumerate() {
-                if product - half > best {
-                    (best, *out) = (product - half, at as f64);
+            for (at, (product, half_norm)) in products.iter().zip(&half_norms).enumerate() {
+                if product - half_norm > best {
+                    (best, *out) = (product - half_norm, at as f64);
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! The arithmetic that takes the time. Nothing here knows about classes.
+//! The numerical routines that take most of the time. Nothing here knows about classes.
 
 pub mod kernel;
 mod kmeans;

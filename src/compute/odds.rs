@@ -1,4 +1,4 @@
-//! Between probabilities and log-odds.
+//! Conversions between probabilities and log-odds.
 
 #[inline]
 pub fn probability(log_odds: f64) -> f64 {

@@ -1,9 +1,9 @@
-//! Matrices, layers and kernels in a model file. Their `fits` methods check what was restored.
+//! Matrices, layers and kernels in a model file. Their `is_valid_for` methods check what was restored.
 
 use ndarray::{ArrayBase, Data, DataOwned, Ix2};
 
-use super::kernel::{Kernel, Space};
-use super::linalg::{Centre, Layer, Rows, Sparse};
+use super::kernel::{Kernel, KernelSpace};
+use super::linalg::{Centre, LinearLayer, Rows, Sparse};
 use crate::base::Result;
 use crate::persist::{Persist, SavedKernel, SavedLayer, SavedMatrix, SavedRows, SavedSpace, inconsistent};
 
@@ -49,7 +49,7 @@ impl Persist for Centre {
     }
 }
 
-impl Persist for Layer {
+impl Persist for LinearLayer {
     type Saved = SavedLayer;
 
     fn save(&self) -> SavedLayer {
@@ -87,7 +87,7 @@ impl Persist for Kernel {
     }
 }
 
-impl Persist for Space {
+impl Persist for KernelSpace {
     type Saved = SavedSpace;
 
     fn save(&self) -> SavedSpace {

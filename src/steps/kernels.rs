@@ -5,7 +5,7 @@ use strum::{EnumString, VariantNames};
 use super::wide_columns;
 use crate::base::wording::listed;
 use crate::base::{Error, Job, Result};
-use crate::compute::kernel::{Kernel, Space};
+use crate::compute::kernel::{Kernel, KernelSpace};
 use crate::compute::linalg::{Centre, Moments};
 use crate::data::TrainingSet;
 use crate::syntax::options::{Kind, Settings, Spec};
@@ -45,7 +45,7 @@ pub struct KernelChoice {
     gamma: Option<f64>,
     cache_mb: Option<f64>,
     /// Options that were given but mean nothing to this kernel.
-    idle: Vec<&'static str>,
+    ignored: Vec<&'static str>,
 }
 
 impl KernelChoice {
@@ -72,7 +72,7 @@ impl KernelChoice {
             kernel,
             gamma: settings.optional("gamma").or(from_sigma.filter(|_| used.contains(&"sigma"))),
             cache_mb: settings.optional("cache_mb"),
-            idle: ["gamma", "sigma", "degree", "coef0"]
+            ignored: ["gamma", "sigma", "degree", "coef0"]
                 .into_iter()
                 .filter(|name| settings.has(name) && !used.contains(name))
                 .collect(),
@@ -83,33 +83,36 @@ impl KernelChoice {
         self.kernel.is_definite()
     }
 
-    /// Settles γ and the origin, once for all classes.
-    pub fn space(&self, step: &str, set: &TrainingSet, job: &Job) -> Result<Space> {
+    /// Chooses γ and the origin, once for all classes.
+    pub fn space(&self, step: &str, set: &TrainingSet, job: &Job) -> Result<KernelSpace> {
         let (columns, mut kernel) = (set.moments(job)?, self.kernel);
         if let Kernel::Poly { gamma, .. } | Kernel::Rbf { gamma } | Kernel::Sigmoid { gamma, .. } =
             &mut kernel
         {
-            *gamma = settled_gamma(step, self.gamma, &columns)?;
+            *gamma = choose_gamma(step, self.gamma, &columns)?;
             wide_columns::check_moments(set, &columns, job);
         }
-        if !self.idle.is_empty() {
-            job.warn(format!("`{step}` ignored {}, which this `kernel=` does not use", listed(&self.idle)));
+        if !self.ignored.is_empty() {
+            job.warn(format!(
+                "`{step}` ignored {}, which this `kernel=` does not use",
+                listed(&self.ignored)
+            ));
         }
-        Ok(Space::new(kernel, Centre::for_tiles(&columns, set.features.matrix().is_thin())))
+        Ok(KernelSpace::new(kernel, Centre::for_tiles(&columns, set.features.matrix().is_thin())))
     }
 
     /// For problems of up to so many `rows`. A cache changes no result, so it shrinks to what is free.
     pub fn cache_bytes(&self, rows: usize, job: &Job) -> usize {
-        const FITS_THE_MARGIN: usize = 1024;
+        const MAX_UNCHECKED_ROWS: usize = 1024;
         let memory_mb = job.memory_mb() as f64;
         let cache_mb = self.cache_mb.unwrap_or((memory_mb / 4.0).min(1024.0)).min(memory_mb / 2.0);
         let budget = (cache_mb * f64::from(1 << 20)) as usize;
-        if rows > FITS_THE_MARGIN { job.spare(budget) } else { budget }
+        if rows > MAX_UNCHECKED_ROWS { job.spare(budget) } else { budget }
     }
 }
 
 /// The γ that was `given`, or else 1 over the sum of the columns' variances.
-pub fn settled_gamma(step: &str, given: Option<f64>, columns: &[Moments]) -> Result<f64> {
+pub fn choose_gamma(step: &str, given: Option<f64>, columns: &[Moments]) -> Result<f64> {
     let varies = columns.iter().any(|column| column.deviation > 0.0);
     let variance: f64 = columns.iter().map(|column| column.deviation.powi(2)).sum();
     let gamma = given.unwrap_or(if varies { 1.0 / variance } else { 1.0 });

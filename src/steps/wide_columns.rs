@@ -1,11 +1,11 @@
-//! The warning for distances that a few unscaled columns decide.
+//! The warning for distances that a few unscaled columns dominate.
 
 use crate::base::wording::listed;
 use crate::base::{Job, Result};
 use crate::compute::linalg::Moments;
 use crate::data::{Column, TrainingSet};
 
-/// For a step that measures distances between the examples.
+/// For a step that measures distances between the training rows.
 pub fn check(set: &TrainingSet, job: &Job) -> Result<()> {
     if !set.is_scaled {
         check_moments(set, &set.moments(job)?, job);

@@ -4,14 +4,14 @@
 //! the cache's size nor the number of threads changes any result.
 
 use super::tile::{self, WORTH_THREADS};
-use super::{Formula, Panels, Points, TILE_ROWS, padded, postings, sums};
+use super::{KernelPoints, Panels, TILE_ROWS, TileFormula, padded, postings, sums};
 use crate::base::{Error, HUGE_PAGE, Job, Result, SimdLevel};
-use crate::compute::simd::{Buffer, Real};
+use crate::compute::simd::{AlignedBuffer, Real};
 
 /// Rows that no slot holds are computed this many at a time, into scratch space.
 const BATCH: usize = 8 * TILE_ROWS;
 
-/// Columns in one piece of parallel work.
+/// Columns in one chunk of parallel work.
 const STRIP: usize = postings::BLOCK;
 
 /// How likely a row is to be needed again.
@@ -24,11 +24,11 @@ pub enum Reuse {
 /// The kernel matrix of some `members` of a set of points. Rows and columns are numbered by member.
 pub struct KernelCache<'a, T> {
     level: SimdLevel,
-    points: &'a Points<T>,
+    points: &'a KernelPoints<T>,
     members: Vec<usize>,
     /// Empty until a row has to be computed.
     panels: Panels<T>,
-    /// The slots fill this from the front; a [`part`](Self::part) borrows the rest.
+    /// The slots fill this from the front; a [`submatrix`](Self::submatrix) borrows the rest.
     arena: &'a mut [T],
     capacity: usize,
     slots: Vec<Slot>,
@@ -36,9 +36,9 @@ pub struct KernelCache<'a, T> {
     /// How often each row has been computed and not kept.
     misses: Vec<u8>,
     clock: usize,
-    whole: Option<Whole<'a, T>>,
+    parent: Option<ParentRows<'a, T>>,
     /// Whether it will serve several problems, so that any row is likely to be needed again.
-    pub is_revisited: bool,
+    pub is_reused: bool,
 }
 
 struct Slot {
@@ -46,15 +46,15 @@ struct Slot {
     last_used: usize,
 }
 
-/// The cached rows of the matrix that this one is a part of.
-struct Whole<'a, T> {
-    /// For each member of the part.
+/// The cached rows of the matrix that this one is a submatrix of.
+struct ParentRows<'a, T> {
+    /// For each member of the submatrix.
     rows: Vec<Option<&'a [T]>>,
     positions: &'a [usize],
 }
 
 impl<'a, T: Real> KernelCache<'a, T> {
-    /// A matrix up to this size always has room for every row.
+    /// A matrix up to this size is always resident: every row fits in the cache.
     pub const RESIDENT: usize = 8192 / size_of::<T>();
 
     /// The length of arena that lets a matrix of `size` rows cache up to `cache_bytes`.
@@ -68,13 +68,13 @@ impl<'a, T: Real> KernelCache<'a, T> {
 
     pub fn new(
         level: SimdLevel,
-        points: &'a Points<T>,
+        points: &'a KernelPoints<T>,
         members: Vec<usize>,
         arena: &'a mut [T],
         job: &Job,
     ) -> Result<Self> {
         let size = members.len();
-        // A resident part is at most half as large as a resident whole, so twice the largest serves any chain.
+        // A resident submatrix is at most half as large as a resident parent, so twice the largest serves any chain.
         let spare = arena.len().saturating_sub(2 * Self::RESIDENT.pow(2));
         let capacity = if size <= Self::RESIDENT { size } else { size.min(spare / padded(size)) };
         let panels = Panels::pack(level, points, &[], job)?;
@@ -90,25 +90,25 @@ impl<'a, T: Real> KernelCache<'a, T> {
             slot_of,
             misses: vec![0; size],
             clock: 0,
-            whole: None,
-            is_revisited: false,
+            parent: None,
+            is_reused: false,
         })
     }
 
-    /// The matrix of the members at `positions`. If this matrix is resident, they are at most half of them.
-    pub fn part<'b>(&'b mut self, positions: &'b [usize], job: &Job) -> Result<KernelCache<'b, T>> {
+    /// The submatrix of the members at `positions`. If this matrix is resident, they are at most half of them.
+    pub fn submatrix<'b>(&'b mut self, positions: &'b [usize], job: &Job) -> Result<KernelCache<'b, T>> {
         let stride = padded(self.members.len());
         let (stored, rest) = self.arena.split_at_mut(self.slots.len() * stride);
         let members = positions.iter().map(|&position| self.members[position]).collect();
-        let mut part = KernelCache::new(self.level, self.points, members, rest, job)?;
+        let mut submatrix = KernelCache::new(self.level, self.points, members, rest, job)?;
         // Picking from a stored row touches most of its cache lines, which is not always cheaper.
         let picking = 16 * positions.len() + 8 * self.members.len().min(16 * positions.len());
         if picking < positions.len() * self.points.cost() {
             let stored = &*stored;
             let row = |&row: &usize| Some(&stored[self.slot_of[row]? as usize * stride..][..stride]);
-            part.whole = Some(Whole { rows: positions.iter().map(row).collect(), positions });
+            submatrix.parent = Some(ParentRows { rows: positions.iter().map(row).collect(), positions });
         }
-        Ok(part)
+        Ok(submatrix)
     }
 
     pub(super) fn level(&self) -> SimdLevel {
@@ -119,7 +119,7 @@ impl<'a, T: Real> KernelCache<'a, T> {
         self.points.diagonal(self.members[row])
     }
 
-    /// How many rows it pays to compute at once. With many features or members a lone row waits on memory.
+    /// How many rows it pays to compute at once. With many features or members a single row is memory-bound.
     pub(super) fn batch_size(&self) -> usize {
         match self.points.cost() * size_of::<T>() {
             ..128 => 1,
@@ -152,9 +152,9 @@ impl<'a, T: Real> KernelCache<'a, T> {
         (0..chosen.len()).map(from_diagonal).collect()
     }
 
-    /// The row as the whole matrix stores it, if it does.
+    /// The row as the parent matrix stores it, if it does.
     pub(super) fn inherited(&self, row: usize) -> Option<&'a [T]> {
-        self.whole.as_ref()?.rows[row]
+        self.parent.as_ref()?.rows[row]
     }
 
     /// Stores every row of a new resident matrix, which is faster than a few at a time.
@@ -162,7 +162,7 @@ impl<'a, T: Real> KernelCache<'a, T> {
         self.store(&(0..self.members.len()).collect::<Vec<_>>(), job)
     }
 
-    /// Stores as many of `rows`, none of them stored yet, as there is room for.
+    /// Stores as many of `rows`, none of them stored yet, as fit.
     pub(super) fn store(&mut self, rows: &[usize], job: &Job) -> Result<()> {
         let stride = padded(self.members.len());
         if rows.iter().any(|&row| self.inherited(row).is_none()) {
@@ -193,7 +193,7 @@ impl<'a, T: Real> KernelCache<'a, T> {
                 outputs.push(place);
             }
         }
-        if let Some(Whole { positions, .. }) = self.whole.as_ref().filter(|_| !picked.is_empty()) {
+        if let Some(ParentRows { positions, .. }) = self.parent.as_ref().filter(|_| !picked.is_empty()) {
             job.map(picked.chunks_mut(BATCH), |rows| {
                 for (inherited, place) in rows {
                     let (values, padding) = place.split_at_mut(positions.len());
@@ -216,7 +216,7 @@ impl<'a, T: Real> KernelCache<'a, T> {
         Ok(())
     }
 
-    /// Gives rows a fresh slot, or else the one longest unused. Returns the slots in order.
+    /// Gives rows a fresh slot, or else the least recently used one. Returns the slots in order.
     fn claim_slots(&mut self, rows: &[usize]) -> Vec<usize> {
         let fresh = self.slots.len()..self.capacity.min(self.slots.len() + rows.len());
         let mut claimed = Vec::new();
@@ -238,10 +238,10 @@ impl<'a, T: Real> KernelCache<'a, T> {
 
     /// `sums[i] += Σ weight · K(row, i)` over the terms `(row, weight, _)`. `sums` is padded.
     pub fn add_to(&mut self, sums: &mut [f64], terms: &[(usize, f64, Reuse)], job: &Job) -> Result<()> {
-        if self.points.formula == Formula::Dot {
+        if self.points.formula == TileFormula::Dot {
             return self.add_linear(sums, terms, job);
         }
-        self.store_what_pays(terms, job)?;
+        self.store_if_worthwhile(terms, job)?;
         if terms.iter().any(|(row, ..)| self.slot_of[*row].is_none()) {
             self.pack(job)?;
         }
@@ -251,16 +251,17 @@ impl<'a, T: Real> KernelCache<'a, T> {
         // Stored rows come from memory fastest in long runs.
         let width = if missing == 0 { 4 * STRIP } else { STRIP };
         let strips = sums.chunks_mut(width).enumerate();
-        let add_strip =
-            |scratch: &mut Buffer<T>, (index, sums)| self.add_strip(sums, index * width, terms, scratch);
+        let add_strip = |scratch: &mut AlignedBuffer<T>, (index, sums)| {
+            self.add_strip(sums, index * width, terms, scratch)
+        };
         if (16 * terms.len() + missing * self.points.cost()) * self.members.len() < WORTH_THREADS {
-            let mut scratch = Buffer::default();
+            let mut scratch = AlignedBuffer::default();
             return strips.into_iter().try_for_each(|strip| add_strip(&mut scratch, strip));
         }
-        job.map_with(strips, Buffer::default, add_strip).map(drop)
+        job.map_with(strips, AlignedBuffer::default, add_strip).map(drop)
     }
 
-    fn store_what_pays(&mut self, terms: &[(usize, f64, Reuse)], job: &Job) -> Result<()> {
+    fn store_if_worthwhile(&mut self, terms: &[(usize, f64, Reuse)], job: &Job) -> Result<()> {
         self.clock += 1;
         let mut wanted = Vec::new();
         for &(row, _, reuse) in terms {
@@ -278,7 +279,7 @@ impl<'a, T: Real> KernelCache<'a, T> {
         let bytes = self.points.cost() * size_of::<T>();
         bytes
             >= match reuse {
-                _ if self.is_revisited => 64,
+                _ if self.is_reused => 64,
                 Reuse::Likely => 384,
                 Reuse::Unlikely => 768,
             }
@@ -295,14 +296,14 @@ impl<'a, T: Real> KernelCache<'a, T> {
         sums: &mut [f64],
         start: usize,
         terms: &[(usize, T, Option<&[T]>)],
-        scratch: &mut Buffer<T>,
+        scratch: &mut AlignedBuffer<T>,
     ) -> Result<()> {
         let width = sums.len();
         for batch in terms.chunks(BATCH) {
             let missing = batch.iter().filter(|(.., stored)| stored.is_none());
             let missing: Vec<usize> = missing.map(|(row, ..)| self.members[*row]).collect();
             let mut computed: Vec<&mut [T]> =
-                scratch.room_for(missing.len() * width)?.chunks_mut(width).collect();
+                scratch.ensure_len(missing.len() * width)?.chunks_mut(width).collect();
             tile::fill(self.points, &missing, &self.panels, start, &mut computed);
             let mut computed = computed.iter().map(|row| &**row);
             let weighted = batch.iter().map(|&(_, weight, stored)| {
@@ -355,7 +356,7 @@ mod tests {
 
     use super::*;
     use crate::base::Context;
-    use crate::compute::kernel::{Kernel, Space};
+    use crate::compute::kernel::{Kernel, KernelSpace};
     use crate::compute::linalg::Centre;
     use crate::compute::testing;
 
@@ -375,26 +376,27 @@ mod tests {
         for (kernel, matrix) in
             kernels.into_iter().flat_map(|kernel| storages.iter().map(move |rows| (kernel, rows)))
         {
-            let space = Space::new(kernel, Centre::origin(dimensions, matrix.is_sparse()));
+            let space = KernelSpace::new(kernel, Centre::origin(dimensions, matrix.is_sparse()));
             let sums = |threads, cached_rows: usize| {
                 Context::testing(threads, |job| {
-                    let points = Points::<f32>::new(&space, matrix, &all, job)?;
+                    let points = KernelPoints::<f32>::new(&space, matrix, &all, job)?;
                     let mut arena =
-                        Buffer::zeroed(KernelCache::<f32>::arena_len(size, cached_rows * size * 4))?;
+                        AlignedBuffer::zeroed(KernelCache::<f32>::arena_len(size, cached_rows * size * 4))?;
                     let mut rows = KernelCache::new(job.simd, &points, all.clone(), &mut arena, job)?;
-                    let (mut sums, mut of_part) = (vec![0.0; padded(size)], vec![0.0; 192]);
+                    let (mut sums, mut of_submatrix) = (vec![0.0; padded(size)], vec![0.0; 192]);
                     rounds.iter().try_for_each(|terms| rows.add_to(&mut sums, terms, job))?;
                     assert!(rows.slots.len() <= cached_rows);
-                    rows.part(&all[50..200], job)?.add_to(&mut of_part, &rounds[0], job)?;
-                    Ok((sums[..size].to_vec(), of_part[..150].to_vec()))
+                    rows.submatrix(&all[50..200], job)?.add_to(&mut of_submatrix, &rounds[0], job)?;
+                    Ok((sums[..size].to_vec(), of_submatrix[..150].to_vec()))
                 })
             };
             let uncached = sums(1, 0);
             assert!(uncached == sums(2, 30) && uncached == sums(3, 80) && uncached == sums(1, size));
             for column in (0..size).step_by(97) {
-                let value = |row| kernel.plain(matrix.row(row), matrix.row(column));
-                let plain: f64 = rounds.iter().flatten().map(|&(row, weight, _)| weight * value(row)).sum();
-                assert!((uncached.0[column] - plain).abs() < 1e-4, "{kernel:?}");
+                let value = |row| kernel.reference(matrix.row(row), matrix.row(column));
+                let reference: f64 =
+                    rounds.iter().flatten().map(|&(row, weight, _)| weight * value(row)).sum();
+                assert!((uncached.0[column] - reference).abs() < 1e-4, "{kernel:?}");
             }
         }
     }

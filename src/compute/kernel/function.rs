@@ -30,11 +30,13 @@ impl Kernel {
         !matches!(self, Self::Sigmoid { .. } | Self::Poly { coef0: ..0.0, .. })
     }
 
-    /// The definition, for tests to compare with.
+    /// The scalar reference, for tests to compare with.
     #[cfg(test)]
-    pub fn plain(self, x: crate::compute::linalg::Row, y: crate::compute::linalg::Row) -> f64 {
+    pub fn reference(self, x: crate::compute::linalg::Row, y: crate::compute::linalg::Row) -> f64 {
         let (mut dot, mut squared_distance) = (0.0, 0.0);
-        x.alongside(y, |_, x, y| (dot, squared_distance) = (dot + x * y, squared_distance + (x - y).powi(2)));
+        x.for_each_pair(y, |_, x, y| {
+            (dot, squared_distance) = (dot + x * y, squared_distance + (x - y).powi(2))
+        });
         match self {
             Self::Linear => dot,
             Self::Poly { gamma, coef0, degree } => (gamma * dot + coef0).powi(degree as i32),
@@ -44,9 +46,10 @@ impl Kernel {
     }
 }
 
-/// A kernel with a place for the origin. A row x becomes the point (x − centre)·scale, with γ in the scale.
+/// A kernel, and the centre that rows are measured from. A row x becomes the point (x − centre)·scale, with γ in the
+/// scale.
 #[derive(Clone)]
-pub struct Space {
+pub struct KernelSpace {
     pub kernel: Kernel,
     pub centre: Centre,
     /// Whether all rows are so near the centre that dot products lose no digit that matters in `f64`.
@@ -55,12 +58,12 @@ pub struct Space {
 
 /// What a tile computes from two points p and q, each with an offset h.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::compute) enum Formula {
+pub(in crate::compute) enum TileFormula {
     /// pᵀq
     Dot,
     /// pᵀq + hₚ + h_q, which is −½‖p − q‖² when h = −½‖p‖².
-    Nearness,
-    /// 2^(pᵀq + hₚ + h_q): one multiply-add a feature, but it loses digits far from the centre.
+    Similarity,
+    /// 2^(pᵀq + hₚ + h_q): one multiply-add per feature, but it loses digits far from the centre.
     GaussianByDot,
     /// 2^(−½‖p − q‖²): twice the arithmetic, and accurate everywhere.
     GaussianByDifference,
@@ -73,7 +76,7 @@ pub(in crate::compute) enum Formula {
     },
 }
 
-impl Space {
+impl KernelSpace {
     /// `centre` becomes the origin where that changes nothing but rounding. For the linear kernel it
     /// changes only the bias, since the coefficients of an SVM sum to zero.
     pub fn new(kernel: Kernel, mut centre: Centre) -> Self {
@@ -84,14 +87,14 @@ impl Space {
     }
 
     /// Whether a space that came from a file suits rows of this width.
-    pub fn fits(&self, width: usize) -> bool {
-        let rest_is_sound = match self.kernel {
+    pub fn is_valid_for(&self, width: usize) -> bool {
+        let rest_is_valid = match self.kernel {
             Kernel::Poly { coef0, degree, .. } => coef0.is_finite() && (1..=100).contains(&degree),
             Kernel::Sigmoid { coef0, .. } => coef0.is_finite(),
             Kernel::Linear | Kernel::Rbf { .. } => true,
         };
-        self.centre.fits(width)
-            && rest_is_sound
+        self.centre.is_valid_for(width)
+            && rest_is_valid
             && self.kernel.gamma().is_none_or(|gamma| gamma.is_normal() && gamma > 0.0)
     }
 
@@ -103,32 +106,32 @@ impl Space {
         }
     }
 
-    pub(in crate::compute) fn formula<T: Real>(&self) -> Formula {
+    pub(in crate::compute) fn formula<T: Real>(&self) -> TileFormula {
         /// Up to here the exponential costs as much as the differences do.
         const FEW_FEATURES: usize = 12;
         match self.kernel {
-            Kernel::Linear => Formula::Dot,
+            Kernel::Linear => TileFormula::Dot,
             Kernel::Rbf { .. }
                 if (size_of::<T>() == 4 || self.is_compact)
                     && !self.centre.is_sparse()
                     && self.centre.width() > FEW_FEATURES =>
             {
-                Formula::GaussianByDot
+                TileFormula::GaussianByDot
             }
-            Kernel::Rbf { .. } => Formula::GaussianByDifference,
-            Kernel::Poly { coef0, degree, .. } => Formula::Poly { coef0, degree },
-            Kernel::Sigmoid { coef0, .. } => Formula::Sigmoid { coef0 },
+            Kernel::Rbf { .. } => TileFormula::GaussianByDifference,
+            Kernel::Poly { coef0, degree, .. } => TileFormula::Poly { coef0, degree },
+            Kernel::Sigmoid { coef0, .. } => TileFormula::Sigmoid { coef0 },
         }
     }
 }
 
-impl Formula {
+impl TileFormula {
     /// The value for a point with itself, from its offset −½‖p‖².
     pub(in crate::compute) fn on_diagonal(self, offset: f64) -> f64 {
         let square = -2.0 * offset;
         match self {
             Self::Dot => square,
-            Self::Nearness => 0.0,
+            Self::Similarity => 0.0,
             Self::GaussianByDot | Self::GaussianByDifference => 1.0,
             Self::Poly { coef0, degree } => (square + coef0).powi(degree as i32),
             Self::Sigmoid { coef0 } => (square + coef0).tanh(),

@@ -1,7 +1,7 @@
 //! Kernel values, and what is built from them.
 //!
 //! One routine, [`tile`], turns a few rows and a panel of others into kernel values. Training
-//! ([`KernelCache`]), scoring ([`Expansion`]) and the neighbour search all run on it.
+//! ([`KernelCache`]), scoring ([`KernelExpansion`]) and the neighbour search all run on it.
 
 mod cache;
 mod expansion;
@@ -15,10 +15,10 @@ mod sums;
 pub(super) mod tile;
 
 pub use cache::{KernelCache, Reuse};
-pub use expansion::{Expansion, Term};
-pub(super) use function::Formula;
-pub use function::{Kernel, Space};
+pub use expansion::{KernelExpansion, Term};
+pub(super) use function::TileFormula;
+pub use function::{Kernel, KernelSpace};
 pub use one_row::{RowPrecision, RowScratch};
+pub use points::{KernelPoints, padded};
 pub(super) use points::{PADDING, Panels, TILE_ROWS};
-pub use points::{Points, padded};
 pub use smo::{Bounds, smo};

@@ -2,14 +2,14 @@
 //!
 //! Here the model's points stand in the lanes. K(p, q) is exactly K(q, p), so the bits are those of a batch.
 
-use super::{Panels, Points, Space, tile};
+use super::{KernelPoints, KernelSpace, Panels, tile};
 use crate::base::{Result, SimdLevel};
-use crate::compute::simd::{Buffer, Real};
+use crate::compute::simd::{AlignedBuffer, Real};
 
 /// Scratch space for scoring one row after another.
 pub struct RowScratch {
     pub level: SimdLevel,
-    /// For a step's values on their way to its result.
+    /// For a step's intermediate values.
     pub spare: [Vec<f64>; 2],
     /// For each depth of pipeline: the row that a step is given, and the one that it makes.
     pub rows: Vec<[Vec<f64>; 2]>,
@@ -18,29 +18,29 @@ pub struct RowScratch {
 
 #[derive(Default)]
 pub struct KernelScratch {
-    single: OneRow<f32>,
-    double: OneRow<f64>,
+    single: RowBuffers<f32>,
+    double: RowBuffers<f64>,
 }
 
 #[derive(Default)]
-pub struct OneRow<T> {
-    point: Option<Points<T>>,
-    values: Buffer<T>,
+pub struct RowBuffers<T> {
+    point: Option<KernelPoints<T>>,
+    values: AlignedBuffer<T>,
 }
 
 /// A precision for which a [`RowScratch`] has buffers.
 pub trait RowPrecision: Real {
-    fn buffers(both: &mut KernelScratch) -> &mut OneRow<Self>;
+    fn buffers(both: &mut KernelScratch) -> &mut RowBuffers<Self>;
 }
 
 impl RowPrecision for f32 {
-    fn buffers(both: &mut KernelScratch) -> &mut OneRow<Self> {
+    fn buffers(both: &mut KernelScratch) -> &mut RowBuffers<Self> {
         &mut both.single
     }
 }
 
 impl RowPrecision for f64 {
-    fn buffers(both: &mut KernelScratch) -> &mut OneRow<Self> {
+    fn buffers(both: &mut KernelScratch) -> &mut RowBuffers<Self> {
         &mut both.double
     }
 }
@@ -51,12 +51,12 @@ impl RowScratch {
     }
 }
 
-impl<T: Real> OneRow<T> {
+impl<T: Real> RowBuffers<T> {
     /// The row's value against each point of the `panels`, which are in this `space`.
-    pub(super) fn against(&mut self, panels: &Panels<T>, space: &Space, row: &[f64]) -> Result<&[T]> {
+    pub(super) fn against(&mut self, panels: &Panels<T>, space: &KernelSpace, row: &[f64]) -> Result<&[T]> {
         let old = self.point.take();
-        let point = self.point.insert(Points::of_one(space, row, old)?);
-        let values = self.values.room_for(panels.offsets.len())?;
+        let point = self.point.insert(KernelPoints::of_one(space, row, old)?);
+        let values = self.values.ensure_len(panels.offsets.len())?;
         tile::fill(point, &[0], panels, 0, &mut [&mut *values]);
         Ok(values)
     }

@@ -1,10 +1,10 @@
-//! Rows made ready for the tile: one after another as [`Points`], and side by side as [`Panels`].
+//! Rows made ready for the tile: one after another as [`KernelPoints`], and side by side as [`Panels`].
 
 use super::postings::{self, Postings};
-use super::{Formula, Space};
+use super::{KernelSpace, TileFormula};
 use crate::base::{Job, Result, SimdLevel};
 use crate::compute::linalg::{Centre, Row, Rows, Sparse};
-use crate::compute::simd::{Buffer, Real};
+use crate::compute::simd::{AlignedBuffer, Real};
 
 /// A multiple of every level's panel width. Rows of kernel values are padded to it, so no loop has a tail.
 pub const PADDING: usize = 64;
@@ -12,11 +12,11 @@ pub const PADDING: usize = 64;
 /// The height of a tile. Batches of rows are best a multiple of it.
 pub const TILE_ROWS: usize = 6;
 
-/// About this many values make a piece of work that is worth a thread.
-const PIECE: usize = 1 << 16;
+/// About this many values make a chunk of work that is worth a thread.
+const CHUNK: usize = 1 << 16;
 
 /// Features are summed this many at a time, and then the sums are added: long sums round far worse.
-pub const STRETCH: usize = u128::BITS as usize;
+pub const FEATURE_BLOCK: usize = u128::BITS as usize;
 
 const SPARSE_COST: usize = 256;
 
@@ -26,12 +26,12 @@ pub fn padded(len: usize) -> usize {
 
 /// Rows centred and scaled in `f64`, then rounded to `T`. They are sparse if the centre is, and then stay
 /// in `f64`.
-pub struct Points<T> {
-    pub(in crate::compute) formula: Formula,
+pub struct KernelPoints<T> {
+    pub(in crate::compute) formula: TileFormula,
     pub(in crate::compute) dimensions: usize,
     /// Empty if the points are sparse.
-    coordinates: Buffer<T>,
-    /// For each dense point and stretch, a bit for each coordinate that is not 0.
+    coordinates: AlignedBuffer<T>,
+    /// For each dense point and block of features, a bit for each coordinate that is not 0.
     masks: Vec<u128>,
     cost: usize,
     pub(in crate::compute) sparse: Option<Sparse>,
@@ -39,15 +39,15 @@ pub struct Points<T> {
     pub(in crate::compute) offsets: Vec<T>,
 }
 
-impl<T: Real> Points<T> {
+impl<T: Real> KernelPoints<T> {
     /// The chosen `rows` of `matrix`, as points of `space`.
-    pub fn new(space: &Space, matrix: &Rows, rows: &[usize], job: &Job) -> Result<Self> {
+    pub fn new(space: &KernelSpace, matrix: &Rows, rows: &[usize], job: &Job) -> Result<Self> {
         let scale = space.scale();
-        Self::placed(space.formula::<T>(), &space.centre, move |_| scale, matrix, rows, job)
+        Self::with_scales(space.formula::<T>(), &space.centre, move |_| scale, matrix, rows, job)
     }
 
-    pub(in crate::compute) fn placed(
-        formula: Formula,
+    pub(in crate::compute) fn with_scales(
+        formula: TileFormula,
         centre: &Centre,
         scale: impl Fn(usize) -> f64 + Sync,
         matrix: &Rows,
@@ -62,23 +62,23 @@ impl<T: Real> Points<T> {
             return Ok(Self {
                 formula,
                 dimensions,
-                coordinates: Buffer::default(),
+                coordinates: AlignedBuffer::default(),
                 masks: Vec::new(),
                 cost: SPARSE_COST,
                 sparse: Some(points),
                 offsets,
             });
         }
-        let mut coordinates = Buffer::zeroed(rows.len() * dimensions)?;
+        let mut coordinates = AlignedBuffer::zeroed(rows.len() * dimensions)?;
         let mut offsets = vec![T::of(0.0); rows.len()];
-        let (step, stretches) = (PIECE.div_ceil(dimensions), dimensions.div_ceil(STRETCH));
-        let (mut masks, level) = (vec![0; rows.len() * stretches], job.simd);
+        let (step, feature_blocks) = (CHUNK.div_ceil(dimensions), dimensions.div_ceil(FEATURE_BLOCK));
+        let (mut masks, level) = (vec![0; rows.len() * feature_blocks], job.simd);
         let scales: Vec<f64> = (0..dimensions).map(scale).collect();
-        let places = coordinates.chunks_mut(step * dimensions).zip(masks.chunks_mut(step * stretches));
+        let places = coordinates.chunks_mut(step * dimensions).zip(masks.chunks_mut(step * feature_blocks));
         job.map(
             rows.chunks(step).zip(places).zip(offsets.chunks_mut(step)),
             |((rows, (points, masks)), offsets)| {
-                let places = points.chunks_mut(dimensions).zip(masks.chunks_mut(stretches));
+                let places = points.chunks_mut(dimensions).zip(masks.chunks_mut(feature_blocks));
                 for ((&row, (point, mask)), offset) in rows.iter().zip(places).zip(offsets) {
                     let row = matrix.row(row).in_full(dimensions);
                     *offset = level.vectorized(
@@ -89,19 +89,19 @@ impl<T: Real> Points<T> {
                 Ok(())
             },
         )?;
-        let cost = cost(formula, met_by_a_tile(&masks, stretches), dimensions);
+        let cost = cost(formula, mean_nonzero_per_tile(&masks, feature_blocks), dimensions);
         Ok(Self { formula, dimensions, coordinates, masks, cost, sparse: None, offsets })
     }
 
     /// One row as a point of `space`, in the memory of an `old` one.
-    pub(in crate::compute) fn of_one(space: &Space, row: &[f64], old: Option<Self>) -> Result<Self> {
+    pub(in crate::compute) fn of_one(space: &KernelSpace, row: &[f64], old: Option<Self>) -> Result<Self> {
         let (mut coordinates, mut masks, sparse, mut offsets) =
             old.map(|old| (old.coordinates, old.masks, old.sparse, old.offsets)).unwrap_or_default();
         let (centre, scale, dimensions) = (&space.centre, space.scale(), row.len());
         let sparse = centre.is_sparse().then(|| {
             let mut point = sparse.unwrap_or_else(|| Sparse::new(0));
             point.clear(dimensions);
-            Row::Dense(row).alongside(centre.row(), |column, x, centre| point.push(column, x - centre));
+            Row::Dense(row).for_each_pair(centre.row(), |column, x, centre| point.push(column, x - centre));
             point.end_row();
             point.scaled(|_| scale)
         });
@@ -109,13 +109,13 @@ impl<T: Real> Points<T> {
         offsets.push(match &sparse {
             Some(point) => T::of(-0.5 * squared_length(point.values())),
             None => {
-                masks.resize(dimensions.div_ceil(STRETCH), 0);
-                place(row, centre, std::iter::repeat(scale), coordinates.room_for(dimensions)?, &mut masks)
+                masks.resize(dimensions.div_ceil(FEATURE_BLOCK), 0);
+                place(row, centre, std::iter::repeat(scale), coordinates.ensure_len(dimensions)?, &mut masks)
             }
         });
-        let (formula, met) =
+        let (formula, nonzero_count) =
             (space.formula::<T>(), masks.iter().map(|mask| mask.count_ones() as usize).sum());
-        let cost = if sparse.is_some() { SPARSE_COST } else { cost(formula, met, dimensions) };
+        let cost = if sparse.is_some() { SPARSE_COST } else { cost(formula, nonzero_count, dimensions) };
         Ok(Self { formula, dimensions, coordinates, masks, cost, sparse, offsets })
     }
 
@@ -142,10 +142,10 @@ impl<T: Real> Points<T> {
         &self.coordinates[index * self.dimensions..][..self.dimensions]
     }
 
-    /// Which of a point's coordinates in this `stretch` are not 0.
+    /// Which of a point's coordinates in this `feature_block` are not 0.
     #[inline(always)]
-    pub(in crate::compute) fn mask(&self, index: usize, stretch: usize) -> u128 {
-        self.masks[index * self.dimensions.div_ceil(STRETCH) + stretch]
+    pub(in crate::compute) fn mask(&self, index: usize, feature_block: usize) -> u128 {
+        self.masks[index * self.dimensions.div_ceil(FEATURE_BLOCK) + feature_block]
     }
 
     /// K(p, p).
@@ -154,7 +154,7 @@ impl<T: Real> Points<T> {
     }
 
     /// ‖p‖². Rounding errors in a kernel value grow with it.
-    pub fn remoteness(&self, index: usize) -> f64 {
+    pub fn squared_norm(&self, index: usize) -> f64 {
         -2.0 * self.offsets[index].into()
     }
 }
@@ -171,36 +171,42 @@ fn place<T: Real>(
     for (((coordinate, value), centre), scale) in
         point.iter_mut().zip(row).zip(centre.row().values()).zip(scales)
     {
-        *coordinate = T::of(((value - centre) * scale).clamp(-T::FARTHEST, T::FARTHEST));
+        *coordinate = T::of(((value - centre) * scale).clamp(-T::MAX_COORDINATE, T::MAX_COORDINATE));
     }
     mask.fill(0);
-    for (half, coordinates) in point.chunks(STRETCH / 2).enumerate() {
+    for (half, coordinates) in point.chunks(FEATURE_BLOCK / 2).enumerate() {
         let mut bits = 0;
         for (at, &coordinate) in coordinates.iter().enumerate() {
             bits |= u64::from(coordinate != T::of(0.0)) << at;
         }
-        mask[half / 2] |= u128::from(bits) << (half % 2 * STRETCH / 2);
+        mask[half / 2] |= u128::from(bits) << (half % 2 * FEATURE_BLOCK / 2);
     }
     T::of(-0.5 * squared_length(point))
 }
 
-/// Of a kernel value, when a tile has `met` features that are not all 0. Skipping the rest makes each half as dear again.
-fn cost(formula: Formula, met: usize, dimensions: usize) -> usize {
-    if formula == Formula::GaussianByDifference { dimensions } else { dimensions.min(1 + met + met / 2) }
+/// The cost of a kernel value, when a tile has `nonzero_count` features that are not all 0. Skipping the rest makes
+/// each of those cost half as much again.
+fn cost(formula: TileFormula, nonzero_count: usize, dimensions: usize) -> usize {
+    if formula == TileFormula::GaussianByDifference {
+        dimensions
+    } else {
+        dimensions.min(1 + nonzero_count + nonzero_count / 2)
+    }
 }
 
 /// The mean number of features in which some point of a tile is not 0, over a sample of tiles.
-fn met_by_a_tile(masks: &[u128], stretches: usize) -> usize {
+fn mean_nonzero_per_tile(masks: &[u128], feature_blocks: usize) -> usize {
     const SAMPLE: usize = 32;
-    let count = masks.len() / stretches;
+    let count = masks.len() / feature_blocks;
     let tiles = (count / TILE_ROWS).min(SAMPLE);
-    let met = |first: usize, stretch: usize| {
+    let nonzero_count = |first: usize, feature_block: usize| {
         let points = (0..TILE_ROWS).map(|row| (row * tiles + first) * (count / (TILE_ROWS * tiles)));
-        points.fold(0, |any, point| any | masks[point * stretches + stretch]).count_ones() as usize
+        points.fold(0, |any, point| any | masks[point * feature_blocks + feature_block]).count_ones() as usize
     };
-    let total: usize =
-        (0..tiles).flat_map(|first| (0..stretches).map(move |stretch| met(first, stretch))).sum();
-    total.checked_div(tiles).unwrap_or(stretches * STRETCH)
+    let total: usize = (0..tiles)
+        .flat_map(|first| (0..feature_blocks).map(move |feature_block| nonzero_count(first, feature_block)))
+        .sum();
+    total.checked_div(tiles).unwrap_or(feature_blocks * FEATURE_BLOCK)
 }
 
 /// Eight partial sums, which the compiler keeps in vectors.
@@ -219,30 +225,30 @@ fn squared_length<T: Real>(point: &[T]) -> f64 {
 /// many points. The padding at the end is points at the origin.
 pub struct Panels<T> {
     pub(in crate::compute) level: SimdLevel,
-    pub(in crate::compute) coordinates: Buffer<T>,
+    pub(in crate::compute) coordinates: AlignedBuffer<T>,
     /// In place of the coordinates, if the points are sparse.
     pub(in crate::compute) postings: Vec<Postings>,
-    pub(in crate::compute) offsets: Buffer<T>,
+    pub(in crate::compute) offsets: AlignedBuffer<T>,
 }
 
 impl<T: Real> Panels<T> {
     pub(in crate::compute) fn pack(
         level: SimdLevel,
-        points: &Points<T>,
+        points: &KernelPoints<T>,
         members: &[usize],
         job: &Job,
     ) -> Result<Self> {
         const STREAMS: usize = 8;
         let (width, dimensions) = (level.panel_width::<T>(), points.dimensions);
-        let mut offsets = Buffer::zeroed(padded(members.len()))?;
+        let mut offsets = AlignedBuffer::zeroed(padded(members.len()))?;
         offsets.iter_mut().zip(members).for_each(|(offset, &member)| *offset = points.offsets[member]);
         if let Some(points) = &points.sparse {
             let postings =
                 job.map(members.chunks(postings::BLOCK), |block| Ok(Postings::new(points, block)))?;
-            return Ok(Self { level, coordinates: Buffer::default(), postings, offsets });
+            return Ok(Self { level, coordinates: AlignedBuffer::default(), postings, offsets });
         }
-        let mut coordinates = Buffer::zeroed(padded(members.len()) * dimensions)?;
-        let step = padded(PIECE.div_ceil(dimensions));
+        let mut coordinates = AlignedBuffer::zeroed(padded(members.len()) * dimensions)?;
+        let step = padded(CHUNK.div_ceil(dimensions));
         job.map(members.chunks(step).zip(coordinates.chunks_mut(step * dimensions)), |(members, panels)| {
             for (members, panel) in members.chunks(width).zip(panels.chunks_mut(width * dimensions)) {
                 // Few rows at a time, so that reading them streams.

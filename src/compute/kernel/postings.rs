@@ -1,7 +1,7 @@
 //! The tile's counterpart for sparse points: an inverted index, so that a pair of points costs only the
 //! columns that both have. As in the tile, each value is summed in column order.
 
-use super::Formula;
+use super::TileFormula;
 use crate::compute::linalg::Sparse;
 use crate::compute::simd::Real;
 
@@ -39,7 +39,7 @@ impl Postings {
     }
 
     /// What a tile would sum for one point against these: pᵀq, or ‖p − q‖² if the formula takes that.
-    pub(super) fn sums<T: Real>(&self, formula: Formula, columns: &[u32], values: &[f64], out: &mut [T]) {
+    pub(super) fn sums<T: Real>(&self, formula: TileFormula, columns: &[u32], values: &[f64], out: &mut [T]) {
         let mut dots = [0.0; BLOCK];
         let mut rest = &self.entries[..];
         for (&column, value) in columns.iter().zip(values) {
@@ -52,9 +52,9 @@ impl Postings {
         for ((out, dot), square) in out.iter_mut().zip(dots).zip(&self.squares) {
             *out = T::of(match formula {
                 // The NaN of an overflow means far apart.
-                Formula::GaussianByDifference => match own + square - 2.0 * dot {
+                TileFormula::GaussianByDifference => match own + square - 2.0 * dot {
                     ..0.0 => 0.0,
-                    distance => distance.min(T::FARTHEST),
+                    distance => distance.min(T::MAX_COORDINATE),
                 },
                 _ => dot,
             });

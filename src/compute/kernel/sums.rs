@@ -3,7 +3,7 @@
 use pulp::Simd;
 
 use crate::base::SimdLevel;
-use crate::compute::simd::{Lanes, Real, Routine};
+use crate::compute::simd::{Lanes, Real, SimdRoutine};
 
 /// This many terms are summed in the rows' precision before the sum moves to `f64`.
 const GROUP: usize = 16;
@@ -11,7 +11,7 @@ const GROUP: usize = 16;
 /// Enough independent sums to hide the latency of a multiply-add.
 const V: usize = 4;
 
-/// The least length from `len` up that tiles and these sums can take.
+/// The smallest length from `len` up that tiles and these sums can take.
 pub fn whole_vectors<T: Real>(level: SimdLevel, len: usize) -> usize {
     len.next_multiple_of(V * level.shape::<T>()[1])
 }
@@ -38,7 +38,7 @@ struct AddRows<'a, T> {
     sums: &'a mut [f64],
 }
 
-impl<T: Real> Routine for AddRows<'_, T> {
+impl<T: Real> SimdRoutine for AddRows<'_, T> {
     type Output = ();
 
     #[inline(always)]
@@ -69,7 +69,7 @@ mod tests {
     use super::*;
     use crate::compute::testing;
 
-    fn agrees_with_a_plain_sum<T: Real>(tolerance: f64) {
+    fn agrees_with_the_scalar_reference<T: Real>(tolerance: f64) {
         let mut random = testing::random(2);
         for count in [0, 1, 16, 37] {
             let rows = testing::matrix(&mut random, count, 128).mapv(T::of);
@@ -80,17 +80,17 @@ mod tests {
                 let mut sums = [1.0; 128];
                 add_rows(level, &terms, &mut sums);
                 for (column, sum) in sums.iter().enumerate() {
-                    let plain: f64 =
+                    let reference: f64 =
                         terms.iter().map(|&(weight, row)| weight.into() * row[column].into()).sum();
-                    assert!((sum - 1.0 - plain).abs() < tolerance, "{}", level.name());
+                    assert!((sum - 1.0 - reference).abs() < tolerance, "{}", level.name());
                 }
             }
         }
     }
 
     #[test]
-    fn both_precisions_agree_with_a_plain_sum() {
-        agrees_with_a_plain_sum::<f32>(2e-6);
-        agrees_with_a_plain_sum::<f64>(1e-14);
+    fn both_precisions_agree_with_the_scalar_reference() {
+        agrees_with_the_scalar_reference::<f32>(2e-6);
+        agrees_with_the_scalar_reference::<f64>(1e-14);
     }
 }

@@ -8,10 +8,10 @@
 
 use pulp::Simd;
 
-use super::points::STRETCH;
-use super::{Formula, Panels, Points, TILE_ROWS};
+use super::points::FEATURE_BLOCK;
+use super::{KernelPoints, Panels, TILE_ROWS, TileFormula};
 use crate::base::{Job, Result};
-use crate::compute::simd::{Lanes, Real, Routine};
+use crate::compute::simd::{Lanes, Real, SimdRoutine};
 
 /// Multiply-adds below which waking another thread costs more than it saves.
 pub const WORTH_THREADS: usize = 4_000_000;
@@ -19,7 +19,7 @@ pub const WORTH_THREADS: usize = 4_000_000;
 /// Fills `out[r]` with the values of point `rows[r]` against the panels' points from `start` on.
 /// `start` and the common length of the outputs are whole panels, and for sparse points `start` begins a block.
 pub fn fill<T: Real>(
-    points: &Points<T>,
+    points: &KernelPoints<T>,
     rows: &[usize],
     panels: &Panels<T>,
     start: usize,
@@ -34,7 +34,7 @@ pub fn fill<T: Real>(
 
 /// As [`fill`], against all the panels' points.
 pub fn fill_on_threads<T: Real>(
-    points: &Points<T>,
+    points: &KernelPoints<T>,
     rows: &[usize],
     panels: &Panels<T>,
     out: &mut [&mut [T]],
@@ -47,7 +47,7 @@ pub fn fill_on_threads<T: Real>(
     }
     let mut strips: Vec<Vec<&mut [T]>> = (0..columns.div_ceil(width)).map(|_| Vec::new()).collect();
     for row in out {
-        strips.iter_mut().zip(row.chunks_mut(width)).for_each(|(strip, piece)| strip.push(piece));
+        strips.iter_mut().zip(row.chunks_mut(width)).for_each(|(strip, chunk)| strip.push(chunk));
     }
     let fill_strip = |(index, mut strip): (usize, Vec<_>)| {
         fill(points, rows, panels, index * width, &mut strip);
@@ -58,14 +58,14 @@ pub fn fill_on_threads<T: Real>(
 
 /// The two kinds are compiled apart, since together they run out of registers.
 struct Fill<'a, 'out, T, const SKIPS: bool> {
-    points: &'a Points<T>,
+    points: &'a KernelPoints<T>,
     rows: &'a [usize],
     panels: &'a Panels<T>,
     start: usize,
     out: &'a mut [&'out mut [T]],
 }
 
-impl<T: Real, const SKIPS: bool> Routine for Fill<'_, '_, T, SKIPS> {
+impl<T: Real, const SKIPS: bool> SimdRoutine for Fill<'_, '_, T, SKIPS> {
     type Output = ();
 
     #[inline(always)]
@@ -90,7 +90,7 @@ impl<T: Real, const SKIPS: bool> Routine for Fill<'_, '_, T, SKIPS> {
                 }
                 continue;
             }
-            let block = Block::<T, SKIPS> {
+            let block = PanelBlock::<T, SKIPS> {
                 points,
                 coordinates: &panels.coordinates[(start + at) * dimensions..][..width * dimensions],
                 offsets: &panels.offsets[start + at..][..width],
@@ -110,14 +110,14 @@ impl<T: Real, const SKIPS: bool> Routine for Fill<'_, '_, T, SKIPS> {
 }
 
 /// Some consecutive panels, and where their values go in each output row.
-struct Block<'a, T, const SKIPS: bool> {
-    points: &'a Points<T>,
+struct PanelBlock<'a, T, const SKIPS: bool> {
+    points: &'a KernelPoints<T>,
     coordinates: &'a [T],
     offsets: &'a [T],
     at: usize,
 }
 
-impl<T: Real, const SKIPS: bool> Block<'_, T, SKIPS> {
+impl<T: Real, const SKIPS: bool> PanelBlock<'_, T, SKIPS> {
     /// Fills the first `R` rows, and returns `R`.
     #[inline(always)]
     fn fill<S: Simd, const R: usize, const V: usize>(
@@ -134,15 +134,16 @@ impl<T: Real, const SKIPS: bool> Block<'_, T, SKIPS> {
         let width = V * Lanes::<S, T>::COUNT;
         let panels = Lanes::<S, T>::groups::<V>(self.coordinates).chunks_exact(self.points.dimensions);
         for (index, panel) in panels.enumerate() {
-            for (stretch, features) in panel.chunks(STRETCH).enumerate() {
+            for (feature_block, features) in panel.chunks(FEATURE_BLOCK).enumerate() {
                 let mut left: [&[T]; R] = [&[]; R];
                 for r in 0..R {
-                    left[r] = &points[r][stretch * STRETCH..];
+                    left[r] = &points[r][feature_block * FEATURE_BLOCK..];
                 }
                 let sums = if SKIPS {
-                    let mask = rows[..R].iter().fold(0, |any, &row| any | self.points.mask(row, stretch));
+                    let mask =
+                        rows[..R].iter().fold(0, |any, &row| any | self.points.mask(row, feature_block));
                     masked_tile::<S, T, R, V>(simd, left, features, mask)
-                } else if formula == Formula::GaussianByDifference {
+                } else if formula == TileFormula::GaussianByDifference {
                     tile::<S, T, R, V, true>(simd, left, features)
                 } else {
                     tile::<S, T, R, V, false>(simd, left, features)
@@ -152,9 +153,12 @@ impl<T: Real, const SKIPS: bool> Block<'_, T, SKIPS> {
                         &mut Lanes::<S, T>::groups_mut::<V>(&mut out[r][self.at + index * width..][..width])
                             [0];
                     for v in 0..V {
-                        place[v] =
-                            if stretch == 0 { sums[r][v] } else { sums[r][v] + Lanes::load(simd, &place[v]) }
-                                .raw;
+                        place[v] = if feature_block == 0 {
+                            sums[r][v]
+                        } else {
+                            sums[r][v] + Lanes::load(simd, &place[v])
+                        }
+                        .raw;
                     }
                 }
             }
@@ -204,7 +208,7 @@ fn masked_tile<S: Simd, T: Real, const R: usize, const V: usize>(
         *point = &point[..panel.len()];
     }
     let mut sums = [[Lanes::all(simd, 0.0); V]; R];
-    for (first, mut bits) in [(0, mask as u64), (STRETCH / 2, (mask >> (STRETCH / 2)) as u64)] {
+    for (first, mut bits) in [(0, mask as u64), (FEATURE_BLOCK / 2, (mask >> (FEATURE_BLOCK / 2)) as u64)] {
         while bits != 0
             && let k = first + bits.trailing_zeros() as usize
             && k < panel.len()
@@ -224,7 +228,7 @@ fn masked_tile<S: Simd, T: Real, const R: usize, const V: usize>(
 
 /// Turns one row of a tile's sums into values of the formula.
 #[inline(always)]
-fn finish<S: Simd, T: Real>(simd: S, formula: Formula, own_offset: T, offsets: &[T], sums: &mut [T]) {
+fn finish<S: Simd, T: Real>(simd: S, formula: TileFormula, own_offset: T, offsets: &[T], sums: &mut [T]) {
     let own_offset = Lanes::<S, T>::splat(simd, own_offset);
     macro_rules! each {
         (|$sum:ident, $offsets:pat_param| $value:expr) => {
@@ -238,11 +242,11 @@ fn finish<S: Simd, T: Real>(simd: S, formula: Formula, own_offset: T, offsets: &
         };
     }
     match formula {
-        Formula::Dot => {}
-        Formula::Nearness => each!(|dot, offsets| dot + offsets),
-        Formula::GaussianByDot => each!(|dot, offsets| T::exp2(dot + offsets)),
-        Formula::GaussianByDifference => each!(|square, _| T::exp2(square * Lanes::all(simd, -0.5))),
-        Formula::Poly { coef0, degree } => each!(|dot, _| {
+        TileFormula::Dot => {}
+        TileFormula::Similarity => each!(|dot, offsets| dot + offsets),
+        TileFormula::GaussianByDot => each!(|dot, offsets| T::exp2(dot + offsets)),
+        TileFormula::GaussianByDifference => each!(|square, _| T::exp2(square * Lanes::all(simd, -0.5))),
+        TileFormula::Poly { coef0, degree } => each!(|dot, _| {
             let base = dot + Lanes::all(simd, coef0);
             (1..degree).fold(
                 base,
@@ -250,7 +254,7 @@ fn finish<S: Simd, T: Real>(simd: S, formula: Formula, own_offset: T, offsets: &
                 |power, _| power * base,
             )
         }),
-        Formula::Sigmoid { coef0 } => each!(|dot, _| (dot + Lanes::all(simd, coef0)).tanh()),
+        TileFormula::Sigmoid { coef0 } => each!(|dot, _| (dot + Lanes::all(simd, coef0)).tanh()),
     }
 }
 
@@ -260,14 +264,14 @@ mod tests {
 
     use super::*;
     use crate::base::{Context, SimdLevel};
-    use crate::compute::kernel::{Kernel, Space, padded};
+    use crate::compute::kernel::{Kernel, KernelSpace, padded};
     use crate::compute::linalg::{Centre, Rows};
     use crate::compute::testing;
 
-    fn gram<T: Real>(level: SimdLevel, space: &Space, matrix: &Rows, batch: usize) -> Vec<Vec<T>> {
+    fn gram<T: Real>(level: SimdLevel, space: &KernelSpace, matrix: &Rows, batch: usize) -> Vec<Vec<T>> {
         let all: Vec<usize> = (0..matrix.count()).collect();
         Context::testing(1, |job| {
-            let points = Points::new(space, matrix, &all, job)?;
+            let points = KernelPoints::new(space, matrix, &all, job)?;
             let panels = Panels::pack(level, &points, &all, job)?;
             let mut gram = vec![vec![T::of(0.0); padded(all.len())]; all.len()];
             for (rows, out) in all.chunks(batch).zip(gram.chunks_mut(batch)) {
@@ -299,7 +303,7 @@ mod tests {
                 Kernel::Poly { gamma, coef0: 1.0, degree: 3 },
                 Kernel::Sigmoid { gamma: 3.0 * gamma, coef0: -0.2 },
             ] {
-                let space = Space::new(
+                let space = KernelSpace::new(
                     kernel,
                     Centre::at(vec![if kernel == Kernel::Linear { 0.0 } else { 0.1 }; dimensions], sparse),
                 );
@@ -308,9 +312,9 @@ mod tests {
                     let (together, alone) =
                         (gram::<T>(level, &space, &matrix, 10), gram::<T>(level, &space, &matrix, 1));
                     for (i, j) in (0..rows).flat_map(|i| (0..rows).map(move |j| (i, j))) {
-                        let plain = kernel.plain(matrix.row(i), matrix.row(j));
+                        let reference = kernel.reference(matrix.row(i), matrix.row(j));
                         assert!(
-                            (together[i][j].into() - plain).abs() < tolerance * size,
+                            (together[i][j].into() - reference).abs() < tolerance * size,
                             "{kernel:?} {}",
                             level.name()
                         );
@@ -327,19 +331,25 @@ mod tests {
         for dimensions in [30, 64, 129, 300] {
             let thin =
                 testing::matrix(&mut random, 70, dimensions).mapv(|x| if x.abs() < 0.04 { x } else { 0.0 });
-            // Full rows that follow make skipping too dear.
+            // Full rows that follow make skipping too costly.
             let full = testing::matrix(&mut random, 70, dimensions);
             let mixed = Rows::from(ndarray::concatenate![ndarray::Axis(0), thin, full]);
             let (thin, space) =
-                (Rows::from(thin), Space::new(Kernel::Linear, Centre::origin(dimensions, false)));
+                (Rows::from(thin), KernelSpace::new(Kernel::Linear, Centre::origin(dimensions, false)));
             let skips = |matrix: &Rows| {
                 let all: Vec<usize> = (0..matrix.count()).collect();
-                Context::testing(1, |job| Points::<f32>::new(&space, matrix, &all, job)).skips_zeros()
+                Context::testing(1, |job| KernelPoints::<f32>::new(&space, matrix, &all, job)).skips_zeros()
             };
             assert!(skips(&thin) && !skips(&mixed));
             for level in SimdLevel::all() {
-                let [skipping, plain] = [&thin, &mixed].map(|matrix| gram::<f32>(level, &space, matrix, 10));
-                assert!(skipping.iter().zip(plain).all(|(skipping, plain)| skipping[..70] == plain[..70]));
+                let [skipping, reference] =
+                    [&thin, &mixed].map(|matrix| gram::<f32>(level, &space, matrix, 10));
+                assert!(
+                    skipping
+                        .iter()
+                        .zip(reference)
+                        .all(|(skipping, reference)| skipping[..70] == reference[..70])
+                );
             }
         }
     }

@@ -1,23 +1,24 @@
-//! The point that rows are measured from, so that their distance from the origin costs no digits.
+//! The point that rows are centred on, so that their distance from the origin costs no precision.
 
 use ndarray::{Array1, Axis};
 
 use super::{Moments, Row, Rows, Sparse};
 
-/// A matrix of one row. Where it is sparse, so are the rows that are measured from it.
+/// A matrix of one row. Where it is sparse, so are the rows that are centred on it.
 #[derive(Clone)]
 pub struct Centre(pub(in crate::compute) Rows);
 
 impl Centre {
-    /// Near the columns' means. A sparse centre moves only the far columns, which hold hardly a zero anyway.
+    /// Near the columns' means. A sparse centre shifts only the columns that are far from 0, which have few zeros
+    /// anyway.
     pub fn of(columns: &[Moments], sparse: bool) -> Self {
         let place = |column: &Moments| if sparse && !column.is_far() { 0.0 } else { column.anchor() };
         Self::at(columns.iter().map(place).collect(), sparse)
     }
 
-    /// As [`of`](Self::of), but at the minimum of any column whose mean is within a deviation of it. That at most
-    /// doubles a mean square, and makes zeros for tiles to skip. By Cantelli's inequality it covers any column that
-    /// has half its values at the minimum.
+    /// As [`of`](Self::of), but at the minimum of any column whose mean is within a standard deviation of it. That at
+    /// most doubles a mean square, and makes zeros for tiles to skip. By Cantelli's inequality it covers any column
+    /// that has half its values at the minimum.
     pub fn for_tiles(columns: &[Moments], sparse: bool) -> Self {
         if sparse {
             return Self::of(columns, true);
@@ -55,7 +56,7 @@ impl Centre {
         self.0.is_sparse()
     }
 
-    pub fn fits(&self, width: usize) -> bool {
-        self.0.fits((1, width))
+    pub fn is_valid_for(&self, width: usize) -> bool {
+        self.0.is_valid_for((1, width))
     }
 }

@@ -3,25 +3,25 @@
 use super::{add_scaled, dot};
 use crate::base::Result;
 
-pub struct Approximation {
+pub struct CgSolution {
     pub x: Vec<f64>,
     pub steps: usize,
     /// Whether the residual fell as far as was asked.
-    pub reached: bool,
+    pub converged: bool,
 }
 
-/// Starts from 0, and stops when the residual is down to `share` of b, in the preconditioner's norm.
+/// Starts from 0, and stops when the residual is down to `tolerance` times b, in the preconditioner's norm.
 pub fn conjugate_gradients(
     mut residual: Vec<f64>,
-    share: f64,
-    most_steps: usize,
+    tolerance: f64,
+    max_steps: usize,
     apply: impl Fn(&[f64]) -> Result<Vec<f64>>,
     precondition: impl Fn(&[f64]) -> Vec<f64>,
-) -> Result<Approximation> {
+) -> Result<CgSolution> {
     let (mut x, mut direction, mut steps) = (vec![0.0; residual.len()], precondition(&residual), 0);
     let mut size = dot(&residual, &direction);
-    let goal = share * share * size;
-    while size > goal && steps < most_steps {
+    let target_size = tolerance * tolerance * size;
+    while size > target_size && steps < max_steps {
         let image = apply(&direction)?;
         let length = size / dot(&direction, &image);
         if !(length > 0.0 && length.is_finite()) {
@@ -34,5 +34,5 @@ pub fn conjugate_gradients(
         add_scaled(&mut next, next_size / size, &direction);
         (direction, size, steps) = (next, next_size, steps + 1);
     }
-    Ok(Approximation { x, steps, reached: size <= goal && size.is_finite() })
+    Ok(CgSolution { x, steps, converged: size <= target_size && size.is_finite() })
 }

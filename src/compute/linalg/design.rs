@@ -1,19 +1,19 @@
-//! The design matrix X of a linear model: some rows, less a centre, with a last column of ones.
+//! The design matrix X of a linear model: some centred rows, with a last column of ones.
 //!
-//! Planes lie one after another, each with its bias last. Sums over rows are taken in pieces that depend on
-//! the data alone, so the number of threads changes no bit.
+//! Coefficients are stored one output after another, each with its bias last. Sums over rows are taken in chunks that
+//! depend on the data alone, so the number of threads changes no bit.
 
 use std::borrow::Cow;
 
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::{Accum, Mat, MatRef, Par};
 
-use super::sweep::{self, Sweep};
+use super::sweep::{self, RowSweep};
 use super::{Centre, Row, Rows, add_scaled};
 use crate::base::{Job, Result, SimdLevel};
-use crate::compute::simd::Buffer;
+use crate::compute::simd::AlignedBuffer;
 
-pub struct Design<'a> {
+pub struct DesignMatrix<'a> {
     level: SimdLevel,
     /// Sparse rows are centred beforehand, and dense ones as they are read.
     matrix: Cow<'a, Rows>,
@@ -21,7 +21,7 @@ pub struct Design<'a> {
     centre: &'a Centre,
 }
 
-impl<'a> Design<'a> {
+impl<'a> DesignMatrix<'a> {
     /// `rows` ascend, and the centre is sparse if the matrix is.
     pub fn new(matrix: &'a Rows, rows: &'a [usize], centre: &'a Centre, job: &Job) -> Result<Self> {
         let level = job.simd;
@@ -74,22 +74,24 @@ impl<'a> Design<'a> {
         out[width] = convert(width, 1.0);
     }
 
-    /// How many of `count` rows make a piece.
-    fn piece(&self, count: usize, outputs: usize) -> usize {
+    /// How many of `count` rows make a chunk of parallel work.
+    fn chunk(&self, count: usize, outputs: usize) -> usize {
         /// Each has its own copy of the result.
-        const MOST_PIECES: usize = 32;
-        let worth_a_thread = ((1 << 17) / outputs).max(8 * self.width()) as f64 / self.stored_a_row();
-        count.div_ceil(1 << ((count as f64 / worth_a_thread) as usize).clamp(1, MOST_PIECES).ilog2()).max(1)
+        const MAX_CHUNKS: usize = 32;
+        let min_chunk_rows = ((1 << 17) / outputs).max(8 * self.width()) as f64 / self.stored_a_row();
+        count.div_ceil(1 << ((count as f64 / min_chunk_rows) as usize).clamp(1, MAX_CHUNKS).ilog2()).max(1)
     }
 
     fn stride(&self) -> usize {
         sweep::stride(self.matrix.width())
     }
 
-    fn padded(&self, planes: &[f64]) -> Result<Buffer<f64>> {
-        let mut padded = Buffer::zeroed(planes.len() / self.width() * self.stride())?;
-        for (place, plane) in padded.chunks_exact_mut(self.stride()).zip(planes.chunks_exact(self.width())) {
-            place[..plane.len()].copy_from_slice(plane);
+    fn padded(&self, coefficients: &[f64]) -> Result<AlignedBuffer<f64>> {
+        let mut padded = AlignedBuffer::zeroed(coefficients.len() / self.width() * self.stride())?;
+        for (place, own) in
+            padded.chunks_exact_mut(self.stride()).zip(coefficients.chunks_exact(self.width()))
+        {
+            place[..own.len()].copy_from_slice(own);
         }
         Ok(padded)
     }
@@ -97,39 +99,39 @@ impl<'a> Design<'a> {
     fn sweep<'b, F>(
         &'b self,
         among: &'b [usize],
-        planes: &'b [f64],
+        coefficients: &'b [f64],
         outputs: usize,
         change: F,
-    ) -> Sweep<'b, F> {
+    ) -> RowSweep<'b, F> {
         let (matrix, centre, rows) = (&*self.matrix, self.centre.row().values(), &*self.rows);
-        Sweep { matrix, centre, rows, among, outputs, planes, sums: &mut [], squared: false, change }
+        RowSweep { matrix, centre, rows, among, outputs, coefficients, sums: &mut [], squared: false, change }
     }
 
-    /// X·planes: each row's outputs, row after row.
-    pub fn project(&self, planes: &[f64], job: &Job) -> Result<Vec<f64>> {
-        let (outputs, planes) = (planes.len() / self.width(), self.padded(planes)?);
-        let (mut all, step) = (vec![0.0; self.count() * outputs], self.piece(self.count(), outputs));
-        job.map(all.chunks_mut(step * outputs).enumerate(), |(piece, all)| {
+    /// X·coefficients: each row's outputs, row after row.
+    pub fn project(&self, coefficients: &[f64], job: &Job) -> Result<Vec<f64>> {
+        let (outputs, coefficients) = (coefficients.len() / self.width(), self.padded(coefficients)?);
+        let (mut all, step) = (vec![0.0; self.count() * outputs], self.chunk(self.count(), outputs));
+        job.map(all.chunks_mut(step * outputs).enumerate(), |(chunk, all)| {
             let (among, mut places): (Vec<usize>, _) =
-                ((piece * step..).take(all.len() / outputs).collect(), all.iter_mut());
+                ((chunk * step..).take(all.len() / outputs).collect(), all.iter_mut());
             let keep =
                 |_, own: &mut [f64]| own.iter().zip(&mut places).for_each(|(&output, place)| *place = output);
-            self.level.run(self.sweep(&among, &planes, outputs, keep))
+            self.level.run(self.sweep(&among, &coefficients, outputs, keep))
         })?;
         Ok(all)
     }
 
     /// Σ factor·x over the rows `among`, for each output. `factors` holds them all, row after row.
     pub fn gather(&self, among: &[usize], factors: &[f64], job: &Job) -> Result<Vec<f64>> {
-        self.weigh(among, factors, false, job)
+        self.weighted_sum(among, factors, false, job)
     }
 
     /// As [`gather`](Self::gather), of x².
     pub fn squares(&self, among: &[usize], factors: &[f64], job: &Job) -> Result<Vec<f64>> {
-        self.weigh(among, factors, true, job)
+        self.weighted_sum(among, factors, true, job)
     }
 
-    fn weigh(&self, among: &[usize], factors: &[f64], squared: bool, job: &Job) -> Result<Vec<f64>> {
+    fn weighted_sum(&self, among: &[usize], factors: &[f64], squared: bool, job: &Job) -> Result<Vec<f64>> {
         let outputs = factors.len() / self.count();
         let copy = |at: usize, own: &mut [f64]| match own {
             [only] => *only = factors[at],
@@ -138,33 +140,33 @@ impl<'a> Design<'a> {
         self.sum(among, &[], outputs, squared, copy, job)
     }
 
-    /// Xᵀ·f(X·planes) in one reading of the rows `among`. `change` is f, for one row's outputs.
-    pub fn there_and_back(
+    /// Xᵀ·f(X·coefficients) in one pass over the rows `among`. `change` is f, for one row's outputs.
+    pub fn project_and_gather(
         &self,
         among: &[usize],
-        planes: &[f64],
+        coefficients: &[f64],
         change: impl Fn(usize, &mut [f64]) + Sync,
         job: &Job,
     ) -> Result<Vec<f64>> {
-        self.sum(among, &self.padded(planes)?, planes.len() / self.width(), false, change, job)
+        self.sum(among, &self.padded(coefficients)?, coefficients.len() / self.width(), false, change, job)
     }
 
     fn sum(
         &self,
         among: &[usize],
-        planes: &[f64],
+        coefficients: &[f64],
         outputs: usize,
         squared: bool,
         change: impl Fn(usize, &mut [f64]) + Sync,
         job: &Job,
     ) -> Result<Vec<f64>> {
         let (width, stride) = (self.width(), self.stride());
-        let parts = job.map(among.chunks(self.piece(among.len(), outputs)), |piece| {
-            let mut sums = Buffer::zeroed(stride * outputs)?;
-            self.level.run(Sweep {
+        let parts = job.map(among.chunks(self.chunk(among.len(), outputs)), |chunk| {
+            let mut sums = AlignedBuffer::zeroed(stride * outputs)?;
+            self.level.run(RowSweep {
                 sums: &mut sums,
                 squared,
-                ..self.sweep(piece, planes, outputs, &change)
+                ..self.sweep(chunk, coefficients, outputs, &change)
             })?;
             Ok(sums)
         })?;
@@ -179,7 +181,7 @@ impl<'a> Design<'a> {
     }
 
     /// The lower triangle of Σ factor·(x∘scales)(x∘scales)ᵀ over the rows `among`, to the precision of `f32`.
-    pub fn rough_gram(
+    pub fn approximate_gram(
         &self,
         among: &[usize],
         factor: impl Fn(usize) -> f64 + Sync,
@@ -189,11 +191,12 @@ impl<'a> Design<'a> {
         const BLOCK: usize = 256;
         let width = self.width();
         let stride = width.next_multiple_of(16);
-        let pieces = ((1 << 23) / (width * width)).clamp(2, 16) & !1;
-        job.check_memory(((4 * pieces + 24) * width * width) as f64, "the Hessian")?;
-        let parts = job.map(among.chunks(among.len().div_ceil(pieces).max(BLOCK)), |piece| {
-            let (mut sum, mut block) = (Mat::<f32>::zeros(width, width), Buffer::zeroed(BLOCK * stride)?);
-            for rows in piece.chunks(BLOCK) {
+        let chunks = ((1 << 23) / (width * width)).clamp(2, 16) & !1;
+        job.check_memory(((4 * chunks + 24) * width * width) as f64, "the Hessian")?;
+        let parts = job.map(among.chunks(among.len().div_ceil(chunks).max(BLOCK)), |chunk| {
+            let (mut sum, mut block) =
+                (Mat::<f32>::zeros(width, width), AlignedBuffer::zeroed(BLOCK * stride)?);
+            for rows in chunk.chunks(BLOCK) {
                 job.checkpoint()?;
                 self.level.vectorized(
                     #[inline(always)]
@@ -230,9 +233,9 @@ mod tests {
     use crate::compute::testing;
 
     #[test]
-    fn products_agree_with_plain_ones_in_both_storages_at_every_level() {
+    fn products_agree_with_the_scalar_reference_in_both_storages_at_every_level() {
         let mut random = testing::random(3);
-        let (planes, factors) =
+        let (coefficients, factors) =
             (testing::matrix(&mut random, 3, 38), testing::matrix(&mut random, 1500, 3).abs());
         let (rows, all): (Vec<usize>, Vec<usize>) = ((0..3000).step_by(2).collect(), (0..1500).collect());
         let place = |column| if column % 5 == 0 { 0.5 } else { 0.0 };
@@ -246,16 +249,20 @@ mod tests {
                 Centre::at((0..37).map(place).collect(), matrix.is_sparse()),
             );
             let agree = |found: Vec<f64>, wanted: Array2<f64>, tolerance: f64| {
-                assert!((Array1::from(found) - wanted.flatten()).iter().all(|gap| gap.abs() < tolerance));
+                assert!((Array1::from(found) - wanted.flatten()).iter().all(|error| error.abs() < tolerance));
             };
             Context::testing(2, |job| {
-                let design = Design { level, ..Design::new(matrix, &rows, &centre, job)? };
-                let (w, f) = (planes.as_slice().unwrap(), factors.as_slice().unwrap());
-                agree(design.project(w, job)?, x.dot(&planes.t()), 1e-13);
+                let design = DesignMatrix { level, ..DesignMatrix::new(matrix, &rows, &centre, job)? };
+                let (w, f) = (coefficients.as_slice().unwrap(), factors.as_slice().unwrap());
+                agree(design.project(w, job)?, x.dot(&coefficients.t()), 1e-13);
                 agree(design.gather(&all, f, job)?, factors.t().dot(&x), 1e-10);
                 agree(design.squares(&all, f, job)?, factors.t().dot(&x.pow2()), 1e-10);
-                agree(design.there_and_back(&all, w, |_, _| {}, job)?, planes.dot(&x.t()).dot(&x), 1e-10);
-                let gram = design.rough_gram(&all, |at| f[3 * at], &[0.5; 38], job)?;
+                agree(
+                    design.project_and_gather(&all, w, |_, _| {}, job)?,
+                    coefficients.dot(&x.t()).dot(&x),
+                    1e-10,
+                );
+                let gram = design.approximate_gram(&all, |at| f[3 * at], &[0.5; 38], job)?;
                 let full =
                     (0..38 * 38).map(|at: usize| gram[((at / 38).max(at % 38), (at / 38).min(at % 38))]);
                 agree(full.collect(), (&x * &factors.column(0).insert_axis(Axis(1))).t().dot(&x) / 4.0, 1e-4);

@@ -8,23 +8,23 @@ use super::{Centre, Row};
 use crate::base::SimdLevel;
 
 #[derive(Clone)]
-pub struct Layer {
+pub struct LinearLayer {
     pub centre: Centre,
     /// One row for each column of the input, and one column for each output.
     pub weights: Array2<f64>,
     pub biases: Vec<f64>,
 }
 
-impl Layer {
+impl LinearLayer {
     pub fn zeros(centre: Centre, outputs: usize) -> Self {
         Self { weights: Array2::zeros((centre.width(), outputs)), biases: vec![0.0; outputs], centre }
     }
 
-    /// From planes that lie one after another, each with its bias last.
-    pub fn of_planes(centre: Centre, planes: &[f64]) -> Self {
+    /// From coefficients that are stored one output after another, each with its bias last.
+    pub fn from_coefficients(centre: Centre, coefficients: &[f64]) -> Self {
         let width = centre.width();
-        let biases: Vec<f64> = planes.iter().copied().skip(width).step_by(width + 1).collect();
-        let weight = |(column, output)| planes[output * (width + 1) + column];
+        let biases: Vec<f64> = coefficients.iter().copied().skip(width).step_by(width + 1).collect();
+        let weight = |(column, output)| coefficients[output * (width + 1) + column];
         Self { centre, weights: Array2::from_shape_fn((width, biases.len()), weight), biases }
     }
 
@@ -33,17 +33,17 @@ impl Layer {
     }
 
     /// Whether it is finite, and of this shape.
-    pub fn fits(&self, width: usize, outputs: usize) -> bool {
-        self.centre.fits(width)
+    pub fn is_valid_for(&self, width: usize, outputs: usize) -> bool {
+        self.centre.is_valid_for(width)
             && (self.weights.dim(), self.outputs()) == ((width, outputs), outputs)
             && self.weights.iter().chain(&self.biases).all(|value| value.is_finite())
     }
 
-    /// w, and w₀ with the origin where the input's columns have it.
-    pub fn plane(&self, output: usize) -> (Vec<f64>, f64) {
-        let normal = self.weights.column(output).to_vec();
-        let shift: f64 = self.centre.row().entries().map(|(column, centre)| normal[column] * centre).sum();
-        (normal, self.biases[output] - shift)
+    /// An output's w, and its intercept w₀ for uncentred rows.
+    pub fn hyperplane(&self, output: usize) -> (Vec<f64>, f64) {
+        let weights = self.weights.column(output).to_vec();
+        let shift: f64 = self.centre.row().entries().map(|(column, centre)| weights[column] * centre).sum();
+        (weights, self.biases[output] - shift)
     }
 
     pub fn apply(&self, level: SimdLevel, row: Row, out: &mut [f64]) {
@@ -57,7 +57,7 @@ impl Layer {
                     });
                 } else {
                     out.fill(0.0);
-                    row.alongside(
+                    row.for_each_pair(
                         self.centre.row(),
                         #[inline(always)]
                         |column, x, centre| {
@@ -75,7 +75,7 @@ impl Layer {
     pub fn add(&mut self, output: usize, step: f64, row: Row) {
         let outputs = self.outputs();
         let weights = self.weights.as_slice_mut().expect("a matrix in standard layout");
-        row.alongside(self.centre.row(), |column, x, centre| {
+        row.for_each_pair(self.centre.row(), |column, x, centre| {
             weights[column * outputs + output] += step * (x - centre)
         });
     }

@@ -1,13 +1,13 @@
 //! Dense and sparse matrices, their products, and the solvers of linear systems. Linear models work through the
-//! products of a [`Design`].
+//! products of a [`DesignMatrix`].
 
 mod centre;
 mod cholesky;
 mod conjugate;
 mod design;
-mod factor;
 mod layer;
 mod moments;
+mod preconditioner;
 mod regression;
 mod row;
 mod rows;
@@ -17,11 +17,11 @@ mod sweep;
 pub use centre::Centre;
 pub use cholesky::Cholesky;
 pub use conjugate::conjugate_gradients;
-pub use design::Design;
-pub use factor::Factor;
-pub use layer::Layer;
+pub use design::DesignMatrix;
+pub use layer::LinearLayer;
 pub use moments::{Moments, moments, moments_among};
-pub use regression::Regression;
-pub use row::{FETCHED, Row, add_scaled, dot};
+pub use preconditioner::CholeskyPreconditioner;
+pub use regression::LeastSquaresProblem;
+pub use row::{PREFETCH_DISTANCE, Row, add_scaled, dot};
 pub use rows::{Columns, Rows};
 pub use sparse::Sparse;

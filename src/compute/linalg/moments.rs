@@ -1,4 +1,4 @@
-//! Weighted means and deviations of columns, accurate at any offset and any scale. NaN is skipped.
+//! Weighted means and standard deviations of columns, accurate at any offset and any scale. NaN is skipped.
 
 use super::{Rows, Sparse};
 use crate::base::{Job, Result};
@@ -12,9 +12,9 @@ pub struct Moments {
     pub min: f64,
     pub max: f64,
     pub mean: f64,
-    /// The population's standard deviation.
+    /// The population standard deviation.
     pub deviation: f64,
-    /// Of the rows that have a value.
+    /// The total weight of the rows that have a value.
     pub weight: f64,
 }
 
@@ -34,20 +34,20 @@ impl Moments {
 }
 
 pub fn moments(matrix: &Rows, weights: &[f64], job: &Job) -> Result<Vec<Moments>> {
-    let counting: Vec<usize> = (0..matrix.count()).filter(|&row| weights[row] > 0.0).collect();
-    moments_among(matrix, &counting, weights, job)
+    let weighted_rows: Vec<usize> = (0..matrix.count()).filter(|&row| weights[row] > 0.0).collect();
+    moments_among(matrix, &weighted_rows, weights, job)
 }
 
-/// Of the chosen rows, whose weights are above 0.
+/// The moments of the chosen rows, whose weights are above 0.
 ///
 /// Two passes: the range and a first mean, then the residuals about that mean in units of the range,
 /// whose squares can neither overflow nor underflow.
 pub fn moments_among(matrix: &Rows, rows: &[usize], weights: &[f64], job: &Job) -> Result<Vec<Moments>> {
     let total: f64 = rows.iter().map(|&row| weights[row]).sum();
-    let share = |row: usize| weights[row] / total;
+    let fraction = |row: usize| weights[row] / total;
     let (columns, level) = (matrix.width(), job.simd);
     let zeros =
-        if let Rows::Sparse(matrix) = matrix { shares_of_zero(matrix, rows, share) } else { Vec::new() };
+        if let Rows::Sparse(matrix) = matrix { zero_fractions(matrix, rows, fraction) } else { Vec::new() };
     // Each block has sums for every column, so a wide sparse matrix gets few blocks.
     let blocks =
         || rows.chunks((BLOCK.max(64 * columns) as f64 / matrix.stored_a_row().max(1.0)).ceil() as usize);
@@ -59,15 +59,15 @@ pub fn moments_among(matrix: &Rows, rows: &[usize], weights: &[f64], job: &Job) 
             || {
                 let [min, max, known, sum] = sums.each_mut().map(|sums| &mut sums[..columns]);
                 for &row in block {
-                    let share = share(row);
+                    let fraction = fraction(row);
                     matrix.row(row).for_each(
                         columns,
                         #[inline(always)]
                         |c, x| {
                             min[c] = if x < min[c] { x } else { min[c] };
                             max[c] = if x > max[c] { x } else { max[c] };
-                            known[c] += if x.is_nan() { 0.0 } else { share };
-                            sum[c] += if x.is_nan() { 0.0 } else { share * x };
+                            known[c] += if x.is_nan() { 0.0 } else { fraction };
+                            sum[c] += if x.is_nan() { 0.0 } else { fraction * x };
                         },
                     );
                 }
@@ -80,8 +80,8 @@ pub fn moments_among(matrix: &Rows, rows: &[usize], weights: &[f64], job: &Job) 
     };
     let (mut min, mut max) = (gather(0, f64::INFINITY, f64::min), gather(1, f64::NEG_INFINITY, f64::max));
     let (mut known, sum) = (gather(2, 0.0, |a, b| a + b), gather(3, 0.0, |a, b| a + b));
-    for (c, share) in zeros.iter().enumerate().filter(|(_, share)| **share > 0.0) {
-        (min[c], max[c], known[c]) = (min[c].min(0.0), max[c].max(0.0), known[c] + share);
+    for (c, fraction) in zeros.iter().enumerate().filter(|(_, fraction)| **fraction > 0.0) {
+        (min[c], max[c], known[c]) = (min[c].min(0.0), max[c].max(0.0), known[c] + fraction);
     }
     let centre: Vec<f64> = (0..columns).map(|c| (sum[c] / known[c]).max(min[c]).min(max[c])).collect();
     let per_unit: Vec<f64> = (0..columns).map(|c| 1.0 / (max[c] - min[c]).clamp(1e-300, 1e300)).collect();
@@ -94,14 +94,14 @@ pub fn moments_among(matrix: &Rows, rows: &[usize], weights: &[f64], job: &Job) 
                 let [sum, squares] = sums.each_mut().map(|sums| &mut sums[..columns]);
                 let (centre, per_unit) = (&centre[..columns], &per_unit[..columns]);
                 for &row in block {
-                    let share = share(row);
+                    let fraction = fraction(row);
                     matrix.row(row).for_each(
                         columns,
                         #[inline(always)]
                         |c, x| {
                             let residual = if x.is_nan() { 0.0 } else { (x - centre[c]) * per_unit[c] };
-                            sum[c] += share * residual;
-                            squares[c] += share * residual * residual;
+                            sum[c] += fraction * residual;
+                            squares[c] += fraction * residual * residual;
                         },
                     );
                 }
@@ -115,9 +115,9 @@ pub fn moments_among(matrix: &Rows, rows: &[usize], weights: &[f64], job: &Job) 
             return Moments { min: unknown, max: unknown, mean: unknown, deviation: unknown, weight: 0.0 };
         }
         let [shift, square] = [0, 1].map(|part| {
-            let of_zeros = zeros.get(c).filter(|share| **share > 0.0);
+            let of_zeros = zeros.get(c).filter(|fraction| **fraction > 0.0);
             let of_zeros =
-                of_zeros.map_or(0.0, |share| share * (-centre[c] * per_unit[c]).powi(part as i32 + 1));
+                of_zeros.map_or(0.0, |fraction| fraction * (-centre[c] * per_unit[c]).powi(part as i32 + 1));
             (second.iter().map(|block| block[part][c]).sum::<f64>() + of_zeros) / known[c]
         });
         let deviation = (square - shift * shift).max(0.0).sqrt() / per_unit[c];
@@ -127,14 +127,14 @@ pub fn moments_among(matrix: &Rows, rows: &[usize], weights: &[f64], job: &Job) 
     Ok((0..columns).map(of_column).collect())
 }
 
-/// For each column, the share of the rows that store nothing in it: exactly 0 only if there are none.
-fn shares_of_zero(matrix: &Sparse, rows: &[usize], share: impl Fn(usize) -> f64) -> Vec<f64> {
+/// For each column, the weighted fraction of the rows that store nothing in it: exactly 0 only if there are none.
+fn zero_fractions(matrix: &Sparse, rows: &[usize], fraction: impl Fn(usize) -> f64) -> Vec<f64> {
     let mut left = vec![(rows.len(), 1.0); matrix.dim().1];
     for &row in rows {
-        let share = share(row);
+        let fraction = fraction(row);
         for &column in matrix.parts(row).0 {
             let (count, rest) = &mut left[column as usize];
-            (*count, *rest) = (*count - 1, *rest - share);
+            (*count, *rest) = (*count - 1, *rest - fraction);
         }
     }
     left.into_iter().map(|(count, rest)| if count == 0 { 0.0 } else { rest.max(f64::MIN_POSITIVE) }).collect()
@@ -175,13 +175,13 @@ mod tests {
     }
 
     #[test]
-    fn a_constant_has_no_deviation_at_all() {
+    fn a_constant_has_a_standard_deviation_of_exactly_zero() {
         let found = of(&[0.1; 7], &[1.0; 7]);
         assert_eq!((found.mean, found.deviation), (0.1, 0.0));
     }
 
     #[test]
-    fn weights_repeat_rows_and_gaps_are_skipped() {
+    fn weights_repeat_rows_and_missing_values_are_skipped() {
         let found = of(&[1.0, f64::NAN, 4.0, 100.0], &[2.0, 5.0, 1.0, 0.0]);
         assert_eq!((found.min, found.max), (1.0, 4.0));
         assert!((found.mean - 2.0).abs() < 1e-15 && (found.deviation - 2_f64.sqrt()).abs() < 1e-15);

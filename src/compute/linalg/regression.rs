@@ -9,39 +9,40 @@ use faer::linalg::qr::no_pivoting::factor::{qr_in_place, qr_in_place_scratch, re
 use faer::linalg::svd::{ComputeSvdVectors, svd, svd_scratch};
 use faer::{Accum, Mat, MatRef, Par};
 
-use super::{Design, add_scaled, conjugate_gradients, dot};
+use super::{DesignMatrix, add_scaled, conjugate_gradients, dot};
 use crate::base::{Error, Job, Result};
 
-pub struct Regression<'a> {
-    pub design: &'a Design<'a>,
+pub struct LeastSquaresProblem<'a> {
+    pub design: &'a DesignMatrix<'a>,
     pub weights: &'a [f64],
-    /// Of a row, for an output.
+    /// The target of a row, for an output.
     pub target: &'a (dyn Fn(usize, usize) -> f64 + Sync),
     pub outputs: usize,
     pub ridge: f64,
 }
 
-pub struct Regressed {
-    pub planes: Vec<f64>,
+pub struct LeastSquaresSolution {
+    pub coefficients: Vec<f64>,
     pub steps: usize,
     pub converged: bool,
 }
 
-impl Regression<'_> {
-    pub fn solve(&self, job: &Job) -> Result<Regressed> {
+impl LeastSquaresProblem<'_> {
+    pub fn solve(&self, job: &Job) -> Result<LeastSquaresSolution> {
         /// A decomposition this large takes seconds, and cannot be cancelled.
-        const LARGEST_SIDE: usize = 1500;
-        const MOST_WIDE_CELLS: usize = 1 << 22;
+        const MAX_DIRECT_SIZE: usize = 1500;
+        const MAX_WIDE_CELLS: usize = 1 << 22;
         let (count, width) = (self.design.count(), self.design.width());
-        let solution = if count >= width && width <= LARGEST_SIDE {
+        let solution = if count >= width && width <= MAX_DIRECT_SIZE {
             self.tall(job)?
-        } else if count <= LARGEST_SIDE && count * width <= MOST_WIDE_CELLS {
+        } else if count <= MAX_DIRECT_SIZE && count * width <= MAX_WIDE_CELLS {
             self.wide(job)?
         } else {
             return self.iterative(job);
         };
-        let planes = (0..self.outputs).flat_map(|output| solution.col_as_slice(output)).copied().collect();
-        Ok(Regressed { planes, steps: 1, converged: true })
+        let coefficients =
+            (0..self.outputs).flat_map(|output| solution.col_as_slice(output)).copied().collect();
+        Ok(LeastSquaresSolution { coefficients, steps: 1, converged: true })
     }
 
     /// The rows of [1 X targets], each times the root of its weight.
@@ -62,16 +63,16 @@ impl Regression<'_> {
         let (count, width) = (self.design.count(), self.design.width());
         let (side, inputs) = (width + self.outputs, width - 1);
         let block = (4 * side).max(512);
-        let piece = count.div_ceil(8).max(4 * block);
-        job.check_memory((8 * count.div_ceil(piece) * 2 * (block + side) * side) as f64, "least squares")?;
-        let parts = job.map((0..count).step_by(piece), |start| {
-            let (mut r, end) = (Mat::zeros(0, side), count.min(start + piece));
+        let chunk = count.div_ceil(8).max(4 * block);
+        job.check_memory((8 * count.div_ceil(chunk) * 2 * (block + side) * side) as f64, "least squares")?;
+        let parts = job.map((0..count).step_by(chunk), |start| {
+            let (mut r, end) = (Mat::zeros(0, side), count.min(start + chunk));
             for start in (start..end).step_by(block) {
                 job.checkpoint()?;
                 let (rows, above) = (start..end.min(start + block), r.nrows());
                 r.resize_with(above + rows.len(), side, |_, _| 0.0);
                 self.write(rows, r.get_mut(above.., ..));
-                r = triangle(r);
+                r = qr_triangle(r);
             }
             Ok(r)
         })?;
@@ -79,7 +80,7 @@ impl Regression<'_> {
         let r = parts.into_iter().try_fold(penalty, |above, below| {
             let top = above.nrows();
             let cell = |i, j| if i < top { above[(i, j)] } else { below[(i - top, j)] };
-            job.checkpoint().map(|()| triangle(Mat::from_fn(top + below.nrows(), side, cell)))
+            job.checkpoint().map(|()| qr_triangle(Mat::from_fn(top + below.nrows(), side, cell)))
         })?;
 
         // Columns of length 1 make the rank independent of their units.
@@ -122,14 +123,14 @@ impl Regression<'_> {
         ))
     }
 
-    /// Conjugate gradients on the centred problem. From 0 and unpreconditioned, they stay in the span of the
-    /// rows, where the shortest solution is.
-    fn iterative(&self, job: &Job) -> Result<Regressed> {
+    /// Conjugate gradients on the centred problem. From 0 and unpreconditioned, they stay in the span of the rows,
+    /// where the minimum-norm solution is.
+    fn iterative(&self, job: &Job) -> Result<LeastSquaresSolution> {
         let (design, inputs) = (self.design, self.design.width() - 1);
         let all: Vec<usize> = (0..design.count()).collect();
         let sums = design.gather(&all, self.weights, job)?;
         let means: Vec<f64> = sums[..inputs].iter().map(|sum| sum / sums[inputs]).collect();
-        let through_means = |w: &[f64], height: f64| [w, &[height - dot(w, &means)]].concat();
+        let through_means = |w: &[f64], mean_target: f64| [w, &[mean_target - dot(w, &means)]].concat();
         let centred = |mut sums: Vec<f64>| {
             let of_ones = sums.pop().unwrap_or_default();
             add_scaled(&mut sums, -of_ones, &means);
@@ -137,21 +138,22 @@ impl Regression<'_> {
         };
         let apply = |w: &[f64]| {
             let weigh = |at: usize, out: &mut [f64]| out[0] *= self.weights[at];
-            let mut image = centred(design.there_and_back(&all, &through_means(w, 0.0), weigh, job)?);
+            let mut image = centred(design.project_and_gather(&all, &through_means(w, 0.0), weigh, job)?);
             add_scaled(&mut image, self.ridge, w);
             Ok(image)
         };
-        let mut whole = Regressed { planes: Vec::new(), steps: 0, converged: true };
+        let mut solution = LeastSquaresSolution { coefficients: Vec::new(), steps: 0, converged: true };
         for output in 0..self.outputs {
             let targets: Vec<f64> =
                 all.iter().map(|&at| self.weights[at] * (self.target)(at, output)).collect();
-            let pull = design.gather(&all, &targets, job)?;
-            let height = pull[inputs] / sums[inputs];
-            let found = conjugate_gradients(centred(pull), 1e-9, 5000, apply, <[f64]>::to_vec)?;
-            whole.planes.extend(through_means(&found.x, height));
-            (whole.steps, whole.converged) = (whole.steps + found.steps, whole.converged && found.reached);
+            let products = design.gather(&all, &targets, job)?;
+            let mean_target = products[inputs] / sums[inputs];
+            let found = conjugate_gradients(centred(products), 1e-9, 5000, apply, <[f64]>::to_vec)?;
+            solution.coefficients.extend(through_means(&found.x, mean_target));
+            (solution.steps, solution.converged) =
+                (solution.steps + found.steps, solution.converged && found.converged);
         }
-        Ok(whole)
+        Ok(solution)
     }
 }
 
@@ -167,7 +169,7 @@ fn with_biases(mut w: Mat<f64>, equation: MatRef<f64>) -> Mat<f64> {
 }
 
 /// The R of a QR decomposition.
-fn triangle(mut matrix: Mat<f64>) -> Mat<f64> {
+fn qr_triangle(mut matrix: Mat<f64>) -> Mat<f64> {
     let (rows, columns) = matrix.shape();
     let block = recommended_block_size::<f64>(rows, columns);
     let mut memory =
@@ -217,7 +219,8 @@ impl Svd {
         })
     }
 
-    /// How many values stand clear of the rounding errors in `terms` sums, of numbers as large as `size`.
+    /// The numerical rank: how many singular values exceed the rounding errors in sums of `terms` numbers as large as
+    /// `size`.
     fn rank(&self, size: f64, terms: usize) -> usize {
         let noise = size.max(self.values[0]) * f64::EPSILON * (terms + 10) as f64;
         (0..self.left.ncols()).take_while(|&at| self.values[at] > noise).count()
@@ -242,7 +245,7 @@ mod tests {
     use crate::compute::linalg::{Centre, Rows};
     use crate::compute::testing;
 
-    /// Conjugate gradients give the shortest solution by construction, and the direct methods by their own means.
+    /// Conjugate gradients give the minimum-norm solution by construction, and the direct methods by their own means.
     #[test]
     fn the_methods_agree_on_singular_problems_and_leave_no_gradient() {
         let mut random = testing::random(8);
@@ -257,9 +260,11 @@ mod tests {
             let weights: Vec<f64> = rows.iter().map(|row| 1.0 + (row % 3) as f64).collect();
             let target = |at: usize, output: usize| if at.is_multiple_of(2 + output) { 1.0 } else { -1.0 };
             Context::testing(2, |job| {
-                let design = &Design::new(&matrix, &rows, &centre, job)?;
-                let problem = Regression { design, weights: &weights, target: &target, outputs: 2, ridge };
-                let (direct, iterative) = (problem.solve(job)?.planes, problem.iterative(job)?.planes);
+                let design = &DesignMatrix::new(&matrix, &rows, &centre, job)?;
+                let problem =
+                    LeastSquaresProblem { design, weights: &weights, target: &target, outputs: 2, ridge };
+                let (direct, iterative) =
+                    (problem.solve(job)?.coefficients, problem.iterative(job)?.coefficients);
                 assert!(
                     direct.iter().zip(&iterative).all(|(a, b)| (a - b).abs() < 1e-6),
                     "{count} × {inputs}"
@@ -267,10 +272,10 @@ mod tests {
                 let residuals = |at: usize, out: &mut [f64]| {
                     (0..2).for_each(|output| out[output] = weights[at] * (out[output] - target(at, output)));
                 };
-                let pull = design.there_and_back(&rows, &direct, residuals, job)?;
+                let products = design.project_and_gather(&rows, &direct, residuals, job)?;
                 let penalty = |at: usize| if at % (inputs + 1) == inputs { 0.0 } else { ridge * direct[at] };
                 assert!(
-                    (0..pull.len()).all(|at| (pull[at] + penalty(at)).abs() < 1e-9),
+                    (0..products.len()).all(|at| (products[at] + penalty(at)).abs() < 1e-9),
                     "{count} × {inputs}"
                 );
                 Ok(())

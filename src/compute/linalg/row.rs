@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-/// How many rows ahead of its use a scattered row is [fetched](Row::fetch).
-pub const FETCHED: usize = 8;
+/// How many rows ahead of its use a scattered row is [prefetched](Row::prefetch).
+pub const PREFETCH_DISTANCE: usize = 8;
 
 #[derive(Clone, Copy)]
 pub enum Row<'a> {
@@ -29,9 +29,9 @@ pub fn add_scaled(sums: &mut [f64], factor: f64, values: &[f64]) {
 impl<'a> Row<'a> {
     pub const ZEROS: Self = Self::Sparse(&[], &[]);
 
-    /// Starts the row on its way from memory, or as much as the processor needs to take over.
+    /// Prefetches enough of the row for the hardware prefetcher to take over.
     #[inline(always)]
-    pub fn fetch(self) {
+    pub fn prefetch(self) {
         #[cfg(target_arch = "x86_64")]
         if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
             // A fixed number of cache lines: a branch on the row's length would be mispredicted.
@@ -111,7 +111,7 @@ impl<'a> Row<'a> {
 
     /// Calls `visit` with each column that either row stores, in order, and the two values there.
     #[inline(always)]
-    pub fn alongside(self, other: Row, mut visit: impl FnMut(usize, f64, f64)) {
+    pub fn for_each_pair(self, other: Row, mut visit: impl FnMut(usize, f64, f64)) {
         let (ours, theirs) = (self.values(), other.values());
         if let (Self::Dense(_), Row::Dense(_)) = (self, other) {
             for (column, (&x, &y)) in ours.iter().zip(theirs).enumerate() {
@@ -154,7 +154,7 @@ impl<'a> Row<'a> {
                 sums[lane] += last[lane];
             }
         } else {
-            self.alongside(other, |column, x, y| {
+            self.for_each_pair(other, |column, x, y| {
                 sums[column % LANES] += term(x, y, weights.map_or(x, |weights| weights[column]));
             });
         }
@@ -166,7 +166,7 @@ impl<'a> Row<'a> {
         sums[0]
     }
 
-    /// With a dense vector, in four partial sums.
+    /// The dot product with a dense vector, in four partial sums.
     #[inline(always)]
     pub fn dot(self, weights: &[f64]) -> f64 {
         let Self::Sparse(columns, values) = self else { return dot(self.values(), weights) };

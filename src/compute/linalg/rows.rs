@@ -92,16 +92,16 @@ impl Rows {
         let entries = rows.iter().map(|&row| self.row(row).values().len() + centre.values().len()).sum();
         let mut shifted = Sparse::with_room(self.width(), entries, job)?;
         for &row in rows {
-            self.row(row).alongside(centre, |column, x, centre| shifted.push(column, x - centre));
+            self.row(row).for_each_pair(centre, |column, x, centre| shifted.push(column, x - centre));
             shifted.end_row();
         }
         Ok(shifted)
     }
 
     /// Whether a matrix that came from a file is well formed, finite and of this size.
-    pub fn fits(&self, dim: (usize, usize)) -> bool {
-        let is_sound = if let Self::Sparse(matrix) = self { matrix.is_sound() } else { true };
-        is_sound && self.dim() == dim && self.stored().iter().all(|value| value.is_finite())
+    pub fn is_valid_for(&self, dim: (usize, usize)) -> bool {
+        let is_valid = if let Self::Sparse(matrix) = self { matrix.is_valid() } else { true };
+        is_valid && self.dim() == dim && self.stored().iter().all(|value| value.is_finite())
     }
 }
 
@@ -125,12 +125,13 @@ mod tests {
     #[test]
     fn both_storages_give_the_same_cells_columns_and_sums() {
         let [dense, sparse] = testing::both_storages(&mut testing::random(1), 9, 37);
-        assert!(sparse.fits((9, 37)) && sparse.is_thin() && !dense.is_thin());
+        assert!(sparse.is_valid_for((9, 37)) && sparse.is_thin() && !dense.is_thin());
         for row in 1..9 {
             assert_eq!(sparse.row(row).in_full(37), dense.row(row).values());
             let wanted = dense.row(row).squared_distance(dense.row(0), 2.0);
-            let plain: f64 = (0..37).map(|j| (dense.row(row).get(j) - sparse.row(0).get(j)).powi(2)).sum();
-            assert!((wanted - 4.0 * plain).abs() < 1e-13);
+            let reference: f64 =
+                (0..37).map(|j| (dense.row(row).get(j) - sparse.row(0).get(j)).powi(2)).sum();
+            assert!((wanted - 4.0 * reference).abs() < 1e-13);
             for (a, b) in [(&dense, &sparse), (&sparse, &dense), (&sparse, &sparse)] {
                 assert_eq!(a.row(row).squared_distance(b.row(0), 2.0), wanted);
             }

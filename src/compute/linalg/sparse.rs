@@ -20,7 +20,7 @@ impl Sparse {
         Self { width, starts: vec![0], columns: Vec::new(), values: Vec::new() }
     }
 
-    /// As [`new`](Self::new), with room for `entries` if the memory limit allows.
+    /// As [`new`](Self::new), with capacity for `entries` if the memory limit allows.
     pub fn with_room(width: usize, entries: usize, job: &Job) -> Result<Self> {
         let what = format!("a sparse table of {entries} values");
         job.check_memory(entries as f64 * (size_of::<u32>() + size_of::<f64>()) as f64, &what)?;
@@ -28,7 +28,7 @@ impl Sparse {
         Ok(Self { columns, values, ..Self::new(width) })
     }
 
-    /// For one more row of so many `entries`.
+    /// Reserves capacity for one more row of so many `entries`.
     pub fn make_room(&mut self, entries: usize, job: &Job) -> Result<()> {
         const WHAT: &str = "the sparse table";
         job.make_room(&mut self.starts, 1, WHAT)?;
@@ -109,8 +109,8 @@ impl Sparse {
         Self { width: self.dim().0, starts, columns, values }
     }
 
-    /// Whether a matrix that came from a file keeps the rules.
-    pub fn is_sound(&self) -> bool {
+    /// Whether a matrix that came from a file is well formed.
+    pub fn is_valid(&self) -> bool {
         let is_ordered = |row| self.parts(row).0.is_sorted_by(|a, b| a < b);
         self.starts.first() == Some(&0)
             && self.starts.is_sorted()

@@ -1,36 +1,36 @@
-//! One reading of some rows of a design matrix: their outputs, a change to those, and the rows added up with
-//! the results as factors. Dense rows go four at a time, so that each weight that is read serves them all.
+//! One pass over some rows of a design matrix: it computes their outputs, transforms those, and sums the rows weighted
+//! by the results. Dense rows go four at a time, so that each weight that is read serves them all.
 
 use pulp::Simd;
 
-use super::{FETCHED, Row, Rows};
+use super::{PREFETCH_DISTANCE, Row, Rows};
 use crate::base::Result;
-use crate::compute::simd::{Buffer, Lanes, Routine};
+use crate::compute::simd::{AlignedBuffer, Lanes, SimdRoutine};
 
 const ROWS: usize = 4;
 
-/// The length of a plane for rows of this many columns: with its bias, in whole vectors.
+/// The length of one output's coefficients for rows of this many columns: with its bias, in whole vectors.
 pub fn stride(columns: usize) -> usize {
     (columns + 1).next_multiple_of(8)
 }
 
-pub struct Sweep<'a, F> {
+pub struct RowSweep<'a, F> {
     pub matrix: &'a Rows,
-    /// Only dense rows are measured from it.
+    /// Only dense rows are centred on it.
     pub centre: &'a [f64],
     /// `among` are positions in `rows`, which are rows of the matrix.
     pub rows: &'a [usize],
     pub among: &'a [usize],
     pub outputs: usize,
     /// Either may be empty.
-    pub planes: &'a [f64],
+    pub coefficients: &'a [f64],
     pub sums: &'a mut [f64],
     /// Whether the values are squared as they are added.
     pub squared: bool,
     pub change: F,
 }
 
-impl<F: FnMut(usize, &mut [f64])> Routine for Sweep<'_, F> {
+impl<F: FnMut(usize, &mut [f64])> SimdRoutine for RowSweep<'_, F> {
     type Output = Result<()>;
 
     #[inline(always)]
@@ -39,25 +39,27 @@ impl<F: FnMut(usize, &mut [f64])> Routine for Sweep<'_, F> {
     }
 }
 
-impl<F: FnMut(usize, &mut [f64])> Sweep<'_, F> {
-    /// How many planes are read, and how many sums are added to.
+impl<F: FnMut(usize, &mut [f64])> RowSweep<'_, F> {
+    /// How many outputs are computed, and how many sums are added to.
     #[inline(always)]
     fn reads_and_adds(&self) -> [usize; 2] {
-        [self.planes, self.sums].map(|values| if values.is_empty() { 0 } else { self.outputs })
+        [self.coefficients, self.sums].map(|values| if values.is_empty() { 0 } else { self.outputs })
     }
 
-    /// Plain code: SIMD gathers are no faster.
+    /// Scalar code: SIMD gathers are no faster.
     #[inline(never)]
     fn sparse(mut self) -> Result<()> {
         let (ones, stride, mut own) =
             (self.matrix.width(), stride(self.matrix.width()), vec![0.0; self.outputs]);
         let [reads, adds] = self.reads_and_adds();
-        for (turn, &at) in self.among.iter().enumerate() {
-            self.among.get(turn + FETCHED).inspect(|&&next| self.matrix.row(self.rows[next]).fetch());
+        for (position, &at) in self.among.iter().enumerate() {
+            self.among
+                .get(position + PREFETCH_DISTANCE)
+                .inspect(|&&next| self.matrix.row(self.rows[next]).prefetch());
             let row = self.matrix.row(self.rows[at]);
             for (output, own) in own[..reads].iter_mut().enumerate() {
-                let plane = &self.planes[output * stride..];
-                *own = plane[ones] + row.dot(plane);
+                let own_coefficients = &self.coefficients[output * stride..];
+                *own = own_coefficients[ones] + row.dot(own_coefficients);
             }
             (self.change)(at, &mut own);
             for (output, &factor) in own[..adds].iter().enumerate() {
@@ -75,7 +77,7 @@ impl<F: FnMut(usize, &mut [f64])> Sweep<'_, F> {
     #[inline(always)]
     fn dense<S: Simd>(mut self, simd: S) -> Result<()> {
         let (ones, stride, outputs) = (self.matrix.width(), stride(self.matrix.width()), self.outputs);
-        let (mut block, mut own) = (Buffer::<f64>::zeroed(ROWS * stride)?, vec![0.0; ROWS * outputs]);
+        let (mut block, mut own) = (AlignedBuffer::<f64>::zeroed(ROWS * stride)?, vec![0.0; ROWS * outputs]);
         let (block, vectors) = (&mut *block, stride / Lanes::<S, f64>::COUNT);
         block.chunks_exact_mut(stride).for_each(|row| row[ones] = 1.0);
         let [reads, adds] = self.reads_and_adds();
@@ -100,9 +102,9 @@ impl<F: FnMut(usize, &mut [f64])> Sweep<'_, F> {
                 &all[3 * vectors..][..vectors],
             ];
             for output in 0..reads {
-                let plane = &S::as_simd_f64s(self.planes).0[output * vectors..][..vectors];
+                let own_coefficients = &S::as_simd_f64s(self.coefficients).0[output * vectors..][..vectors];
                 let mut sums = [simd.splat_f64s(0.0); ROWS];
-                for (at, &weights) in plane.iter().enumerate() {
+                for (at, &weights) in own_coefficients.iter().enumerate() {
                     for place in 0..ROWS {
                         sums[place] = simd.mul_add_e_f64s(rows[place][at], weights, sums[place]);
                     }

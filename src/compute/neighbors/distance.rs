@@ -7,15 +7,15 @@ use pulp::Simd;
 use super::Neighbor;
 use crate::base::wording::spelled;
 use crate::base::{Error, Job, Result, SimdLevel};
-use crate::compute::kernel::{Formula, Points};
+use crate::compute::kernel::{KernelPoints, TileFormula};
 use crate::compute::linalg::{Centre, Moments, Row, Rows, moments};
-use crate::compute::simd::{Lanes, Routine};
+use crate::compute::simd::{Lanes, SimdRoutine};
 
 /// Up to this many features are summed one after another, as a tree sums them.
 pub const NARROW: usize = 16;
 
-/// Euclidean distance between the rows of a matrix whose columns each have a slope. Differences are taken
-/// first and scaled afterwards, so equal differences stay equal, wherever the origin is.
+/// Euclidean distance between the rows of a matrix whose columns each have a scale factor, its slope. Differences are
+/// taken first and scaled afterwards, so equal differences stay equal, wherever the origin is.
 pub struct Distance {
     pub(super) level: SimdLevel,
     pub(super) matrix: Rows,
@@ -23,9 +23,9 @@ pub struct Distance {
     /// so that narrow ones do not underflow.
     pub(super) scales: Vec<f64>,
     /// A further power of two that makes the widest column about 1 wide, for `f32`.
-    to_rough: f64,
+    to_f32: f64,
     centre: Centre,
-    points: OnceLock<Points<f32>>,
+    points: OnceLock<KernelPoints<f32>>,
 }
 
 /// What a difference in one feature adds to a distance.
@@ -40,12 +40,13 @@ impl Distance {
         let widths = columns.iter().zip(slopes).map(|(column, slope)| (column.max - column.min) * slope);
         let widest = widths.fold(1e-300, f64::max);
         refuse_huge_values(&matrix, &columns, slopes, widest)?;
-        let rough = -widest.min(1e300).log2().ceil();
-        let exact = (rough + 450.0).min(1000.0 - slopes.iter().copied().fold(1.0, f64::max).log2().ceil());
+        let f32_exponent = -widest.min(1e300).log2().ceil();
+        let f64_exponent =
+            (f32_exponent + 450.0).min(1000.0 - slopes.iter().copied().fold(1.0, f64::max).log2().ceil());
         Ok(Self {
             level,
-            scales: slopes.iter().map(|slope| slope * exact.exp2()).collect(),
-            to_rough: (rough - exact).min(0.0).exp2(),
+            scales: slopes.iter().map(|slope| slope * f64_exponent.exp2()).collect(),
+            to_f32: (f32_exponent - f64_exponent).min(0.0).exp2(),
             centre: Centre::for_tiles(&columns, matrix.is_thin()),
             points: OnceLock::new(),
             matrix,
@@ -82,7 +83,7 @@ impl Distance {
                     distance += square(x - y, scale);
                 }
             }
-            (ours, theirs) => ours.alongside(theirs, |column, x, y| {
+            (ours, theirs) => ours.for_each_pair(theirs, |column, x, y| {
                 let sum = if column < grouped { &mut sums[column % NARROW] } else { &mut distance };
                 *sum += square(x - y, self.scales[column]);
             }),
@@ -93,21 +94,21 @@ impl Distance {
         Neighbor { distance, row }
     }
 
-    /// The first of `best` and a few `rows` as neighbours of `query`.
+    /// The nearest of `best` and a few `rows` as neighbours of `query`.
     pub fn closest(&self, query: usize, rows: &[usize], best: Neighbor) -> Neighbor {
-        self.level.run(Closest { metric: self, query, rows, best })
+        self.level.run(Closest { distances: self, query, rows, best })
     }
 
-    /// The rows in `f32`, such that a tile's nearness, −½‖p − q‖², is never too low.
-    pub(super) fn points(&self, job: &Job) -> Result<&Points<f32>> {
+    /// The rows in `f32`, such that a tile's similarity, −½‖p − q‖², is never too low.
+    pub(super) fn points(&self, job: &Job) -> Result<&KernelPoints<f32>> {
         if let Some(points) = self.points.get() {
             return Ok(points);
         }
         let (centre, all) = (&self.centre, (0..self.rows()).collect::<Vec<_>>());
-        let mut points = Points::placed(
-            Formula::Nearness,
+        let mut points = KernelPoints::with_scales(
+            TileFormula::Similarity,
             centre,
-            |column| self.scales[column] * self.to_rough,
+            |column| self.scales[column] * self.to_f32,
             &self.matrix,
             &all,
             job,
@@ -119,10 +120,10 @@ impl Distance {
         Ok(self.points.get_or_init(|| points))
     }
 
-    /// The least nearness that a tile can give to a row within `distance`.
+    /// The lowest similarity that a tile can give to a row within `distance`.
     #[inline(always)]
-    pub(super) fn nearness(&self, distance: f64) -> f32 {
-        ((-0.5 * distance * self.to_rough.powi(2)) as f32).next_down()
+    pub(super) fn min_similarity(&self, distance: f64) -> f32 {
+        ((-0.5 * distance * self.to_f32.powi(2)) as f32).next_down()
     }
 }
 
@@ -150,19 +151,19 @@ fn refuse_huge_values(matrix: &Rows, columns: &[Moments], slopes: &[f64], widest
 }
 
 struct Closest<'a> {
-    metric: &'a Distance,
+    distances: &'a Distance,
     query: usize,
     rows: &'a [usize],
     best: Neighbor,
 }
 
-impl Routine for Closest<'_> {
+impl SimdRoutine for Closest<'_> {
     type Output = Neighbor;
 
     #[inline(always)]
     fn run<S: Simd, const VECTORS: usize>(mut self, simd: S) -> Neighbor {
         for &row in self.rows {
-            let neighbor = self.metric.between(simd, self.query, row);
+            let neighbor = self.distances.between(simd, self.query, row);
             if neighbor < self.best {
                 self.best = neighbor;
             }

@@ -48,21 +48,26 @@ fn for_all(check: impl Fn(&Distance, &[usize], &[Vec<(f64, usize)>], usize, &Job
     }
 }
 
-fn indexes<'a>(metric: &'a Distance, members: Vec<usize>, job: &Job) -> Result<Vec<Index<'a>>> {
-    let tree =
-        (metric.matrix.width() <= distance::NARROW).then(|| Tree::new(metric, &members, job)).transpose()?;
-    Ok(tree.map(Index::Tree).into_iter().chain([Index::Tiles(Tiles::new(metric, members, job)?)]).collect())
+fn indexes<'a>(distances: &'a Distance, members: Vec<usize>, job: &Job) -> Result<Vec<NeighborIndex<'a>>> {
+    let tree = (distances.matrix.width() <= distance::NARROW)
+        .then(|| KdTree::new(distances, &members, job))
+        .transpose()?;
+    Ok(tree
+        .map(NeighborIndex::KdTree)
+        .into_iter()
+        .chain([NeighborIndex::BruteForce(BruteForce::new(distances, members, job)?)])
+        .collect())
 }
 
 #[test]
-fn a_tree_and_tiles_find_the_nearest_members_at_the_metric_s_own_distances() {
-    for_all(|metric, queries, sorted, k, job| {
+fn a_tree_and_brute_force_find_the_nearest_members_at_the_same_distances() {
+    for_all(|distances, queries, sorted, k, job| {
         for step in [1, 3] {
-            for index in indexes(metric, (0..metric.rows()).step_by(step).collect(), job)? {
+            for index in indexes(distances, (0..distances.rows()).step_by(step).collect(), job)? {
                 let found = index.nearest(queries, k, job)?;
                 for ((&query, sorted), found) in queries.iter().zip(sorted).zip(found.rows()) {
                     let members = sorted.iter().filter(|(_, row)| row % step == 0);
-                    let wanted = members.map(|&(_, row)| metric.closest(query, &[row], Neighbor::NONE));
+                    let wanted = members.map(|&(_, row)| distances.closest(query, &[row], Neighbor::NONE));
                     let wanted: Vec<_> = wanted.chain(std::iter::repeat(Neighbor::NONE)).take(k).collect();
                     assert_eq!(found.to_vec(), wanted);
                 }
@@ -73,15 +78,15 @@ fn a_tree_and_tiles_find_the_nearest_members_at_the_metric_s_own_distances() {
 }
 
 #[test]
-fn a_ball_holds_every_row_on_its_rim() {
-    for_all(|metric, queries, sorted, _, job| {
+fn a_radius_search_includes_every_row_at_exactly_the_radius() {
+    for_all(|distances, queries, sorted, _, job| {
         let (mut balls, mut wanted) = (Vec::new(), Vec::new());
         for (&query, sorted) in queries.iter().zip(sorted) {
-            balls.push((query, metric.closest(query, &[sorted[0].1], Neighbor::NONE).distance));
+            balls.push((query, distances.closest(query, &[sorted[0].1], Neighbor::NONE).distance));
             wanted.extend(sorted.iter().filter(|other| other.0 == sorted[0].0).map(|other| (query, other.1)));
         }
         wanted.sort_unstable();
-        for index in indexes(metric, (0..metric.rows()).collect(), job)? {
+        for index in indexes(distances, (0..distances.rows()).collect(), job)? {
             let found = Mutex::new(Vec::new());
             index.within(&balls, &|query, row| found.lock().unwrap().push((query, row)), job)?;
             let mut found = found.into_inner().unwrap();
@@ -93,16 +98,16 @@ fn a_ball_holds_every_row_on_its_rim() {
 }
 
 #[test]
-fn a_search_stops_early_only_where_the_crowd_truly_has_enough() {
-    for_all(|metric, queries, sorted, k, job| {
-        let (crowd, enough): (Vec<bool>, _) =
-            ((0..metric.rows()).map(|row| row % 3 > 0).collect(), k.div_ceil(2));
-        let found = metric.nearest_until(queries, k, &crowd, enough, job)?;
+fn a_search_stops_early_only_where_enough_neighbours_are_in_the_majority() {
+    for_all(|distances, queries, sorted, k, job| {
+        let (majority, enough): (Vec<bool>, _) =
+            ((0..distances.rows()).map(|row| row % 3 > 0).collect(), k.div_ceil(2));
+        let found = distances.nearest_until(queries, k, &majority, enough, job)?;
         for ((&query, sorted), found) in queries.iter().zip(sorted).zip(found.rows()) {
             let found: Vec<usize> = found.iter().map(|neighbor| neighbor.row).collect();
             let wanted: Vec<usize> = sorted[..k].iter().map(|&(_, row)| row).collect();
-            let has_enough = |rows: &[usize]| rows.iter().filter(|&&row| crowd[row]).count() >= enough;
-            assert!(found == wanted || crowd[query] && has_enough(&found) && has_enough(&wanted));
+            let has_enough = |rows: &[usize]| rows.iter().filter(|&&row| majority[row]).count() >= enough;
+            assert!(found == wanted || majority[query] && has_enough(&found) && has_enough(&wanted));
         }
         Ok(())
     });
@@ -117,9 +122,9 @@ fn a_distance_has_the_same_bits_either_way_round_in_any_storage_at_any_level() {
             .iter()
             .flat_map(|rows| SimdLevel::all().into_iter().map(move |level| (rows, level)))
         {
-            let metric =
+            let distances =
                 Context::testing(1, |job| Distance::new(level, rows.clone(), &vec![0.3; width], job));
-            found.extend([0, 1].map(|query| metric.closest(query, &[1 - query], Neighbor::NONE).distance));
+            found.extend([0, 1].map(|query| distances.closest(query, &[1 - query], Neighbor::NONE).distance));
         }
         assert!(found.iter().all(|&distance| distance == found[0]));
     }

@@ -6,47 +6,47 @@
 use pulp::Simd;
 
 use super::distance::{NARROW, square};
-use super::halving::{FAN, leaf_order};
-use super::{Distance, Neighbor, Seeker};
+use super::median_split::{FANOUT, leaf_order};
+use super::{Distance, Neighbor, NeighborCollector};
 use crate::base::{Job, Result};
-use crate::compute::simd::{Lanes, Routine};
+use crate::compute::simd::{Lanes, SimdRoutine};
 
-/// Queries in a piece of work that is worth a thread.
-const PIECE: usize = 256;
+/// Queries in a chunk of work that is worth a thread.
+const CHUNK: usize = 256;
 
-pub struct Tree<'a> {
-    metric: &'a Distance,
-    /// The rows, then their boxes, and so on up to one node. Child c of node n is node 16n + c of the tier below.
-    tiers: Vec<Tier>,
+pub struct KdTree<'a> {
+    distances: &'a Distance,
+    /// The rows, then their boxes, and so on up to one node. Child c of node n is node 16n + c of the level below.
+    levels: Vec<TreeLevel>,
 }
 
 /// `low` and `high` have an entry for each node and feature. Unused places are infinitely far away.
-struct Tier {
-    low: Vec<[f64; FAN]>,
+struct TreeLevel {
+    low: Vec<[f64; FANOUT]>,
     /// Empty for rows.
-    high: Vec<[f64; FAN]>,
+    high: Vec<[f64; FANOUT]>,
     /// The earliest row under each child. With it, a search skips all but the first few of many duplicates.
-    first: Vec<[usize; FAN]>,
+    first: Vec<[usize; FANOUT]>,
 }
 
-impl<'a> Tree<'a> {
-    /// A tree rules out little unless it can cut every feature more than once, and takes some hundreds of
-    /// scans to build.
-    pub fn pays(metric: &Distance, members: usize, queries: usize) -> bool {
-        let width = metric.matrix.width();
+impl<'a> KdTree<'a> {
+    /// A tree rules out little unless it can split every feature more than once, and takes some hundreds of scans to
+    /// build.
+    pub fn is_faster(distances: &Distance, members: usize, queries: usize) -> bool {
+        let width = distances.matrix.width();
         width <= NARROW && (members as f64).log2() >= 1.4 * width as f64 && members.min(queries) >= 512
     }
 
-    pub fn new(metric: &'a Distance, members: &[usize], job: &Job) -> Result<Self> {
-        let width = metric.matrix.width();
+    pub fn new(distances: &'a Distance, members: &[usize], job: &Job) -> Result<Self> {
+        let width = distances.matrix.width();
         let mut values = job.reserve(members.len(), width, "a tree of the rows")?;
-        members.iter().for_each(|&row| values.extend_from_slice(&metric.matrix.row(row).in_full(width)));
-        let order = leaf_order(&values, &metric.scales, job)?;
+        members.iter().for_each(|&row| values.extend_from_slice(&distances.matrix.row(row).in_full(width)));
+        let order = leaf_order(&values, &distances.scales, job)?;
 
-        let nodes = members.len().div_ceil(FAN);
-        let mut rows = Tier::empty(nodes, width);
+        let nodes = members.len().div_ceil(FANOUT);
+        let mut rows = TreeLevel::empty(nodes, width);
         for (place, &member) in order.iter().enumerate() {
-            let (node, child) = (place / FAN, place % FAN);
+            let (node, child) = (place / FANOUT, place % FANOUT);
             rows.first[node][child] = members[member];
             for (feature, &value) in
                 rows.low[node * width..].iter_mut().zip(&values[member * width..][..width])
@@ -54,21 +54,22 @@ impl<'a> Tree<'a> {
                 feature[child] = value;
             }
         }
-        let tiers =
-            std::iter::successors(Some(rows), |tier| (tier.first.len() > 1).then(|| tier.boxes(width)));
-        Ok(Self { metric, tiers: tiers.collect() })
+        let levels =
+            std::iter::successors(Some(rows), |level| (level.first.len() > 1).then(|| level.boxes(width)));
+        Ok(Self { distances, levels: levels.collect() })
     }
 
-    pub(super) fn offer(&self, seekers: &mut [impl Seeker], job: &Job) -> Result<()> {
+    pub(super) fn search(&self, collectors: &mut [impl NeighborCollector], job: &Job) -> Result<()> {
         // Queries that are near each other in the tree find its nodes in the cache.
-        let mut places = vec![0; self.metric.rows()];
-        for (place, &row) in self.tiers[0].first.as_flattened().iter().enumerate() {
+        let mut places = vec![0; self.distances.rows()];
+        for (place, &row) in self.levels[0].first.as_flattened().iter().enumerate() {
             places.get_mut(row).into_iter().for_each(|own| *own = place);
         }
-        let mut seekers: Vec<_> = seekers.iter_mut().map(|seeker| (places[seeker.query()], seeker)).collect();
-        seekers.sort_unstable_by_key(|(place, _)| *place);
-        let searched = job.map(seekers.chunks_mut(PIECE), |seekers| {
-            self.metric.level.run(Descent { tree: self, seekers });
+        let mut collectors: Vec<_> =
+            collectors.iter_mut().map(|collector| (places[collector.query()], collector)).collect();
+        collectors.sort_unstable_by_key(|(place, _)| *place);
+        let searched = job.map(collectors.chunks_mut(CHUNK), |collectors| {
+            self.distances.level.run(TreeSearch { tree: self, collectors });
             Ok(())
         });
         searched.map(drop)
@@ -76,40 +77,43 @@ impl<'a> Tree<'a> {
 }
 
 /// Searches depth first, the nearest child first.
-struct Descent<'a, 'seeker, T> {
-    tree: &'a Tree<'a>,
-    seekers: &'a mut [(usize, &'seeker mut T)],
+struct TreeSearch<'a, 'collector, T> {
+    tree: &'a KdTree<'a>,
+    collectors: &'a mut [(usize, &'collector mut T)],
 }
 
-impl<T: Seeker> Routine for Descent<'_, '_, T> {
+impl<T: NeighborCollector> SimdRoutine for TreeSearch<'_, '_, T> {
     type Output = ();
 
     #[inline(always)]
     fn run<S: Simd, const VECTORS: usize>(self, simd: S) {
-        let Tree { metric, tiers } = self.tree;
-        // Gathered first, so that their trips to memory overlap.
-        let (width, mut queries) = (metric.matrix.width(), Vec::new());
-        let rows: Vec<_> = self.seekers.iter().map(|(_, seeker)| (seeker.query(), seeker.limit())).collect();
+        let KdTree { distances, levels } = self.tree;
+        // Gathered first, so that their cache misses overlap.
+        let (width, mut queries) = (distances.matrix.width(), Vec::new());
+        let rows: Vec<_> =
+            self.collectors.iter().map(|(_, collector)| (collector.query(), collector.limit())).collect();
         for &(row, _) in std::hint::black_box(&rows) {
-            queries.extend_from_slice(&metric.matrix.row(row).in_full(width));
+            queries.extend_from_slice(&distances.matrix.row(row).in_full(width));
         }
-        let mut path = vec![Visit::default(); tiers.len()];
-        for ((_, seeker), query) in self.seekers.iter_mut().zip(queries.chunks(width)) {
-            let mut tier = tiers.len() - 1;
-            path[tier].begin(0, tiers[tier].distances(0, query, &metric.scales));
-            while let Some(visit) = path.get_mut(tier) {
-                let Some(child) = visit.next_within(simd, seeker.limit().distance) else {
-                    tier += 1;
+        let mut path = vec![Visit::default(); levels.len()];
+        for ((_, collector), query) in self.collectors.iter_mut().zip(queries.chunks(width)) {
+            let mut level = levels.len() - 1;
+            path[level].begin(0, levels[level].distances(0, query, &distances.scales));
+            while let Some(visit) = path.get_mut(level) {
+                let Some(child) = visit.next_within(simd, collector.limit().distance) else {
+                    level += 1;
                     continue;
                 };
-                let bound =
-                    Neighbor { distance: visit.distances[child], row: tiers[tier].first[visit.node][child] };
-                if tier == 0 {
-                    seeker.consider(bound);
-                } else if bound < seeker.limit() {
-                    let node = visit.node * FAN + child;
-                    tier -= 1;
-                    path[tier].begin(node, tiers[tier].distances(node, query, &metric.scales));
+                let bound = Neighbor {
+                    distance: visit.distances[child],
+                    row: levels[level].first[visit.node][child],
+                };
+                if level == 0 {
+                    collector.consider(bound);
+                } else if bound < collector.limit() {
+                    let node = visit.node * FANOUT + child;
+                    level -= 1;
+                    path[level].begin(node, levels[level].distances(node, query, &distances.scales));
                 }
             }
         }
@@ -121,8 +125,8 @@ impl<T: Seeker> Routine for Descent<'_, '_, T> {
 #[repr(C, align(64))]
 struct Visit {
     /// The largest is the nearest child's, and a visited child's is 0.
-    keys: [f32; FAN],
-    distances: [f64; FAN],
+    keys: [f32; FANOUT],
+    distances: [f64; FANOUT],
     node: usize,
 }
 
@@ -130,13 +134,13 @@ impl Visit {
     /// The bits of an ordinary `f32` that falls as the distance rises, with the last four left for a child.
     #[inline(always)]
     fn key(distance: f64) -> u32 {
-        (0x7000_0000 - (distance.to_bits() >> 33) as u32) & !(FAN as u32 - 1)
+        (0x7000_0000 - (distance.to_bits() >> 33) as u32) & !(FANOUT as u32 - 1)
     }
 
     #[inline(always)]
-    fn begin(&mut self, node: usize, distances: [f64; FAN]) {
+    fn begin(&mut self, node: usize, distances: [f64; FANOUT]) {
         for (child, (key, distance)) in self.keys.iter_mut().zip(distances).enumerate() {
-            *key = f32::from_bits(Self::key(distance) | (FAN - 1 - child) as u32);
+            *key = f32::from_bits(Self::key(distance) | (FANOUT - 1 - child) as u32);
         }
         (self.node, self.distances) = (node, distances);
     }
@@ -157,23 +161,23 @@ impl Visit {
             let old = Lanes::load(simd, keys);
             *keys = Lanes::splat(simd, key).if_above(old, old, zero).raw;
         }
-        Some(FAN - 1 - key.to_bits() as usize % FAN)
+        Some(FANOUT - 1 - key.to_bits() as usize % FANOUT)
     }
 }
 
-impl Tier {
+impl TreeLevel {
     fn empty(nodes: usize, width: usize) -> Self {
-        let (low, first) = (vec![[f64::INFINITY; FAN]; nodes * width], vec![[usize::MAX; FAN]; nodes]);
+        let (low, first) = (vec![[f64::INFINITY; FANOUT]; nodes * width], vec![[usize::MAX; FANOUT]; nodes]);
         Self { low, high: Vec::new(), first }
     }
 
     /// From `query` to each child of `node`.
     #[inline(always)]
-    fn distances(&self, node: usize, query: &[f64], scales: &[f64]) -> [f64; FAN] {
-        let (mut distances, low) = ([0.0; FAN], &self.low[node * query.len()..]);
+    fn distances(&self, node: usize, query: &[f64], scales: &[f64]) -> [f64; FANOUT] {
+        let (mut distances, low) = ([0.0; FANOUT], &self.low[node * query.len()..]);
         if self.high.is_empty() {
             for ((x, &scale), values) in query.iter().zip(scales).zip(low) {
-                for child in 0..FAN {
+                for child in 0..FANOUT {
                     distances[child] += square(x - values[child], scale);
                 }
             }
@@ -182,7 +186,7 @@ impl Tier {
         for (((&x, &scale), low), high) in
             query.iter().zip(scales).zip(low).zip(&self.high[node * query.len()..])
         {
-            for child in 0..FAN {
+            for child in 0..FANOUT {
                 let below = if x > high[child] { high[child] } else { x };
                 distances[child] += square(x - if below < low[child] { low[child] } else { below }, scale);
             }
@@ -190,15 +194,15 @@ impl Tier {
         distances
     }
 
-    /// The tier above this one.
+    /// The level above this one.
     fn boxes(&self, width: usize) -> Self {
-        let mut above = Self::empty(self.first.len().div_ceil(FAN), width);
+        let mut above = Self::empty(self.first.len().div_ceil(FANOUT), width);
         above.high = above.low.clone();
         let high = if self.high.is_empty() { &self.low } else { &self.high };
         for (node, first) in self.first.iter().enumerate() {
             let (parent, child, used) =
-                (node / FAN, node % FAN, first.partition_point(|&row| row != usize::MAX));
-            above.first[parent][child] = first.iter().fold(usize::MAX, |least, &row| least.min(row));
+                (node / FANOUT, node % FANOUT, first.partition_point(|&row| row != usize::MAX));
+            above.first[parent][child] = first.iter().fold(usize::MAX, |earliest, &row| earliest.min(row));
             for (own, theirs) in (node * width..).zip(parent * width..).take(width) {
                 above.low[theirs][child] = self.low[own].into_iter().fold(f64::INFINITY, f64::min);
                 above.high[theirs][child] =

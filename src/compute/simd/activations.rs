@@ -1,26 +1,26 @@
-//! The curved functions of a network, in SIMD.
+//! A neural network's activation functions, in SIMD.
 
 use std::f64::consts::LOG2_E;
 
 use pulp::Simd;
 
 use super::exp2::Exp2;
-use super::{Lanes, Routine};
+use super::{Lanes, SimdRoutine};
 use crate::base::SimdLevel;
 
 /// x ↦ eˣ, for x ≤ 0.
 pub fn exponentials(level: SimdLevel, values: &mut [f32]) {
-    level.run(Each::<false>(values));
+    level.run(Elementwise::<false>(values));
 }
 
 /// x ↦ tanh x.
 pub fn hyperbolic_tangents(level: SimdLevel, values: &mut [f32]) {
-    level.run(Each::<true>(values));
+    level.run(Elementwise::<true>(values));
 }
 
-struct Each<'a, const TANH: bool>(&'a mut [f32]);
+struct Elementwise<'a, const TANH: bool>(&'a mut [f32]);
 
-impl<const TANH: bool> Routine for Each<'_, TANH> {
+impl<const TANH: bool> SimdRoutine for Elementwise<'_, TANH> {
     type Output = ();
 
     #[inline(always)]

@@ -10,38 +10,38 @@ use crate::base::{Error, HUGE_PAGE, Result};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct Line([u8; 64]);
+struct CacheLine([u8; 64]);
 
-enum Memory {
-    Heap(Vec<Line>),
+enum BufferMemory {
+    Heap(Vec<CacheLine>),
     /// Costs nothing until it is touched, so a cache can reserve its whole budget.
     Mapped(MmapMut),
 }
 
-pub struct Buffer<T> {
-    memory: Memory,
+pub struct AlignedBuffer<T> {
+    memory: BufferMemory,
     len: usize,
     element: PhantomData<T>,
 }
 
-impl<T: Pod> Buffer<T> {
+impl<T: Pod> AlignedBuffer<T> {
     pub fn zeroed(len: usize) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>());
         let memory = if bytes < 2 * HUGE_PAGE {
-            Memory::Heap(vec![Line::zeroed(); bytes.div_ceil(size_of::<Line>())])
+            BufferMemory::Heap(vec![CacheLine::zeroed(); bytes.div_ceil(size_of::<CacheLine>())])
         } else {
             let map = MmapMut::map_anon(bytes.saturating_add(HUGE_PAGE - 1) & !(HUGE_PAGE - 1))
                 .map_err(|_| Error::shortage(&format!("{} MB of working space", bytes >> 20)))?;
             // Only advice: without huge pages the memory is merely slower to touch.
             #[cfg(target_os = "linux")]
             let _ = map.advise(memmap2::Advice::HugePage);
-            Memory::Mapped(map)
+            BufferMemory::Mapped(map)
         };
         Ok(Self { memory, len, element: PhantomData })
     }
 
     /// The first `len` items, after growing if need be. What they hold is unspecified.
-    pub fn room_for(&mut self, len: usize) -> Result<&mut [T]> {
+    pub fn ensure_len(&mut self, len: usize) -> Result<&mut [T]> {
         if self.len < len {
             *self = Self::default();
             *self = Self::zeroed(len)?;
@@ -50,39 +50,39 @@ impl<T: Pod> Buffer<T> {
     }
 }
 
-impl Buffer<f64> {
-    /// As [`room_for`](Self::room_for), for either precision.
-    pub fn room_for_any<T: Pod>(&mut self, len: usize) -> Result<&mut [T]> {
-        let room = self.room_for((len * size_of::<T>()).div_ceil(size_of::<f64>()))?;
-        Ok(&mut bytemuck::cast_slice_mut(room)[..len])
+impl AlignedBuffer<f64> {
+    /// As [`ensure_len`](Self::ensure_len), for either precision.
+    pub fn ensure_len_as<T: Pod>(&mut self, len: usize) -> Result<&mut [T]> {
+        let values = self.ensure_len((len * size_of::<T>()).div_ceil(size_of::<f64>()))?;
+        Ok(&mut bytemuck::cast_slice_mut(values)[..len])
     }
 }
 
-impl<T> Default for Buffer<T> {
+impl<T> Default for AlignedBuffer<T> {
     fn default() -> Self {
-        Self { memory: Memory::Heap(Vec::new()), len: 0, element: PhantomData }
+        Self { memory: BufferMemory::Heap(Vec::new()), len: 0, element: PhantomData }
     }
 }
 
-impl<T: Pod> Deref for Buffer<T> {
+impl<T: Pod> Deref for AlignedBuffer<T> {
     type Target = [T];
 
     #[inline]
     fn deref(&self) -> &[T] {
         let all = match &self.memory {
-            Memory::Heap(lines) => bytemuck::cast_slice(lines),
-            Memory::Mapped(map) => bytemuck::cast_slice(map),
+            BufferMemory::Heap(lines) => bytemuck::cast_slice(lines),
+            BufferMemory::Mapped(map) => bytemuck::cast_slice(map),
         };
         &all[..self.len]
     }
 }
 
-impl<T: Pod> DerefMut for Buffer<T> {
+impl<T: Pod> DerefMut for AlignedBuffer<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         let all = match &mut self.memory {
-            Memory::Heap(lines) => bytemuck::cast_slice_mut(lines),
-            Memory::Mapped(map) => bytemuck::cast_slice_mut(map),
+            BufferMemory::Heap(lines) => bytemuck::cast_slice_mut(lines),
+            BufferMemory::Mapped(map) => bytemuck::cast_slice_mut(map),
         };
         &mut all[..self.len]
     }

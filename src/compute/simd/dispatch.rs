@@ -9,19 +9,19 @@ use crate::base::{SimdLevel, SimdTarget};
 
 impl SimdLevel {
     /// Runs `routine` compiled for this level. All that it calls must be `#[inline(always)]`.
-    pub(in crate::compute) fn run<R: Routine>(self, routine: R) -> R::Output {
+    pub(in crate::compute) fn run<R: SimdRoutine>(self, routine: R) -> R::Output {
         match self.target {
-            SimdTarget::Native(arch) => arch.dispatch(Shaped(routine)),
+            SimdTarget::Native(arch) => arch.dispatch(WithTileWidth(routine)),
             #[cfg(test)]
             SimdTarget::Wide => routine.run::<_, 4>(pulp::Scalar512b),
         }
     }
 
-    /// Runs plain loops compiled for this level. `work` and all that it calls must be `#[inline(always)]`.
+    /// Runs scalar loops compiled for this level. `work` and all that it calls must be `#[inline(always)]`.
     #[inline(always)]
     pub fn vectorized<T>(self, work: impl FnOnce() -> T) -> T {
-        struct Plain<F>(F);
-        impl<T, F: FnOnce() -> T> Routine for Plain<F> {
+        struct ScalarLoops<F>(F);
+        impl<T, F: FnOnce() -> T> SimdRoutine for ScalarLoops<F> {
             type Output = T;
 
             #[inline(always)]
@@ -29,7 +29,7 @@ impl SimdLevel {
                 (self.0)()
             }
         }
-        self.run(Plain(work))
+        self.run(ScalarLoops(work))
     }
 
     /// How many rows stand side by side in a panel.
@@ -39,26 +39,26 @@ impl SimdLevel {
 
     /// The vectors across a panel, and the lanes in each.
     pub(in crate::compute) fn shape<T: Real>(self) -> [usize; 2] {
-        struct Shape<T>(PhantomData<T>);
-        impl<T: Real> Routine for Shape<T> {
+        struct PanelShape<T>(PhantomData<T>);
+        impl<T: Real> SimdRoutine for PanelShape<T> {
             type Output = [usize; 2];
             fn run<S: Simd, const VECTORS: usize>(self, _: S) -> [usize; 2] {
                 [VECTORS, Lanes::<S, T>::COUNT]
             }
         }
-        self.run(Shape::<T>(PhantomData))
+        self.run(PanelShape::<T>(PhantomData))
     }
 }
 
 /// Code that is compiled once per level. A tile is `VECTORS` wide: as many as the registers allow.
-pub(in crate::compute) trait Routine {
+pub(in crate::compute) trait SimdRoutine {
     type Output;
     fn run<S: Simd, const VECTORS: usize>(self, simd: S) -> Self::Output;
 }
 
-struct Shaped<R>(R);
+struct WithTileWidth<R>(R);
 
-impl<R: Routine> WithSimd for Shaped<R> {
+impl<R: SimdRoutine> WithSimd for WithTileWidth<R> {
     type Output = R::Output;
 
     #[inline(always)]

@@ -1,13 +1,13 @@
-//! 2ˣ for x ≤ 0, in SIMD: split x into a whole n and |r| ≤ ½, take a polynomial in r, and put n in the exponent.
+//! 2ˣ for x ≤ 0, in SIMD: split x into an integer n and |r| ≤ ½, take a polynomial in r, and put n in the exponent.
 //!
-//! Results bottom out far above the subnormal numbers, on which some processors are very slow.
+//! Results are clamped far above the subnormal numbers, on which some processors are very slow.
 
 use pulp::Simd;
 
 use super::Lanes;
-use super::lanes::Vectors;
+use super::lanes::SimdOps;
 
-pub trait Exp2: Vectors {
+pub trait Exp2: SimdOps {
     fn exp2<S: Simd>(x: Lanes<S, Self>) -> Lanes<S, Self>;
 }
 
@@ -29,7 +29,7 @@ impl Exp2 for f32 {
             [1.0, 0.693_146_98, 0.240_222_42, 0.055_507_336, 0.009_671_513, 0.001_326_473];
         let simd = x.simd;
         let x = x.max(Lanes::all(simd, -60.0));
-        // Adding 1.5·2²³ rounds x to a whole number, which lands in the lowest bits.
+        // Adding 1.5·2²³ rounds x to an integer, which lands in the lowest bits.
         let rounder = Lanes::all(simd, 12_582_912.0);
         let rounded = x + rounder;
         let fraction = horner(&POLYNOMIAL, x - (rounded - rounder));
@@ -57,16 +57,16 @@ impl Exp2 for f64 {
         }
         let x = x.max(Lanes::all(simd, -500.0));
         let rounder = Lanes::all(simd, 6_755_399_441_055_744.0);
-        let whole = (x + rounder) - rounder;
-        // pulp shifts only 32-bit words. Adding 2²⁰ puts the biased exponent at the foot of the upper one.
-        let placed = whole + Lanes::all(simd, 1_048_576.0 + 1023.0);
+        let integer = (x + rounder) - rounder;
+        // pulp shifts only 32-bit words. Adding 2²⁰ puts the biased exponent in the lowest bits of the upper one.
+        let placed = integer + Lanes::all(simd, 1_048_576.0 + 1023.0);
         let power = simd.wrapping_dyn_shl_u32s(bytemuck::cast(placed.raw), simd.splat_u32s(20));
-        horner(&POLYNOMIAL, x - whole) * Lanes { simd, raw: bytemuck::cast(power) }
+        horner(&POLYNOMIAL, x - integer) * Lanes { simd, raw: bytemuck::cast(power) }
     }
 }
 
 #[inline(always)]
-fn horner<S: Simd, T: Vectors, const N: usize>(coefficients: &[f64; N], x: Lanes<S, T>) -> Lanes<S, T> {
+fn horner<S: Simd, T: SimdOps, const N: usize>(coefficients: &[f64; N], x: Lanes<S, T>) -> Lanes<S, T> {
     let mut sum = Lanes::all(x.simd, coefficients[N - 1]);
     for k in (0..N - 1).rev() {
         sum = sum.mul_add(x, Lanes::all(x.simd, coefficients[k]));
@@ -78,11 +78,11 @@ fn horner<S: Simd, T: Vectors, const N: usize>(coefficients: &[f64; N], x: Lanes
 mod tests {
     use super::*;
     use crate::base::SimdLevel;
-    use crate::compute::simd::Routine;
+    use crate::compute::simd::SimdRoutine;
 
     struct Power<T>(T);
 
-    impl<T: Exp2 + Into<f64>> Routine for Power<T> {
+    impl<T: Exp2 + Into<f64>> SimdRoutine for Power<T> {
         type Output = f64;
 
         #[inline(always)]

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use pulp::Simd;
 
 /// pulp's operations under names that do not mention the type.
-pub trait Vectors: Pod {
+pub trait SimdOps: Pod {
     type Vector<S: Simd>: Pod;
 
     fn of(value: f64) -> Self;
@@ -24,7 +24,7 @@ pub trait Vectors: Pod {
 macro_rules! vectors {
     ($real:ty, $vector:ident, $splat:ident, $fused:ident, $greater:ident, $select:ident, $largest:ident,
      $($name:ident = $operation:ident),*) => {
-        impl Vectors for $real {
+        impl SimdOps for $real {
             type Vector<S: Simd> = S::$vector;
 
             #[inline(always)]
@@ -71,12 +71,12 @@ vectors! {
 
 /// A vector, with the proof that the machine can compute on it.
 #[derive(Clone, Copy)]
-pub struct Lanes<S: Simd, T: Vectors> {
+pub struct Lanes<S: Simd, T: SimdOps> {
     pub simd: S,
     pub raw: T::Vector<S>,
 }
 
-impl<S: Simd, T: Vectors> Lanes<S, T> {
+impl<S: Simd, T: SimdOps> Lanes<S, T> {
     pub const COUNT: usize = size_of::<T::Vector<S>>() / size_of::<T>();
 
     #[inline(always)]
@@ -136,7 +136,7 @@ impl<S: Simd, T: Vectors> Lanes<S, T> {
 
 macro_rules! operators {
     ($($operator:ident $method:ident $operation:ident),*) => {$(
-        impl<S: Simd, T: Vectors> $operator for Lanes<S, T> {
+        impl<S: Simd, T: SimdOps> $operator for Lanes<S, T> {
             type Output = Self;
 
             #[inline(always)]

@@ -8,7 +8,7 @@ mod lanes;
 mod real;
 
 pub use activations::{exponentials, hyperbolic_tangents};
-pub use buffer::Buffer;
-pub(super) use dispatch::Routine;
+pub use buffer::AlignedBuffer;
+pub(super) use dispatch::SimdRoutine;
 pub(super) use lanes::Lanes;
 pub use real::Real;

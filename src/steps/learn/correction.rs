@@ -1,87 +1,94 @@
 //! Training by error correction, for the perceptron and for potential functions.
 //!
-//! With several outputs, a wrong row is added to its own class and taken from its strongest rival (Kesler's
-//! construction). If errors remain, the epoch that ended with the least weight of them is kept (Gallant's pocket).
+//! With several outputs, a misclassified row is added to its own class and subtracted from the highest-scoring other
+//! class (Kesler's construction). If errors remain, the epoch that ended with the lowest weighted error is kept
+//! (Gallant's pocket algorithm).
 
 use rand::seq::SliceRandom;
 
-use super::multiclass::Problem;
-use super::{Training, rounding};
+use super::multiclass::Subproblem;
+use super::{TrainingSummary, rounding};
 use crate::base::{Job, Result, Stream};
-use crate::compute::linalg::FETCHED;
+use crate::compute::linalg::PREFETCH_DISTANCE;
 use crate::syntax::options::{Kind, Spec};
 
-pub const EPOCHS: Spec = Spec::new("epochs", Kind::at_least(1), "the most passes over the rows").or("1000");
+pub const EPOCHS: Spec =
+    Spec::new("epochs", Kind::at_least(1), "the maximum number of passes over the rows").or("1000");
 
 /// Discriminants that start at 0. Rows are numbered as the problem's.
-pub trait Corrected {
+pub trait ErrorCorrecting {
     fn outputs(&self, at: usize, out: &mut [f64]);
 
-    /// These rows come next.
-    fn expect(&self, _: &[usize]) {}
+    /// Prefetches the rows that come next.
+    fn prefetch(&self, _: &[usize]) {}
 
     /// Adds `step` times the row to one discriminant.
     fn add(&mut self, at: usize, output: usize, step: f64, job: &Job) -> Result<()>;
 
     fn parameters(&self) -> Vec<f64>;
 
-    /// The lead that rounding errors could explain.
+    /// The margin that rounding errors could explain.
     fn noise(&self) -> f64 {
         0.0
     }
 }
 
 /// Returns the best parameters seen.
-pub fn correct(
-    machine: &mut impl Corrected,
-    problem: &Problem,
+pub fn correct_errors(
+    model: &mut impl ErrorCorrecting,
+    problem: &Subproblem,
     epochs: usize,
     job: &Job,
-) -> Result<(Vec<f64>, Training)> {
+) -> Result<(Vec<f64>, TrainingSummary)> {
     let (count, mut random) = (problem.rows.len(), job.random(Stream::Learner(problem.index)));
     let (mut order, mut outputs) = ((0..count).collect::<Vec<_>>(), vec![0.0; problem.outputs]);
     let mean_weight = problem.weights.iter().sum::<f64>() / count as f64;
-    let (mut best, mut least, mut iterations) = (Vec::new(), f64::INFINITY, 0);
-    while least > 0.0 && iterations < epochs {
+    let (mut best, mut min_errors, mut iterations) = (Vec::new(), f64::INFINITY, 0);
+    while min_errors > 0.0 && iterations < epochs {
         iterations += 1;
         order.shuffle(&mut random);
-        for rows in order.chunks(FETCHED) {
+        for rows in order.chunks(PREFETCH_DISTANCE) {
             job.checkpoint()?;
-            machine.expect(rows);
+            model.prefetch(rows);
             for &at in rows {
-                let Some(rival) = mistake(machine, problem, at, &mut outputs) else { continue };
+                let Some(opponent) = mistake(model, problem, at, &mut outputs) else { continue };
                 let step = problem.weights[at] / mean_weight;
                 if problem.outputs == 1 {
-                    machine.add(at, 0, step * problem.sign(at), job)?;
+                    model.add(at, 0, step * problem.sign(at), job)?;
                 } else {
-                    machine.add(at, problem.targets[at], step, job)?;
-                    machine.add(at, rival, -step, job)?;
+                    model.add(at, problem.targets[at], step, job)?;
+                    model.add(at, opponent, -step, job)?;
                 }
             }
         }
-        let mut wrong = (0..count).filter(|&at| mistake(machine, problem, at, &mut outputs).is_some());
-        let bar = (1.0 - rounding::of_sum(count)) * least;
-        let below_least =
-            |errors: f64, at: usize| Some(errors + problem.weights[at]).filter(|&sum| sum < bar);
-        if let Some(errors) = wrong.try_fold(0.0, below_least) {
-            (best, least) = (machine.parameters(), errors);
+        let mut wrong = (0..count).filter(|&at| mistake(model, problem, at, &mut outputs).is_some());
+        let threshold = (1.0 - rounding::of_sum(count)) * min_errors;
+        let below_minimum =
+            |errors: f64, at: usize| Some(errors + problem.weights[at]).filter(|&sum| sum < threshold);
+        if let Some(errors) = wrong.try_fold(0.0, below_minimum) {
+            (best, min_errors) = (model.parameters(), errors);
         }
     }
-    Ok((best, Training { converged: least == 0.0, iterations, objective: None }))
+    Ok((best, TrainingSummary { converged: min_errors == 0.0, iterations, objective: None }))
 }
 
-/// The strongest rival of the row's class, unless that class is ahead. A tie is a mistake.
+/// The highest-scoring other class, unless the row's own class scores higher. A tie is a mistake.
 #[inline]
-fn mistake(machine: &impl Corrected, problem: &Problem, at: usize, outputs: &mut [f64]) -> Option<usize> {
-    machine.outputs(at, outputs);
+fn mistake(
+    model: &impl ErrorCorrecting,
+    problem: &Subproblem,
+    at: usize,
+    outputs: &mut [f64],
+) -> Option<usize> {
+    model.outputs(at, outputs);
     let target = problem.targets[at];
-    let (rival, lead) = match &*outputs {
+    let (opponent, margin) = match &*outputs {
         [only] => (1 - target, problem.sign(at) * only),
         _ => {
-            let rivals = (0..outputs.len()).rev().filter(|&class| class != target);
-            let rival = rivals.max_by(|&a, &b| outputs[a].total_cmp(&outputs[b]))?;
-            (rival, outputs[target] - outputs[rival])
+            let opponents = (0..outputs.len()).rev().filter(|&class| class != target);
+            let opponent = opponents.max_by(|&a, &b| outputs[a].total_cmp(&outputs[b]))?;
+            (opponent, outputs[target] - outputs[opponent])
         }
     };
-    if lead > machine.noise() { None } else { Some(rival) }
+    if margin > model.noise() { None } else { Some(opponent) }
 }

@@ -6,7 +6,7 @@ use super::multiclass::{BinaryTask, MulticlassPlan, MulticlassStrategy};
 use super::{Legend, Pairs, Shape};
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
-use crate::compute::linalg::{Layer, Row, Rows};
+use crate::compute::linalg::{LinearLayer, Row, Rows};
 use crate::data::Classes;
 use crate::evaluate::Scores;
 use crate::report::{Report, Table, Value};
@@ -14,36 +14,36 @@ use crate::steps::check_memory_for_report;
 
 pub struct LinearModel {
     pub plan: MulticlassPlan,
-    pub layer: Layer,
+    pub layer: LinearLayer,
 }
 
 /// g(x) = wᵀx + w₀.
-struct Plane {
-    contest: BinaryTask,
+struct Hyperplane {
+    task: BinaryTask,
     normal: Vec<f64>,
     bias: f64,
 }
 
 /// ‖w‖, without overflow or underflow.
-fn length(normal: impl Iterator<Item = f64> + Clone) -> f64 {
+fn norm(normal: impl Iterator<Item = f64> + Clone) -> f64 {
     let largest = normal.clone().fold(f64::MIN_POSITIVE, |largest, weight| largest.max(weight.abs()));
     largest * normal.map(|weight| (weight / largest).powi(2)).sum::<f64>().sqrt()
 }
 
-impl Plane {
-    fn figures(&self) -> [(&'static str, f64); 3] {
-        let length = length(self.normal.iter().copied());
-        [("bias", self.bias), ("margin", 2.0 / length), ("origin_distance", self.bias / length)]
+impl Hyperplane {
+    fn properties(&self) -> [(&'static str, f64); 3] {
+        let norm = norm(self.normal.iter().copied());
+        [("bias", self.bias), ("margin", 2.0 / norm), ("origin_distance", self.bias / norm)]
     }
 }
 
 impl LinearModel {
-    pub fn fits(&self, shape: Shape) -> bool {
-        self.plan.fits(shape.classes) && self.layer.fits(shape.width, self.plan.outputs())
+    pub fn is_valid_for(&self, shape: Shape) -> bool {
+        self.plan.is_valid_for(shape.classes) && self.layer.is_valid_for(shape.width, self.plan.outputs())
     }
 
-    pub fn length(&self, output: usize) -> f64 {
-        length(self.layer.weights.column(output).iter().copied())
+    pub fn norm(&self, output: usize) -> f64 {
+        norm(self.layer.weights.column(output).iter().copied())
     }
 
     pub fn score(&self, rows: &Rows, pairs: Pairs, job: &Job) -> Result<Scores> {
@@ -53,34 +53,33 @@ impl LinearModel {
         })?;
         if !self.plan.votes() {
             // Under `residual` the last class has no hyperplane.
-            let length = |column| if column < self.layer.outputs() { self.length(column) } else { f64::NAN };
-            let distances: Array2<f64> =
-                &scores.values / &Array1::from_shape_fn(scores.values.ncols(), length);
+            let norm = |column| if column < self.layer.outputs() { self.norm(column) } else { f64::NAN };
+            let distances: Array2<f64> = &scores.values / &Array1::from_shape_fn(scores.values.ncols(), norm);
             scores.distances = Some(distances);
         }
         Ok(scores)
     }
 
-    pub fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut RowScratch) {
-        let level = room.level;
-        self.plan.score_row(scores, room, |out, _| self.layer.apply(level, Row::Dense(row), out));
+    pub fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch) {
+        let level = scratch.level;
+        self.plan.score_row(scores, scratch, |out, _| self.layer.apply(level, Row::Dense(row), out));
     }
 
     pub fn cost_per_row(&self) -> f64 {
         self.layer.weights.len() as f64
     }
 
-    fn planes(&self) -> Vec<Plane> {
-        let plane = |(output, contest)| {
-            let (normal, bias) = self.layer.plane(output);
-            Plane { contest, normal, bias }
+    fn hyperplanes(&self) -> Vec<Hyperplane> {
+        let hyperplane = |(output, task)| {
+            let (normal, bias) = self.layer.hyperplane(output);
+            Hyperplane { task, normal, bias }
         };
-        self.plan.contests().enumerate().map(plane).collect()
+        self.plan.tasks().enumerate().map(hyperplane).collect()
     }
 
     pub fn report_values(&self, report: &mut Report) {
         if self.plan.classes == 2 {
-            self.planes()[0].figures().into_iter().for_each(|(name, figure)| report.put(name, figure));
+            self.hyperplanes()[0].properties().into_iter().for_each(|(name, value)| report.put(name, value));
         }
     }
 
@@ -93,75 +92,78 @@ impl LinearModel {
         job: &Job,
     ) -> Result<()> {
         /// Past this the boundaries are left to be worked out from the weights.
-        const MOST_BOUNDARY_LINES: usize = 200_000;
+        const MAX_BOUNDARY_LINES: usize = 200_000;
         check_memory_for_report(self.layer.weights.len(), job)?;
-        let planes = self.planes();
-        // Under `ovr` the probabilities are no function of one plane, or of a difference of two.
-        let has_logits = self.plan.classes == 2 || self.plan.scheme == MulticlassStrategy::Machine;
+        let hyperplanes = self.hyperplanes();
+        // Under `ovr` the probabilities are not a function of one hyperplane, or of a difference of two.
+        let has_logits = self.plan.classes == 2 || self.plan.strategy == MulticlassStrategy::Joint;
         let link = legend.to_probabilities.as_ref().filter(|_| has_logits);
-        let (mut figures, weights) = tables(&planes, legend, link);
+        let (mut properties, weights) = tables(&hyperplanes, legend, link);
         if self.plan.classes == 2 {
-            report.put("intercept", figures.column("intercept")?[0].clone());
+            report.put("intercept", properties.column("intercept")?[0].clone());
         } else {
-            extras.columns().for_each(|(name, cells)| figures.put(name, cells.iter().cloned()));
-            report.put_table(self.plan.table_name(), figures);
+            extras.columns().for_each(|(name, cells)| properties.put(name, cells.iter().cloned()));
+            report.put_table(self.plan.table_name(), properties);
         }
         report.put_table("weights", weights);
         if self.plan.classes == 2
-            || !matches!(self.plan.scheme, MulticlassStrategy::Machine | MulticlassStrategy::Ovr)
+            || !matches!(self.plan.strategy, MulticlassStrategy::Joint | MulticlassStrategy::Ovr)
         {
             return Ok(());
         }
-        let pairs = MulticlassPlan { scheme: MulticlassStrategy::Ovo, ..self.plan };
-        if pairs.outputs().saturating_mul(legend.names.len()) > MOST_BOUNDARY_LINES {
+        let pairs = MulticlassPlan { strategy: MulticlassStrategy::Ovo, ..self.plan };
+        if pairs.outputs().saturating_mul(legend.names.len()) > MAX_BOUNDARY_LINES {
             job.warn("there are too many boundaries to list; each is the difference of two classes' weights");
             return Ok(());
         }
-        let boundary = |contest: BinaryTask| {
-            let (own, rival) = (&planes[contest.class], &planes[contest.rival.unwrap_or_default()]);
-            let normal = own.normal.iter().zip(&rival.normal).map(|(own, rival)| own - rival).collect();
-            Plane { contest, normal, bias: own.bias - rival.bias }
+        let boundary = |task: BinaryTask| {
+            let (own, opponent) = (&hyperplanes[task.class], &hyperplanes[task.opponent.unwrap_or_default()]);
+            let normal =
+                own.normal.iter().zip(&opponent.normal).map(|(own, opponent)| own - opponent).collect();
+            Hyperplane { task, normal, bias: own.bias - opponent.bias }
         };
-        let (figures, weights) = tables(&pairs.contests().map(boundary).collect::<Vec<_>>(), legend, link);
-        report.put_table("pairs", figures);
+        let (properties, weights) = tables(&pairs.tasks().map(boundary).collect::<Vec<_>>(), legend, link);
+        report.put_table("pairs", properties);
         report.put_table("boundaries", weights);
         Ok(())
     }
 }
 
-/// A line for each plane, and a line for each of its weights. In the user's units it goes through any `link`, so that
-/// it gives the probabilities.
-fn tables(planes: &[Plane], legend: &Legend, link: Option<&(f64, Vec<f64>)>) -> (Table, Table) {
+/// A table with a line for each hyperplane, and one with a line for each weight. The coefficients in the user's units
+/// include any `link`, so that they give the probabilities.
+fn tables(hyperplanes: &[Hyperplane], legend: &Legend, link: Option<&(f64, Vec<f64>)>) -> (Table, Table) {
     let (mut per_unit, mut intercepts) = (Vec::new(), Vec::new());
-    for Plane { contest, normal, bias } in planes {
+    for Hyperplane { task, normal, bias } in hyperplanes {
         let (slope, offset) = link.map_or((1.0, 0.0), |(slope, offsets)| {
-            (*slope, offsets[contest.class] - contest.rival.map_or(0.0, |rival| offsets[rival]))
+            (*slope, offsets[task.class] - task.opponent.map_or(0.0, |opponent| offsets[opponent]))
         });
         let mut weights = normal.clone();
         intercepts.push(slope * (bias + (legend.unscale)(&mut weights)) + offset);
         per_unit.extend(weights.into_iter().map(|weight| slope * weight));
     }
-    let mut figures = naming(planes.iter().map(|plane| plane.contest), legend.classes);
-    let all: Vec<_> = planes.iter().map(Plane::figures).collect();
+    let mut properties = task_columns(hyperplanes.iter().map(|hyperplane| hyperplane.task), legend.classes);
+    let all: Vec<_> = hyperplanes.iter().map(Hyperplane::properties).collect();
     for (at, (name, _)) in all[0].iter().enumerate() {
-        figures.put(name, all.iter().map(|figures| figures[at].1));
+        properties.put(name, all.iter().map(|properties| properties[at].1));
     }
-    figures.put("intercept", intercepts);
-    let lines = planes.iter().flat_map(|plane| std::iter::repeat_n(plane.contest, plane.normal.len()));
-    let weights = naming(lines, legend.classes)
-        .with_column("feature", planes.iter().flat_map(|_| &legend.names))
-        .with_column("weight", planes.iter().flat_map(|plane| plane.normal.iter().copied()))
+    properties.put("intercept", intercepts);
+    let lines = hyperplanes
+        .iter()
+        .flat_map(|hyperplane| std::iter::repeat_n(hyperplane.task, hyperplane.normal.len()));
+    let weights = task_columns(lines, legend.classes)
+        .with_column("feature", hyperplanes.iter().flat_map(|_| &legend.names))
+        .with_column("weight", hyperplanes.iter().flat_map(|hyperplane| hyperplane.normal.iter().copied()))
         .with_column("per_unit", per_unit);
-    (figures, weights)
+    (properties, weights)
 }
 
-/// With more than two classes, the columns that say which contest each line is about.
-pub fn naming(lines: impl Iterator<Item = BinaryTask> + Clone, classes: &Classes) -> Table {
+/// With more than two classes, the columns that say which binary task each line is about.
+pub fn task_columns(lines: impl Iterator<Item = BinaryTask> + Clone, classes: &Classes) -> Table {
     let (mut table, name) = (Table::new(), |class| Value::from(classes.name_in_steps(class)));
     if classes.count() > 2 {
-        table.put("class", lines.clone().map(|contest| name(contest.class)));
-        if lines.clone().any(|contest| contest.rival.is_some()) {
-            table.put("against", lines.map(|contest| contest.rival.map(name)));
+        table.put("class", lines.clone().map(|task| name(task.class)));
+        if lines.clone().any(|task| task.opponent.is_some()) {
+            table.put("against", lines.map(|task| task.opponent.map(name)));
         }
     }
     table

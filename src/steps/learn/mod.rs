@@ -11,8 +11,8 @@ pub mod potential;
 pub mod rbf_network;
 mod rounding;
 mod saved;
+mod scoring;
 pub mod svm;
-mod tally;
 
 use std::fmt::Debug;
 
@@ -24,17 +24,17 @@ use crate::evaluate::Scores;
 use crate::persist::LearnerState;
 use crate::report::Report;
 
-/// One against one needs about half a million machines here.
+/// At this many classes, one-vs-one needs about half a million binary classifiers.
 pub const MOST_CLASSES: usize = 1000;
 
 pub trait Learner: Send + Sync {
-    /// The examples have at least one column, and up to [`MOST_CLASSES`] classes.
+    /// The training set has at least one column, and up to [`MOST_CLASSES`] classes.
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>>;
 
     /// Roughly the multiply-adds of a fit to so many `rows` of this `width`. It decides whether threads are started.
     fn cost(&self, rows: usize, width: f64) -> f64;
 
-    /// What its classifier of so many classes will say to [`Classifier::gives_log_odds`].
+    /// What its classifier of so many classes will return from [`Classifier::gives_log_odds`].
     fn gives_log_odds(&self, _classes: usize) -> bool {
         false
     }
@@ -51,7 +51,7 @@ pub trait PathLearner: Sync {
     /// Its own value of that option.
     fn position(&self) -> f64;
 
-    /// The `positions` ascend. Each model agrees with a lone [`Learner::fit`] to the solver's tolerance.
+    /// The `positions` ascend. Each model agrees with a separate [`Learner::fit`] to the solver's tolerance.
     fn fit_path(&self, positions: &[f64], set: &TrainingSet, job: &Job) -> Result<Box<dyn PathModel>>;
 }
 
@@ -65,7 +65,7 @@ impl PathKey {
     }
 }
 
-/// Whether the scores of one against one come with the outputs of the pairs that voted.
+/// Whether the scores of one-vs-one come with the outputs of the pairs that voted.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pairs {
     Dropped,
@@ -86,20 +86,21 @@ pub trait Classifier: Send + Sync {
     /// A row's scores do not depend on the other rows. `user_rows` has the number by which the user knows each.
     fn score(&self, features: &Features, user_rows: &[usize], pairs: Pairs, job: &Job) -> Result<Scores>;
 
-    /// The same `scores` for one dense row, or some that are not finite where that fails. It allocates nothing
-    /// once the `room` has grown. If it [votes](Self::votes), the pairs' outputs are left as the room's first spare
-    /// values.
-    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut RowScratch, job: &Job) -> Result<()>;
+    /// The same `scores` for one dense row, or some that are not finite where that fails. It allocates nothing once the
+    /// `scratch` has grown. If it [votes](Self::votes), the pairs' outputs are left as the first of its `spare`
+    /// vectors.
+    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()>;
 
-    /// Whether its scores are the votes of more than two classes, one against one.
+    /// Whether its scores are the votes of more than two classes, one-vs-one.
     fn votes(&self) -> bool;
 
-    /// Whether each score is the log-odds of its class against the rest, at the class shares that it saw.
+    /// Whether each score is the log-odds of its class against the rest, at the class proportions that it was trained
+    /// on.
     fn gives_log_odds(&self) -> bool {
         false
     }
 
-    /// Those that are rows of the training data, and not synthetic.
+    /// The support vectors that are rows of the training data, and not synthetic.
     fn real_support_vectors(&self) -> Vec<SupportVector> {
         Vec::new()
     }
@@ -116,10 +117,10 @@ pub trait Classifier: Send + Sync {
     fn state(&self) -> LearnerState;
 }
 
-/// A row that supports a machine.
+/// A training row that is a support vector.
 pub struct SupportVector {
     pub row: usize,
-    /// As steps number it, unless the machine knew it only as one of the rest.
+    /// As steps number it, unless the binary SVM knew it only as one of the rest.
     pub class: Option<usize>,
     /// With two classes.
     pub score: Option<f64>,
@@ -130,7 +131,7 @@ pub fn has_margins(step: &Step) -> bool {
     [svm::STEP.name, linear::linear_svm::STEP.name].contains(&step.name)
 }
 
-/// The problem that a saved classifier must fit.
+/// The columns and classes that a saved classifier must match.
 #[derive(Clone, Copy)]
 pub struct Shape<'a> {
     /// Before categories are encoded.
@@ -151,16 +152,16 @@ pub struct Legend<'a> {
     pub to_probabilities: Option<(f64, Vec<f64>)>,
 }
 
-/// How training went.
+/// Whether and how training converged.
 #[derive(Clone, Copy)]
-pub struct Training {
+pub struct TrainingSummary {
     pub converged: bool,
     pub iterations: usize,
     pub objective: Option<f64>,
 }
 
-impl Training {
-    /// Of several problems together.
+impl TrainingSummary {
+    /// The summary of several problems together.
     fn total(parts: impl IntoIterator<Item = Self>) -> Self {
         let nothing = Self { converged: true, iterations: 0, objective: Some(0.0) };
         parts.into_iter().fold(nothing, |total, part| Self {

@@ -1,4 +1,5 @@
-//! Many classes: how they are divided into problems. Two classes are always one problem with one output.
+//! Multiclass strategies: how the classes are divided into subproblems. Two classes are always one problem with one
+//! output.
 
 use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
@@ -17,7 +18,7 @@ use crate::syntax::options::{Kind, Settings, Spec};
 pub enum MulticlassStrategy {
     /// A discriminant for each class, all trained together.
     #[strum(serialize = "machine")]
-    Machine,
+    Joint,
     /// Each class against the rest.
     Ovr,
     /// Each class against each earlier one, and a vote.
@@ -26,12 +27,13 @@ pub enum MulticlassStrategy {
     Residual,
 }
 
-/// The option, for a learner that takes these schemes. The first is the default.
-pub const fn multiclass(schemes: &'static [&'static str]) -> Spec {
-    Spec::new("multiclass", Kind::Choice(schemes), "how more than two classes are told apart").or(schemes[0])
+/// The option, for a learner that takes these strategies. The first is the default.
+pub const fn multiclass(strategies: &'static [&'static str]) -> Spec {
+    Spec::new("multiclass", Kind::Choice(strategies), "the strategy for more than two classes")
+        .or(strategies[0])
 }
 
-pub const ANY_SCHEME: Spec = multiclass(MulticlassStrategy::VARIANTS);
+pub const ANY_STRATEGY: Spec = multiclass(MulticlassStrategy::VARIANTS);
 
 impl MulticlassStrategy {
     pub fn read(settings: &Settings) -> Result<Self> {
@@ -39,29 +41,29 @@ impl MulticlassStrategy {
     }
 
     pub fn plan(self, set: &TrainingSet) -> MulticlassPlan {
-        MulticlassPlan { scheme: self, classes: set.classes.count() }
+        MulticlassPlan { strategy: self, classes: set.classes.count() }
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct MulticlassPlan {
-    pub scheme: MulticlassStrategy,
+    pub strategy: MulticlassStrategy,
     pub classes: usize,
 }
 
-/// What one output of a classifier decides: it is larger for `class` than for `rival`, or for all the rest.
+/// What one output of a classifier decides: it is larger for `class` than for `opponent`, or for all the rest.
 #[derive(Clone, Copy)]
 pub struct BinaryTask {
     pub class: usize,
-    pub rival: Option<usize>,
+    pub opponent: Option<usize>,
 }
 
-/// Some of the examples, to be learnt as one.
-pub struct Problem {
+/// Some of the training rows, on which one classifier is fitted.
+pub struct Subproblem {
     /// Its place among the plan's problems.
     pub index: usize,
     pub rows: Vec<usize>,
-    /// With one output, 1 for the contest's class and 0 for any other. With more, the class.
+    /// With one output, 1 for the task's class and 0 for any other. With more, the class.
     pub targets: Vec<usize>,
     pub weights: Vec<f64>,
     pub outputs: usize,
@@ -69,19 +71,19 @@ pub struct Problem {
 
 impl MulticlassPlan {
     /// Whether a plan that came from a file is for so many classes.
-    pub fn fits(self, classes: usize) -> bool {
+    pub fn is_valid_for(self, classes: usize) -> bool {
         self.classes == classes && classes <= MOST_CLASSES
     }
 
     /// Whether the outputs are votes, and not themselves scores.
     pub fn votes(self) -> bool {
-        self.scheme == MulticlassStrategy::Ovo && self.classes > 2
+        self.strategy == MulticlassStrategy::Ovo && self.classes > 2
     }
 
     pub fn outputs(self) -> usize {
-        match self.scheme {
+        match self.strategy {
             _ if self.classes == 2 => 1,
-            MulticlassStrategy::Machine | MulticlassStrategy::Ovr => self.classes,
+            MulticlassStrategy::Joint | MulticlassStrategy::Ovr => self.classes,
             MulticlassStrategy::Ovo => self.classes * (self.classes - 1) / 2,
             MulticlassStrategy::Residual => self.classes - 1,
         }
@@ -89,16 +91,16 @@ impl MulticlassPlan {
 
     /// The outputs of each problem.
     pub fn outputs_together(self) -> usize {
-        if self.scheme == MulticlassStrategy::Machine { self.outputs() } else { 1 }
+        if self.strategy == MulticlassStrategy::Joint { self.outputs() } else { 1 }
     }
 
     /// One for each output.
-    pub fn contests(self) -> impl Iterator<Item = BinaryTask> + Clone {
-        if self.classes > 2 && self.scheme != MulticlassStrategy::Ovo {
-            return Either::Left((0..self.outputs()).map(|class| BinaryTask { class, rival: None }));
+    pub fn tasks(self) -> impl Iterator<Item = BinaryTask> + Clone {
+        if self.classes > 2 && self.strategy != MulticlassStrategy::Ovo {
+            return Either::Left((0..self.outputs()).map(|class| BinaryTask { class, opponent: None }));
         }
         let against = move |earlier| {
-            (earlier + 1..self.classes).map(move |class| BinaryTask { class, rival: Some(earlier) })
+            (earlier + 1..self.classes).map(move |class| BinaryTask { class, opponent: Some(earlier) })
         };
         Either::Right((0..self.classes).flat_map(against))
     }
@@ -116,39 +118,39 @@ impl MulticlassPlan {
         )
     }
 
-    /// Solves the problems, several at once if each has `bytes_a_row` for its rows. Results are in order.
+    /// Solves the problems, several at once if each has `bytes_per_row` for its rows. Results are in order.
     pub fn solve<T: Send>(
         self,
         set: &TrainingSet,
-        bytes_a_row: f64,
+        bytes_per_row: f64,
         job: &Job,
-        solve: impl Fn(&Problem, &Job) -> Result<T> + Sync,
+        solve: impl Fn(&Subproblem, &Job) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let (contests, members, outputs) =
-            (self.contests().collect::<Vec<_>>(), set.by_class(), self.outputs_together());
-        let size = |index: usize| match contests[index] {
-            BinaryTask { class, rival: Some(rival) } => members[class].len() + members[rival].len(),
+        let (tasks, members, outputs) =
+            (self.tasks().collect::<Vec<_>>(), set.by_class(), self.outputs_together());
+        let size = |index: usize| match tasks[index] {
+            BinaryTask { class, opponent: Some(opponent) } => members[class].len() + members[opponent].len(),
             _ => set.rows(),
         };
         // The largest go first, so that no thread is left alone with one at the end.
-        let mut order: Vec<usize> = (0..contests.len() / outputs).collect();
+        let mut order: Vec<usize> = (0..tasks.len() / outputs).collect();
         order.sort_by_key(|&index| std::cmp::Reverse(size(index)));
-        let solved = job.tasks(order.len(), size(order[0]) as f64 * bytes_a_row, |job, turn| {
-            let (index, contest) = (order[turn], contests[order[turn]]);
-            let mut rows = match contest.rival {
-                Some(rival) => [&members[rival][..], &members[contest.class]].concat(),
+        let solved = job.tasks(order.len(), size(order[0]) as f64 * bytes_per_row, |job, position| {
+            let (index, task) = (order[position], tasks[order[position]]);
+            let mut rows = match task.opponent {
+                Some(opponent) => [&members[opponent][..], &members[task.class]].concat(),
                 None => (0..set.rows()).collect(),
             };
             rows.sort();
             let target = |&row: &usize| match outputs {
-                1 => usize::from(set.targets[row] == contest.class),
+                1 => usize::from(set.targets[row] == task.class),
                 _ => set.targets[row],
             };
             let (targets, weights) =
                 (rows.iter().map(target).collect(), crate::data::pick(&set.weights, &rows));
-            let solution = solve(&Problem { index, rows, targets, weights, outputs }, job);
+            let solution = solve(&Subproblem { index, rows, targets, weights, outputs }, job);
             let locate = |error: Error| {
-                if order.len() > 1 { error.within(contest.place(&set.classes)) } else { error }
+                if order.len() > 1 { error.within(task.description(&set.classes)) } else { error }
             };
             Ok((index, solution.map_err(locate)?))
         });
@@ -158,11 +160,11 @@ impl MulticlassPlan {
     }
 }
 
-/// Counts the rows that the solved problems keep. One against one may keep each row once for every other class.
+/// Counts the rows that the solved problems keep. One-vs-one may keep each row once for every other class.
 #[derive(Default)]
-pub struct Terms(Mutex<(usize, Allowance)>);
+pub struct TermCounter(Mutex<(usize, Allowance)>);
 
-impl Terms {
+impl TermCounter {
     pub fn add(&self, count: usize, job: &Job) -> Result<()> {
         /// In the solution, in the model, and in the blocks that score.
         const BYTES_EACH: usize = 72;
@@ -173,17 +175,20 @@ impl Terms {
 }
 
 impl BinaryTask {
-    fn place(self, classes: &Classes) -> String {
-        match self.rival {
-            Some(rival) => {
-                format!("between {}", listed([rival, self.class].map(|class| classes.name_in_steps(class))))
+    fn description(self, classes: &Classes) -> String {
+        match self.opponent {
+            Some(opponent) => {
+                format!(
+                    "between {}",
+                    listed([opponent, self.class].map(|class| classes.name_in_steps(class)))
+                )
             }
             None => format!("between {} and the rest", quoted(classes.name_in_steps(self.class))),
         }
     }
 }
 
-impl Problem {
+impl Subproblem {
     /// What a splitter may know of its rows, which are numbered by their `positions` in it.
     pub fn row_info<'a>(&self, positions: &'a [usize], set: &TrainingSet) -> RowInfo<'a> {
         RowInfo {

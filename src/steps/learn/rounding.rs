@@ -1,6 +1,6 @@
-//! Class totals that are equal in exact arithmetic, as after `reweight`, differ in their last bits. Those bits
-//! depend on the number of rows in each class, so nothing that they decide may reach a score: under `folds=rows`
-//! it would give away the class of the row that was left out.
+//! Class totals that are equal in exact arithmetic, as after `reweight`, differ in their last bits. Those bits depend
+//! on the number of rows in each class, so nothing that they decide may reach a score: under `folds=rows` it would leak
+//! the class of the row that was left out.
 
 /// A bound on the relative error of a sum of so many terms of one sign, each rounded a few times.
 pub fn of_sum(terms: usize) -> f64 {

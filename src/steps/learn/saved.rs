@@ -1,10 +1,10 @@
 //! The parts that several learners have, in a model file.
 
-use super::Training;
+use super::TrainingSummary;
 use super::linear_model::LinearModel;
 use super::multiclass::{MulticlassPlan, MulticlassStrategy};
 use crate::base::Result;
-use crate::compute::linalg::Layer;
+use crate::compute::linalg::LinearLayer;
 use crate::persist::{Persist, SavedPlan, SavedPlanes, SavedScheme, SavedTraining};
 
 impl Persist for LinearModel {
@@ -15,7 +15,7 @@ impl Persist for LinearModel {
     }
 
     fn restore(saved: SavedPlanes) -> Result<Self> {
-        Ok(Self { plan: MulticlassPlan::restore(saved.plan)?, layer: Layer::restore(saved.layer)? })
+        Ok(Self { plan: MulticlassPlan::restore(saved.plan)?, layer: LinearLayer::restore(saved.layer)? })
     }
 }
 
@@ -23,11 +23,11 @@ impl Persist for MulticlassPlan {
     type Saved = SavedPlan;
 
     fn save(&self) -> SavedPlan {
-        SavedPlan { scheme: self.scheme.save(), classes: self.classes }
+        SavedPlan { scheme: self.strategy.save(), classes: self.classes }
     }
 
     fn restore(saved: SavedPlan) -> Result<Self> {
-        Ok(Self { scheme: MulticlassStrategy::restore(saved.scheme)?, classes: saved.classes })
+        Ok(Self { strategy: MulticlassStrategy::restore(saved.scheme)?, classes: saved.classes })
     }
 }
 
@@ -36,7 +36,7 @@ impl Persist for MulticlassStrategy {
 
     fn save(&self) -> SavedScheme {
         match *self {
-            Self::Machine => SavedScheme::Machine,
+            Self::Joint => SavedScheme::Machine,
             Self::Ovr => SavedScheme::Ovr,
             Self::Ovo => SavedScheme::Ovo,
             Self::Residual => SavedScheme::Residual,
@@ -45,7 +45,7 @@ impl Persist for MulticlassStrategy {
 
     fn restore(saved: SavedScheme) -> Result<Self> {
         Ok(match saved {
-            SavedScheme::Machine => Self::Machine,
+            SavedScheme::Machine => Self::Joint,
             SavedScheme::Ovr => Self::Ovr,
             SavedScheme::Ovo => Self::Ovo,
             SavedScheme::Residual => Self::Residual,
@@ -53,7 +53,7 @@ impl Persist for MulticlassStrategy {
     }
 }
 
-impl Persist for Training {
+impl Persist for TrainingSummary {
     type Saved = SavedTraining;
 
     fn save(&self) -> SavedTraining {

@@ -4,8 +4,8 @@
 use rand_chacha::ChaCha8Rng;
 
 use super::growth::{RATIO, even_quotas, grow};
+use super::interpolation::{Interpolator, K};
 use super::neighborhood::Neighborhood;
-use super::segments::{K, Segments};
 use super::{Resampling, Sampler};
 use crate::base::{Job, Result};
 use crate::data::TrainingSet;
@@ -40,13 +40,14 @@ fn build(settings: &Settings) -> Result<Box<dyn Sampler>> {
 
 impl Sampler for BorderlineSmote {
     fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
-        let near = Neighborhood::new(STEP.name, set, job)?;
-        let segments = Segments::new(STEP.name, set, self.k);
-        let m = near.at_most("m", self.m, job);
+        let neighborhood = Neighborhood::new(STEP.name, set, job)?;
+        let interpolator = Interpolator::new(STEP.name, set, self.k);
+        let m = neighborhood.clamp_neighbors("m", self.m, job);
         grow(STEP.name, set, self.ratio, job, |class, out| {
-            let (strangers, all) = (near.count_strangers(&class.rows, m, job)?, 0..class.rows.len());
+            let (other_class, all) =
+                (neighborhood.other_class_counts(&class.rows, m, job)?, 0..class.rows.len());
             let mut sources: Vec<usize> =
-                all.clone().filter(|&at| (m.div_ceil(2)..m).contains(&strangers[at])).collect();
+                all.clone().filter(|&at| (m.div_ceil(2)..m).contains(&other_class[at])).collect();
             if sources.is_empty() {
                 let name = &class.name;
                 job.warn(format!(
@@ -58,7 +59,7 @@ impl Sampler for BorderlineSmote {
             for (&source, quota) in sources.iter().zip(even_quotas(sources.len(), class.wanted, random)) {
                 quotas[source] = quota;
             }
-            segments.make(class, &quotas, random, out, job)
+            interpolator.make(class, &quotas, random, out, job)
         })
     }
 }

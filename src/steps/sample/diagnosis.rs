@@ -12,8 +12,8 @@ use crate::steps::transform::impute::Impute;
 use crate::steps::transform::standardize::Standardize;
 use crate::steps::wide_columns;
 
-/// Each type, and the share of own-class neighbours that it must exceed, in tenths. Of five neighbours
-/// that is 4–5, 2–3, 1 and 0.
+/// Each type, and the proportion of own-class neighbours that it must exceed, in tenths. Of five neighbours that is
+/// 4–5, 2–3, 1 and 0.
 const TYPES: [(&str, Option<usize>); 4] =
     [("safe", Some(7)), ("borderline", Some(3)), ("rare", Some(1)), ("outlier", None)];
 
@@ -42,14 +42,14 @@ impl Diagnosis {
 
 /// The data had `rows` rows, of which those of weight 0 have no type.
 fn report_types(set: &TrainingSet, rows: usize, k: usize, report: &mut Report, job: &Job) -> Result<()> {
-    let near = Neighborhood::unchecked("describe", set, job)?;
-    let (k, all) = (near.at_most("k", k, job), (0..set.rows()).collect::<Vec<_>>());
-    let least = |tenths: Option<usize>| tenths.map_or(0, |tenths| k * tenths / 10 + 1);
-    let (classes, enough) = (&set.classes, least(TYPES[0].1));
+    let neighborhood = Neighborhood::unchecked("describe", set, job)?;
+    let (k, all) = (neighborhood.clamp_neighbors("k", k, job), (0..set.rows()).collect::<Vec<_>>());
+    let min_count = |tenths: Option<usize>| tenths.map_or(0, |tenths| k * tenths / 10 + 1);
+    let (classes, enough) = (&set.classes, min_count(TYPES[0].1));
     let (mut types, mut counts) = (vec![None; rows], vec![[0_usize; TYPES.len()]; classes.count()]);
-    for (row, list) in near.lists(&all, k, enough, job)?.rows().into_iter().enumerate() {
-        let own = k - near.strangers(row, list);
-        let kind = TYPES.partition_point(|&(_, tenths)| own < least(tenths));
+    for (row, list) in neighborhood.lists(&all, k, enough, job)?.rows().into_iter().enumerate() {
+        let own = k - neighborhood.other_class_count(row, list);
+        let kind = TYPES.partition_point(|&(_, tenths)| own < min_count(tenths));
         types[set.origins[row].row] = Some(TYPES[kind].0);
         counts[set.targets[row]][kind] += 1;
     }
@@ -70,25 +70,25 @@ fn report_types(set: &TrainingSet, rows: usize, k: usize, report: &mut Report, j
 fn advice(class: &str, [safe, borderline, rare, outlier]: [usize; 4], classes: usize) -> String {
     let simpler = if classes == 2 { "`threshold` or `reweight`" } else { "`reweight`" };
     let (rows, isolated) = (safe + borderline + rare + outlier, rare + outlier);
-    let share = |some: usize| percent(some as f64 / rows as f64);
+    let percentage = |some: usize| percent(some as f64 / rows as f64);
     if 2 * isolated > rows {
         format!(
             "{} of the rows of {class} are isolated among other classes, so SMOTE will mix the classes; \
              try {simpler} first.",
-            share(isolated)
+            percentage(isolated)
         )
     } else if 2 * safe > rows {
         format!(
             "{} of the rows of {class} lie safely among their own, so SMOTE will seldom mix the classes, \
              but {simpler} may be enough.",
-            share(safe)
+            percentage(safe)
         )
     } else {
         format!(
             "{} of the rows of {class} are on a border and {} are isolated, so the classes overlap; \
              compare `ncr` and `borderline_smote` with {simpler}.",
-            share(borderline),
-            share(isolated)
+            percentage(borderline),
+            percentage(isolated)
         )
     }
 }

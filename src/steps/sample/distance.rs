@@ -6,7 +6,7 @@ use crate::compute::neighbors::Distance;
 use crate::data::{Features, UNSEEN, Unscaled};
 
 /// Euclidean, with a differing category adding 2 to the square.
-pub fn metric(Unscaled { features, slopes }: &Unscaled, job: &Job) -> Result<Distance> {
+pub fn row_distances(Unscaled { features, slopes }: &Unscaled, job: &Job) -> Result<Distance> {
     let each = features.columns.iter().zip(slopes);
     let slopes: Vec<f64> =
         each.flat_map(|(column, &slope)| std::iter::repeat_n(slope, column.encoded_width())).collect();

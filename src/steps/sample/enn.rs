@@ -1,4 +1,4 @@
-//! Edited nearest neighbours (Wilson, 1972): removes the rows that their neighbours' vote gets wrong.
+//! Edited nearest neighbours (Wilson, 1972): removes the rows that their neighbours' vote misclassifies.
 
 use rand_chacha::ChaCha8Rng;
 
@@ -26,10 +26,10 @@ struct Enn {
 
 impl Sampler for Enn {
     fn draw(&self, set: &TrainingSet, _: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
-        let near = Neighborhood::new(STEP.name, set, job)?;
-        let judged: Vec<usize> = (0..set.rows()).filter(|&row| self.remove.allows(set, row)).collect();
-        let mut is_wrong = vec![false; set.rows()];
-        near.misclassified(&judged, self.k, |row, _| is_wrong[row] = true, job)?;
-        Ok(Resampling::keeping(set, |row| !is_wrong[row]))
+        let neighborhood = Neighborhood::new(STEP.name, set, job)?;
+        let candidates: Vec<usize> = (0..set.rows()).filter(|&row| self.remove.allows(set, row)).collect();
+        let mut is_misclassified = vec![false; set.rows()];
+        neighborhood.misclassified(&candidates, self.k, |row, _| is_misclassified[row] = true, job)?;
+        Ok(Resampling::keeping(set, |row| !is_misclassified[row]))
     }
 }

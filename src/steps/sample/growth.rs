@@ -3,17 +3,17 @@
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Resampling, Synthetic, whole_rows};
+use super::{Resampling, SyntheticRow, whole_rows};
 use crate::base::wording::{quoted, rounded, spelled};
 use crate::base::{Job, Result};
 use crate::data::TrainingSet;
 use crate::syntax::options::{Kind, Spec};
 
 pub const RATIO: Spec =
-    Spec::new("ratio", Kind::Positive, "each class grows to this share of the largest").or("1");
+    Spec::new("ratio", Kind::Positive, "each class grows to this fraction of the largest").or("1");
 
 /// A class that is short of rows.
-pub struct Shortfall {
+pub struct ClassToGrow {
     /// Quoted.
     pub name: String,
     pub rows: Vec<usize>,
@@ -26,7 +26,7 @@ pub fn grow(
     set: &TrainingSet,
     ratio: f64,
     job: &Job,
-    mut make: impl FnMut(&Shortfall, &mut Vec<Synthetic>) -> Result<()>,
+    mut make: impl FnMut(&ClassToGrow, &mut Vec<SyntheticRow>) -> Result<()>,
 ) -> Result<Resampling> {
     let classes = set.by_class();
     let largest = classes.iter().map(Vec::len).max().unwrap_or_default();
@@ -43,20 +43,21 @@ pub fn grow(
     }
 
     let added: f64 = short.iter().map(|(_, rows)| size - rows.len() as f64).sum();
-    let values_a_row = set.features.matrix().stored_a_row() as usize;
-    let bytes_a_row = size_of::<Synthetic>() + size_of::<f64>() * (values_a_row + 6);
+    let values_per_row = set.features.matrix().stored_a_row() as usize;
+    let bytes_per_row = size_of::<SyntheticRow>() + size_of::<f64>() * (values_per_row + 6);
     let what = format!("{} new rows from `{step}`", rounded(added));
-    job.check_memory(added * bytes_a_row as f64, &what).map_err(|error| error.try_this("lower `ratio=`"))?;
+    job.check_memory(added * bytes_per_row as f64, &what)
+        .map_err(|error| error.try_this("lower `ratio=`"))?;
     job.widen_margin(set.rows() + added as usize, 0).map_err(|error| error.try_this("lower `ratio=`"))?;
     let mut synthetic = job.reserve(added as usize, 1, &what)?;
     for (class, rows) in short {
         let name = quoted(set.classes.name_in_steps(class));
-        make(&Shortfall { name, wanted: size as usize - rows.len(), rows }, &mut synthetic)?;
+        make(&ClassToGrow { name, wanted: size as usize - rows.len(), rows }, &mut synthetic)?;
     }
     Ok(Resampling { synthetic, ..Resampling::keeping(set, |_| true) })
 }
 
-/// Every source gets the same share of `total`, and the remainder is drawn without replacement.
+/// Every source gets an equal part of `total`, and the remainder is drawn without replacement.
 pub fn even_quotas(sources: usize, total: usize, random: &mut ChaCha8Rng) -> Vec<usize> {
     let mut quotas: Vec<usize> =
         (0..sources).map(|source| total / sources + usize::from(source < total % sources)).collect();

@@ -1,4 +1,4 @@
-//! Steps that add, remove or weigh training rows. They act while fitting only.
+//! Steps that add, remove or reweight training rows. They act while fitting only.
 
 pub mod adasyn;
 pub mod borderline_smote;
@@ -7,6 +7,7 @@ pub mod diagnosis;
 mod distance;
 pub mod enn;
 mod growth;
+mod interpolation;
 pub mod ncr;
 mod neighborhood;
 pub mod oss;
@@ -14,13 +15,12 @@ pub mod oversample;
 mod removal;
 mod resampling;
 pub mod reweight;
-mod segments;
 pub mod smote;
 pub mod tomek;
 pub mod undersample;
 
 use rand_chacha::ChaCha8Rng;
-pub use resampling::{Resampling, Synthetic};
+pub use resampling::{Resampling, SyntheticRow};
 
 use crate::base::{Job, Result};
 use crate::data::TrainingSet;

@@ -1,5 +1,5 @@
-//! The neighbourhood cleaning rule (Laurikkala, 2001): removes the majority rows that their neighbours get
-//! wrong, and those that help to get a rare row wrong. All is decided on the rows as they came.
+//! The neighbourhood cleaning rule (Laurikkala, 2001): removes the majority rows that their neighbours misclassify, and
+//! the neighbours of each misclassified minority row. All is decided before any row is removed.
 
 use rand_chacha::ChaCha8Rng;
 
@@ -24,18 +24,18 @@ struct Ncr {
 
 impl Sampler for Ncr {
     fn draw(&self, set: &TrainingSet, _: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
-        let near = Neighborhood::new(STEP.name, set, job)?;
+        let neighborhood = Neighborhood::new(STEP.name, set, job)?;
         let is_rare = |row: usize| set.targets[row] == set.rare;
-        let (all, mut is_blamed) = ((0..set.rows()).collect::<Vec<_>>(), vec![false; set.rows()]);
-        near.misclassified(
+        let (all, mut is_removed) = ((0..set.rows()).collect::<Vec<_>>(), vec![false; set.rows()]);
+        neighborhood.misclassified(
             &all,
             self.k,
             |row, neighbors| match is_rare(row) {
-                true => neighbors.iter().for_each(|neighbor| is_blamed[neighbor.row] = true),
-                false => is_blamed[row] = true,
+                true => neighbors.iter().for_each(|neighbor| is_removed[neighbor.row] = true),
+                false => is_removed[row] = true,
             },
             job,
         )?;
-        Ok(Resampling::keeping(set, |row| is_rare(row) || !is_blamed[row]))
+        Ok(Resampling::keeping(set, |row| is_rare(row) || !is_removed[row]))
     }
 }

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView1};
 
-use super::distance::metric;
+use super::distance::row_distances;
 use crate::base::{Job, Result};
 use crate::compute::neighbors::{Distance, Neighbor};
 use crate::data::TrainingSet;
@@ -18,7 +18,7 @@ pub fn largest_class(targets: &[usize], rows: impl Iterator<Item = usize>) -> us
 pub struct Neighborhood<'a> {
     step: &'static str,
     pub targets: &'a [usize],
-    pub metric: Distance,
+    pub distances: Distance,
 }
 
 impl<'a> Neighborhood<'a> {
@@ -28,13 +28,13 @@ impl<'a> Neighborhood<'a> {
         Self::unchecked(step, set, job)
     }
 
-    /// For examples that are finite, and whose scales the caller has warned of.
+    /// For rows that are finite, and whose scales the caller has warned of.
     pub fn unchecked(step: &'static str, set: &'a TrainingSet, job: &Job) -> Result<Self> {
-        Ok(Self { step, targets: &set.targets, metric: metric(&set.before_scaling(), job)? })
+        Ok(Self { step, targets: &set.targets, distances: row_distances(&set.before_scaling(), job)? })
     }
 
     /// The value of `option`, a number of neighbours, or else all the other rows with a warning.
-    pub fn at_most(&self, option: &str, wanted: usize, job: &Job) -> usize {
+    pub fn clamp_neighbors(&self, option: &str, wanted: usize, job: &Job) -> usize {
         let (step, rows) = (self.step, self.targets.len());
         if wanted >= rows {
             job.warn(format!("`{step}` used {option}={}, as there are only {rows} rows", rows - 1));
@@ -46,19 +46,19 @@ impl<'a> Neighborhood<'a> {
     /// exact one has enough too. That spares most of the search for the rows of the largest class.
     pub fn lists(&self, queries: &[usize], k: usize, enough: usize, job: &Job) -> Result<Array2<Neighbor>> {
         let largest = largest_class(self.targets, 0..self.targets.len());
-        let crowd: Vec<bool> = self.targets.iter().map(|&class| class == largest).collect();
-        self.metric.nearest_until(queries, k, &crowd, enough, job)
+        let majority: Vec<bool> = self.targets.iter().map(|&class| class == largest).collect();
+        self.distances.nearest_until(queries, k, &majority, enough, job)
     }
 
     /// How many of a row's `neighbors` are of other classes.
-    pub fn strangers(&self, row: usize, neighbors: ArrayView1<Neighbor>) -> usize {
+    pub fn other_class_count(&self, row: usize, neighbors: ArrayView1<Neighbor>) -> usize {
         neighbors.iter().filter(|neighbor| self.targets[neighbor.row] != self.targets[row]).count()
     }
 
     /// For each query, how many of its `k` neighbours are of other classes.
-    pub fn count_strangers(&self, queries: &[usize], k: usize, job: &Job) -> Result<Vec<usize>> {
-        let lists = self.metric.nearest(queries, k, job)?;
-        Ok(queries.iter().zip(lists.rows()).map(|(&row, list)| self.strangers(row, list)).collect())
+    pub fn other_class_counts(&self, queries: &[usize], k: usize, job: &Job) -> Result<Vec<usize>> {
+        let lists = self.distances.nearest(queries, k, job)?;
+        Ok(queries.iter().zip(lists.rows()).map(|(&row, list)| self.other_class_count(row, list)).collect())
     }
 
     /// Calls `visit` with each query that some other class outvotes among its `k` neighbours, and with those.
@@ -69,9 +69,9 @@ impl<'a> Neighborhood<'a> {
         mut visit: impl FnMut(usize, ArrayView1<Neighbor>),
         job: &Job,
     ) -> Result<()> {
-        let k = self.at_most("k", k, job);
+        let k = self.clamp_neighbors("k", k, job);
         for (&row, list) in queries.iter().zip(self.lists(queries, k, k.div_ceil(2), job)?.rows()) {
-            let own = k - self.strangers(row, list);
+            let own = k - self.other_class_count(row, list);
             if 2 * own < k {
                 let mut votes: Vec<usize> = list.iter().map(|neighbor| self.targets[neighbor.row]).collect();
                 votes.sort_unstable();

@@ -3,7 +3,7 @@
 
 use rand_chacha::ChaCha8Rng;
 
-use super::cnn::Store;
+use super::cnn::CondensedSet;
 use super::neighborhood::Neighborhood;
 use super::removal::Remove;
 use super::tomek::link_ends;
@@ -24,12 +24,12 @@ struct Oss;
 
 impl Sampler for Oss {
     fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
-        let near = Neighborhood::new(STEP.name, set, job)?;
-        let mut store = Store::seeded(&near, set, random, job)?;
-        store.pass(job)?;
-        let is_end = link_ends(&near, &store.rows, job)?;
+        let neighborhood = Neighborhood::new(STEP.name, set, job)?;
+        let mut condensed = CondensedSet::seeded(&neighborhood, set, random, job)?;
+        condensed.pass(job)?;
+        let is_end = link_ends(&neighborhood, &condensed.rows, job)?;
         Ok(Resampling::keeping(set, |row| {
-            store.holds[row] && !(is_end[row] && Remove::Majority.allows(set, row))
+            condensed.is_kept[row] && !(is_end[row] && Remove::Majority.allows(set, row))
         }))
     }
 }

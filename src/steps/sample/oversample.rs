@@ -3,7 +3,7 @@
 use rand_chacha::ChaCha8Rng;
 
 use super::growth::{RATIO, even_quotas, grow};
-use super::{Resampling, Sampler, Synthetic};
+use super::{Resampling, Sampler, SyntheticRow};
 use crate::base::{Job, Result};
 use crate::data::TrainingSet;
 use crate::steps::{Role, Step};
@@ -27,10 +27,10 @@ impl Sampler for Oversample {
                 job.warn(format!("`oversample` has only one row of the class {} to copy", class.name));
             }
             for (&row, copies) in class.rows.iter().zip(even_quotas(class.rows.len(), class.wanted, random)) {
-                out.extend((0..copies).map(|_| Synthetic {
+                out.extend((0..copies).map(|_| SyntheticRow {
                     source: row,
                     partner: row,
-                    gap: 0.0,
+                    fraction: 0.0,
                     levels: None,
                 }));
             }

@@ -1,5 +1,5 @@
-//! A sampler's decisions, apart from any values. So they can be taken on scaled rows and carried out
-//! on the user's own.
+//! A sampler's decisions, without any feature values. So they can be made on scaled rows and applied to the unscaled
+//! ones.
 
 use std::sync::Arc;
 
@@ -9,26 +9,26 @@ use crate::data::{Features, TrainingSet, Unscaled};
 /// The rows that stay, in order, and the new rows that follow them.
 pub struct Resampling {
     pub kept: Vec<usize>,
-    pub synthetic: Vec<Synthetic>,
+    pub synthetic: Vec<SyntheticRow>,
     /// What each class's weights are multiplied by.
     pub factors: Option<Vec<f64>>,
 }
 
 /// A row on the segment from `source` to `partner`.
-pub struct Synthetic {
+pub struct SyntheticRow {
     pub source: usize,
     pub partner: usize,
     /// From 0, the source, towards 1, the partner.
-    pub gap: f64,
+    pub fraction: f64,
     /// The value of each category column, in order. A copy needs none.
     pub levels: Option<Arc<[f64]>>,
 }
 
-impl Synthetic {
+impl SyntheticRow {
     /// The clamp keeps rounding, or overflow, from leaving the segment.
     fn between(&self, near: f64, far: f64) -> f64 {
         let (low, high) = if near < far { (near, far) } else { (far, near) };
-        let value = near + self.gap * (far - near);
+        let value = near + self.fraction * (far - near);
         if value > high {
             high
         } else if value > low {
@@ -69,8 +69,8 @@ impl Resampling {
             || self.features(&set.features, &sources, job),
             || Ok(set.select_with(set.features.clone(), &sources)),
         )?;
-        let mut drawn = TrainingSet { features, ..rest };
-        for (origin, new) in drawn.origins[self.kept.len()..].iter_mut().zip(&self.synthetic) {
+        let mut resampled = TrainingSet { features, ..rest };
+        for (origin, new) in resampled.origins[self.kept.len()..].iter_mut().zip(&self.synthetic) {
             // Between two copies of one row lies only another copy.
             let partner = set.origins[new.partner];
             origin.neighbor = if partner.row == origin.row {
@@ -80,17 +80,17 @@ impl Resampling {
             };
         }
         if let Some(Unscaled { features, slopes }) = &set.unscaled {
-            drawn.unscaled =
+            resampled.unscaled =
                 Some(Unscaled { features: self.features(features, &sources, job)?, slopes: slopes.clone() });
         }
         if let Some(factors) = &self.factors {
-            drawn
+            resampled
                 .weights
                 .iter_mut()
-                .zip(&drawn.targets)
+                .zip(&resampled.targets)
                 .for_each(|(weight, &class)| *weight *= factors[class]);
         }
-        Ok(drawn)
+        Ok(resampled)
     }
 
     fn features(&self, old: &Features, sources: &[usize], job: &Job) -> Result<Features> {
@@ -103,7 +103,7 @@ impl Resampling {
             let size = (sources.len(), old.stored_in(sources) + old.stored_in(&partners));
             return Features::build_sparse(old.columns.clone(), size, job, |row, out| match made(row) {
                 None => old.row(sources[row]).entries().for_each(|(column, value)| out.push(column, value)),
-                Some(new) => old.row(new.source).alongside(old.row(new.partner), |column, near, far| {
+                Some(new) => old.row(new.source).for_each_pair(old.row(new.partner), |column, near, far| {
                     out.push(column, new.between(near, far));
                 }),
             });

@@ -4,7 +4,7 @@
 use rand_chacha::ChaCha8Rng;
 
 use super::growth::{RATIO, even_quotas, grow};
-use super::segments::{K, Segments};
+use super::interpolation::{Interpolator, K};
 use super::{Resampling, Sampler};
 use crate::base::{Job, Result};
 use crate::data::TrainingSet;
@@ -29,9 +29,9 @@ impl Sampler for Smote {
     fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
         set.require_finite(STEP.name, job)?;
         wide_columns::check(set, job)?;
-        let segments = Segments::new(STEP.name, set, self.k);
+        let interpolator = Interpolator::new(STEP.name, set, self.k);
         grow(STEP.name, set, self.ratio, job, |class, out| {
-            segments.make(class, &even_quotas(class.rows.len(), class.wanted, random), random, out, job)
+            interpolator.make(class, &even_quotas(class.rows.len(), class.wanted, random), random, out, job)
         })
     }
 }

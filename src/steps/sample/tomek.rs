@@ -25,25 +25,26 @@ struct Tomek(Remove);
 
 impl Sampler for Tomek {
     fn draw(&self, set: &TrainingSet, _: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
-        let near = Neighborhood::new(STEP.name, set, job)?;
-        let is_end = link_ends(&near, &(0..set.rows()).collect::<Vec<_>>(), job)?;
+        let neighborhood = Neighborhood::new(STEP.name, set, job)?;
+        let is_end = link_ends(&neighborhood, &(0..set.rows()).collect::<Vec<_>>(), job)?;
         Ok(Resampling::keeping(set, |row| !(is_end[row] && self.0.allows(set, row))))
     }
 }
 
 /// Marks the ends of the links among `rows`.
 ///
-/// Call a row's distance to its nearest its radius. A link is as long as the radii of both its ends, and one
-/// end is outside the largest class. So of that class, only the rows on another's rim need a search.
-pub(super) fn link_ends(near: &Neighborhood, rows: &[usize], job: &Job) -> Result<Vec<bool>> {
-    let (targets, largest) = (near.targets, largest_class(near.targets, rows.iter().copied()));
-    let (crowd, starts): (Vec<usize>, Vec<usize>) = rows.iter().partition(|&&row| targets[row] == largest);
-    let index = near.metric.index(rows.to_vec(), starts.len(), job)?;
+/// Call a row's distance to its nearest its radius. A link is as long as the radii of both its ends, and one end is
+/// outside the largest class. So of that class, only the rows at exactly another's radius need a search.
+pub(super) fn link_ends(neighborhood: &Neighborhood, rows: &[usize], job: &Job) -> Result<Vec<bool>> {
+    let (targets, largest) =
+        (neighborhood.targets, largest_class(neighborhood.targets, rows.iter().copied()));
+    let (majority, starts): (Vec<usize>, Vec<usize>) = rows.iter().partition(|&&row| targets[row] == largest);
+    let index = neighborhood.distances.index(rows.to_vec(), starts.len(), job)?;
 
-    // A rim of one row is known at once. A fuller one is searched again, not stored, and just once for all
-    // the duplicates of one class: neither memory nor time grows with the square of their number.
+    // A single nearest neighbour is known at once. A row with tied ones is searched again, not stored, and just once
+    // for all the duplicates of one class: neither memory nor time grows with the square of their number.
     let mut radii = vec![f64::NAN; targets.len()];
-    let (mut pairs, mut rims, mut duplicates, mut firsts) =
+    let (mut pairs, mut tied, mut duplicates, mut firsts) =
         (Vec::new(), Vec::new(), Vec::new(), HashMap::new());
     for (&row, two) in starts.iter().zip(index.nearest(&starts, 2, job)?.rows()) {
         radii[row] = two[0].distance;
@@ -56,10 +57,10 @@ pub(super) fn link_ends(near: &Neighborhood, rows: &[usize], job: &Job) -> Resul
         } else if two[0].distance < two[1].distance {
             pairs.push((row, two[0].row));
         } else {
-            rims.push((row, radii[row]));
+            tied.push((row, radii[row]));
         }
     }
-    let mark_rims = |counts: &(dyn Fn(usize, usize) -> bool + Sync)| -> Result<Vec<bool>> {
+    let mark_links = |counts: &(dyn Fn(usize, usize) -> bool + Sync)| -> Result<Vec<bool>> {
         let marks: Vec<AtomicBool> = targets.iter().map(|_| false.into()).collect();
         let visit = |start: usize, end: usize| {
             if targets[start] != targets[end] && counts(start, end) {
@@ -68,16 +69,16 @@ pub(super) fn link_ends(near: &Neighborhood, rows: &[usize], job: &Job) -> Resul
             }
         };
         pairs.iter().for_each(|&(start, end)| visit(start, end));
-        index.within(&rims, &visit, job)?;
+        index.within(&tied, &visit, job)?;
         Ok(marks.into_iter().map(AtomicBool::into_inner).collect())
     };
 
-    let is_reached = mark_rims(&|_, _| true)?;
-    let reached: Vec<usize> = crowd.into_iter().filter(|&row| is_reached[row]).collect();
+    let is_reached = mark_links(&|_, _| true)?;
+    let reached: Vec<usize> = majority.into_iter().filter(|&row| is_reached[row]).collect();
     for (&row, nearest) in reached.iter().zip(index.nearest(&reached, 1, job)?) {
         radii[row] = nearest.distance;
     }
-    let mut is_end = mark_rims(&|start, end| radii[start] == radii[end])?;
+    let mut is_end = mark_links(&|start, end| radii[start] == radii[end])?;
     duplicates.into_iter().for_each(|(row, first)| is_end[row] = is_end[first]);
     Ok(is_end)
 }

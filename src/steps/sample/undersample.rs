@@ -17,7 +17,7 @@ pub const STEP: Step = Step {
     options: &[Spec::new(
         "ratio",
         Kind::Positive,
-        "each class shrinks until the smallest is this share of it",
+        "each class shrinks until the smallest is this fraction of it",
     )
     .or("1")],
     role: Role::Sampler { build: |settings| Ok(Box::new(Undersample { ratio: settings.get("ratio")? })) },
@@ -47,7 +47,7 @@ impl Sampler for Undersample {
         }
         if !is_kept.contains(&false) {
             job.warn(format!(
-                "`undersample` removed no rows: no class that it may cut is too large for `ratio={ratio}`"
+                "`undersample` removed no rows: no class that it may reduce is too large for `ratio={ratio}`"
             ));
         } else if size < smallest {
             job.warn(format!(

@@ -1,4 +1,4 @@
-//! What `standardize` and `minmax` learn: x ↦ (x − origin)/unit for each number column.
+//! What `standardize` and `minmax` learn: x ↦ (x − origin)/unit for each numeric column.
 
 use super::{FittedTransformer, Scale};
 use crate::base::{Job, Result};
@@ -38,11 +38,11 @@ pub fn fit(
 
 pub fn restore(state: TransformState, columns: &[Column], _: &Job) -> Result<Box<dyn FittedTransformer>> {
     let TransformState::Affine(SavedAffine { origins, units }) = state else { return Err(inconsistent()) };
-    let fits = |(column, (&origin, &unit)): (&Column, (&f64, &f64))| {
+    let is_valid = |(column, (&origin, &unit)): (&Column, (&f64, &f64))| {
         if column.is_number() { origin.is_finite() && unit > 0.0 } else { (origin, unit) == (0.0, 1.0) }
     };
     require([origins.len(), units.len()] == [columns.len(); 2])?;
-    require(columns.iter().zip(origins.iter().zip(&units)).all(fits))?;
+    require(columns.iter().zip(origins.iter().zip(&units)).all(is_valid))?;
     Ok(Box::new(Affine { origins, units }))
 }
 

@@ -1,40 +1,40 @@
-//! `gaussian`: a row becomes its closeness to each of some k-means centres.
+//! `gaussian`: a row becomes its RBF similarity to each of some k-means centres.
 
 use std::sync::Arc;
 
 use super::{FittedTransformer, Transformer};
 use crate::base::{Job, Result};
-use crate::compute::kernel::{Expansion, RowScratch};
+use crate::compute::kernel::{KernelExpansion, RowScratch};
 use crate::data::{Column, Features, TrainingSet, encoded_names, encoded_width};
 use crate::persist::{Persist, TransformState, inconsistent, require};
 use crate::report::Report;
 use crate::steps::kernels::GAMMA;
-use crate::steps::rbf_features::{CENTERS, Placing, RbfFeatures};
+use crate::steps::rbf_features::{CENTERS, RbfFeatures, RbfOptions};
 use crate::steps::{Role, Step, wide_columns};
 
 pub const STEP: Step = Step {
     name: "gaussian",
-    summary: "Replaces the columns by Gaussian bumps on k-means centres, so that a linear learner can draw any smooth boundary.",
+    summary: "Replaces the columns by Gaussian RBF features on k-means centres, so that a linear learner can draw any smooth boundary.",
     example: "standardize | gaussian(centers=50) | logistic(c=100)",
     options: &[CENTERS, GAMMA],
-    role: Role::Transform { build: |settings| Ok(Box::new(Placing::read(settings))), restore },
+    role: Role::Transform { build: |settings| Ok(Box::new(RbfOptions::read(settings))), restore },
 };
 
 fn restore(state: TransformState, columns: &[Column], job: &Job) -> Result<Box<dyn FittedTransformer>> {
     let TransformState::Gaussian(saved) = state else { return Err(inconsistent()) };
-    let bumps = RbfFeatures::restore(saved)?;
-    require(bumps.fits(encoded_width(columns)))?;
-    Gaussian::of(bumps, columns, job)
+    let rbf = RbfFeatures::restore(saved)?;
+    require(rbf.is_valid_for(encoded_width(columns)))?;
+    FittedGaussian::of(rbf, columns, job)
 }
 
-struct Gaussian {
-    bumps: RbfFeatures,
-    each: Expansion<f64>,
+struct FittedGaussian {
+    rbf: RbfFeatures,
+    identity: KernelExpansion<f64>,
     inputs: Vec<String>,
     columns: Arc<[Column]>,
 }
 
-impl Transformer for Placing {
+impl Transformer for RbfOptions {
     fn output_width(&self, rows: usize, _: f64) -> f64 {
         self.count(rows) as f64
     }
@@ -42,31 +42,37 @@ impl Transformer for Placing {
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
         set.require_finite(STEP.name, job)?;
         wide_columns::check(set, job)?;
-        let bumps = self.place(STEP.name, set.features.encoded(job)?.matrix(), &set.weights, job)?;
-        Gaussian::of(bumps, &set.features.columns, job)
+        let rbf = self.fit_features(STEP.name, set.features.encoded(job)?.matrix(), &set.weights, job)?;
+        FittedGaussian::of(rbf, &set.features.columns, job)
     }
 }
 
-impl Gaussian {
-    fn of(bumps: RbfFeatures, inputs: &[Column], job: &Job) -> Result<Box<dyn FittedTransformer>> {
+impl FittedGaussian {
+    fn of(rbf: RbfFeatures, inputs: &[Column], job: &Job) -> Result<Box<dyn FittedTransformer>> {
         Ok(Box::new(Self {
-            each: bumps.each(job)?,
-            columns: bumps.columns(),
+            identity: rbf.identity(job)?,
+            columns: rbf.columns(),
             inputs: encoded_names(inputs),
-            bumps,
+            rbf,
         }))
     }
 }
 
-impl FittedTransformer for Gaussian {
+impl FittedTransformer for FittedGaussian {
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         features.require_finite(STEP.name, user_rows, job)?;
-        let heights = self.bumps.heights(&self.each, features.encoded(job)?.matrix(), job)?;
-        Ok(Features::new(self.columns.clone(), heights))
+        let values = self.rbf.values(&self.identity, features.encoded(job)?.matrix(), job)?;
+        Ok(Features::new(self.columns.clone(), values))
     }
 
-    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, room: &mut RowScratch, job: &Job) -> Result<bool> {
-        self.each.evaluate_one(row, out, room, job)?;
+    fn apply_row(
+        &self,
+        row: &[f64],
+        out: &mut Vec<f64>,
+        scratch: &mut RowScratch,
+        job: &Job,
+    ) -> Result<bool> {
+        self.identity.evaluate_one(row, out, scratch, job)?;
         Ok(row.iter().all(|value| value.is_finite()))
     }
 
@@ -79,10 +85,10 @@ impl FittedTransformer for Gaussian {
     }
 
     fn report_tables(&self, report: &mut Report, job: &Job) -> Result<()> {
-        self.bumps.report_centres(&self.inputs, report, job)
+        self.rbf.report_centres(&self.inputs, report, job)
     }
 
     fn state(&self) -> TransformState {
-        TransformState::Gaussian(self.bumps.save())
+        TransformState::Gaussian(self.rbf.save())
     }
 }

@@ -1,4 +1,4 @@
-//! `impute`: a gap takes the training rows' median, or their commonest level.
+//! `impute`: a missing value becomes the training rows' median, or their most frequent level.
 
 use super::{FittedTransformer, Transformer};
 use crate::base::wording::quoted;
@@ -10,7 +10,7 @@ use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
     name: "impute",
-    summary: "Fills a missing number with the training rows' median, and a missing category with their commonest level.",
+    summary: "Fills a missing number with the training rows' median, and a missing category with their most frequent level.",
     example: "impute | standardize | svm",
     options: &[],
     role: Role::Transform { build: |_| Ok(Box::new(Impute)), restore },
@@ -18,7 +18,7 @@ pub const STEP: Step = Step {
 
 pub struct Impute;
 
-struct Fillers {
+struct FittedImpute {
     values: Vec<f64>,
 }
 
@@ -35,27 +35,27 @@ impl Transformer for Impute {
                 if column.is_number() { 0.0 } else { UNSEEN }
             })
         });
-        Ok(Box::new(Fillers { values: values.collect() }))
+        Ok(Box::new(FittedImpute { values: values.collect() }))
     }
 }
 
 fn restore(state: TransformState, columns: &[Column], _: &Job) -> Result<Box<dyn FittedTransformer>> {
     let TransformState::Impute(SavedImpute { values }) = state else { return Err(inconsistent()) };
-    let fits = |(column, &value): (&Column, &f64)| {
+    let is_valid = |(column, &value): (&Column, &f64)| {
         if column.is_number() { value.is_finite() } else { value == UNSEEN || column.level(value).is_some() }
     };
-    require(values.len() == columns.len() && columns.iter().zip(&values).all(fits))?;
-    Ok(Box::new(Fillers { values }))
+    require(values.len() == columns.len() && columns.iter().zip(&values).all(is_valid))?;
+    Ok(Box::new(FittedImpute { values }))
 }
 
-impl Fillers {
+impl FittedImpute {
     #[inline]
     fn filled(&self, column: usize, value: f64) -> f64 {
         if value.is_nan() { self.values[column] } else { value }
     }
 }
 
-impl FittedTransformer for Fillers {
+impl FittedTransformer for FittedImpute {
     fn apply(&self, features: &Features, _: &[usize], job: &Job) -> Result<Features> {
         features.map(job, |column, value| self.filled(column, value))
     }

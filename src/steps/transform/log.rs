@@ -1,4 +1,4 @@
-//! `log`: x ↦ ln(x + offset) for each number column.
+//! `log`: x ↦ ln(x + offset) for each numeric column.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -33,7 +33,7 @@ struct Log {
     offset: f64,
 }
 
-struct Logarithms {
+struct FittedLog {
     log: Log,
     columns: Arc<[Column]>,
 }
@@ -56,11 +56,11 @@ impl Log {
             true => Column::number(unused_name(format!("log({}{shift})", column.name), &mut taken)),
             false => column.clone(),
         });
-        Box::new(Logarithms { log: self, columns: columns.collect() })
+        Box::new(FittedLog { log: self, columns: columns.collect() })
     }
 }
 
-impl Logarithms {
+impl FittedLog {
     fn is_outside(&self, column: usize, value: f64) -> bool {
         value + self.log.offset <= 0.0 && self.columns[column].is_number()
     }
@@ -78,7 +78,7 @@ impl Logarithms {
         let Some((row, column, value)) = features.find(|column, value| self.is_outside(column, value)) else {
             return Ok(());
         };
-        let (name, least) =
+        let (name, minimum) =
             (quoted(&features.columns[column].name), features.column(column).fold(value, f64::min));
         Err(Error::data(format!(
             "`log` cannot take the value {} of {name} in row {}",
@@ -87,12 +87,12 @@ impl Logarithms {
         ))
         .try_this(format!(
             "give it an `offset=` above {}, and put it before any `standardize`",
-            spelled(0.0 - least)
+            spelled(0.0 - minimum)
         )))
     }
 }
 
-impl FittedTransformer for Logarithms {
+impl FittedTransformer for FittedLog {
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         self.refuse_outside_domain(features, user_rows)?;
         let logarithms = features.map(job, |column, value| self.of(column, value));
@@ -115,7 +115,7 @@ impl FittedTransformer for Logarithms {
         Some(&self.columns)
     }
 
-    /// The logarithm of a scaled value is no multiple of the value's own.
+    /// The logarithm of a scaled value is not a multiple of the value's own.
     fn unscale(&self, scales: &[Scale], weights: &mut [f64]) -> f64 {
         let mut constant = 0.0;
         for (weight, _) in weights.iter_mut().zip(scales).filter(|(_, scale)| **scale != Scale::NONE) {

@@ -7,7 +7,7 @@ use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
     name: "minmax",
-    summary: "Maps each number column's training range to 0 to 1. A constant column becomes 0.",
+    summary: "Maps each numeric column's training range to 0 to 1. A constant column becomes 0.",
     example: "minmax | svm",
     options: &[],
     role: Role::Transform { build: |_| Ok(Box::new(MinMax)), restore: affine::restore },

@@ -47,8 +47,9 @@ pub trait FittedTransformer: Send + Sync {
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features>;
 
     /// Adds to the empty `out` what [`apply`](Self::apply) makes of one dense row, and returns false where that
-    /// fails. It allocates nothing once `out` and the `room` have grown.
-    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, room: &mut RowScratch, job: &Job) -> Result<bool>;
+    /// fails. It allocates nothing once `out` and the `scratch` have grown.
+    fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, scratch: &mut RowScratch, job: &Job)
+    -> Result<bool>;
 
     /// Whether [`apply_row`](Self::apply_row) needs categories as indicators.
     fn takes_encoded(&self) -> bool {

@@ -16,7 +16,7 @@ use crate::persist::{SavedPoly, TransformState, inconsistent};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Spec};
 
-const HIGHEST_DEGREE: usize = 100;
+const MAX_DEGREE: usize = 100;
 
 pub const STEP: Step = Step {
     name: "poly",
@@ -25,8 +25,8 @@ pub const STEP: Step = Step {
     options: &[
         Spec::new(
             "degree",
-            Kind::Whole { least: 1, most: HIGHEST_DEGREE as u64, or: &[] },
-            "the most factors in a product",
+            Kind::Whole { least: 1, most: MAX_DEGREE as u64, or: &[] },
+            "the maximum number of factors in a product",
         )
         .or("2"),
         Spec::new("powers", Kind::FLAG, "whether a product may repeat a column").or("true"),
@@ -36,7 +36,7 @@ pub const STEP: Step = Step {
             Ok(Box::new(Poly { degree: settings.get("degree")?, powers: settings.get("powers")? }))
         },
         restore: |state, columns, job| match state {
-            TransformState::Poly(SavedPoly { degree: degree @ 1..=HIGHEST_DEGREE, powers }) => {
+            TransformState::Poly(SavedPoly { degree: degree @ 1..=MAX_DEGREE, powers }) => {
                 Poly { degree, powers }.of(columns, 0, job)
             }
             _ => Err(inconsistent()),
@@ -50,7 +50,7 @@ struct Poly {
     powers: bool,
 }
 
-struct Monomials {
+struct FittedPoly {
     poly: Poly,
     /// The root, and then one for each column that comes out.
     tree: Vec<Monomial>,
@@ -92,8 +92,8 @@ impl Poly {
         let (width, letters) = (names.len(), names.iter().map(String::len).sum::<usize>());
         // A column's name has one for each factor, and stands here, among those taken, and in a report.
         let name_bytes = 3 * self.degree.min(width) * (letters / width.max(1) + 4);
-        let (count, bytes_a_column) = (self.count(width), (300 + name_bytes + 8 * rows) as f64);
-        job.check_memory(count * bytes_a_column, &format!("the {} columns of `poly`", spelled(count)))
+        let (count, bytes_per_column) = (self.count(width), (300 + name_bytes + 8 * rows) as f64);
+        job.check_memory(count * bytes_per_column, &format!("the {} columns of `poly`", spelled(count)))
             .map_err(|error| {
                 error.try_this("lower `degree=`, or use `svm(kernel=poly)`, which never builds them")
             })?;
@@ -111,7 +111,7 @@ impl Poly {
         let mut taken = HashSet::new();
         let column =
             |at| job.checkpoint().map(|()| Column::number(unused_name(name(&tree, at, &names), &mut taken)));
-        Ok(Box::new(Monomials {
+        Ok(Box::new(FittedPoly {
             poly: self,
             columns: (1..tree.len()).map(column).collect::<Result<_>>()?,
             tree,
@@ -133,7 +133,7 @@ fn name(tree: &[Monomial], monomial: usize, inputs: &[String]) -> String {
     powers.collect::<Vec<_>>().join("*")
 }
 
-impl Monomials {
+impl FittedPoly {
     fn multiply(&self, values: &[f64], out: &mut [f64]) {
         for (at, Monomial { parent, factor, .. }) in self.tree[1..].iter().enumerate() {
             out[at] = parent.checked_sub(1).map_or(1.0, |parent| out[parent]) * values[*factor] + 0.0;
@@ -173,7 +173,7 @@ impl Monomials {
     }
 }
 
-impl FittedTransformer for Monomials {
+impl FittedTransformer for FittedPoly {
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         let inputs = features.encoded(job)?;
         let products = Features::build(self.columns.clone(), features.rows(), job, |row, out| {

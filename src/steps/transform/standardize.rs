@@ -1,4 +1,4 @@
-//! `standardize`: z-scores, with the population's deviation.
+//! `standardize`: z-scores, with the population standard deviation.
 
 use super::{FittedTransformer, Transformer, affine};
 use crate::base::{Job, Result};
@@ -7,7 +7,7 @@ use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
     name: "standardize",
-    summary: "Gives each number column mean 0 and deviation 1. A constant column becomes 0.",
+    summary: "Gives each numeric column mean 0 and standard deviation 1. A constant column becomes 0.",
     example: "standardize | svm",
     options: &[],
     role: Role::Transform { build: |_| Ok(Box::new(Standardize)), restore: affine::restore },

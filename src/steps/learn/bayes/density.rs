@@ -1,4 +1,4 @@
-//! The distributions that number columns may have, and the values that each admits.
+//! The distributions that numeric columns may have, and the support of each.
 
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
@@ -13,13 +13,13 @@ pub enum Density {
     Lognormal,
     Exponential,
     Poisson,
-    /// The number columns together are counts of words.
+    /// The numeric columns together are counts of words.
     Multinomial,
 }
 
 impl Density {
-    /// The least number that it takes.
-    fn least(self) -> f64 {
+    /// The smallest value in its support.
+    fn minimum(self) -> f64 {
         match self {
             Self::Gaussian => f64::NEG_INFINITY,
             Self::Lognormal => 0_f64.next_up(),
@@ -29,7 +29,7 @@ impl Density {
 
     /// As [`admit`](Self::admit), for one number.
     pub fn admit_one(self, value: f64) -> Option<f64> {
-        (value >= self.least() || value.is_nan())
+        (value >= self.minimum() || value.is_nan())
             .then(|| if self == Self::Lognormal { value.ln() } else { value })
     }
 
@@ -39,9 +39,11 @@ impl Density {
         if self == Self::Gaussian {
             return Ok(features.clone());
         }
-        let (least, domain) = (self.least(), if self == Self::Lognormal { "above 0" } else { "from 0 up" });
+        let (minimum, domain) =
+            (self.minimum(), if self == Self::Lognormal { "above 0" } else { "from 0 up" });
         let is_number = |column: usize| features.columns[column].is_number();
-        if let Some((row, column, value)) = features.find(|column, value| value < least && is_number(column))
+        if let Some((row, column, value)) =
+            features.find(|column, value| value < minimum && is_number(column))
         {
             let (density, column, row) =
                 (<&str>::from(self), quoted(&features.columns[column].name), user_rows[row] + 1);

@@ -12,32 +12,32 @@ use crate::persist::{LearnerState, Persist, inconsistent, require};
 use crate::report::{Report, Table};
 use crate::steps::check_memory_for_report;
 use crate::steps::learn::multiclass::{MulticlassPlan, MulticlassStrategy};
-use crate::steps::learn::tally::as_matrix;
-use crate::steps::learn::{Classifier, Legend, Pairs, Shape, Training};
+use crate::steps::learn::scoring::as_matrix;
+use crate::steps::learn::{Classifier, Legend, Pairs, Shape, TrainingSummary};
 
-pub struct Distributions {
+pub struct NaiveBayesParameters {
     pub density: Density,
     pub priors: Vec<f64>,
     /// For each column.
-    pub evidence: Vec<Evidence>,
+    pub distributions: Vec<ColumnDistribution>,
 }
 
 /// A column's parameters in each class.
-pub enum Evidence {
+pub enum ColumnDistribution {
     Skipped,
     /// A row of probabilities for each level.
     Levels(Array2<f64>),
-    Bells {
+    Gaussians {
         means: Vec<f64>,
-        deviations: Vec<f64>,
+        std_devs: Vec<f64>,
     },
     Means(Vec<f64>),
-    /// The probability of this word among all.
-    Shares(Vec<f64>),
+    /// The multinomial probability of this word.
+    WordProbabilities(Vec<f64>),
 }
 
-/// A column's log-likelihood in each class, less what all classes share.
-enum Terms {
+/// A column's log-likelihood in each class, less the terms that all classes have in common.
+enum LogLikelihood {
     None,
     Levels(Array2<f64>),
     /// The mean, 1/σ and −ln σ.
@@ -47,9 +47,9 @@ enum Terms {
 }
 
 struct NaiveBayesModel {
-    distributions: Distributions,
+    parameters: NaiveBayesParameters,
     columns: Vec<Column>,
-    terms: Vec<Terms>,
+    terms: Vec<LogLikelihood>,
     /// Each class's log prior, with its linear terms at 0, so that a sparse row pays only for what it stores.
     start: Vec<f64>,
 }
@@ -63,7 +63,7 @@ struct ParameterLine<'a> {
     values: [Option<f64>; 3],
 }
 
-/// A probability of 0 counts as the least that a double holds, so that scores stay finite.
+/// A probability of 0 counts as the smallest normal `f64`, so that scores stay finite.
 fn log(probability: f64) -> f64 {
     probability.max(f64::MIN_POSITIVE).ln()
 }
@@ -71,89 +71,93 @@ fn log(probability: f64) -> f64 {
 pub fn restore(state: LearnerState, shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
     let LearnerState::NaiveBayes(saved) = state else { return Err(inconsistent()) };
     let classes = shape.classes;
-    let all = |values: &[f64], is_sound: fn(f64) -> bool| {
-        values.len() == classes && values.iter().all(|&value| is_sound(value))
+    let all = |values: &[f64], is_valid: fn(f64) -> bool| {
+        values.len() == classes && values.iter().all(|&value| is_valid(value))
     };
-    let is_share = |share: f64| (0.0..=1.0).contains(&share);
-    let column_fits =
-        |density, evidence: &Evidence, column: &Column| match (evidence, &column.levels, density) {
-            (Evidence::Skipped, ..) => true,
-            (Evidence::Levels(shares), Some(levels), _) => {
-                shares.dim() == (levels.len(), classes) && shares.iter().copied().all(is_share)
-            }
-            (Evidence::Bells { means, deviations }, None, Density::Gaussian | Density::Lognormal) => {
-                all(means, |mean| !mean.is_nan()) && all(deviations, |deviation| deviation >= 0.0)
-            }
-            (Evidence::Means(means), None, Density::Exponential | Density::Poisson) => {
-                all(means, |mean| mean >= 0.0)
-            }
-            (Evidence::Shares(shares), None, Density::Multinomial) => all(shares, is_share),
-            _ => false,
-        };
-    let fits = |Distributions { density, priors, evidence }: &Distributions| {
-        all(priors, is_share)
-            && evidence.len() == shape.columns.len()
-            && evidence
+    let is_probability = |probability: f64| (0.0..=1.0).contains(&probability);
+    let is_valid_column = |density, distribution: &ColumnDistribution, column: &Column| match (
+        distribution,
+        &column.levels,
+        density,
+    ) {
+        (ColumnDistribution::Skipped, ..) => true,
+        (ColumnDistribution::Levels(probabilities), Some(levels), _) => {
+            probabilities.dim() == (levels.len(), classes)
+                && probabilities.iter().copied().all(is_probability)
+        }
+        (ColumnDistribution::Gaussians { means, std_devs }, None, Density::Gaussian | Density::Lognormal) => {
+            all(means, |mean| !mean.is_nan()) && all(std_devs, |deviation| deviation >= 0.0)
+        }
+        (ColumnDistribution::Means(means), None, Density::Exponential | Density::Poisson) => {
+            all(means, |mean| mean >= 0.0)
+        }
+        (ColumnDistribution::WordProbabilities(probabilities), None, Density::Multinomial) => {
+            all(probabilities, is_probability)
+        }
+        _ => false,
+    };
+    let is_valid = |NaiveBayesParameters { density, priors, distributions }: &NaiveBayesParameters| {
+        all(priors, is_probability)
+            && distributions.len() == shape.columns.len()
+            && distributions
                 .iter()
                 .zip(shape.columns)
-                .all(|(evidence, column)| column_fits(*density, evidence, column))
+                .all(|(distribution, column)| is_valid_column(*density, distribution, column))
     };
-    let distributions = Distributions::restore(saved)?;
-    require(fits(&distributions))?;
-    Ok(distributions.ready(shape.columns))
+    let parameters = NaiveBayesParameters::restore(saved)?;
+    require(is_valid(&parameters))?;
+    Ok(parameters.ready(shape.columns))
 }
 
-impl Distributions {
+impl NaiveBayesParameters {
     pub fn ready(self, columns: &[Column]) -> Box<dyn Classifier> {
         let linear = |values: &[f64], term: fn(f64) -> [f64; 2]| {
-            Terms::Linear(values.iter().copied().map(term).collect())
+            LogLikelihood::Linear(values.iter().copied().map(term).collect())
         };
-        let terms = self.evidence.iter().map(|evidence| match evidence {
-            Evidence::Skipped => Terms::None,
-            Evidence::Levels(shares) => Terms::Levels(shares.mapv(log)),
-            Evidence::Bells { means, deviations } => Terms::Quadratic(
-                means
-                    .iter()
-                    .zip(deviations)
-                    .map(|(&mean, &sigma)| [mean, 1.0 / sigma, -log(sigma)])
-                    .collect(),
+        let terms = self.distributions.iter().map(|distribution| match distribution {
+            ColumnDistribution::Skipped => LogLikelihood::None,
+            ColumnDistribution::Levels(probabilities) => LogLikelihood::Levels(probabilities.mapv(log)),
+            ColumnDistribution::Gaussians { means, std_devs } => LogLikelihood::Quadratic(
+                means.iter().zip(std_devs).map(|(&mean, &sigma)| [mean, 1.0 / sigma, -log(sigma)]).collect(),
             ),
-            Evidence::Means(means) if self.density == Density::Poisson => {
+            ColumnDistribution::Means(means) if self.density == Density::Poisson => {
                 linear(means, |mean| [log(mean), -mean])
             }
-            Evidence::Means(means) => linear(means, |mean| [-1.0 / mean, -log(mean)]),
-            Evidence::Shares(shares) => linear(shares, |share| [log(share), 0.0]),
+            ColumnDistribution::Means(means) => linear(means, |mean| [-1.0 / mean, -log(mean)]),
+            ColumnDistribution::WordProbabilities(probabilities) => {
+                linear(probabilities, |probability| [log(probability), 0.0])
+            }
         });
         let (terms, mut start): (Vec<_>, Vec<_>) =
             (terms.collect(), self.priors.iter().copied().map(log).collect());
         for terms in &terms {
-            if let Terms::Linear(lines) = terms {
+            if let LogLikelihood::Linear(lines) = terms {
                 start.iter_mut().zip(lines).for_each(|(start, [_, at_zero])| *start += at_zero);
             }
         }
-        Box::new(NaiveBayesModel { distributions: self, columns: columns.to_vec(), terms, start })
+        Box::new(NaiveBayesModel { parameters: self, columns: columns.to_vec(), terms, start })
     }
 }
 
 impl NaiveBayesModel {
     fn plan(&self) -> MulticlassPlan {
-        MulticlassPlan { scheme: MulticlassStrategy::Machine, classes: self.start.len() }
+        MulticlassPlan { strategy: MulticlassStrategy::Joint, classes: self.start.len() }
     }
 
-    /// From a row's (column, value) `entries`. A missing value or an unseen level is no evidence.
+    /// From a row's (column, value) `entries`. A missing value or an unseen level is ignored.
     fn outputs(&self, entries: impl Iterator<Item = (usize, f64)>, out: &mut [f64], logs: &mut Vec<f64>) {
         logs.clone_from(&self.start);
         for (column, x) in entries {
             match &self.terms[column] {
-                Terms::Levels(levels) if x >= 0.0 => {
+                LogLikelihood::Levels(levels) if x >= 0.0 => {
                     logs.iter_mut().zip(levels.row(x as usize)).for_each(|(sum, log)| *sum += log);
                 }
-                Terms::Quadratic(bells) if !x.is_nan() => {
-                    for (sum, [mean, sharpness, height]) in logs.iter_mut().zip(bells) {
-                        *sum += height - ((x - mean) * sharpness).powi(2) / 2.0;
+                LogLikelihood::Quadratic(gaussians) if !x.is_nan() => {
+                    for (sum, [mean, inverse_sigma, log_scale]) in logs.iter_mut().zip(gaussians) {
+                        *sum += log_scale - ((x - mean) * inverse_sigma).powi(2) / 2.0;
                     }
                 }
-                Terms::Linear(lines) => {
+                LogLikelihood::Linear(lines) => {
                     for (sum, [slope, at_zero]) in logs.iter_mut().zip(lines) {
                         *sum += if x.is_nan() { -at_zero } else { slope * x };
                     }
@@ -170,9 +174,9 @@ impl NaiveBayesModel {
 
 impl Classifier for NaiveBayesModel {
     fn score(&self, features: &Features, user_rows: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
-        let features = self.distributions.density.admit(features, user_rows, job)?;
+        let features = self.parameters.density.admit(features, user_rows, job)?;
         let mut scores = self.plan().score_rows(features.rows(), pairs, job, |row, out, logs| match self
-            .distributions
+            .parameters
             .density
         {
             Density::Gaussian => {
@@ -184,17 +188,17 @@ impl Classifier for NaiveBayesModel {
         Ok(scores)
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut RowScratch, _: &Job) -> Result<()> {
+    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, _: &Job) -> Result<()> {
         let admit = |at: usize| {
             if self.columns[at].is_number() {
-                self.distributions.density.admit_one(row[at])
+                self.parameters.density.admit_one(row[at])
             } else {
                 Some(row[at])
             }
         };
         let mut admitted = 0;
         let entries = (0..row.len()).map_while(admit).inspect(|_| admitted += 1).enumerate();
-        self.plan().score_row(scores, room, |out, logs| self.outputs(entries, out, logs));
+        self.plan().score_row(scores, scratch, |out, logs| self.outputs(entries, out, logs));
         self.plan().as_log_odds(as_matrix(scores));
         if admitted < row.len() {
             scores.fill(f64::NAN);
@@ -215,8 +219,11 @@ impl Classifier for NaiveBayesModel {
     }
 
     fn report_values(&self, report: &mut Report) {
-        Training { converged: true, iterations: 1, objective: None }.report(report);
-        report.put("skipped_columns", self.terms.iter().filter(|terms| matches!(terms, Terms::None)).count());
+        TrainingSummary { converged: true, iterations: 1, objective: None }.report(report);
+        report.put(
+            "skipped_columns",
+            self.terms.iter().filter(|terms| matches!(terms, LogLikelihood::None)).count(),
+        );
     }
 
     fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
@@ -226,22 +233,26 @@ impl Classifier for NaiveBayesModel {
         };
         let priors = Table::new()
             .with_column("class", classes().map(|(name, _)| name))
-            .with_column("prior", classes().map(|(_, class)| self.distributions.priors[class]));
+            .with_column("prior", classes().map(|(_, class)| self.parameters.priors[class]));
         report.put_table("priors", priors);
 
         let mut lines = Vec::new();
-        for (evidence, column) in self.distributions.evidence.iter().zip(&self.columns) {
+        for (distribution, column) in self.parameters.distributions.iter().zip(&self.columns) {
             for (level, (name, class)) in
                 (0..column.encoded_width()).flat_map(|level| classes().map(move |class| (level, class)))
             {
-                let values = match evidence {
-                    Evidence::Skipped => continue,
-                    Evidence::Levels(shares) => [None, None, Some(shares[[level, class]])],
-                    Evidence::Bells { means, deviations } => {
-                        [Some(means[class]), Some(deviations[class]), None]
+                let values = match distribution {
+                    ColumnDistribution::Skipped => continue,
+                    ColumnDistribution::Levels(probabilities) => {
+                        [None, None, Some(probabilities[[level, class]])]
                     }
-                    Evidence::Means(means) => [Some(means[class]), None, None],
-                    Evidence::Shares(shares) => [None, None, Some(shares[class])],
+                    ColumnDistribution::Gaussians { means, std_devs } => {
+                        [Some(means[class]), Some(std_devs[class]), None]
+                    }
+                    ColumnDistribution::Means(means) => [Some(means[class]), None, None],
+                    ColumnDistribution::WordProbabilities(probabilities) => {
+                        [None, None, Some(probabilities[class])]
+                    }
                 };
                 let level = column.level(level as f64);
                 lines.push(ParameterLine { feature: &column.name, level, class: name, values });
@@ -262,6 +273,6 @@ impl Classifier for NaiveBayesModel {
     }
 
     fn state(&self) -> LearnerState {
-        LearnerState::NaiveBayes(self.distributions.save())
+        LearnerState::NaiveBayes(self.parameters.save())
     }
 }

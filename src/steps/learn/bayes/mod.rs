@@ -1,4 +1,4 @@
-//! Naive Bayes: within each class the columns are taken to be independent, so their evidence adds up in logs.
+//! Naive Bayes: within each class the columns are taken to be independent, so their log-likelihoods add up.
 
 mod density;
 mod fitted;
@@ -17,7 +17,7 @@ use crate::data::{TrainingSet, encoded_width};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
 use density::Density;
-use fitted::{Distributions, Evidence};
+use fitted::{ColumnDistribution, NaiveBayesParameters};
 
 pub const STEP: Step = Step {
     name: "naive_bayes",
@@ -63,22 +63,24 @@ impl Learner for NaiveBayes {
         )?;
         let features = self.density.admit(&set.features, &set.user_rows(), job)?;
         let by_class = job.map(&members, |rows| moments_among(features.matrix(), rows, weights, job))?;
-        let gaps = Gaps { matrix: features.matrix(), columns: Default::default() };
-        let mut evidence = job.map(0..columns.len(), |column| {
+        let spacing = ValueSpacing { matrix: features.matrix(), columns: Default::default() };
+        let mut distributions = job.map(0..columns.len(), |column| {
             let classes: Vec<Moments> = by_class.iter().map(|moments| moments[column]).collect();
             Ok(match &columns[column].levels {
                 Some(levels) if levels.len() > 1 => self.of_category(set, column, levels.len()),
-                Some(_) => Evidence::Skipped,
-                None => self.of_numbers(&classes, |harmless| gaps.mean(column, range(&classes), harmless)),
+                Some(_) => ColumnDistribution::Skipped,
+                None => {
+                    self.of_numbers(&classes, |negligible| spacing.mean(column, range(&classes), negligible))
+                }
             })
         })?;
         if self.density == Density::Multinomial {
-            share_out(&mut evidence, members.len());
+            normalise_word_counts(&mut distributions, members.len());
         }
         let total: f64 = weights.iter().sum();
         let mut priors: Vec<f64> = set.class_weights().iter().map(|own| own / total).collect();
         rounding::equalize(&mut priors, set.rows());
-        Ok(Distributions { density: self.density, priors, evidence }.ready(columns))
+        Ok(NaiveBayesParameters { density: self.density, priors, distributions }.ready(columns))
     }
 }
 
@@ -88,48 +90,55 @@ fn range(classes: &[Moments]) -> f64 {
 }
 
 impl NaiveBayes {
-    fn of_category(&self, set: &TrainingSet, column: usize, levels: usize) -> Evidence {
+    fn of_category(&self, set: &TrainingSet, column: usize, levels: usize) -> ColumnDistribution {
         let mut counts = Array2::from_elem((levels, set.classes.count()), self.laplace);
         for (row, level) in set.features.column(column).enumerate().filter(|(_, level)| *level >= 0.0) {
             counts[[level as usize, set.targets[row]]] += set.weights[row];
         }
-        let shares = &counts / &counts.sum_axis(Axis(0));
+        let probabilities = &counts / &counts.sum_axis(Axis(0));
         // With `laplace=0` a class may have no count at all.
-        Evidence::Levels(shares.mapv(|share| if share.is_nan() { 1.0 / levels as f64 } else { share }))
+        ColumnDistribution::Levels(
+            probabilities
+                .mapv(|probability| if probability.is_nan() { 1.0 / levels as f64 } else { probability }),
+        )
     }
 
-    /// `gap(harmless)` is δ, the mean gap between the column's distinct values, or 0 if δ is under `harmless`.
-    fn of_numbers(&self, classes: &[Moments], gap: impl Fn(f64) -> f64) -> Evidence {
+    /// `spacing(negligible)` is δ, the mean spacing of the column's distinct values, or 0 if δ is under `negligible`.
+    fn of_numbers(&self, classes: &[Moments], spacing: impl Fn(f64) -> f64) -> ColumnDistribution {
         if classes.iter().any(|class| class.weight == 0.0) || range(classes) == 0.0 {
-            return Evidence::Skipped;
+            return ColumnDistribution::Skipped;
         }
         let each = |parameter: &dyn Fn(&Moments) -> f64| classes.iter().map(parameter).collect::<Vec<_>>();
         match self.density {
             Density::Gaussian | Density::Lognormal => {
                 // Rounding to steps of δ hides a variance of δ²/12.
                 let narrowest = each(&|class| class.deviation).into_iter().fold(f64::MAX, f64::min);
-                let least = (gap(narrowest * 12_f64.sqrt()) / 12_f64.sqrt()).max(f64::MIN_POSITIVE);
-                Evidence::Bells {
+                let minimum = (spacing(narrowest * 12_f64.sqrt()) / 12_f64.sqrt()).max(f64::MIN_POSITIVE);
+                ColumnDistribution::Gaussians {
                     means: each(&|class| class.mean),
-                    deviations: each(&|class| class.deviation.max(least)),
+                    std_devs: each(&|class| class.deviation.max(minimum)),
                 }
             }
             Density::Exponential | Density::Poisson => {
-                let gap = if classes.iter().any(|class| class.mean == 0.0) { gap(0.0) } else { 0.0 };
-                Evidence::Means(each(&|class| {
-                    if class.mean == 0.0 { gap / (2.0 * class.weight) } else { class.mean }
+                let spacing = if classes.iter().any(|class| class.mean == 0.0) { spacing(0.0) } else { 0.0 };
+                ColumnDistribution::Means(each(&|class| {
+                    if class.mean == 0.0 { spacing / (2.0 * class.weight) } else { class.mean }
                 }))
             }
-            Density::Multinomial => Evidence::Shares(each(&|class| class.mean * class.weight + self.laplace)),
+            Density::Multinomial => {
+                ColumnDistribution::WordProbabilities(each(&|class| class.mean * class.weight + self.laplace))
+            }
         }
     }
 }
 
-/// Turns each class's counts of words into shares of its total.
-fn share_out(evidence: &mut [Evidence], classes: usize) {
-    let mut words: Vec<&mut Vec<f64>> = evidence
+/// Turns each class's counts of words into proportions of its total.
+fn normalise_word_counts(distributions: &mut [ColumnDistribution], classes: usize) {
+    let mut words: Vec<&mut Vec<f64>> = distributions
         .iter_mut()
-        .filter_map(|column| if let Evidence::Shares(counts) = column { Some(counts) } else { None })
+        .filter_map(|column| {
+            if let ColumnDistribution::WordProbabilities(counts) = column { Some(counts) } else { None }
+        })
         .collect();
     for class in 0..classes {
         let (total, even) = (words.iter().map(|counts| counts[class]).sum::<f64>(), 1.0 / words.len() as f64);
@@ -139,19 +148,19 @@ fn share_out(evidence: &mut [Evidence], classes: usize) {
     }
 }
 
-/// Counts distinct values, no further than is needed.
-struct Gaps<'a> {
+/// The mean spacing of each column's distinct values. It counts them no further than is needed.
+struct ValueSpacing<'a> {
     matrix: &'a Rows,
     columns: OnceLock<Columns<'a>>,
 }
 
-impl Gaps<'_> {
-    fn mean(&self, column: usize, range: f64, harmless: f64) -> f64 {
+impl ValueSpacing<'_> {
+    fn mean(&self, column: usize, range: f64, negligible: f64) -> f64 {
         let stored = self.columns.get_or_init(|| self.matrix.columns()).stored(column);
         let zero = (stored.len() < self.matrix.count()).then_some(0.0);
         let mut distinct: HashSet<u64, foldhash::fast::FixedState> = HashSet::default();
         for value in zero.into_iter().chain(stored.map(|(_, value)| value)).filter(|value| !value.is_nan()) {
-            if distinct.insert((value + 0.0).to_bits()) && range < harmless * (distinct.len() - 1) as f64 {
+            if distinct.insert((value + 0.0).to_bits()) && range < negligible * (distinct.len() - 1) as f64 {
                 return 0.0;
             }
         }

@@ -1,18 +1,18 @@
 //! Naive Bayes in a model file.
 
 use super::density::Density;
-use super::fitted::{Distributions, Evidence};
+use super::fitted::{ColumnDistribution, NaiveBayesParameters};
 use crate::base::Result;
 use crate::persist::{Persist, SavedDensity, SavedEvidence, SavedNaiveBayes};
 
-impl Persist for Distributions {
+impl Persist for NaiveBayesParameters {
     type Saved = SavedNaiveBayes;
 
     fn save(&self) -> SavedNaiveBayes {
         SavedNaiveBayes {
             density: self.density.save(),
             priors: self.priors.clone(),
-            evidence: self.evidence.save(),
+            evidence: self.distributions.save(),
         }
     }
 
@@ -20,7 +20,7 @@ impl Persist for Distributions {
         Ok(Self {
             density: Density::restore(saved.density)?,
             priors: saved.priors,
-            evidence: Vec::restore(saved.evidence)?,
+            distributions: Vec::restore(saved.evidence)?,
         })
     }
 }
@@ -49,28 +49,28 @@ impl Persist for Density {
     }
 }
 
-impl Persist for Evidence {
+impl Persist for ColumnDistribution {
     type Saved = SavedEvidence;
 
     fn save(&self) -> SavedEvidence {
         match self {
             Self::Skipped => SavedEvidence::Skipped,
-            Self::Levels(shares) => SavedEvidence::Levels(shares.save()),
-            Self::Bells { means, deviations } => {
-                SavedEvidence::Bells { means: means.clone(), deviations: deviations.clone() }
+            Self::Levels(probabilities) => SavedEvidence::Levels(probabilities.save()),
+            Self::Gaussians { means, std_devs } => {
+                SavedEvidence::Bells { means: means.clone(), deviations: std_devs.clone() }
             }
             Self::Means(means) => SavedEvidence::Means(means.clone()),
-            Self::Shares(shares) => SavedEvidence::Shares(shares.clone()),
+            Self::WordProbabilities(probabilities) => SavedEvidence::Shares(probabilities.clone()),
         }
     }
 
     fn restore(saved: SavedEvidence) -> Result<Self> {
         Ok(match saved {
             SavedEvidence::Skipped => Self::Skipped,
-            SavedEvidence::Levels(shares) => Self::Levels(Persist::restore(shares)?),
-            SavedEvidence::Bells { means, deviations } => Self::Bells { means, deviations },
+            SavedEvidence::Levels(probabilities) => Self::Levels(Persist::restore(probabilities)?),
+            SavedEvidence::Bells { means, deviations: std_devs } => Self::Gaussians { means, std_devs },
             SavedEvidence::Means(means) => Self::Means(means),
-            SavedEvidence::Shares(shares) => Self::Shares(shares),
+            SavedEvidence::Shares(probabilities) => Self::WordProbabilities(probabilities),
         })
     }
 }

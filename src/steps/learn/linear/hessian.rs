@@ -4,16 +4,16 @@
 //! XᵀDX would, that is formed in `f32` and factored, for each output. Its errors cost steps, never accuracy.
 
 use crate::base::{Job, Result, SimdLevel};
-use crate::compute::linalg::{Design, Factor, add_scaled, conjugate_gradients};
+use crate::compute::linalg::{CholeskyPreconditioner, DesignMatrix, add_scaled, conjugate_gradients};
 
 pub struct Hessian<'a> {
-    design: &'a Design<'a>,
+    design: &'a DesignMatrix<'a>,
     outputs: usize,
     bias_penalty: f64,
     /// 1/√diagonal, for each weight.
     scales: Vec<f64>,
-    /// Of each output's block, once scaled. Empty while the diagonal serves.
-    factors: Vec<Factor>,
+    /// The factor of each output's block, once scaled. Empty while the diagonal serves.
+    factors: Vec<CholeskyPreconditioner>,
     /// Steps that a better preconditioner might have saved, since the last was made.
     wasted: f64,
 }
@@ -21,87 +21,99 @@ pub struct Hessian<'a> {
 /// Multiplies a change in a row's outputs by its loss's second derivatives. With one output, `curvatures` is
 /// that. With more it is the softmax's c·p, which stands for c·(diag p − ppᵀ).
 #[inline(always)]
-pub fn bend(curvatures: &[f64], change: &mut [f64]) {
+pub fn apply_curvature(curvatures: &[f64], change: &mut [f64]) {
     if let [only] = change {
         return *only *= curvatures[0];
     }
-    let weighted: f64 = curvatures.iter().zip(&*change).map(|(share, change)| share * change).sum();
+    let weighted: f64 =
+        curvatures.iter().zip(&*change).map(|(probability, change)| probability * change).sum();
     let mean = weighted / curvatures.iter().sum::<f64>();
-    change.iter_mut().zip(curvatures).for_each(|(change, share)| *change = share * (*change - mean));
+    change
+        .iter_mut()
+        .zip(curvatures)
+        .for_each(|(change, probability)| *change = probability * (*change - mean));
 }
 
-/// The rows that have a value other than 0 among their `together`.
-pub fn nonzero_rows(values: &[f64], together: usize) -> Vec<usize> {
-    let rows = values.chunks_exact(together).enumerate();
+/// The rows that are not all 0, where each has `per_row` values.
+pub fn nonzero_rows(values: &[f64], per_row: usize) -> Vec<usize> {
+    let rows = values.chunks_exact(per_row).enumerate();
     rows.filter(|(_, own)| own.iter().any(|&value| value != 0.0)).map(|(at, _)| at).collect()
 }
 
 impl<'a> Hessian<'a> {
-    pub fn new(design: &'a Design<'a>, outputs: usize, bias_penalty: f64) -> Self {
+    pub fn new(design: &'a DesignMatrix<'a>, outputs: usize, bias_penalty: f64) -> Self {
         Self { design, outputs, bias_penalty, scales: Vec::new(), factors: Vec::new(), wasted: 0.0 }
     }
 
-    /// The gradient of the penalty at `planes`.
-    pub fn penalised(&self, planes: &[f64]) -> Vec<f64> {
-        let (mut gradient, width) = (planes.to_vec(), self.design.width());
-        gradient.chunks_exact_mut(width).for_each(|plane| plane[width - 1] *= self.bias_penalty);
+    /// The gradient of the penalty at `coefficients`.
+    pub fn penalty_gradient(&self, coefficients: &[f64]) -> Vec<f64> {
+        let (mut gradient, width) = (coefficients.to_vec(), self.design.width());
+        gradient.chunks_exact_mut(width).for_each(|hyperplane| hyperplane[width - 1] *= self.bias_penalty);
         gradient
     }
 
-    /// A direction of descent, and whether it leaves no more than `share` of the equations' residual.
+    /// A direction of descent, and whether it cuts the equations' residual to `tolerance` times its initial size.
     pub fn direction(
         &mut self,
         curvatures: &[f64],
         gradient: &[f64],
-        share: f64,
+        tolerance: f64,
         job: &Job,
     ) -> Result<(Vec<f64>, bool)> {
-        const MOST_STEPS: usize = 1000;
+        const MAX_STEPS: usize = 1000;
         let (outputs, level) = (self.outputs, job.simd);
         let curved = nonzero_rows(curvatures, outputs);
-        let price = self.price(curved.len());
-        let is_renewed = self.wasted >= price;
-        if is_renewed || self.factors.is_empty() {
-            self.renew(&curved, curvatures, is_renewed, job)?;
+        let factoring_cost = self.factoring_cost(curved.len());
+        let is_refactored = self.wasted >= factoring_cost;
+        if is_refactored || self.factors.is_empty() {
+            self.update_preconditioner(&curved, curvatures, is_refactored, job)?;
         }
-        let apply = |planes: &[f64]| {
-            let bend = |at: usize, change: &mut [f64]| bend(&curvatures[at * outputs..][..outputs], change);
-            let mut image = self.design.there_and_back(&curved, planes, bend, job)?;
-            add_scaled(&mut image, 1.0, &self.penalised(planes));
+        let apply = |coefficients: &[f64]| {
+            let apply_curvature = |at: usize, change: &mut [f64]| {
+                apply_curvature(&curvatures[at * outputs..][..outputs], change)
+            };
+            let mut image = self.design.project_and_gather(&curved, coefficients, apply_curvature, job)?;
+            add_scaled(&mut image, 1.0, &self.penalty_gradient(coefficients));
             Ok(image)
         };
-        let most_steps = if is_renewed {
-            MOST_STEPS
+        let max_steps = if is_refactored {
+            MAX_STEPS
         } else {
-            MOST_STEPS.min((price - self.wasted + 2.0).min(1e9) as usize)
+            MAX_STEPS.min((factoring_cost - self.wasted + 2.0).min(1e9) as usize)
         };
-        let downhill = self.balanced(gradient.iter().map(|slope| -slope).collect());
-        let found = conjugate_gradients(downhill, share, most_steps, apply, |residual| {
+        let negative_gradient = self.sum_to_zero(gradient.iter().map(|slope| -slope).collect());
+        let found = conjugate_gradients(negative_gradient, tolerance, max_steps, apply, |residual| {
             self.precondition(level, residual)
         })?;
-        self.wasted += if is_renewed { 0 } else { found.steps.saturating_sub(1) } as f64;
-        Ok((found.x, found.reached))
+        self.wasted += if is_refactored { 0 } else { found.steps.saturating_sub(1) } as f64;
+        Ok((found.x, found.converged))
     }
 
     /// What the factors would cost, in steps of conjugate gradients over `count` rows.
-    fn price(&self, count: usize) -> f64 {
-        const MOST_CELLS: f64 = 6e6;
+    fn factoring_cost(&self, count: usize) -> f64 {
+        const MAX_CELLS: f64 = 6e6;
         let (count, width) = (count as f64, self.design.width() as f64);
-        if self.outputs as f64 * width * width > MOST_CELLS {
+        if self.outputs as f64 * width * width > MAX_CELLS {
             return f64::INFINITY;
         }
         let step = count * (self.design.stored_a_row() + 16.0) + 10.0 * width;
         (count * width * (1.5 + width / 150.0) + width * width * (20.0 + width / 30.0)) / step
     }
 
-    fn renew(&mut self, curved: &[usize], curvatures: &[f64], factored: bool, job: &Job) -> Result<()> {
+    fn update_preconditioner(
+        &mut self,
+        curved: &[usize],
+        curvatures: &[f64],
+        factored: bool,
+        job: &Job,
+    ) -> Result<()> {
         let (width, outputs) = (self.design.width(), self.outputs);
         let mut own = curvatures.to_vec();
         for row in own.chunks_exact_mut(outputs).filter(|_| outputs > 1) {
             let cost: f64 = row.iter().sum();
-            row.iter_mut().for_each(|share| *share *= (1.0 - *share / cost).max(1e-12));
+            row.iter_mut().for_each(|probability| *probability *= (1.0 - *probability / cost).max(1e-12));
         }
-        let penalties = self.penalised(&vec![1.0; width * outputs]);
+        let penalties = self.penalty_gradient(&vec![1.0; width * outputs]);
         self.scales = self.design.squares(curved, &own, job)?;
         for (scale, penalty) in self.scales.iter_mut().zip(&penalties) {
             *scale = (*scale + penalty).max(1e-200).sqrt().recip();
@@ -110,9 +122,10 @@ impl<'a> Hessian<'a> {
             return Ok(());
         }
         let factors = job.map(self.scales.chunks(width).enumerate(), |(output, scales)| {
-            let mut gram = self.design.rough_gram(curved, |at| own[at * outputs + output], scales, job)?;
+            let mut gram =
+                self.design.approximate_gram(curved, |at| own[at * outputs + output], scales, job)?;
             (0..width).for_each(|at| gram[(at, at)] += penalties[at] * scales[at] * scales[at]);
-            Ok(Factor::new(&gram))
+            Ok(CholeskyPreconditioner::new(&gram))
         })?;
         (self.factors, self.wasted) = (factors.into_iter().collect::<Option<_>>().unwrap_or_default(), 0.0);
         Ok(())
@@ -124,19 +137,21 @@ impl<'a> Hessian<'a> {
             factor.solve(level, block);
         }
         solution.iter_mut().zip(&self.scales).for_each(|(x, scale)| *x *= scale);
-        self.balanced(solution)
+        self.sum_to_zero(solution)
     }
 
-    /// Adding one plane to every class changes no softmax, and at the optimum the planes sum to 0. Staying
-    /// there avoids directions that have hardly any curvature.
-    fn balanced(&self, mut planes: Vec<f64>) -> Vec<f64> {
+    /// Adding one vector to every class's coefficients changes no softmax, and at the optimum the vectors sum to 0.
+    /// Staying there avoids directions that have hardly any curvature.
+    fn sum_to_zero(&self, mut coefficients: Vec<f64>) -> Vec<f64> {
         if self.outputs > 1 {
             let mut mean = vec![0.0; self.design.width()];
-            planes
+            coefficients
                 .chunks_exact(mean.len())
-                .for_each(|plane| add_scaled(&mut mean, 1.0 / self.outputs as f64, plane));
-            planes.chunks_exact_mut(mean.len()).for_each(|plane| add_scaled(plane, -1.0, &mean));
+                .for_each(|hyperplane| add_scaled(&mut mean, 1.0 / self.outputs as f64, hyperplane));
+            coefficients
+                .chunks_exact_mut(mean.len())
+                .for_each(|hyperplane| add_scaled(hyperplane, -1.0, &mean));
         }
-        planes
+        coefficients
     }
 }

@@ -5,13 +5,13 @@ use strum::{EnumString, VariantNames};
 
 use super::coordinates::descend;
 use super::newton::{Loss, Newton};
-use super::{Linear, bias, restore};
+use super::{LinearClassifier, bias, restore};
 use crate::base::wording::listed;
 use crate::base::{Job, Result};
-use crate::compute::linalg::{Centre, Design, dot};
+use crate::compute::linalg::{Centre, DesignMatrix, dot};
 use crate::data::TrainingSet;
-use crate::steps::learn::multiclass::{MulticlassStrategy, Problem, multiclass};
-use crate::steps::learn::{Classifier, Learner, Training, flat_hinge};
+use crate::steps::learn::multiclass::{MulticlassStrategy, Subproblem, multiclass};
+use crate::steps::learn::{Classifier, Learner, TrainingSummary, flat_hinge};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
 
@@ -20,19 +20,19 @@ pub const STEP: Step = Step {
     summary: "A linear support vector machine for large or sparse data.",
     example: "standardize | linear_svm(c=0.1, loss=hinge)",
     options: &[
-        Spec::new("c", Kind::Positive, "the price of slack").or("1"),
+        Spec::new("c", Kind::Positive, "the cost of margin violations").or("1"),
         Spec::new("loss", Kind::Choice(HingeLoss::VARIANTS), "whether slack is squared").or("squared_hinge"),
         multiclass(&["ovr", "ovo", "residual"]),
     ],
     role: Role::Learner { build, restore, mixed: false },
 };
 
-/// On the training scores.
+/// The tolerance on the training scores.
 const TOLERANCE: f64 = 1e-3;
 /// Scores can be some tens of times as far from the optimum's as rows are from their KKT conditions.
-const VIOLATION: f64 = TOLERANCE / 100.0;
+const MAX_VIOLATION: f64 = TOLERANCE / 100.0;
 /// Up to this [`Newton::stiffness`], rounding cannot hide the penalty.
-const CLEAR_STIFFNESS: f64 = 1e11;
+const MAX_SAFE_STIFFNESS: f64 = 1e11;
 
 #[derive(Clone, Copy, PartialEq, EnumString, VariantNames)]
 #[strum(serialize_all = "snake_case")]
@@ -44,12 +44,12 @@ enum HingeLoss {
 struct LinearSvm {
     c: f64,
     squared: bool,
-    scheme: MulticlassStrategy,
+    strategy: MulticlassStrategy,
 }
 
 fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
     let squared = settings.get::<HingeLoss>("loss")? == HingeLoss::SquaredHinge;
-    Ok(Box::new(LinearSvm { c: settings.get("c")?, squared, scheme: MulticlassStrategy::read(settings)? }))
+    Ok(Box::new(LinearSvm { c: settings.get("c")?, squared, strategy: MulticlassStrategy::read(settings)? }))
 }
 
 impl Learner for LinearSvm {
@@ -70,22 +70,22 @@ impl Learner for LinearSvm {
             ));
         }
         let origin = Centre::origin(features.columns.len(), features.matrix().is_sparse());
-        let plan = self.scheme.plan(set);
-        let train = |design: &Design, problem: &Problem, job: &Job| {
-            let LinearSvmSolution { mut plane, training, .. } =
+        let plan = self.strategy.plan(set);
+        let train = |design: &DesignMatrix, problem: &Subproblem, job: &Job| {
+            let LinearSvmSolution { mut coefficients, training, .. } =
                 train(design, problem, self.c, self.squared, job)?;
             // The penalty on the bias keeps it under the total cost.
             let unit = (self.c * problem.weights.iter().sum::<f64>()).min(1.0);
-            bias::settle(&mut plane, features.matrix(), &origin, problem, unit);
+            bias::round_bias(&mut coefficients, features.matrix(), &origin, problem, unit);
             if !self.squared {
-                let scores = design.project(&plane, job)?;
+                let scores = design.project(&coefficients, job)?;
                 if flat_hinge::is_flat((0..scores.len()).map(|at| (problem.sign(at), scores[at]))) {
                     flat_hinge::warn(STEP.name, plan, "`loss=squared_hinge`", job);
                 }
             }
-            Ok((plane, training))
+            Ok((coefficients, training))
         };
-        let linear = Linear::train(plan, set, origin.clone(), job, train)?;
+        let linear = LinearClassifier::train(plan, set, origin.clone(), job, train)?;
         linear.training.warn(STEP.name, "put `standardize` before it, or lower `c`", job);
         Ok(Box::new(linear))
     }
@@ -93,8 +93,8 @@ impl Learner for LinearSvm {
 
 pub(super) struct LinearSvmSolution {
     /// w, and then w₀.
-    pub plane: Vec<f64>,
-    pub training: Training,
+    pub coefficients: Vec<f64>,
+    pub training: TrainingSummary,
     /// The dual's multipliers.
     #[cfg_attr(not(test), expect(dead_code, reason = "tests compute the duality gap from them"))]
     pub alphas: Vec<f64>,
@@ -105,49 +105,56 @@ pub(super) struct LinearSvmSolution {
 /// If the solver does not converge, and huge values or a huge C let rounding hide the penalty, it retries for a
 /// [hard margin](hard_margin) at a smaller C.
 pub(super) fn train(
-    design: &Design,
-    problem: &Problem,
+    design: &DesignMatrix,
+    problem: &Subproblem,
     c: f64,
     squared: bool,
     job: &Job,
 ) -> Result<LinearSvmSolution> {
     let solution = solve(design, problem, c, squared, job)?;
-    if solution.training.converged || solution.stiffness < 2.0 * CLEAR_STIFFNESS {
+    if solution.training.converged || solution.stiffness < 2.0 * MAX_SAFE_STIFFNESS {
         return Ok(solution);
     }
-    Ok(hard_margin(design, problem, CLEAR_STIFFNESS / solution.stiffness * c, job)?.unwrap_or(solution))
+    Ok(hard_margin(design, problem, MAX_SAFE_STIFFNESS / solution.stiffness * c, job)?.unwrap_or(solution))
 }
 
-fn solve(design: &Design, problem: &Problem, c: f64, squared: bool, job: &Job) -> Result<LinearSvmSolution> {
-    /// Up to here Newton's method can afford to factor its Hessian.
-    const NARROW: usize = 500;
+fn solve(
+    design: &DesignMatrix,
+    problem: &Subproblem,
+    c: f64,
+    squared: bool,
+    job: &Job,
+) -> Result<LinearSvmSolution> {
+    /// Up to here Newton's method can factor its Hessian cheaply enough.
+    const MAX_NEWTON_WIDTH: usize = 500;
     let costs = problem.costs(c);
     let slack = |scores: &[f64], at: usize| (1.0 - problem.sign(at) * scores[at]).max(0.0);
     let loss = |scores: &[f64], at: usize| costs[at] * slack(scores, at).powi(if squared { 2 } else { 1 });
-    let primal = |plane: &[f64], scores: &[f64]| {
-        dot(plane, plane) / 2.0 + (0..costs.len()).map(|at| loss(scores, at)).sum::<f64>()
+    let primal = |coefficients: &[f64], scores: &[f64]| {
+        dot(coefficients, coefficients) / 2.0 + (0..costs.len()).map(|at| loss(scores, at)).sum::<f64>()
     };
     let (mut start, mut alphas, mut epochs) = (None, vec![0.0; costs.len()], 0);
-    if design.is_sparse() && design.width() > NARROW {
+    if design.is_sparse() && design.width() > MAX_NEWTON_WIDTH {
         let dual = descend(design, problem, &costs, squared, TOLERANCE, job)?;
-        let scores = design.project(&dual.plane, job)?;
-        let objective = primal(&dual.plane, &scores);
+        let scores = design.project(&dual.coefficients, job)?;
+        let objective = primal(&dual.coefficients, &scores);
         // Near a hard margin, scores within the tolerance can still leave a wide duality gap.
-        let most_gap = if squared { 10.0 * TOLERANCE * TOLERANCE } else { TOLERANCE };
-        if dual.converged && dual.objective(&costs, squared) >= (1.0 - most_gap) * objective {
-            let training = Training { converged: true, iterations: dual.epochs, objective: Some(objective) };
+        let max_gap = if squared { 10.0 * TOLERANCE * TOLERANCE } else { TOLERANCE };
+        if dual.converged && dual.objective(&costs, squared) >= (1.0 - max_gap) * objective {
+            let training =
+                TrainingSummary { converged: true, iterations: dual.epochs, objective: Some(objective) };
             return Ok(LinearSvmSolution {
-                plane: dual.plane,
+                coefficients: dual.coefficients,
                 training,
                 alphas: dual.alphas,
                 stiffness: 0.0,
             });
         }
-        (start, alphas, epochs) = (Some((dual.plane, scores)), dual.alphas, dual.epochs);
+        (start, alphas, epochs) = (Some((dual.coefficients, scores)), dual.alphas, dual.epochs);
     }
     let mut newton = Newton::new(design, &costs, 1, 1.0, job)?;
     if let Some(start) = start {
-        (newton.planes, newton.outputs) = start;
+        (newton.coefficients, newton.outputs) = start;
     }
     let converged = if squared {
         let converged = newton.minimise(&SquaredHinge { problem, costs: &costs }, TOLERANCE, job)?;
@@ -156,28 +163,34 @@ fn solve(design: &Design, problem: &Problem, c: f64, squared: bool, job: &Job) -
     } else {
         hinge(&mut newton, problem, &costs, &mut alphas, job)?
     };
-    let converged = converged && !newton.is_blind(TOLERANCE);
-    let (iterations, objective) = (epochs + newton.iterations, Some(primal(&newton.planes, &newton.outputs)));
-    let (training, stiffness) = (Training { converged, iterations, objective }, newton.stiffness());
-    Ok(LinearSvmSolution { plane: newton.planes, training, alphas, stiffness })
+    let converged = converged && !newton.is_lost_in_rounding(TOLERANCE);
+    let (iterations, objective) =
+        (epochs + newton.iterations, Some(primal(&newton.coefficients, &newton.outputs)));
+    let (training, stiffness) = (TrainingSummary { converged, iterations, objective }, newton.stiffness());
+    Ok(LinearSvmSolution { coefficients: newton.coefficients, training, alphas, stiffness })
 }
 
 /// The optimum at this `c`, if it leaves no slack. It is then that of every larger C too, with either loss.
-fn hard_margin(design: &Design, problem: &Problem, c: f64, job: &Job) -> Result<Option<LinearSvmSolution>> {
+fn hard_margin(
+    design: &DesignMatrix,
+    problem: &Subproblem,
+    c: f64,
+    job: &Job,
+) -> Result<Option<LinearSvmSolution>> {
     let mut solution = solve(design, problem, c, true, job)?;
-    let LinearSvmSolution { plane, training, .. } = &mut solution;
-    let scores = design.project(plane, job)?;
+    let LinearSvmSolution { coefficients, training, .. } = &mut solution;
+    let scores = design.project(coefficients, job)?;
     let margin = scores.iter().enumerate().map(|(at, score)| problem.sign(at) * score).fold(1.0, f64::min);
-    if !training.converged || margin < 1.0 - VIOLATION {
+    if !training.converged || margin < 1.0 - MAX_VIOLATION {
         return Ok(None);
     }
-    plane.iter_mut().for_each(|weight| *weight /= margin);
-    training.objective = Some(dot(plane, plane) / 2.0);
+    coefficients.iter_mut().for_each(|weight| *weight /= margin);
+    training.objective = Some(dot(coefficients, coefficients) / 2.0);
     Ok(Some(solution))
 }
 
 struct SquaredHinge<'a> {
-    problem: &'a Problem,
+    problem: &'a Subproblem,
     costs: &'a [f64],
 }
 
@@ -190,58 +203,59 @@ impl Loss for SquaredHinge<'_> {
     }
 }
 
-/// The hinge has a corner, so it is solved by the method of multipliers (Rockafellar, 1976): each round
-/// minimises a rounded hinge, whose slopes are the next multipliers.
+/// The hinge is not differentiable, so it is solved by the method of multipliers (Rockafellar, 1976): each round
+/// minimises a smoothed hinge, whose slopes are the next multipliers.
 fn hinge(
     newton: &mut Newton,
-    problem: &Problem,
+    problem: &Subproblem,
     costs: &[f64],
     alphas: &mut [f64],
     job: &Job,
 ) -> Result<bool> {
-    const MOST_ROUNDS: usize = 100;
-    let shares = alphas.iter().zip(costs).map(|(alpha, cost)| alpha / cost).collect();
-    let mut loss = RoundedHinge { problem, costs, shares, sharpness: 1.0 };
+    const MAX_ROUNDS: usize = 100;
+    let fractions = alphas.iter().zip(costs).map(|(alpha, cost)| alpha / cost).collect();
+    let mut loss = SmoothedHinge { problem, costs, fractions, sharpness: 1.0 };
     let (mut converged, mut violation) = (false, 1.0_f64);
-    for _ in 0..MOST_ROUNDS {
-        let tolerance = (violation / 10.0).clamp(VIOLATION / 2.0, 0.1);
+    for _ in 0..MAX_ROUNDS {
+        let tolerance = (violation / 10.0).clamp(MAX_VIOLATION / 2.0, 0.1);
         let solved = newton.minimise(&loss, tolerance, job)?;
-        let shares: Vec<f64> =
-            (0..costs.len()).map(|at| loss.share(at, newton.outputs[at]).clamp(0.0, 1.0)).collect();
-        // A share that moved by δ belongs to a row that is δ/sharpness from meeting its KKT condition.
-        let moved = shares.iter().zip(&loss.shares).fold(0.0, |most, (new, old)| (new - old).abs().max(most));
+        let fractions: Vec<f64> =
+            (0..costs.len()).map(|at| loss.fraction(at, newton.outputs[at]).clamp(0.0, 1.0)).collect();
+        // A fraction that moved by δ belongs to a row that is δ/sharpness from meeting its KKT condition.
+        let moved =
+            fractions.iter().zip(&loss.fractions).fold(0.0, |max, (new, old)| (new - old).abs().max(max));
         violation = moved / loss.sharpness;
-        (loss.shares, loss.sharpness) = (shares, (3.0 * loss.sharpness).min(1e4));
-        converged = solved && violation.max(tolerance) <= VIOLATION;
+        (loss.fractions, loss.sharpness) = (fractions, (3.0 * loss.sharpness).min(1e4));
+        converged = solved && violation.max(tolerance) <= MAX_VIOLATION;
         if converged || !solved {
             break;
         }
     }
-    (0..costs.len()).for_each(|at| alphas[at] = costs[at] * loss.shares[at]);
+    (0..costs.len()).for_each(|at| alphas[at] = costs[at] * loss.fractions[at]);
     Ok(converged)
 }
 
-struct RoundedHinge<'a> {
-    problem: &'a Problem,
+struct SmoothedHinge<'a> {
+    problem: &'a Subproblem,
     costs: &'a [f64],
-    /// Each multiplier, as a share of its bound.
-    shares: Vec<f64>,
+    /// Each multiplier, as a fraction of its bound.
+    fractions: Vec<f64>,
     sharpness: f64,
 }
 
-impl RoundedHinge<'_> {
+impl SmoothedHinge<'_> {
     /// Before it is clamped to [0, 1].
     #[inline]
-    fn share(&self, at: usize, output: f64) -> f64 {
-        self.shares[at] + self.sharpness * (1.0 - self.problem.sign(at) * output)
+    fn fraction(&self, at: usize, output: f64) -> f64 {
+        self.fractions[at] + self.sharpness * (1.0 - self.problem.sign(at) * output)
     }
 }
 
-impl Loss for RoundedHinge<'_> {
+impl Loss for SmoothedHinge<'_> {
     #[inline]
     fn derivatives(&self, at: usize, outputs: &[f64], slopes: &mut [f64], curvatures: &mut [f64]) {
-        let share = self.share(at, outputs[0]);
-        slopes[0] = -self.problem.sign(at) * self.costs[at] * share.clamp(0.0, 1.0);
-        curvatures[0] = if 0.0 < share && share <= 1.0 { self.sharpness * self.costs[at] } else { 0.0 };
+        let fraction = self.fraction(at, outputs[0]);
+        slopes[0] = -self.problem.sign(at) * self.costs[at] * fraction.clamp(0.0, 1.0);
+        curvatures[0] = if 0.0 < fraction && fraction <= 1.0 { self.sharpness * self.costs[at] } else { 0.0 };
     }
 }

@@ -1,12 +1,12 @@
 //! Logistic regression: minimise ½‖w‖² + C·Σ weight·(−ln P(the row's class)), with the bias free.
 
 use super::newton::{Loss, Newton};
-use super::{Linear, Trained, bias, restore};
+use super::{LinearClassifier, LinearFit, bias, restore};
 use crate::base::{Job, Result};
-use crate::compute::linalg::Design;
+use crate::compute::linalg::DesignMatrix;
 use crate::data::TrainingSet;
-use crate::steps::learn::multiclass::{ANY_SCHEME, MulticlassPlan, MulticlassStrategy, Problem};
-use crate::steps::learn::{Classifier, Learner, Training};
+use crate::steps::learn::multiclass::{ANY_STRATEGY, MulticlassPlan, MulticlassStrategy, Subproblem};
+use crate::steps::learn::{Classifier, Learner, TrainingSummary};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Spec};
 
@@ -15,12 +15,12 @@ pub const STEP: Step = Step {
     summary: "Logistic regression, or the softmax for more classes. It gives probabilities.",
     example: "standardize | logistic(c=0.5)",
     options: &[
-        Spec::new("c", Kind::Positive, "the price of errors; smaller keeps the weights smaller").or("1"),
-        ANY_SCHEME,
+        Spec::new("c", Kind::Positive, "the cost of errors; smaller keeps the weights smaller").or("1"),
+        ANY_STRATEGY,
     ],
     role: Role::Learner {
         build: |settings| {
-            Ok(Box::new(Logistic { c: settings.get("c")?, scheme: MulticlassStrategy::read(settings)? }))
+            Ok(Box::new(Logistic { c: settings.get("c")?, strategy: MulticlassStrategy::read(settings)? }))
         },
         restore,
         mixed: false,
@@ -29,7 +29,7 @@ pub const STEP: Step = Step {
 
 struct Logistic {
     c: f64,
-    scheme: MulticlassStrategy,
+    strategy: MulticlassStrategy,
 }
 
 impl Learner for Logistic {
@@ -39,34 +39,34 @@ impl Learner for Logistic {
     }
 
     fn gives_log_odds(&self, classes: usize) -> bool {
-        MulticlassPlan { scheme: self.scheme, classes }.has_odds()
+        MulticlassPlan { strategy: self.strategy, classes }.has_odds()
     }
 
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
         let centre = set.centre(job)?;
-        let train = |design: &Design, problem: &Problem, job: &Job| {
-            let (mut planes, training) = train(design, problem, self.c, job)?;
-            bias::settle(&mut planes, set.features.matrix(), &centre, problem, 1.0);
-            Ok((planes, training))
+        let train = |design: &DesignMatrix, problem: &Subproblem, job: &Job| {
+            let (mut coefficients, training) = train(design, problem, self.c, job)?;
+            bias::round_bias(&mut coefficients, set.features.matrix(), &centre, problem, 1.0);
+            Ok((coefficients, training))
         };
-        let linear = Linear::train(self.scheme.plan(set), set, centre.clone(), job, train)?;
+        let linear = LinearClassifier::train(self.strategy.plan(set), set, centre.clone(), job, train)?;
         linear.training.warn(STEP.name, "put `standardize` before it, or lower `c`", job);
-        Ok(Box::new(Linear { gives_log_odds: true, ..linear }))
+        Ok(Box::new(LinearClassifier { gives_log_odds: true, ..linear }))
     }
 }
 
-pub(super) fn train(design: &Design, problem: &Problem, c: f64, job: &Job) -> Result<Trained> {
+pub(super) fn train(design: &DesignMatrix, problem: &Subproblem, c: f64, job: &Job) -> Result<LinearFit> {
     let loss = CrossEntropy { problem, costs: problem.costs(c) };
     let mut newton = Newton::new(design, &loss.costs, problem.outputs, 0.0, job)?;
     let converged = newton.minimise(&loss, 2e-4, job)?;
     let losses =
         newton.outputs.chunks(problem.outputs).enumerate().map(|(at, outputs)| loss.value(at, outputs));
     let objective = Some(newton.penalty() + losses.sum::<f64>());
-    Ok((newton.planes, Training { converged, iterations: newton.iterations, objective }))
+    Ok((newton.coefficients, TrainingSummary { converged, iterations: newton.iterations, objective }))
 }
 
 struct CrossEntropy<'a> {
-    problem: &'a Problem,
+    problem: &'a Subproblem,
     costs: Vec<f64>,
 }
 
@@ -93,9 +93,12 @@ impl Loss for CrossEntropy<'_> {
             return;
         }
         let top = outputs.iter().copied().fold(f64::MIN, f64::max);
-        curvatures.iter_mut().zip(outputs).for_each(|(share, output)| *share = (output - top).exp());
+        curvatures
+            .iter_mut()
+            .zip(outputs)
+            .for_each(|(probability, output)| *probability = (output - top).exp());
         let scale = cost / curvatures.iter().sum::<f64>();
-        curvatures.iter_mut().for_each(|share| *share *= scale);
+        curvatures.iter_mut().for_each(|probability| *probability *= scale);
         // p − 1 is minus the others' sum, which keeps its digits where p is near 1.
         slopes.copy_from_slice(curvatures);
         slopes[target] = 0.0;

@@ -12,51 +12,52 @@ pub mod perceptron;
 mod tests;
 
 use super::linear_model::LinearModel;
-use super::multiclass::{MulticlassPlan, Problem};
-use super::tally::as_matrix;
-use super::{Classifier, Legend, Pairs, Shape, Training};
+use super::multiclass::{MulticlassPlan, Subproblem};
+use super::scoring::as_matrix;
+use super::{Classifier, Legend, Pairs, Shape, TrainingSummary};
 use crate::base::wording::counted;
 use crate::base::{Error, Job, Result};
 use crate::compute::kernel::RowScratch;
-use crate::compute::linalg::{Centre, Design, Layer};
+use crate::compute::linalg::{Centre, DesignMatrix, LinearLayer};
 use crate::data::{Features, TrainingSet};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, SavedLinear, inconsistent, require};
 use crate::report::{Report, Table};
 
-pub struct Linear {
-    pub planes: LinearModel,
-    pub training: Training,
+pub struct LinearClassifier {
+    pub model: LinearModel,
+    pub training: TrainingSummary,
     gives_log_odds: bool,
 }
 
-/// A problem's planes, as a [`Design`] lays them out.
-type Trained = (Vec<f64>, Training);
+/// A problem's coefficients, as a [`DesignMatrix`] lays them out.
+type LinearFit = (Vec<f64>, TrainingSummary);
 
-impl Linear {
-    /// Trains each of the plan's problems on rows that are measured from `centre`.
+impl LinearClassifier {
+    /// Trains each of the plan's problems on rows that are centred on `centre`.
     fn train(
         plan: MulticlassPlan,
         set: &TrainingSet,
         centre: Centre,
         job: &Job,
-        train: impl Fn(&Design, &Problem, &Job) -> Result<Trained> + Sync,
+        train: impl Fn(&DesignMatrix, &Subproblem, &Job) -> Result<LinearFit> + Sync,
     ) -> Result<Self> {
         let (matrix, together) = (set.features.matrix(), plan.outputs_together());
-        let (plane_bytes, bytes_a_row) = (8.0 * (1 + centre.width()) as f64, (140 + 40 * together) as f64);
-        plan.check_memory(3.0 * plane_bytes, job)?;
-        let working = bytes_a_row * set.rows() as f64 + 16.0 * together as f64 * plane_bytes;
+        let (hyperplane_bytes, bytes_per_row) =
+            (8.0 * (1 + centre.width()) as f64, (140 + 40 * together) as f64);
+        plan.check_memory(3.0 * hyperplane_bytes, job)?;
+        let working = bytes_per_row * set.rows() as f64 + 16.0 * together as f64 * hyperplane_bytes;
         job.check_memory(working, &format!("training {}", counted(together, "discriminant")))?;
-        let solved = plan.solve(set, bytes_a_row, job, |problem, job| {
-            train(&Design::new(matrix, &problem.rows, &centre, job)?, problem, job)
+        let solved = plan.solve(set, bytes_per_row, job, |problem, job| {
+            train(&DesignMatrix::new(matrix, &problem.rows, &centre, job)?, problem, job)
         })?;
-        let (planes, trainings): (Vec<_>, Vec<_>) = solved.into_iter().unzip();
-        let planes = planes.concat();
-        if !planes.iter().all(|weight| weight.is_finite()) {
+        let (coefficients, summaries): (Vec<_>, Vec<_>) = solved.into_iter().unzip();
+        let coefficients = coefficients.concat();
+        if !coefficients.iter().all(|weight| weight.is_finite()) {
             return Err(overflow());
         }
-        let planes = LinearModel { plan, layer: Layer::of_planes(centre, &planes) };
-        Ok(Self { planes, training: Training::total(trainings), gives_log_odds: false })
+        let model = LinearModel { plan, layer: LinearLayer::from_coefficients(centre, &coefficients) };
+        Ok(Self { model, training: TrainingSummary::total(summaries), gives_log_odds: false })
     }
 }
 
@@ -67,17 +68,17 @@ fn overflow() -> Error {
 
 fn restore(state: LearnerState, shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
     let LearnerState::Linear(saved) = state else { return Err(inconsistent()) };
-    let linear = Linear::restore(saved)?;
-    require(linear.planes.fits(shape))?;
+    let linear = LinearClassifier::restore(saved)?;
+    require(linear.model.is_valid_for(shape))?;
     Ok(Box::new(linear))
 }
 
-impl Persist for Linear {
+impl Persist for LinearClassifier {
     type Saved = SavedLinear;
 
     fn save(&self) -> SavedLinear {
         SavedLinear {
-            planes: self.planes.save(),
+            planes: self.model.save(),
             training: self.training.save(),
             gives_log_odds: self.gives_log_odds,
         }
@@ -85,49 +86,49 @@ impl Persist for Linear {
 
     fn restore(saved: SavedLinear) -> Result<Self> {
         Ok(Self {
-            planes: LinearModel::restore(saved.planes)?,
-            training: Training::restore(saved.training)?,
+            model: LinearModel::restore(saved.planes)?,
+            training: TrainingSummary::restore(saved.training)?,
             gives_log_odds: saved.gives_log_odds,
         })
     }
 }
 
-impl Classifier for Linear {
+impl Classifier for LinearClassifier {
     fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
-        let mut scores = self.planes.score(features.matrix(), pairs, job)?;
+        let mut scores = self.model.score(features.matrix(), pairs, job)?;
         if self.gives_log_odds {
-            self.planes.plan.as_log_odds(scores.values.view_mut());
+            self.model.plan.as_log_odds(scores.values.view_mut());
         }
         Ok(scores)
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut RowScratch, _: &Job) -> Result<()> {
-        self.planes.score_row(row, scores, room);
+    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, _: &Job) -> Result<()> {
+        self.model.score_row(row, scores, scratch);
         if self.gives_log_odds {
-            self.planes.plan.as_log_odds(as_matrix(scores));
+            self.model.plan.as_log_odds(as_matrix(scores));
         }
         Ok(())
     }
 
     fn gives_log_odds(&self) -> bool {
-        self.gives_log_odds && self.planes.plan.has_odds()
+        self.gives_log_odds && self.model.plan.has_odds()
     }
 
     fn votes(&self) -> bool {
-        self.planes.plan.votes()
+        self.model.plan.votes()
     }
 
     fn cost_per_row(&self) -> f64 {
-        self.planes.cost_per_row()
+        self.model.cost_per_row()
     }
 
     fn report_values(&self, report: &mut Report) {
         self.training.report(report);
-        self.planes.report_values(report);
+        self.model.report_values(report);
     }
 
     fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
-        self.planes.report_details(legend, Table::new(), report, job)
+        self.model.report_details(legend, Table::new(), report, job)
     }
 
     fn state(&self) -> LearnerState {

@@ -3,23 +3,23 @@
 //! Directions come from the [`Hessian`], inexactly. The outputs are linear along a direction, so the line
 //! search reads no row.
 
-use super::hessian::{Hessian, bend, nonzero_rows};
+use super::hessian::{Hessian, apply_curvature, nonzero_rows};
 use super::overflow;
 use crate::base::{Job, Result};
-use crate::compute::linalg::{Design, add_scaled, dot};
+use crate::compute::linalg::{DesignMatrix, add_scaled, dot};
 
 pub trait Loss: Sync {
-    /// The first derivatives of a row's loss in its `outputs`, and the second as [`bend`] takes them.
+    /// The first derivatives of a row's loss in its `outputs`, and the second as [`apply_curvature`] takes them.
     fn derivatives(&self, at: usize, outputs: &[f64], slopes: &mut [f64], curvatures: &mut [f64]);
 }
 
 pub struct Newton<'a> {
-    design: &'a Design<'a>,
+    design: &'a DesignMatrix<'a>,
     hessian: Hessian<'a>,
     /// For each weight, 1 over the size that its gradient squared has far from the optimum.
-    gauges: Vec<f64>,
+    gradient_scales: Vec<f64>,
     total_cost: f64,
-    pub planes: Vec<f64>,
+    pub coefficients: Vec<f64>,
     /// These three have each row's, row after row.
     pub outputs: Vec<f64>,
     slopes: Vec<f64>,
@@ -30,7 +30,7 @@ pub struct Newton<'a> {
 impl<'a> Newton<'a> {
     /// Starts from w = 0. `costs` multiply the rows' losses, and `bias_penalty` is 0 or 1.
     pub fn new(
-        design: &'a Design<'a>,
+        design: &'a DesignMatrix<'a>,
         costs: &[f64],
         outputs: usize,
         bias_penalty: f64,
@@ -45,12 +45,12 @@ impl<'a> Newton<'a> {
         Ok(Self {
             design,
             hessian: Hessian::new(design, outputs, bias_penalty),
-            gauges: squares
+            gradient_scales: squares
                 .iter()
                 .map(|square| 1.0 / (square * total).max(f64::MIN_POSITIVE).max(total))
                 .collect(),
             total_cost: total,
-            planes: vec![0.0; design.width() * outputs],
+            coefficients: vec![0.0; design.width() * outputs],
             outputs: zeros(),
             slopes: zeros(),
             curvatures: zeros(),
@@ -60,49 +60,50 @@ impl<'a> Newton<'a> {
 
     /// ½‖w‖²
     pub fn penalty(&self) -> f64 {
-        dot(&self.planes, &self.hessian.penalised(&self.planes)) / 2.0
+        dot(&self.coefficients, &self.hessian.penalty_gradient(&self.coefficients)) / 2.0
     }
 
     /// Goes on until the gradient and the duality gap are small, and a whole step moves no training score by more
     /// than `tolerance`. Returns whether it got there.
     pub fn minimise(&mut self, loss: &impl Loss, tolerance: f64, job: &Job) -> Result<bool> {
-        const MOST_ITERATIONS: i32 = 300;
-        /// Rough directions zigzag near a hard margin, so after this many each is found more exactly.
-        const ROUGH_ITERATIONS: i32 = 25;
-        const DRIFT: f64 = 1e-3;
-        let together = self.planes.len() / self.design.width();
+        const MAX_ITERATIONS: i32 = 300;
+        /// Inexact directions zigzag near a hard margin, so after this many each is found more exactly.
+        const INEXACT_ITERATIONS: i32 = 25;
+        const MAX_DRIFT: f64 = 1e-3;
+        let per_row = self.coefficients.len() / self.design.width();
         self.differentiate(loss, &vec![0.0; self.outputs.len()], 0.0, job)?;
-        for turn in 0..MOST_ITERATIONS {
+        for iteration in 0..MAX_ITERATIONS {
             self.iterations += 1;
-            let mut gradient =
-                self.design.gather(&nonzero_rows(&self.slopes, together), &self.slopes, job)?;
-            add_scaled(&mut gradient, 1.0, &self.hessian.penalised(&self.planes));
+            let mut gradient = self.design.gather(&nonzero_rows(&self.slopes, per_row), &self.slopes, job)?;
+            add_scaled(&mut gradient, 1.0, &self.hessian.penalty_gradient(&self.coefficients));
             let size = gradient
                 .iter()
-                .zip(self.gauges.iter().cycle())
-                .map(|(g, gauge)| g * g * gauge)
+                .zip(self.gradient_scales.iter().cycle())
+                .map(|(g, scale)| g * g * scale)
                 .sum::<f64>()
                 .sqrt();
-            let share = size.sqrt().clamp(0.05, 0.2) * 0.8_f64.powi((turn - ROUGH_ITERATIONS).clamp(0, 60));
-            let (direction, is_newtons) = self.hessian.direction(&self.curvatures, &gradient, share, job)?;
+            let cg_tolerance =
+                size.sqrt().clamp(0.05, 0.2) * 0.8_f64.powi((iteration - INEXACT_ITERATIONS).clamp(0, 60));
+            let (direction, is_accurate) =
+                self.hessian.direction(&self.curvatures, &gradient, cg_tolerance, job)?;
             let change = self.design.project(&direction, job)?;
-            let (slope, reach) =
-                (dot(&gradient, &direction), change.iter().fold(0.0, |most, x| x.abs().max(most)));
-            if !(slope + reach).is_finite() {
+            let (slope, max_change) =
+                (dot(&gradient, &direction), change.iter().fold(0.0, |max, x| x.abs().max(max)));
+            if !(slope + max_change).is_finite() {
                 return Err(overflow());
             }
-            let settled = reach <= tolerance
+            let converged = max_change <= tolerance
                 && size <= tolerance
-                && (is_newtons || size <= 1e-9 * tolerance)
+                && (is_accurate || size <= 1e-9 * tolerance)
                 && self.relative_gap(&gradient) <= tolerance / 100.0
-                && self.drift(&gradient) <= DRIFT;
+                && self.drift(&gradient) <= MAX_DRIFT;
             if slope >= 0.0 {
-                return Ok(settled);
+                return Ok(converged);
             }
-            let length = self.search(loss, &direction, &change, slope, reach, job)?;
-            add_scaled(&mut self.planes, length, &direction);
+            let length = self.line_search(loss, &direction, &change, slope, max_change, job)?;
+            add_scaled(&mut self.coefficients, length, &direction);
             add_scaled(&mut self.outputs, length, &change);
-            if settled && length * reach <= tolerance {
+            if converged && length * max_change <= tolerance {
                 return Ok(true);
             }
         }
@@ -113,7 +114,7 @@ impl<'a> Newton<'a> {
     /// losses dwarf the penalty, inexact steps can be short far from the optimum, and only this shows it.
     fn relative_gap(&self, gradient: &[f64]) -> f64 {
         let squares = self.beyond_rounding(gradient).map(|g| g * g).sum::<f64>();
-        squares / (2.0 * self.penalty() + self.pull()).max(f64::MIN_POSITIVE)
+        squares / (2.0 * self.penalty() + self.total_slope()).max(f64::MIN_POSITIVE)
     }
 
     /// How far scores could yet move along a direction that only the penalty resists. The weights of huge columns
@@ -123,33 +124,36 @@ impl<'a> Newton<'a> {
         if self.stiffness() < STIFF || !self.has_free_direction() {
             return 0.0;
         }
-        self.beyond_rounding(gradient).zip(self.sizes().cycle()).map(|(g, size)| g * size).fold(0.0, f64::max)
+        self.beyond_rounding(gradient)
+            .zip(self.column_rms().cycle())
+            .map(|(g, size)| g * size)
+            .fold(0.0, f64::max)
     }
 
-    /// Whether the penalty chooses among planes that fit alike, and yet some weight's is so lost in rounding that
+    /// Whether the penalty chooses among hyperplanes that fit alike, and yet some weight's is so lost in rounding that
     /// scores could be further than the `tolerance` from the optimum's. There is one output.
-    pub fn is_blind(&self, tolerance: f64) -> bool {
+    pub fn is_lost_in_rounding(&self, tolerance: f64) -> bool {
         let noise = self.noise();
         let is_lost = |(size, weight): (f64, &f64)| {
             10.0 * noise * size > weight.abs() && noise * size * size > tolerance
         };
-        self.has_free_direction() && self.sizes().zip(&self.planes).any(is_lost)
+        self.has_free_direction() && self.column_rms().zip(&self.coefficients).any(is_lost)
     }
 
-    /// Whether the rows whose loss curves may be too few to hold the plane. On a hard margin their count says
+    /// Whether the rows whose loss curves may be too few to determine the hyperplane. On a hard margin their count says
     /// nothing, as they may repeat.
     fn has_free_direction(&self) -> bool {
-        let together = self.planes.len() / self.design.width();
-        nonzero_rows(&self.curvatures, together).len() < self.design.width()
-            || self.pull() <= 1e-6 * self.curvatures.iter().sum::<f64>()
+        let per_row = self.coefficients.len() / self.design.width();
+        nonzero_rows(&self.curvatures, per_row).len() < self.design.width()
+            || self.total_slope() <= 1e-6 * self.curvatures.iter().sum::<f64>()
     }
 
     /// Σ cost·‖x‖², by which the losses' curvature can outweigh the penalty's.
     pub fn stiffness(&self) -> f64 {
-        self.gauges.iter().map(|gauge| 1.0 / (gauge * self.total_cost)).sum()
+        self.gradient_scales.iter().map(|scale| 1.0 / (scale * self.total_cost)).sum()
     }
 
-    fn pull(&self) -> f64 {
+    fn total_slope(&self) -> f64 {
         self.slopes.iter().map(|slope| slope.abs()).sum()
     }
 
@@ -157,44 +161,45 @@ impl<'a> Newton<'a> {
     fn noise(&self) -> f64 {
         // A row that rounding has put just outside the margin has no curvature.
         let one_row = self.total_cost / self.design.count() as f64;
-        1e-12 * self.pull() + 2.0 * f64::EPSILON * self.curvatures.iter().sum::<f64>().max(one_row)
+        1e-12 * self.total_slope() + 2.0 * f64::EPSILON * self.curvatures.iter().sum::<f64>().max(one_row)
     }
 
     /// The root mean square of each column.
-    fn sizes(&self) -> impl Iterator<Item = f64> + Clone {
-        self.gauges.iter().map(|gauge| 1.0 / (self.total_cost * gauge.sqrt()))
+    fn column_rms(&self) -> impl Iterator<Item = f64> + Clone {
+        self.gradient_scales.iter().map(|scale| 1.0 / (self.total_cost * scale.sqrt()))
     }
 
     /// Rounding in a weight's gradient is the noise times its column's size.
     fn beyond_rounding(&self, gradient: &[f64]) -> impl Iterator<Item = f64> {
         let noise = self.noise();
-        gradient.iter().zip(self.sizes().cycle()).map(move |(g, size)| (g.abs() - noise * size).max(0.0))
+        gradient.iter().zip(self.column_rms().cycle()).map(move |(g, size)| (g.abs() - noise * size).max(0.0))
     }
 
-    /// A length at which the objective's slope along the direction is nearly 0: Newton's method in one
-    /// variable, kept within a bracket. It leaves the rows' derivatives as they are there.
-    fn search(
+    /// The line search: a step length at which the objective's slope along the direction is nearly 0: Newton's method
+    /// in one variable, kept within a bracket. It leaves the rows' derivatives as they are there.
+    fn line_search(
         &mut self,
         loss: &impl Loss,
         direction: &[f64],
         change: &[f64],
-        first: f64,
-        reach: f64,
+        initial_slope: f64,
+        max_change: f64,
         job: &Job,
     ) -> Result<f64> {
-        let penalised = self.hessian.penalised(direction);
-        let (offset, stiffness) = (dot(&self.planes, &penalised), dot(direction, &penalised));
+        let penalty_gradient = self.hessian.penalty_gradient(direction);
+        let (offset, stiffness) =
+            (dot(&self.coefficients, &penalty_gradient), dot(direction, &penalty_gradient));
         let (mut low, mut high, mut length) = (0.0, f64::INFINITY, 1.0);
         // Where no row has curvature, a direction is too long by the square of the columns' scale.
-        const MOST_TURNS: usize = 1100;
-        for _ in 0..MOST_TURNS {
+        const MAX_TRIALS: usize = 1100;
+        for _ in 0..MAX_TRIALS {
             let [slope, curvature] = self.differentiate(loss, change, length, job)?;
             let slope = slope + offset + length * stiffness;
-            if slope.abs() <= -0.05 * first {
+            if slope.abs() <= -0.05 * initial_slope {
                 return Ok(length);
             }
             *if slope < 0.0 { &mut low } else { &mut high } = length;
-            if low >= (1.0 - 1e-12) * high || high * reach < 1e-18 || low > 1e24 {
+            if low >= (1.0 - 1e-12) * high || high * max_change < 1e-18 || low > 1e24 {
                 break;
             }
             let guess = (length - slope / (curvature + stiffness)).min(4.0 * length);
@@ -212,24 +217,23 @@ impl<'a> Newton<'a> {
         length: f64,
         job: &Job,
     ) -> Result<[f64; 2]> {
-        let together = self.planes.len() / self.design.width();
-        let step = 4096_usize.div_ceil(together);
-        let pieces = self.slopes.chunks_mut(step * together).zip(self.curvatures.chunks_mut(step * together));
-        let parts = job.map(pieces.enumerate(), |(piece, (slopes, curvatures))| {
-            let own = piece * step * together..piece * step * together + slopes.len();
+        let per_row = self.coefficients.len() / self.design.width();
+        let step = 4096_usize.div_ceil(per_row);
+        let chunks = self.slopes.chunks_mut(step * per_row).zip(self.curvatures.chunks_mut(step * per_row));
+        let parts = job.map(chunks.enumerate(), |(chunk, (slopes, curvatures))| {
+            let own = chunk * step * per_row..chunk * step * per_row + slopes.len();
             let (mut moved, change) = (self.outputs[own.clone()].to_vec(), &change[own]);
             add_scaled(&mut moved, length, change);
-            let rows = slopes.chunks_exact_mut(together).zip(curvatures.chunks_exact_mut(together));
+            let rows = slopes.chunks_exact_mut(per_row).zip(curvatures.chunks_exact_mut(per_row));
             for ((at, outputs), (slopes, curvatures)) in
-                (piece * step..).zip(moved.chunks_exact(together)).zip(rows)
+                (chunk * step..).zip(moved.chunks_exact(per_row)).zip(rows)
             {
                 loss.derivatives(at, outputs, slopes, curvatures);
             }
             moved.copy_from_slice(change);
-            for (change, curvatures) in
-                moved.chunks_exact_mut(together).zip(curvatures.chunks_exact(together))
+            for (change, curvatures) in moved.chunks_exact_mut(per_row).zip(curvatures.chunks_exact(per_row))
             {
-                bend(curvatures, change);
+                apply_curvature(curvatures, change);
             }
             Ok([dot(slopes, change), dot(&moved, change)])
         })?;

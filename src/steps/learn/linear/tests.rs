@@ -1,24 +1,24 @@
-//! Each solver's answer is checked against the conditions for an optimum, in plain arithmetic.
+//! Each solver's answer is checked against the conditions for an optimum, in scalar arithmetic.
 
 use ndarray::{Array1, Array2, Axis, s};
 use rand::RngExt;
 
 use super::{linear_svm, logistic};
 use crate::base::{Context, Job, Result};
-use crate::compute::linalg::{Centre, Design, Rows};
+use crate::compute::linalg::{Centre, DesignMatrix, Rows};
 use crate::compute::testing;
-use crate::steps::learn::multiclass::Problem;
+use crate::steps::learn::multiclass::Subproblem;
 
-struct Case {
+struct TestProblem {
     matrix: Rows,
     /// With the column of ones.
     x: Array2<f64>,
-    problem: Problem,
+    problem: Subproblem,
     c: f64,
 }
 
 /// Tall and wide, noisy and separable, scaled and not, dense and sparse.
-fn cases(classes: usize) -> Vec<Case> {
+fn cases(classes: usize) -> Vec<TestProblem> {
     let mut random = testing::random(11);
     let shapes = [
         (400, 12, 1.0, 1.0, 1.0),
@@ -34,11 +34,10 @@ fn cases(classes: usize) -> Vec<Case> {
         let mut x = testing::matrix(&mut random, count, width + 1)
             .mapv(|x| if x.abs() < 0.5 { 2.0 * x } else { 0.0 });
         x.column_mut(width).fill(1.0);
-        let leanings = x.dot(&testing::matrix(&mut random, width + 1, classes))
+        let logits = x.dot(&testing::matrix(&mut random, width + 1, classes))
             + testing::matrix(&mut random, count, classes) * noise;
-        let top = |row: usize| {
-            (0..classes).max_by(|&a, &b| leanings[[row, a]].total_cmp(&leanings[[row, b]])).unwrap()
-        };
+        let top =
+            |row: usize| (0..classes).max_by(|&a, &b| logits[[row, a]].total_cmp(&logits[[row, b]])).unwrap();
         let targets: Vec<usize> = (0..count).map(|row| if row < classes { row } else { top(row) }).collect();
         (0..width)
             .for_each(|column| x.column_mut(column).mapv_inplace(|x| x * f64::powi(growth, column as i32)));
@@ -46,19 +45,32 @@ fn cases(classes: usize) -> Vec<Case> {
         for matrix in [testing::sparse(&dense), dense] {
             let weights = (0..count).map(|_| random.random_range(0.5..3.0)).collect();
             let outputs = if classes == 2 { 1 } else { classes };
-            let problem =
-                Problem { index: 0, rows: (0..count).collect(), targets: targets.clone(), weights, outputs };
-            cases.push(Case { matrix, x: x.clone(), problem, c });
+            let problem = Subproblem {
+                index: 0,
+                rows: (0..count).collect(),
+                targets: targets.clone(),
+                weights,
+                outputs,
+            };
+            cases.push(TestProblem { matrix, x: x.clone(), problem, c });
         }
     }
     cases
 }
 
-impl Case {
-    fn solve<T: Send>(&self, solver: impl Fn(&Design, &Problem, f64, &Job) -> Result<T> + Sync) -> T {
+impl TestProblem {
+    fn solve<T: Send>(
+        &self,
+        solver: impl Fn(&DesignMatrix, &Subproblem, f64, &Job) -> Result<T> + Sync,
+    ) -> T {
         let origin = Centre::origin(self.matrix.width(), self.matrix.is_sparse());
         Context::testing(2, |job| {
-            solver(&Design::new(&self.matrix, &self.problem.rows, &origin, job)?, &self.problem, self.c, job)
+            solver(
+                &DesignMatrix::new(&self.matrix, &self.problem.rows, &origin, job)?,
+                &self.problem,
+                self.c,
+                job,
+            )
         })
     }
 
@@ -70,8 +82,8 @@ impl Case {
 #[test]
 fn logistic_regression_ends_where_the_gradient_is_zero() {
     for case in cases(2).into_iter().chain(cases(4)) {
-        let ((planes, training), [costs, _]) = (case.solve(logistic::train), case.costs_and_signs());
-        let mut w = Array2::from_shape_vec((case.problem.outputs, case.x.ncols()), planes).unwrap();
+        let ((coefficients, training), [costs, _]) = (case.solve(logistic::train), case.costs_and_signs());
+        let mut w = Array2::from_shape_vec((case.problem.outputs, case.x.ncols()), coefficients).unwrap();
         let mut p = case.x.dot(&w.t()).exp();
         if p.ncols() == 1 {
             p = ndarray::concatenate![Axis(1), Array2::ones(p.dim()), p];
@@ -99,7 +111,7 @@ fn logistic_regression_ends_where_the_gradient_is_zero() {
 #[test]
 fn the_linear_svm_leaves_no_duality_gap() {
     for (case, squared) in cases(2).iter().flat_map(|case| [(case, true), (case, false)]) {
-        let linear_svm::LinearSvmSolution { plane: w, training, alphas, .. } =
+        let linear_svm::LinearSvmSolution { coefficients: w, training, alphas, .. } =
             case.solve(|design, problem, c, job| linear_svm::train(design, problem, c, squared, job));
         let ([costs, signs], w, alphas) = (case.costs_and_signs(), Array1::from(w), Array1::from(alphas));
         assert!(alphas.iter().zip(&costs).all(|(&alpha, &cost)| alpha >= 0.0 && (squared || alpha <= cost)));

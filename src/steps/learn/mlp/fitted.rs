@@ -3,36 +3,36 @@
 use super::network::Activation;
 use crate::base::{Job, Result, SimdLevel};
 use crate::compute::kernel::RowScratch;
-use crate::compute::linalg::{Layer, Row};
+use crate::compute::linalg::{LinearLayer, Row};
 use crate::data::Features;
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, SavedActivation, SavedMlp, inconsistent, require};
 use crate::report::Report;
 use crate::steps::learn::multiclass::MulticlassPlan;
-use crate::steps::learn::tally::as_matrix;
-use crate::steps::learn::{Classifier, Legend, Pairs, Shape, Training};
+use crate::steps::learn::scoring::as_matrix;
+use crate::steps::learn::{Classifier, Legend, Pairs, Shape, TrainingSummary};
 
 pub struct MlpModel {
     pub plan: MulticlassPlan,
     pub activation: Activation,
     /// The hidden and the output layer, for each of the plan's problems.
-    pub networks: Vec<[Layer; 2]>,
-    pub training: Training,
+    pub networks: Vec<[LinearLayer; 2]>,
+    pub training: TrainingSummary,
 }
 
 pub fn restore(state: LearnerState, shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
     let LearnerState::Mlp(saved) = state else { return Err(inconsistent()) };
-    let fits = |MlpModel { plan, networks, .. }: &MlpModel| {
-        let layers_fit = |[hidden, output]: &[Layer; 2]| {
-            hidden.fits(shape.width, hidden.outputs())
-                && output.fits(hidden.outputs(), plan.outputs_together())
+    let is_valid = |MlpModel { plan, networks, .. }: &MlpModel| {
+        let layers_fit = |[hidden, output]: &[LinearLayer; 2]| {
+            hidden.is_valid_for(shape.width, hidden.outputs())
+                && output.is_valid_for(hidden.outputs(), plan.outputs_together())
         };
-        plan.fits(shape.classes)
+        plan.is_valid_for(shape.classes)
             && networks.len() * plan.outputs_together() == plan.outputs()
             && networks.iter().all(layers_fit)
     };
     let fitted = MlpModel::restore(saved)?;
-    require(fits(&fitted))?;
+    require(is_valid(&fitted))?;
     Ok(Box::new(fitted))
 }
 
@@ -43,18 +43,19 @@ impl Persist for MlpModel {
         SavedMlp {
             plan: self.plan.save(),
             activation: self.activation.save(),
-            networks: self.networks.iter().map(|layers| layers.each_ref().map(Layer::save)).collect(),
+            networks: self.networks.iter().map(|layers| layers.each_ref().map(LinearLayer::save)).collect(),
             training: self.training.save(),
         }
     }
 
     fn restore(saved: SavedMlp) -> Result<Self> {
-        let layers = |[hidden, output]: [_; 2]| Ok([Layer::restore(hidden)?, Layer::restore(output)?]);
+        let layers =
+            |[hidden, output]: [_; 2]| Ok([LinearLayer::restore(hidden)?, LinearLayer::restore(output)?]);
         Ok(Self {
             plan: MulticlassPlan::restore(saved.plan)?,
             activation: Activation::restore(saved.activation)?,
             networks: saved.networks.into_iter().map(layers).collect::<Result<_>>()?,
-            training: Training::restore(saved.training)?,
+            training: TrainingSummary::restore(saved.training)?,
         })
     }
 }
@@ -82,7 +83,7 @@ impl Persist for Activation {
 pub fn forward(
     level: SimdLevel,
     activation: Activation,
-    [hidden, output]: &[Layer; 2],
+    [hidden, output]: &[LinearLayer; 2],
     row: Row,
     out: &mut [f64],
     units: &mut Vec<f64>,
@@ -111,9 +112,9 @@ impl Classifier for MlpModel {
         Ok(scores)
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut RowScratch, _: &Job) -> Result<()> {
-        let level = room.level;
-        self.plan.score_row(scores, room, |out, units| self.outputs(level, Row::Dense(row), out, units));
+    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, _: &Job) -> Result<()> {
+        let level = scratch.level;
+        self.plan.score_row(scores, scratch, |out, units| self.outputs(level, Row::Dense(row), out, units));
         self.plan.as_log_odds(as_matrix(scores));
         Ok(())
     }

@@ -6,11 +6,11 @@ mod schedule;
 
 use strum::VariantNames;
 
-use super::multiclass::{ANY_SCHEME, MulticlassPlan, MulticlassStrategy};
-use super::{Classifier, Learner, Training};
+use super::multiclass::{ANY_STRATEGY, MulticlassPlan, MulticlassStrategy};
+use super::{Classifier, Learner, TrainingSummary};
 use crate::base::wording::listed;
 use crate::base::{Job, Result};
-use crate::compute::linalg::{Centre, Design, Moments};
+use crate::compute::linalg::{Centre, DesignMatrix, Moments};
 use crate::data::{Features, TrainingSet};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
@@ -24,21 +24,30 @@ pub const STEP: Step = Step {
     example: "standardize | mlp(hidden=64, validation=0.1)",
     options: &[
         Spec::new("hidden", Kind::at_least(1), "the number of hidden units").or("32"),
-        Spec::new("activation", Kind::Choice(Activation::VARIANTS), "the hidden units' function").or("relu"),
-        Spec::new("epochs", Kind::at_least(1), "the most passes over the rows").or("200"),
-        Spec::new("rate", Kind::Positive, "the size of Adam's steps").or("0.003"),
-        Spec::new("batch", Kind::at_least(1), "the rows in each step; by default a tenth of them, up to 200"),
+        Spec::new("activation", Kind::Choice(Activation::VARIANTS), "the hidden units' activation function")
+            .or("relu"),
+        Spec::new("epochs", Kind::at_least(1), "the maximum number of passes over the rows").or("200"),
+        Spec::new("rate", Kind::Positive, "Adam's learning rate").or("0.003"),
+        Spec::new(
+            "batch",
+            Kind::at_least(1),
+            "the rows in each mini-batch; by default a tenth of them, up to 200",
+        ),
         Spec::new("penalty", Kind::NotNegative, "times half the squared weights, added to the mean loss")
             .or("0.0001"),
         Spec::new(
             "validation",
             Kind::Share,
-            "a share of the rows to hold out, and stop early on; by default none",
+            "a fraction of the rows to hold out, and stop early on; by default none",
         ),
         Spec::new("patience", Kind::at_least(1), "it stops after this many epochs without progress").or("10"),
-        Spec::new("tolerance", Kind::NotNegative, "the least fall in the loss that counts as progress")
-            .or("0.0001"),
-        ANY_SCHEME,
+        Spec::new(
+            "tolerance",
+            Kind::NotNegative,
+            "the smallest decrease in the loss that counts as progress",
+        )
+        .or("0.0001"),
+        ANY_STRATEGY,
     ],
     role: Role::Learner { build, restore: fitted::restore, mixed: false },
 };
@@ -47,13 +56,13 @@ struct Mlp {
     hidden: usize,
     activation: Activation,
     schedule: Schedule,
-    scheme: MulticlassStrategy,
+    strategy: MulticlassStrategy,
 }
 
 fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
     let activation = settings.get("activation")?;
-    let (schedule, scheme) = (Schedule::read(settings)?, MulticlassStrategy::read(settings)?);
-    Ok(Box::new(Mlp { hidden: settings.get("hidden")?, activation, schedule, scheme }))
+    let (schedule, strategy) = (Schedule::read(settings)?, MulticlassStrategy::read(settings)?);
+    Ok(Box::new(Mlp { hidden: settings.get("hidden")?, activation, schedule, strategy }))
 }
 
 impl Learner for Mlp {
@@ -63,11 +72,11 @@ impl Learner for Mlp {
     }
 
     fn gives_log_odds(&self, classes: usize) -> bool {
-        MulticlassPlan { scheme: self.scheme, classes }.has_odds()
+        MulticlassPlan { strategy: self.strategy, classes }.has_odds()
     }
 
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
-        let (plan, matrix, columns) = (self.scheme.plan(set), set.features.matrix(), set.moments(job)?);
+        let (plan, matrix, columns) = (self.strategy.plan(set), set.features.matrix(), set.moments(job)?);
         let (level, outputs) = (job.simd, plan.outputs_together());
         let network = Network {
             level,
@@ -77,25 +86,25 @@ impl Learner for Mlp {
             activation: self.activation,
         };
         let bytes = self.schedule.bytes(network, set.rows());
-        let kept = 8.0 * (plan.outputs() / outputs) as f64 * network.rough_size();
+        let kept = 8.0 * (plan.outputs() / outputs) as f64 * network.parameter_count();
         job.check_memory(bytes + kept, &format!("a network of {} hidden units", self.hidden))
             .map_err(|error| error.try_this("lower `hidden=` or `batch=`"))?;
         warn_of_scales(&set.features, &columns, job);
         let centre = Centre::of(&columns, matrix.is_sparse());
         let solved = plan.solve(set, bytes / set.rows() as f64, job, |problem, job| {
-            let design = Design::new(matrix, &problem.rows, &centre, job)?;
+            let design = DesignMatrix::new(matrix, &problem.rows, &centre, job)?;
             let (parameters, training) = self.schedule.train(network, &design, problem, set, job)?;
             Ok((network.layers(&parameters, centre.clone()), training))
         })?;
-        let (networks, trainings): (_, Vec<_>) = solved.into_iter().unzip();
-        let training = Training::total(trainings);
+        let (networks, summaries): (_, Vec<_>) = solved.into_iter().unzip();
+        let training = TrainingSummary::total(summaries);
         training.warn(STEP.name, self.schedule.remedy(), job);
         Ok(Box::new(MlpModel { plan, activation: self.activation, networks, training }))
     }
 }
 
 fn warn_of_scales(features: &Features, columns: &[Moments], job: &Job) {
-    /// A deviation at which the starting weights saturate the output.
+    /// A standard deviation at which the starting weights saturate the output.
     const WIDE: f64 = 30.0;
     /// A range at which progress is slower than the tolerance from the start.
     const NARROW: f64 = 0.01;
@@ -106,10 +115,10 @@ fn warn_of_scales(features: &Features, columns: &[Moments], job: &Job) {
     // Among the words of a document, some always have small values.
     let is_excused = features.matrix().is_sparse() && columns.iter().any(|x| x.max - x.min >= NARROW);
     let narrow = names(&|x| !is_excused && x.min < x.max && x.max - x.min < NARROW);
-    for (fault, names) in [("spread", names(&|x| x.deviation > WIDE)), ("close together", narrow)] {
+    for (description, names) in [("spread", names(&|x| x.deviation > WIDE)), ("close together", narrow)] {
         if !names.is_empty() {
             job.warn(format!(
-                "`mlp` learns badly from values as {fault} as those of {}; put `standardize` before it",
+                "`mlp` learns badly from values as {description} as those of {}; put `standardize` before it",
                 listed(names)
             ));
         }

@@ -4,10 +4,10 @@ use rand::seq::SliceRandom;
 
 use super::network::{Batch, Network, Workspace};
 use crate::base::{Error, Job, Result, SimdLevel, Stream};
-use crate::compute::linalg::Design;
+use crate::compute::linalg::DesignMatrix;
 use crate::data::{Split, TrainingSet};
-use crate::steps::learn::Training;
-use crate::steps::learn::multiclass::Problem;
+use crate::steps::learn::TrainingSummary;
+use crate::steps::learn::multiclass::Subproblem;
 use crate::syntax::options::Settings;
 
 pub struct Schedule {
@@ -38,33 +38,35 @@ impl Schedule {
         self.batch.unwrap_or((rows / 10).min(200)).clamp(1, rows)
     }
 
-    /// A batch is cut into pieces for the threads, by its size alone.
-    fn pieces(network: Network, batch: usize) -> usize {
-        const WORTH_A_THREAD: f64 = 2e6;
-        let pieces =
-            ((batch as f64 * network.rough_size() / WORTH_A_THREAD) as usize).min(batch / 48).clamp(1, 16);
-        1 << pieces.ilog2()
+    /// A batch is split into chunks for the threads, by its size alone.
+    fn chunk_count(network: Network, batch: usize) -> usize {
+        const MIN_CHUNK_COST: f64 = 2e6;
+        let chunk_count = ((batch as f64 * network.parameter_count() / MIN_CHUNK_COST) as usize)
+            .min(batch / 48)
+            .clamp(1, 16);
+        1 << chunk_count.ilog2()
     }
 
     /// The memory that training takes.
     pub fn bytes(&self, network: Network, rows: usize) -> f64 {
         let batch = self.batch_size(rows);
-        let a_row = (network.inputs + network.outputs + 4) as f64 + 2.0 * network.hidden as f64;
-        4.0 * (network.rough_size() * (8 + Self::pieces(network, batch)) as f64 + batch as f64 * a_row)
+        let per_row = (network.inputs + network.outputs + 4) as f64 + 2.0 * network.hidden as f64;
+        4.0 * (network.parameter_count() * (8 + Self::chunk_count(network, batch)) as f64
+            + batch as f64 * per_row)
     }
 
     pub fn train(
         &self,
         network: Network,
-        design: &Design,
-        problem: &Problem,
+        design: &DesignMatrix,
+        problem: &Subproblem,
         set: &TrainingSet,
         job: &Job,
-    ) -> Result<(Vec<f32>, Training)> {
+    ) -> Result<(Vec<f32>, TrainingSummary)> {
         let mut random = job.random(Stream::Learner(problem.index));
-        let mut parameters = network.start(&mut random)?;
+        let mut parameters = network.initial_parameters(&mut random)?;
         let rows: Vec<usize> = (0..problem.rows.len()).collect();
-        let Split { train: mut order, test: held } = match self.validation {
+        let Split { train: mut order, test: validation_rows } = match self.validation {
             Some(fraction) => {
                 let info = problem.row_info(&rows, set);
                 set.splitter.early_stopping(fraction).splits(&info, &mut random, job)?.get(0)
@@ -72,46 +74,56 @@ impl Schedule {
             None => Split { train: rows, test: Vec::new() },
         };
         let size = self.batch_size(order.len());
-        let mut spaces: Vec<Workspace> =
-            (0..Self::pieces(network, size)).map(|_| Workspace::default()).collect();
+        let mut workspaces: Vec<Workspace> =
+            (0..Self::chunk_count(network, size)).map(|_| Workspace::default()).collect();
         let mut adam = Adam::new(network, self.rate, self.penalty);
         let weight_of = |rows: &[usize]| rows.iter().map(|&at| problem.weights[at]).sum::<f64>();
-        let (mean_weight, held_weight) = (weight_of(&order) / order.len() as f64, weight_of(&held));
-        let (mut best, mut least, mut idle, mut iterations) = (Vec::new(), f64::INFINITY, 0, 0);
-        while idle < self.patience && iterations < self.epochs {
+        let (mean_weight, validation_weight) =
+            (weight_of(&order) / order.len() as f64, weight_of(&validation_rows));
+        let (mut best, mut best_loss, mut epochs_without_progress, mut iterations) =
+            (Vec::new(), f64::INFINITY, 0, 0);
+        while epochs_without_progress < self.patience && iterations < self.epochs {
             iterations += 1;
             order.shuffle(&mut random);
             let mut loss = 0.0;
             for rows in order.chunks(size) {
                 let batch = Batch { design, problem, rows, scale: 1.0 / (mean_weight * size as f64) };
-                loss += pass(network, &parameters, batch, true, &mut spaces, job)? * size as f64
+                loss += pass(network, &parameters, batch, true, &mut workspaces, job)? * size as f64
                     / order.len() as f64;
-                adam.step(network.level, &mut parameters, &spaces[0].gradient);
+                adam.step(network.level, &mut parameters, &workspaces[0].gradient);
             }
             loss += adam.penalty_of(&parameters);
             if !loss.is_finite() || !adam.squares.iter().all(|square| square.is_finite()) {
                 return Err(Error::data("the network's weights overflow")
                     .try_this("put `standardize` before `mlp`, or lower `rate`"));
             }
-            if !held.is_empty() {
+            if !validation_rows.is_empty() {
                 loss = 0.0;
-                for rows in held.chunks(size) {
+                for rows in validation_rows.chunks(size) {
                     loss += pass(
                         network,
                         &parameters,
-                        Batch { design, problem, rows, scale: 1.0 / held_weight },
+                        Batch { design, problem, rows, scale: 1.0 / validation_weight },
                         false,
-                        &mut spaces,
+                        &mut workspaces,
                         job,
                     )?;
                 }
             }
-            idle = if loss < least - self.tolerance { 0 } else { idle + 1 };
-            if loss < least || best.is_empty() {
-                (best, least) = (parameters.to_vec(), loss);
+            epochs_without_progress =
+                if loss < best_loss - self.tolerance { 0 } else { epochs_without_progress + 1 };
+            if loss < best_loss || best.is_empty() {
+                (best, best_loss) = (parameters.to_vec(), loss);
             }
         }
-        Ok((best, Training { converged: idle == self.patience, iterations, objective: Some(least) }))
+        Ok((
+            best,
+            TrainingSummary {
+                converged: epochs_without_progress == self.patience,
+                iterations,
+                objective: Some(best_loss),
+            },
+        ))
     }
 
     /// What to do when the epochs run out.
@@ -125,20 +137,21 @@ impl Schedule {
     }
 }
 
-/// As [`Network::pass`], in a piece for each workspace. The first gets the whole gradient.
+/// As [`Network::pass`], in a chunk for each workspace. The first gets the whole gradient.
 fn pass(
     network: Network,
     parameters: &[f32],
     batch: Batch,
-    learning: bool,
-    spaces: &mut [Workspace],
+    with_gradient: bool,
+    workspaces: &mut [Workspace],
     job: &Job,
 ) -> Result<f64> {
-    let pieces = batch.rows.chunks(batch.rows.len().div_ceil(spaces.len())).zip(&mut *spaces);
-    let losses =
-        job.map(pieces, |(rows, space)| network.pass(parameters, Batch { rows, ..batch }, learning, space))?;
-    if let [first, rest @ ..] = &mut spaces[..losses.len()] {
-        for other in rest.iter().filter(|_| learning) {
+    let chunks = batch.rows.chunks(batch.rows.len().div_ceil(workspaces.len())).zip(&mut *workspaces);
+    let losses = job.map(chunks, |(rows, workspace)| {
+        network.pass(parameters, Batch { rows, ..batch }, with_gradient, workspace)
+    })?;
+    if let [first, rest @ ..] = &mut workspaces[..losses.len()] {
+        for other in rest.iter().filter(|_| with_gradient) {
             first.gradient.iter_mut().zip(other.gradient.iter()).for_each(|(sum, part)| *sum += part);
         }
     }
@@ -156,7 +169,8 @@ struct Adam {
 
 impl Adam {
     fn new(network: Network, rate: f64, penalty: f64) -> Self {
-        let penalties: Vec<f32> = network.penalised().iter().map(|counts| counts * penalty as f32).collect();
+        let penalties: Vec<f32> =
+            network.penalty_mask().iter().map(|counts| counts * penalty as f32).collect();
         Self {
             rate,
             means: vec![0.0; penalties.len()],

@@ -7,14 +7,14 @@ use crate::compute::kernel::{Bounds, padded};
 use crate::data::pick;
 use crate::steps::learn::rounding;
 
-pub struct Dual {
+pub struct DualVariables {
     pub beta: Vec<f64>,
     pub bounds: Vec<Bounds>,
     /// Padded to the length of a kernel row; the padding means nothing.
     pub residuals: Vec<f64>,
 }
 
-impl Dual {
+impl DualVariables {
     pub fn new(beta: Vec<f64>, bounds: Vec<Bounds>, mut residuals: Vec<f64>) -> Self {
         residuals.resize(padded(beta.len()), 0.0);
         Self { beta, bounds, residuals }
@@ -24,7 +24,7 @@ impl Dual {
         self.beta.len()
     }
 
-    /// The problem in the variables at `positions`, with the others held still.
+    /// The problem in the variables at `positions`, with the others fixed.
     pub fn part(&self, positions: &[usize]) -> Self {
         Self::new(
             pick(&self.beta, positions),
@@ -39,7 +39,7 @@ impl Dual {
 
     /// Puts a variable that only rounding keeps off a bound onto it. Counted as free, it would set w₀.
     pub fn snap(&mut self) {
-        self.snap_within(1e-14 * self.beta.iter().fold(0.0, |most, beta| beta.abs().max(most)));
+        self.snap_within(1e-14 * self.beta.iter().fold(0.0, |max, beta| beta.abs().max(max)));
         // Since Σβ = 0, the last free variables hold the rounding errors of all the bounds that the others are at.
         let of_all = rounding::of_sum(self.len()) * self.beta.iter().map(|beta| beta.abs()).sum::<f64>();
         if (0..self.len()).all(|i| self.clearance(i) <= of_all) {

@@ -1,9 +1,9 @@
-//! A trained SVM: its machines, and how it scores.
+//! A trained SVM: its binary SVMs, and how it scores.
 
-use super::problem::{Solution, StopReason};
+use super::problem::{StopReason, SvmSolution};
 use crate::base::{Error, Job, Result};
-use crate::compute::kernel::{Expansion, Kernel, RowScratch, Space, Term};
-use crate::compute::linalg::{Layer, Rows};
+use crate::compute::kernel::{Kernel, KernelExpansion, KernelSpace, RowScratch, Term};
+use crate::compute::linalg::{LinearLayer, Rows};
 use crate::data::{Features, Origin, TrainingSet};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, inconsistent, require};
@@ -12,20 +12,20 @@ use crate::steps::learn::linear_model::LinearModel;
 use crate::steps::learn::multiclass::MulticlassPlan;
 use crate::steps::learn::{Classifier, Legend, Pairs, Shape, SupportVector};
 
-pub struct Machines {
-    /// One for each of the plan's contests.
-    pub machines: Vec<BinarySvm>,
+pub struct SvmParameters {
+    /// One for each of the plan's binary tasks.
+    pub svms: Vec<BinarySvm>,
     /// Where each distinct support vector came from.
     pub origins: Vec<Origin>,
-    pub form: Form,
+    pub form: SvmForm,
 }
 
-pub enum Form {
-    /// The linear kernel needs only each machine's w.
+pub enum SvmForm {
+    /// The linear kernel needs only each binary SVM's w.
     LinearModel(LinearModel),
     Vectors {
         plan: MulticlassPlan,
-        space: Space,
+        space: KernelSpace,
         vectors: Rows,
         single_precision: bool,
     },
@@ -45,21 +45,21 @@ pub struct BinarySvm {
 }
 
 struct SvmModel {
-    trained: Machines,
-    /// Unless its form is planes.
-    sums: Option<Sums>,
+    parameters: SvmParameters,
+    /// None for the linear kernel.
+    sums: Option<KernelSums>,
     biases: Vec<f64>,
 }
 
-pub enum Sums {
-    Single(Expansion<f32>),
-    Double(Expansion<f64>),
+pub enum KernelSums {
+    Single(KernelExpansion<f32>),
+    Double(KernelExpansion<f64>),
 }
 
-impl Sums {
+impl KernelSums {
     /// The support vectors are the chosen `rows` of `matrix`.
     pub fn new(
-        space: &Space,
+        space: &KernelSpace,
         matrix: &Rows,
         rows: &[usize],
         terms: &[&[Term]],
@@ -67,12 +67,12 @@ impl Sums {
         job: &Job,
     ) -> Result<Self> {
         Ok(match single_precision {
-            true => Self::Single(Expansion::new(space, matrix, rows, terms, job)?),
-            false => Self::Double(Expansion::new(space, matrix, rows, terms, job)?),
+            true => Self::Single(KernelExpansion::new(space, matrix, rows, terms, job)?),
+            false => Self::Double(KernelExpansion::new(space, matrix, rows, terms, job)?),
         })
     }
 
-    /// The scores of each classifier whose machines these are.
+    /// The scores of each classifier that these binary SVMs belong to.
     pub fn score(
         &self,
         plan: MulticlassPlan,
@@ -88,11 +88,11 @@ impl Sums {
     }
 }
 
-/// The rows that support any of the `solutions`, and for each row its position among them. They go by class, so
-/// that a block of them feeds few machines.
+/// The rows that support any of the `solutions`, and for each row its position among them. They go by class, so that a
+/// block of them feeds few binary SVMs.
 pub fn support_rows<'a>(
     set: &TrainingSet,
-    solutions: impl IntoIterator<Item = &'a Solution>,
+    solutions: impl IntoIterator<Item = &'a SvmSolution>,
 ) -> (Vec<usize>, Vec<usize>) {
     let mut is_support = vec![false; set.rows()];
     solutions.into_iter().flat_map(|solution| &solution.support).for_each(|own| is_support[own.row] = true);
@@ -102,29 +102,34 @@ pub fn support_rows<'a>(
     (rows, position)
 }
 
-/// w = Σβᵢxᵢ for each machine of a linear kernel.
-pub fn planes(space: &Space, plan: MulticlassPlan, set: &TrainingSet, solutions: &[Solution]) -> LinearModel {
-    let mut layer = Layer::zeros(space.centre.clone(), solutions.len());
-    for (machine, solution) in solutions.iter().enumerate() {
-        layer.biases[machine] = solution.bias;
-        solution.support.iter().for_each(|own| layer.add(machine, own.beta, set.features.row(own.row)));
+/// w = Σβᵢxᵢ for each binary SVM of a linear kernel.
+pub fn linear_model(
+    space: &KernelSpace,
+    plan: MulticlassPlan,
+    set: &TrainingSet,
+    solutions: &[SvmSolution],
+) -> LinearModel {
+    let mut layer = LinearLayer::zeros(space.centre.clone(), solutions.len());
+    for (svm, solution) in solutions.iter().enumerate() {
+        layer.biases[svm] = solution.bias;
+        solution.support.iter().for_each(|own| layer.add(svm, own.beta, set.features.row(own.row)));
     }
     LinearModel { plan, layer }
 }
 
 /// Gathers the solutions of the plan's problems around one set of support vectors.
 pub fn assemble(
-    space: Space,
+    space: KernelSpace,
     plan: MulticlassPlan,
     set: &TrainingSet,
-    mut solutions: Vec<Solution>,
+    mut solutions: Vec<SvmSolution>,
     job: &Job,
 ) -> Result<Box<dyn Classifier>> {
     let (rows, position) = support_rows(set, &solutions);
     solutions.iter_mut().for_each(|solution| solution.support.sort_by_key(|support| position[support.row]));
 
     let form = if space.kernel == Kernel::Linear {
-        Form::LinearModel(planes(&space, plan, set, &solutions))
+        SvmForm::LinearModel(linear_model(&space, plan, set, &solutions))
     } else {
         let single_precision = solutions.iter().all(|solution| solution.single_suffices);
         let vectors = set.features.select(&rows, job)?.matrix().clone();
@@ -136,24 +141,23 @@ pub fn assemble(
                     score - sum_at_own_vector(&space, &vectors, terms.collect(), single_precision, job)?;
             }
         }
-        Form::Vectors { plan, space, vectors, single_precision }
+        SvmForm::Vectors { plan, space, vectors, single_precision }
     };
-    let machines = solutions.into_iter().map(|solution| BinarySvm {
+    let svms = solutions.into_iter().map(|solution| BinarySvm {
         terms: solution.support.iter().map(|support| (position[support.row], support.beta)).collect(),
         scores: solution.support.iter().map(|support| support.score).collect(),
         bias: solution.bias,
         objective: solution.objective,
         squared_norm: solution.squared_norm,
         iterations: solution.iterations,
-        converged: solution.ending == StopReason::Converged,
+        converged: solution.stop_reason == StopReason::Converged,
     });
-    Machines { machines: machines.collect(), origins: crate::data::pick(&set.origins, &rows), form }
-        .ready(job)
+    SvmParameters { svms: svms.collect(), origins: crate::data::pick(&set.origins, &rows), form }.ready(job)
 }
 
 /// ΣβK for one of the `terms`' own vectors, with the bits that scoring gives.
 fn sum_at_own_vector(
-    space: &Space,
+    space: &KernelSpace,
     vectors: &Rows,
     terms: Vec<Term>,
     is_single: bool,
@@ -161,110 +165,110 @@ fn sum_at_own_vector(
 ) -> Result<f64> {
     let Some(&(own, _)) = terms.first() else { return Ok(0.0) };
     let (all, row) = ((0..vectors.count()).collect::<Vec<_>>(), vectors.row(own).in_full(vectors.width()));
-    let (mut sum, mut room) = (Vec::new(), RowScratch::new(job.simd));
-    match Sums::new(space, vectors, &all, &[&terms], is_single, job)? {
-        Sums::Single(sums) => sums.evaluate_one(&row, &mut sum, &mut room, job)?,
-        Sums::Double(sums) => sums.evaluate_one(&row, &mut sum, &mut room, job)?,
+    let (mut sum, mut scratch) = (Vec::new(), RowScratch::new(job.simd));
+    match KernelSums::new(space, vectors, &all, &[&terms], is_single, job)? {
+        KernelSums::Single(sums) => sums.evaluate_one(&row, &mut sum, &mut scratch, job)?,
+        KernelSums::Double(sums) => sums.evaluate_one(&row, &mut sum, &mut scratch, job)?,
     }
     Ok(sum[0])
 }
 
 pub fn restore(state: LearnerState, shape: Shape, job: &Job) -> Result<Box<dyn Classifier>> {
     let LearnerState::Svm(saved) = state else { return Err(inconsistent()) };
-    let trained = Machines::restore(saved)?;
-    require(trained.fits(shape))?;
-    trained.ready(job)
+    let parameters = SvmParameters::restore(saved)?;
+    require(parameters.is_valid_for(shape))?;
+    parameters.ready(job)
 }
 
-impl Machines {
+impl SvmParameters {
     pub fn plan(&self) -> MulticlassPlan {
-        let (Form::LinearModel(LinearModel { plan, .. }) | Form::Vectors { plan, .. }) = self.form;
+        let (SvmForm::LinearModel(LinearModel { plan, .. }) | SvmForm::Vectors { plan, .. }) = self.form;
         plan
     }
 
-    fn fits(&self, shape: Shape) -> bool {
-        let is_sound = |machine: &BinarySvm| {
-            machine.scores.len() == machine.terms.len()
-                && machine.bias.is_finite()
-                && machine.terms.iter().all(|&(vector, beta)| vector < self.origins.len() && beta.is_finite())
+    fn is_valid_for(&self, shape: Shape) -> bool {
+        let is_valid = |svm: &BinarySvm| {
+            svm.scores.len() == svm.terms.len()
+                && svm.bias.is_finite()
+                && svm.terms.iter().all(|&(vector, beta)| vector < self.origins.len() && beta.is_finite())
         };
-        let form_fits = match &self.form {
-            Form::LinearModel(planes) => planes.fits(shape),
-            Form::Vectors { plan, space, vectors, .. } => {
-                plan.fits(shape.classes)
-                    && space.fits(shape.width)
-                    && vectors.fits((self.origins.len(), shape.width))
+        let is_valid_form = match &self.form {
+            SvmForm::LinearModel(linear) => linear.is_valid_for(shape),
+            SvmForm::Vectors { plan, space, vectors, .. } => {
+                plan.is_valid_for(shape.classes)
+                    && space.is_valid_for(shape.width)
+                    && vectors.is_valid_for((self.origins.len(), shape.width))
             }
         };
-        form_fits && self.machines.len() == self.plan().outputs() && self.machines.iter().all(is_sound)
+        is_valid_form && self.svms.len() == self.plan().outputs() && self.svms.iter().all(is_valid)
     }
 
     fn ready(self, job: &Job) -> Result<Box<dyn Classifier>> {
         let all: Vec<usize> = (0..self.origins.len()).collect();
-        let terms: Vec<&[Term]> = self.machines.iter().map(|machine| machine.terms.as_slice()).collect();
+        let terms: Vec<&[Term]> = self.svms.iter().map(|svm| svm.terms.as_slice()).collect();
         let sums = match &self.form {
-            Form::LinearModel(_) => None,
-            Form::Vectors { space, vectors, single_precision, .. } => {
-                Some(Sums::new(space, vectors, &all, &terms, *single_precision, job)?)
+            SvmForm::LinearModel(_) => None,
+            SvmForm::Vectors { space, vectors, single_precision, .. } => {
+                Some(KernelSums::new(space, vectors, &all, &terms, *single_precision, job)?)
             }
         };
-        let biases = self.machines.iter().map(|machine| machine.bias).collect();
-        Ok(Box::new(SvmModel { trained: self, sums, biases }))
+        let biases = self.svms.iter().map(|svm| svm.bias).collect();
+        Ok(Box::new(SvmModel { parameters: self, sums, biases }))
     }
 }
 
 impl SvmModel {
-    fn sums(&self) -> Result<&Sums> {
+    fn sums(&self) -> Result<&KernelSums> {
         self.sums.as_ref().ok_or_else(|| Error::internal("support vectors without their sums"))
     }
 }
 
 impl Classifier for SvmModel {
     fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
-        match &self.trained.form {
-            Form::LinearModel(planes) => planes.score(features.matrix(), pairs, job),
-            Form::Vectors { plan, .. } => {
+        match &self.parameters.form {
+            SvmForm::LinearModel(linear) => linear.score(features.matrix(), pairs, job),
+            SvmForm::Vectors { plan, .. } => {
                 Ok(self.sums()?.score(*plan, &self.biases, features.matrix(), pairs, job)?.swap_remove(0))
             }
         }
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], room: &mut RowScratch, job: &Job) -> Result<()> {
-        if let Form::LinearModel(planes) = &self.trained.form {
-            planes.score_row(row, scores, room);
+    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()> {
+        if let SvmForm::LinearModel(linear) = &self.parameters.form {
+            linear.score_row(row, scores, scratch);
             return Ok(());
         }
-        let plan = self.trained.plan();
+        let plan = self.parameters.plan();
         match self.sums()? {
-            Sums::Single(sums) => plan.score_row_by_sums(sums, &self.biases, row, scores, room, job),
-            Sums::Double(sums) => plan.score_row_by_sums(sums, &self.biases, row, scores, room, job),
+            KernelSums::Single(sums) => plan.score_row_by_sums(sums, &self.biases, row, scores, scratch, job),
+            KernelSums::Double(sums) => plan.score_row_by_sums(sums, &self.biases, row, scores, scratch, job),
         }
     }
 
     fn real_support_vectors(&self) -> Vec<SupportVector> {
-        self.trained.real_support_vectors()
+        self.parameters.real_support_vectors()
     }
 
     fn votes(&self) -> bool {
-        self.trained.plan().votes()
+        self.parameters.plan().votes()
     }
 
     fn cost_per_row(&self) -> f64 {
-        match &self.trained.form {
-            Form::LinearModel(planes) => planes.cost_per_row(),
-            Form::Vectors { vectors, .. } => (vectors.stored().len() + 10 * vectors.count()) as f64,
+        match &self.parameters.form {
+            SvmForm::LinearModel(linear) => linear.cost_per_row(),
+            SvmForm::Vectors { vectors, .. } => (vectors.stored().len() + 10 * vectors.count()) as f64,
         }
     }
 
     fn report_values(&self, report: &mut Report) {
-        self.trained.report_values(report);
+        self.parameters.report_values(report);
     }
 
     fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
-        self.trained.report_details(legend, report, job)
+        self.parameters.report_details(legend, report, job)
     }
 
     fn state(&self) -> LearnerState {
-        LearnerState::Svm(self.trained.save())
+        LearnerState::Svm(self.parameters.save())
     }
 }

@@ -2,19 +2,19 @@
 
 use std::collections::HashSet;
 
-use super::fitted::{BinarySvm, Form, Machines};
+use super::fitted::{BinarySvm, SvmForm, SvmParameters};
 use crate::base::{Job, Result};
 use crate::data::{Classes, Origin};
 use crate::report::{Report, Table};
 use crate::steps::check_memory_for_report;
-use crate::steps::learn::linear_model::naming;
-use crate::steps::learn::{Legend, SupportVector, Training};
+use crate::steps::learn::linear_model::task_columns;
+use crate::steps::learn::{Legend, SupportVector, TrainingSummary};
 
 /// A line of the `support` table: one support vector of one binary SVM.
 struct SupportLine {
     origin: Origin,
     vector: usize,
-    machine: usize,
+    svm: usize,
     beta: f64,
     score: f64,
 }
@@ -26,20 +26,17 @@ impl BinarySvm {
     }
 }
 
-impl Machines {
+impl SvmParameters {
     pub fn report_values(&self, report: &mut Report) {
-        let trainings =
-            self.machines.iter().map(|&BinarySvm { converged, iterations, objective, .. }| Training {
-                converged,
-                iterations,
-                objective: Some(objective),
-            });
-        Training::total(trainings).report(report);
+        let summaries = self.svms.iter().map(|&BinarySvm { converged, iterations, objective, .. }| {
+            TrainingSummary { converged, iterations, objective: Some(objective) }
+        });
+        TrainingSummary::total(summaries).report(report);
         match &self.form {
-            Form::LinearModel(planes) => planes.report_values(report),
-            Form::Vectors { space, .. } => {
+            SvmForm::LinearModel(linear) => linear.report_values(report),
+            SvmForm::Vectors { space, .. } => {
                 report.put("gamma", space.kernel.gamma());
-                if let [only] = &self.machines[..] {
+                if let [only] = &self.svms[..] {
                     report.put("bias", only.bias);
                     report.put("margin", only.margin());
                 }
@@ -53,19 +50,19 @@ impl Machines {
     }
 
     pub fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
-        check_memory_for_report(self.machines.iter().map(|machine| 1 + machine.terms.len()).sum(), job)?;
-        let (plan, machines) = (self.plan(), || self.machines.iter());
+        check_memory_for_report(self.svms.iter().map(|svm| 1 + svm.terms.len()).sum(), job)?;
+        let (plan, svms) = (self.plan(), || self.svms.iter());
         let with_solutions = |table: Table| {
             table
-                .with_column("objective", machines().map(|machine| machine.objective))
-                .with_column("support_vectors", machines().map(|machine| machine.terms.len()))
+                .with_column("objective", svms().map(|svm| svm.objective))
+                .with_column("support_vectors", svms().map(|svm| svm.terms.len()))
         };
-        if let Form::LinearModel(planes) = &self.form {
-            planes.report_details(legend, with_solutions(Table::new()), report, job)?;
+        if let SvmForm::LinearModel(linear) = &self.form {
+            linear.report_details(legend, with_solutions(Table::new()), report, job)?;
         } else if plan.classes > 2 {
-            let table = naming(plan.contests(), legend.classes)
-                .with_column("bias", machines().map(|machine| machine.bias))
-                .with_column("margin", machines().map(BinarySvm::margin));
+            let table = task_columns(plan.tasks(), legend.classes)
+                .with_column("bias", svms().map(|svm| svm.bias))
+                .with_column("margin", svms().map(BinarySvm::margin));
             report.put_table(plan.table_name(), with_solutions(table));
         }
         report.put_table("support", self.support(legend.classes));
@@ -74,32 +71,32 @@ impl Machines {
 
     pub fn real_support_vectors(&self) -> Vec<SupportVector> {
         let mut all = Vec::new();
-        for (machine, contest) in self.machines.iter().zip(self.plan().contests()) {
-            for (&(vector, beta), &score) in machine.terms.iter().zip(&machine.scores) {
+        for (svm, task) in self.svms.iter().zip(self.plan().tasks()) {
+            for (&(vector, beta), &score) in svm.terms.iter().zip(&svm.scores) {
                 let Origin { row, neighbor: None } = self.origins[vector] else { continue };
-                let class = if beta > 0.0 { Some(contest.class) } else { contest.rival };
-                all.push(SupportVector { row, class, score: (self.machines.len() == 1).then_some(score) });
+                let class = if beta > 0.0 { Some(task.class) } else { task.opponent };
+                all.push(SupportVector { row, class, score: (self.svms.len() == 1).then_some(score) });
             }
         }
         all
     }
 
-    /// A synthetic support vector is listed under its source row, with its partner as `neighbor`. With more
-    /// than two classes, `class` is its side of a machine and `against` the other; "the rest" is null.
+    /// A synthetic support vector is listed under its source row, with its partner as `neighbor`. With more than two
+    /// classes, `class` is its side of a binary SVM and `against` the other; "the rest" is null.
     fn support(&self, classes: &Classes) -> Table {
-        let contests: Vec<_> = self.plan().contests().collect();
-        let side = |machine: usize, is_positive: bool| {
-            let contest = contests[machine];
-            if is_positive { Some(contest.class) } else { contest.rival }
+        let tasks: Vec<_> = self.plan().tasks().collect();
+        let side = |svm: usize, is_positive: bool| {
+            let task = tasks[svm];
+            if is_positive { Some(task.class) } else { task.opponent }
                 .map(|class| classes.name_in_steps(class))
         };
         let mut lines = Vec::new();
-        for (index, machine) in self.machines.iter().enumerate() {
-            let terms = machine.terms.iter().zip(&machine.scores);
+        for (index, svm) in self.svms.iter().enumerate() {
+            let terms = svm.terms.iter().zip(&svm.scores);
             lines.extend(terms.map(|(&(vector, beta), &score)| SupportLine {
                 origin: self.origins[vector],
                 vector,
-                machine: index,
+                svm: index,
                 beta,
                 score,
             }));
@@ -113,15 +110,15 @@ impl Machines {
                 lines.iter().map(|line| line.origin.neighbor.map(|row| row.saturating_add(1))),
             );
         }
-        table.put("class", lines.iter().map(|line| side(line.machine, line.beta > 0.0)));
+        table.put("class", lines.iter().map(|line| side(line.svm, line.beta > 0.0)));
         if classes.count() > 2 {
-            table.put("against", lines.iter().map(|line| side(line.machine, line.beta < 0.0)));
+            table.put("against", lines.iter().map(|line| side(line.svm, line.beta < 0.0)));
         }
         table.put("alpha", lines.iter().map(|line| line.beta.abs()));
         table.put("slack", lines.iter().map(|line| (1.0 - line.beta.signum() * line.score).max(0.0)));
-        if let Form::LinearModel(planes) = &self.form {
-            let norms: Vec<f64> = (0..contests.len()).map(|machine| planes.length(machine)).collect();
-            table.put("distance", lines.iter().map(|line| line.score / norms[line.machine]));
+        if let SvmForm::LinearModel(linear) = &self.form {
+            let norms: Vec<f64> = (0..tasks.len()).map(|svm| linear.norm(svm)).collect();
+            table.put("distance", lines.iter().map(|line| line.score / norms[line.svm]));
         }
         table
     }

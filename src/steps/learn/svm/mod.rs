@@ -6,7 +6,7 @@
 //!
 //! and the score is g(x) = ΣβᵢK(xᵢ, x) + w₀.
 
-mod descent;
+mod decomposition;
 mod dual;
 mod fitted;
 mod inspect;
@@ -19,16 +19,16 @@ mod solver;
 #[cfg(test)]
 mod tests;
 
-use super::multiclass::{MulticlassStrategy, Terms, multiclass};
+use super::multiclass::{MulticlassStrategy, TermCounter, multiclass};
 use super::{Classifier, Learner, PathKey, PathLearner, PathModel, flat_hinge};
 use crate::base::{Job, Result};
-use crate::compute::kernel::{Kernel, Space};
+use crate::compute::kernel::{Kernel, KernelSpace};
 use crate::data::TrainingSet;
 use crate::steps::kernels::{CACHE_MB, COEF0, DEGREE, GAMMA, KERNEL, KernelChoice, SIGMA};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
-use problem::{BinaryProblem, Solution};
-use solver::Solver;
+use problem::{BinaryProblem, SvmSolution};
+use solver::SvmSolver;
 
 pub const STEP: Step = Step {
     name: "svm",
@@ -36,7 +36,8 @@ pub const STEP: Step = Step {
     example: "standardize | svm(kernel=rbf, c=10)",
     options: &[
         KERNEL,
-        Spec::new("c", Kind::PositiveOrInfinite, "the price of slack; `inf` is the hard margin").or("1"),
+        Spec::new("c", Kind::PositiveOrInfinite, "the cost of margin violations; `inf` is the hard margin")
+            .or("1"),
         GAMMA,
         SIGMA,
         DEGREE,
@@ -53,18 +54,18 @@ struct Svm {
     kernel: KernelChoice,
     c: f64,
     tolerance: f64,
-    scheme: MulticlassStrategy,
+    strategy: MulticlassStrategy,
 }
 
 fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
-    let (kernel, scheme) = (KernelChoice::read(settings)?, MulticlassStrategy::read(settings)?);
-    Ok(Box::new(Svm { kernel, c: settings.get("c")?, tolerance: settings.get("tolerance")?, scheme }))
+    let (kernel, strategy) = (KernelChoice::read(settings)?, MulticlassStrategy::read(settings)?);
+    Ok(Box::new(Svm { kernel, c: settings.get("c")?, tolerance: settings.get("tolerance")?, strategy }))
 }
 
 impl Learner for Svm {
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
         let (space, mut solutions) = self.solve(&[self.c], set, job)?;
-        fitted::assemble(space, self.scheme.plan(set), set, solutions.swap_remove(0), job)
+        fitted::assemble(space, self.strategy.plan(set), set, solutions.swap_remove(0), job)
     }
 
     /// About a tenth of the kernel matrix is computed.
@@ -80,7 +81,7 @@ impl Learner for Svm {
 
 impl PathLearner for Svm {
     fn key(&self) -> PathKey {
-        PathKey::new(&STEP, (&self.kernel, self.tolerance, self.scheme))
+        PathKey::new(&STEP, (&self.kernel, self.tolerance, self.strategy))
     }
 
     fn position(&self) -> f64 {
@@ -89,34 +90,39 @@ impl PathLearner for Svm {
 
     fn fit_path(&self, positions: &[f64], set: &TrainingSet, job: &Job) -> Result<Box<dyn PathModel>> {
         let (space, solutions) = self.solve(positions, set, job)?;
-        path::assemble(space, self.scheme.plan(set), set, &solutions, job)
+        path::assemble(space, self.strategy.plan(set), set, &solutions, job)
     }
 }
 
 impl Svm {
     /// For each C of an ascending `path`, the solutions of the plan's problems.
-    fn solve(&self, path: &[f64], set: &TrainingSet, job: &Job) -> Result<(Space, Vec<Vec<Solution>>)> {
-        let (plan, space) = (self.scheme.plan(set), self.kernel.space(STEP.name, set, job)?);
-        // A machine's records, its w, and a line of decisions for each strip of rows that is being scored.
+    fn solve(
+        &self,
+        path: &[f64],
+        set: &TrainingSet,
+        job: &Job,
+    ) -> Result<(KernelSpace, Vec<Vec<SvmSolution>>)> {
+        let (plan, space) = (self.strategy.plan(set), self.kernel.space(STEP.name, set, job)?);
+        // A binary SVM's records, its w, and a line of decisions for each strip of rows that is being scored.
         let bytes = 2000 + if space.kernel == Kernel::Linear { 8 * space.centre.width() } else { 0 };
         plan.check_memory((path.len() * bytes) as f64, job)?;
         if !space.kernel.is_definite() {
             job.warn("this kernel breaks Mercer's condition, so `svm` may stop at a local optimum; `kernel=rbf` cannot");
         }
         let (level, cache_bytes) = (job.simd, self.kernel.cache_bytes(set.rows(), job));
-        let solver = Solver::new(level, &space, set, path, self.tolerance, cache_bytes, job)?;
-        let bytes_a_row = 16.0 * set.features.encoded_a_row() + 100.0 * path.len() as f64;
-        let kept = Terms::default();
-        let by_problem = plan.solve(set, bytes_a_row, job, |problem, job| {
+        let solver = SvmSolver::new(level, &space, set, path, self.tolerance, cache_bytes, job)?;
+        let bytes_per_row = 16.0 * set.features.encoded_a_row() + 100.0 * path.len() as f64;
+        let kept = TermCounter::default();
+        let by_problem = plan.solve(set, bytes_per_row, job, |problem, job| {
             let solutions =
                 job.with_scratch(|arena| solver.solve(&BinaryProblem::of(problem), arena, job))?;
             kept.add(solutions.iter().map(|solution| solution.support.len()).sum(), job)?;
             Ok(solutions)
         })?;
         drop(solver);
-        let mut by_c: Vec<Vec<Solution>> = path.iter().map(|_| Vec::new()).collect();
+        let mut by_c: Vec<Vec<SvmSolution>> = path.iter().map(|_| Vec::new()).collect();
         for (at, solution) in by_problem.into_iter().flat_map(|own| own.into_iter().enumerate()) {
-            solution.ending.warn(job);
+            solution.stop_reason.warn(job);
             if solution.is_flat && space.kernel == Kernel::Linear {
                 flat_hinge::warn(STEP.name, plan, "`linear_svm`", job);
             }

@@ -1,37 +1,37 @@
-//! Machines that differ only in C. They have most support vectors in common, so they are scored together.
+//! SVMs that differ only in C. They have most support vectors in common, so they are scored together.
 
-use super::fitted::{self, Sums, support_rows};
-use super::problem::Solution;
+use super::fitted::{self, KernelSums, support_rows};
+use super::problem::SvmSolution;
 use crate::base::{Job, Result};
-use crate::compute::kernel::{Kernel, Space, Term};
+use crate::compute::kernel::{Kernel, KernelSpace, Term};
 use crate::data::{Features, TrainingSet};
 use crate::evaluate::Scores;
 use crate::steps::learn::linear_model::LinearModel;
 use crate::steps::learn::multiclass::MulticlassPlan;
 use crate::steps::learn::{Pairs, PathModel};
 
-struct Joint {
+struct SvmPathModel {
     plan: MulticlassPlan,
-    /// These two have the machines of one member after another.
-    sums: Sums,
+    /// These two have the binary SVMs of one C after another.
+    sums: KernelSums,
     biases: Vec<f64>,
 }
 
 /// Each of the `members` has the solutions of the plan's problems.
 pub fn assemble(
-    space: Space,
+    space: KernelSpace,
     plan: MulticlassPlan,
     set: &TrainingSet,
-    members: &[Vec<Solution>],
+    members: &[Vec<SvmSolution>],
     job: &Job,
 ) -> Result<Box<dyn PathModel>> {
     if space.kernel == Kernel::Linear {
-        let each = members.iter().map(|solutions| fitted::planes(&space, plan, set, solutions));
+        let each = members.iter().map(|solutions| fitted::linear_model(&space, plan, set, solutions));
         return Ok(Box::new(each.collect::<Vec<_>>()));
     }
     let all = || members.iter().flatten();
     let (rows, position) = support_rows(set, all());
-    let terms_of = |solution: &Solution| {
+    let terms_of = |solution: &SvmSolution| {
         let mut terms: Vec<Term> = solution.support.iter().map(|own| (position[own.row], own.beta)).collect();
         terms.sort_by_key(|term| term.0);
         terms
@@ -39,11 +39,11 @@ pub fn assemble(
     let terms: Vec<Vec<Term>> = all().map(terms_of).collect();
     let terms: Vec<&[Term]> = terms.iter().map(Vec::as_slice).collect();
     let single_precision = all().all(|solution| solution.single_suffices);
-    let sums = Sums::new(&space, set.features.matrix(), &rows, &terms, single_precision, job)?;
-    Ok(Box::new(Joint { plan, sums, biases: all().map(|solution| solution.bias).collect() }))
+    let sums = KernelSums::new(&space, set.features.matrix(), &rows, &terms, single_precision, job)?;
+    Ok(Box::new(SvmPathModel { plan, sums, biases: all().map(|solution| solution.bias).collect() }))
 }
 
-impl PathModel for Joint {
+impl PathModel for SvmPathModel {
     fn score(&self, features: &Features, pairs: Pairs, job: &Job) -> Result<Vec<Scores>> {
         self.sums.score(self.plan, &self.biases, features.matrix(), pairs, job)
     }
@@ -55,10 +55,10 @@ impl PathModel for Joint {
 
 impl PathModel for Vec<LinearModel> {
     fn score(&self, features: &Features, pairs: Pairs, job: &Job) -> Result<Vec<Scores>> {
-        self.iter().map(|planes| planes.score(features.matrix(), pairs, job)).collect()
+        self.iter().map(|linear| linear.score(features.matrix(), pairs, job)).collect()
     }
 
     fn votes(&self) -> bool {
-        self.iter().any(|planes| planes.plan.votes())
+        self.iter().any(|linear| linear.plan.votes())
     }
 }

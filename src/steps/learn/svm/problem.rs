@@ -1,7 +1,7 @@
 //! One two-class problem at one C, from its start to its solution.
 
-use super::descent::{Descent, Goal};
-use super::dual::Dual;
+use super::decomposition::{Decomposition, StoppingRule};
+use super::dual::DualVariables;
 use super::kkt;
 use crate::base::{Job, Result};
 use crate::compute::kernel::{Bounds, KernelCache};
@@ -9,15 +9,15 @@ use crate::compute::simd::Real;
 use crate::data::pick;
 use crate::steps::learn::{flat_hinge, multiclass, rounding};
 
-pub struct Solution {
-    /// In the pair's order.
-    pub support: Vec<Support>,
+pub struct SvmSolution {
+    /// In the binary problem's order.
+    pub support: Vec<SupportRow>,
     pub bias: f64,
     pub objective: f64,
     /// ‖w‖² = ΣΣ βᵢβⱼK(xᵢ, xⱼ)
     pub squared_norm: f64,
     pub iterations: usize,
-    pub ending: StopReason,
+    pub stop_reason: StopReason,
     /// Whether scores computed in `f32` are within the tolerance.
     pub single_suffices: bool,
     /// Whether nearly all training rows lie on one margin.
@@ -50,13 +50,13 @@ impl StopReason {
 }
 
 /// A row with β ≠ 0, and its score.
-pub struct Support {
+pub struct SupportRow {
     pub row: usize,
     pub beta: f64,
     pub score: f64,
 }
 
-/// The examples that a machine separates.
+/// The rows that a binary SVM separates.
 pub struct BinaryProblem {
     pub rows: Vec<usize>,
     pub signs: Vec<f64>,
@@ -64,8 +64,8 @@ pub struct BinaryProblem {
 }
 
 impl BinaryProblem {
-    /// The negative ones come first.
-    pub fn of(problem: &multiclass::Problem) -> Self {
+    /// The negative rows come first.
+    pub fn of(problem: &multiclass::Subproblem) -> Self {
         let mut order: Vec<usize> = (0..problem.rows.len()).collect();
         order.sort_by_key(|&at| problem.targets[at]);
         let signs = order.iter().map(|&at| problem.sign(at)).collect();
@@ -73,25 +73,27 @@ impl BinaryProblem {
     }
 }
 
-pub struct Problem<'a> {
+pub struct SvmProblem<'a> {
     pub pair: &'a BinaryProblem,
     pub c: f64,
-    pub dual: Dual,
-    descent: Descent<'a>,
+    pub dual: DualVariables,
+    decomposition: Decomposition<'a>,
     steps: usize,
 }
 
-impl<'a> Problem<'a> {
-    /// It starts from 0, or from the solution of an `earlier` problem with a C no larger.
+impl<'a> SvmProblem<'a> {
+    /// It starts from 0, or warm-starts from the solution of an `earlier` problem with a C no larger.
     pub fn new(pair: &'a BinaryProblem, c: f64, earlier: Option<&Self>, job: &'a Job) -> Self {
         let limits = pair.signs.iter().zip(&pair.weights);
         let limits = limits.map(|(sign, &weight)| sign * (c * weight).max(f64::MIN_POSITIVE));
         let bounds = limits.map(|limit| Bounds { lower: limit.min(0.0), upper: limit.max(0.0) }).collect();
         let dual = match earlier {
-            Some(earlier) => Dual::new(earlier.dual.beta.clone(), bounds, earlier.dual.residuals.clone()),
-            None => Dual::new(vec![0.0; pair.rows.len()], bounds, pair.signs.clone()),
+            Some(earlier) => {
+                DualVariables::new(earlier.dual.beta.clone(), bounds, earlier.dual.residuals.clone())
+            }
+            None => DualVariables::new(vec![0.0; pair.rows.len()], bounds, pair.signs.clone()),
         };
-        let mut problem = Self { pair, c, dual, descent: Descent::new(job), steps: 0 };
+        let mut problem = Self { pair, c, dual, decomposition: Decomposition::new(job), steps: 0 };
         if let Some(earlier) = earlier {
             let (total, squared_norm) = problem.total_and_squared_norm();
             // The best multiple of that solution which the new bounds allow.
@@ -107,7 +109,7 @@ impl<'a> Problem<'a> {
 
     /// Σλᵢ and ‖w‖².
     fn total_and_squared_norm(&self) -> (f64, f64) {
-        let Dual { beta, residuals, .. } = &self.dual;
+        let DualVariables { beta, residuals, .. } = &self.dual;
         let terms = self.support().map(|i| (beta[i].abs(), beta[i] * (self.pair.signs[i] - residuals[i])));
         terms.fold((0.0, 0.0), |sums, term| (sums.0 + term.0, sums.1 + term.1))
     }
@@ -123,7 +125,7 @@ impl<'a> Problem<'a> {
     /// Takes up to `steps` steps towards `gap`. Returns whether more steps are allowed and could help.
     pub fn advance<T: Real>(&mut self, rows: &mut KernelCache<T>, gap: f64, steps: usize) -> Result<bool> {
         let steps = steps.min(self.step_limit().saturating_sub(self.steps));
-        let taken = self.descent.descend(&mut self.dual, rows, Goal { gap, steps })?;
+        let taken = self.decomposition.solve(&mut self.dual, rows, StoppingRule { gap, steps })?;
         self.steps += taken;
         Ok(taken >= steps && !self.is_out_of_steps())
     }
@@ -131,7 +133,7 @@ impl<'a> Problem<'a> {
     /// With no upper bounds, β may be scaled by the best factor, Σλ/‖w‖². Then Σλ is at most 4/d², d being
     /// the distance between the classes' convex hulls, and it grows geometrically if they overlap.
     /// Returns false once d is lost in rounding.
-    pub fn stretch(&mut self, largest_value: f64) -> bool {
+    pub fn rescale(&mut self, largest_value: f64) -> bool {
         let (total, squared_norm) = self.total_and_squared_norm();
         let factor = total / squared_norm;
         let is_resolved = squared_norm > 0.0 && factor * total * largest_value < 1e13;
@@ -149,25 +151,28 @@ impl<'a> Problem<'a> {
     }
 
     /// None if it has overflowed.
-    pub fn solution(mut self, ending: StopReason, single_suffices: bool) -> Option<Solution> {
+    pub fn solution(mut self, stop_reason: StopReason, single_suffices: bool) -> Option<SvmSolution> {
         self.dual.snap();
         let (dual, bias, (total, squared_norm)) =
             (&self.dual, kkt::bias(&self.dual), self.total_and_squared_norm());
         let score = |i: usize| self.pair.signs[i] - dual.residuals[i] + bias;
-        let support =
-            self.support().map(|i| Support { row: self.pair.rows[i], beta: dual.beta[i], score: score(i) });
+        let support = self.support().map(|i| SupportRow {
+            row: self.pair.rows[i],
+            beta: dual.beta[i],
+            score: score(i),
+        });
         let training = 0..dual.len();
         // Under a tiny C, rows that differ have residuals that do not.
         let constant = training.clone().next().map(score).filter(|first| {
             total > 1e-6 && training.clone().all(|i| (score(i) - first).abs() <= rounding::of_sum(0))
         });
-        (bias + total + squared_norm).is_finite().then(|| Solution {
+        (bias + total + squared_norm).is_finite().then(|| SvmSolution {
             support: support.collect(),
             bias,
             objective: total - squared_norm / 2.0,
             squared_norm,
             iterations: self.steps,
-            ending,
+            stop_reason,
             single_suffices,
             constant: constant.map(rounding::on_grid),
             is_flat: flat_hinge::is_flat(training.map(|i| (self.pair.signs[i], score(i)))),

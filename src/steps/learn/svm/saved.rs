@@ -1,35 +1,35 @@
 //! An SVM in a model file.
 
-use super::fitted::{BinarySvm, Form, Machines};
+use super::fitted::{BinarySvm, SvmForm, SvmParameters};
 use crate::base::Result;
-use crate::compute::kernel::Space;
+use crate::compute::kernel::KernelSpace;
 use crate::compute::linalg::Rows;
 use crate::persist::{Persist, SavedMachine, SavedSvm, SavedSvmForm};
 use crate::steps::learn::linear_model::LinearModel;
 use crate::steps::learn::multiclass::MulticlassPlan;
 
-impl Persist for Machines {
+impl Persist for SvmParameters {
     type Saved = SavedSvm;
 
     fn save(&self) -> SavedSvm {
-        SavedSvm { machines: self.machines.save(), origins: self.origins.save(), form: self.form.save() }
+        SavedSvm { machines: self.svms.save(), origins: self.origins.save(), form: self.form.save() }
     }
 
     fn restore(saved: SavedSvm) -> Result<Self> {
         Ok(Self {
-            machines: Vec::restore(saved.machines)?,
+            svms: Vec::restore(saved.machines)?,
             origins: Vec::restore(saved.origins)?,
-            form: Form::restore(saved.form)?,
+            form: SvmForm::restore(saved.form)?,
         })
     }
 }
 
-impl Persist for Form {
+impl Persist for SvmForm {
     type Saved = SavedSvmForm;
 
     fn save(&self) -> SavedSvmForm {
         match self {
-            Self::LinearModel(planes) => SavedSvmForm::Planes(planes.save()),
+            Self::LinearModel(linear) => SavedSvmForm::Planes(linear.save()),
             Self::Vectors { plan, space, vectors, single_precision } => SavedSvmForm::Vectors {
                 plan: plan.save(),
                 space: space.save(),
@@ -41,10 +41,10 @@ impl Persist for Form {
 
     fn restore(saved: SavedSvmForm) -> Result<Self> {
         Ok(match saved {
-            SavedSvmForm::Planes(planes) => Self::LinearModel(LinearModel::restore(planes)?),
+            SavedSvmForm::Planes(linear) => Self::LinearModel(LinearModel::restore(linear)?),
             SavedSvmForm::Vectors { plan, space, vectors, single_precision } => Self::Vectors {
                 plan: MulticlassPlan::restore(plan)?,
-                space: Space::restore(space)?,
+                space: KernelSpace::restore(space)?,
                 vectors: Rows::restore(vectors)?,
                 single_precision,
             },

@@ -1,51 +1,51 @@
-//! Training one two-class machine: the choice of precision, the hard margin, and when to give up.
+//! Training one binary SVM: the choice of precision, the hard margin, and when to give up.
 //!
 //! Gaussian kernels start in `f32`. Its error is then measured against `f64` on the rows most at risk,
 //! and the solution stands only if gap and error together are under the tolerance. Otherwise it is
 //! the starting point for `f64`, which the other kernels use throughout.
 //!
-//! Along a path of several C, the kernel rows are kept and each problem starts from the last one's solution.
+//! Along a path of several C, the kernel rows are kept and each problem warm-starts from the last one's solution.
 
 use ndarray::Array2;
 
 use super::kkt::KktViolations;
-use super::problem::{BinaryProblem, Problem, Solution, StopReason};
+use super::problem::{BinaryProblem, StopReason, SvmProblem, SvmSolution};
 use crate::base::{Error, Job, Result, SimdLevel};
-use crate::compute::kernel::{Expansion, Kernel, KernelCache, Points, Reuse, Space};
-use crate::compute::simd::{Buffer, Real};
+use crate::compute::kernel::{Kernel, KernelCache, KernelExpansion, KernelPoints, KernelSpace, Reuse};
+use crate::compute::simd::{AlignedBuffer, Real};
 use crate::data::{TrainingSet, pick};
 
 /// Past this squared length, `f32` loses the distance between two close points.
-const REMOTE: f64 = 1e6;
+const MAX_SQUARED_NORM: f64 = 1e6;
 
 const SCALE_FIRST: &str = "put `standardize` before `svm`, or lower `degree`, `gamma` or `c`";
 
 /// What all the pairs of classes share.
-pub struct Solver<'a> {
+pub struct SvmSolver<'a> {
     level: SimdLevel,
-    space: &'a Space,
+    space: &'a KernelSpace,
     set: &'a TrainingSet,
     /// The values of C, ascending.
     path: &'a [f64],
     tolerance: f64,
     cache_bytes: usize,
-    /// All the examples in `f32`, if that is worth trying.
-    single: Option<Points<f32>>,
+    /// All the training rows in `f32`, if that is worth trying.
+    single: Option<KernelPoints<f32>>,
 }
 
 /// How the attempt in `f32` ended.
 #[derive(Clone, Copy, PartialEq)]
-enum Attempt {
+enum SinglePrecisionOutcome {
     Solved,
     /// Good enough for scoring, but not to prove convergence.
     Close,
-    TooRough,
+    Inaccurate,
 }
 
-impl<'a> Solver<'a> {
+impl<'a> SvmSolver<'a> {
     pub fn new(
         level: SimdLevel,
-        space: &'a Space,
+        space: &'a KernelSpace,
         set: &'a TrainingSet,
         path: &'a [f64],
         tolerance: f64,
@@ -56,81 +56,90 @@ impl<'a> Solver<'a> {
         let mut single = None;
         let is_coarse = tolerance > 8.0 * f64::from(f32::EPSILON);
         if matches!(space.kernel, Kernel::Rbf { .. }) && is_coarse && path.iter().all(|c| c.is_finite()) {
-            let points = Points::new(space, set.features.matrix(), &all, job)?;
-            single = all.iter().all(|&row| points.remoteness(row) < REMOTE).then_some(points);
+            let points = KernelPoints::new(space, set.features.matrix(), &all, job)?;
+            single = all.iter().all(|&row| points.squared_norm(row) < MAX_SQUARED_NORM).then_some(points);
         }
         Ok(Self { level, space, set, path, tolerance, cache_bytes, single })
     }
 
     /// Separates the `pair` at each C. `arena` is memory for kernel rows.
-    pub fn solve(&self, pair: &BinaryProblem, arena: &mut Buffer<f64>, job: &Job) -> Result<Vec<Solution>> {
+    pub fn solve(
+        &self,
+        pair: &BinaryProblem,
+        arena: &mut AlignedBuffer<f64>,
+        job: &Job,
+    ) -> Result<Vec<SvmSolution>> {
         let (mut problems, mut attempts) = (Vec::new(), Vec::new());
         if let Some(points) = &self.single {
             let mut rows = self.kernel_rows(points, pair.rows.clone(), arena, job)?;
-            while problems.len() < self.path.len() && attempts.last() != Some(&Attempt::TooRough) {
-                let mut problem = Problem::new(pair, self.path[problems.len()], problems.last(), job);
-                attempts.push(self.in_single(&mut problem, points, &mut rows, job)?);
+            while problems.len() < self.path.len()
+                && attempts.last() != Some(&SinglePrecisionOutcome::Inaccurate)
+            {
+                let mut problem = SvmProblem::new(pair, self.path[problems.len()], problems.last(), job);
+                attempts.push(self.solve_in_f32(&mut problem, points, &mut rows, job)?);
                 problems.push(problem);
             }
         }
-        attempts.resize(self.path.len(), Attempt::TooRough);
-        let mut endings = vec![StopReason::Converged; self.path.len()];
-        if attempts.iter().any(|&attempt| attempt != Attempt::Solved) {
-            let points = Points::<f64>::new(self.space, self.set.features.matrix(), &pair.rows, job)?;
+        attempts.resize(self.path.len(), SinglePrecisionOutcome::Inaccurate);
+        let mut stop_reasons = vec![StopReason::Converged; self.path.len()];
+        if attempts.iter().any(|&attempt| attempt != SinglePrecisionOutcome::Solved) {
+            let points = KernelPoints::<f64>::new(self.space, self.set.features.matrix(), &pair.rows, job)?;
             let mut rows = self.kernel_rows(&points, (0..pair.rows.len()).collect(), arena, job)?;
-            for at in (0..self.path.len()).filter(|&at| attempts[at] != Attempt::Solved) {
+            for at in (0..self.path.len()).filter(|&at| attempts[at] != SinglePrecisionOutcome::Solved) {
                 if at == problems.len() {
-                    problems.push(Problem::new(pair, self.path[at], problems.last(), job));
+                    problems.push(SvmProblem::new(pair, self.path[at], problems.last(), job));
                 }
-                endings[at] = self.in_double(&mut problems[at], &points, &mut rows, job)?;
+                stop_reasons[at] = self.solve_in_f64(&mut problems[at], &points, &mut rows, job)?;
             }
         }
-        let ended = problems.into_iter().zip(endings).zip(attempts);
+        let ended = problems.into_iter().zip(stop_reasons).zip(attempts);
         ended
-            .map(|((problem, ending), attempt)| problem.solution(ending, attempt != Attempt::TooRough))
+            .map(|((problem, stop_reason), attempt)| {
+                problem.solution(stop_reason, attempt != SinglePrecisionOutcome::Inaccurate)
+            })
             .collect::<Option<_>>()
             .ok_or_else(overflow)
     }
 
     fn kernel_rows<'b, T: Real>(
         &self,
-        points: &'b Points<T>,
+        points: &'b KernelPoints<T>,
         members: Vec<usize>,
-        arena: &'b mut Buffer<f64>,
+        arena: &'b mut AlignedBuffer<f64>,
         job: &Job,
     ) -> Result<KernelCache<'b, T>> {
-        let arena =
-            arena.room_for_any(KernelCache::<T>::arena_len(members.len(), job.share_of(self.cache_bytes)))?;
+        let arena = arena
+            .ensure_len_as(KernelCache::<T>::arena_len(members.len(), job.share_of(self.cache_bytes)))?;
         let mut rows = KernelCache::new(self.level, points, members, arena, job)?;
-        rows.is_revisited = self.path.len() > 1;
+        rows.is_reused = self.path.len() > 1;
         Ok(rows)
     }
 
-    fn in_single(
+    fn solve_in_f32(
         &self,
-        problem: &mut Problem,
-        points: &Points<f32>,
+        problem: &mut SvmProblem,
+        points: &KernelPoints<f32>,
         rows: &mut KernelCache<f32>,
         job: &Job,
-    ) -> Result<Attempt> {
+    ) -> Result<SinglePrecisionOutcome> {
         let mut target = (0.75 * self.tolerance).max(1e-5);
         loop {
-            let may_go_on = problem.advance(rows, target, 20 * problem.dual.len() + 20_000)?;
+            let may_continue = problem.advance(rows, target, 20 * problem.dual.len() + 20_000)?;
             let (gap, error) =
                 (KktViolations::of(&problem.dual).gap(), self.rounding_error(problem, points, job)?);
             // The gap is a difference of two residuals, and the error comes from a sample. With no free variable
             // the gap may be negative, which excuses no error in the scores.
             if gap.max(0.0) + 3.0 * error < self.tolerance {
-                return Ok(Attempt::Solved);
+                return Ok(SinglePrecisionOutcome::Solved);
             }
             let is_reached = gap < target;
-            if error >= self.tolerance || !(is_reached || may_go_on) {
-                return Ok(Attempt::TooRough);
+            if error >= self.tolerance || !(is_reached || may_continue) {
+                return Ok(SinglePrecisionOutcome::Inaccurate);
             }
             if is_reached {
                 target = self.tolerance - 3.5 * error;
                 if target < self.tolerance / 5.0 {
-                    return Ok(Attempt::Close);
+                    return Ok(SinglePrecisionOutcome::Close);
                 }
             }
         }
@@ -138,11 +147,11 @@ impl<'a> Solver<'a> {
 
     /// The largest error in the residuals of a sample: the support vectors whose own terms round worst, and some
     /// spread evenly over them and over all the rows. Errors may cancel there, so it is at least that of one term.
-    fn rounding_error(&self, problem: &Problem, points: &Points<f32>, job: &Job) -> Result<f64> {
+    fn rounding_error(&self, problem: &SvmProblem, points: &KernelPoints<f32>, job: &Job) -> Result<f64> {
         const EACH_KIND: usize = 6;
-        let Problem { pair: BinaryProblem { rows, signs, .. }, dual, .. } = problem;
+        let SvmProblem { pair: BinaryProblem { rows, signs, .. }, dual, .. } = problem;
         let support: Vec<usize> = problem.support().collect();
-        let risk = |&i: &usize| dual.beta[i].abs() * (1.0 + points.remoteness(rows[i]));
+        let risk = |&i: &usize| dual.beta[i].abs() * (1.0 + points.squared_norm(rows[i]));
         let mut sample = support.clone();
         sample.sort_by(|a, b| risk(b).total_cmp(&risk(a)));
         sample.truncate(EACH_KIND);
@@ -150,13 +159,13 @@ impl<'a> Solver<'a> {
             sample.extend(spread.iter().step_by(spread.len().div_ceil(EACH_KIND).max(1)));
         }
         let of_one_term =
-            support.iter().fold(0.0, |most, &i| dual.beta[i].abs().max(most)) * f64::from(f32::EPSILON) / 4.0;
+            support.iter().fold(0.0, |max, &i| dual.beta[i].abs().max(max)) * f64::from(f32::EPSILON) / 4.0;
 
         let matrix = self.set.features.matrix();
         let terms: Vec<_> = support.iter().map(|&i| dual.beta[i]).enumerate().collect();
         let mut space = self.space.clone();
         space.is_compact = true;
-        let exact = Expansion::<f64>::new(&space, matrix, &pick(rows, &support), &[&terms], job)?;
+        let exact = KernelExpansion::<f64>::new(&space, matrix, &pick(rows, &support), &[&terms], job)?;
         let mut sums = Array2::zeros((sample.len(), 1));
         exact.evaluate(
             self.level,
@@ -173,10 +182,10 @@ impl<'a> Solver<'a> {
             .fold(of_one_term, f64::max))
     }
 
-    fn in_double(
+    fn solve_in_f64(
         &self,
-        problem: &mut Problem,
-        points: &Points<f64>,
+        problem: &mut SvmProblem,
+        points: &KernelPoints<f64>,
         rows: &mut KernelCache<f64>,
         job: &Job,
     ) -> Result<StopReason> {
@@ -191,16 +200,16 @@ impl<'a> Solver<'a> {
         let is_hard = problem.c.is_infinite();
         let slice = if is_hard { size.max(1000) } else { usize::MAX };
         let is_solved = loop {
-            let may_go_on = problem.advance(rows, self.tolerance, slice)?;
+            let may_continue = problem.advance(rows, self.tolerance, slice)?;
             let gap = KktViolations::of(&problem.dual).gap();
             if gap.is_finite() && gap < self.tolerance {
                 break true;
             }
             // With a gap of 2 or more, no w₀ puts every row on its own side.
-            if is_hard && (!problem.stretch(largest_value) || (!may_go_on && gap >= 2.0)) {
+            if is_hard && (!problem.rescale(largest_value) || (!may_continue && gap >= 2.0)) {
                 return Err(self.no_hard_margin());
             }
-            if !may_go_on {
+            if !may_continue {
                 break false;
             }
         };

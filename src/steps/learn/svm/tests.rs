@@ -2,18 +2,18 @@
 
 use rand::RngExt;
 
-use super::problem::{BinaryProblem, Solution, StopReason};
-use super::solver::Solver;
+use super::problem::{BinaryProblem, StopReason, SvmSolution};
+use super::solver::SvmSolver;
 use crate::base::{Context, Result, SimdLevel};
-use crate::compute::kernel::{Kernel, Space};
+use crate::compute::kernel::{Kernel, KernelSpace};
 use crate::compute::linalg::Centre;
-use crate::compute::simd::Buffer;
+use crate::compute::simd::AlignedBuffer;
 use crate::compute::testing;
 use crate::data::{Classes, Column, Features, Origin, TrainingSet, pick};
 
 const TOLERANCE: f64 = 1e-3;
 
-/// Synthetic rows around a curved boundary, of which a share `noise` is on the wrong side.
+/// Synthetic rows around a curved boundary, of which a fraction `noise` is on the wrong side.
 fn set(
     seed: u64,
     (rows, columns): (usize, usize),
@@ -68,12 +68,12 @@ impl Setup {
         }
     }
 
-    fn solve(self, set: &TrainingSet) -> Result<Solution> {
+    fn solve(self, set: &TrainingSet) -> Result<SvmSolution> {
         Ok(self.solve_path(&[self.c], set)?.swap_remove(0))
     }
 
-    fn solve_path(self, path: &[f64], set: &TrainingSet) -> Result<Vec<Solution>> {
-        let space = Space::new(
+    fn solve_path(self, path: &[f64], set: &TrainingSet) -> Result<Vec<SvmSolution>> {
+        let space = KernelSpace::new(
             self.kernel,
             Centre::origin(set.features.columns.len(), set.features.matrix().is_sparse()),
         );
@@ -81,19 +81,20 @@ impl Setup {
         let signs = rows.iter().map(|&row| 2.0 * set.targets[row] as f64 - 1.0).collect();
         let pair = BinaryProblem { signs, weights: pick(&set.weights, &rows), rows };
         Context::testing(self.threads, |job| {
-            let solver = Solver::new(self.level, &space, set, path, self.tolerance, self.cache_bytes, job)?;
-            Ok(solver.solve(&pair, &mut Buffer::default(), job))
+            let solver =
+                SvmSolver::new(self.level, &space, set, path, self.tolerance, self.cache_bytes, job)?;
+            Ok(solver.solve(&pair, &mut AlignedBuffer::default(), job))
         })
     }
 
-    fn solve_and_check(self, set: &TrainingSet) -> Solution {
+    fn solve_and_check(self, set: &TrainingSet) -> SvmSolution {
         self.check(self.solve(set).unwrap(), set)
     }
 
-    fn check(self, solution: Solution, set: &TrainingSet) -> Solution {
+    fn check(self, solution: SvmSolution, set: &TrainingSet) -> SvmSolution {
         let case =
             format!("{:?} c={} {:?} {}", self.kernel, self.c, set.features.matrix().dim(), self.level.name());
-        assert!(solution.ending == StopReason::Converged, "{case}");
+        assert!(solution.stop_reason == StopReason::Converged, "{case}");
         let mut beta = vec![0.0; set.rows()];
         solution.support.iter().for_each(|support| beta[support.row] = support.beta);
         let total: f64 = beta.iter().map(|beta| beta.abs()).sum();
@@ -102,7 +103,7 @@ impl Setup {
         let (mut top, mut bottom, mut objective) = (f64::NEG_INFINITY, f64::INFINITY, total);
         for (row, &beta) in beta.iter().enumerate() {
             let (sign, limit) = (2.0 * set.targets[row] as f64 - 1.0, self.c * set.weights[row]);
-            let value = |other| self.kernel.plain(set.features.row(row), set.features.row(other));
+            let value = |other| self.kernel.reference(set.features.row(row), set.features.row(other));
             let sum: f64 = solution.support.iter().map(|support| support.beta * value(support.row)).sum();
             assert!((0.0..=limit).contains(&(sign * beta)), "{case}");
             if beta < (sign * limit).max(0.0) {
@@ -152,7 +153,7 @@ fn large_problems_give_the_same_bits_at_any_cache_size_and_thread_count() {
         (Kernel::Linear, (2500, 5)),
     ] {
         let (set, setup) = (set(1, shape, 0.02, |_, x| x), Setup::new(kernel, 2.0));
-        let bits = |solution: Solution| {
+        let bits = |solution: SvmSolution| {
             solution.support.iter().map(|s| (s.row, s.beta.to_bits(), s.score.to_bits())).collect::<Vec<_>>()
         };
         let first = bits(setup.solve_and_check(&set));
@@ -199,8 +200,8 @@ fn a_warm_start_leaves_no_variable_just_off_its_bound() {
 
 #[test]
 fn sparse_rows_meet_the_kkt_conditions() {
-    for (shape, share) in [((150, 30), 0.3), ((300, 400), 0.01), ((2200, 200), 0.02)] {
-        let mut thin = set(6, shape, 0.1, |_, x| if x.abs() < share { x / share } else { 0.0 });
+    for (shape, density) in [((150, 30), 0.3), ((300, 400), 0.01), ((2200, 200), 0.02)] {
+        let mut thin = set(6, shape, 0.1, |_, x| if x.abs() < density { x / density } else { 0.0 });
         thin.features = Features::new(thin.features.columns.clone(), testing::sparse(thin.features.matrix()));
         for kernel in [Kernel::Linear, Kernel::Rbf { gamma: 0.5 }] {
             Setup::new(kernel, 1.0).solve_and_check(&thin);

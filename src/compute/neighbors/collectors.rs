@@ -1,14 +1,14 @@
-//! What a query wants from a search.
+//! Collectors, which receive a query's candidate neighbours and keep those that it needs.
 
 use super::Neighbor;
 
-pub trait Seeker: Send {
+pub trait NeighborCollector: Send {
     fn query(&self) -> usize;
 
-    /// Only a neighbour that comes before this is of use. It never moves later.
+    /// Only a neighbour that comes before this is accepted. It never increases.
     fn limit(&self) -> Neighbor;
 
-    /// Takes a neighbour that is of use.
+    /// Takes an accepted neighbour.
     fn take(&mut self, neighbor: Neighbor);
 
     #[inline(always)]
@@ -20,18 +20,18 @@ pub trait Seeker: Send {
 }
 
 /// Keeps the nearest rows, as a binary heap with the furthest on top.
-pub struct Nearest<'a> {
+pub struct KNearest<'a> {
     query: usize,
     best: &'a mut [Neighbor],
 }
 
-impl<'a> Nearest<'a> {
+impl<'a> KNearest<'a> {
     pub fn new(query: usize, best: &'a mut [Neighbor]) -> Self {
         Self { query, best }
     }
 }
 
-impl Seeker for Nearest<'_> {
+impl NeighborCollector for KNearest<'_> {
     #[inline(always)]
     fn query(&self) -> usize {
         self.query
@@ -58,21 +58,21 @@ impl Seeker for Nearest<'_> {
     }
 }
 
-/// As [`Nearest`], for a search of the `crowd` alone. A query in it stops when `enough` of a full list are too.
-pub struct Until<'a> {
-    nearest: Nearest<'a>,
-    crowd: &'a [bool],
-    /// How many more of the crowd it must hold.
+/// As [`KNearest`], for a search of the `majority` alone. A query in it stops when `enough` of a full list are too.
+pub struct KNearestUntil<'a> {
+    nearest: KNearest<'a>,
+    majority: &'a [bool],
+    /// How many more majority rows it must hold.
     wanted: usize,
 }
 
-impl<'a> Until<'a> {
-    pub fn new(nearest: Nearest<'a>, crowd: &'a [bool], enough: usize) -> Self {
-        Self { wanted: if crowd[nearest.query] { enough } else { usize::MAX }, nearest, crowd }
+impl<'a> KNearestUntil<'a> {
+    pub fn new(nearest: KNearest<'a>, majority: &'a [bool], enough: usize) -> Self {
+        Self { wanted: if majority[nearest.query] { enough } else { usize::MAX }, nearest, majority }
     }
 }
 
-impl Seeker for Until<'_> {
+impl NeighborCollector for KNearestUntil<'_> {
     #[inline(always)]
     fn query(&self) -> usize {
         self.nearest.query
@@ -86,7 +86,7 @@ impl Seeker for Until<'_> {
 
     #[inline(always)]
     fn take(&mut self, neighbor: Neighbor) {
-        if self.crowd.get(self.nearest.limit().row) != Some(&true) {
+        if self.majority.get(self.nearest.limit().row) != Some(&true) {
             self.wanted = self.wanted.saturating_sub(1);
         }
         self.nearest.take(neighbor);
@@ -94,13 +94,13 @@ impl Seeker for Until<'_> {
 }
 
 /// Visits every row within a distance, and keeps none.
-pub struct Within<'a> {
+pub struct WithinRadius<'a> {
     pub query: usize,
     pub distance: f64,
     pub visit: &'a (dyn Fn(usize, usize) + Sync),
 }
 
-impl Seeker for Within<'_> {
+impl NeighborCollector for WithinRadius<'_> {
     #[inline(always)]
     fn query(&self) -> usize {
         self.query

@@ -1,11 +1,11 @@
-//! Many classes: how a classifier's outputs become scores. The label is always the top score.
+//! How a classifier's outputs become class scores. The predicted class always has the highest score.
 
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis};
 
 use super::Pairs;
 use super::multiclass::{BinaryTask, MulticlassPlan, MulticlassStrategy};
 use crate::base::{Error, Job, Result};
-use crate::compute::kernel::{Expansion, RowPrecision, RowScratch};
+use crate::compute::kernel::{KernelExpansion, RowPrecision, RowScratch};
 use crate::compute::linalg::Rows;
 use crate::compute::odds::log_probability;
 use crate::compute::simd::Real;
@@ -20,15 +20,15 @@ impl MulticlassPlan {
         job: &Job,
         outputs: impl Fn(usize, &mut [f64], &mut Vec<f64>) + Sync,
     ) -> Result<Scores> {
-        const STRIP: usize = 256;
-        let (mut scores, width) = (blank(rows, self.columns(pairs), job)?, self.outputs());
-        let step = STRIP.min((1_usize << 18).div_ceil(width));
+        const STRIP_ROWS: usize = 256;
+        let (mut scores, width) = (zeroed_scores(rows, self.columns(pairs), job)?, self.outputs());
+        let step = STRIP_ROWS.min((1_usize << 18).div_ceil(width));
         job.map(scores.axis_chunks_iter_mut(Axis(0), step).enumerate(), |(strip, out)| {
-            let (mut decisions, mut scratch) = (Array2::zeros((out.nrows(), width)), Vec::new());
+            let (mut decisions, mut buffer) = (Array2::zeros((out.nrows(), width)), Vec::new());
             for (row, own) in (strip * step..).zip(decisions.rows_mut()) {
-                outputs(row, own.into_slice().unwrap_or_default(), &mut scratch);
+                outputs(row, own.into_slice().unwrap_or_default(), &mut buffer);
             }
-            self.tally(decisions.t(), &[], out, &mut scratch);
+            self.to_scores(decisions.t(), &[], out, &mut buffer);
             Ok(())
         })?;
         Ok(self.scores(scores))
@@ -37,7 +37,7 @@ impl MulticlassPlan {
     /// Scores rows whose outputs are the sums of an expansion, plus any `biases`.
     pub fn score_sums<T: Real>(
         self,
-        sums: &Expansion<T>,
+        sums: &KernelExpansion<T>,
         biases: &[f64],
         rows: &Rows,
         pairs: Pairs,
@@ -49,23 +49,28 @@ impl MulticlassPlan {
     /// As [`score_sums`](Self::score_sums), where the sums are the outputs of one classifier after another.
     pub fn score_many_sums<T: Real>(
         self,
-        sums: &Expansion<T>,
+        sums: &KernelExpansion<T>,
         biases: &[f64],
         rows: &Rows,
         pairs: Pairs,
         job: &Job,
     ) -> Result<Vec<Scores>> {
         let (outputs, columns) = (self.outputs(), self.columns(pairs));
-        let mut all = blank(rows.count(), sums.count() / outputs * columns, job)?;
-        let tally = |decisions: ArrayView2<f64>, mut out: ArrayViewMut2<f64>| {
+        let mut all = zeroed_scores(rows.count(), sums.count() / outputs * columns, job)?;
+        let to_scores = |decisions: ArrayView2<f64>, mut out: ArrayViewMut2<f64>| {
             let each =
                 decisions.axis_chunks_iter(Axis(0), outputs).zip(out.axis_chunks_iter_mut(Axis(1), columns));
             for (at, (decisions, out)) in each.enumerate() {
-                self.tally(decisions, biases.get(at * outputs..).unwrap_or_default(), out, &mut Vec::new());
+                self.to_scores(
+                    decisions,
+                    biases.get(at * outputs..).unwrap_or_default(),
+                    out,
+                    &mut Vec::new(),
+                );
             }
         };
         let members: Vec<usize> = (0..rows.count()).collect();
-        sums.evaluate(job.simd, rows, &members, all.view_mut(), tally, job)?;
+        sums.evaluate(job.simd, rows, &members, all.view_mut(), to_scores, job)?;
         Ok(all.axis_chunks_iter(Axis(1), columns).map(|own| self.scores(own.to_owned())).collect())
     }
 
@@ -84,55 +89,61 @@ impl MulticlassPlan {
             let (values, pairs) = all.view().split_at(Axis(1), self.score_columns());
             return Scores { pairs: Some(pairs.to_owned()), ..Scores::plain(values.to_owned()) };
         }
-        Scores { are_claims: self.scheme == MulticlassStrategy::Residual, ..Scores::plain(all) }
+        Scores { are_claims: self.strategy == MulticlassStrategy::Residual, ..Scores::plain(all) }
     }
 
     /// As [`score_rows`](Self::score_rows), for one.
     pub fn score_row(
         self,
         scores: &mut [f64],
-        room: &mut RowScratch,
+        scratch: &mut RowScratch,
         outputs: impl FnOnce(&mut [f64], &mut Vec<f64>),
     ) {
-        let [decisions, scratch] = &mut room.spare;
+        let [decisions, buffer] = &mut scratch.spare;
         decisions.resize(self.outputs(), 0.0);
-        outputs(decisions, scratch);
-        self.tally_one(&[], scores, room);
+        outputs(decisions, buffer);
+        self.to_row_scores(&[], scores, scratch);
     }
 
     /// As [`score_sums`](Self::score_sums), for one row.
     pub fn score_row_by_sums<T: RowPrecision>(
         self,
-        sums: &Expansion<T>,
+        sums: &KernelExpansion<T>,
         biases: &[f64],
         row: &[f64],
         scores: &mut [f64],
-        room: &mut RowScratch,
+        scratch: &mut RowScratch,
         job: &Job,
     ) -> Result<()> {
-        let mut decisions = std::mem::take(&mut room.spare[0]);
-        sums.evaluate_one(row, &mut decisions, room, job)?;
-        room.spare[0] = decisions;
-        self.tally_one(biases, scores, room);
+        let mut decisions = std::mem::take(&mut scratch.spare[0]);
+        sums.evaluate_one(row, &mut decisions, scratch, job)?;
+        scratch.spare[0] = decisions;
+        self.to_row_scores(biases, scores, scratch);
         Ok(())
     }
 
-    /// The decisions are the first of the room's spare values.
-    pub fn tally_one(self, biases: &[f64], scores: &mut [f64], room: &mut RowScratch) {
-        let [decisions, scratch] = &mut room.spare;
-        self.tally(ArrayView1::from(&decisions[..]).insert_axis(Axis(1)), biases, as_matrix(scores), scratch);
+    /// The decisions are the first of the `spare` vectors.
+    pub fn to_row_scores(self, biases: &[f64], scores: &mut [f64], scratch: &mut RowScratch) {
+        let [decisions, buffer] = &mut scratch.spare;
+        self.to_scores(
+            ArrayView1::from(&decisions[..]).insert_axis(Axis(1)),
+            biases,
+            as_matrix(scores),
+            buffer,
+        );
         if self.votes() {
             decisions.iter_mut().zip(biases).for_each(|(decision, bias)| *decision += bias);
         }
     }
 
-    /// `decisions` has a row for each output, before any bias, and `scores` a row of [`columns`](Self::columns) for each example.
-    fn tally(
+    /// `decisions` has a row for each output, before any bias, and `scores` a row of [`columns`](Self::columns) for
+    /// each row of data.
+    fn to_scores(
         self,
         decisions: ArrayView2<f64>,
         biases: &[f64],
         mut scores: ArrayViewMut2<f64>,
-        scratch: &mut Vec<f64>,
+        buffer: &mut Vec<f64>,
     ) {
         let biases = biases.iter().chain(std::iter::repeat(&0.0));
         if self.votes() {
@@ -142,24 +153,24 @@ impl MulticlassPlan {
             {
                 kept.zip_mut_with(&decisions, |kept, decision| *kept = decision + bias);
             }
-            return vote(self.contests().zip(biases), decisions, scores, scratch);
+            return vote(self.tasks().zip(biases), decisions, scores, buffer);
         }
         for (mut scores, decisions) in scores.rows_mut().into_iter().zip(decisions.columns()) {
-            let mut strongest = f64::NEG_INFINITY;
+            let mut highest = f64::NEG_INFINITY;
             for ((score, decision), bias) in scores.iter_mut().zip(decisions).zip(biases.clone()) {
                 *score = decision + bias;
-                strongest = strongest.max(*score);
+                highest = highest.max(*score);
             }
-            // Under `residual` the last class is on top just where no other claims the row.
+            // Under `residual` the last class scores highest exactly where no other class accepts the row.
             if let Some(last) = scores.get_mut(decisions.len()) {
-                *last = -strongest;
+                *last = -highest;
             }
         }
     }
 
     /// The problems of `ovo` and `residual` give no odds of a class against all the rest.
     pub fn has_odds(self) -> bool {
-        self.classes == 2 || matches!(self.scheme, MulticlassStrategy::Machine | MulticlassStrategy::Ovr)
+        self.classes == 2 || matches!(self.strategy, MulticlassStrategy::Joint | MulticlassStrategy::Ovr)
     }
 
     /// For outputs that were trained on cross-entropy: makes each score those log-odds, where there are such.
@@ -169,8 +180,8 @@ impl MulticlassPlan {
         }
         for mut row in scores.rows_mut() {
             let top = (0..row.len()).rev().max_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap_or_default();
-            if self.scheme == MulticlassStrategy::Ovr {
-                // ln σ(g): the classes share the probability in proportion to their own machines'.
+            if self.strategy == MulticlassStrategy::Ovr {
+                // ln σ(g): the binary classifiers' probabilities are normalised to sum to 1.
                 row.mapv_inplace(log_probability);
             }
             let others = || row.iter().enumerate().filter(|&(class, _)| class != top).map(|(_, &log)| log);
@@ -181,12 +192,12 @@ impl MulticlassPlan {
                 log - first - ((rest - first).exp() - (log - first).exp()).max(0.0).ln_1p()
             });
             row[top] = first - rest;
-            hold_below(row, top);
+            keep_below(row, top);
         }
     }
 }
 
-fn blank(rows: usize, columns: usize, job: &Job) -> Result<Array2<f64>> {
+fn zeroed_scores(rows: usize, columns: usize, job: &Job) -> Result<Array2<f64>> {
     Array2::from_shape_vec((rows, columns), job.zeroed(rows, columns, "the scores")?).map_err(Error::internal)
 }
 
@@ -195,22 +206,22 @@ pub fn as_matrix(scores: &mut [f64]) -> ArrayViewMut2<'_, f64> {
     ArrayViewMut1::from(scores).insert_axis(Axis(0))
 }
 
-/// A class scores its votes plus its summed decisions squeezed into ±⅓, which ranks rows within a class.
-/// Among classes with the most votes the earliest is the label.
+/// A class scores its votes plus its summed decisions mapped into ±⅓, which ranks rows within a class. Among classes
+/// with the most votes the earliest is predicted.
 fn vote<'a>(
-    contests: impl Iterator<Item = (BinaryTask, &'a f64)>,
+    tasks: impl Iterator<Item = (BinaryTask, &'a f64)>,
     decisions: ArrayView2<f64>,
     mut scores: ArrayViewMut2<f64>,
-    scratch: &mut Vec<f64>,
+    buffer: &mut Vec<f64>,
 ) {
     let (rows, classes) = scores.dim();
-    scratch.clear();
-    scratch.resize(2 * classes * rows, 0.0);
-    let (votes, confidence) = scratch.split_at_mut(classes * rows);
-    for ((contest, bias), decisions) in contests.zip(decisions.rows()) {
+    buffer.clear();
+    buffer.resize(2 * classes * rows, 0.0);
+    let (votes, confidence) = buffer.split_at_mut(classes * rows);
+    for ((task, bias), decisions) in tasks.zip(decisions.rows()) {
         let decisions = decisions.as_standard_layout();
         let decisions = decisions.as_slice().unwrap_or_default();
-        for (class, sign) in [(contest.rival.unwrap_or_default(), -1.0), (contest.class, 1.0)] {
+        for (class, sign) in [(task.opponent.unwrap_or_default(), -1.0), (task.class, 1.0)] {
             let own = votes[class * rows..].iter_mut().zip(&mut confidence[class * rows..]);
             for ((votes, confidence), decision) in own.zip(decisions) {
                 *votes += f64::from(u8::from((decision + bias >= 0.0) == (sign > 0.0)));
@@ -224,7 +235,7 @@ fn vote<'a>(
             let (votes, confidence) = of(class);
             *score = votes + confidence / (3.0 * (1.0 + confidence.abs()));
         }
-        hold_below(
+        keep_below(
             scores,
             (0..classes).rev().max_by(|&a, &b| of(a).0.total_cmp(&of(b).0)).unwrap_or_default(),
         );
@@ -232,7 +243,7 @@ fn vote<'a>(
 }
 
 /// Keeps every other class's score just under the winner's.
-fn hold_below(mut scores: ArrayViewMut1<f64>, winner: usize) {
+fn keep_below(mut scores: ArrayViewMut1<f64>, winner: usize) {
     let top = scores[winner];
     scores.mapv_inplace(|score| if score >= top { top.next_down() } else { score });
     scores[winner] = top;
@@ -243,8 +254,8 @@ mod tests {
     use super::*;
     use crate::base::Context;
 
-    fn scores(scheme: MulticlassStrategy, outputs: &[f64]) -> Scores {
-        let plan = MulticlassPlan { scheme, classes: 3 };
+    fn scores(strategy: MulticlassStrategy, outputs: &[f64]) -> Scores {
+        let plan = MulticlassPlan { strategy, classes: 3 };
         let mut scores = Context::testing(1, |job| {
             plan.score_rows(1, Pairs::Dropped, job, |_, out, _| out.copy_from_slice(outputs))
         });
@@ -262,7 +273,7 @@ mod tests {
 
     #[test]
     fn log_odds_are_those_of_the_softmax_and_survive_saturation() {
-        let found = scores(MulticlassStrategy::Machine, &[1.0, 2.0, 5.0].map(f64::ln)).values;
+        let found = scores(MulticlassStrategy::Joint, &[1.0, 2.0, 5.0].map(f64::ln)).values;
         assert!(
             found
                 .iter()
@@ -270,7 +281,7 @@ mod tests {
                 .all(|(log, odds)| (log.exp() - odds).abs() < 1e-15)
         );
         assert_eq!(
-            scores(MulticlassStrategy::Machine, &[0.0, 3000.0, 1000.0]).values,
+            scores(MulticlassStrategy::Joint, &[0.0, 3000.0, 1000.0]).values,
             ndarray::array![[-3000.0, 2000.0, -2000.0]]
         );
         let saturated = scores(MulticlassStrategy::Ovr, &[800.0, 900.0, 850.0]).values;

@@ -1,4 +1,4 @@
-//! SMOTE's way of making a row, which its variants share. They differ only in their quotas.
+//! SMOTE's interpolation, which its variants share. They differ only in their quotas.
 
 use std::sync::Arc;
 
@@ -6,9 +6,9 @@ use ndarray::{Array2, ArrayView1};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::Synthetic;
-use super::distance::metric;
-use super::growth::Shortfall;
+use super::SyntheticRow;
+use super::distance::row_distances;
+use super::growth::ClassToGrow;
 use crate::base::{Job, Result};
 use crate::compute::neighbors::Neighbor;
 use crate::data::{Features, TrainingSet, Unscaled};
@@ -17,14 +17,14 @@ use crate::syntax::options::{Kind, Spec};
 pub const K: Spec = Spec::new("k", Kind::at_least(1), "how many neighbours a row may be joined to").or("5");
 
 /// Joins rows to their `k` nearest neighbours in their own class.
-pub struct Segments {
+pub struct Interpolator {
     step: &'static str,
     rows: Unscaled,
     k: usize,
 }
 
-impl Segments {
-    /// The examples have no missing values.
+impl Interpolator {
+    /// The training set has no missing values.
     pub fn new(step: &'static str, set: &TrainingSet, k: usize) -> Self {
         Self { step, rows: set.before_scaling(), k }
     }
@@ -32,10 +32,10 @@ impl Segments {
     /// Makes `quotas[i]` rows from the class's row i. Neighbours are sought only for sources.
     pub fn make(
         &self,
-        Shortfall { name, rows, .. }: &Shortfall,
+        ClassToGrow { name, rows, .. }: &ClassToGrow,
         quotas: &[usize],
         random: &mut ChaCha8Rng,
-        out: &mut Vec<Synthetic>,
+        out: &mut Vec<SyntheticRow>,
         job: &Job,
     ) -> Result<()> {
         let (step, class) = (self.step, self.rows.features.select(rows, job)?);
@@ -51,7 +51,7 @@ impl Segments {
                     job.warn(format!("`{step}` used k={k} for the class {name}, which has only {size} rows"));
                 }
                 let own = Unscaled { features: class.clone(), slopes: self.rows.slopes.clone() };
-                let neighbors = metric(&own, job)?.nearest(&sources, k, job)?;
+                let neighbors = row_distances(&own, job)?.nearest(&sources, k, job)?;
                 if neighbors.iter().all(|neighbor| neighbor.distance == 0.0) {
                     job.warn(format!(
                         "`{step}` can only copy the class {name}, whose neighbours are identical"
@@ -64,13 +64,13 @@ impl Segments {
         for (&source, neighbors) in sources.iter().zip(neighbors.rows()) {
             job.checkpoint()?;
             let levels: Option<Arc<[f64]>> = (!categories.is_empty())
-                .then(|| categories.iter().map(|&column| commonest(&class, column, neighbors)).collect());
+                .then(|| categories.iter().map(|&column| most_frequent(&class, column, neighbors)).collect());
             for _ in 0..quotas[source] {
                 let partner = rows[neighbors[random.random_range(0..neighbors.len())].row];
-                out.push(Synthetic {
+                out.push(SyntheticRow {
                     source: rows[source],
                     partner,
-                    gap: random.random(),
+                    fraction: random.random(),
                     levels: levels.clone(),
                 });
             }
@@ -79,8 +79,8 @@ impl Segments {
     }
 }
 
-/// The neighbours' commonest level; on a tie, the nearest one's.
-fn commonest(features: &Features, column: usize, neighbors: ArrayView1<Neighbor>) -> f64 {
+/// The neighbours' most frequent level; on a tie, the nearest one's.
+fn most_frequent(features: &Features, column: usize, neighbors: ArrayView1<Neighbor>) -> f64 {
     let mut votes = indexmap::IndexMap::new();
     for neighbor in neighbors {
         *votes.entry(features.row(neighbor.row).get(column).to_bits()).or_insert(0) += 1;

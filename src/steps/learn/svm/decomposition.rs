@@ -1,13 +1,13 @@
-//! Solving the dual by parts. A problem is handed down to a smaller one in two ways:
+//! Solving the dual by decomposition. A problem is reduced to a smaller part in two ways:
 //!
 //! - **shrinking**: once most variables have settled at a bound, the part is all the others;
 //! - **a working set**: otherwise the part is the worst violators, and it is solved only roughly.
 //!
-//! A part small enough for all its kernel rows to be resident is solved by SMO, helped by Newton's
-//! method where SMO crawls. When a part returns, the residuals of its whole are brought up to date in
-//! `f64`, from the rows of the variables that moved. So the last check always covers every row.
+//! A part small enough for all its kernel rows to be resident is solved by SMO, helped by Newton's method where SMO
+//! converges slowly. When a part returns, the residuals of its parent are brought up to date in `f64`, from the rows of
+//! the variables that moved. So the last check always covers every row.
 
-use super::dual::Dual;
+use super::dual::DualVariables;
 use super::kkt::KktViolations;
 use super::newton;
 use crate::base::{Job, Result};
@@ -15,63 +15,64 @@ use crate::compute::kernel::{KernelCache, Reuse, smo};
 use crate::compute::simd::Real;
 
 /// A problem this small gains nothing from shrinking.
-const SMALLEST: usize = 64;
+const MIN_SHRINKING_SIZE: usize = 64;
 
-/// A working set where kernel rows are dear. Nearly all of so few variables move, so their rows are computed at once.
+/// A working set where kernel rows are costly. Nearly all of so few variables move, so their rows are computed at once.
 const SMALL_SET: usize = 512;
 
 /// When to stop: at a KKT gap under `gap`, or after about `steps` steps of SMO.
 #[derive(Clone, Copy)]
-pub struct Goal {
+pub struct StoppingRule {
     pub gap: f64,
     pub steps: usize,
 }
 
-/// One problem's descent, through all its parts.
-pub struct Descent<'a> {
+/// The solver of one problem and all its parts.
+pub struct Decomposition<'a> {
     job: &'a Job<'a>,
     /// The work that SMO has done and Newton's method has not yet matched. Spending no more than that,
     /// it can at worst double the time.
     credit: usize,
 }
 
-impl<'a> Descent<'a> {
+impl<'a> Decomposition<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
         Self { job, credit: 0 }
     }
 
     /// Returns the steps taken. It also stops if rounding leaves no step that changes anything.
-    pub fn descend<T: Real>(
+    pub fn solve<T: Real>(
         &mut self,
-        dual: &mut Dual,
+        dual: &mut DualVariables,
         rows: &mut KernelCache<T>,
-        goal: Goal,
+        rule: StoppingRule,
     ) -> Result<usize> {
         let (size, mut steps, mut working_set) = (dual.len(), 0, Vec::new());
         loop {
             self.job.checkpoint()?;
-            let survey = KktViolations::of(dual);
-            let gap = survey.gap();
-            if steps >= goal.steps || gap < goal.gap || !gap.is_finite() {
+            let violations = KktViolations::of(dual);
+            let gap = violations.gap();
+            if steps >= rule.steps || gap < rule.gap || !gap.is_finite() {
                 return Ok(steps);
             }
-            let nearer = |factor: f64, most_steps: usize| Goal {
-                gap: goal.gap.max(gap / factor),
-                steps: most_steps.min(goal.steps - steps),
+            let nearer = |factor: f64, max_steps: usize| StoppingRule {
+                gap: rule.gap.max(gap / factor),
+                steps: max_steps.min(rule.steps - steps),
             };
-            let (taken, has_moved) = if is_worth_shrinking(dual, rows, &survey) {
+            let (taken, has_moved) = if is_worth_shrinking(dual, rows, &violations) {
                 let undecided: Vec<usize> =
-                    (0..size).zip(survey.undecided()).filter(|own| own.1).map(|own| own.0).collect();
-                self.descend_part(dual, rows, &undecided, nearer(300.0, 20 * size))?
+                    (0..size).zip(violations.undecided()).filter(|own| own.1).map(|own| own.0).collect();
+                self.solve_part(dual, rows, &undecided, nearer(300.0, 20 * size))?
             } else if size <= KernelCache::<T>::RESIDENT {
-                // Residuals are measured from the middle, and only so far, so that `T` can tell them apart.
-                self.descend_whole(dual, rows, survey.middle(), nearer(1000.0, size.max(1000)))?
+                // Residuals are measured from the middle, and the gap is narrowed only so far, so that `T` can tell
+                // them apart.
+                self.solve_by_smo(dual, rows, violations.middle(), nearer(1000.0, size.max(1000)))?
             } else {
                 let set_size = set_size_for(rows);
-                working_set = survey.working_set(dual, set_size, &working_set);
+                working_set = violations.working_set(dual, set_size, &working_set);
                 let mut positions = working_set.clone();
                 positions.sort_unstable();
-                self.descend_part(dual, rows, &positions, nearer(3.0, 10 * set_size))?
+                self.solve_part(dual, rows, &positions, nearer(3.0, 10 * set_size))?
             };
             steps += taken;
             if !has_moved {
@@ -81,58 +82,58 @@ impl<'a> Descent<'a> {
     }
 
     /// Solves for the variables at `positions`. Returns the steps taken, and whether any has moved.
-    fn descend_part<T: Real>(
+    fn solve_part<T: Real>(
         &mut self,
-        dual: &mut Dual,
+        dual: &mut DualVariables,
         rows: &mut KernelCache<T>,
         positions: &[usize],
-        goal: Goal,
+        rule: StoppingRule,
     ) -> Result<(usize, bool)> {
         let is_small_set = positions.len() <= SMALL_SET && dual.len() > KernelCache::<T>::RESIDENT;
         // Along a path of C, a working set starts near its solution, and SMO reads few of its rows.
-        let reads_most = is_small_set && !rows.is_revisited;
-        let (mut part, mut own_rows) = (dual.part(positions), rows.part(positions, self.job)?);
+        let reads_most = is_small_set && !rows.is_reused;
+        let (mut part, mut own_rows) = (dual.part(positions), rows.submatrix(positions, self.job)?);
         if reads_most {
             own_rows.store_all(self.job)?;
         }
-        let steps = self.descend(&mut part, &mut own_rows, goal)?;
+        let steps = self.solve(&mut part, &mut own_rows, rule)?;
         positions.iter().zip(&mut part.beta).for_each(|(&at, beta)| std::mem::swap(&mut dual.beta[at], beta));
-        Ok((steps, self.catch_up(dual, rows, positions.iter().copied().zip(part.beta))?))
+        Ok((steps, self.update_residuals(dual, rows, positions.iter().copied().zip(part.beta))?))
     }
 
-    /// As [`descend_part`](Self::descend_part), by SMO on all the variables.
-    fn descend_whole<T: Real>(
+    /// As [`solve_part`](Self::solve_part), by SMO on all the variables.
+    fn solve_by_smo<T: Real>(
         &mut self,
-        dual: &mut Dual,
+        dual: &mut DualVariables,
         rows: &mut KernelCache<T>,
         middle: f64,
-        goal: Goal,
+        rule: StoppingRule,
     ) -> Result<(usize, bool)> {
         let (before, residuals) = (dual.beta.clone(), dual.residuals.iter().map(|r| r - middle));
         let steps =
-            smo(rows, &mut dual.beta, &dual.bounds, residuals, 0.99 * goal.gap, goal.steps, self.job)?;
+            smo(rows, &mut dual.beta, &dual.bounds, residuals, 0.99 * rule.gap, rule.steps, self.job)?;
         self.credit += steps * (dual.len() + 100);
-        let has_moved = self.catch_up(dual, rows, (0..).zip(before))?;
-        if has_moved && steps == goal.steps {
-            self.leap(dual, rows)?;
+        let has_moved = self.update_residuals(dual, rows, (0..).zip(before))?;
+        if has_moved && steps == rule.steps {
+            self.try_newton(dual, rows)?;
         }
         Ok((steps, has_moved))
     }
 
     /// Newton's method, if there is credit for it.
-    fn leap<T: Real>(&mut self, dual: &mut Dual, rows: &mut KernelCache<T>) -> Result<()> {
+    fn try_newton<T: Real>(&mut self, dual: &mut DualVariables, rows: &mut KernelCache<T>) -> Result<()> {
         let free: Vec<usize> = (0..dual.len()).filter(|&i| dual.is_free(i)).collect();
         let Some(credit) = self.credit.checked_sub(newton::cost(free.len())) else { return Ok(()) };
         self.credit = credit;
         let before = dual.beta.clone();
         newton::newton(dual, rows, free, self.job)?;
-        self.catch_up(dual, rows, (0..).zip(before)).map(drop)
+        self.update_residuals(dual, rows, (0..).zip(before)).map(drop)
     }
 
     /// Brings the residuals up to date with what has moved from where it was `before`. Returns whether anything has.
-    fn catch_up<T: Real>(
+    fn update_residuals<T: Real>(
         &self,
-        dual: &mut Dual,
+        dual: &mut DualVariables,
         rows: &mut KernelCache<T>,
         before: impl Iterator<Item = (usize, f64)>,
     ) -> Result<bool> {
@@ -147,23 +148,27 @@ impl<'a> Descent<'a> {
 /// A smaller working set takes more rounds, but moves fewer variables that later return to 0. Where most rows are kept
 /// already, the set's own block costs most.
 fn set_size_for<T: Real>(rows: &KernelCache<T>) -> usize {
-    match (rows.worth_keeping(Reuse::Unlikely), rows.is_revisited) {
+    match (rows.worth_keeping(Reuse::Unlikely), rows.is_reused) {
         (false, _) => KernelCache::<T>::RESIDENT,
         (true, false) => SMALL_SET,
         (true, true) => SMALL_SET / 2,
     }
 }
 
-/// A row first computed in a part is computed again for the whole. So where rows are dear, a large part
-/// waits until most of its variables are support vectors already, and is never made if the whole's rows will serve
-/// further problems. The cache's contents play no part in this, so its size changes no result.
-fn is_worth_shrinking<T: Real>(dual: &Dual, rows: &KernelCache<T>, survey: &KktViolations) -> bool {
-    let undecided: usize = survey.undecided().map(usize::from).sum();
+/// A row first computed in a part is computed again for the parent. So where rows are costly, a large part waits until
+/// most of its variables are support vectors already, and is never made if the parent's rows will serve further
+/// problems. The cache's contents play no part in this, so its size changes no result.
+fn is_worth_shrinking<T: Real>(
+    dual: &DualVariables,
+    rows: &KernelCache<T>,
+    violations: &KktViolations,
+) -> bool {
+    let undecided: usize = violations.undecided().map(usize::from).sum();
     let at_zero =
-        || survey.undecided().zip(&dual.beta).filter(|&(is_in, &beta)| is_in & (beta == 0.0)).count();
-    dual.len() > SMALLEST
+        || violations.undecided().zip(&dual.beta).filter(|&(is_in, &beta)| is_in & (beta == 0.0)).count();
+    dual.len() > MIN_SHRINKING_SIZE
         && 2 * undecided <= dual.len()
         && (undecided <= KernelCache::<T>::RESIDENT
             || !rows.worth_keeping(Reuse::Likely)
-            || (!rows.is_revisited && 4 * at_zero() <= undecided))
+            || (!rows.is_reused && 4 * at_zero() <= undecided))
 }

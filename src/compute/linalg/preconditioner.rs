@@ -1,4 +1,4 @@
-//! A Cholesky factor of a matrix that is known only roughly, to precondition conjugate gradients with.
+//! A Cholesky factor of a matrix that is known only approximately, to precondition conjugate gradients with.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
@@ -7,19 +7,19 @@ use faer::{Mat, Par};
 use super::{add_scaled, dot};
 use crate::base::SimdLevel;
 
-pub struct Factor {
+pub struct CholeskyPreconditioner {
     lower: Mat<f64>,
 }
 
-impl Factor {
-    /// `matrix` is a lower triangle with about 1 on its diagonal. That is raised until it covers the rounding
-    /// errors. There is no factor if the matrix is not finite.
+impl CholeskyPreconditioner {
+    /// `matrix` is a lower triangle with about 1 on its diagonal. Jitter is added to the diagonal until it covers the
+    /// rounding errors. There is no factor if the matrix is not finite.
     pub fn new(matrix: &Mat<f64>) -> Option<Self> {
         let size = matrix.nrows();
         let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
-        [3e-7, 1e-5, 1e-3, 1.0].into_iter().find_map(|lift| {
+        [3e-7, 1e-5, 1e-3, 1.0].into_iter().find_map(|jitter| {
             let (mut lower, stack) = (matrix.clone(), MemStack::new(&mut memory));
-            (0..size).for_each(|at| lower[(at, at)] += lift);
+            (0..size).for_each(|at| lower[(at, at)] += jitter);
             cholesky_in_place(lower.as_mut(), Default::default(), Par::Seq, stack, Default::default())
                 .ok()?;
             Some(Self { lower })
