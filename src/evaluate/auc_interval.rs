@@ -8,14 +8,8 @@ use super::Metric;
 use super::evaluation::{ClassSize, Evaluation};
 use super::inference::{critical_value, mean, score_interval};
 use super::metrics::MetricValues;
+use super::options::IntervalMethod;
 use super::pass::{Pairs, Pass};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum IntervalMethod {
-    Score,
-    /// The Wald interval of the pooled AUC, for independent rows, as pROC gives it.
-    DeLong,
-}
 
 pub fn auc_interval(
     evaluation: &Evaluation,

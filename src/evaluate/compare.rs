@@ -2,41 +2,13 @@
 
 use super::Metric;
 use super::comparison::{Comparison, Rival};
+use super::deciding_metric::Basis;
 use super::inference::{holm, normal_p};
 use super::paired::Paired;
-use super::verdict::{ALPHA, Basis};
+use super::verdict::ALPHA;
 use crate::base::wording::{listed, quoted};
 use crate::base::{Error, Job, Result};
 use crate::report::{Report, Table};
-
-/// A figure of a pair. Among many pairs, a p is adjusted.
-enum Outcome {
-    Plain(&'static str, fn(&Paired) -> f64),
-    P(&'static str, fn(&Paired) -> f64),
-}
-
-use Outcome::{P, Plain};
-
-const OUTCOMES: &[Outcome] = &[
-    Plain("both_right", |pair| pair.agreement[0]),
-    Plain("both_wrong", |pair| pair.agreement[3]),
-    Plain("only_first_wrong", |pair| pair.agreement[1]),
-    Plain("only_second_wrong", |pair| pair.agreement[2]),
-    Plain("z", |pair| pair.errors.z()),
-    P("p", |pair| normal_p(pair.errors.z())),
-    P("p_exact", |pair| pair.errors.p(1.0)),
-    P("sensitivity_p", |pair| pair.errors_by_class[1].p(pair.factor)),
-    P("specificity_p", |pair| pair.errors_by_class[0].p(pair.factor)),
-    Plain("auc_difference", |pair| pair.auc.value),
-    Plain("delong_z", |pair| pair.auc.z()),
-    P("delong_p", |pair| pair.auc.p()),
-    Plain("loss_difference", |pair| pair.loss.value),
-    Plain("loss_low", |pair| pair.loss.widened(pair.factor).interval()[0]),
-    Plain("loss_high", |pair| pair.loss.widened(pair.factor).interval()[1]),
-    P("loss_p", |pair| pair.loss.widened(pair.factor).p()),
-    Plain("fold_t", |pair| pair.by_fold.map_or(f64::NAN, |[t, _]| t)),
-    P("fold_p", Paired::fold_p),
-];
 
 pub fn compare(rivals: &Comparison, job: &Job) -> Result<Report> {
     if rivals.all.len() < 2 {
@@ -51,27 +23,8 @@ pub fn compare(rivals: &Comparison, job: &Job) -> Result<Report> {
         .map(rivals.pairs(), |pair| Paired::new(pair.map(|at| &rivals.all[at]), rivals.costs, basis, job))?;
     warn(rivals, basis, &pairs, job);
 
-    let (mut table, has_folds) = (Table::new(), pairs.iter().any(|pair| pair.by_fold.is_some()));
-    let has_two_classes = rivals.all[0].evaluation.predictions.classes.positive.is_some();
-    for outcome in OUTCOMES {
-        let (name, values): (_, Vec<f64>) = match *outcome {
-            Plain(name, of) => (name, pairs.iter().map(of).collect()),
-            P(name, of) => (name, holm(pairs.iter().map(of).collect())),
-        };
-        let applies = match name {
-            "fold_t" | "fold_p" => has_folds,
-            "sensitivity_p" | "specificity_p" => has_two_classes,
-            _ => true,
-        };
-        if applies {
-            table.put(name, values.iter().copied());
-        }
-        if name == "p" {
-            table.put("significant", values.iter().map(|p| (!p.is_nan()).then_some(*p < ALPHA)));
-        }
-    }
-    table.put("verdict_p", holm(pairs.iter().map(|pair| basis.p(pair)).collect()));
     let first = &rivals.all[0].evaluation;
+    let table = test_table(&pairs, basis, first.predictions.classes.positive.is_some());
     let mut report = Report::new().with_value("rows", first.rows());
     if let Some(positive) = first.predictions.classes.positive_name() {
         report.put("positive", positive);
@@ -88,6 +41,39 @@ pub fn compare(rivals: &Comparison, job: &Job) -> Result<Report> {
     }
     let verdict = basis.verdict(rivals, &pairs);
     Ok(report.with_value("winner", verdict.winner).with_value("verdict", verdict.sentence))
+}
+
+/// The tests, with a row for each pair. Each column of p-values is Holm-adjusted for the number of pairs.
+fn test_table(pairs: &[Paired], basis: Basis, has_two_classes: bool) -> Table {
+    let values = |of: fn(&Paired) -> f64| pairs.iter().map(of);
+    let adjusted = |p: &dyn Fn(&Paired) -> f64| holm(pairs.iter().map(p).collect());
+    let mcnemar_p = adjusted(&|pair| normal_p(pair.errors.z()));
+
+    let mut table = Table::new();
+    table.put("both_right", values(|pair| pair.agreement.both_right));
+    table.put("both_wrong", values(|pair| pair.agreement.both_wrong));
+    table.put("only_first_wrong", values(|pair| pair.agreement.only_first_wrong));
+    table.put("only_second_wrong", values(|pair| pair.agreement.only_second_wrong));
+    table.put("z", values(|pair| pair.errors.z()));
+    table.put("p", mcnemar_p.iter().copied());
+    table.put("significant", mcnemar_p.iter().map(|p| (!p.is_nan()).then_some(*p < ALPHA)));
+    table.put("p_exact", adjusted(&|pair| pair.errors.p(1.0)));
+    if has_two_classes {
+        table.put("sensitivity_p", adjusted(&|pair| pair.errors_by_class[1].p(pair.factor)));
+        table.put("specificity_p", adjusted(&|pair| pair.errors_by_class[0].p(pair.factor)));
+    }
+    table.put("auc_difference", values(|pair| pair.auc.value));
+    table.put("delong_z", values(|pair| pair.auc.z()));
+    table.put("delong_p", adjusted(&|pair| pair.auc.p()));
+    table.put("loss_difference", values(|pair| pair.loss.value));
+    table.put("loss_low", values(|pair| pair.loss.widened(pair.factor).interval()[0]));
+    table.put("loss_high", values(|pair| pair.loss.widened(pair.factor).interval()[1]));
+    table.put("loss_p", adjusted(&|pair| pair.loss.widened(pair.factor).p()));
+    if pairs.iter().any(|pair| pair.by_fold.is_some()) {
+        table.put("fold_t", values(|pair| pair.by_fold.map_or(f64::NAN, |test| test.t)));
+        table.put("fold_p", adjusted(&Paired::fold_p));
+    }
+    table.with_column("verdict_p", adjusted(&|pair| basis.p(pair)))
 }
 
 fn models(rivals: &[Rival]) -> Table {

@@ -13,6 +13,22 @@ use crate::report::{Layout, Report, Table};
 /// The ends of every curve, which flag no row and every row.
 const ENDS: [&str; 2] = ["never", "always"];
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum CurveKind {
+    Roc,
+    PrecisionRecall,
+}
+
+impl CurveKind {
+    /// The name of the verb that reports such curves.
+    pub const fn verb(self) -> &'static str {
+        match self {
+            Self::Roc => "roc",
+            Self::PrecisionRecall => "pr",
+        }
+    }
+}
+
 pub struct Curve<'a> {
     pub name: &'a str,
     /// For scores, flagging nothing and then each distinct score, descending. Labels have only their own.
@@ -99,9 +115,9 @@ impl<'a> Curve<'a> {
 }
 
 impl<'a> Curves<'a> {
-    pub fn new(rivals: &Comparison<'a>, verb: &str, job: &Job) -> Result<Self> {
+    pub fn new(rivals: &Comparison<'a>, kind: CurveKind, job: &Job) -> Result<Self> {
         let classes = &rivals.all[0].evaluation.predictions.classes;
-        classes.require_two(&quoted(verb)).map_err(|error| {
+        classes.require_two(&quoted(kind.verb())).map_err(|error| {
             error.try_this("`evaluate` gives the mean AUC of each class against the rest")
         })?;
         let all = job.map(rivals.all.iter().enumerate(), |(owner, rival)| Curve::new(owner, rival, job))?;
@@ -129,8 +145,8 @@ impl<'a> Curves<'a> {
                 ));
             }
         }
-        let has_best =
-            (verb == "roc" || rivals.has_costs) && rivals.costs.prevalence().or(prevalence).is_some();
+        let has_best = (kind == CurveKind::Roc || rivals.has_costs)
+            && rivals.costs.prevalence().or(prevalence).is_some();
         Ok(Self {
             validated_loss: if has_best { loss_of_the_best(rivals, job)? } else { f64::NAN },
             hull: merged(all.iter().map(|curve| &curve.hull)),

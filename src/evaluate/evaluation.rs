@@ -1,6 +1,5 @@
 //! Predictions beside the truth, and their figures averaged over repeats or rounds.
 
-use super::auc_interval::{IntervalMethod, auc_interval};
 use super::cases::{Case, cases};
 use super::inference::Means;
 use super::metrics::{Metric, MetricValues, Needs, Totals};
@@ -8,9 +7,6 @@ use super::pass::Pass;
 use super::variance::{Observation, squared_group_weights};
 use super::{Costs, Labelling, Predictions, Refits, RowMetadata};
 use crate::base::{Job, Result};
-
-/// Of an interval, unless the user says otherwise.
-pub const LEVEL: f64 = 0.95;
 
 pub struct Evaluation<'a> {
     pub predictions: &'a Predictions,
@@ -196,28 +192,5 @@ impl<'a> Evaluation<'a> {
     /// mean of those is the variance of a single test, and repeats and rounds add no evidence.
     pub fn share_in(&self, pass: &Pass) -> f64 {
         pass.cases.len() as f64 / self.lines as f64
-    }
-
-    /// All the figures, with the AUC's interval at this level. `watch` sees every pass's totals.
-    pub fn figures_watched(
-        &self,
-        costs: Costs,
-        (method, level): (IntervalMethod, f64),
-        watch: impl FnMut(&mut Totals),
-    ) -> MetricValues {
-        let mut metrics = self.averaged(costs, |row| self.predictions.metadata.weight(row), watch);
-        let [low, high] = auc_interval(self, &metrics, method, level);
-        for (metric, value) in &mut metrics.0 {
-            match metric.needs() {
-                Needs::Low => *value = low,
-                Needs::High => *value = high,
-                _ => {}
-            }
-        }
-        metrics
-    }
-
-    pub fn metrics(&self, costs: Costs) -> MetricValues {
-        self.figures_watched(costs, (IntervalMethod::Score, LEVEL), |_| {})
     }
 }

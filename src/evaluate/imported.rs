@@ -26,7 +26,8 @@ pub enum Output {
 
 /// `place` is how messages name the `output`. The cohort has no truth yet.
 pub fn import(
-    (output, place): (Output, &str),
+    output: Output,
+    place: &str,
     truth: &Labels,
     metadata: RowMetadata,
     settings: &Settings,

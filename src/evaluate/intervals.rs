@@ -17,6 +17,12 @@ use super::{Costs, Request};
 use crate::base::{Job, Result, Stream};
 use crate::report::Table;
 
+struct MetricInterval {
+    metric: Metric,
+    low: f64,
+    high: f64,
+}
+
 pub fn intervals(
     evaluation: &Evaluation,
     metrics: &MetricValues,
@@ -37,7 +43,7 @@ pub fn intervals(
         })
     })?;
 
-    let mut lines = Vec::new();
+    let mut intervals = Vec::new();
     for (at, &(metric, estimate)) in metrics.0.iter().enumerate() {
         let mut values: Vec<f64> =
             draws.iter().map(|draw| draw.0[at].1).filter(|value| !value.is_nan()).collect();
@@ -53,7 +59,7 @@ pub fn intervals(
                 [quantile(&values, tail).min(low), quantile(&values, 1.0 - tail).max(high)]
             }
         };
-        lines.push((metric.name(), low, high));
+        intervals.push(MetricInterval { metric, low, high });
     }
     if (samples as f64) * tail < 1.0 {
         job.warn(format!(
@@ -61,9 +67,9 @@ pub fn intervals(
         ));
     }
     Ok(Table::new()
-        .with_column("metric", lines.iter().map(|line| line.0))
-        .with_column("low", lines.iter().map(|line| line.1))
-        .with_column("high", lines.iter().map(|line| line.2))
+        .with_column("metric", intervals.iter().map(|interval| interval.metric.name()))
+        .with_column("low", intervals.iter().map(|interval| interval.low))
+        .with_column("high", intervals.iter().map(|interval| interval.high))
         .in_full())
 }
 
@@ -132,8 +138,7 @@ fn of_average_precision(evaluation: &Evaluation, estimate: f64, samples: &[f64],
         }
     } / evaluation.variance_factor();
     let binomial = |share: f64| share * (1.0 - share) / size;
-    let found =
-        Spread::of(1, samples.iter().map(|&value| (0, [1.0; 2], value))).variance() * samples.len() as f64;
+    let found = Spread::unweighted(samples).variance() * samples.len() as f64;
     let scale = shrunk_ratio(found, binomial(estimate), trust(estimate, size));
     score_interval(estimate, critical_value(level, evaluation.freedom()), |share| scale * binomial(share))
 }

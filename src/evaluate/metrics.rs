@@ -83,14 +83,23 @@ pub enum Needs {
     Probabilities,
 }
 
+type Formula = fn(&Totals) -> f64;
+
+struct MetricDefinition {
+    scope: Scope,
+    needs: Needs,
+    direction: f64,
+    formula: Formula,
+}
+
 impl Metric {
-    fn definition(self) -> (Scope, Needs, f64, fn(&Totals) -> f64) {
+    fn definition(self) -> MetricDefinition {
         use Needs::{Folds, High, Labels, Low, Pairs, Probabilities, Scores, Truth};
         use Scope::{Any, Many, Two};
         const MORE: f64 = 1.0;
         const LESS: f64 = -1.0;
         const NEITHER: f64 = 0.0;
-        match self {
+        let (scope, needs, direction, formula): (_, _, _, Formula) = match self {
             Self::Prevalence => (Two, Truth, NEITHER, |all| all.counts.prevalence()),
             Self::Auc => (Any, Pairs, MORE, |all| all.auc),
             Self::AucLow => (Any, Low, MORE, |all| all.auc),
@@ -135,7 +144,8 @@ impl Metric {
             Self::Brier => (Any, Probabilities, LESS, |all| all.probabilities.brier),
             Self::LogLoss => (Any, Probabilities, LESS, |all| all.probabilities.log_loss),
             Self::MeanProbability => (Two, Probabilities, NEITHER, |all| all.probabilities.mean_of_positive),
-        }
+        };
+        MetricDefinition { scope, needs, direction, formula }
     }
 
     pub fn name(self) -> &'static str {
@@ -143,22 +153,22 @@ impl Metric {
     }
 
     pub fn needs(self) -> Needs {
-        self.definition().1
+        self.definition().needs
     }
 
     /// 1 if more is better, −1 if less is, and 0 if neither.
     pub fn direction(self) -> f64 {
-        self.definition().2
+        self.definition().direction
     }
 
     pub fn of(self, totals: &Totals) -> f64 {
-        self.definition().3(totals)
+        (self.definition().formula)(totals)
     }
 
     /// Those that exist for this number of classes.
     pub fn all_for(classes: &Classes) -> impl Iterator<Item = Self> + Clone + use<> {
         let has_two = classes.positive.is_some();
-        Self::VARIANTS.iter().copied().filter(move |metric| match metric.definition().0 {
+        Self::VARIANTS.iter().copied().filter(move |metric| match metric.definition().scope {
             Scope::Two => has_two,
             Scope::Many => !has_two,
             Scope::Any => true,

@@ -4,21 +4,20 @@ use super::Metric;
 use super::auc_interval::HanleyMcNeil;
 use super::cases::Case;
 use super::comparison::Rival;
-use super::evaluation::{ClassSize, Evaluation, LEVEL};
+use super::deciding_metric::Basis;
+use super::evaluation::{ClassSize, Evaluation};
 use super::inference::{Means, critical_value, mean, standardized, student_p};
 use super::mcnemar::Discordant;
 use super::pass::{Pairs, Pass};
 use super::variance::{Observation, Spread, variance_over_groups};
-use super::verdict::Basis;
-use super::{Costs, Refits};
+use super::{Costs, LEVEL, Refits};
 use crate::base::wording::listed;
 use crate::base::{Error, Job, Result};
 
 /// Each difference is the first's figure less the second's. What needs labels or scores that either lacks
 /// is NaN.
 pub struct Paired {
-    /// The weight that both get right, only the first wrong, only the second wrong, and both wrong.
-    pub agreement: [f64; 4],
+    pub agreement: Agreement,
     pub errors: Discordant,
     /// Among the negative rows, and the positive ones.
     pub errors_by_class: [Discordant; 2],
@@ -31,7 +30,22 @@ pub struct Paired {
     /// As [`Evaluation::freedom`].
     pub freedom: f64,
     /// After `cv`, Nadeau and Bengio's t and its p, for the figure that decides.
-    pub by_fold: Option<[f64; 2]>,
+    pub by_fold: Option<FoldTest>,
+}
+
+/// The total weight of the rows, by which of the two classifiers gets them wrong.
+pub struct Agreement {
+    pub both_right: f64,
+    pub only_first_wrong: f64,
+    pub only_second_wrong: f64,
+    pub both_wrong: f64,
+}
+
+/// The statistic and p-value of a t-test on the per-fold differences.
+#[derive(Clone, Copy)]
+pub struct FoldTest {
+    pub t: f64,
+    pub p: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +78,7 @@ impl Difference {
 
 impl Paired {
     pub fn fold_p(&self) -> f64 {
-        self.by_fold.map_or(f64::NAN, |[_, p]| p)
+        self.by_fold.map_or(f64::NAN, |test| test.p)
     }
 
     /// The rivals have the same cohort.
@@ -111,12 +125,17 @@ impl Paired {
         let folds =
             both.map(|evaluation| evaluation.predictions.refits.as_ref().filter(|refits| refits.are_folds()));
         let by_fold = folds[0].zip(folds[1]).map(|(own, theirs)| match basis {
-            _ if own.lines != theirs.lines => [f64::NAN; 2],
+            _ if own.lines != theirs.lines => FoldTest { t: f64::NAN, p: f64::NAN },
             Basis::Auc => fold_test(own, passes.iter().flat_map(|&pair| auc_by_fold(pair))),
             _ => fold_test(own, losses.by_fold(own, &passes)),
         });
         Ok(Self {
-            agreement: [right, first, second, wrong],
+            agreement: Agreement {
+                both_right: right,
+                only_first_wrong: first,
+                only_second_wrong: second,
+                both_wrong: wrong,
+            },
             errors: discordant(None),
             errors_by_class: positive.map_or([Discordant::UNDEFINED; 2], |positive| {
                 [1 - positive, positive].map(|class| discordant(Some(class)))
@@ -167,12 +186,11 @@ fn auc_by_fold(pair: [&Pass; 2]) -> impl Iterator<Item = f64> {
 
 /// Nadeau and Bengio (2003): training sets overlap, so the variance of the mean of J folds' differences is
 /// s²(1/J + test rows/training rows). It gives t and p.
-fn fold_test(refits: &Refits, differences: impl IntoIterator<Item = f64>) -> [f64; 2] {
+fn fold_test(refits: &Refits, differences: impl IntoIterator<Item = f64>) -> FoldTest {
     let defined: Vec<f64> = differences.into_iter().filter(|difference| !difference.is_nan()).collect();
-    let (count, spread) =
-        (defined.len() as f64, Spread::of(1, defined.iter().map(|&value| (0, [1.0; 2], value))));
+    let (count, spread) = (defined.len() as f64, Spread::unweighted(&defined));
     let t = standardized(spread.mean(), spread.variance() * (1.0 + count / (refits.folds() as f64 - 1.0)));
-    [t, student_p(t, count - 1.0)]
+    FoldTest { t, p: student_p(t, count - 1.0) }
 }
 
 /// Differences in loss, as means over the rows.

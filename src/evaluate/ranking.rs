@@ -9,7 +9,7 @@ use ndarray::ArrayView1;
 
 use super::cases::{Case, PIECE};
 use super::score_index::{LANES, ScoreIndex};
-use super::variance::Spread;
+use super::variance::{Spread, TiedRows};
 use crate::base::{Job, Result};
 use crate::data::pick;
 
@@ -26,8 +26,13 @@ pub struct Ranking {
 /// The weight in each slot, of the rest and of the class.
 pub struct Tally {
     weights: Vec<[f64; 2]>,
-    /// Each one's slots and totals.
-    blocks: Vec<(Range<usize>, [f64; 2])>,
+    blocks: Vec<BlockWeights>,
+    totals: [f64; 2],
+}
+
+/// The slots of one block, with the total weight in them of the rest and of the class.
+struct BlockWeights {
+    slots: Range<usize>,
     totals: [f64; 2],
 }
 
@@ -79,9 +84,12 @@ impl Ranking {
         let sum = |slots: &Range<usize>| {
             [0, 1].map(|side| weights[slots.clone()].iter().map(|slot| slot[side]).sum())
         };
-        let blocks: Vec<(_, [f64; 2])> =
-            self.blocks.iter().map(|slots| (slots.clone(), sum(slots))).collect();
-        let totals = [0, 1].map(|side| blocks.iter().map(|(_, totals)| totals[side]).sum());
+        let blocks: Vec<BlockWeights> = self
+            .blocks
+            .iter()
+            .map(|slots| BlockWeights { slots: slots.clone(), totals: sum(slots) })
+            .collect();
+        let totals = [0, 1].map(|side| blocks.iter().map(|block| block.totals[side]).sum());
         Tally { weights, blocks, totals }
     }
 
@@ -94,7 +102,8 @@ impl Ranking {
 
 impl Tally {
     /// For each slot of a block, the share of its class above it and that of its rest below it, ties counting half.
-    fn placements(&self, (slots, totals): &(Range<usize>, [f64; 2])) -> impl Iterator<Item = [f64; 2]> {
+    fn placements(&self, block: &BlockWeights) -> impl Iterator<Item = [f64; 2]> {
+        let BlockWeights { slots, totals } = block;
         self.weights[slots.clone()].iter().scan([0.0; 2], move |below, here| {
             let [rest, own] = [0, 1].map(|side| (below[side] + here[side] / 2.0) / totals[side]);
             *below = [below[0] + here[0], below[1] + here[1]];
@@ -104,7 +113,7 @@ impl Tally {
 
     /// Each block's share of the rest's weight, and of the class's.
     fn shares(&self) -> impl Iterator<Item = [f64; 2]> {
-        self.blocks.iter().map(|(_, totals)| [0, 1].map(|side| totals[side] / self.totals[side]))
+        self.blocks.iter().map(|block| [0, 1].map(|side| block.totals[side] / self.totals[side]))
     }
 
     /// The share of all the pairs that lie within a block.
@@ -128,7 +137,12 @@ impl Tally {
     pub fn auc_variance(&self, squares: &Self) -> f64 {
         let slots = self.weights.iter().zip(&squares.weights).zip(self.pulls());
         let groups = slots.flat_map(|((weights, squares), pulls)| {
-            [0, 1].map(|side| (side, [weights[side], squares[side]], pulls[side]))
+            [0, 1].map(|side| TiedRows {
+                stratum: side,
+                weight: weights[side],
+                squares: squares[side],
+                value: pulls[side],
+            })
         });
         Spread::of(2, groups).variance()
     }
@@ -141,8 +155,8 @@ impl Tally {
     /// NaN for one that lacks a side.
     pub fn auc_by_block(&self) -> impl Iterator<Item = f64> {
         self.blocks.iter().map(|block| {
-            let slots = self.weights[block.0.clone()].iter().zip(self.placements(block));
-            slots.map(|([_, own], [_, outranked])| own * outranked).sum::<f64>() / block.1[1]
+            let slots = self.weights[block.slots.clone()].iter().zip(self.placements(block));
+            slots.map(|([_, own], [_, outranked])| own * outranked).sum::<f64>() / block.totals[1]
         })
     }
 

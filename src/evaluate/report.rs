@@ -1,44 +1,36 @@
 //! The report of `evaluate`.
 
 use super::Metric;
-use super::auc_interval::IntervalMethod;
 use super::confusion::{Confusion, Counts};
 use super::evaluation::Evaluation;
 use super::inference::{Means, mean};
 use super::intervals::intervals;
-use super::{Costs, Labelling, Predictions, Refits, caveats};
+use super::{Labelling, Needs, Predictions, Refits, Request, caveats};
 use crate::base::{Job, Result};
 use crate::report::{Layout, Report, Table, Value};
 
-/// The options of `evaluate`.
-pub struct Request {
-    /// In place of the model's.
-    pub threshold: Option<f64>,
-    pub costs: Costs,
-    pub level: f64,
-    /// Of the AUC's interval.
-    pub method: IntervalMethod,
-    /// How many bootstrap samples give intervals for all the figures.
-    pub samples: Option<usize>,
+/// A column of the table of per-class metrics.
+struct ClassColumn {
+    name: &'static str,
+    needs: Needs,
+    of: fn(Counts) -> f64,
 }
 
-type OfClass = fn(Counts) -> f64;
-
-const OF_EACH_CLASS: [(&str, OfClass); 4] = [
-    ("rows", Counts::rows),
-    ("precision", Counts::precision),
-    ("recall", Counts::recall),
-    ("f1", Counts::f1),
+const CLASS_COLUMNS: [ClassColumn; 4] = [
+    ClassColumn { name: "rows", needs: Needs::Truth, of: Counts::rows },
+    ClassColumn { name: "precision", needs: Needs::Labels, of: Counts::precision },
+    ClassColumn { name: "recall", needs: Needs::Labels, of: Counts::recall },
+    ClassColumn { name: "f1", needs: Needs::Labels, of: Counts::f1 },
 ];
 
 pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Result<Report> {
     let evaluation = Evaluation::new(predictions, request.threshold, job)?;
     let (mut cells, mut by_class) = (Means::default(), Means::default());
-    let metrics = evaluation.figures_watched(request.costs, (request.method, request.level), |totals| {
+    let metrics = evaluation.metrics_with(request.costs, request.method, request.level, |totals| {
         let Confusion(own) = &totals.confusion;
         let counts = totals.confusion.all_counts();
         cells.add(own.iter().copied());
-        by_class.add(OF_EACH_CLASS.iter().flat_map(|(_, metric)| counts.iter().copied().map(metric)));
+        by_class.add(CLASS_COLUMNS.iter().flat_map(|column| counts.iter().copied().map(column.of)));
     });
     caveats::of_metrics(&evaluation, &metrics, request, job);
 
@@ -61,11 +53,9 @@ pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Resu
         report.put(metric.name(), value);
     }
     let mut classes = Table::new().with_column("class", evaluation.names.iter().copied());
-    for ((name, _), values) in OF_EACH_CLASS.iter().zip(by_class.finish().chunks(evaluation.names.len())) {
-        classes.put(
-            name,
-            values.iter().map(|&value| (evaluation.has_labels || *name == "rows").then_some(value)),
-        );
+    for (column, values) in CLASS_COLUMNS.iter().zip(by_class.finish().chunks(evaluation.names.len())) {
+        let is_defined = evaluation.has_labels || column.needs != Needs::Labels;
+        classes.put(column.name, values.iter().map(|&value| is_defined.then_some(value)));
     }
     if evaluation.has_labels {
         report.put_table("confusion", confusion(&evaluation.names, cells.finish()));
@@ -74,7 +64,8 @@ pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Resu
     if let Some(refits) = &predictions.refits {
         if refits.are_folds() {
             let folds = by_fold(&evaluation, refits, request, job)?;
-            report.put("mean_fold_auc", mean(folds.column("auc")?.iter().filter_map(Value::as_number)));
+            let aucs = folds.column(Metric::Auc.name())?;
+            report.put("mean_fold_auc", mean(aucs.iter().filter_map(Value::as_number)));
             report.put_table("folds", folds);
         }
         refits.winners().into_iter().for_each(|table| report.put_table("chosen", table));

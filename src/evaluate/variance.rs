@@ -10,6 +10,16 @@ pub struct Observation {
     pub value: f64,
 }
 
+/// Rows of one stratum that all have the same value.
+pub struct TiedRows {
+    pub stratum: usize,
+    /// Σw.
+    pub weight: f64,
+    /// Σw².
+    pub squares: f64,
+    pub value: f64,
+}
+
 /// Sums over independent rows.
 pub struct Spread(Vec<Stratum>);
 
@@ -27,16 +37,23 @@ impl Spread {
     pub fn of_rows(metadata: &RowMetadata, strata: usize, rows: impl Iterator<Item = Observation>) -> Self {
         Self::of(
             strata,
-            rows.map(|own| {
-                (own.stratum, [metadata.weight(own.row), metadata.squared_weight(own.row)], own.value)
+            rows.map(|own| TiedRows {
+                stratum: own.stratum,
+                weight: metadata.weight(own.row),
+                squares: metadata.squared_weight(own.row),
+                value: own.value,
             }),
         )
     }
 
-    /// Each set of rows is its stratum, its Σw and Σw², and the value that they all have.
-    pub fn of(strata: usize, sets: impl Iterator<Item = (usize, [f64; 2], f64)>) -> Self {
+    /// One stratum, in which every value has weight 1.
+    pub fn unweighted(values: &[f64]) -> Self {
+        Self::of(1, values.iter().map(|&value| TiedRows { stratum: 0, weight: 1.0, squares: 1.0, value }))
+    }
+
+    pub fn of(strata: usize, sets: impl Iterator<Item = TiedRows>) -> Self {
         let mut all = vec![Stratum::default(); strata];
-        for (stratum, [weight, squares], value) in sets {
+        for TiedRows { stratum, weight, squares, value } in sets {
             let own = &mut all[stratum];
             if own.weight == 0.0 {
                 own.first = value;
@@ -162,8 +179,15 @@ mod tests {
     #[test]
     fn the_scale_of_the_weights_changes_no_variance() {
         for unit in [1.0, 0.001, 1e90] {
-            let spread =
-                Spread::of(1, [1.0, 2.0, 6.0].into_iter().map(|value| (0, [unit, unit * unit], value)));
+            let spread = Spread::of(
+                1,
+                [1.0, 2.0, 6.0].into_iter().map(|value| TiedRows {
+                    stratum: 0,
+                    weight: unit,
+                    squares: unit * unit,
+                    value,
+                }),
+            );
             assert!((spread.variance() - 7.0 / 3.0).abs() < 1e-12);
         }
     }

@@ -2,24 +2,13 @@
 
 use super::Metric;
 use super::comparison::{Comparison, Rival};
+use super::deciding_metric::Basis;
 use super::inference::holm;
 use super::paired::{Difference, Paired};
 use crate::base::wording::{listed, quoted, rounded};
-use crate::base::{Error, Result};
 
 /// The p of z = 1.96, below which a difference counts as real.
 pub const ALPHA: f64 = 0.04999579029644087;
-
-/// What decides.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Basis {
-    Loss,
-    Auc,
-    /// The errors within each of two classes. No cost weighs one kind against the other.
-    ErrorsByClass,
-    /// All the errors, with more classes.
-    Errors,
-}
 
 pub struct Verdict<'a> {
     /// The one that beats each of the others by more than chance would explain.
@@ -28,23 +17,6 @@ pub struct Verdict<'a> {
 }
 
 impl Basis {
-    /// The loss if somebody gave costs, else the AUC, and the errors if some have no scores.
-    pub fn of(rivals: &Comparison) -> Result<Self> {
-        let without_labels = rivals.all.iter().find(|rival| !rival.evaluation.has_labels);
-        match (without_labels, rivals.all.iter().find(|rival| !rival.evaluation.predictions.has_scores())) {
-            (None, _) if rivals.all[0].evaluation.predictions.classes.positive.is_none() => Ok(Self::Errors),
-            (None, _) if rivals.costs.are_given() => Ok(Self::Loss),
-            (_, None) => Ok(Self::Auc),
-            (None, Some(_)) => Ok(Self::ErrorsByClass),
-            (Some(scorer), Some(labeller)) => Err(Error::data(format!(
-                "{} has only scores and {} only labels",
-                quoted(scorer.name),
-                quoted(labeller.name)
-            ))
-            .try_this("give `threshold=` to `scores`, or use `roc`")),
-        }
-    }
-
     /// Above 0 if the first is better, and below if the second is.
     fn lead(self, pair: &Paired) -> f64 {
         match self {

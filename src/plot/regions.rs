@@ -23,7 +23,7 @@ pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Re
     unseen.warn("the model", job);
     let (plane, classes) = (plane(&features, settings)?, model.pipeline.classes.count());
     let mut series = Series { names: model.pipeline.classes.names_in_steps() };
-    let clouds = [series.cloud(data, (&features, plane), model.schema.truth(data)?.as_ref(), job)?];
+    let clouds = [series.cloud(data, &features, plane, model.schema.truth(data)?.as_ref(), job)?];
     let (axes, typical) =
         (axes(&features, plane, extent(&clouds)), features.typical(&data.all_weights(), job)?);
     let grid = Grid { model, features: &features, plane, axes: &axes, typical };
@@ -48,7 +48,7 @@ pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Re
     let outlines: Vec<_> = outlines.collect::<Result<_>>()?;
     outlines.iter().enumerate().for_each(|(class, rings)| panel.lines(rings.clone(), Style::region(class)));
     let support = model.pipeline.real_support_vectors();
-    if !are_rows_of(&support, (data, &clouds[0]), model, job)? {
+    if !are_rows_of(&support, data, &clouds[0], model, job)? {
         job.warn(
             "these are not the rows that the model was fitted to, so its support vectors are not marked",
         );
@@ -89,7 +89,8 @@ fn lead(class: usize, scores: ArrayView1<f64>, threshold: f64) -> f64 {
 /// Whether the rows that the `support` vectors name have the classes and scores that they had in training.
 fn are_rows_of(
     support: &[SupportVector],
-    (data, cloud): (&Data, &Cloud),
+    data: &Data,
+    cloud: &Cloud,
     model: &Model,
     job: &Job,
 ) -> Result<bool> {

@@ -58,7 +58,8 @@ impl Series {
     pub fn cloud(
         &mut self,
         data: &Data,
-        (features, plane): (&Features, [usize; 2]),
+        features: &Features,
+        plane: [usize; 2],
         truth: Option<&Categorical>,
         job: &Job,
     ) -> Result<Cloud> {
@@ -180,7 +181,7 @@ pub fn side_by_side(named: &[(&str, &Data)], settings: &Settings, job: &Job) -> 
     let mut cloud = |data: &Data| {
         let [x, y] = shared.map(|at| data.features.position(&first.features.columns[at].name));
         let own = require_numbers(&data.features, [x?, y?])?;
-        series.cloud(data, (&data.features, own), data.labels.as_ref().map(|labels| &labels.column), job)
+        series.cloud(data, &data.features, own, data.labels.as_ref().map(|labels| &labels.column), job)
     };
     let clouds = named.iter().map(|(name, data)| cloud(data).map_err(|error| error.within(quoted(name))));
     let clouds: Vec<Cloud> = clouds.collect::<Result<_>>()?;

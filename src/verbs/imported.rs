@@ -45,7 +45,7 @@ pub fn scores(context: &mut Context, data: &Data, options: &str) -> Result<(Pred
             None => Output::Scores(features.column(position).collect()),
             Some(_) => Output::Labels(features.coded(position)),
         };
-        import((output, &place), truth, RowMetadata::of(data, None), settings, job)
+        import(output, &place, truth, RowMetadata::of(data, None), settings, job)
     })
 }
 
@@ -60,7 +60,7 @@ pub fn from_scores(
 ) -> Result<(Predictions, Report)> {
     FROM_SCORES.make(context, options, Effort::Light, |settings, job| {
         let (truth, metadata) = rows_of(scores.len(), truth, weights, settings, job)?;
-        import((Output::Scores(scores.to_vec()), "`scores`"), &truth, metadata, settings, job)
+        import(Output::Scores(scores.to_vec()), "`scores`", &truth, metadata, settings, job)
     })
 }
 
@@ -75,7 +75,7 @@ pub fn from_labels(
     FROM_LABELS.make(context, options, Effort::Light, |settings, job| {
         let (truth, metadata) = rows_of(labels.len(), truth, weights, settings, job)?;
         let labels = Categorical::of_numbers("labels", labels.iter().copied());
-        import((Output::Labels(labels), "`labels`"), &truth, metadata, settings, job)
+        import(Output::Labels(labels), "`labels`", &truth, metadata, settings, job)
     })
 }
 

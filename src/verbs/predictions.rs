@@ -1,8 +1,10 @@
 //! Verbs that judge and show predictions.
 
+use strum::VariantNames;
+
 use super::{SHOW, Verb, shown_rows};
 use crate::base::{Context, Effort, Error, Job, Result};
-use crate::evaluate::{self, Comparison, Costs, Curves, IntervalMethod, Predictions, Request};
+use crate::evaluate::{self, Comparison, Costs, CurveKind, Curves, IntervalMethod, Predictions, Request};
 use crate::plot::{self, Chart, Target};
 use crate::report::Report;
 use crate::syntax::options::{Kind, Settings, Spec};
@@ -21,7 +23,7 @@ pub(super) const EVALUATE: Verb = Verb {
         Spec::new("level", Kind::Share, "the confidence level of the intervals").or("0.95"),
         Spec::new(
             "interval",
-            Kind::Choice(&["score", "delong"]),
+            Kind::Choice(IntervalMethod::VARIANTS),
             "the AUC's interval; `delong` matches pROC, and is too narrow with few rare rows, with groups or after `cv`",
         )
         .or("score"),
@@ -40,8 +42,8 @@ const CURVE_OPTIONS: &[Spec] = &[
     Spec::new("plot", Kind::Path, "an SVG file to draw the curves in"),
 ];
 
-pub(super) const ROC: Verb = Verb { name: "roc", options: CURVE_OPTIONS };
-pub(super) const PR: Verb = Verb { name: "pr", options: CURVE_OPTIONS };
+pub(super) const ROC: Verb = Verb { name: CurveKind::Roc.verb(), options: CURVE_OPTIONS };
+pub(super) const PR: Verb = Verb { name: CurveKind::PrecisionRecall.verb(), options: CURVE_OPTIONS };
 pub(super) const COMPARE: Verb = Verb { name: "compare", options: &Costs::OPTIONS };
 
 /// Reports the confusion matrix, the rates, the AUC with its interval, the expected loss and the quality of any
@@ -64,11 +66,7 @@ pub fn evaluate(context: &mut Context, predictions: &Predictions, options: &str)
             threshold: settings.optional("threshold"),
             costs: predictions.costs.unwrap_or(Costs::EQUAL).changed_by(settings)?,
             level: settings.get("level")?,
-            method: if settings.get::<String>("interval")? == "delong" {
-                IntervalMethod::DeLong
-            } else {
-                IntervalMethod::Score
-            },
+            method: settings.get("interval")?,
             samples: settings.optional("bootstrap"),
         };
         evaluate::evaluate(predictions, &request, job)
@@ -79,14 +77,14 @@ pub fn evaluate(context: &mut Context, predictions: &Predictions, options: &str)
 /// expected loss.
 pub fn roc(context: &mut Context, named: &[(&str, &Predictions)], options: &str) -> Result<Report> {
     ROC.report_with(context, options, effort(named), |settings, job| {
-        of_curves(ROC.name, named, settings, (|curves, job| curves.roc_report(job), plot::roc), job)
+        of_curves(CurveKind::Roc, named, settings, job)
     })
 }
 
 /// Reports the precision-recall curves of named predictions.
 pub fn pr(context: &mut Context, named: &[(&str, &Predictions)], options: &str) -> Result<Report> {
     PR.report_with(context, options, effort(named), |settings, job| {
-        of_curves(PR.name, named, settings, (|curves, job| curves.pr_report(job), plot::pr), job)
+        of_curves(CurveKind::PrecisionRecall, named, settings, job)
     })
 }
 
@@ -111,20 +109,19 @@ pub fn show_predictions(context: &mut Context, predictions: &Predictions, option
     })
 }
 
-/// How curves are reported, and how they are drawn.
-type View = (fn(&Curves, &Job) -> Result<Report>, fn(&Curves) -> Chart);
-
 fn of_curves(
-    verb: &str,
+    kind: CurveKind,
     named: &[(&str, &Predictions)],
     settings: &Settings,
-    (report, draw): View,
     job: &Job,
 ) -> Result<Report> {
     let target = Target::read(settings, "plot")?;
     side_by_side(named, settings, job, |rivals| {
-        let curves = Curves::new(rivals, verb, job)?;
-        let report = report(&curves, job)?;
+        let curves = Curves::new(rivals, kind, job)?;
+        let (report, draw): (_, fn(&Curves) -> Chart) = match kind {
+            CurveKind::Roc => (curves.roc_report(job)?, plot::roc),
+            CurveKind::PrecisionRecall => (curves.pr_report(job)?, plot::pr),
+        };
         let Some(target) = target else { return Ok(report) };
         target.write(draw(&curves), job)?;
         Ok(report.with_value("path", target.0))

@@ -2,12 +2,14 @@
 //! pair of classes gets a curve instead, and those are [coupled](super::coupling).
 
 use ndarray::Array2;
+use strum::{EnumString, VariantNames};
 
 use super::curve::Curve;
+use super::samples::{Sample, cross_entropy, mean_target, smoothed};
 use super::{FOLDS, Link, OutOfFoldScores, coupling, isotonic, platt};
 use crate::base::wording::quoted;
 use crate::base::{Job, Result};
-use crate::compute::odds::{log_odds, log_probability};
+use crate::compute::odds::log_odds;
 use crate::data::Classes;
 use crate::evaluate::Ranked;
 use crate::steps::{Role, Step};
@@ -20,7 +22,7 @@ pub const STEP: Step = Step {
     options: &[
         Spec::new(
             "method",
-            Kind::Choice(&["platt", "isotonic"]),
+            Kind::Choice(CalibrationMethod::VARIANTS),
             "a sigmoid, or any curve that never falls, which needs more rows",
         )
         .or("platt"),
@@ -32,24 +34,21 @@ pub const STEP: Step = Step {
 /// Log-odds past these count as no surer, as in `log_loss`.
 const SURE: f64 = 34.5;
 
-pub struct Calibrate {
-    method: fn(Vec<Sample>) -> Curve,
-    pub folds: usize,
+#[derive(Clone, Copy, EnumString, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum CalibrationMethod {
+    Platt,
+    Isotonic,
 }
 
-/// A score, and the probability that a curve should give it.
-#[derive(Clone, Copy)]
-pub(super) struct Sample {
-    pub score: f64,
-    pub target: f64,
-    /// Its share of the total weight.
-    pub share: f64,
+pub struct Calibrate {
+    method: CalibrationMethod,
+    pub folds: usize,
 }
 
 impl Calibrate {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let method = if settings.get::<String>("method")? == "platt" { platt::fit } else { isotonic::fit };
-        Ok(Self { method, folds: settings.get("folds")? })
+        Ok(Self { method: settings.get("method")?, folds: settings.get("folds")? })
     }
 
     pub fn fit(&self, held: &OutOfFoldScores, classes: &Classes, job: &Job) -> Result<Link> {
@@ -99,7 +98,10 @@ impl Calibrate {
         // Two classes that were never held out are taken as equally likely.
         let even = Sample { score: 0.0, target: 0.5, share: 1.0 };
         let samples = if rows.is_empty() { vec![even] } else { smoothed(rows) };
-        let curve = (self.method)(samples.clone());
+        let curve = match self.method {
+            CalibrationMethod::Platt => platt::fit(samples.clone()),
+            CalibrationMethod::Isotonic => isotonic::fit(samples.clone()),
+        };
         let misfit = misfit(&curve, &samples);
         (curve, misfit)
     }
@@ -128,65 +130,9 @@ fn misfit(curve: &Curve, samples: &[Sample]) -> f64 {
     loss(curve) - loss(&best) - (0.1 * cross_entropy(samples, |_| flat) + knots)
 }
 
-pub(super) fn cross_entropy(samples: &[Sample], log_odds: impl Fn(f64) -> f64) -> f64 {
-    let each = |&Sample { score, target, share }: &Sample| {
-        let z = log_odds(score);
-        -share * (target * log_probability(z) + (1.0 - target) * log_probability(-z))
-    };
-    samples.iter().map(each).sum()
-}
-
-/// Platt's targets, (n₊ + 1)/(n₊ + 2) and 1/(n₋ + 2), so that few rows never give a certainty. The 1 is the
-/// lighter class's mean weight, which leaves the scale of the weights without effect.
-fn smoothed(rows: &[Ranked]) -> Vec<Sample> {
-    let [negative, positive] = [false, true].map(|side| {
-        let own = rows.iter().filter(|row| row.positive == side);
-        (own.clone().map(|row| row.weight).sum::<f64>(), own.count() as f64)
-    });
-    let one = (negative.0 / negative.1).min(positive.0 / positive.1);
-    let targets = [one / (negative.0 + 2.0 * one), (positive.0 + one) / (positive.0 + 2.0 * one)]
-        .map(|target| target.clamp(f64::MIN_POSITIVE, 1.0 - f64::EPSILON));
-    let sample = |row: &Ranked| Sample {
-        score: row.score,
-        target: targets[usize::from(row.positive)],
-        share: (row.weight / (negative.0 + positive.0)).max(f64::MIN_POSITIVE),
-    };
-    rows.iter().map(sample).collect()
-}
-
-/// The samples' mean target, which rounding cannot take outside their range.
-pub(super) fn mean_target(samples: &[Sample]) -> f64 {
-    samples[1..].iter().fold(samples[0], |pool, &sample| pool.pooled(sample)).target
-}
-
-impl Sample {
-    /// Both as one, at this one's score.
-    pub(super) fn pooled(self, other: Self) -> Self {
-        let share = self.share + other.share;
-        let mean = self.target * (self.share / share) + other.target * (other.share / share);
-        Self {
-            target: mean.clamp(self.target.min(other.target), self.target.max(other.target)),
-            share,
-            ..self
-        }
-    }
-}
-
-#[cfg(test)]
-pub(super) fn random_samples(seed: u64) -> Vec<Sample> {
-    use rand::RngExt;
-    let mut random = crate::compute::testing::random(seed);
-    let (count, gap) = (random.random_range(2..60), random.random_range(-1.0..8.0));
-    let row = |at: usize| {
-        let positive = at == 0 || at > 1 && random.random_bool(0.2);
-        let score = f64::round(random.random_range(-3.0..3.0) + if positive { gap } else { 0.0 });
-        Ranked { score, positive, weight: random.random_range(0.1..3.0) }
-    };
-    smoothed(&(0..count).map(row).collect::<Vec<_>>())
-}
-
 #[cfg(test)]
 mod tests {
+    use super::super::samples::random_samples;
     use super::*;
 
     #[test]

@@ -1,8 +1,8 @@
 //! Isotonic regression by pooling adjacent violators (Ayer and others, 1955): of all curves that never
 //! fall, the one nearest the targets.
 
-use super::calibrate::Sample;
 use super::curve::Curve;
+use super::samples::Sample;
 
 pub fn fit(mut samples: Vec<Sample>) -> Curve {
     samples.sort_by(|a, b| a.score.total_cmp(&b.score));
@@ -23,7 +23,7 @@ pub fn fit(mut samples: Vec<Sample>) -> Curve {
 
 #[cfg(test)]
 mod tests {
-    use super::super::calibrate::random_samples;
+    use super::super::samples::random_samples;
     use super::*;
     use crate::compute::odds::probability;
 

@@ -201,6 +201,14 @@ impl Link {
     }
 }
 
+/// A row of the `calibration` table.
+struct CalibrationRow<'a> {
+    class: &'a str,
+    rival: Option<&'a str>,
+    /// A sigmoid's slope and intercept, or a knot's score and probability.
+    values: [f64; 2],
+}
+
 /// Each curve is named by its class, and by any one class that it is against.
 fn table_of<'a>(
     curves: &[Curve],
@@ -208,23 +216,29 @@ fn table_of<'a>(
     job: &Job,
 ) -> Result<Table> {
     check_memory_for_report(curves.iter().map(Curve::parameters).sum(), job)?;
-    let (mut lines, mut headings) = (Vec::new(), ["slope", "intercept"]);
+    let (mut rows, mut headings) = (Vec::new(), ["slope", "intercept"]);
     for ((class, rival), curve) in names.zip(curves) {
         match curve {
-            Curve::Platt { slope, intercept } => lines.push((class, rival, *slope, *intercept)),
+            Curve::Platt { slope, intercept } => {
+                rows.push(CalibrationRow { class, rival, values: [*slope, *intercept] })
+            }
             Curve::Isotonic { knots } => {
                 headings = ["score", "probability"];
-                lines.extend(knots.iter().map(|&(score, p)| (class, rival, score, p)));
+                rows.extend(knots.iter().map(|&(score, p)| CalibrationRow {
+                    class,
+                    rival,
+                    values: [score, p],
+                }));
             }
         }
     }
-    let mut table = Table::new().with_column("class", lines.iter().map(|line| line.0));
-    if lines.iter().any(|line| line.1.is_some()) {
-        table.put("against", lines.iter().map(|line| line.1));
+    let mut table = Table::new().with_column("class", rows.iter().map(|row| row.class));
+    if rows.iter().any(|row| row.rival.is_some()) {
+        table.put("against", rows.iter().map(|row| row.rival));
     }
     Ok(table
-        .with_column(headings[0], lines.iter().map(|line| line.2))
-        .with_column(headings[1], lines.iter().map(|line| line.3)))
+        .with_column(headings[0], rows.iter().map(|row| row.values[0]))
+        .with_column(headings[1], rows.iter().map(|row| row.values[1])))
 }
 
 #[cfg(test)]

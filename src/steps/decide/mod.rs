@@ -8,6 +8,7 @@ mod isotonic;
 mod link;
 mod platt;
 pub mod recalibration;
+mod samples;
 mod saved;
 pub mod threshold;
 

@@ -1,7 +1,7 @@
 //! Platt scaling (1999): the sigmoid p = σ(a·score + b) of least cross-entropy, with a ≥ 0.
 
-use super::calibrate::{Sample, cross_entropy, mean_target};
 use super::curve::Curve;
+use super::samples::{Sample, cross_entropy, mean_target};
 use crate::compute::odds::{log_odds, probability};
 
 const MOST_STEPS: usize = 200;
@@ -76,7 +76,7 @@ fn newton_step(samples: &[Sample], [slope, intercept]: [f64; 2]) -> ([f64; 2], f
 
 #[cfg(test)]
 mod tests {
-    use super::super::calibrate::random_samples;
+    use super::super::samples::random_samples;
     use super::*;
 
     #[test]

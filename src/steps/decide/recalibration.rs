@@ -86,6 +86,13 @@ struct Rows<'a> {
     totals: Vec<f64>,
 }
 
+struct ObjectiveDerivatives {
+    objective: f64,
+    gradient: Vec<f64>,
+    /// Only the upper triangle is stored.
+    hessian: Vec<Vec<f64>>,
+}
+
 impl<'a> Rows<'a> {
     fn new(corrected: &Array2<f64>, held: &'a OutOfFoldScores, classes: usize) -> Self {
         let mut logs = Array2::zeros((corrected.nrows(), classes));
@@ -141,8 +148,7 @@ impl<'a> Rows<'a> {
         Ok(sums.iter().zip(&self.totals).all(|(sum, total)| (sum - total).abs() <= TOLERANCE * total))
     }
 
-    /// The objective, its gradient, and the upper triangle of its Hessian.
-    fn derivatives(&self, parameters: &[f64], job: &Job) -> Result<(f64, Vec<f64>, Vec<Vec<f64>>)> {
+    fn derivatives(&self, parameters: &[f64], job: &Job) -> Result<ObjectiveDerivatives> {
         let classes = self.totals.len();
         let mut gradient: Vec<f64> =
             self.totals.iter().map(|total| -total).chain([parameters[classes] - 1.0]).collect();
@@ -163,7 +169,8 @@ impl<'a> Rows<'a> {
                 hessian[classes][0] += mass * deviation * deviation;
             }
         };
-        Ok((self.evaluate(parameters, add, job)?, gradient, hessian))
+        let objective = self.evaluate(parameters, add, job)?;
+        Ok(ObjectiveDerivatives { objective, gradient, hessian })
     }
 
     /// It starts at the least slope, where few probabilities are saturated.
@@ -177,7 +184,8 @@ impl<'a> Rows<'a> {
         let classes = self.totals.len();
         let least_total = self.totals.iter().copied().fold(f64::MAX, f64::min);
         for _ in 0..MOST_STEPS {
-            let (before, gradient, hessian) = self.derivatives(&parameters, job)?;
+            let ObjectiveDerivatives { objective: before, gradient, hessian } =
+                self.derivatives(&parameters, job)?;
             let Some(mut factor) = Cholesky::new(hessian) else { break };
             let (mut step, room) = (factor.solve(gradient.clone()), parameters[classes] - LEAST_SLOPE);
             if keeps_slope || (room == 0.0 && step[classes] > 0.0) {
@@ -239,7 +247,7 @@ mod tests {
             };
             let rows = Rows::new(&corrected, &held, classes);
             let found = Context::testing(1, |job| rows.minimise(job));
-            let (_, gradient, _) = Context::testing(1, |job| rows.derivatives(&found, job));
+            let gradient = Context::testing(1, |job| rows.derivatives(&found, job)).gradient;
             let objective = |slope| {
                 Context::testing(1, |job| {
                     rows.evaluate(&[&found[..classes], &[slope]].concat(), |_, _| {}, job)

@@ -1,5 +1,7 @@
 //! `threshold`: the score from which a row is flagged.
 
+use strum::{EnumString, VariantNames};
+
 use super::{Decision, FOLDS, OutOfFoldScores};
 use crate::base::wording::{counted, spelled};
 use crate::base::{Error, Job, Result, Span};
@@ -19,7 +21,7 @@ pub const STEP: Step = Step {
         Costs::PREVALENCE,
         Spec::new("score", Kind::Number, "this score"),
         Spec::new("probability", Kind::Share, "the score that has this probability"),
-        Spec::new("maximize", Kind::Choice(&["f1", "gmean", "youden", "mcc"]), "the best of this figure"),
+        Spec::new("maximize", Kind::Choice(ThresholdMetric::VARIANTS), "the best of this figure"),
         Spec::new("min_recall", Kind::Rate, "the fewest false alarms with at least this recall"),
         Spec::new("min_precision", Kind::Rate, "the most recall with at least this precision"),
         Spec::new("max_fpr", Kind::Rate, "the most recall with at most this false positive rate"),
@@ -48,10 +50,48 @@ enum Rule {
     Probability(f64),
     Costs(Costs),
     CostsAfterCalibration(Costs),
-    Maximize(fn(Counts) -> f64),
+    Maximize(ThresholdMetric),
     MinRecall(f64),
     MinPrecision(f64),
     MaxFpr(f64),
+}
+
+/// The options that select a rule.
+#[derive(Clone, Copy, EnumString)]
+#[strum(serialize_all = "snake_case")]
+enum RuleOption {
+    FnCost,
+    FpCost,
+    Prevalence,
+    Score,
+    Probability,
+    Maximize,
+    MinRecall,
+    MinPrecision,
+    MaxFpr,
+}
+
+/// The values of `maximize=`. They are not [`Metric`](crate::evaluate::Metric)s, because `evaluate` reports every one
+/// of those, and Youden's index is not among them.
+#[derive(Clone, Copy, EnumString, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum ThresholdMetric {
+    F1,
+    Gmean,
+    Youden,
+    Mcc,
+}
+
+impl ThresholdMetric {
+    /// The function to maximise. Youden's index and MCC have 1 added, so that the relative tolerance finds ties at 0.
+    fn objective(self) -> fn(Counts) -> f64 {
+        match self {
+            Self::F1 => Counts::f1,
+            Self::Gmean => Counts::gmean,
+            Self::Youden => |counts| counts.recall() + counts.specificity(),
+            Self::Mcc => |counts| counts.mcc() + 1.0,
+        }
+    }
 }
 
 impl Threshold {
@@ -67,21 +107,17 @@ impl Threshold {
             .try_this("keep one")
             .at(settings.span(second)));
         }
-        let rule = match first {
-            "score" => Rule::Score(settings.get(first)?),
-            "probability" => Rule::Probability(settings.get(first)?),
-            "maximize" => Rule::Maximize(match settings.get::<String>(first)?.as_str() {
-                "f1" => Counts::f1,
-                "gmean" => Counts::gmean,
-                // Youden's index plus 1, and MCC plus 1, so that a tie at 0 is seen through rounding.
-                "youden" => |counts| counts.recall() + counts.specificity(),
-                _ => |counts| counts.mcc() + 1.0,
-            }),
-            "min_recall" => Rule::MinRecall(settings.get(first)?),
-            "min_precision" => Rule::MinPrecision(settings.get(first)?),
-            "max_fpr" => Rule::MaxFpr(settings.get(first)?),
-            _ if is_calibrated => Rule::CostsAfterCalibration(Costs::EQUAL.chosen().changed_by(settings)?),
-            _ => Rule::Costs(Costs::EQUAL.chosen().changed_by(settings)?),
+        let rule = match first.parse().map_err(Error::internal)? {
+            RuleOption::Score => Rule::Score(settings.get(first)?),
+            RuleOption::Probability => Rule::Probability(settings.get(first)?),
+            RuleOption::Maximize => Rule::Maximize(settings.get(first)?),
+            RuleOption::MinRecall => Rule::MinRecall(settings.get(first)?),
+            RuleOption::MinPrecision => Rule::MinPrecision(settings.get(first)?),
+            RuleOption::MaxFpr => Rule::MaxFpr(settings.get(first)?),
+            RuleOption::FnCost | RuleOption::FpCost | RuleOption::Prevalence => {
+                let costs = Costs::EQUAL.chosen().changed_by(settings)?;
+                if is_calibrated { Rule::CostsAfterCalibration(costs) } else { Rule::Costs(costs) }
+            }
         };
         let has_folds =
             !matches!(rule, Rule::Score(_) | Rule::Probability(_) | Rule::CostsAfterCalibration(_));
@@ -144,7 +180,7 @@ impl Threshold {
     fn best_cut(&self, cuts: &[OperatingPoint]) -> Result<f64> {
         Ok(match self.rule {
             Rule::Costs(costs) => best(cuts, |counts| -costs.expected_loss(counts)),
-            Rule::Maximize(metric) => best(cuts, metric),
+            Rule::Maximize(metric) => best(cuts, metric.objective()),
             Rule::MinRecall(least) => {
                 let enough =
                     cuts.iter().map(|cut| cut.counts).filter(|counts| reaches(counts.recall(), least));

@@ -1,0 +1,34 @@
+//! The reported metrics of an evaluation: their means over the passes, and the bounds of the AUC's interval.
+
+use super::Costs;
+use super::auc_interval::auc_interval;
+use super::evaluation::Evaluation;
+use super::metrics::{MetricValues, Needs, Totals};
+use super::options::{IntervalMethod, LEVEL};
+
+impl Evaluation<'_> {
+    /// All the metrics, with the AUC's interval at this confidence `level`. `on_pass` sees the totals of each pass.
+    pub fn metrics_with(
+        &self,
+        costs: Costs,
+        method: IntervalMethod,
+        level: f64,
+        on_pass: impl FnMut(&mut Totals),
+    ) -> MetricValues {
+        let mut metrics = self.averaged(costs, |row| self.predictions.metadata.weight(row), on_pass);
+        let [low, high] = auc_interval(self, &metrics, method, level);
+        for (metric, value) in &mut metrics.0 {
+            match metric.needs() {
+                Needs::Low => *value = low,
+                Needs::High => *value = high,
+                _ => {}
+            }
+        }
+        metrics
+    }
+
+    /// All the metrics, with the default interval for the AUC.
+    pub fn metrics(&self, costs: Costs) -> MetricValues {
+        self.metrics_with(costs, IntervalMethod::Score, LEVEL, |_| {})
+    }
+}
