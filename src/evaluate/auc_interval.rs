@@ -1,8 +1,8 @@
-//! The interval of the AUC.
+//! The confidence interval of the AUC.
 //!
-//! With few rare rows, a lucky sample has both a high AUC and a small DeLong variance, so the Wald interval misses
-//! just when it is narrowest. This one inverts a score test instead. The variance at each AUC has Hanley and McNeil's
-//! shape, and the rows say only how large it is.
+//! With few minority rows, a sample that overestimates the AUC also has a small DeLong variance, so the Wald interval
+//! fails just when it is narrowest. This one inverts a score test instead. The variance as a function of the AUC has
+//! Hanley and McNeil's form, and only its scale is estimated from the rows.
 
 use super::Metric;
 use super::evaluation::{ClassSize, Evaluation};
@@ -39,7 +39,7 @@ pub fn auc_interval(
         let over_groups = variance(Pairs::SameFold, &|pass| {
             pass.variance(pass.influence(Pairs::SameFold), evaluation.groups())
         });
-        // Until the rows show otherwise, those of a group are taken to say the same.
+        // The design effect is shrunk towards its value for perfectly correlated groups.
         let (worst, found) = (by_groups.variance(0.5) / by_rows.variance(0.5), over_groups / over_rows);
         let trust = trust(auc, by_groups.size());
         design_effect =
@@ -51,16 +51,16 @@ pub fn auc_interval(
     score_interval(auc, critical_value(level, freedom), |auc| scale * by_rows.variance(auc))
 }
 
-/// How far a sample of this `size` can be believed about its own variance, from 0 to 1. That rests on the rows that
-/// are ranked out of place, of which there are about 4·θ·(1 − θ)·size.
+/// The weight, from 0 to 1, to give the variance estimated from a sample of this `size`. That estimate depends on the
+/// misranked rows, of which there are about 4·θ·(1 − θ)·size.
 pub fn trust(estimate: f64, size: f64) -> f64 {
-    /// By simulation, from 10 to 100 rare rows.
+    /// Chosen by simulation, with 10 to 100 minority rows.
     const PRIOR_ROWS: f64 = 1.5;
     let rows = 4.0 * estimate * (1.0 - estimate) * size;
     rows / (rows + PRIOR_ROWS)
 }
 
-/// The ratio of the variance that was `found` to the one `expected`. If it is under 1, it is shrunk towards 1.
+/// The ratio of the `observed` variance to the `expected` one. A ratio under 1 is shrunk towards 1.
 pub fn shrunk_ratio(found: f64, expected: f64, trust: f64) -> f64 {
     let ratio = if expected > 0.0 || found.is_nan() { found / expected } else { 1.0 };
     if ratio > 1.0 { ratio } else { trust * ratio + (1.0 - trust) }
@@ -84,7 +84,7 @@ impl HanleyMcNeil {
         self.0.iter().map(of_area).sum::<f64>() / (self.0.len() as f64).powi(2)
     }
 
-    /// That of the smaller side, or of a class that would say as much as all the areas.
+    /// The size of the smaller class or, for several areas, the class size that is as informative as their mean.
     fn size(&self) -> f64 {
         (self.0.len() as f64).powi(2) / self.0.iter().map(|[m, n]| 1.0 / m.min(*n)).sum::<f64>()
     }

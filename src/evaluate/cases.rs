@@ -8,10 +8,10 @@ use crate::data::{Categorical, LevelIndex};
 /// The confusion matrix has a cell for each pair of classes.
 pub const MOST_CLASSES: usize = 2000;
 
-/// Lines in a piece of work that is worth a thread.
+/// The number of lines that is worth a thread.
 pub const PIECE: usize = 1 << 16;
 
-/// A line whose row has a true class and a weight above 0. It is small, as evaluation is bound by memory.
+/// A prediction whose row has a true class and a weight above 0. It is compact, because evaluation is memory-bound.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 pub struct Case {
     line: u32,
@@ -33,7 +33,7 @@ impl Case {
         self.truth.into()
     }
 
-    /// 0 if there are no labels.
+    /// The predicted class, or 0 if there are no labels.
     pub fn label(self) -> usize {
         self.label.into()
     }
@@ -44,12 +44,12 @@ impl Case {
 }
 
 fn no_truth() -> Error {
-    Error::data("these predictions have no true classes to be judged by")
+    Error::data("these predictions have no true classes to be evaluated against")
         .try_this("score data that has a label column")
 }
 
-/// The model's classes, then any that only the truth has; and the cases of each pass that has any. A
-/// `threshold` takes the place of the model's.
+/// Returns the model's classes, followed by any that occur only as true classes, and the cases of each non-empty pass.
+/// A `threshold` overrides the model's.
 pub fn cases<'a>(
     predictions: &'a Predictions,
     threshold: Option<f64>,
@@ -57,13 +57,13 @@ pub fn cases<'a>(
 ) -> Result<(Vec<&'a str>, Vec<Vec<Case>>)> {
     let (metadata, lines) = (&*predictions.metadata, predictions.rows());
     if u32::try_from(lines.max(metadata.rows)).is_err() {
-        return Err(Error::limit(format!("up to {} rows can be judged, and there are {lines}", u32::MAX)));
+        return Err(Error::limit(format!("up to {} rows can be evaluated, and there are {lines}", u32::MAX)));
     }
     let truth = metadata.truth.as_ref().ok_or_else(no_truth)?;
     let (names, class_of) = match_truth(predictions, truth, job)?;
     let mut passes = Vec::new();
     for lines in predictions.passes() {
-        let mut cases = job.zeroed::<Case>(lines.len(), 1, "judging these rows")?;
+        let mut cases = job.zeroed::<Case>(lines.len(), 1, "evaluating these rows")?;
         let counts = job.map(cases.chunks_mut(PIECE).zip(lines.step_by(PIECE)), |(cases, start)| {
             let mut count = 0;
             for line in start..start + cases.len() {
@@ -89,7 +89,7 @@ pub fn cases<'a>(
     if passes.is_empty() { Err(no_truth()) } else { Ok((names, passes)) }
 }
 
-/// All the classes, and the one that each level of the truth is.
+/// Returns all the class names, and the class of each level of `truth`.
 fn match_truth<'a>(
     predictions: &'a Predictions,
     truth: &'a Categorical,
@@ -118,7 +118,9 @@ fn match_truth<'a>(
             listed(&names[known.len()..])
         );
         if known.len() > 2 && names.len() > MOST_CLASSES {
-            return Err(Error::limit(fault).try_this(format!("up to {MOST_CLASSES} classes can be judged")));
+            return Err(
+                Error::limit(fault).try_this(format!("up to {MOST_CLASSES} classes can be evaluated"))
+            );
         }
         if known.len() == 2 {
             return Err(Error::data(fault).try_this(format!("its classes are {}", listed(known))));
@@ -126,7 +128,7 @@ fn match_truth<'a>(
         job.warn(format!("{fault}; those rows count as wrong"));
     }
     if unknown > 0 {
-        job.warn(format!("the figures leave out {} with no true class", counted(unknown, "row")));
+        job.warn(format!("the metrics leave out {} with no true class", counted(unknown, "row")));
     }
     Ok((names, class_of))
 }

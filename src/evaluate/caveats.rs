@@ -1,4 +1,4 @@
-//! Why a figure is undefined, or should not be taken at its face.
+//! Warnings that say why a metric is undefined or misleading.
 
 use super::Metric;
 use super::evaluation::Evaluation;
@@ -11,14 +11,14 @@ use crate::base::wording::{quoted, rounded, spelled};
 pub fn of_metrics(evaluation: &Evaluation, metrics: &MetricValues, request: &Request, job: &Job) {
     if !evaluation.has_labels {
         job.warn(
-            "these scores have no threshold, so figures that need labels are undefined; give `threshold=`",
+            "these scores have no threshold, so metrics that need labels are undefined; give `threshold=`",
         );
     }
     if let Some(threshold) = request.threshold.filter(|&threshold| 0.0 < threshold && threshold < 1.0)
         && evaluation.predictions.probabilities().is_some()
     {
         job.warn(format!(
-            "`threshold={0}` is a score; to cut at that probability, end the recipe with `threshold(probability={0})`",
+            "`threshold={0}` is a score; to use it as a probability, end the recipe with `threshold(probability={0})`",
             spelled(threshold)
         ));
     }
@@ -27,7 +27,7 @@ pub fn of_metrics(evaluation: &Evaluation, metrics: &MetricValues, request: &Req
     }
     if let Some(class) = evaluation.only_class() {
         job.warn(format!(
-            "every row is of the class {}, so figures that compare classes are undefined",
+            "every row is of the class {}, so metrics that compare classes are undefined",
             quoted(class)
         ));
     } else {
@@ -40,11 +40,11 @@ pub fn of_metrics(evaluation: &Evaluation, metrics: &MetricValues, request: &Req
         caveats.into_iter().flatten().for_each(|caveat| job.warn(caveat));
     }
     if metrics.get(Metric::Tp) + metrics.get(Metric::Fp) == 0.0 {
-        job.warn("no row is flagged, so precision is undefined");
+        job.warn("no row is predicted positive, so precision is undefined");
     }
 }
 
-/// If the model may be of no use: at the costs that somebody gave, or else by its AUC.
+/// Warns if the model may be useless: by its expected loss if costs were given, and otherwise by its AUC.
 pub fn of_skill(evaluation: &Evaluation, metrics: &MetricValues, costs: Costs) -> Option<String> {
     if costs.are_given() && evaluation.has_labels {
         return short_of_baseline(evaluation, metrics, costs);
@@ -58,17 +58,17 @@ pub fn of_skill(evaluation: &Evaluation, metrics: &MetricValues, costs: Costs) -
     })
 }
 
-/// A fold that tests more of a class trains on less of it, and a search may choose another recipe in each. Where that
-/// moves the scores more than the rows do, it spoils `what` ranks all the folds together.
+/// A fold that tests on more of a class trains on less of it, and a search may choose another recipe in each fold.
+/// Where that shifts the scores more than the rows do, it biases `what`, which pools the folds.
 pub fn shifted_folds(metrics: &MetricValues, what: &str) -> Option<String> {
     const NOTABLE: f64 = 0.02;
     let pooled = metrics.get(Metric::PooledAuc);
     (pooled < metrics.get(Metric::AucLow) && pooled < metrics.get(Metric::Auc) - NOTABLE).then(|| {
-        format!("the folds' scores are on different scales, which lowers {what}; judge a fitted model on a test set for that")
+        format!("the folds' scores are on different scales, which lowers {what}; evaluate a fitted model on a test set for that")
     })
 }
 
-/// For another tool's scores that rank worse than chance.
+/// Warns if another tool's scores rank worse than chance.
 pub fn backwards(evaluation: &Evaluation, metrics: &MetricValues, subject: &str) -> Option<String> {
     let (auc, positive) = (metrics.get(Metric::Auc), quoted(evaluation.predictions.classes.positive_name()?));
     (evaluation.predictions.is_imported && auc < 0.5).then(|| {
@@ -87,7 +87,7 @@ fn about_the_interval(evaluation: &Evaluation, metrics: &MetricValues) -> Option
     } else if evaluation.passes.iter().all(|pass| pass.is_flat(Pairs::SameFold)) {
         "every row has the same score, so the AUC is 0.5 and has no interval".into()
     } else if width == 0.0 {
-        "DeLong's interval has no width here, which understates the doubt; leave out `interval=`".into()
+        "DeLong's interval has no width here, which understates the uncertainty; leave out `interval=`".into()
     } else if let Some(class) = alone {
         let unit = if evaluation.is_clustered { "group" } else { "row" };
         format!(
@@ -99,12 +99,12 @@ fn about_the_interval(evaluation: &Evaluation, metrics: &MetricValues) -> Option
     })
 }
 
-/// If giving every row one label would do as well.
+/// Warns if always predicting one class would do as well.
 fn short_of_baseline(evaluation: &Evaluation, metrics: &MetricValues, costs: Costs) -> Option<String> {
     const ROUNDING: f64 = 1e-12;
     let (loss, baseline) = (metrics.get(Metric::ExpectedLoss), metrics.get(Metric::BaselineLoss));
     let [never, always] = costs.baselines(metrics.get(Metric::Prevalence));
-    let rows = if never <= always { "no row" } else { "every row" };
+    let class = if never <= always { "negative" } else { "positive" };
     let is_set_for_them = evaluation.predictions.costs == Some(costs);
     let remedy = if is_set_for_them || !evaluation.predictions.has_scores() {
         ""
@@ -115,6 +115,6 @@ fn short_of_baseline(evaluation: &Evaluation, metrics: &MetricValues, costs: Cos
     };
     (loss >= baseline * (1.0 - ROUNDING)).then(|| {
         let (loss, baseline) = (rounded(loss), rounded(baseline));
-        format!("the model does not beat the baseline: it loses {loss} a row, and flagging {rows} loses {baseline}{remedy}")
+        format!("the model does not beat the baseline: it loses {loss} per row, and always predicting {class} loses {baseline}{remedy}")
     })
 }

@@ -13,7 +13,7 @@ use crate::report::{Report, Table};
 pub fn compare(rivals: &Comparison, job: &Job) -> Result<Report> {
     if rivals.all.len() < 2 {
         return Err(Error::argument("`compare` needs at least two predictions")
-            .try_this("to judge one, use `evaluate`"));
+            .try_this("for a single one, use `evaluate`"));
     }
     if let Some(difference) = rivals.difference() {
         return Err(Error::data(difference).try_this("a paired test needs the same rows, in the same order"));
@@ -97,7 +97,7 @@ fn warn(rivals: &Comparison, basis: Basis, pairs: &[Paired], job: &Job) {
     for Rival { name, evaluation, .. } in &rivals.all {
         let name = quoted(name);
         if !evaluation.has_labels && rivals.costs.are_given() {
-            job.warn(format!("{name} has no threshold, so the costs judge nothing; give one to `scores`"));
+            job.warn(format!("{name} has no threshold, so the costs are not used; give one to `scores`"));
         }
         if let Some(class) = evaluation.only_class() {
             job.warn(format!(

@@ -1,4 +1,4 @@
-//! Several predictions, each with a name, that are judged side by side.
+//! Several named predictions that are evaluated together.
 
 use super::evaluation::Evaluation;
 use super::metrics::MetricValues;
@@ -7,7 +7,7 @@ use crate::base::wording::{listed, quoted};
 use crate::base::{Error, Job, Result};
 use crate::syntax::options::Settings;
 
-/// `compare` tests every pair.
+/// This is limited because `compare` tests every pair.
 const MOST_RIVALS: usize = 100;
 
 pub struct Rival<'a> {
@@ -17,21 +17,21 @@ pub struct Rival<'a> {
 }
 
 pub struct Comparison<'a> {
-    /// At least one. They have the same positive class.
+    /// There is at least one, and all have the same positive class.
     pub all: Vec<Rival<'a>>,
     pub costs: Costs,
-    /// Whether the user or the recipes gave any of their options.
+    /// Whether the user or the recipes gave a cost or a prevalence.
     pub has_costs: bool,
 }
 
 impl<'a> Comparison<'a> {
     pub fn new(named: &[(&'a str, &'a Predictions)], settings: &Settings, job: &Job) -> Result<Self> {
         let Some(&(first, model)) = named.first() else {
-            return Err(Error::argument("there are no predictions to judge").try_this("give at least one"));
+            return Err(Error::argument("there are no predictions to evaluate").try_this("give at least one"));
         };
         if named.len() > MOST_RIVALS {
             return Err(Error::limit(format!(
-                "up to {MOST_RIVALS} predictions can be judged together, not {}",
+                "up to {MOST_RIVALS} predictions can be evaluated together, not {}",
                 named.len()
             )));
         }
@@ -65,7 +65,7 @@ impl<'a> Comparison<'a> {
         Ok(Self { all: named.iter().map(rival).collect::<Result<_>>()?, costs, has_costs: shared.is_some() })
     }
 
-    /// Says which two are not of the same rows, and how that shows.
+    /// If two of the predictions are for different rows, says which two and how they differ.
     pub fn difference(&self) -> Option<String> {
         let pairs = self.pairs().map(|[a, b]| [&self.all[a], &self.all[b]]);
         let mut new_pairs =

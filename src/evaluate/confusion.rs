@@ -1,13 +1,13 @@
-//! The confusion matrix, and the figures that need nothing else. 0/0 is NaN, which reports as null.
+//! The confusion matrix, and the metrics computed from it alone. 0/0 is NaN, which is reported as null.
 
 use ndarray::Array2;
 
 use super::inference::mean;
 
-/// The total weight of the rows of each true class (down) and label (across).
+/// The total weight for each true class (by row) and predicted class (by column).
 pub struct Confusion(pub Array2<f64>);
 
-/// One class against the rest.
+/// The confusion counts of one class against the rest.
 #[derive(Clone, Copy, Default)]
 pub struct Counts {
     pub tp: f64,
@@ -41,7 +41,7 @@ impl Counts {
         (self.recall() * self.specificity()).sqrt()
     }
 
-    /// 0 if truth or label never varies.
+    /// Matthews' correlation. It is 0 if the true or the predicted class is constant.
     pub fn mcc(self) -> f64 {
         let [tp, fp, missed, tn] = [self.tp, self.fp, self.fn_, self.tn].map(|cell| cell / self.total());
         let spread: f64 = [tp + fp, tp + missed, tn + fp, tn + missed].map(f64::sqrt).iter().product();
@@ -62,7 +62,7 @@ impl Counts {
 }
 
 impl Confusion {
-    /// Each class against the rest.
+    /// The one-vs-rest counts of each class.
     pub fn all_counts(&self) -> Vec<Counts> {
         let others = |line: ndarray::ArrayView1<f64>, class: usize| -> f64 {
             line.indexed_iter().filter(|(other, _)| *other != class).map(|(_, weight)| weight).sum()
@@ -88,12 +88,12 @@ impl Confusion {
         self.0.diag().sum() / self.0.sum()
     }
 
-    /// The accuracy of always naming the largest class.
+    /// The accuracy of always predicting the largest class.
     pub fn majority_accuracy(&self) -> f64 {
         self.all_counts().into_iter().map(Counts::rows).fold(0.0, f64::max) / self.0.sum()
     }
 
-    /// The recall of each class that occurs; none if only one does.
+    /// The recall of each class that occurs. It is empty if only one does.
     fn recalls(&self) -> Vec<f64> {
         let recalls: Vec<f64> =
             self.all_counts().into_iter().map(Counts::recall).filter(|recall| !recall.is_nan()).collect();
@@ -109,13 +109,14 @@ impl Confusion {
         mean(self.recalls().into_iter().map(f64::ln)).exp()
     }
 
-    /// The mean of `metric` over the classes that occur as truth or label, an undefined one counting as 0.
+    /// The mean of `metric` over the classes that occur as a true or a predicted class. An undefined value counts as 0.
     pub fn macro_average(&self, metric: fn(Counts) -> f64) -> f64 {
         let occurring = self.all_counts().into_iter().filter(|counts| counts.rows() + counts.fp > 0.0);
         mean(occurring.map(|counts| metric(counts).max(0.0)))
     }
 
-    /// Matthews' correlation, in Gorodkin's form for any number of classes; 0 if truth or label never varies.
+    /// Matthews' correlation, in Gorodkin's form for any number of classes. It is 0 if the true or the predicted class
+    /// is constant.
     pub fn mcc(&self) -> f64 {
         let shares = &self.0 / self.0.sum();
         let (truths, labels) = (shares.sum_axis(ndarray::Axis(1)), shares.sum_axis(ndarray::Axis(0)));

@@ -1,4 +1,4 @@
-//! What errors cost, and the loss to expect from them.
+//! Misclassification costs and the expected loss.
 
 use super::Counts;
 use crate::base::{Error, Job, Result};
@@ -11,25 +11,25 @@ use crate::syntax::options::{Kind, Settings, Spec};
 pub struct Costs {
     fn_cost: f64,
     fp_cost: f64,
-    /// The share of positive rows where the model will be used, if it is not the data's.
+    /// The prevalence where the model will be used, if it differs from the data's.
     prevalence: Option<f64>,
-    /// Whether somebody chose the costs. If not, they are 1, and judge nothing.
+    /// Whether the costs were given. If not, they are 1, and decide no warning or verdict.
     are_given: bool,
 }
 
 impl Costs {
     pub const EQUAL: Self = Self { fn_cost: 1.0, fp_cost: 1.0, prevalence: None, are_given: false };
 
-    pub const FN_COST: Spec = Spec::new("fn_cost", Kind::NotNegative, "what missing a positive row costs");
-    pub const FP_COST: Spec = Spec::new("fp_cost", Kind::NotNegative, "what flagging a negative row costs");
+    pub const FN_COST: Spec = Spec::new("fn_cost", Kind::NotNegative, "the cost of a false negative");
+    pub const FP_COST: Spec = Spec::new("fp_cost", Kind::NotNegative, "the cost of a false positive");
     pub const PREVALENCE: Spec = Spec::new(
         "prevalence",
         Kind::Share,
-        "the share of positive rows to count the loss at, if not the data's",
+        "the proportion of positive rows to assume in the loss, if not the data's",
     );
     pub const OPTIONS: [Spec; 3] = [Self::FN_COST, Self::FP_COST, Self::PREVALENCE];
 
-    /// With whichever of the [options](Self::OPTIONS) the user gave.
+    /// These costs, overridden by whichever of the [options](Self::OPTIONS) the user gave.
     pub fn changed_by(self, settings: &Settings) -> Result<Self> {
         let costs = Self {
             fn_cost: settings.optional("fn_cost").unwrap_or(self.fn_cost),
@@ -44,7 +44,8 @@ impl Costs {
         })
     }
 
-    /// The costs to judge several recipes by: the user's, then any that they agree on. `None` if nobody gave any.
+    /// The costs for comparing several recipes: the user's, then any that the recipes agree on. `None` if none were
+    /// given.
     pub fn shared(
         of_recipes: impl Iterator<Item = Option<Self>>,
         settings: &Settings,
@@ -66,13 +67,13 @@ impl Costs {
         Self::OPTIONS.iter().map(|spec| spec.name).find(|name| settings.has(name))
     }
 
-    /// Refuses the user's costs for more classes.
+    /// Refuses the user's costs if there are more than two classes.
     pub fn require_two_classes(classes: &Classes, settings: &Settings) -> Result<()> {
         let Some(name) = Self::first_given(settings) else { return Ok(()) };
         classes.require_two(&format!("`{name}`")).map_err(|error| error.at(settings.span(name)))
     }
 
-    /// The same, as a choice.
+    /// The same costs, marked as given.
     pub fn chosen(self) -> Self {
         Self { are_given: true, ..self }
     }
@@ -91,7 +92,7 @@ impl Costs {
             && self.prevalence.is_none_or(|share| share > 0.0 && share < 1.0)
     }
 
-    /// For each row: fn_cost·p₊·(1 − sensitivity) + fp_cost·p₋·FPR.
+    /// The mean cost per row: fn_cost·p₊·(1 − sensitivity) + fp_cost·p₋·FPR.
     pub fn expected_loss(self, counts: Counts) -> f64 {
         let (missed, alarmed) = match self.prevalence {
             Some(share) => (share * (counts.fn_ / counts.rows()), (1.0 - share) * counts.fpr()),
@@ -100,7 +101,7 @@ impl Costs {
         self.fn_cost * missed + self.fp_cost * alarmed
     }
 
-    /// The losses of never and of always flagging rows of which this `share` is positive.
+    /// The expected losses of never and of always predicting positive. An assumed prevalence overrides the one given.
     pub fn baselines(self, share: f64) -> [f64; 2] {
         let share = self.prevalence.unwrap_or(share);
         [self.fn_cost * share, self.fp_cost * (1.0 - share)]
@@ -111,8 +112,8 @@ impl Costs {
         never.min(always)
     }
 
-    /// The prices of an error on a negative and on a positive row, such that the expected loss is their mean over
-    /// rows of which this `share` is positive.
+    /// The costs of a false positive and of a false negative, rescaled so that the expected loss is the mean cost over
+    /// rows that have this `prevalence`.
     pub fn of_one_error(self, share: f64) -> [f64; 2] {
         match self.prevalence {
             Some(assumed) => [self.fp_cost * (1.0 - assumed) / (1.0 - share), self.fn_cost * assumed / share],
@@ -120,14 +121,14 @@ impl Costs {
         }
     }
 
-    /// The log-odds at which flagging a row and passing it cost the same, for probabilities that were learnt
-    /// at the prevalence `learnt_at`.
+    /// The log-odds at which predicting positive and predicting negative cost the same, for probabilities that were
+    /// fitted at the `training_prevalence`.
     pub fn break_even(self, learnt_at: f64) -> f64 {
         let shift = self.prevalence.map_or(0.0, |share| log_odds(share) - log_odds(learnt_at));
         self.fp_cost.ln() - self.fn_cost.ln() - shift
     }
 
-    /// As reports name them.
+    /// The costs and any assumed prevalence, under their report keys.
     pub fn values(self) -> impl Iterator<Item = (&'static str, f64)> {
         let assumed = self.prevalence.map(|share| ("assumed_prevalence", share));
         [("fn_cost", self.fn_cost), ("fp_cost", self.fp_cost)].into_iter().chain(assumed)

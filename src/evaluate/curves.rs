@@ -10,7 +10,7 @@ use crate::base::wording::{quoted, rounded};
 use crate::base::{Error, Job, Result};
 use crate::report::{Layout, Report, Table};
 
-/// The ends of every curve, which flag no row and every row.
+/// The names of the two ends of every curve, which never and always predict positive.
 const ENDS: [&str; 2] = ["never", "always"];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -31,7 +31,8 @@ impl CurveKind {
 
 pub struct Curve<'a> {
     pub name: &'a str,
-    /// For scores, flagging nothing and then each distinct score, descending. Labels have only their own.
+    /// For scores, the point with no predicted positives and then one for each distinct score, descending. Labels give
+    /// a single point.
     pub points: Vec<Point>,
     pub auc: f64,
     pub average_precision: f64,
@@ -42,11 +43,11 @@ pub struct Curves<'a> {
     pub all: Vec<Curve<'a>>,
     pub hull: Vec<Corner>,
     pub positive: &'a str,
-    /// That of the rows, unless the classifiers' rows differ in it.
+    /// The prevalence in the rows, unless it differs between the classifiers.
     pub prevalence: Option<f64>,
     pub costs: Costs,
     pub has_costs: bool,
-    /// That of the best corner, less its luck. NaN unless it is wanted.
+    /// The loss at the best vertex, corrected for selection bias. It is NaN if no best vertex is reported.
     validated_loss: f64,
 }
 
@@ -102,13 +103,13 @@ impl<'a> Curve<'a> {
         self.points.len() == 1
     }
 
-    /// For labels below the diagonal, where swapping them would lead, as (fpr, tpr).
+    /// For labels below the diagonal, the (fpr, tpr) that swapping them would give.
     pub fn inverted(&self) -> Option<(f64, f64)> {
         let Point { fpr, tpr, .. } = self.points[0];
         (tpr < fpr).then_some((1.0 - fpr, 1.0 - tpr))
     }
 
-    /// Without the point that flags nothing, which has no precision.
+    /// The points, except a curve's first, which has no predicted positives and so no precision.
     pub fn flagging(&self) -> &[Point] {
         &self.points[usize::from(!self.is_a_point())..]
     }
@@ -125,9 +126,7 @@ impl<'a> Curves<'a> {
         let prevalence =
             Some(shares[0]).filter(|first| shares.iter().all(|share| (share / first - 1.0).abs() < 1e-9));
         if let Some(difference) = rivals.difference() {
-            job.warn(format!(
-                "{difference}, so the gap between their curves is partly that between their rows"
-            ));
+            job.warn(format!("{difference}, so their curves differ partly because their rows do"));
         }
         for curve in &all {
             if let Some((fpr, tpr)) = curve.inverted() {
@@ -158,7 +157,7 @@ impl<'a> Curves<'a> {
         })
     }
 
-    /// What a unit of 1 − tpr and of fpr each add to the loss. Undefined if there is no one prevalence.
+    /// The coefficients of 1 − tpr and of fpr in the expected loss. They are undefined without a single prevalence.
     pub fn prices(&self) -> Option<[f64; 2]> {
         Some(self.costs.baselines(self.costs.prevalence().or(self.prevalence)?))
     }
@@ -217,7 +216,10 @@ impl<'a> Curves<'a> {
         let areas = self.all.iter().map(|curve| curve.average_precision);
         report.put_table("classifiers", self.names().with_column("average_precision", areas));
         for curve in self.all.iter().filter(|curve| curve.flagging()[0].precision.is_nan()) {
-            job.warn(format!("{} flags no row, so its precision is undefined", quoted(curve.name)));
+            job.warn(format!(
+                "{} predicts no row positive, so its precision is undefined",
+                quoted(curve.name)
+            ));
         }
         let points =
             self.all.iter().flat_map(|curve| curve.flagging().iter().map(|point| (curve.name, point)));
@@ -235,7 +237,7 @@ impl<'a> Curves<'a> {
     fn choice(&self, job: &Job) -> Report {
         let (mut report, best) = (self.heading(), self.best());
         if best.is_none() {
-            job.warn("these rows differ in their share of the positive class, so there is no best; give `prevalence=`");
+            job.warn("these rows differ in the prevalence of the positive class, so there is no best; give `prevalence=`");
         }
         self.costs.values().for_each(|(name, value)| report.put(name, value));
         report
@@ -247,7 +249,7 @@ impl<'a> Curves<'a> {
     }
 }
 
-/// Each case, with its unit. A label counts as a score of 0 or 1.
+/// Each case, with its sampling unit. A predicted label counts as a score of 0 or 1.
 fn ranked<'a>(evaluation: &'a Evaluation) -> impl Iterator<Item = (Ranked, usize)> + 'a {
     let (predictions, positive) = (evaluation.predictions, evaluation.predictions.classes.positive);
     evaluation.cases().map(move |case| {

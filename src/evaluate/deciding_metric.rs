@@ -8,14 +8,14 @@ use crate::base::{Error, Result};
 pub enum Basis {
     Loss,
     Auc,
-    /// The errors within each of two classes. No cost weighs one kind against the other.
+    /// The errors within each of two classes, when there are no costs to weigh one kind against the other.
     ErrorsByClass,
-    /// All the errors, with more classes.
+    /// All the errors, when there are more than two classes.
     Errors,
 }
 
 impl Basis {
-    /// The loss if somebody gave costs, else the AUC, and the errors if some have no scores.
+    /// It is the loss if costs were given, otherwise the AUC, or the errors if some predictions have no scores.
     pub fn of(rivals: &Comparison) -> Result<Self> {
         let without_labels = rivals.all.iter().find(|rival| !rival.evaluation.has_labels);
         match (without_labels, rivals.all.iter().find(|rival| !rival.evaluation.predictions.has_scores())) {

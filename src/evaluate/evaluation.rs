@@ -1,4 +1,4 @@
-//! Predictions beside the truth, and their figures averaged over repeats or rounds.
+//! Predictions matched to the true classes, and their metrics averaged over repeats or rounds.
 
 use super::cases::{Case, cases};
 use super::inference::Means;
@@ -10,13 +10,13 @@ use crate::base::{Job, Result};
 
 pub struct Evaluation<'a> {
     pub predictions: &'a Predictions,
-    /// The model's classes, then any that only the truth has.
+    /// The model's classes, followed by any that occur only as true classes.
     pub names: Vec<&'a str>,
-    /// At least one, and none is empty.
+    /// There is at least one pass, and none is empty.
     pub passes: Vec<Pass<'a>>,
-    /// Of each class, counting each row once.
+    /// The size of each class. A row counts once, however many passes test it.
     pub class_sizes: Vec<ClassSize>,
-    /// The number of different rows, whatever their counts.
+    /// The number of distinct rows, ignoring their counts.
     lines: usize,
     pub has_labels: bool,
     /// Whether some rows share a group.
@@ -25,7 +25,7 @@ pub struct Evaluation<'a> {
 
 #[derive(Clone, Copy, Default)]
 pub struct ClassSize {
-    /// By their counts.
+    /// The sum of the rows' counts.
     pub rows: f64,
     pub weight: f64,
     /// Σw² over rows, and over groups.
@@ -33,12 +33,12 @@ pub struct ClassSize {
 }
 
 impl ClassSize {
-    /// How many rows of equal weight would say as much: Kish's (Σw)²/Σw².
+    /// Kish's effective sample size, (Σw)²/Σw².
     pub fn effective_rows(&self) -> f64 {
         self.weight.powi(2) / self.squares[0]
     }
 
-    /// The same, if the rows of a group all said the same.
+    /// The effective sample size if the rows of each group were perfectly correlated.
     pub fn effective_groups(&self) -> f64 {
         self.weight.powi(2) / self.squares[1]
     }
@@ -50,14 +50,14 @@ impl ClassSize {
 }
 
 impl<'a> Evaluation<'a> {
-    /// A `threshold` takes the place of the model's.
+    /// A `threshold` overrides the model's.
     pub fn new(predictions: &'a Predictions, threshold: Option<f64>, job: &Job) -> Result<Self> {
         let (names, passes) = cases(predictions, threshold, job)?;
         if predictions.metadata.resampled {
-            job.warn("these rows were made or chosen by `resample`, so their figures do not hold for real ones; score the original data");
+            job.warn("these rows were made or chosen by `resample`, so their metrics do not hold for real ones; score the original data");
         }
         if predictions.are_of_training_rows {
-            job.warn("these are the model's training rows, so their figures flatter it; judge it on other rows, or use `cv`");
+            job.warn("these are the model's training rows, so their metrics are optimistic; evaluate it on other rows, or use `cv`");
         }
         let passes = job.map(passes, |cases| Pass::new(predictions, names.len(), cases, job))?;
         if passes.iter().any(|pass| pass.lacks_pairs) {
@@ -100,12 +100,12 @@ impl<'a> Evaluation<'a> {
         (sizes, lines.iter().sum())
     }
 
-    /// By their counts.
+    /// The number of rows, as the sum of their counts.
     pub fn rows(&self) -> f64 {
         self.class_sizes.iter().map(|size| size.rows).sum()
     }
 
-    /// Its cohort, if some rows share a group.
+    /// The metadata of the rows, if some of them share a group.
     pub fn groups(&self) -> Option<&RowMetadata> {
         self.is_clustered.then_some(&self.predictions.metadata)
     }
@@ -115,7 +115,7 @@ impl<'a> Evaluation<'a> {
         self.class_sizes.iter().filter(|size| size.rows > 0.0)
     }
 
-    /// One less than the effective number of groups, or else of rows, in the class that has fewest.
+    /// The degrees of freedom: one less than the effective number of groups, or else of rows, in the smallest class.
     pub fn freedom(&self) -> f64 {
         self.present().map(ClassSize::effective_groups).fold(f64::INFINITY, f64::min) - 1.0
     }
@@ -144,7 +144,7 @@ impl<'a> Evaluation<'a> {
         self.class_sizes.iter().map(|size| size.weight).sum()
     }
 
-    /// The positive class's share of the rows' weight.
+    /// The positive class's fraction of the total weight.
     pub fn prevalence(&self) -> f64 {
         self.predictions.classes.positive.map_or(0.0, |positive| self.class_sizes[positive].weight)
             / self.weight()
@@ -156,7 +156,7 @@ impl<'a> Evaluation<'a> {
         (self.present().count() == 1).then(|| self.names[first])
     }
 
-    /// The figures that it reports. Those that need labels or scores that it lacks are there, and undefined.
+    /// The metrics to report. Those that need labels or scores which the predictions lack are included, and undefined.
     pub fn listed(&self) -> impl Iterator<Item = Metric> + Clone + use<> {
         let has_probabilities = self.predictions.probabilities().is_some();
         let has_folds = self.predictions.refits.as_ref().is_some_and(Refits::are_folds);
@@ -171,8 +171,8 @@ impl<'a> Evaluation<'a> {
         if metric.needs() == Needs::Labels && !self.has_labels { f64::NAN } else { metric.of(totals) }
     }
 
-    /// Each figure's mean over the passes in which it is defined, with each row at this `weight`. `watch` sees
-    /// every pass's totals, and may add to them.
+    /// Each metric's mean over the passes in which it is defined, with each row at this `weight`. `on_pass` sees the
+    /// totals of each pass, and may add to them.
     pub fn averaged(
         &self,
         costs: Costs,
@@ -188,8 +188,8 @@ impl<'a> Evaluation<'a> {
         MetricValues(self.listed().zip(means.finish()).collect())
     }
 
-    /// The share of the rows that a pass has. Its variance times this is as it would be if it had them all, so the
-    /// mean of those is the variance of a single test, and repeats and rounds add no evidence.
+    /// The fraction of the rows that a pass tests. Multiplying its variance by this gives the variance of a test on all
+    /// the rows. The mean of those is the variance of a single test, so repeats and rounds add no evidence.
     pub fn share_in(&self, pass: &Pass) -> f64 {
         pass.cases.len() as f64 / self.lines as f64
     }

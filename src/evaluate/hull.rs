@@ -1,9 +1,9 @@
-//! The convex hull in ROC space (Provost and Fawcett, 2001). Whatever the costs, one of its corners loses least.
+//! The convex hull in ROC space (Provost and Fawcett, 2001). For any costs, the lowest expected loss is at a vertex.
 
-/// A way of flagging rows.
+/// An operating point, as rates.
 #[derive(Clone, Copy)]
 pub struct Point {
-    /// NaN for labels.
+    /// It is NaN for labels without scores.
     pub threshold: f64,
     pub fpr: f64,
     pub tpr: f64,
@@ -12,7 +12,7 @@ pub struct Point {
 
 #[derive(Clone, Copy)]
 pub struct Corner {
-    /// The classifier that reaches it. The hull's ends need none.
+    /// The classifier that reaches this vertex. The two ends of the hull have none.
     pub owner: Option<usize>,
     pub point: Point,
 }
@@ -20,8 +20,8 @@ pub struct Corner {
 const NEVER: Point = Point { threshold: f64::INFINITY, fpr: 0.0, tpr: 0.0, precision: f64::NAN };
 const ALWAYS: Point = Point { threshold: f64::NEG_INFINITY, fpr: 1.0, tpr: 1.0, precision: f64::NAN };
 
-/// The corners from flagging nothing to flagging all, by Andrew's monotone chain. The `candidates` ascend in fpr
-/// and then in tpr; of equal ones the first is kept.
+/// The vertices from (0, 0) to (1, 1), by Andrew's monotone chain. The `candidates` ascend in fpr and then in tpr, and
+/// of equal ones the first is kept.
 pub fn hull(candidates: impl IntoIterator<Item = Corner>) -> Vec<Corner> {
     let end = |point| Corner { owner: None, point };
     let mut corners = vec![end(NEVER)];
@@ -57,7 +57,7 @@ pub fn merged<'a>(hulls: impl Iterator<Item = &'a Vec<Corner>>) -> Vec<Corner> {
     hull(all)
 }
 
-/// The corner of least `loss`, and that loss. On a tie it is the one that flags fewest.
+/// The vertex with the lowest `loss`, and that loss. A tie goes to the one with the fewest predicted positives.
 pub fn cheapest(hull: &[Corner], loss: impl Fn(Point) -> f64) -> (Corner, f64) {
     let least = hull.iter().map(|corner| loss(corner.point)).fold(f64::INFINITY, f64::min);
     let best = hull.iter().find(|corner| loss(corner.point) <= least * (1.0 + 1e-10)).unwrap_or(&hull[0]);

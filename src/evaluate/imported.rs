@@ -18,13 +18,13 @@ pub const THRESHOLD: Spec = Spec::new(
 pub const INVERT: Spec =
     Spec::new("invert", Kind::FLAG, "negates the scores, or swaps two labels").or("false");
 
-/// What the tool said about each row.
+/// What the tool predicted for each row.
 pub enum Output {
     Scores(Vec<f64>),
     Labels(Categorical),
 }
 
-/// `place` is how messages name the `output`. The cohort has no truth yet.
+/// `source` is how messages name the `output`. The `metadata` has no true classes yet.
 pub fn import(
     output: Output,
     place: &str,
@@ -58,7 +58,7 @@ pub fn import(
     Ok((Predictions { is_imported: true, ..plain }, report))
 }
 
-/// The true classes, with any more that only the `guesses` have. A lone class gets a partner.
+/// The true classes, with any that are only `predicted`. If there is just one class, a second is added.
 fn classes(
     truth: &Labels,
     metadata: &RowMetadata,
@@ -76,12 +76,12 @@ fn classes(
     if known.count() + others.len() > MOST_CLASSES {
         let found = known.count() + others.len();
         return Err(Error::limit(format!(
-            "up to {MOST_CLASSES} classes can be judged, and there are {found}"
+            "up to {MOST_CLASSES} classes can be evaluated, and there are {found}"
         ))
         .try_this("check `label=` and `column=`"));
     }
     if !others.is_empty() {
-        let fault = format!("{place} has {}, which no row truly is", listed(&others));
+        let fault = format!("{place} has {}, which is not the true class of any row", listed(&others));
         if known.count() == 2 || (known.count() > 2 && others.len() == guesses.len()) {
             return Err(Error::data(fault)
                 .try_this(format!("spell the labels as the classes are: {}", listed(&known.names))));
@@ -126,7 +126,7 @@ fn read_scores(
             let (given, meant) = (spelled(threshold), spelled(-threshold));
             job.warn(format!(
                 "the threshold applies to the negated scores, so it gives every row one label; \
-                 to flag values up to {given}, use `threshold={meant}`"
+                 to predict positive for values up to {given}, use `threshold={meant}`"
             ));
         }
     }

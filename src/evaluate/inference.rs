@@ -1,4 +1,4 @@
-//! The arithmetic of intervals and tests. Every p is two-sided, and NaN stands for undefined.
+//! The arithmetic of confidence intervals and tests. Every p-value is two-sided, and NaN stands for undefined.
 
 use std::f64::consts::SQRT_2;
 
@@ -7,7 +7,7 @@ use special::{Beta, Error};
 /// Past these degrees of freedom, Student's t is normal to five digits.
 const AS_NORMAL: f64 = 1e6;
 
-/// Means, place by place, of the values that are defined.
+/// Element-wise means that skip NaN.
 #[derive(Default)]
 pub struct Means(Vec<(f64, f64)>);
 
@@ -33,8 +33,8 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     sum / count
 }
 
-/// How many standard errors an interval at this `level` spans on each side: Student's t, or with endless degrees of
-/// `freedom` the normal value.
+/// How many standard errors an interval at this `level` spans on each side: the quantile of Student's t with `df`
+/// degrees of freedom, or the normal quantile if `df` is infinite.
 pub fn critical_value(level: f64, freedom: f64) -> f64 {
     if freedom > AS_NORMAL {
         return SQRT_2 * level.inv_error();
@@ -54,7 +54,7 @@ pub fn score_interval(estimate: f64, critical: f64, variance: impl Fn(f64) -> f6
     [0.0, 1.0].map(|end| boundary(estimate, end, is_inside))
 }
 
-/// By bisection.
+/// Finds the boundary between `inside` and `outside` by bisection.
 fn boundary(mut inside: f64, mut outside: f64, is_inside: impl Fn(f64) -> bool) -> f64 {
     for _ in 0..f64::MANTISSA_DIGITS {
         let middle = inside.midpoint(outside);
@@ -83,7 +83,7 @@ pub fn student_p(t: f64, freedom: f64) -> f64 {
     incomplete_beta(freedom / (freedom + t * t), freedom / 2.0, 0.5)
 }
 
-/// That a fair coin splits as unevenly as `a` to `b`. They need not be whole.
+/// The exact binomial test that counts `a` and `b` are equally likely. They need not be whole numbers.
 pub fn binomial_p(a: f64, b: f64) -> f64 {
     if (a - b).abs() <= 1.0 { 1.0 } else { 2.0 * incomplete_beta(0.5, a.max(b), a.min(b) + 1.0) }
 }
@@ -92,7 +92,7 @@ fn incomplete_beta(x: f64, a: f64, b: f64) -> f64 {
     if (0.0..=1.0).contains(&x) && a > 0.0 && b > 0.0 { x.inc_beta(a, b, a.ln_beta(b)) } else { f64::NAN }
 }
 
-/// Holm's adjustment (1979) of the p that are defined.
+/// Holm's adjustment (1979) of the p-values that are defined.
 pub fn holm(mut all: Vec<f64>) -> Vec<f64> {
     let mut order: Vec<usize> = (0..all.len()).filter(|&at| !all[at].is_nan()).collect();
     order.sort_by(|&a, &b| all[a].total_cmp(&all[b]));
@@ -104,7 +104,7 @@ pub fn holm(mut all: Vec<f64>) -> Vec<f64> {
     all
 }
 
-/// By a straight line between the two nearest of the `sorted` values.
+/// Interpolates linearly between the two nearest of the `sorted` values.
 pub fn quantile(sorted: &[f64], share: f64) -> f64 {
     let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };
     let place = share * last as f64;

@@ -1,8 +1,8 @@
-//! Intervals for every figure, from the Bayesian bootstrap (Rubin, 1981) of the judged rows.
+//! Confidence intervals for every metric, from the Bayesian bootstrap (Rubin, 1981) of the evaluated rows.
 //!
-//! Each cell of the confusion matrix gets half a row more, so that an error which these rows happen to lack still
-//! widens the interval. For a rate of independent rows the result is Jeffreys' interval, which at some sizes covers
-//! under 90%, so it is widened to take in Wilson's.
+//! Half a row is added to each cell of the confusion matrix, so that a kind of error which these rows happen to lack
+//! still widens the interval. For a rate over independent rows this gives the Jeffreys interval. Its coverage is under
+//! 90% at some sizes, so it is extended to contain the Wilson interval.
 
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Gamma};
@@ -32,7 +32,7 @@ pub fn intervals(
 ) -> Result<Table> {
     let (metadata, tail) = (&evaluation.predictions.metadata, (1.0 - request.level) / 2.0);
     job.check_memory(samples as f64 * 1000.0, &format!("{samples} bootstrap samples"))?;
-    // How many independent rows each unit stands for.
+    // How many independent rows each sampling unit stands for.
     let mut sizes = vec![0.0; metadata.units()];
     for row in evaluation.one_case_a_row().map(|case| case.row()) {
         sizes[metadata.unit(row)] = if evaluation.is_clustered { 1.0 } else { metadata.count(row) };
@@ -73,7 +73,7 @@ pub fn intervals(
         .in_full())
 }
 
-/// The figures of one sample, which counts a row alike in every pass, and the rows of a group alike.
+/// The metrics of one bootstrap sample. A row has the same multiplier in every pass, and so do all the rows of a group.
 fn draw(
     evaluation: &Evaluation,
     costs: Costs,
@@ -106,7 +106,7 @@ fn draw(
     evaluation.averaged(costs, |row| metadata.weight(row) * times[metadata.unit(row)], with_prior)
 }
 
-/// Wilson's interval, if the figure is a share of some rows.
+/// Wilson's interval, if the metric is a proportion of some rows.
 fn of_a_rate(
     evaluation: &Evaluation,
     metrics: &MetricValues,
@@ -127,8 +127,8 @@ fn of_a_rate(
     Some(score_interval(metrics.get(metric), critical_value(level, f64::INFINITY), variance))
 }
 
-/// It is a mean over the positive rows, and like the AUC it varies least in lucky samples. So this is Wilson's
-/// interval, scaled by the variance of the `samples`.
+/// Average precision is a mean over the positive rows, and like the AUC it varies least in samples that overestimate
+/// it. So this is Wilson's interval, scaled by the variance of the bootstrap `samples`.
 fn of_average_precision(evaluation: &Evaluation, estimate: f64, samples: &[f64], level: f64) -> [f64; 2] {
     let size = match evaluation.predictions.classes.positive {
         Some(positive) => evaluation.class_sizes[positive].effective_groups(),

@@ -13,8 +13,8 @@ pub struct Discordant(pub [f64; 2]);
 impl Discordant {
     pub const UNDEFINED: Self = Self([f64::NAN; 2]);
 
-    /// Among the rows of one `class`, or else all. The numbers are scaled so that the test's variance, their sum, is
-    /// that of the weighted rows, or of the groups if that is more.
+    /// Counts the discordant rows of one `class`, or of all classes. The counts are scaled so that their sum, which is
+    /// the test's variance, equals the variance over weighted rows, or over groups if that is larger.
     pub fn among(class: Option<usize>, passes: &[[&Pass; 2]], leader: &Evaluation) -> Self {
         let (metadata, mut means) = (&leader.predictions.metadata, Means::default());
         for [a, b] in passes {
@@ -41,18 +41,18 @@ impl Discordant {
         Self([first * rows_a_unit, second * rows_a_unit])
     }
 
-    /// How many more the second gets wrong.
+    /// How many more errors the second classifier makes than the first.
     pub fn lead(self) -> f64 {
         self.0[1] - self.0[0]
     }
 
-    /// With the correction for continuity.
+    /// The z statistic, with continuity correction.
     pub fn z(self) -> f64 {
         let [a, b] = self.0;
         if (a - b).abs() <= 1.0 { 0.0 } else { ((a - b).abs() - 1.0) / (a + b).sqrt() }
     }
 
-    /// The exact test, for a variance that is `factor` times a test set's.
+    /// The p-value of the exact test, for a variance that is `factor` times that of a test set.
     pub fn p(self, factor: f64) -> f64 {
         binomial_p(self.0[0] / factor, self.0[1] / factor)
     }

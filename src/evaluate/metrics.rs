@@ -9,11 +9,11 @@ use crate::base::wording::{quoted, suggest};
 use crate::base::{Error, Result};
 use crate::data::Classes;
 
-/// All that the metrics of one test set are computed from.
+/// Everything that the metrics of one test set are computed from.
 pub struct Totals {
     pub confusion: Confusion,
     pub is_binary: bool,
-    /// Of the positive class.
+    /// The counts of the positive class.
     pub counts: Counts,
     pub costs: Costs,
     pub auc: f64,
@@ -22,7 +22,7 @@ pub struct Totals {
     pub probabilities: Quality,
 }
 
-/// In the order of reports.
+/// The metrics, in the order that reports list them.
 #[derive(Clone, Copy, PartialEq, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum Metric {
@@ -77,7 +77,7 @@ pub enum Needs {
     Pairs,
     /// Scores from several folds.
     Folds,
-    /// The ends of the AUC's interval, which are found once the passes are averaged.
+    /// The bounds of the AUC's interval, which are computed after the passes are averaged.
     Low,
     High,
     Probabilities,
@@ -156,7 +156,7 @@ impl Metric {
         self.definition().needs
     }
 
-    /// 1 if more is better, −1 if less is, and 0 if neither.
+    /// It is 1 if higher is better, −1 if lower is better, and 0 if neither is.
     pub fn direction(self) -> f64 {
         self.definition().direction
     }
@@ -165,7 +165,7 @@ impl Metric {
         (self.definition().formula)(totals)
     }
 
-    /// Those that exist for this number of classes.
+    /// The metrics that exist for this number of classes.
     pub fn all_for(classes: &Classes) -> impl Iterator<Item = Self> + Clone + use<> {
         let has_two = classes.positive.is_some();
         Self::VARIANTS.iter().copied().filter(move |metric| match metric.definition().scope {
@@ -175,7 +175,7 @@ impl Metric {
         })
     }
 
-    /// The same metric for a classifier that gives every row one label, beside which this one must be read.
+    /// The same metric for a classifier that always predicts one class, which this one should be compared with.
     pub fn baseline(self) -> Option<Self> {
         match self {
             Self::Accuracy => Some(Self::MajorityAccuracy),
@@ -188,12 +188,12 @@ impl Metric {
         self.direction() != 0.0
     }
 
-    /// The names of those that can tell the better of two classifiers.
+    /// The names of the metrics that can rank classifiers.
     pub fn names_for_tuning() -> Vec<&'static str> {
         Self::VARIANTS.iter().copied().filter(Self::can_rank).map(Self::name).collect()
     }
 
-    /// The metric called `name`, if it can tell the better of two classifiers of these classes.
+    /// The metric called `name`, if it can rank classifiers of these classes.
     pub fn for_tuning(name: &str, classes: &Classes) -> Result<Self> {
         let is_named = |metric: &Self| metric.name().eq_ignore_ascii_case(name);
         let usable = Self::all_for(classes).filter(Self::can_rank);
@@ -213,7 +213,7 @@ impl Metric {
 pub struct MetricValues(pub Vec<(Metric, f64)>);
 
 impl MetricValues {
-    /// NaN if it is not among them.
+    /// The value of the `metric`, or NaN if it is absent.
     pub fn get(&self, metric: Metric) -> f64 {
         self.0.iter().find(|&&(own, _)| own == metric).map_or(f64::NAN, |&(_, value)| value)
     }

@@ -1,4 +1,4 @@
-//! Predictions, and the figures, curves and tests that judge them.
+//! Predictions, and the metrics, curves and tests that evaluate them.
 
 mod auc_interval;
 mod cases;

@@ -1,4 +1,4 @@
-//! What each threshold would flag.
+//! The confusion counts at each threshold.
 
 use super::Counts;
 
@@ -10,19 +10,19 @@ pub struct Ranked {
     pub weight: f64,
 }
 
-/// What flagging every row from `score` up gives.
+/// The result of predicting positive for every row that scores at least `score`.
 pub struct OperatingPoint {
     pub score: f64,
     pub counts: Counts,
 }
 
-/// The cut that flags nothing, and then one for each distinct score, descending.
+/// The point with no predicted positives, and then one for each distinct score, descending.
 pub fn cuts(mut rows: Vec<Ranked>) -> Vec<OperatingPoint> {
     sort_by_score(&mut rows, |row| row);
     cuts_of_sorted(rows.into_iter())
 }
 
-/// From the highest down.
+/// Sorts from the highest score down.
 pub fn sort_by_score<T>(items: &mut [T], row: impl Fn(&T) -> &Ranked) {
     items.sort_by(|a, b| row(b).score.total_cmp(&row(a).score));
 }
@@ -43,7 +43,7 @@ pub fn cuts_of_sorted(rows: impl Iterator<Item = Ranked>) -> Vec<OperatingPoint>
     cuts
 }
 
-/// The threshold of the cut `at`, placed midway to the next lower score.
+/// The threshold of operating point `at`, placed midway to the next lower score.
 pub fn threshold_of(cuts: &[OperatingPoint], at: usize) -> f64 {
     match cuts.get(at + 1) {
         Some(lower) => cuts[at].score.midpoint(lower.score).max(lower.score.next_up()),

@@ -14,22 +14,22 @@ use super::{Costs, LEVEL, Refits};
 use crate::base::wording::listed;
 use crate::base::{Error, Job, Result};
 
-/// Each difference is the first's figure less the second's. What needs labels or scores that either lacks
-/// is NaN.
+/// Each difference is the first classifier's metric minus the second's. A value is NaN if it needs labels or scores
+/// that either classifier lacks.
 pub struct Paired {
     pub agreement: Agreement,
     pub errors: Discordant,
-    /// Among the negative rows, and the positive ones.
+    /// The discordant counts among the negative rows, and among the positive rows.
     pub errors_by_class: [Discordant; 2],
     pub auc: Difference,
-    /// The variance that the AUCs' difference would have if they were independent, for when the rows show none.
+    /// The variance of the difference in AUC if the two were independent. It is used when the observed variance is 0.
     pub independent_auc_variance: f64,
     pub loss: Difference,
     /// As [`Refits::variance_factor`].
     pub factor: f64,
     /// As [`Evaluation::freedom`].
     pub freedom: f64,
-    /// After `cv`, Nadeau and Bengio's t and its p, for the figure that decides.
+    /// After `cv`, Nadeau and Bengio's corrected t-test of the deciding metric.
     pub by_fold: Option<FoldTest>,
 }
 
@@ -51,9 +51,9 @@ pub struct FoldTest {
 #[derive(Clone, Copy)]
 pub struct Difference {
     pub value: f64,
-    /// That of a test set.
+    /// The variance on a test set, before any inflation for refits.
     pub variance: f64,
-    /// Endless, unless the variance comes from groups.
+    /// The degrees of freedom, which are infinite unless the variance is over groups.
     pub freedom: f64,
 }
 
@@ -81,10 +81,10 @@ impl Paired {
         self.by_fold.map_or(f64::NAN, |test| test.p)
     }
 
-    /// The rivals have the same cohort.
+    /// The two `models` have predictions for the same rows.
     pub fn new(rivals: [&Rival; 2], costs: Costs, basis: Basis, job: &Job) -> Result<Self> {
         let both = rivals.map(|rival| &rival.evaluation);
-        // The one with refits, more passes or groups says how the rows vary.
+        // The evaluation with refits, more passes or groups is the reference for how the rows vary.
         let rank = |evaluation: &Evaluation| {
             (evaluation.predictions.refits.is_some(), evaluation.passes.len(), evaluation.is_clustered)
         };
@@ -115,7 +115,7 @@ impl Paired {
             means.add(errors.map(|value| if has_labels { value } else { f64::NAN }).chain(areas));
         }
         let [right, first, second, wrong, loss, loss_variance, auc, auc_variance] = means.finish()[..] else {
-            return Err(Error::internal("a paired test lacks a figure"));
+            return Err(Error::internal("a paired test lacks a value"));
         };
         let discordant = |class| {
             if has_labels { Discordant::among(class, &passes, leader) } else { Discordant::UNDEFINED }
@@ -152,7 +152,8 @@ impl Paired {
     }
 }
 
-/// For predictions of one pass beside those of refits: that pass again for each of theirs, cut to its rows.
+/// Pairs single-pass predictions with those of refits, by restricting the single pass to the rows of each pass of the
+/// `reference`. It returns `None` if the passes need no change.
 fn follow<'a>(own: &Evaluation<'a>, leader: &Evaluation, job: &Job) -> Result<Option<Vec<Pass<'a>>>> {
     let [only] = &own.passes[..] else { return Ok(None) };
     if leader.passes.len() == 1 && leader.passes[0].cases.len() == only.cases.len() {
@@ -163,7 +164,7 @@ fn follow<'a>(own: &Evaluation<'a>, leader: &Evaluation, job: &Job) -> Result<Op
     job.map(&leader.passes, |pass| only.part(pass.cases.iter().filter_map(own_case).collect(), job)).map(Some)
 }
 
-/// The four weights of [`Paired::agreement`].
+/// The total weight that both get right, only the first gets wrong, only the second gets wrong, and both get wrong.
 fn agreement([a, b]: [&Pass; 2]) -> [f64; 4] {
     let mut sums = [0.0; 4];
     for (first, second) in a.cases.iter().zip(&b.cases) {
@@ -172,7 +173,7 @@ fn agreement([a, b]: [&Pass; 2]) -> [f64; 4] {
     sums
 }
 
-/// And its variance, by DeLong's method.
+/// The difference in AUC and its variance, by DeLong's method.
 fn auc_difference(pair: [&Pass; 2], leader: &Evaluation) -> [f64; 2] {
     let pulls = pair.map(|pass| pass.influence(Pairs::SameFold));
     let variance = pair[0].variance(|at| pulls[0](at) - pulls[1](at), leader.groups());
@@ -184,8 +185,8 @@ fn auc_by_fold(pair: [&Pass; 2]) -> impl Iterator<Item = f64> {
     first.into_iter().zip(second).map(|(first, second)| first - second)
 }
 
-/// Nadeau and Bengio (2003): training sets overlap, so the variance of the mean of J folds' differences is
-/// s²(1/J + test rows/training rows). It gives t and p.
+/// Nadeau and Bengio (2003): training sets overlap, so the variance of the mean of J per-fold differences is s²(1/J +
+/// test rows/training rows).
 fn fold_test(refits: &Refits, differences: impl IntoIterator<Item = f64>) -> FoldTest {
     let defined: Vec<f64> = differences.into_iter().filter(|difference| !difference.is_nan()).collect();
     let (count, spread) = (defined.len() as f64, Spread::unweighted(&defined));
@@ -200,12 +201,12 @@ struct Losses<'a> {
 }
 
 impl Losses<'_> {
-    /// 1 for the positive class, and else 0.
+    /// It is 1 for the positive class, and otherwise 0.
     fn side(&self, class: usize) -> usize {
         usize::from(Some(class) == self.leader.predictions.classes.positive)
     }
 
-    /// For each case, what the first loses on it beyond the second. Its stratum is its side.
+    /// For each case, the first classifier's loss minus the second's. Its stratum is its [`side`](Self::side).
     fn rows(&self, [a, b]: [&Pass; 2]) -> Vec<Observation> {
         let mut weights = [0.0; 2];
         a.cases.iter().for_each(|case| weights[self.side(case.truth())] += a.weight(case.row()));
@@ -218,7 +219,8 @@ impl Losses<'_> {
         a.cases.iter().zip(&b.cases).map(observed).collect()
     }
 
-    /// And its variance. An assumed prevalence fixes the classes' shares, which then add none.
+    /// The mean difference and its variance. An assumed prevalence fixes the class proportions, so they add no
+    /// variance.
     fn difference(&self, pair: [&Pass; 2]) -> [f64; 2] {
         let (metadata, strata) =
             (&self.leader.predictions.metadata, 1 + usize::from(self.costs.prevalence().is_some()));
@@ -233,14 +235,14 @@ impl Losses<'_> {
         [spread.mean() + 0.0, self.leader.share_in(pair[0]) * variance]
     }
 
-    /// That of half a row more that only the first gets wrong, and half that only the second does, in each class.
-    /// Without it, a few positive rows that both get right would pass for proof that the two miss equally often.
+    /// The variance added by half a discordant row in each direction in each class. Without it, a few positive rows
+    /// that both get right would pass for proof that the two have the same false negative rate.
     fn prior_variance(&self) -> f64 {
         let (prices, total) = (self.costs.of_one_error(self.leader.prevalence()), self.leader.weight());
         let present = self.leader.class_sizes.iter().enumerate().filter(|(_, size)| size.rows > 0.0);
         let terms =
             present.map(|(class, size)| (prices[self.side(class)] * size.unit_weight() / total).powi(2));
-        // Errors in many classes cost alike, so they share one such row.
+        // With more than two classes every error costs the same, so the classes share one such row.
         if self.leader.predictions.classes.positive.is_some() { terms.sum() } else { mean(terms) }
     }
 

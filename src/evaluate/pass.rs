@@ -1,4 +1,4 @@
-//! Cases that are judged together: those of a test set, a repeat, a round or a fold.
+//! Cases that are evaluated together: those of a test set, a repeat, a round or a fold.
 
 use ndarray::Array2;
 
@@ -14,21 +14,21 @@ use crate::base::{Job, Result};
 
 pub struct Pass<'a> {
     predictions: &'a Predictions,
-    /// How many there are, with any that only the truth has.
+    /// The number of classes, including any that occur only as true classes.
     classes: usize,
     pub cases: Vec<Case>,
-    /// One for each column of scores.
+    /// A ranking for each column of scores.
     pooled: Vec<Ranking>,
-    /// The same within each fold, where the folds hold enough pairs.
+    /// The rankings within each fold, if the folds have enough positive-negative pairs.
     by_fold: Option<Vec<Ranking>>,
-    /// Whether it has several folds, and they do not.
+    /// Whether there are several folds, with too few such pairs.
     pub lacks_pairs: bool,
 }
 
 /// Which pairs of rows an AUC counts.
 #[derive(Clone, Copy)]
 pub enum Pairs {
-    /// Those that one model scored.
+    /// Pairs that the same model scored.
     SameFold,
     Pooled,
 }
@@ -48,7 +48,7 @@ impl<'a> Pass<'a> {
         Ok(Self { predictions, classes, cases, pooled, by_fold, lacks_pairs: folds.len() > 1 && !has_pairs })
     }
 
-    /// A pass of some of its cases.
+    /// A pass over other `cases` of the same predictions, such as a subset of its own.
     pub fn part(&self, cases: Vec<Case>, job: &Job) -> Result<Self> {
         Self::new(self.predictions, self.classes, cases, job)
     }
@@ -69,12 +69,12 @@ impl<'a> Pass<'a> {
         self.rankings(pairs).iter().map(|ranking| ranking.tally(&self.cases, weight)).collect()
     }
 
-    /// With each row's `weight` in place of its own.
+    /// The totals, with each row at this `weight` in place of its own.
     pub fn totals(&self, costs: Costs, weight: impl Fn(usize) -> f64 + Copy) -> Totals {
         self.totals_for(|_| true, costs, weight)
     }
 
-    /// Only what is needed by the figures that are `wanted`.
+    /// Computes only the totals that are `wanted`.
     pub fn totals_for(
         &self,
         wanted: impl Fn(Needs) -> bool,
@@ -120,7 +120,7 @@ impl<'a> Pass<'a> {
         mean(self.tallies(pairs, |row| self.weight(row)).iter().map(Tally::auc))
     }
 
-    /// NaN for a fold without pairs. None unless the folds are ranked by themselves.
+    /// The AUC of each fold, which is NaN for one without pairs. It is `None` unless the folds are ranked separately.
     pub fn auc_by_fold(&self) -> Option<Vec<f64>> {
         let mut means = self.by_fold.as_ref().map(|_| Means::default())?;
         self.tallies(Pairs::SameFold, |row| self.weight(row))
@@ -129,8 +129,8 @@ impl<'a> Pass<'a> {
         Some(means.finish())
     }
 
-    /// The pull of the case at each position on the AUC. For more classes that is a mean of areas, and this is
-    /// the mean of the pulls. NaN if there is no area.
+    /// The influence on the AUC of the case at each position. With more than two classes the AUC is a mean of areas,
+    /// and this is the mean of the influences. It is NaN if no area is defined.
     pub fn influence(&self, pairs: Pairs) -> impl Fn(usize) -> f64 {
         let pull = |ranking| {
             let tally = Ranking::tally(ranking, &self.cases, |row| self.weight(row));
@@ -141,8 +141,9 @@ impl<'a> Pass<'a> {
         move |at| share * pulls.iter().map(|pull| pull(at)).sum::<f64>()
     }
 
-    /// The variance of a figure on which the cases have this `influence`, with the classes' sizes held fixed, and
-    /// over the `groups` of a cohort if one is given. For the AUC of independent rows it is that of DeLong, DeLong and Clarke-Pearson (1988).
+    /// The variance of a metric on which the cases have this `influence`, with the class sizes held fixed, and over the
+    /// `groups` if they are given. For the AUC of independent rows it is that of DeLong, DeLong and Clarke-Pearson
+    /// (1988).
     pub fn variance(&self, influence: impl Fn(usize) -> f64, groups: Option<&RowMetadata>) -> f64 {
         let observed = |(at, case): (usize, &Case)| Observation {
             row: case.row(),
@@ -156,7 +157,8 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// Over independent rows. With two classes those of a slot pull alike, so they are taken together.
+    /// The variance of the AUC over independent rows. With two classes, the rows of a class in one slot have the same
+    /// influence, so they are summed together.
     pub fn auc_variance(&self, pairs: Pairs) -> f64 {
         let ([ranking], 2) = (self.rankings(pairs), self.classes) else {
             return self.variance(self.influence(pairs), None);

@@ -1,4 +1,4 @@
-//! A validation may cut rows with counts into pieces. To be paired with it, other predictions are cut alike.
+//! Validation may divide a row with a count into pieces. To be paired with it, other predictions are divided likewise.
 
 use std::borrow::Cow;
 
@@ -25,7 +25,7 @@ pub fn cut_alike<'a>(all: &[&'a Predictions], job: &Job) -> Result<Vec<Cow<'a, P
         .collect())
 }
 
-/// None unless `pieces` are those of its rows.
+/// It returns `None` unless `pieces` is a division of the rows of `whole`.
 fn cut(whole: &Predictions, pieces: &RowMetadata) -> Option<Predictions> {
     let (old, user_rows) = (&*whole.metadata, pieces.user_rows.as_ref()?);
     let of_row = |row: usize| {

@@ -1,4 +1,4 @@
-//! Scores and labels for rows, with all that is needed to judge them.
+//! Scores and labels for rows, with everything needed to evaluate them.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,24 +17,24 @@ use crate::report::Table;
 pub struct Predictions {
     pub(crate) classes: Classes,
     pub(crate) metadata: Arc<RowMetadata>,
-    /// A line for each time that a row was scored.
+    /// These have one line for each time that a row was scored.
     pub(crate) scores: Scores,
     pub(crate) labelling: Labelling,
-    /// Without them, each line is the row of its number.
+    /// Without refits, line i is the prediction for row i.
     pub(crate) refits: Option<Refits>,
-    /// Those given to `cv` or `bootstrap`, or else those of the recipe's `threshold`.
+    /// The costs given to `cv` or `bootstrap`, or else those of the recipe's `threshold`.
     pub(crate) costs: Option<Costs>,
-    /// Whether another tool made them, so that their direction is in doubt.
+    /// Whether another tool made them, so that the direction of the scores is uncertain.
     pub(crate) is_imported: bool,
-    /// Whether the model learnt from these rows.
+    /// Whether the model was trained on these rows.
     pub(crate) are_of_training_rows: bool,
 }
 
 #[derive(Clone)]
 pub enum Labelling {
-    /// By score, with a threshold for each refit, or else just one.
+    /// Labels come from the scores, with a threshold for each refit, or else a single one.
     Thresholds(Vec<f64>),
-    /// Each line's class. There are no scores.
+    /// The predicted class of each line. There are no scores.
     Given(Vec<Option<u32>>),
     Absent,
 }
@@ -108,14 +108,14 @@ impl Predictions {
         self.refits.as_ref().map_or_else(|| std::iter::once(0..self.rows()).collect(), Refits::passes)
     }
 
-    /// That of the model which scored the line.
+    /// The threshold of the model that scored the line.
     #[inline]
     pub(crate) fn threshold(&self, line: usize) -> Option<f64> {
         let Labelling::Thresholds(thresholds) = &self.labelling else { return None };
         Some(thresholds[self.refits.as_ref().map_or(0, |refits| refits.lines[line].refit)])
     }
 
-    /// A `threshold` takes the place of its own.
+    /// The predicted class of a line. A `threshold` overrides the model's.
     #[inline]
     pub(crate) fn label(&self, line: usize, threshold: Option<f64>) -> Option<usize> {
         if let Labelling::Given(labels) = &self.labelling {

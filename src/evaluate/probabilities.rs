@@ -1,8 +1,8 @@
-//! Figures that judge probabilities. Each is a weighted mean over the rows.
+//! Metrics of predicted probabilities. Each is a weighted mean over the rows.
 
 use ndarray::ArrayView1;
 
-/// A probability of 0 for the truth counts as this.
+/// The log loss clips the probability of the true class at this.
 const LEAST: f64 = 1e-15;
 
 #[derive(Default)]
@@ -13,7 +13,7 @@ pub struct Quality {
 }
 
 impl Quality {
-    /// Each row is its probabilities, its true class, which may lie past them, and its weight.
+    /// Each item is a row's probabilities, its true class, which may be one that the model lacks, and its weight.
     pub fn of<'a>(
         rows: impl Iterator<Item = (ArrayView1<'a, f64>, usize, f64)>,
         positive: Option<usize>,

@@ -1,7 +1,7 @@
 //! The AUC and average precision of one class against the rest.
 //!
-//! Both depend only on where each score falls among the class's own. So only those are sorted, and the class
-//! that matters is rare. The places found serve for any weights, such as those of a bootstrap.
+//! Both depend only on where each score falls among the scores of that class. So only those are sorted, which is cheap
+//! when the class is rare. The resulting slots serve for any weights, such as those of a bootstrap sample.
 
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ use crate::data::pick;
 
 pub struct Ranking {
     pub class: usize,
-    /// Each case's, on a [`ScoreIndex`] of the class's scores.
+    /// The slot of each case in a [`ScoreIndex`] of the class's scores.
     slots: Vec<u32>,
     /// The slots of each set of cases that are ranked among themselves: all the cases, or a fold's.
     blocks: Vec<Range<usize>>,
@@ -37,7 +37,7 @@ struct BlockWeights {
 }
 
 impl Ranking {
-    /// `scores` has one for each line.
+    /// `scores` has a score for each line.
     pub fn new(cases: &[Case], scores: ArrayView1<f64>, class: usize, job: &Job) -> Result<Self> {
         let own = cases.iter().filter(|case| case.truth() == class);
         let ruler = ScoreIndex::new(own.map(|case| scores[case.line()]).collect());
@@ -54,7 +54,7 @@ impl Ranking {
         Ok(Self { class, slots, blocks: std::iter::once(0..ruler.slots()).collect(), is_flat })
     }
 
-    /// Ranks each of the `folds`, which are positions among the cases, by itself.
+    /// Ranks each of the `folds` separately. A fold is a list of positions among the cases.
     pub fn by_fold(
         cases: &[Case],
         folds: &[Vec<usize>],
@@ -93,7 +93,7 @@ impl Ranking {
         Tally { weights, blocks, totals }
     }
 
-    /// Each case's pull on the AUC.
+    /// The influence of each case on the AUC.
     pub fn influence<'a>(&'a self, cases: &'a [Case], tally: &Tally) -> impl Fn(usize) -> f64 + use<'a> {
         let pulls: Vec<[f64; 2]> = tally.pulls().collect();
         move |at| pulls[self.slots[at] as usize][usize::from(cases[at].truth() == self.class)]
@@ -101,7 +101,8 @@ impl Ranking {
 }
 
 impl Tally {
-    /// For each slot of a block, the share of its class above it and that of its rest below it, ties counting half.
+    /// DeLong's placement values for each slot of a block: the fraction of the class above it, and the fraction of the
+    /// rest below it. A tie counts as half.
     fn placements(&self, block: &BlockWeights) -> impl Iterator<Item = [f64; 2]> {
         let BlockWeights { slots, totals } = block;
         self.weights[slots.clone()].iter().scan([0.0; 2], move |below, here| {
@@ -111,17 +112,17 @@ impl Tally {
         })
     }
 
-    /// Each block's share of the rest's weight, and of the class's.
+    /// Each block's fraction of the rest's weight, and of the class's.
     fn shares(&self) -> impl Iterator<Item = [f64; 2]> {
         self.blocks.iter().map(|block| [0, 1].map(|side| block.totals[side] / self.totals[side]))
     }
 
-    /// The share of all the pairs that lie within a block.
+    /// The fraction of all pairs that lie within a block.
     fn paired_share(&self) -> f64 {
         self.shares().map(|[rest, own]| rest * own).sum()
     }
 
-    /// A row's pull on the AUC: how far DeLong's placement is from the AUC, times the row's share of the pairs.
+    /// A row's influence on the AUC: its placement value minus the AUC, times the row's fraction of the pairs.
     fn pulls(&self) -> impl Iterator<Item = [f64; 2]> {
         let (auc, paired, [rest, own]) = (self.auc(), self.paired_share(), self.totals);
         self.blocks.iter().zip(self.shares()).flat_map(move |(block, shares)| {
@@ -133,7 +134,7 @@ impl Tally {
         })
     }
 
-    /// DeLong's variance of the AUC. `squares` is the tally of the squared weights.
+    /// DeLong's variance of the AUC. `squares` holds the sums of the squared weights.
     pub fn auc_variance(&self, squares: &Self) -> f64 {
         let slots = self.weights.iter().zip(&squares.weights).zip(self.pulls());
         let groups = slots.flat_map(|((weights, squares), pulls)| {
@@ -152,7 +153,7 @@ impl Tally {
         self.paired_share() > 0.0
     }
 
-    /// NaN for one that lacks a side.
+    /// The AUC within each block. It is NaN for a block that lacks the class or the rest.
     pub fn auc_by_block(&self) -> impl Iterator<Item = f64> {
         self.blocks.iter().map(|block| {
             let slots = self.weights[block.slots.clone()].iter().zip(self.placements(block));
@@ -160,13 +161,14 @@ impl Tally {
         })
     }
 
-    /// The chance that a row of the class outranks another of its block, ties counting half. NaN without pairs.
+    /// The probability that a row of the class outranks one of the rest in its block. A tie counts as half, and it is
+    /// NaN without pairs.
     pub fn auc(&self) -> f64 {
         let blocks = self.auc_by_block().zip(self.shares()).filter(|(auc, _)| !auc.is_nan());
         blocks.map(|(auc, [rest, own])| auc * (rest * own)).sum::<f64>() / self.paired_share()
     }
 
-    /// The precision at each of the class's scores, weighed by the recall that it adds. It is for a single block.
+    /// The precision at each of the class's scores, weighted by the increase in recall. It needs a single block.
     pub fn average_precision(&self) -> f64 {
         let (mut fp, mut tp, mut sum) = (0.0, 0.0, 0.0);
         for &[rest, own] in self.weights.iter().rev() {

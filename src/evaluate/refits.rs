@@ -22,7 +22,7 @@ pub struct FoldId {
 #[derive(Clone)]
 pub struct Refit {
     pub turn: FoldId,
-    /// The winner, if there was a search.
+    /// The selected recipe, if there was a search.
     pub recipe: Option<String>,
 }
 
@@ -33,7 +33,7 @@ pub struct Line {
 }
 
 impl Refits {
-    /// From each model and the rows that it tested.
+    /// Each item is a model and the rows that it was tested on.
     pub fn new<'a>(tests: impl Iterator<Item = (Refit, &'a [usize])>) -> Self {
         let (mut models, mut lines) = (Vec::new(), Vec::new());
         for (refit, (model, rows)) in tests.enumerate() {
@@ -48,14 +48,14 @@ impl Refits {
         self.models[0].turn.fold.is_some()
     }
 
-    /// In each repeat.
+    /// The number of folds in each repeat.
     pub fn folds(&self) -> usize {
         self.models.iter().take_while(|model| model.turn.pass == 0).count()
     }
 
-    /// How many times the variance of a figure exceeds that of a test set of the same rows, as each row also trains
-    /// the models that score the others. For k folds it is Nadeau and Bengio's 1 + k/(k − 1), with no credit for
-    /// repeats, which see the same rows. Rounds count as many folds.
+    /// The ratio of a metric's variance to that on a test set of the same rows. It is above 1 because each row also
+    /// trains the models that score the others. For k folds it is Nadeau and Bengio's 1 + k/(k − 1), with no credit for
+    /// repeats, which see the same rows. Bootstrap rounds get its limit for large k.
     pub fn variance_factor(&self) -> f64 {
         let folds = self.folds() as f64;
         if self.are_folds() { 1.0 + folds / (folds - 1.0) } else { 2.0 }
@@ -85,7 +85,7 @@ impl Refits {
         }
     }
 
-    /// How often each recipe won a search, the commonest first.
+    /// How often a search selected each recipe, the most frequent first.
     pub fn winners(&self) -> Option<Table> {
         let mut wins = indexmap::IndexMap::<&String, usize>::new();
         for model in &self.models {

@@ -1,4 +1,4 @@
-//! The rows that predictions are about, with all that is known of them but their features.
+//! Everything that is known about the predicted rows, except their features.
 
 use crate::data::{Categorical, Data, Grouping, RowWeights};
 
@@ -6,7 +6,7 @@ use crate::data::{Categorical, Data, Grouping, RowWeights};
 pub struct RowMetadata {
     pub rows: usize,
     pub truth: Option<Categorical>,
-    /// As the user gave them.
+    /// The weights and counts as the user gave them.
     pub weights: RowWeights,
     /// Each row's [`weight`](Self::weight), unless all are 1.
     pub scaled: Option<Vec<f64>>,
@@ -42,7 +42,7 @@ impl RowMetadata {
         }
     }
 
-    /// That of all the rows that it stands for. Relative weights have a mean of 1.
+    /// The total weight of the rows that this one stands for. Relative weights have a mean of 1.
     #[inline]
     pub fn weight(&self, row: usize) -> f64 {
         self.scaled.as_ref().map_or(1.0, |weights| weights[row])
@@ -59,13 +59,13 @@ impl RowMetadata {
         self.scaled.as_ref().map_or(1.0, |weights| weights[row].powi(2) / self.count(row))
     }
 
-    /// The row's group, or else the row: what was drawn independently of the others.
+    /// The sampling unit, which was drawn independently of the others: the row's group, or else the row.
     #[inline]
     pub fn unit(&self, row: usize) -> usize {
         self.grouping.as_ref().map_or(row, |grouping| grouping.numbers[row] as usize)
     }
 
-    /// Every [`unit`](Self::unit) is less.
+    /// An exclusive upper bound on [`unit`](Self::unit).
     pub fn units(&self) -> usize {
         self.grouping.as_ref().map_or(self.rows, |grouping| grouping.bound)
     }
@@ -78,7 +78,7 @@ impl RowMetadata {
         rows.any(|row| std::mem::replace(&mut seen[self.unit(row)], true) || self.count(row) > 1.0)
     }
 
-    /// What shows that the `other` are not the same rows, if anything does.
+    /// Says how the `other` rows differ from these, if they do.
     pub fn difference(&self, other: &Self) -> Option<String> {
         if self.rows != other.rows {
             return Some(format!("one has {} and the other {}", self.rows, other.rows));

@@ -1,16 +1,16 @@
-//! Where scores fall among a few others. Equal divisions of their range narrow each search to a few steps.
+//! Finds where scores fall among a few sorted keys. Equal-width buckets narrow each binary search to a few steps.
 
 use std::hint::select_unpredictable;
 
-/// Searches that run in step, so that their loads overlap.
+/// The number of searches that run in lockstep, so that their memory loads overlap.
 pub const LANES: usize = 16;
 
 pub struct ScoreIndex {
-    /// Distinct and ascending, and then NaN, which no score is above or equal to.
+    /// The keys are distinct and ascending. They end with NaN, which no score is above or equal to.
     marks: Vec<f64>,
     low: f64,
     divisions_a_unit: f64,
-    /// How many marks lie before each division, and in all.
+    /// The number of keys before each bucket, and lastly their total.
     before: Vec<u32>,
 }
 
@@ -31,12 +31,12 @@ impl ScoreIndex {
         Self { marks, ..ruler }
     }
 
-    /// Slot 2i + 1 is mark number i, and slot 2i lies between that and the one before.
+    /// The number of slots. Slot 2i + 1 is key i, and slot 2i lies between that key and the one before.
     pub fn slots(&self) -> usize {
         2 * self.marks.len() - 1
     }
 
-    /// It never falls as the score rises, however the arithmetic rounds or overflows.
+    /// It is non-decreasing in the score, however the arithmetic rounds or overflows.
     #[inline]
     fn division(&self, score: f64) -> usize {
         (((score - self.low) * self.divisions_a_unit) as u32 as usize).min(self.before.len() - 2)

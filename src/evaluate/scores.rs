@@ -1,4 +1,4 @@
-//! What a model says about some rows.
+//! A model's outputs for some rows.
 
 use ndarray::Array2;
 
@@ -9,11 +9,11 @@ pub struct Scores {
     /// One row per row: one score for two classes, larger meaning more positive, and otherwise one for
     /// each class.
     pub values: Array2<f64>,
-    /// In the same shape, the signed distance from each hyperplane, where there are such.
+    /// The signed distance from each hyperplane, in the same shape, if the model has hyperplanes.
     pub distances: Option<Array2<f64>>,
-    /// One column for each class, where there are such.
+    /// One column for each class, if the model gives probabilities.
     pub probabilities: Option<Array2<f64>>,
-    /// The outputs of one against one, on their way from a learner to `calibrate`'s curves.
+    /// The one-vs-one decision values, which a learner passes to the curves of `calibrate`.
     pub pairs: Option<Array2<f64>>,
     /// Whether each class but the last claims a row by scoring at least 0.
     pub are_claims: bool,
@@ -43,8 +43,8 @@ impl Scores {
         }
     }
 
-    /// Restates the scores of a model of its `own` classes in terms of `all`. A class that it lacks scores −∞,
-    /// and has probability 0.
+    /// Converts the scores of a model of its `own` classes to scores for `all` the classes. A class that the model
+    /// lacks scores −∞, and has probability 0.
     pub fn widen(&mut self, own: &Classes, all: &Classes) {
         if (own.count(), own.positive) == (all.count(), all.positive) {
             return;

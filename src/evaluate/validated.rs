@@ -1,8 +1,8 @@
-//! Figures of a choice that are free of the winner's luck, by the bootstrap of Tsamardinos, Greasidou and Borboudakis
-//! (2018). Each sample of the out-of-fold rows makes the choice again, and the rows that it left out judge that.
+//! Metrics corrected for selection bias, by the bootstrap of Tsamardinos, Greasidou and Borboudakis (2018). Each
+//! bootstrap sample of the out-of-fold rows repeats the selection, and its out-of-bag rows evaluate that choice.
 //!
-//! They judge the real choice too, and only the gap between the two is averaged. That has the same mean, and far less
-//! noise, so a few samples do; and where every sample makes the same choice, the figure is not changed at all.
+//! They evaluate the real winner too, and only the difference between the two is averaged. That has the same mean and
+//! far less variance, so a few samples are enough. If every sample selects the winner, the metric is unchanged.
 
 use std::f64::consts::E;
 
@@ -15,7 +15,8 @@ use super::operating_points::{OperatingPoint, Ranked, cuts_of_sorted, sort_by_sc
 use super::{Costs, Counts};
 use crate::base::{Job, Result, Stream};
 
-/// The luck in a choice shrinks as the rows grow, and so does the number of samples that it is worth.
+/// The number of bootstrap samples: 100 for up to 1,000 rows, falling as 100,000/rows to 10 from 10,000 rows. Selection
+/// bias shrinks as the rows grow, so it is worth fewer samples.
 fn samples_for(rows: usize) -> usize {
     (100_000 / rows.max(1)).clamp(10, 100)
 }
@@ -41,14 +42,14 @@ impl Sample {
         self.0[unit].into()
     }
 
-    /// Scaled, so that totals such as `tp` are those of all the rows.
+    /// The out-of-bag weight is scaled so that totals such as `tp` estimate those of all the rows.
     fn out_of_bag(&self, unit: usize) -> f64 {
         if self.0[unit] == 0 { E } else { 0.0 }
     }
 }
 
-/// The `metrics` of the `winner` among some candidates, less its luck in being chosen by the `metric`. All have one pass
-/// over the same rows.
+/// The `metrics` of the `winner`, corrected for the bias of selecting it among the `candidates` by the `metric`. All
+/// have one pass over the same rows.
 pub fn validated_metrics(
     candidates: &[&Evaluation],
     winner: &Evaluation,
@@ -91,11 +92,11 @@ pub fn validated_metrics(
     Ok(validated)
 }
 
-/// One classifier's rows, each with its group or its own number.
+/// One classifier's rows, each with its sampling unit.
 pub type RankedUnits = Vec<(Ranked, usize)>;
 
-/// The expected loss of the classifier and threshold that `choose` picks from the cuts of each, less its luck. It may
-/// pick none.
+/// The expected loss, corrected for selection bias, of the classifier and threshold that `choose` selects from each
+/// classifier's operating points. It is NaN if `choose` selects none.
 pub fn validated_loss(
     mut classifiers: Vec<RankedUnits>,
     costs: Costs,

@@ -1,8 +1,8 @@
-//! The sampling variance of a weighted mean, over rows or over groups. Strata have fixed shares of the weight.
+//! The sampling variance of a weighted mean, over rows or over groups. Each stratum's fraction of the weight is fixed.
 
 use super::RowMetadata;
 
-/// One row's part in a mean.
+/// One row's contribution to a mean.
 #[derive(Clone, Copy)]
 pub struct Observation {
     pub row: usize,
@@ -20,10 +20,10 @@ pub struct TiedRows {
     pub value: f64,
 }
 
-/// Sums over independent rows.
+/// Weighted sums over independent rows, by stratum.
 pub struct Spread(Vec<Stratum>);
 
-/// Sums of the values' distances from the first, so that equal values have a variance of exactly 0.
+/// The sums are of each value's difference d from the first, so that equal values have a variance of exactly 0.
 #[derive(Clone, Copy, Default)]
 struct Stratum {
     first: f64,
@@ -102,7 +102,7 @@ struct Cell {
     sum: f64,
 }
 
-/// In order of group.
+/// The cells are sorted by group.
 fn cells(metadata: &RowMetadata, rows: impl Iterator<Item = Observation>) -> Vec<Cell> {
     let cell = |Observation { row, stratum, value }| {
         let weight = metadata.weight(row);

@@ -7,17 +7,17 @@ use super::inference::holm;
 use super::paired::{Difference, Paired};
 use crate::base::wording::{listed, quoted, rounded};
 
-/// The p of z = 1.96, below which a difference counts as real.
+/// The significance level, which is the p-value of z = 1.96.
 pub const ALPHA: f64 = 0.04999579029644087;
 
 pub struct Verdict<'a> {
-    /// The one that beats each of the others by more than chance would explain.
+    /// The model that is significantly better than each of the others.
     pub winner: Option<&'a str>,
     pub sentence: String,
 }
 
 impl Basis {
-    /// Above 0 if the first is better, and below if the second is.
+    /// It is above 0 if the first is better, and below 0 if the second is.
     fn lead(self, pair: &Paired) -> f64 {
         match self {
             Self::Loss => -pair.loss.value,
@@ -32,8 +32,8 @@ impl Basis {
         self == Self::ErrorsByClass && pair.errors_by_class[0].lead() * pair.errors_by_class[1].lead() < 0.0
     }
 
-    /// After `cv` in the same folds, the test over folds decides. A few folds may agree by luck, so the rows must
-    /// bear it out. Otherwise the rows decide, with their variance raised for any refits.
+    /// After `cv` on the same folds, the test over folds decides. A few folds may agree by chance, so the test over
+    /// rows must confirm it. Otherwise the test over rows decides, with its variance inflated for any refits.
     pub fn p(self, pair: &Paired) -> f64 {
         match pair.fold_p() {
             fold_p if fold_p.is_nan() => self.p_over_rows(pair, pair.factor),
@@ -44,7 +44,7 @@ impl Basis {
     fn p_over_rows(self, pair: &Paired, factor: f64) -> f64 {
         match self {
             Self::Loss => pair.loss.widened(factor).p(),
-            // The variance rests on the rarer class, so its size gives the degrees of freedom.
+            // The variance depends on the minority class, so its size gives the degrees of freedom.
             Self::Auc => {
                 let shows_none = pair.auc.variance < f64::EPSILON.powi(2);
                 let variance = if shows_none { pair.independent_auc_variance } else { pair.auc.variance };
@@ -95,7 +95,7 @@ impl Basis {
         if self.is_a_trade(pair) {
             let [finder, other] = ordered(pair.errors_by_class[1].lead()).map(quoted);
             let sentence = format!(
-                "{finder} finds more of the positive rows and {other} flags fewer of the others; to choose, give `fn_cost=`."
+                "{finder} finds more of the positive rows and {other} has fewer false positives; to choose, give `fn_cost=`."
             );
             return Verdict { winner: None, sentence };
         }
@@ -147,7 +147,7 @@ impl Basis {
             _ => format!("{before}{}{after}", listed(names)),
         };
         let findings = [
-            clause(&level, ", level with ", ""),
+            clause(&level, ", tied with ", ""),
             clause(&beaten, ", and beats ", " by more than chance would explain"),
             clause(&close, ", but its lead over ", " could be chance"),
             clause(&traded, "; only `fn_cost=` could choose between it and ", ""),

@@ -1,4 +1,4 @@
-//! A range of values, and the round numbers that mark it.
+//! A range of values, with ticks at round numbers.
 
 use crate::base::wording::spelled;
 
@@ -10,7 +10,7 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// From `low` to `high`, with a little room at each end.
+    /// An axis from `low` to `high`, with a little padding at each end.
     pub fn around(title: &str, [low, high]: [f64; 2]) -> Self {
         const ROOM: f64 = 0.03;
         let is_a_point = high - low <= (1e-9 * high.abs()).max(1e-300);
@@ -18,7 +18,7 @@ impl Axis {
         Self { title: title.into(), low: (low - room).max(f64::MIN), high: (high + room).min(f64::MAX) }
     }
 
-    /// Halves, so that nothing overflows.
+    /// It works in halves, so that nothing overflows.
     fn half_length(&self) -> f64 {
         self.high / 2.0 - self.low / 2.0
     }

@@ -16,7 +16,7 @@ const GAP: f64 = 20.0;
 const FONT: f64 = 13.0;
 const LEADING: f64 = 21.0;
 
-/// The most characters that fit along a panel's side.
+/// The number of characters that fit along a panel's side.
 pub const LONGEST_TITLE: usize = 56;
 
 pub type Spot = [f64; 2];
@@ -42,7 +42,7 @@ impl Panel {
         }
     }
 
-    /// To a tenth of a pixel.
+    /// Converts data coordinates to pixels, rounded to a tenth.
     fn place(&self, [x, y]: Spot) -> Spot {
         [self.axes[0].share(x), 1.0 - self.axes[1].share(y)]
             .map(|share| (share * SIDE * 10.0).round() / 10.0 + 0.0)
@@ -55,8 +55,8 @@ impl Panel {
         self.layers.append(style.path(data.collect()));
     }
 
-    /// A line whose x never falls. In each half pixel it keeps its first, highest, lowest and last spot, which looks
-    /// the same however many there are (Jugel and others, 2014).
+    /// A line whose x is non-decreasing. In each half pixel it keeps the first, highest, lowest and last point, which
+    /// looks the same however many there are (Jugel and others, 2014).
     pub fn curve(&mut self, spots: impl Iterator<Item = Spot>, style: Style) {
         let mut columns: Vec<[Spot; 4]> = Vec::new();
         for spot in spots.map(|spot| self.place(spot)) {
@@ -75,7 +75,7 @@ impl Panel {
         self.layers.append(style.path(stroke(columns.into_iter().flat_map(in_order).collect())));
     }
 
-    /// Where there are very many, those that would overlap are drawn as one. A lone spot always shows.
+    /// If there are very many markers, overlapping ones are drawn as one. An isolated point is always shown.
     pub fn marks(&mut self, spots: impl IntoIterator<Item = Spot>, style: Style) {
         const MOST_MARKS: usize = 5000;
         let Style::Mark { shape, .. } = style else { return };
@@ -90,7 +90,7 @@ impl Panel {
         self.layers.append(style.path(places.iter().map(|[x, y]| format!("M{x} {y}{shape}")).collect()));
     }
 
-    /// Of the y axis's labels and title.
+    /// The width of the y axis's labels and title.
     fn left_margin(&self) -> f64 {
         36.0 + self.axes[1].ticks().iter().map(|(_, label)| width_of(label)).fold(0.0, f64::max)
     }
@@ -155,7 +155,7 @@ impl Chart {
     }
 }
 
-/// Without the places that a level or upright line passes through anyway.
+/// SVG path data through the `pixels`, without those in the middle of a horizontal or vertical run.
 fn stroke(mut places: Vec<Spot>) -> String {
     places.dedup();
     let is_passed = |at: usize| match places.get(at.wrapping_sub(1)..at + 2) {

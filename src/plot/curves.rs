@@ -31,7 +31,7 @@ impl Drawing {
         self.legend.push((vec![style], label));
     }
 
-    /// One that is undefined is left out.
+    /// An undefined point is left out.
     fn mark(&mut self, spot: Spot, style: Style, label: String) {
         if !spot[1].is_nan() {
             self.panel.marks([spot], style);
@@ -74,7 +74,7 @@ pub fn roc(curves: &Curves) -> Chart {
         }
     }
     if let Some(((corner, loss), [missing, alarming])) = curves.best().zip(curves.prices()) {
-        // Along this line, what more false alarms cost is just what fewer misses save.
+        // Along this iso-cost line, extra false positives cost exactly what the fewer false negatives save.
         let ([x, y], reach) = (spot(&corner.point), 1.5 / missing.hypot(alarming));
         let ends = [-reach, reach].map(|far| [x + far * missing, y + far * alarming]);
         drawing.curve(ends.into_iter(), Style::GUIDE, format!("equal loss: {} a row", rounded(loss)));

@@ -1,4 +1,4 @@
-//! Figures as SVG.
+//! Plots as SVG.
 
 mod axis;
 mod chart;
@@ -18,7 +18,7 @@ use crate::base::storage::{shown, write_atomically};
 use crate::base::{Error, Job, Result};
 use crate::syntax::options::Settings;
 
-/// Where a chart is to go.
+/// The path of the SVG file that a chart is written to.
 pub struct Target(pub String);
 
 impl Target {
@@ -36,7 +36,7 @@ impl Target {
         Ok(Some(Self(path)))
     }
 
-    /// If that fails, any old file is left whole.
+    /// If writing fails, any existing file is left intact.
     pub fn write(&self, chart: Chart, job: &Job) -> Result<()> {
         write_atomically(self.0.as_ref(), job, |out| writeln!(out, "{}", chart.into_document()))
     }

@@ -15,7 +15,7 @@ use crate::syntax::options::Settings;
 
 /// Points along each side of the grid.
 const GRID: usize = 204;
-/// A contour closes along the grid's edge, so that many cells lie outside the panel.
+/// A contour closes along the grid's edge, so this many cells on each side lie outside the panel.
 const OUTSIDE: f64 = 2.0;
 
 pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Result<Chart> {
@@ -70,7 +70,7 @@ pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Re
     Ok(Chart { panels: vec![panel], legend })
 }
 
-/// By how much a class, as steps number it, beats its best rival.
+/// How far a class, as steps number it, scores above the best of the others.
 fn lead(class: usize, scores: ArrayView1<f64>, threshold: f64) -> f64 {
     if scores.len() == 1 {
         return if class == 1 { scores[0] - threshold } else { (threshold - scores[0]).next_down() };
@@ -119,17 +119,17 @@ struct Grid<'a> {
     features: &'a Features,
     plane: [usize; 2],
     axes: &'a [Axis; 2],
-    /// Where the features outside the plane stand.
+    /// The values at which the features that are not plotted are held.
     typical: Vec<Option<f64>>,
 }
 
 impl Grid<'_> {
-    /// The value at a place that counts cells from the grid's edge.
+    /// The value at a position that is measured in cells from the grid's edge.
     fn value(&self, axis: usize, cells: f64) -> f64 {
         self.axes[axis].value((cells - OUTSIDE) / (GRID as f64 - 2.0 * OUTSIDE))
     }
 
-    /// At the centre of each cell, line by line, moved if need be to lie within the `bounds`.
+    /// The scores at the centre of each cell, line by line. Each centre is clamped to the `bounds`.
     fn scores(&self, bounds: [[f64; 2]; 2], job: &Job) -> Result<Array2<f64>> {
         let (columns, rows) = (&self.features.columns, (0..GRID).collect::<Vec<_>>());
         let is_stored = |at: &usize| self.plane.contains(at) || self.typical[*at] != Some(0.0);

@@ -1,4 +1,4 @@
-//! Rows as marks over two of their features.
+//! Scatter plots of rows over two of their features.
 
 use super::axis::Axis;
 use super::chart::{Chart, LONGEST_TITLE, Panel, Spot};
@@ -38,9 +38,9 @@ fn require_numbers(features: &Features, plane: [usize; 2]) -> Result<[usize; 2]>
     }
 }
 
-/// The rows of some data that count and can be placed.
+/// The rows of some data as points. A row is shown if it has a weight above 0 and both coordinates.
 pub struct Cloud {
-    /// Each row's spot, if it is shown.
+    /// Each row's point, if it is shown.
     pub spots: Vec<Option<Spot>>,
     /// Each row's position among the names of the [`Series`], if it has a class.
     pub series: Vec<Option<usize>>,
@@ -102,7 +102,8 @@ impl Series {
         Ok(Cloud { spots, series, is_synthetic })
     }
 
-    /// An entry for each class, over its region if it is among the first `regions`; and for what else the `clouds` have.
+    /// An entry for each class, drawn over its region if it is among the first `regions`, and entries for any synthetic
+    /// or unlabelled rows.
     pub fn legend(&self, clouds: &[Cloud], regions: usize) -> Vec<(Vec<Style>, String)> {
         let has =
             |series, is_synthetic| clouds.iter().any(|cloud| cloud.of(series, is_synthetic).next().is_some());
@@ -130,7 +131,7 @@ impl Cloud {
         (0..self.spots.len()).filter(is_meant).filter_map(|row| self.spots[row])
     }
 
-    /// Real rows go over synthetic ones, and rare classes over common ones.
+    /// Real rows are drawn over synthetic ones, and rare classes over common ones.
     pub fn draw(&self, series: &Series, panel: &mut Panel) {
         let all = (0..series.names.len()).map(Some).chain([None]);
         let mut layers: Vec<_> =
@@ -143,7 +144,7 @@ impl Cloud {
         }
     }
 
-    /// With each class's rows, if they fit.
+    /// A panel's title, with the size of each class if that fits.
     fn title(&self, name: &str, series: &Series) -> String {
         let size = |at| self.of(Some(at), false).chain(self.of(Some(at), true)).count();
         let sizes: Vec<_> =
@@ -154,7 +155,7 @@ impl Cloud {
     }
 }
 
-/// The least and the greatest value along each axis.
+/// The minimum and maximum along each axis.
 pub fn extent(clouds: &[Cloud]) -> [[f64; 2]; 2] {
     [0, 1].map(|axis| {
         let values = clouds.iter().flat_map(|cloud| cloud.spots.iter().flatten()).map(|spot| spot[axis]);
@@ -166,7 +167,7 @@ pub fn axes(features: &Features, plane: [usize; 2], extent: [[f64; 2]; 2]) -> [A
     [0, 1].map(|axis| Axis::around(&features.columns[plane[axis]].name, extent[axis]))
 }
 
-/// A panel for each, on the same axes.
+/// A panel for each table, on the same axes.
 pub fn side_by_side(named: &[(&str, &Data)], settings: &Settings, job: &Job) -> Result<Chart> {
     let [(_, first), ..] = named else {
         return Err(Error::argument("there is no data to plot").try_this("give at least one table"));

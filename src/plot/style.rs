@@ -1,11 +1,11 @@
-//! How lines and marks look. Series differ in dashes or shape as well as colour, so they survive greyscale.
+//! How lines and markers look. Series differ in dashes or shape as well as colour, so they survive greyscale.
 
 use svg::node::element::Path;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart, without the yellow that white paper hides.
 const COLOURS: [&str; 7] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
 const DASHES: [&str; 5] = ["none", "7 2.5", "2 2", "9 2.5 2 2.5", "4 4"];
-/// Paths from a mark's centre: a disc, a triangle, a square, a diamond and an upturned triangle.
+/// Paths from a marker's centre: a disc, a triangle, a square, a diamond and an upturned triangle.
 const SHAPES: [&str; 5] = [
     "m-2.8 0a2.8 2.8 0 1 0 5.6 0a2.8 2.8 0 1 0-5.6 0",
     "m0-4l3.5 6h-7z",
@@ -15,7 +15,7 @@ const SHAPES: [&str; 5] = [
 ];
 const RING: &str = "m-5.5 0a5.5 5.5 0 1 0 11 0a5.5 5.5 0 1 0-11 0";
 
-/// How many series each have a look of their own.
+/// The number of series that can have distinct markers.
 pub const LOOKS: usize = COLOURS.len() * SHAPES.len();
 pub const INK: &str = "#222222";
 

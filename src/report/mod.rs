@@ -16,7 +16,7 @@ pub struct Report {
     warnings: Vec<String>,
 }
 
-/// One figure, or one cell of a table.
+/// One reported value, or one cell of a table.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
@@ -46,11 +46,11 @@ pub enum Layout {
     #[default]
     Abridged,
     Whole,
-    /// Only enough rows to show its form, as it is meant for programs.
+    /// Only enough rows to show its structure, as it is meant for programs.
     Glimpse,
     /// Not at all, as it is only for programs.
     Hidden,
-    /// Three columns (across, down, cell) that list every pair: shown as a square.
+    /// Three columns (row key, column key, cell) that list every pair, shown as a square matrix.
     Square,
 }
 
@@ -85,7 +85,7 @@ impl Report {
         self.tables.iter().map(|(name, table)| (name.as_str(), table))
     }
 
-    /// Caveats about these figures.
+    /// Warnings about these results.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -162,7 +162,7 @@ impl Table {
         self.columns.push((name.into(), cells.into_iter().map(Into::into).collect()));
     }
 
-    /// Makes keys of the columns so far.
+    /// Marks the columns so far as key columns.
     pub(crate) fn keyed(self) -> Self {
         Self { keys: self.columns.len(), ..self }
     }

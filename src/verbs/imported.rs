@@ -1,4 +1,4 @@
-//! Verbs that take in what another tool predicted.
+//! Verbs that import another tool's predictions.
 
 use super::Verb;
 use crate::base::wording::quoted;

@@ -11,14 +11,18 @@ use crate::syntax::options::{Kind, Settings, Spec};
 pub(super) const PLOT: Verb = Verb {
     name: "plot",
     options: &[
-        Spec::new("x", Kind::Feature, "the name of the feature across; needed if there are more than two"),
-        Spec::new("y", Kind::Feature, "the name of the feature upwards"),
+        Spec::new(
+            "x",
+            Kind::Feature,
+            "the feature on the horizontal axis; needed if there are more than two",
+        ),
+        Spec::new("y", Kind::Feature, "the feature on the vertical axis"),
         Spec::new("out", Kind::Path, "the SVG file to write"),
     ],
 };
 
 /// Draws a model's decision regions under the data's rows, with any margins and support vectors, in the SVG file
-/// `out=`. Features other than `x=` and `y=` stand at the data's medians and commonest levels.
+/// `out=`. Features other than `x=` and `y=` are held at the data's medians and most frequent levels.
 pub fn plot(context: &mut Context, model: &Model, data: &Data, options: &str) -> Result<Report> {
     PLOT.report_with(context, options, Effort::Heavy(4e4 * model.cost_per_row()), |settings, job| {
         data.require_margin(job)?;

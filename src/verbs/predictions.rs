@@ -1,4 +1,4 @@
-//! Verbs that judge and show predictions.
+//! Verbs that evaluate and show predictions.
 
 use strum::VariantNames;
 
@@ -24,13 +24,13 @@ pub(super) const EVALUATE: Verb = Verb {
         Spec::new(
             "interval",
             Kind::Choice(IntervalMethod::VARIANTS),
-            "the AUC's interval; `delong` matches pROC, and is too narrow with few rare rows, with groups or after `cv`",
+            "the AUC's interval; `delong` matches pROC, and is too narrow with few minority rows, with groups or after `cv`",
         )
         .or("score"),
         Spec::new(
             "bootstrap",
             Kind::Whole { least: 1, most: 1_000_000, or: &[] },
-            "adds an interval for every figure, from this many samples of the rows; 2000 is usual",
+            "adds an interval for every metric, from this many samples of the rows; 2000 is usual",
         ),
     ],
 };

@@ -1,5 +1,5 @@
-//! `calibrate`: a curve from each class's out-of-fold scores to how often it is the truth. Under one against one, each
-//! pair of classes gets a curve instead, and those are [coupled](super::coupling).
+//! `calibrate`: a curve from each class's out-of-fold scores to its probability. With one-vs-one, each pair of classes
+//! gets a curve instead, and those are [coupled](super::coupling).
 
 use ndarray::Array2;
 use strum::{EnumString, VariantNames};
@@ -23,7 +23,7 @@ pub const STEP: Step = Step {
         Spec::new(
             "method",
             Kind::Choice(CalibrationMethod::VARIANTS),
-            "a sigmoid, or any curve that never falls, which needs more rows",
+            "a sigmoid, or any non-decreasing curve, which needs more rows",
         )
         .or("platt"),
         FOLDS,
@@ -31,7 +31,7 @@ pub const STEP: Step = Step {
     role: Role::Calibrate,
 };
 
-/// Log-odds past these count as no surer, as in `log_loss`.
+/// Log-odds are clipped at this, as probabilities are in `log_loss`.
 const SURE: f64 = 34.5;
 
 #[derive(Clone, Copy, EnumString, VariantNames)]
@@ -93,7 +93,7 @@ impl Calibrate {
         Ok(Link::Coupled(curves))
     }
 
-    /// With its [`misfit`].
+    /// Fits a curve, and returns it with its [`misfit`].
     fn curve(&self, rows: &[Ranked]) -> (Curve, f64) {
         // Two classes that were never held out are taken as equally likely.
         let even = Sample { score: 0.0, target: 0.5, share: 1.0 };
@@ -120,8 +120,8 @@ fn warn_of_flat(class: &str, job: &Job) {
     ));
 }
 
-/// Above 0 if a sigmoid loses more to the isotonic curve than a tenth of all that there is to explain, beyond
-/// what that curve gains by having a parameter for each knot.
+/// It is above 0 if a sigmoid's cross-entropy exceeds the isotonic curve's by more than a tenth of the null model's,
+/// beyond what the isotonic curve gains by having a parameter for each knot.
 fn misfit(curve: &Curve, samples: &[Sample]) -> f64 {
     let Curve::Platt { .. } = curve else { return 0.0 };
     let best = isotonic::fit(samples.to_vec());

@@ -8,19 +8,20 @@
 
 use ndarray::{Array2, ArrayViewMut1};
 
-/// No pair is surer than this, as in LIBSVM.
+/// Pairwise probabilities are clipped this far from 0 and 1, as in LIBSVM.
 const LEAST: f64 = 1e-7;
 
 pub fn pair_count(classes: usize) -> usize {
     classes * (classes - 1) / 2
 }
 
-/// The earlier and the later class of each output of one against one, which is larger for the later.
+/// The earlier and the later class of each one-vs-one output. A larger output favours the later class.
 pub fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
     (0..classes).flat_map(move |earlier| (earlier + 1..classes).map(move |later| (earlier, later)))
 }
 
-/// Of all the `outputs`, those that a row's true class took part in, with a column for each rival. Its own is 0.
+/// Selects the `outputs` of the pairs that include each row's true class, with a column for each opponent. The true
+/// class's own column is 0.
 pub fn of_true_classes(
     outputs: &Array2<f64>,
     classes: usize,

@@ -1,4 +1,4 @@
-//! A map from a class's score to its log-odds, which never falls.
+//! A non-decreasing map from a class's score to its log-odds.
 
 use crate::compute::odds::log_odds;
 
@@ -8,21 +8,21 @@ pub enum Curve {
         slope: f64,
         intercept: f64,
     },
-    /// (score, probability), joined by straight lines and level beyond the ends.
+    /// Each knot is a (score, probability). The curve is linear between knots, and constant beyond the ends.
     Isotonic {
         knots: Vec<(f64, f64)>,
     },
 }
 
 impl Curve {
-    /// Finite for a finite score.
+    /// The result is finite for a finite score.
     pub fn log_odds(&self, score: f64) -> f64 {
         match self {
             Self::Platt { slope, intercept } => (slope * score + intercept).clamp(f64::MIN, f64::MAX),
             Self::Isotonic { knots } => {
                 let after = knots.partition_point(|knot| knot.0 <= score);
                 let (left, right) = (knots[after.saturating_sub(1)], knots[after.min(knots.len() - 1)]);
-                // Halves cannot overflow, and `max` turns the NaN beyond the ends into their level.
+                // Halves cannot overflow, and `max` turns the NaN beyond the ends into the end's probability.
                 let along = (score / 2.0 - left.0 / 2.0) / (right.0 / 2.0 - left.0 / 2.0);
                 log_odds((left.1 + along * (right.1 - left.1)).max(left.1).min(right.1))
             }

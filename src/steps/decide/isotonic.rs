@@ -1,12 +1,12 @@
-//! Isotonic regression by pooling adjacent violators (Ayer and others, 1955): of all curves that never
-//! fall, the one nearest the targets.
+//! Isotonic regression by pooling adjacent violators (Ayer and others, 1955): the non-decreasing curve that is nearest
+//! to the targets.
 
 use super::curve::Curve;
 use super::samples::Sample;
 
 pub fn fit(mut samples: Vec<Sample>) -> Curve {
     samples.sort_by(|a, b| a.score.total_cmp(&b.score));
-    // Each pool stands at its first score, beside its last.
+    // Each pool is a sample at its lowest score, paired with its highest score.
     let mut pools: Vec<(Sample, f64)> = Vec::new();
     for tied in samples.chunk_by(|a, b| a.score == b.score) {
         let mut pool = tied[1..].iter().fold(tied[0], |pool, &sample| pool.pooled(sample));
@@ -27,7 +27,7 @@ mod tests {
     use super::*;
     use crate::compute::odds::probability;
 
-    /// The fit at s is the greatest, over a ≤ s, of the least, over b ≥ s, mean target in [a, b].
+    /// The fit at s is the maximum over a ≤ s of the minimum over b ≥ s of the mean target in [a, b].
     #[test]
     fn agrees_with_the_minimax_formula() {
         for seed in 0..100 {

@@ -16,19 +16,20 @@ pub enum Link {
     /// The scores are the log-odds, if the learner's are.
     #[default]
     Own,
-    /// For each class, as steps number them: ln of its true share over the share that the learner saw.
+    /// The prior correction of each class, as steps number them: ln(its true proportion/its proportion in training).
     Corrected(Vec<f64>),
-    /// Those `shifts`, and then each class's log probability times `slope`, plus its own of the `intercepts`.
+    /// The prior correction by `shifts`, after which each class's log probability is multiplied by `slope`, and its
+    /// intercept is added.
     Recalibrated { shifts: Vec<f64>, slope: f64, intercepts: Vec<f64> },
     /// A curve for each column of scores.
     Calibrated(Vec<Curve>),
-    /// A curve for each pair of more than two classes, from its output under one against one.
+    /// With more than two classes, a curve for the one-vs-one output of each pair.
     Coupled(Vec<Curve>),
 }
 
 impl Link {
-    /// By Bayes' rule, changing the classes' shares multiplies each one's probability by a factor of its own.
-    /// `truly` and `seen` are each class's total weight.
+    /// By Bayes' rule, changing the class proportions multiplies each class's probability by its own factor. The
+    /// arguments are each class's total weight in the real rows, and in those that the learner saw.
     pub fn correcting(truly: &[f64], seen: &[f64]) -> Self {
         if truly == seen {
             return Self::Own;
@@ -44,7 +45,7 @@ impl Link {
         matches!(self, Self::Calibrated(_) | Self::Coupled(_))
     }
 
-    /// Of the positive one of two classes.
+    /// The log-odds of the positive class, when there are two classes.
     pub(super) fn log_odds(&self, score: f64) -> f64 {
         match self {
             Self::Own | Self::Coupled(_) => score,
@@ -56,7 +57,7 @@ impl Link {
         }
     }
 
-    /// Of one of more than two classes, up to a constant that they share.
+    /// The log probability of one of more than two classes, up to a constant that they share.
     fn log_probability(&self, class: usize, score: f64) -> f64 {
         match self {
             Self::Own | Self::Coupled(_) => log_probability(score),
@@ -76,8 +77,8 @@ impl Link {
         })
     }
 
-    /// If it takes a learner's logits g to probabilities that are the softmax of slope·g + offset: that slope, and
-    /// each class's offset.
+    /// If the probabilities are the softmax of slope·g + offset for a learner's logits g, returns that slope and each
+    /// class's offset.
     pub fn affine(&self) -> Option<(f64, Vec<f64>)> {
         match self {
             Self::Corrected(shifts) => Some((1.0, shifts.clone())),
@@ -93,7 +94,7 @@ impl Link {
         }
     }
 
-    /// The least score with at least these log-odds, by bisection over the doubles in their order.
+    /// The lowest score with at least these log-odds, by bisection over the ordered doubles.
     pub(super) fn score_reaching(&self, log_odds: f64) -> f64 {
         let score = |rank: i64| f64::from_bits(rank.unsigned_abs()).copysign(rank as f64);
         let top = f64::INFINITY.to_bits() as i64;
@@ -129,7 +130,8 @@ impl Link {
         Ok(())
     }
 
-    /// Those of one `row`, from its scores and the outputs of any pairs. It allocates nothing once `scratch` has grown.
+    /// Fills one `row` of probabilities from its scores and any pairwise outputs. It allocates nothing once `scratch`
+    /// has grown.
     pub fn fill_probabilities(
         &self,
         (scores, pairs): (ArrayView1<f64>, ArrayView1<f64>),
@@ -209,7 +211,7 @@ struct CalibrationRow<'a> {
     values: [f64; 2],
 }
 
-/// Each curve is named by its class, and by any one class that it is against.
+/// Each curve is named by its class, and by its opponent if it is for a pair.
 fn table_of<'a>(
     curves: &[Curve],
     names: impl Iterator<Item = (&'a str, Option<&'a str>)>,

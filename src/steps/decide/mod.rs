@@ -31,13 +31,13 @@ const FOLDS: Spec = Spec::new(
 /// Real rows, each scored by a fit that never saw it. At least two classes occur.
 pub struct OutOfFoldScores {
     pub scores: Array2<f64>,
-    /// From a learner with probabilities: the scores as [`Link::corrected`] gives them, each by its own fit's link.
+    /// If the learner has probabilities, the scores as [`Link::corrected`] gives them, each by the link of its own fit.
     pub corrected: Option<Array2<f64>>,
-    /// From one against one, for `calibrate`: as [`coupling::of_true_classes`] gives them.
+    /// With one-vs-one, the outputs for `calibrate`, as [`coupling::of_true_classes`] gives them.
     pub pairs: Option<Array2<f64>>,
-    /// Their numbers in the data.
+    /// The index of each row in the data.
     pub rows: Vec<usize>,
-    /// Numbered as steps see them.
+    /// The true classes, as steps number them.
     pub targets: Vec<usize>,
     pub weights: Vec<f64>,
 }
@@ -51,15 +51,15 @@ impl OutOfFoldScores {
     }
 }
 
-/// All that a model keeps of this. The default leaves the learner's scores as they are.
+/// A model's fitted calibration and threshold. The default leaves the learner's scores as they are.
 #[derive(Clone, Default)]
 pub struct Decision {
     pub link: Link,
-    /// With two classes, a row is flagged from this score up.
+    /// With two classes, a row is predicted positive if it scores at least this.
     pub threshold: f64,
-    /// Those that the threshold was set for.
+    /// The costs that the threshold was chosen for.
     pub costs: Option<Costs>,
-    /// The loss to expect of the threshold on new rows, if it was measured.
+    /// The threshold's expected loss on new rows, if it was estimated.
     pub validated_loss: Option<f64>,
 }
 

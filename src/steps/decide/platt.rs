@@ -1,4 +1,4 @@
-//! Platt scaling (1999): the sigmoid p = σ(a·score + b) of least cross-entropy, with a ≥ 0.
+//! Platt scaling (1999): the sigmoid p = σ(a·score + b) that minimises the cross-entropy, with a ≥ 0.
 
 use super::curve::Curve;
 use super::samples::{Sample, cross_entropy, mean_target};
@@ -6,7 +6,7 @@ use crate::compute::odds::{log_odds, probability};
 
 const MOST_STEPS: usize = 200;
 
-/// Newton's method with backtracking, on scores moved and scaled into [−1, 1].
+/// Newton's method with backtracking, on scores that are centred and scaled into [−1, 1].
 pub fn fit(mut samples: Vec<Sample>) -> Curve {
     pull_in_outliers(&mut samples);
     let mean = mean_target(&samples);
@@ -38,8 +38,8 @@ pub fn fit(mut samples: Vec<Sample>) -> Curve {
     Some(Curve::Platt { slope, intercept: line[1] - slope * centre }).filter(Curve::is_sound).unwrap_or(flat)
 }
 
-/// Against a smoothed target even a right score costs in proportion to its size, so one enormous score would
-/// flatten the curve. Those far out on their own class's side are pulled in.
+/// Against a smoothed target, even a correct score has a loss in proportion to its size, so one enormous score would
+/// flatten the curve. Outliers on their own class's side are therefore clipped.
 fn pull_in_outliers(samples: &mut [Sample]) {
     const QUARTILE_RANGES: f64 = 20.0;
     for side in [-1.0, 1.0] {
@@ -59,7 +59,7 @@ fn loss(samples: &[Sample], [slope, intercept]: [f64; 2]) -> f64 {
     cross_entropy(samples, |score| slope * score + intercept)
 }
 
-/// H⁻¹g, and gᵀH⁻¹g.
+/// Returns the Newton step H⁻¹g, and the decrement gᵀH⁻¹g.
 fn newton_step(samples: &[Sample], [slope, intercept]: [f64; 2]) -> ([f64; 2], f64) {
     let (mut gradient, mut hessian) = ([0.0; 2], [0.0; 3]);
     for &Sample { score, target, share } in samples {

@@ -1,4 +1,5 @@
-//! Calibration after a sampler, where Bayes' rule has left the mean probabilities off the true shares.
+//! Calibration after a sampler, where the prior correction leaves the mean probabilities off the true class
+//! proportions.
 //!
 //! With lₖ the logarithms of the corrected probabilities, pₖ ∝ exp(a·lₖ + bₖ): temperature scaling with an intercept
 //! for each class, which for two classes is Platt's sigmoid. It minimises, on out-of-fold rows of mean weight 1,
@@ -7,7 +8,8 @@
 //! Σ weight·(−ln p(the row's class)) + ½(a − 1)²
 //! ```
 //!
-//! The penalty keeps a finite where the classes are separable. The bₖ are free, so each mean probability is its share.
+//! The penalty keeps the slope a finite when the classes are separable. The bₖ are not penalised, so each class's mean
+//! probability equals its proportion.
 
 use ndarray::Array2;
 
@@ -17,13 +19,13 @@ use crate::compute::linalg::Cholesky;
 
 pub const FOLDS: usize = 5;
 
-/// How near its share each mean probability must be, relative to that, for Bayes' rule to stand.
+/// The prior correction is kept if each class's mean probability is within this relative error of its proportion.
 const TOLERANCE: f64 = 0.05;
 
-/// Above 0, so that probabilities still rank the rows as the scores do.
+/// It is above 0, so that probabilities still rank the rows as the scores do.
 const LEAST_SLOPE: f64 = 0.01;
 
-/// Under this, exp(a·l) is lost beside 1 at any slope.
+/// Below this, exp(a·l) is negligible beside 1 at any slope.
 const LEAST_LOG: f64 = -50.0 / LEAST_SLOPE;
 
 /// Whether each class has a row for each fold.
@@ -36,13 +38,13 @@ pub fn has_enough_rows(targets: &[usize], classes: usize) -> bool {
 /// Training rows that the samplers removed, so that they are new to the model itself.
 #[derive(Clone)]
 pub struct Removed {
-    /// Ascending.
+    /// The rows are in ascending order.
     pub rows: Vec<usize>,
-    /// The model's own, as [`Link::corrected`] gives them.
+    /// The model's own scores for them, as [`Link::corrected`] gives them.
     pub corrected: Array2<f64>,
 }
 
-/// What takes the place of the `link` of Bayes' rule, if anything needs to.
+/// The link to use in place of the prior correction `link`, if that is not good enough.
 pub fn fit(
     link: &Link,
     held: &OutOfFoldScores,
@@ -54,7 +56,7 @@ pub fn fit(
     if !has_enough_rows(&held.targets, classes) {
         return Ok(None);
     }
-    // A model's mean probability depends on its sampler's draw, which only its own scores can show.
+    // A model's mean probability depends on which rows its sampler drew, which only its own scores can show.
     let mut own = corrected.clone();
     if let Some(Removed { rows, corrected }) = removed {
         for (mut own, row) in own.rows_mut().into_iter().zip(&held.rows) {
@@ -76,9 +78,9 @@ pub fn fit(
     Ok(Some(Link::Recalibrated { shifts: shifts.clone(), slope, intercepts }))
 }
 
-/// Parameters are the intercepts, and then the slope.
+/// The objective above. Its parameters are the intercepts, followed by the slope.
 struct Rows<'a> {
-    /// Each row's, less the largest of them.
+    /// Each row's log probabilities, minus the largest of them.
     logs: Array2<f64>,
     targets: &'a [usize],
     weights: Vec<f64>,
@@ -128,13 +130,13 @@ impl<'a> Rows<'a> {
         Ok(objective)
     }
 
-    /// The parameters that leave Bayes' rule as it is.
+    /// The parameters that leave the prior correction unchanged.
     fn unchanged(&self) -> Vec<f64> {
         [vec![0.0; self.totals.len()], vec![1.0]].concat()
     }
 
-    /// Whether they save a tenth of the loss, beyond the 1 that each free parameter may gain by chance. An
-    /// overconfident learner can have the right means by luck.
+    /// Whether the `parameters` cut the loss by a tenth, beyond the 1 that each free parameter may gain by chance. An
+    /// overconfident learner can have the right means by coincidence.
     fn gains_much(&self, parameters: &[f64], job: &Job) -> Result<bool> {
         let loss = |parameters: &[f64]| self.evaluate(parameters, |_, _| {}, job);
         Ok(loss(parameters)? + (self.totals.len() as f64) < 0.9 * loss(&self.unchanged())?)
@@ -153,7 +155,7 @@ impl<'a> Rows<'a> {
         let mut gradient: Vec<f64> =
             self.totals.iter().map(|total| -total).chain([parameters[classes] - 1.0]).collect();
         let mut hessian: Vec<Vec<f64>> = (0..=classes).map(|at| vec![0.0; classes + 1 - at]).collect();
-        // A constant may be added to all the intercepts, so the matrix needs a little help to be definite.
+        // Adding a constant to all the intercepts changes nothing, so a small ridge keeps the Hessian definite.
         hessian.iter_mut().zip(&self.totals).for_each(|(row, total)| row[0] = 1e-9 * total);
         hessian[classes][0] = 1.0;
         let add = |row: usize, p: &[f64]| {
@@ -173,7 +175,7 @@ impl<'a> Rows<'a> {
         Ok(ObjectiveDerivatives { objective, gradient, hessian })
     }
 
-    /// It starts at the least slope, where few probabilities are saturated.
+    /// It starts at the minimum slope, where few probabilities are saturated.
     fn minimise(&self, job: &Job) -> Result<Vec<f64>> {
         self.descend(self.totals.iter().map(|total| total.ln()).chain([LEAST_SLOPE]).collect(), false, job)
     }
@@ -196,7 +198,7 @@ impl<'a> Rows<'a> {
             if decrement <= 1e-12 * least_total {
                 break;
             }
-            // A step past the least slope ends exactly on it.
+            // A step past the minimum slope ends exactly on it.
             let longest =
                 if step[classes] > room { (room / step[classes] * (1.0 + 1e-9)).min(1.0) } else { 1.0 };
             let mut accepted = None;

@@ -8,12 +8,12 @@ use crate::evaluate::Ranked;
 pub struct Sample {
     pub score: f64,
     pub target: f64,
-    /// Its share of the total weight.
+    /// Its fraction of the total weight.
     pub share: f64,
 }
 
 impl Sample {
-    /// Both as one, at this one's score.
+    /// Merges the two into one sample, at this one's score.
     pub fn pooled(self, other: Self) -> Self {
         let share = self.share + other.share;
         let mean = self.target * (self.share / share) + other.target * (other.share / share);
@@ -33,8 +33,8 @@ pub fn cross_entropy(samples: &[Sample], log_odds: impl Fn(f64) -> f64) -> f64 {
     samples.iter().map(each).sum()
 }
 
-/// Platt's targets, (n₊ + 1)/(n₊ + 2) and 1/(n₋ + 2), so that few rows never give a certainty. The 1 is the
-/// lighter class's mean weight, which leaves the scale of the weights without effect.
+/// Platt's targets, (n₊ + 1)/(n₊ + 2) and 1/(n₋ + 2), so that a few rows never give a probability of 0 or 1. The 1 is
+/// the lower of the two classes' mean weights, so the scale of the weights has no effect.
 pub fn smoothed(rows: &[Ranked]) -> Vec<Sample> {
     let [negative, positive] = [false, true].map(|side| {
         let own = rows.iter().filter(|row| row.positive == side);

@@ -1,4 +1,4 @@
-//! `threshold`: the score from which a row is flagged.
+//! `threshold`: the score from which a row is predicted positive.
 
 use strum::{EnumString, VariantNames};
 
@@ -21,10 +21,10 @@ pub const STEP: Step = Step {
         Costs::PREVALENCE,
         Spec::new("score", Kind::Number, "this score"),
         Spec::new("probability", Kind::Share, "the score that has this probability"),
-        Spec::new("maximize", Kind::Choice(ThresholdMetric::VARIANTS), "the best of this figure"),
-        Spec::new("min_recall", Kind::Rate, "the fewest false alarms with at least this recall"),
-        Spec::new("min_precision", Kind::Rate, "the most recall with at least this precision"),
-        Spec::new("max_fpr", Kind::Rate, "the most recall with at most this false positive rate"),
+        Spec::new("maximize", Kind::Choice(ThresholdMetric::VARIANTS), "the highest value of this metric"),
+        Spec::new("min_recall", Kind::Rate, "the fewest false positives with at least this recall"),
+        Spec::new("min_precision", Kind::Rate, "the highest recall with at least this precision"),
+        Spec::new("max_fpr", Kind::Rate, "the highest recall with at most this false positive rate"),
         FOLDS,
     ],
     role: Role::Threshold,
@@ -33,12 +33,12 @@ pub const STEP: Step = Step {
 /// A precision measured on fewer rows than this says little.
 const FEW_ROWS: usize = 10;
 
-/// Figures this close, relative to their size, differ only by how weights and costs were rounded.
+/// Metrics this close, relative to their size, differ only by how weights and costs were rounded.
 const ROUNDING: f64 = 1e-10;
 
 pub struct Threshold {
     rule: Rule,
-    /// Of the option that gives the rule.
+    /// The span of the option that gives the rule.
     span: Option<Span>,
     /// How many inner folds it needs, if any.
     pub folds: Option<usize>,
@@ -136,8 +136,8 @@ impl Threshold {
         }
     }
 
-    /// Sets the threshold of a `decision` whose link is fitted. `held` has the scores of its own folds, or else
-    /// of those of `calibrate`.
+    /// Sets the threshold of a `decision` whose link is fitted. `out_of_fold` has the scores from this step's own
+    /// folds, or else from those of `calibrate`.
     pub fn fit(
         &self,
         decision: &mut Decision,
@@ -163,20 +163,22 @@ impl Threshold {
         };
         decision.costs = self.costs();
         if decision.threshold.is_infinite() {
-            let rows = if decision.threshold > 0.0 { "no row" } else { "every row" };
-            job.warn(format!("`threshold` meets its rule best by flagging {rows}, whatever its score"));
+            let class = if decision.threshold > 0.0 { "negative" } else { "positive" };
+            job.warn(format!(
+                "`threshold` meets its rule best by always predicting {class}, whatever the score"
+            ));
         } else if let (Rule::MinPrecision(_), Some(held)) = (self.rule, held)
             && let few @ ..FEW_ROWS = held.scores.iter().filter(|&&score| score >= decision.threshold).count()
         {
             let few = counted(few, "held-out row");
             job.warn(format!(
-                "`min_precision` was met by flagging only {few}, so new rows may well fall short of it"
+                "`min_precision` was met with only {few} predicted positive, so new rows may well fall short of it"
             ));
         }
         Ok(())
     }
 
-    /// For a rule that chooses among the cuts.
+    /// The threshold of a rule that chooses among the operating points.
     fn best_cut(&self, cuts: &[OperatingPoint]) -> Result<f64> {
         Ok(match self.rule {
             Rule::Costs(costs) => best(cuts, |counts| -costs.expected_loss(counts)),
@@ -190,12 +192,12 @@ impl Threshold {
             Rule::MaxFpr(most) => most_recall(cuts, |counts| reaches(most, counts.fpr())),
             Rule::MinPrecision(least) => precise_enough(cuts, least)?,
             Rule::Score(_) | Rule::Probability(_) | Rule::CostsAfterCalibration(_) => {
-                return Err(Error::internal("this rule chooses no cut"));
+                return Err(Error::internal("this rule chooses no operating point"));
             }
         })
     }
 
-    /// The loss to expect on new rows of the `threshold` that was fitted to these. `group` gives each row's.
+    /// The expected loss on new rows of the `threshold` that was fitted to these rows. `group` gives each row's group.
     pub fn validated_loss(
         &self,
         threshold: f64,
@@ -232,7 +234,7 @@ fn most_recall(cuts: &[OperatingPoint], is_allowed: impl Fn(Counts) -> bool) -> 
     best(cuts, |counts| if is_allowed(counts) { counts.recall() } else { -1.0 })
 }
 
-/// The cut of most merit, the one that flags fewest on a tie.
+/// The threshold that maximises the `objective`. A tie goes to the one with the fewest predicted positives.
 fn best(cuts: &[OperatingPoint], merit: impl Fn(Counts) -> f64) -> f64 {
     let most = cuts.iter().map(|cut| merit(cut.counts)).fold(f64::NEG_INFINITY, f64::max);
     let at = cuts.iter().position(|cut| reaches(merit(cut.counts), most)).unwrap_or_default();
