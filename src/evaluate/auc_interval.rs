@@ -9,7 +9,7 @@ use super::evaluation::{ClassSize, Evaluation};
 use super::inference::{critical_value, mean, score_interval};
 use super::metrics::MetricValues;
 use super::options::IntervalMethod;
-use super::pass::{Pairs, Pass};
+use super::pass::{AucPairs, TestPass};
 
 pub fn auc_interval(
     evaluation: &Evaluation,
@@ -21,39 +21,44 @@ pub fn auc_interval(
     if auc.is_nan() {
         return [f64::NAN; 2];
     }
-    let variance = |pairs, of: &dyn Fn(&Pass) -> f64| {
-        let ranked = evaluation.passes.iter().filter(|pass| !pass.is_flat(pairs));
-        mean(ranked.map(|pass| evaluation.share_in(pass) * of(pass)))
+    let variance = |pairs, of: &dyn Fn(&TestPass) -> f64| {
+        let ranked = evaluation.passes.iter().filter(|pass| !pass.is_all_tied(pairs));
+        mean(ranked.map(|pass| evaluation.fraction_tested(pass) * of(pass)))
     };
     if method == IntervalMethod::DeLong {
-        let deviation = variance(Pairs::Pooled, &|pass| pass.auc_variance(Pairs::Pooled)).sqrt();
+        let standard_error = variance(AucPairs::Pooled, &|pass| pass.auc_variance(AucPairs::Pooled)).sqrt();
         let pooled = Some(metrics.get(Metric::PooledAuc)).filter(|pooled| !pooled.is_nan()).unwrap_or(auc);
-        return [-1.0, 1.0]
-            .map(|side| (pooled + side * critical_value(level, f64::INFINITY) * deviation).clamp(0.0, 1.0));
+        return [-1.0, 1.0].map(|side| {
+            (pooled + side * critical_value(level, f64::INFINITY) * standard_error).clamp(0.0, 1.0)
+        });
     }
     let by_rows = HanleyMcNeil::new(evaluation, ClassSize::effective_rows);
-    let over_rows = variance(Pairs::SameFold, &|pass| pass.auc_variance(Pairs::SameFold));
-    let (mut design_effect, mut freedom) = (1.0, f64::INFINITY);
+    let over_rows = variance(AucPairs::SameFold, &|pass| pass.auc_variance(AucPairs::SameFold));
+    let (mut design_effect, mut df) = (1.0, f64::INFINITY);
     if evaluation.is_clustered {
         let by_groups = HanleyMcNeil::new(evaluation, ClassSize::effective_groups);
-        let over_groups = variance(Pairs::SameFold, &|pass| {
-            pass.variance(pass.influence(Pairs::SameFold), evaluation.groups())
+        let over_groups = variance(AucPairs::SameFold, &|pass| {
+            pass.variance(pass.influence(AucPairs::SameFold), evaluation.groups())
         });
         // The design effect is shrunk towards its value for perfectly correlated groups.
-        let (worst, found) = (by_groups.variance(0.5) / by_rows.variance(0.5), over_groups / over_rows);
-        let trust = trust(auc, by_groups.size());
-        design_effect =
-            if found > 0.0 { found.max(found.powf(trust) * worst.powf(1.0 - trust)) } else { worst };
-        freedom = if over_groups.is_nan() { f64::NAN } else { evaluation.freedom() };
+        let (worst, observed) = (by_groups.variance(0.5) / by_rows.variance(0.5), over_groups / over_rows);
+        let weight = credibility(auc, by_groups.size());
+        design_effect = if observed > 0.0 {
+            observed.max(observed.powf(weight) * worst.powf(1.0 - weight))
+        } else {
+            worst
+        };
+        df = if over_groups.is_nan() { f64::NAN } else { evaluation.df() };
     }
-    let scale = shrunk_ratio(over_rows, by_rows.variance(auc), trust(auc, by_rows.size() / design_effect));
+    let scale =
+        shrunk_ratio(over_rows, by_rows.variance(auc), credibility(auc, by_rows.size() / design_effect));
     let scale = scale * design_effect * evaluation.variance_factor();
-    score_interval(auc, critical_value(level, freedom), |auc| scale * by_rows.variance(auc))
+    score_interval(auc, critical_value(level, df), |auc| scale * by_rows.variance(auc))
 }
 
 /// The weight, from 0 to 1, to give the variance estimated from a sample of this `size`. That estimate depends on the
 /// misranked rows, of which there are about 4·θ·(1 − θ)·size.
-pub fn trust(estimate: f64, size: f64) -> f64 {
+pub fn credibility(estimate: f64, size: f64) -> f64 {
     /// Chosen by simulation, with 10 to 100 minority rows.
     const PRIOR_ROWS: f64 = 1.5;
     let rows = 4.0 * estimate * (1.0 - estimate) * size;
@@ -61,9 +66,9 @@ pub fn trust(estimate: f64, size: f64) -> f64 {
 }
 
 /// The ratio of the `observed` variance to the `expected` one. A ratio under 1 is shrunk towards 1.
-pub fn shrunk_ratio(found: f64, expected: f64, trust: f64) -> f64 {
-    let ratio = if expected > 0.0 || found.is_nan() { found / expected } else { 1.0 };
-    if ratio > 1.0 { ratio } else { trust * ratio + (1.0 - trust) }
+pub fn shrunk_ratio(observed: f64, expected: f64, credibility: f64) -> f64 {
+    let ratio = if expected > 0.0 || observed.is_nan() { observed / expected } else { 1.0 };
+    if ratio > 1.0 { ratio } else { credibility * ratio + (1.0 - credibility) }
 }
 
 /// The variance that an AUC has in the model of Hanley and McNeil (1982), in the symmetric form of Newcombe (2006).

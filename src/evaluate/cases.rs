@@ -6,21 +6,21 @@ use crate::base::{Error, Job, Result};
 use crate::data::{Categorical, LevelIndex};
 
 /// The confusion matrix has a cell for each pair of classes.
-pub const MOST_CLASSES: usize = 2000;
+pub const MAX_CLASSES: usize = 2000;
 
 /// The number of lines that is worth a thread.
-pub const PIECE: usize = 1 << 16;
+pub const CHUNK_SIZE: usize = 1 << 16;
 
 /// A prediction whose row has a true class and a weight above 0. It is compact, because evaluation is memory-bound.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
-pub struct Case {
+pub struct EvaluatedCase {
     line: u32,
     row: u32,
     truth: u16,
     label: u16,
 }
 
-impl Case {
+impl EvaluatedCase {
     pub fn line(self) -> usize {
         self.line as usize
     }
@@ -43,7 +43,7 @@ impl Case {
     }
 }
 
-fn no_truth() -> Error {
+fn no_true_classes() -> Error {
     Error::data("these predictions have no true classes to be evaluated against")
         .try_this("score data that has a label column")
 }
@@ -54,30 +54,37 @@ pub fn cases<'a>(
     predictions: &'a Predictions,
     threshold: Option<f64>,
     job: &Job,
-) -> Result<(Vec<&'a str>, Vec<Vec<Case>>)> {
+) -> Result<(Vec<&'a str>, Vec<Vec<EvaluatedCase>>)> {
     let (metadata, lines) = (&*predictions.metadata, predictions.rows());
     if u32::try_from(lines.max(metadata.rows)).is_err() {
         return Err(Error::limit(format!("up to {} rows can be evaluated, and there are {lines}", u32::MAX)));
     }
-    let truth = metadata.truth.as_ref().ok_or_else(no_truth)?;
+    let truth = metadata.truth.as_ref().ok_or_else(no_true_classes)?;
     let (names, class_of) = match_truth(predictions, truth, job)?;
     let mut passes = Vec::new();
     for lines in predictions.passes() {
-        let mut cases = job.zeroed::<Case>(lines.len(), 1, "evaluating these rows")?;
-        let counts = job.map(cases.chunks_mut(PIECE).zip(lines.step_by(PIECE)), |(cases, start)| {
-            let mut count = 0;
-            for line in start..start + cases.len() {
-                let row = predictions.row(line);
-                let Some(code) = truth.codes[row].filter(|_| metadata.weight(row) > 0.0) else { continue };
-                let label = predictions.label(line, threshold).unwrap_or_default() as u16;
-                cases[count] =
-                    Case { line: line as u32, row: row as u32, truth: class_of[code as usize], label };
-                count += 1;
-            }
-            Ok(count)
-        })?;
+        let mut cases = job.zeroed::<EvaluatedCase>(lines.len(), 1, "evaluating these rows")?;
+        let counts =
+            job.map(cases.chunks_mut(CHUNK_SIZE).zip(lines.step_by(CHUNK_SIZE)), |(cases, start)| {
+                let mut count = 0;
+                for line in start..start + cases.len() {
+                    let row = predictions.row(line);
+                    let Some(code) = truth.codes[row].filter(|_| metadata.weight(row) > 0.0) else {
+                        continue;
+                    };
+                    let label = predictions.label(line, threshold).unwrap_or_default() as u16;
+                    cases[count] = EvaluatedCase {
+                        line: line as u32,
+                        row: row as u32,
+                        truth: class_of[code as usize],
+                        label,
+                    };
+                    count += 1;
+                }
+                Ok(count)
+            })?;
         let mut kept = 0;
-        for (start, count) in (0..).step_by(PIECE).zip(counts) {
+        for (start, count) in (0..).step_by(CHUNK_SIZE).zip(counts) {
             if kept < start {
                 cases.copy_within(start..start + count, kept);
             }
@@ -86,7 +93,7 @@ pub fn cases<'a>(
         cases.truncate(kept);
         passes.extend((kept > 0).then_some(cases));
     }
-    if passes.is_empty() { Err(no_truth()) } else { Ok((names, passes)) }
+    if passes.is_empty() { Err(no_true_classes()) } else { Ok((names, passes)) }
 }
 
 /// Returns all the class names, and the class of each level of `truth`.
@@ -113,19 +120,19 @@ fn match_truth<'a>(
         }) as u16;
     }
     if names.len() > known.len() {
-        let fault = format!(
+        let problem = format!(
             "the true classes include {}, which the model does not know",
             listed(&names[known.len()..])
         );
-        if known.len() > 2 && names.len() > MOST_CLASSES {
+        if known.len() > 2 && names.len() > MAX_CLASSES {
             return Err(
-                Error::limit(fault).try_this(format!("up to {MOST_CLASSES} classes can be evaluated"))
+                Error::limit(problem).try_this(format!("up to {MAX_CLASSES} classes can be evaluated"))
             );
         }
         if known.len() == 2 {
-            return Err(Error::data(fault).try_this(format!("its classes are {}", listed(known))));
+            return Err(Error::data(problem).try_this(format!("its classes are {}", listed(known))));
         }
-        job.warn(format!("{fault}; those rows count as wrong"));
+        job.warn(format!("{problem}; those rows count as wrong"));
     }
     if unknown > 0 {
         job.warn(format!("the metrics leave out {} with no true class", counted(unknown, "row")));

@@ -3,12 +3,12 @@
 use super::Metric;
 use super::evaluation::Evaluation;
 use super::metrics::MetricValues;
-use super::pass::Pairs;
+use super::pass::AucPairs;
 use super::{Costs, Request};
 use crate::base::Job;
 use crate::base::wording::{quoted, rounded, spelled};
 
-pub fn of_metrics(evaluation: &Evaluation, metrics: &MetricValues, request: &Request, job: &Job) {
+pub fn warn_about_metrics(evaluation: &Evaluation, metrics: &MetricValues, request: &Request, job: &Job) {
     if !evaluation.has_labels {
         job.warn(
             "these scores have no threshold, so metrics that need labels are undefined; give `threshold=`",
@@ -31,13 +31,13 @@ pub fn of_metrics(evaluation: &Evaluation, metrics: &MetricValues, request: &Req
             quoted(class)
         ));
     } else {
-        let caveats = [
-            backwards(evaluation, metrics, "these scores")
+        let warnings = [
+            below_chance(evaluation, metrics, "these scores")
                 .or_else(|| of_skill(evaluation, metrics, request.costs)),
-            about_the_interval(evaluation, metrics),
+            degenerate_interval(evaluation, metrics),
             shifted_folds(metrics, "`average_precision`"),
         ];
-        caveats.into_iter().flatten().for_each(|caveat| job.warn(caveat));
+        warnings.into_iter().flatten().for_each(|warning| job.warn(warning));
     }
     if metrics.get(Metric::Tp) + metrics.get(Metric::Fp) == 0.0 {
         job.warn("no row is predicted positive, so precision is undefined");
@@ -47,7 +47,7 @@ pub fn of_metrics(evaluation: &Evaluation, metrics: &MetricValues, request: &Req
 /// Warns if the model may be useless: by its expected loss if costs were given, and otherwise by its AUC.
 pub fn of_skill(evaluation: &Evaluation, metrics: &MetricValues, costs: Costs) -> Option<String> {
     if costs.are_given() && evaluation.has_labels {
-        return short_of_baseline(evaluation, metrics, costs);
+        return no_better_than_baseline(evaluation, metrics, costs);
     }
     let [auc, low, high] = [Metric::Auc, Metric::AucLow, Metric::AucHigh].map(|metric| metrics.get(metric));
     (low <= 0.5).then(|| {
@@ -61,15 +61,15 @@ pub fn of_skill(evaluation: &Evaluation, metrics: &MetricValues, costs: Costs) -
 /// A fold that tests on more of a class trains on less of it, and a search may choose another recipe in each fold.
 /// Where that shifts the scores more than the rows do, it biases `what`, which pools the folds.
 pub fn shifted_folds(metrics: &MetricValues, what: &str) -> Option<String> {
-    const NOTABLE: f64 = 0.02;
+    const MIN_DIFFERENCE: f64 = 0.02;
     let pooled = metrics.get(Metric::PooledAuc);
-    (pooled < metrics.get(Metric::AucLow) && pooled < metrics.get(Metric::Auc) - NOTABLE).then(|| {
+    (pooled < metrics.get(Metric::AucLow) && pooled < metrics.get(Metric::Auc) - MIN_DIFFERENCE).then(|| {
         format!("the folds' scores are on different scales, which lowers {what}; evaluate a fitted model on a test set for that")
     })
 }
 
 /// Warns if another tool's scores rank worse than chance.
-pub fn backwards(evaluation: &Evaluation, metrics: &MetricValues, subject: &str) -> Option<String> {
+pub fn below_chance(evaluation: &Evaluation, metrics: &MetricValues, subject: &str) -> Option<String> {
     let (auc, positive) = (metrics.get(Metric::Auc), quoted(evaluation.predictions.classes.positive_name()?));
     (evaluation.predictions.is_imported && auc < 0.5).then(|| {
         format!(
@@ -79,16 +79,16 @@ pub fn backwards(evaluation: &Evaluation, metrics: &MetricValues, subject: &str)
     })
 }
 
-fn about_the_interval(evaluation: &Evaluation, metrics: &MetricValues) -> Option<String> {
+fn degenerate_interval(evaluation: &Evaluation, metrics: &MetricValues) -> Option<String> {
     let width = metrics.get(Metric::AucHigh) - metrics.get(Metric::AucLow);
-    let alone = evaluation.class_sizes.iter().position(|size| size.effective_groups() <= 1.0 + 1e-12);
+    let singleton = evaluation.class_sizes.iter().position(|size| size.effective_groups() <= 1.0 + 1e-12);
     Some(if !evaluation.predictions.has_scores() || width > 0.0 {
         return None;
-    } else if evaluation.passes.iter().all(|pass| pass.is_flat(Pairs::SameFold)) {
+    } else if evaluation.passes.iter().all(|pass| pass.is_all_tied(AucPairs::SameFold)) {
         "every row has the same score, so the AUC is 0.5 and has no interval".into()
     } else if width == 0.0 {
         "DeLong's interval has no width here, which understates the uncertainty; leave out `interval=`".into()
-    } else if let Some(class) = alone {
+    } else if let Some(class) = singleton {
         let unit = if evaluation.is_clustered { "group" } else { "row" };
         format!(
             "the class {} has only one {unit}, so the AUC has no interval",
@@ -100,7 +100,7 @@ fn about_the_interval(evaluation: &Evaluation, metrics: &MetricValues) -> Option
 }
 
 /// Warns if always predicting one class would do as well.
-fn short_of_baseline(evaluation: &Evaluation, metrics: &MetricValues, costs: Costs) -> Option<String> {
+fn no_better_than_baseline(evaluation: &Evaluation, metrics: &MetricValues, costs: Costs) -> Option<String> {
     const ROUNDING: f64 = 1e-12;
     let (loss, baseline) = (metrics.get(Metric::ExpectedLoss), metrics.get(Metric::BaselineLoss));
     let [never, always] = costs.baselines(metrics.get(Metric::Prevalence));

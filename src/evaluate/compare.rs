@@ -1,52 +1,53 @@
 //! The report of `compare`.
 
 use super::Metric;
-use super::comparison::{Comparison, Rival};
-use super::deciding_metric::Basis;
+use super::comparison::{Comparison, NamedEvaluation};
+use super::deciding_metric::DecidingMetric;
 use super::inference::{holm, normal_p};
-use super::paired::Paired;
+use super::paired::PairedTests;
 use super::verdict::ALPHA;
 use crate::base::wording::{listed, quoted};
 use crate::base::{Error, Job, Result};
 use crate::report::{Report, Table};
 
-pub fn compare(rivals: &Comparison, job: &Job) -> Result<Report> {
-    if rivals.all.len() < 2 {
+pub fn compare(comparison: &Comparison, job: &Job) -> Result<Report> {
+    if comparison.models.len() < 2 {
         return Err(Error::argument("`compare` needs at least two predictions")
             .try_this("for a single one, use `evaluate`"));
     }
-    if let Some(difference) = rivals.difference() {
+    if let Some(difference) = comparison.difference() {
         return Err(Error::data(difference).try_this("a paired test needs the same rows, in the same order"));
     }
-    let basis = Basis::of(rivals)?;
-    let pairs = job
-        .map(rivals.pairs(), |pair| Paired::new(pair.map(|at| &rivals.all[at]), rivals.costs, basis, job))?;
-    warn(rivals, basis, &pairs, job);
+    let deciding = DecidingMetric::of(comparison)?;
+    let pairs = job.map(comparison.pairs(), |pair| {
+        PairedTests::new(pair.map(|at| &comparison.models[at]), comparison.costs, deciding, job)
+    })?;
+    warn(comparison, deciding, &pairs, job);
 
-    let first = &rivals.all[0].evaluation;
-    let table = test_table(&pairs, basis, first.predictions.classes.positive.is_some());
+    let first = &comparison.models[0].evaluation;
+    let table = test_table(&pairs, deciding, first.predictions.classes.positive.is_some());
     let mut report = Report::new().with_value("rows", first.rows());
     if let Some(positive) = first.predictions.classes.positive_name() {
         report.put("positive", positive);
-        rivals.costs.values().for_each(|(name, value)| report.put(name, value));
+        comparison.costs.values().for_each(|(name, value)| report.put(name, value));
     }
-    report.put_table("models", models(&rivals.all));
+    report.put_table("models", model_table(&comparison.models));
     if let [_] = pairs[..] {
         table.columns().for_each(|(name, cells)| report.put(name, cells[0].clone()));
     } else {
-        let names = |side: usize| rivals.pairs().map(move |pair| rivals.all[pair[side]].name);
+        let names = |side: usize| comparison.pairs().map(move |pair| comparison.models[pair[side]].name);
         let mut named = Table::new().with_column("first", names(0)).with_column("second", names(1)).keyed();
         table.columns().for_each(|(name, cells)| named.put(name, cells.iter().cloned()));
         report.put_table("pairs", named);
     }
-    let verdict = basis.verdict(rivals, &pairs);
+    let verdict = deciding.verdict(comparison, &pairs);
     Ok(report.with_value("winner", verdict.winner).with_value("verdict", verdict.sentence))
 }
 
 /// The tests, with a row for each pair. Each column of p-values is Holm-adjusted for the number of pairs.
-fn test_table(pairs: &[Paired], basis: Basis, has_two_classes: bool) -> Table {
-    let values = |of: fn(&Paired) -> f64| pairs.iter().map(of);
-    let adjusted = |p: &dyn Fn(&Paired) -> f64| holm(pairs.iter().map(p).collect());
+fn test_table(pairs: &[PairedTests], deciding: DecidingMetric, has_two_classes: bool) -> Table {
+    let values = |of: fn(&PairedTests) -> f64| pairs.iter().map(of);
+    let adjusted = |p: &dyn Fn(&PairedTests) -> f64| holm(pairs.iter().map(p).collect());
     let mcnemar_p = adjusted(&|pair| normal_p(pair.errors.z()));
 
     let mut table = Table::new();
@@ -66,17 +67,17 @@ fn test_table(pairs: &[Paired], basis: Basis, has_two_classes: bool) -> Table {
     table.put("delong_z", values(|pair| pair.auc.z()));
     table.put("delong_p", adjusted(&|pair| pair.auc.p()));
     table.put("loss_difference", values(|pair| pair.loss.value));
-    table.put("loss_low", values(|pair| pair.loss.widened(pair.factor).interval()[0]));
-    table.put("loss_high", values(|pair| pair.loss.widened(pair.factor).interval()[1]));
-    table.put("loss_p", adjusted(&|pair| pair.loss.widened(pair.factor).p()));
+    table.put("loss_low", values(|pair| pair.loss.inflated(pair.factor).interval()[0]));
+    table.put("loss_high", values(|pair| pair.loss.inflated(pair.factor).interval()[1]));
+    table.put("loss_p", adjusted(&|pair| pair.loss.inflated(pair.factor).p()));
     if pairs.iter().any(|pair| pair.by_fold.is_some()) {
         table.put("fold_t", values(|pair| pair.by_fold.map_or(f64::NAN, |test| test.t)));
-        table.put("fold_p", adjusted(&Paired::fold_p));
+        table.put("fold_p", adjusted(&PairedTests::fold_p));
     }
-    table.with_column("verdict_p", adjusted(&|pair| basis.p(pair)))
+    table.with_column("verdict_p", adjusted(&|pair| deciding.p(pair)))
 }
 
-fn models(rivals: &[Rival]) -> Table {
+fn model_table(models: &[NamedEvaluation]) -> Table {
     const SHOWN: [Metric; 7] = [
         Metric::Auc,
         Metric::Sensitivity,
@@ -86,17 +87,17 @@ fn models(rivals: &[Rival]) -> Table {
         Metric::Accuracy,
         Metric::MajorityAccuracy,
     ];
-    let mut table = Table::new().with_column("name", rivals.iter().map(|rival| rival.name)).keyed();
-    for metric in rivals[0].evaluation.listed().filter(|metric| SHOWN.contains(metric)) {
-        table.put(metric.name(), rivals.iter().map(|rival| rival.metrics.get(metric)));
+    let mut table = Table::new().with_column("name", models.iter().map(|model| model.name)).keyed();
+    for metric in models[0].evaluation.listed().filter(|metric| SHOWN.contains(metric)) {
+        table.put(metric.name(), models.iter().map(|model| model.metrics.get(metric)));
     }
     table.in_full()
 }
 
-fn warn(rivals: &Comparison, basis: Basis, pairs: &[Paired], job: &Job) {
-    for Rival { name, evaluation, .. } in &rivals.all {
+fn warn(comparison: &Comparison, deciding: DecidingMetric, pairs: &[PairedTests], job: &Job) {
+    for NamedEvaluation { name, evaluation, .. } in &comparison.models {
         let name = quoted(name);
-        if !evaluation.has_labels && rivals.costs.are_given() {
+        if !evaluation.has_labels && comparison.costs.are_given() {
             job.warn(format!("{name} has no threshold, so the costs are not used; give one to `scores`"));
         }
         if let Some(class) = evaluation.only_class() {
@@ -106,9 +107,10 @@ fn warn(rivals: &Comparison, basis: Basis, pairs: &[Paired], job: &Job) {
             ));
         }
     }
-    let is_untestable = |pair: &Paired| basis != Basis::ErrorsByClass && basis.p(pair).is_nan();
-    if let Some((names, _)) = rivals.pairs().zip(pairs).find(|(_, pair)| is_untestable(pair)) {
-        let names = listed(names.map(|at| rivals.all[at].name));
+    let is_untestable =
+        |pair: &PairedTests| deciding != DecidingMetric::ErrorsByClass && deciding.p(pair).is_nan();
+    if let Some((names, _)) = comparison.pairs().zip(pairs).find(|(_, pair)| is_untestable(pair)) {
+        let names = listed(names.map(|at| comparison.models[at].name));
         job.warn(format!("some class has too few rows or groups to test {names}; each needs two"));
     }
 }

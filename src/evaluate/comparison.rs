@@ -8,9 +8,9 @@ use crate::base::{Error, Job, Result};
 use crate::syntax::options::Settings;
 
 /// This is limited because `compare` tests every pair.
-const MOST_RIVALS: usize = 100;
+const MAX_MODELS: usize = 100;
 
-pub struct Rival<'a> {
+pub struct NamedEvaluation<'a> {
     pub name: &'a str,
     pub evaluation: Evaluation<'a>,
     pub metrics: MetricValues,
@@ -18,7 +18,7 @@ pub struct Rival<'a> {
 
 pub struct Comparison<'a> {
     /// There is at least one, and all have the same positive class.
-    pub all: Vec<Rival<'a>>,
+    pub models: Vec<NamedEvaluation<'a>>,
     pub costs: Costs,
     /// Whether the user or the recipes gave a cost or a prevalence.
     pub has_costs: bool,
@@ -26,12 +26,12 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn new(named: &[(&'a str, &'a Predictions)], settings: &Settings, job: &Job) -> Result<Self> {
-        let Some(&(first, model)) = named.first() else {
+        let Some(&(first, reference)) = named.first() else {
             return Err(Error::argument("there are no predictions to evaluate").try_this("give at least one"));
         };
-        if named.len() > MOST_RIVALS {
+        if named.len() > MAX_MODELS {
             return Err(Error::limit(format!(
-                "up to {MOST_RIVALS} predictions can be evaluated together, not {}",
+                "up to {MAX_MODELS} predictions can be evaluated together, not {}",
                 named.len()
             )));
         }
@@ -39,35 +39,39 @@ impl<'a> Comparison<'a> {
         let positive =
             |predictions: &Predictions| predictions.classes.positive_name().map_or("none".into(), quoted);
         if let Some(&(name, other)) =
-            named.iter().find(|(_, other)| !other.classes.has_positive_of(&model.classes))
+            named.iter().find(|(_, other)| !other.classes.has_positive_of(&reference.classes))
         {
             return Err(Error::data(format!(
                 "the positive class of {} is {}, and that of {} is {}",
                 quoted(first),
-                positive(model),
+                positive(reference),
                 quoted(name),
                 positive(other)
             ))
             .try_this("score the same rows, loaded with one `positive=`"));
         }
-        Costs::require_two_classes(&model.classes, settings)?;
+        Costs::require_two_classes(&reference.classes, settings)?;
         let shared = Costs::shared(named.iter().map(|(_, predictions)| predictions.costs), settings, job)?;
         let costs = shared.unwrap_or(Costs::EQUAL);
-        let rival = |&(name, predictions): &(&'a str, &'a Predictions)| {
+        let evaluate = |&(name, predictions): &(&'a str, &'a Predictions)| {
             let evaluation =
                 Evaluation::new(predictions, None, job).map_err(|error| error.within(quoted(name)))?;
             let metrics = evaluation.metrics(costs);
-            caveats::backwards(&evaluation, &metrics, &quoted(name))
+            caveats::below_chance(&evaluation, &metrics, &quoted(name))
                 .into_iter()
-                .for_each(|caveat| job.warn(caveat));
-            Ok(Rival { name, evaluation, metrics })
+                .for_each(|warning| job.warn(warning));
+            Ok(NamedEvaluation { name, evaluation, metrics })
         };
-        Ok(Self { all: named.iter().map(rival).collect::<Result<_>>()?, costs, has_costs: shared.is_some() })
+        Ok(Self {
+            models: named.iter().map(evaluate).collect::<Result<_>>()?,
+            costs,
+            has_costs: shared.is_some(),
+        })
     }
 
     /// If two of the predictions are for different rows, says which two and how they differ.
     pub fn difference(&self) -> Option<String> {
-        let pairs = self.pairs().map(|[a, b]| [&self.all[a], &self.all[b]]);
+        let pairs = self.pairs().map(|[a, b]| [&self.models[a], &self.models[b]]);
         let mut new_pairs =
             pairs.filter(|[a, b]| !std::ptr::eq(a.evaluation.predictions, b.evaluation.predictions));
         new_pairs.find_map(|[a, b]| {
@@ -77,7 +81,7 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn pairs(&self) -> impl Iterator<Item = [usize; 2]> + use<> {
-        let count = self.all.len();
+        let count = self.models.len();
         (0..count).flat_map(move |first| (first + 1..count).map(move |second| [first, second]))
     }
 }

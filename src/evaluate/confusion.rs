@@ -43,9 +43,9 @@ impl Counts {
 
     /// Matthews' correlation. It is 0 if the true or the predicted class is constant.
     pub fn mcc(self) -> f64 {
-        let [tp, fp, missed, tn] = [self.tp, self.fp, self.fn_, self.tn].map(|cell| cell / self.total());
-        let spread: f64 = [tp + fp, tp + missed, tn + fp, tn + missed].map(f64::sqrt).iter().product();
-        if spread == 0.0 { 0.0 } else { ((tp * tn - fp * missed) / spread).clamp(-1.0, 1.0) }
+        let [tp, fp, fn_, tn] = [self.tp, self.fp, self.fn_, self.tn].map(|cell| cell / self.total());
+        let denominator: f64 = [tp + fp, tp + fn_, tn + fp, tn + fn_].map(f64::sqrt).iter().product();
+        if denominator == 0.0 { 0.0 } else { ((tp * tn - fp * fn_) / denominator).clamp(-1.0, 1.0) }
     }
 
     pub fn recall(self) -> f64 {
@@ -118,13 +118,15 @@ impl Confusion {
     /// Matthews' correlation, in Gorodkin's form for any number of classes. It is 0 if the true or the predicted class
     /// is constant.
     pub fn mcc(&self) -> f64 {
-        let shares = &self.0 / self.0.sum();
-        let (truths, labels) = (shares.sum_axis(ndarray::Axis(1)), shares.sum_axis(ndarray::Axis(0)));
-        let varies = |margin: &ndarray::Array1<f64>| margin.iter().filter(|&&share| share > 0.0).count() > 1;
+        let proportions = &self.0 / self.0.sum();
+        let (truths, labels) =
+            (proportions.sum_axis(ndarray::Axis(1)), proportions.sum_axis(ndarray::Axis(0)));
+        let varies =
+            |margin: &ndarray::Array1<f64>| margin.iter().filter(|&&proportion| proportion > 0.0).count() > 1;
         if !(varies(&truths) && varies(&labels)) {
             return 0.0;
         }
-        let covariance = shares.diag().sum() - truths.dot(&labels);
+        let covariance = proportions.diag().sum() - truths.dot(&labels);
         (covariance / ((1.0 - truths.dot(&truths)) * (1.0 - labels.dot(&labels))).sqrt()).clamp(-1.0, 1.0)
     }
 }
@@ -148,7 +150,7 @@ mod tests {
     }
 
     #[test]
-    fn with_nothing_flagged_only_precision_is_undefined() {
+    fn with_no_predicted_positives_only_precision_is_undefined() {
         let confusion = Confusion(array![[3.0, 0.0], [2.0, 0.0]]);
         assert!(confusion.all_counts()[1].precision().is_nan());
         assert_eq!((confusion.all_counts()[1].f1(), confusion.mcc()), (0.0, 0.0));

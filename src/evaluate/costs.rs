@@ -37,7 +37,7 @@ impl Costs {
             prevalence: settings.optional("prevalence").or(self.prevalence),
             are_given: self.are_given || settings.has("fn_cost") || settings.has("fp_cost"),
         };
-        costs.are_sound().then_some(costs).ok_or_else(|| {
+        costs.is_valid().then_some(costs).ok_or_else(|| {
             Error::argument("`fn_cost` and `fp_cost` cannot both be 0")
                 .try_this("give one kind of error a cost")
                 .at(settings.span("fn_cost").or(settings.span("fp_cost")))
@@ -86,25 +86,27 @@ impl Costs {
         self.prevalence
     }
 
-    pub fn are_sound(self) -> bool {
+    pub fn is_valid(self) -> bool {
         [self.fn_cost, self.fp_cost].iter().all(|cost| (0.0..f64::INFINITY).contains(cost))
             && self.fn_cost.max(self.fp_cost) > 0.0
-            && self.prevalence.is_none_or(|share| share > 0.0 && share < 1.0)
+            && self.prevalence.is_none_or(|prevalence| prevalence > 0.0 && prevalence < 1.0)
     }
 
     /// The mean cost per row: fn_cost·p₊·(1 − sensitivity) + fp_cost·p₋·FPR.
     pub fn expected_loss(self, counts: Counts) -> f64 {
-        let (missed, alarmed) = match self.prevalence {
-            Some(share) => (share * (counts.fn_ / counts.rows()), (1.0 - share) * counts.fpr()),
+        let (false_negatives, false_positives) = match self.prevalence {
+            Some(prevalence) => {
+                (prevalence * (counts.fn_ / counts.rows()), (1.0 - prevalence) * counts.fpr())
+            }
             None => (counts.fn_ / counts.total(), counts.fp / counts.total()),
         };
-        self.fn_cost * missed + self.fp_cost * alarmed
+        self.fn_cost * false_negatives + self.fp_cost * false_positives
     }
 
     /// The expected losses of never and of always predicting positive. An assumed prevalence overrides the one given.
-    pub fn baselines(self, share: f64) -> [f64; 2] {
-        let share = self.prevalence.unwrap_or(share);
-        [self.fn_cost * share, self.fp_cost * (1.0 - share)]
+    pub fn baselines(self, prevalence: f64) -> [f64; 2] {
+        let prevalence = self.prevalence.unwrap_or(prevalence);
+        [self.fn_cost * prevalence, self.fp_cost * (1.0 - prevalence)]
     }
 
     pub fn baseline_loss(self, counts: Counts) -> f64 {
@@ -114,23 +116,26 @@ impl Costs {
 
     /// The costs of a false positive and of a false negative, rescaled so that the expected loss is the mean cost over
     /// rows that have this `prevalence`.
-    pub fn of_one_error(self, share: f64) -> [f64; 2] {
+    pub fn error_costs(self, prevalence: f64) -> [f64; 2] {
         match self.prevalence {
-            Some(assumed) => [self.fp_cost * (1.0 - assumed) / (1.0 - share), self.fn_cost * assumed / share],
+            Some(assumed) => {
+                [self.fp_cost * (1.0 - assumed) / (1.0 - prevalence), self.fn_cost * assumed / prevalence]
+            }
             None => [self.fp_cost, self.fn_cost],
         }
     }
 
     /// The log-odds at which predicting positive and predicting negative cost the same, for probabilities that were
     /// fitted at the `training_prevalence`.
-    pub fn break_even(self, learnt_at: f64) -> f64 {
-        let shift = self.prevalence.map_or(0.0, |share| log_odds(share) - log_odds(learnt_at));
+    pub fn break_even(self, training_prevalence: f64) -> f64 {
+        let shift =
+            self.prevalence.map_or(0.0, |prevalence| log_odds(prevalence) - log_odds(training_prevalence));
         self.fp_cost.ln() - self.fn_cost.ln() - shift
     }
 
     /// The costs and any assumed prevalence, under their report keys.
     pub fn values(self) -> impl Iterator<Item = (&'static str, f64)> {
-        let assumed = self.prevalence.map(|share| ("assumed_prevalence", share));
+        let assumed = self.prevalence.map(|prevalence| ("assumed_prevalence", prevalence));
         [("fn_cost", self.fn_cost), ("fp_cost", self.fp_cost)].into_iter().chain(assumed)
     }
 }

@@ -1,9 +1,9 @@
 //! Classifiers in ROC space, and the reports of `roc` and `pr`.
 
 use super::Metric;
-use super::comparison::{Comparison, Rival};
-use super::hull::{Corner, Point, cheapest, hull, merged};
-use super::operating_points::{OperatingPoint, Ranked, cuts, threshold_of};
+use super::comparison::{Comparison, NamedEvaluation};
+use super::hull::{CurvePoint, HullVertex, hull, merged, min_loss_vertex};
+use super::operating_points::{OperatingPoint, Ranked, operating_points, threshold_of};
 use super::validated::validated_loss;
 use super::{Costs, Counts, Evaluation, caveats};
 use crate::base::wording::{quoted, rounded};
@@ -29,19 +29,19 @@ impl CurveKind {
     }
 }
 
-pub struct Curve<'a> {
+pub struct ClassifierCurve<'a> {
     pub name: &'a str,
     /// For scores, the point with no predicted positives and then one for each distinct score, descending. Labels give
     /// a single point.
-    pub points: Vec<Point>,
+    pub points: Vec<CurvePoint>,
     pub auc: f64,
     pub average_precision: f64,
-    hull: Vec<Corner>,
+    hull: Vec<HullVertex>,
 }
 
-pub struct Curves<'a> {
-    pub all: Vec<Curve<'a>>,
-    pub hull: Vec<Corner>,
+pub struct ClassifierCurves<'a> {
+    pub all: Vec<ClassifierCurve<'a>>,
+    pub hull: Vec<HullVertex>,
     pub positive: &'a str,
     /// The prevalence in the rows, unless it differs between the classifiers.
     pub prevalence: Option<f64>,
@@ -51,9 +51,13 @@ pub struct Curves<'a> {
     validated_loss: f64,
 }
 
-impl<'a> Curve<'a> {
+impl<'a> ClassifierCurve<'a> {
     /// Repeats and rounds are pooled.
-    fn new(owner: usize, Rival { name, evaluation, metrics }: &Rival<'a>, job: &Job) -> Result<Self> {
+    fn new(
+        classifier: usize,
+        NamedEvaluation { name, evaluation, metrics }: &NamedEvaluation<'a>,
+        job: &Job,
+    ) -> Result<Self> {
         if ENDS.contains(name) {
             return Err(Error::argument(format!("`{name}` is the name of an end of every curve"))
                 .try_this("give these predictions another name"));
@@ -67,65 +71,68 @@ impl<'a> Curve<'a> {
             .try_this("a curve needs rows of both classes"));
         }
         let predictions = evaluation.predictions;
-        let point = |threshold, counts: Counts| Point {
+        let point = |threshold, counts: Counts| CurvePoint {
             threshold,
             fpr: counts.fpr(),
             tpr: counts.recall(),
             precision: counts.precision(),
         };
-        let points: Vec<Point> = if predictions.has_scores() {
+        let points: Vec<CurvePoint> = if predictions.has_scores() {
             job.check_memory(
                 predictions.rows() as f64 * 100.0,
                 &format!("a curve of {} rows", predictions.rows()),
             )?;
-            cuts(ranked(evaluation).map(|(row, _)| row).collect())
+            operating_points(scored_rows(evaluation).map(|(row, _)| row).collect())
                 .into_iter()
-                .map(|cut| point(cut.score, cut.counts))
+                .map(|at| point(at.score, at.counts))
                 .collect()
         } else {
             let [tp, fp, fn_, tn] =
                 [Metric::Tp, Metric::Fp, Metric::Fn, Metric::Tn].map(|metric| metrics.get(metric));
             vec![point(f64::NAN, Counts { tp, fp, fn_, tn })]
         };
-        if let Some(caveat) = caveats::shifted_folds(metrics, &format!("the curve of {}", quoted(name))) {
-            job.warn(caveat);
+        if let Some(warning) = caveats::shifted_folds(metrics, &format!("the curve of {}", quoted(name))) {
+            job.warn(warning);
         }
         Ok(Self {
             name,
-            hull: hull(points.iter().map(|&point| Corner { owner: Some(owner), point })),
+            hull: hull(points.iter().map(|&point| HullVertex { classifier: Some(classifier), point })),
             points,
             auc: metrics.get(Metric::Auc),
             average_precision: metrics.get(Metric::AveragePrecision),
         })
     }
 
-    pub fn is_a_point(&self) -> bool {
+    pub fn is_single_point(&self) -> bool {
         self.points.len() == 1
     }
 
     /// For labels below the diagonal, the (fpr, tpr) that swapping them would give.
     pub fn inverted(&self) -> Option<(f64, f64)> {
-        let Point { fpr, tpr, .. } = self.points[0];
+        let CurvePoint { fpr, tpr, .. } = self.points[0];
         (tpr < fpr).then_some((1.0 - fpr, 1.0 - tpr))
     }
 
     /// The points, except a curve's first, which has no predicted positives and so no precision.
-    pub fn flagging(&self) -> &[Point] {
-        &self.points[usize::from(!self.is_a_point())..]
+    pub fn points_with_precision(&self) -> &[CurvePoint] {
+        &self.points[usize::from(!self.is_single_point())..]
     }
 }
 
-impl<'a> Curves<'a> {
-    pub fn new(rivals: &Comparison<'a>, kind: CurveKind, job: &Job) -> Result<Self> {
-        let classes = &rivals.all[0].evaluation.predictions.classes;
+impl<'a> ClassifierCurves<'a> {
+    pub fn new(comparison: &Comparison<'a>, kind: CurveKind, job: &Job) -> Result<Self> {
+        let classes = &comparison.models[0].evaluation.predictions.classes;
         classes.require_two(&quoted(kind.verb())).map_err(|error| {
             error.try_this("`evaluate` gives the mean AUC of each class against the rest")
         })?;
-        let all = job.map(rivals.all.iter().enumerate(), |(owner, rival)| Curve::new(owner, rival, job))?;
-        let shares: Vec<f64> = rivals.all.iter().map(|rival| rival.evaluation.prevalence()).collect();
-        let prevalence =
-            Some(shares[0]).filter(|first| shares.iter().all(|share| (share / first - 1.0).abs() < 1e-9));
-        if let Some(difference) = rivals.difference() {
+        let all = job.map(comparison.models.iter().enumerate(), |(classifier, model)| {
+            ClassifierCurve::new(classifier, model, job)
+        })?;
+        let prevalences: Vec<f64> =
+            comparison.models.iter().map(|model| model.evaluation.prevalence()).collect();
+        let prevalence = Some(prevalences[0])
+            .filter(|first| prevalences.iter().all(|other| (other / first - 1.0).abs() < 1e-9));
+        if let Some(difference) = comparison.difference() {
             job.warn(format!("{difference}, so their curves differ partly because their rows do"));
         }
         for curve in &all {
@@ -144,54 +151,54 @@ impl<'a> Curves<'a> {
                 ));
             }
         }
-        let has_best = (kind == CurveKind::Roc || rivals.has_costs)
-            && rivals.costs.prevalence().or(prevalence).is_some();
+        let has_best = (kind == CurveKind::Roc || comparison.has_costs)
+            && comparison.costs.prevalence().or(prevalence).is_some();
         Ok(Self {
-            validated_loss: if has_best { loss_of_the_best(rivals, job)? } else { f64::NAN },
+            validated_loss: if has_best { validated_best_loss(comparison, job)? } else { f64::NAN },
             hull: merged(all.iter().map(|curve| &curve.hull)),
             all,
             positive: classes.name_of_scores(0),
             prevalence,
-            costs: rivals.costs,
-            has_costs: rivals.has_costs,
+            costs: comparison.costs,
+            has_costs: comparison.has_costs,
         })
     }
 
     /// The coefficients of 1 − tpr and of fpr in the expected loss. They are undefined without a single prevalence.
-    pub fn prices(&self) -> Option<[f64; 2]> {
+    pub fn loss_coefficients(&self) -> Option<[f64; 2]> {
         Some(self.costs.baselines(self.costs.prevalence().or(self.prevalence)?))
     }
 
-    fn best_of(&self, hull: &[Corner]) -> Option<(Corner, f64)> {
-        let [missing, alarming] = self.prices()?;
-        Some(cheapest(hull, |point| missing * (1.0 - point.tpr) + alarming * point.fpr))
+    fn best_of(&self, hull: &[HullVertex]) -> Option<(HullVertex, f64)> {
+        let [fn_weight, fp_weight] = self.loss_coefficients()?;
+        Some(min_loss_vertex(hull, |point| fn_weight * (1.0 - point.tpr) + fp_weight * point.fpr))
     }
 
-    pub fn best(&self) -> Option<(Corner, f64)> {
+    pub fn best(&self) -> Option<(HullVertex, f64)> {
         self.best_of(&self.hull)
     }
 
-    pub fn name_of(&self, corner: Corner) -> &str {
-        let end = ENDS[usize::from(corner.point.tpr != 0.0)];
-        corner.owner.map_or(end, |owner| self.all[owner].name)
+    pub fn name_of(&self, vertex: HullVertex) -> &str {
+        let end = ENDS[usize::from(vertex.point.tpr != 0.0)];
+        vertex.classifier.map_or(end, |classifier| self.all[classifier].name)
     }
 
     pub fn roc_report(&self, job: &Job) -> Result<Report> {
         const RATES: [Coordinate; 2] = [("fpr", |point| point.fpr), ("tpr", |point| point.tpr)];
-        let mut report = self.choice(job);
+        let mut report = self.best_choice_report(job);
         let own: Vec<_> = self.all.iter().map(|curve| self.best_of(&curve.hull)).collect();
         let classifiers = self
             .names()
             .with_column("auc", self.all.iter().map(|curve| curve.auc))
             .with_column(
                 "best_threshold",
-                own.iter().map(|best| best.map(|(corner, _)| corner.point.threshold)),
+                own.iter().map(|best| best.map(|(vertex, _)| vertex.point.threshold)),
             )
             .with_column("best_loss", own.iter().map(|best| best.map(|(_, loss)| loss)));
         report.put_table("classifiers", classifiers);
         report.put_table(
             "hull",
-            table(self.hull.iter().map(|corner| (self.name_of(*corner), &corner.point)), RATES, job)?,
+            table(self.hull.iter().map(|vertex| (self.name_of(*vertex), &vertex.point)), RATES, job)?,
         );
         let inverted: Vec<_> =
             self.all.iter().filter_map(|curve| Some((curve.name, curve.inverted()?))).collect();
@@ -203,27 +210,29 @@ impl<'a> Curves<'a> {
             report.put_table("inverted", table);
         }
         let points = self.all.iter().flat_map(|curve| curve.points.iter().map(|point| (curve.name, point)));
-        Ok(report.with_table("points", table(points, RATES, job)?.laid_out(Layout::Glimpse)))
+        Ok(report.with_table("points", table(points, RATES, job)?.laid_out(Layout::Preview)))
     }
 
     pub fn pr_report(&self, job: &Job) -> Result<Report> {
         const RATES: [Coordinate; 2] =
             [("recall", |point| point.tpr), ("precision", |point| point.precision)];
-        let mut report = if self.has_costs { self.choice(job) } else { self.heading() };
+        let mut report = if self.has_costs { self.best_choice_report(job) } else { self.heading() };
         if self.costs.prevalence().is_some() {
             job.warn("precision is that of these rows; the assumed prevalence changes only the loss");
         }
         let areas = self.all.iter().map(|curve| curve.average_precision);
         report.put_table("classifiers", self.names().with_column("average_precision", areas));
-        for curve in self.all.iter().filter(|curve| curve.flagging()[0].precision.is_nan()) {
+        for curve in self.all.iter().filter(|curve| curve.points_with_precision()[0].precision.is_nan()) {
             job.warn(format!(
                 "{} predicts no row positive, so its precision is undefined",
                 quoted(curve.name)
             ));
         }
-        let points =
-            self.all.iter().flat_map(|curve| curve.flagging().iter().map(|point| (curve.name, point)));
-        Ok(report.with_table("points", table(points, RATES, job)?.laid_out(Layout::Glimpse)))
+        let points = self
+            .all
+            .iter()
+            .flat_map(|curve| curve.points_with_precision().iter().map(|point| (curve.name, point)));
+        Ok(report.with_table("points", table(points, RATES, job)?.laid_out(Layout::Preview)))
     }
 
     fn heading(&self) -> Report {
@@ -234,23 +243,23 @@ impl<'a> Curves<'a> {
         Table::new().with_column("name", self.all.iter().map(|curve| curve.name))
     }
 
-    fn choice(&self, job: &Job) -> Report {
+    fn best_choice_report(&self, job: &Job) -> Report {
         let (mut report, best) = (self.heading(), self.best());
         if best.is_none() {
             job.warn("these rows differ in the prevalence of the positive class, so there is no best; give `prevalence=`");
         }
         self.costs.values().for_each(|(name, value)| report.put(name, value));
         report
-            .with_value("best", best.map(|(corner, _)| self.name_of(corner)))
-            .with_value("best_threshold", best.map(|(corner, _)| corner.point.threshold))
+            .with_value("best", best.map(|(vertex, _)| self.name_of(vertex)))
+            .with_value("best_threshold", best.map(|(vertex, _)| vertex.point.threshold))
             .with_value("best_loss", best.map(|(_, loss)| loss))
             .with_value("validated_loss", self.validated_loss)
-            .with_value("baseline_loss", self.prices().map(|[never, always]| never.min(always)))
+            .with_value("baseline_loss", self.loss_coefficients().map(|[never, always]| never.min(always)))
     }
 }
 
 /// Each case, with its sampling unit. A predicted label counts as a score of 0 or 1.
-fn ranked<'a>(evaluation: &'a Evaluation) -> impl Iterator<Item = (Ranked, usize)> + 'a {
+fn scored_rows<'a>(evaluation: &'a Evaluation) -> impl Iterator<Item = (Ranked, usize)> + 'a {
     let (predictions, positive) = (evaluation.predictions, evaluation.predictions.classes.positive);
     evaluation.cases().map(move |case| {
         let score = match predictions.has_scores() {
@@ -265,32 +274,36 @@ fn ranked<'a>(evaluation: &'a Evaluation) -> impl Iterator<Item = (Ranked, usize
     })
 }
 
-fn loss_of_the_best(rivals: &Comparison, job: &Job) -> Result<f64> {
-    let cheapest = |all: &[Vec<OperatingPoint>]| {
-        let losses = all.iter().enumerate().flat_map(|(owner, cuts)| {
-            cuts.iter().enumerate().map(move |(at, cut)| (owner, at, rivals.costs.expected_loss(cut.counts)))
+fn validated_best_loss(comparison: &Comparison, job: &Job) -> Result<f64> {
+    let choose = |all: &[Vec<OperatingPoint>]| {
+        let losses = all.iter().enumerate().flat_map(|(classifier, points)| {
+            points
+                .iter()
+                .enumerate()
+                .map(move |(at, point)| (classifier, at, comparison.costs.expected_loss(point.counts)))
         });
-        let (owner, at, _) = losses.filter(|(.., loss)| !loss.is_nan()).min_by(|a, b| a.2.total_cmp(&b.2))?;
-        Some((owner, threshold_of(&all[owner], at)))
+        let (classifier, at, _) =
+            losses.filter(|(.., loss)| !loss.is_nan()).min_by(|a, b| a.2.total_cmp(&b.2))?;
+        Some((classifier, threshold_of(&all[classifier], at)))
     };
     validated_loss(
-        rivals.all.iter().map(|rival| ranked(&rival.evaluation).collect()).collect(),
-        rivals.costs,
-        cheapest,
+        comparison.models.iter().map(|model| scored_rows(&model.evaluation).collect()).collect(),
+        comparison.costs,
+        choose,
         job,
     )
 }
 
-type Coordinate = (&'static str, fn(&Point) -> f64);
+type Coordinate = (&'static str, fn(&CurvePoint) -> f64);
 
 fn table<'a>(
-    points: impl Iterator<Item = (&'a str, &'a Point)> + Clone,
+    points: impl Iterator<Item = (&'a str, &'a CurvePoint)> + Clone,
     coordinates: [Coordinate; 2],
     job: &Job,
 ) -> Result<Table> {
-    const BYTES_A_POINT: f64 = 200.0;
+    const BYTES_PER_POINT: f64 = 200.0;
     let count = points.clone().count();
-    job.check_memory(count as f64 * BYTES_A_POINT, &format!("a report of {count} points"))?;
+    job.check_memory(count as f64 * BYTES_PER_POINT, &format!("a report of {count} points"))?;
     let mut table = Table::new()
         .with_column("name", points.clone().map(|(name, _)| name))
         .with_column("threshold", points.clone().map(|(_, point)| point.threshold));

@@ -3,7 +3,7 @@
 use super::Costs;
 use super::auc_interval::auc_interval;
 use super::evaluation::Evaluation;
-use super::metrics::{MetricValues, Needs, Totals};
+use super::metrics::{MetricTotals, MetricValues, Needs};
 use super::options::{IntervalMethod, LEVEL};
 
 impl Evaluation<'_> {
@@ -13,7 +13,7 @@ impl Evaluation<'_> {
         costs: Costs,
         method: IntervalMethod,
         level: f64,
-        on_pass: impl FnMut(&mut Totals),
+        on_pass: impl FnMut(&mut MetricTotals),
     ) -> MetricValues {
         let mut metrics = self.averaged(costs, |row| self.predictions.metadata.weight(row), on_pass);
         let [low, high] = auc_interval(self, &metrics, method, level);

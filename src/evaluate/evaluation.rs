@@ -1,9 +1,9 @@
 //! Predictions matched to the true classes, and their metrics averaged over repeats or rounds.
 
-use super::cases::{Case, cases};
-use super::inference::Means;
-use super::metrics::{Metric, MetricValues, Needs, Totals};
-use super::pass::Pass;
+use super::cases::{EvaluatedCase, cases};
+use super::inference::NanMeans;
+use super::metrics::{Metric, MetricTotals, MetricValues, Needs};
+use super::pass::TestPass;
 use super::variance::{Observation, squared_group_weights};
 use super::{Costs, Labelling, Predictions, Refits, RowMetadata};
 use crate::base::{Job, Result};
@@ -13,11 +13,11 @@ pub struct Evaluation<'a> {
     /// The model's classes, followed by any that occur only as true classes.
     pub names: Vec<&'a str>,
     /// There is at least one pass, and none is empty.
-    pub passes: Vec<Pass<'a>>,
+    pub passes: Vec<TestPass<'a>>,
     /// The size of each class. A row counts once, however many passes test it.
     pub class_sizes: Vec<ClassSize>,
     /// The number of distinct rows, ignoring their counts.
-    lines: usize,
+    distinct_rows: usize,
     pub has_labels: bool,
     /// Whether some rows share a group.
     pub is_clustered: bool,
@@ -59,7 +59,7 @@ impl<'a> Evaluation<'a> {
         if predictions.are_of_training_rows {
             job.warn("these are the model's training rows, so their metrics are optimistic; evaluate it on other rows, or use `cv`");
         }
-        let passes = job.map(passes, |cases| Pass::new(predictions, names.len(), cases, job))?;
+        let passes = job.map(passes, |cases| TestPass::new(predictions, names.len(), cases, job))?;
         if passes.iter().any(|pass| pass.lacks_pairs) {
             job.warn(
                 "few folds hold more than one class, so `auc` is the pooled one, which is biased low: leaving rows out \
@@ -68,20 +68,27 @@ impl<'a> Evaluation<'a> {
         }
         let has_labels = threshold.is_some() || !matches!(predictions.labelling, Labelling::Absent);
         let is_clustered = predictions.metadata.is_clustered();
-        let mut evaluation =
-            Self { predictions, class_sizes: Vec::new(), lines: 0, names, passes, has_labels, is_clustered };
-        (evaluation.class_sizes, evaluation.lines) = evaluation.sizes();
+        let mut evaluation = Self {
+            predictions,
+            class_sizes: Vec::new(),
+            distinct_rows: 0,
+            names,
+            passes,
+            has_labels,
+            is_clustered,
+        };
+        (evaluation.class_sizes, evaluation.distinct_rows) = evaluation.sizes();
         Ok(evaluation)
     }
 
     fn sizes(&self) -> (Vec<ClassSize>, usize) {
         let (metadata, mut lines) = (&self.predictions.metadata, vec![0_usize; self.names.len()]);
-        self.one_case_a_row().for_each(|case| lines[case.truth()] += 1);
+        self.one_case_per_row().for_each(|case| lines[case.truth()] += 1);
         let plain = |rows: f64| ClassSize { rows, weight: rows, squares: [rows; 2] };
         let mut sizes: Vec<ClassSize> = lines.iter().map(|&rows| plain(rows as f64)).collect();
         if metadata.scaled.is_some() {
             sizes.fill(ClassSize::default());
-            for case in self.one_case_a_row() {
+            for case in self.one_case_per_row() {
                 let (size, row) = (&mut sizes[case.truth()], case.row());
                 (size.rows, size.weight) =
                     (size.rows + metadata.count(row), size.weight + metadata.weight(row));
@@ -89,7 +96,7 @@ impl<'a> Evaluation<'a> {
             }
         }
         if self.is_clustered {
-            let rows = self.one_case_a_row().map(|case| Observation {
+            let rows = self.one_case_per_row().map(|case| Observation {
                 row: case.row(),
                 stratum: case.truth(),
                 value: 0.0,
@@ -116,7 +123,7 @@ impl<'a> Evaluation<'a> {
     }
 
     /// The degrees of freedom: one less than the effective number of groups, or else of rows, in the smallest class.
-    pub fn freedom(&self) -> f64 {
+    pub fn df(&self) -> f64 {
         self.present().map(ClassSize::effective_groups).fold(f64::INFINITY, f64::min) - 1.0
     }
 
@@ -125,11 +132,11 @@ impl<'a> Evaluation<'a> {
         self.predictions.refits.as_ref().map_or(1.0, Refits::variance_factor)
     }
 
-    pub fn cases(&self) -> impl Iterator<Item = Case> {
+    pub fn cases(&self) -> impl Iterator<Item = EvaluatedCase> {
         self.passes.iter().flat_map(|pass| pass.cases.iter().copied())
     }
 
-    pub fn one_case_a_row(&self) -> impl Iterator<Item = Case> {
+    pub fn one_case_per_row(&self) -> impl Iterator<Item = EvaluatedCase> {
         let mut seen = vec![false; if self.passes.len() > 1 { self.predictions.metadata.rows } else { 0 }];
         self.cases()
             .filter(move |case| seen.get_mut(case.row()).is_none_or(|seen| !std::mem::replace(seen, true)))
@@ -167,7 +174,7 @@ impl<'a> Evaluation<'a> {
         })
     }
 
-    pub fn value(&self, metric: Metric, totals: &Totals) -> f64 {
+    pub fn value(&self, metric: Metric, totals: &MetricTotals) -> f64 {
         if metric.needs() == Needs::Labels && !self.has_labels { f64::NAN } else { metric.of(totals) }
     }
 
@@ -177,12 +184,12 @@ impl<'a> Evaluation<'a> {
         &self,
         costs: Costs,
         weight: impl Fn(usize) -> f64 + Copy,
-        mut watch: impl FnMut(&mut Totals),
+        mut on_pass: impl FnMut(&mut MetricTotals),
     ) -> MetricValues {
-        let mut means = Means::default();
+        let mut means = NanMeans::default();
         for pass in &self.passes {
             let mut totals = pass.totals(costs, weight);
-            watch(&mut totals);
+            on_pass(&mut totals);
             means.add(self.listed().map(|metric| self.value(metric, &totals)));
         }
         MetricValues(self.listed().zip(means.finish()).collect())
@@ -190,7 +197,7 @@ impl<'a> Evaluation<'a> {
 
     /// The fraction of the rows that a pass tests. Multiplying its variance by this gives the variance of a test on all
     /// the rows. The mean of those is the variance of a single test, so repeats and rounds add no evidence.
-    pub fn share_in(&self, pass: &Pass) -> f64 {
-        pass.cases.len() as f64 / self.lines as f64
+    pub fn fraction_tested(&self, pass: &TestPass) -> f64 {
+        pass.cases.len() as f64 / self.distinct_rows as f64
     }
 }

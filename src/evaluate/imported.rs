@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use super::cases::MOST_CLASSES;
+use super::cases::MAX_CLASSES;
 use super::{Labelling, Predictions, RowMetadata, Scores};
 use crate::base::wording::{listed, quoted, spelled};
 use crate::base::{Error, Job, Result};
@@ -19,39 +19,39 @@ pub const INVERT: Spec =
     Spec::new("invert", Kind::FLAG, "negates the scores, or swaps two labels").or("false");
 
 /// What the tool predicted for each row.
-pub enum Output {
+pub enum ImportedOutput {
     Scores(Vec<f64>),
     Labels(Categorical),
 }
 
 /// `source` is how messages name the `output`. The `metadata` has no true classes yet.
 pub fn import(
-    output: Output,
-    place: &str,
+    output: ImportedOutput,
+    source: &str,
     truth: &Labels,
     metadata: RowMetadata,
     settings: &Settings,
     job: &Job,
 ) -> Result<(Predictions, Report)> {
-    let counting = || (0..metadata.rows).filter(|&row| metadata.weight(row) > 0.0);
-    let (unusable, guesses) = match &output {
-        Output::Scores(scores) => (counting().find(|&row| !scores[row].is_finite()), Vec::new()),
-        Output::Labels(labels) => {
-            (counting().find(|&row| labels.codes[row].is_none()), labels.levels_in(counting()))
+    let weighted_rows = || (0..metadata.rows).filter(|&row| metadata.weight(row) > 0.0);
+    let (unusable, predicted) = match &output {
+        ImportedOutput::Scores(scores) => (weighted_rows().find(|&row| !scores[row].is_finite()), Vec::new()),
+        ImportedOutput::Labels(labels) => {
+            (weighted_rows().find(|&row| labels.codes[row].is_none()), labels.levels_in(weighted_rows()))
         }
     };
     if let Some(row) = unusable {
-        let is_infinite = matches!(&output, Output::Scores(scores) if scores[row].is_infinite());
-        let fault = if is_infinite { "an infinite score" } else { "a missing value (NaN)" };
-        return Err(Error::data(format!("{place} has {fault} in row {}", row + 1))
+        let is_infinite = matches!(&output, ImportedOutput::Scores(scores) if scores[row].is_infinite());
+        let problem = if is_infinite { "an infinite score" } else { "a missing value (NaN)" };
+        return Err(Error::data(format!("{source} has {problem} in row {}", row + 1))
             .try_this("correct it, remove the row, or give it weight 0"));
     }
-    let classes = classes(truth, &metadata, &guesses, place, job)?;
+    let classes = classes(truth, &metadata, &predicted, source, job)?;
     let mut report =
         Report::new().with_value("rows", metadata.rows).with_value("positive", classes.positive_name());
     let (scores, labelling) = match output {
-        Output::Scores(scores) => read_scores(scores, &classes, place, settings, &mut report, job)?,
-        Output::Labels(labels) => read_labels(&labels, &classes, settings)?,
+        ImportedOutput::Scores(scores) => read_scores(scores, &classes, source, settings, &mut report, job)?,
+        ImportedOutput::Labels(labels) => read_labels(&labels, &classes, settings)?,
     };
     let metadata = RowMetadata { truth: Some(truth.column.clone()), ..metadata };
     let plain = Predictions::new(metadata.into(), classes, Scores::plain(scores), labelling);
@@ -62,31 +62,32 @@ pub fn import(
 fn classes(
     truth: &Labels,
     metadata: &RowMetadata,
-    guesses: &[&str],
-    place: &str,
+    predicted: &[&str],
+    source: &str,
     job: &Job,
 ) -> Result<Classes> {
     let known = truth.classes_with(&[], |row| metadata.count(row));
     let index = LevelIndex::new(&known.names);
-    let mut others: Vec<&str> = guesses.iter().copied().filter(|guess| index.find(guess).is_none()).collect();
+    let mut others: Vec<&str> =
+        predicted.iter().copied().filter(|label| index.find(label).is_none()).collect();
     if known.count() == 0 {
         return Err(Error::data(format!("no row has a class in {}", quoted(&truth.column.name)))
             .try_this("check `label=`"));
     }
-    if known.count() + others.len() > MOST_CLASSES {
+    if known.count() + others.len() > MAX_CLASSES {
         let found = known.count() + others.len();
         return Err(Error::limit(format!(
-            "up to {MOST_CLASSES} classes can be evaluated, and there are {found}"
+            "up to {MAX_CLASSES} classes can be evaluated, and there are {found}"
         ))
         .try_this("check `label=` and `column=`"));
     }
     if !others.is_empty() {
-        let fault = format!("{place} has {}, which is not the true class of any row", listed(&others));
-        if known.count() == 2 || (known.count() > 2 && others.len() == guesses.len()) {
-            return Err(Error::data(fault)
+        let problem = format!("{source} has {}, which is not the true class of any row", listed(&others));
+        if known.count() == 2 || (known.count() > 2 && others.len() == predicted.len()) {
+            return Err(Error::data(problem)
                 .try_this(format!("spell the labels as the classes are: {}", listed(&known.names))));
         }
-        job.warn(format!("{fault}; those rows count as wrong"));
+        job.warn(format!("{problem}; those rows count as wrong"));
     } else if let [only] = &known.names[..] {
         let partner = truth.partner_of(only);
         if truth.classes_with(&[partner], |row| metadata.count(row)).positive_name() == Some(partner)
@@ -105,12 +106,12 @@ fn classes(
 fn read_scores(
     mut scores: Vec<f64>,
     classes: &Classes,
-    place: &str,
+    source: &str,
     settings: &Settings,
     report: &mut Report,
     job: &Job,
 ) -> Result<(Array2<f64>, Labelling)> {
-    classes.require_two(&format!("reading {place} as scores")).map_err(|error| {
+    classes.require_two(&format!("reading {source} as scores")).map_err(|error| {
         error.try_this("if its numbers are labels, make it a category, as `categorical=` does when loading")
     })?;
     let (invert, threshold): (bool, Option<f64>) = (settings.get("invert")?, settings.optional("threshold"));
@@ -118,11 +119,12 @@ fn read_scores(
         scores.iter_mut().for_each(|score| *score = 0.0 - *score);
     }
     if let Some(threshold) = threshold {
-        let (side, bar) = if invert { ("at most", 0.0 - threshold) } else { ("at least", threshold) };
-        report.put("flags", format!("rows whose value is {side} {}", spelled(bar)));
-        let parts =
-            |bar: f64| scores.iter().any(|&score| score < bar) && scores.iter().any(|&score| score >= bar);
-        if invert && !parts(threshold) && parts(-threshold) {
+        let (side, cutoff) = if invert { ("at most", 0.0 - threshold) } else { ("at least", threshold) };
+        report.put("flags", format!("rows whose value is {side} {}", spelled(cutoff)));
+        let separates = |cutoff: f64| {
+            scores.iter().any(|&score| score < cutoff) && scores.iter().any(|&score| score >= cutoff)
+        };
+        if invert && !separates(threshold) && separates(-threshold) {
             let (given, meant) = (spelled(threshold), spelled(-threshold));
             job.warn(format!(
                 "the threshold applies to the negated scores, so it gives every row one label; \

@@ -5,13 +5,13 @@ use std::f64::consts::SQRT_2;
 use special::{Beta, Error};
 
 /// Past these degrees of freedom, Student's t is normal to five digits.
-const AS_NORMAL: f64 = 1e6;
+const NORMAL_DF: f64 = 1e6;
 
 /// Element-wise means that skip NaN.
 #[derive(Default)]
-pub struct Means(Vec<(f64, f64)>);
+pub struct NanMeans(Vec<(f64, f64)>);
 
-impl Means {
+impl NanMeans {
     pub fn add(&mut self, values: impl IntoIterator<Item = f64>) {
         for (at, value) in values.into_iter().enumerate() {
             self.0.resize(self.0.len().max(at + 1), (0.0, 0.0));
@@ -35,13 +35,13 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// How many standard errors an interval at this `level` spans on each side: the quantile of Student's t with `df`
 /// degrees of freedom, or the normal quantile if `df` is infinite.
-pub fn critical_value(level: f64, freedom: f64) -> f64 {
-    if freedom > AS_NORMAL {
+pub fn critical_value(level: f64, df: f64) -> f64 {
+    if df > NORMAL_DF {
         return SQRT_2 * level.inv_error();
     }
-    let unbounded = |share: f64| share / (1.0 - share);
-    let is_inside = |share| student_p(unbounded(share), freedom) > 1.0 - level;
-    if freedom > 0.0 { unbounded(boundary(0.0, 1.0, is_inside)) } else { f64::NAN }
+    let unbounded = |fraction: f64| fraction / (1.0 - fraction);
+    let is_inside = |fraction| student_p(unbounded(fraction), df) > 1.0 - level;
+    if df > 0.0 { unbounded(boundary(0.0, 1.0, is_inside)) } else { f64::NAN }
 }
 
 /// The values from 0 to 1 that a score test would not reject: those θ with (estimate − θ)² ≤ critical²·variance(θ).
@@ -76,11 +76,11 @@ pub fn normal_p(z: f64) -> f64 {
     (z.abs() / SQRT_2).compl_error()
 }
 
-pub fn student_p(t: f64, freedom: f64) -> f64 {
-    if freedom > AS_NORMAL {
+pub fn student_p(t: f64, df: f64) -> f64 {
+    if df > NORMAL_DF {
         return normal_p(t);
     }
-    incomplete_beta(freedom / (freedom + t * t), freedom / 2.0, 0.5)
+    incomplete_beta(df / (df + t * t), df / 2.0, 0.5)
 }
 
 /// The exact binomial test that counts `a` and `b` are equally likely. They need not be whole numbers.
@@ -105,19 +105,19 @@ pub fn holm(mut all: Vec<f64>) -> Vec<f64> {
 }
 
 /// Interpolates linearly between the two nearest of the `sorted` values.
-pub fn quantile(sorted: &[f64], share: f64) -> f64 {
+pub fn quantile(sorted: &[f64], fraction: f64) -> f64 {
     let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };
-    let place = share * last as f64;
-    let (low, high) = (sorted[place as usize], sorted[(place as usize + 1).min(last)]);
-    low + place.fract() * (high - low)
+    let position = fraction * last as f64;
+    let (low, high) = (sorted[position as usize], sorted[(position as usize + 1).min(last)]);
+    low + position.fract() * (high - low)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn assert_near(found: f64, expected: f64) {
-        assert!((found / expected - 1.0).abs() < 1e-7, "{found} is not {expected}");
+    fn assert_near(actual: f64, expected: f64) {
+        assert!((actual / expected - 1.0).abs() < 1e-7, "{actual} is not {expected}");
     }
 
     /// The values are R's.
@@ -144,7 +144,9 @@ mod tests {
     /// The values are those of R's `prop.test(14, 15, correct = FALSE)`.
     #[test]
     fn a_proportion_s_score_interval_is_wilson_s() {
-        let of = |share| score_interval(share, critical_value(0.95, f64::INFINITY), |p| p * (1.0 - p) / 15.0);
+        let of = |fraction| {
+            score_interval(fraction, critical_value(0.95, f64::INFINITY), |p| p * (1.0 - p) / 15.0)
+        };
         assert_near(of(14.0 / 15.0)[0], 0.70183470);
         assert_near(of(14.0 / 15.0)[1], 0.98813310);
         assert_eq!((of(1.0)[1], of(0.0)[0]), (1.0, 0.0));

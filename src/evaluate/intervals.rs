@@ -8,11 +8,11 @@ use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Gamma};
 
 use super::Metric;
-use super::auc_interval::{shrunk_ratio, trust};
+use super::auc_interval::{credibility, shrunk_ratio};
 use super::evaluation::{ClassSize, Evaluation};
 use super::inference::{critical_value, quantile, score_interval};
-use super::metrics::{MetricValues, Needs, Totals};
-use super::variance::Spread;
+use super::metrics::{MetricTotals, MetricValues, Needs};
+use super::variance::WeightedMoments;
 use super::{Costs, Request};
 use crate::base::{Job, Result, Stream};
 use crate::report::Table;
@@ -34,28 +34,34 @@ pub fn intervals(
     job.check_memory(samples as f64 * 1000.0, &format!("{samples} bootstrap samples"))?;
     // How many independent rows each sampling unit stands for.
     let mut sizes = vec![0.0; metadata.units()];
-    for row in evaluation.one_case_a_row().map(|case| case.row()) {
+    for row in evaluation.one_case_per_row().map(|case| case.row()) {
         sizes[metadata.unit(row)] = if evaluation.is_clustered { 1.0 } else { metadata.count(row) };
     }
-    let draws = job.tasks(samples, 20.0 * metadata.rows as f64, |job, sample| {
-        job.with_scratch(|times: &mut Vec<f64>| {
-            Ok(draw(evaluation, request.costs, &sizes, times, &mut job.random(Stream::Sample(sample))))
+    let replicates = job.tasks(samples, 20.0 * metadata.rows as f64, |job, sample| {
+        job.with_scratch(|multipliers: &mut Vec<f64>| {
+            Ok(sample_metrics(
+                evaluation,
+                request.costs,
+                &sizes,
+                multipliers,
+                &mut job.random(Stream::Sample(sample)),
+            ))
         })
     })?;
 
     let mut intervals = Vec::new();
     for (at, &(metric, estimate)) in metrics.0.iter().enumerate() {
         let mut values: Vec<f64> =
-            draws.iter().map(|draw| draw.0[at].1).filter(|value| !value.is_nan()).collect();
+            replicates.iter().map(|sample| sample.0[at].1).filter(|value| !value.is_nan()).collect();
         values.sort_by(f64::total_cmp);
         let [low, high] = match metric.needs() {
             Needs::Low | Needs::High => continue,
             _ if estimate.is_nan() => [f64::NAN; 2],
             Needs::Pairs => [Metric::AucLow, Metric::AucHigh].map(|end| metrics.get(end)),
-            Needs::Scores => of_average_precision(evaluation, estimate, &values, request.level),
+            Needs::Scores => average_precision_interval(evaluation, estimate, &values, request.level),
             _ => {
                 let [low, high] =
-                    of_a_rate(evaluation, metrics, metric, request.level).unwrap_or([estimate; 2]);
+                    wilson_interval(evaluation, metrics, metric, request.level).unwrap_or([estimate; 2]);
                 [quantile(&values, tail).min(low), quantile(&values, 1.0 - tail).max(high)]
             }
         };
@@ -74,17 +80,17 @@ pub fn intervals(
 }
 
 /// The metrics of one bootstrap sample. A row has the same multiplier in every pass, and so do all the rows of a group.
-fn draw(
+fn sample_metrics(
     evaluation: &Evaluation,
     costs: Costs,
     sizes: &[f64],
-    times: &mut Vec<f64>,
+    multipliers: &mut Vec<f64>,
     random: &mut ChaCha8Rng,
 ) -> MetricValues {
     let (metadata, factor) = (&evaluation.predictions.metadata, evaluation.variance_factor());
     let mut gamma = |shape: f64| Gamma::new(shape, factor).map_or(0.0, |gamma| gamma.sample(random));
-    times.clear();
-    times.extend(sizes.iter().map(|&size| if size > 0.0 { gamma(size / factor) / size } else { 0.0 }));
+    multipliers.clear();
+    multipliers.extend(sizes.iter().map(|&size| if size > 0.0 { gamma(size / factor) / size } else { 0.0 }));
 
     let classes = evaluation.class_sizes.len();
     let mut half_row = |(truth, label): (usize, usize)| {
@@ -97,17 +103,17 @@ fn draw(
         }
     };
     let prior = ndarray::Array2::from_shape_fn((classes, classes), &mut half_row);
-    let with_prior = |totals: &mut Totals| {
+    let with_prior = |totals: &mut MetricTotals| {
         totals.confusion.0 += &prior;
         if let Some(positive) = evaluation.predictions.classes.positive {
             totals.counts = totals.confusion.all_counts()[positive];
         }
     };
-    evaluation.averaged(costs, |row| metadata.weight(row) * times[metadata.unit(row)], with_prior)
+    evaluation.averaged(costs, |row| metadata.weight(row) * multipliers[metadata.unit(row)], with_prior)
 }
 
 /// Wilson's interval, if the metric is a proportion of some rows.
-fn of_a_rate(
+fn wilson_interval(
     evaluation: &Evaluation,
     metrics: &MetricValues,
     metric: Metric,
@@ -129,7 +135,12 @@ fn of_a_rate(
 
 /// Average precision is a mean over the positive rows, and like the AUC it varies least in samples that overestimate
 /// it. So this is Wilson's interval, scaled by the variance of the bootstrap `samples`.
-fn of_average_precision(evaluation: &Evaluation, estimate: f64, samples: &[f64], level: f64) -> [f64; 2] {
+fn average_precision_interval(
+    evaluation: &Evaluation,
+    estimate: f64,
+    samples: &[f64],
+    level: f64,
+) -> [f64; 2] {
     let size = match evaluation.predictions.classes.positive {
         Some(positive) => evaluation.class_sizes[positive].effective_groups(),
         None => {
@@ -137,8 +148,10 @@ fn of_average_precision(evaluation: &Evaluation, estimate: f64, samples: &[f64],
                 / evaluation.present().map(|size| 1.0 / ClassSize::effective_groups(size)).sum::<f64>()
         }
     } / evaluation.variance_factor();
-    let binomial = |share: f64| share * (1.0 - share) / size;
-    let found = Spread::unweighted(samples).variance() * samples.len() as f64;
-    let scale = shrunk_ratio(found, binomial(estimate), trust(estimate, size));
-    score_interval(estimate, critical_value(level, evaluation.freedom()), |share| scale * binomial(share))
+    let binomial = |proportion: f64| proportion * (1.0 - proportion) / size;
+    let observed = WeightedMoments::unweighted(samples).variance() * samples.len() as f64;
+    let scale = shrunk_ratio(observed, binomial(estimate), credibility(estimate, size));
+    score_interval(estimate, critical_value(level, evaluation.df()), |proportion| {
+        scale * binomial(proportion)
+    })
 }

@@ -1,26 +1,26 @@
 //! McNemar's test of the rows that only one of two classifiers gets wrong.
 
-use super::cases::Case;
+use super::cases::EvaluatedCase;
 use super::evaluation::Evaluation;
-use super::inference::{Means, binomial_p};
-use super::pass::Pass;
+use super::inference::{NanMeans, binomial_p};
+use super::pass::TestPass;
 use super::variance::{Observation, squared_group_sums};
 
 /// The effective numbers of independent rows that only the first gets wrong, and only the second.
 #[derive(Clone, Copy)]
-pub struct Discordant(pub [f64; 2]);
+pub struct DiscordantCounts(pub [f64; 2]);
 
-impl Discordant {
+impl DiscordantCounts {
     pub const UNDEFINED: Self = Self([f64::NAN; 2]);
 
     /// Counts the discordant rows of one `class`, or of all classes. The counts are scaled so that their sum, which is
     /// the test's variance, equals the variance over weighted rows, or over groups if that is larger.
-    pub fn among(class: Option<usize>, passes: &[[&Pass; 2]], leader: &Evaluation) -> Self {
-        let (metadata, mut means) = (&leader.predictions.metadata, Means::default());
+    pub fn among(class: Option<usize>, passes: &[[&TestPass; 2]], reference: &Evaluation) -> Self {
+        let (metadata, mut means) = (&reference.predictions.metadata, NanMeans::default());
         for [a, b] in passes {
-            let is_meant = |case: &Case| class.is_none_or(|class| case.truth() == class);
+            let is_included = |case: &EvaluatedCase| class.is_none_or(|class| case.truth() == class);
             let cases =
-                a.cases.iter().zip(&b.cases).filter(|(a, b)| is_meant(a) && a.is_wrong() != b.is_wrong());
+                a.cases.iter().zip(&b.cases).filter(|(a, b)| is_included(a) && a.is_wrong() != b.is_wrong());
             let rows = cases.map(|(a, _)| Observation {
                 row: a.row(),
                 stratum: 0,
@@ -31,14 +31,14 @@ impl Discordant {
                 sums[usize::from(value < 0.0)] += metadata.weight(row);
                 sums[2] += metadata.squared_weight(row);
             }
-            if leader.is_clustered {
+            if reference.is_clustered {
                 sums[2] = sums[2].max(squared_group_sums(metadata, rows));
             }
-            means.add(sums.map(|sum| sum / leader.share_in(a)));
+            means.add(sums.map(|sum| sum / reference.fraction_tested(a)));
         }
         let [first, second, squares] = means.finish()[..] else { return Self::UNDEFINED };
-        let rows_a_unit = if squares == 0.0 { 1.0 } else { (first + second) / squares };
-        Self([first * rows_a_unit, second * rows_a_unit])
+        let rows_per_weight = if squares == 0.0 { 1.0 } else { (first + second) / squares };
+        Self([first * rows_per_weight, second * rows_per_weight])
     }
 
     /// How many more errors the second classifier makes than the first.

@@ -4,13 +4,13 @@ use strum::{IntoStaticStr, VariantArray};
 
 use super::Costs;
 use super::confusion::{Confusion, Counts};
-use super::probabilities::Quality;
+use super::probabilities::ProbabilityMetrics;
 use crate::base::wording::{quoted, suggest};
 use crate::base::{Error, Result};
 use crate::data::Classes;
 
 /// Everything that the metrics of one test set are computed from.
-pub struct Totals {
+pub struct MetricTotals {
     pub confusion: Confusion,
     pub is_binary: bool,
     /// The counts of the positive class.
@@ -19,7 +19,7 @@ pub struct Totals {
     pub auc: f64,
     pub pooled_auc: f64,
     pub average_precision: f64,
-    pub probabilities: Quality,
+    pub probabilities: ProbabilityMetrics,
 }
 
 /// The metrics, in the order that reports list them.
@@ -62,7 +62,7 @@ pub enum Metric {
 
 /// The numbers of classes that a metric exists for.
 #[derive(Clone, Copy)]
-enum Scope {
+enum ClassScope {
     Two,
     Many,
     Any,
@@ -83,66 +83,71 @@ pub enum Needs {
     Probabilities,
 }
 
-type Formula = fn(&Totals) -> f64;
+type MetricFormula = fn(&MetricTotals) -> f64;
 
 struct MetricDefinition {
-    scope: Scope,
+    scope: ClassScope,
     needs: Needs,
     direction: f64,
-    formula: Formula,
+    formula: MetricFormula,
 }
 
 impl Metric {
     fn definition(self) -> MetricDefinition {
+        use ClassScope::{Any, Many, Two};
         use Needs::{Folds, High, Labels, Low, Pairs, Probabilities, Scores, Truth};
-        use Scope::{Any, Many, Two};
-        const MORE: f64 = 1.0;
-        const LESS: f64 = -1.0;
+        const HIGHER: f64 = 1.0;
+        const LOWER: f64 = -1.0;
         const NEITHER: f64 = 0.0;
-        let (scope, needs, direction, formula): (_, _, _, Formula) = match self {
+        let (scope, needs, direction, formula): (_, _, _, MetricFormula) = match self {
             Self::Prevalence => (Two, Truth, NEITHER, |all| all.counts.prevalence()),
-            Self::Auc => (Any, Pairs, MORE, |all| all.auc),
-            Self::AucLow => (Any, Low, MORE, |all| all.auc),
-            Self::AucHigh => (Any, High, MORE, |all| all.auc),
-            Self::PooledAuc => (Any, Folds, MORE, |all| all.pooled_auc),
-            Self::AveragePrecision => (Any, Scores, MORE, |all| all.average_precision),
-            Self::Sensitivity => (Two, Labels, MORE, |all| all.counts.recall()),
-            Self::Recall => (Two, Labels, MORE, |all| all.counts.recall()),
-            Self::Specificity => (Two, Labels, MORE, |all| all.counts.specificity()),
-            Self::Fpr => (Two, Labels, LESS, |all| all.counts.fpr()),
-            Self::Precision => (Two, Labels, MORE, |all| all.counts.precision()),
-            Self::F1 => (Two, Labels, MORE, |all| all.counts.f1()),
+            Self::Auc => (Any, Pairs, HIGHER, |all| all.auc),
+            Self::AucLow => (Any, Low, HIGHER, |all| all.auc),
+            Self::AucHigh => (Any, High, HIGHER, |all| all.auc),
+            Self::PooledAuc => (Any, Folds, HIGHER, |all| all.pooled_auc),
+            Self::AveragePrecision => (Any, Scores, HIGHER, |all| all.average_precision),
+            Self::Sensitivity => (Two, Labels, HIGHER, |all| all.counts.recall()),
+            Self::Recall => (Two, Labels, HIGHER, |all| all.counts.recall()),
+            Self::Specificity => (Two, Labels, HIGHER, |all| all.counts.specificity()),
+            Self::Fpr => (Two, Labels, LOWER, |all| all.counts.fpr()),
+            Self::Precision => (Two, Labels, HIGHER, |all| all.counts.precision()),
+            Self::F1 => (Two, Labels, HIGHER, |all| all.counts.f1()),
             Self::Gmean => {
                 (
                     Any,
                     Labels,
-                    MORE,
+                    HIGHER,
                     |all| if all.is_binary { all.counts.gmean() } else { all.confusion.gmean() },
                 )
             }
             Self::Mcc => {
-                (Any, Labels, MORE, |all| if all.is_binary { all.counts.mcc() } else { all.confusion.mcc() })
+                (
+                    Any,
+                    Labels,
+                    HIGHER,
+                    |all| if all.is_binary { all.counts.mcc() } else { all.confusion.mcc() },
+                )
             }
-            Self::Tp => (Two, Labels, MORE, |all| all.counts.tp),
-            Self::Fp => (Two, Labels, LESS, |all| all.counts.fp),
-            Self::Fn => (Two, Labels, LESS, |all| all.counts.fn_),
-            Self::Tn => (Two, Labels, MORE, |all| all.counts.tn),
-            Self::ExpectedLoss => (Two, Labels, LESS, |all| all.costs.expected_loss(all.counts)),
+            Self::Tp => (Two, Labels, HIGHER, |all| all.counts.tp),
+            Self::Fp => (Two, Labels, LOWER, |all| all.counts.fp),
+            Self::Fn => (Two, Labels, LOWER, |all| all.counts.fn_),
+            Self::Tn => (Two, Labels, HIGHER, |all| all.counts.tn),
+            Self::ExpectedLoss => (Two, Labels, LOWER, |all| all.costs.expected_loss(all.counts)),
             Self::BaselineLoss => (Two, Truth, NEITHER, |all| all.costs.baseline_loss(all.counts)),
             Self::MacroPrecision => {
-                (Many, Labels, MORE, |all| all.confusion.macro_average(Counts::precision))
+                (Many, Labels, HIGHER, |all| all.confusion.macro_average(Counts::precision))
             }
-            Self::MacroRecall => (Many, Labels, MORE, |all| all.confusion.macro_average(Counts::recall)),
-            Self::MacroF1 => (Many, Labels, MORE, |all| all.confusion.macro_average(Counts::f1)),
+            Self::MacroRecall => (Many, Labels, HIGHER, |all| all.confusion.macro_average(Counts::recall)),
+            Self::MacroF1 => (Many, Labels, HIGHER, |all| all.confusion.macro_average(Counts::f1)),
             // Each error is one class's false negative and another's false positive, so these are the accuracy.
-            Self::MicroPrecision => (Many, Labels, MORE, |all| all.confusion.accuracy()),
-            Self::MicroRecall => (Many, Labels, MORE, |all| all.confusion.accuracy()),
-            Self::MicroF1 => (Many, Labels, MORE, |all| all.confusion.accuracy()),
-            Self::Accuracy => (Any, Labels, MORE, |all| all.confusion.accuracy()),
+            Self::MicroPrecision => (Many, Labels, HIGHER, |all| all.confusion.accuracy()),
+            Self::MicroRecall => (Many, Labels, HIGHER, |all| all.confusion.accuracy()),
+            Self::MicroF1 => (Many, Labels, HIGHER, |all| all.confusion.accuracy()),
+            Self::Accuracy => (Any, Labels, HIGHER, |all| all.confusion.accuracy()),
             Self::MajorityAccuracy => (Any, Truth, NEITHER, |all| all.confusion.majority_accuracy()),
-            Self::BalancedAccuracy => (Any, Labels, MORE, |all| all.confusion.balanced_accuracy()),
-            Self::Brier => (Any, Probabilities, LESS, |all| all.probabilities.brier),
-            Self::LogLoss => (Any, Probabilities, LESS, |all| all.probabilities.log_loss),
+            Self::BalancedAccuracy => (Any, Labels, HIGHER, |all| all.confusion.balanced_accuracy()),
+            Self::Brier => (Any, Probabilities, LOWER, |all| all.probabilities.brier),
+            Self::LogLoss => (Any, Probabilities, LOWER, |all| all.probabilities.log_loss),
             Self::MeanProbability => (Two, Probabilities, NEITHER, |all| all.probabilities.mean_of_positive),
         };
         MetricDefinition { scope, needs, direction, formula }
@@ -161,7 +166,7 @@ impl Metric {
         self.definition().direction
     }
 
-    pub fn of(self, totals: &Totals) -> f64 {
+    pub fn of(self, totals: &MetricTotals) -> f64 {
         (self.definition().formula)(totals)
     }
 
@@ -169,9 +174,9 @@ impl Metric {
     pub fn all_for(classes: &Classes) -> impl Iterator<Item = Self> + Clone + use<> {
         let has_two = classes.positive.is_some();
         Self::VARIANTS.iter().copied().filter(move |metric| match metric.definition().scope {
-            Scope::Two => has_two,
-            Scope::Many => !has_two,
-            Scope::Any => true,
+            ClassScope::Two => has_two,
+            ClassScope::Many => !has_two,
+            ClassScope::Any => true,
         })
     }
 

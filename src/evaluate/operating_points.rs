@@ -17,9 +17,9 @@ pub struct OperatingPoint {
 }
 
 /// The point with no predicted positives, and then one for each distinct score, descending.
-pub fn cuts(mut rows: Vec<Ranked>) -> Vec<OperatingPoint> {
+pub fn operating_points(mut rows: Vec<Ranked>) -> Vec<OperatingPoint> {
     sort_by_score(&mut rows, |row| row);
-    cuts_of_sorted(rows.into_iter())
+    operating_points_of_sorted(rows.into_iter())
 }
 
 /// Sorts from the highest score down.
@@ -27,26 +27,26 @@ pub fn sort_by_score<T>(items: &mut [T], row: impl Fn(&T) -> &Ranked) {
     items.sort_by(|a, b| row(b).score.total_cmp(&row(a).score));
 }
 
-pub fn cuts_of_sorted(rows: impl Iterator<Item = Ranked>) -> Vec<OperatingPoint> {
-    let (mut cuts, mut flagged) =
+pub fn operating_points_of_sorted(rows: impl Iterator<Item = Ranked>) -> Vec<OperatingPoint> {
+    let (mut points, mut predicted) =
         (vec![OperatingPoint { score: f64::INFINITY, counts: Counts::default() }], Counts::default());
     for row in rows {
-        *(if row.positive { &mut flagged.tp } else { &mut flagged.fp }) += row.weight;
-        match &mut cuts[1..] {
-            [.., last] if last.score == row.score => last.counts = flagged,
-            _ => cuts.push(OperatingPoint { score: row.score, counts: flagged }),
+        *(if row.positive { &mut predicted.tp } else { &mut predicted.fp }) += row.weight;
+        match &mut points[1..] {
+            [.., last] if last.score == row.score => last.counts = predicted,
+            _ => points.push(OperatingPoint { score: row.score, counts: predicted }),
         }
     }
-    for OperatingPoint { counts, .. } in &mut cuts {
-        (counts.fn_, counts.tn) = (flagged.tp - counts.tp, flagged.fp - counts.fp);
+    for OperatingPoint { counts, .. } in &mut points {
+        (counts.fn_, counts.tn) = (predicted.tp - counts.tp, predicted.fp - counts.fp);
     }
-    cuts
+    points
 }
 
 /// The threshold of operating point `at`, placed midway to the next lower score.
-pub fn threshold_of(cuts: &[OperatingPoint], at: usize) -> f64 {
-    match cuts.get(at + 1) {
-        Some(lower) => cuts[at].score.midpoint(lower.score).max(lower.score.next_up()),
+pub fn threshold_of(points: &[OperatingPoint], at: usize) -> f64 {
+    match points.get(at + 1) {
+        Some(lower) => points[at].score.midpoint(lower.score).max(lower.score.next_up()),
         None => f64::NEG_INFINITY,
     }
 }

@@ -2,33 +2,33 @@
 
 use super::Metric;
 use super::auc_interval::HanleyMcNeil;
-use super::cases::Case;
-use super::comparison::Rival;
-use super::deciding_metric::Basis;
+use super::cases::EvaluatedCase;
+use super::comparison::NamedEvaluation;
+use super::deciding_metric::DecidingMetric;
 use super::evaluation::{ClassSize, Evaluation};
-use super::inference::{Means, critical_value, mean, standardized, student_p};
-use super::mcnemar::Discordant;
-use super::pass::{Pairs, Pass};
-use super::variance::{Observation, Spread, variance_over_groups};
+use super::inference::{NanMeans, critical_value, mean, standardized, student_p};
+use super::mcnemar::DiscordantCounts;
+use super::pass::{AucPairs, TestPass};
+use super::variance::{Observation, WeightedMoments, variance_over_groups};
 use super::{Costs, LEVEL, Refits};
 use crate::base::wording::listed;
 use crate::base::{Error, Job, Result};
 
 /// Each difference is the first classifier's metric minus the second's. A value is NaN if it needs labels or scores
 /// that either classifier lacks.
-pub struct Paired {
+pub struct PairedTests {
     pub agreement: Agreement,
-    pub errors: Discordant,
+    pub errors: DiscordantCounts,
     /// The discordant counts among the negative rows, and among the positive rows.
-    pub errors_by_class: [Discordant; 2],
-    pub auc: Difference,
+    pub errors_by_class: [DiscordantCounts; 2],
+    pub auc: PairedDifference,
     /// The variance of the difference in AUC if the two were independent. It is used when the observed variance is 0.
     pub independent_auc_variance: f64,
-    pub loss: Difference,
+    pub loss: PairedDifference,
     /// As [`Refits::variance_factor`].
     pub factor: f64,
-    /// As [`Evaluation::freedom`].
-    pub freedom: f64,
+    /// As [`Evaluation::df`].
+    pub df: f64,
     /// After `cv`, Nadeau and Bengio's corrected t-test of the deciding metric.
     pub by_fold: Option<FoldTest>,
 }
@@ -49,84 +49,94 @@ pub struct FoldTest {
 }
 
 #[derive(Clone, Copy)]
-pub struct Difference {
+pub struct PairedDifference {
     pub value: f64,
     /// The variance on a test set, before any inflation for refits.
     pub variance: f64,
     /// The degrees of freedom, which are infinite unless the variance is over groups.
-    pub freedom: f64,
+    pub df: f64,
 }
 
-impl Difference {
+impl PairedDifference {
     pub fn z(self) -> f64 {
         standardized(self.value, self.variance)
     }
 
     pub fn p(self) -> f64 {
-        student_p(self.z(), self.freedom)
+        student_p(self.z(), self.df)
     }
 
-    pub fn widened(self, factor: f64) -> Self {
+    pub fn inflated(self, factor: f64) -> Self {
         Self { variance: self.variance * factor, ..self }
     }
 
     pub fn interval(self) -> [f64; 2] {
-        let margin = critical_value(LEVEL, self.freedom) * self.variance.sqrt();
+        let margin = critical_value(LEVEL, self.df) * self.variance.sqrt();
         [self.value - margin, self.value + margin]
     }
 }
 
-impl Paired {
+impl PairedTests {
     pub fn fold_p(&self) -> f64 {
         self.by_fold.map_or(f64::NAN, |test| test.p)
     }
 
     /// The two `models` have predictions for the same rows.
-    pub fn new(rivals: [&Rival; 2], costs: Costs, basis: Basis, job: &Job) -> Result<Self> {
-        let both = rivals.map(|rival| &rival.evaluation);
+    pub fn new(
+        models: [&NamedEvaluation; 2],
+        costs: Costs,
+        deciding: DecidingMetric,
+        job: &Job,
+    ) -> Result<Self> {
+        let both = models.map(|model| &model.evaluation);
         // The evaluation with refits, more passes or groups is the reference for how the rows vary.
         let rank = |evaluation: &Evaluation| {
             (evaluation.predictions.refits.is_some(), evaluation.passes.len(), evaluation.is_clustered)
         };
-        let leader = both[usize::from(rank(both[0]) < rank(both[1]))];
-        let (first, second) = (follow(both[0], leader, job)?, follow(both[1], leader, job)?);
+        let reference = both[usize::from(rank(both[0]) < rank(both[1]))];
+        let (first, second) =
+            (align_passes(both[0], reference, job)?, align_passes(both[1], reference, job)?);
         let own =
             [(both[0], &first), (both[1], &second)].map(|(own, new)| new.as_ref().unwrap_or(&own.passes));
-        let passes: Vec<[&Pass; 2]> = own[0].iter().zip(own[1]).map(|(a, b)| [a, b]).collect();
-        let same_rows = |[a, b]: &[&Pass; 2]| {
+        let passes: Vec<[&TestPass; 2]> = own[0].iter().zip(own[1]).map(|(a, b)| [a, b]).collect();
+        let same_rows = |[a, b]: &[&TestPass; 2]| {
             a.cases.iter().map(|case| case.row()).eq(b.cases.iter().map(|case| case.row()))
         };
         if own[0].len() != own[1].len() || !passes.iter().all(same_rows) {
-            let names = listed(rivals.map(|rival| rival.name));
+            let names = listed(models.map(|model| model.name));
             return Err(Error::data(format!("the repeats or rounds of {names} test different rows"))
                 .try_this("validate both in the same way, with one seed"));
         }
 
         let has_labels = both.iter().all(|evaluation| evaluation.has_labels);
         let has_scores = both.iter().all(|evaluation| evaluation.predictions.has_scores());
-        let (losses, mut means) = (Losses { leader, costs }, Means::default());
+        let (losses, mut means) = (LossDifferences { reference, costs }, NanMeans::default());
         for &pair in &passes {
             job.checkpoint()?;
             let errors = agreement(pair)
-                .map(|weight| weight / leader.share_in(pair[0]))
+                .map(|weight| weight / reference.fraction_tested(pair[0]))
                 .into_iter()
                 .chain(losses.difference(pair));
-            let areas = if has_scores { auc_difference(pair, leader) } else { [f64::NAN; 2] };
+            let areas = if has_scores { auc_difference(pair, reference) } else { [f64::NAN; 2] };
             means.add(errors.map(|value| if has_labels { value } else { f64::NAN }).chain(areas));
         }
         let [right, first, second, wrong, loss, loss_variance, auc, auc_variance] = means.finish()[..] else {
             return Err(Error::internal("a paired test lacks a value"));
         };
         let discordant = |class| {
-            if has_labels { Discordant::among(class, &passes, leader) } else { Discordant::UNDEFINED }
+            if has_labels {
+                DiscordantCounts::among(class, &passes, reference)
+            } else {
+                DiscordantCounts::UNDEFINED
+            }
         };
         let positive = both[0].predictions.classes.positive;
-        let freedom = if leader.is_clustered { leader.freedom() } else { f64::INFINITY };
+        let df = if reference.is_clustered { reference.df() } else { f64::INFINITY };
         let folds =
             both.map(|evaluation| evaluation.predictions.refits.as_ref().filter(|refits| refits.are_folds()));
-        let by_fold = folds[0].zip(folds[1]).map(|(own, theirs)| match basis {
+        let by_fold = folds[0].zip(folds[1]).map(|(own, theirs)| match deciding {
             _ if own.lines != theirs.lines => FoldTest { t: f64::NAN, p: f64::NAN },
-            Basis::Auc => fold_test(own, passes.iter().flat_map(|&pair| auc_by_fold(pair))),
+            DecidingMetric::Auc => fold_test(own, passes.iter().flat_map(|&pair| auc_by_fold(pair))),
             _ => fold_test(own, losses.by_fold(own, &passes)),
         });
         Ok(Self {
@@ -137,16 +147,16 @@ impl Paired {
                 both_wrong: wrong,
             },
             errors: discordant(None),
-            errors_by_class: positive.map_or([Discordant::UNDEFINED; 2], |positive| {
+            errors_by_class: positive.map_or([DiscordantCounts::UNDEFINED; 2], |positive| {
                 [1 - positive, positive].map(|class| discordant(Some(class)))
             }),
-            auc: Difference { value: auc, variance: auc_variance, freedom },
+            auc: PairedDifference { value: auc, variance: auc_variance, df },
             independent_auc_variance: 2.0
-                * HanleyMcNeil::new(leader, ClassSize::effective_groups)
-                    .variance(mean(rivals.map(|rival| rival.metrics.get(Metric::Auc)))),
-            loss: Difference { value: loss, variance: loss_variance + losses.prior_variance(), freedom },
+                * HanleyMcNeil::new(reference, ClassSize::effective_groups)
+                    .variance(mean(models.map(|model| model.metrics.get(Metric::Auc)))),
+            loss: PairedDifference { value: loss, variance: loss_variance + losses.prior_variance(), df },
             factor: both[0].variance_factor().max(both[1].variance_factor()),
-            freedom: leader.freedom(),
+            df: reference.df(),
             by_fold,
         })
     }
@@ -154,18 +164,24 @@ impl Paired {
 
 /// Pairs single-pass predictions with those of refits, by restricting the single pass to the rows of each pass of the
 /// `reference`. It returns `None` if the passes need no change.
-fn follow<'a>(own: &Evaluation<'a>, leader: &Evaluation, job: &Job) -> Result<Option<Vec<Pass<'a>>>> {
+fn align_passes<'a>(
+    own: &Evaluation<'a>,
+    reference: &Evaluation,
+    job: &Job,
+) -> Result<Option<Vec<TestPass<'a>>>> {
     let [only] = &own.passes[..] else { return Ok(None) };
-    if leader.passes.len() == 1 && leader.passes[0].cases.len() == only.cases.len() {
+    if reference.passes.len() == 1 && reference.passes[0].cases.len() == only.cases.len() {
         return Ok(None);
     }
-    let own_case =
-        |case: &Case| Some(only.cases[only.cases.binary_search_by_key(&case.row(), |own| own.row()).ok()?]);
-    job.map(&leader.passes, |pass| only.part(pass.cases.iter().filter_map(own_case).collect(), job)).map(Some)
+    let own_case = |case: &EvaluatedCase| {
+        Some(only.cases[only.cases.binary_search_by_key(&case.row(), |own| own.row()).ok()?])
+    };
+    job.map(&reference.passes, |pass| only.part(pass.cases.iter().filter_map(own_case).collect(), job))
+        .map(Some)
 }
 
 /// The total weight that both get right, only the first gets wrong, only the second gets wrong, and both get wrong.
-fn agreement([a, b]: [&Pass; 2]) -> [f64; 4] {
+fn agreement([a, b]: [&TestPass; 2]) -> [f64; 4] {
     let mut sums = [0.0; 4];
     for (first, second) in a.cases.iter().zip(&b.cases) {
         sums[usize::from(first.is_wrong()) + 2 * usize::from(second.is_wrong())] += a.weight(first.row());
@@ -174,13 +190,16 @@ fn agreement([a, b]: [&Pass; 2]) -> [f64; 4] {
 }
 
 /// The difference in AUC and its variance, by DeLong's method.
-fn auc_difference(pair: [&Pass; 2], leader: &Evaluation) -> [f64; 2] {
-    let pulls = pair.map(|pass| pass.influence(Pairs::SameFold));
-    let variance = pair[0].variance(|at| pulls[0](at) - pulls[1](at), leader.groups());
-    [pair[0].auc(Pairs::SameFold) - pair[1].auc(Pairs::SameFold), leader.share_in(pair[0]) * variance]
+fn auc_difference(pair: [&TestPass; 2], reference: &Evaluation) -> [f64; 2] {
+    let influences = pair.map(|pass| pass.influence(AucPairs::SameFold));
+    let variance = pair[0].variance(|at| influences[0](at) - influences[1](at), reference.groups());
+    [
+        pair[0].auc(AucPairs::SameFold) - pair[1].auc(AucPairs::SameFold),
+        reference.fraction_tested(pair[0]) * variance,
+    ]
 }
 
-fn auc_by_fold(pair: [&Pass; 2]) -> impl Iterator<Item = f64> {
+fn auc_by_fold(pair: [&TestPass; 2]) -> impl Iterator<Item = f64> {
     let [first, second] = pair.map(|pass| pass.auc_by_fold().unwrap_or_default());
     first.into_iter().zip(second).map(|(first, second)| first - second)
 }
@@ -189,64 +208,65 @@ fn auc_by_fold(pair: [&Pass; 2]) -> impl Iterator<Item = f64> {
 /// test rows/training rows).
 fn fold_test(refits: &Refits, differences: impl IntoIterator<Item = f64>) -> FoldTest {
     let defined: Vec<f64> = differences.into_iter().filter(|difference| !difference.is_nan()).collect();
-    let (count, spread) = (defined.len() as f64, Spread::unweighted(&defined));
-    let t = standardized(spread.mean(), spread.variance() * (1.0 + count / (refits.folds() as f64 - 1.0)));
+    let (count, moments) = (defined.len() as f64, WeightedMoments::unweighted(&defined));
+    let t = standardized(moments.mean(), moments.variance() * (1.0 + count / (refits.folds() as f64 - 1.0)));
     FoldTest { t, p: student_p(t, count - 1.0) }
 }
 
 /// Differences in loss, as means over the rows.
-struct Losses<'a> {
-    leader: &'a Evaluation<'a>,
+struct LossDifferences<'a> {
+    reference: &'a Evaluation<'a>,
     costs: Costs,
 }
 
-impl Losses<'_> {
+impl LossDifferences<'_> {
     /// It is 1 for the positive class, and otherwise 0.
     fn side(&self, class: usize) -> usize {
-        usize::from(Some(class) == self.leader.predictions.classes.positive)
+        usize::from(Some(class) == self.reference.predictions.classes.positive)
     }
 
     /// For each case, the first classifier's loss minus the second's. Its stratum is its [`side`](Self::side).
-    fn rows(&self, [a, b]: [&Pass; 2]) -> Vec<Observation> {
+    fn rows(&self, [a, b]: [&TestPass; 2]) -> Vec<Observation> {
         let mut weights = [0.0; 2];
         a.cases.iter().for_each(|case| weights[self.side(case.truth())] += a.weight(case.row()));
-        let prices = self.costs.of_one_error(weights[1] / (weights[0] + weights[1]));
-        let observed = |(first, second): (&Case, &Case)| {
+        let error_costs = self.costs.error_costs(weights[1] / (weights[0] + weights[1]));
+        let observed = |(first, second): (&EvaluatedCase, &EvaluatedCase)| {
             let (excess, side) =
                 (f64::from(first.is_wrong()) - f64::from(second.is_wrong()), self.side(first.truth()));
-            Observation { row: first.row(), stratum: side, value: excess * prices[side] }
+            Observation { row: first.row(), stratum: side, value: excess * error_costs[side] }
         };
         a.cases.iter().zip(&b.cases).map(observed).collect()
     }
 
     /// The mean difference and its variance. An assumed prevalence fixes the class proportions, so they add no
     /// variance.
-    fn difference(&self, pair: [&Pass; 2]) -> [f64; 2] {
+    fn difference(&self, pair: [&TestPass; 2]) -> [f64; 2] {
         let (metadata, strata) =
-            (&self.leader.predictions.metadata, 1 + usize::from(self.costs.prevalence().is_some()));
+            (&self.reference.predictions.metadata, 1 + usize::from(self.costs.prevalence().is_some()));
         let all = self.rows(pair);
         let rows = || all.iter().map(|&own| Observation { stratum: own.stratum % strata, ..own });
-        let spread = Spread::of_rows(metadata, strata, rows());
-        let variance = if self.leader.is_clustered {
+        let moments = WeightedMoments::of_rows(metadata, strata, rows());
+        let variance = if self.reference.is_clustered {
             variance_over_groups(metadata, strata, rows())
         } else {
-            spread.variance()
+            moments.variance()
         };
-        [spread.mean() + 0.0, self.leader.share_in(pair[0]) * variance]
+        [moments.mean() + 0.0, self.reference.fraction_tested(pair[0]) * variance]
     }
 
     /// The variance added by half a discordant row in each direction in each class. Without it, a few positive rows
     /// that both get right would pass for proof that the two have the same false negative rate.
     fn prior_variance(&self) -> f64 {
-        let (prices, total) = (self.costs.of_one_error(self.leader.prevalence()), self.leader.weight());
-        let present = self.leader.class_sizes.iter().enumerate().filter(|(_, size)| size.rows > 0.0);
+        let (error_costs, total) =
+            (self.costs.error_costs(self.reference.prevalence()), self.reference.weight());
+        let present = self.reference.class_sizes.iter().enumerate().filter(|(_, size)| size.rows > 0.0);
         let terms =
-            present.map(|(class, size)| (prices[self.side(class)] * size.unit_weight() / total).powi(2));
+            present.map(|(class, size)| (error_costs[self.side(class)] * size.unit_weight() / total).powi(2));
         // With more than two classes every error costs the same, so the classes share one such row.
-        if self.leader.predictions.classes.positive.is_some() { terms.sum() } else { mean(terms) }
+        if self.reference.predictions.classes.positive.is_some() { terms.sum() } else { mean(terms) }
     }
 
-    fn by_fold(&self, refits: &Refits, passes: &[[&Pass; 2]]) -> impl Iterator<Item = f64> {
+    fn by_fold(&self, refits: &Refits, passes: &[[&TestPass; 2]]) -> impl Iterator<Item = f64> {
         let mut folds = vec![[0.0; 2]; refits.models.len()];
         for &pair in passes {
             for (case, Observation { row, value, .. }) in pair[0].cases.iter().zip(self.rows(pair)) {

@@ -2,21 +2,21 @@
 
 use ndarray::Array2;
 
-use super::cases::Case;
+use super::cases::EvaluatedCase;
 use super::confusion::Confusion;
-use super::inference::{Means, mean};
-use super::metrics::{Needs, Totals};
-use super::probabilities::Quality;
-use super::ranking::{Ranking, Tally};
-use super::variance::{Observation, Spread, variance_over_groups};
+use super::inference::{NanMeans, mean};
+use super::metrics::{MetricTotals, Needs};
+use super::probabilities::ProbabilityMetrics;
+use super::ranking::{Ranking, SlotWeights};
+use super::variance::{Observation, WeightedMoments, variance_over_groups};
 use super::{Costs, Predictions, RowMetadata};
 use crate::base::{Job, Result};
 
-pub struct Pass<'a> {
+pub struct TestPass<'a> {
     predictions: &'a Predictions,
     /// The number of classes, including any that occur only as true classes.
     classes: usize,
-    pub cases: Vec<Case>,
+    pub cases: Vec<EvaluatedCase>,
     /// A ranking for each column of scores.
     pooled: Vec<Ranking>,
     /// The rankings within each fold, if the folds have enough positive-negative pairs.
@@ -27,21 +27,26 @@ pub struct Pass<'a> {
 
 /// Which pairs of rows an AUC counts.
 #[derive(Clone, Copy)]
-pub enum Pairs {
+pub enum AucPairs {
     /// Pairs that the same model scored.
     SameFold,
     Pooled,
 }
 
-impl<'a> Pass<'a> {
-    pub fn new(predictions: &'a Predictions, classes: usize, cases: Vec<Case>, job: &Job) -> Result<Self> {
+impl<'a> TestPass<'a> {
+    pub fn new(
+        predictions: &'a Predictions,
+        classes: usize,
+        cases: Vec<EvaluatedCase>,
+        job: &Job,
+    ) -> Result<Self> {
         let scores = predictions.scores.values.view();
         let ranked: Vec<usize> =
             (0..scores.ncols()).map(|column| predictions.classes.positive.unwrap_or(column)).collect();
         let columns = || ranked.iter().copied().zip(scores.columns());
         let pooled = job.map(columns(), |(class, scores)| Ranking::new(&cases, scores, class, job))?;
         let folds = folds(predictions, &cases);
-        let has_pairs = folds.len() > 1 && hold_pairs(&folds, &cases, classes);
+        let has_pairs = folds.len() > 1 && have_enough_pairs(&folds, &cases, classes);
         let rank_by_fold =
             || job.map(columns(), |(class, scores)| Ranking::by_fold(&cases, &folds, scores, class, job));
         let by_fold = has_pairs.then(rank_by_fold).transpose()?;
@@ -49,7 +54,7 @@ impl<'a> Pass<'a> {
     }
 
     /// A pass over other `cases` of the same predictions, such as a subset of its own.
-    pub fn part(&self, cases: Vec<Case>, job: &Job) -> Result<Self> {
+    pub fn part(&self, cases: Vec<EvaluatedCase>, job: &Job) -> Result<Self> {
         Self::new(self.predictions, self.classes, cases, job)
     }
 
@@ -58,19 +63,19 @@ impl<'a> Pass<'a> {
         self.predictions.metadata.weight(row)
     }
 
-    fn rankings(&self, pairs: Pairs) -> &[Ranking] {
+    fn rankings(&self, pairs: AucPairs) -> &[Ranking] {
         match (pairs, &self.by_fold) {
-            (Pairs::SameFold, Some(by_fold)) => by_fold,
+            (AucPairs::SameFold, Some(by_fold)) => by_fold,
             _ => &self.pooled,
         }
     }
 
-    fn tallies(&self, pairs: Pairs, weight: impl Fn(usize) -> f64 + Copy) -> Vec<Tally> {
-        self.rankings(pairs).iter().map(|ranking| ranking.tally(&self.cases, weight)).collect()
+    fn slot_weights(&self, pairs: AucPairs, weight: impl Fn(usize) -> f64 + Copy) -> Vec<SlotWeights> {
+        self.rankings(pairs).iter().map(|ranking| ranking.slot_weights(&self.cases, weight)).collect()
     }
 
     /// The totals, with each row at this `weight` in place of its own.
-    pub fn totals(&self, costs: Costs, weight: impl Fn(usize) -> f64 + Copy) -> Totals {
+    pub fn totals(&self, costs: Costs, weight: impl Fn(usize) -> f64 + Copy) -> MetricTotals {
         self.totals_for(|_| true, costs, weight)
     }
 
@@ -80,7 +85,7 @@ impl<'a> Pass<'a> {
         wanted: impl Fn(Needs) -> bool,
         costs: Costs,
         weight: impl Fn(usize) -> f64 + Copy,
-    ) -> Totals {
+    ) -> MetricTotals {
         let (positive, mut cells) =
             (self.predictions.classes.positive, Array2::zeros((self.classes, self.classes)));
         if wanted(Needs::Labels) || wanted(Needs::Truth) {
@@ -90,12 +95,13 @@ impl<'a> Pass<'a> {
         let wants_auc = [Needs::Pairs, Needs::Low, Needs::High].into_iter().any(&wanted);
         let wants_pooled =
             wanted(Needs::Scores) || wanted(Needs::Folds) || (wants_auc && self.by_fold.is_none());
-        let pooled = if wants_pooled { self.tallies(Pairs::Pooled, weight) } else { Vec::new() };
-        let by_fold = (wants_auc && self.by_fold.is_some()).then(|| self.tallies(Pairs::SameFold, weight));
+        let pooled = if wants_pooled { self.slot_weights(AucPairs::Pooled, weight) } else { Vec::new() };
+        let by_fold =
+            (wants_auc && self.by_fold.is_some()).then(|| self.slot_weights(AucPairs::SameFold, weight));
         let probabilities =
             self.predictions.scores.probabilities.as_ref().filter(|_| wanted(Needs::Probabilities)).map(
                 |all| {
-                    Quality::of(
+                    ProbabilityMetrics::of(
                         self.cases
                             .iter()
                             .map(|case| (all.row(case.line()), case.truth(), weight(case.row()))),
@@ -103,49 +109,49 @@ impl<'a> Pass<'a> {
                     )
                 },
             );
-        let pooled_auc = mean(pooled.iter().map(Tally::auc));
-        Totals {
+        let pooled_auc = mean(pooled.iter().map(SlotWeights::auc));
+        MetricTotals {
             counts: positive.map(|positive| confusion.all_counts()[positive]).unwrap_or_default(),
             confusion,
             is_binary: positive.is_some(),
             costs,
-            auc: by_fold.map_or(pooled_auc, |tallies| mean(tallies.iter().map(Tally::auc))),
+            auc: by_fold.map_or(pooled_auc, |slot_weights| mean(slot_weights.iter().map(SlotWeights::auc))),
             pooled_auc,
-            average_precision: mean(pooled.iter().map(Tally::average_precision)),
+            average_precision: mean(pooled.iter().map(SlotWeights::average_precision)),
             probabilities: probabilities.unwrap_or_default(),
         }
     }
 
-    pub fn auc(&self, pairs: Pairs) -> f64 {
-        mean(self.tallies(pairs, |row| self.weight(row)).iter().map(Tally::auc))
+    pub fn auc(&self, pairs: AucPairs) -> f64 {
+        mean(self.slot_weights(pairs, |row| self.weight(row)).iter().map(SlotWeights::auc))
     }
 
     /// The AUC of each fold, which is NaN for one without pairs. It is `None` unless the folds are ranked separately.
     pub fn auc_by_fold(&self) -> Option<Vec<f64>> {
-        let mut means = self.by_fold.as_ref().map(|_| Means::default())?;
-        self.tallies(Pairs::SameFold, |row| self.weight(row))
+        let mut means = self.by_fold.as_ref().map(|_| NanMeans::default())?;
+        self.slot_weights(AucPairs::SameFold, |row| self.weight(row))
             .iter()
-            .for_each(|tally| means.add(tally.auc_by_block()));
+            .for_each(|slot_weights| means.add(slot_weights.auc_by_block()));
         Some(means.finish())
     }
 
     /// The influence on the AUC of the case at each position. With more than two classes the AUC is a mean of areas,
     /// and this is the mean of the influences. It is NaN if no area is defined.
-    pub fn influence(&self, pairs: Pairs) -> impl Fn(usize) -> f64 {
-        let pull = |ranking| {
-            let tally = Ranking::tally(ranking, &self.cases, |row| self.weight(row));
-            tally.has_pairs().then(|| Ranking::influence(ranking, &self.cases, &tally))
+    pub fn influence(&self, pairs: AucPairs) -> impl Fn(usize) -> f64 {
+        let influence_of = |ranking| {
+            let slot_weights = Ranking::slot_weights(ranking, &self.cases, |row| self.weight(row));
+            slot_weights.has_pairs().then(|| Ranking::influence(ranking, &self.cases, &slot_weights))
         };
-        let pulls: Vec<_> = self.rankings(pairs).iter().filter_map(pull).collect();
-        let share = 1.0 / pulls.len() as f64;
-        move |at| share * pulls.iter().map(|pull| pull(at)).sum::<f64>()
+        let influences: Vec<_> = self.rankings(pairs).iter().filter_map(influence_of).collect();
+        let scale = 1.0 / influences.len() as f64;
+        move |at| scale * influences.iter().map(|influence| influence(at)).sum::<f64>()
     }
 
     /// The variance of a metric on which the cases have this `influence`, with the class sizes held fixed, and over the
     /// `groups` if they are given. For the AUC of independent rows it is that of DeLong, DeLong and Clarke-Pearson
     /// (1988).
     pub fn variance(&self, influence: impl Fn(usize) -> f64, groups: Option<&RowMetadata>) -> f64 {
-        let observed = |(at, case): (usize, &Case)| Observation {
+        let observed = |(at, case): (usize, &EvaluatedCase)| Observation {
             row: case.row(),
             stratum: case.truth(),
             value: influence(at),
@@ -153,37 +159,38 @@ impl<'a> Pass<'a> {
         let (metadata, rows) = (&self.predictions.metadata, self.cases.iter().enumerate().map(observed));
         match groups {
             Some(groups) => variance_over_groups(groups, self.classes, rows),
-            None => Spread::of_rows(metadata, self.classes, rows).variance(),
+            None => WeightedMoments::of_rows(metadata, self.classes, rows).variance(),
         }
     }
 
     /// The variance of the AUC over independent rows. With two classes, the rows of a class in one slot have the same
     /// influence, so they are summed together.
-    pub fn auc_variance(&self, pairs: Pairs) -> f64 {
+    pub fn auc_variance(&self, pairs: AucPairs) -> f64 {
         let ([ranking], 2) = (self.rankings(pairs), self.classes) else {
             return self.variance(self.influence(pairs), None);
         };
-        let (metadata, tally) =
-            (&self.predictions.metadata, ranking.tally(&self.cases, |row| self.weight(row)));
+        let (metadata, slot_weights) =
+            (&self.predictions.metadata, ranking.slot_weights(&self.cases, |row| self.weight(row)));
         match metadata.scaled {
-            _ if !tally.has_pairs() => f64::NAN,
-            Some(_) => tally.auc_variance(&ranking.tally(&self.cases, |row| metadata.squared_weight(row))),
-            None => tally.auc_variance(&tally),
+            _ if !slot_weights.has_pairs() => f64::NAN,
+            Some(_) => slot_weights
+                .auc_variance(&ranking.slot_weights(&self.cases, |row| metadata.squared_weight(row))),
+            None => slot_weights.auc_variance(&slot_weights),
         }
     }
 
     /// Whether there are scores, and every pair is a tie.
-    pub fn is_flat(&self, pairs: Pairs) -> bool {
-        !self.pooled.is_empty() && self.rankings(pairs).iter().all(|ranking| ranking.is_flat)
+    pub fn is_all_tied(&self, pairs: AucPairs) -> bool {
+        !self.pooled.is_empty() && self.rankings(pairs).iter().all(|ranking| ranking.is_all_tied)
     }
 }
 
 /// The positions of each fold's cases. There are none unless they come from `cv`.
-fn folds(predictions: &Predictions, cases: &[Case]) -> Vec<Vec<usize>> {
+fn folds(predictions: &Predictions, cases: &[EvaluatedCase]) -> Vec<Vec<usize>> {
     let Some(refits) = predictions.refits.as_ref().filter(|refits| refits.are_folds()) else {
         return Vec::new();
     };
-    let refit = |case: &Case| refits.lines[case.line()].refit;
+    let refit = |case: &EvaluatedCase| refits.lines[case.line()].refit;
     let (first, mut folds) = (cases.iter().map(refit).min().unwrap_or_default(), Vec::new());
     for (at, fold) in cases.iter().map(|case| refit(case) - first).enumerate() {
         folds.resize(folds.len().max(fold + 1), Vec::new());
@@ -195,11 +202,11 @@ fn folds(predictions: &Predictions, cases: &[Case]) -> Vec<Vec<usize>> {
 
 /// Whether at least half of the rows outside the largest class share a fold with a row of another class, and there
 /// are at least as many such pairs as those rows.
-fn hold_pairs(folds: &[Vec<usize>], cases: &[Case], classes: usize) -> bool {
+fn have_enough_pairs(folds: &[Vec<usize>], cases: &[EvaluatedCase], classes: usize) -> bool {
     let mut sizes = vec![0; classes];
     cases.iter().for_each(|case| sizes[case.truth()] += 1);
     let largest = (0..classes).max_by_key(|&class| sizes[class]).unwrap_or_default();
-    let (rare, mut partnered, mut pairs) = (cases.len() - sizes[largest], 0, 0);
+    let (minority, mut partnered, mut pairs) = (cases.len() - sizes[largest], 0, 0);
     sizes.fill(0);
     for fold in folds {
         let truths = || fold.iter().map(|&at| cases[at].truth());
@@ -209,5 +216,5 @@ fn hold_pairs(folds: &[Vec<usize>], cases: &[Case], classes: usize) -> bool {
         }
         truths().for_each(|class| sizes[class] = 0);
     }
-    2 * partnered >= rare && pairs >= rare
+    2 * partnered >= minority && pairs >= minority
 }

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use ndarray::Axis;
 
-use super::refits::Line;
+use super::refits::PredictionLine;
 use super::{Labelling, Predictions, Refits, RowMetadata, Scores};
 use crate::base::{Job, Result};
 use crate::data::{RowWeights, pick};
 
-pub fn cut_alike<'a>(all: &[&'a Predictions], job: &Job) -> Result<Vec<Cow<'a, Predictions>>> {
+pub fn divide_counts_alike<'a>(all: &[&'a Predictions], job: &Job) -> Result<Vec<Cow<'a, Predictions>>> {
     let finest = all
         .iter()
         .map(|own| &own.metadata)
@@ -21,12 +21,12 @@ pub fn cut_alike<'a>(all: &[&'a Predictions], job: &Job) -> Result<Vec<Cow<'a, P
     )?;
     Ok(all
         .iter()
-        .map(|&own| finest.and_then(|finest| cut(own, finest)).map_or(Cow::Borrowed(own), Cow::Owned))
+        .map(|&own| finest.and_then(|finest| divide(own, finest)).map_or(Cow::Borrowed(own), Cow::Owned))
         .collect())
 }
 
 /// It returns `None` unless `pieces` is a division of the rows of `whole`.
-fn cut(whole: &Predictions, pieces: &RowMetadata) -> Option<Predictions> {
+fn divide(whole: &Predictions, pieces: &RowMetadata) -> Option<Predictions> {
     let (old, user_rows) = (&*whole.metadata, pieces.user_rows.as_ref()?);
     let of_row = |row: usize| {
         user_rows.partition_point(|&own| own < row)..user_rows.partition_point(|&own| own <= row)
@@ -50,7 +50,7 @@ fn cut(whole: &Predictions, pieces: &RowMetadata) -> Option<Predictions> {
         (0..whole.rows()).flat_map(|line| of_row(whole.row(line)).map(move |piece| (line, piece))).unzip();
     let refits = whole.refits.as_ref().map(|Refits { models, lines: old }| Refits {
         models: models.clone(),
-        lines: lines.iter().zip(rows).map(|(&line, row)| Line { row, ..old[line] }).collect(),
+        lines: lines.iter().zip(rows).map(|(&line, row)| PredictionLine { row, ..old[line] }).collect(),
     });
     let labelling = match &whole.labelling {
         Labelling::Given(labels) => Labelling::Given(pick(labels, &lines)),

@@ -71,12 +71,12 @@ impl Predictions {
     /// Row after row: for two classes one score, larger meaning more positive, and for more, one for each class.
     /// Another tool's labels have none.
     pub fn scores(&self) -> &[f64] {
-        row_after_row(&self.scores.values)
+        row_major(&self.scores.values)
     }
 
     /// Row after row, one for each class, if the model gives probabilities.
     pub fn probabilities(&self) -> Option<&[f64]> {
-        self.scores.probabilities.as_ref().map(row_after_row)
+        self.scores.probabilities.as_ref().map(row_major)
     }
 
     /// Each row's label, as a position in [`classes`](Self::classes). Another tool's scores have none without
@@ -90,7 +90,7 @@ impl Predictions {
         let own = [&self.metadata.ids, &self.metadata.truth, &self.metadata.groups]
             .into_iter()
             .flatten()
-            .map(|coded| longest(&coded.levels));
+            .map(|categorical| longest(&categorical.levels));
         longest(&self.classes.names) + own.sum::<usize>()
     }
 
@@ -134,9 +134,9 @@ impl Predictions {
         let user_row = |row: usize| self.metadata.user_rows.as_ref().map_or(row, |rows| rows[row]);
         let mut table =
             Table::new().in_full().with_column("row", rows().map(|row| user_row(row) + 1)).keyed();
-        for (name, coded) in [("id", &self.metadata.ids), ("truth", &self.metadata.truth)] {
-            if let Some(coded) = coded {
-                table.put(name, rows().map(|row| coded.text(row)));
+        for (name, categorical) in [("id", &self.metadata.ids), ("truth", &self.metadata.truth)] {
+            if let Some(categorical) = categorical {
+                table.put(name, rows().map(|row| categorical.text(row)));
             }
         }
         table.put("label", lines().map(|line| Some(&self.classes.names[self.known_label(line)?])));
@@ -176,6 +176,6 @@ impl Predictions {
     }
 }
 
-fn row_after_row(matrix: &Array2<f64>) -> &[f64] {
+fn row_major(matrix: &Array2<f64>) -> &[f64] {
     matrix.as_slice().expect("a matrix in standard layout")
 }

@@ -3,16 +3,16 @@
 use ndarray::ArrayView1;
 
 /// The log loss clips the probability of the true class at this.
-const LEAST: f64 = 1e-15;
+const MIN_PROBABILITY: f64 = 1e-15;
 
 #[derive(Default)]
-pub struct Quality {
+pub struct ProbabilityMetrics {
     pub brier: f64,
     pub log_loss: f64,
     pub mean_of_positive: f64,
 }
 
-impl Quality {
+impl ProbabilityMetrics {
     /// Each item is a row's probabilities, its true class, which may be one that the model lacks, and its weight.
     pub fn of<'a>(
         rows: impl Iterator<Item = (ArrayView1<'a, f64>, usize, f64)>,
@@ -26,7 +26,7 @@ impl Quality {
             total += weight;
             // With two classes, the convention is to count only one of the two equal squares.
             squares += weight * (of_others + if positive.is_some() { 0.0 } else { (1.0 - of_truth).powi(2) });
-            logs -= weight * of_truth.max(LEAST).ln();
+            logs -= weight * of_truth.max(MIN_PROBABILITY).ln();
             of_positive += weight * positive.map_or(0.0, |positive| row[positive]);
         }
         Self { brier: squares / total, log_loss: logs / total, mean_of_positive: of_positive / total }

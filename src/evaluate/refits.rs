@@ -8,7 +8,7 @@ use crate::report::Table;
 pub struct Refits {
     pub models: Vec<Refit>,
     /// In order of pass, and then of row.
-    pub lines: Vec<Line>,
+    pub lines: Vec<PredictionLine>,
 }
 
 /// A pass is a repeat of `cv` or a round of `bootstrap`. It tests no row twice.
@@ -27,7 +27,7 @@ pub struct Refit {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Line {
+pub struct PredictionLine {
     pub row: usize,
     pub refit: usize,
 }
@@ -38,7 +38,7 @@ impl Refits {
         let (mut models, mut lines) = (Vec::new(), Vec::new());
         for (refit, (model, rows)) in tests.enumerate() {
             models.push(model);
-            lines.extend(rows.iter().map(|&row| Line { row, refit }));
+            lines.extend(rows.iter().map(|&row| PredictionLine { row, refit }));
         }
         lines.sort_by_key(|line| (models[line.refit].turn.pass, line.row));
         Self { models, lines }
@@ -62,7 +62,7 @@ impl Refits {
     }
 
     pub fn passes(&self) -> Vec<Range<usize>> {
-        let pass = |line: &Line| self.models[line.refit].turn.pass;
+        let pass = |line: &PredictionLine| self.models[line.refit].turn.pass;
         let lengths = self.lines.chunk_by(|a, b| pass(a) == pass(b)).map(<[_]>::len);
         lengths.scan(0, |end, length| Some(std::mem::replace(end, *end + length)..*end)).collect()
     }
@@ -76,12 +76,12 @@ impl Refits {
 
     /// Adds the columns `fold` and `repeat` of these models, as far as they apply.
     pub fn put_numbers(&self, table: &mut Table, models: impl Iterator<Item = usize> + Clone) {
-        let turns = models.map(|model| self.models[model].turn);
+        let ids = models.map(|model| self.models[model].turn);
         if self.are_folds() {
-            table.put("fold", turns.clone().map(|turn| turn.fold.map(|fold| fold + 1)));
+            table.put("fold", ids.clone().map(|id| id.fold.map(|fold| fold + 1)));
         }
         if !self.are_folds() || self.models.last().is_some_and(|last| last.turn.pass > 0) {
-            table.put("repeat", turns.map(|turn| turn.pass + 1));
+            table.put("repeat", ids.map(|id| id.pass + 1));
         }
     }
 

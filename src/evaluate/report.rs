@@ -3,7 +3,7 @@
 use super::Metric;
 use super::confusion::{Confusion, Counts};
 use super::evaluation::Evaluation;
-use super::inference::{Means, mean};
+use super::inference::{NanMeans, mean};
 use super::intervals::intervals;
 use super::{Labelling, Needs, Predictions, Refits, Request, caveats};
 use crate::base::{Job, Result};
@@ -25,14 +25,14 @@ const CLASS_COLUMNS: [ClassColumn; 4] = [
 
 pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Result<Report> {
     let evaluation = Evaluation::new(predictions, request.threshold, job)?;
-    let (mut cells, mut by_class) = (Means::default(), Means::default());
+    let (mut cells, mut by_class) = (NanMeans::default(), NanMeans::default());
     let metrics = evaluation.metrics_with(request.costs, request.method, request.level, |totals| {
         let Confusion(own) = &totals.confusion;
         let counts = totals.confusion.all_counts();
         cells.add(own.iter().copied());
         by_class.add(CLASS_COLUMNS.iter().flat_map(|column| counts.iter().copied().map(column.of)));
     });
-    caveats::of_metrics(&evaluation, &metrics, request, job);
+    caveats::warn_about_metrics(&evaluation, &metrics, request, job);
 
     let mut report = Report::new().with_value("rows", evaluation.rows());
     if predictions.metadata.weights.weights.is_some() {

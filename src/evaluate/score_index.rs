@@ -7,60 +7,60 @@ pub const LANES: usize = 16;
 
 pub struct ScoreIndex {
     /// The keys are distinct and ascending. They end with NaN, which no score is above or equal to.
-    marks: Vec<f64>,
+    keys: Vec<f64>,
     low: f64,
-    divisions_a_unit: f64,
+    buckets_per_unit: f64,
     /// The number of keys before each bucket, and lastly their total.
     before: Vec<u32>,
 }
 
 impl ScoreIndex {
-    pub fn new(mut marks: Vec<f64>) -> Self {
-        marks.sort_unstable_by(f64::total_cmp);
-        marks.dedup();
-        let mut finite = marks.iter().copied().filter(|mark| mark.is_finite());
+    pub fn new(mut keys: Vec<f64>) -> Self {
+        keys.sort_unstable_by(f64::total_cmp);
+        keys.dedup();
+        let mut finite = keys.iter().copied().filter(|key| key.is_finite());
         let low = finite.next().unwrap_or_default();
-        let divisions_a_unit = finite.next_back().map_or(0.0, |high| marks.len() as f64 / (high - low));
-        let mut ruler = Self { marks: Vec::new(), low, divisions_a_unit, before: vec![0; marks.len() + 2] };
-        for &mark in &marks {
-            let division = ruler.division(mark);
-            ruler.before[division + 1] += 1;
+        let buckets_per_unit = finite.next_back().map_or(0.0, |high| keys.len() as f64 / (high - low));
+        let mut index = Self { keys: Vec::new(), low, buckets_per_unit, before: vec![0; keys.len() + 2] };
+        for &key in &keys {
+            let bucket = index.bucket(key);
+            index.before[bucket + 1] += 1;
         }
-        (1..ruler.before.len()).for_each(|at| ruler.before[at] += ruler.before[at - 1]);
-        marks.push(f64::NAN);
-        Self { marks, ..ruler }
+        (1..index.before.len()).for_each(|at| index.before[at] += index.before[at - 1]);
+        keys.push(f64::NAN);
+        Self { keys, ..index }
     }
 
     /// The number of slots. Slot 2i + 1 is key i, and slot 2i lies between that key and the one before.
-    pub fn slots(&self) -> usize {
-        2 * self.marks.len() - 1
+    pub fn slot_count(&self) -> usize {
+        2 * self.keys.len() - 1
     }
 
     /// It is non-decreasing in the score, however the arithmetic rounds or overflows.
     #[inline]
-    fn division(&self, score: f64) -> usize {
-        (((score - self.low) * self.divisions_a_unit) as u32 as usize).min(self.before.len() - 2)
+    fn bucket(&self, score: f64) -> usize {
+        (((score - self.low) * self.buckets_per_unit) as u32 as usize).min(self.before.len() - 2)
     }
 
     /// The slot of each score, by binary searches without branches.
     #[inline]
-    pub fn place(&self, sought: [f64; LANES]) -> [u32; LANES] {
-        let (marks, last) = (&self.marks[..], self.marks.len() - 1);
+    pub fn find_slots(&self, queries: [f64; LANES]) -> [u32; LANES] {
+        let (keys, last) = (&self.keys[..], self.keys.len() - 1);
         let (mut below, mut span) = ([0; LANES], 1);
-        for (below, score) in below.iter_mut().zip(sought) {
-            let division = self.division(score);
-            *below = self.before[division] as usize;
-            span = span.max(self.before[division + 1] as usize - *below + 1);
+        for (below, score) in below.iter_mut().zip(queries) {
+            let bucket = self.bucket(score);
+            *below = self.before[bucket] as usize;
+            span = span.max(self.before[bucket + 1] as usize - *below + 1);
         }
         while span > 1 {
             let half = span / 2;
-            for (below, score) in below.iter_mut().zip(sought) {
-                let is_past = marks[(*below + half - 1).min(last)] < score;
+            for (below, score) in below.iter_mut().zip(queries) {
+                let is_past = keys[(*below + half - 1).min(last)] < score;
                 *below = select_unpredictable(is_past, *below + half, *below);
             }
             span -= half;
         }
-        std::array::from_fn(|lane| 2 * below[lane] as u32 + u32::from(marks[below[lane]] == sought[lane]))
+        std::array::from_fn(|lane| 2 * below[lane] as u32 + u32::from(keys[below[lane]] == queries[lane]))
     }
 }
 
@@ -69,21 +69,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_lane_agrees_with_a_plain_search_at_any_scale() {
+    fn every_lane_agrees_with_a_scalar_search_at_any_scale() {
         let scales: [fn(f64) -> f64; 4] = [|x| x, |x| x.powi(9), |x| x * 5e306, |x| x * 1e-323];
         for (count, scale) in (0..40).flat_map(|count| scales.map(|scale| (count, scale))) {
-            let mark = |at| if at == 0 { f64::NEG_INFINITY } else { scale(f64::from(at - 5)) };
-            let known: Vec<f64> = (0..count).map(mark).collect();
-            let ruler = ScoreIndex::new([&known[..], &known].concat());
-            assert_eq!(ruler.slots(), 2 * known.len() + 1);
+            let key = |at| if at == 0 { f64::NEG_INFINITY } else { scale(f64::from(at - 5)) };
+            let known: Vec<f64> = (0..count).map(key).collect();
+            let index = ScoreIndex::new([&known[..], &known].concat());
+            assert_eq!(index.slot_count(), 2 * known.len() + 1);
             for start in -20..80 {
-                let mut sought: [f64; LANES] =
+                let mut queries: [f64; LANES] =
                     std::array::from_fn(|lane| scale(f64::from(start + lane as i32) / 2.0));
-                sought[..3].copy_from_slice(&[f64::NEG_INFINITY, -0.0, f64::INFINITY]);
-                let plain = |score| {
-                    2 * known.partition_point(|&mark| mark < score) as u32 + u32::from(known.contains(&score))
+                queries[..3].copy_from_slice(&[f64::NEG_INFINITY, -0.0, f64::INFINITY]);
+                let reference = |score| {
+                    2 * known.partition_point(|&key| key < score) as u32 + u32::from(known.contains(&score))
                 };
-                assert_eq!(ruler.place(sought), sought.map(plain));
+                assert_eq!(index.find_slots(queries), queries.map(reference));
             }
         }
     }

@@ -50,11 +50,11 @@ impl Scores {
             return;
         }
         self.pairs = None;
-        let places: Vec<Option<usize>> =
+        let positions: Vec<Option<usize>> =
             all.names.iter().map(|name| own.names.iter().position(|known| known == name)).collect();
         for scores in std::iter::once(&mut self.values).chain(&mut self.distances) {
             *scores = Array2::from_shape_fn((scores.nrows(), all.score_columns()), |(row, column)| {
-                match (places[all.positive.unwrap_or(column)], own.positive) {
+                match (positions[all.positive.unwrap_or(column)], own.positive) {
                     (None, _) => f64::NEG_INFINITY,
                     (Some(class), None) => scores[[row, class]],
                     (Some(class), Some(positive)) => {
@@ -64,7 +64,8 @@ impl Scores {
             });
         }
         if let Some(known) = &mut self.probabilities {
-            let cell = |(row, class): (usize, usize)| places[class].map_or(0.0, |class| known[[row, class]]);
+            let cell =
+                |(row, class): (usize, usize)| positions[class].map_or(0.0, |class| known[[row, class]]);
             *known = Array2::from_shape_fn((known.nrows(), all.count()), cell);
         }
     }

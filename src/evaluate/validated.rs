@@ -9,9 +9,9 @@ use std::f64::consts::E;
 use rand::RngExt;
 
 use super::evaluation::Evaluation;
-use super::inference::{Means, mean};
+use super::inference::{NanMeans, mean};
 use super::metrics::{Metric, MetricValues};
-use super::operating_points::{OperatingPoint, Ranked, cuts_of_sorted, sort_by_score};
+use super::operating_points::{OperatingPoint, Ranked, operating_points_of_sorted, sort_by_score};
 use super::{Costs, Counts};
 use crate::base::{Job, Result, Stream};
 
@@ -22,19 +22,19 @@ fn samples_for(rows: usize) -> usize {
 }
 
 /// How often one bootstrap sample draws each unit: Poisson with a mean of 1.
-struct Sample(Vec<u8>);
+struct BootstrapSample(Vec<u8>);
 
-impl Sample {
+impl BootstrapSample {
     fn new(units: usize, number: usize, job: &Job) -> Self {
         let mut below = 0.0;
-        let mut chance = E.recip();
+        let mut probability = E.recip();
         let cumulative: [u32; 8] = std::array::from_fn(|times| {
-            below += chance;
-            chance /= (times + 1) as f64;
+            below += probability;
+            probability /= (times + 1) as f64;
             (below * f64::from(u32::MAX)) as u32
         });
         let mut random = job.random(Stream::Sample(number));
-        let times = |uniform: u32| cumulative.iter().filter(|&&bar| uniform > bar).count() as u8;
+        let times = |uniform: u32| cumulative.iter().filter(|&&bound| uniform > bound).count() as u8;
         Self((0..units).map(|_| times(random.random())).collect())
     }
 
@@ -60,9 +60,9 @@ pub fn validated_metrics(
 ) -> Result<MetricValues> {
     let metadata = &winner.predictions.metadata;
     let samples = if candidates.len() > 1 { samples_for(metadata.rows) } else { 0 };
-    let gaps = job.tasks(samples, 40.0 * metadata.rows as f64, |job, number| {
-        let sample = Sample::new(metadata.units(), number, job);
-        let merit = |evaluation: &Evaluation| {
+    let differences = job.tasks(samples, 40.0 * metadata.rows as f64, |job, number| {
+        let sample = BootstrapSample::new(metadata.units(), number, job);
+        let score = |evaluation: &Evaluation| {
             let weight = |row| metadata.weight(row) * sample.in_bag(metadata.unit(row));
             metric.direction()
                 * evaluation.value(
@@ -70,12 +70,12 @@ pub fn validated_metrics(
                     &evaluation.passes[0].totals_for(|needs| needs == metric.needs(), costs, weight),
                 )
         };
-        let merits = candidates
+        let scores = candidates
             .iter()
-            .map(|&evaluation| (evaluation, merit(evaluation)))
-            .filter(|(_, merit)| !merit.is_nan());
+            .map(|&evaluation| (evaluation, score(evaluation)))
+            .filter(|(_, score)| !score.is_nan());
         let chosen =
-            merits.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(winner, |(evaluation, _)| evaluation);
+            scores.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(winner, |(evaluation, _)| evaluation);
         if std::ptr::eq(chosen, winner) {
             return Ok(vec![0.0; metrics.0.len()]);
         }
@@ -83,22 +83,24 @@ pub fn validated_metrics(
         let [chosen, winner] = [chosen, winner].map(|evaluation| evaluation.averaged(costs, weight, |_| {}));
         Ok(winner.0.iter().map(|&(metric, value)| chosen.get(metric) - value).collect())
     })?;
-    let mut means = Means::default();
-    gaps.into_iter().for_each(|gaps| means.add(gaps));
+    let mut means = NanMeans::default();
+    differences.into_iter().for_each(|differences| means.add(differences));
     let mut validated = metrics.clone();
-    for ((_, value), gap) in validated.0.iter_mut().zip(means.finish()).filter(|(_, gap)| !gap.is_nan()) {
-        *value += gap;
+    for ((_, value), difference) in
+        validated.0.iter_mut().zip(means.finish()).filter(|(_, difference)| !difference.is_nan())
+    {
+        *value += difference;
     }
     Ok(validated)
 }
 
 /// One classifier's rows, each with its sampling unit.
-pub type RankedUnits = Vec<(Ranked, usize)>;
+pub type RowsWithUnits = Vec<(Ranked, usize)>;
 
 /// The expected loss, corrected for selection bias, of the classifier and threshold that `choose` selects from each
 /// classifier's operating points. It is NaN if `choose` selects none.
 pub fn validated_loss(
-    mut classifiers: Vec<RankedUnits>,
+    mut classifiers: Vec<RowsWithUnits>,
     costs: Costs,
     choose: impl Fn(&[Vec<OperatingPoint>]) -> Option<(usize, f64)> + Sync,
     job: &Job,
@@ -108,9 +110,10 @@ pub fn validated_loss(
     let units = classifiers.iter().flatten().map(|(_, unit)| unit + 1).max().unwrap_or(0);
     let choice = |times: &dyn Fn(usize) -> f64| {
         let weighted = |&(row, unit): &(Ranked, usize)| Ranked { weight: row.weight * times(unit), ..row };
-        let cuts =
-            |rows: &RankedUnits| cuts_of_sorted(rows.iter().map(weighted).filter(|row| row.weight > 0.0));
-        choose(&classifiers.iter().map(cuts).collect::<Vec<_>>())
+        let points_of = |rows: &RowsWithUnits| {
+            operating_points_of_sorted(rows.iter().map(weighted).filter(|row| row.weight > 0.0))
+        };
+        choose(&classifiers.iter().map(points_of).collect::<Vec<_>>())
     };
     let loss = |(classifier, threshold): (usize, f64), times: &dyn Fn(usize) -> f64| {
         let mut cells = [[0.0; 2]; 2];
@@ -122,10 +125,11 @@ pub fn validated_loss(
         costs.expected_loss(Counts { tp, fp, fn_, tn })
     };
     let Some(winner) = choice(&|_| 1.0) else { return Ok(f64::NAN) };
-    let gaps = job.tasks(samples_for(rows), 100.0 * rows as f64, |job, number| {
-        let sample = Sample::new(units, number, job);
-        let judge = |choice| loss(choice, &|unit| sample.out_of_bag(unit));
-        Ok(choice(&|unit| sample.in_bag(unit)).map_or(f64::NAN, |chosen| judge(chosen) - judge(winner)))
+    let differences = job.tasks(samples_for(rows), 100.0 * rows as f64, |job, number| {
+        let sample = BootstrapSample::new(units, number, job);
+        let out_of_bag_loss = |choice| loss(choice, &|unit| sample.out_of_bag(unit));
+        Ok(choice(&|unit| sample.in_bag(unit))
+            .map_or(f64::NAN, |chosen| out_of_bag_loss(chosen) - out_of_bag_loss(winner)))
     })?;
-    Ok((loss(winner, &|_| 1.0) + mean(gaps)).clamp(0.0, f64::INFINITY))
+    Ok((loss(winner, &|_| 1.0) + mean(differences)).clamp(0.0, f64::INFINITY))
 }

@@ -21,11 +21,11 @@ pub struct TiedRows {
 }
 
 /// Weighted sums over independent rows, by stratum.
-pub struct Spread(Vec<Stratum>);
+pub struct WeightedMoments(Vec<StratumMoments>);
 
 /// The sums are of each value's difference d from the first, so that equal values have a variance of exactly 0.
 #[derive(Clone, Copy, Default)]
-struct Stratum {
+struct StratumMoments {
     first: f64,
     weight: f64,
     sum: f64,
@@ -33,7 +33,7 @@ struct Stratum {
     squared: [f64; 3],
 }
 
-impl Spread {
+impl WeightedMoments {
     pub fn of_rows(metadata: &RowMetadata, strata: usize, rows: impl Iterator<Item = Observation>) -> Self {
         Self::of(
             strata,
@@ -52,18 +52,18 @@ impl Spread {
     }
 
     pub fn of(strata: usize, sets: impl Iterator<Item = TiedRows>) -> Self {
-        let mut all = vec![Stratum::default(); strata];
+        let mut all = vec![StratumMoments::default(); strata];
         for TiedRows { stratum, weight, squares, value } in sets {
             let own = &mut all[stratum];
             if own.weight == 0.0 {
                 own.first = value;
             }
-            let distance = value - own.first;
+            let offset = value - own.first;
             own.weight += weight;
-            own.sum += weight * distance;
+            own.sum += weight * offset;
             own.squared[0] += squares;
-            own.squared[1] += squares * distance;
-            own.squared[2] += squares * distance * distance;
+            own.squared[1] += squares * offset;
+            own.squared[2] += squares * offset * offset;
         }
         Self(all)
     }
@@ -80,10 +80,10 @@ impl Spread {
     /// part is raised by n/(n − 1), n being Kish's effective number of its rows. NaN if one has a single row.
     pub fn variance(&self) -> f64 {
         let total = self.weight();
-        let term = |own: &Stratum| {
+        let term = |own: &StratumMoments| {
             let (mean, [weights, sum, squares]) = (own.sum / own.weight, own.squared);
-            let scatter = (squares - mean * (2.0 * sum - mean * weights)).clamp(0.0, f64::INFINITY);
-            scatter / total.powi(2) * bessel(own.weight.powi(2) / weights)
+            let sum_of_squares = (squares - mean * (2.0 * sum - mean * weights)).clamp(0.0, f64::INFINITY);
+            sum_of_squares / total.powi(2) * bessel(own.weight.powi(2) / weights)
         };
         self.0.iter().filter(|stratum| stratum.weight > 0.0).map(term).sum()
     }
@@ -94,7 +94,7 @@ fn bessel(size: f64) -> f64 {
 }
 
 /// The rows of one stratum in one group.
-struct Cell {
+struct GroupStratumCell {
     group: usize,
     stratum: usize,
     weight: f64,
@@ -103,12 +103,12 @@ struct Cell {
 }
 
 /// The cells are sorted by group.
-fn cells(metadata: &RowMetadata, rows: impl Iterator<Item = Observation>) -> Vec<Cell> {
+fn cells(metadata: &RowMetadata, rows: impl Iterator<Item = Observation>) -> Vec<GroupStratumCell> {
     let cell = |Observation { row, stratum, value }| {
         let weight = metadata.weight(row);
-        Cell { group: metadata.unit(row), stratum, weight, sum: weight * value }
+        GroupStratumCell { group: metadata.unit(row), stratum, weight, sum: weight * value }
     };
-    let mut cells: Vec<Cell> = rows.map(cell).collect();
+    let mut cells: Vec<GroupStratumCell> = rows.map(cell).collect();
     cells.sort_by_key(|cell| (cell.group, cell.stratum));
     cells.dedup_by(|next, kept| {
         let is_same = (next.group, next.stratum) == (kept.group, kept.stratum);
@@ -139,25 +139,25 @@ pub fn squared_group_sums(metadata: &RowMetadata, rows: impl Iterator<Item = Obs
         .sum()
 }
 
-/// As [`Spread::variance`], with the deviations summed within each group before they are squared. For the AUC this
-/// is Obuchowski's variance (1997).
+/// As [`WeightedMoments::variance`], with the deviations summed within each group before they are squared. For the
+/// AUC this is Obuchowski's variance (1997).
 pub fn variance_over_groups(
     metadata: &RowMetadata,
     strata: usize,
     rows: impl Iterator<Item = Observation>,
 ) -> f64 {
     let mut firsts = vec![None; strata];
-    let distance = |own: Observation| Observation {
+    let offset = |own: Observation| Observation {
         value: own.value - *firsts[own.stratum].get_or_insert(own.value),
         ..own
     };
-    let (cells, mut totals) = (cells(metadata, rows.map(distance)), vec![[0.0; 3]; strata]);
+    let (cells, mut totals) = (cells(metadata, rows.map(offset)), vec![[0.0; 3]; strata]);
     for cell in &cells {
         let [weight, squares, sum] = totals[cell.stratum];
         totals[cell.stratum] = [weight + cell.weight, squares + cell.weight.powi(2), sum + cell.sum];
     }
     let total: f64 = totals.iter().map(|[weight, ..]| weight).sum();
-    let deviation = |cell: &Cell| {
+    let deviation = |cell: &GroupStratumCell| {
         let [weight, squares, sum] = totals[cell.stratum];
         (cell.sum - cell.weight * (sum / weight)) / total * bessel(weight.powi(2) / squares).sqrt()
     };
@@ -179,7 +179,7 @@ mod tests {
     #[test]
     fn the_scale_of_the_weights_changes_no_variance() {
         for unit in [1.0, 0.001, 1e90] {
-            let spread = Spread::of(
+            let moments = WeightedMoments::of(
                 1,
                 [1.0, 2.0, 6.0].into_iter().map(|value| TiedRows {
                     stratum: 0,
@@ -188,7 +188,7 @@ mod tests {
                     value,
                 }),
             );
-            assert!((spread.variance() - 7.0 / 3.0).abs() < 1e-12);
+            assert!((moments.variance() - 7.0 / 3.0).abs() < 1e-12);
         }
     }
 

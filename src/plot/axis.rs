@@ -3,19 +3,20 @@
 use crate::base::wording::spelled;
 
 #[derive(Clone)]
-pub struct Axis {
+pub struct PlotAxis {
     pub title: String,
     low: f64,
     high: f64,
 }
 
-impl Axis {
+impl PlotAxis {
     /// An axis from `low` to `high`, with a little padding at each end.
     pub fn around(title: &str, [low, high]: [f64; 2]) -> Self {
-        const ROOM: f64 = 0.03;
-        let is_a_point = high - low <= (1e-9 * high.abs()).max(1e-300);
-        let room = if is_a_point { (0.1 * high.abs()).max(1.0) } else { ROOM * high - ROOM * low };
-        Self { title: title.into(), low: (low - room).max(f64::MIN), high: (high + room).min(f64::MAX) }
+        const PADDING: f64 = 0.03;
+        let is_single_point = high - low <= (1e-9 * high.abs()).max(1e-300);
+        let padding =
+            if is_single_point { (0.1 * high.abs()).max(1.0) } else { PADDING * high - PADDING * low };
+        Self { title: title.into(), low: (low - padding).max(f64::MIN), high: (high + padding).min(f64::MAX) }
     }
 
     /// It works in halves, so that nothing overflows.
@@ -24,22 +25,22 @@ impl Axis {
     }
 
     /// How far along it a value lies, from 0 to 1.
-    pub fn share(&self, value: f64) -> f64 {
+    pub fn fraction(&self, value: f64) -> f64 {
         (value / 2.0 - self.low / 2.0) / self.half_length()
     }
 
-    pub fn value(&self, share: f64) -> f64 {
-        (2.0 * (self.low / 2.0 + share * self.half_length())).clamp(f64::MIN, f64::MAX)
+    pub fn value(&self, fraction: f64) -> f64 {
+        (2.0 * (self.low / 2.0 + fraction * self.half_length())).clamp(f64::MIN, f64::MAX)
     }
 
     /// A few multiples of 1, 2 or 5 times a power of ten, each with its label.
     pub fn ticks(&self) -> Vec<(f64, String)> {
         let is_plain = (1e-3..1e6).contains(&self.low.abs().max(self.high.abs()));
-        let least_step = self.half_length() / if is_plain { 3.5 } else { 2.0 };
-        let power = least_step.log10().floor() as i32;
+        let min_step = self.half_length() / if is_plain { 3.5 } else { 2.0 };
+        let power = min_step.log10().floor() as i32;
         // Parsing gives the double nearest to the round number, which multiplying may not.
         let times_power = |whole: i64| format!("{whole}e{power}").parse::<f64>().unwrap_or_default();
-        let factor = [1, 2, 5].into_iter().find(|&factor| times_power(factor) >= least_step).unwrap_or(10);
+        let factor = [1, 2, 5].into_iter().find(|&factor| times_power(factor) >= min_step).unwrap_or(10);
         let step = times_power(factor);
         let values = ((self.low / step).ceil() as i64..=(self.high / step).floor() as i64)
             .map(|at| times_power(at * factor));
@@ -56,7 +57,7 @@ mod tests {
     use super::*;
 
     fn labels(range: [f64; 2]) -> Vec<String> {
-        Axis::around("", range).ticks().into_iter().map(|(_, label)| label).collect()
+        PlotAxis::around("", range).ticks().into_iter().map(|(_, label)| label).collect()
     }
 
     #[test]
@@ -75,10 +76,10 @@ mod tests {
             [1.7e9, 1.7e9 + 9.0],
             [-2e-200, 7e-200],
         ] {
-            let axis = Axis::around("", range);
+            let axis = PlotAxis::around("", range);
             assert!((1..=8).contains(&axis.ticks().len()), "{range:?}");
             assert!(
-                axis.ticks().iter().all(|(value, _)| (0.0..=1.0).contains(&axis.share(*value))),
+                axis.ticks().iter().all(|(value, _)| (0.0..=1.0).contains(&axis.fraction(*value))),
                 "{range:?}"
             );
         }

@@ -1,48 +1,48 @@
 //! ROC and precision-recall plots.
 
-use super::axis::Axis;
-use super::chart::{Chart, Panel, Spot};
-use super::style::Style;
+use super::axis::PlotAxis;
+use super::chart::{Chart, Panel, PlotPoint};
+use super::style::PlotStyle;
 use crate::base::wording::{rounded, shortened, spelled};
-use crate::evaluate::{Curves, Point};
+use crate::evaluate::{ClassifierCurves, CurvePoint};
 
-const LONGEST_NAME: usize = 30;
+const MAX_NAME_LENGTH: usize = 30;
 
 /// One panel over the unit square, whose legend follows the order of drawing.
-struct Drawing {
+struct CurveChart {
     panel: Panel,
-    legend: Vec<(Vec<Style>, String)>,
+    legend: Vec<(Vec<PlotStyle>, String)>,
 }
 
-impl Drawing {
-    fn new(curves: &Curves, shows_costs: bool, titles: [&str; 2]) -> Self {
-        let mut title = format!("Positive class: {}", shortened(curves.positive, LONGEST_NAME));
-        title.extend(curves.prevalence.map(|share| format!(" ({:.1}%)", 100.0 * share)));
+impl CurveChart {
+    fn new(curves: &ClassifierCurves, shows_costs: bool, titles: [&str; 2]) -> Self {
+        let mut title = format!("Positive class: {}", shortened(curves.positive, MAX_NAME_LENGTH));
+        title.extend(curves.prevalence.map(|prevalence| format!(" ({:.1}%)", 100.0 * prevalence)));
         let mut legend = Vec::new();
         for (name, value) in curves.costs.values().filter(|_| shows_costs) {
             let name = name.replace("assumed_", "loss counted at ");
             legend.push((Vec::new(), format!("{name} = {}", spelled(value))));
         }
-        Self { panel: Panel::new(title, titles.map(|title| Axis::around(title, [0.0, 1.0]))), legend }
+        Self { panel: Panel::new(title, titles.map(|title| PlotAxis::around(title, [0.0, 1.0]))), legend }
     }
 
-    fn curve(&mut self, spots: impl Iterator<Item = Spot>, style: Style, label: String) {
-        self.panel.curve(spots, style);
+    fn curve(&mut self, points: impl Iterator<Item = PlotPoint>, style: PlotStyle, label: String) {
+        self.panel.curve(points, style);
         self.legend.push((vec![style], label));
     }
 
     /// An undefined point is left out.
-    fn mark(&mut self, spot: Spot, style: Style, label: String) {
-        if !spot[1].is_nan() {
-            self.panel.marks([spot], style);
+    fn marker(&mut self, point: PlotPoint, style: PlotStyle, label: String) {
+        if !point[1].is_nan() {
+            self.panel.markers([point], style);
             self.legend.push((vec![style], label));
         }
     }
 
-    fn mark_best(&mut self, curves: &Curves, spot: fn(&Point) -> Spot) {
-        let Some((corner, _)) = curves.best() else { return };
-        let name = shortened(curves.name_of(corner), LONGEST_NAME);
-        self.mark(spot(&corner.point), Style::CHOICE, format!("least loss: {name}"));
+    fn mark_best(&mut self, curves: &ClassifierCurves, to_xy: fn(&CurvePoint) -> PlotPoint) {
+        let Some((vertex, _)) = curves.best() else { return };
+        let name = shortened(curves.name_of(vertex), MAX_NAME_LENGTH);
+        self.marker(to_xy(&vertex.point), PlotStyle::BEST, format!("least loss: {name}"));
     }
 
     /// The costs go below the entries that have a key.
@@ -52,60 +52,64 @@ impl Drawing {
     }
 }
 
-pub fn roc(curves: &Curves) -> Chart {
-    let spot = |point: &Point| [point.fpr, point.tpr];
+pub fn roc(curves: &ClassifierCurves) -> Chart {
+    let to_xy = |point: &CurvePoint| [point.fpr, point.tpr];
     let titles = ["False positive rate (1 − specificity)", "True positive rate (sensitivity)"];
-    let mut drawing = Drawing::new(curves, curves.best().is_some(), titles);
-    drawing.curve([[0.0, 0.0], [1.0, 1.0]].into_iter(), Style::CHANCE, "chance".into());
-    drawing.curve(curves.hull.iter().map(|corner| spot(&corner.point)), Style::HULL, "convex hull".into());
+    let mut chart = CurveChart::new(curves, curves.best().is_some(), titles);
+    chart.curve([[0.0, 0.0], [1.0, 1.0]].into_iter(), PlotStyle::CHANCE, "chance".into());
+    chart.curve(curves.hull.iter().map(|vertex| to_xy(&vertex.point)), PlotStyle::HULL, "convex hull".into());
     for (series, curve) in curves.all.iter().enumerate() {
-        let name = shortened(curve.name, LONGEST_NAME);
-        if !curve.is_a_point() {
-            drawing.curve(
-                curve.points.iter().map(spot),
-                Style::line(series),
+        let name = shortened(curve.name, MAX_NAME_LENGTH);
+        if !curve.is_single_point() {
+            chart.curve(
+                curve.points.iter().map(to_xy),
+                PlotStyle::line(series),
                 format!("{name} (AUC {:.3})", curve.auc),
             );
             continue;
         }
-        drawing.mark(spot(&curve.points[0]), Style::mark(series, true), name.clone());
+        chart.marker(to_xy(&curve.points[0]), PlotStyle::marker(series, true), name.clone());
         if let Some((fpr, tpr)) = curve.inverted() {
-            drawing.mark([fpr, tpr], Style::mark(series, false), format!("{name}, inverted"));
+            chart.marker([fpr, tpr], PlotStyle::marker(series, false), format!("{name}, inverted"));
         }
     }
-    if let Some(((corner, loss), [missing, alarming])) = curves.best().zip(curves.prices()) {
+    if let Some(((vertex, loss), [fn_weight, fp_weight])) = curves.best().zip(curves.loss_coefficients()) {
         // Along this iso-cost line, extra false positives cost exactly what the fewer false negatives save.
-        let ([x, y], reach) = (spot(&corner.point), 1.5 / missing.hypot(alarming));
-        let ends = [-reach, reach].map(|far| [x + far * missing, y + far * alarming]);
-        drawing.curve(ends.into_iter(), Style::GUIDE, format!("equal loss: {} a row", rounded(loss)));
+        let ([x, y], reach) = (to_xy(&vertex.point), 1.5 / fn_weight.hypot(fp_weight));
+        let ends = [-reach, reach].map(|far| [x + far * fn_weight, y + far * fp_weight]);
+        chart.curve(ends.into_iter(), PlotStyle::GUIDE, format!("equal loss: {} a row", rounded(loss)));
     }
-    drawing.mark_best(curves, spot);
-    drawing.finish()
+    chart.mark_best(curves, to_xy);
+    chart.finish()
 }
 
-pub fn pr(curves: &Curves) -> Chart {
-    let spot = |point: &Point| [point.tpr, point.precision];
-    let mut drawing =
-        Drawing::new(curves, curves.has_costs && curves.best().is_some(), ["Recall", "Precision"]);
-    if let Some(share) = curves.prevalence {
-        drawing.curve([[0.0, share], [1.0, share]].into_iter(), Style::CHANCE, "chance".into());
+pub fn pr(curves: &ClassifierCurves) -> Chart {
+    let to_xy = |point: &CurvePoint| [point.tpr, point.precision];
+    let mut chart =
+        CurveChart::new(curves, curves.has_costs && curves.best().is_some(), ["Recall", "Precision"]);
+    if let Some(prevalence) = curves.prevalence {
+        chart.curve([[0.0, prevalence], [1.0, prevalence]].into_iter(), PlotStyle::CHANCE, "chance".into());
     }
     for (series, curve) in curves.all.iter().enumerate() {
-        let name = shortened(curve.name, LONGEST_NAME);
-        if curve.is_a_point() {
-            drawing.mark(spot(&curve.points[0]), Style::mark(series, true), name);
+        let name = shortened(curve.name, MAX_NAME_LENGTH);
+        if curve.is_single_point() {
+            chart.marker(to_xy(&curve.points[0]), PlotStyle::marker(series, true), name);
         } else {
             // Steps, whose area is the average precision.
             let steps = curve
                 .points
                 .windows(2)
                 .filter(|pair| pair[1].tpr > pair[0].tpr)
-                .flat_map(|pair| [[pair[0].tpr, pair[1].precision], spot(&pair[1])]);
-            drawing.curve(steps, Style::line(series), format!("{name} (AP {:.3})", curve.average_precision));
+                .flat_map(|pair| [[pair[0].tpr, pair[1].precision], to_xy(&pair[1])]);
+            chart.curve(
+                steps,
+                PlotStyle::line(series),
+                format!("{name} (AP {:.3})", curve.average_precision),
+            );
         }
     }
     if curves.has_costs {
-        drawing.mark_best(curves, spot);
+        chart.mark_best(curves, to_xy);
     }
-    drawing.finish()
+    chart.finish()
 }

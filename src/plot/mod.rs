@@ -19,9 +19,9 @@ use crate::base::{Error, Job, Result};
 use crate::syntax::options::Settings;
 
 /// The path of the SVG file that a chart is written to.
-pub struct Target(pub String);
+pub struct PlotFile(pub String);
 
-impl Target {
+impl PlotFile {
     /// The path in this `option`, if it is given.
     pub fn read(settings: &Settings, option: &str) -> Result<Option<Self>> {
         let Some(path) = settings.optional::<String>(option) else { return Ok(None) };

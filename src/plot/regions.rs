@@ -3,10 +3,10 @@
 use contour::ContourBuilder;
 use ndarray::{Array2, ArrayView1};
 
-use super::axis::Axis;
-use super::chart::{Chart, LONGEST_TITLE, Panel, Spot};
-use super::scatter::{Cloud, Series, axes, extent, plane};
-use super::style::Style;
+use super::axis::PlotAxis;
+use super::chart::{Chart, MAX_TITLE_LENGTH, Panel, PlotPoint};
+use super::scatter::{ClassSeries, ScatterPoints, axes, extent, feature_pair};
+use super::style::PlotStyle;
 use crate::base::{Error, ErrorKind, Job, Result};
 use crate::data::{Data, Features};
 use crate::model::Model;
@@ -14,58 +14,62 @@ use crate::steps::learn::{Classifier, SupportVector, has_margins};
 use crate::syntax::options::Settings;
 
 /// Points along each side of the grid.
-const GRID: usize = 204;
+const GRID_SIZE: usize = 204;
 /// A contour closes along the grid's edge, so this many cells on each side lie outside the panel.
-const OUTSIDE: f64 = 2.0;
+const BORDER_CELLS: f64 = 2.0;
 
 pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Result<Chart> {
     let (features, unseen) = model.schema.conform(data, &(0..data.rows()).collect::<Vec<_>>(), job)?;
     unseen.warn("the model", job);
-    let (plane, classes) = (plane(&features, settings)?, model.pipeline.classes.count());
-    let mut series = Series { names: model.pipeline.classes.names_in_steps() };
-    let clouds = [series.cloud(data, &features, plane, model.schema.truth(data)?.as_ref(), job)?];
+    let (feature_pair, classes) = (feature_pair(&features, settings)?, model.pipeline.classes.count());
+    let mut series = ClassSeries { names: model.pipeline.classes.names_in_steps() };
+    let scatters =
+        [series.scatter(data, &features, feature_pair, model.schema.truth(data)?.as_ref(), job)?];
     let (axes, typical) =
-        (axes(&features, plane, extent(&clouds)), features.typical(&data.all_weights(), job)?);
-    let grid = Grid { model, features: &features, plane, axes: &axes, typical };
+        (axes(&features, feature_pair, extent(&scatters)), features.typical(&data.all_weights(), job)?);
+    let grid = RegionGrid { model, features: &features, feature_pair, axes: &axes, typical };
     let scores = match grid.scores([[f64::MIN, f64::MAX]; 2], job) {
         // A step such as `log` may refuse values beyond the data's own.
-        Err(error) if error.kind() == ErrorKind::Data => grid.scores(extent(&clouds), job),
+        Err(error) if error.kind() == ErrorKind::Data => grid.scores(extent(&scatters), job),
         scores => scores,
     };
     let scores = scores.map_err(|error| error.within("on the plot's grid"))?;
 
     let title = match model.recipe() {
         _ if features.columns.len() > 2 => "A slice, with the other features at typical values",
-        recipe if recipe.chars().count() <= LONGEST_TITLE => recipe,
+        recipe if recipe.chars().count() <= MAX_TITLE_LENGTH => recipe,
         _ => model.pipeline.learner.step.name,
     };
-    let (mut panel, mut legend) = (Panel::new(title.into(), axes.clone()), series.legend(&clouds, classes));
+    let (mut panel, mut legend) = (Panel::new(title.into(), axes.clone()), series.legend(&scatters, classes));
     let outline = |height: &dyn Fn(ArrayView1<f64>) -> f64| {
         grid.outline(scores.rows().into_iter().map(height).collect())
     };
     let outlines =
         (0..classes).map(|class| outline(&|scores| lead(class, scores, model.pipeline.decision.threshold)));
     let outlines: Vec<_> = outlines.collect::<Result<_>>()?;
-    outlines.iter().enumerate().for_each(|(class, rings)| panel.lines(rings.clone(), Style::region(class)));
+    outlines
+        .iter()
+        .enumerate()
+        .for_each(|(class, rings)| panel.lines(rings.clone(), PlotStyle::region(class)));
     let support = model.pipeline.real_support_vectors();
-    if !are_rows_of(&support, data, &clouds[0], model, job)? {
+    if !are_training_rows(&support, data, &scatters[0], model, job)? {
         job.warn(
             "these are not the rows that the model was fitted to, so its support vectors are not marked",
         );
     } else if !support.is_empty() {
-        panel.marks(support.iter().filter_map(|vector| clouds[0].spots[vector.row]), Style::RING);
-        legend.push((vec![Style::RING], "support vector".into()));
+        panel.markers(support.iter().filter_map(|vector| scatters[0].points[vector.row]), PlotStyle::RING);
+        legend.push((vec![PlotStyle::RING], "support vector".into()));
     }
-    clouds[0].draw(&series, &mut panel);
+    scatters[0].draw(&series, &mut panel);
     // Every border has a class other than the first on one side.
-    panel.lines(outlines[1..].concat(), Style::BOUNDARY);
-    legend.push((vec![Style::BOUNDARY], "decision boundary".into()));
+    panel.lines(outlines[1..].concat(), PlotStyle::BOUNDARY);
+    legend.push((vec![PlotStyle::BOUNDARY], "decision boundary".into()));
     if classes == 2 && has_margins(model.pipeline.learner.step) {
         panel.lines(
             [outline(&|scores| scores[0] - 1.0)?, outline(&|scores| scores[0] + 1.0)?].concat(),
-            Style::GUIDE,
+            PlotStyle::GUIDE,
         );
-        legend.push((vec![Style::GUIDE], "margins: score ±1".into()));
+        legend.push((vec![PlotStyle::GUIDE], "margins: score ±1".into()));
     }
     Ok(Chart { panels: vec![panel], legend })
 }
@@ -76,27 +80,27 @@ fn lead(class: usize, scores: ArrayView1<f64>, threshold: f64) -> f64 {
         return if class == 1 { scores[0] - threshold } else { (threshold - scores[0]).next_down() };
     }
     // The earlier class wins a tie.
-    let leads = scores.indexed_iter().filter(|&(rival, _)| rival != class);
+    let leads = scores.indexed_iter().filter(|&(opponent, _)| opponent != class);
     let leads =
         leads.map(
-            |(rival, score)| {
-                if rival < class { (scores[class] - score).next_down() } else { scores[class] - score }
+            |(opponent, score)| {
+                if opponent < class { (scores[class] - score).next_down() } else { scores[class] - score }
             },
         );
     leads.fold(f64::INFINITY, f64::min)
 }
 
 /// Whether the rows that the `support` vectors name have the classes and scores that they had in training.
-fn are_rows_of(
+fn are_training_rows(
     support: &[SupportVector],
     data: &Data,
-    cloud: &Cloud,
+    scatter: &ScatterPoints,
     model: &Model,
     job: &Job,
 ) -> Result<bool> {
     const ROUNDING: f64 = 0.02;
     let has_its_class = |vector: &SupportVector| {
-        cloud.series.get(vector.row).is_some_and(|&class| vector.class.is_none() || vector.class == class)
+        scatter.series.get(vector.row).is_some_and(|&class| vector.class.is_none() || vector.class == class)
     };
     if !support.iter().all(has_its_class) {
         return Ok(false);
@@ -114,39 +118,45 @@ fn are_rows_of(
     }
 }
 
-struct Grid<'a> {
+struct RegionGrid<'a> {
     model: &'a Model,
     features: &'a Features,
-    plane: [usize; 2],
-    axes: &'a [Axis; 2],
+    feature_pair: [usize; 2],
+    axes: &'a [PlotAxis; 2],
     /// The values at which the features that are not plotted are held.
     typical: Vec<Option<f64>>,
 }
 
-impl Grid<'_> {
+impl RegionGrid<'_> {
     /// The value at a position that is measured in cells from the grid's edge.
     fn value(&self, axis: usize, cells: f64) -> f64 {
-        self.axes[axis].value((cells - OUTSIDE) / (GRID as f64 - 2.0 * OUTSIDE))
+        self.axes[axis].value((cells - BORDER_CELLS) / (GRID_SIZE as f64 - 2.0 * BORDER_CELLS))
     }
 
     /// The scores at the centre of each cell, line by line. Each centre is clamped to the `bounds`.
     fn scores(&self, bounds: [[f64; 2]; 2], job: &Job) -> Result<Array2<f64>> {
-        let (columns, rows) = (&self.features.columns, (0..GRID).collect::<Vec<_>>());
-        let is_stored = |at: &usize| self.plane.contains(at) || self.typical[*at] != Some(0.0);
+        let (columns, rows) = (&self.features.columns, (0..GRID_SIZE).collect::<Vec<_>>());
+        let is_stored = |at: &usize| self.feature_pair.contains(at) || self.typical[*at] != Some(0.0);
         let stored: Vec<usize> = (0..columns.len()).filter(is_stored).collect();
-        let lines = job.map(0..GRID, |line| {
-            let value = |row: usize, column: usize| match self.plane.iter().position(|&at| at == column) {
-                Some(axis) => {
-                    self.value(axis, [row, line][axis] as f64 + 0.5).clamp(bounds[axis][0], bounds[axis][1])
-                }
-                None => self.typical[column].unwrap_or(f64::NAN),
-            };
+        let lines = job.map(0..GRID_SIZE, |line| {
+            let value =
+                |row: usize, column: usize| match self.feature_pair.iter().position(|&at| at == column) {
+                    Some(axis) => self
+                        .value(axis, [row, line][axis] as f64 + 0.5)
+                        .clamp(bounds[axis][0], bounds[axis][1]),
+                    None => self.typical[column].unwrap_or(f64::NAN),
+                };
             let features = if self.features.matrix().is_sparse() {
-                Features::build_sparse(columns.clone(), (GRID, GRID * stored.len()), job, |row, out| {
-                    stored.iter().for_each(|&column| out.push(column, value(row, column)));
-                })
+                Features::build_sparse(
+                    columns.clone(),
+                    (GRID_SIZE, GRID_SIZE * stored.len()),
+                    job,
+                    |row, out| {
+                        stored.iter().for_each(|&column| out.push(column, value(row, column)));
+                    },
+                )
             } else {
-                Features::build(columns.clone(), GRID, job, |row, out| {
+                Features::build(columns.clone(), GRID_SIZE, job, |row, out| {
                     stored.iter().for_each(|&column| out[column] = value(row, column));
                 })
             };
@@ -156,14 +166,15 @@ impl Grid<'_> {
                 .0
                 .values)
         })?;
-        let shape = (GRID * GRID, self.model.pipeline.classes.score_columns());
+        let shape = (GRID_SIZE * GRID_SIZE, self.model.pipeline.classes.score_columns());
         Array2::from_shape_vec(shape, lines.into_iter().flatten().collect()).map_err(Error::internal)
     }
 
     /// The rings around the cells whose height is at least 0.
-    fn outline(&self, heights: Vec<f64>) -> Result<Vec<Vec<Spot>>> {
-        let contours =
-            ContourBuilder::new(GRID, GRID, true).lines(&heights, &[0.0]).map_err(Error::internal)?;
+    fn outline(&self, heights: Vec<f64>) -> Result<Vec<Vec<PlotPoint>>> {
+        let contours = ContourBuilder::new(GRID_SIZE, GRID_SIZE, true)
+            .lines(&heights, &[0.0])
+            .map_err(Error::internal)?;
         let rings = contours.iter().flat_map(|contour| contour.geometry());
         Ok(rings
             .map(|ring| ring.coords().map(|at| [self.value(0, at.x), self.value(1, at.y)]).collect())

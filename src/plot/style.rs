@@ -16,13 +16,13 @@ const SHAPES: [&str; 5] = [
 const RING: &str = "m-5.5 0a5.5 5.5 0 1 0 11 0a5.5 5.5 0 1 0-11 0";
 
 /// The number of series that can have distinct markers.
-pub const LOOKS: usize = COLOURS.len() * SHAPES.len();
-pub const INK: &str = "#222222";
+pub const MAX_SERIES: usize = COLOURS.len() * SHAPES.len();
+pub const FOREGROUND: &str = "#222222";
 
 #[derive(Clone, Copy)]
-pub enum Style {
+pub enum PlotStyle {
     Line { colour: &'static str, width: f64, dashes: &'static str },
-    Mark { colour: &'static str, shape: &'static str, width: f64, fill_opacity: f64 },
+    Marker { colour: &'static str, shape: &'static str, width: f64, fill_opacity: f64 },
     Region { colour: &'static str },
 }
 
@@ -30,23 +30,23 @@ fn colour(series: usize) -> &'static str {
     COLOURS[series % COLOURS.len()]
 }
 
-impl Style {
-    pub const BOUNDARY: Self = Self::Line { colour: INK, width: 1.2, dashes: "none" };
-    pub const GUIDE: Self = Self::Line { colour: INK, width: 0.9, dashes: "5 3" };
+impl PlotStyle {
+    pub const BOUNDARY: Self = Self::Line { colour: FOREGROUND, width: 1.2, dashes: "none" };
+    pub const GUIDE: Self = Self::Line { colour: FOREGROUND, width: 0.9, dashes: "5 3" };
     pub const CHANCE: Self = Self::Line { colour: "#777777", width: 1.0, dashes: "1.5 3" };
     pub const HULL: Self = Self::Line { colour: "#cccccc", width: 4.5, dashes: "none" };
     pub const UNKNOWN: Self =
-        Self::Mark { colour: "#777777", shape: SHAPES[0], width: 0.7, fill_opacity: 0.4 };
-    pub const RING: Self = Self::Mark { colour: "#555555", shape: RING, width: 0.5, fill_opacity: 0.0 };
-    pub const CHOICE: Self = Self::Mark { colour: INK, shape: RING, width: 1.8, fill_opacity: 0.0 };
+        Self::Marker { colour: "#777777", shape: SHAPES[0], width: 0.7, fill_opacity: 0.4 };
+    pub const RING: Self = Self::Marker { colour: "#555555", shape: RING, width: 0.5, fill_opacity: 0.0 };
+    pub const BEST: Self = Self::Marker { colour: FOREGROUND, shape: RING, width: 1.8, fill_opacity: 0.0 };
 
     pub fn line(series: usize) -> Self {
         Self::Line { colour: colour(series), width: 1.7, dashes: DASHES[series % DASHES.len()] }
     }
 
-    pub fn mark(series: usize, is_filled: bool) -> Self {
+    pub fn marker(series: usize, is_filled: bool) -> Self {
         let (shape, fill_opacity) = (SHAPES[series % SHAPES.len()], if is_filled { 0.7 } else { 0.0 });
-        Self::Mark { colour: colour(series), shape, width: 0.7, fill_opacity }
+        Self::Marker { colour: colour(series), shape, width: 0.7, fill_opacity }
     }
 
     pub fn region(series: usize) -> Self {
@@ -62,7 +62,7 @@ impl Style {
                 .set("stroke", colour)
                 .set("stroke-width", width)
                 .set("stroke-dasharray", dashes),
-            Self::Mark { colour, width, fill_opacity, .. } => path
+            Self::Marker { colour, width, fill_opacity, .. } => path
                 .set("fill", colour)
                 .set("fill-opacity", fill_opacity)
                 .set("stroke", colour)
@@ -77,7 +77,7 @@ impl Style {
     pub fn key(self) -> Path {
         self.path(match self {
             Self::Line { .. } => "M-13 0h26".into(),
-            Self::Mark { shape, .. } => format!("M0 0{shape}"),
+            Self::Marker { shape, .. } => format!("M0 0{shape}"),
             Self::Region { .. } => "M-13-7h26v14h-26z".into(),
         })
     }

@@ -10,12 +10,12 @@ use crate::syntax::options::LARGEST_WHOLE;
 
 /// On one line. Beyond what JSON demands, it escapes all that could drive a terminal, end a line or start a tag.
 pub fn write_json(out: impl Write, value: &impl Serialize) -> io::Result<()> {
-    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Inert))?)
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, EscapingFormatter))?)
 }
 
-struct Inert;
+struct EscapingFormatter;
 
-impl serde_json::ser::Formatter for Inert {
+impl serde_json::ser::Formatter for EscapingFormatter {
     fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, mut text: &str) -> io::Result<()> {
         let is_escaped = |&(_, character): &(usize, char)| {
             could_drive_a_terminal(character) || matches!(character, '<' | '\u{2028}' | '\u{2029}')
@@ -29,9 +29,9 @@ impl serde_json::ser::Formatter for Inert {
 }
 
 /// Pairs that serialise as an object, in order.
-struct Object<I>(I);
+struct JsonObject<I>(I);
 
-impl<'a, T: Serialize, I: Iterator<Item = (&'a str, T)> + Clone> Serialize for Object<I> {
+impl<'a, T: Serialize, I: Iterator<Item = (&'a str, T)> + Clone> Serialize for JsonObject<I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.clone())
     }
@@ -40,8 +40,8 @@ impl<'a, T: Serialize, I: Iterator<Item = (&'a str, T)> + Clone> Serialize for O
 impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut object = serializer.serialize_map(Some(3))?;
-        object.serialize_entry("values", &Object(self.values()))?;
-        object.serialize_entry("tables", &Object(self.tables()))?;
+        object.serialize_entry("values", &JsonObject(self.values()))?;
+        object.serialize_entry("tables", &JsonObject(self.tables()))?;
         object.serialize_entry("warnings", self.warnings())?;
         object.end()
     }

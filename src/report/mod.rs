@@ -44,10 +44,10 @@ pub struct Table {
 pub enum Layout {
     /// Only the first rows, if there are many.
     #[default]
-    Abridged,
-    Whole,
+    Truncated,
+    Full,
     /// Only enough rows to show its structure, as it is meant for programs.
-    Glimpse,
+    Preview,
     /// Not at all, as it is only for programs.
     Hidden,
     /// Three columns (row key, column key, cell) that list every pair, shown as a square matrix.
@@ -140,7 +140,7 @@ impl Table {
     /// As text, it will show all its rows however many there are.
     #[doc(hidden)]
     pub fn in_full(self) -> Self {
-        self.laid_out(Layout::Whole)
+        self.laid_out(Layout::Full)
     }
 
     /// The number of rows.

@@ -7,10 +7,10 @@ use comfy_table::{CellAlignment, ContentArrangement, LineStyle, TableStyle};
 use super::{Layout, Report, Table, Value};
 use crate::base::wording::{inert, rounded, spelled};
 
-const ABRIDGED_ROWS: usize = 30;
-const GLIMPSED_ROWS: usize = 5;
+const TRUNCATED_ROWS: usize = 30;
+const PREVIEW_ROWS: usize = 5;
 /// Values that are meant to be typed back in, where rounding would change what they do.
-const IN_FULL: [&str; 1] = ["best_threshold"];
+const UNROUNDED: [&str; 1] = ["best_threshold"];
 const DEFAULT_WIDTH: usize = 100;
 
 /// A width in the format, as in `{report:80}`, is the width of the terminal.
@@ -27,9 +27,9 @@ impl fmt::Display for Report {
             let body = match table.layout {
                 Layout::Hidden => continue,
                 Layout::Square => lay_out(&square(table), usize::MAX, width),
-                Layout::Whole => lay_out(table, usize::MAX, width),
-                Layout::Abridged => lay_out(table, ABRIDGED_ROWS, width),
-                Layout::Glimpse => lay_out(table, GLIMPSED_ROWS, width),
+                Layout::Full => lay_out(table, usize::MAX, width),
+                Layout::Truncated => lay_out(table, TRUNCATED_ROWS, width),
+                Layout::Preview => lay_out(table, PREVIEW_ROWS, width),
             };
             blocks.push(format!("{}\n{body}", inert(name)));
         }
@@ -45,10 +45,10 @@ fn grid(width: usize) -> comfy_table::Table {
 }
 
 /// A table too wide for the terminal continues below in further bands. Only sentences are wrapped.
-fn lay_out(table: &Table, most_rows: usize, width: usize) -> String {
+fn lay_out(table: &Table, max_rows: usize, width: usize) -> String {
     const PADDING: usize = 2;
     const SENTENCE: usize = 24;
-    let rows = table.rows().min(most_rows);
+    let rows = table.rows().min(max_rows);
     let mut bands: Vec<Vec<(Vec<String>, CellAlignment)>> = Vec::new();
     let (mut used, mut keys, mut keys_width) = (usize::MAX, Vec::new(), 0);
     for (at, (name, values)) in table.columns().enumerate() {
@@ -102,7 +102,7 @@ fn square(pairs: &Table) -> Table {
 
 fn named_cell(name: &str, value: &Value) -> String {
     match *value {
-        Value::Number(number) if IN_FULL.contains(&name) => spelled(number),
+        Value::Number(number) if UNROUNDED.contains(&name) => spelled(number),
         _ => cell(value),
     }
 }

@@ -4,7 +4,7 @@ use super::Verb;
 use crate::base::wording::quoted;
 use crate::base::{Context, Effort, Error, Job, Result};
 use crate::data::{Categorical, Data, Labels, POSITIVE, RowWeights, WEIGHT_TYPE, WeightType};
-use crate::evaluate::imported::{INVERT, Output, THRESHOLD, import};
+use crate::evaluate::imported::{INVERT, ImportedOutput, THRESHOLD, import};
 use crate::evaluate::{Predictions, RowMetadata};
 use crate::report::Report;
 use crate::syntax::options::{Kind, Settings, Spec};
@@ -35,17 +35,17 @@ pub fn scores(context: &mut Context, data: &Data, options: &str) -> Result<(Pred
             None => return Err(Error::argument("`scores` needs a column").try_this("name it with `column=`")),
         };
         let column = &features.columns[position];
-        let place = format!("the column {}", quoted(&column.name));
+        let source = format!("the column {}", quoted(&column.name));
         if let Some(span) = settings.span("threshold").filter(|_| !column.is_number()) {
-            return Err(Error::argument(format!("{place} holds labels, so it has no use for a threshold"))
+            return Err(Error::argument(format!("{source} holds labels, so it has no use for a threshold"))
                 .try_this("leave it out")
                 .at(span));
         }
         let output = match column.levels {
-            None => Output::Scores(features.column(position).collect()),
-            Some(_) => Output::Labels(features.coded(position)),
+            None => ImportedOutput::Scores(features.column(position).collect()),
+            Some(_) => ImportedOutput::Labels(features.coded(position)),
         };
-        import(output, &place, truth, RowMetadata::of(data, None), settings, job)
+        import(output, &source, truth, RowMetadata::of(data, None), settings, job)
     })
 }
 
@@ -60,7 +60,7 @@ pub fn from_scores(
 ) -> Result<(Predictions, Report)> {
     FROM_SCORES.make(context, options, Effort::Light, |settings, job| {
         let (truth, metadata) = rows_of(scores.len(), truth, weights, settings, job)?;
-        import(Output::Scores(scores.to_vec()), "`scores`", &truth, metadata, settings, job)
+        import(ImportedOutput::Scores(scores.to_vec()), "`scores`", &truth, metadata, settings, job)
     })
 }
 
@@ -75,7 +75,7 @@ pub fn from_labels(
     FROM_LABELS.make(context, options, Effort::Light, |settings, job| {
         let (truth, metadata) = rows_of(labels.len(), truth, weights, settings, job)?;
         let labels = Categorical::of_numbers("labels", labels.iter().copied());
-        import(Output::Labels(labels), "`labels`", &truth, metadata, settings, job)
+        import(ImportedOutput::Labels(labels), "`labels`", &truth, metadata, settings, job)
     })
 }
 

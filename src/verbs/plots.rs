@@ -4,7 +4,7 @@ use super::Verb;
 use crate::base::{Context, Effort, Error, Job, Result};
 use crate::data::Data;
 use crate::model::Model;
-use crate::plot::{Chart, Target, regions, side_by_side};
+use crate::plot::{Chart, PlotFile, regions, side_by_side};
 use crate::report::Report;
 use crate::syntax::options::{Kind, Settings, Spec};
 
@@ -39,9 +39,9 @@ pub fn plot_data(context: &mut Context, named: &[(&str, &Data)], options: &str) 
 }
 
 fn write(settings: &Settings, job: &Job, draw: impl FnOnce() -> Result<Chart>) -> Result<Report> {
-    let target = Target::read(settings, "out")?.ok_or_else(|| {
+    let file = PlotFile::read(settings, "out")?.ok_or_else(|| {
         Error::argument("`plot` needs a file to write").try_this("name it, as in `out=\"plot.svg\"`")
     })?;
-    target.write(draw()?, job)?;
-    Ok(Report::new().with_value("path", target.0))
+    file.write(draw()?, job)?;
+    Ok(Report::new().with_value("path", file.0))
 }

@@ -4,8 +4,10 @@ use strum::VariantNames;
 
 use super::{SHOW, Verb, shown_rows};
 use crate::base::{Context, Effort, Error, Job, Result};
-use crate::evaluate::{self, Comparison, Costs, CurveKind, Curves, IntervalMethod, Predictions, Request};
-use crate::plot::{self, Chart, Target};
+use crate::evaluate::{
+    self, ClassifierCurves, Comparison, Costs, CurveKind, IntervalMethod, Predictions, Request,
+};
+use crate::plot::{self, Chart, PlotFile};
 use crate::report::Report;
 use crate::syntax::options::{Kind, Settings, Spec};
 
@@ -77,14 +79,14 @@ pub fn evaluate(context: &mut Context, predictions: &Predictions, options: &str)
 /// expected loss.
 pub fn roc(context: &mut Context, named: &[(&str, &Predictions)], options: &str) -> Result<Report> {
     ROC.report_with(context, options, effort(named), |settings, job| {
-        of_curves(CurveKind::Roc, named, settings, job)
+        report_curves(CurveKind::Roc, named, settings, job)
     })
 }
 
 /// Reports the precision-recall curves of named predictions.
 pub fn pr(context: &mut Context, named: &[(&str, &Predictions)], options: &str) -> Result<Report> {
     PR.report_with(context, options, effort(named), |settings, job| {
-        of_curves(CurveKind::PrecisionRecall, named, settings, job)
+        report_curves(CurveKind::PrecisionRecall, named, settings, job)
     })
 }
 
@@ -92,7 +94,7 @@ pub fn pr(context: &mut Context, named: &[(&str, &Predictions)], options: &str) 
 /// any `winner`.
 pub fn compare(context: &mut Context, named: &[(&str, &Predictions)], options: &str) -> Result<Report> {
     COMPARE.report_with(context, options, effort(named), |settings, job| {
-        side_by_side(named, settings, job, |rivals| evaluate::compare(rivals, job))
+        with_comparison(named, settings, job, |comparison| evaluate::compare(comparison, job))
     })
 }
 
@@ -109,34 +111,34 @@ pub fn show_predictions(context: &mut Context, predictions: &Predictions, option
     })
 }
 
-fn of_curves(
+fn report_curves(
     kind: CurveKind,
     named: &[(&str, &Predictions)],
     settings: &Settings,
     job: &Job,
 ) -> Result<Report> {
-    let target = Target::read(settings, "plot")?;
-    side_by_side(named, settings, job, |rivals| {
-        let curves = Curves::new(rivals, kind, job)?;
-        let (report, draw): (_, fn(&Curves) -> Chart) = match kind {
+    let file = PlotFile::read(settings, "plot")?;
+    with_comparison(named, settings, job, |comparison| {
+        let curves = ClassifierCurves::new(comparison, kind, job)?;
+        let (report, draw): (_, fn(&ClassifierCurves) -> Chart) = match kind {
             CurveKind::Roc => (curves.roc_report(job)?, plot::roc),
             CurveKind::PrecisionRecall => (curves.pr_report(job)?, plot::pr),
         };
-        let Some(target) = target else { return Ok(report) };
-        target.write(draw(&curves), job)?;
-        Ok(report.with_value("path", target.0))
+        let Some(file) = file else { return Ok(report) };
+        file.write(draw(&curves), job)?;
+        Ok(report.with_value("path", file.0))
     })
 }
 
-fn side_by_side(
+fn with_comparison(
     named: &[(&str, &Predictions)],
     settings: &Settings,
     job: &Job,
-    judge: impl FnOnce(&Comparison) -> Result<Report>,
+    report: impl FnOnce(&Comparison) -> Result<Report>,
 ) -> Result<Report> {
     let (names, all): (Vec<&str>, Vec<&Predictions>) = named.iter().copied().unzip();
-    let alike = evaluate::cut_alike(&all, job)?;
-    judge(&Comparison::new(
+    let alike = evaluate::divide_counts_alike(&all, job)?;
+    report(&Comparison::new(
         &names.into_iter().zip(alike.iter().map(AsRef::as_ref)).collect::<Vec<_>>(),
         settings,
         job,
@@ -144,6 +146,8 @@ fn side_by_side(
 }
 
 fn effort(named: &[(&str, &Predictions)]) -> Effort {
-    const A_SCORE: f64 = 100.0;
-    Effort::Heavy(named.iter().map(|(_, own)| A_SCORE * own.scores().len().max(own.rows()) as f64).sum())
+    const COST_PER_SCORE: f64 = 100.0;
+    Effort::Heavy(
+        named.iter().map(|(_, own)| COST_PER_SCORE * own.scores().len().max(own.rows()) as f64).sum(),
+    )
 }

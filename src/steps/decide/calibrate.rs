@@ -4,8 +4,8 @@
 use ndarray::Array2;
 use strum::{EnumString, VariantNames};
 
-use super::curve::Curve;
-use super::samples::{Sample, cross_entropy, mean_target, smoothed};
+use super::curve::CalibrationCurve;
+use super::samples::{CalibrationSample, cross_entropy, mean_target, smoothed};
 use super::{FOLDS, Link, OutOfFoldScores, coupling, isotonic, platt};
 use crate::base::wording::quoted;
 use crate::base::{Job, Result};
@@ -32,7 +32,7 @@ pub const STEP: Step = Step {
 };
 
 /// Log-odds are clipped at this, as probabilities are in `log_loss`.
-const SURE: f64 = 34.5;
+const MAX_LOG_ODDS: f64 = 34.5;
 
 #[derive(Clone, Copy, EnumString, VariantNames)]
 #[strum(serialize_all = "snake_case")]
@@ -51,12 +51,13 @@ impl Calibrate {
         Ok(Self { method: settings.get("method")?, folds: settings.get("folds")? })
     }
 
-    pub fn fit(&self, held: &OutOfFoldScores, classes: &Classes, job: &Job) -> Result<Link> {
-        if let Some(pairs) = &held.pairs {
-            return self.fit_pairs(held, pairs, classes, job);
+    pub fn fit(&self, out_of_fold: &OutOfFoldScores, classes: &Classes, job: &Job) -> Result<Link> {
+        if let Some(pairs) = &out_of_fold.pairs {
+            return self.fit_pairs(out_of_fold, pairs, classes, job);
         }
-        let fits = job.map(0..held.scores.ncols(), |column| Ok(self.curve(&held.ranked(column))))?;
-        let (curves, misfits): (Vec<Curve>, Vec<f64>) = fits.into_iter().unzip();
+        let fits = job
+            .map(0..out_of_fold.scores.ncols(), |column| Ok(self.curve(&out_of_fold.scored_rows(column))))?;
+        let (curves, misfits): (Vec<CalibrationCurve>, Vec<f64>) = fits.into_iter().unzip();
         misfits.into_iter().for_each(|misfit| warn_of_misfit(misfit, job));
         for (column, _) in curves.iter().enumerate().filter(|(_, curve)| curve.is_flat()) {
             warn_of_flat(classes.name_of_scores(column), job);
@@ -66,24 +67,24 @@ impl Calibrate {
 
     fn fit_pairs(
         &self,
-        held: &OutOfFoldScores,
+        out_of_fold: &OutOfFoldScores,
         outputs: &Array2<f64>,
         classes: &Classes,
         job: &Job,
     ) -> Result<Link> {
         let (mut members, pairs) = (vec![Vec::new(); classes.count()], coupling::pairs(classes.count()));
-        held.targets.iter().enumerate().for_each(|(row, &class)| members[class].push(row));
+        out_of_fold.targets.iter().enumerate().for_each(|(row, &class)| members[class].push(row));
         let fits = job.map(pairs.clone(), |(earlier, later)| {
-            let side = |own: usize, rival: usize| {
+            let side = |own: usize, opponent: usize| {
                 members[own].iter().map(move |&row| Ranked {
-                    score: outputs[[row, rival]],
+                    score: outputs[[row, opponent]],
                     positive: own == later,
-                    weight: held.weights[row],
+                    weight: out_of_fold.weights[row],
                 })
             };
             Ok(self.curve(&side(earlier, later).chain(side(later, earlier)).collect::<Vec<_>>()))
         })?;
-        let (curves, misfits): (Vec<Curve>, Vec<f64>) = fits.into_iter().unzip();
+        let (curves, misfits): (Vec<CalibrationCurve>, Vec<f64>) = fits.into_iter().unzip();
         warn_of_misfit(misfits.iter().sum(), job);
         let mut is_flat = vec![true; classes.count()];
         for ((earlier, later), _) in pairs.zip(&curves).filter(|(_, curve)| !curve.is_flat()) {
@@ -94,9 +95,9 @@ impl Calibrate {
     }
 
     /// Fits a curve, and returns it with its [`misfit`].
-    fn curve(&self, rows: &[Ranked]) -> (Curve, f64) {
+    fn curve(&self, rows: &[Ranked]) -> (CalibrationCurve, f64) {
         // Two classes that were never held out are taken as equally likely.
-        let even = Sample { score: 0.0, target: 0.5, share: 1.0 };
+        let even = CalibrationSample { score: 0.0, target: 0.5, weight: 1.0 };
         let samples = if rows.is_empty() { vec![even] } else { smoothed(rows) };
         let curve = match self.method {
             CalibrationMethod::Platt => platt::fit(samples.clone()),
@@ -122,11 +123,13 @@ fn warn_of_flat(class: &str, job: &Job) {
 
 /// It is above 0 if a sigmoid's cross-entropy exceeds the isotonic curve's by more than a tenth of the null model's,
 /// beyond what the isotonic curve gains by having a parameter for each knot.
-fn misfit(curve: &Curve, samples: &[Sample]) -> f64 {
-    let Curve::Platt { .. } = curve else { return 0.0 };
+fn misfit(curve: &CalibrationCurve, samples: &[CalibrationSample]) -> f64 {
+    let CalibrationCurve::Platt { .. } = curve else { return 0.0 };
     let best = isotonic::fit(samples.to_vec());
     let (flat, knots) = (log_odds(mean_target(samples)), best.parameters() as f64 / samples.len() as f64);
-    let loss = |curve: &Curve| cross_entropy(samples, |score| curve.log_odds(score).clamp(-SURE, SURE));
+    let loss = |curve: &CalibrationCurve| {
+        cross_entropy(samples, |score| curve.log_odds(score).clamp(-MAX_LOG_ODDS, MAX_LOG_ODDS))
+    };
     loss(curve) - loss(&best) - (0.1 * cross_entropy(samples, |_| flat) + knots)
 }
 
@@ -137,7 +140,7 @@ mod tests {
 
     #[test]
     fn a_sigmoid_fits_badly_where_one_wrong_score_flattens_it() {
-        let is_bad = |samples: Vec<Sample>| misfit(&platt::fit(samples.clone()), &samples) > 0.0;
+        let is_bad = |samples: Vec<CalibrationSample>| misfit(&platt::fit(samples.clone()), &samples) > 0.0;
         let row = |at: usize| Ranked {
             score: (at % 30 + 20 * usize::from(at < 60)) as f64,
             positive: at < 60,

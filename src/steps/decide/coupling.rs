@@ -9,7 +9,7 @@
 use ndarray::{Array2, ArrayViewMut1};
 
 /// Pairwise probabilities are clipped this far from 0 and 1, as in LIBSVM.
-const LEAST: f64 = 1e-7;
+const MIN_PROBABILITY: f64 = 1e-7;
 
 pub fn pair_count(classes: usize) -> usize {
     classes * (classes - 1) / 2
@@ -27,8 +27,8 @@ pub fn of_true_classes(
     classes: usize,
     target: impl Fn(usize) -> usize,
 ) -> Array2<f64> {
-    Array2::from_shape_fn((outputs.nrows(), classes), |(row, rival)| {
-        let (earlier, later) = (target(row).min(rival), target(row).max(rival));
+    Array2::from_shape_fn((outputs.nrows(), classes), |(row, opponent)| {
+        let (earlier, later) = (target(row).min(opponent), target(row).max(opponent));
         if earlier == later || later >= classes {
             return 0.0;
         }
@@ -42,7 +42,7 @@ pub fn couple(of_later: impl Iterator<Item = f64>, mut p: ArrayViewMut1<f64>, q:
     q.clear();
     q.resize(classes * classes, 1.0);
     for ((i, j), r_ji) in pairs(classes).zip(of_later) {
-        let r_ji = r_ji.clamp(LEAST, 1.0 - LEAST);
+        let r_ji = r_ji.clamp(MIN_PROBABILITY, 1.0 - MIN_PROBABILITY);
         let r_ij = 1.0 - r_ji;
         q[i * classes + i] += r_ji * r_ji;
         q[j * classes + j] += r_ij * r_ij;
@@ -61,7 +61,7 @@ pub fn couple(of_later: impl Iterator<Item = f64>, mut p: ArrayViewMut1<f64>, q:
     for (i, row) in q.chunks(classes).enumerate().rev() {
         p[i] = (p[i] - (i + 1..classes).map(|j| row[j] * p[j]).sum::<f64>()) / row[i];
     }
-    p.mapv_inplace(|share| share.max(0.0));
+    p.mapv_inplace(|probability| probability.max(0.0));
     p /= p.sum();
 }
 
@@ -93,7 +93,7 @@ mod tests {
                 gradient[j] -= residual * (1.0 - r_ji);
             }
             assert!(gradient.iter().all(|own| (own - gradient[0]).abs() < 1e-12));
-            assert!(p.iter().all(|&share| share > 0.0) && (p.sum() - 1.0).abs() < 1e-12);
+            assert!(p.iter().all(|&probability| probability > 0.0) && (p.sum() - 1.0).abs() < 1e-12);
         }
     }
 

@@ -3,7 +3,7 @@
 use crate::compute::odds::log_odds;
 
 #[derive(Clone)]
-pub enum Curve {
+pub enum CalibrationCurve {
     Platt {
         slope: f64,
         intercept: f64,
@@ -14,7 +14,7 @@ pub enum Curve {
     },
 }
 
-impl Curve {
+impl CalibrationCurve {
     /// The result is finite for a finite score.
     pub fn log_odds(&self, score: f64) -> f64 {
         match self {
@@ -37,7 +37,7 @@ impl Curve {
         self.log_odds(f64::MIN) == self.log_odds(f64::MAX)
     }
 
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         match self {
             Self::Platt { slope, intercept } => (0.0..f64::INFINITY).contains(slope) && intercept.is_finite(),
             Self::Isotonic { knots } => {

@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView1, ArrayViewMut1, Axis};
 
 use super::coupling::{couple, pair_count, pairs};
-use super::curve::Curve;
+use super::curve::CalibrationCurve;
 use crate::base::{Error, Job, Result};
 use crate::compute::odds::{log_probability, probability};
 use crate::data::Classes;
@@ -22,21 +22,24 @@ pub enum Link {
     /// intercept is added.
     Recalibrated { shifts: Vec<f64>, slope: f64, intercepts: Vec<f64> },
     /// A curve for each column of scores.
-    Calibrated(Vec<Curve>),
+    Calibrated(Vec<CalibrationCurve>),
     /// With more than two classes, a curve for the one-vs-one output of each pair.
-    Coupled(Vec<Curve>),
+    Coupled(Vec<CalibrationCurve>),
 }
 
 impl Link {
     /// By Bayes' rule, changing the class proportions multiplies each class's probability by its own factor. The
     /// arguments are each class's total weight in the real rows, and in those that the learner saw.
-    pub fn correcting(truly: &[f64], seen: &[f64]) -> Self {
-        if truly == seen {
+    pub fn correcting(true_weights: &[f64], training_weights: &[f64]) -> Self {
+        if true_weights == training_weights {
             return Self::Own;
         }
-        let log_share = |totals: &[f64], class: usize| totals[class].ln() - totals.iter().sum::<f64>().ln();
+        let log_proportion =
+            |totals: &[f64], class: usize| totals[class].ln() - totals.iter().sum::<f64>().ln();
         Self::Corrected(
-            (0..truly.len()).map(|class| log_share(truly, class) - log_share(seen, class)).collect(),
+            (0..true_weights.len())
+                .map(|class| log_proportion(true_weights, class) - log_proportion(training_weights, class))
+                .collect(),
         )
     }
 
@@ -87,7 +90,7 @@ impl Link {
                 shifts.iter().zip(intercepts).map(|(shift, own)| slope * shift + own).collect(),
             )),
             Self::Calibrated(curves) => match curves[..] {
-                [Curve::Platt { slope, intercept }] => Some((slope, vec![0.0, intercept])),
+                [CalibrationCurve::Platt { slope, intercept }] => Some((slope, vec![0.0, intercept])),
                 _ => None,
             },
             Self::Own | Self::Coupled(_) => None,
@@ -103,23 +106,23 @@ impl Link {
             let middle = short.midpoint(reaching);
             *(if self.log_odds(score(middle)) >= log_odds { &mut reaching } else { &mut short }) = middle;
         }
-        Some(score(reaching)).filter(|&least| least > f64::MIN).unwrap_or(f64::NEG_INFINITY)
+        Some(score(reaching)).filter(|&lowest| lowest > f64::MIN).unwrap_or(f64::NEG_INFINITY)
     }
 
     /// Gives the `scores` a probability for each class, in order, and drops the outputs of their pairs.
     pub fn apply(&self, scores: &mut Scores, classes: &Classes, job: &Job) -> Result<()> {
-        const STRIP: usize = 1 << 16;
+        const CHUNK_SIZE: usize = 1 << 16;
         let (values, pairs) = (&scores.values, scores.pairs.take());
         if pairs.is_none() && matches!(self, Self::Coupled(_)) && !values.is_empty() {
             return Err(Error::internal("the outputs of the pairs are missing"));
         }
         let (mut all, step) =
-            (Array2::zeros((values.nrows(), classes.count())), STRIP.div_ceil(classes.count().pow(2)));
+            (Array2::zeros((values.nrows(), classes.count())), CHUNK_SIZE.div_ceil(classes.count().pow(2)));
         job.map_with(
             all.axis_chunks_iter_mut(Axis(0), step).enumerate(),
             Vec::new,
-            |scratch, (strip, mut out)| {
-                for (row, out) in (strip * step..).zip(out.rows_mut()) {
+            |scratch, (chunk, mut out)| {
+                for (row, out) in (chunk * step..).zip(out.rows_mut()) {
                     let pairs = pairs.as_ref().map_or(ArrayView1::from(&[]), |pairs| pairs.row(row));
                     self.fill_probabilities((values.row(row), pairs), classes, out, scratch);
                 }
@@ -155,20 +158,21 @@ impl Link {
         row /= row.sum();
     }
 
-    pub(super) fn fits(&self, classes: &Classes) -> bool {
-        let each_under = |values: &[f64], most: f64| {
-            values.len() == classes.count() && values.iter().all(|value| value.abs() < most)
+    pub(super) fn is_valid_for(&self, classes: &Classes) -> bool {
+        let each_under = |values: &[f64], max: f64| {
+            values.len() == classes.count() && values.iter().all(|value| value.abs() < max)
         };
-        let are_sound =
-            |curves: &[Curve], count: usize| curves.len() == count && curves.iter().all(Curve::is_sound);
+        let are_valid = |curves: &[CalibrationCurve], count: usize| {
+            curves.len() == count && curves.iter().all(CalibrationCurve::is_valid)
+        };
         match self {
             Self::Own => true,
             Self::Corrected(shifts) => each_under(shifts, 1e4),
             Self::Recalibrated { shifts, slope, intercepts } => {
                 each_under(shifts, 1e4) && each_under(intercepts, 1e100) && 0.0 < *slope && *slope < 1e100
             }
-            Self::Calibrated(curves) => are_sound(curves, classes.score_columns()),
-            Self::Coupled(curves) => classes.count() > 2 && are_sound(curves, pair_count(classes.count())),
+            Self::Calibrated(curves) => are_valid(curves, classes.score_columns()),
+            Self::Coupled(curves) => classes.count() > 2 && are_valid(curves, pair_count(classes.count())),
         }
     }
 
@@ -206,37 +210,37 @@ impl Link {
 /// A row of the `calibration` table.
 struct CalibrationRow<'a> {
     class: &'a str,
-    rival: Option<&'a str>,
+    opponent: Option<&'a str>,
     /// A sigmoid's slope and intercept, or a knot's score and probability.
     values: [f64; 2],
 }
 
 /// Each curve is named by its class, and by its opponent if it is for a pair.
 fn table_of<'a>(
-    curves: &[Curve],
+    curves: &[CalibrationCurve],
     names: impl Iterator<Item = (&'a str, Option<&'a str>)>,
     job: &Job,
 ) -> Result<Table> {
-    check_memory_for_report(curves.iter().map(Curve::parameters).sum(), job)?;
+    check_memory_for_report(curves.iter().map(CalibrationCurve::parameters).sum(), job)?;
     let (mut rows, mut headings) = (Vec::new(), ["slope", "intercept"]);
-    for ((class, rival), curve) in names.zip(curves) {
+    for ((class, opponent), curve) in names.zip(curves) {
         match curve {
-            Curve::Platt { slope, intercept } => {
-                rows.push(CalibrationRow { class, rival, values: [*slope, *intercept] })
+            CalibrationCurve::Platt { slope, intercept } => {
+                rows.push(CalibrationRow { class, opponent, values: [*slope, *intercept] })
             }
-            Curve::Isotonic { knots } => {
+            CalibrationCurve::Isotonic { knots } => {
                 headings = ["score", "probability"];
                 rows.extend(knots.iter().map(|&(score, p)| CalibrationRow {
                     class,
-                    rival,
+                    opponent,
                     values: [score, p],
                 }));
             }
         }
     }
     let mut table = Table::new().with_column("class", rows.iter().map(|row| row.class));
-    if rows.iter().any(|row| row.rival.is_some()) {
-        table.put("against", rows.iter().map(|row| row.rival));
+    if rows.iter().any(|row| row.opponent.is_some()) {
+        table.put("against", rows.iter().map(|row| row.opponent));
     }
     Ok(table
         .with_column(headings[0], rows.iter().map(|row| row.values[0]))
@@ -248,10 +252,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_score_for_some_odds_is_the_least_that_reaches_them() {
-        let steps =
-            Link::Calibrated(vec![Curve::Isotonic { knots: vec![(-1.0, 0.2), (1.0, 0.5), (4.0, 0.5)] }]);
-        let line = Link::Calibrated(vec![Curve::Platt { slope: 3.0, intercept: -1.0 }]);
+    fn the_score_for_some_odds_is_the_lowest_that_reaches_them() {
+        let steps = Link::Calibrated(vec![CalibrationCurve::Isotonic {
+            knots: vec![(-1.0, 0.2), (1.0, 0.5), (4.0, 0.5)],
+        }]);
+        let line = Link::Calibrated(vec![CalibrationCurve::Platt { slope: 3.0, intercept: -1.0 }]);
         for link in [&steps, &line, &Link::Own, &Link::correcting(&[9.0, 1.0], &[1.0, 1.0])] {
             for wanted in [-1.0, -0.3, 0.0] {
                 let score = link.score_reaching(wanted);

@@ -44,7 +44,7 @@ pub struct OutOfFoldScores {
 
 impl OutOfFoldScores {
     /// One column of scores, for its class against the rest.
-    fn ranked(&self, column: usize) -> Vec<Ranked> {
+    fn scored_rows(&self, column: usize) -> Vec<Ranked> {
         let class = if self.scores.ncols() == 1 { 1 } else { column };
         let rows = self.scores.column(column).into_iter().zip(&self.targets).zip(&self.weights);
         rows.map(|((&score, &target), &weight)| Ranked { score, positive: target == class, weight }).collect()
@@ -65,7 +65,7 @@ pub struct Decision {
 
 impl Decision {
     pub fn fits(&self, classes: &Classes) -> bool {
-        self.link.fits(classes) && !self.threshold.is_nan() && self.costs.is_none_or(Costs::are_sound)
+        self.link.is_valid_for(classes) && !self.threshold.is_nan() && self.costs.is_none_or(Costs::is_valid)
     }
 
     pub fn report_values(&self, classes: &Classes, has_probabilities: bool, report: &mut Report) {

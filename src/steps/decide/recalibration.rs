@@ -23,10 +23,10 @@ pub const FOLDS: usize = 5;
 const TOLERANCE: f64 = 0.05;
 
 /// It is above 0, so that probabilities still rank the rows as the scores do.
-const LEAST_SLOPE: f64 = 0.01;
+const MIN_SLOPE: f64 = 0.01;
 
 /// Below this, exp(a·l) is negligible beside 1 at any slope.
-const LEAST_LOG: f64 = -50.0 / LEAST_SLOPE;
+const MIN_LOG: f64 = -50.0 / MIN_SLOPE;
 
 /// Whether each class has a row for each fold.
 pub fn has_enough_rows(targets: &[usize], classes: usize) -> bool {
@@ -47,27 +47,27 @@ pub struct Removed {
 /// The link to use in place of the prior correction `link`, if that is not good enough.
 pub fn fit(
     link: &Link,
-    held: &OutOfFoldScores,
+    out_of_fold: &OutOfFoldScores,
     removed: Option<&Removed>,
     job: &Job,
 ) -> Result<Option<Link>> {
-    let (Link::Corrected(shifts), Some(corrected)) = (link, &held.corrected) else { return Ok(None) };
+    let (Link::Corrected(shifts), Some(corrected)) = (link, &out_of_fold.corrected) else { return Ok(None) };
     let classes = shifts.len();
-    if !has_enough_rows(&held.targets, classes) {
+    if !has_enough_rows(&out_of_fold.targets, classes) {
         return Ok(None);
     }
     // A model's mean probability depends on which rows its sampler drew, which only its own scores can show.
     let mut own = corrected.clone();
     if let Some(Removed { rows, corrected }) = removed {
-        for (mut own, row) in own.rows_mut().into_iter().zip(&held.rows) {
+        for (mut own, row) in own.rows_mut().into_iter().zip(&out_of_fold.rows) {
             rows.binary_search(row).into_iter().for_each(|at| own.assign(&corrected.row(at)));
         }
     }
-    let own = Rows::new(&own, held, classes);
+    let own = RecalibrationProblem::new(&own, out_of_fold, classes);
     // The slope comes from the folds alone, where the same models scored all the classes.
-    let folds = Rows::new(corrected, held, classes);
+    let folds = RecalibrationProblem::new(corrected, out_of_fold, classes);
     let mut intercepts = folds.minimise(job)?;
-    if own.keeps_shares(job)? && !folds.gains_much(&intercepts, job)? {
+    if own.matches_proportions(job)? && !folds.lowers_loss_enough(&intercepts, job)? {
         return Ok(None);
     }
     if removed.is_some() {
@@ -79,7 +79,7 @@ pub fn fit(
 }
 
 /// The objective above. Its parameters are the intercepts, followed by the slope.
-struct Rows<'a> {
+struct RecalibrationProblem<'a> {
     /// Each row's log probabilities, minus the largest of them.
     logs: Array2<f64>,
     targets: &'a [usize],
@@ -95,19 +95,19 @@ struct ObjectiveDerivatives {
     hessian: Vec<Vec<f64>>,
 }
 
-impl<'a> Rows<'a> {
-    fn new(corrected: &Array2<f64>, held: &'a OutOfFoldScores, classes: usize) -> Self {
+impl<'a> RecalibrationProblem<'a> {
+    fn new(corrected: &Array2<f64>, out_of_fold: &'a OutOfFoldScores, classes: usize) -> Self {
         let mut logs = Array2::zeros((corrected.nrows(), classes));
         logs.slice_mut(ndarray::s![.., classes - corrected.ncols()..]).assign(corrected);
         for mut row in logs.rows_mut() {
             let top = row.fold(f64::MIN, |top, &log| top.max(log));
-            row.mapv_inplace(|log| (log - top).max(LEAST_LOG));
+            row.mapv_inplace(|log| (log - top).max(MIN_LOG));
         }
-        let mean = held.weights.iter().sum::<f64>() / held.weights.len() as f64;
+        let mean = out_of_fold.weights.iter().sum::<f64>() / out_of_fold.weights.len() as f64;
         let (weights, mut totals) =
-            (held.weights.iter().map(|weight| weight / mean).collect::<Vec<_>>(), vec![0.0; classes]);
-        held.targets.iter().zip(&weights).for_each(|(&class, weight)| totals[class] += weight);
-        Self { logs, targets: &held.targets, weights, totals }
+            (out_of_fold.weights.iter().map(|weight| weight / mean).collect::<Vec<_>>(), vec![0.0; classes]);
+        out_of_fold.targets.iter().zip(&weights).for_each(|(&class, weight)| totals[class] += weight);
+        Self { logs, targets: &out_of_fold.targets, weights, totals }
     }
 
     /// Calls `visit` with each row's number and probabilities, and returns the objective.
@@ -123,7 +123,7 @@ impl<'a> Rows<'a> {
             let (top, of_truth) = (p.iter().copied().fold(f64::MIN, f64::max), p[self.targets[row]]);
             p.iter_mut().for_each(|z| *z = (*z - top).exp());
             let sum: f64 = p.iter().sum();
-            p.iter_mut().for_each(|share| *share /= sum);
+            p.iter_mut().for_each(|probability| *probability /= sum);
             objective += self.weights[row] * (top - of_truth + sum.ln());
             visit(row, &p);
         }
@@ -137,12 +137,12 @@ impl<'a> Rows<'a> {
 
     /// Whether the `parameters` cut the loss by a tenth, beyond the 1 that each free parameter may gain by chance. An
     /// overconfident learner can have the right means by coincidence.
-    fn gains_much(&self, parameters: &[f64], job: &Job) -> Result<bool> {
+    fn lowers_loss_enough(&self, parameters: &[f64], job: &Job) -> Result<bool> {
         let loss = |parameters: &[f64]| self.evaluate(parameters, |_, _| {}, job);
         Ok(loss(parameters)? + (self.totals.len() as f64) < 0.9 * loss(&self.unchanged())?)
     }
 
-    fn keeps_shares(&self, job: &Job) -> Result<bool> {
+    fn matches_proportions(&self, job: &Job) -> Result<bool> {
         let mut sums = vec![0.0; self.totals.len()];
         let add =
             |row: usize, p: &[f64]| sums.iter_mut().zip(p).for_each(|(sum, p)| *sum += self.weights[row] * p);
@@ -177,35 +177,35 @@ impl<'a> Rows<'a> {
 
     /// It starts at the minimum slope, where few probabilities are saturated.
     fn minimise(&self, job: &Job) -> Result<Vec<f64>> {
-        self.descend(self.totals.iter().map(|total| total.ln()).chain([LEAST_SLOPE]).collect(), false, job)
+        self.descend(self.totals.iter().map(|total| total.ln()).chain([MIN_SLOPE]).collect(), false, job)
     }
 
     /// Newton's method with backtracking.
     fn descend(&self, mut parameters: Vec<f64>, keeps_slope: bool, job: &Job) -> Result<Vec<f64>> {
-        const MOST_STEPS: usize = 200;
+        const MAX_ITERATIONS: usize = 200;
         let classes = self.totals.len();
-        let least_total = self.totals.iter().copied().fold(f64::MAX, f64::min);
-        for _ in 0..MOST_STEPS {
+        let min_total = self.totals.iter().copied().fold(f64::MAX, f64::min);
+        for _ in 0..MAX_ITERATIONS {
             let ObjectiveDerivatives { objective: before, gradient, hessian } =
                 self.derivatives(&parameters, job)?;
             let Some(mut factor) = Cholesky::new(hessian) else { break };
-            let (mut step, room) = (factor.solve(gradient.clone()), parameters[classes] - LEAST_SLOPE);
-            if keeps_slope || (room == 0.0 && step[classes] > 0.0) {
+            let (mut step, slack) = (factor.solve(gradient.clone()), parameters[classes] - MIN_SLOPE);
+            if keeps_slope || (slack == 0.0 && step[classes] > 0.0) {
                 factor.remove(classes);
                 step = [factor.solve(gradient[..classes].to_vec()), vec![0.0]].concat();
             }
             let decrement: f64 = step.iter().zip(&gradient).map(|(step, slope)| step * slope).sum();
-            if decrement <= 1e-12 * least_total {
+            if decrement <= 1e-12 * min_total {
                 break;
             }
             // A step past the minimum slope ends exactly on it.
             let longest =
-                if step[classes] > room { (room / step[classes] * (1.0 + 1e-9)).min(1.0) } else { 1.0 };
+                if step[classes] > slack { (slack / step[classes] * (1.0 + 1e-9)).min(1.0) } else { 1.0 };
             let mut accepted = None;
             for length in (0..60).map(|halvings| longest * 0.5_f64.powi(halvings)) {
                 let mut moved: Vec<f64> =
                     parameters.iter().zip(&step).map(|(old, step)| old - length * step).collect();
-                moved[classes] = moved[classes].max(LEAST_SLOPE);
+                moved[classes] = moved[classes].max(MIN_SLOPE);
                 if self.evaluate(&moved, |_, _| {}, job)? < before - 1e-4 * length * decrement {
                     accepted = Some(moved);
                     break;
@@ -227,19 +227,20 @@ mod tests {
     use crate::compute::testing;
 
     #[test]
-    fn the_means_are_the_shares_however_sure_or_wrong_the_learner_is() {
+    fn mean_probabilities_equal_class_proportions_however_confident_or_wrong_the_learner_is() {
         for seed in 0..120 {
             let mut random = testing::random(seed);
             let (classes, scale) = (2 + seed as usize % 3, [1e-6, 1.0, 30.0, 1e200][seed as usize % 4]);
-            let (gap, columns) = (random.random_range(-1.0..5.0), if classes == 2 { 1 } else { classes });
+            let (separation, columns) =
+                (random.random_range(-1.0..5.0), if classes == 2 { 1 } else { classes });
             let targets: Vec<usize> =
                 (0..300).map(|row| if row % 5 == 0 { row % classes } else { 0 }).collect();
             let corrected = Array2::from_shape_fn((300, columns), |(row, column)| {
                 let is_own = targets[row] == column + classes - columns;
-                scale * (random.random_range(-2.0..2.0) + gap * f64::from(is_own))
+                scale * (random.random_range(-2.0..2.0) + separation * f64::from(is_own))
             });
             let weights = (0..300).map(|_| random.random_range(0.1..3.0)).collect();
-            let held = OutOfFoldScores {
+            let out_of_fold = OutOfFoldScores {
                 scores: corrected.clone(),
                 corrected: None,
                 pairs: None,
@@ -247,7 +248,7 @@ mod tests {
                 targets,
                 weights,
             };
-            let rows = Rows::new(&corrected, &held, classes);
+            let rows = RecalibrationProblem::new(&corrected, &out_of_fold, classes);
             let found = Context::testing(1, |job| rows.minimise(job));
             let gradient = Context::testing(1, |job| rows.derivatives(&found, job)).gradient;
             let objective = |slope| {
@@ -256,7 +257,7 @@ mod tests {
                 })
             };
             assert!(gradient[..classes].iter().all(|excess| excess.abs() < 1e-3), "{seed} {gradient:?}");
-            for other in [0.99, 1.01].map(|factor| (factor * found[classes]).max(LEAST_SLOPE)) {
+            for other in [0.99, 1.01].map(|factor| (factor * found[classes]).max(MIN_SLOPE)) {
                 assert!(objective(found[classes]) <= objective(other), "{seed}");
             }
         }

@@ -1,6 +1,6 @@
 //! A decision in a model file.
 
-use super::curve::Curve;
+use super::curve::CalibrationCurve;
 use super::{Decision, Link};
 use crate::base::Result;
 use crate::evaluate::Costs;
@@ -58,7 +58,7 @@ impl Persist for Link {
     }
 }
 
-impl Persist for Curve {
+impl Persist for CalibrationCurve {
     type Saved = SavedCurve;
 
     fn save(&self) -> SavedCurve {

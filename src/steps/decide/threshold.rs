@@ -7,7 +7,7 @@ use crate::base::wording::{counted, spelled};
 use crate::base::{Error, Job, Result, Span};
 use crate::compute::odds::log_odds;
 use crate::evaluate::validated::validated_loss;
-use crate::evaluate::{Costs, Counts, OperatingPoint, cuts, threshold_of};
+use crate::evaluate::{Costs, Counts, OperatingPoint, operating_points, threshold_of};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
 
@@ -37,7 +37,7 @@ const FEW_ROWS: usize = 10;
 const ROUNDING: f64 = 1e-10;
 
 pub struct Threshold {
-    rule: Rule,
+    rule: ThresholdRule,
     /// The span of the option that gives the rule.
     span: Option<Span>,
     /// How many inner folds it needs, if any.
@@ -45,7 +45,7 @@ pub struct Threshold {
 }
 
 #[derive(Clone, Copy)]
-enum Rule {
+enum ThresholdRule {
     Score(f64),
     Probability(f64),
     Costs(Costs),
@@ -108,19 +108,25 @@ impl Threshold {
             .at(settings.span(second)));
         }
         let rule = match first.parse().map_err(Error::internal)? {
-            RuleOption::Score => Rule::Score(settings.get(first)?),
-            RuleOption::Probability => Rule::Probability(settings.get(first)?),
-            RuleOption::Maximize => Rule::Maximize(settings.get(first)?),
-            RuleOption::MinRecall => Rule::MinRecall(settings.get(first)?),
-            RuleOption::MinPrecision => Rule::MinPrecision(settings.get(first)?),
-            RuleOption::MaxFpr => Rule::MaxFpr(settings.get(first)?),
+            RuleOption::Score => ThresholdRule::Score(settings.get(first)?),
+            RuleOption::Probability => ThresholdRule::Probability(settings.get(first)?),
+            RuleOption::Maximize => ThresholdRule::Maximize(settings.get(first)?),
+            RuleOption::MinRecall => ThresholdRule::MinRecall(settings.get(first)?),
+            RuleOption::MinPrecision => ThresholdRule::MinPrecision(settings.get(first)?),
+            RuleOption::MaxFpr => ThresholdRule::MaxFpr(settings.get(first)?),
             RuleOption::FnCost | RuleOption::FpCost | RuleOption::Prevalence => {
                 let costs = Costs::EQUAL.chosen().changed_by(settings)?;
-                if is_calibrated { Rule::CostsAfterCalibration(costs) } else { Rule::Costs(costs) }
+                if is_calibrated {
+                    ThresholdRule::CostsAfterCalibration(costs)
+                } else {
+                    ThresholdRule::Costs(costs)
+                }
             }
         };
-        let has_folds =
-            !matches!(rule, Rule::Score(_) | Rule::Probability(_) | Rule::CostsAfterCalibration(_));
+        let has_folds = !matches!(
+            rule,
+            ThresholdRule::Score(_) | ThresholdRule::Probability(_) | ThresholdRule::CostsAfterCalibration(_)
+        );
         if settings.has("folds") && !has_folds {
             return Err(Error::argument("this rule of `threshold` needs no folds of its own")
                 .try_this(if is_calibrated { "give `folds=` to `calibrate`" } else { "leave `folds=` out" })
@@ -131,7 +137,7 @@ impl Threshold {
 
     pub fn costs(&self) -> Option<Costs> {
         match self.rule {
-            Rule::Costs(costs) | Rule::CostsAfterCalibration(costs) => Some(costs),
+            ThresholdRule::Costs(costs) | ThresholdRule::CostsAfterCalibration(costs) => Some(costs),
             _ => None,
         }
     }
@@ -142,24 +148,27 @@ impl Threshold {
         &self,
         decision: &mut Decision,
         has_probabilities: bool,
-        held: Option<&OutOfFoldScores>,
+        out_of_fold: Option<&OutOfFoldScores>,
         job: &Job,
     ) -> Result<()> {
-        let (link, cuts) = (&decision.link, held.map_or(Vec::new(), |held| cuts(held.ranked(0))));
+        let (link, points) = (
+            &decision.link,
+            out_of_fold.map_or(Vec::new(), |out_of_fold| operating_points(out_of_fold.scored_rows(0))),
+        );
         decision.threshold = match self.rule {
-            Rule::Score(score) => score,
-            Rule::Probability(p) if has_probabilities => link.score_reaching(log_odds(p)),
-            Rule::Probability(_) => {
+            ThresholdRule::Score(score) => score,
+            ThresholdRule::Probability(p) if has_probabilities => link.score_reaching(log_odds(p)),
+            ThresholdRule::Probability(_) => {
                 return Err(Error::argument(
                     "`threshold(probability=)` needs probabilities, and this learner gives none",
                 )
                 .try_this("put `calibrate` before it")
                 .at(self.span.clone()));
             }
-            Rule::CostsAfterCalibration(costs) => {
-                link.score_reaching(costs.break_even(cuts[0].counts.prevalence()))
+            ThresholdRule::CostsAfterCalibration(costs) => {
+                link.score_reaching(costs.break_even(points[0].counts.prevalence()))
             }
-            _ => self.best_cut(&cuts).map_err(|error| error.at(self.span.clone()))?,
+            _ => self.best_threshold(&points).map_err(|error| error.at(self.span.clone()))?,
         };
         decision.costs = self.costs();
         if decision.threshold.is_infinite() {
@@ -167,8 +176,9 @@ impl Threshold {
             job.warn(format!(
                 "`threshold` meets its rule best by always predicting {class}, whatever the score"
             ));
-        } else if let (Rule::MinPrecision(_), Some(held)) = (self.rule, held)
-            && let few @ ..FEW_ROWS = held.scores.iter().filter(|&&score| score >= decision.threshold).count()
+        } else if let (ThresholdRule::MinPrecision(_), Some(out_of_fold)) = (self.rule, out_of_fold)
+            && let few @ ..FEW_ROWS =
+                out_of_fold.scores.iter().filter(|&&score| score >= decision.threshold).count()
         {
             let few = counted(few, "held-out row");
             job.warn(format!(
@@ -179,19 +189,21 @@ impl Threshold {
     }
 
     /// The threshold of a rule that chooses among the operating points.
-    fn best_cut(&self, cuts: &[OperatingPoint]) -> Result<f64> {
+    fn best_threshold(&self, points: &[OperatingPoint]) -> Result<f64> {
         Ok(match self.rule {
-            Rule::Costs(costs) => best(cuts, |counts| -costs.expected_loss(counts)),
-            Rule::Maximize(metric) => best(cuts, metric.objective()),
-            Rule::MinRecall(least) => {
+            ThresholdRule::Costs(costs) => best(points, |counts| -costs.expected_loss(counts)),
+            ThresholdRule::Maximize(metric) => best(points, metric.objective()),
+            ThresholdRule::MinRecall(min) => {
                 let enough =
-                    cuts.iter().map(|cut| cut.counts).filter(|counts| reaches(counts.recall(), least));
+                    points.iter().map(|point| point.counts).filter(|counts| reaches(counts.recall(), min));
                 let fewest = enough.map(|counts| counts.fp).fold(f64::INFINITY, f64::min);
-                most_recall(cuts, |counts| counts.fp <= fewest)
+                highest_recall(points, |counts| counts.fp <= fewest)
             }
-            Rule::MaxFpr(most) => most_recall(cuts, |counts| reaches(most, counts.fpr())),
-            Rule::MinPrecision(least) => precise_enough(cuts, least)?,
-            Rule::Score(_) | Rule::Probability(_) | Rule::CostsAfterCalibration(_) => {
+            ThresholdRule::MaxFpr(max) => highest_recall(points, |counts| reaches(max, counts.fpr())),
+            ThresholdRule::MinPrecision(min) => with_min_precision(points, min)?,
+            ThresholdRule::Score(_)
+            | ThresholdRule::Probability(_)
+            | ThresholdRule::CostsAfterCalibration(_) => {
                 return Err(Error::internal("this rule chooses no operating point"));
             }
         })
@@ -201,42 +213,46 @@ impl Threshold {
     pub fn validated_loss(
         &self,
         threshold: f64,
-        held: &OutOfFoldScores,
+        out_of_fold: &OutOfFoldScores,
         group: impl Fn(usize) -> usize,
         job: &Job,
     ) -> Result<f64> {
-        let rows = held.ranked(0).into_iter().zip(held.rows.iter().map(|&row| group(row))).collect();
-        let choose = |cuts: &[Vec<OperatingPoint>]| {
-            Some((0, if self.folds.is_some() { self.best_cut(&cuts[0]).ok()? } else { threshold }))
+        let rows = out_of_fold
+            .scored_rows(0)
+            .into_iter()
+            .zip(out_of_fold.rows.iter().map(|&row| group(row)))
+            .collect();
+        let choose = |points: &[Vec<OperatingPoint>]| {
+            Some((0, if self.folds.is_some() { self.best_threshold(&points[0]).ok()? } else { threshold }))
         };
         validated_loss(vec![rows], self.costs().unwrap_or(Costs::EQUAL), choose, job)
     }
 }
 
-fn precise_enough(cuts: &[OperatingPoint], least: f64) -> Result<f64> {
-    let reachable = cuts.iter().map(|cut| cut.counts.precision()).fold(0.0, f64::max);
-    if !reaches(reachable, least) {
+fn with_min_precision(points: &[OperatingPoint], min: f64) -> Result<f64> {
+    let reachable = points.iter().map(|point| point.counts.precision()).fold(0.0, f64::max);
+    if !reaches(reachable, min) {
         // Rounded down, so that it can be asked for.
-        let (least, reachable) = (spelled(least), spelled((reachable * 1e4 + ROUNDING).floor() / 1e4));
+        let (min, reachable) = (spelled(min), spelled((reachable * 1e4 + ROUNDING).floor() / 1e4));
         return Err(Error::data(format!(
-            "no threshold reaches `min_precision={least}`: the best precision out of fold is {reachable}"
+            "no threshold reaches `min_precision={min}`: the best precision out of fold is {reachable}"
         ))
         .try_this("ask for less, or improve the recipe"));
     }
-    Ok(most_recall(cuts, |counts| reaches(counts.precision(), least)))
+    Ok(highest_recall(points, |counts| reaches(counts.precision(), min)))
 }
 
-fn reaches(metric: f64, bar: f64) -> bool {
-    metric >= bar - ROUNDING * bar.abs()
+fn reaches(metric: f64, target: f64) -> bool {
+    metric >= target - ROUNDING * target.abs()
 }
 
-fn most_recall(cuts: &[OperatingPoint], is_allowed: impl Fn(Counts) -> bool) -> f64 {
-    best(cuts, |counts| if is_allowed(counts) { counts.recall() } else { -1.0 })
+fn highest_recall(points: &[OperatingPoint], is_allowed: impl Fn(Counts) -> bool) -> f64 {
+    best(points, |counts| if is_allowed(counts) { counts.recall() } else { -1.0 })
 }
 
 /// The threshold that maximises the `objective`. A tie goes to the one with the fewest predicted positives.
-fn best(cuts: &[OperatingPoint], merit: impl Fn(Counts) -> f64) -> f64 {
-    let most = cuts.iter().map(|cut| merit(cut.counts)).fold(f64::NEG_INFINITY, f64::max);
-    let at = cuts.iter().position(|cut| reaches(merit(cut.counts), most)).unwrap_or_default();
-    threshold_of(cuts, at)
+fn best(points: &[OperatingPoint], objective: impl Fn(Counts) -> f64) -> f64 {
+    let max = points.iter().map(|point| objective(point.counts)).fold(f64::NEG_INFINITY, f64::max);
+    let at = points.iter().position(|point| reaches(objective(point.counts), max)).unwrap_or_default();
+    threshold_of(points, at)
 }
