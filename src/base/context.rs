@@ -11,14 +11,13 @@ use super::{Error, Job, Result, SimdLevel, machine};
 
 /// The seed, the number of threads, the memory limit and the progress callback.
 ///
-/// [`set`](crate::set) changes the first three. Threads start with a call and are joined before it
-/// returns, so a process may fork or unload the library between calls. A call that cannot have them all
-/// goes on with fewer.
+/// [`set`](crate::set) changes the first three. Threads start with a call and are joined before it returns, so a
+/// process may fork or unload the library between calls. A call that cannot start them all continues with fewer.
 pub struct Context {
     pub(crate) seed: u64,
     pub(crate) threads: usize,
     pub(crate) memory_mb: usize,
-    /// The best, unless `LIMEN_SIMD` named another when the context was made.
+    /// The best available, unless `LIMEN_SIMD` named another when the context was made.
     pub(crate) simd: SimdLevel,
     progress: Option<Progress>,
 }
@@ -26,14 +25,14 @@ pub struct Context {
 /// What a call expects to cost, which decides whether threads are worth starting.
 #[derive(Clone, Copy)]
 pub enum Effort {
-    /// Linear in the data: stays on the caller's thread.
+    /// Linear in the size of the data, so it stays on the caller's thread.
     Light,
     /// About this many multiply-adds, but possibly far more, so it must be possible to cancel.
     Heavy(f64),
 }
 
 impl Effort {
-    /// For one thread, but perhaps so long that it must be possible to cancel.
+    /// Work for one thread, which may still be so long that it must be possible to cancel.
     pub const SERIAL: Self = Self::Heavy(0.0);
 }
 
@@ -54,8 +53,8 @@ impl Context {
         Self { progress: None, ..*self }
     }
 
-    /// During long calls, `callback` is called on the calling thread about every 50 ms with the share
-    /// of the work that is done, which never falls and stays below 1. Returning `false` cancels the call.
+    /// During long calls, `callback` is called on the calling thread about every 50 ms with the fraction of the work
+    /// that is done, which never decreases and stays below 1. Returning `false` cancels the call.
     pub fn set_progress(&mut self, callback: impl FnMut(f64) -> bool + Send + 'static) {
         self.progress = Some(Box::new(callback));
     }

@@ -23,7 +23,7 @@ pub enum ErrorKind {
     Limit,
     /// The progress callback asked to stop.
     Cancelled,
-    /// A fault in limen itself.
+    /// A bug in limen itself.
     Internal,
 }
 
@@ -63,7 +63,7 @@ impl Error {
         self.kind
     }
 
-    /// The fault, without the remedy.
+    /// What went wrong, without the remedy.
     pub fn message(&self) -> &str {
         &self.message
     }
@@ -73,7 +73,7 @@ impl Error {
         self.remedy.as_deref()
     }
 
-    /// The part of the options or the recipe that is at fault.
+    /// The part of the options or the recipe that caused the error.
     pub fn span(&self) -> Option<&Span> {
         self.span.as_ref()
     }
@@ -101,7 +101,7 @@ impl Error {
             .try_this("use less data or fewer `threads`, or free what is no longer needed")
     }
 
-    /// Whether the same call might succeed another time, so that no result may depend on it.
+    /// Whether memory ran out. The same call might then succeed another time, so no result may depend on it.
     pub(crate) fn is_shortage(&self) -> bool {
         self.is_shortage
     }
@@ -147,7 +147,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// It travels whole through readers and writers, and `downcast` gets it back.
+/// The error passes intact through readers and writers, and `downcast` recovers it.
 impl From<Error> for std::io::Error {
     fn from(error: Error) -> Self {
         Self::other(error)

@@ -18,7 +18,7 @@ use super::{Error, ErrorKind, Result, SimdLevel};
 /// The name of every thread that limen starts.
 pub const WORKER_NAME: &str = "limen-worker";
 
-/// The share of a call that is done when its last loop ends. Only its return shows that nothing is left.
+/// The progress of a call when its last loop ends. Only its return shows that nothing is left.
 const NEARLY_ALL: f64 = 0.99;
 
 /// Each use of randomness has its own stream, so that none shifts another's draws.
@@ -31,6 +31,7 @@ pub enum Stream {
     Round(usize),
     /// A bootstrap sample for the intervals of `evaluate`.
     Sample(usize),
+    /// The k-means centres of RBF features.
     Centres,
     /// The learner's first, second, … problem, such as a pair of classes.
     Learner(usize),
@@ -40,7 +41,7 @@ pub enum Stream {
     Child(usize),
 }
 
-/// Where a lane keeps scratch memory from one task to the next.
+/// Where a lane of [`Job::tasks`] keeps scratch memory from one task to the next.
 type Shelf = Mutex<Option<Box<dyn Any + Send>>>;
 
 pub struct Job<'a> {
@@ -50,10 +51,10 @@ pub struct Job<'a> {
     pub simd: SimdLevel,
     /// How many jobs like this one may be running at once.
     sharers: usize,
-    /// How many of those have run out of tasks, and left their share of memory to be borrowed.
+    /// How many of those have run out of tasks, so that their share of memory can be borrowed.
     idle: Option<&'a AtomicUsize>,
     shelf: Option<&'a Shelf>,
-    /// The share of the call that is done when this job ends, if it is the one that reports progress.
+    /// The call's progress when this job ends, if it is the job that reports progress.
     goal: Option<f64>,
     signals: &'a Signals,
     warnings: Mutex<Vec<String>>,
@@ -94,7 +95,8 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// Runs `work` on the side, and returns its warnings for [`warn_from`](Self::warn_from).
+    /// Runs `work` and returns its warnings instead of recording them. [`warn_from`](Self::warn_from) can record them
+    /// later.
     pub fn aside<T>(&self, work: impl FnOnce(&Job) -> Result<T>) -> Result<(T, Vec<String>)> {
         let job = Job { warnings: Mutex::default(), ..*self };
         Ok((work(&job)?, job.into_warnings()))
@@ -112,14 +114,14 @@ impl<'a> Job<'a> {
         if self.signals.is_cancelled() { Err(Error::new(ErrorKind::Cancelled, "cancelled")) } else { Ok(()) }
     }
 
-    /// A checkpoint in work that is one long loop, of which `done` parts in `total` are behind.
+    /// A checkpoint in work that is one long loop, which also reports that `done` of `total` parts are finished.
     pub fn reach(&self, done: usize, total: usize) -> Result<()> {
         self.advance(0.0, done, total);
         self.checkpoint()
     }
 
-    /// Runs `work` as a phase that is about this `share` of what the job has left to do. Without that, the
-    /// first [`tasks`](Self::tasks) would leave no progress for the later ones to make.
+    /// Runs `work` as a phase that is about this `share` of the job's remaining work. Without phases, the first call
+    /// of [`tasks`](Self::tasks) would use up all the progress.
     pub fn phase<T>(&self, share: f64, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
         self.phase_with_seed(self.seed, share, work)
     }
@@ -139,7 +141,7 @@ impl<'a> Job<'a> {
         result
     }
 
-    /// Of the way from the share `start` to the goal, `done` parts in `total` are behind.
+    /// Sets the progress to `done` / `total` of the way from `start` to the goal.
     fn advance(&self, start: f64, done: usize, total: usize) {
         if let Some(goal) = self.goal {
             self.signals.advance_to(goal.min(start + (goal - start) * done as f64 / total.max(1) as f64));
@@ -179,12 +181,12 @@ impl<'a> Job<'a> {
         self.sharers
     }
 
-    /// The bytes that the whole call keeps free.
+    /// The bytes that the whole call keeps free for unchecked allocations.
     pub(super) fn margin(&self) -> &AtomicUsize {
         &self.signals.margin
     }
 
-    /// Does two different things, at once if there are threads.
+    /// Runs two different computations, in parallel if there are threads.
     pub fn both<A: Send, B: Send>(
         &self,
         first: impl FnOnce() -> Result<A> + Send,
@@ -195,7 +197,7 @@ impl<'a> Job<'a> {
         Ok((first?, second?))
     }
 
-    /// Applies `work` to small pieces of one computation, on all threads.
+    /// Applies `work` to small chunks of one computation, on all threads.
     pub fn map<I: Send, T: Send>(
         &self,
         pieces: impl IntoIterator<Item = I>,
@@ -204,7 +206,7 @@ impl<'a> Job<'a> {
         self.map_with(pieces, || (), |(), piece| work(piece))
     }
 
-    /// As [`map`](Self::map), with scratch space that consecutive pieces reuse.
+    /// As [`map`](Self::map), with scratch space that consecutive chunks reuse.
     pub fn map_with<I: Send, S, T: Send>(
         &self,
         pieces: impl IntoIterator<Item = I>,
@@ -221,7 +223,8 @@ impl<'a> Job<'a> {
         results.into_iter().collect()
     }
 
-    /// Lends `work` what the last task in this lane left behind, if it has this type. Fresh pages are slow to touch.
+    /// Lends `work` the scratch memory of the previous task in this lane, if it has this type, as fresh pages are
+    /// slow to touch.
     pub fn with_scratch<S: Any + Default + Send, T>(&self, work: impl FnOnce(&mut S) -> T) -> T {
         let swap =
             |new| std::mem::replace(&mut *self.shelf?.lock().unwrap_or_else(PoisonError::into_inner), new);
@@ -233,11 +236,10 @@ impl<'a> Job<'a> {
 
     /// Runs `count` large tasks, such as folds or pairs of classes, in order of index.
     ///
-    /// They run in a fixed number of lanes, so that each can be given a [share](Self::share_of) of memory
-    /// and keep its [scratch](Self::with_scratch). A thread whose lane has run dry helps the others in their `map`s,
-    /// or opens a further lane in their own `tasks`.
-    /// There are no more lanes than the memory limit allows at `bytes_each`.
-    /// The error returned is that of the earliest task that fails.
+    /// They run in a fixed number of lanes, each of which takes one task after another, so that each can be given a
+    /// [share](Self::share_of) of memory and keep its [scratch](Self::with_scratch). A thread whose lane has no tasks
+    /// left helps the others in their `map`s, or opens a further lane in their own `tasks`. There are no more lanes
+    /// than the memory limit allows at `bytes_each`. The error returned is that of the earliest task that fails.
     pub fn tasks<T: Send>(
         &self,
         count: usize,
@@ -334,7 +336,7 @@ mod tests {
         assert_eq!(error.message(), "6");
     }
 
-    /// The shares that are done as each of `count` tasks starts, in hundredths of the whole way.
+    /// The progress, in percent, as each of `count` tasks starts.
     fn shares(job: &Job, count: usize) -> Result<Vec<f64>> {
         job.tasks(count, 0.0, |job, _| Ok((100.0 * job.signals.share_done() / NEARLY_ALL).round()))
     }

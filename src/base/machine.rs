@@ -11,8 +11,8 @@ pub fn threads() -> usize {
     cap("LIMEN_THREADS").or_else(|| cap("OMP_NUM_THREADS")).map_or(cores, |cap| cores.min(cap))
 }
 
-/// How many more threads the limits on address space and data have room for, if three quarters of what is free is to
-/// be left for the work.
+/// How many more threads fit within the limits on address space and data, leaving three quarters of the free memory
+/// for the work.
 pub fn threads_that_fit() -> usize {
     /// A stack, and the heap that glibc sets aside for a thread.
     const A_THREAD: u64 = (2 + 64) << 20;
@@ -22,31 +22,31 @@ pub fn threads_that_fit() -> usize {
     least.and_then(|free| usize::try_from(free / 4 / A_THREAD).ok()).unwrap_or(usize::MAX)
 }
 
-/// The least of physical memory, the control group's limit, and the limits on address space and data.
+/// The minimum of physical memory, the control group's limit, and the limits on address space and data.
 pub fn memory_mb() -> usize {
     const WHEN_UNKNOWN: u64 = 4 << 30;
     let bytes = resource_limits().into_iter().chain([physical_memory()]).flatten().min();
     (usize::try_from(bytes.unwrap_or(WHEN_UNKNOWN)).unwrap_or(usize::MAX) >> 20).max(1)
 }
 
-/// Whether the system would hand out so many more bytes. Asking touches no page.
+/// Whether the system would map this many more bytes. The test touches no page.
 pub fn can_map(bytes: usize) -> bool {
     memmap2::MmapMut::map_anon(bytes).is_ok()
 }
 
-/// Whether physical memory holds so many bytes beside those that the process has in use. Linux hands out more
-/// than that, and kills the process that touches it.
+/// Whether physical memory holds this many bytes beside those that the process has in use. Linux overcommits, and
+/// kills the process that touches the excess.
 pub fn can_hold(bytes: usize) -> bool {
     physical_memory()
         .is_none_or(|physical| held_bytes().unwrap_or(0).saturating_add(bytes as u64) <= physical)
 }
 
-/// Resident pages, less those of mapped files, which the system can take back.
+/// Resident pages, without those of mapped files, which the system can reclaim.
 fn held_bytes() -> Option<u64> {
     Some(bytes_of(Count::Resident)?.saturating_sub(bytes_of(Count::OfFiles)?))
 }
 
-/// Of the process's pages, by their places in `/proc/self/statm`.
+/// Counts of the process's pages, by their positions in `/proc/self/statm`.
 enum Count {
     Mapped = 0,
     Resident = 1,
@@ -65,7 +65,8 @@ fn bytes_of(_: Count) -> Option<u64> {
     None
 }
 
-/// The machine's, or the part that a container or a batch system allows. Finding it takes longer than a small fit.
+/// The machine's memory, or the part that a container or a batch system allows. It is cached, as finding it takes
+/// longer than a small fit.
 fn physical_memory() -> Option<u64> {
     static BYTES: OnceLock<Option<u64>> = OnceLock::new();
     *BYTES.get_or_init(|| {
@@ -76,7 +77,7 @@ fn physical_memory() -> Option<u64> {
     })
 }
 
-/// That of the process's own group, which may be nested in others.
+/// The limit of the process's own control group, which may be nested in others.
 fn control_group_memory(system: &mut System) -> Option<u64> {
     let (id, nothing) = (sysinfo::get_current_pid().ok()?, ProcessRefreshKind::nothing().without_tasks());
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, nothing);

@@ -1,7 +1,7 @@
-//! Refusing work that would not fit in memory. A failed allocation would abort the host.
+//! Rejecting work that would not fit in memory. A failed allocation would abort the host.
 //!
-//! Whatever input can make large is asked for here. It must be within the user's limit, and must leave the
-//! process a margin for all the rest: lists of rows, names and messages, which are allocated without asking.
+//! Every allocation that input can make large is checked here. It must be within the user's limit, and must leave the
+//! process headroom for all the rest: lists of rows, names and messages, which are allocated unchecked.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -16,12 +16,12 @@ pub(super) const LEAST_MARGIN: f64 = 64.0 * MB;
 const MARGIN_A_ROW: f64 = 100.0;
 const MARGIN_A_COLUMN: f64 = 300.0;
 
-/// How far something that grows bit by bit may grow before it is checked again.
+/// The size that a growing structure may reach before its memory is checked again.
 #[derive(Default)]
 pub struct Allowance(usize);
 
 impl Job<'_> {
-    /// Refuses `what`, which is about to take so many `bytes`. They are a float, which cannot overflow.
+    /// Fails unless there are `bytes` of memory for `what`. The size is a float, so that it cannot overflow.
     pub fn check_memory(&self, bytes: f64, what: &str) -> Result<()> {
         self.ask(bytes, what)?;
         // The jobs beside this one may be asking for the same free memory.
@@ -31,13 +31,13 @@ impl Job<'_> {
         if is_free { Ok(()) } else { Err(Error::shortage(what)) }
     }
 
-    /// As [`check_memory`](Self::check_memory), for an allocation that can itself fail gently.
+    /// As [`check_memory`](Self::check_memory), for an allocation that can itself fail without aborting.
     fn ask(&self, bytes: f64, what: &str) -> Result<()> {
         self.within_limit(bytes, what)?;
         if self.can_spare(bytes) { Ok(()) } else { Err(Error::shortage(what)) }
     }
 
-    /// Widens the margin for work on a table of this size, and refuses the work if that cannot be had.
+    /// Raises the headroom for work on a table of this size, and fails if that much is not free.
     pub fn widen_margin(&self, rows: usize, columns: usize) -> Result<()> {
         let bytes = rows as f64 * MARGIN_A_ROW + columns as f64 * MARGIN_A_COLUMN;
         if bytes < MB
@@ -49,13 +49,13 @@ impl Job<'_> {
         Err(Error::shortage(&format!("work on {} and {}", counted(rows, "row"), counted(columns, "column"))))
     }
 
-    /// As much of the `budget`, in bytes, as leaves the same again free.
+    /// Halves the `budget`, in bytes, until twice as much is free.
     pub fn spare(&self, budget: usize) -> usize {
         let mut halves = std::iter::successors(Some(budget), |bytes| Some(bytes / 2));
         halves.find(|&bytes| self.can_spare(2.0 * bytes as f64)).unwrap_or(0)
     }
 
-    /// An empty vector with room for `rows` × `columns` items.
+    /// An empty vector with capacity for `rows` × `columns` items.
     pub fn reserve<T>(&self, rows: usize, columns: usize, what: &str) -> Result<Vec<T>> {
         self.ask(rows as f64 * columns as f64 * size_of::<T>() as f64, what)?;
         let mut room = Vec::new();
@@ -72,7 +72,7 @@ impl Job<'_> {
         Ok(zeros)
     }
 
-    /// Room for `extra` more items. It grows by a quarter, to waste little.
+    /// Ensures capacity for `extra` more items. It grows by a quarter, to waste little.
     #[inline]
     pub fn make_room<T>(&self, items: &mut Vec<T>, extra: usize, what: &str) -> Result<()> {
         if items.capacity() - items.len() >= extra { Ok(()) } else { self.grow(items, extra, what) }
@@ -99,7 +99,7 @@ impl Job<'_> {
         Err(Error::limit(message).try_this("use less data, or raise `memory_mb`"))
     }
 
-    /// Little things come out of the margin.
+    /// Small allocations come out of the headroom.
     fn can_spare(&self, bytes: f64) -> bool {
         bytes < MB || self.has_free(bytes)
     }
@@ -107,13 +107,14 @@ impl Job<'_> {
     fn has_free(&self, bytes: f64) -> bool {
         let varying = bytes + self.margin().load(Relaxed) as f64;
         let total = (varying + LEAST_MARGIN) as usize;
-        // The second question is the slower one.
+        // The second test is the slower one.
         machine::can_map(total) && (varying < 32.0 * MB || machine::can_hold(total))
     }
 }
 
 impl Allowance {
-    /// Refuses `what`, which will take so many `bytes` when it is finished. It asks again at each sixteenth more.
+    /// Fails unless there is memory for `what`, which will take `bytes` when it is finished. It checks again whenever
+    /// that has grown by a sixteenth.
     #[inline]
     pub fn cover(&mut self, bytes: usize, what: &str, job: &Job) -> Result<()> {
         if bytes > self.0 {

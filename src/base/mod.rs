@@ -1,4 +1,4 @@
-//! What every other module stands on: errors, threads, memory, files, and all code that depends on the OS.
+//! What every other module builds on: errors, threads, memory, files, and all code that depends on the OS.
 
 mod context;
 mod error;

@@ -1,4 +1,4 @@
-//! The threads of one call: as many of those that it wants as the system allows.
+//! The threads of one call: as many of those requested as the system allows.
 
 use std::io;
 use std::sync::mpsc::{Sender, channel};
@@ -9,9 +9,9 @@ use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 use super::memory::LEAST_MARGIN;
 use super::{Error, Result, WORKER_NAME, machine};
 
-/// Lends `work` a pool of up to `wanted` threads, or none if not one can be started, and then joins them.
+/// Lends `work` a pool of up to `wanted` threads, or no pool if none can be started, and then joins them.
 pub fn with_pool<T>(wanted: usize, work: impl FnOnce(Option<&ThreadPool>) -> Result<T>) -> Result<T> {
-    // rayon must be told the number beforehand, so the threads start first and wait for their places.
+    // rayon must be told the number beforehand, so the threads start first and wait for it to assign their workers.
     let (places, threads): (Vec<_>, Vec<_>) = (0..wanted).map_while(|_| start()).unzip();
     if threads.is_empty() {
         return work(None);

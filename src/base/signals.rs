@@ -1,4 +1,4 @@
-//! What passes between a call's work and its caller: how far the work has come, and whether it is to stop.
+//! What a call's work shares with its caller: the progress and the cancel flag.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
@@ -12,8 +12,9 @@ pub type Progress = Box<dyn FnMut(f64) -> bool + Send>;
 #[derive(Default)]
 pub struct Signals {
     cancelled: AtomicBool,
-    /// The bits of a float. Those of floats from 0 up have the floats' order.
+    /// The bits of a float. For floats that are not negative, the bits have the same order as the values.
     share_done: AtomicU64,
+    /// The bytes to keep free for unchecked allocations.
     pub margin: AtomicUsize,
     /// The callback and when it last returned, if the work is on the calling thread and so must call it itself.
     callback: Option<Mutex<(Progress, Instant)>>,
@@ -55,7 +56,7 @@ impl Signals {
         f64::from_bits(self.share_done.load(Relaxed))
     }
 
-    /// The share never falls, even where work is done over again.
+    /// Progress never decreases, even where work is repeated.
     pub fn advance_to(&self, share: f64) {
         self.share_done.fetch_max(share.to_bits(), Relaxed);
     }

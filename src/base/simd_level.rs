@@ -12,7 +12,7 @@ pub struct SimdLevel {
 #[derive(Clone, Copy)]
 pub enum SimdTarget {
     Native(Arch),
-    /// Sixteen lanes in plain code: AVX-512's shapes, on machines without it.
+    /// Sixteen lanes in scalar code, to test AVX-512's tile shapes on machines without it.
     #[cfg(test)]
     Wide,
 }

@@ -10,7 +10,7 @@ pub fn could_drive_a_terminal(character: char) -> bool {
     character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Text with its control characters spelled out, so that it cannot drive a terminal.
+/// Text with its control characters escaped, so that it cannot control a terminal.
 pub fn inert(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
@@ -23,17 +23,17 @@ pub fn inert(text: &str) -> String {
     safe
 }
 
-/// A user's word as messages show it: in backticks, inert, and cut if it is long.
+/// A user's word as messages show it: in backticks, escaped, and truncated if it is long.
 pub fn quoted(text: impl AsRef<str>) -> String {
     format!("`{}`", inert(&shortened(text.as_ref(), LONGEST_QUOTE)))
 }
 
-/// Its first `most` characters, and an ellipsis if there are more.
+/// The first `most` characters, and an ellipsis if there are more.
 pub fn shortened(text: &str, most: usize) -> String {
     text.char_indices().nth(most).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
-/// "`a`, `b` and `c`", cut if it is long.
+/// A list such as "`a`, `b` and `c`", truncated if it is long.
 pub fn listed(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let mut words = words.into_iter();
     let mut shown: Vec<String> = words.by_ref().take(LONGEST_LIST).map(quoted).collect();
@@ -71,7 +71,7 @@ pub fn nearest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Op
         .map(|(_, choice)| choice)
 }
 
-/// The shortest spelling that reads back as the same number.
+/// The shortest text that reads back as the same number.
 pub fn spelled(number: f64) -> String {
     if number == 0.0 || (1e-5..1e16).contains(&number.abs()) {
         number.to_string()
@@ -80,7 +80,7 @@ pub fn spelled(number: f64) -> String {
     }
 }
 
-/// A figure for people to read: whole if it is whole, and otherwise to four significant digits.
+/// A number for display: an integer in full, and any other to four significant digits.
 pub fn rounded(number: f64) -> String {
     const DIGITS: i32 = 4;
     match number {

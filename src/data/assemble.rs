@@ -1,4 +1,4 @@
-//! From columns, however they were read, to [`Data`]: which column plays which role.
+//! Building [`Data`] from columns, however they were read.
 
 use std::collections::HashSet;
 
@@ -43,7 +43,7 @@ pub const ROLES: [Spec; 9] = [
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
-    /// Numbers or a category, as its cells say.
+    /// Numeric or categorical, depending on its cells.
     Feature,
     Category,
     Label,
@@ -67,7 +67,7 @@ impl Role {
 pub enum Cells {
     Numbers(Vec<f64>),
     Texts(Categorical),
-    /// A column that is ignored, or whose values the caller will supply.
+    /// A column that is ignored, or whose values are in the [`Unread`].
     Unread,
 }
 
@@ -115,7 +115,7 @@ pub fn roles(names: &[String], settings: &Settings) -> Result<Vec<Role>> {
     Ok(roles)
 }
 
-/// As [`roles`]. Without `label=`, a file's label is its column called `class` or `label`.
+/// As [`roles`]. Without `label=`, a file's label is the column called `class` or `label`.
 pub fn roles_in_a_file(names: &[String], settings: &Settings) -> Result<Vec<Role>> {
     let mut roles = roles(names, settings)?;
     if !settings.has("label") {
@@ -124,6 +124,7 @@ pub fn roles_in_a_file(names: &[String], settings: &Settings) -> Result<Vec<Role
     Ok(roles)
 }
 
+/// Makes the one feature called `class` or `label` the label, if there is one.
 pub fn label_by_name(names: &[String], roles: &mut [Role]) -> Result<()> {
     match named_like_a_label(names, roles)[..] {
         [] => {}
@@ -162,20 +163,20 @@ fn find_column(names: &[String], atom: &Atom) -> Result<usize> {
     }
 }
 
-/// A table as its reader found it.
+/// A table as it was read, before its columns are checked and put in their roles.
 pub struct Parts<'a> {
     pub rows: usize,
     pub naming: Naming,
     pub columns: Vec<(&'a str, Role, Cells)>,
 }
 
-/// Where the features whose cells are [`Cells::Unread`] have their values.
+/// The values of the features that are [`Cells::Unread`].
 pub enum Unread<'a> {
-    /// By row and column.
+    /// A function of the row and the column.
     Cells(&'a (dyn Fn(usize, usize) -> f64 + Sync)),
-    /// All the features, row after row, with places for the codes of the categories.
+    /// All the features in row-major order, with placeholders for the categorical ones.
     Table(Vec<f64>),
-    /// All the features are unread, and stay sparse.
+    /// All the features, which are numeric and stay sparse.
     Sparse(Sparse),
 }
 
@@ -219,7 +220,7 @@ impl Parts<'_> {
                 }
             })?,
         };
-        // One column may be both.
+        // One column may be both the id and the group.
         let ids = ids.or_else(|| groups.clone().filter(|_| settings.has("id")));
         let grouping = Grouping::by_columns(groups.as_ref(), ids.as_ref());
         let mut data = Data { ids, groups, grouping, weights, ..Data::of_features(features, self.naming) };
@@ -235,7 +236,7 @@ impl Parts<'_> {
     }
 }
 
-/// The cells of a column of numbers that has this role.
+/// The values of a numeric column that has this role.
 pub fn numbers_as(role: Role, name: &str, numbers: impl Iterator<Item = f64>) -> Cells {
     match role {
         Role::Feature | Role::Ignored => Cells::Unread,

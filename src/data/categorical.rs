@@ -1,4 +1,4 @@
-//! Columns of text, stored as codes into a list of levels.
+//! Categorical columns, stored as codes into a list of levels.
 
 use std::sync::Arc;
 
@@ -16,11 +16,11 @@ pub struct Categorical {
     pub codes: Vec<Option<u32>>,
 }
 
-/// Collects a [`Categorical`] cell by cell.
+/// Builds a [`Categorical`] cell by cell.
 #[derive(Default)]
 pub struct LevelEncoder {
     levels: IndexSet<String, RandomState>,
-    /// The length of all the levels together.
+    /// The total length of the levels.
     letters: usize,
     codes: Vec<Option<u32>>,
 }
@@ -46,7 +46,7 @@ impl LevelEncoder {
         }) as u32
     }
 
-    /// The memory that finishing will take. Each level is held several times over while they are sorted.
+    /// The memory that [`finish`](Self::finish) will take. It holds several copies of each level while it sorts them.
     pub fn bytes(&self) -> usize {
         size_of_val(&self.codes[..]) + 3 * self.letters + 200 * self.levels.len()
     }
@@ -59,7 +59,7 @@ impl LevelEncoder {
 }
 
 impl Categorical {
-    /// Numbers as levels, with NaN as missing.
+    /// Makes each distinct number a level. NaN is missing.
     pub fn of_numbers(name: &str, numbers: impl Iterator<Item = f64>) -> Self {
         let mut distinct = IndexSet::<u64, RandomState>::default();
         let code =
@@ -69,7 +69,8 @@ impl Categorical {
         Self { name: name.into(), levels, codes }.respelled(str::to_owned)
     }
 
-    /// From positions among `levels`. A negative one, or an empty level, is missing. Unused levels are dropped.
+    /// Each code is an index into `levels`. A negative code, or an empty level, is missing. Unused levels are
+    /// dropped.
     pub fn of_codes(name: &str, codes: &[i32], levels: &[&str]) -> Self {
         let (mut used, mut place_of) = (Vec::new(), vec![None; levels.len()]);
         let code = |&code: &i32| {
@@ -112,7 +113,7 @@ impl Categorical {
         totals
     }
 
-    /// The first row in which the `other` column has another level.
+    /// The first row in which the `other` column has a different level.
     pub fn first_difference(&self, other: &Self) -> Option<usize> {
         let index = LevelIndex::new(&other.levels);
         let as_theirs: Vec<_> = self.levels.iter().map(|level| index.find(level)).collect();
@@ -151,7 +152,7 @@ pub fn level_number(level: &str) -> Option<f64> {
     level.parse().ok().filter(|number: &f64| number.is_finite()).map(|number| number + 0.0)
 }
 
-/// By value if all are numbers, else by bytes; never by the order of the rows.
+/// Sorts by value if all are numbers, and otherwise by bytes, so the order of the rows never matters.
 fn sort_levels(levels: &mut IndexSet<&str>) {
     levels.sort_unstable();
     if levels.iter().all(|level| level_number(level).is_some()) {
@@ -159,7 +160,8 @@ fn sort_levels(levels: &mut IndexSet<&str>) {
     }
 }
 
-/// Each host has its own spelling of true and false, and some have only 1 and 0.
+/// The value of a level that is a number or a boolean. Host languages spell booleans differently, and some have only
+/// 1 and 0.
 pub fn level_value(level: &str) -> Option<f64> {
     let truth = || ["false", "true"].iter().position(|word| level.eq_ignore_ascii_case(word));
     level_number(level).or_else(|| Some(truth()? as f64))

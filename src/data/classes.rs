@@ -13,7 +13,7 @@ use crate::base::{Error, Result};
 const CONVENTIONS: [[&str; 2]; 5] =
     [["0", "1"], ["-1", "1"], ["false", "true"], ["no", "yes"], ["negative", "positive"]];
 
-/// The column of classes. A selection of rows keeps the positive class, whatever its own counts are.
+/// The label column. A subset of the rows keeps the positive class, whatever its own class counts are.
 #[derive(Clone)]
 pub struct Labels {
     pub column: Categorical,
@@ -28,7 +28,7 @@ pub struct Classes {
 }
 
 impl Labels {
-    /// `count` says how many rows each stands for, by which the rarer class is found.
+    /// `count` gives the number of rows that each row stands for, which decides the minority class.
     pub fn new(column: Categorical, positive: Option<&str>, count: impl Fn(usize) -> f64) -> Result<Self> {
         let column = merge_equal_numbers(column);
         let positive = match positive {
@@ -56,7 +56,7 @@ impl Labels {
         Self { column: self.column.select(rows), positive: self.positive }
     }
 
-    /// The class of a row that is to be learnt from.
+    /// The class of a training row, which must have one.
     pub fn require(&self, row: usize) -> Result<usize> {
         self.column.codes[row].map(|code| code as usize).ok_or_else(|| {
             Error::data(format!("row {} has no class in the column {}", row + 1, quoted(&self.column.name)))
@@ -64,7 +64,7 @@ impl Labels {
         })
     }
 
-    /// The classes that have any rows, and each level's place among them.
+    /// The classes that have any rows, and each level's index among them.
     pub fn present(&self, totals: &[f64]) -> (Classes, Vec<Option<usize>>) {
         let kept: Vec<usize> = (0..totals.len()).filter(|&level| totals[level] > 0.0).collect();
         let names: Vec<String> = super::pick(&self.column.levels, &kept);
@@ -81,7 +81,7 @@ impl Labels {
         )
     }
 
-    /// The classes of the rows that have any `count`, and the `extra` ones, which no such row has.
+    /// The classes of the rows whose `count` is positive, and the `extra` classes, which none of those rows has.
     pub fn classes_with(&self, extra: &[&str], count: impl Fn(usize) -> f64) -> Classes {
         let own = self.column.levels.iter().map(String::as_str).zip(self.column.totals(count));
         let totals: HashMap<&str, f64> =
@@ -117,18 +117,19 @@ impl Classes {
         self.names.len()
     }
 
-    /// Steps see two classes as 0, negative, and 1, positive, so that names change nothing. This maps
-    /// a class to its number in steps, and back.
+    /// Maps a class to its target, the index that steps use, and back. With two classes, target 0 is negative and 1
+    /// is positive, so the names of the classes cannot affect a fit.
     pub fn turned(&self, class: usize) -> usize {
         if self.positive == Some(0) { 1 - class } else { class }
     }
 
-    /// The name of a class as steps number it.
+    /// The name of the class that has this target.
     pub fn name_in_steps(&self, class: usize) -> &str {
         &self.names[self.turned(class)]
     }
 
-    /// The positive class if the score reaches the threshold; with more classes, the first of highest score.
+    /// The predicted class: positive if the score reaches the threshold, or with more than two classes, the first
+    /// with the highest score.
     #[inline]
     pub fn label(&self, scores: ArrayView1<f64>, threshold: f64) -> usize {
         match self.positive {
@@ -152,12 +153,12 @@ impl Classes {
         other.positive_name().map(|name| LevelIndex::new(&self.names).find(name)) == self.positive.map(Some)
     }
 
-    /// The class that a column of scores is about.
+    /// The class that a column of scores belongs to.
     pub fn name_of_scores(&self, column: usize) -> &str {
         &self.names[self.positive.unwrap_or(column)]
     }
 
-    /// Refuses more classes on behalf of `what`.
+    /// Fails unless there are exactly two classes. `what` names the step or option that needs them.
     pub fn require_two(&self, what: &str) -> Result<()> {
         if self.positive.is_some() {
             return Ok(());
@@ -166,7 +167,7 @@ impl Classes {
             .try_this("leave it out"))
     }
 
-    /// One score for two classes, else one for each.
+    /// There is one score for two classes, and otherwise one per class.
     pub fn score_columns(&self) -> usize {
         if self.count() == 2 { 1 } else { self.count() }
     }
@@ -177,7 +178,7 @@ impl Classes {
     }
 }
 
-/// The second of a conventional pair, else the rarer class, the later on a tie.
+/// The second of a conventional pair, or else the minority class, or on a tie the later one.
 fn default_positive(names: [&String; 2], totals: [f64; 2]) -> usize {
     let is = |class: usize, word: &str| {
         names[class].eq_ignore_ascii_case(word)
@@ -188,7 +189,7 @@ fn default_positive(names: [&String; 2], totals: [f64; 2]) -> usize {
     by_convention.unwrap_or(usize::from(totals[1] <= totals[0]))
 }
 
-/// Text that a program holds apart, such as the codes `1.1` and `1.10`, must not become one class.
+/// Fails if labels that differ as text, such as the codes `1.1` and `1.10`, would merge into one class.
 pub fn distinct_classes(column: Categorical) -> Result<Categorical> {
     let merged = merge_equal_numbers(column.clone());
     if merged.levels.len() == column.levels.len() {

@@ -88,7 +88,7 @@ pub fn names_and_types(columns: &[Column]) -> Table {
     )
 }
 
-/// The given rows, every column under its own name.
+/// A table of the given rows, with every column under its own name.
 pub fn rows(data: &Data, rows: std::ops::Range<usize>) -> Table {
     let mut table = Table::new().in_full();
     let cell = |column: &Column, value: f64| {

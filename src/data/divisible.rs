@@ -1,4 +1,4 @@
-//! Making data ready to be divided, by a split, folds or a sampler.
+//! Preparing data for a split, for folds or for a sampler.
 
 use std::borrow::Cow;
 
@@ -6,12 +6,12 @@ use super::duplicates::Duplicates;
 use super::{Data, Grouping, WeightColumn};
 use crate::base::{Job, Result};
 
-/// Beyond this many rows in a class, a fold's share of each distinct row hardly varies.
+/// With more pieces than this in a class, the fraction of each distinct row that a fold gets hardly varies.
 const MOST_PIECES: f64 = 20_000.0;
 
 impl Data {
-    /// The data with its duplicates grouped, unless they came by chance. Then a row with a count is cut into pieces
-    /// instead, as its copies may be parted. A sampler needs a row for each that is counted.
+    /// The data with its duplicates grouped, unless they arose by chance. In that case the copies may be separated,
+    /// so each row with a count is divided into pieces instead. For a sampler, the counts are expanded into rows.
     pub(crate) fn divisible(&self, has_sampler: bool, job: &Job) -> Result<Cow<'_, Self>> {
         let data = if has_sampler { self.uncounted(job)? } else { Cow::Borrowed(self) };
         if data.grouping.is_some() {
@@ -33,7 +33,7 @@ impl Data {
         })
     }
 
-    /// With each row as often as its count says.
+    /// Repeats each row as often as its count says.
     pub(crate) fn uncounted(&self, job: &Job) -> Result<Cow<'_, Self>> {
         Ok(if self.weights.counts.is_some() {
             Cow::Owned(self.in_pieces(|_| 1.0, job)?)
@@ -42,7 +42,7 @@ impl Data {
         })
     }
 
-    /// Cuts each row's count into pieces of about this `size`, which are whole if the count is.
+    /// Divides each row's count into pieces of about this `size`, which are whole numbers if the count is.
     fn in_pieces(&self, size: impl Fn(usize) -> f64, job: &Job) -> Result<Self> {
         let pieces = |row: usize| (self.weights.count(row) / size(row)).ceil().max(1.0);
         let total: f64 = (0..self.rows()).map(pieces).sum();
@@ -71,7 +71,7 @@ impl Data {
         self.user_rows.as_ref().map_or(row, |rows| rows[row])
     }
 
-    /// As [`select`](Self::select), with the pieces of each row put together again. The `rows` ascend.
+    /// As [`select`](Self::select), with the pieces of each row merged again. The `rows` must be in ascending order.
     pub(crate) fn select_joined(&self, rows: &[usize], job: &Job) -> Result<Self> {
         let runs = || rows.chunk_by(|&a, &b| self.user_row(a) == self.user_row(b));
         let mut data = self.select(&runs().map(|run| run[0]).collect::<Vec<_>>(), job)?;
@@ -81,7 +81,7 @@ impl Data {
         Ok(data)
     }
 
-    /// A grouping for rows that were made from these `sources`, which keeps each with all that its source is kept with.
+    /// A grouping for rows that were made from these `sources`, which puts each in the group of its source.
     pub(crate) fn grouping_of(&self, sources: &[usize]) -> Grouping {
         self.grouping.as_ref().map_or_else(
             || Grouping {

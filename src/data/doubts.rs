@@ -1,4 +1,4 @@
-//! Warnings about data that is valid, but probably not what its owner meant.
+//! Warnings about data that is valid, but probably not what the user meant.
 
 use std::collections::{HashMap, HashSet};
 
@@ -12,8 +12,9 @@ use crate::base::wording::{counted, listed, quoted};
 use crate::syntax::options::Settings;
 
 const MANY: usize = 10;
-/// Words in the name of an identifier, and in that of a column which is one if its values all differ.
+/// Words that mark a column's name as an identifier's.
 const IDS: [&str; 4] = ["id", "identifier", "uid", "uuid"];
+/// Words that do so only if the column's values are all distinct.
 const SERIALS: [&str; 7] = ["index", "key", "no", "nr", "number", "row", "unnamed"];
 const FOR_DATES: &str = "leave it out with `ignore=`, or turn it into days or years first";
 
@@ -32,7 +33,7 @@ pub fn warn(data: &Data, settings: &Settings, job: &Job) {
 pub fn warn_of_a_file(data: &Data, settings: &Settings, job: &Job) {
     warn_of_totals(data, job);
     warn_of_numbers(data, job);
-    // As in saved predictions.
+    // Saved predictions have both of these columns.
     if !settings.has("label")
         && data.labels.as_ref().is_some_and(|labels| labels.column.name == "label")
         && data.features.columns.iter().any(|column| column.name == "truth")
@@ -132,7 +133,7 @@ fn about_levels(name: &str, levels: &[String], rows: usize) -> Option<String> {
     twins(levels).map(|twins| format!("its levels {twins}; if they are one level, spell them alike"))
 }
 
-/// "`Yes` and `yes` differ only in letter case".
+/// Describes two levels that are nearly the same, as in "`Yes` and `yes` differ only in letter case".
 fn twins(levels: &[String]) -> Option<String> {
     let mut folded = HashMap::new();
     let fold = |level: &str| level.split_whitespace().collect::<String>().to_lowercase();
@@ -149,7 +150,7 @@ fn about_labels(labels: &Categorical, job: &Job) {
     if let Some(twins) = twins(&labels.levels) {
         job.warn(format!("the classes {twins}; if they are one class, spell them alike"));
     }
-    // Data with no class at all is simply there to be scored.
+    // Data with no labels at all is meant for scoring, and needs no warning.
     if let Some(first) = labels.codes.iter().position(Option::is_none).filter(|_| !labels.levels.is_empty()) {
         let rows = counted(labels.codes.iter().filter(|code| code.is_none()).count(), "row");
         job.warn(format!(

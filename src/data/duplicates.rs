@@ -1,8 +1,8 @@
-//! Rows that are exact copies of each other, and whether they came by chance.
+//! Exact duplicates among the rows, and whether they arose by chance.
 //!
-//! A copy in the test rows of a training row rewards a model for its memory, so copies stay together. But where a
-//! table can hold only a few distinct rows, new rows will be copies too, and keeping them together would test each
-//! model only on what it could not have learnt.
+//! A test row that duplicates a training row rewards memorisation, so duplicates stay together. But if the features
+//! allow only a few distinct rows, new rows will be duplicates too, and keeping them together would test each model
+//! only on rows that it could not have learnt.
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
@@ -11,13 +11,13 @@ use crate::base::{Job, Result};
 use crate::compute::linalg::Row;
 
 pub enum Duplicates {
-    /// Or too few, and only in the commonest class.
+    /// There are none, or only a negligible number in the majority class.
     Absent,
     ByChance,
     Copied(Grouping),
 }
 
-/// The same for a dense row and a sparse one, on any machine. Model files hold sums of these.
+/// The hash is the same for a dense row and a sparse one, and on any machine, because model files hold sums of it.
 pub fn row_hash(row: Row) -> u64 {
     let cell = |(column, value): (usize, f64)| match value {
         0.0 => 0,
@@ -26,7 +26,7 @@ pub fn row_hash(row: Row) -> u64 {
     row.entries().map(cell).fold(0, u64::wrapping_add)
 }
 
-/// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014), on a word that is offset by its place.
+/// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014), applied to a word that is offset by its position.
 pub fn mix(place: u64, word: u64) -> u64 {
     let word = word.wrapping_add((place + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     let word = (word ^ (word >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -37,9 +37,9 @@ pub fn mix(place: u64, word: u64) -> u64 {
 /// The rows of one class.
 #[derive(Clone, Default)]
 struct ClassRows {
-    /// By their counts.
+    /// The sum of their counts.
     rows: f64,
-    /// Each distinct row's first place, by its hash.
+    /// The first occurrence of each distinct row, by its hash.
     firsts: HashMap<u64, u32>,
 }
 
@@ -50,10 +50,10 @@ impl ClassRows {
 }
 
 impl Duplicates {
-    /// Copies agree in every feature and in their class.
+    /// Duplicates agree in every feature and in their class.
     pub fn find(data: &Data, job: &Job) -> Result<Self> {
         const PIECE: usize = 1 << 12;
-        /// Real tables often have a few copies in the commonest class, which flatter no figure.
+        /// Real tables often have a few duplicates in the majority class, which inflate no metric.
         const NEGLIGIBLE: f64 = 1.05;
         let (labels, rows) = (&data.require_labels()?.column, data.rows());
         job.check_memory(64.0 * rows as f64, "finding duplicate rows")?;
@@ -70,7 +70,7 @@ impl Duplicates {
             class.rows += data.weights.count(row);
             numbers[row] = *class.firsts.entry(hash).or_insert(row as u32);
         }
-        // After oversampling it is no longer the largest, but still has the most distinct rows.
+        // After oversampling, the majority class is no longer the largest, but it still has the most distinct rows.
         let Some(commonest) = (0..classes.len()).max_by_key(|&class| classes[class].firsts.len()) else {
             return Ok(Self::Absent);
         };
@@ -93,7 +93,8 @@ impl Duplicates {
     }
 }
 
-/// Whether the commonest class repeats itself many times over, among few rows or among those of the other classes.
+/// Whether the majority class has many copies of each row, and either there are few distinct rows or most of those of
+/// the other classes occur in it too.
 fn is_saturated(classes: &[ClassRows], commonest: usize) -> bool {
     const MANY_COPIES: f64 = 5.0;
     const FEW_ROWS: usize = 20;
@@ -106,8 +107,9 @@ fn is_saturated(classes: &[ClassRows], commonest: usize) -> bool {
     common.copies_of_each() >= MANY_COPIES && (distinct <= FEW_ROWS || 2 * shared > others().count())
 }
 
-/// If its columns were independent, a row would have λ = n·∏Σp² copies by chance, p being the shares of a column's
-/// values. This asks that λ be sizeable, and that no class have far more.
+/// If the columns were independent, a row would have λ = n·∏Σp² duplicates by chance, where p runs over the
+/// proportions of a column's values. This tests that λ is sizeable, and that no class has far more duplicates than
+/// that.
 fn are_as_expected(data: &Data, classes: &[ClassRows], commonest: usize) -> bool {
     const SIZEABLE: f64 = 0.5;
     const FAR_MORE: f64 = 5.0;
@@ -122,7 +124,7 @@ fn are_as_expected(data: &Data, classes: &[ClassRows], commonest: usize) -> bool
             *sizes.entry(value.to_bits()).or_default() += 1;
         }
         let zeros = distinct - sizes.values().sum::<usize>();
-        // Pairs of different rows, so that a column whose values all differ gives 0.
+        // Only pairs of different rows count, so that a column whose values all differ gives 0.
         let agreeing: u128 = sizes
             .into_values()
             .chain([zeros])

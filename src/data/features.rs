@@ -16,12 +16,12 @@ pub const UNSEEN: f64 = -1.0;
 #[derive(Clone, PartialEq)]
 pub struct Column {
     pub name: String,
-    /// A category's levels, or `None` for numbers.
+    /// The levels of a categorical column, or `None` for a numeric one.
     pub levels: Option<Vec<String>>,
 }
 
-/// Each value is a number, or the position of a category's level. NaN is missing; none is infinite.
-/// Sparse features have only number columns. Cloning shares the values.
+/// The feature matrix. Each value is a number, or the index of a categorical level. NaN is missing, and no value is
+/// infinite. Sparse features are all numeric. Clones share the values.
 #[derive(Clone)]
 pub struct Features {
     pub columns: Arc<[Column]>,
@@ -37,18 +37,18 @@ impl Column {
         self.levels.is_none()
     }
 
-    /// The level that a value of this column stands for, if it is a category and the value is known.
+    /// The level that a value stands for, if the column is categorical and the value is neither missing nor unseen.
     pub fn level(&self, value: f64) -> Option<&str> {
         self.levels.as_ref()?.get(value as usize).filter(|_| value >= 0.0).map(String::as_str)
     }
 
-    /// One for numbers, and one per level for a category.
+    /// The width after one-hot encoding: 1 for a numeric column, and one per level for a categorical one.
     pub fn encoded_width(&self) -> usize {
         self.levels.as_ref().map_or(1, Vec::len)
     }
 }
 
-/// `age`, `colour=red`, `colour=blue`, …
+/// The names after one-hot encoding: `age`, `colour=red`, `colour=blue`, …
 pub fn encoded_names(columns: &[Column]) -> Vec<String> {
     let mut taken: HashSet<String> = HashSet::new();
     if !columns.iter().all(Column::is_number) {
@@ -66,14 +66,14 @@ pub fn encoded_names(columns: &[Column]) -> Vec<String> {
     names
 }
 
-/// Refuses [`encoded_names`] that would not fit. Each repeats its column's name, and is held a few times over.
+/// Fails if the [`encoded_names`] would not fit in memory. Each repeats its column's name, and is copied a few times.
 pub fn check_memory_for_encoded_names(columns: &[Column], job: &Job) -> Result<()> {
     let repeated =
         |column: &Column| column.name.len() as f64 * column.levels.as_ref().map_or(0, Vec::len) as f64;
     job.check_memory(4.0 * columns.iter().map(repeated).sum::<f64>(), "the names of the levels' columns")
 }
 
-/// `name`, with a `'` after it for as long as it is taken.
+/// Appends `'` to `name` until it is not among those `taken`, and adds it to them.
 pub fn unused_name(mut name: String, taken: &mut HashSet<String>) -> String {
     while !taken.insert(name.clone()) {
         name.push('\'');
@@ -81,12 +81,12 @@ pub fn unused_name(mut name: String, taken: &mut HashSet<String>) -> String {
     name
 }
 
-/// How many columns a numeric learner sees.
+/// The number of columns after one-hot encoding.
 pub fn encoded_width(columns: &[Column]) -> usize {
     columns.iter().map(Column::encoded_width).sum()
 }
 
-/// `out` is zeroed, and of the encoded width.
+/// One-hot encodes a row into `out`, which must be zeroed and of the encoded width.
 fn encode(columns: &[Column], row: &[f64], mut out: &mut [f64]) {
     for (column, &value) in columns.iter().zip(row) {
         let own;
@@ -132,7 +132,7 @@ impl Features {
         Self { columns: columns.into(), values: values.into() }
     }
 
-    /// Sparse features with up to `entries` stored values. `fill` adds each row's.
+    /// Makes sparse features with up to `entries` stored values, by calling `fill` to add those of each row.
     pub fn build_sparse(
         columns: Arc<[Column]>,
         (rows, entries): (usize, usize),
@@ -164,7 +164,7 @@ impl Features {
         (0..self.rows()).map(move |row| self.row(row).get(column))
     }
 
-    /// A column as text.
+    /// A column as a categorical one, even if it is numeric.
     pub fn coded(&self, column: usize) -> Categorical {
         let (Column { name, levels }, values) = (&self.columns[column], self.column(column));
         let Some(levels) = levels else { return Categorical::of_numbers(name, values) };
@@ -184,7 +184,7 @@ impl Features {
         })
     }
 
-    /// The positions of the category columns.
+    /// The positions of the categorical columns.
     pub fn categories(&self) -> Vec<usize> {
         (0..self.columns.len()).filter(|&at| !self.columns[at].is_number()).collect()
     }
@@ -194,7 +194,7 @@ impl Features {
         rows.iter().map(|&row| self.row(row).values().len()).sum()
     }
 
-    /// About how many values a numeric learner holds for a row.
+    /// About how many values a numeric learner holds per row.
     pub fn encoded_a_row(&self) -> f64 {
         match self.values {
             Rows::Dense(_) => encoded_width(&self.columns) as f64,
@@ -202,7 +202,7 @@ impl Features {
         }
     }
 
-    /// Replaces each value by `change(column, value)`. Sparse features stay so if that leaves every 0 as it is.
+    /// Replaces each value by `change(column, value)`. Sparse features stay sparse if that maps 0 to 0.
     pub fn map(&self, job: &Job, change: impl Fn(usize, f64) -> f64 + Sync) -> Result<Self> {
         let width = self.columns.len();
         if self.values.is_sparse() && (0..width).all(|column| change(column, 0.0) == 0.0) {
@@ -219,7 +219,7 @@ impl Features {
         })
     }
 
-    /// The first value that `is_sought`, as its row, its column and itself.
+    /// The first value that meets the `predicate`, as (row, column, value).
     pub fn find(&self, is_sought: impl Fn(usize, f64) -> bool) -> Option<(usize, usize, f64)> {
         let width = self.columns.len();
         let seeks_zeros = (0..width).any(|column| is_sought(column, 0.0));
@@ -232,7 +232,8 @@ impl Features {
         })
     }
 
-    /// Each number column's weighted median, and each category's heaviest level (the earlier on a tie).
+    /// The weighted median of each numeric column, and the weighted mode of each categorical one (the earlier on a
+    /// tie).
     pub fn typical(&self, weights: &[f64], job: &Job) -> Result<Vec<Option<f64>>> {
         let (columns, total) = (self.values.columns(), weights.iter().sum());
         job.map(0..self.columns.len(), |column| Ok(self.typical_of(&columns, column, weights, total)))
@@ -251,7 +252,7 @@ impl Features {
             let levels = known.chunk_by(|a, b| a.0 == b.0).rev();
             return levels.max_by(|a, b| weight_of(a).total_cmp(&weight_of(b))).map(|level| level[0].0);
         }
-        // Midway between the first values at which the running weight reaches and passes the half.
+        // The median is midway between the values at which the cumulative weight reaches half and passes half.
         let half = weight_of(&known) / 2.0;
         let first_past = |bar: f64| {
             let mut running = 0.0;
@@ -311,8 +312,8 @@ impl Features {
         })
     }
 
-    /// Each category as one indicator per level; all 0 for an unseen level. Then a differing category
-    /// adds 2 to a squared distance.
+    /// One-hot encodes the categorical columns, with all 0 for an unseen level. A difference in level then adds 2 to
+    /// a squared distance.
     pub fn encoded(&self, job: &Job) -> Result<Self> {
         let Some(widest) =
             self.columns.iter().filter(|column| !column.is_number()).max_by_key(|c| c.encoded_width())
@@ -331,8 +332,8 @@ impl Features {
         })
     }
 
-    /// Refuses missing values on behalf of `step`, and values that have overflowed. `user_rows` has the
-    /// number by which the user knows each row.
+    /// Fails on a missing value, which `step` cannot take, or on a value that has overflowed. `user_rows` has the
+    /// index of each row in the user's data.
     pub fn require_finite(&self, step: &str, user_rows: &[usize], job: &Job) -> Result<()> {
         let Some((row, column, value)) = self.find_quickly(job, |value| !value.is_finite())? else {
             return Ok(());
@@ -353,7 +354,7 @@ impl Features {
         }
     }
 
-    /// As [`find`](Self::find), for a test that is seldom met.
+    /// As [`find`](Self::find), but faster if no value meets the `predicate`.
     fn find_quickly(
         &self,
         job: &Job,
@@ -362,10 +363,10 @@ impl Features {
         Ok(self.has_any(job, &is_sought)?.then(|| self.find(|_, value| is_sought(value))).flatten())
     }
 
-    /// Whether any stored value `is_sought`.
+    /// Whether any stored value meets the `predicate`.
     pub fn has_any(&self, job: &Job, is_sought: impl Fn(f64) -> bool + Sync) -> Result<bool> {
         const PIECE: usize = 1 << 17;
-        // No early exit within a piece, so that the test vectorises.
+        // There is no early exit within a chunk, so that the test vectorises.
         let found = job.map(self.values.stored().chunks(PIECE), |piece| {
             Ok(piece.iter().fold(false, |found, &value| found | is_sought(value)))
         })?;

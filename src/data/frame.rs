@@ -1,4 +1,4 @@
-//! Data from a host's columns, and the labels, weights, groups and ids that a host keeps beside its features.
+//! Data from a host language's columns, and the labels, weights, groups and ids that it passes beside the features.
 
 use std::collections::HashSet;
 
@@ -16,8 +16,8 @@ use crate::syntax::options::Settings;
 pub enum Series<'a> {
     /// NaN is missing.
     Numbers(&'a [f64]),
-    /// For each row, a position among the levels, and then the levels. A negative position or an empty level is
-    /// missing. Neither the order of the levels nor unused ones matter.
+    /// For each row, an index into the levels, and then the levels. A negative index or an empty level is missing.
+    /// Neither the order of the levels nor unused ones matter.
     Levels(&'a [i32], &'a [&'a str]),
 }
 
@@ -27,11 +27,11 @@ pub enum Series<'a> {
 pub struct Roles<'a> {
     /// The classes.
     pub labels: Option<Series<'a>>,
-    /// How much each row counts. The option `weight_type` says how they are read.
+    /// The sample weights. The option `weight_type` says how they are read.
     pub weights: Option<&'a [f64]>,
-    /// Rows that agree here stay together in splits and folds.
+    /// Rows with the same value here stay together in splits and folds.
     pub groups: Option<Series<'a>>,
-    /// What names each row in predictions.
+    /// The name of each row in predictions.
     pub ids: Option<Series<'a>>,
 }
 
@@ -43,7 +43,7 @@ impl Series<'_> {
         }
     }
 
-    /// Refuses a wrong length, and values that no column can hold.
+    /// Fails on a wrong length, an infinite number, or a code that has no level.
     fn check(self, name: &str, rows: usize) -> Result<()> {
         if self.len() != rows {
             return Err(mismatch(self.len(), "value", rows, "row").within(quoted(name)));

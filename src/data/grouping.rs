@@ -1,25 +1,26 @@
-//! Which rows are not independent of each other, and so are never parted.
+//! Groups of rows that are not independent, and so are never separated.
 
 use super::{Categorical, pick};
 
-/// Rows with one number belong together.
+/// The group of each row.
 #[derive(Clone)]
 pub struct Grouping {
-    /// That of the groups, or of ids that repeat. There is none for duplicates.
+    /// The name of the group column, or of an id column with repeats. It is `None` for groups of duplicates.
     pub column: Option<String>,
+    /// Each row's group id.
     pub numbers: Vec<u32>,
-    /// Every number is less.
+    /// An exclusive upper bound on the group ids.
     pub bound: usize,
 }
 
 impl Grouping {
-    /// By the groups, or else by the ids, if any of those repeats.
+    /// Groups the rows by the group column, or else by the ids, if any id repeats.
     pub fn by_columns(groups: Option<&Categorical>, ids: Option<&Categorical>) -> Option<Self> {
         let repeats =
             |ids: &&Categorical| ids.codes.iter().flatten().count() > ids.levels_in(0..ids.codes.len()).len();
         let coded = groups.or(ids.filter(repeats))?;
         let mut bound = coded.levels.len();
-        // A row with no id is by itself.
+        // A row with no id is a group of its own.
         let number = |code: &Option<u32>| {
             bound += usize::from(code.is_none());
             code.unwrap_or(bound as u32 - 1)
@@ -32,7 +33,7 @@ impl Grouping {
         Self { column: self.column.clone(), numbers: pick(&self.numbers, rows), bound: self.bound }
     }
 
-    /// What messages call one of its sets.
+    /// What messages call one group.
     pub fn noun(&self) -> &'static str {
         if self.column.is_some() { "group" } else { "distinct row" }
     }

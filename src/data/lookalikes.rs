@@ -1,4 +1,4 @@
-//! What names and cells look like. These guesses only ever lead to warnings.
+//! Guesses at what names and cells mean. They lead only to warnings.
 
 use super::categorical::level_number;
 
@@ -29,7 +29,7 @@ pub fn name_says(name: &str, words: &[&str]) -> bool {
     [parts.next(), parts.next_back()].iter().flatten().any(|part| words.contains(part))
 }
 
-/// `$1,200`, `12.5%`, `70 kg`.
+/// Such as `$1,200`, `12.5%` or `70 kg`.
 pub fn is_amount_with_unit(level: &str) -> bool {
     let bare = level
         .trim_start_matches(['-', '$', '€', '£', '¥', ' '])
@@ -37,7 +37,7 @@ pub fn is_amount_with_unit(level: &str) -> bool {
     level_number(level).is_none() && level_number(&bare.replace([',', '.'], "")).is_some()
 }
 
-/// `12O`, `(300)`, `#DIV/0!`, or a usual way to say that there is no number.
+/// Such as `12O`, `(300)` or `#DIV/0!`, or a common marker for a missing value.
 pub fn is_spoilt_number(level: &str) -> bool {
     level.contains(char::is_numeric)
         || level.starts_with('#')
@@ -70,7 +70,7 @@ pub fn is_date(level: &str) -> bool {
     }
 }
 
-/// 20240131.
+/// Such as 20240131.
 pub fn is_date_as_a_number(value: f64) -> bool {
     let digits = value as u32;
     f64::from(digits) == value

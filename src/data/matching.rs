@@ -1,4 +1,4 @@
-//! Which column of new data stands for each of a model's.
+//! Matching the columns of new data to those of a model.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,11 +6,11 @@ use super::{Data, Schema};
 use crate::base::wording::{counted, listed, quoted, suggest};
 use crate::base::{Error, Job, Result};
 
-/// What the names of a table's columns are worth in matching.
+/// Where the names of a table's columns came from, which decides how they are matched.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Naming {
     Named,
-    /// limen made them up from the columns' positions.
+    /// limen generated them from the columns' positions.
     Positions,
     /// They come from a LIBSVM file's indices.
     Indices,
@@ -38,7 +38,7 @@ impl Data {
 }
 
 impl Schema {
-    /// Whether columns past the data's last are zeros, and those that the model lacks are passed over.
+    /// Whether columns past the data's last count as zeros, and those that the model lacks are ignored.
     pub(super) fn has_open_width(&self, data: &Data) -> bool {
         let is_sparse_matrix = data.naming == Naming::Positions && data.features.matrix().is_sparse();
         data.indices.is_some() || (self.naming == Naming::Indices && is_sparse_matrix)
@@ -54,7 +54,8 @@ impl Schema {
         if shares_names { self.by_name(data) } else { self.by_position(data, job) }
     }
 
-    /// A table's `x1`, `x2`, … are a file's indices, unless the two merely count from different starts.
+    /// Whether the model's names `x1`, `x2`, … are the file's indices. They are not if one side counts from 0 and the
+    /// other from 1.
     fn names_indices_of(&self, file: Indices) -> bool {
         let indices = self.columns.iter().map(|column| index_in(&column.name));
         let Some(indices) = indices.collect::<Option<Vec<usize>>>() else { return false };

@@ -10,8 +10,7 @@ use crate::syntax::options::Settings;
 
 pub const MOST_COLUMNS: usize = 100_000_000;
 
-/// A matrix of `f64` or `f32` in any layout, one row per example, on its way to becoming [`Data`].
-/// NaN is a missing value.
+/// A matrix of `f64` or `f32` in any layout, one row per example, to be copied into [`Data`]. NaN is a missing value.
 #[derive(Clone, Copy)]
 pub struct Matrix<'a, T> {
     values: &'a [T],
@@ -20,7 +19,7 @@ pub struct Matrix<'a, T> {
     margins: Margins<'a>,
 }
 
-/// What a caller may give beside a matrix.
+/// The column names and labels that a caller may give with a matrix.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Margins<'a> {
     pub names: Option<&'a [&'a str]>,
@@ -33,8 +32,8 @@ impl<'a, T: Copy + Into<f64> + Sync> Matrix<'a, T> {
         Self { values, shape, strides: None, margins: Margins::default() }
     }
 
-    /// How many values lie from one row to the next, and from one column to the next. Column after column is
-    /// (1, rows).
+    /// The distance in values from one row to the next, and from one column to the next. Column-major order is (1,
+    /// rows).
     pub fn with_strides(self, strides: (usize, usize)) -> Self {
         Self { strides: Some(strides), ..self }
     }
@@ -88,7 +87,7 @@ impl<'a, T: Copy + Into<f64> + Sync> Matrix<'a, T> {
 }
 
 impl Margins<'_> {
-    /// The columns' names, made up if there are none.
+    /// The columns' names, which are generated if there are none.
     pub fn names(&self, (rows, width): (usize, usize), job: &Job) -> Result<Vec<String>> {
         if rows == 0 || width == 0 {
             return Err(Error::data(format!("the data is empty: it has {rows} rows and {width} columns")));
@@ -146,7 +145,7 @@ impl Margins<'_> {
 
 /// `count` names such as `x1`, numbered from `first`.
 pub fn numbered_names(first: usize, count: usize, job: &Job) -> Result<Vec<String>> {
-    /// A column's name and records, and its line in a report.
+    /// For a column's name and metadata, and its line in a report.
     const BYTES_A_COLUMN: f64 = 500.0;
     if count > MOST_COLUMNS {
         return Err(Error::limit(format!(

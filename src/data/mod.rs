@@ -46,7 +46,7 @@ use std::sync::Arc;
 use crate::base::{Error, Job, Result};
 use crate::compute::linalg::Rows;
 
-/// Rows of number and category columns, perhaps with labels. It never changes once made.
+/// Rows of numeric and categorical features, with or without labels. It is immutable.
 #[derive(Clone)]
 pub struct Data {
     pub(crate) features: Features,
@@ -55,7 +55,7 @@ pub struct Data {
     pub(crate) indices: Option<Indices>,
     /// The levels that an ARFF file declared, in its order, by the name of their column.
     pub(crate) declared: Arc<HashMap<String, Vec<String>>>,
-    /// The numbers that its file used for a missing value.
+    /// The numbers that the file used for a missing value.
     pub(crate) missing_codes: Vec<f64>,
     pub(crate) labels: Option<Labels>,
     pub(crate) ids: Option<Categorical>,
@@ -64,13 +64,15 @@ pub struct Data {
     pub(crate) grouping: Option<Grouping>,
     pub(crate) weights: RowWeights,
     pub(crate) resampled: Option<Resampled>,
-    /// Present while rows with counts are in pieces: the row that each is a piece of.
+    /// Present while rows with counts are divided into pieces: the user's row that each is a piece of.
     pub(crate) user_rows: Option<Vec<usize>>,
-    /// A checksum of which rows were chosen, once any were. It tells apart two splits whose labels agree.
+    /// A checksum of the selected rows, if the data is a subset. It distinguishes two splits that have the same
+    /// labels.
     pub(crate) selection: Option<u32>,
 }
 
-/// The user's row that a row came from, and its partner if it is synthetic. Both count from 0.
+/// The user's row that a row came from, and for a synthetic row the neighbour that it was interpolated with. Both
+/// count from 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Origin {
     pub row: usize,
@@ -106,8 +108,8 @@ impl Data {
         self.features.columns.len()
     }
 
-    /// The features, row after row, unless the data is sparse. NaN is missing, and a category is its
-    /// level's position in sorted order.
+    /// The features in row-major order, unless the data is sparse. NaN is missing, and a categorical value is its
+    /// level's index in sorted order.
     pub fn values(&self) -> Option<&[f64]> {
         Some(self.features.matrix()).filter(|matrix| !matrix.is_sparse()).map(Rows::stored)
     }
@@ -124,28 +126,28 @@ impl Data {
         Ok(self.require_labels()?.column.codes.iter().map(|code| code.map(|code| code as usize)))
     }
 
-    /// For resampled data, each row's source among the rows that were resampled, and its partner if it is
-    /// synthetic.
+    /// For resampled data, each row's source among the rows that were resampled, and for a synthetic row the
+    /// neighbour that it was interpolated with.
     pub fn origins(&self) -> Option<impl Iterator<Item = (usize, Option<usize>)>> {
         Some(self.resampled.as_ref()?.origins.iter().map(|origin| (origin.row, origin.neighbor)))
     }
 
-    /// Rows with one number here are never parted.
+    /// Rows with the same group id are never separated.
     pub(crate) fn group_id(&self, row: usize) -> usize {
         self.grouping.as_ref().map_or(row, |grouping| grouping.numbers[row] as usize)
     }
 
-    /// Whether the last resampling made the row between two others.
+    /// Whether the last resampling interpolated the row between two others.
     pub(crate) fn is_synthetic(&self, row: usize) -> bool {
         self.resampled.as_ref().is_some_and(|resampled| resampled.origins[row].neighbor.is_some())
     }
 
-    /// Those with a weight above 0.
+    /// Those of the `rows` whose weight is above 0.
     pub(crate) fn with_positive_weight(&self, rows: impl IntoIterator<Item = usize>) -> Vec<usize> {
         rows.into_iter().filter(|&row| self.weight(row) > 0.0).collect()
     }
 
-    /// The columns of ids and of groups, which may be one.
+    /// The id column and the group column, which may be the same one.
     pub(crate) fn identifiers(&self) -> impl Iterator<Item = &Categorical> {
         self.ids.iter().filter(|_| !self.is_named_by_groups()).chain(&self.groups)
     }
@@ -154,12 +156,12 @@ impl Data {
         self.ids.as_ref().zip(self.groups.as_ref()).is_some_and(|(ids, groups)| ids.name == groups.name)
     }
 
-    /// The columns of text that are not features.
+    /// The categorical columns that are not features.
     fn coded_roles(&self) -> impl Iterator<Item = &Categorical> {
         self.labels.iter().map(|labels| &labels.column).chain(self.identifiers())
     }
 
-    /// Data that had no such column gets one, named `weight` or `count` if no other is.
+    /// Sets the weights or the counts. A new column is named `weight` or `count`, unless that name is taken.
     pub(crate) fn set_weights(&mut self, kind: WeightType, values: Vec<f64>) -> Result<()> {
         let old = if kind == WeightType::Count { &self.weights.counts } else { &self.weights.weights };
         let name = old.as_ref().map(|old| old.name.clone()).unwrap_or_else(|| {
@@ -171,7 +173,7 @@ impl Data {
         self.weights.set(kind, &name, values)
     }
 
-    /// That of all the rows that it stands for, in the user's unit.
+    /// A row's weight times its count, in the user's unit.
     pub(crate) fn weight(&self, row: usize) -> f64 {
         self.weights.total(row)
     }
@@ -198,7 +200,7 @@ impl Data {
         Ok(self.select_with(self.features.select(rows, job)?, rows))
     }
 
-    /// All but the features of the chosen rows.
+    /// As [`select`](Self::select), with the `features` given.
     pub(crate) fn select_with(&self, features: Features, rows: &[usize]) -> Self {
         let mut checksum = crc32fast::Hasher::new_with_initial(self.selection.unwrap_or_default());
         checksum.update(bytemuck::cast_slice(rows));
@@ -221,13 +223,13 @@ impl Data {
         }
     }
 
-    /// Refuses work on the data unless there is memory for the lists that any such work makes.
+    /// Fails unless there is memory for the lists of rows and columns that any work on the data makes.
     pub(crate) fn require_margin(&self, job: &Job) -> Result<()> {
         check_memory_for_encoded_names(&self.features.columns, job)?;
         job.widen_margin(self.rows(), encoded_width(&self.features.columns))
     }
 
-    /// The most text that a row can hold, in bytes.
+    /// The longest text that a row can hold, in bytes.
     pub(crate) fn text_a_row(&self) -> usize {
         let roles = self.coded_roles();
         let features = self.features.columns.iter().filter_map(|column| column.levels.as_deref());
@@ -240,7 +242,7 @@ pub fn pick<T: Clone>(items: &[T], rows: &[usize]) -> Vec<T> {
     rows.iter().map(|&row| items[row].clone()).collect()
 }
 
-/// In bytes.
+/// The length of the longest text, in bytes.
 pub fn longest(texts: &[String]) -> usize {
     texts.iter().map(String::len).max().unwrap_or(0)
 }

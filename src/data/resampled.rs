@@ -1,4 +1,4 @@
-//! What resampled data remembers of the data that it was made from.
+//! What resampled data records about its source.
 
 use std::sync::Arc;
 
@@ -7,12 +7,12 @@ use crate::base::{Error, Result};
 
 #[derive(Clone)]
 pub struct Resampled {
-    /// Of each row, in the `input`.
+    /// Where each row came from in the `input`.
     pub origins: Vec<Origin>,
     /// It may have been resampled itself.
     pub input: Arc<Data>,
     pub recipe: String,
-    /// Whether the data is still just what the recipe made of the input.
+    /// Whether the data is still exactly what the recipe made from the input.
     pub is_repeatable: bool,
 }
 
@@ -35,7 +35,7 @@ impl Resampled {
 }
 
 impl Data {
-    /// The weight that each of the `classes` had before the data was resampled, if it was and they are its classes.
+    /// The total weight of each of the `classes` before resampling, if the data was resampled and had those classes.
     pub(crate) fn original_class_weights(&self, classes: &Classes) -> Option<Vec<f64>> {
         let original = self.resampled.as_ref()?.original();
         let own = &self.labels.as_ref()?.column;
@@ -48,8 +48,8 @@ impl Data {
         (0..classes.count()).map(total).collect()
     }
 
-    /// `what` would hold out rows that were made from its training rows, or chosen by their classes. `command` gives
-    /// the right one, from the recipe that resampled the data.
+    /// Fails on resampled data, because `what` would test on rows that were made from its training rows or selected
+    /// by their labels. `command` builds the command to suggest, from the recipe that resampled the data.
     pub(crate) fn refuse_resampled(&self, what: &str, command: impl FnOnce(&str) -> String) -> Result<()> {
         let Some(resampled) = &self.resampled else { return Ok(()) };
         Err(Error::data(format!(

@@ -1,4 +1,4 @@
-//! The columns that a model was trained on, and the reading of new data into them.
+//! The columns that a model was trained on, and the conversion of new data to them.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -18,28 +18,28 @@ pub struct Schema {
     pub missing: Vec<f64>,
 }
 
-/// What a model met in scoring and never in training.
+/// What occurred in scoring but never in training.
 #[derive(Clone, Default)]
 pub struct Unseen {
     /// As (column, level).
     levels: BTreeSet<(String, String)>,
     /// Sparse columns that hold values, by position and name.
     columns: BTreeSet<(usize, String)>,
-    /// The first number that meant missing in training, as (row, column, spelling).
+    /// The first number that meant missing in training, as (row, column, text).
     missing_code: Option<(usize, String, String)>,
 }
 
-/// How one of the model's columns is read from the new data.
+/// How a column of the new data is converted to one of the model's.
 enum Reading {
     AsItIs,
-    /// What each level of a category becomes.
+    /// The value for each level of a categorical column.
     Recoded(Vec<f64>),
-    /// What each number becomes, by its bits.
+    /// The level code for each number, by its bits.
     LookedUp(HashMap<u64, f64>),
 }
 
 impl Schema {
-    /// That of a model that was trained on `data`, and saw these of its `columns` and levels.
+    /// The schema of a model that was trained on `data`, and saw these of its `columns` and levels.
     pub fn of(data: &Data, columns: &Arc<[Column]>) -> Result<Self> {
         let label = data.require_labels()?.column.name.clone();
         Ok(Self { columns: columns.clone(), naming: data.naming, label, missing: data.missing_codes.clone() })
@@ -129,7 +129,7 @@ impl Schema {
     }
 }
 
-/// `cells` are the rows and values that are to be read, without the missing ones.
+/// `cells` are the rows and values that are to be converted, without the missing ones.
 fn reading(
     wanted: &Column,
     found: &Column,
@@ -194,7 +194,7 @@ impl Unseen {
         self.missing_code = self.missing_code.take().or(other.missing_code);
     }
 
-    /// `who` is the model or models that were trained without these.
+    /// `who` names the model or models that were trained without these.
     pub fn warn(&self, who: &str, job: &Job) {
         if !self.columns.is_empty() {
             let columns = listed(self.columns.iter().map(|(_, name)| name));

@@ -18,8 +18,7 @@ pub enum Compression {
     Columns,
 }
 
-/// A sparse matrix, one row per example, on its way to becoming [`Data`] that stays sparse. NaN is a
-/// missing value.
+/// A sparse matrix, one row per example, to be copied into [`Data`] that stays sparse. NaN is a missing value.
 #[derive(Clone, Copy)]
 pub struct SparseMatrix<'a> {
     compression: Compression,
@@ -77,7 +76,7 @@ impl<'a> SparseMatrix<'a> {
         parts.assemble(settings, Unread::Sparse(matrix), job)
     }
 
-    /// The `count` stored lines, each `length` long, with their entries in order.
+    /// The rows of a CSR matrix or the columns of a CSC one, with their entries sorted and repeats summed.
     fn lines(&self, (count, length): (usize, usize), [line, across]: [&str; 2], job: &Job) -> Result<Sparse> {
         let Self { starts, indices, values, .. } = *self;
         let ends_right = [indices.len(), values.len()].iter().all(|entries| starts.last() == Some(entries));

@@ -1,4 +1,4 @@
-//! What divides rows into training and test sets, and what it may know of them.
+//! The interface for dividing rows into training and test sets.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -8,15 +8,15 @@ use rand_chacha::ChaCha8Rng;
 use super::{Data, Grouping};
 use crate::base::{Job, Result};
 
-/// Whatever holds rows out during a fit gets its splitter from the one that chose the fit's rows, so that one rule
-/// holds at every depth.
+/// A step that holds out rows during a fit derives its splitter from the one that chose the fit's rows, so the same
+/// rule applies at every level of nesting.
 pub trait Splitter: Send + Sync {
     fn splits(&self, rows: &RowInfo, random: &mut ChaCha8Rng, job: &Job) -> Result<Splits>;
 
-    /// For up to so many folds of one of its training sets, as in a search or in calibration.
+    /// The splitter for up to `folds` inner folds of one of its training sets, as in a search or in calibration.
     fn inner(&self, folds: usize) -> Arc<dyn Splitter>;
 
-    /// For the one split that holds out this `fraction` of a training set, to stop early on.
+    /// The splitter that holds out this `fraction` of a training set for early stopping.
     fn early_stopping(&self, fraction: f64) -> Arc<dyn Splitter>;
 }
 
@@ -38,7 +38,7 @@ pub struct Splits {
     train: TrainingRowsOf,
 }
 
-/// From a split's test rows.
+/// Gives a split's training rows from its test rows.
 type TrainingRowsOf = Box<dyn Fn(&[usize]) -> Vec<usize> + Send + Sync>;
 
 impl Splits {
@@ -69,9 +69,9 @@ impl Splits {
 
 /// The rows to divide, without their features.
 pub struct RowInfo<'a> {
-    /// Their numbers, which ascend. In a bootstrap sample they repeat.
+    /// Their indices, in ascending order. In a bootstrap sample they repeat.
     pub rows: &'a [usize],
-    /// By a row's number. One of weight 0 has none.
+    /// The class of each row, by its index. A row of weight 0 has none.
     pub classes: Vec<Option<u32>>,
     pub class_names: Cow<'a, [String]>,
     pub grouping: Option<Cow<'a, Grouping>>,
@@ -94,7 +94,7 @@ impl<'a> RowInfo<'a> {
         })
     }
 
-    /// Rows with one number here are never separated.
+    /// Rows with the same group id are never separated.
     pub fn group_id(&self, row: usize) -> usize {
         self.grouping.as_ref().map_or(row, |grouping| grouping.numbers[row] as usize)
     }

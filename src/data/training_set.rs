@@ -15,35 +15,35 @@ use crate::compute::linalg::{Centre, Moments, moments};
 #[derive(Clone)]
 pub struct TrainingSet {
     pub features: Features,
-    /// Present just after a scaling, for as long as a sampler may want it.
+    /// Present just after scaling, for as long as a sampler may need it.
     pub unscaled: Option<Unscaled>,
     /// Whether any step so far has scaled the columns.
     pub is_scaled: bool,
     pub classes: Classes,
-    /// The data's, which may have some that these rows lack.
+    /// The classes of the whole data, some of which these rows may lack.
     pub all_classes: Arc<[String]>,
-    /// The class that had the fewest rows before any step: on a tie the positive one, or else the later.
+    /// The minority class before any step: on a tie the positive one, or else the later.
     pub rare: usize,
     /// Each row's class, numbered as [`Classes::turned`] says.
     pub targets: Vec<usize>,
     pub weights: Vec<f64>,
     pub origins: Vec<Origin>,
-    /// Rows with one number here share a group or a source, or are copies. No hold-out may part them.
+    /// Rows with the same id share a group or a source, or are duplicates. No split may separate them.
     pub group_ids: Vec<usize>,
-    /// The one that chose these rows. Whatever holds some of them out must follow it.
+    /// The splitter that chose these rows. Any inner split must be derived from it.
     pub splitter: Arc<dyn Splitter>,
 }
 
-/// The features before they were scaled. Scaling rounds, which would break ties between distances.
+/// The features before scaling, whose rounding errors would break ties between distances.
 #[derive(Clone)]
 pub struct Unscaled {
     pub features: Features,
-    /// What a difference in each column has since been multiplied by.
+    /// The factor by which scaling multiplied the differences in each column.
     pub slopes: Vec<f64>,
 }
 
 impl TrainingSet {
-    /// The chosen rows of `data`, less those of weight 0.
+    /// The chosen rows of `data`, without those of weight 0.
     pub fn gather(
         data: &Data,
         rows: impl Iterator<Item = usize>,
@@ -77,7 +77,7 @@ impl TrainingSet {
         })
     }
 
-    /// The classes among `rows`, which must be at least two, and each row's target.
+    /// The classes among `rows`, of which there must be at least two, and each row's target.
     pub fn classes_of(data: &Data, rows: &[usize]) -> Result<(Classes, Vec<usize>)> {
         let labels = data.require_labels()?;
         let levels = rows.iter().map(|&row| labels.require(row)).collect::<Result<Vec<_>>>()?;
@@ -108,7 +108,7 @@ impl TrainingSet {
         members
     }
 
-    /// What distances are measured on.
+    /// The features that distances are measured on.
     pub fn before_scaling(&self) -> Unscaled {
         let as_they_are =
             || Unscaled { features: self.features.clone(), slopes: vec![1.0; self.features.columns.len()] };
@@ -122,7 +122,7 @@ impl TrainingSet {
         totals
     }
 
-    /// All but the features of the chosen rows, which may repeat.
+    /// The chosen rows, which may repeat, with the `features` given.
     pub fn select_with(&self, features: Features, rows: &[usize]) -> Self {
         Self {
             features,
@@ -165,17 +165,17 @@ impl TrainingSet {
         self.origins.iter().map(|origin| origin.row).collect()
     }
 
-    /// Refuses missing values on behalf of `step`.
+    /// Fails on a missing value, which `step` cannot take.
     pub fn require_finite(&self, step: &str, job: &Job) -> Result<()> {
         self.features.require_finite(step, &self.user_rows(), job)
     }
 
-    /// A point near the mean, stored as the rows are.
+    /// A point near the mean, which is sparse if the rows are.
     pub fn centre(&self, job: &Job) -> Result<Centre> {
         Ok(Centre::of(&self.moments(job)?, self.features.matrix().is_sparse()))
     }
 
-    /// The columns whose values lie far from 0, in units of 1 and of their own spread.
+    /// The columns whose mean is far from 0, both in absolute terms and relative to their spread.
     pub fn far_columns(&self, job: &Job) -> Result<Vec<usize>> {
         const FAR: f64 = 10.0;
         if !self.features.has_any(job, |value| value.abs() > FAR)? {

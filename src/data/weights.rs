@@ -1,4 +1,4 @@
-//! How much each row counts.
+//! Sample weights and row counts.
 
 use super::pick;
 use crate::base::wording::{quoted, spelled};
@@ -18,7 +18,7 @@ pub enum WeightType {
     Relative,
     /// They multiply the rows' losses as they are.
     Absolute,
-    /// A row stands for so many rows.
+    /// A row stands for that many identical rows.
     Count,
 }
 
@@ -36,7 +36,7 @@ impl WeightType {
     }
 }
 
-/// As the user gave them. Each is finite and at least 0.
+/// Weights or counts as the user gave them. Each is finite and at least 0.
 #[derive(Clone)]
 pub struct WeightColumn {
     pub name: String,
@@ -52,9 +52,9 @@ pub struct RowWeights {
 }
 
 impl RowWeights {
-    /// Checks a column, and puts it in place of the weights or of the counts.
+    /// Checks a column, and replaces the weights or the counts with it.
     pub fn set(&mut self, kind: WeightType, name: &str, values: Vec<f64>) -> Result<()> {
-        // Far from overflow, even in products of weights.
+        // The limits are far from overflow, even in products of weights.
         let most = if kind == WeightType::Count { LARGEST_WHOLE as f64 } else { 1e100 };
         let noun = kind.noun();
         if let Some(row) = values.iter().position(|weight| !(0.0..=most).contains(weight)) {
@@ -87,7 +87,7 @@ impl RowWeights {
         self.weights.as_ref().map_or(1.0, |weights| weights.values[row])
     }
 
-    /// How many rows it stands for. One of weight 0 stands for none.
+    /// How many rows this row stands for. One of weight 0 stands for none.
     #[inline]
     pub fn count(&self, row: usize) -> f64 {
         if self.weight(row) > 0.0 {
@@ -97,13 +97,13 @@ impl RowWeights {
         }
     }
 
-    /// The weight of all that it stands for, in the user's unit.
+    /// The weight times the count, in the user's unit.
     #[inline]
     pub fn total(&self, row: usize) -> f64 {
         self.weight(row) * self.count(row)
     }
 
-    /// The totals of these rows, in a unit that gives relative weights a mean of 1 among them.
+    /// The total weights of these rows. Relative weights are rescaled to a mean of 1 among them.
     pub fn scaled(&self, rows: impl Iterator<Item = usize> + Clone) -> Vec<f64> {
         if !self.are_relative {
             return rows.map(|row| self.total(row)).collect();

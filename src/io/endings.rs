@@ -1,10 +1,10 @@
-//! The endings of file names, and the formats that they promise.
+//! File extensions, and the formats that they imply.
 
 use std::path::Path;
 
 use super::libsvm;
 
-/// Those of formats that limen does not write, and that no model is kept in.
+/// Extensions of formats that limen does not write, and that never hold a model.
 const FOREIGN: [&str; 3] = [
     // Workbooks and databases
     "xlsx xlsm xlsb xltx xls ods fods numbers gnumeric dbf sqlite sqlite3 duckdb mdb accdb sql",
@@ -14,7 +14,7 @@ const FOREIGN: [&str; 3] = [
     "html htm xhtml md rmd tex rtf doc docx odt ppt pptx pdf ps eps svg png jpg jpeg gif bmp tif tiff webp lim py r ipynb",
 ];
 
-/// Those of formats that may hold anything. Programs name their models so, whatever is inside.
+/// Extensions of formats that can hold anything. Programs use them for model files, whatever the contents.
 const CONTAINERS: [&str; 3] = [
     // Arrays, objects and other programs' models
     "db h5 hdf hdf5 nc npy npz m mat rds rda rdata qs sav pkl pickle joblib onnx pmml pb pt pth keras safetensors",
@@ -24,7 +24,7 @@ const CONTAINERS: [&str; 3] = [
     "zip tar tgz bz2 xz lzma lz4 zst br 7z rar z",
 ];
 
-/// In lower case, and before any `.gz`.
+/// The extension in lower case, ignoring any final `.gz`.
 pub fn extension(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let name = name.strip_suffix(".gz").unwrap_or(&name);
@@ -35,7 +35,7 @@ pub fn is_gzip(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
-/// An ending that names no format, such as `.dat`, suits tables and models alike.
+/// An extension that names no format, such as `.dat`, suits both tables and models.
 pub fn suits_a_table(extension: &str) -> bool {
     extension != "limen" && !is_among(extension, &FOREIGN) && !is_among(extension, &CONTAINERS)
 }

@@ -11,12 +11,13 @@ use crate::base::{Error, Job, Result};
 const BLOCK: usize = 1 << 16;
 const LONGEST_LINE_MB: usize = 256;
 
+/// A source of bytes, with the encoding that makes them text.
 #[derive(Clone, Copy)]
 pub struct Text<'a> {
     pub source: &'a Source<'a>,
-    /// Unless a byte-order mark says otherwise.
+    /// A byte-order mark overrides this.
     pub encoding: &'static Encoding,
-    /// Whether it spells out the cells of a sheet, where places are rows and not lines.
+    /// Whether the text was made from a sheet, so that messages cite rows and not lines.
     pub is_sheet: bool,
 }
 
@@ -29,7 +30,7 @@ pub struct Lines<'a> {
     line: Range<usize>,
     /// Why nothing more can be added to the window.
     end: Option<End>,
-    /// The current line's, from 1.
+    /// The number of the current line, from 1.
     pub number: usize,
 }
 
@@ -58,27 +59,27 @@ impl<'a> Text<'a> {
         self.source.job
     }
 
-    /// "line 7".
+    /// A location for a message, such as "line 7".
     pub fn place(self, number: usize) -> String {
         format!("{} {number}", if self.is_sheet { "row" } else { "line" })
     }
 }
 
 impl<'a> Lines<'a> {
-    /// Those of a [piece](Self::take_piece) of the `text`, counted from its start.
+    /// The lines of a [chunk](Self::take_piece) of the `text`, numbered from its start.
     pub fn of(piece: String, text: Text<'a>) -> Self {
         let bytes = BufReader::with_capacity(0, Box::new(std::io::empty()) as _);
         let decoder = text.encoding.new_decoder();
         Self { text, bytes, decoder, window: piece, line: 0..0, end: Some(End::OfFile), number: 0 }
     }
 
-    /// Without its ending.
+    /// The current line, without its line ending.
     #[inline]
     pub fn line(&self) -> &str {
         &self.window[self.line.clone()]
     }
 
-    /// The line, and then as much as has been decoded.
+    /// The current line, followed by all that has been decoded beyond it.
     #[inline]
     pub fn onwards(&self) -> &[u8] {
         &self.window.as_bytes()[self.line.start..]
@@ -112,7 +113,7 @@ impl<'a> Lines<'a> {
         }
     }
 
-    /// Fills `piece` with about `length` bytes of whole lines, which go uncounted. Returns whether any were left.
+    /// Fills `piece` with about `length` bytes of whole lines, without counting them. Returns whether any were left.
     pub fn take_piece(&mut self, piece: &mut String, length: usize) -> Result<bool> {
         self.window.drain(..self.next_start());
         (self.line, self.number) = (0..0, 0);
@@ -140,7 +141,7 @@ impl<'a> Lines<'a> {
         Ok(cut > 0)
     }
 
-    /// Gives back the memory of a piece.
+    /// Returns the chunk's buffer, for reuse.
     pub fn into_piece(self) -> String {
         self.window
     }

@@ -1,4 +1,4 @@
-//! From a file to the reader of its format.
+//! Detecting a file's format, and calling its reader.
 
 use std::path::Path;
 
@@ -79,7 +79,7 @@ pub const OPTIONS: [Spec; 17] = {
 
 const OF_TABLES: [&str; 4] = ["separator", "decimal", "header", "missing"];
 
-/// Files that people have at hand, and that limen does not read: how each starts, what it is, and the remedy.
+/// Common formats that limen does not read: the magic bytes of each, its description, and the remedy.
 const FOREIGN: [(&[u8], &str, &str); 9] = {
     const UNPACK: &str = "unpack it first; only gzip is read as it is";
     [

@@ -1,4 +1,4 @@
-//! From a file's name to the writer of its format. If writing fails, any old file is left whole.
+//! Choosing a format from a file's name, and calling its writer. If writing fails, any old file is left intact.
 
 use std::io::{self, Write};
 use std::ops::Range;
@@ -85,7 +85,7 @@ pub fn table(
     write(path, job, |out| dialect.write(out, rows, page, job))
 }
 
-/// Under another format's name a model would mislead, and might well replace the data that it came from.
+/// A model saved with another format's extension would mislead, and might well overwrite its own training data.
 pub fn check_name_of_model(path: &Path, settings: &Settings) -> Result<()> {
     let ending = extension(path);
     if !endings::suits_a_model(&ending) && !settings.has("format") {

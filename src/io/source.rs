@@ -1,4 +1,4 @@
-//! A file's bytes, unpacked if they are gzip. They can be read from the start again and again.
+//! A file's bytes, decompressed if they are gzip. They can be read from the start any number of times.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -15,7 +15,7 @@ pub struct Source<'a> {
     store: Store<'a>,
     length: u64,
     pub is_gzip: bool,
-    /// The first few bytes, unpacked.
+    /// The first few bytes, decompressed.
     pub head: Vec<u8>,
     pub job: &'a Job<'a>,
 }
@@ -46,7 +46,7 @@ impl<'a> Source<'a> {
         source.head = source.first(HEAD)?;
         source.is_gzip = source.head.starts_with(GZIP);
         if source.is_gzip {
-            // A fault in the packing is reported by whoever reads on.
+            // An error in the compressed data is reported by the next read.
             source.head = source.first(HEAD).unwrap_or_default();
         }
         Ok(source)
@@ -73,7 +73,8 @@ impl<'a> Source<'a> {
         })
     }
 
-    /// All the bytes, unless they are past the memory limit. It shows no progress, as the work on them is yet to come.
+    /// All the bytes, unless they exceed the memory limit. It reports no progress, as the work on them is still to
+    /// come.
     pub fn whole(&self) -> Result<Vec<u8>> {
         storage::read_rest(self.reader_with(false)?, "the file", |cause| self.failure(cause), self.job)
     }
@@ -93,7 +94,7 @@ impl<'a> Source<'a> {
     }
 }
 
-/// Reports how far the reading has come, and ends it if the caller cancels.
+/// Reports the progress of reading, and fails if the caller cancels.
 struct Watched<'a> {
     stored: Box<dyn Read + Send + 'a>,
     done: usize,
@@ -117,7 +118,7 @@ struct Unpacked<'a> {
 
 impl Read for Unpacked<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        /// From here on, the part that has been read speaks for the whole.
+        /// After this many bytes, the compression ratio so far is extrapolated to the whole file.
         const SAMPLE: usize = 100 << 20;
         if self.done > SAMPLE {
             let Watched { done: read, source, .. } = self.decoder.get_ref();
@@ -127,7 +128,8 @@ impl Read for Unpacked<'_> {
     }
 }
 
-/// Deflate reaches 1,000 times on one short run repeated. Only tables that are nearly all zeros come close.
+/// Fails on a decompression bomb. Deflate reaches a ratio of 1,000 on one short run repeated, and only tables that
+/// are nearly all zeros come close.
 pub fn refuse_expansion(unpacked: f64, packed: usize) -> Result<()> {
     const HARMLESS_MB: f64 = 1024.0;
     const MOST_TIMES: f64 = 500.0;

@@ -21,7 +21,7 @@ pub use v2::{SavedDecision, SavedLink, SavedModel, SavedPipeline};
 use crate::base::wording::quoted;
 use crate::base::{Error, ErrorKind, Result};
 
-/// As in PNG, the first byte and the line ending show up a transfer in text mode.
+/// As in PNG, the first byte and the line ending reveal a transfer in text mode.
 pub const MAGIC: &[u8; 8] = b"\x89LIMEN\r\n";
 const VERSION: u32 = 2;
 const UPGRADE: &str = "use a later release of limen";
@@ -91,7 +91,7 @@ fn from_cbor<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<T> {
     ciborium::from_reader(&mut bytes).ok().filter(|_| bytes.is_empty()).ok_or_else(inconsistent)
 }
 
-/// For a file that no fit could have made.
+/// The error for a file that no fit could have made.
 pub fn inconsistent() -> Error {
     fault(
         "the model's parts do not fit together",

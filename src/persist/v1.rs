@@ -108,6 +108,7 @@ pub struct SavedLog {
     pub offset: f64,
 }
 
+/// RBF features: their kernel and their centres.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SavedRbfFeatures {
@@ -140,6 +141,7 @@ pub enum SavedSvmForm {
     Vectors { plan: SavedPlan, space: SavedSpace, vectors: SavedRows, single_precision: bool },
 }
 
+/// One binary SVM.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SavedMachine {
@@ -250,6 +252,7 @@ pub struct SavedLayer {
     pub biases: Vec<f64>,
 }
 
+/// The multiclass strategy and the number of classes.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SavedPlan {
@@ -266,6 +269,7 @@ pub enum SavedScheme {
     Residual,
 }
 
+/// The hyperplanes of a linear model.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SavedPlanes {
@@ -306,7 +310,7 @@ pub struct SavedTraining {
     pub objective: Option<f64>,
 }
 
-/// Its state is CBOR inside a byte string, so a file with an unknown step can still name it.
+/// The state is CBOR inside a byte string, so that the error for an unknown step can still name it.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SavedStep {

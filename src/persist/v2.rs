@@ -1,4 +1,4 @@
-//! Format 2: the types that differ from format 1's, and the way from those to these.
+//! Format 2: the types that differ from format 1's, and the conversion from format 1.
 
 use serde::{Deserialize, Serialize};
 

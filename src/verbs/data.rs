@@ -82,7 +82,7 @@ fn summed_up(data: Data, job: &Job) -> Result<(Data, Report)> {
     Ok((data, report))
 }
 
-/// Reports the data's classes and the statistics of its columns, and with `k=` how the classes lie.
+/// Reports the data's classes and the statistics of its columns, and with `k=` how much the classes overlap.
 pub fn describe(context: &mut Context, data: &Data, options: &str) -> Result<Report> {
     let cost = search_cost(data.rows(), data.features.encoded_a_row());
     DESCRIBE.report_with(context, options, Effort::Heavy(cost), |settings, job| {
@@ -123,7 +123,7 @@ pub fn split(context: &mut Context, data: &Data, options: &str) -> Result<(Data,
 
 /// Runs a recipe of transforms and samplers, and returns the rows in the user's units.
 ///
-/// The result remembers that it was resampled, and cannot be split or validated on.
+/// The result records that it was resampled, and cannot be split or used for validation.
 pub fn resample(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Data, Report)> {
     let pipeline = Pipeline::parse(recipe, STEPS)?;
     RESAMPLE.make(context, options, effort_of_fits(std::slice::from_ref(&pipeline), 1.0, data), |_, job| {

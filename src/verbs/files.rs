@@ -71,7 +71,7 @@ pub fn model_to_bytes(context: &mut Context, model: &Model) -> Result<Vec<u8>> {
     Ok(context.run(Effort::Light, |_| file::encode(model))?.0)
 }
 
-/// Writes a model file. If that fails, any old file at `path` is left whole.
+/// Writes a model file. If that fails, any old file at `path` is left intact.
 pub fn save_model(
     context: &mut Context,
     model: &Model,
@@ -87,7 +87,7 @@ pub fn save_model(
     })
 }
 
-/// Writes data as CSV, ARFF or LIBSVM text. If that fails, any old file at `path` is left whole.
+/// Writes data as CSV, ARFF or LIBSVM text. If that fails, any old file at `path` is left intact.
 pub fn save_data(
     context: &mut Context,
     data: &Data,
@@ -98,7 +98,7 @@ pub fn save_data(
     SAVE.report_with(context, options, Effort::SERIAL, |settings, job| save::data(path, data, settings, job))
 }
 
-/// Writes predictions as CSV. If that fails, any old file at `path` is left whole.
+/// Writes predictions as CSV. If that fails, any old file at `path` is left intact.
 pub fn save_predictions(
     context: &mut Context,
     predictions: &Predictions,

@@ -1,4 +1,4 @@
-//! `set`.
+//! The verb `set`.
 
 use super::Verb;
 use crate::base::{Context, Result};

@@ -7,18 +7,18 @@ use std::path::{Path, PathBuf};
 /// A file is replaced, and all else is written through.
 #[derive(PartialEq)]
 pub enum Destination {
-    /// A regular file, or the place for one, at the end of any symbolic links.
+    /// A regular file, or the path for a new one, after following any symbolic links.
     File(PathBuf),
-    /// By any of its names, such as `/dev/stdout`, and wherever it is redirected.
+    /// Standard output by any of its names, such as `/dev/stdout`, and wherever it is redirected.
     StandardOutput,
-    /// Likewise.
+    /// Standard error, likewise.
     StandardError,
     /// A device, a pipe or another open descriptor.
     Stream,
 }
 
 impl Destination {
-    /// Links are followed one by one, as the one for a descriptor leads on to a file that must not be replaced.
+    /// Links are followed one by one, because a descriptor's link leads on to a file that must not be replaced.
     pub fn of(path: &Path) -> io::Result<Self> {
         const MOST_LINKS: usize = 40;
         let mut path = std::path::absolute(path)?;
@@ -38,7 +38,7 @@ impl Destination {
     }
 
     fn of_descriptor(folder: &Path, path: &Path) -> io::Result<Self> {
-        // Opened afresh, a file that is open only for reading would take the output.
+        // If it were reopened, a file that is open only for reading would accept the output.
         if fs::symlink_metadata(path)?.permissions().readonly() {
             return Err(io::Error::other("it is not open for writing"));
         }

@@ -26,7 +26,7 @@ pub fn open(path: &Path) -> Result<(File, Option<u64>)> {
     Ok((file, about.is_file().then_some(about.len())))
 }
 
-/// The file's bytes, unless they are past the memory limit.
+/// The file's bytes, unless they exceed the memory limit.
 pub fn read(path: &Path, job: &Job) -> Result<Vec<u8>> {
     let (file, length) = open(path)?;
     job.check_memory(length.unwrap_or(0) as f64, &shown(path))?;
@@ -37,7 +37,7 @@ pub fn read_open(file: File, path: &Path, job: &Job) -> Result<Vec<u8>> {
     read_rest(file, &shown(path), |cause| failure("read", path, &cause), job)
 }
 
-/// All that is left to read, unless `what` is past the memory limit.
+/// All that is left to read, unless `what` exceeds the memory limit.
 pub fn read_rest(
     mut reader: impl Read,
     what: &str,
@@ -55,8 +55,8 @@ pub fn read_rest(
     }
 }
 
-/// Leaves a file at `path` either as it was or all new; a job that is cancelled leaves it as it was. A device or a
-/// pipe is written through.
+/// Leaves a file at `path` either unchanged or completely written, and unchanged if the job is cancelled. A device or
+/// a pipe is written through.
 pub fn write_atomically(
     path: &Path,
     job: &Job,
@@ -66,7 +66,7 @@ pub fn write_atomically(
         .map_err(|cause| cause.downcast().unwrap_or_else(|cause| failure("write", path, &cause)))
 }
 
-/// Replaces a regular file whole, and writes through to anything else. `checkpoint` may call either off.
+/// Replaces a regular file atomically, and writes through to anything else. `checkpoint` may cancel either.
 pub fn write_file(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,

@@ -1,12 +1,12 @@
 //! Writing beside a file and then renaming, so that it holds either the old contents or all of the new.
 //!
-//! Where renaming would take the file from its owner, the finished contents are copied over it instead.
+//! Where renaming would change the file's owner, the finished contents are copied over it instead.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-/// `confirm` has the last word, once the new file is on the disk.
+/// `confirm` can still cancel the replacement once the new file is on the disk.
 pub fn replace(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -14,7 +14,7 @@ pub fn replace(
 ) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if let Some(old) = &old {
-        // Renaming needs no leave from the file itself.
+        // Renaming does not check the permissions of the file itself.
         if old.permissions().readonly() {
             return Err(io::Error::other("it is read-only"));
         }
@@ -41,8 +41,8 @@ pub fn replace(
     Ok(())
 }
 
-/// Whether the `new` file now has the owner, group and permissions of the `old`. Only root may give a file away, and
-/// only a member may give it to a group.
+/// Gives the `new` file the owner, group and permissions of the `old`, and returns whether it could. Only root may
+/// change a file's owner, and only a member of a group may assign it to that group.
 #[cfg(unix)]
 fn inherit(new: &File, old: &Metadata) -> io::Result<bool> {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
@@ -58,7 +58,8 @@ fn inherit(new: &File, old: &Metadata) -> io::Result<bool> {
     new.set_permissions(old.permissions()).map(|()| true)
 }
 
-/// What lies past the old end goes first, so that a full disk is met while the `old` contents are still whole.
+/// The part past the old end is written first, so that a full disk is detected while the `old` contents are still
+/// intact.
 fn copy_over(new: &File, old: &File) -> io::Result<()> {
     let (old_length, new_length) = (old.metadata()?.len(), new.metadata()?.len());
     let copy = |start: u64, length: u64| {

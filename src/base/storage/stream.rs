@@ -29,7 +29,7 @@ pub fn write_through(
     })
 }
 
-/// A duplicate shares its position with the original, so in a file neither writes over the other.
+/// A duplicate shares its file position with the original, so neither overwrites the other.
 fn duplicate(mut standard: impl AsFd + Write) -> io::Result<File> {
     standard.flush()?;
     Ok(standard.as_fd().try_clone_to_owned()?.into())
@@ -70,8 +70,8 @@ impl<C: Fn() -> io::Result<()>> Write for Stream<C> {
     }
 }
 
-/// A write to a pipe whose reader has left also raises a signal, which would end a C host. So this thread blocks it,
-/// and takes it off before it unblocks it.
+/// A write to a pipe whose reader has closed it also raises SIGPIPE, which would kill a C host. So this thread blocks
+/// the signal, and consumes it before unblocking it.
 #[cfg(target_os = "linux")]
 fn without_sigpipe(work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
     use nix::sys::signal::{SigSet, SigmaskHow, Signal};

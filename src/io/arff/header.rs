@@ -19,7 +19,7 @@ pub struct Header {
     /// The names after KEEL's `@inputs` and `@outputs`.
     pub inputs: Option<Vec<String>>,
     pub outputs: Option<Vec<String>>,
-    /// `Join` once a level has had a space outside quotes.
+    /// It becomes `Join` once a level has had a space outside quotes.
     pub gaps: Gaps,
 }
 

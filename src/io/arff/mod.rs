@@ -68,7 +68,7 @@ pub fn read(text: Text, settings: &Settings) -> Result<(Data, String)> {
     Ok((Data { declared: Arc::new(declared.collect()), ..data }, how))
 }
 
-/// What the user said, and for the other attributes what the header says.
+/// The roles that the options give, and for the other attributes those that the header implies.
 fn roles_of(header: &Header, settings: &Settings, job: &Job) -> Result<Vec<Role>> {
     let mut roles = roles(&header.names, settings)?;
     if !settings.has("label") {
@@ -104,7 +104,8 @@ fn roles_of(header: &Header, settings: &Settings, job: &Job) -> Result<Vec<Role>
     Ok(roles)
 }
 
-/// KEEL's output, or else the last attribute, or if that cannot be, the one called `class` or `label`.
+/// The label is KEEL's output, or else the last attribute. If that one is unsuitable, it is the one called `class` or
+/// `label`.
 fn choose_label(header: &Header, roles: &mut [Role], job: &Job) -> Result<()> {
     let last = roles.len() - 1;
     let label = match header.outputs.as_deref() {

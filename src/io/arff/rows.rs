@@ -25,12 +25,12 @@ pub struct Body<'a> {
     count_column: Vec<f64>,
     allowance: Allowance,
     pub rows: usize,
-    /// Those in braces, with their rows.
+    /// The weights given in braces, each with its row.
     pub weights: Vec<(usize, f64)>,
 }
 
 impl<'a> Body<'a> {
-    /// Among the `roles`, a `Feature` is a number.
+    /// Among the `roles`, a `Feature` is numeric.
     pub fn new(header: &'a Header, roles: &'a [Role], is_sparse: bool) -> Self {
         let index = |kind: &'a Kind| {
             if let Kind::Nominal(levels) = kind { Some(LevelIndex::new(levels)) } else { None }
@@ -158,7 +158,7 @@ impl<'a> Body<'a> {
         };
         let level = self.levels[attribute].as_ref().and_then(|levels| levels.spelling(text));
         match kind {
-            // `<null>` is KEEL's.
+            // `<null>` is KEEL's missing value.
             _ if !is_quoted && (text == "?" || (text == "<null>" && level.is_none())) => Ok(None),
             Kind::Nominal(levels) if level.is_none() => {
                 let name = quoted(&self.header.names[attribute]);

@@ -1,4 +1,4 @@
-//! The words of a line of ARFF. A `%` outside quotes starts a comment.
+//! The tokens of a line of ARFF. A `%` outside quotes starts a comment.
 
 use std::borrow::Cow;
 
@@ -10,12 +10,12 @@ pub struct Word<'a> {
     pub is_quoted: bool,
 }
 
-/// What is left of a line.
+/// The rest of a line.
 pub struct Words<'a> {
     rest: &'a str,
 }
 
-/// What, beside a comma, a brace or a comment, ends a word that is not quoted.
+/// Whether a space ends an unquoted token. A comma, a brace or a comment always does.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Gaps {
     /// As in WEKA.
@@ -29,7 +29,7 @@ impl<'a> Words<'a> {
         Self { rest: line }
     }
 
-    /// Passes `mark` if it is next.
+    /// Consumes `mark` if it is next.
     pub fn take(&mut self, mark: char) -> bool {
         self.skip_separators();
         self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
@@ -49,7 +49,7 @@ impl<'a> Words<'a> {
             .try_this("put quotes around text that holds braces"))
     }
 
-    /// Commas part a list if it has any, and otherwise spaces do.
+    /// Commas separate the items of a list if it has any, and otherwise spaces do.
     pub fn gaps_in_a_list(&self) -> Gaps {
         if self.rest.split('}').next().is_some_and(|list| list.contains(',')) {
             Gaps::Join
@@ -58,7 +58,7 @@ impl<'a> Words<'a> {
         }
     }
 
-    /// The next word, unless a brace or the end comes first.
+    /// The next token, unless a brace or the end of the line comes first.
     pub fn word(&mut self, gaps: Gaps) -> Result<Option<Word<'a>>> {
         self.skip_separators();
         if let Some(quote) = self.rest.chars().next().filter(|first| matches!(first, '\'' | '"')) {
@@ -100,7 +100,7 @@ impl<'a> Words<'a> {
     }
 }
 
-/// The text as one word.
+/// The text as one token, quoted and escaped if necessary.
 pub fn spelled_as_word(text: &str) -> Cow<'_, str> {
     if !matches!(text, "" | "?") && !text.contains(|c: char| c <= ' ' || ",{}%'\"\\".contains(c)) {
         return text.into();

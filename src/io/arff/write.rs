@@ -1,4 +1,4 @@
-//! Writing ARFF that WEKA accepts beside the file that the data came from.
+//! Writing ARFF that WEKA accepts as compatible with the file that the data came from.
 
 use std::io::{self, Write};
 
@@ -13,7 +13,7 @@ struct Attribute {
     levels: Option<Levels>,
 }
 
-/// Each spelled as a word.
+/// Each level is written as a token.
 struct Levels {
     declared: Vec<String>,
     by_code: Vec<String>,
@@ -49,7 +49,8 @@ pub fn write(out: &mut dyn Write, relation: &str, data: &Data, job: &Job) -> io:
     Ok(())
 }
 
-/// The features and then the label. Data with none gets an empty one, lest its last feature be taken for it.
+/// The features and then the label. Unlabelled data gets an empty label, so that its last feature is not mistaken for
+/// one.
 fn attributes(data: &Data) -> Vec<Attribute> {
     let attribute = |name: &str, levels: Option<&[String]>| Attribute {
         name: name.into(),

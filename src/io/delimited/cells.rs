@@ -16,7 +16,7 @@ pub struct Notation {
 pub enum Cell {
     Missing,
     Number(f64),
-    /// A number only if the other decimal mark is in use. `1,234` is not `certain`: it could be grouped.
+    /// A number only under the other decimal mark. `1,234` is not `certain`, as its comma could group thousands.
     OtherNotation {
         certain: bool,
     },
@@ -41,7 +41,7 @@ impl Notation {
         is_grouped(text, |c| c == self.decimal)
     }
 
-    /// Whether a number could run on through this `separator`.
+    /// Whether this `separator` could be part of a number.
     pub fn could_hold(self, separator: u8) -> bool {
         char::from(separator) == self.decimal
             || separator.is_ascii_alphanumeric()
@@ -94,7 +94,7 @@ impl Notation {
     }
 }
 
-/// A number with nothing odd about it but its decimal comma, read without allocating.
+/// Parses a number that is plain apart from its decimal comma, without allocating.
 fn with_a_comma(text: &str) -> Option<f64> {
     let mut room = [0; 32];
     let exchanged = |byte| if byte == b',' || byte == b'.' { byte ^ b',' ^ b'.' } else { byte };
@@ -112,7 +112,7 @@ fn is_grouped(whole: &str, is_mark: impl Fn(char) -> bool) -> bool {
         && groups.all(|group| group.len() == 3 && digits(group))
 }
 
-/// Whether a spreadsheet would run this text, perhaps after the apostrophes at its front.
+/// Whether a spreadsheet would run this text as a formula, perhaps once its leading apostrophes are removed.
 fn is_formula(text: &str) -> bool {
     let text = text.trim_start_matches('\'');
     text.starts_with(['=', '+', '-', '@', '\t', '\r', '\n'])
@@ -120,7 +120,7 @@ fn is_formula(text: &str) -> bool {
         && !text.parse().is_ok_and(f64::is_finite)
 }
 
-/// Text that a spreadsheet would run gets an apostrophe in front.
+/// Puts an apostrophe before text that a spreadsheet would run as a formula.
 pub fn escaped(text: &str) -> Cow<'_, str> {
     if is_formula(text) { format!("'{text}").into() } else { text.into() }
 }

@@ -1,6 +1,7 @@
-//! Settling what each column of delimited text holds.
+//! Inferring the type of each column of delimited text.
 //!
-//! The first rows suggest a [`Plan`]. Only if the whole file suggests another is it read a second time.
+//! The first rows suggest the [`Plan`]. The file is read a second time only if the whole of it suggests different
+//! ones.
 
 use super::cells::{Cell, Notation};
 use super::layout::Layout;
@@ -27,7 +28,7 @@ pub struct Body<'a> {
 pub struct Columns {
     pub rows: usize,
     pub cells: Vec<(Role, Cells)>,
-    /// The features, row after row, with places kept for the categories.
+    /// The features in row-major order, with placeholders for the categorical ones.
     pub table: Vec<f64>,
     pub notation: Notation,
 }
@@ -59,7 +60,7 @@ impl<'a> Body<'a> {
         Ok(self.finish(plan, rows))
     }
 
-    /// With no `decimal` given, it is a point unless some number can only be read with a comma.
+    /// If `decimal` is not given, the mark is a point unless some number can only be read with a comma.
     fn plan_after(&self, used: &Plan<'a>, rows: &Rows) -> Plan<'a> {
         let is_comma = || rows.tallies.iter().any(|tally| tally.proves(',', used.notation));
         let decimal = self.decimal.unwrap_or_else(|| if is_comma() { ',' } else { '.' });
@@ -76,7 +77,8 @@ impl<'a> Body<'a> {
         Records::new(self.text.lines()?, self.layout.separator, self.layout.first_line)
     }
 
-    /// A piece cannot place a fault, nor tell one from a quoted line break at its end. One long run can.
+    /// A chunk cannot locate an error in the file, or tell one from a quoted line break at its end. So after an error
+    /// the file is read again in sequence.
     fn all_rows(&self, plan: &Plan) -> Result<Rows> {
         match pieces::read(self.records()?.lines, plan) {
             Err(error) if error.kind() == ErrorKind::Data => {

@@ -13,7 +13,7 @@ use crate::io::lines::Text;
 /// In order of preference. Decimal commas can make a comma look regular, so it follows the semicolon.
 const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', b' '];
 
-/// The layout is judged from this many records, or bytes, at the start.
+/// The layout is inferred from this many records, or bytes, at the start.
 const SAMPLE_RECORDS: usize = 1000;
 const SAMPLE_BYTES: usize = 1 << 20;
 
@@ -28,7 +28,7 @@ pub struct Layout {
     pub titles: usize,
     /// The columns that the header leaves without a name.
     pub nameless: HashSet<usize>,
-    /// That of the first row of data.
+    /// The line of the first row of data.
     pub first_line: usize,
 }
 
@@ -164,15 +164,15 @@ fn sample(text: Text, separator: u8, line: usize) -> (Vec<Record>, Result<()>) {
     (records, fault)
 }
 
-/// The commonest number of cells (the larger on a tie), and how many records have it.
+/// The most frequent number of cells (the larger on a tie), and how many records have it.
 fn usual_length(records: &[Record]) -> Option<(usize, usize)> {
     let mut counts = HashMap::new();
     records.iter().for_each(|record| *counts.entry(record.cells.len()).or_insert(0) += 1);
     counts.into_iter().max_by_key(|&(length, count)| (count, length))
 }
 
-/// The separator that cuts the most records into the same number of cells. A wrong one may do as well by cutting
-/// through quoted text, but it leaves the quotes in the header, or in the rows.
+/// The separator that splits the most records into the same number of cells. A wrong one may do as well by splitting
+/// quoted text, but it leaves the quotes in the header or in the rows.
 fn likeliest_separator(text: Text) -> u8 {
     let regularity = |separator: u8| {
         let (records, _) = sample(text, separator, 1);
@@ -188,7 +188,7 @@ fn likeliest_separator(text: Text) -> u8 {
         let quotes = [quotes_in(&records[0]), records.iter().map(quotes_in).sum()];
         Some(((count + usize::from(header_is_one_short)) * SAMPLE_RECORDS / records.len(), Reverse(quotes)))
     };
-    // A tab is a space too, unless tabs by themselves part most rows.
+    // A tab also counts as a space, unless tabs alone separate the cells of most rows.
     let by_tabs = regularity(b'\t');
     let has_tabs = by_tabs.is_some_and(|(score, _)| 2 * score >= SAMPLE_RECORDS);
     let score = |separator| if separator == b'\t' { by_tabs } else { regularity(separator) };
@@ -197,8 +197,8 @@ fn likeliest_separator(text: Text) -> u8 {
     scored.max_by_key(|&(_, score)| score).map_or(b',', |(separator, _)| separator)
 }
 
-/// Titles are short records of text before the table. One with several cells might be a faulty header
-/// or row, so it counts only when a header follows.
+/// Titles are short records of text before the table. One with several cells might be a malformed header or row, so
+/// it counts only when a header follows.
 fn count_titles(records: &[Record], width: usize, header: Option<bool>) -> usize {
     let margins = records.iter().filter_map(|record| record.cells.iter().position(|cell| !cell.is_empty()));
     let margin = margins.min().unwrap_or(0);
@@ -236,7 +236,7 @@ fn stands_over_numbers(first: &Record, rest: &[Record]) -> bool {
 /// The first row is the header unless it holds a number; `None` where it holds one and still looks like names.
 fn is_header(first: &Record, rest: &[Record]) -> Option<bool> {
     if !first.holds_a_number() {
-        // With only `NA` or `?` above its numbers, it could be a row of data with gaps.
+        // With only `NA` or `?` above its numbers, it could be a row of data with missing values.
         let is_gap = |column: usize| {
             !first.cells[column].is_empty() && is_missing(&first.cells[column]) && is_numeric(rest, column)
         };

@@ -1,5 +1,5 @@
-//! Reading rows on all threads. While one batch of pieces is parsed, the next is decoded and the last is added
-//! to the table.
+//! Reading rows in parallel. While one batch of chunks is parsed, the next is decoded and the previous one is
+//! appended to the table.
 
 use super::records::Records;
 use super::rows::{Plan, Rows};
@@ -10,13 +10,13 @@ const PIECE_BYTES: usize = 1 << 17;
 const PIECES_A_THREAD: usize = 8;
 const LARGEST_BATCH: usize = 48;
 
-/// A piece's text and the table for its rows. Both are used again, as fresh memory costs page faults.
+/// Some lines of text, and the table for their rows. Both buffers are reused, as fresh memory costs page faults.
 type Piece = (String, Vec<f64>);
 
 pub fn read(mut lines: Lines, plan: &Plan) -> Result<Rows> {
     let (text, job, width) = (lines.text, lines.text.job(), plan.roles.len());
     let mut rows = Rows::new(width, lines.number, job)?;
-    // A piece has a tally for each column, so it must be long beside them.
+    // A chunk has statistics for each column, so it must be long compared with the number of columns.
     let length = PIECE_BYTES.max(width << 7);
     let count = ((PIECES_A_THREAD * job.threads()).min(LARGEST_BATCH) * PIECE_BYTES).div_ceil(length);
     let mut decode = |mut spare: Vec<Piece>| -> Result<Vec<Piece>> {

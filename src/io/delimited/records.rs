@@ -1,4 +1,4 @@
-//! The records of delimited text that are not blank, each with its place in the file.
+//! The records of delimited text that are not blank, each with its line number.
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
@@ -6,7 +6,7 @@ use super::decimal::read_decimal;
 use crate::base::{Error, Result};
 use crate::io::lines::Lines;
 
-/// Parts the cells of a record that had to be taken apart. No text holds it.
+/// Separates the cells of a record that had to be unquoted or split. No text contains this byte.
 const JOINT: u8 = 0;
 
 pub struct Records<'a> {
@@ -17,12 +17,12 @@ pub struct Records<'a> {
     parser: Option<Box<Reader>>,
     /// The current record's lines, if it has quotes.
     raw: Vec<u8>,
-    /// Its cells, unless the line can be cut at each separator as it is.
+    /// The record's cells, unless the line can simply be split at each separator.
     joined: Option<String>,
-    /// The line on which it starts.
+    /// The line on which the record starts.
     pub line: usize,
     pub starts_with_quote: bool,
-    /// The first lines that were skipped as a row of empty cells, and as empty.
+    /// The first line that was skipped as a row of empty cells, and the first that was skipped as blank.
     pub empty_row: Option<usize>,
     pub empty_line: Option<usize>,
 }
@@ -135,7 +135,8 @@ impl<'a> Records<'a> {
         String::from_utf8(joined).map_err(Error::internal)
     }
 
-    /// Those before the next cell with a quote, or else before the last, need no parser. Returns their length.
+    /// Copies the cells that need no parser: those before the next cell with a quote, or else before the last cell.
+    /// Returns their length.
     fn copy_plain_cells(&self, raw: &[u8], joined: &mut [u8]) -> usize {
         let unquoted = &raw[..memchr::memchr(b'"', raw).unwrap_or(raw.len())];
         let end = memchr::memrchr(self.separator, unquoted).filter(|_| self.separator != b' ');

@@ -1,4 +1,4 @@
-//! A run of rows, read straight into a table.
+//! Consecutive rows, parsed straight into a table.
 
 use super::cells::{Cell, Notation, unescaped};
 use super::records::Records;
@@ -14,7 +14,7 @@ use crate::data::missing::is_missing;
 pub struct Plan<'a> {
     pub separator: u8,
     pub notation: Notation,
-    /// As the user gave them.
+    /// The roles that the user gave.
     pub given: &'a [Role],
     /// Here a feature is a `Category` if it has levels, and `Ignored` if it has neither a name nor any cell.
     pub roles: Vec<Role>,
@@ -25,7 +25,7 @@ pub struct Plan<'a> {
 #[derive(Default)]
 pub struct Rows {
     pub count: usize,
-    /// The features, row after row, with places kept for the categories.
+    /// The features in row-major order, with placeholders for the categorical ones.
     pub table: Vec<f64>,
     pub weights: Vec<f64>,
     pub counts: Vec<f64>,
@@ -39,7 +39,7 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// None yet, after `lines` lines.
+    /// No rows yet, with `lines` lines already read.
     pub fn new(width: usize, lines: usize, job: &Job) -> Result<Self> {
         job.check_memory(
             (width * (size_of::<Tally>() + size_of::<LevelEncoder>())) as f64,
@@ -49,7 +49,7 @@ impl Rows {
         Ok(Self { tallies, coders, last_line: lines, ..Self::default() })
     }
 
-    /// The `table` is empty, but may have room.
+    /// Reads up to `most` rows into the `table`, which is empty but may have capacity.
     pub fn read(records: &mut Records, plan: &Plan, most: usize, table: Vec<f64>) -> Result<Self> {
         let (width, job) = (plan.roles.len(), records.lines.text.job());
         let mut rows = Self { table, ..Self::new(width, 0, job)? };
@@ -68,7 +68,7 @@ impl Rows {
         Ok(rows)
     }
 
-    /// Adds the rows that come next, whose lines count from 1, and gives back their table, emptied.
+    /// Appends the `next` rows, whose lines count from 1, and returns their emptied table for reuse.
     pub fn append(&mut self, mut next: Self, job: &Job) -> Result<Vec<f64>> {
         job.make_room(&mut self.table, next.table.len(), "the table")?;
         self.table.append(&mut next.table);

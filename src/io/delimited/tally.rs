@@ -1,4 +1,4 @@
-//! Reading a column as numbers, with a tally of the cells that are not.
+//! Parsing a column as numbers, and counting the cells that are not numbers.
 
 use super::cells::{Cell, Notation};
 use crate::base::wording::quoted;
@@ -11,7 +11,7 @@ pub struct Tally {
     texts: Offenders,
     other_notation: Offenders,
     infinities: Offenders,
-    /// Numbers such as `1.234`, tallied only until one such as `0.5` shows that the mark is decimal.
+    /// Numbers such as `1.234`, counted only until one such as `0.5` shows that the mark is decimal.
     could_be_grouped: Offenders,
     own_mark_is_decimal: bool,
     other_mark_is_decimal: bool,
@@ -21,11 +21,11 @@ pub struct Tally {
 #[derive(Default)]
 struct Offenders {
     count: usize,
-    /// The first one's text and line.
+    /// The text and line of the first.
     first: Option<(String, usize)>,
 }
 
-/// What an error says about the column.
+/// The file and column that an error refers to.
 #[derive(Clone, Copy)]
 pub struct Heading<'a> {
     pub text: Text<'a>,
@@ -52,7 +52,7 @@ impl Tally {
         f64::NAN
     }
 
-    /// Its `text` matters only if it has a mark.
+    /// The `text` is needed only if it has a decimal mark.
     #[inline(always)]
     pub fn add_number(&mut self, text: Option<&[u8]>, notation: Notation, line: usize) {
         self.numbers += 1;
@@ -71,7 +71,7 @@ impl Tally {
         }
     }
 
-    /// Adds the tally of the cells that come next, after so many `lines`.
+    /// Adds the statistics of the cells that come next, whose line numbers are offset by `lines`.
     pub fn append(&mut self, next: Self, lines: usize) {
         self.numbers += next.numbers;
         self.texts.append(next.texts, lines);
@@ -83,7 +83,7 @@ impl Tally {
         self.has_spelled_gaps |= next.has_spelled_gaps;
     }
 
-    /// A column is of numbers if nine in ten of its cells are; the rest are then mistakes.
+    /// A column is numeric if nine in ten of its cells are numbers. The rest are then errors.
     pub fn is_numeric(&self) -> bool {
         self.amounts() >= 9 * self.texts.count
     }
@@ -96,7 +96,7 @@ impl Tally {
         self.numbers + self.other_notation.count + self.infinities.count
     }
 
-    /// Whether the column is of numbers, one of which can only have this decimal `mark`.
+    /// Whether the column is numeric, and has a number that can only be read with this decimal `mark`.
     pub fn proves(&self, mark: char, notation: Notation) -> bool {
         self.is_numeric()
             && if mark == notation.decimal { self.own_mark_is_decimal } else { self.other_mark_is_decimal }

@@ -15,7 +15,7 @@ use crate::report::{Table, Value};
 
 pub struct Dialect {
     pub separator: u8,
-    /// Whether text that a spreadsheet would run is made inert.
+    /// Whether text that a spreadsheet would run as a formula is escaped.
     pub escapes: bool,
 }
 
@@ -32,7 +32,8 @@ impl Dialect {
         let text = |text: &str| if self.escapes { escaped(text).into_owned() } else { text.into() };
         let header = page(0..0);
         let step = CELLS_A_PAGE.div_ceil(header.columns().count().max(1));
-        // Without quotes, another separator could cut the lines as regularly, or a name pass for a byte-order mark.
+        // Without quotes, another separator could split the lines as regularly, or a name could pass for a byte-order
+        // mark.
         let is_odd = |name: &str| name.contains([';', '\t']) || name.starts_with('\u{feff}');
         let is_ambiguous = header.columns().count() == 1 || header.columns().any(|(name, _)| is_odd(name));
         let quoting = if is_ambiguous { QuoteStyle::NonNumeric } else { QuoteStyle::Necessary };
@@ -56,7 +57,7 @@ impl Dialect {
     }
 }
 
-/// `load` would take such a header for a row, or such a column for the names of the rows.
+/// Warns of a header that `load` would read as data, and of a column that it would read as row names.
 pub fn warn_of_lost_names(data: &Data, job: &Job) {
     let header = describe::rows(data, 0..0);
     let mut names = header.columns().map(|(name, _)| name);

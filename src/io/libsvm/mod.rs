@@ -17,7 +17,7 @@ use crate::syntax::options::Settings;
 
 pub const EXTENSIONS: [&str; 3] = ["libsvm", "svmlight", "svm"];
 
-/// Whether the text starts as such a file does: lone numbers, if any, and then a class followed by pairs.
+/// Whether the text starts like a LIBSVM file: any number of lone numbers, and then a class followed by pairs.
 pub fn is_likely(text: Text) -> Result<bool> {
     let is_pair = |word: &str| word.starts_with("qid:") || pair(word).is_ok();
     let are_numbers = |word: &str| word.split(',').all(|part| level_number(part).is_some());
@@ -28,7 +28,7 @@ pub fn is_likely(text: Text) -> Result<bool> {
     {}
     Ok(match words(without_comment(lines.line())).take(2).collect::<Vec<_>>()[..] {
         [first, ..] if is_pair(first) => true,
-        // Otherwise it could be the cells of a table, the last a date and a time.
+        // Otherwise it could be a row of delimited text whose last cell is a date and a time.
         [class, next] => is_pair(next) && (are_numbers(class) || !class.contains([',', ';', '|'])),
         _ => false,
     })
@@ -88,7 +88,7 @@ struct Body {
     matrix: Sparse,
     classes: LevelEncoder,
     queries: LevelEncoder,
-    /// The least and the greatest.
+    /// The smallest and the largest index.
     indices: Option<(usize, usize)>,
     /// Whether some line starts with `0:`, with `1:`, and with anything else.
     openings: [bool; 3],
@@ -149,7 +149,7 @@ fn advance(lines: &mut Lines) -> Result<bool> {
     Ok(false)
 }
 
-/// A `#` within a class that is a word, such as `C#`, starts no comment.
+/// A `#` inside a class name, such as `C#`, does not start a comment.
 fn without_comment(line: &str) -> &str {
     let Some((before, after)) = line.split_once('#') else { return line };
     let (class, is_boundary) = (before.trim_start(), |c: char| c == ':' || c.is_ascii_whitespace());

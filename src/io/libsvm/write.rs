@@ -12,7 +12,7 @@ pub struct Numbered<'a> {
     labels: Option<&'a Labels>,
     /// The number that stands for each class.
     codes: Vec<String>,
-    /// With a column for each level of a category.
+    /// One-hot encoded.
     features: Features,
     /// Each column's index.
     indices: Vec<usize>,
@@ -62,7 +62,7 @@ impl<'a> Numbered<'a> {
         Ok(())
     }
 
-    /// Says which number stands for what, as the file cannot.
+    /// Adds tables of the class codes and column indices to the report, as the file cannot hold their names.
     pub fn key(&self, mut report: Report) -> Report {
         if let Some(labels) = self.labels {
             let classes = Table::new().with_column("class", labels.column.levels.iter());

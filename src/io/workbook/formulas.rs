@@ -63,8 +63,8 @@ impl Formulas {
         })
     }
 
-    /// A program that gave some formulas their values may have given others 0 or empty text, which look the same
-    /// as its placeholders.
+    /// A program that gave some formulas their values may have given others 0 or empty text, which look the same as
+    /// its placeholders.
     fn with_only_placeholders(&self) -> Vec<Suspect> {
         let is_certain = self.0.values().all(|own| own.other.is_none());
         let suspect = |(&column, own): (&u32, &Column)| {
@@ -77,7 +77,7 @@ impl Formulas {
 }
 
 impl Suspect {
-    /// Refuses the `sheet` if the suspicion is certain, and otherwise warns.
+    /// Fails if the formula was certainly never calculated, and otherwise warns.
     pub fn raise(&self, sheet: &str, job: &Job) -> Result<()> {
         let (cell, holds) = (quoted(format!("{}{}", letters(self.column), self.row + 1)), self.holds);
         if self.is_certain {
@@ -97,9 +97,9 @@ fn letters(column: u32) -> String {
     format!("{before}{}", char::from(b'A' + (column % 26) as u8))
 }
 
-/// Whether an xlsx file leaves its calculation to whatever opens it. Excel and LibreOffice take that mark off.
+/// Whether an xlsx file is flagged to be calculated when it is opened. Excel and LibreOffice clear that flag.
 fn awaits_calculation(bytes: &[u8], job: &Job) -> Result<bool> {
-    /// Set to calculate by hand, it leaves no other mark than this number beside `calcOnSave`.
+    /// In manual calculation mode, XlsxWriter leaves no trace but this `calcId` beside `calcOnSave`.
     const XLSXWRITER: &str = "124519";
     search(bytes, "xl/workbook.xml", job, |event| match event {
         Event::Start(tag) if tag.local_name().as_ref() == "calcPr" => {
@@ -133,7 +133,8 @@ fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
     Some(tag.try_get_attribute(name).ok()??.value.into_owned())
 }
 
-/// Shows `look` the XML of one `part` of an archive until it has an answer. If it never has, the answer is no.
+/// Passes each XML event in one `part` of an archive to `look`, until that gives an answer. If it gives none, the
+/// result is false.
 fn search(
     bytes: &[u8],
     part: &str,

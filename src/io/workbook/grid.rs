@@ -25,7 +25,7 @@ impl Grid {
         self.cells.iter().map(|((_, column), _)| *column).min().unwrap_or(0)
     }
 
-    /// From the sheet's first row, so that rows keep their numbers, and from the first column in use.
+    /// The CSV starts at the sheet's first row, so that rows keep their numbers, and at the first column in use.
     pub fn into_csv(mut self, job: &Job) -> Result<Vec<u8>> {
         self.cells.sort_by_key(|(place, _)| *place);
         self.cells.dedup_by_key(|(place, _)| *place);

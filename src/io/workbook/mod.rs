@@ -1,4 +1,4 @@
-//! One sheet of an Excel or OpenDocument workbook, spelled out as CSV so that the rules of delimited text apply.
+//! One sheet of an Excel or OpenDocument workbook, converted to CSV so that the rules of delimited text apply.
 
 mod formulas;
 mod grid;
@@ -65,7 +65,7 @@ fn named_sheet(names: &[String], settings: &Settings) -> Result<String> {
     }
 }
 
-/// A sheet with no two cells in a row, as far as a glance shows, is likely a cover.
+/// A sheet whose first cells include no two in the same row is probably a cover page.
 fn first_sheet(workbook: &mut Workbook, job: &Job) -> Result<String> {
     const GLANCE: usize = 100;
     let (mut tables, mut covers) = (Vec::new(), Vec::new());
@@ -90,8 +90,8 @@ fn first_sheet(workbook: &mut Workbook, job: &Job) -> Result<String> {
     Ok(first.clone())
 }
 
-/// Visits the cells that are not empty and the formulas that have no value, for as long as `visit` says to. It gets
-/// the row and column, the value, and in xlsx and ods whether that is a formula's.
+/// Visits the cells that are not empty and the formulas that have no value, until `visit` returns false. It gets the
+/// row and column, the value, and in xlsx and ods whether the cell is a formula.
 fn for_each_cell(
     workbook: &mut Workbook,
     sheet: &str,

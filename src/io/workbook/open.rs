@@ -1,5 +1,5 @@
-//! Opening a workbook, once it is known to fit in memory. calamine allocates without asking, and a small file
-//! can stand for a huge sheet.
+//! Opening a workbook, once it is known to fit in memory. calamine does not check its allocations, and a small file
+//! can describe a huge sheet.
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
@@ -10,15 +10,15 @@ use zip::ZipArchive;
 use crate::base::{Error, Job, Result};
 use crate::io::source::refuse_expansion;
 
-/// As xlsx, xlsb and ods are.
+/// The signature of xlsx, xlsb and ods.
 const ZIP: &[u8] = b"PK\x03\x04";
-/// As xls is.
+/// The signature of xls.
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 pub const SIGNATURES: [&[u8]; 2] = [ZIP, COMPOUND_FILE];
 
 /// In xls and ods each cell that a sheet spans has a value and a formula, in vectors that double and are copied.
 const BYTES_A_CELL: usize = 128;
-/// What a byte of XML may become, as in a list of short strings.
+/// The memory that a byte of XML may take once it is parsed, as in a list of short strings.
 const BYTES_A_BYTE: f64 = 5.0;
 
 pub const STRAY_CELLS: &str = "clear any stray cells, or save the sheet as CSV";
@@ -59,7 +59,7 @@ fn afford_archive(bytes: &[u8], job: &Job) -> io::Result<()> {
         let (name, mut left) = (part.name()?.into_owned(), part.size());
         job.check_memory(left as f64 * BYTES_A_BYTE, "the workbook")
             .map_err(|error| error.try_this("save the sheet as CSV, which takes less"))?;
-        // Nothing else holds a part to the size that it declares.
+        // Nothing else checks that a part is no larger than it declares.
         while let count @ 1.. = io::copy(&mut part.by_ref().take(1 << 20), &mut io::sink())? {
             left = left.checked_sub(count).ok_or(io::ErrorKind::InvalidData)?;
             job.checkpoint()?;
@@ -122,7 +122,7 @@ fn ods_span(content: impl BufRead, job: &Job) -> io::Result<(f64, f64)> {
     }
 }
 
-/// calamine would drop what lies beyond, and say nothing.
+/// calamine would silently drop the cells beyond the maximum size of a sheet.
 fn refuse_past_the_edge(row: f64, column: f64) -> Result<()> {
     const ROWS: f64 = 1_048_576.0;
     const COLUMNS: f64 = 16_384.0;
