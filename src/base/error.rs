@@ -107,7 +107,7 @@ impl Error {
     }
 
     pub(crate) fn internal(cause: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::Internal, format!("a fault inside limen: {cause}"))
+        Self::new(ErrorKind::Internal, format!("an internal error in limen: {cause}"))
             .try_this("please report it with the call that caused it")
     }
 

@@ -68,7 +68,7 @@ fn warn_of_numbers(data: &Data, job: &Job) {
         if let Some(doubt) =
             about_numbers(&column.name, data.features.column(at).filter(|value| !value.is_nan()))
         {
-            job.warn(format!("the column {} is read as an amount, but {doubt}", quoted(&column.name)));
+            job.warn(format!("the column {} is read as numeric, but {doubt}", quoted(&column.name)));
         }
     }
 }

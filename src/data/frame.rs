@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::assemble::{Cells, Parts, Role, Unread, checked_groups, numbers_as, roles};
+use super::assemble::{Cells, Parts, RawColumn, Unread, checked_groups, numbers_as};
 use super::classes::distinct_classes;
 use super::matrix::{Margins, infinite, mismatch};
+use super::roles::{Role, column_roles};
 use super::{Categorical, Data, Grouping, Labels, Naming, WeightType, doubts, unused_name};
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
@@ -68,7 +69,7 @@ impl Series<'_> {
         }
     }
 
-    fn coded(self, name: &str) -> Categorical {
+    fn to_categorical(self, name: &str) -> Categorical {
         match self {
             Self::Numbers(numbers) => Categorical::of_numbers(name, numbers.iter().copied()),
             Self::Levels(codes, levels) => Categorical::of_codes(name, codes, levels),
@@ -84,9 +85,9 @@ pub fn from_columns(
 ) -> Result<Data> {
     let rows = columns.first().map_or(0, |column| column.len());
     let naming = if names.is_some() { Naming::Named } else { Naming::Positions };
-    let names = Margins { names, labels: None }.names((rows, columns.len()), job)?;
+    let names = Margins { names, labels: None }.names(rows, columns.len(), job)?;
     let mut parts = Parts { rows, naming, columns: Vec::new() };
-    for ((name, &column), role) in names.iter().zip(columns).zip(roles(&names, settings)?) {
+    for ((name, &column), role) in names.iter().zip(columns).zip(column_roles(&names, settings)?) {
         let cells = match (role, column) {
             (Role::Ignored, _) => Cells::Unread,
             (Role::Weight | Role::Count, Series::Levels(..)) => {
@@ -98,14 +99,16 @@ pub fn from_columns(
             (_, Series::Numbers(numbers)) => {
                 column.check(name, rows).map(|()| numbers_as(role, name, numbers.iter().copied()))?
             }
-            (_, Series::Levels(..)) => column.check(name, rows).map(|()| Cells::Texts(column.coded(name)))?,
+            (_, Series::Levels(..)) => {
+                column.check(name, rows).map(|()| Cells::Texts(column.to_categorical(name)))?
+            }
         };
-        parts.columns.push((name, role, cells));
+        parts.columns.push(RawColumn { name, role, cells });
     }
     let cell = |row: usize, column: usize| {
         if let Series::Numbers(numbers) = columns[column] { numbers[row] } else { f64::NAN }
     };
-    parts.assemble(settings, Unread::Cells(&cell), job)
+    parts.assemble(settings, Unread::ByCell(&cell), job)
 }
 
 /// The same features, with these `roles` in place of any that the data had.
@@ -115,7 +118,9 @@ pub fn with_roles(data: &Data, roles: Roles, settings: &Settings, job: &Job) -> 
     let mut coded = |series: Option<Series>, noun: &str, name: &str| {
         series
             .map(|series| {
-                series.check(noun, rows).map(|()| series.coded(&unused_name(name.into(), &mut taken)))
+                series
+                    .check(noun, rows)
+                    .map(|()| series.to_categorical(&unused_name(name.into(), &mut taken)))
             })
             .transpose()
     };

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Data, Schema};
+use super::{Column, Data};
 use crate::base::wording::{counted, listed, quoted, suggest};
 use crate::base::{Error, Job, Result};
 
@@ -37,15 +37,21 @@ impl Data {
     }
 }
 
-impl Schema {
+/// The columns that a model needs, and where their names came from.
+pub struct ColumnMatcher<'a> {
+    pub columns: &'a [Column],
+    pub naming: Naming,
+}
+
+impl ColumnMatcher<'_> {
     /// Whether columns past the data's last count as zeros, and those that the model lacks are ignored.
-    pub(super) fn has_open_width(&self, data: &Data) -> bool {
+    pub fn has_open_width(&self, data: &Data) -> bool {
         let is_sparse_matrix = data.naming == Naming::Positions && data.features.matrix().is_sparse();
         data.indices.is_some() || (self.naming == Naming::Indices && is_sparse_matrix)
     }
 
     /// Where each of the model's columns is in `data`. `None` is a column of zeros.
-    pub(super) fn sources(&self, data: &Data, job: &Job) -> Result<Vec<Option<usize>>> {
+    pub fn sources(&self, data: &Data, job: &Job) -> Result<Vec<Option<usize>>> {
         let shares_names = match (self.naming, data.naming) {
             (Naming::Positions, _) | (_, Naming::Positions) => false,
             (Naming::Named, Naming::Indices) => data.indices.is_none_or(|file| self.names_indices_of(file)),

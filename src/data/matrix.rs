@@ -2,7 +2,8 @@
 
 use ndarray::{ArrayView2, ShapeBuilder};
 
-use super::assemble::{Cells, Parts, Role, Unread, numbers_as, roles};
+use super::assemble::{Cells, Parts, RawColumn, Unread, numbers_as};
+use super::roles::{Role, column_roles};
 use super::{Categorical, Data, Naming};
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
@@ -73,7 +74,7 @@ impl<'a, T: Copy + Into<f64> + Sync> Matrix<'a, T> {
             rows as f64 * width as f64 * size_of::<f64>() as f64,
             &format!("a {rows} by {width} matrix"),
         )?;
-        let names = self.margins.names((rows, width), job)?;
+        let names = self.margins.names(rows, width, job)?;
         // The first test follows the order in memory, and vectorises.
         if values.fold(false, |found, &value| found | value.into().is_infinite())
             && let Some(((row, column), _)) =
@@ -82,13 +83,13 @@ impl<'a, T: Copy + Into<f64> + Sync> Matrix<'a, T> {
             return Err(infinite(row, &quoted(&names[column])));
         }
         let cell = |row, column| values[[row, column]].into();
-        self.margins.parts(rows, &names, cell, settings)?.assemble(settings, Unread::Cells(&cell), job)
+        self.margins.parts(rows, &names, cell, settings)?.assemble(settings, Unread::ByCell(&cell), job)
     }
 }
 
 impl Margins<'_> {
     /// The columns' names, which are generated if there are none.
-    pub fn names(&self, (rows, width): (usize, usize), job: &Job) -> Result<Vec<String>> {
+    pub fn names(&self, rows: usize, width: usize, job: &Job) -> Result<Vec<String>> {
         if rows == 0 || width == 0 {
             return Err(Error::data(format!("the data is empty: it has {rows} rows and {width} columns")));
         }
@@ -108,7 +109,7 @@ impl Margins<'_> {
         settings: &Settings,
     ) -> Result<Parts<'n>> {
         let mut columns = Vec::new();
-        for (position, (name, role)) in names.iter().zip(roles(names, settings)?).enumerate() {
+        for (position, (name, role)) in names.iter().zip(column_roles(names, settings)?).enumerate() {
             if role == Role::Label && self.labels.is_some() {
                 return Err(Error::argument(format!(
                     "there are labels both in an array and in the column {}",
@@ -116,11 +117,8 @@ impl Margins<'_> {
                 ))
                 .try_this("give only one, or put the column in `ignore=`"));
             }
-            columns.push((
-                name.as_str(),
-                role,
-                numbers_as(role, name, (0..rows).map(|row| cell(row, position))),
-            ));
+            let cells = numbers_as(role, name, (0..rows).map(|row| cell(row, position)));
+            columns.push(RawColumn { name, role, cells });
         }
         if let Some(labels) = self.labels {
             if labels.len() != rows {
@@ -129,11 +127,8 @@ impl Margins<'_> {
             if let Some(row) = labels.iter().position(|label| label.is_infinite()) {
                 return Err(infinite(row, "the labels"));
             }
-            columns.push((
-                "class",
-                Role::Label,
-                Cells::Texts(Categorical::of_numbers("class", labels.iter().copied())),
-            ));
+            let cells = Cells::Texts(Categorical::of_numbers("class", labels.iter().copied()));
+            columns.push(RawColumn { name: "class", role: Role::Label, cells });
         }
         Ok(Parts {
             rows,

@@ -1,20 +1,21 @@
 //! Tables of features, with the labels, weights, groups and ids that go with their rows.
 
-pub mod assemble;
-pub mod categorical;
+mod assemble;
+mod categorical;
 mod classes;
 pub mod describe;
 mod divisible;
-pub mod doubts;
+mod doubts;
 pub mod duplicates;
 mod features;
 mod frame;
 mod grouping;
 mod lookalikes;
 mod matching;
-pub mod matrix;
-pub mod missing;
+mod matrix;
+mod missing;
 mod resampled;
+mod roles;
 mod saved;
 mod schema;
 mod sparse_matrix;
@@ -22,9 +23,10 @@ mod splitter;
 mod training_set;
 mod weights;
 
-pub use assemble::{POSITIVE, ROLES};
-pub use categorical::{Categorical, LevelIndex};
+pub use assemble::{Cells, Parts, RawColumn, Unread, numbers_as};
+pub use categorical::{Categorical, LevelEncoder, LevelIndex, level_number};
 pub use classes::{Classes, Labels};
+pub use doubts::warn_of_a_file;
 pub use features::{
     Column, Features, UNSEEN, check_memory_for_encoded_names, encode_row, encoded_names, encoded_width,
     unused_name,
@@ -32,8 +34,12 @@ pub use features::{
 pub use frame::{Roles, Series, from_columns, with_roles};
 pub use grouping::Grouping;
 pub use matching::{Indices, Naming};
-pub use matrix::Matrix;
+pub use matrix::{MOST_COLUMNS, Matrix, numbered_names};
+pub use missing::{is_missing, is_missing_number};
 pub use resampled::Resampled;
+pub use roles::{
+    POSITIVE, ROLES, Role, column_roles, label_by_name, named_like_a_label, roles_in_a_file, several_labels,
+};
 pub use schema::{Schema, Unseen};
 pub use sparse_matrix::{Compression, SparseMatrix};
 pub use splitter::{RowInfo, Split, Splits, Splitter};

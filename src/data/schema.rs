@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::categorical::{LevelIndex, level_value};
+use super::matching::ColumnMatcher;
 use super::missing::is_missing_number;
 use super::{Categorical, Column, Data, Features, Labels, Naming, UNSEEN};
 use crate::base::wording::{listed, quoted, spelled};
@@ -62,12 +63,13 @@ impl Schema {
         if Arc::ptr_eq(&columns, theirs) || columns == *theirs {
             return Ok((data.features.select(rows, job)?, Unseen::default()));
         }
-        let (sources, mut unseen) = (self.sources(data, job)?, Unseen::default());
+        let matcher = ColumnMatcher { columns: &self.columns, naming: self.naming };
+        let (sources, mut unseen) = (matcher.sources(data, job)?, Unseen::default());
         let mut targets = vec![None; theirs.len()];
         for (target, source) in sources.iter().enumerate() {
             source.inspect(|&source| targets[source] = Some(target));
         }
-        if self.has_open_width(data) {
+        if matcher.has_open_width(data) {
             let entries = rows.iter().flat_map(|&row| data.features.row(row).entries());
             let spare: BTreeSet<usize> =
                 entries.map(|(column, _)| column).filter(|&column| targets[column].is_none()).collect();
@@ -202,7 +204,7 @@ impl Unseen {
         }
         if let Some((row, column, code)) = &self.missing_code {
             job.warn(format!(
-                "{code} meant missing when {who} was trained, but counts as an amount here, first in row {} of {}; \
+                "{code} meant missing when {who} was trained, but counts as a number here, first in row {} of {}; \
                  make it missing, as `missing={code}` does when loading",
                 row + 1,
                 quoted(column)

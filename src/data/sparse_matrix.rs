@@ -55,7 +55,8 @@ impl<'a> SparseMatrix<'a> {
 
     pub(crate) fn copy(&self, settings: &Settings, job: &Job) -> Result<Data> {
         const BYTES_A_ROW: f64 = 64.0;
-        let (rows, names) = (self.shape.0, self.margins.names(self.shape, job)?);
+        let (rows, width) = self.shape;
+        let names = self.margins.names(rows, width, job)?;
         job.check_memory(rows as f64 * BYTES_A_ROW, &format!("{rows} rows"))?;
         if u32::try_from(rows).is_err() {
             return Err(Error::limit(format!(
@@ -64,8 +65,8 @@ impl<'a> SparseMatrix<'a> {
             )));
         }
         let matrix = match self.compression {
-            Compression::Rows => self.lines(self.shape, ["row", "column"], job)?,
-            Compression::Columns => self.lines((names.len(), rows), ["column", "row"], job)?.transposed(),
+            Compression::Rows => self.lines(job)?,
+            Compression::Columns => self.lines(job)?.transposed(),
         };
         for row in 0..rows {
             if let Some((column, _)) = matrix.row(row).entries().find(|(_, value)| value.is_infinite()) {
@@ -77,8 +78,12 @@ impl<'a> SparseMatrix<'a> {
     }
 
     /// The rows of a CSR matrix or the columns of a CSC one, with their entries sorted and repeats summed.
-    fn lines(&self, (count, length): (usize, usize), [line, across]: [&str; 2], job: &Job) -> Result<Sparse> {
-        let Self { starts, indices, values, .. } = *self;
+    fn lines(&self, job: &Job) -> Result<Sparse> {
+        let Self { starts, indices, values, shape: (rows, columns), .. } = *self;
+        let (count, line, length, across) = match self.compression {
+            Compression::Rows => (rows, "row", columns, "column"),
+            Compression::Columns => (columns, "column", rows, "row"),
+        };
         let ends_right = [indices.len(), values.len()].iter().all(|entries| starts.last() == Some(entries));
         if !(starts.len() == count + 1 && starts[0] == 0 && starts.is_sorted() && ends_right) {
             return Err(Error::argument(format!(
@@ -86,7 +91,7 @@ impl<'a> SparseMatrix<'a> {
                 values.len()
             ))
             .try_this(format!(
-                "it holds {} positions that never fall, from 0 to the number of values",
+                "it holds {} positions that never decrease, from 0 to the number of values",
                 count + 1
             )));
         }

@@ -1,5 +1,7 @@
 //! Sample weights and row counts.
 
+use strum::{EnumString, VariantNames};
+
 use super::pick;
 use crate::base::wording::{quoted, spelled};
 use crate::base::{Error, Result};
@@ -7,14 +9,16 @@ use crate::syntax::options::{Kind, LARGEST_WHOLE, Settings, Spec};
 
 pub const WEIGHT_TYPE: Spec = Spec::new(
     "weight_type",
-    Kind::Choice(&["relative", "absolute", "count"]),
+    Kind::Choice(WeightType::VARIANTS),
     "whether the weights are scaled to a mean of 1, used as they are, as scikit-learn's `sample_weight` is, or counts",
 )
 .or("relative");
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, EnumString, VariantNames)]
+#[strum(serialize_all = "snake_case")]
 pub enum WeightType {
     /// Only the ratios matter, as in a survey.
+    #[default]
     Relative,
     /// They multiply the rows' losses as they are.
     Absolute,
@@ -24,11 +28,7 @@ pub enum WeightType {
 
 impl WeightType {
     pub fn of(settings: &Settings) -> Self {
-        match settings.optional::<String>(WEIGHT_TYPE.name).as_deref() {
-            Some("absolute") => Self::Absolute,
-            Some("count") => Self::Count,
-            _ => Self::Relative,
-        }
+        settings.optional(WEIGHT_TYPE.name).unwrap_or_default()
     }
 
     pub fn noun(self) -> &'static str {
@@ -65,7 +65,9 @@ impl RowWeights {
         let (rows, column) = (values.len(), Some(WeightColumn { name: name.into(), values }));
         match kind {
             WeightType::Count => self.counts = column,
-            _ => (self.weights, self.are_relative) = (column, kind == WeightType::Relative),
+            WeightType::Relative | WeightType::Absolute => {
+                (self.weights, self.are_relative) = (column, kind == WeightType::Relative)
+            }
         }
         if (0..rows).all(|row| self.total(row) == 0.0) {
             return Err(Error::data(format!("every {noun} in {} is 0", quoted(name)))

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
+use strum::{EnumString, VariantNames};
 
 use super::endings::extension;
 use super::lines::Text;
 use super::{Source, arff, delimited, libsvm, workbook};
 use crate::base::wording::quoted;
 use crate::base::{Error, ErrorKind, Result};
-use crate::data::{Data, ROLES, doubts};
+use crate::data::{Data, ROLES, warn_of_a_file};
 use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const OPTIONS: [Spec; 17] = {
@@ -26,7 +27,7 @@ pub const OPTIONS: [Spec; 17] = {
         categorical,
         Spec::new(
             "format",
-            Kind::Choice(&["csv", "arff", "keel", "libsvm", "xlsx", "ods"]),
+            Kind::Choice(Format::VARIANTS),
             "by default what the file's start, or else its name, says",
         ),
         Spec::new(
@@ -95,12 +96,16 @@ const FOREIGN: [(&[u8], &str, &str); 9] = {
     ]
 };
 
-#[derive(Clone, Copy, PartialEq)]
+/// ARFF and KEEL share a reader, as do all kinds of workbook. Each tells its formats apart by their contents.
+#[derive(Clone, Copy, EnumString, VariantNames)]
+#[strum(serialize_all = "snake_case")]
 enum Format {
-    Delimited,
+    Csv,
     Arff,
+    Keel,
     Libsvm,
-    Workbook,
+    Xlsx,
+    Ods,
 }
 
 /// The data, and a sentence on how the file was read.
@@ -118,7 +123,7 @@ pub fn read(path: &Path, source: &Source, settings: &Settings) -> Result<(Data, 
     if encoding != UTF_8 {
         how = format!("{how}, {}", encoding.name());
     }
-    doubts::warn_of_a_file(&data, settings, source.job);
+    warn_of_a_file(&data, settings, source.job);
     Ok((data, if source.is_gzip { format!("{how}, gzip") } else { how }))
 }
 
@@ -126,10 +131,10 @@ fn read_as_found(path: &Path, text: Text, settings: &Settings) -> Result<(Data, 
     let format = Format::of(path, text, settings)?;
     format.refuse_idle_options(settings)?;
     match format {
-        Format::Delimited => delimited::read(text, settings),
-        Format::Arff => arff::read(text, settings),
+        Format::Csv => delimited::read(text, settings),
+        Format::Arff | Format::Keel => arff::read(text, settings),
         Format::Libsvm => libsvm::read(text, settings),
-        Format::Workbook => read_sheet(text.source, settings),
+        Format::Xlsx | Format::Ods => read_sheet(text.source, settings),
     }
 }
 
@@ -150,29 +155,26 @@ fn read_sheet(workbook: &Source, settings: &Settings) -> Result<(Data, String)> 
 impl Format {
     fn of(path: &Path, text: Text, settings: &Settings) -> Result<Self> {
         let extension = extension(path);
-        Ok(match settings.optional::<String>("format").as_deref() {
-            Some("csv") => Self::Delimited,
-            Some("arff" | "keel") => Self::Arff,
-            Some("libsvm") => Self::Libsvm,
-            Some(_) => Self::Workbook,
+        Ok(match settings.optional("format") {
+            Some(format) => format,
             None if workbook::SIGNATURES.iter().any(|start| text.source.head.starts_with(start)) => {
-                Self::Workbook
+                Self::Xlsx
             }
             None if arff::is_likely(text)? || extension == "arff" => Self::Arff,
             None if libsvm::EXTENSIONS.contains(&extension.as_str()) => Self::Libsvm,
             None if !OF_TABLES.iter().any(|option| settings.has(option)) && libsvm::is_likely(text)? => {
                 Self::Libsvm
             }
-            None => Self::Delimited,
+            None => Self::Csv,
         })
     }
 
     fn refuse_idle_options(self, settings: &Settings) -> Result<()> {
         let (name, idle): (_, &[&[&str]]) = match self {
-            Self::Delimited => ("delimited text", &[&["sheet", "zero_based"]]),
-            Self::Arff => ("ARFF", &[&OF_TABLES, &["sheet", "zero_based"]]),
+            Self::Csv => ("delimited text", &[&["sheet", "zero_based"]]),
+            Self::Arff | Self::Keel => ("ARFF", &[&OF_TABLES, &["sheet", "zero_based"]]),
             Self::Libsvm => ("LIBSVM", &[&OF_TABLES, &["sheet"]]),
-            Self::Workbook => ("a workbook", &[&["separator", "encoding", "zero_based"]]),
+            Self::Xlsx | Self::Ods => ("a workbook", &[&["separator", "encoding", "zero_based"]]),
         };
         let Some(option) = idle.concat().into_iter().find(|option| settings.has(option)) else {
             return Ok(());

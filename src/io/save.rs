@@ -6,6 +6,7 @@ use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use strum::{EnumString, VariantNames};
 
 use super::delimited::{self, Dialect};
 use super::endings::{self, extension};
@@ -19,7 +20,7 @@ use crate::syntax::options::{Kind, Settings, Spec};
 pub const OPTIONS: [Spec; 2] = [
     Spec::new(
         "format",
-        Kind::Choice(&["csv", "arff", "libsvm", "limen"]),
+        Kind::Choice(OutputFormat::VARIANTS),
         "by default what the name says, or else CSV, and `limen` for a model. For a table, `.gz` adds gzip",
     ),
     Spec::new("escape", Kind::FLAG, "whether text in CSV that a spreadsheet would run gets a `'` before it")
@@ -28,6 +29,15 @@ pub const OPTIONS: [Spec; 2] = [
 
 pub const OF_MODELS: [Spec; 1] =
     [Spec::new("format", Kind::Choice(&["limen"]), "a model file, whatever the name says")];
+
+#[derive(Clone, Copy, EnumString, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum OutputFormat {
+    Csv,
+    Arff,
+    Libsvm,
+    Limen,
+}
 
 enum Format {
     Delimited(Dialect),
@@ -39,7 +49,7 @@ pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<
     job.widen_margin(0, encoded_width(&data.features.columns))?;
     if data.resampled.is_some() {
         job.warn(
-            "the file will not say that its rows were resampled, and figures from validating on it will leak",
+            "the file will not say that its rows were resampled, and metrics from validating on it will leak",
         );
     }
     let roles = data.identifiers().map(|column| &column.name);
@@ -106,17 +116,25 @@ impl Format {
     fn of(path: &Path, settings: &Settings) -> Result<Self> {
         let extension = extension(path);
         let separator = if ["tsv", "tab"].contains(&extension.as_str()) { b'\t' } else { b',' };
-        match settings.optional::<String>("format").as_ref().unwrap_or(&extension).as_str() {
-            "arff" => Ok(Self::Arff),
-            sparse if libsvm::EXTENSIONS.contains(&sparse) => Ok(Self::Libsvm),
-            other if !endings::suits_a_table(other) => {
-                let remedy = "end the name with `.csv`, or for data also `.arff` or `.libsvm`; or keep the name and \
-                              give `format=csv`";
-                Err(Error::argument(format!("a table cannot be saved as `.{other}`"))
-                    .try_this(remedy)
-                    .at(settings.span("format")))
-            }
-            _ => Ok(Self::Delimited(Dialect { separator, escapes: settings.get("escape")? })),
+        let unsuitable = |extension: &str| {
+            let remedy = "end the name with `.csv`, or for data also `.arff` or `.libsvm`; or keep the name and \
+                          give `format=csv`";
+            Error::argument(format!("a table cannot be saved as `.{extension}`"))
+                .try_this(remedy)
+                .at(settings.span("format"))
+        };
+        let format = match settings.optional("format") {
+            Some(format) => format,
+            None if extension == "arff" => OutputFormat::Arff,
+            None if libsvm::EXTENSIONS.contains(&extension.as_str()) => OutputFormat::Libsvm,
+            None if endings::suits_a_table(&extension) => OutputFormat::Csv,
+            None => return Err(unsuitable(&extension)),
+        };
+        match format {
+            OutputFormat::Csv => Ok(Self::Delimited(Dialect { separator, escapes: settings.get("escape")? })),
+            OutputFormat::Arff => Ok(Self::Arff),
+            OutputFormat::Libsvm => Ok(Self::Libsvm),
+            OutputFormat::Limen => Err(unsuitable("limen")),
         }
     }
 }
@@ -136,7 +154,7 @@ fn write(path: &Path, job: &Job, contents: impl FnOnce(&mut dyn Write) -> io::Re
 fn warn_of_left_out(names: Vec<&String>, program: &str, job: &Job) {
     if !names.is_empty() {
         job.warn(format!(
-            "{program} would learn from {}, so the file does without; CSV has room for them",
+            "{program} would learn from {}, so the file leaves them out; CSV can hold them",
             listed(names)
         ));
     }

@@ -89,7 +89,7 @@ impl<'a> Source<'a> {
         cause.downcast().unwrap_or_else(|cause| match self.is_gzip {
             true => Error::data(format!("the gzip data is damaged or cut short ({cause})"))
                 .try_this("copy or compress the file again"),
-            false => Error::new(crate::base::ErrorKind::Io, format!("cannot read on: {cause}")),
+            false => Error::new(crate::base::ErrorKind::Io, format!("cannot continue reading: {cause}")),
         })
     }
 }

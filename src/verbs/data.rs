@@ -26,7 +26,8 @@ pub(super) const DESCRIBE: Verb = Verb {
             Kind::at_least(1),
             "marks each row safe, borderline, rare or outlier by this many neighbours; 5 is usual",
         ),
-        Spec::new("impute", Kind::FLAG, "with `k`, fills gaps before measuring distances").or("false"),
+        Spec::new("impute", Kind::FLAG, "with `k`, fills missing values before measuring distances")
+            .or("false"),
         Spec::new("standardize", Kind::FLAG, "with `k`, scales the columns before measuring distances")
             .or("false"),
     ],
@@ -34,7 +35,7 @@ pub(super) const DESCRIBE: Verb = Verb {
 pub(super) const RESAMPLE: Verb = Verb::plain("resample");
 pub(super) const SPLIT: Verb = Verb {
     name: "split",
-    options: &[Spec::new("test", Kind::Share, "the share of the rows to hold out").or("0.25")],
+    options: &[Spec::new("test", Kind::Share, "the fraction of the rows to hold out").or("0.25")],
 };
 
 /// Copies a matrix. The options are those of [`read_data`](crate::read_data) that give columns their roles,
@@ -93,7 +94,7 @@ pub fn describe(context: &mut Context, data: &Data, options: &str) -> Result<Rep
             Some(k) => Diagnosis { k, impute, standardize }.report(data, &mut report, job)?,
             None if impute || standardize => {
                 let option = if impute { "impute" } else { "standardize" };
-                let message = format!("`{option}` only shapes the distances that `k` asks for");
+                let message = format!("`{option}` only affects the distances that `k` asks for");
                 return Err(Error::argument(message).try_this("add `k=5`").at(settings.span(option)));
             }
             None => {}

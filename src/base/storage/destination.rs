@@ -34,7 +34,7 @@ impl Destination {
                 _ => return Ok(Self::File(path)),
             }
         }
-        Err(io::Error::other("its symbolic links go round in a circle"))
+        Err(io::Error::other("its symbolic links form a loop"))
     }
 
     fn of_descriptor(folder: &Path, path: &Path) -> io::Result<Self> {

@@ -75,7 +75,7 @@ pub fn write_file(
     match Destination::of(path)? {
         Destination::File(file) => replace::replace(&file, write, checkpoint),
         #[cfg(unix)]
-        other => stream::write_through((path, other), write, checkpoint),
+        other => stream::write_through(path, other, write, checkpoint),
         #[cfg(not(unix))]
         _ => Err(io::Error::other("it is not a regular file")),
     }

@@ -13,7 +13,8 @@ use crate::base::signals::POLL_INTERVAL;
 
 /// While it waits for a reader, `checkpoint` may end the wait.
 pub fn write_through(
-    (path, destination): (&Path, Destination),
+    path: &Path,
+    destination: Destination,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     checkpoint: impl Fn() -> io::Result<()>,
 ) -> io::Result<()> {

@@ -12,8 +12,10 @@ pub use write::write;
 use super::lines::Text;
 use crate::base::wording::{listed, quoted};
 use crate::base::{Error, Job, Result};
-use crate::data::assemble::{Cells, Parts, Role, label_by_name, named_like_a_label, roles, several_labels};
-use crate::data::{Data, Naming, pick, unused_name};
+use crate::data::{
+    Cells, Data, Naming, Parts, RawColumn, Role, column_roles, label_by_name, named_like_a_label, pick,
+    several_labels, unused_name,
+};
 use crate::syntax::options::Settings;
 use header::{Header, Kind};
 use rows::Body;
@@ -44,8 +46,11 @@ pub fn read(text: Text, settings: &Settings) -> Result<(Data, String)> {
     let mut body = body.ok_or_else(|| Error::data("there are no rows of data"))?;
     let (rows, in_braces) = (body.rows, std::mem::take(&mut body.weights));
     let (cells, values) = body.finish();
-    let columns =
-        header.names.iter().zip(&roles).zip(cells).map(|((name, &role), cells)| (name.as_str(), role, cells));
+    let columns = header.names.iter().zip(&roles).zip(cells).map(|((name, &role), cells)| RawColumn {
+        name,
+        role,
+        cells,
+    });
     let mut parts = Parts { rows, naming: Naming::Named, columns: columns.collect() };
     let weight_name = unused_name("weight".into(), &mut header.names.iter().cloned().collect());
     if !in_braces.is_empty() {
@@ -56,7 +61,11 @@ pub fn read(text: Text, settings: &Settings) -> Result<(Data, String)> {
         }
         let mut weights = vec![1.0; rows];
         in_braces.iter().for_each(|&(row, weight)| weights[row] = weight);
-        parts.columns.push((&weight_name, Role::Weight, Cells::Numbers(weights)));
+        parts.columns.push(RawColumn {
+            name: &weight_name,
+            role: Role::Weight,
+            cells: Cells::Numbers(weights),
+        });
     }
     let data = parts.assemble(settings, values, job)?;
     let format = if header.inputs.is_some() || header.outputs.is_some() { "KEEL" } else { "ARFF" };
@@ -70,7 +79,7 @@ pub fn read(text: Text, settings: &Settings) -> Result<(Data, String)> {
 
 /// The roles that the options give, and for the other attributes those that the header implies.
 fn roles_of(header: &Header, settings: &Settings, job: &Job) -> Result<Vec<Role>> {
-    let mut roles = roles(&header.names, settings)?;
+    let mut roles = column_roles(&header.names, settings)?;
     if !settings.has("label") {
         choose_label(header, &mut roles, job)?;
     }

@@ -5,9 +5,7 @@ use super::words::{Gaps, Word, Words};
 use crate::base::wording::{counted, quoted, suggest};
 use crate::base::{Allowance, Error, Job, Result};
 use crate::compute::linalg::Sparse;
-use crate::data::assemble::{Cells, Role, Unread};
-use crate::data::categorical::{LevelEncoder, LevelIndex, level_number};
-use crate::data::missing::is_missing_number;
+use crate::data::{Cells, LevelEncoder, LevelIndex, Role, Unread, is_missing_number, level_number};
 
 /// An attribute and its value. `None` is what a sparse row leaves out: 0, or the first level.
 type Entry<'a> = (usize, Option<Word<'a>>);
@@ -191,6 +189,6 @@ impl<'a> Body<'a> {
             Role::Count => Cells::Numbers(std::mem::take(&mut self.count_column)),
             _ => Cells::Texts(coder.finish(name)),
         });
-        (cells.collect(), self.sparse.map_or(Unread::Table(self.table), Unread::Sparse))
+        (cells.collect(), self.sparse.map_or(Unread::Dense(self.table), Unread::Sparse))
     }
 }

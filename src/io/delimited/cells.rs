@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::data::missing::is_missing_number;
+use crate::data::is_missing_number;
 
 /// How a file writes its numbers.
 #[derive(Clone, Copy, PartialEq)]

@@ -10,7 +10,7 @@ use super::records::Records;
 use super::rows::{Plan, Rows};
 use super::tally::{Heading, Tally};
 use crate::base::{ErrorKind, Result};
-use crate::data::assemble::{Cells, Role};
+use crate::data::{Cells, Role};
 use crate::io::lines::Text;
 
 const SAMPLE_CELLS: usize = 1 << 14;

@@ -7,7 +7,7 @@ use super::cells::{Cell, Notation, unescaped};
 use super::records::Records;
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Result};
-use crate::data::missing::is_missing;
+use crate::data::is_missing;
 use crate::io::lines::Text;
 
 /// In order of preference. Decimal commas can make a comma look regular, so it follows the semicolon.

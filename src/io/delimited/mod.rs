@@ -15,9 +15,7 @@ pub use write::{Dialect, warn_of_lost_levels, warn_of_lost_names};
 use super::lines::Text;
 use crate::base::wording::{counted, listed, quoted};
 use crate::base::{Error, Job, Result};
-use crate::data::assemble::{Cells, Parts, Role, Unread, roles_in_a_file};
-use crate::data::categorical::level_number;
-use crate::data::{Data, Naming};
+use crate::data::{Cells, Data, Naming, Parts, RawColumn, Role, Unread, level_number, roles_in_a_file};
 use crate::syntax::options::Settings;
 use cells::Cell;
 use columns::Body;
@@ -52,10 +50,10 @@ pub fn read(text: Text, settings: &Settings) -> Result<(Data, String)> {
         (columns.cells[0], layout.has_row_names) = ((Role::Ignored, Cells::Unread), false);
     }
     let cells =
-        layout.names.iter().zip(columns.cells).map(|(name, (role, cells))| (name.as_str(), role, cells));
+        layout.names.iter().zip(columns.cells).map(|(name, (role, cells))| RawColumn { name, role, cells });
     let naming = if layout.has_header { Naming::Named } else { Naming::Positions };
     let parts = Parts { rows: columns.rows, naming, columns: cells.collect() };
-    let mut data = parts.assemble(settings, Unread::Table(columns.table), job)?;
+    let mut data = parts.assemble(settings, Unread::Dense(columns.table), job)?;
     for word in &missing {
         let as_in_the_file =
             if let Cell::Number(number) = columns.notation.read(word) { Some(number) } else { None };

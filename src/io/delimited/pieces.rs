@@ -11,7 +11,11 @@ const PIECES_A_THREAD: usize = 8;
 const LARGEST_BATCH: usize = 48;
 
 /// Some lines of text, and the table for their rows. Both buffers are reused, as fresh memory costs page faults.
-type Piece = (String, Vec<f64>);
+#[derive(Default)]
+struct Piece {
+    text: String,
+    table: Vec<f64>,
+}
 
 pub fn read(mut lines: Lines, plan: &Plan) -> Result<Rows> {
     let (text, job, width) = (lines.text, lines.text.job(), plan.roles.len());
@@ -23,20 +27,24 @@ pub fn read(mut lines: Lines, plan: &Plan) -> Result<Rows> {
         let mut batch = Vec::new();
         while batch.len() < count
             && let mut piece = spare.pop().unwrap_or_default()
-            && lines.take_piece(&mut piece.0, length)?
+            && lines.take_piece(&mut piece.text, length)?
         {
             batch.push(piece);
         }
         Ok(batch)
     };
-    let parse = |(piece, table): Piece| {
-        let mut records = Records::new(Lines::of(piece, text), plan.separator, 1)?;
-        Ok((Rows::read(&mut records, plan, usize::MAX, table)?, records.lines.into_piece()))
+    let parse = |piece: Piece| {
+        let mut records = Records::new(Lines::of(piece.text, text), plan.separator, 1)?;
+        Ok((Rows::read(&mut records, plan, usize::MAX, piece.table)?, records.lines.into_piece()))
     };
     let (mut batch, mut parsed, mut spare) = (decode(Vec::new())?, Vec::new(), Vec::new());
     while !(batch.is_empty() && parsed.is_empty()) {
-        let append =
-            || parsed.into_iter().map(|(next, piece)| Ok((piece, rows.append(next, job)?))).collect();
+        let append = || {
+            parsed
+                .into_iter()
+                .map(|(next, text)| Ok(Piece { text, table: rows.append(next, job)? }))
+                .collect()
+        };
         ((spare, batch), parsed) =
             job.both(|| job.both(append, || decode(spare)), || job.map(batch, parse))?;
     }

@@ -5,9 +5,7 @@ use super::records::Records;
 use super::tally::Tally;
 use crate::base::wording::counted;
 use crate::base::{Allowance, Error, Job, Result};
-use crate::data::assemble::Role;
-use crate::data::categorical::{LevelEncoder, level_number};
-use crate::data::missing::is_missing;
+use crate::data::{LevelEncoder, Role, is_missing, level_number};
 
 /// How the cells are to be read.
 #[derive(PartialEq)]

@@ -9,8 +9,7 @@ use super::cells::escaped;
 use super::layout::{ROW_NAMES, is_number};
 use crate::base::Job;
 use crate::base::wording::{quoted, spelled};
-use crate::data::missing::is_missing;
-use crate::data::{Data, describe};
+use crate::data::{Data, describe, is_missing};
 use crate::report::{Table, Value};
 
 pub struct Dialect {

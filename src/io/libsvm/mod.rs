@@ -8,11 +8,10 @@ use super::lines::{Lines, Text};
 use crate::base::wording::quoted;
 use crate::base::{Allowance, Error, Job, Result};
 use crate::compute::linalg::Sparse;
-use crate::data::assemble::{Cells, Parts, Role, Unread, numbers_as, roles_in_a_file};
-use crate::data::categorical::{LevelEncoder, level_number};
-use crate::data::matrix::{MOST_COLUMNS, numbered_names};
-use crate::data::missing::{is_missing, is_missing_number};
-use crate::data::{Data, Indices, Naming};
+use crate::data::{
+    Cells, Data, Indices, LevelEncoder, MOST_COLUMNS, Naming, Parts, RawColumn, Role, Unread, is_missing,
+    is_missing_number, level_number, numbered_names, numbers_as, roles_in_a_file,
+};
 use crate::syntax::options::Settings;
 
 pub const EXTENSIONS: [&str; 3] = ["libsvm", "svmlight", "svm"];
@@ -68,12 +67,12 @@ pub fn read(text: Text, settings: &Settings) -> Result<(Data, String)> {
     let mut columns = Vec::new();
     for (position, (name, role)) in names.iter().zip(roles_in_a_file(&names, settings)?).enumerate() {
         let numbers = (0..rows).map(|row| matrix.row(row).get(position));
-        columns.push((name.as_str(), role, numbers_as(role, name, numbers)));
+        columns.push(RawColumn { name, role, cells: numbers_as(role, name, numbers) });
     }
     for (name, role, coder) in [("class", Role::Label, classes), ("qid", Role::Group, queries)] {
         let coded = coder.finish(name);
-        if !coded.levels.is_empty() && !columns.iter().any(|column| column.1 == role) {
-            columns.push((name, role, Cells::Texts(coded)));
+        if !coded.levels.is_empty() && !columns.iter().any(|column| column.role == role) {
+            columns.push(RawColumn { name, role, cells: Cells::Texts(coded) });
         }
     }
     let data =

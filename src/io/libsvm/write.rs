@@ -4,8 +4,7 @@ use std::io::{self, Write};
 
 use crate::base::wording::{quoted, spelled};
 use crate::base::{Error, Job, Result};
-use crate::data::categorical::level_number;
-use crate::data::{Data, Features, Labels};
+use crate::data::{Data, Features, Labels, level_number};
 use crate::report::{Report, Table};
 
 pub struct Numbered<'a> {
