@@ -6,7 +6,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use rayon::ThreadPool;
 
 use super::pool::with_pool;
-use super::signals::{POLL_INTERVAL, Progress, Signals};
+use super::signals::{POLL_INTERVAL, ProgressCallback, Signals};
 use super::{Error, Job, Result, SimdLevel, machine};
 
 /// The seed, the number of threads, the memory limit and the progress callback.
@@ -19,7 +19,7 @@ pub struct Context {
     pub(crate) memory_mb: usize,
     /// The best available, unless `LIMEN_SIMD` named another when the context was made.
     pub(crate) simd: SimdLevel,
-    progress: Option<Progress>,
+    progress: Option<ProgressCallback>,
 }
 
 /// What a call expects to cost, which decides whether threads are worth starting.
@@ -70,16 +70,16 @@ impl Context {
         effort: Effort,
         work: impl FnOnce(&Job) -> Result<T> + Send,
     ) -> Result<(T, Vec<String>)> {
-        const WORTH_THREADS: f64 = 2e6;
-        let (threads, watched) = match effort {
+        const MIN_PARALLEL_COST: f64 = 2e6;
+        let (threads, has_callback) = match effort {
             Effort::Light => (1, false),
             Effort::Heavy(cost) => {
-                (if cost < WORTH_THREADS { 1 } else { self.threads }, self.progress.is_some())
+                (if cost < MIN_PARALLEL_COST { 1 } else { self.threads }, self.progress.is_some())
             }
         };
-        let wanted = if threads > 1 || watched { threads.min(machine::threads_that_fit()) } else { 0 };
+        let wanted = if threads > 1 || has_callback { threads.min(machine::threads_that_fit()) } else { 0 };
         with_pool(wanted, |pool| {
-            let signals = Signals::new(self.progress.take_if(|_| watched && pool.is_none()));
+            let signals = Signals::new(self.progress.take_if(|_| has_callback && pool.is_none()));
             let threads = pool.map_or(1, ThreadPool::current_num_threads);
             let job = Job::new(self.seed, self.memory_mb, threads, self.simd, &signals);
             let guarded = || {
@@ -148,7 +148,7 @@ mod tests {
     }
 
     #[test]
-    fn with_no_thread_to_be_had_the_work_calls_the_callback_itself() {
+    fn without_threads_the_work_calls_the_callback_itself() {
         let mut context = Context { threads: 0, ..Context::new() };
         let caller = std::thread::current().id();
         context.set_progress(|_| false);

@@ -19,7 +19,7 @@ use super::{Error, ErrorKind, Result, SimdLevel};
 pub const WORKER_NAME: &str = "limen-worker";
 
 /// The progress of a call when its last loop ends. Only its return shows that nothing is left.
-const NEARLY_ALL: f64 = 0.99;
+const MAX_PROGRESS: f64 = 0.99;
 
 /// Each use of randomness has its own stream, so that none shifts another's draws.
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ pub enum Stream {
 }
 
 /// Where a lane of [`Job::tasks`] keeps scratch memory from one task to the next.
-type Shelf = Mutex<Option<Box<dyn Any + Send>>>;
+type ScratchSlot = Mutex<Option<Box<dyn Any + Send>>>;
 
 pub struct Job<'a> {
     seed: u64,
@@ -50,10 +50,10 @@ pub struct Job<'a> {
     threads: usize,
     pub simd: SimdLevel,
     /// How many jobs like this one may be running at once.
-    sharers: usize,
+    concurrent_jobs: usize,
     /// How many of those have run out of tasks, so that their share of memory can be borrowed.
     idle: Option<&'a AtomicUsize>,
-    shelf: Option<&'a Shelf>,
+    scratch_slot: Option<&'a ScratchSlot>,
     /// The call's progress when this job ends, if it is the job that reports progress.
     goal: Option<f64>,
     signals: &'a Signals,
@@ -73,10 +73,10 @@ impl<'a> Job<'a> {
             memory_mb,
             threads,
             simd,
-            sharers: 1,
+            concurrent_jobs: 1,
             idle: None,
-            shelf: None,
-            goal: Some(NEARLY_ALL),
+            scratch_slot: None,
+            goal: Some(MAX_PROGRESS),
             signals,
             warnings: Mutex::default(),
         }
@@ -115,26 +115,31 @@ impl<'a> Job<'a> {
     }
 
     /// A checkpoint in work that is one long loop, which also reports that `done` of `total` parts are finished.
-    pub fn reach(&self, done: usize, total: usize) -> Result<()> {
+    pub fn report_progress(&self, done: usize, total: usize) -> Result<()> {
         self.advance(0.0, done, total);
         self.checkpoint()
     }
 
-    /// Runs `work` as a phase that is about this `share` of the job's remaining work. Without phases, the first call
+    /// Runs `work` as a phase that is about this `fraction` of the job's remaining work. Without phases, the first call
     /// of [`tasks`](Self::tasks) would use up all the progress.
-    pub fn phase<T>(&self, share: f64, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
-        self.phase_with_seed(self.seed, share, work)
+    pub fn phase<T>(&self, fraction: f64, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
+        self.phase_with_seed(self.seed, fraction, work)
     }
 
     /// A [`phase`](Self::phase) with a seed of its own for each `index`, as the members of an ensemble need. Folds and
     /// candidates keep their parent's seed, so that they are compared on the same draws.
-    pub fn child<T>(&self, index: usize, share: f64, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
-        self.phase_with_seed(self.random(Stream::Child(index)).next_u64(), share, work)
+    pub fn child<T>(&self, index: usize, fraction: f64, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
+        self.phase_with_seed(self.random(Stream::Child(index)).next_u64(), fraction, work)
     }
 
-    fn phase_with_seed<T>(&self, seed: u64, share: f64, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
-        let start = self.signals.share_done();
-        let goal = self.goal.map(|goal| start + share * (goal - start));
+    fn phase_with_seed<T>(
+        &self,
+        seed: u64,
+        fraction: f64,
+        work: impl FnOnce(&Job) -> Result<T>,
+    ) -> Result<T> {
+        let start = self.signals.fraction_done();
+        let goal = self.goal.map(|goal| start + fraction * (goal - start));
         let job = Job { seed, goal, warnings: Mutex::default(), ..*self };
         let result = work(&job);
         job.into_warnings().into_iter().for_each(|warning| self.warn(warning));
@@ -174,16 +179,16 @@ impl<'a> Job<'a> {
 
     /// This job's part of a budget that all the jobs running at once must share.
     pub fn share_of(&self, budget: usize) -> usize {
-        budget / self.sharers
+        budget / self.concurrent_jobs
     }
 
-    pub(super) fn sharers(&self) -> usize {
-        self.sharers
+    pub(super) fn concurrent_jobs(&self) -> usize {
+        self.concurrent_jobs
     }
 
     /// The bytes that the whole call keeps free for unchecked allocations.
-    pub(super) fn margin(&self) -> &AtomicUsize {
-        &self.signals.margin
+    pub(super) fn headroom(&self) -> &AtomicUsize {
+        &self.signals.headroom
     }
 
     /// Runs two different computations, in parallel if there are threads.
@@ -200,34 +205,35 @@ impl<'a> Job<'a> {
     /// Applies `work` to small chunks of one computation, on all threads.
     pub fn map<I: Send, T: Send>(
         &self,
-        pieces: impl IntoIterator<Item = I>,
+        chunks: impl IntoIterator<Item = I>,
         work: impl Fn(I) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        self.map_with(pieces, || (), |(), piece| work(piece))
+        self.map_with(chunks, || (), |(), chunk| work(chunk))
     }
 
     /// As [`map`](Self::map), with scratch space that consecutive chunks reuse.
     pub fn map_with<I: Send, S, T: Send>(
         &self,
-        pieces: impl IntoIterator<Item = I>,
+        chunks: impl IntoIterator<Item = I>,
         scratch: impl Fn() -> S + Sync + Send,
         work: impl Fn(&mut S, I) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let pieces: Vec<I> = pieces.into_iter().collect();
-        let work = |scratch: &mut S, piece| self.checkpoint().and_then(|()| work(scratch, piece));
-        if self.threads == 1 || pieces.len() == 1 {
+        let chunks: Vec<I> = chunks.into_iter().collect();
+        let work = |scratch: &mut S, chunk| self.checkpoint().and_then(|()| work(scratch, chunk));
+        if self.threads == 1 || chunks.len() == 1 {
             let mut scratch = scratch();
-            return pieces.into_iter().map(|piece| work(&mut scratch, piece)).collect();
+            return chunks.into_iter().map(|chunk| work(&mut scratch, chunk)).collect();
         }
-        let results: Vec<Result<T>> = pieces.into_par_iter().map_init(scratch, work).collect();
+        let results: Vec<Result<T>> = chunks.into_par_iter().map_init(scratch, work).collect();
         results.into_iter().collect()
     }
 
     /// Lends `work` the scratch memory of the previous task in this lane, if it has this type, as fresh pages are
     /// slow to touch.
     pub fn with_scratch<S: Any + Default + Send, T>(&self, work: impl FnOnce(&mut S) -> T) -> T {
-        let swap =
-            |new| std::mem::replace(&mut *self.shelf?.lock().unwrap_or_else(PoisonError::into_inner), new);
+        let swap = |new| {
+            std::mem::replace(&mut *self.scratch_slot?.lock().unwrap_or_else(PoisonError::into_inner), new)
+        };
         let mut scratch: Box<S> = swap(None).and_then(|old| old.downcast().ok()).unwrap_or_default();
         let result = work(&mut scratch);
         swap(Some(scratch));
@@ -246,15 +252,15 @@ impl<'a> Job<'a> {
         bytes_each: f64,
         task: impl Fn(&Job, usize) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let affordable = (self.memory_mb as f64 * f64::from(1 << 20) / bytes_each) as usize;
-        let lanes = (self.threads.min(affordable) / self.sharers).clamp(1, count.max(1));
-        let (start, done) = (self.signals.share_done(), AtomicUsize::new(0));
+        let lanes_in_memory = (self.memory_mb as f64 * f64::from(1 << 20) / bytes_each) as usize;
+        let lanes = (self.threads.min(lanes_in_memory) / self.concurrent_jobs).clamp(1, count.max(1));
+        let (start, done) = (self.signals.fraction_done(), AtomicUsize::new(0));
         let (next, own_idle) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let idle = if lanes > 1 { Some(&own_idle) } else { self.idle };
-        let most_lanes = if self.idle.is_some() { self.threads.min(count).max(lanes) } else { lanes };
-        let by_lane = self.map(0..most_lanes, |lane| {
-            let (own_shelf, mut finished) = (Shelf::default(), Vec::new());
-            let shelf = self.shelf.filter(|_| lanes == 1 && lane == 0).unwrap_or(&own_shelf);
+        let max_lanes = if self.idle.is_some() { self.threads.min(count).max(lanes) } else { lanes };
+        let by_lane = self.map(0..max_lanes, |lane| {
+            let (own_slot, mut finished) = (ScratchSlot::default(), Vec::new());
+            let scratch_slot = self.scratch_slot.filter(|_| lanes == 1 && lane == 0).unwrap_or(&own_slot);
             let borrow =
                 |idle: &&AtomicUsize| idle.fetch_update(Relaxed, Relaxed, |n| n.checked_sub(1)).is_ok();
             let lender = self.idle.filter(|_| lane >= lanes).filter(borrow);
@@ -265,9 +271,9 @@ impl<'a> Job<'a> {
                 && index < count
             {
                 let job = Job {
-                    sharers: self.sharers * lanes,
+                    concurrent_jobs: self.concurrent_jobs * lanes,
                     idle,
-                    shelf: Some(shelf),
+                    scratch_slot: Some(scratch_slot),
                     goal: self.goal.filter(|_| count == 1),
                     warnings: Mutex::default(),
                     ..*self
@@ -281,7 +287,7 @@ impl<'a> Job<'a> {
                 }
                 finished.push((index, result, job.into_warnings()));
             }
-            drop(own_shelf);
+            drop(own_slot);
             lender.unwrap_or(&own_idle).fetch_add(1, Relaxed);
             Ok(finished)
         })?;
@@ -337,30 +343,30 @@ mod tests {
     }
 
     /// The progress, in percent, as each of `count` tasks starts.
-    fn shares(job: &Job, count: usize) -> Result<Vec<f64>> {
-        job.tasks(count, 0.0, |job, _| Ok((100.0 * job.signals.share_done() / NEARLY_ALL).round()))
+    fn progress_seen(job: &Job, count: usize) -> Result<Vec<f64>> {
+        job.tasks(count, 0.0, |job, _| Ok((100.0 * job.signals.fraction_done() / MAX_PROGRESS).round()))
     }
 
     #[test]
-    fn each_phase_takes_its_share_of_the_progress_that_is_left() {
+    fn each_phase_takes_its_fraction_of_the_remaining_progress() {
         let seen = Context::testing(1, |job| {
             Ok([
-                job.phase(0.2, |job| shares(job, 2))?,
-                job.phase(0.5, |job| shares(job, 4))?,
-                shares(job, 2)?,
+                job.phase(0.2, |job| progress_seen(job, 2))?,
+                job.phase(0.5, |job| progress_seen(job, 4))?,
+                progress_seen(job, 2)?,
             ])
         });
         assert_eq!(seen.concat(), [0.0, 10.0, 20.0, 30.0, 40.0, 50.0, 60.0, 80.0]);
     }
 
     #[test]
-    fn progress_never_falls_and_stays_below_1() {
+    fn progress_never_decreases_and_stays_below_1() {
         let seen = Context::testing(1, |job| {
-            job.reach(3, 4)?;
-            job.reach(1, 4)?;
-            let seen = [shares(job, 5)?, shares(job, 2)?];
-            job.reach(9, 4)?;
-            assert_eq!(job.signals.share_done(), 0.99);
+            job.report_progress(3, 4)?;
+            job.report_progress(1, 4)?;
+            let seen = [progress_seen(job, 5)?, progress_seen(job, 2)?];
+            job.report_progress(9, 4)?;
+            assert_eq!(job.signals.fraction_done(), 0.99);
             Ok(seen)
         });
         assert_eq!(seen.concat(), [75.0, 80.0, 85.0, 90.0, 95.0, 100.0, 100.0]);

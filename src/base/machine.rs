@@ -15,11 +15,12 @@ pub fn threads() -> usize {
 /// for the work.
 pub fn threads_that_fit() -> usize {
     /// A stack, and the heap that glibc sets aside for a thread.
-    const A_THREAD: u64 = (2 + 64) << 20;
+    const BYTES_PER_THREAD: u64 = (2 + 64) << 20;
     let free =
-        |(limit, count): (Option<u64>, Count)| Some(limit?.saturating_sub(bytes_of(count).unwrap_or(0)));
-    let least = resource_limits().into_iter().zip([Count::Mapped, Count::Data]).filter_map(free).min();
-    least.and_then(|free| usize::try_from(free / 4 / A_THREAD).ok()).unwrap_or(usize::MAX)
+        |(limit, field): (Option<u64>, StatmField)| Some(limit?.saturating_sub(bytes_of(field).unwrap_or(0)));
+    let min_free =
+        resource_limits().into_iter().zip([StatmField::Mapped, StatmField::Data]).filter_map(free).min();
+    min_free.and_then(|free| usize::try_from(free / 4 / BYTES_PER_THREAD).ok()).unwrap_or(usize::MAX)
 }
 
 /// The minimum of physical memory, the control group's limit, and the limits on address space and data.
@@ -38,30 +39,30 @@ pub fn can_map(bytes: usize) -> bool {
 /// kills the process that touches the excess.
 pub fn can_hold(bytes: usize) -> bool {
     physical_memory()
-        .is_none_or(|physical| held_bytes().unwrap_or(0).saturating_add(bytes as u64) <= physical)
+        .is_none_or(|physical| resident_bytes().unwrap_or(0).saturating_add(bytes as u64) <= physical)
 }
 
 /// Resident pages, without those of mapped files, which the system can reclaim.
-fn held_bytes() -> Option<u64> {
-    Some(bytes_of(Count::Resident)?.saturating_sub(bytes_of(Count::OfFiles)?))
+fn resident_bytes() -> Option<u64> {
+    Some(bytes_of(StatmField::Resident)?.saturating_sub(bytes_of(StatmField::FileBacked)?))
 }
 
 /// Counts of the process's pages, by their positions in `/proc/self/statm`.
-enum Count {
+enum StatmField {
     Mapped = 0,
     Resident = 1,
-    OfFiles = 2,
+    FileBacked = 2,
     Data = 5,
 }
 
 #[cfg(target_os = "linux")]
-fn bytes_of(count: Count) -> Option<u64> {
-    let counts = std::fs::read_to_string("/proc/self/statm").ok()?;
-    Some(counts.split(' ').nth(count as usize)?.parse::<u64>().ok()? * rustix::param::page_size() as u64)
+fn bytes_of(field: StatmField) -> Option<u64> {
+    let statm = std::fs::read_to_string("/proc/self/statm").ok()?;
+    Some(statm.split(' ').nth(field as usize)?.parse::<u64>().ok()? * rustix::param::page_size() as u64)
 }
 
 #[cfg(not(target_os = "linux"))]
-fn bytes_of(_: Count) -> Option<u64> {
+fn bytes_of(_: StatmField) -> Option<u64> {
     None
 }
 

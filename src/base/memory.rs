@@ -12,9 +12,9 @@ use super::wording::{counted, rounded};
 use super::{Error, Job, Result, machine};
 
 const MB: f64 = (1 << 20) as f64;
-pub(super) const LEAST_MARGIN: f64 = 64.0 * MB;
-const MARGIN_A_ROW: f64 = 100.0;
-const MARGIN_A_COLUMN: f64 = 300.0;
+pub(super) const MIN_HEADROOM: f64 = 64.0 * MB;
+const HEADROOM_PER_ROW: f64 = 100.0;
+const HEADROOM_PER_COLUMN: f64 = 300.0;
 
 /// The size that a growing structure may reach before its memory is checked again.
 #[derive(Default)]
@@ -23,25 +23,25 @@ pub struct Allowance(usize);
 impl Job<'_> {
     /// Fails unless there are `bytes` of memory for `what`. The size is a float, so that it cannot overflow.
     pub fn check_memory(&self, bytes: f64, what: &str) -> Result<()> {
-        self.ask(bytes, what)?;
+        self.check_allocation(bytes, what)?;
         // The jobs beside this one may be asking for the same free memory.
-        let by_all = bytes * self.sharers() as f64;
+        let by_all = bytes * self.concurrent_jobs() as f64;
         let is_free =
-            self.sharers() == 1 || by_all < MB || machine::can_map((by_all + LEAST_MARGIN) as usize);
+            self.concurrent_jobs() == 1 || by_all < MB || machine::can_map((by_all + MIN_HEADROOM) as usize);
         if is_free { Ok(()) } else { Err(Error::shortage(what)) }
     }
 
     /// As [`check_memory`](Self::check_memory), for an allocation that can itself fail without aborting.
-    fn ask(&self, bytes: f64, what: &str) -> Result<()> {
+    fn check_allocation(&self, bytes: f64, what: &str) -> Result<()> {
         self.within_limit(bytes, what)?;
-        if self.can_spare(bytes) { Ok(()) } else { Err(Error::shortage(what)) }
+        if self.can_allocate(bytes) { Ok(()) } else { Err(Error::shortage(what)) }
     }
 
     /// Raises the headroom for work on a table of this size, and fails if that much is not free.
     pub fn widen_margin(&self, rows: usize, columns: usize) -> Result<()> {
-        let bytes = rows as f64 * MARGIN_A_ROW + columns as f64 * MARGIN_A_COLUMN;
+        let bytes = rows as f64 * HEADROOM_PER_ROW + columns as f64 * HEADROOM_PER_COLUMN;
         if bytes < MB
-            || self.margin().fetch_max(bytes as usize, Relaxed) >= bytes as usize
+            || self.headroom().fetch_max(bytes as usize, Relaxed) >= bytes as usize
             || self.has_free(0.0)
         {
             return Ok(());
@@ -52,21 +52,21 @@ impl Job<'_> {
     /// Halves the `budget`, in bytes, until twice as much is free.
     pub fn spare(&self, budget: usize) -> usize {
         let mut halves = std::iter::successors(Some(budget), |bytes| Some(bytes / 2));
-        halves.find(|&bytes| self.can_spare(2.0 * bytes as f64)).unwrap_or(0)
+        halves.find(|&bytes| self.can_allocate(2.0 * bytes as f64)).unwrap_or(0)
     }
 
     /// An empty vector with capacity for `rows` × `columns` items.
     pub fn reserve<T>(&self, rows: usize, columns: usize, what: &str) -> Result<Vec<T>> {
-        self.ask(rows as f64 * columns as f64 * size_of::<T>() as f64, what)?;
-        let mut room = Vec::new();
-        room.try_reserve_exact(rows * columns).map_err(|_| Error::shortage(what))?;
-        prefer_huge_pages(&mut room);
-        Ok(room)
+        self.check_allocation(rows as f64 * columns as f64 * size_of::<T>() as f64, what)?;
+        let mut items = Vec::new();
+        items.try_reserve_exact(rows * columns).map_err(|_| Error::shortage(what))?;
+        prefer_huge_pages(&mut items);
+        Ok(items)
     }
 
     /// As [`reserve`](Self::reserve), full of zeros.
     pub fn zeroed<T: Zeroable>(&self, rows: usize, columns: usize, what: &str) -> Result<Vec<T>> {
-        self.ask(rows as f64 * columns as f64 * size_of::<T>() as f64, what)?;
+        self.check_allocation(rows as f64 * columns as f64 * size_of::<T>() as f64, what)?;
         let mut zeros = bytemuck::try_zeroed_vec(rows * columns).map_err(|()| Error::shortage(what))?;
         prefer_huge_pages(&mut zeros);
         Ok(zeros)
@@ -82,7 +82,7 @@ impl Job<'_> {
     fn grow<T>(&self, items: &mut Vec<T>, extra: usize, what: &str) -> Result<()> {
         self.within_limit((items.len() + extra) as f64 * size_of::<T>() as f64, what)?;
         let more = extra + items.len() / 4;
-        if !self.can_spare(more as f64 * size_of::<T>() as f64) || items.try_reserve_exact(more).is_err() {
+        if !self.can_allocate(more as f64 * size_of::<T>() as f64) || items.try_reserve_exact(more).is_err() {
             return Err(Error::shortage(what));
         }
         prefer_huge_pages(items);
@@ -100,13 +100,13 @@ impl Job<'_> {
     }
 
     /// Small allocations come out of the headroom.
-    fn can_spare(&self, bytes: f64) -> bool {
+    fn can_allocate(&self, bytes: f64) -> bool {
         bytes < MB || self.has_free(bytes)
     }
 
     fn has_free(&self, bytes: f64) -> bool {
-        let varying = bytes + self.margin().load(Relaxed) as f64;
-        let total = (varying + LEAST_MARGIN) as usize;
+        let varying = bytes + self.headroom().load(Relaxed) as f64;
+        let total = (varying + MIN_HEADROOM) as usize;
         // The second test is the slower one.
         machine::can_map(total) && (varying < 32.0 * MB || machine::can_hold(total))
     }

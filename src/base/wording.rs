@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
-const LONGEST_QUOTE: usize = 60;
-const LONGEST_LIST: usize = 12;
+const MAX_QUOTE_CHARS: usize = 60;
+const MAX_LIST_ITEMS: usize = 12;
 
 /// Control characters, and those that reverse the direction of what follows.
 pub fn could_drive_a_terminal(character: char) -> bool {
@@ -25,18 +25,18 @@ pub fn inert(text: &str) -> String {
 
 /// A user's word as messages show it: in backticks, escaped, and truncated if it is long.
 pub fn quoted(text: impl AsRef<str>) -> String {
-    format!("`{}`", inert(&shortened(text.as_ref(), LONGEST_QUOTE)))
+    format!("`{}`", inert(&shortened(text.as_ref(), MAX_QUOTE_CHARS)))
 }
 
-/// The first `most` characters, and an ellipsis if there are more.
-pub fn shortened(text: &str, most: usize) -> String {
-    text.char_indices().nth(most).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+/// The first `max_chars` characters, and an ellipsis if there are more.
+pub fn shortened(text: &str, max_chars: usize) -> String {
+    text.char_indices().nth(max_chars).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// A list such as "`a`, `b` and `c`", truncated if it is long.
 pub fn listed(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let mut words = words.into_iter();
-    let mut shown: Vec<String> = words.by_ref().take(LONGEST_LIST).map(quoted).collect();
+    let mut shown: Vec<String> = words.by_ref().take(MAX_LIST_ITEMS).map(quoted).collect();
     let last = match words.count() {
         0 => shown.pop().unwrap_or_else(|| "none".into()),
         rest => format!("{rest} more"),
@@ -60,14 +60,14 @@ pub fn suggest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str> + Clon
 /// The one of `choices` that is most like `word`, if it is close.
 pub fn nearest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Comparing takes time and memory in the product of the lengths.
-    let start = |text: &str| shortened(text, 2 * LONGEST_QUOTE).to_lowercase();
+    let start = |text: &str| shortened(text, 2 * MAX_QUOTE_CHARS).to_lowercase();
     let word = start(word);
     let scored = choices
         .into_iter()
         .map(|choice| (strsim::normalized_damerau_levenshtein(&word, &start(choice)), choice));
     scored
         .max_by(|a, b| a.0.total_cmp(&b.0))
-        .filter(|&(likeness, _)| likeness >= 0.6)
+        .filter(|&(similarity, _)| similarity >= 0.6)
         .map(|(_, choice)| choice)
 }
 
@@ -92,8 +92,8 @@ pub fn rounded(number: f64) -> String {
 }
 
 /// 0.314 as "31%".
-pub fn percent(share: f64) -> String {
-    format!("{:.0}%", 100.0 * share)
+pub fn percent(fraction: f64) -> String {
+    format!("{:.0}%", 100.0 * fraction)
 }
 
 #[cfg(test)]
@@ -101,7 +101,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn escape_codes_are_spelled_out() {
+    fn control_characters_are_escaped() {
         assert_eq!(quoted("\u{1b}[2Jżółty\n"), "`\\u{1b}[2Jżółty\\n`");
     }
 

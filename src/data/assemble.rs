@@ -3,22 +3,23 @@
 use ndarray::Array2;
 
 use super::{
-    Categorical, Column, Data, Features, Grouping, Labels, Naming, Role, RowWeights, WeightType, doubts,
+    Categorical, Column, ColumnRole, Data, Features, Grouping, Labels, Naming, RowWeights, WeightType,
+    warnings,
 };
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
 use crate::compute::linalg::{Rows, Sparse};
 use crate::syntax::options::Settings;
 
-pub enum Cells {
+pub enum ColumnValues {
     Numbers(Vec<f64>),
-    Texts(Categorical),
-    /// A column that is ignored, or whose values are in the [`Unread`].
-    Unread,
+    Categorical(Categorical),
+    /// A column that is ignored, or whose values are in the [`FeatureValues`].
+    Deferred,
 }
 
 /// A table as it was read, before its columns are checked and put in their roles.
-pub struct Parts<'a> {
+pub struct RawTable<'a> {
     pub rows: usize,
     pub naming: Naming,
     pub columns: Vec<RawColumn<'a>>,
@@ -26,12 +27,12 @@ pub struct Parts<'a> {
 
 pub struct RawColumn<'a> {
     pub name: &'a str,
-    pub role: Role,
-    pub cells: Cells,
+    pub role: ColumnRole,
+    pub cells: ColumnValues,
 }
 
-/// The values of the features that are [`Cells::Unread`].
-pub enum Unread<'a> {
+/// The values of the features that are [`ColumnValues::Deferred`].
+pub enum FeatureValues<'a> {
     /// A function of the row and the column.
     ByCell(&'a (dyn Fn(usize, usize) -> f64 + Sync)),
     /// All the features in row-major order, with placeholders for the categorical ones.
@@ -40,8 +41,8 @@ pub enum Unread<'a> {
     Sparse(Sparse),
 }
 
-impl Parts<'_> {
-    pub fn assemble(self, settings: &Settings, values: Unread, job: &Job) -> Result<Data> {
+impl RawTable<'_> {
+    pub fn assemble(self, settings: &Settings, values: FeatureValues, job: &Job) -> Result<Data> {
         job.widen_margin(self.rows, self.columns.len())?;
         let (mut label, mut ids, mut groups, mut weights) = (None, None, None, RowWeights::default());
         let weight_type = WeightType::of(settings);
@@ -53,14 +54,23 @@ impl Parts<'_> {
         let (mut columns, mut sources) = (Vec::new(), Vec::new());
         for (position, RawColumn { name, role, cells }) in self.columns.into_iter().enumerate() {
             match (role, cells) {
-                (Role::Label, Cells::Texts(coded)) => label = Some(coded),
-                (Role::Id, Cells::Texts(coded)) => ids = Some(coded),
-                (Role::Group, Cells::Texts(coded)) => groups = Some(checked_groups(coded)?),
-                (Role::Weight, Cells::Numbers(values)) => weights.set(weight_type, name, values)?,
-                (Role::Count, Cells::Numbers(values)) => weights.set(WeightType::Count, name, values)?,
-                (Role::Feature | Role::Category, cells) => {
-                    let levels =
-                        if let Cells::Texts(coded) = &cells { Some(coded.levels.to_vec()) } else { None };
+                (ColumnRole::Label, ColumnValues::Categorical(categorical)) => label = Some(categorical),
+                (ColumnRole::Id, ColumnValues::Categorical(categorical)) => ids = Some(categorical),
+                (ColumnRole::Group, ColumnValues::Categorical(categorical)) => {
+                    groups = Some(checked_groups(categorical)?)
+                }
+                (ColumnRole::Weight, ColumnValues::Numbers(values)) => {
+                    weights.set(weight_type, name, values)?
+                }
+                (ColumnRole::Count, ColumnValues::Numbers(values)) => {
+                    weights.set(WeightType::Count, name, values)?
+                }
+                (ColumnRole::Feature | ColumnRole::Category, cells) => {
+                    let levels = if let ColumnValues::Categorical(categorical) = &cells {
+                        Some(categorical.levels.to_vec())
+                    } else {
+                        None
+                    };
                     columns.push(Column { name: name.into(), levels });
                     sources.push((position, cells));
                 }
@@ -68,14 +78,16 @@ impl Parts<'_> {
             }
         }
         let features = match values {
-            Unread::Sparse(matrix) => kept_columns(matrix.into(), columns, &sources, job)?,
-            Unread::Dense(values) => with_codes(values, self.rows, columns, &sources)?,
-            Unread::ByCell(value_at) => Features::build(columns, self.rows, job, |row, values| {
+            FeatureValues::Sparse(matrix) => sparse_features(matrix.into(), columns, &sources, job)?,
+            FeatureValues::Dense(values) => dense_features(values, self.rows, columns, &sources)?,
+            FeatureValues::ByCell(value_at) => Features::build(columns, self.rows, job, |row, values| {
                 for (value, (position, cells)) in values.iter_mut().zip(&sources) {
                     *value = match cells {
-                        Cells::Numbers(numbers) => numbers[row],
-                        Cells::Texts(coded) => coded.codes[row].map_or(f64::NAN, f64::from),
-                        Cells::Unread => value_at(row, *position),
+                        ColumnValues::Numbers(numbers) => numbers[row],
+                        ColumnValues::Categorical(categorical) => {
+                            categorical.codes[row].map_or(f64::NAN, f64::from)
+                        }
+                        ColumnValues::Deferred => value_at(row, *position),
                     };
                 }
             })?,
@@ -91,43 +103,43 @@ impl Parts<'_> {
             None => Ok(None),
         };
         data.labels = labels.map_err(|error| error.at(settings.span("positive")))?;
-        doubts::warn(&data, settings, job);
+        warnings::warn(&data, settings, job);
         Ok(data)
     }
 }
 
 /// The values of a numeric column that has this role.
-pub fn numbers_as(role: Role, name: &str, numbers: impl Iterator<Item = f64>) -> Cells {
+pub fn values_for_role(role: ColumnRole, name: &str, numbers: impl Iterator<Item = f64>) -> ColumnValues {
     match role {
-        Role::Feature | Role::Ignored => Cells::Unread,
-        Role::Weight | Role::Count => Cells::Numbers(numbers.collect()),
-        _ => Cells::Texts(Categorical::of_numbers(name, numbers)),
+        ColumnRole::Feature | ColumnRole::Ignored => ColumnValues::Deferred,
+        ColumnRole::Weight | ColumnRole::Count => ColumnValues::Numbers(numbers.collect()),
+        _ => ColumnValues::Categorical(Categorical::of_numbers(name, numbers)),
     }
 }
 
-fn with_codes(
+fn dense_features(
     mut values: Vec<f64>,
     rows: usize,
     columns: Vec<Column>,
-    sources: &[(usize, Cells)],
+    sources: &[(usize, ColumnValues)],
 ) -> Result<Features> {
     values.shrink_to_fit();
     let mut values = Array2::from_shape_vec((rows, columns.len()), values).map_err(Error::internal)?;
     for (values, (_, cells)) in values.columns_mut().into_iter().zip(sources) {
-        if let Cells::Texts(coded) = cells {
+        if let ColumnValues::Categorical(categorical) = cells {
             values
                 .into_iter()
-                .zip(&coded.codes)
+                .zip(&categorical.codes)
                 .for_each(|(value, code)| *value = code.map_or(f64::NAN, f64::from));
         }
     }
     Ok(Features::new(columns, values))
 }
 
-fn kept_columns(
+fn sparse_features(
     matrix: Rows,
     columns: Vec<Column>,
-    sources: &[(usize, Cells)],
+    sources: &[(usize, ColumnValues)],
     job: &Job,
 ) -> Result<Features> {
     if let Some(category) = columns.iter().find(|column| !column.is_number()) {

@@ -21,7 +21,7 @@ pub struct Categorical {
 pub struct LevelEncoder {
     levels: IndexSet<String, RandomState>,
     /// The total length of the levels.
-    letters: usize,
+    text_bytes: usize,
     codes: Vec<Option<u32>>,
 }
 
@@ -41,20 +41,20 @@ impl LevelEncoder {
     #[inline]
     fn code(&mut self, text: &str) -> u32 {
         self.levels.get_index_of(text).unwrap_or_else(|| {
-            self.letters += text.len();
+            self.text_bytes += text.len();
             self.levels.insert_full(text.into()).0
         }) as u32
     }
 
     /// The memory that [`finish`](Self::finish) will take. It holds several copies of each level while it sorts them.
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.codes[..]) + 3 * self.letters + 200 * self.levels.len()
+        size_of_val(&self.codes[..]) + 3 * self.text_bytes + 200 * self.levels.len()
     }
 
     pub fn finish(self, name: &str) -> Categorical {
-        let coded =
+        let categorical =
             Categorical { name: name.into(), levels: self.levels.into_iter().collect(), codes: self.codes };
-        coded.respelled(str::to_owned)
+        categorical.map_levels(str::to_owned)
     }
 }
 
@@ -66,22 +66,22 @@ impl Categorical {
             |number: f64| (!number.is_nan()).then(|| distinct.insert_full((number + 0.0).to_bits()).0 as u32);
         let codes = numbers.map(code).collect();
         let levels = distinct.into_iter().map(|bits| spelled(f64::from_bits(bits))).collect();
-        Self { name: name.into(), levels, codes }.respelled(str::to_owned)
+        Self { name: name.into(), levels, codes }.map_levels(str::to_owned)
     }
 
     /// Each code is an index into `levels`. A negative code, or an empty level, is missing. Unused levels are
     /// dropped.
     pub fn of_codes(name: &str, codes: &[i32], levels: &[&str]) -> Self {
-        let (mut used, mut place_of) = (Vec::new(), vec![None; levels.len()]);
+        let (mut used, mut code_of) = (Vec::new(), vec![None; levels.len()]);
         let code = |&code: &i32| {
             let level = usize::try_from(code).ok().filter(|&level| !levels[level].is_empty())?;
-            Some(*place_of[level].get_or_insert_with(|| {
+            Some(*code_of[level].get_or_insert_with(|| {
                 used.push(levels[level].to_string());
                 used.len() as u32 - 1
             }))
         };
         let codes = codes.iter().map(code).collect();
-        Self { name: name.into(), levels: used.into(), codes }.respelled(str::to_owned)
+        Self { name: name.into(), levels: used.into(), codes }.map_levels(str::to_owned)
     }
 
     pub fn text(&self, row: usize) -> Option<&str> {
@@ -116,32 +116,32 @@ impl Categorical {
     /// The first row in which the `other` column has a different level.
     pub fn first_difference(&self, other: &Self) -> Option<usize> {
         let index = LevelIndex::new(&other.levels);
-        let as_theirs: Vec<_> = self.levels.iter().map(|level| index.find(level)).collect();
-        let differ = |(own, theirs): (&Option<u32>, &Option<u32>)| {
-            own.map(|code| as_theirs[code as usize]) != theirs.map(|code| Some(code as usize))
+        let in_other: Vec<_> = self.levels.iter().map(|level| index.find(level)).collect();
+        let differ = |(own, other_code): (&Option<u32>, &Option<u32>)| {
+            own.map(|code| in_other[code as usize]) != other_code.map(|code| Some(code as usize))
         };
         self.codes.iter().zip(&other.codes).position(differ)
     }
 
     /// Makes the cells of some levels missing.
-    pub fn without(self, is_dropped: impl Fn(&str) -> bool) -> Self {
+    pub fn with_levels_missing(self, is_dropped: impl Fn(&str) -> bool) -> Self {
         if !self.levels.iter().any(|level| is_dropped(level)) {
             return self;
         }
-        let mut coder = LevelEncoder::default();
+        let mut encoder = LevelEncoder::default();
         for row in 0..self.codes.len() {
-            coder.push(self.text(row).filter(|level| !is_dropped(level)));
+            encoder.push(self.text(row).filter(|level| !is_dropped(level)));
         }
-        coder.finish(&self.name)
+        encoder.finish(&self.name)
     }
 
     /// Renames every level, merges those that then agree, and sorts them.
-    pub fn respelled(self, spell: impl Fn(&str) -> String) -> Self {
-        let spellings: Vec<String> = self.levels.iter().map(|level| spell(level)).collect();
-        let mut levels: IndexSet<&str> = spellings.iter().map(String::as_str).collect();
+    pub fn map_levels(self, rename: impl Fn(&str) -> String) -> Self {
+        let renamed: Vec<String> = self.levels.iter().map(|level| rename(level)).collect();
+        let mut levels: IndexSet<&str> = renamed.iter().map(String::as_str).collect();
         sort_levels(&mut levels);
         let recoded: Vec<Option<u32>> =
-            spellings.iter().map(|level| Some(levels.get_index_of(level.as_str())? as u32)).collect();
+            renamed.iter().map(|level| Some(levels.get_index_of(level.as_str())? as u32)).collect();
         let codes = self.codes.into_iter().map(|code| recoded[code? as usize]).collect();
         Self { name: self.name, levels: levels.into_iter().map(String::from).collect(), codes }
     }
@@ -163,8 +163,8 @@ fn sort_levels(levels: &mut IndexSet<&str>) {
 /// The value of a level that is a number or a boolean. Host languages spell booleans differently, and some have only
 /// 1 and 0.
 pub fn level_value(level: &str) -> Option<f64> {
-    let truth = || ["false", "true"].iter().position(|word| level.eq_ignore_ascii_case(word));
-    level_number(level).or_else(|| Some(truth()? as f64))
+    let boolean = || ["false", "true"].iter().position(|word| level.eq_ignore_ascii_case(word));
+    level_number(level).or_else(|| Some(boolean()? as f64))
 }
 
 /// Finds text among levels: by spelling, or else by value, so that the number 1 finds the level `01` or `TRUE`.
@@ -206,13 +206,13 @@ mod tests {
     use super::*;
 
     fn levels(cells: &[&str]) -> Vec<String> {
-        let mut coder = LevelEncoder::default();
+        let mut encoder = LevelEncoder::default();
         for cell in cells {
-            coder.push(Some(cell));
+            encoder.push(Some(cell));
         }
-        let coded = coder.finish("x");
-        assert!(cells.iter().enumerate().all(|(row, cell)| coded.text(row) == Some(cell)));
-        coded.levels.to_vec()
+        let categorical = encoder.finish("x");
+        assert!(cells.iter().enumerate().all(|(row, cell)| categorical.text(row) == Some(cell)));
+        categorical.levels.to_vec()
     }
 
     #[test]
@@ -226,7 +226,7 @@ mod tests {
         let levels = ["01", "2", "02"].map(String::from);
         let index = LevelIndex::new(&levels);
         assert_eq!(["1", "02", "2.0", "x"].map(|text| index.find(text)), [Some(0), Some(2), None, None]);
-        let flags = ["FALSE", "TRUE"].map(String::from);
-        assert_eq!(["True", "0"].map(|text| LevelIndex::new(&flags).find(text)), [Some(1), Some(0)]);
+        let booleans = ["FALSE", "TRUE"].map(String::from);
+        assert_eq!(["True", "0"].map(|text| LevelIndex::new(&booleans).find(text)), [Some(1), Some(0)]);
     }
 }

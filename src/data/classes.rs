@@ -10,7 +10,7 @@ use crate::base::wording::{listed, quoted, spelled, suggest};
 use crate::base::{Error, Result};
 
 /// In each pair the second is the positive class.
-const CONVENTIONS: [[&str; 2]; 5] =
+const CONVENTIONAL_PAIRS: [[&str; 2]; 5] =
     [["0", "1"], ["-1", "1"], ["false", "true"], ["no", "yes"], ["negative", "positive"]];
 
 /// The label column. A subset of the rows keeps the positive class, whatever its own class counts are.
@@ -86,11 +86,11 @@ impl Labels {
         let own = self.column.levels.iter().map(String::as_str).zip(self.column.totals(count));
         let totals: HashMap<&str, f64> =
             own.chain(extra.iter().map(|&name| (name, f64::MIN_POSITIVE))).collect();
-        let mut coder = LevelEncoder::default();
+        let mut encoder = LevelEncoder::default();
         for name in totals.keys() {
-            coder.push(Some(name));
+            encoder.push(Some(name));
         }
-        let column = coder.finish(&self.column.name);
+        let column = encoder.finish(&self.column.name);
         let totals: Vec<f64> = column.levels.iter().map(|level| totals[level.as_str()]).collect();
         let positive = self
             .positive
@@ -106,7 +106,7 @@ impl Labels {
             .chain(0..self.column.levels.len())
             .map(|level| self.column.levels[level].as_str());
         let conventional =
-            CONVENTIONS.iter().filter(|pair| pair.iter().any(|word| name.eq_ignore_ascii_case(word)));
+            CONVENTIONAL_PAIRS.iter().filter(|pair| pair.iter().any(|word| name.eq_ignore_ascii_case(word)));
         let mut names = levels.chain(conventional.flatten().copied()).chain(["other"]);
         names.find(|other| !other.eq_ignore_ascii_case(name)).unwrap_or("another")
     }
@@ -185,7 +185,7 @@ fn default_positive(names: [&String; 2], totals: [f64; 2]) -> usize {
             || level_number(word).is_some_and(|n| level_number(names[class]) == Some(n))
     };
     let by_convention =
-        (0..2).find(|&class| CONVENTIONS.iter().any(|[no, yes]| is(class, yes) && is(1 - class, no)));
+        (0..2).find(|&class| CONVENTIONAL_PAIRS.iter().any(|[no, yes]| is(class, yes) && is(1 - class, no)));
     by_convention.unwrap_or(usize::from(totals[1] <= totals[0]))
 }
 
@@ -196,8 +196,8 @@ pub fn distinct_classes(column: Categorical) -> Result<Categorical> {
         return Ok(column);
     }
     // Levels that are all numbers are sorted by value.
-    let twins = column.levels.windows(2).find(|pair| level_number(&pair[0]) == level_number(&pair[1]));
-    let message = format!("the classes {} are the same number", listed(twins.unwrap_or_default()));
+    let equal = column.levels.windows(2).find(|pair| level_number(&pair[0]) == level_number(&pair[1]));
+    let message = format!("the classes {} are the same number", listed(equal.unwrap_or_default()));
     Err(Error::data(message).try_this("spell them alike if they are one class, or put a letter before each"))
 }
 
@@ -208,7 +208,7 @@ fn merge_equal_numbers(column: Categorical) -> Categorical {
     }
     let levels = column.levels.clone();
     let index = LevelIndex::new(&levels);
-    column.respelled(|level| {
+    column.map_levels(|level| {
         let number = level_number(level).unwrap_or_default();
         let is_code = level.bytes().all(|byte| byte.is_ascii_digit());
         let too_long_for_a_double = number.abs() >= crate::syntax::options::LARGEST_WHOLE as f64;
@@ -225,11 +225,11 @@ mod tests {
     use super::*;
 
     fn labels(cells: &str) -> (Vec<String>, Option<String>) {
-        let mut coder = LevelEncoder::default();
+        let mut encoder = LevelEncoder::default();
         for cell in cells.split(' ') {
-            coder.push(Some(cell));
+            encoder.push(Some(cell));
         }
-        let labels = Labels::new(coder.finish("class"), None, |_| 1.0).unwrap();
+        let labels = Labels::new(encoder.finish("class"), None, |_| 1.0).unwrap();
         (
             labels.column.levels.to_vec(),
             labels.positive.map(|positive| labels.column.levels[positive].clone()),
@@ -237,7 +237,7 @@ mod tests {
     }
 
     #[test]
-    fn the_positive_class_is_conventional_else_rarer_else_later() {
+    fn the_positive_class_is_conventional_else_the_minority_else_the_later() {
         for (cells, positive) in
             [("0 1 1", "1"), ("YES YES no", "YES"), ("+1 +1 -1", "1"), ("good bad good", "bad"), ("b a", "b")]
         {
@@ -248,15 +248,15 @@ mod tests {
 
     #[test]
     fn text_in_memory_is_never_merged() {
-        let coded = |cells: [&str; 3]| {
-            let mut coder = LevelEncoder::default();
+        let categorical = |cells: [&str; 3]| {
+            let mut encoder = LevelEncoder::default();
             for cell in cells {
-                coder.push(Some(cell));
+                encoder.push(Some(cell));
             }
-            distinct_classes(coder.finish("class"))
+            distinct_classes(encoder.finish("class"))
         };
-        assert!(coded(["1.1", "2", "1.10"]).err().unwrap().to_string().contains("`1.1` and `1.10`"));
-        assert!(coded(["1.1", "x", "1.10"]).is_ok());
+        assert!(categorical(["1.1", "2", "1.10"]).err().unwrap().to_string().contains("`1.1` and `1.10`"));
+        assert!(categorical(["1.1", "x", "1.10"]).is_ok());
     }
 
     #[test]

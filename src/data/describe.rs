@@ -21,30 +21,32 @@ pub fn summary_with(data: &Data, values: &[(&str, Value)], job: &Job) -> Result<
 pub fn statistics(data: &Data, job: &Job) -> Result<Report> {
     let (features, weights) = (&data.features, data.all_weights());
     let all = moments(features.matrix(), &weights, job)?;
-    let figure = |of: fn(&Moments) -> f64| {
+    let statistic = |of: fn(&Moments) -> f64| {
         features.columns.iter().zip(&all).map(move |(column, m)| column.is_number().then(|| of(m)))
     };
     let typical = features.typical(&weights, job)?;
     let typical = || features.columns.iter().zip(typical.iter().copied());
-    let commonest = typical().map(|(column, typical)| column.level(typical?));
+    let modes = typical().map(|(column, typical)| column.level(typical?));
     let medians = typical().map(|(column, typical)| typical.filter(|_| column.is_number()));
     let mut table = columns(data, job)?;
     if features.columns.iter().any(Column::is_number) {
-        table.put("mean", figure(|m| m.mean));
-        table.put("deviation", figure(|m| m.deviation));
-        table.put("min", figure(|m| m.min));
+        table.put("mean", statistic(|m| m.mean));
+        table.put("deviation", statistic(|m| m.deviation));
+        table.put("min", statistic(|m| m.min));
         table.put("median", medians);
-        table.put("max", figure(|m| m.max));
+        table.put("max", statistic(|m| m.max));
     }
     if !features.columns.iter().all(Column::is_number) {
         table.put("levels", features.columns.iter().map(|column| column.levels.as_ref().map(Vec::len)));
-        table.put("commonest", commonest);
+        table.put("commonest", modes);
     }
     let mut extra = Report::new();
     if let Some(labels) = &data.labels {
         let sizes = || class_sizes(data, labels).into_iter().filter(|&rows| rows > 0.0);
-        let ratio =
-            sizes().reduce(f64::max).zip(sizes().reduce(f64::min)).map(|(most, fewest)| most / fewest);
+        let ratio = sizes()
+            .reduce(f64::max)
+            .zip(sizes().reduce(f64::min))
+            .map(|(largest, smallest)| largest / smallest);
         extra.put("imbalance_ratio", ratio.filter(|_| sizes().count() > 1));
     }
     Ok(report(data, extra, table.in_full()))
@@ -94,8 +96,8 @@ pub fn rows(data: &Data, rows: std::ops::Range<usize>) -> Table {
     let cell = |column: &Column, value: f64| {
         if column.is_number() { Value::from(value) } else { column.level(value).into() }
     };
-    for coded in data.identifiers() {
-        table.put(&coded.name, rows.clone().map(|row| coded.text(row)));
+    for categorical in data.identifiers() {
+        table.put(&categorical.name, rows.clone().map(|row| categorical.text(row)));
     }
     for (position, column) in data.features.columns.iter().enumerate() {
         table.put(&column.name, rows.clone().map(|row| cell(column, data.features.row(row).get(position))));

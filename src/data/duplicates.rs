@@ -27,8 +27,8 @@ pub fn row_hash(row: Row) -> u64 {
 }
 
 /// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014), applied to a word that is offset by its position.
-pub fn mix(place: u64, word: u64) -> u64 {
-    let word = word.wrapping_add((place + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+pub fn mix(position: u64, word: u64) -> u64 {
+    let word = word.wrapping_add((position + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     let word = (word ^ (word >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let word = (word ^ (word >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     word ^ (word >> 31)
@@ -40,25 +40,25 @@ struct ClassRows {
     /// The sum of their counts.
     rows: f64,
     /// The first occurrence of each distinct row, by its hash.
-    firsts: HashMap<u64, u32>,
+    first_rows: HashMap<u64, u32>,
 }
 
 impl ClassRows {
-    fn copies_of_each(&self) -> f64 {
-        self.rows / self.firsts.len().max(1) as f64
+    fn mean_copies(&self) -> f64 {
+        self.rows / self.first_rows.len().max(1) as f64
     }
 }
 
 impl Duplicates {
     /// Duplicates agree in every feature and in their class.
     pub fn find(data: &Data, job: &Job) -> Result<Self> {
-        const PIECE: usize = 1 << 12;
+        const CHUNK: usize = 1 << 12;
         /// Real tables often have a few duplicates in the majority class, which inflate no metric.
-        const NEGLIGIBLE: f64 = 1.05;
+        const NEGLIGIBLE_MEAN_COPIES: f64 = 1.05;
         let (labels, rows) = (&data.require_labels()?.column, data.rows());
         job.check_memory(64.0 * rows as f64, "finding duplicate rows")?;
-        let hashes = job.map((0..rows).step_by(PIECE), |start| {
-            Ok((start..rows.min(start + PIECE))
+        let hashes = job.map((0..rows).step_by(CHUNK), |start| {
+            Ok((start..rows.min(start + CHUNK))
                 .map(|row| row_hash(data.features.row(row)))
                 .collect::<Vec<_>>())
         })?;
@@ -68,22 +68,25 @@ impl Duplicates {
         {
             let Some(class) = labels.codes[row].map(|code| &mut classes[code as usize]) else { continue };
             class.rows += data.weights.count(row);
-            numbers[row] = *class.firsts.entry(hash).or_insert(row as u32);
+            numbers[row] = *class.first_rows.entry(hash).or_insert(row as u32);
         }
         // After oversampling, the majority class is no longer the largest, but it still has the most distinct rows.
-        let Some(commonest) = (0..classes.len()).max_by_key(|&class| classes[class].firsts.len()) else {
+        let Some(majority) = (0..classes.len()).max_by_key(|&class| classes[class].first_rows.len()) else {
             return Ok(Self::Absent);
         };
-        let is_tied =
-            classes.iter().filter(|class| class.firsts.len() == classes[commonest].firsts.len()).count() > 1;
-        if classes[commonest].copies_of_each() < NEGLIGIBLE && !is_tied {
-            let own = (0..rows).filter(|&row| labels.codes[row] == Some(commonest as u32));
-            own.for_each(|row| numbers[row] = row as u32);
+        let is_tied = classes
+            .iter()
+            .filter(|class| class.first_rows.len() == classes[majority].first_rows.len())
+            .count()
+            > 1;
+        if classes[majority].mean_copies() < NEGLIGIBLE_MEAN_COPIES && !is_tied {
+            let majority_members = (0..rows).filter(|&row| labels.codes[row] == Some(majority as u32));
+            majority_members.for_each(|row| numbers[row] = row as u32);
         }
         let are_all_distinct = numbers.iter().copied().eq(0..rows as u32);
         Ok(if are_all_distinct && data.weights.counts.is_none() {
             Self::Absent
-        } else if is_saturated(&classes, commonest) || are_as_expected(data, &classes, commonest) {
+        } else if is_saturated(&classes, majority) || are_expected_by_chance(data, &classes, majority) {
             Self::ByChance
         } else if are_all_distinct {
             Self::Absent
@@ -95,31 +98,34 @@ impl Duplicates {
 
 /// Whether the majority class has many copies of each row, and either there are few distinct rows or most of those of
 /// the other classes occur in it too.
-fn is_saturated(classes: &[ClassRows], commonest: usize) -> bool {
+fn is_saturated(classes: &[ClassRows], majority: usize) -> bool {
     const MANY_COPIES: f64 = 5.0;
     const FEW_ROWS: usize = 20;
-    let common = &classes[commonest];
+    let majority_rows = &classes[majority];
     let others = || {
-        (0..classes.len()).filter(|&class| class != commonest).flat_map(|class| classes[class].firsts.keys())
+        (0..classes.len())
+            .filter(|&class| class != majority)
+            .flat_map(|class| classes[class].first_rows.keys())
     };
-    let shared = others().filter(|hash| common.firsts.contains_key(hash)).count();
-    let distinct = common.firsts.len() + others().count() - shared;
-    common.copies_of_each() >= MANY_COPIES && (distinct <= FEW_ROWS || 2 * shared > others().count())
+    let shared = others().filter(|hash| majority_rows.first_rows.contains_key(hash)).count();
+    let distinct = majority_rows.first_rows.len() + others().count() - shared;
+    majority_rows.mean_copies() >= MANY_COPIES && (distinct <= FEW_ROWS || 2 * shared > others().count())
 }
 
 /// If the columns were independent, a row would have λ = n·∏Σp² duplicates by chance, where p runs over the
 /// proportions of a column's values. This tests that λ is sizeable, and that no class has far more duplicates than
 /// that.
-fn are_as_expected(data: &Data, classes: &[ClassRows], commonest: usize) -> bool {
-    const SIZEABLE: f64 = 0.5;
-    const FAR_MORE: f64 = 5.0;
-    let firsts: HashSet<usize> =
-        classes.iter().flat_map(|class| class.firsts.values()).map(|&row| row as usize).collect();
-    let (columns, distinct) = (data.features.matrix().columns(), firsts.len());
-    let mut expected = classes[commonest].rows;
+fn are_expected_by_chance(data: &Data, classes: &[ClassRows], majority: usize) -> bool {
+    const MIN_EXPECTED: f64 = 0.5;
+    const MAX_EXCESS_RATIO: f64 = 5.0;
+    let first_rows: HashSet<usize> =
+        classes.iter().flat_map(|class| class.first_rows.values()).map(|&row| row as usize).collect();
+    let (columns, distinct) = (data.features.matrix().columns(), first_rows.len());
+    let mut expected = classes[majority].rows;
     for column in 0..data.features() {
         let mut sizes = HashMap::<u64, usize>::new();
-        for (_, value) in columns.stored(column).filter(|(row, value)| *value != 0.0 && firsts.contains(row))
+        for (_, value) in
+            columns.stored(column).filter(|(row, value)| *value != 0.0 && first_rows.contains(row))
         {
             *sizes.entry(value.to_bits()).or_default() += 1;
         }
@@ -131,9 +137,9 @@ fn are_as_expected(data: &Data, classes: &[ClassRows], commonest: usize) -> bool
             .map(|size| size as u128 * size.saturating_sub(1) as u128)
             .sum();
         expected *= agreeing as f64 / (distinct as f64 * (distinct as f64 - 1.0)).max(1.0);
-        if expected < SIZEABLE {
+        if expected < MIN_EXPECTED {
             return false;
         }
     }
-    classes.iter().all(|class| class.copies_of_each() <= 1.0 + FAR_MORE * expected)
+    classes.iter().all(|class| class.mean_copies() <= 1.0 + MAX_EXCESS_RATIO * expected)
 }

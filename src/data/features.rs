@@ -89,12 +89,12 @@ pub fn encoded_width(columns: &[Column]) -> usize {
 /// One-hot encodes a row into `out`, which must be zeroed and of the encoded width.
 fn encode(columns: &[Column], row: &[f64], mut out: &mut [f64]) {
     for (column, &value) in columns.iter().zip(row) {
-        let own;
-        (own, out) = out.split_at_mut(column.encoded_width());
+        let block;
+        (block, out) = out.split_at_mut(column.encoded_width());
         if column.is_number() || value.is_nan() {
-            own.fill(value);
+            block.fill(value);
         } else if value != UNSEEN {
-            own[value as usize] = 1.0;
+            block[value as usize] = 1.0;
         }
     }
 }
@@ -114,14 +114,14 @@ impl Features {
         job: &Job,
         fill: impl Fn(usize, &mut [f64]) + Sync,
     ) -> Result<Self> {
-        const PIECE: usize = 1 << 16;
+        const CHUNK: usize = 1 << 16;
         let columns = columns.into();
         let width = columns.len().max(1);
         let what = format!("a table of {rows} rows and {} columns", columns.len());
         let mut values = job.zeroed(rows, columns.len(), &what)?;
-        let step = PIECE.div_ceil(width);
-        job.map(values.chunks_mut(step * width).enumerate(), |(piece, values)| {
-            values.chunks_mut(width).enumerate().for_each(|(row, values)| fill(piece * step + row, values));
+        let step = CHUNK.div_ceil(width);
+        job.map(values.chunks_mut(step * width).enumerate(), |(chunk, values)| {
+            values.chunks_mut(width).enumerate().for_each(|(row, values)| fill(chunk * step + row, values));
             Ok(())
         })?;
         let values = Array2::from_shape_vec((rows, columns.len()), values).map_err(Error::internal)?;
@@ -220,14 +220,14 @@ impl Features {
     }
 
     /// The first value that meets the `predicate`, as (row, column, value).
-    pub fn find(&self, is_sought: impl Fn(usize, f64) -> bool) -> Option<(usize, usize, f64)> {
+    pub fn find(&self, predicate: impl Fn(usize, f64) -> bool) -> Option<(usize, usize, f64)> {
         let width = self.columns.len();
-        let seeks_zeros = (0..width).any(|column| is_sought(column, 0.0));
+        let matches_zero = (0..width).any(|column| predicate(column, 0.0));
         (0..self.rows()).find_map(|row| {
-            let full = seeks_zeros.then(|| self.row(row).in_full(width));
+            let full = matches_zero.then(|| self.row(row).in_full(width));
             let mut entries = full.as_deref().map_or(self.row(row), Row::Dense).entries();
             entries
-                .find(|&(column, value)| is_sought(column, value))
+                .find(|&(column, value)| predicate(column, value))
                 .map(|(column, value)| (row, column, value))
         })
     }
@@ -236,10 +236,10 @@ impl Features {
     /// tie).
     pub fn typical(&self, weights: &[f64], job: &Job) -> Result<Vec<Option<f64>>> {
         let (columns, total) = (self.values.columns(), weights.iter().sum());
-        job.map(0..self.columns.len(), |column| Ok(self.typical_of(&columns, column, weights, total)))
+        job.map(0..self.columns.len(), |column| Ok(self.median_or_mode(&columns, column, weights, total)))
     }
 
-    fn typical_of(&self, columns: &Columns, column: usize, weights: &[f64], total: f64) -> Option<f64> {
+    fn median_or_mode(&self, columns: &Columns, column: usize, weights: &[f64], total: f64) -> Option<f64> {
         let mut known: Vec<(f64, f64)> =
             columns.stored(column).map(|(row, value)| (value, weights[row])).collect();
         if known.len() < self.rows() {
@@ -254,11 +254,11 @@ impl Features {
         }
         // The median is midway between the values at which the cumulative weight reaches half and passes half.
         let half = weight_of(&known) / 2.0;
-        let first_past = |bar: f64| {
-            let mut running = 0.0;
+        let first_past = |cutoff: f64| {
+            let mut cumulative = 0.0;
             known.iter().find(|(_, weight)| {
-                running += weight;
-                running > bar
+                cumulative += weight;
+                cumulative > cutoff
             })
         };
         Some(first_past(half * (1.0 - 1e-12))?.0.midpoint(first_past(half * (1.0 + 1e-12))?.0))
@@ -335,7 +335,7 @@ impl Features {
     /// Fails on a missing value, which `step` cannot take, or on a value that has overflowed. `user_rows` has the
     /// index of each row in the user's data.
     pub fn require_finite(&self, step: &str, user_rows: &[usize], job: &Job) -> Result<()> {
-        let Some((row, column, value)) = self.find_quickly(job, |value| !value.is_finite())? else {
+        let Some((row, column, value)) = self.find_if_any(job, |value| !value.is_finite())? else {
             return Ok(());
         };
         let (row, column) = (user_rows[row] + 1, quoted(&self.columns[column].name));
@@ -348,27 +348,27 @@ impl Features {
     }
 
     pub fn refuse_overflow(&self, user_rows: &[usize], job: &Job) -> Result<()> {
-        match self.find_quickly(job, f64::is_infinite)? {
+        match self.find_if_any(job, f64::is_infinite)? {
             None => Ok(()),
             Some((row, column, _)) => Err(overflow(&quoted(&self.columns[column].name), user_rows[row] + 1)),
         }
     }
 
     /// As [`find`](Self::find), but faster if no value meets the `predicate`.
-    fn find_quickly(
+    fn find_if_any(
         &self,
         job: &Job,
-        is_sought: impl Fn(f64) -> bool + Sync,
+        predicate: impl Fn(f64) -> bool + Sync,
     ) -> Result<Option<(usize, usize, f64)>> {
-        Ok(self.has_any(job, &is_sought)?.then(|| self.find(|_, value| is_sought(value))).flatten())
+        Ok(self.has_any(job, &predicate)?.then(|| self.find(|_, value| predicate(value))).flatten())
     }
 
     /// Whether any stored value meets the `predicate`.
-    pub fn has_any(&self, job: &Job, is_sought: impl Fn(f64) -> bool + Sync) -> Result<bool> {
-        const PIECE: usize = 1 << 17;
+    pub fn has_any(&self, job: &Job, predicate: impl Fn(f64) -> bool + Sync) -> Result<bool> {
+        const CHUNK: usize = 1 << 17;
         // There is no early exit within a chunk, so that the test vectorises.
-        let found = job.map(self.values.stored().chunks(PIECE), |piece| {
-            Ok(piece.iter().fold(false, |found, &value| found | is_sought(value)))
+        let found = job.map(self.values.stored().chunks(CHUNK), |chunk| {
+            Ok(chunk.iter().fold(false, |found, &value| found | predicate(value)))
         })?;
         Ok(found.contains(&true))
     }

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::assemble::{Cells, Parts, RawColumn, Unread, checked_groups, numbers_as};
+use super::assemble::{ColumnValues, FeatureValues, RawColumn, RawTable, checked_groups, values_for_role};
 use super::classes::distinct_classes;
-use super::matrix::{Margins, infinite, mismatch};
-use super::roles::{Role, column_roles};
-use super::{Categorical, Data, Grouping, Labels, Naming, WeightType, doubts, unused_name};
+use super::matrix::{MatrixAnnotations, infinite, mismatch};
+use super::roles::{ColumnRole, column_roles};
+use super::{Categorical, Data, Grouping, Labels, Naming, WeightType, unused_name, warnings};
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
 use crate::syntax::options::Settings;
@@ -85,37 +85,37 @@ pub fn from_columns(
 ) -> Result<Data> {
     let rows = columns.first().map_or(0, |column| column.len());
     let naming = if names.is_some() { Naming::Named } else { Naming::Positions };
-    let names = Margins { names, labels: None }.names(rows, columns.len(), job)?;
-    let mut parts = Parts { rows, naming, columns: Vec::new() };
+    let names = MatrixAnnotations { names, labels: None }.names(rows, columns.len(), job)?;
+    let mut table = RawTable { rows, naming, columns: Vec::new() };
     for ((name, &column), role) in names.iter().zip(columns).zip(column_roles(&names, settings)?) {
         let cells = match (role, column) {
-            (Role::Ignored, _) => Cells::Unread,
-            (Role::Weight | Role::Count, Series::Levels(..)) => {
-                let noun = if role == Role::Count { "counts" } else { "weights" };
+            (ColumnRole::Ignored, _) => ColumnValues::Deferred,
+            (ColumnRole::Weight | ColumnRole::Count, Series::Levels(..)) => {
+                let noun = if role == ColumnRole::Count { "counts" } else { "weights" };
                 return Err(
                     Error::data(format!("the {noun} in {} are text", quoted(name))).try_this("give numbers")
                 );
             }
             (_, Series::Numbers(numbers)) => {
-                column.check(name, rows).map(|()| numbers_as(role, name, numbers.iter().copied()))?
+                column.check(name, rows).map(|()| values_for_role(role, name, numbers.iter().copied()))?
             }
             (_, Series::Levels(..)) => {
-                column.check(name, rows).map(|()| Cells::Texts(column.to_categorical(name)))?
+                column.check(name, rows).map(|()| ColumnValues::Categorical(column.to_categorical(name)))?
             }
         };
-        parts.columns.push(RawColumn { name, role, cells });
+        table.columns.push(RawColumn { name, role, cells });
     }
     let cell = |row: usize, column: usize| {
         if let Series::Numbers(numbers) = columns[column] { numbers[row] } else { f64::NAN }
     };
-    parts.assemble(settings, Unread::ByCell(&cell), job)
+    table.assemble(settings, FeatureValues::ByCell(&cell), job)
 }
 
 /// The same features, with these `roles` in place of any that the data had.
 pub fn with_roles(data: &Data, roles: Roles, settings: &Settings, job: &Job) -> Result<Data> {
     let (rows, mut data) = (data.rows(), data.clone());
     let mut taken: HashSet<String> = data.features.columns.iter().map(|column| column.name.clone()).collect();
-    let mut coded = |series: Option<Series>, noun: &str, name: &str| {
+    let mut encode = |series: Option<Series>, noun: &str, name: &str| {
         series
             .map(|series| {
                 series
@@ -124,9 +124,9 @@ pub fn with_roles(data: &Data, roles: Roles, settings: &Settings, job: &Job) -> 
             })
             .transpose()
     };
-    let labels = coded(roles.labels, "labels", "class")?.map(distinct_classes).transpose()?;
-    data.ids = coded(roles.ids, "ids", "id")?.or(data.ids);
-    data.groups = coded(roles.groups, "groups", "group")?.map(checked_groups).transpose()?.or(data.groups);
+    let labels = encode(roles.labels, "labels", "class")?.map(distinct_classes).transpose()?;
+    data.ids = encode(roles.ids, "ids", "id")?.or(data.ids);
+    data.groups = encode(roles.groups, "groups", "group")?.map(checked_groups).transpose()?.or(data.groups);
     if roles.ids.is_some() || roles.groups.is_some() {
         data.grouping = Grouping::by_columns(data.groups.as_ref(), data.ids.as_ref());
     }
@@ -140,7 +140,7 @@ pub fn with_roles(data: &Data, roles: Roles, settings: &Settings, job: &Job) -> 
         let column = labels.map_or_else(|| data.require_labels().map(|own| own.column.clone()), Ok)?;
         let labels = Labels::new(column, positive.as_deref(), |row| data.weights.count(row));
         data.labels = Some(labels.map_err(|error| error.at(settings.span("positive")))?);
-        doubts::warn_of_labels(&data, settings, job);
+        warnings::warn_of_labels(&data, settings, job);
     }
     Ok(data)
 }

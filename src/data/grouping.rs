@@ -18,15 +18,15 @@ impl Grouping {
     pub fn by_columns(groups: Option<&Categorical>, ids: Option<&Categorical>) -> Option<Self> {
         let repeats =
             |ids: &&Categorical| ids.codes.iter().flatten().count() > ids.levels_in(0..ids.codes.len()).len();
-        let coded = groups.or(ids.filter(repeats))?;
-        let mut bound = coded.levels.len();
+        let categorical = groups.or(ids.filter(repeats))?;
+        let mut bound = categorical.levels.len();
         // A row with no id is a group of its own.
         let number = |code: &Option<u32>| {
             bound += usize::from(code.is_none());
             code.unwrap_or(bound as u32 - 1)
         };
-        let numbers = coded.codes.iter().map(number).collect();
-        Some(Self { column: Some(coded.name.clone()), numbers, bound })
+        let numbers = categorical.codes.iter().map(number).collect();
+        Some(Self { column: Some(categorical.name.clone()), numbers, bound })
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {

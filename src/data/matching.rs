@@ -18,7 +18,7 @@ pub enum Naming {
 
 /// The indices that a LIBSVM file spans. Such a file does not say how many columns it has.
 #[derive(Clone, Copy)]
-pub struct Indices {
+pub struct IndexRange {
     pub first: usize,
     pub last: usize,
     /// Whether `first` is 1 only because the index 0 does not occur.
@@ -62,7 +62,7 @@ impl ColumnMatcher<'_> {
 
     /// Whether the model's names `x1`, `x2`, … are the file's indices. They are not if one side counts from 0 and the
     /// other from 1.
-    fn names_indices_of(&self, file: Indices) -> bool {
+    fn names_indices_of(&self, file: IndexRange) -> bool {
         let indices = self.columns.iter().map(|column| index_in(&column.name));
         let Some(indices) = indices.collect::<Option<Vec<usize>>>() else { return false };
         let other_start = 1 - file.first;
@@ -90,9 +90,9 @@ impl ColumnMatcher<'_> {
     }
 
     fn by_name(&self, data: &Data) -> Result<Vec<Option<usize>>> {
-        let theirs = || data.features.columns.iter().map(|column| column.name.as_str());
+        let data_names = || data.features.columns.iter().map(|column| column.name.as_str());
         let names = || self.columns.iter().map(|column| column.name.as_str());
-        let positions: HashMap<&str, usize> = theirs().zip(0..).collect();
+        let positions: HashMap<&str, usize> = data_names().zip(0..).collect();
         let is_zeros = |name: &str| {
             let indices = data.indices.zip(index_in(name));
             indices.is_some_and(|(file, index)| !(file.first..=file.last).contains(&index))
@@ -103,16 +103,16 @@ impl ColumnMatcher<'_> {
             return Ok(names().map(|name| positions.get(name).copied()).collect());
         };
         let used: HashSet<&str> = names().collect();
-        let spare: Vec<&str> = theirs().filter(|name| !used.contains(name)).collect();
+        let extra: Vec<&str> = data_names().filter(|name| !used.contains(name)).collect();
         let remedy = if data.labels.as_ref().is_some_and(|labels| labels.column.name == *first) {
             format!(
                 "{} is the data's label; load it with `label=` naming another column, or `label=\"\"`",
                 quoted(first)
             )
-        } else if spare.is_empty() || data.indices.is_some() {
+        } else if extra.is_empty() || data.indices.is_some() {
             "add what is missing, or load the data without `ignore=` or another role for it".into()
         } else {
-            suggest(first, spare.iter().copied(), "columns are matched by name, and the data's others are")
+            suggest(first, extra.iter().copied(), "columns are matched by name, and the data's others are")
         };
         Err(Error::data(format!("the model needs {}, which the data lacks", listed(&absent)))
             .try_this(remedy))

@@ -2,14 +2,14 @@
 
 use ndarray::{ArrayView2, ShapeBuilder};
 
-use super::assemble::{Cells, Parts, RawColumn, Unread, numbers_as};
-use super::roles::{Role, column_roles};
+use super::assemble::{ColumnValues, FeatureValues, RawColumn, RawTable, values_for_role};
+use super::roles::{ColumnRole, column_roles};
 use super::{Categorical, Data, Naming};
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
 use crate::syntax::options::Settings;
 
-pub const MOST_COLUMNS: usize = 100_000_000;
+pub const MAX_COLUMNS: usize = 100_000_000;
 
 /// A matrix of `f64` or `f32` in any layout, one row per example, to be copied into [`Data`]. NaN is a missing value.
 #[derive(Clone, Copy)]
@@ -17,12 +17,12 @@ pub struct Matrix<'a, T> {
     values: &'a [T],
     shape: (usize, usize),
     strides: Option<(usize, usize)>,
-    margins: Margins<'a>,
+    annotations: MatrixAnnotations<'a>,
 }
 
 /// The column names and labels that a caller may give with a matrix.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Margins<'a> {
+pub(super) struct MatrixAnnotations<'a> {
     pub names: Option<&'a [&'a str]>,
     pub labels: Option<&'a [f64]>,
 }
@@ -30,7 +30,7 @@ pub(super) struct Margins<'a> {
 impl<'a, T: Copy + Into<f64> + Sync> Matrix<'a, T> {
     /// A matrix of `shape` (rows, columns), stored row after row, with no names and no labels.
     pub fn new(values: &'a [T], shape: (usize, usize)) -> Self {
-        Self { values, shape, strides: None, margins: Margins::default() }
+        Self { values, shape, strides: None, annotations: MatrixAnnotations::default() }
     }
 
     /// The distance in values from one row to the next, and from one column to the next. Column-major order is (1,
@@ -41,12 +41,12 @@ impl<'a, T: Copy + Into<f64> + Sync> Matrix<'a, T> {
 
     /// Names the columns. Without names they are matched to a model by position.
     pub fn with_names(self, names: &'a [&'a str]) -> Self {
-        Self { margins: Margins { names: Some(names), ..self.margins }, ..self }
+        Self { annotations: MatrixAnnotations { names: Some(names), ..self.annotations }, ..self }
     }
 
     /// Gives each row's class as a number, in place of a `label=` column.
     pub fn with_labels(self, labels: &'a [f64]) -> Self {
-        Self { margins: Margins { labels: Some(labels), ..self.margins }, ..self }
+        Self { annotations: MatrixAnnotations { labels: Some(labels), ..self.annotations }, ..self }
     }
 
     fn view(&self) -> Result<ArrayView2<'a, T>> {
@@ -57,15 +57,16 @@ impl<'a, T: Copy + Into<f64> + Sync> Matrix<'a, T> {
         }
         let strides = self.strides.unwrap_or((columns, 1));
         // ndarray would take a huge stride for a negative one.
-        let forwards = strides.0.max(strides.1) <= isize::MAX as usize;
-        ArrayView2::from_shape(self.shape.strides(strides), self.values).ok().filter(|_| forwards).ok_or_else(
-            || {
+        let has_valid_strides = strides.0.max(strides.1) <= isize::MAX as usize;
+        ArrayView2::from_shape(self.shape.strides(strides), self.values)
+            .ok()
+            .filter(|_| has_valid_strides)
+            .ok_or_else(|| {
                 Error::argument(format!(
                     "{rows} rows and {columns} columns with strides {strides:?} do not fit in {length} values"
                 ))
                 .try_this("row-major strides are (columns, 1), and column-major ones (1, rows)")
-            },
-        )
+            })
     }
 
     pub(crate) fn copy(&self, settings: &Settings, job: &Job) -> Result<Data> {
@@ -74,7 +75,7 @@ impl<'a, T: Copy + Into<f64> + Sync> Matrix<'a, T> {
             rows as f64 * width as f64 * size_of::<f64>() as f64,
             &format!("a {rows} by {width} matrix"),
         )?;
-        let names = self.margins.names(rows, width, job)?;
+        let names = self.annotations.names(rows, width, job)?;
         // The first test follows the order in memory, and vectorises.
         if values.fold(false, |found, &value| found | value.into().is_infinite())
             && let Some(((row, column), _)) =
@@ -83,11 +84,15 @@ impl<'a, T: Copy + Into<f64> + Sync> Matrix<'a, T> {
             return Err(infinite(row, &quoted(&names[column])));
         }
         let cell = |row, column| values[[row, column]].into();
-        self.margins.parts(rows, &names, cell, settings)?.assemble(settings, Unread::ByCell(&cell), job)
+        self.annotations.raw_table(rows, &names, cell, settings)?.assemble(
+            settings,
+            FeatureValues::ByCell(&cell),
+            job,
+        )
     }
 }
 
-impl Margins<'_> {
+impl MatrixAnnotations<'_> {
     /// The columns' names, which are generated if there are none.
     pub fn names(&self, rows: usize, width: usize, job: &Job) -> Result<Vec<String>> {
         if rows == 0 || width == 0 {
@@ -101,23 +106,23 @@ impl Margins<'_> {
     }
 
     /// Gives the columns their roles, and adds the labels.
-    pub fn parts<'n>(
+    pub fn raw_table<'n>(
         &self,
         rows: usize,
         names: &'n [String],
         cell: impl Fn(usize, usize) -> f64,
         settings: &Settings,
-    ) -> Result<Parts<'n>> {
+    ) -> Result<RawTable<'n>> {
         let mut columns = Vec::new();
         for (position, (name, role)) in names.iter().zip(column_roles(names, settings)?).enumerate() {
-            if role == Role::Label && self.labels.is_some() {
+            if role == ColumnRole::Label && self.labels.is_some() {
                 return Err(Error::argument(format!(
                     "there are labels both in an array and in the column {}",
                     quoted(name)
                 ))
                 .try_this("give only one, or put the column in `ignore=`"));
             }
-            let cells = numbers_as(role, name, (0..rows).map(|row| cell(row, position)));
+            let cells = values_for_role(role, name, (0..rows).map(|row| cell(row, position)));
             columns.push(RawColumn { name, role, cells });
         }
         if let Some(labels) = self.labels {
@@ -127,10 +132,10 @@ impl Margins<'_> {
             if let Some(row) = labels.iter().position(|label| label.is_infinite()) {
                 return Err(infinite(row, "the labels"));
             }
-            let cells = Cells::Texts(Categorical::of_numbers("class", labels.iter().copied()));
-            columns.push(RawColumn { name: "class", role: Role::Label, cells });
+            let cells = ColumnValues::Categorical(Categorical::of_numbers("class", labels.iter().copied()));
+            columns.push(RawColumn { name: "class", role: ColumnRole::Label, cells });
         }
-        Ok(Parts {
+        Ok(RawTable {
             rows,
             naming: if self.names.is_some() { Naming::Named } else { Naming::Positions },
             columns,
@@ -141,14 +146,14 @@ impl Margins<'_> {
 /// `count` names such as `x1`, numbered from `first`.
 pub fn numbered_names(first: usize, count: usize, job: &Job) -> Result<Vec<String>> {
     /// For a column's name and metadata, and its line in a report.
-    const BYTES_A_COLUMN: f64 = 500.0;
-    if count > MOST_COLUMNS {
+    const BYTES_PER_COLUMN: f64 = 500.0;
+    if count > MAX_COLUMNS {
         return Err(Error::limit(format!(
-            "a table has up to {MOST_COLUMNS} columns, and this one has {count}"
+            "a table has up to {MAX_COLUMNS} columns, and this one has {count}"
         ))
         .try_this("number the columns that are in use from 1"));
     }
-    job.check_memory(count as f64 * BYTES_A_COLUMN, &format!("{count} columns"))?;
+    job.check_memory(count as f64 * BYTES_PER_COLUMN, &format!("{count} columns"))?;
     Ok((first..first + count).map(|number| format!("x{number}")).collect())
 }
 

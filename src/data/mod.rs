@@ -4,13 +4,11 @@ mod assemble;
 mod categorical;
 mod classes;
 pub mod describe;
-mod divisible;
-mod doubts;
 pub mod duplicates;
 mod features;
 mod frame;
 mod grouping;
-mod lookalikes;
+mod heuristics;
 mod matching;
 mod matrix;
 mod missing;
@@ -19,31 +17,34 @@ mod roles;
 mod saved;
 mod schema;
 mod sparse_matrix;
+mod split_preparation;
 mod splitter;
 mod training_set;
+mod warnings;
 mod weights;
 
-pub use assemble::{Cells, Parts, RawColumn, Unread, numbers_as};
+pub use assemble::{ColumnValues, FeatureValues, RawColumn, RawTable, values_for_role};
 pub use categorical::{Categorical, LevelEncoder, LevelIndex, level_number};
 pub use classes::{Classes, Labels};
-pub use doubts::warn_of_a_file;
 pub use features::{
     Column, Features, UNSEEN, check_memory_for_encoded_names, encode_row, encoded_names, encoded_width,
     unused_name,
 };
 pub use frame::{Roles, Series, from_columns, with_roles};
 pub use grouping::Grouping;
-pub use matching::{Indices, Naming};
-pub use matrix::{MOST_COLUMNS, Matrix, numbered_names};
+pub use matching::{IndexRange, Naming};
+pub use matrix::{MAX_COLUMNS, Matrix, numbered_names};
 pub use missing::{is_missing, is_missing_number};
 pub use resampled::Resampled;
 pub use roles::{
-    POSITIVE, ROLES, Role, column_roles, label_by_name, named_like_a_label, roles_in_a_file, several_labels,
+    ColumnRole, POSITIVE, ROLES, ambiguous_label, column_roles, column_roles_in_file, label_by_name,
+    label_candidates,
 };
 pub use schema::{Schema, Unseen};
 pub use sparse_matrix::{Compression, SparseMatrix};
 pub use splitter::{RowInfo, Split, Splits, Splitter};
 pub use training_set::{TrainingSet, Unscaled};
+pub use warnings::warn_of_file_contents;
 pub use weights::{RowWeights, WEIGHT_TYPE, WeightColumn, WeightType};
 
 use std::collections::HashMap;
@@ -58,7 +59,7 @@ pub struct Data {
     pub(crate) features: Features,
     pub(crate) naming: Naming,
     /// Present while the columns are those of a LIBSVM file.
-    pub(crate) indices: Option<Indices>,
+    pub(crate) indices: Option<IndexRange>,
     /// The levels that an ARFF file declared, in its order, by the name of their column.
     pub(crate) declared: Arc<HashMap<String, Vec<String>>>,
     /// The numbers that the file used for a missing value.
@@ -163,7 +164,7 @@ impl Data {
     }
 
     /// The categorical columns that are not features.
-    fn coded_roles(&self) -> impl Iterator<Item = &Categorical> {
+    fn categorical_roles(&self) -> impl Iterator<Item = &Categorical> {
         self.labels.iter().map(|labels| &labels.column).chain(self.identifiers())
     }
 
@@ -172,7 +173,7 @@ impl Data {
         let old = if kind == WeightType::Count { &self.weights.counts } else { &self.weights.weights };
         let name = old.as_ref().map(|old| old.name.clone()).unwrap_or_else(|| {
             let features = self.features.columns.iter().map(|column| &column.name);
-            let roles = self.coded_roles().map(|role| &role.name);
+            let roles = self.categorical_roles().map(|role| &role.name);
             let names = features.chain(roles).chain(self.weights.columns().map(|column| &column.name));
             unused_name(kind.noun().into(), &mut names.cloned().collect())
         });
@@ -237,7 +238,7 @@ impl Data {
 
     /// The longest text that a row can hold, in bytes.
     pub(crate) fn text_a_row(&self) -> usize {
-        let roles = self.coded_roles();
+        let roles = self.categorical_roles();
         let features = self.features.columns.iter().filter_map(|column| column.levels.as_deref());
         features.chain(roles.map(|role| &*role.levels)).map(longest).sum()
     }

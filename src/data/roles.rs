@@ -36,7 +36,7 @@ pub const ROLES: [Spec; 9] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum ColumnRole {
     /// Numeric or categorical, depending on its cells.
     Feature,
     Category,
@@ -48,7 +48,7 @@ pub enum Role {
     Ignored,
 }
 
-impl Role {
+impl ColumnRole {
     pub fn is_feature(self) -> bool {
         matches!(self, Self::Feature | Self::Category)
     }
@@ -59,29 +59,32 @@ impl Role {
 }
 
 /// The role of each of the columns called `names`.
-pub fn column_roles(names: &[String], settings: &Settings) -> Result<Vec<Role>> {
+pub fn column_roles(names: &[String], settings: &Settings) -> Result<Vec<ColumnRole>> {
     let mut seen = HashSet::new();
-    let mut roles = vec![Role::Feature; names.len()];
+    let mut roles = vec![ColumnRole::Feature; names.len()];
     let mut claimed_by = vec![None; names.len()];
     let options = [
-        ("label", Role::Label),
-        ("id", Role::Id),
-        ("weight", Role::Weight),
-        ("count", Role::Count),
-        ("group", Role::Group),
-        ("ignore", Role::Ignored),
-        ("categorical", Role::Category),
+        ("label", ColumnRole::Label),
+        ("id", ColumnRole::Id),
+        ("weight", ColumnRole::Weight),
+        ("count", ColumnRole::Count),
+        ("group", ColumnRole::Group),
+        ("ignore", ColumnRole::Ignored),
+        ("categorical", ColumnRole::Category),
     ];
     for (option, role) in options {
-        for atom in settings.atoms(option).iter().filter(|atom| role != Role::Label || !atom.text.is_empty())
+        for atom in
+            settings.atoms(option).iter().filter(|atom| role != ColumnRole::Label || !atom.text.is_empty())
         {
             let column = find_column(names, atom).map_err(|error| error.at(settings.span(option)))?;
             match claimed_by[column] {
                 None => (roles[column], claimed_by[column]) = (role, Some(option)),
-                Some(_) if roles[column] == Role::Id && role == Role::Group => roles[column] = Role::Group,
+                Some(_) if roles[column] == ColumnRole::Id && role == ColumnRole::Group => {
+                    roles[column] = ColumnRole::Group
+                }
                 Some(earlier)
                     if earlier == option
-                        || (role == Role::Category && !roles[column].is_weight_or_count()) => {}
+                        || (role == ColumnRole::Category && !roles[column].is_weight_or_count()) => {}
                 Some(earlier) => {
                     let message = format!(
                         "the column {} is named by both `{earlier}` and `{option}`",
@@ -94,7 +97,7 @@ pub fn column_roles(names: &[String], settings: &Settings) -> Result<Vec<Role>> 
             }
         }
     }
-    let used = (0..names.len()).filter(|&column| roles[column] != Role::Ignored);
+    let used = (0..names.len()).filter(|&column| roles[column] != ColumnRole::Ignored);
     if let Some(column) = used.into_iter().find(|&column| !seen.insert(&names[column])) {
         return Err(Error::data(format!("two columns are called {}", quoted(&names[column])))
             .try_this(format!("rename one, or leave it out with `ignore=[{}]`", column + 1)));
@@ -103,7 +106,7 @@ pub fn column_roles(names: &[String], settings: &Settings) -> Result<Vec<Role>> 
 }
 
 /// As [`column_roles`]. Without `label=`, a file's label is the column called `class` or `label`.
-pub fn roles_in_a_file(names: &[String], settings: &Settings) -> Result<Vec<Role>> {
+pub fn column_roles_in_file(names: &[String], settings: &Settings) -> Result<Vec<ColumnRole>> {
     let mut roles = column_roles(names, settings)?;
     if !settings.has("label") {
         label_by_name(names, &mut roles)?;
@@ -112,22 +115,22 @@ pub fn roles_in_a_file(names: &[String], settings: &Settings) -> Result<Vec<Role
 }
 
 /// Makes the one feature called `class` or `label` the label, if there is one.
-pub fn label_by_name(names: &[String], roles: &mut [Role]) -> Result<()> {
-    match named_like_a_label(names, roles)[..] {
+pub fn label_by_name(names: &[String], roles: &mut [ColumnRole]) -> Result<()> {
+    match label_candidates(names, roles)[..] {
         [] => {}
-        [only] => roles[only] = Role::Label,
-        ref several => return Err(several_labels(&super::pick(names, several))),
+        [only] => roles[only] = ColumnRole::Label,
+        ref several => return Err(ambiguous_label(&super::pick(names, several))),
     }
     Ok(())
 }
 
 /// The features that are called `class` or `label`.
-pub fn named_like_a_label(names: &[String], roles: &[Role]) -> Vec<usize> {
+pub fn label_candidates(names: &[String], roles: &[ColumnRole]) -> Vec<usize> {
     let is_named = |name: &str| ["class", "label"].iter().any(|word| name.eq_ignore_ascii_case(word));
     (0..names.len()).filter(|&column| roles[column].is_feature() && is_named(&names[column])).collect()
 }
 
-pub fn several_labels(names: &[String]) -> Error {
+pub fn ambiguous_label(names: &[String]) -> Error {
     Error::data(format!("each of {} could be the label", listed(names))).try_this("choose one with `label=`")
 }
 

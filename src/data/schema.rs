@@ -31,8 +31,8 @@ pub struct Unseen {
 }
 
 /// How a column of the new data is converted to one of the model's.
-enum Reading {
-    AsItIs,
+enum Conversion {
+    Unchanged,
     /// The value for each level of a categorical column.
     Recoded(Vec<f64>),
     /// The level code for each number, by its bits.
@@ -59,21 +59,23 @@ impl Schema {
     }
 
     fn arrange(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Features, Unseen)> {
-        let (columns, theirs) = (self.columns.clone(), &data.features.columns);
-        if Arc::ptr_eq(&columns, theirs) || columns == *theirs {
+        let (columns, data_columns) = (self.columns.clone(), &data.features.columns);
+        if Arc::ptr_eq(&columns, data_columns) || columns == *data_columns {
             return Ok((data.features.select(rows, job)?, Unseen::default()));
         }
         let matcher = ColumnMatcher { columns: &self.columns, naming: self.naming };
         let (sources, mut unseen) = (matcher.sources(data, job)?, Unseen::default());
-        let mut targets = vec![None; theirs.len()];
+        let mut targets = vec![None; data_columns.len()];
         for (target, source) in sources.iter().enumerate() {
             source.inspect(|&source| targets[source] = Some(target));
         }
         if matcher.has_open_width(data) {
             let entries = rows.iter().flat_map(|&row| data.features.row(row).entries());
-            let spare: BTreeSet<usize> =
+            let extra: BTreeSet<usize> =
                 entries.map(|(column, _)| column).filter(|&column| targets[column].is_none()).collect();
-            unseen.columns.extend(spare.into_iter().map(|column| (column, theirs[column].name.clone())));
+            unseen
+                .columns
+                .extend(extra.into_iter().map(|column| (column, data_columns[column].name.clone())));
         }
         if data.features.matrix().is_sparse() && columns.iter().all(Column::is_number) {
             let (size, mut entries) = ((rows.len(), data.features.stored_in(rows)), Vec::new());
@@ -87,27 +89,27 @@ impl Schema {
         }
         let cell =
             |row: usize, source: Option<usize>| source.map_or(0.0, |at| data.features.row(row).get(at));
-        let (mut plan, absent) = (Vec::new(), Column::number(""));
+        let (mut conversions, absent) = (Vec::new(), Column::number(""));
         for (wanted, source) in columns.iter().zip(sources) {
-            let found = source.map_or(&absent, |source| &theirs[source]);
+            let found = source.map_or(&absent, |source| &data_columns[source]);
             let cells = rows
                 .iter()
                 .map(|&row| (row, cell(row, source)))
                 .filter(|&(_, value)| if found.is_number() { !value.is_nan() } else { value >= 0.0 });
-            plan.push((source, reading(wanted, found, cells, &mut unseen)?));
+            conversions.push((source, conversion(wanted, found, cells, &mut unseen)?));
         }
-        let in_place = |(position, (source, reading)): (usize, &(Option<usize>, Reading))| {
-            *source == Some(position) && matches!(reading, Reading::AsItIs)
+        let in_place = |(position, (source, conversion)): (usize, &(Option<usize>, Conversion))| {
+            *source == Some(position) && matches!(conversion, Conversion::Unchanged)
         };
-        if plan.len() == data.features() && plan.iter().enumerate().all(in_place) {
+        if conversions.len() == data.features() && conversions.iter().enumerate().all(in_place) {
             return Ok((data.features.select(rows, job)?.renamed(columns), unseen));
         }
         let features = Features::build(columns, rows.len(), job, |row, values| {
-            for (place, (source, reading)) in values.iter_mut().zip(&plan) {
+            for (out, (source, conversion)) in values.iter_mut().zip(&conversions) {
                 let value = cell(rows[row], *source);
-                *place = match reading {
-                    Reading::Recoded(table) if value >= 0.0 => table[value as usize],
-                    Reading::LookedUp(table) if !value.is_nan() => table[&value.to_bits()],
+                *out = match conversion {
+                    Conversion::Recoded(table) if value >= 0.0 => table[value as usize],
+                    Conversion::LookedUp(table) if !value.is_nan() => table[&value.to_bits()],
                     _ => value,
                 };
             }
@@ -132,20 +134,20 @@ impl Schema {
 }
 
 /// `cells` are the rows and values that are to be converted, without the missing ones.
-fn reading(
+fn conversion(
     wanted: &Column,
     found: &Column,
     cells: impl Iterator<Item = (usize, f64)>,
     unseen: &mut Unseen,
-) -> Result<Reading> {
+) -> Result<Conversion> {
     let name = quoted(&wanted.name);
     match (&wanted.levels, &found.levels) {
-        (None, None) => Ok(Reading::AsItIs),
+        (None, None) => Ok(Conversion::Unchanged),
         (None, Some(levels)) => {
             let table: Vec<f64> = levels.iter().map(|level| level_value(level).unwrap_or(f64::NAN)).collect();
             let mut cells = cells.map(|(row, code)| (row, code as usize));
             match cells.find(|&(_, code)| table[code].is_nan() && !is_missing_number(&levels[code])) {
-                None => Ok(Reading::Recoded(table)),
+                None => Ok(Conversion::Recoded(table)),
                 Some((row, code)) => {
                     let message = format!(
                         "the model reads {name} as numbers, but row {} has {}",
@@ -163,7 +165,7 @@ fn reading(
             let new: BTreeSet<usize> =
                 cells.map(|(_, code)| code as usize).filter(|&code| table[code] == UNSEEN).collect();
             unseen.levels.extend(new.into_iter().map(|code| (wanted.name.clone(), levels[code].clone())));
-            Ok(Reading::Recoded(table))
+            Ok(Conversion::Recoded(table))
         }
         (Some(known), None) => {
             let (index, mut table) = (LevelIndex::new(known), HashMap::new());
@@ -184,7 +186,7 @@ fn reading(
                 };
                 table.insert(number.to_bits(), code);
             }
-            Ok(Reading::LookedUp(table))
+            Ok(Conversion::LookedUp(table))
         }
     }
 }
@@ -196,15 +198,15 @@ impl Unseen {
         self.missing_code = self.missing_code.take().or(other.missing_code);
     }
 
-    /// `who` names the model or models that were trained without these.
-    pub fn warn(&self, who: &str, job: &Job) {
+    /// `subject` names the model or models that were trained without these.
+    pub fn warn(&self, subject: &str, job: &Job) {
         if !self.columns.is_empty() {
             let columns = listed(self.columns.iter().map(|(_, name)| name));
-            job.warn(format!("{who} was trained without {columns}, so the values there are ignored"));
+            job.warn(format!("{subject} was trained without {columns}, so the values there are ignored"));
         }
         if let Some((row, column, code)) = &self.missing_code {
             job.warn(format!(
-                "{code} meant missing when {who} was trained, but counts as a number here, first in row {} of {}; \
+                "{code} meant missing when {subject} was trained, but counts as a number here, first in row {} of {}; \
                  make it missing, as `missing={code}` does when loading",
                 row + 1,
                 quoted(column)
@@ -215,7 +217,7 @@ impl Unseen {
             let (column, levels) =
                 (quoted(&of_column[0].0), listed(of_column.iter().map(|(_, level)| level)));
             job.warn(format!(
-                "{who} never saw {levels} in {column}; such rows count as having none of its known levels"
+                "{subject} never saw {levels} in {column}; such rows count as having none of its known levels"
             ));
         }
     }

@@ -1,8 +1,8 @@
 //! Data from a compressed sparse matrix in memory.
 
 use super::Data;
-use super::assemble::Unread;
-use super::matrix::{Margins, infinite};
+use super::assemble::FeatureValues;
+use super::matrix::{MatrixAnnotations, infinite};
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
 use crate::compute::linalg::Sparse;
@@ -26,7 +26,7 @@ pub struct SparseMatrix<'a> {
     starts: &'a [usize],
     indices: &'a [usize],
     values: &'a [f64],
-    margins: Margins<'a>,
+    annotations: MatrixAnnotations<'a>,
 }
 
 impl<'a> SparseMatrix<'a> {
@@ -40,24 +40,24 @@ impl<'a> SparseMatrix<'a> {
         indices: &'a [usize],
         values: &'a [f64],
     ) -> Self {
-        Self { compression, shape, starts, indices, values, margins: Margins::default() }
+        Self { compression, shape, starts, indices, values, annotations: MatrixAnnotations::default() }
     }
 
     /// Names the columns. Without names they are matched to a model by position.
     pub fn with_names(self, names: &'a [&'a str]) -> Self {
-        Self { margins: Margins { names: Some(names), ..self.margins }, ..self }
+        Self { annotations: MatrixAnnotations { names: Some(names), ..self.annotations }, ..self }
     }
 
     /// Gives each row's class as a number, in place of a `label=` column.
     pub fn with_labels(self, labels: &'a [f64]) -> Self {
-        Self { margins: Margins { labels: Some(labels), ..self.margins }, ..self }
+        Self { annotations: MatrixAnnotations { labels: Some(labels), ..self.annotations }, ..self }
     }
 
     pub(crate) fn copy(&self, settings: &Settings, job: &Job) -> Result<Data> {
-        const BYTES_A_ROW: f64 = 64.0;
+        const BYTES_PER_ROW: f64 = 64.0;
         let (rows, width) = self.shape;
-        let names = self.margins.names(rows, width, job)?;
-        job.check_memory(rows as f64 * BYTES_A_ROW, &format!("{rows} rows"))?;
+        let names = self.annotations.names(rows, width, job)?;
+        job.check_memory(rows as f64 * BYTES_PER_ROW, &format!("{rows} rows"))?;
         if u32::try_from(rows).is_err() {
             return Err(Error::limit(format!(
                 "sparse data has up to {} rows, and this has {rows}",
@@ -73,8 +73,9 @@ impl<'a> SparseMatrix<'a> {
                 return Err(infinite(row, &quoted(&names[column])));
             }
         }
-        let parts = self.margins.parts(rows, &names, |row, column| matrix.row(row).get(column), settings)?;
-        parts.assemble(settings, Unread::Sparse(matrix), job)
+        let raw_table =
+            self.annotations.raw_table(rows, &names, |row, column| matrix.row(row).get(column), settings)?;
+        raw_table.assemble(settings, FeatureValues::Sparse(matrix), job)
     }
 
     /// The rows of a CSR matrix or the columns of a CSC one, with their entries sorted and repeats summed.
@@ -84,8 +85,9 @@ impl<'a> SparseMatrix<'a> {
             Compression::Rows => (rows, "row", columns, "column"),
             Compression::Columns => (columns, "column", rows, "row"),
         };
-        let ends_right = [indices.len(), values.len()].iter().all(|entries| starts.last() == Some(entries));
-        if !(starts.len() == count + 1 && starts[0] == 0 && starts.is_sorted() && ends_right) {
+        let ends_at_last_entry =
+            [indices.len(), values.len()].iter().all(|entries| starts.last() == Some(entries));
+        if !(starts.len() == count + 1 && starts[0] == 0 && starts.is_sorted() && ends_at_last_entry) {
             return Err(Error::argument(format!(
                 "`starts` does not divide {} values among {count} {line}s",
                 values.len()
@@ -103,9 +105,9 @@ impl<'a> SparseMatrix<'a> {
             .try_this("indices count from 0"));
         }
         let (mut lines, mut entries) = (Sparse::with_room(length, values.len(), job)?, Vec::new());
-        for own in starts.windows(2) {
+        for bounds in starts.windows(2) {
             entries.clear();
-            entries.extend((own[0]..own[1]).map(|at| (indices[at], values[at])));
+            entries.extend((bounds[0]..bounds[1]).map(|at| (indices[at], values[at])));
             entries.sort_by_key(|&(index, _)| index);
             for repeats in entries.chunk_by(|a, b| a.0 == b.0) {
                 lines.push(repeats[0].0, repeats.iter().map(|(_, value)| value).sum());

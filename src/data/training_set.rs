@@ -110,9 +110,9 @@ impl TrainingSet {
 
     /// The features that distances are measured on.
     pub fn before_scaling(&self) -> Unscaled {
-        let as_they_are =
+        let unchanged =
             || Unscaled { features: self.features.clone(), slopes: vec![1.0; self.features.columns.len()] };
-        self.unscaled.clone().unwrap_or_else(as_they_are)
+        self.unscaled.clone().unwrap_or_else(unchanged)
     }
 
     /// The total weight of each class.

@@ -55,12 +55,12 @@ impl RowWeights {
     /// Checks a column, and replaces the weights or the counts with it.
     pub fn set(&mut self, kind: WeightType, name: &str, values: Vec<f64>) -> Result<()> {
         // The limits are far from overflow, even in products of weights.
-        let most = if kind == WeightType::Count { LARGEST_WHOLE as f64 } else { 1e100 };
+        let max = if kind == WeightType::Count { LARGEST_WHOLE as f64 } else { 1e100 };
         let noun = kind.noun();
-        if let Some(row) = values.iter().position(|weight| !(0.0..=most).contains(weight)) {
+        if let Some(row) = values.iter().position(|weight| !(0.0..=max).contains(weight)) {
             let found = if values[row].is_nan() { "missing".into() } else { spelled(values[row]) };
             return Err(Error::data(format!("the {noun} in row {} of {} is {found}", row + 1, quoted(name)))
-                .try_this(format!("every {noun} must be a number from 0 to {}", spelled(most))));
+                .try_this(format!("every {noun} must be a number from 0 to {}", spelled(max))));
         }
         let (rows, column) = (values.len(), Some(WeightColumn { name: name.into(), values }));
         match kind {
@@ -111,12 +111,12 @@ impl RowWeights {
             return rows.map(|row| self.total(row)).collect();
         }
         // Equal weights become exactly 1, and no sum overflows.
-        let heaviest = rows.clone().map(|row| self.weight(row)).fold(f64::MIN_POSITIVE, f64::max);
-        let share = |row| self.weight(row) / heaviest * self.count(row);
+        let max_weight = rows.clone().map(|row| self.weight(row)).fold(f64::MIN_POSITIVE, f64::max);
+        let relative = |row| self.weight(row) / max_weight * self.count(row);
         let count: f64 = rows.clone().map(|row| self.count(row)).sum();
-        let unit = count / rows.clone().map(share).sum::<f64>().max(f64::MIN_POSITIVE);
+        let unit = count / rows.clone().map(relative).sum::<f64>().max(f64::MIN_POSITIVE);
         let scaled =
-            |row| if self.total(row) > 0.0 { (share(row) * unit).max(f64::MIN_POSITIVE) } else { 0.0 };
+            |row| if self.total(row) > 0.0 { (relative(row) * unit).max(f64::MIN_POSITIVE) } else { 0.0 };
         rows.map(scaled).collect()
     }
 

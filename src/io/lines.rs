@@ -5,16 +5,16 @@ use std::ops::Range;
 
 use encoding_rs::{Decoder, DecoderResult, Encoding};
 
-use super::Source;
+use super::ByteSource;
 use crate::base::{Error, Job, Result};
 
 const BLOCK: usize = 1 << 16;
-const LONGEST_LINE_MB: usize = 256;
+const MAX_LINE_MB: usize = 256;
 
 /// A source of bytes, with the encoding that makes them text.
 #[derive(Clone, Copy)]
-pub struct Text<'a> {
-    pub source: &'a Source<'a>,
+pub struct TextSource<'a> {
+    pub source: &'a ByteSource<'a>,
     /// A byte-order mark overrides this.
     pub encoding: &'static Encoding,
     /// Whether the text was made from a sheet, so that messages cite rows and not lines.
@@ -22,26 +22,26 @@ pub struct Text<'a> {
 }
 
 pub struct Lines<'a> {
-    pub text: Text<'a>,
+    pub text: TextSource<'a>,
     bytes: BufReader<Box<dyn Read + Send + 'a>>,
     decoder: Decoder,
     /// The current line, and what has been decoded beyond it.
     window: String,
     line: Range<usize>,
     /// Why nothing more can be added to the window.
-    end: Option<End>,
+    end: Option<EndOfText>,
     /// The number of the current line, from 1.
     pub number: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum End {
+enum EndOfText {
     OfFile,
     Malformed,
     ZeroByte,
 }
 
-impl<'a> Text<'a> {
+impl<'a> TextSource<'a> {
     /// Reads from the start. Earlier lines must not be used again.
     pub fn lines(self) -> Result<Lines<'a>> {
         Ok(Lines {
@@ -66,11 +66,11 @@ impl<'a> Text<'a> {
 }
 
 impl<'a> Lines<'a> {
-    /// The lines of a [chunk](Self::take_piece) of the `text`, numbered from its start.
-    pub fn of(piece: String, text: Text<'a>) -> Self {
+    /// The lines of a [chunk](Self::take_chunk) of the `text`, numbered from its start.
+    pub fn of(chunk: String, text: TextSource<'a>) -> Self {
         let bytes = BufReader::with_capacity(0, Box::new(std::io::empty()) as _);
         let decoder = text.encoding.new_decoder();
-        Self { text, bytes, decoder, window: piece, line: 0..0, end: Some(End::OfFile), number: 0 }
+        Self { text, bytes, decoder, window: chunk, line: 0..0, end: Some(EndOfText::OfFile), number: 0 }
     }
 
     /// The current line, without its line ending.
@@ -81,7 +81,7 @@ impl<'a> Lines<'a> {
 
     /// The current line, followed by all that has been decoded beyond it.
     #[inline]
-    pub fn onwards(&self) -> &[u8] {
+    pub fn line_and_rest(&self) -> &[u8] {
         &self.window.as_bytes()[self.line.start..]
     }
 
@@ -100,28 +100,28 @@ impl<'a> Lines<'a> {
             }
             match self.end {
                 None => {}
-                Some(End::OfFile) => {
+                Some(EndOfText::OfFile) => {
                     self.line = start..searched;
                     return Ok(start < searched);
                 }
-                Some(fault) => return Err(self.not_text(fault)),
+                Some(problem) => return Err(self.not_text(problem)),
             }
             self.window.drain(..start);
             (searched, start) = (searched - start, 0);
-            self.refuse_length(self.window.len())?;
-            self.decode_a_block()?;
+            self.check_row_length(self.window.len())?;
+            self.decode_block()?;
         }
     }
 
-    /// Fills `piece` with about `length` bytes of whole lines, without counting them. Returns whether any were left.
-    pub fn take_piece(&mut self, piece: &mut String, length: usize) -> Result<bool> {
+    /// Fills `chunk` with about `length` bytes of whole lines, without counting them. Returns whether any were left.
+    pub fn take_chunk(&mut self, chunk: &mut String, length: usize) -> Result<bool> {
         self.window.drain(..self.next_start());
         (self.line, self.number) = (0..0, 0);
         let mut searched = 0;
-        let cut = loop {
+        let split_at = loop {
             match self.end {
-                Some(End::OfFile) => break self.window.len(),
-                Some(fault) => return Err(self.not_text(fault)),
+                Some(EndOfText::OfFile) => break self.window.len(),
+                Some(problem) => return Err(self.not_text(problem)),
                 None if self.window.len() < length => {}
                 None => {
                     // A CR at the very end may be half of a CRLF.
@@ -130,19 +130,19 @@ impl<'a> Lines<'a> {
                         Some(at) => break searched + at + 1,
                         None => searched = known.len(),
                     }
-                    self.refuse_length(searched)?;
+                    self.check_row_length(searched)?;
                 }
             }
-            self.decode_a_block()?;
+            self.decode_block()?;
         };
-        piece.replace_range(.., &self.window[cut..]);
-        self.window.truncate(cut);
-        std::mem::swap(piece, &mut self.window);
-        Ok(cut > 0)
+        chunk.replace_range(.., &self.window[split_at..]);
+        self.window.truncate(split_at);
+        std::mem::swap(chunk, &mut self.window);
+        Ok(split_at > 0)
     }
 
     /// Returns the chunk's buffer, for reuse.
-    pub fn into_piece(self) -> String {
+    pub fn into_chunk(self) -> String {
         self.window
     }
 
@@ -155,44 +155,42 @@ impl<'a> Lines<'a> {
         }
     }
 
-    pub fn refuse_length(&self, bytes: usize) -> Result<()> {
-        if bytes > LONGEST_LINE_MB << 20 {
+    pub fn check_row_length(&self, bytes: usize) -> Result<()> {
+        if bytes > MAX_LINE_MB << 20 {
             let place = self.text.place(self.number);
-            return Err(Error::limit(format!(
-                "the row at {place} is past the limit of {LONGEST_LINE_MB} MB"
-            ))
-            .try_this("check that the file is a table, and that its quotes are closed"));
+            return Err(Error::limit(format!("the row at {place} is past the limit of {MAX_LINE_MB} MB"))
+                .try_this("check that the file is a table, and that its quotes are closed"));
         }
         self.text.job().check_memory(4.0 * bytes as f64, "one row of the file")
     }
 
-    fn decode_a_block(&mut self) -> Result<()> {
+    fn decode_block(&mut self) -> Result<()> {
         self.text.job().checkpoint()?;
-        let block = self.bytes.fill_buf().map_err(|cause| self.text.source.failure(cause))?;
+        let block = self.bytes.fill_buf().map_err(|cause| self.text.source.read_error(cause))?;
         let (is_last, known) = (block.is_empty(), self.window.len());
         self.window.reserve(2 * BLOCK);
         let (result, used) =
             self.decoder.decode_to_string_without_replacement(block, &mut self.window, is_last);
         self.bytes.consume(used);
         self.end = match result {
-            DecoderResult::Malformed(..) => Some(End::Malformed),
-            _ => is_last.then_some(End::OfFile),
+            DecoderResult::Malformed(..) => Some(EndOfText::Malformed),
+            _ => is_last.then_some(EndOfText::OfFile),
         };
         if let Some(zero) = memchr::memchr(0, &self.window.as_bytes()[known..]) {
             self.window.truncate(known + zero);
-            self.end = Some(End::ZeroByte);
+            self.end = Some(EndOfText::ZeroByte);
         }
         Ok(())
     }
 
-    fn not_text(&self, end: End) -> Error {
-        let (fault, likely) = if end == End::ZeroByte {
+    fn not_text(&self, end: EndOfText) -> Error {
+        let (problem, likely) = if end == EndOfText::ZeroByte {
             ("has a zero byte, so it is", "utf-16")
         } else {
             ("is", "windows-1252")
         };
         let (place, encoding) = (self.text.place(self.number), self.decoder.encoding().name());
-        Error::data(format!("{place} {fault} not {encoding} text")).try_this(format!(
+        Error::data(format!("{place} {problem} not {encoding} text")).try_this(format!(
             "name the file's encoding, as in `encoding=\"{likely}\"`, or save it as CSV in UTF-8"
         ))
     }
@@ -204,14 +202,15 @@ mod tests {
     use crate::base::Context;
 
     #[test]
-    fn an_ending_or_a_character_may_straddle_two_blocks() {
-        for ending in ["\n", "\r\n", "\r"] {
+    fn a_line_ending_or_a_character_may_straddle_two_blocks() {
+        for newline in ["\n", "\r\n", "\r"] {
             for length in BLOCK - 8..BLOCK + 2 {
                 let wanted = ["", &"a".repeat(length), "ż€", "", "last"].map(String::from);
                 let found = Context::testing(1, |job| {
-                    let source = Source::of_bytes(wanted.join(ending).into_bytes().into(), job)?;
+                    let source = ByteSource::of_bytes(wanted.join(newline).into_bytes().into(), job)?;
                     let mut lines =
-                        Text { source: &source, encoding: encoding_rs::UTF_8, is_sheet: false }.lines()?;
+                        TextSource { source: &source, encoding: encoding_rs::UTF_8, is_sheet: false }
+                            .lines()?;
                     let mut found = Vec::new();
                     while lines.advance()? {
                         found.push(lines.line().to_string());
@@ -219,7 +218,7 @@ mod tests {
                     }
                     Ok(found)
                 });
-                assert!(found == wanted, "{ending:?} {length}");
+                assert!(found == wanted, "{newline:?} {length}");
             }
         }
     }

@@ -5,12 +5,12 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 use strum::{EnumString, VariantNames};
 
-use super::endings::extension;
-use super::lines::Text;
-use super::{Source, arff, delimited, libsvm, workbook};
+use super::extensions::extension;
+use super::lines::TextSource;
+use super::{ByteSource, arff, delimited, libsvm, workbook};
 use crate::base::wording::quoted;
 use crate::base::{Error, ErrorKind, Result};
-use crate::data::{Data, ROLES, warn_of_a_file};
+use crate::data::{Data, ROLES, warn_of_file_contents};
 use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const OPTIONS: [Spec; 17] = {
@@ -27,7 +27,7 @@ pub const OPTIONS: [Spec; 17] = {
         categorical,
         Spec::new(
             "format",
-            Kind::Choice(Format::VARIANTS),
+            Kind::Choice(InputFormat::VARIANTS),
             "by default what the file's start, or else its name, says",
         ),
         Spec::new(
@@ -78,10 +78,10 @@ pub const OPTIONS: [Spec; 17] = {
     ]
 };
 
-const OF_TABLES: [&str; 4] = ["separator", "decimal", "header", "missing"];
+const DELIMITED_OPTIONS: [&str; 4] = ["separator", "decimal", "header", "missing"];
 
 /// Common formats that limen does not read: the magic bytes of each, its description, and the remedy.
-const FOREIGN: [(&[u8], &str, &str); 9] = {
+const UNSUPPORTED_FORMATS: [(&[u8], &str, &str); 9] = {
     const UNPACK: &str = "unpack it first; only gzip is read as it is";
     [
         (b"BZh", "compressed with bzip2", UNPACK),
@@ -99,7 +99,7 @@ const FOREIGN: [(&[u8], &str, &str); 9] = {
 /// ARFF and KEEL share a reader, as do all kinds of workbook. Each tells its formats apart by their contents.
 #[derive(Clone, Copy, EnumString, VariantNames)]
 #[strum(serialize_all = "snake_case")]
-enum Format {
+enum InputFormat {
     Csv,
     Arff,
     Keel,
@@ -109,10 +109,10 @@ enum Format {
 }
 
 /// The data, and a sentence on how the file was read.
-pub fn read(path: &Path, source: &Source, settings: &Settings) -> Result<(Data, String)> {
-    let text = Text { source, encoding: encoding(settings)?, is_sheet: false };
-    let (data, mut how) = read_as_found(path, text, settings).map_err(|error| {
-        match FOREIGN.iter().find(|(start, ..)| source.head.starts_with(start)) {
+pub fn read(path: &Path, source: &ByteSource, settings: &Settings) -> Result<(Data, String)> {
+    let text = TextSource { source, encoding: encoding(settings)?, is_sheet: false };
+    let (data, mut read_as) = read_detected_format(path, text, settings).map_err(|error| {
+        match UNSUPPORTED_FORMATS.iter().find(|(start, ..)| source.head.starts_with(start)) {
             Some((_, what, remedy)) if error.kind() == ErrorKind::Data => {
                 Error::data(format!("it is {what}")).try_this(*remedy)
             }
@@ -121,39 +121,41 @@ pub fn read(path: &Path, source: &Source, settings: &Settings) -> Result<(Data, 
     })?;
     let encoding = Encoding::for_bom(&source.head).map_or(text.encoding, |(marked, _)| marked);
     if encoding != UTF_8 {
-        how = format!("{how}, {}", encoding.name());
+        read_as = format!("{read_as}, {}", encoding.name());
     }
-    warn_of_a_file(&data, settings, source.job);
-    Ok((data, if source.is_gzip { format!("{how}, gzip") } else { how }))
+    warn_of_file_contents(&data, settings, source.job);
+    Ok((data, if source.is_gzip { format!("{read_as}, gzip") } else { read_as }))
 }
 
-fn read_as_found(path: &Path, text: Text, settings: &Settings) -> Result<(Data, String)> {
-    let format = Format::of(path, text, settings)?;
-    format.refuse_idle_options(settings)?;
+fn read_detected_format(path: &Path, text: TextSource, settings: &Settings) -> Result<(Data, String)> {
+    let format = InputFormat::of(path, text, settings)?;
+    format.refuse_inapplicable_options(settings)?;
     match format {
-        Format::Csv => delimited::read(text, settings),
-        Format::Arff | Format::Keel => arff::read(text, settings),
-        Format::Libsvm => libsvm::read(text, settings),
-        Format::Xlsx | Format::Ods => read_sheet(text.source, settings),
+        InputFormat::Csv => delimited::read(text, settings),
+        InputFormat::Arff | InputFormat::Keel => arff::read(text, settings),
+        InputFormat::Libsvm => libsvm::read(text, settings),
+        InputFormat::Xlsx | InputFormat::Ods => read_sheet(text.source, settings),
     }
 }
 
-fn read_sheet(workbook: &Source, settings: &Settings) -> Result<(Data, String)> {
-    let workbook::Sheet { name, csv, suspects } = workbook::read(workbook, settings)?;
-    let (source, sheet) = (Source::of_bytes(csv.into(), workbook.job)?, format!("sheet {}", quoted(name)));
-    let text = Text { source: &source, encoding: UTF_8, is_sheet: true };
-    if !suspects.is_empty() {
+fn read_sheet(workbook: &ByteSource, settings: &Settings) -> Result<(Data, String)> {
+    let workbook::Sheet { name, csv, uncalculated } = workbook::read(workbook, settings)?;
+    let (source, sheet) =
+        (ByteSource::of_bytes(csv.into(), workbook.job)?, format!("sheet {}", quoted(name)));
+    let text = TextSource { source: &source, encoding: UTF_8, is_sheet: true };
+    if !uncalculated.is_empty() {
         // If the table makes no sense, the formulas are the likely cause.
         let ignored = delimited::ignored_in_sheet(text, settings).unwrap_or_default();
-        let mut used = suspects.iter().filter(|(column, _)| column.is_none_or(|at| !ignored.contains(&at)));
-        used.try_for_each(|(_, suspect)| suspect.raise(&sheet, source.job))?;
+        let mut used =
+            uncalculated.iter().filter(|(column, _)| column.is_none_or(|at| !ignored.contains(&at)));
+        used.try_for_each(|(_, formula)| formula.warn_or_fail(&sheet, source.job))?;
     }
-    let (data, how) = delimited::read(text, settings).map_err(|error| error.within(&sheet))?;
-    Ok((data, format!("{sheet}, {how}")))
+    let (data, read_as) = delimited::read(text, settings).map_err(|error| error.within(&sheet))?;
+    Ok((data, format!("{sheet}, {read_as}")))
 }
 
-impl Format {
-    fn of(path: &Path, text: Text, settings: &Settings) -> Result<Self> {
+impl InputFormat {
+    fn of(path: &Path, text: TextSource, settings: &Settings) -> Result<Self> {
         let extension = extension(path);
         Ok(match settings.optional("format") {
             Some(format) => format,
@@ -162,21 +164,23 @@ impl Format {
             }
             None if arff::is_likely(text)? || extension == "arff" => Self::Arff,
             None if libsvm::EXTENSIONS.contains(&extension.as_str()) => Self::Libsvm,
-            None if !OF_TABLES.iter().any(|option| settings.has(option)) && libsvm::is_likely(text)? => {
+            None if !DELIMITED_OPTIONS.iter().any(|option| settings.has(option))
+                && libsvm::is_likely(text)? =>
+            {
                 Self::Libsvm
             }
             None => Self::Csv,
         })
     }
 
-    fn refuse_idle_options(self, settings: &Settings) -> Result<()> {
-        let (name, idle): (_, &[&[&str]]) = match self {
+    fn refuse_inapplicable_options(self, settings: &Settings) -> Result<()> {
+        let (name, inapplicable): (_, &[&[&str]]) = match self {
             Self::Csv => ("delimited text", &[&["sheet", "zero_based"]]),
-            Self::Arff | Self::Keel => ("ARFF", &[&OF_TABLES, &["sheet", "zero_based"]]),
-            Self::Libsvm => ("LIBSVM", &[&OF_TABLES, &["sheet"]]),
+            Self::Arff | Self::Keel => ("ARFF", &[&DELIMITED_OPTIONS, &["sheet", "zero_based"]]),
+            Self::Libsvm => ("LIBSVM", &[&DELIMITED_OPTIONS, &["sheet"]]),
             Self::Xlsx | Self::Ods => ("a workbook", &[&["separator", "encoding", "zero_based"]]),
         };
-        let Some(option) = idle.concat().into_iter().find(|option| settings.has(option)) else {
+        let Some(option) = inapplicable.concat().into_iter().find(|option| settings.has(option)) else {
             return Ok(());
         };
         Err(Error::argument(format!("`{option}` does not apply to {name}, which this file is read as"))

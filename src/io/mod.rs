@@ -2,7 +2,7 @@
 
 mod arff;
 mod delimited;
-mod endings;
+mod extensions;
 mod libsvm;
 mod lines;
 pub mod load;
@@ -10,4 +10,4 @@ pub mod save;
 mod source;
 mod workbook;
 
-pub use source::Source;
+pub use source::ByteSource;

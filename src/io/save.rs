@@ -8,8 +8,8 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use strum::{EnumString, VariantNames};
 
-use super::delimited::{self, Dialect};
-use super::endings::{self, extension};
+use super::delimited::{self, CsvDialect};
+use super::extensions::{self, extension};
 use super::{arff, libsvm};
 use crate::base::wording::listed;
 use crate::base::{Error, Job, Result, storage};
@@ -27,7 +27,7 @@ pub const OPTIONS: [Spec; 2] = [
         .or("true"),
 ];
 
-pub const OF_MODELS: [Spec; 1] =
+pub const MODEL_OPTIONS: [Spec; 1] =
     [Spec::new("format", Kind::Choice(&["limen"]), "a model file, whatever the name says")];
 
 #[derive(Clone, Copy, EnumString, VariantNames)]
@@ -39,8 +39,8 @@ enum OutputFormat {
     Limen,
 }
 
-enum Format {
-    Delimited(Dialect),
+enum TableWriter {
+    Delimited(CsvDialect),
     Arff,
     Libsvm,
 }
@@ -53,13 +53,13 @@ pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<
         );
     }
     let roles = data.identifiers().map(|column| &column.name);
-    match Format::of(path, settings)? {
-        Format::Delimited(dialect) => {
+    match TableWriter::of(path, settings)? {
+        TableWriter::Delimited(dialect) => {
             delimited::warn_of_lost_names(data, job);
             delimited::warn_of_lost_levels(data, job);
             write(path, job, |out| dialect.write(out, data.rows(), |page| describe::rows(data, page), job))
         }
-        Format::Arff => {
+        TableWriter::Arff => {
             warn_of_left_out(roles.collect(), "WEKA", job);
             if data.weights.counts.is_some() {
                 job.warn("ARFF holds the counts as weights, so load the file with `weight_type=count`");
@@ -67,14 +67,14 @@ pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<
             let name = path.file_prefix().unwrap_or_default().to_string_lossy();
             write(path, job, |out| arff::write(out, &name, data, job))
         }
-        Format::Libsvm => {
+        TableWriter::Libsvm => {
             warn_of_left_out(
                 roles.chain(data.weights.columns().map(|weights| &weights.name)).collect(),
                 "LIBSVM",
                 job,
             );
-            let numbered = libsvm::Numbered::new(data, job)?;
-            Ok(numbered.key(write(path, job, |out| numbered.write(out, job))?))
+            let writer = libsvm::LibsvmWriter::new(data, job)?;
+            Ok(writer.add_legend(write(path, job, |out| writer.write(out, job))?))
         }
     }
 }
@@ -87,7 +87,7 @@ pub fn table(
     settings: &Settings,
     job: &Job,
 ) -> Result<Report> {
-    let Format::Delimited(dialect) = Format::of(path, settings)? else {
+    let TableWriter::Delimited(dialect) = TableWriter::of(path, settings)? else {
         return Err(Error::argument("predictions are saved only as CSV")
             .try_this("end the name with `.csv`")
             .at(settings.span("format")));
@@ -96,11 +96,11 @@ pub fn table(
 }
 
 /// A model saved with another format's extension would mislead, and might well overwrite its own training data.
-pub fn check_name_of_model(path: &Path, settings: &Settings) -> Result<()> {
-    let ending = extension(path);
-    if !endings::suits_a_model(&ending) && !settings.has("format") {
+pub fn check_model_extension(path: &Path, settings: &Settings) -> Result<()> {
+    let extension = extension(path);
+    if !extensions::suits_model(&extension) && !settings.has("format") {
         return Err(Error::argument(format!(
-            "a model cannot be saved as `.{ending}`, which names another format"
+            "a model cannot be saved as `.{extension}`, which names another format"
         ))
         .try_this("end the name with `.limen`"));
     }
@@ -112,7 +112,7 @@ pub fn saved(path: &Path) -> Report {
     Report::new().with_value("path", path.to_string_lossy().into_owned())
 }
 
-impl Format {
+impl TableWriter {
     fn of(path: &Path, settings: &Settings) -> Result<Self> {
         let extension = extension(path);
         let separator = if ["tsv", "tab"].contains(&extension.as_str()) { b'\t' } else { b',' };
@@ -127,11 +127,13 @@ impl Format {
             Some(format) => format,
             None if extension == "arff" => OutputFormat::Arff,
             None if libsvm::EXTENSIONS.contains(&extension.as_str()) => OutputFormat::Libsvm,
-            None if endings::suits_a_table(&extension) => OutputFormat::Csv,
+            None if extensions::suits_table(&extension) => OutputFormat::Csv,
             None => return Err(unsuitable(&extension)),
         };
         match format {
-            OutputFormat::Csv => Ok(Self::Delimited(Dialect { separator, escapes: settings.get("escape")? })),
+            OutputFormat::Csv => {
+                Ok(Self::Delimited(CsvDialect { separator, escapes: settings.get("escape")? }))
+            }
             OutputFormat::Arff => Ok(Self::Arff),
             OutputFormat::Libsvm => Ok(Self::Libsvm),
             OutputFormat::Limen => Err(unsuitable("limen")),
@@ -141,12 +143,12 @@ impl Format {
 
 fn write(path: &Path, job: &Job, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Report> {
     storage::write_atomically(path, job, |out| {
-        if !endings::is_gzip(path) {
+        if !extensions::is_gzip(path) {
             return contents(out);
         }
-        let mut packed = io::BufWriter::new(GzEncoder::new(out, Compression::default()));
-        contents(&mut packed)?;
-        packed.into_inner().map_err(io::IntoInnerError::into_error)?.try_finish()
+        let mut compressed = io::BufWriter::new(GzEncoder::new(out, Compression::default()));
+        contents(&mut compressed)?;
+        compressed.into_inner().map_err(io::IntoInnerError::into_error)?.try_finish()
     })?;
     Ok(saved(path))
 }

@@ -11,8 +11,8 @@ use crate::base::{Error, Job, Result, storage};
 
 const GZIP: &[u8] = b"\x1f\x8b";
 
-pub struct Source<'a> {
-    store: Store<'a>,
+pub struct ByteSource<'a> {
+    backing: SourceBacking<'a>,
     length: u64,
     pub is_gzip: bool,
     /// The first few bytes, decompressed.
@@ -20,16 +20,16 @@ pub struct Source<'a> {
     pub job: &'a Job<'a>,
 }
 
-enum Store<'a> {
+enum SourceBacking<'a> {
     File(File),
     Memory(Cow<'a, [u8]>),
 }
 
-impl<'a> Source<'a> {
+impl<'a> ByteSource<'a> {
     pub fn open(path: &Path, job: &'a Job) -> Result<Self> {
         let (file, length) = storage::open(path)?;
         match length {
-            Some(length) => Self::new(Store::File(file), length, job),
+            Some(length) => Self::new(SourceBacking::File(file), length, job),
             // A pipe can be read only once.
             None => Self::of_bytes(storage::read_open(file, path, job)?.into(), job),
         }
@@ -37,12 +37,12 @@ impl<'a> Source<'a> {
 
     pub fn of_bytes(bytes: Cow<'a, [u8]>, job: &'a Job) -> Result<Self> {
         let length = bytes.len() as u64;
-        Self::new(Store::Memory(bytes), length, job)
+        Self::new(SourceBacking::Memory(bytes), length, job)
     }
 
-    fn new(store: Store<'a>, length: u64, job: &'a Job) -> Result<Self> {
+    fn new(backing: SourceBacking<'a>, length: u64, job: &'a Job) -> Result<Self> {
         const HEAD: u64 = 16;
-        let mut source = Self { store, length, is_gzip: false, head: Vec::new(), job };
+        let mut source = Self { backing, length, is_gzip: false, head: Vec::new(), job };
         source.head = source.first(HEAD)?;
         source.is_gzip = source.head.starts_with(GZIP);
         if source.is_gzip {
@@ -58,34 +58,34 @@ impl<'a> Source<'a> {
     }
 
     fn reader_with(&self, shows_progress: bool) -> Result<Box<dyn Read + Send + '_>> {
-        let stored: Box<dyn Read + Send> = match &self.store {
-            Store::Memory(bytes) => Box::new(&bytes[..]),
-            Store::File(file) => {
-                Seek::rewind(&mut &*file).map_err(|cause| self.failure(cause))?;
+        let stored: Box<dyn Read + Send> = match &self.backing {
+            SourceBacking::Memory(bytes) => Box::new(&bytes[..]),
+            SourceBacking::File(file) => {
+                Seek::rewind(&mut &*file).map_err(|cause| self.read_error(cause))?;
                 Box::new(file)
             }
         };
-        let watched = Watched { stored, done: 0, shows_progress, source: self };
+        let reader = ProgressReader { stored, done: 0, shows_progress, source: self };
         Ok(if self.is_gzip {
-            Box::new(Unpacked { decoder: MultiGzDecoder::new(watched), done: 0 })
+            Box::new(GzipReader { decoder: MultiGzDecoder::new(reader), done: 0 })
         } else {
-            Box::new(watched)
+            Box::new(reader)
         })
     }
 
     /// All the bytes, unless they exceed the memory limit. It reports no progress, as the work on them is still to
     /// come.
-    pub fn whole(&self) -> Result<Vec<u8>> {
-        storage::read_rest(self.reader_with(false)?, "the file", |cause| self.failure(cause), self.job)
+    pub fn read_all(&self) -> Result<Vec<u8>> {
+        storage::read_rest(self.reader_with(false)?, "the file", |cause| self.read_error(cause), self.job)
     }
 
     fn first(&self, count: u64) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.reader()?.take(count).read_to_end(&mut bytes).map_err(|cause| self.failure(cause))?;
+        self.reader()?.take(count).read_to_end(&mut bytes).map_err(|cause| self.read_error(cause))?;
         Ok(bytes)
     }
 
-    pub fn failure(&self, cause: io::Error) -> Error {
+    pub fn read_error(&self, cause: io::Error) -> Error {
         cause.downcast().unwrap_or_else(|cause| match self.is_gzip {
             true => Error::data(format!("the gzip data is damaged or cut short ({cause})"))
                 .try_this("copy or compress the file again"),
@@ -95,34 +95,37 @@ impl<'a> Source<'a> {
 }
 
 /// Reports the progress of reading, and fails if the caller cancels.
-struct Watched<'a> {
+struct ProgressReader<'a> {
     stored: Box<dyn Read + Send + 'a>,
     done: usize,
     shows_progress: bool,
-    source: &'a Source<'a>,
+    source: &'a ByteSource<'a>,
 }
 
-impl Read for Watched<'_> {
+impl Read for ProgressReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.source
             .job
-            .reach(if self.shows_progress { self.done } else { 0 }, self.source.length as usize)?;
+            .report_progress(if self.shows_progress { self.done } else { 0 }, self.source.length as usize)?;
         self.stored.read(buffer).inspect(|count| self.done += count)
     }
 }
 
-struct Unpacked<'a> {
-    decoder: MultiGzDecoder<Watched<'a>>,
+struct GzipReader<'a> {
+    decoder: MultiGzDecoder<ProgressReader<'a>>,
     done: usize,
 }
 
-impl Read for Unpacked<'_> {
+impl Read for GzipReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         /// After this many bytes, the compression ratio so far is extrapolated to the whole file.
         const SAMPLE: usize = 100 << 20;
         if self.done > SAMPLE {
-            let Watched { done: read, source, .. } = self.decoder.get_ref();
-            refuse_expansion(self.done as f64 / *read as f64 * source.length as f64, source.length as usize)?;
+            let ProgressReader { done: read, source, .. } = self.decoder.get_ref();
+            check_compression_ratio(
+                self.done as f64 / *read as f64 * source.length as f64,
+                source.length as usize,
+            )?;
         }
         self.decoder.read(buffer).inspect(|count| self.done += count)
     }
@@ -130,13 +133,13 @@ impl Read for Unpacked<'_> {
 
 /// Fails on a decompression bomb. Deflate reaches a ratio of 1,000 on one short run repeated, and only tables that
 /// are nearly all zeros come close.
-pub fn refuse_expansion(unpacked: f64, packed: usize) -> Result<()> {
-    const HARMLESS_MB: f64 = 1024.0;
-    const MOST_TIMES: f64 = 500.0;
-    if unpacked <= (HARMLESS_MB * f64::from(1 << 20)).max(MOST_TIMES * packed as f64) {
+pub fn check_compression_ratio(decompressed: f64, compressed: usize) -> Result<()> {
+    const ALWAYS_ALLOWED_MB: f64 = 1024.0;
+    const MAX_RATIO: f64 = 500.0;
+    if decompressed <= (ALWAYS_ALLOWED_MB * f64::from(1 << 20)).max(MAX_RATIO * compressed as f64) {
         return Ok(());
     }
     let message =
-        format!("it unpacks to more than {HARMLESS_MB} MB and more than {MOST_TIMES} times its size");
+        format!("it unpacks to more than {ALWAYS_ALLOWED_MB} MB and more than {MAX_RATIO} times its size");
     Err(Error::limit(message).try_this("if it really is a table, load it as CSV that is not compressed"))
 }

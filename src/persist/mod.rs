@@ -57,7 +57,7 @@ pub fn encode(model: &SavedModel) -> Result<Vec<u8>> {
 
 pub fn decode(bytes: &[u8]) -> Result<SavedModel> {
     if !bytes.starts_with(MAGIC) {
-        return Err(fault(
+        return Err(model_file_error(
             "this is not a limen model",
             "a model file is written by `save`, and must be copied as binary",
         ));
@@ -66,7 +66,7 @@ pub fn decode(bytes: &[u8]) -> Result<SavedModel> {
         bytes.split_last_chunk().filter(|(body, checksum)| crc32fast::hash(body).to_le_bytes() == **checksum);
     let Some((version, contents)) = intact.and_then(|(body, _)| body.get(MAGIC.len()..)?.split_first_chunk())
     else {
-        return Err(fault(
+        return Err(model_file_error(
             "the model is damaged or cut short: its checksum is wrong",
             "copy it again, or fit and save it again",
         ));
@@ -74,7 +74,7 @@ pub fn decode(bytes: &[u8]) -> Result<SavedModel> {
     match u32::from_le_bytes(*version) {
         1 => from_cbor::<v1::SavedModel>(contents).map(SavedModel::from),
         VERSION => from_cbor(contents),
-        other => Err(fault(
+        other => Err(model_file_error(
             format!("the model has format version {other}, and this limen reads versions 1 to {VERSION}"),
             UPGRADE,
         )),
@@ -93,7 +93,7 @@ fn from_cbor<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<T> {
 
 /// The error for a file that no fit could have made.
 pub fn inconsistent() -> Error {
-    fault(
+    model_file_error(
         "the model's parts do not fit together",
         "fit and save the model again, or use the release of limen that saved it",
     )
@@ -105,9 +105,12 @@ pub fn require(is_consistent: bool) -> Result<()> {
 }
 
 pub fn unknown_step(name: &str) -> Error {
-    fault(format!("the model uses the step {}, which this limen does not have", quoted(name)), UPGRADE)
+    model_file_error(
+        format!("the model uses the step {}, which this limen does not have", quoted(name)),
+        UPGRADE,
+    )
 }
 
-fn fault(message: impl Into<String>, remedy: &str) -> Error {
+fn model_file_error(message: impl Into<String>, remedy: &str) -> Error {
     Error::new(ErrorKind::ModelFile, message).try_this(remedy)
 }

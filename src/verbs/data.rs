@@ -46,14 +46,14 @@ pub fn from_matrix<T: Copy + Into<f64> + Sync>(
     options: &str,
 ) -> Result<(Data, Report)> {
     FROM_MATRIX.make(context, options, Effort::Light, |settings, job| {
-        matrix.copy(settings, job).and_then(|data| summed_up(data, job))
+        matrix.copy(settings, job).and_then(|data| with_summary(data, job))
     })
 }
 
 /// As [`from_matrix`], for a sparse matrix. It has no categories.
 pub fn from_sparse(context: &mut Context, matrix: SparseMatrix, options: &str) -> Result<(Data, Report)> {
     FROM_SPARSE.make(context, options, Effort::Light, |settings, job| {
-        matrix.copy(settings, job).and_then(|data| summed_up(data, job))
+        matrix.copy(settings, job).and_then(|data| with_summary(data, job))
     })
 }
 
@@ -65,7 +65,7 @@ pub fn from_columns(
     options: &str,
 ) -> Result<(Data, Report)> {
     FROM_COLUMNS.make(context, options, Effort::Light, |settings, job| {
-        data::from_columns(columns, names, settings, job).and_then(|data| summed_up(data, job))
+        data::from_columns(columns, names, settings, job).and_then(|data| with_summary(data, job))
     })
 }
 
@@ -74,11 +74,11 @@ pub fn from_columns(
 pub fn with_roles(context: &mut Context, data: &Data, roles: Roles, options: &str) -> Result<(Data, Report)> {
     WITH_ROLES.make(context, options, Effort::Light, |settings, job| {
         data.require_margin(job)?;
-        data::with_roles(data, roles, settings, job).and_then(|data| summed_up(data, job))
+        data::with_roles(data, roles, settings, job).and_then(|data| with_summary(data, job))
     })
 }
 
-fn summed_up(data: Data, job: &Job) -> Result<(Data, Report)> {
+fn with_summary(data: Data, job: &Job) -> Result<(Data, Report)> {
     let report = summary(&data, job)?;
     Ok((data, report))
 }
@@ -114,7 +114,7 @@ pub fn split(context: &mut Context, data: &Data, options: &str) -> Result<(Data,
         let (splitter, all) =
             (StratifiedSplitter::HoldOut(settings.get("test")?), (0..data.rows()).collect::<Vec<_>>());
         let split = splitter.splits(&RowInfo::of(&data, &all)?, &mut job.random(Stream::Split), job)?.get(0);
-        let (train, test) = (data.select_joined(&split.train, job)?, data.select_joined(&split.test, job)?);
+        let (train, test) = (data.select_merged(&split.train, job)?, data.select_merged(&split.test, job)?);
         let report =
             Report::new().with_value("train_rows", train.rows()).with_value("test_rows", test.rows());
         Ok(((train, test), report))

@@ -8,7 +8,7 @@ use crate::base::{Context, Effort, Error, ErrorKind, Result};
 use crate::data::Data;
 use crate::data::describe::summary_with;
 use crate::evaluate::Predictions;
-use crate::io::{Source, load, save};
+use crate::io::{ByteSource, load, save};
 use crate::model::{Model, file};
 use crate::persist::MAGIC;
 use crate::registry::STEPS;
@@ -18,14 +18,14 @@ use crate::syntax::options::Settings;
 pub(super) const LOAD: Verb = Verb { name: "load", options: &load::OPTIONS };
 pub(super) const SAVE: Verb = Verb { name: "save", options: &save::OPTIONS };
 const LOAD_MODEL: Verb = Verb::plain("load");
-const SAVE_MODEL: Verb = Verb { name: "save", options: &save::OF_MODELS };
+const SAVE_MODEL: Verb = Verb { name: "save", options: &save::MODEL_OPTIONS };
 
 /// Reads CSV or other delimited text, ARFF, KEEL or LIBSVM text, any of them in gzip, or a sheet of a workbook.
 pub fn read_data(context: &mut Context, path: impl AsRef<Path>, options: &str) -> Result<(Data, Report)> {
     let path = path.as_ref();
-    let length = path.metadata().map_or(0, |about| about.len());
+    let length = path.metadata().map_or(0, |metadata| metadata.len());
     LOAD.make(context, options, Effort::Heavy(length as f64), |settings, job| {
-        data_in(path, &Source::open(path, job)?, settings)
+        load_data(path, &ByteSource::open(path, job)?, settings)
     })
 }
 
@@ -37,16 +37,16 @@ pub fn data_from_bytes(
     options: &str,
 ) -> Result<(Data, Report)> {
     LOAD.make(context, options, Effort::Heavy(bytes.len() as f64), |settings, job| {
-        data_in(Path::new(name), &Source::of_bytes(bytes.into(), job)?, settings)
+        load_data(Path::new(name), &ByteSource::of_bytes(bytes.into(), job)?, settings)
     })
 }
 
-fn data_in(path: &Path, source: &Source, settings: &Settings) -> Result<(Data, Report)> {
+fn load_data(path: &Path, source: &ByteSource, settings: &Settings) -> Result<(Data, Report)> {
     if source.head.starts_with(MAGIC) {
         return Err(Error::new(ErrorKind::ModelFile, format!("{} is a model, not data", shown(path))));
     }
-    let (data, how) = load::read(path, source, settings).map_err(|error| error.within(shown(path)))?;
-    let report = summary_with(&data, &[("read_as", how.into())], source.job)?;
+    let (data, read_as) = load::read(path, source, settings).map_err(|error| error.within(shown(path)))?;
+    let report = summary_with(&data, &[("read_as", read_as.into())], source.job)?;
     Ok((data, report))
 }
 
@@ -80,7 +80,7 @@ pub fn save_model(
 ) -> Result<Report> {
     let path = path.as_ref();
     SAVE_MODEL.report_with(context, options, Effort::SERIAL, |settings, job| {
-        save::check_name_of_model(path, settings)?;
+        save::check_model_extension(path, settings)?;
         let bytes = file::encode(model)?;
         storage::write_atomically(path, job, |out| out.write_all(&bytes))?;
         Ok(save::saved(path))

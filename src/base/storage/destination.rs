@@ -20,17 +20,17 @@ pub enum Destination {
 impl Destination {
     /// Links are followed one by one, because a descriptor's link leads on to a file that must not be replaced.
     pub fn of(path: &Path) -> io::Result<Self> {
-        const MOST_LINKS: usize = 40;
+        const MAX_LINKS: usize = 40;
         let mut path = std::path::absolute(path)?;
-        for _ in 0..MOST_LINKS {
+        for _ in 0..MAX_LINKS {
             let folder = path.parent().unwrap_or(&path).canonicalize()?;
             if folder.ends_with("fd") && (folder.starts_with("/proc") || folder == Path::new("/dev/fd")) {
                 return Self::of_descriptor(&folder, &path);
             }
             match fs::symlink_metadata(&path) {
-                Ok(about) if about.is_symlink() => path = folder.join(fs::read_link(&path)?),
-                Ok(about) if about.is_dir() => return Err(io::Error::other("it is a folder")),
-                Ok(about) if !about.is_file() => return Ok(Self::Stream),
+                Ok(metadata) if metadata.is_symlink() => path = folder.join(fs::read_link(&path)?),
+                Ok(metadata) if metadata.is_dir() => return Err(io::Error::other("it is a folder")),
+                Ok(metadata) if !metadata.is_file() => return Ok(Self::Stream),
                 _ => return Ok(Self::File(path)),
             }
         }

@@ -22,8 +22,8 @@ pub fn shown(path: &Path) -> String {
 /// The file, and its length unless it is a pipe or the like.
 pub fn open(path: &Path) -> Result<(File, Option<u64>)> {
     let opened = File::open(path).and_then(|file| Ok((file.metadata()?, file)));
-    let (about, file) = opened.map_err(|cause| failure("read", path, &cause))?;
-    Ok((file, about.is_file().then_some(about.len())))
+    let (metadata, file) = opened.map_err(|cause| io_error("read", path, &cause))?;
+    Ok((file, metadata.is_file().then_some(metadata.len())))
 }
 
 /// The file's bytes, unless they exceed the memory limit.
@@ -34,14 +34,14 @@ pub fn read(path: &Path, job: &Job) -> Result<Vec<u8>> {
 }
 
 pub fn read_open(file: File, path: &Path, job: &Job) -> Result<Vec<u8>> {
-    read_rest(file, &shown(path), |cause| failure("read", path, &cause), job)
+    read_rest(file, &shown(path), |cause| io_error("read", path, &cause), job)
 }
 
 /// All that is left to read, unless `what` exceeds the memory limit.
 pub fn read_rest(
     mut reader: impl Read,
     what: &str,
-    failure: impl Fn(io::Error) -> Error,
+    io_error: impl Fn(io::Error) -> Error,
     job: &Job,
 ) -> Result<Vec<u8>> {
     const BLOCK: usize = 1 << 16;
@@ -49,7 +49,7 @@ pub fn read_rest(
     loop {
         job.checkpoint()?;
         job.make_room(&mut bytes, BLOCK, what)?;
-        if reader.by_ref().take(BLOCK as u64).read_to_end(&mut bytes).map_err(&failure)? < BLOCK {
+        if reader.by_ref().take(BLOCK as u64).read_to_end(&mut bytes).map_err(&io_error)? < BLOCK {
             return Ok(bytes);
         }
     }
@@ -63,7 +63,7 @@ pub fn write_atomically(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
     write_file(path, write, || Ok(job.checkpoint()?))
-        .map_err(|cause| cause.downcast().unwrap_or_else(|cause| failure("write", path, &cause)))
+        .map_err(|cause| cause.downcast().unwrap_or_else(|cause| io_error("write", path, &cause)))
 }
 
 /// Replaces a regular file atomically, and writes through to anything else. `checkpoint` may cancel either.
@@ -81,7 +81,7 @@ pub fn write_file(
     }
 }
 
-fn failure(action: &str, path: &Path, cause: &io::Error) -> Error {
+fn io_error(action: &str, path: &Path, cause: &io::Error) -> Error {
     let error = Error::new(ErrorKind::Io, format!("cannot {action} {}: {cause}", shown(path)));
     match std::env::current_dir() {
         Ok(folder) if cause.kind() == io::ErrorKind::NotFound && path.is_relative() => {

@@ -24,7 +24,7 @@ pub fn write_through(
             Destination::StandardError => duplicate(io::stderr())?,
             _ => open(path, &checkpoint)?,
         };
-        let mut buffered = BufWriter::new(Stream { file, checkpoint });
+        let mut buffered = BufWriter::new(CancellableWriter { file, checkpoint });
         write(&mut buffered)?;
         buffered.flush()
     })
@@ -48,12 +48,12 @@ fn open(path: &Path, checkpoint: impl Fn() -> io::Result<()>) -> io::Result<File
     }
 }
 
-struct Stream<C> {
+struct CancellableWriter<C> {
     file: File,
     checkpoint: C,
 }
 
-impl<C: Fn() -> io::Result<()>> Write for Stream<C> {
+impl<C: Fn() -> io::Result<()>> Write for CancellableWriter<C> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         loop {
             (self.checkpoint)()?;
@@ -61,8 +61,8 @@ impl<C: Fn() -> io::Result<()>> Write for Stream<C> {
                 Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {}
                 written => return written,
             }
-            let patience = Timespec::try_from(POLL_INTERVAL).map_err(io::Error::other)?;
-            poll(&mut [PollFd::new(&self.file, PollFlags::OUT)], Some(&patience))?;
+            let timeout = Timespec::try_from(POLL_INTERVAL).map_err(io::Error::other)?;
+            poll(&mut [PollFd::new(&self.file, PollFlags::OUT)], Some(&timeout))?;
         }
     }
 

@@ -1,11 +1,11 @@
 //! The declarations before `@data`.
 
-use super::words::{Gaps, Words};
+use super::tokens::{ArffTokens, SpaceRule};
 use crate::base::wording::{quoted, suggest};
 use crate::base::{Error, Result};
 use crate::io::lines::Lines;
 
-pub enum Kind {
+pub enum AttributeType {
     Number,
     /// The levels, as declared.
     Nominal(Vec<String>),
@@ -13,21 +13,26 @@ pub enum Kind {
     Text,
 }
 
-pub struct Header {
+pub struct ArffHeader {
     pub names: Vec<String>,
-    pub kinds: Vec<Kind>,
+    pub types: Vec<AttributeType>,
     /// The names after KEEL's `@inputs` and `@outputs`.
     pub inputs: Option<Vec<String>>,
     pub outputs: Option<Vec<String>>,
     /// It becomes `Join` once a level has had a space outside quotes.
-    pub gaps: Gaps,
+    pub space_rule: SpaceRule,
 }
 
-impl Header {
+impl ArffHeader {
     /// Leaves `lines` at `@data`.
     pub fn read(lines: &mut Lines) -> Result<Self> {
-        let mut header =
-            Self { names: Vec::new(), kinds: Vec::new(), inputs: None, outputs: None, gaps: Gaps::Separate };
+        let mut header = Self {
+            names: Vec::new(),
+            types: Vec::new(),
+            inputs: None,
+            outputs: None,
+            space_rule: SpaceRule::Separate,
+        };
         while lines.advance()? {
             let place = lines.text.place(lines.number);
             if header.declare(lines).map_err(|error| error.within(place))? {
@@ -47,17 +52,19 @@ impl Header {
     /// Returns whether the line is `@data`.
     fn declare(&mut self, lines: &mut Lines) -> Result<bool> {
         let line = lines.line().to_string();
-        let mut words = Words::new(&line);
-        let Some(keyword) = words.word(Gaps::Separate)? else { return words.require_done().map(|()| false) };
+        let mut tokens = ArffTokens::new(&line);
+        let Some(keyword) = tokens.token(SpaceRule::Separate)? else {
+            return tokens.require_done().map(|()| false);
+        };
         match keyword.text.to_ascii_lowercase().as_str() {
             "@relation" => {}
-            "@attribute" => self.add_attribute(words, lines)?,
-            "@inputs" | "@input" => self.inputs = Some(names(words)?),
-            "@outputs" | "@output" => self.outputs = Some(names(words)?),
+            "@attribute" => self.add_attribute(tokens, lines)?,
+            "@inputs" | "@input" => self.inputs = Some(names(tokens)?),
+            "@outputs" | "@output" => self.outputs = Some(names(tokens)?),
             "@data" if self.names.is_empty() => {
                 return Err(Error::data("no `@attribute` comes before `@data`"));
             }
-            "@data" if words.is_done() => return Ok(true),
+            "@data" if tokens.is_done() => return Ok(true),
             _ => {
                 return Err(Error::data(format!("{} is no declaration", quoted(line.trim()))).try_this(
                     "start a comment with `%`, and put `@data` on a line of its own before the rows",
@@ -67,16 +74,18 @@ impl Header {
         Ok(false)
     }
 
-    fn add_attribute(&mut self, mut words: Words, lines: &mut Lines) -> Result<()> {
-        let name = words.word(Gaps::Separate)?.ok_or_else(|| Error::data("the attribute has no name"))?.text;
-        let kind = if words.take('{') {
-            Kind::Nominal(self.levels(words, lines)?)
+    fn add_attribute(&mut self, mut tokens: ArffTokens, lines: &mut Lines) -> Result<()> {
+        let name =
+            tokens.token(SpaceRule::Separate)?.ok_or_else(|| Error::data("the attribute has no name"))?.text;
+        let attribute_type = if tokens.take('{') {
+            AttributeType::Nominal(self.levels(tokens, lines)?)
         } else {
-            let word = words.word(Gaps::Separate)?.map(|word| word.text.into_owned()).unwrap_or_default();
+            let token =
+                tokens.token(SpaceRule::Separate)?.map(|token| token.text.into_owned()).unwrap_or_default();
             // KEEL puts a range after the type, with or without a space.
-            match word.split('[').next().unwrap_or_default().to_ascii_lowercase().as_str() {
-                "numeric" | "real" | "integer" => Kind::Number,
-                "string" | "date" => Kind::Text,
+            match token.split('[').next().unwrap_or_default().to_ascii_lowercase().as_str() {
+                "numeric" | "real" | "integer" => AttributeType::Number,
+                "string" | "date" => AttributeType::Text,
                 "relational" => {
                     return Err(Error::data(format!(
                         "the attribute {} holds a table in each row",
@@ -88,7 +97,7 @@ impl Header {
                     return Err(Error::data(format!(
                         "the attribute {} has the type {}",
                         quoted(name),
-                        quoted(word)
+                        quoted(token)
                     ))
                     .try_this(
                         "use `numeric`, `string`, `date` or `{a, b}`, and quote a name that has spaces",
@@ -97,36 +106,38 @@ impl Header {
             }
         };
         self.names.push(name.into());
-        self.kinds.push(kind);
+        self.types.push(attribute_type);
         Ok(())
     }
 
     /// The list may run over several lines.
-    fn levels(&mut self, mut words: Words, lines: &mut Lines) -> Result<Vec<String>> {
+    fn levels(&mut self, mut tokens: ArffTokens, lines: &mut Lines) -> Result<Vec<String>> {
         let mut levels = Vec::new();
-        let mut is_closed = self.add_levels(&mut words, &mut levels)?;
+        let mut is_closed = self.add_levels(&mut tokens, &mut levels)?;
         while !is_closed {
             if !lines.advance()? || lines.line().trim_start().starts_with('@') {
                 return Err(Error::data("the list of levels is not closed")
                     .try_this("end it with `}`, and quote any level that holds `%`"));
             }
-            is_closed = self.add_levels(&mut Words::new(lines.line()), &mut levels)?;
+            is_closed = self.add_levels(&mut ArffTokens::new(lines.line()), &mut levels)?;
         }
         Ok(levels)
     }
 
-    fn add_levels(&mut self, words: &mut Words, levels: &mut Vec<String>) -> Result<bool> {
-        let gaps = words.gaps_in_a_list();
-        while let Some(level) = words.word(gaps)? {
+    fn add_levels(&mut self, tokens: &mut ArffTokens, levels: &mut Vec<String>) -> Result<bool> {
+        let space_rule = tokens.space_rule_of_list();
+        while let Some(level) = tokens.token(space_rule)? {
             if !level.is_quoted && level.text.contains([' ', '\t']) {
-                self.gaps = Gaps::Join;
+                self.space_rule = SpaceRule::Join;
             }
             levels.push(level.text.into());
         }
-        if words.take('}') { Ok(true) } else { words.require_done().map(|()| false) }
+        if tokens.take('}') { Ok(true) } else { tokens.require_done().map(|()| false) }
     }
 }
 
-fn names(mut words: Words) -> Result<Vec<String>> {
-    std::iter::from_fn(|| words.word(Gaps::Separate).transpose()).map(|word| Ok(word?.text.into())).collect()
+fn names(mut tokens: ArffTokens) -> Result<Vec<String>> {
+    std::iter::from_fn(|| tokens.token(SpaceRule::Separate).transpose())
+        .map(|token| Ok(token?.text.into()))
+        .collect()
 }

@@ -1,24 +1,26 @@
 //! The lines after `@data`: `1.5, red, no` or `{0 1.5, 2 no}`, and then perhaps a weight, `{2}`.
 
-use super::header::{Header, Kind};
-use super::words::{Gaps, Word, Words};
+use super::header::{ArffHeader, AttributeType};
+use super::tokens::{ArffToken, ArffTokens, SpaceRule};
 use crate::base::wording::{counted, quoted, suggest};
 use crate::base::{Allowance, Error, Job, Result};
 use crate::compute::linalg::Sparse;
-use crate::data::{Cells, LevelEncoder, LevelIndex, Role, Unread, is_missing_number, level_number};
+use crate::data::{
+    ColumnRole, ColumnValues, FeatureValues, LevelEncoder, LevelIndex, is_missing_number, level_number,
+};
 
 /// An attribute and its value. `None` is what a sparse row leaves out: 0, or the first level.
-type Entry<'a> = (usize, Option<Word<'a>>);
+type AttributeValue<'a> = (usize, Option<ArffToken<'a>>);
 
-pub struct Body<'a> {
-    header: &'a Header,
-    roles: &'a [Role],
+pub struct ArffRows<'a> {
+    header: &'a ArffHeader,
+    roles: &'a [ColumnRole],
     levels: Vec<Option<LevelIndex<'a>>>,
     /// The attributes that need a value in every row.
     stored_in_full: Vec<usize>,
     sparse: Option<Sparse>,
     table: Vec<f64>,
-    coders: Vec<LevelEncoder>,
+    encoders: Vec<LevelEncoder>,
     weight_column: Vec<f64>,
     count_column: Vec<f64>,
     allowance: Allowance,
@@ -27,22 +29,27 @@ pub struct Body<'a> {
     pub weights: Vec<(usize, f64)>,
 }
 
-impl<'a> Body<'a> {
+impl<'a> ArffRows<'a> {
     /// Among the `roles`, a `Feature` is numeric.
-    pub fn new(header: &'a Header, roles: &'a [Role], is_sparse: bool) -> Self {
-        let index = |kind: &'a Kind| {
-            if let Kind::Nominal(levels) = kind { Some(LevelIndex::new(levels)) } else { None }
+    pub fn new(header: &'a ArffHeader, roles: &'a [ColumnRole], is_sparse: bool) -> Self {
+        let index = |attribute_type: &'a AttributeType| {
+            if let AttributeType::Nominal(levels) = attribute_type {
+                Some(LevelIndex::new(levels))
+            } else {
+                None
+            }
         };
-        let is_in_full =
-            |&at: &usize| roles[at] != Role::Ignored && !(is_sparse && roles[at] == Role::Feature);
+        let is_in_full = |&at: &usize| {
+            roles[at] != ColumnRole::Ignored && !(is_sparse && roles[at] == ColumnRole::Feature)
+        };
         Self {
             header,
             roles,
-            levels: header.kinds.iter().map(index).collect(),
+            levels: header.types.iter().map(index).collect(),
             stored_in_full: (0..roles.len()).filter(is_in_full).collect(),
             sparse: is_sparse.then(|| Sparse::new(roles.len())),
             table: Vec::new(),
-            coders: roles.iter().map(|_| LevelEncoder::default()).collect(),
+            encoders: roles.iter().map(|_| LevelEncoder::default()).collect(),
             weight_column: Vec::new(),
             count_column: Vec::new(),
             allowance: Allowance::default(),
@@ -51,36 +58,36 @@ impl<'a> Body<'a> {
         }
     }
 
-    pub fn push(&mut self, mut words: Words, job: &Job) -> Result<()> {
+    pub fn push(&mut self, mut tokens: ArffTokens, job: &Job) -> Result<()> {
         let entries =
-            if words.take('{') { self.sparse_row(&mut words)? } else { self.dense_row(&mut words)? };
-        if words.take('{') {
-            let weight = words.word(Gaps::Separate)?.and_then(|word| level_number(&word.text));
-            let weight = weight.filter(|_| words.take('}')).ok_or_else(|| {
+            if tokens.take('{') { self.sparse_row(&mut tokens)? } else { self.dense_row(&mut tokens)? };
+        if tokens.take('{') {
+            let weight = tokens.token(SpaceRule::Separate)?.and_then(|token| level_number(&token.text));
+            let weight = weight.filter(|_| tokens.take('}')).ok_or_else(|| {
                 Error::data("the braces after the row hold no weight")
                     .try_this("write one number, as in `{2.5}`")
             })?;
             self.weights.push((self.rows, weight));
         }
-        words.require_done()?;
+        tokens.require_done()?;
         match &mut self.sparse {
             Some(matrix) => matrix.make_room(entries.len(), job)?,
             None => job.make_room(&mut self.table, entries.len(), "the table")?,
         }
-        entries.iter().try_for_each(|(attribute, word)| self.store(*attribute, word.as_ref()))?;
+        entries.iter().try_for_each(|(attribute, token)| self.store(*attribute, token.as_ref()))?;
         self.sparse.iter_mut().for_each(Sparse::end_row);
         self.rows += 1;
         if self.rows.is_multiple_of(1024) {
-            let held = self.stored_in_full.iter().map(|&at| self.coders[at].bytes()).sum::<usize>();
+            let held = self.stored_in_full.iter().map(|&at| self.encoders[at].bytes()).sum::<usize>();
             self.allowance.cover(held, "the text of the columns", job)?;
         }
         Ok(())
     }
 
-    fn dense_row<'w>(&self, words: &mut Words<'w>) -> Result<Vec<Entry<'w>>> {
+    fn dense_row<'w>(&self, tokens: &mut ArffTokens<'w>) -> Result<Vec<AttributeValue<'w>>> {
         let mut entries = Vec::with_capacity(self.roles.len());
-        while let Some(word) = words.word(self.header.gaps)? {
-            entries.push((entries.len(), Some(word)));
+        while let Some(token) = tokens.token(self.header.space_rule)? {
+            entries.push((entries.len(), Some(token)));
         }
         if entries.len() == self.roles.len() {
             return Ok(entries);
@@ -90,11 +97,11 @@ impl<'a> Body<'a> {
             .try_this("write `?` for a missing value, and quote text that holds spaces, commas or `%`"))
     }
 
-    fn sparse_row<'w>(&self, words: &mut Words<'w>) -> Result<Vec<Entry<'w>>> {
+    fn sparse_row<'w>(&self, tokens: &mut ArffTokens<'w>) -> Result<Vec<AttributeValue<'w>>> {
         let (mut entries, count) = (Vec::new(), self.roles.len());
-        while let Some(index) = words.word(Gaps::Separate)? {
+        while let Some(index) = tokens.token(SpaceRule::Separate)? {
             let attribute = index.text.parse().ok().filter(|&attribute: &usize| attribute < count);
-            let (Some(attribute), Some(word)) = (attribute, words.word(self.header.gaps)?) else {
+            let (Some(attribute), Some(token)) = (attribute, tokens.token(self.header.space_rule)?) else {
                 return Err(Error::data(format!(
                     "{} is not an index followed by a value",
                     quoted(index.text)
@@ -104,9 +111,9 @@ impl<'a> Body<'a> {
                     count - 1
                 )));
             };
-            entries.push((attribute, Some(word)));
+            entries.push((attribute, Some(token)));
         }
-        if !words.take('}') {
+        if !tokens.take('}') {
             return Err(Error::data("the sparse row is not closed").try_this("end it with `}`"));
         }
         entries.extend(self.stored_in_full.iter().map(|&attribute| (attribute, None)));
@@ -120,45 +127,46 @@ impl<'a> Body<'a> {
         }
     }
 
-    fn store(&mut self, attribute: usize, word: Option<&Word>) -> Result<()> {
+    fn store(&mut self, attribute: usize, token: Option<&ArffToken>) -> Result<()> {
         let role = self.roles[attribute];
-        if role == Role::Ignored {
+        if role == ColumnRole::Ignored {
             return Ok(());
         }
-        let text = self.text(attribute, word)?;
-        let is_number = role.is_weight_or_count() || matches!(self.header.kinds[attribute], Kind::Number);
+        let text = self.text(attribute, token)?;
+        let is_number =
+            role.is_weight_or_count() || matches!(self.header.types[attribute], AttributeType::Number);
         let number = text.filter(|_| is_number).map_or(Ok(f64::NAN), |text| self.number(attribute, text))?;
         match (role, &mut self.sparse) {
-            (Role::Feature, Some(matrix)) => matrix.push(attribute, number),
-            (Role::Feature, None) => self.table.push(number),
-            (Role::Weight, _) => self.weight_column.push(number),
-            (Role::Count, _) => self.count_column.push(number),
+            (ColumnRole::Feature, Some(matrix)) => matrix.push(attribute, number),
+            (ColumnRole::Feature, None) => self.table.push(number),
+            (ColumnRole::Weight, _) => self.weight_column.push(number),
+            (ColumnRole::Count, _) => self.count_column.push(number),
             _ => {
-                self.coders[attribute].push(text.filter(|_| !is_number || !number.is_nan()));
-                self.table.extend((role == Role::Category).then_some(f64::NAN));
+                self.encoders[attribute].push(text.filter(|_| !is_number || !number.is_nan()));
+                self.table.extend((role == ColumnRole::Category).then_some(f64::NAN));
             }
         }
         Ok(())
     }
 
     /// The value, unless it is missing. A level is spelled as it was declared.
-    fn text<'w>(&self, attribute: usize, word: Option<&'w Word>) -> Result<Option<&'w str>>
+    fn text<'w>(&self, attribute: usize, token: Option<&'w ArffToken>) -> Result<Option<&'w str>>
     where
         'a: 'w,
     {
-        let kind = &self.header.kinds[attribute];
-        let Some(Word { text, is_quoted }) = word else {
-            return Ok(match kind {
-                Kind::Number => Some("0"),
-                Kind::Nominal(levels) => levels.first().map(String::as_str),
-                Kind::Text => None,
+        let attribute_type = &self.header.types[attribute];
+        let Some(ArffToken { text, is_quoted }) = token else {
+            return Ok(match attribute_type {
+                AttributeType::Number => Some("0"),
+                AttributeType::Nominal(levels) => levels.first().map(String::as_str),
+                AttributeType::Text => None,
             });
         };
         let level = self.levels[attribute].as_ref().and_then(|levels| levels.spelling(text));
-        match kind {
+        match attribute_type {
             // `<null>` is KEEL's missing value.
             _ if !is_quoted && (text == "?" || (text == "<null>" && level.is_none())) => Ok(None),
-            Kind::Nominal(levels) if level.is_none() => {
+            AttributeType::Nominal(levels) if level.is_none() => {
                 let name = quoted(&self.header.names[attribute]);
                 Err(Error::data(format!("{} is not declared as a level of {name}", quoted(text)))
                     .try_this(suggest(text, levels.iter().map(String::as_str), "its levels are")))
@@ -181,14 +189,14 @@ impl<'a> Body<'a> {
     }
 
     /// Each attribute's cells, and the values of the features.
-    pub fn finish(mut self) -> (Vec<Cells>, Unread<'static>) {
-        let attributes = self.roles.iter().zip(self.coders).zip(&self.header.names);
-        let cells = attributes.map(|((role, coder), name)| match role {
-            Role::Feature | Role::Ignored => Cells::Unread,
-            Role::Weight => Cells::Numbers(std::mem::take(&mut self.weight_column)),
-            Role::Count => Cells::Numbers(std::mem::take(&mut self.count_column)),
-            _ => Cells::Texts(coder.finish(name)),
+    pub fn finish(mut self) -> (Vec<ColumnValues>, FeatureValues<'static>) {
+        let attributes = self.roles.iter().zip(self.encoders).zip(&self.header.names);
+        let cells = attributes.map(|((role, encoder), name)| match role {
+            ColumnRole::Feature | ColumnRole::Ignored => ColumnValues::Deferred,
+            ColumnRole::Weight => ColumnValues::Numbers(std::mem::take(&mut self.weight_column)),
+            ColumnRole::Count => ColumnValues::Numbers(std::mem::take(&mut self.count_column)),
+            _ => ColumnValues::Categorical(encoder.finish(name)),
         });
-        (cells.collect(), self.sparse.map_or(Unread::Dense(self.table), Unread::Sparse))
+        (cells.collect(), self.sparse.map_or(FeatureValues::Dense(self.table), FeatureValues::Sparse))
     }
 }

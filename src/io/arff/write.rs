@@ -2,45 +2,45 @@
 
 use std::io::{self, Write};
 
-use super::words::spelled_as_word;
+use super::tokens::as_token;
 use crate::base::Job;
 use crate::base::wording::spelled;
 use crate::compute::linalg::Row;
 use crate::data::{Data, LevelIndex, unused_name};
 
-struct Attribute {
+struct ArffAttribute {
     name: String,
-    levels: Option<Levels>,
+    levels: Option<NominalLevels>,
 }
 
 /// Each level is written as a token.
-struct Levels {
+struct NominalLevels {
     declared: Vec<String>,
     by_code: Vec<String>,
 }
 
 pub fn write(out: &mut dyn Write, relation: &str, data: &Data, job: &Job) -> io::Result<()> {
     let attributes = attributes(data);
-    writeln!(out, "@relation {}\n", spelled_as_word(relation))?;
-    for Attribute { name, levels } in &attributes {
-        let kind =
+    writeln!(out, "@relation {}\n", as_token(relation))?;
+    for ArffAttribute { name, levels } in &attributes {
+        let attribute_type =
             levels.as_ref().map_or("numeric".into(), |levels| format!("{{{}}}", levels.declared.join(",")));
-        writeln!(out, "@attribute {} {kind}", spelled_as_word(name))?;
+        writeln!(out, "@attribute {} {attribute_type}", as_token(name))?;
     }
     writeln!(out, "\n@data")?;
     for row in 0..data.rows() {
-        job.reach(row, data.rows())?;
+        job.report_progress(row, data.rows())?;
         let class =
             data.labels.as_ref().and_then(|labels| labels.column.codes[row]).map_or(f64::NAN, f64::from);
         let features = data.features.row(row);
         let is_sparse = matches!(features, Row::Sparse(..));
         for (position, (at, value)) in features.entries().chain([(data.features(), class)]).enumerate() {
-            let word = attributes[at].word(value);
+            let token = attributes[at].token(value);
             match (is_sparse, position) {
-                (true, 0) => write!(out, "{{{at} {word}"),
-                (true, _) => write!(out, ",{at} {word}"),
-                (false, 0) => write!(out, "{word}"),
-                (false, _) => write!(out, ",{word}"),
+                (true, 0) => write!(out, "{{{at} {token}"),
+                (true, _) => write!(out, ",{at} {token}"),
+                (false, 0) => write!(out, "{token}"),
+                (false, _) => write!(out, ",{token}"),
             }?;
         }
         let weight = (!data.weights.is_uniform()).then(|| format!(",{{{}}}", spelled(data.weight(row))));
@@ -51,10 +51,10 @@ pub fn write(out: &mut dyn Write, relation: &str, data: &Data, job: &Job) -> io:
 
 /// The features and then the label. Unlabelled data gets an empty label, so that its last feature is not mistaken for
 /// one.
-fn attributes(data: &Data) -> Vec<Attribute> {
-    let attribute = |name: &str, levels: Option<&[String]>| Attribute {
+fn attributes(data: &Data) -> Vec<ArffAttribute> {
+    let attribute = |name: &str, levels: Option<&[String]>| ArffAttribute {
         name: name.into(),
-        levels: levels.map(|levels| Levels::new(levels, data.declared.get(name))),
+        levels: levels.map(|levels| NominalLevels::new(levels, data.declared.get(name))),
     };
     let columns = data.features.columns.iter();
     let label = match &data.labels {
@@ -67,8 +67,8 @@ fn attributes(data: &Data) -> Vec<Attribute> {
     columns.map(|column| attribute(&column.name, column.levels.as_deref())).chain([label]).collect()
 }
 
-impl Attribute {
-    fn word(&self, value: f64) -> String {
+impl ArffAttribute {
+    fn token(&self, value: f64) -> String {
         match &self.levels {
             None if !value.is_nan() => spelled(value),
             Some(levels) if value >= 0.0 => levels.by_code[value as usize].clone(),
@@ -77,7 +77,7 @@ impl Attribute {
     }
 }
 
-impl Levels {
+impl NominalLevels {
     /// WEKA wants the same levels, in the same order, in a training file and a test file.
     fn new(own: &[String], declared: Option<&Vec<String>>) -> Self {
         let as_declared = declared.and_then(|declared| {
@@ -87,8 +87,8 @@ impl Levels {
         let (declared, by_code) =
             as_declared.unwrap_or_else(|| (own, own.iter().map(String::as_str).collect()));
         Self {
-            declared: declared.iter().map(|level| spelled_as_word(level).into()).collect(),
-            by_code: by_code.into_iter().map(|level| spelled_as_word(level).into()).collect(),
+            declared: declared.iter().map(|level| as_token(level).into()).collect(),
+            by_code: by_code.into_iter().map(|level| as_token(level).into()).collect(),
         }
     }
 }

@@ -6,14 +6,14 @@ use crate::data::is_missing_number;
 
 /// How a file writes its numbers.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Notation {
+pub struct NumberNotation {
     pub decimal: char,
     /// Whether the other mark may group thousands. That is never guessed: only `decimal=` allows it.
     pub grouped: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Cell {
+pub enum CellValue {
     Missing,
     Number(f64),
     /// A number only under the other decimal mark. `1,234` is not `certain`, as its comma could group thousands.
@@ -23,13 +23,13 @@ pub enum Cell {
     Text,
 }
 
-impl Cell {
+impl CellValue {
     pub fn is_number_or_missing(self) -> bool {
         matches!(self, Self::Number(_) | Self::Missing)
     }
 }
 
-impl Notation {
+impl NumberNotation {
     pub const PLAIN: Self = Self { decimal: '.', grouped: false };
 
     pub fn other_mark(self) -> char {
@@ -48,17 +48,17 @@ impl Notation {
             || b"+-".contains(&separator)
     }
 
-    pub fn read(self, text: &str) -> Cell {
+    pub fn read(self, text: &str) -> CellValue {
         match self.number(text) {
-            Some(number) if !number.is_nan() => Cell::Number(number),
-            _ if is_missing_number(text) => Cell::Missing,
+            Some(number) if !number.is_nan() => CellValue::Number(number),
+            _ if is_missing_number(text) => CellValue::Missing,
             _ => {
                 let other = |grouped| Self { decimal: self.other_mark(), grouped }.number(text).is_some();
                 let as_grouped = Self { grouped: true, ..self }.number(text).is_some();
                 if other(true) || as_grouped {
-                    Cell::OtherNotation { certain: other(false) && !as_grouped }
+                    CellValue::OtherNotation { certain: other(false) && !as_grouped }
                 } else {
-                    Cell::Text
+                    CellValue::Text
                 }
             }
         }
@@ -85,21 +85,21 @@ impl Notation {
         {
             return None;
         }
-        let respelled = text.chars().filter(|&c| !is_mark(c)).map(|c| match c {
+        let map_levels = text.chars().filter(|&c| !is_mark(c)).map(|c| match c {
             ',' => '.',
             '\u{2212}' => '-',
             other => other,
         });
-        fast_float2::parse(respelled.collect::<String>()).ok()
+        fast_float2::parse(map_levels.collect::<String>()).ok()
     }
 }
 
 /// Parses a number that is plain apart from its decimal comma, without allocating.
 fn with_a_comma(text: &str) -> Option<f64> {
-    let mut room = [0; 32];
+    let mut buffer = [0; 32];
     let exchanged = |byte| if byte == b',' || byte == b'.' { byte ^ b',' ^ b'.' } else { byte };
-    room.iter_mut().zip(text.bytes()).for_each(|(to, from)| *to = exchanged(from));
-    fast_float2::parse(room.get(..text.len())?).ok()
+    buffer.iter_mut().zip(text.bytes()).for_each(|(to, from)| *to = exchanged(from));
+    fast_float2::parse(buffer.get(..text.len())?).ok()
 }
 
 /// One to three digits that do not start with 0, then groups of three.
@@ -136,27 +136,33 @@ mod tests {
 
     #[test]
     fn a_comma_is_never_guessed_to_group_thousands() {
-        let read = |text| Notation::PLAIN.read(text);
+        let read = |text| NumberNotation::PLAIN.read(text);
         assert_eq!(
             ["-1.5e3", "\u{2212}2", "NaN", "12O", "1,2,3"].map(read),
-            [Cell::Number(-1500.0), Cell::Number(-2.0), Cell::Missing, Cell::Text, Cell::Text]
+            [
+                CellValue::Number(-1500.0),
+                CellValue::Number(-2.0),
+                CellValue::Missing,
+                CellValue::Text,
+                CellValue::Text
+            ]
         );
-        assert_eq!(["1,5", "0,123", "1234,567"].map(read), [Cell::OtherNotation { certain: true }; 3]);
+        assert_eq!(["1,5", "0,123", "1234,567"].map(read), [CellValue::OtherNotation { certain: true }; 3]);
         assert_eq!(
             ["1,234", "1,234.5", "1.234,5", "1 234"].map(read),
-            [Cell::OtherNotation { certain: false }; 4]
+            [CellValue::OtherNotation { certain: false }; 4]
         );
     }
 
     #[test]
-    fn a_named_decimal_mark_settles_it() {
+    fn a_named_decimal_mark_removes_the_ambiguity() {
         let (point, comma) =
-            (Notation { decimal: '.', grouped: true }, Notation { decimal: ',', grouped: true });
+            (NumberNotation { decimal: '.', grouped: true }, NumberNotation { decimal: ',', grouped: true });
         assert_eq!(
             [point.read("1,234"), comma.read("1,234"), comma.read("-1.234,5")],
-            [1234.0, 1.234, -1234.5].map(Cell::Number)
+            [1234.0, 1.234, -1234.5].map(CellValue::Number)
         );
-        assert_eq!(comma.read("1.5"), Cell::OtherNotation { certain: true });
+        assert_eq!(comma.read("1.5"), CellValue::OtherNotation { certain: true });
     }
 
     #[test]

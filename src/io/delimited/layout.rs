@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::cells::{Cell, Notation, unescaped};
-use super::records::Records;
+use super::cells::{CellValue, NumberNotation, unescaped};
+use super::records::CsvRecords;
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Result};
 use crate::data::is_missing;
-use crate::io::lines::Text;
+use crate::io::lines::TextSource;
 
 /// In order of preference. Decimal commas can make a comma look regular, so it follows the semicolon.
 const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', b' '];
@@ -19,7 +19,7 @@ const SAMPLE_BYTES: usize = 1 << 20;
 
 pub const ROW_NAMES: &str = "row_name";
 
-pub struct Layout {
+pub struct CsvLayout {
     pub separator: u8,
     /// One for each column, the column of row names included.
     pub names: Vec<String>,
@@ -32,13 +32,13 @@ pub struct Layout {
     pub first_line: usize,
 }
 
-struct Record {
+struct SampleRecord {
     line: usize,
     starts_with_quote: bool,
     cells: Vec<String>,
 }
 
-impl Record {
+impl SampleRecord {
     /// Its length without the empty cells at its end.
     fn filled(&self) -> usize {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
@@ -49,20 +49,20 @@ impl Record {
     }
 }
 
-impl Layout {
-    pub fn find(text: Text, separator: Option<u8>, header: Option<bool>) -> Result<Self> {
+impl CsvLayout {
+    pub fn find(text: TextSource, separator: Option<u8>, header: Option<bool>) -> Result<Self> {
         let declared = declared_separator(text)?;
         let known = separator.or(declared);
         let separator = known.unwrap_or_else(|| likeliest_separator(text));
-        let (records, fault) = sample(text, separator, if declared.is_some() { 2 } else { 1 });
-        fault?;
+        let (records, result) = sample(text, separator, if declared.is_some() { 2 } else { 1 });
+        result?;
         let no_rows = || Error::data("there are no rows of data");
-        let (usual, _) = usual_length(&records).ok_or_else(no_rows)?;
+        let (usual, _) = most_frequent_length(&records).ok_or_else(no_rows)?;
         // Separators at the ends of lines make no column.
         let width = records
             .iter()
             .filter(|record| record.cells.len() <= usual)
-            .map(Record::filled)
+            .map(SampleRecord::filled)
             .max()
             .unwrap_or(usual);
         let titles = count_titles(&records, width, header);
@@ -133,7 +133,7 @@ fn short_header(place: &str, names: usize, width: usize) -> Error {
 }
 
 /// Excel's first line `sep=;`.
-fn declared_separator(text: Text) -> Result<Option<u8>> {
+fn declared_separator(text: TextSource) -> Result<Option<u8>> {
     let mut lines = text.lines()?;
     lines.advance()?;
     Ok(match lines.line().trim_start_matches('"').strip_prefix("sep=").map(str::as_bytes) {
@@ -143,29 +143,34 @@ fn declared_separator(text: Text) -> Result<Option<u8>> {
 }
 
 /// The first records from `line` on, as far as they can be read.
-fn sample(text: Text, separator: u8, line: usize) -> (Vec<Record>, Result<()>) {
+fn sample(text: TextSource, separator: u8, line: usize) -> (Vec<SampleRecord>, Result<()>) {
     let (mut records, mut bytes) = (Vec::new(), 0);
-    let fault = text.lines().and_then(|lines| Records::new(lines, separator, line)).and_then(|mut reader| {
-        while records.len() < SAMPLE_RECORDS
-            && (bytes < SAMPLE_BYTES || records.len() < 20)
-            && reader.advance()?
-        {
-            let count = reader.cells().count();
-            bytes += count + reader.cells().map(str::len).sum::<usize>();
-            text.job().check_memory(
-                (count * (records.len() + 1) * 2 * size_of::<String>()) as f64,
-                "the first rows",
-            )?;
-            let cells = reader.cells().map(String::from).collect();
-            records.push(Record { line: reader.line, starts_with_quote: reader.starts_with_quote, cells });
-        }
-        Ok(())
-    });
-    (records, fault)
+    let result =
+        text.lines().and_then(|lines| CsvRecords::new(lines, separator, line)).and_then(|mut reader| {
+            while records.len() < SAMPLE_RECORDS
+                && (bytes < SAMPLE_BYTES || records.len() < 20)
+                && reader.advance()?
+            {
+                let count = reader.cells().count();
+                bytes += count + reader.cells().map(str::len).sum::<usize>();
+                text.job().check_memory(
+                    (count * (records.len() + 1) * 2 * size_of::<String>()) as f64,
+                    "the first rows",
+                )?;
+                let cells = reader.cells().map(String::from).collect();
+                records.push(SampleRecord {
+                    line: reader.line,
+                    starts_with_quote: reader.starts_with_quote,
+                    cells,
+                });
+            }
+            Ok(())
+        });
+    (records, result)
 }
 
 /// The most frequent number of cells (the larger on a tie), and how many records have it.
-fn usual_length(records: &[Record]) -> Option<(usize, usize)> {
+fn most_frequent_length(records: &[SampleRecord]) -> Option<(usize, usize)> {
     let mut counts = HashMap::new();
     records.iter().for_each(|record| *counts.entry(record.cells.len()).or_insert(0) += 1);
     counts.into_iter().max_by_key(|&(length, count)| (count, length))
@@ -173,18 +178,18 @@ fn usual_length(records: &[Record]) -> Option<(usize, usize)> {
 
 /// The separator that splits the most records into the same number of cells. A wrong one may do as well by splitting
 /// quoted text, but it leaves the quotes in the header or in the rows.
-fn likeliest_separator(text: Text) -> u8 {
+fn likeliest_separator(text: TextSource) -> u8 {
     let regularity = |separator: u8| {
         let (records, _) = sample(text, separator, 1);
-        let (length, count) = usual_length(&records).filter(|&(length, _)| length > 1)?;
+        let (length, count) = most_frequent_length(&records).filter(|&(length, _)| length > 1)?;
         // Spaces that follow another separator only pad it.
-        let pads = |record: &Record| record.cells[0].ends_with([',', ';', '|']);
+        let pads = |record: &SampleRecord| record.cells[0].ends_with([',', ';', '|']);
         if separator == b' ' && records.iter().any(pads) {
             return None;
         }
         let header_is_one_short = separator != b' ' && records[0].cells.len() + 1 == length && length > 2;
         let quotes_in =
-            |record: &Record| record.cells.iter().map(|cell| cell.matches('"').count()).sum::<usize>();
+            |record: &SampleRecord| record.cells.iter().map(|cell| cell.matches('"').count()).sum::<usize>();
         let quotes = [quotes_in(&records[0]), records.iter().map(quotes_in).sum()];
         Some(((count + usize::from(header_is_one_short)) * SAMPLE_RECORDS / records.len(), Reverse(quotes)))
     };
@@ -199,10 +204,10 @@ fn likeliest_separator(text: Text) -> u8 {
 
 /// Titles are short records of text before the table. One with several cells might be a malformed header or row, so
 /// it counts only when a header follows.
-fn count_titles(records: &[Record], width: usize, header: Option<bool>) -> usize {
+fn count_titles(records: &[SampleRecord], width: usize, header: Option<bool>) -> usize {
     let margins = records.iter().filter_map(|record| record.cells.iter().position(|cell| !cell.is_empty()));
     let margin = margins.min().unwrap_or(0);
-    let is_short = |record: &Record| {
+    let is_short = |record: &SampleRecord| {
         let mut texts = record.cells.iter().filter(|cell| !cell.is_empty());
         let starts_with_a_word = texts.next().is_some_and(|first| !is_number(first));
         let is_alone = texts.next().is_none() && width > margin + 2;
@@ -215,7 +220,7 @@ fn count_titles(records: &[Record], width: usize, header: Option<bool>) -> usize
     let is_header_at = |at: usize| match &records[at..] {
         [first, rest @ ..] => {
             header == Some(true) && first.filled() == width && !first.holds_a_number()
-                || stands_over_numbers(first, rest)
+                || heads_numeric_column(first, rest)
         }
         [] => false,
     };
@@ -228,22 +233,28 @@ fn count_titles(records: &[Record], width: usize, header: Option<bool>) -> usize
         .count()
 }
 
-fn stands_over_numbers(first: &Record, rest: &[Record]) -> bool {
+fn heads_numeric_column(first: &SampleRecord, rest: &[SampleRecord]) -> bool {
     !first.holds_a_number()
         && (0..first.cells.len()).any(|column| !is_missing(&first.cells[column]) && is_numeric(rest, column))
 }
 
 /// The first row is the header unless it holds a number; `None` where it holds one and still looks like names.
-fn is_header(first: &Record, rest: &[Record]) -> Option<bool> {
+fn is_header(first: &SampleRecord, rest: &[SampleRecord]) -> Option<bool> {
     if !first.holds_a_number() {
         // With only `NA` or `?` above its numbers, it could be a row of data with missing values.
-        let is_gap = |column: usize| {
+        let is_missing_marker = |column: usize| {
             !first.cells[column].is_empty() && is_missing(&first.cells[column]) && is_numeric(rest, column)
         };
-        return (stands_over_numbers(first, rest) || !(0..first.cells.len()).any(is_gap)).then_some(true);
+        return (heads_numeric_column(first, rest) || !(0..first.cells.len()).any(is_missing_marker))
+            .then_some(true);
     }
-    let cells =
-        || first.cells.iter().enumerate().filter(|(_, cell)| Notation::PLAIN.read(cell) != Cell::Missing);
+    let cells = || {
+        first
+            .cells
+            .iter()
+            .enumerate()
+            .filter(|(_, cell)| NumberNotation::PLAIN.read(cell) != CellValue::Missing)
+    };
     let words: Vec<(usize, &String)> = cells().filter(|(_, cell)| !is_number(cell)).collect();
     let recurs =
         |&(column, word): &(usize, &String)| rest.iter().any(|record| record.cells.get(column) == Some(word));
@@ -257,12 +268,13 @@ fn is_header(first: &Record, rest: &[Record]) -> Option<bool> {
 
 pub fn is_number(cell: &str) -> bool {
     // `inf` and `Infinity` are likelier to be names.
-    matches!(Notation::PLAIN.read(cell), Cell::Number(_) | Cell::OtherNotation { .. })
+    matches!(NumberNotation::PLAIN.read(cell), CellValue::Number(_) | CellValue::OtherNotation { .. })
         && cell.contains(|c: char| c.is_ascii_digit())
 }
 
-fn is_numeric(records: &[Record], column: usize) -> bool {
+fn is_numeric(records: &[SampleRecord], column: usize) -> bool {
     let cells = records.iter().filter_map(|record| record.cells.get(column));
-    let known: Vec<&String> = cells.filter(|cell| Notation::PLAIN.read(cell) != Cell::Missing).collect();
+    let known: Vec<&String> =
+        cells.filter(|cell| NumberNotation::PLAIN.read(cell) != CellValue::Missing).collect();
     known.iter().filter(|cell| is_number(cell)).count() * 2 > known.len()
 }

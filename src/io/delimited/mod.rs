@@ -1,62 +1,67 @@
 //! CSV and its relatives, as spreadsheets, R, pandas and MATLAB write them.
 
 mod cells;
+mod chunks;
 mod columns;
 mod decimal;
 mod layout;
-mod pieces;
 mod records;
 mod rows;
-mod tally;
+mod stats;
 mod write;
 
-pub use write::{Dialect, warn_of_lost_levels, warn_of_lost_names};
+pub use write::{CsvDialect, warn_of_lost_levels, warn_of_lost_names};
 
-use super::lines::Text;
+use super::lines::TextSource;
 use crate::base::wording::{counted, listed, quoted};
 use crate::base::{Error, Job, Result};
-use crate::data::{Cells, Data, Naming, Parts, RawColumn, Role, Unread, level_number, roles_in_a_file};
+use crate::data::{
+    ColumnRole, ColumnValues, Data, FeatureValues, Naming, RawColumn, RawTable, column_roles_in_file,
+    level_number,
+};
 use crate::syntax::options::Settings;
-use cells::Cell;
-use columns::Body;
-use layout::Layout;
+use cells::CellValue;
+use columns::CsvReader;
+use layout::CsvLayout;
 
 /// The data, and a sentence on how the file was read.
-pub fn read(text: Text, settings: &Settings) -> Result<(Data, String)> {
+pub fn read(text: TextSource, settings: &Settings) -> Result<(Data, String)> {
     let separator = if text.is_sheet { Some(b',') } else { separator(settings)? };
-    let (mut layout, job) = (Layout::find(text, separator, settings.optional("header"))?, text.job());
-    let mut roles = roles_in_a_file(&layout.names, settings).map_err(|error| match layout.has_header {
-        true => error,
-        false => error.within("read as having no header (see `header=`)"),
-    })?;
+    let (mut layout, job) = (CsvLayout::find(text, separator, settings.optional("header"))?, text.job());
+    let mut roles =
+        column_roles_in_file(&layout.names, settings).map_err(|error| match layout.has_header {
+            true => error,
+            false => error.within("read as having no header (see `header=`)"),
+        })?;
     if layout.titles > 0 && !layout.has_header {
         job.warn(format!(
             "the text in the first {} is skipped as a title, not read as data or a header",
             if layout.titles == 1 { "line".into() } else { counted(layout.titles, "line") }
         ));
     }
-    if layout.has_row_names && roles[0] == Role::Feature {
-        roles[0] = if settings.has("id") { Role::Ignored } else { Role::Id };
+    if layout.has_row_names && roles[0] == ColumnRole::Feature {
+        roles[0] = if settings.has("id") { ColumnRole::Ignored } else { ColumnRole::Id };
     }
     let (decimal, missing) = (settings.optional("decimal"), settings.list("missing"));
-    let mut columns = Body { text, layout: &layout, roles: &roles, decimal, missing: &missing }.read()?;
+    let mut columns =
+        CsvReader { text, layout: &layout, roles: &roles, decimal, missing: &missing }.read()?;
     if decimal.is_none() && columns.notation.decimal == ',' && layout.separator == b',' {
         job.warn("cells such as `1,5` are read with a decimal comma; if they are text, use `categorical=`");
     }
     // An empty first column is only a margin.
     if layout.has_row_names
-        && matches!(&columns.cells[0], (Role::Id, Cells::Texts(ids)) if ids.levels.is_empty())
+        && matches!(&columns.cells[0], (ColumnRole::Id, ColumnValues::Categorical(ids)) if ids.levels.is_empty())
     {
-        (columns.cells[0], layout.has_row_names) = ((Role::Ignored, Cells::Unread), false);
+        (columns.cells[0], layout.has_row_names) = ((ColumnRole::Ignored, ColumnValues::Deferred), false);
     }
     let cells =
         layout.names.iter().zip(columns.cells).map(|(name, (role, cells))| RawColumn { name, role, cells });
     let naming = if layout.has_header { Naming::Named } else { Naming::Positions };
-    let parts = Parts { rows: columns.rows, naming, columns: cells.collect() };
-    let mut data = parts.assemble(settings, Unread::Dense(columns.table), job)?;
+    let table = RawTable { rows: columns.rows, naming, columns: cells.collect() };
+    let mut data = table.assemble(settings, FeatureValues::Dense(columns.table), job)?;
     for word in &missing {
         let as_in_the_file =
-            if let Cell::Number(number) = columns.notation.read(word) { Some(number) } else { None };
+            if let CellValue::Number(number) = columns.notation.read(word) { Some(number) } else { None };
         data.missing_codes.extend(level_number(word).into_iter().chain(as_in_the_file));
     }
     data.missing_codes.dedup();
@@ -67,10 +72,12 @@ pub fn read(text: Text, settings: &Settings) -> Result<(Data, String)> {
 }
 
 /// The positions of the columns that `ignore=` names.
-pub fn ignored_in_sheet(text: Text, settings: &Settings) -> Result<Vec<usize>> {
-    let roles =
-        roles_in_a_file(&Layout::find(text, Some(b','), settings.optional("header"))?.names, settings)?;
-    Ok((0..roles.len()).filter(|&column| roles[column] == Role::Ignored).collect())
+pub fn ignored_in_sheet(text: TextSource, settings: &Settings) -> Result<Vec<usize>> {
+    let roles = column_roles_in_file(
+        &CsvLayout::find(text, Some(b','), settings.optional("header"))?.names,
+        settings,
+    )?;
+    Ok((0..roles.len()).filter(|&column| roles[column] == ColumnRole::Ignored).collect())
 }
 
 /// In xls, a formula that was never calculated looks like one whose result is empty text.
@@ -97,7 +104,7 @@ fn separator(settings: &Settings) -> Result<Option<u8>> {
     }
 }
 
-fn describe(layout: &Layout, decimal: char, is_sheet: bool) -> String {
+fn describe(layout: &CsvLayout, decimal: char, is_sheet: bool) -> String {
     let separator = match layout.separator {
         b',' => "commas".into(),
         b';' => "semicolons".into(),

@@ -7,9 +7,9 @@ use crate::base::{Error, Result};
 use crate::io::lines::Lines;
 
 /// Separates the cells of a record that had to be unquoted or split. No text contains this byte.
-const JOINT: u8 = 0;
+const CELL_BOUNDARY: u8 = 0;
 
-pub struct Records<'a> {
+pub struct CsvRecords<'a> {
     pub lines: Lines<'a>,
     /// A space stands for any run of spaces and tabs.
     separator: u8,
@@ -29,7 +29,7 @@ pub struct Records<'a> {
 
 /// The cells of one record, without the spaces around them.
 #[derive(Clone)]
-pub struct Cells<'a> {
+pub struct CsvCells<'a> {
     text: &'a str,
     /// The text and what follows it, so that a number can be read a word at a time.
     bytes: &'a [u8],
@@ -38,7 +38,7 @@ pub struct Cells<'a> {
     separator: u8,
 }
 
-impl<'a> Records<'a> {
+impl<'a> CsvRecords<'a> {
     /// The first record will be the first that starts at `line` or later.
     pub fn new(lines: Lines<'a>, separator: u8, line: usize) -> Result<Self> {
         let mut records = Self {
@@ -71,12 +71,12 @@ impl<'a> Records<'a> {
     }
 
     #[inline]
-    pub fn cells(&self) -> Cells<'_> {
+    pub fn cells(&self) -> CsvCells<'_> {
         match &self.joined {
-            Some(text) => Cells { text, bytes: text.as_bytes(), at: 0, separator: JOINT },
-            None => Cells {
+            Some(text) => CsvCells { text, bytes: text.as_bytes(), at: 0, separator: CELL_BOUNDARY },
+            None => CsvCells {
                 text: self.lines.line(),
-                bytes: self.lines.onwards(),
+                bytes: self.lines.line_and_rest(),
                 at: 0,
                 separator: self.separator,
             },
@@ -109,7 +109,7 @@ impl<'a> Records<'a> {
         while result != (ReadFieldResult::Field { record_end: true }) {
             if read == self.raw.len() {
                 self.append_line()?;
-                joined.resize(self.raw.len() + 1, JOINT);
+                joined.resize(self.raw.len() + 1, CELL_BOUNDARY);
             }
             if result != ReadFieldResult::InputEmpty {
                 let plain = self.copy_plain_cells(&self.raw[read..], &mut joined[written..]);
@@ -120,7 +120,7 @@ impl<'a> Records<'a> {
             (result, used, made) = parser.read_field(&self.raw[read..], &mut joined[written..]);
             (read, written) = (read + used, written + made);
             if result == (ReadFieldResult::Field { record_end: false }) {
-                joined[written] = JOINT;
+                joined[written] = CELL_BOUNDARY;
                 written += 1;
             }
         }
@@ -144,7 +144,7 @@ impl<'a> Records<'a> {
         joined
             .iter_mut()
             .zip(plain)
-            .for_each(|(to, &from)| *to = if from == self.separator { JOINT } else { from });
+            .for_each(|(to, &from)| *to = if from == self.separator { CELL_BOUNDARY } else { from });
         plain.len()
     }
 
@@ -155,7 +155,7 @@ impl<'a> Records<'a> {
                 return Err(self.open_quote());
             }
             self.lines.number -= usize::from(self.lines.text.is_sheet);
-            self.lines.refuse_length(self.raw.len())?;
+            self.lines.check_row_length(self.raw.len())?;
         }
         match self.separator {
             b' ' => self.raw.extend(self.lines.line().trim_end().replace('\t', " ").bytes()),
@@ -171,7 +171,7 @@ impl<'a> Records<'a> {
     }
 }
 
-impl<'a> Cells<'a> {
+impl<'a> CsvCells<'a> {
     /// Passes the next cell if it is nothing but a plain, finite number. Gives its text too, unless that surely
     /// has no `mark`.
     #[inline(always)]
@@ -197,7 +197,7 @@ impl<'a> Cells<'a> {
     }
 }
 
-impl<'a> Iterator for Cells<'a> {
+impl<'a> Iterator for CsvCells<'a> {
     type Item = &'a str;
 
     #[inline]

@@ -12,13 +12,13 @@ use crate::base::wording::{quoted, spelled};
 use crate::data::{Data, describe, is_missing};
 use crate::report::{Table, Value};
 
-pub struct Dialect {
+pub struct CsvDialect {
     pub separator: u8,
     /// Whether text that a spreadsheet would run as a formula is escaped.
     pub escapes: bool,
 }
 
-impl Dialect {
+impl CsvDialect {
     /// Writes `rows` rows, asking `page` for a few at a time.
     pub fn write(
         &self,
@@ -27,10 +27,10 @@ impl Dialect {
         page: impl Fn(Range<usize>) -> Table,
         job: &Job,
     ) -> io::Result<()> {
-        const CELLS_A_PAGE: usize = 1 << 16;
+        const CELLS_PER_PAGE: usize = 1 << 16;
         let text = |text: &str| if self.escapes { escaped(text).into_owned() } else { text.into() };
         let header = page(0..0);
-        let step = CELLS_A_PAGE.div_ceil(header.columns().count().max(1));
+        let step = CELLS_PER_PAGE.div_ceil(header.columns().count().max(1));
         // Without quotes, another separator could split the lines as regularly, or a name could pass for a byte-order
         // mark.
         let is_odd = |name: &str| name.contains([';', '\t']) || name.starts_with('\u{feff}');
@@ -40,7 +40,7 @@ impl Dialect {
             csv::WriterBuilder::new().delimiter(self.separator).quote_style(quoting).from_writer(out);
         writer.write_record(header.columns().map(|(name, _)| text(name)))?;
         for start in (0..rows).step_by(step) {
-            job.reach(start, rows)?;
+            job.report_progress(start, rows)?;
             let table = page(start..rows.min(start + step));
             for row in 0..table.rows() {
                 writer.write_record(table.columns().map(|(_, cells)| match &cells[row] {
@@ -84,9 +84,9 @@ pub fn warn_of_lost_levels(data: &Data, job: &Job) {
     let mut lost =
         features.chain(label).filter_map(|(name, levels)| Some((name, levels.iter().find(is_lost)?)));
     if let Some((name, level)) = lost.next() {
-        let fate = if is_missing(level.trim()) { "as missing" } else { "without its spaces" };
+        let outcome = if is_missing(level.trim()) { "as missing" } else { "without its spaces" };
         job.warn(format!(
-            "the level {} of {} will read back {fate}; ARFF keeps it",
+            "the level {} of {} will read back {outcome}; ARFF keeps it",
             quoted(level),
             quoted(name)
         ));

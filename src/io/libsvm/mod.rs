@@ -2,22 +2,23 @@
 
 mod write;
 
-pub use write::Numbered;
+pub use write::LibsvmWriter;
 
-use super::lines::{Lines, Text};
+use super::lines::{Lines, TextSource};
 use crate::base::wording::quoted;
 use crate::base::{Allowance, Error, Job, Result};
 use crate::compute::linalg::Sparse;
 use crate::data::{
-    Cells, Data, Indices, LevelEncoder, MOST_COLUMNS, Naming, Parts, RawColumn, Role, Unread, is_missing,
-    is_missing_number, level_number, numbered_names, numbers_as, roles_in_a_file,
+    ColumnRole, ColumnValues, Data, FeatureValues, IndexRange, LevelEncoder, MAX_COLUMNS, Naming, RawColumn,
+    RawTable, column_roles_in_file, is_missing, is_missing_number, level_number, numbered_names,
+    values_for_role,
 };
 use crate::syntax::options::Settings;
 
 pub const EXTENSIONS: [&str; 3] = ["libsvm", "svmlight", "svm"];
 
 /// Whether the text starts like a LIBSVM file: any number of lone numbers, and then a class followed by pairs.
-pub fn is_likely(text: Text) -> Result<bool> {
+pub fn is_likely(text: TextSource) -> Result<bool> {
     let is_pair = |word: &str| word.starts_with("qid:") || pair(word).is_ok();
     let are_numbers = |word: &str| word.split(',').all(|part| level_number(part).is_some());
     let mut lines = text.lines()?;
@@ -34,25 +35,26 @@ pub fn is_likely(text: Text) -> Result<bool> {
 }
 
 /// The data, and a sentence on how the file was read.
-pub fn read(text: Text, settings: &Settings) -> Result<(Data, String)> {
-    let (mut body, mut lines, job) = (Body::new(), text.lines()?, text.job());
+pub fn read(text: TextSource, settings: &Settings) -> Result<(Data, String)> {
+    let (mut parsed, mut lines, job) = (LibsvmRows::new(), text.lines()?, text.job());
     while advance(&mut lines)? {
-        body.push(without_comment(lines.line()), job)
+        parsed
+            .push(without_comment(lines.line()), job)
             .map_err(|error| error.within(text.place(lines.number)))?;
     }
-    let Body { matrix, classes, queries, indices, openings, .. } = body;
+    let LibsvmRows { matrix, classes, queries, indices, line_starts, .. } = parsed;
     if matrix.dim().0 == 0 {
         return Err(Error::data("the file has no rows").try_this("check its name, and `format=`"));
     }
-    if openings == [true, true, false] {
+    if line_starts == [true, true, false] {
         job.warn(
             "no line has a class, and each starts with `0:` or `1:`, which was read as a feature; if that is \
              XGBoost's `class:weight`, take the weights off",
         );
     }
     // Rows of zeros have no index.
-    let (least, most) = indices.unwrap_or((1, 1));
-    let first = match (settings.optional("zero_based"), least) {
+    let (min_index, max_index) = indices.unwrap_or((1, 1));
+    let first = match (settings.optional("zero_based"), min_index) {
         (Some(false), 0) => {
             return Err(Error::data("the file has the index 0")
                 .try_this("leave out `zero_based=false`")
@@ -61,55 +63,59 @@ pub fn read(text: Text, settings: &Settings) -> Result<(Data, String)> {
         (Some(true), _) | (None, 0) => 0,
         _ => 1,
     };
-    let names = numbered_names(first, most + 1 - first, job)?;
+    let names = numbered_names(first, max_index + 1 - first, job)?;
     let matrix = matrix.framed(first, names.len());
     let rows = matrix.dim().0;
     let mut columns = Vec::new();
-    for (position, (name, role)) in names.iter().zip(roles_in_a_file(&names, settings)?).enumerate() {
+    for (position, (name, role)) in names.iter().zip(column_roles_in_file(&names, settings)?).enumerate() {
         let numbers = (0..rows).map(|row| matrix.row(row).get(position));
-        columns.push(RawColumn { name, role, cells: numbers_as(role, name, numbers) });
+        columns.push(RawColumn { name, role, cells: values_for_role(role, name, numbers) });
     }
-    for (name, role, coder) in [("class", Role::Label, classes), ("qid", Role::Group, queries)] {
-        let coded = coder.finish(name);
-        if !coded.levels.is_empty() && !columns.iter().any(|column| column.role == role) {
-            columns.push(RawColumn { name, role, cells: Cells::Texts(coded) });
+    for (name, role, encoder) in [("class", ColumnRole::Label, classes), ("qid", ColumnRole::Group, queries)]
+    {
+        let categorical = encoder.finish(name);
+        if !categorical.levels.is_empty() && !columns.iter().any(|column| column.role == role) {
+            columns.push(RawColumn { name, role, cells: ColumnValues::Categorical(categorical) });
         }
     }
-    let data =
-        Parts { rows, naming: Naming::Indices, columns }.assemble(settings, Unread::Sparse(matrix), job)?;
+    let data = RawTable { rows, naming: Naming::Indices, columns }.assemble(
+        settings,
+        FeatureValues::Sparse(matrix),
+        job,
+    )?;
     let guessed = first == 1 && indices.is_some() && !settings.has("zero_based");
-    let data = Data { indices: Some(Indices { first, last: most, guessed }), ..data };
+    let data = Data { indices: Some(IndexRange { first, last: max_index, guessed }), ..data };
     Ok((data, format!("LIBSVM, indices from {first}")))
 }
 
 /// The rows read so far.
-struct Body {
+struct LibsvmRows {
     matrix: Sparse,
     classes: LevelEncoder,
     queries: LevelEncoder,
     /// The smallest and the largest index.
     indices: Option<(usize, usize)>,
     /// Whether some line starts with `0:`, with `1:`, and with anything else.
-    openings: [bool; 3],
+    line_starts: [bool; 3],
     pairs: Vec<(usize, f64)>,
     allowance: Allowance,
 }
 
-impl Body {
+impl LibsvmRows {
     fn new() -> Self {
         Self {
-            matrix: Sparse::new(MOST_COLUMNS + 1),
+            matrix: Sparse::new(MAX_COLUMNS + 1),
             classes: LevelEncoder::default(),
             queries: LevelEncoder::default(),
             indices: None,
-            openings: [false; 3],
+            line_starts: [false; 3],
             pairs: Vec::new(),
             allowance: Allowance::default(),
         }
     }
 
     fn push(&mut self, line: &str, job: &Job) -> Result<()> {
-        self.openings[["0:", "1:"].iter().position(|start| line.starts_with(start)).unwrap_or(2)] = true;
+        self.line_starts[["0:", "1:"].iter().position(|start| line.starts_with(start)).unwrap_or(2)] = true;
         let mut words = words(line).peekable();
         let class = words.next_if(|word| !word.contains(':')).filter(|class| !is_missing(class));
         if let Some(several) = class.filter(|class| class.contains(',')) {
@@ -127,8 +133,8 @@ impl Body {
             return Err(Error::data(format!("the index {} occurs twice", twice[0].0)).try_this("keep one"));
         }
         if let (Some(&(first, _)), Some(&(last, _))) = (self.pairs.first(), self.pairs.last()) {
-            let (least, most) = self.indices.unwrap_or((first, last));
-            self.indices = Some((least.min(first), most.max(last)));
+            let (min_index, max_index) = self.indices.unwrap_or((first, last));
+            self.indices = Some((min_index.min(first), max_index.max(last)));
         }
         self.matrix.make_room(self.pairs.len(), job)?;
         self.allowance.cover(self.classes.bytes() + self.queries.bytes(), "the classes", job)?;
@@ -164,28 +170,30 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
 }
 
 fn pair(word: &str) -> Result<(usize, f64)> {
-    let fault =
+    let invalid =
         |problem: &str, remedy: &str| Error::data(format!("{} {problem}", quoted(word))).try_this(remedy);
     let digits = word.bytes().take_while(u8::is_ascii_digit).count();
     let Some(value) = word[digits..].strip_prefix(':').filter(|_| digits > 0) else {
-        return Err(fault(
+        return Err(invalid(
             "is not an `index:value` pair",
             "write a whole number, a colon and a number, with no spaces",
         ));
     };
-    let Some(index) = word[..digits].parse().ok().filter(|&index| index <= MOST_COLUMNS) else {
+    let Some(index) = word[..digits].parse().ok().filter(|&index| index <= MAX_COLUMNS) else {
         return Err(Error::limit(format!(
-            "the index in {} is past the limit of {MOST_COLUMNS}",
+            "the index in {} is past the limit of {MAX_COLUMNS}",
             quoted(word)
         ))
         .try_this("number the columns that are in use from 1"));
     };
     match fast_float2::parse::<f64, _>(value) {
         Ok(number) if number.is_infinite() => {
-            Err(fault("has an infinite value", "use a finite number, or `nan`"))
+            Err(invalid("has an infinite value", "use a finite number, or `nan`"))
         }
         Ok(number) => Ok((index, number)),
         Err(_) if !value.is_empty() && is_missing_number(value) => Ok((index, f64::NAN)),
-        Err(_) => Err(fault("has no number after its colon", "write it as in `3:0.5`, with a decimal point")),
+        Err(_) => {
+            Err(invalid("has no number after its colon", "write it as in `3:0.5`, with a decimal point"))
+        }
     }
 }

@@ -7,7 +7,7 @@ use crate::base::{Error, Job, Result};
 use crate::data::{Data, Features, Labels, level_number};
 use crate::report::{Report, Table};
 
-pub struct Numbered<'a> {
+pub struct LibsvmWriter<'a> {
     labels: Option<&'a Labels>,
     /// The number that stands for each class.
     codes: Vec<String>,
@@ -17,7 +17,7 @@ pub struct Numbered<'a> {
     indices: Vec<usize>,
 }
 
-impl<'a> Numbered<'a> {
+impl<'a> LibsvmWriter<'a> {
     pub fn new(data: &'a Data, job: &Job) -> Result<Self> {
         if let Some((row, column, _)) = data.features.find(|_, value| value.is_nan()) {
             let name = quoted(&data.features.columns[column].name);
@@ -42,7 +42,7 @@ impl<'a> Numbered<'a> {
     pub fn write(&self, out: &mut dyn Write, job: &Job) -> io::Result<()> {
         let (rows, width) = (self.features.rows(), self.indices.len());
         for row in 0..rows {
-            job.reach(row, rows)?;
+            job.report_progress(row, rows)?;
             let class = self.labels.and_then(|labels| labels.column.codes[row]);
             write!(out, "{}", class.map_or("0", |class| &self.codes[class as usize]))?;
             let features = self.features.row(row);
@@ -62,7 +62,7 @@ impl<'a> Numbered<'a> {
     }
 
     /// Adds tables of the class codes and column indices to the report, as the file cannot hold their names.
-    pub fn key(&self, mut report: Report) -> Report {
+    pub fn add_legend(&self, mut report: Report) -> Report {
         if let Some(labels) = self.labels {
             let classes = Table::new().with_column("class", labels.column.levels.iter());
             report.put_table("classes", classes.with_column("code", &self.codes));

@@ -18,25 +18,25 @@ const CALCULATE: &str = "open the workbook, recalculate it (Ctrl+Alt+F9 in Excel
 
 /// What the formulas of a sheet hold, by column.
 #[derive(Default)]
-pub struct Formulas(BTreeMap<u32, Column>);
+pub struct SheetFormulas(BTreeMap<u32, FormulaRows>);
 
 /// The first row in which a formula holds each kind of value.
 #[derive(Default)]
-struct Column {
+struct FormulaRows {
     nothing: Option<u32>,
     zero: Option<u32>,
     other: Option<u32>,
 }
 
 /// The first formula of a column whose values are, or may be, only placeholders.
-pub struct Suspect {
+pub struct UncalculatedFormula {
     row: u32,
     pub column: u32,
     holds: &'static str,
     is_certain: bool,
 }
 
-impl Formulas {
+impl SheetFormulas {
     pub fn add(&mut self, (row, column): (u32, u32), value: &Cell) {
         let column = self.0.entry(column).or_default();
         let first = match value {
@@ -49,12 +49,17 @@ impl Formulas {
     }
 
     /// `bytes` are those of the whole `workbook`.
-    pub fn suspects(&self, workbook: &Workbook, bytes: &[u8], job: &Job) -> Result<Vec<Suspect>> {
+    pub fn uncalculated(
+        &self,
+        workbook: &Workbook,
+        bytes: &[u8],
+        job: &Job,
+    ) -> Result<Vec<UncalculatedFormula>> {
         if self.0.values().all(|own| own.nothing.is_none() && own.other.is_some()) {
             return Ok(Vec::new());
         }
-        let valueless = |(&column, own): (&u32, &Column)| {
-            Some(Suspect { row: own.nothing?, column, holds: "no value", is_certain: true })
+        let valueless = |(&column, own): (&u32, &FormulaRows)| {
+            Some(UncalculatedFormula { row: own.nothing?, column, holds: "no value", is_certain: true })
         };
         Ok(match workbook {
             Workbook::Xlsx(_) if awaits_calculation(bytes, job)? => self.with_only_placeholders(),
@@ -65,20 +70,20 @@ impl Formulas {
 
     /// A program that gave some formulas their values may have given others 0 or empty text, which look the same as
     /// its placeholders.
-    fn with_only_placeholders(&self) -> Vec<Suspect> {
+    fn with_only_placeholders(&self) -> Vec<UncalculatedFormula> {
         let is_certain = self.0.values().all(|own| own.other.is_none());
-        let suspect = |(&column, own): (&u32, &Column)| {
+        let formula = |(&column, own): (&u32, &FormulaRows)| {
             let (row, holds) =
                 own.zero.map(|row| (row, "only 0")).or(own.nothing.map(|row| (row, "no value")))?;
-            Some(Suspect { row, column, holds, is_certain })
+            Some(UncalculatedFormula { row, column, holds, is_certain })
         };
-        self.0.iter().filter(|(_, own)| own.other.is_none()).filter_map(suspect).collect()
+        self.0.iter().filter(|(_, own)| own.other.is_none()).filter_map(formula).collect()
     }
 }
 
-impl Suspect {
+impl UncalculatedFormula {
     /// Fails if the formula was certainly never calculated, and otherwise warns.
-    pub fn raise(&self, sheet: &str, job: &Job) -> Result<()> {
+    pub fn warn_or_fail(&self, sheet: &str, job: &Job) -> Result<()> {
         let (cell, holds) = (quoted(format!("{}{}", letters(self.column), self.row + 1)), self.holds);
         if self.is_certain {
             let message = format!("its formulas were never calculated, so the one in {cell} holds {holds}");
@@ -133,13 +138,13 @@ fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
     Some(tag.try_get_attribute(name).ok()??.value.into_owned())
 }
 
-/// Passes each XML event in one `part` of an archive to `look`, until that gives an answer. If it gives none, the
+/// Passes each XML event in one `part` of an archive to `inspect`, until that gives an answer. If it gives none, the
 /// result is false.
 fn search(
     bytes: &[u8],
     part: &str,
     job: &Job,
-    mut look: impl FnMut(&Event) -> ControlFlow<bool>,
+    mut inspect: impl FnMut(&Event) -> ControlFlow<bool>,
 ) -> Result<bool> {
     let mut scan = || -> io::Result<bool> {
         let mut archive = ZipArchive::new(Cursor::new(bytes))?;
@@ -151,7 +156,7 @@ fn search(
             job.checkpoint()?;
             buffer.clear();
             let event = reader.read_event_into(&mut buffer).map_err(io::Error::other)?;
-            match look(&event) {
+            match inspect(&event) {
                 ControlFlow::Break(answer) => return Ok(answer),
                 ControlFlow::Continue(()) if event == Event::Eof => return Ok(false),
                 ControlFlow::Continue(()) => {}
@@ -164,7 +169,7 @@ fn search(
 #[cfg(test)]
 mod tests {
     #[test]
-    fn columns_have_a_spreadsheet_s_letters() {
+    fn columns_are_lettered_as_in_a_spreadsheet() {
         assert_eq!([0, 25, 26, 701, 702, 16_383].map(super::letters), ["A", "Z", "AA", "ZZ", "AAA", "XFD"]);
     }
 }

@@ -6,16 +6,16 @@ use super::open::STRAY_CELLS;
 use crate::base::{Error, Job, Result};
 
 #[derive(Default)]
-pub struct Grid {
+pub struct SheetGrid {
     text: Vec<u8>,
     cells: Vec<((u32, u32), Range<usize>)>,
 }
 
-impl Grid {
-    pub fn add(&mut self, place: (u32, u32), text: &str, job: &Job) -> Result<()> {
+impl SheetGrid {
+    pub fn add(&mut self, position: (u32, u32), text: &str, job: &Job) -> Result<()> {
         job.make_room(&mut self.text, text.len(), "the sheet")?;
         job.make_room(&mut self.cells, 1, "the sheet")?;
-        self.cells.push((place, self.text.len()..self.text.len() + text.len()));
+        self.cells.push((position, self.text.len()..self.text.len() + text.len()));
         self.text.extend(text.bytes());
         Ok(())
     }
@@ -27,8 +27,8 @@ impl Grid {
 
     /// The CSV starts at the sheet's first row, so that rows keep their numbers, and at the first column in use.
     pub fn into_csv(mut self, job: &Job) -> Result<Vec<u8>> {
-        self.cells.sort_by_key(|(place, _)| *place);
-        self.cells.dedup_by_key(|(place, _)| *place);
+        self.cells.sort_by_key(|(position, _)| *position);
+        self.cells.dedup_by_key(|(position, _)| *position);
         let (left, right) =
             (self.left(), self.cells.iter().map(|((_, column), _)| *column).max().unwrap_or(0));
         let bottom = self.cells.last().map_or(0, |((row, _), _)| *row);

@@ -8,24 +8,24 @@ use calamine::{CellType, Data as Cell, ExcelDateTime, Range, Reader, SheetType, 
 
 pub use open::SIGNATURES;
 
-use super::Source;
+use super::ByteSource;
 use crate::base::wording::{listed, quoted, spelled, suggest};
 use crate::base::{Error, Job, Result};
 use crate::syntax::options::Settings;
-use formulas::{Formulas, Suspect};
-use grid::Grid;
+use formulas::{SheetFormulas, UncalculatedFormula};
+use grid::SheetGrid;
 use open::Workbook;
 
 pub struct Sheet {
     pub name: String,
     pub csv: Vec<u8>,
     /// Formulas that seem never to have been calculated, with their columns in the CSV.
-    pub suspects: Vec<(Option<usize>, Suspect)>,
+    pub uncalculated: Vec<(Option<usize>, UncalculatedFormula)>,
 }
 
 /// The sheet that `sheet=` names, or else the first that is visible and holds a table.
-pub fn read(source: &Source, settings: &Settings) -> Result<Sheet> {
-    let (bytes, job) = (source.whole()?, source.job);
+pub fn read(source: &ByteSource, settings: &Settings) -> Result<Sheet> {
+    let (bytes, job) = (source.read_all()?, source.job);
     let mut workbook = open::open(&bytes, job)?;
     let name = match settings.has("sheet") {
         true => named_sheet(&workbook.sheet_names(), settings)
@@ -33,20 +33,22 @@ pub fn read(source: &Source, settings: &Settings) -> Result<Sheet> {
         false => first_sheet(&mut workbook, job)?,
     };
     let decimal = settings.optional("decimal").unwrap_or('.');
-    let (mut grid, mut formulas) = (Grid::default(), Formulas::default());
-    for_each_cell(&mut workbook, &name, job, |place, cell, is_formula| {
+    let (mut grid, mut formulas) = (SheetGrid::default(), SheetFormulas::default());
+    for_each_cell(&mut workbook, &name, job, |position, cell, is_formula| {
         if is_formula {
-            formulas.add(place, cell);
+            formulas.add(position, cell);
         }
         if *cell != Cell::Empty {
-            grid.add(place, &text_of(cell, decimal), job)?;
+            grid.add(position, &text_of(cell, decimal), job)?;
         }
         Ok(true)
     })?;
     let left = grid.left();
-    let placed = |suspect: Suspect| (suspect.column.checked_sub(left).map(|column| column as usize), suspect);
-    let suspects = formulas.suspects(&workbook, &bytes, job)?.into_iter().map(placed).collect();
-    Ok(Sheet { csv: grid.into_csv(job)?, name, suspects })
+    let placed = |formula: UncalculatedFormula| {
+        (formula.column.checked_sub(left).map(|column| column as usize), formula)
+    };
+    let uncalculated = formulas.uncalculated(&workbook, &bytes, job)?.into_iter().map(placed).collect();
+    Ok(Sheet { csv: grid.into_csv(job)?, name, uncalculated })
 }
 
 /// A bare whole number is a position, unless a sheet has that name.
@@ -67,16 +69,16 @@ fn named_sheet(names: &[String], settings: &Settings) -> Result<String> {
 
 /// A sheet whose first cells include no two in the same row is probably a cover page.
 fn first_sheet(workbook: &mut Workbook, job: &Job) -> Result<String> {
-    const GLANCE: usize = 100;
+    const SAMPLE_CELLS: usize = 100;
     let (mut tables, mut covers) = (Vec::new(), Vec::new());
     for sheet in workbook.sheets_metadata().to_vec() {
         if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
             let mut rows = Vec::new();
             for_each_cell(workbook, &sheet.name, job, |(row, _), _, _| {
                 rows.push(row);
-                Ok(rows.len() < GLANCE)
+                Ok(rows.len() < SAMPLE_CELLS)
             })?;
-            let is_table = rows.len() == GLANCE || rows.windows(2).any(|pair| pair[0] == pair[1]);
+            let is_table = rows.len() == SAMPLE_CELLS || rows.windows(2).any(|pair| pair[0] == pair[1]);
             (if is_table { &mut tables } else { &mut covers })
                 .extend((!rows.is_empty()).then_some(sheet.name));
         }
@@ -102,9 +104,9 @@ fn for_each_cell(
         Error::data(format!("the sheet {} cannot be read: {}", quoted(sheet), quoted(cause.to_string())))
             .try_this("save it again as xlsx or CSV")
     };
-    let mut goes_on = |place, cell: &Cell, is_formula: bool| -> Result<bool> {
+    let mut visit_if_used = |position, cell: &Cell, is_formula: bool| -> Result<bool> {
         job.checkpoint()?;
-        Ok((*cell == Cell::Empty && !is_formula) || cell == "" || visit(place, cell, is_formula)?)
+        Ok((*cell == Cell::Empty && !is_formula) || cell == "" || visit(position, cell, is_formula)?)
     };
     // A range is allocated in full, however few of its cells are in use. The first two formats can do without one.
     let formulas = match workbook {
@@ -112,14 +114,14 @@ fn for_each_cell(
             let mut cells = workbook.worksheet_cells_reader(sheet).map_err(|cause| damaged(cause.into()))?;
             while let Some(cell) =
                 cells.next_cell_with_formula_metadata().map_err(|cause| damaged(cause.into()))?
-                && goes_on(cell.pos, &cell.value.into(), cell.formula.is_some())?
+                && visit_if_used(cell.pos, &cell.value.into(), cell.formula.is_some())?
             {}
             return Ok(());
         }
         Sheets::Xlsb(workbook) => {
             let mut cells = workbook.worksheet_cells_reader(sheet).map_err(|cause| damaged(cause.into()))?;
             while let Some(cell) = cells.next_cell().map_err(|cause| damaged(cause.into()))?
-                && goes_on(cell.get_position(), &cell.get_value().clone().into(), false)?
+                && visit_if_used(cell.get_position(), &cell.get_value().clone().into(), false)?
             {}
             return Ok(());
         }
@@ -127,18 +129,22 @@ fn for_each_cell(
         Sheets::Xls(_) => Range::empty(),
     };
     let values = workbook.worksheet_range(sheet).map_err(damaged)?;
-    let has_formula = |place| formulas.get_value(place).is_some_and(|formula| !formula.is_empty());
-    let valueless =
-        used_places(&formulas).filter(|&place| values.get_value(place).is_none_or(|own| *own == Cell::Empty));
-    for place in used_places(&values).chain(valueless) {
-        if !goes_on(place, values.get_value(place).unwrap_or(&Cell::Empty), has_formula(place))? {
+    let has_formula = |position| formulas.get_value(position).is_some_and(|formula| !formula.is_empty());
+    let valueless = used_positions(&formulas)
+        .filter(|&position| values.get_value(position).is_none_or(|own| *own == Cell::Empty));
+    for position in used_positions(&values).chain(valueless) {
+        if !visit_if_used(
+            position,
+            values.get_value(position).unwrap_or(&Cell::Empty),
+            has_formula(position),
+        )? {
             break;
         }
     }
     Ok(())
 }
 
-fn used_places<T: CellType>(range: &Range<T>) -> impl Iterator<Item = (u32, u32)> {
+fn used_positions<T: CellType>(range: &Range<T>) -> impl Iterator<Item = (u32, u32)> {
     let (top, left) = range.start().unwrap_or_default();
     range.used_cells().map(move |(row, column, _)| (top + row as u32, left + column as u32))
 }

@@ -8,7 +8,7 @@ use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
 use crate::base::{Error, Job, Result};
-use crate::io::source::refuse_expansion;
+use crate::io::source::check_compression_ratio;
 
 /// The signature of xlsx, xlsb and ods.
 const ZIP: &[u8] = b"PK\x03\x04";
@@ -17,9 +17,9 @@ const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 pub const SIGNATURES: [&[u8]; 2] = [ZIP, COMPOUND_FILE];
 
 /// In xls and ods each cell that a sheet spans has a value and a formula, in vectors that double and are copied.
-const BYTES_A_CELL: usize = 128;
+const BYTES_PER_CELL: usize = 128;
 /// The memory that a byte of XML may take once it is parsed, as in a list of short strings.
-const BYTES_A_BYTE: f64 = 5.0;
+const BYTES_PER_XML_BYTE: f64 = 5.0;
 
 pub const STRAY_CELLS: &str = "clear any stray cells, or save the sheet as CSV";
 
@@ -29,14 +29,14 @@ pub fn open<'a>(bytes: &'a [u8], job: &Job) -> Result<Workbook<'a>> {
     if bytes.starts_with(COMPOUND_FILE) {
         return open_xls(bytes, job);
     }
-    afford_archive(bytes, job).map_err(|cause| cause.downcast().unwrap_or_else(|_| damaged()))?;
+    check_memory_for_archive(bytes, job).map_err(|cause| cause.downcast().unwrap_or_else(|_| damaged()))?;
     calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| damaged())
 }
 
 fn open_xls<'a>(bytes: &'a [u8], job: &Job) -> Result<Workbook<'a>> {
-    job.check_memory(bytes.len() as f64 * BYTES_A_BYTE, "the workbook")?;
+    job.check_memory(bytes.len() as f64 * BYTES_PER_XML_BYTE, "the workbook")?;
     let mut options = XlsOptions::default();
-    options.max_cells = 2 * job.spare(job.memory_mb() << 19) / BYTES_A_CELL;
+    options.max_cells = 2 * job.spare(job.memory_mb() << 19) / BYTES_PER_CELL;
     Xls::new_with_options(Cursor::new(bytes), options).map(Sheets::Xls).map_err(|cause| match cause {
         XlsError::CellLimitExceeded { requested, max } => {
             let message = format!("its sheets span {requested} cells, and there is memory for {max}");
@@ -51,13 +51,13 @@ pub fn damaged() -> Error {
         .try_this("unpack it, or save it again as xlsx or CSV")
 }
 
-fn afford_archive(bytes: &[u8], job: &Job) -> io::Result<()> {
+fn check_memory_for_archive(bytes: &[u8], job: &Job) -> io::Result<()> {
     let mut archive = ZipArchive::new(Cursor::new(bytes))?;
-    refuse_expansion(archive.decompressed_size().map_or(0.0, |size| size as f64), bytes.len())?;
+    check_compression_ratio(archive.decompressed_size().map_or(0.0, |size| size as f64), bytes.len())?;
     for index in 0..archive.len() {
         let mut part = archive.by_index(index)?;
         let (name, mut left) = (part.name()?.into_owned(), part.size());
-        job.check_memory(left as f64 * BYTES_A_BYTE, "the workbook")
+        job.check_memory(left as f64 * BYTES_PER_XML_BYTE, "the workbook")
             .map_err(|error| error.try_this("save the sheet as CSV, which takes less"))?;
         // Nothing else checks that a part is no larger than it declares.
         while let count @ 1.. = io::copy(&mut part.by_ref().take(1 << 20), &mut io::sink())? {
@@ -68,7 +68,7 @@ fn afford_archive(bytes: &[u8], job: &Job) -> io::Result<()> {
         if name == "content.xml" {
             let (cells, repeated_bytes) = ods_span(BufReader::new(archive.by_index(index)?), job)?;
             job.check_memory(
-                cells * BYTES_A_CELL as f64 + repeated_bytes,
+                cells * BYTES_PER_CELL as f64 + repeated_bytes,
                 &format!("sheets that span {cells} cells"),
             )
             .map_err(|error| error.try_this(STRAY_CELLS))?;
@@ -109,7 +109,7 @@ fn ods_span(content: impl BufRead, job: &Job) -> io::Result<(f64, f64)> {
                     (column, cell_copies) = (column + copies, 1.0);
                     if is_filled(&tag) {
                         (bottom, right, cell_copies) = (row, right.max(column), copies * row_copies);
-                        refuse_past_the_edge(bottom, right)?;
+                        check_sheet_size(bottom, right)?;
                     }
                 }
                 "text:s" => repeated_bytes += cell_copies * count(&tag, "text:c"),
@@ -123,14 +123,14 @@ fn ods_span(content: impl BufRead, job: &Job) -> io::Result<(f64, f64)> {
 }
 
 /// calamine would silently drop the cells beyond the maximum size of a sheet.
-fn refuse_past_the_edge(row: f64, column: f64) -> Result<()> {
-    const ROWS: f64 = 1_048_576.0;
-    const COLUMNS: f64 = 16_384.0;
-    if row <= ROWS && column <= COLUMNS {
+fn check_sheet_size(row: f64, column: f64) -> Result<()> {
+    const MAX_ROWS: f64 = 1_048_576.0;
+    const MAX_COLUMNS: f64 = 16_384.0;
+    if row <= MAX_ROWS && column <= MAX_COLUMNS {
         return Ok(());
     }
     let message = format!(
-        "a sheet has up to {ROWS} rows and {COLUMNS} columns, and one has a cell in row {row}, column {column}"
+        "a sheet has up to {MAX_ROWS} rows and {MAX_COLUMNS} columns, and one has a cell in row {row}, column {column}"
     );
     Err(Error::limit(message).try_this(STRAY_CELLS))
 }

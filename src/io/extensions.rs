@@ -5,7 +5,7 @@ use std::path::Path;
 use super::libsvm;
 
 /// Extensions of formats that limen does not write, and that never hold a model.
-const FOREIGN: [&str; 3] = [
+const OTHER_FORMATS: [&str; 3] = [
     // Workbooks and databases
     "xlsx xlsm xlsb xltx xls ods fods numbers gnumeric dbf sqlite sqlite3 duckdb mdb accdb sql",
     // Tables
@@ -36,12 +36,12 @@ pub fn is_gzip(path: &Path) -> bool {
 }
 
 /// An extension that names no format, such as `.dat`, suits both tables and models.
-pub fn suits_a_table(extension: &str) -> bool {
-    extension != "limen" && !is_among(extension, &FOREIGN) && !is_among(extension, &CONTAINERS)
+pub fn suits_table(extension: &str) -> bool {
+    extension != "limen" && !is_among(extension, &OTHER_FORMATS) && !is_among(extension, &CONTAINERS)
 }
 
-pub fn suits_a_model(extension: &str) -> bool {
-    !is_among(extension, &FOREIGN)
+pub fn suits_model(extension: &str) -> bool {
+    !is_among(extension, &OTHER_FORMATS)
         && !is_among(extension, &["csv tsv tab arff"])
         && !libsvm::EXTENSIONS.contains(&extension)
 }

@@ -5,26 +5,26 @@ use std::borrow::Cow;
 use crate::base::wording::quoted;
 use crate::base::{Error, Result};
 
-pub struct Word<'a> {
+pub struct ArffToken<'a> {
     pub text: Cow<'a, str>,
     pub is_quoted: bool,
 }
 
 /// The rest of a line.
-pub struct Words<'a> {
+pub struct ArffTokens<'a> {
     rest: &'a str,
 }
 
 /// Whether a space ends an unquoted token. A comma, a brace or a comment always does.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Gaps {
+pub enum SpaceRule {
     /// As in WEKA.
     Separate,
     /// As in KEEL, where `very low` is one level.
     Join,
 }
 
-impl<'a> Words<'a> {
+impl<'a> ArffTokens<'a> {
     pub fn new(line: &'a str) -> Self {
         Self { rest: line }
     }
@@ -50,30 +50,30 @@ impl<'a> Words<'a> {
     }
 
     /// Commas separate the items of a list if it has any, and otherwise spaces do.
-    pub fn gaps_in_a_list(&self) -> Gaps {
+    pub fn space_rule_of_list(&self) -> SpaceRule {
         if self.rest.split('}').next().is_some_and(|list| list.contains(',')) {
-            Gaps::Join
+            SpaceRule::Join
         } else {
-            Gaps::Separate
+            SpaceRule::Separate
         }
     }
 
     /// The next token, unless a brace or the end of the line comes first.
-    pub fn word(&mut self, gaps: Gaps) -> Result<Option<Word<'a>>> {
+    pub fn token(&mut self, space_rule: SpaceRule) -> Result<Option<ArffToken<'a>>> {
         self.skip_separators();
         if let Some(quote) = self.rest.chars().next().filter(|first| matches!(first, '\'' | '"')) {
             return self.in_quotes(quote).map(Some);
         }
         let is_end = |byte: u8| {
             matches!(byte, b',' | b'{' | b'}' | b'%')
-                || (gaps == Gaps::Separate && byte.is_ascii_whitespace())
+                || (space_rule == SpaceRule::Separate && byte.is_ascii_whitespace())
         };
         let text;
         (text, self.rest) = self.rest.split_at(self.rest.bytes().position(is_end).unwrap_or(self.rest.len()));
-        Ok((!text.is_empty()).then(|| Word { text: text.trim_ascii_end().into(), is_quoted: false }))
+        Ok((!text.is_empty()).then(|| ArffToken { text: text.trim_ascii_end().into(), is_quoted: false }))
     }
 
-    fn in_quotes(&mut self, quote: char) -> Result<Word<'a>> {
+    fn in_quotes(&mut self, quote: char) -> Result<ArffToken<'a>> {
         let (mut text, mut characters) = (String::new(), self.rest[1..].chars());
         while let Some(character) = characters.next() {
             match character {
@@ -85,7 +85,7 @@ impl<'a> Words<'a> {
                 })),
                 _ if character == quote => {
                     self.rest = characters.as_str();
-                    return Ok(Word { text: text.into(), is_quoted: true });
+                    return Ok(ArffToken { text: text.into(), is_quoted: true });
                 }
                 _ => text.push(character),
             }
@@ -101,7 +101,7 @@ impl<'a> Words<'a> {
 }
 
 /// The text as one token, quoted and escaped if necessary.
-pub fn spelled_as_word(text: &str) -> Cow<'_, str> {
+pub fn as_token(text: &str) -> Cow<'_, str> {
     if !matches!(text, "" | "?") && !text.contains(|c: char| c <= ' ' || ",{}%'\"\\".contains(c)) {
         return text.into();
     }

@@ -19,7 +19,7 @@ const MONTHS: [&str; 12] = [
 ];
 
 /// Whether one of the `words` starts or ends the name, as `id` does in `ID`, `loan_id` and `CustomerId`.
-pub fn name_says(name: &str, words: &[&str]) -> bool {
+pub fn name_has_word(name: &str, words: &[&str]) -> bool {
     let mut spaced = String::new();
     for (character, before) in name.chars().zip(" ".chars().chain(name.chars())) {
         spaced.extend((character.is_uppercase() && before.is_lowercase()).then_some(' '));
@@ -38,10 +38,10 @@ pub fn is_amount_with_unit(level: &str) -> bool {
 }
 
 /// Such as `12O`, `(300)` or `#DIV/0!`, or a common marker for a missing value.
-pub fn is_spoilt_number(level: &str) -> bool {
+pub fn is_malformed_number(level: &str) -> bool {
     level.contains(char::is_numeric)
         || level.starts_with('#')
-        || ["-", ".", "n/a", "na", "null", "<na>"].iter().any(|gap| level.eq_ignore_ascii_case(gap))
+        || ["-", ".", "n/a", "na", "null", "<na>"].iter().any(|marker| level.eq_ignore_ascii_case(marker))
 }
 
 pub fn is_total(cell: &str) -> bool {
@@ -96,8 +96,8 @@ mod tests {
 
     #[test]
     fn a_name_is_read_by_its_words() {
-        let says_id = |name| name_says(name, &["id"]);
-        assert_eq!(["ID", "loan_id", "CustomerId", "Id number"].map(says_id), [true; 4]);
-        assert_eq!(["paid", "COVID", "idle"].map(says_id), [false; 3]);
+        let has_id = |name| name_has_word(name, &["id"]);
+        assert_eq!(["ID", "loan_id", "CustomerId", "Id number"].map(has_id), [true; 4]);
+        assert_eq!(["paid", "COVID", "idle"].map(has_id), [false; 3]);
     }
 }

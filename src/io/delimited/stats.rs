@@ -1,25 +1,25 @@
 //! Parsing a column as numbers, and counting the cells that are not numbers.
 
-use super::cells::{Cell, Notation};
+use super::cells::{CellValue, NumberNotation};
 use crate::base::wording::quoted;
 use crate::base::{Error, Result};
-use crate::io::lines::Text;
+use crate::io::lines::TextSource;
 
 #[derive(Default)]
-pub struct Tally {
+pub struct ColumnStats {
     numbers: usize,
-    texts: Offenders,
-    other_notation: Offenders,
-    infinities: Offenders,
+    texts: Occurrences,
+    other_notation: Occurrences,
+    infinities: Occurrences,
     /// Numbers such as `1.234`, counted only until one such as `0.5` shows that the mark is decimal.
-    could_be_grouped: Offenders,
+    could_be_grouped: Occurrences,
     own_mark_is_decimal: bool,
     other_mark_is_decimal: bool,
-    has_spelled_gaps: bool,
+    has_missing_markers: bool,
 }
 
 #[derive(Default)]
-struct Offenders {
+struct Occurrences {
     count: usize,
     /// The text and line of the first.
     first: Option<(String, usize)>,
@@ -27,24 +27,24 @@ struct Offenders {
 
 /// The file and column that an error refers to.
 #[derive(Clone, Copy)]
-pub struct Heading<'a> {
-    pub text: Text<'a>,
+pub struct ColumnLocation<'a> {
+    pub text: TextSource<'a>,
     pub name: &'a str,
 }
 
-impl Tally {
+impl ColumnStats {
     /// The cell's value, or NaN.
     #[inline(never)]
-    pub fn add(&mut self, text: &str, notation: Notation, line: usize) -> f64 {
+    pub fn add(&mut self, text: &str, notation: NumberNotation, line: usize) -> f64 {
         match notation.read(text) {
-            Cell::Number(number) if number.is_finite() => {
+            CellValue::Number(number) if number.is_finite() => {
                 self.add_number(Some(text.as_bytes()), notation, line);
                 return number;
             }
-            Cell::Missing => self.has_spelled_gaps |= !text.is_empty(),
-            Cell::Number(_) => self.infinities.add(text, line),
-            Cell::Text => self.texts.add(text, line),
-            Cell::OtherNotation { certain } => {
+            CellValue::Missing => self.has_missing_markers |= !text.is_empty(),
+            CellValue::Number(_) => self.infinities.add(text, line),
+            CellValue::Text => self.texts.add(text, line),
+            CellValue::OtherNotation { certain } => {
                 self.other_mark_is_decimal |= certain;
                 self.other_notation.add(text, line);
             }
@@ -54,17 +54,17 @@ impl Tally {
 
     /// The `text` is needed only if it has a decimal mark.
     #[inline(always)]
-    pub fn add_number(&mut self, text: Option<&[u8]>, notation: Notation, line: usize) {
+    pub fn add_number(&mut self, text: Option<&[u8]>, notation: NumberNotation, line: usize) {
         self.numbers += 1;
         if !self.own_mark_is_decimal
             && let Some(text) = text
         {
-            self.learn_from_spelling(&String::from_utf8_lossy(text), notation, line);
+            self.infer_decimal_mark(&String::from_utf8_lossy(text), notation, line);
         }
     }
 
     #[inline(never)]
-    fn learn_from_spelling(&mut self, text: &str, notation: Notation, line: usize) {
+    fn infer_decimal_mark(&mut self, text: &str, notation: NumberNotation, line: usize) {
         if text.contains(notation.decimal) {
             self.own_mark_is_decimal = !notation.mark_could_group(text);
             self.could_be_grouped.add(text, line);
@@ -80,40 +80,40 @@ impl Tally {
         self.could_be_grouped.append(next.could_be_grouped, lines);
         self.own_mark_is_decimal |= next.own_mark_is_decimal;
         self.other_mark_is_decimal |= next.other_mark_is_decimal;
-        self.has_spelled_gaps |= next.has_spelled_gaps;
+        self.has_missing_markers |= next.has_missing_markers;
     }
 
     /// A column is numeric if nine in ten of its cells are numbers. The rest are then errors.
     pub fn is_numeric(&self) -> bool {
-        self.amounts() >= 9 * self.texts.count
+        self.numeric_cells() >= 9 * self.texts.count
     }
 
     pub fn is_blank(&self) -> bool {
-        self.amounts() + self.texts.count == 0 && !self.has_spelled_gaps
+        self.numeric_cells() + self.texts.count == 0 && !self.has_missing_markers
     }
 
-    fn amounts(&self) -> usize {
+    fn numeric_cells(&self) -> usize {
         self.numbers + self.other_notation.count + self.infinities.count
     }
 
     /// Whether the column is numeric, and has a number that can only be read with this decimal `mark`.
-    pub fn proves(&self, mark: char, notation: Notation) -> bool {
+    pub fn implies_decimal_mark(&self, mark: char, notation: NumberNotation) -> bool {
         self.is_numeric()
             && if mark == notation.decimal { self.own_mark_is_decimal } else { self.other_mark_is_decimal }
     }
 
-    pub fn refuse_mistakes(&self, heading: Heading, notation: Notation) -> Result<()> {
+    pub fn refuse_invalid_cells(&self, location: ColumnLocation, notation: NumberNotation) -> Result<()> {
         if let Some((text, _)) = &self.texts.first {
             let remedy = format!(
                 "correct it, name it as in {} if it means that, or put the column in `categorical=`",
                 quoted(format!("missing=[\"{}\"]", text.replace('"', "\"\"")))
             );
-            self.texts.refuse(heading, "which holds numbers", &remedy)?;
+            self.texts.refuse(location, "which holds numbers", &remedy)?;
         }
         let remedy = "use a finite number, or leave it empty if it is missing";
-        self.infinities.refuse(heading, "which is infinite", remedy)?;
-        if notation == Notation::PLAIN {
-            return self.other_notation.refuse_as_ambiguous(heading);
+        self.infinities.refuse(location, "which is infinite", remedy)?;
+        if notation == NumberNotation::PLAIN {
+            return self.other_notation.refuse_as_ambiguous(location);
         }
         let problem = format!("but the file's decimal mark is `{}`", notation.decimal);
         let remedy = if notation.grouped {
@@ -121,15 +121,15 @@ impl Tally {
         } else {
             "use one mark throughout; naming it with `decimal=` lets the other group thousands"
         };
-        self.other_notation.refuse(heading, &problem, remedy)
+        self.other_notation.refuse(location, &problem, remedy)
     }
 
-    pub fn refuse_marks_that_could_group(&self, heading: Heading) -> Result<()> {
-        self.could_be_grouped.refuse_as_ambiguous(heading)
+    pub fn refuse_marks_that_could_group(&self, location: ColumnLocation) -> Result<()> {
+        self.could_be_grouped.refuse_as_ambiguous(location)
     }
 }
 
-impl Offenders {
+impl Occurrences {
     fn add(&mut self, text: &str, line: usize) {
         self.count += 1;
         self.first.get_or_insert_with(|| (text.into(), line));
@@ -140,15 +140,15 @@ impl Offenders {
         self.first = self.first.take().or(next.first.map(|(text, line)| (text, lines + line)));
     }
 
-    fn refuse_as_ambiguous(&self, heading: Heading) -> Result<()> {
+    fn refuse_as_ambiguous(&self, location: ColumnLocation) -> Result<()> {
         let remedy =
             "name the decimal mark with `decimal=\".\"` or `decimal=\",\"`; the other then groups thousands";
-        self.refuse(heading, "which could be read in two ways", remedy)
+        self.refuse(location, "which could be read in two ways", remedy)
     }
 
-    fn refuse(&self, heading: Heading, problem: &str, remedy: &str) -> Result<()> {
+    fn refuse(&self, location: ColumnLocation, problem: &str, remedy: &str) -> Result<()> {
         let Some((text, line)) = &self.first else { return Ok(()) };
-        let (place, name) = (heading.text.place(*line), quoted(heading.name));
+        let (place, name) = (location.text.place(*line), quoted(location.name));
         Err(Error::data(format!("{place} has {} in the column {name}, {problem}", quoted(text)))
             .try_this(remedy))
     }

@@ -7,7 +7,7 @@ use super::{Data, Grouping, WeightColumn};
 use crate::base::{Job, Result};
 
 /// With more pieces than this in a class, the fraction of each distinct row that a fold gets hardly varies.
-const MOST_PIECES: f64 = 20_000.0;
+const MAX_PIECES: f64 = 20_000.0;
 
 impl Data {
     /// The data with its duplicates grouped, unless they arose by chance. In that case the copies may be separated,
@@ -25,9 +25,9 @@ impl Data {
                 let labels = &self.require_labels()?.column;
                 let sizes = labels.totals(|row| self.weights.count(row));
                 let size = |row: usize| {
-                    labels.codes[row].map_or(f64::INFINITY, |class| sizes[class as usize] / MOST_PIECES)
+                    labels.codes[row].map_or(f64::INFINITY, |class| sizes[class as usize] / MAX_PIECES)
                 };
-                Cow::Owned(self.in_pieces(|row| size(row).max(1.0), job)?)
+                Cow::Owned(self.with_counts_divided(|row| size(row).max(1.0), job)?)
             }
             _ => data,
         })
@@ -36,14 +36,14 @@ impl Data {
     /// Repeats each row as often as its count says.
     pub(crate) fn uncounted(&self, job: &Job) -> Result<Cow<'_, Self>> {
         Ok(if self.weights.counts.is_some() {
-            Cow::Owned(self.in_pieces(|_| 1.0, job)?)
+            Cow::Owned(self.with_counts_divided(|_| 1.0, job)?)
         } else {
             Cow::Borrowed(self)
         })
     }
 
     /// Divides each row's count into pieces of about this `size`, which are whole numbers if the count is.
-    fn in_pieces(&self, size: impl Fn(usize) -> f64, job: &Job) -> Result<Self> {
+    fn with_counts_divided(&self, size: impl Fn(usize) -> f64, job: &Job) -> Result<Self> {
         let pieces = |row: usize| (self.weights.count(row) / size(row)).ceil().max(1.0);
         let total: f64 = (0..self.rows()).map(pieces).sum();
         job.check_memory(total * 100.0, &format!("the {total} rows that the counts stand for"))?;
@@ -72,11 +72,11 @@ impl Data {
     }
 
     /// As [`select`](Self::select), with the pieces of each row merged again. The `rows` must be in ascending order.
-    pub(crate) fn select_joined(&self, rows: &[usize], job: &Job) -> Result<Self> {
+    pub(crate) fn select_merged(&self, rows: &[usize], job: &Job) -> Result<Self> {
         let runs = || rows.chunk_by(|&a, &b| self.user_row(a) == self.user_row(b));
         let mut data = self.select(&runs().map(|run| run[0]).collect::<Vec<_>>(), job)?;
-        if let (Some(joined), Some(pieces)) = (&mut data.weights.counts, &self.weights.counts) {
-            joined.values = runs().map(|run| run.iter().map(|&row| pieces.values[row]).sum()).collect();
+        if let (Some(merged), Some(pieces)) = (&mut data.weights.counts, &self.weights.counts) {
+            merged.values = runs().map(|run| run.iter().map(|&row| pieces.values[row]).sum()).collect();
         }
         Ok(data)
     }

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::categorical::level_number;
-use super::lookalikes::{
-    is_amount_with_unit, is_date, is_date_as_a_number, is_spoilt_number, is_total, name_says,
+use super::heuristics::{
+    is_amount_with_unit, is_date, is_date_as_a_number, is_malformed_number, is_total, name_has_word,
 };
 use super::{Categorical, Data};
 use crate::base::Job;
@@ -13,24 +13,26 @@ use crate::syntax::options::Settings;
 
 const MANY: usize = 10;
 /// Words that mark a column's name as an identifier's.
-const IDS: [&str; 4] = ["id", "identifier", "uid", "uuid"];
+const ID_WORDS: [&str; 4] = ["id", "identifier", "uid", "uuid"];
 /// Words that do so only if the column's values are all distinct.
-const SERIALS: [&str; 7] = ["index", "key", "no", "nr", "number", "row", "unnamed"];
-const FOR_DATES: &str = "leave it out with `ignore=`, or turn it into days or years first";
+const SERIAL_NUMBER_WORDS: [&str; 7] = ["index", "key", "no", "nr", "number", "row", "unnamed"];
+const DATE_REMEDY: &str = "leave it out with `ignore=`, or turn it into days or years first";
 
 pub fn warn(data: &Data, settings: &Settings, job: &Job) {
     for column in data.features.columns.iter() {
-        if let Some(doubt) =
-            column.levels.as_ref().and_then(|levels| about_levels(&column.name, levels, data.rows()))
+        if let Some(problem) = column
+            .levels
+            .as_ref()
+            .and_then(|levels| categorical_column_problem(&column.name, levels, data.rows()))
         {
-            job.warn(format!("the column {} is read as a category, but {doubt}", quoted(&column.name)));
+            job.warn(format!("the column {} is read as a category, but {problem}", quoted(&column.name)));
         }
     }
     warn_of_labels(data, settings, job);
 }
 
 /// A file, unlike a matrix, often has columns and rows that were never meant as data.
-pub fn warn_of_a_file(data: &Data, settings: &Settings, job: &Job) {
+pub fn warn_of_file_contents(data: &Data, settings: &Settings, job: &Job) {
     warn_of_totals(data, job);
     warn_of_numbers(data, job);
     // Saved predictions have both of these columns.
@@ -65,17 +67,17 @@ fn warn_of_numbers(data: &Data, job: &Job) {
         return;
     }
     for (at, column) in data.features.columns.iter().enumerate().filter(|(_, column)| column.is_number()) {
-        if let Some(doubt) =
-            about_numbers(&column.name, data.features.column(at).filter(|value| !value.is_nan()))
+        if let Some(problem) =
+            numeric_column_problem(&column.name, data.features.column(at).filter(|value| !value.is_nan()))
         {
-            job.warn(format!("the column {} is read as numeric, but {doubt}", quoted(&column.name)));
+            job.warn(format!("the column {} is read as numeric, but {problem}", quoted(&column.name)));
         }
     }
 }
 
 pub fn warn_of_labels(data: &Data, settings: &Settings, job: &Job) {
     if let Some(labels) = &data.labels {
-        about_labels(&labels.column, job);
+        warn_of_label_column(&labels.column, job);
         if settings.has("positive") && labels.column.levels.len() > 2 {
             job.warn(format!(
                 "`positive=` merges nothing: each of the {} classes is learnt by itself",
@@ -85,32 +87,33 @@ pub fn warn_of_labels(data: &Data, settings: &Settings, job: &Job) {
     }
 }
 
-fn about_numbers(name: &str, values: impl Iterator<Item = f64> + Clone) -> Option<String> {
+fn numeric_column_problem(name: &str, values: impl Iterator<Item = f64> + Clone) -> Option<String> {
     let has = |count: usize| values.clone().nth(count - 1).is_some();
     if has(2) && values.clone().all(is_date_as_a_number) {
-        return Some(format!("it holds dates such as {}; {FOR_DATES}", values.clone().next()?));
+        return Some(format!("it holds dates such as {}; {DATE_REMEDY}", values.clone().next()?));
     }
     let are_whole = || values.clone().all(|value| value.fract() == 0.0);
     let are_distinct = || {
         let mut seen = HashSet::new();
         values.clone().all(|value| seen.insert(value.to_bits()))
     };
-    let looks_so = (has(2 * MANY) && values.clone().is_sorted_by(|a, b| a < b) && are_whole())
-        || (name_says(name, &IDS) && has(2) && are_whole())
-        || (name_says(name, &SERIALS) && has(MANY) && are_whole() && are_distinct());
-    looks_so.then(|| "it looks like an identifier; if it is one, use `id=`, `group=` or `ignore=`".into())
+    let looks_like_id = (has(2 * MANY) && values.clone().is_sorted_by(|a, b| a < b) && are_whole())
+        || (name_has_word(name, &ID_WORDS) && has(2) && are_whole())
+        || (name_has_word(name, &SERIAL_NUMBER_WORDS) && has(MANY) && are_whole() && are_distinct());
+    looks_like_id
+        .then(|| "it looks like an identifier; if it is one, use `id=`, `group=` or `ignore=`".into())
 }
 
-fn about_levels(name: &str, levels: &[String], rows: usize) -> Option<String> {
+fn categorical_column_problem(name: &str, levels: &[String], rows: usize) -> Option<String> {
     let mut dates = levels.iter().filter(|level| is_date(level));
     if levels.len() > 1 && dates.clone().count() * 2 > levels.len() {
-        return Some(format!("it holds dates such as {}; {FOR_DATES}", quoted(dates.next()?)));
+        return Some(format!("it holds dates such as {}; {DATE_REMEDY}", quoted(dates.next()?)));
     }
     let words: Vec<&String> =
         levels.iter().filter(|level| level_number(&level.replace(',', ".")).is_none()).collect();
     let numbers = levels.len() - words.len();
-    let are_slips = numbers >= 2 * words.len() && words.iter().all(|word| is_spoilt_number(word));
-    if !words.is_empty() && (are_slips || levels.len() >= MANY * words.len().div_ceil(2)) {
+    let are_typos = numbers >= 2 * words.len() && words.iter().all(|word| is_malformed_number(word));
+    if !words.is_empty() && (are_typos || levels.len() >= MANY * words.len().div_ceil(2)) {
         return Some(format!(
             "it holds numbers apart from {}; if those mean missing, name them in `missing=` or leave the cells empty",
             listed(words)
@@ -123,32 +126,34 @@ fn about_levels(name: &str, levels: &[String], rows: usize) -> Option<String> {
             quoted(amounts.next()?)
         ));
     }
-    let fewest = if name_says(name, &IDS) { 2 } else { 2 * MANY };
-    if levels.len() >= fewest && levels.len() * 10 >= rows * 9 {
+    let min_levels = if name_has_word(name, &ID_WORDS) { 2 } else { 2 * MANY };
+    if levels.len() >= min_levels && levels.len() * 10 >= rows * 9 {
         let count = levels.len();
         return Some(format!(
             "it has {count} levels in {rows} rows; if it is an identifier, leave it out, as `id=` or `ignore=` does when loading"
         ));
     }
-    twins(levels).map(|twins| format!("its levels {twins}; if they are one level, spell them alike"))
+    near_duplicates(levels).map(|near_duplicates| {
+        format!("its levels {near_duplicates}; if they are one level, spell them alike")
+    })
 }
 
 /// Describes two levels that are nearly the same, as in "`Yes` and `yes` differ only in letter case".
-fn twins(levels: &[String]) -> Option<String> {
-    let mut folded = HashMap::new();
-    let fold = |level: &str| level.split_whitespace().collect::<String>().to_lowercase();
-    let pair = levels.iter().find_map(|level| Some([folded.insert(fold(level), level)?, level]))?;
-    let matter = if pair[0].to_lowercase() == pair[1].to_lowercase() {
+fn near_duplicates(levels: &[String]) -> Option<String> {
+    let mut seen = HashMap::new();
+    let normalize = |level: &str| level.split_whitespace().collect::<String>().to_lowercase();
+    let pair = levels.iter().find_map(|level| Some([seen.insert(normalize(level), level)?, level]))?;
+    let difference = if pair[0].to_lowercase() == pair[1].to_lowercase() {
         "letter case"
     } else {
         "spaces or letter case"
     };
-    Some(format!("{} differ only in {matter}", listed(pair)))
+    Some(format!("{} differ only in {difference}", listed(pair)))
 }
 
-fn about_labels(labels: &Categorical, job: &Job) {
-    if let Some(twins) = twins(&labels.levels) {
-        job.warn(format!("the classes {twins}; if they are one class, spell them alike"));
+fn warn_of_label_column(labels: &Categorical, job: &Job) {
+    if let Some(near_duplicates) = near_duplicates(&labels.levels) {
+        job.warn(format!("the classes {near_duplicates}; if they are one class, spell them alike"));
     }
     // Data with no labels at all is meant for scoring, and needs no warning.
     if let Some(first) = labels.codes.iter().position(Option::is_none).filter(|_| !labels.levels.is_empty()) {
