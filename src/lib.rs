@@ -1,7 +1,7 @@
 //! Classification where the class that matters is rare.
 //!
 //! [`Data`] and a recipe make a [`Model`]; a model and data make [`Predictions`]; and every verb gives a
-//! [`Report`]. Options and recipes are strings, spelled as in the REPL and the C ABI.
+//! [`Report`]. Options and recipes are strings, written as in the REPL and the C ABI.
 //!
 //! ```
 //! # fn main() -> limen::Result<()> {
@@ -62,6 +62,7 @@ pub mod internal {
     pub use crate::base::threads_that_fit;
     pub use crate::base::wording::{could_drive_a_terminal, nearest};
     pub use crate::report::write_json;
+    pub use crate::syntax::tokens::{Token, TokenKind, in_quotes, is_word, significant_tokens, tokenize};
 }
 
 #[cfg(doctest)]

@@ -3,24 +3,23 @@
 //! ```text
 //! option = word "=" value
 //! value  = atom | "[" [ atom { "," atom } ] "]" | "try" "(" atom { "," atom } ")"
-//! atom   = token | text
+//! atom   = word | text
 //! ```
 
 use std::fmt;
 
 use nom::branch::alt;
-use nom::bytes::complete::{take_till, take_till1, take_while1};
-use nom::character::complete::char;
-use nom::combinator::{cut, eof, opt, peek, recognize};
+use nom::combinator::{cut, opt, verify};
 use nom::error::{ContextError, ParseError, context};
-use nom::multi::{many0, many0_count, many1_count, separated_list0, separated_list1};
-use nom::sequence::{preceded, terminated};
+use nom::multi::{many0, separated_list0, separated_list1};
+use nom::sequence::terminated;
 use nom::{IResult, Offset, Parser};
 
+use super::tokens::{Token, TokenKind, in_quotes, significant_tokens};
 use crate::base::wording::quoted;
 use crate::base::{Argument, Error, Result, Span};
 
-/// A number, a word or quoted text, in its own spelling.
+/// A number, a word or quoted text, as the user wrote it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Atom {
     pub text: String,
@@ -45,7 +44,7 @@ impl Value {
 
 /// `name=value`. The name and `spelling`, the value as written, are slices of the source.
 #[derive(Clone)]
-pub struct Assignment<'a> {
+pub struct OptionAssignment<'a> {
     pub name: &'a str,
     pub value: Value,
     pub spelling: &'a str,
@@ -59,12 +58,12 @@ pub struct Source<'a> {
 }
 
 /// Where parsing stopped, and what should have been there.
-pub struct Stop<'a> {
+pub struct SyntaxError<'a> {
     rest: &'a str,
     expected: Option<&'static str>,
 }
 
-pub type Parsed<'a, T> = IResult<&'a str, T, Stop<'a>>;
+pub type Parsed<'a, T> = IResult<&'a str, T, SyntaxError<'a>>;
 
 impl<'a> Source<'a> {
     /// The span of `part`, which is a slice of this source.
@@ -73,55 +72,55 @@ impl<'a> Source<'a> {
         Span { argument: self.argument, bytes: start..start + part.len() }
     }
 
-    /// Parses all of the source. `more` says what could have stood in place of anything left over.
+    /// Parses all of the source. `more` says what was expected in place of any text left over.
     pub fn parse<T>(&self, parser: fn(&'a str) -> Parsed<'a, T>, more: &'static str) -> Result<T> {
-        match terminated(parser, expect(more, preceded(gap, eof))).parse(self.text) {
+        match terminated(parser, expect(more, end)).parse(self.text) {
             Ok((_, parsed)) => Ok(parsed),
-            Err(nom::Err::Error(stop) | nom::Err::Failure(stop)) => Err(self.explain(&stop)),
+            Err(nom::Err::Error(error) | nom::Err::Failure(error)) => Err(self.explain(&error)),
             Err(incomplete) => Err(Error::internal(incomplete.map(|_| ()))),
         }
     }
 
-    fn explain(&self, stop: &Stop<'a>) -> Error {
-        let rest = gap(stop.rest).map_or(stop.rest, |(rest, _)| rest);
+    fn explain(&self, error: &SyntaxError<'a>) -> Error {
+        let rest = skip_blanks(error.rest);
         let first_character = &rest[..rest.chars().next().map_or(0, char::len_utf8)];
-        let found = token(rest).map_or(first_character, |(_, token)| token);
+        let found = word(rest).map_or(first_character, |(_, word)| word);
         let described = if found.is_empty() { "nothing".into() } else { quoted(found) };
-        Error::argument(format!("expected {}, found {described}", stop.expected.unwrap_or("something else")))
+        Error::argument(format!("expected {}, found {described}", error.expected.unwrap_or("something else")))
             .at(self.span(found))
     }
 }
 
 /// A verb's options, with or without commas between them.
-pub fn options(text: &str) -> Result<(Source<'_>, Vec<Assignment<'_>>)> {
+pub fn options(text: &str) -> Result<(Source<'_>, Vec<OptionAssignment<'_>>)> {
     let source = Source { text, argument: Argument::Options };
     let all = |input| many0(terminated(assignment, opt(symbol(',')))).parse(input);
     Ok((source, source.parse(all, "an option, written as `name=value`")?))
 }
 
-pub fn assignment(input: &str) -> Parsed<'_, Assignment<'_>> {
-    let (input, name) = token(input)?;
+pub fn assignment(input: &str) -> Parsed<'_, OptionAssignment<'_>> {
+    let (input, name) = word(input)?;
     let (input, _) = expect("`=` and the option's value", symbol('=')).parse(input)?;
-    let (start, _) = gap(input)?;
+    let start = skip_blanks(input);
     let (rest, value) =
         expect("a value (put text with spaces or punctuation in quotes)", value).parse(start)?;
-    Ok((rest, Assignment { name, value, spelling: &start[..start.offset(rest)] }))
+    Ok((rest, OptionAssignment { name, value, spelling: &start[..start.offset(rest)] }))
 }
 
-/// A number or a word: everything up to a space or a punctuation mark of the grammar.
-pub fn token(input: &str) -> Parsed<'_, &str> {
-    preceded(gap, take_till1(|c: char| c.is_whitespace() || "=,()[]|#\"'".contains(c))).parse(input)
+/// A bare word or a number.
+pub fn word(input: &str) -> Parsed<'_, &str> {
+    token_of(TokenKind::Word).map(|token| token.text).parse(input)
 }
 
-pub fn symbol<'a>(mark: char) -> impl Parser<&'a str, Output = char, Error = Stop<'a>> {
-    preceded(gap, char(mark))
+pub fn symbol<'a>(mark: char) -> impl Parser<&'a str, Output = Token<'a>, Error = SyntaxError<'a>> {
+    token_of(TokenKind::Punctuation(mark))
 }
 
 /// `parser` must succeed here; if it does not, the message says that `what` was expected.
 pub fn expect<'a, T>(
     what: &'static str,
-    parser: impl Parser<&'a str, Output = T, Error = Stop<'a>>,
-) -> impl Parser<&'a str, Output = T, Error = Stop<'a>> {
+    parser: impl Parser<&'a str, Output = T, Error = SyntaxError<'a>>,
+) -> impl Parser<&'a str, Output = T, Error = SyntaxError<'a>> {
     cut(context(what, parser))
 }
 
@@ -133,7 +132,7 @@ fn value(input: &str) -> Parsed<'_, Value> {
         expect("`,` or `]`", symbol(']')),
     );
     let candidates = (
-        nom::combinator::verify(token, |word: &str| word == "try"),
+        verify(word, |word: &str| word == "try"),
         symbol('('),
         expect("a candidate", separated_list1(symbol(','), atom)),
         expect("`,` or `)`", symbol(')')),
@@ -147,26 +146,43 @@ fn value(input: &str) -> Parsed<'_, Value> {
 }
 
 fn atom(input: &str) -> Parsed<'_, Atom> {
-    let bare = token.map(|text| Atom { text: text.into(), quoted: false });
-    preceded(gap, alt((text('"'), text('\''), bare))).parse(input)
+    let (rest, token) = next_token(input)?;
+    let quoted = match token.kind {
+        TokenKind::Word => false,
+        // In `'it''s`, the doubled quote continues the text, which is then never closed.
+        TokenKind::Text if !rest.starts_with(&token.text[..1]) => true,
+        TokenKind::Text | TokenKind::UnclosedText => {
+            let error = SyntaxError { rest: &rest[rest.len()..], expected: Some("a closing quote") };
+            return Err(nom::Err::Failure(error));
+        }
+        _ => return Err(mismatch(input)),
+    };
+    Ok((rest, Atom { text: token.content(), quoted }))
 }
 
-/// A doubled quote is a quote, so text is a run of quoted pieces with nothing between them.
-fn text<'a>(quote: char) -> impl Parser<&'a str, Output = Atom, Error = Stop<'a>> {
-    let piece = (char(quote), take_till(move |c| c == quote), expect("a closing quote", char(quote)));
-    preceded(peek(char(quote)), recognize(many1_count(piece))).map(move |whole: &str| Atom {
-        text: whole[1..whole.len() - 1].replace(&format!("{quote}{quote}"), &quote.to_string()),
-        quoted: true,
-    })
+fn token_of<'a>(kind: TokenKind) -> impl Parser<&'a str, Output = Token<'a>, Error = SyntaxError<'a>> {
+    verify(next_token, move |token: &Token| token.kind == kind)
 }
 
-/// Spaces and comments.
-fn gap(input: &str) -> Parsed<'_, usize> {
-    let comment = recognize((char('#'), take_till(|c| c == '\n')));
-    many0_count(alt((take_while1(char::is_whitespace), comment))).parse(input)
+fn next_token(input: &str) -> Parsed<'_, Token<'_>> {
+    let token = significant_tokens(input).next().ok_or_else(|| mismatch(input))?;
+    Ok((&input[token.span().end..], token))
 }
 
-impl<'a> ParseError<&'a str> for Stop<'a> {
+fn end(input: &str) -> Parsed<'_, ()> {
+    if skip_blanks(input).is_empty() { Ok((input, ())) } else { Err(mismatch(input)) }
+}
+
+/// The input after any leading whitespace and comments.
+fn skip_blanks(input: &str) -> &str {
+    &input[significant_tokens(input).next().map_or(input.len(), |token| token.start)..]
+}
+
+fn mismatch(rest: &str) -> nom::Err<SyntaxError<'_>> {
+    nom::Err::Error(SyntaxError { rest, expected: None })
+}
+
+impl<'a> ParseError<&'a str> for SyntaxError<'a> {
     fn from_error_kind(rest: &'a str, _: nom::error::ErrorKind) -> Self {
         Self { rest, expected: None }
     }
@@ -176,7 +192,7 @@ impl<'a> ParseError<&'a str> for Stop<'a> {
     }
 }
 
-impl<'a> ContextError<&'a str> for Stop<'a> {
+impl<'a> ContextError<&'a str> for SyntaxError<'a> {
     fn add_context(rest: &'a str, expected: &'static str, inner: Self) -> Self {
         if inner.expected.is_some() { inner } else { Self { rest, expected: Some(expected) } }
     }
@@ -184,11 +200,7 @@ impl<'a> ContextError<&'a str> for Stop<'a> {
 
 impl fmt::Display for Atom {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.quoted {
-            write!(f, "\"{}\"", self.text.replace('"', "\"\""))
-        } else {
-            f.write_str(&self.text)
-        }
+        if self.quoted { f.write_str(&in_quotes(&self.text, '"')) } else { f.write_str(&self.text) }
     }
 }
 
@@ -212,7 +224,7 @@ mod tests {
     }
 
     #[test]
-    fn tokens_keep_their_spelling() {
+    fn words_keep_their_spelling() {
         assert_eq!(read("a=01, b = 2nd c=>50K # why\n d=-1e-3"), ["a=01", "b=2nd", "c=>50K", "d=-1e-3"]);
     }
 
@@ -230,11 +242,14 @@ mod tests {
     }
 
     #[test]
-    fn a_fault_is_pointed_at() {
+    fn an_error_points_at_its_place() {
         for (text, start, expected) in [
             ("a=1 b c=2", 6, "`=`"),
             ("a=[1 2]", 5, "`,` or `]`"),
             ("a='x", 4, "closing quote"),
+            ("a='it''s # ", 11, "closing quote"),
+            ("a='x'\"y", 5, "found `\"`"),
+            ("a= # none", 9, "found nothing"),
             ("a=1 )", 4, "option"),
         ] {
             let error = options(text).err().unwrap();

@@ -1,5 +1,6 @@
-//! The text of options and recipes: its grammar, and the checking of options against their declarations.
+//! The text of options and recipes: its tokens, its grammar, and the checking of options against their declarations.
 
 pub mod grammar;
 pub mod options;
 pub mod recipe;
+pub mod tokens;

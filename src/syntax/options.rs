@@ -2,11 +2,11 @@
 
 use std::str::FromStr;
 
-use super::grammar::{self, Assignment, Atom, Source, Value};
+use super::grammar::{self, Atom, OptionAssignment, Source, Value};
 use crate::base::wording::{listed, quoted, spelled, suggest};
 use crate::base::{Error, Result, Span};
 
-/// Whole numbers stop where a double, which every host has, stops holding them exactly.
+/// The largest integer option. Every host language has doubles, which hold integers exactly up to here.
 pub const LARGEST_WHOLE: u64 = 1 << 53;
 
 /// One option of a verb or step. Validation, defaults, help and the reference all come from here.
@@ -20,7 +20,7 @@ pub struct Spec {
 /// The values that an option takes.
 #[derive(Clone, Copy)]
 pub enum Kind {
-    /// Perhaps infinite.
+    /// May be infinite.
     Number,
     Finite,
     NotNegative,
@@ -103,7 +103,7 @@ impl Kind {
         }
     }
 
-    /// What a value is the name of.
+    /// What a value names, if anything.
     pub fn referent(self) -> Option<&'static str> {
         match self {
             Self::Path => Some("path"),
@@ -115,8 +115,8 @@ impl Kind {
         }
     }
 
-    /// The atom in the spelling that `FromStr` reads, if it is of this kind.
-    fn admit(self, atom: &Atom) -> Option<Atom> {
+    /// The atom in the form that `FromStr` reads, if it is of this kind.
+    fn validate(self, atom: &Atom) -> Option<Atom> {
         let number = atom.text.parse::<f64>().unwrap_or(f64::NAN);
         let fits = match self {
             Self::Number => !number.is_nan(),
@@ -126,7 +126,7 @@ impl Kind {
             Self::PositiveOrInfinite => number > 0.0,
             Self::Share => number > 0.0 && number < 1.0,
             Self::Rate => (0.0..=1.0).contains(&number),
-            Self::List(kind) => return kind.admit(atom),
+            Self::List(kind) => return kind.validate(atom),
             Self::Whole { least, most, .. } if number.fract() == 0.0 => {
                 let inside = (least as f64..=most as f64).contains(&number) && !is_too_large(&atom.text);
                 return inside.then(|| Atom { text: spelled(number.abs()), quoted: false });
@@ -150,10 +150,10 @@ impl Kind {
 /// The options given to one verb or step, each known and in range.
 pub struct Settings {
     specs: &'static [Spec],
-    given: Vec<Given>,
+    given: Vec<GivenOption>,
 }
 
-struct Given {
+struct GivenOption {
     name: &'static str,
     atoms: Vec<Atom>,
     span: Span,
@@ -170,7 +170,7 @@ impl Settings {
         owner: &str,
         specs: &'static [Spec],
         source: Source,
-        assignments: &[Assignment],
+        assignments: &[OptionAssignment],
     ) -> Result<Self> {
         let mut settings = Self { specs, given: Vec::new() };
         for assignment in assignments {
@@ -189,8 +189,8 @@ impl Settings {
                     .at(at_name));
             }
             let span = source.span(assignment.spelling);
-            let atoms = admit(owner, spec, &assignment.value).map_err(|error| error.at(span.clone()))?;
-            settings.given.push(Given { name: spec.name, atoms, span });
+            let atoms = validate(owner, spec, &assignment.value).map_err(|error| error.at(span.clone()))?;
+            settings.given.push(GivenOption { name: spec.name, atoms, span });
         }
         Ok(settings)
     }
@@ -225,34 +225,34 @@ impl Settings {
         self.find(name).map(|given| given.span.clone())
     }
 
-    fn find(&self, name: &str) -> Option<&Given> {
+    fn find(&self, name: &str) -> Option<&GivenOption> {
         debug_assert!(self.specs.iter().any(|spec| spec.name == name), "`{name}` is not declared");
         self.given.iter().find(|given| given.name == name)
     }
 }
 
-fn admit(owner: &str, spec: &Spec, value: &Value) -> Result<Vec<Atom>> {
-    let admitted = match (value, spec.kind) {
-        (Value::One(atom), kind) => kind.admit(atom).map(|atom| vec![atom]),
+fn validate(owner: &str, spec: &Spec, value: &Value) -> Result<Vec<Atom>> {
+    let validated = match (value, spec.kind) {
+        (Value::One(atom), kind) => kind.validate(atom).map(|atom| vec![atom]),
         (Value::List(atoms), kind @ (Kind::Columns | Kind::List(_))) => {
-            atoms.iter().map(|atom| kind.admit(atom)).collect()
+            atoms.iter().map(|atom| kind.validate(atom)).collect()
         }
         _ => None,
     };
-    admitted.ok_or_else(|| {
+    validated.ok_or_else(|| {
         let (name, found) = (spec.name, value.to_string());
-        let wanted = match spec.kind {
+        let expected = match spec.kind {
             Kind::Whole { most: LARGEST_WHOLE, .. } if is_too_large(&found) => {
                 format!("at most {LARGEST_WHOLE}")
             }
             kind => kind.description(),
         };
         Error::argument(format!("`{name}` of `{owner}` cannot be {}", quoted(found)))
-            .try_this(format!("it takes {wanted}"))
+            .try_this(format!("it takes {expected}"))
     })
 }
 
-/// As a double, the next whole number past the largest would round down to it.
+/// Checks the text as an integer too, because as a double the limit plus one would round down to the limit.
 fn is_too_large(text: &str) -> bool {
     text.parse::<u64>().is_ok_and(|whole| whole > LARGEST_WHOLE)
         || text.parse::<f64>().is_ok_and(|number| number.is_finite() && number > LARGEST_WHOLE as f64)

@@ -17,18 +17,18 @@ use nom::combinator::{fail, opt, peek};
 use nom::multi::{separated_list0, separated_list1};
 use nom::sequence::preceded;
 
-use super::grammar::{Assignment, Parsed, Source, Value, assignment, expect, symbol, token};
+use super::grammar::{OptionAssignment, Parsed, Source, Value, assignment, expect, symbol, word};
 use crate::base::wording::quoted;
 use crate::base::{Argument, Error, Result};
 
-const MOST_DEPTH: usize = 8;
+const MAX_DEPTH: usize = 8;
 
 /// A step as it was written.
 #[derive(Clone)]
 pub struct Call<'a> {
     pub name: &'a str,
     pub recipes: Vec<Vec<Call<'a>>>,
-    pub options: Vec<Assignment<'a>>,
+    pub options: Vec<OptionAssignment<'a>>,
 }
 
 pub fn parse(text: &str) -> Result<(Source<'_>, Vec<Call<'_>>)> {
@@ -37,14 +37,14 @@ pub fn parse(text: &str) -> Result<(Source<'_>, Vec<Call<'_>>)> {
 }
 
 fn recipe(input: &str, depth: usize) -> Parsed<'_, Vec<Call<'_>>> {
-    if depth > MOST_DEPTH {
+    if depth > MAX_DEPTH {
         return expect("an option, as recipes nest only 8 deep", fail()).parse(input);
     }
     separated_list1(symbol('|'), |input| call(input, depth)).parse(input)
 }
 
 fn call(input: &str, depth: usize) -> Parsed<'_, Call<'_>> {
-    let start_of_a_recipe = peek((token, alt((symbol('|'), symbol('('), symbol(','), symbol(')')))));
+    let start_of_a_recipe = peek((word, alt((symbol('|'), symbol('('), symbol(','), symbol(')')))));
     let argument = alt((
         preceded(start_of_a_recipe, |input| recipe(input, depth + 1)).map(Either::Left),
         assignment.map(Either::Right),
@@ -55,7 +55,7 @@ fn call(input: &str, depth: usize) -> Parsed<'_, Call<'_>> {
         opt(symbol(',')),
         expect("`,` or `)`", symbol(')')),
     );
-    let (rest, (name, arguments)) = (expect("a step, such as `svm`", token), opt(arguments)).parse(input)?;
+    let (rest, (name, arguments)) = (expect("a step, such as `svm`", word), opt(arguments)).parse(input)?;
     let mut call = Call { name, recipes: Vec::new(), options: Vec::new() };
     for argument in arguments.into_iter().flat_map(|(_, arguments, ..)| arguments) {
         argument.either(|recipe| call.recipes.push(recipe), |option| call.options.push(option));
@@ -78,7 +78,7 @@ impl Call<'_> {
 }
 
 /// The options with `try`, at any depth.
-pub fn tried<'a, 'b>(calls: &'b mut [Call<'a>]) -> Vec<&'b mut Assignment<'a>> {
+pub fn tried<'a, 'b>(calls: &'b mut [Call<'a>]) -> Vec<&'b mut OptionAssignment<'a>> {
     let mut found = Vec::new();
     for Call { recipes, options, .. } in calls {
         found.extend(recipes.iter_mut().flat_map(|recipe| tried(recipe)));
@@ -117,11 +117,11 @@ mod tests {
     }
 
     #[test]
-    fn recipes_nest_only_so_deep() {
+    fn nesting_depth_is_limited() {
         let nested = |depth: usize| format!("{}a{}", "a(".repeat(depth), ")".repeat(depth));
-        assert!(parse(&nested(MOST_DEPTH)).is_ok());
-        for depth in [MOST_DEPTH + 1, 100_000] {
-            assert!(parse(&nested(depth)).err().unwrap().message().contains(&format!("{MOST_DEPTH} deep")));
+        assert!(parse(&nested(MAX_DEPTH)).is_ok());
+        for depth in [MAX_DEPTH + 1, 100_000] {
+            assert!(parse(&nested(depth)).err().unwrap().message().contains(&format!("{MAX_DEPTH} deep")));
         }
     }
 }
