@@ -1,8 +1,8 @@
-//! The example data and command files, built in so that they are at hand wherever the program is installed.
+//! The example data and command files, built in so that they are available wherever the program is installed.
 
 use std::path::Path;
 
-/// What `$here` stands for in a built-in command file.
+/// What `$here` expands to in a built-in command file.
 pub const FOLDER: &str = "<examples>";
 
 pub struct Example {

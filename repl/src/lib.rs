@@ -2,27 +2,28 @@
 //! They are public for the program and its fuzzer alone, and may change in any release.
 #![doc(hidden)]
 
-mod advice;
-mod command;
-mod examples;
-mod fault;
-mod folders;
-mod lexer;
-mod objects;
-mod output;
-mod prompt;
-mod script;
-mod session;
-mod transcript;
-mod variables;
-mod verbs;
-mod vocabulary;
-mod watch;
-mod workbench;
+// Each module imports only from those above it.
+mod error;
 
-pub use fault::Fault;
-pub use output::Output;
+mod examples;
+mod folders;
+mod terminal;
+
+mod command;
+
+mod state;
+
+mod verbs;
+
+mod advice;
+
+mod evaluator;
+
+mod prompt;
+
+pub use command::script::Script;
+pub use command::variables::definition;
+pub use error::CommandError;
 pub use prompt::{Assistant, interact};
-pub use script::Script;
-pub use session::Session;
-pub use variables::definition;
+pub use state::Session;
+pub use state::output::Output;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use limen_repl::{Fault, Output, Script, Session, definition, interact};
+use limen_repl::{CommandError, Output, Script, Session, definition, interact};
 
 /// Classification where the class that matters is rare.
 ///
@@ -55,17 +55,17 @@ fn main() -> ExitCode {
     let status = match run(&mut session, &arguments) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
-        Err(fault) => {
-            session.output.fault(&fault);
+        Err(error) => {
+            session.output.fault(&error);
             ExitCode::FAILURE
         }
     };
-    session.watch.pass_on_interrupt();
+    session.monitor.pass_on_interrupt();
     status
 }
 
-/// Returns whether every command succeeded and was heard.
-fn run(session: &mut Session, arguments: &Arguments) -> Result<bool, Fault> {
+/// Returns whether every command succeeded and its output was written.
+fn run(session: &mut Session, arguments: &Arguments) -> Result<bool, CommandError> {
     for (name, value) in [("seed", arguments.seed), ("threads", arguments.threads)] {
         if let Some(value) = value {
             limen::set(&mut session.context, &format!("{name}={value}"))?;
@@ -75,8 +75,8 @@ fn run(session: &mut Session, arguments: &Arguments) -> Result<bool, Fault> {
     let prompts =
         arguments.file.is_none() && arguments.execute.is_empty() && !arguments.json && stdin().is_terminal();
     if prompts || stderr().is_terminal() {
-        let attached = session.watch.attach(prompts);
-        attached.map_err(|cause| Fault::new(format!("cannot watch for Ctrl-C: {cause}")))?;
+        let attached = session.monitor.attach(prompts);
+        attached.map_err(|cause| CommandError::new(format!("cannot watch for Ctrl-C: {cause}")))?;
     }
     let script = match &arguments.file {
         Some(path) => Script::open(path)?,
@@ -84,14 +84,14 @@ fn run(session: &mut Session, arguments: &Arguments) -> Result<bool, Fault> {
         None if prompts => return interact(session).map(|()| !session.output.has_failed()),
         None => Script::standard_input(),
     };
-    let mut all_well = true;
-    session.run(script, |session, fault| {
-        all_well = false;
-        if !arguments.keep_going || session.watch.is_interrupted() {
-            return Err(fault);
+    let mut all_succeeded = true;
+    session.run(script, |session, error| {
+        all_succeeded = false;
+        if !arguments.keep_going || session.monitor.is_interrupted() {
+            return Err(error);
         }
-        session.output.fault(&fault);
+        session.output.fault(&error);
         Ok(())
     })?;
-    Ok(all_well && !session.output.has_failed())
+    Ok(all_succeeded && !session.output.has_failed())
 }

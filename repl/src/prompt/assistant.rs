@@ -8,12 +8,13 @@ use rustyline::hint::{Hinter, HistoryHinter};
 use rustyline::validate::Validator;
 use rustyline::{Context, Helper};
 
+use super::cursor::Cursor;
 use super::highlight::{FAINT, highlighted};
 use super::hint::{self, Hint};
-use super::spot::Spot;
 use super::{PROMPT, completion};
-use crate::objects::Objects;
-use crate::output;
+use crate::command::LineBuffer;
+use crate::state::objects::Objects;
+use crate::terminal;
 
 #[derive(Default)]
 pub struct Assistant {
@@ -25,52 +26,53 @@ pub struct Assistant {
 impl Assistant {
     /// The command that is being typed, up to the end of `line`. A paste may have put others before it.
     fn source(&self, line: &str) -> String {
-        let mut gatherer = crate::lexer::Gatherer::default();
+        let mut buffer = LineBuffer::default();
         let whole = format!("{}{line}", self.above);
         let (earlier, last) = whole.rsplit_once('\n').unwrap_or(("", &whole));
-        earlier.lines().for_each(|line| drop(gatherer.push(line)));
-        gatherer.so_far() + last
+        earlier.lines().for_each(|line| drop(buffer.push(line)));
+        buffer.so_far() + last
     }
 }
 
 impl Completer for Assistant {
     type Candidate = Pair;
 
-    fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<Pair>)> {
-        let source = self.source(&line[..cursor]);
-        let spot = Spot::at_end_of(&source);
-        let mut pairs = completion::words(&spot, &self.objects);
-        pairs.extend(completion::names(&spot, &self.objects));
-        Ok((cursor.saturating_sub(spot.typed.len()), pairs))
+    fn complete(&self, line: &str, position: usize, _: &Context) -> rustyline::Result<(usize, Vec<Pair>)> {
+        let source = self.source(&line[..position]);
+        let cursor = Cursor::at_end_of(&source);
+        let mut pairs = completion::words(&cursor, &self.objects);
+        pairs.extend(completion::names(&cursor, &self.objects));
+        Ok((position.saturating_sub(cursor.typed.len()), pairs))
     }
 }
 
 impl Hinter for Assistant {
     type Hint = Hint;
 
-    fn hint(&self, line: &str, cursor: usize, context: &Context) -> Option<Hint> {
+    fn hint(&self, line: &str, position: usize, context: &Context) -> Option<Hint> {
         // Without styles, a hint would look like what has been typed.
-        if line.is_empty() || cursor < line.len() || !output::may_use_colour() {
+        if line.is_empty() || position < line.len() || !terminal::may_use_colour() {
             return None;
         }
         let source = self.source(line);
-        let (spot, width) = (Spot::at_end_of(&source), output::width());
-        if spot.typed.is_empty() {
-            return hint::note(&spot, width - 1 - (PROMPT.len() + line.chars().count()) % width);
+        let (cursor, width) = (Cursor::at_end_of(&source), terminal::width());
+        if cursor.typed.is_empty() {
+            return hint::note(&cursor, width - 1 - (PROMPT.len() + line.chars().count()) % width);
         }
-        let remembered = HistoryHinter::new().hint(line, cursor, context).filter(|rest| !rest.contains('\n'));
+        let remembered =
+            HistoryHinter::new().hint(line, position, context).filter(|rest| !rest.contains('\n'));
         remembered
-            .map(|rest| Hint { text: output::inert(&rest), completes: true })
-            .or_else(|| hint::completion(&spot, &self.objects))
+            .map(|rest| Hint { text: terminal::sanitized(&rest), completes: true })
+            .or_else(|| hint::completion(&cursor, &self.objects))
     }
 }
 
 impl Highlighter for Assistant {
     fn highlight<'l>(&self, line: &'l str, _: usize) -> Cow<'l, str> {
         let ends = line.match_indices('\n').map(|(end, _)| end).chain([line.len()]);
-        let painted = ends.zip(line.split('\n')).map(|(end, own)| {
+        let painted = ends.zip(line.split('\n')).map(|(end, current)| {
             let source = self.source(&line[..end]);
-            highlighted(&source, source.len() - own.len())
+            highlighted(&source, source.len() - current.len())
         });
         painted.collect::<Vec<_>>().join("\n").into()
     }

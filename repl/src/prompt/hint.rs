@@ -1,9 +1,10 @@
 //! The faint text after the cursor: what the right arrow would add, or a note on what comes here.
 
 use super::completion::{declared, unused_options, words};
-use super::spot::{Spot, Wanted};
-use crate::objects::Objects;
+use super::cursor::{Cursor, Expected};
+use crate::state::objects::Objects;
 use crate::verbs;
+use crate::verbs::vocabulary::OptionInfo;
 
 pub struct Hint {
     pub text: String,
@@ -22,21 +23,20 @@ impl rustyline::hint::Hint for Hint {
 }
 
 /// The rest of the word, if only one fits.
-pub fn completion(spot: &Spot, objects: &Objects) -> Option<Hint> {
-    let [only] = &words(spot, objects)[..] else { return None };
-    Some(Hint { text: only.replacement[spot.typed.len()..].into(), completes: true })
+pub fn completion(cursor: &Cursor, objects: &Objects) -> Option<Hint> {
+    let [only] = &words(cursor, objects)[..] else { return None };
+    Some(Hint { text: only.replacement[cursor.typed.len()..].into(), completes: true })
 }
 
-/// A note of at most `room` characters.
-pub fn note(spot: &Spot, room: usize) -> Option<Hint> {
+/// A note of at most `width` characters.
+pub fn note(cursor: &Cursor, width: usize) -> Option<Hint> {
     let options = |owner| {
-        let with_default =
-            |option: crate::vocabulary::Declared| option.name + "=" + &option.default.unwrap_or_default();
-        unused_options(spot, owner).into_iter().map(with_default).collect::<Vec<_>>().join(" ")
+        let with_default = |option: OptionInfo| option.name + "=" + &option.default.unwrap_or_default();
+        unused_options(cursor, owner).into_iter().map(with_default).collect::<Vec<_>>().join(" ")
     };
-    let note = match spot.wanted {
-        Wanted::Operand(count) => {
-            let verb = verbs::find(spot.verb)?;
+    let note = match cursor.expected {
+        Expected::Operand(count) => {
+            let verb = verbs::find(cursor.verb)?;
             let operands = (count..verb.operands.len()).filter_map(|at| verb.operand(at));
             let mut parts: Vec<String> = operands.map(|operand| operand.placeholder()).collect();
             parts.extend(
@@ -46,12 +46,12 @@ pub fn note(spot: &Spot, room: usize) -> Option<Hint> {
             );
             parts.join(" ")
         }
-        Wanted::Option { owner } => options(owner),
-        Wanted::Value { owner, option } => declared(owner, option)?.takes.replace('`', ""),
-        Wanted::Step => "STEP | STEP …; Tab lists them".into(),
-        Wanted::Verb | Wanted::Nothing => return None,
+        Expected::Option { owner } => options(owner),
+        Expected::Value { owner, option } => declared(owner, option)?.takes.replace('`', ""),
+        Expected::Step => "STEP | STEP …; Tab lists them".into(),
+        Expected::Verb | Expected::Nothing => return None,
     };
-    let text = match note.char_indices().nth(room) {
+    let text = match note.char_indices().nth(width) {
         None => note,
         Some((end, _)) => format!("{}…", &note[..note[..end].rfind(' ')?]),
     };

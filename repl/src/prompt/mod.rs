@@ -2,9 +2,9 @@
 
 mod assistant;
 mod completion;
+mod cursor;
 mod highlight;
 mod hint;
-mod spot;
 
 use std::path::PathBuf;
 
@@ -12,10 +12,10 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{ColorMode, CompletionType, Config, Editor};
 
-use crate::fault::{Fault, Place};
-use crate::lexer::Gatherer;
-use crate::output;
-use crate::session::Session;
+use crate::command::LineBuffer;
+use crate::error::{CommandError, Location};
+use crate::state::Session;
+use crate::terminal;
 pub use assistant::Assistant;
 
 const PROMPT: &str = "limen> ";
@@ -29,37 +29,37 @@ Tab completes, `help` explains, and Ctrl-D leaves.
 "
 );
 
-pub fn interact(session: &mut Session) -> Result<(), Fault> {
-    let unusable = |cause: ReadlineError| Fault::new(format!("cannot use the terminal: {cause}"));
+pub fn interact(session: &mut Session) -> Result<(), CommandError> {
+    let unusable = |cause: ReadlineError| CommandError::new(format!("cannot use the terminal: {cause}"));
     let mut editor = editor().map_err(unusable)?;
     // History is a convenience: the prompt works without it.
     let history = history_path();
     history.iter().for_each(|path| drop(editor.load_history(path)));
-    session.output.say(GREETING);
-    session.taught = Some(Default::default());
-    let mut gatherer = Gatherer::default();
+    session.output.print_line(GREETING);
+    session.tipped_verbs = Some(Default::default());
+    let mut buffer = LineBuffer::default();
     while !session.has_quit && !session.output.is_closed() {
-        editor.set_helper(Some(Assistant { objects: session.objects.clone(), above: gatherer.so_far() }));
-        let typed = editor.readline(if gatherer.is_empty() { PROMPT } else { CONTINUATION });
+        editor.set_helper(Some(Assistant { objects: session.objects.clone(), above: buffer.so_far() }));
+        let typed = editor.readline(if buffer.is_empty() { PROMPT } else { CONTINUATION });
         // It would keep alive any object that a command replaces.
         editor.set_helper(None);
         let typed = match typed {
             Ok(typed) => typed,
             Err(ReadlineError::Interrupted) => {
-                gatherer.take();
+                buffer.take();
                 continue;
             }
             Err(ReadlineError::Eof) => break,
             Err(cause) => return Err(unusable(cause)),
         };
-        session.watch.forget_interrupt();
+        session.monitor.forget_interrupt();
         // A paste can hold several commands. The first that fails drops the rest.
-        for text in typed.split('\n').filter_map(|line| gatherer.push(line)) {
+        for text in typed.split('\n').filter_map(|line| buffer.push(line)) {
             if editor.add_history_entry(&text).is_ok() {
                 history.iter().for_each(|path| drop(editor.append_history(path)));
             }
-            if let Err(fault) = session.execute(Place { file: None, line: 1, text }, ".") {
-                session.output.fault(&fault);
+            if let Err(error) = session.execute(Location { file: None, line: 1, text }, ".") {
+                session.output.fault(&error);
                 break;
             }
             if session.has_quit {
@@ -67,7 +67,7 @@ pub fn interact(session: &mut Session) -> Result<(), Fault> {
             }
         }
     }
-    session.watch.forget_interrupt();
+    session.monitor.forget_interrupt();
     Ok(())
 }
 
@@ -76,7 +76,7 @@ fn editor() -> rustyline::Result<Editor<Assistant, FileHistory>> {
         .max_history_size(5000)?
         .completion_type(CompletionType::List)
         .completion_show_all_if_ambiguous(true)
-        .color_mode(if output::may_use_colour() { ColorMode::Enabled } else { ColorMode::Disabled });
+        .color_mode(if terminal::may_use_colour() { ColorMode::Enabled } else { ColorMode::Disabled });
     Editor::with_config(config.build())
 }
 

@@ -1,29 +1,29 @@
 //! Verbs that look at and rearrange data.
 
 use super::{Action, DATA, Operand, Verb, only_report};
-use crate::objects::{Object, Sort};
+use crate::state::objects::{Object, ObjectKind};
 
 pub const DESCRIBE: Verb = Verb {
     name: "describe",
     example: "describe data k=5",
-    summary: "Reports the classes, and each column's statistics, and with `k` how the classes lie among each other.",
+    summary: "Reports the classes, and each column's statistics, and with `k` how much the classes overlap.",
     operands: &[DATA],
     count: 1..=1,
-    run: Action::Work(|bench, command| {
-        let data = bench.data(&command.operands[0])?;
-        only_report(limen::describe(&mut bench.context, &data, command.options())?)
+    run: Action::Library(|workspace, command| {
+        let data = workspace.data(&command.operands[0])?;
+        only_report(limen::describe(&mut workspace.context, &data, command.options())?)
     }),
 };
 
 pub const SPLIT: Verb = Verb {
     name: "split",
     example: "train, test = split data test=0.3",
-    summary: "Divides the rows in two, keeping the class shares and keeping groups together.",
+    summary: "Divides the rows in two, stratified by class and with groups kept together.",
     operands: &[DATA],
     count: 1..=1,
-    run: Action::Work(|bench, command| {
-        let data = bench.data(&command.operands[0])?;
-        let (train, test, report) = limen::split(&mut bench.context, &data, command.options())?;
+    run: Action::Library(|workspace, command| {
+        let data = workspace.data(&command.operands[0])?;
+        let (train, test, report) = limen::split(&mut workspace.context, &data, command.options())?;
         Ok((vec![Object::Data(train.into()), Object::Data(test.into())], report))
     }),
 };
@@ -34,9 +34,10 @@ pub const RESAMPLE: Verb = Verb {
     summary: "Gives the rows that a recipe's samplers make, in the data's own units.",
     operands: &[DATA],
     count: 1..=1,
-    run: Action::Work(|bench, command| {
-        let data = bench.data(&command.operands[0])?;
-        let (data, report) = limen::resample(&mut bench.context, &data, command.recipe(), command.options())?;
+    run: Action::Library(|workspace, command| {
+        let data = workspace.data(&command.operands[0])?;
+        let (data, report) =
+            limen::resample(&mut workspace.context, &data, command.recipe(), command.options())?;
         Ok((vec![Object::Data(data.into())], report))
     }),
 };
@@ -45,14 +46,14 @@ pub const SHOW: Verb = Verb {
     name: "show",
     example: "show data limit=5",
     summary: "Shows the first rows of data or predictions.",
-    operands: &[Operand::Object(&[Sort::Data, Sort::Predictions])],
+    operands: &[Operand::Object(&[ObjectKind::Data, ObjectKind::Predictions])],
     count: 1..=1,
-    run: Action::Work(|bench, command| {
+    run: Action::Library(|workspace, command| {
         let name = &command.operands[0];
-        if let Object::Data(data) = bench.object(name)? {
-            return only_report(limen::show_data(&mut bench.context, &data, command.options())?);
+        if let Object::Data(data) = workspace.object(name)? {
+            return only_report(limen::show_data(&mut workspace.context, &data, command.options())?);
         }
-        let predictions = bench.predictions(name)?;
-        only_report(limen::show_predictions(&mut bench.context, &predictions, command.options())?)
+        let predictions = workspace.predictions(name)?;
+        only_report(limen::show_predictions(&mut workspace.context, &predictions, command.options())?)
     }),
 };

@@ -1,15 +1,15 @@
-//! Verbs that judge, compare and draw.
+//! Verbs that evaluate, compare and plot.
 
 use std::sync::Arc;
 
+use limen::internal::Token;
 use limen::{Context, Report};
 
 use super::{Action, DATA, Operand, Outcome, PREDICTIONS, Verb, only_report};
 use crate::command::Command;
-use crate::fault::Fault;
-use crate::lexer::Piece;
-use crate::objects::{Object, Sort};
-use crate::workbench::Workbench;
+use crate::error::CommandError;
+use crate::state::objects::{Object, ObjectKind};
+use crate::state::workspace::Workspace;
 
 pub const SCORES: Verb = Verb {
     name: "scores",
@@ -17,9 +17,9 @@ pub const SCORES: Verb = Verb {
     summary: "Takes a column as another tool's scores or labels.",
     operands: &[DATA],
     count: 1..=1,
-    run: Action::Work(|bench, command| {
-        let data = bench.data(&command.operands[0])?;
-        let (predictions, report) = limen::scores(&mut bench.context, &data, command.options())?;
+    run: Action::Library(|workspace, command| {
+        let data = workspace.data(&command.operands[0])?;
+        let (predictions, report) = limen::scores(&mut workspace.context, &data, command.options())?;
         Ok((vec![Object::Predictions(predictions.into())], report))
     }),
 };
@@ -30,9 +30,9 @@ pub const EVALUATE: Verb = Verb {
     summary: "Reports the confusion matrix, the rates, the AUC and the expected loss. Costs default to those of the recipe's `threshold`, or else to 1.",
     operands: &[PREDICTIONS],
     count: 1..=1,
-    run: Action::Work(|bench, command| {
-        let predictions = bench.predictions(&command.operands[0])?;
-        only_report(limen::evaluate(&mut bench.context, &predictions, command.options())?)
+    run: Action::Library(|workspace, command| {
+        let predictions = workspace.predictions(&command.operands[0])?;
+        only_report(limen::evaluate(&mut workspace.context, &predictions, command.options())?)
     }),
 };
 
@@ -42,7 +42,9 @@ pub const ROC: Verb = Verb {
     summary: "Gives ROC curves, their convex hull, and the classifier and threshold of least expected loss.",
     operands: &[PREDICTIONS],
     count: 1..=usize::MAX,
-    run: Action::Work(|bench, command| of_several(limen::roc, Workbench::predictions, bench, command)),
+    run: Action::Library(|workspace, command| {
+        call_with_named(limen::roc, Workspace::predictions, workspace, command)
+    }),
 };
 
 pub const PR: Verb = Verb {
@@ -51,7 +53,9 @@ pub const PR: Verb = Verb {
     summary: "Gives precision-recall curves.",
     operands: &[PREDICTIONS],
     count: 1..=usize::MAX,
-    run: Action::Work(|bench, command| of_several(limen::pr, Workbench::predictions, bench, command)),
+    run: Action::Library(|workspace, command| {
+        call_with_named(limen::pr, Workspace::predictions, workspace, command)
+    }),
 };
 
 pub const COMPARE: Verb = Verb {
@@ -60,41 +64,43 @@ pub const COMPARE: Verb = Verb {
     summary: "Tests whether predictions of the same rows differ in errors, AUC or loss.",
     operands: &[PREDICTIONS, PREDICTIONS],
     count: 2..=usize::MAX,
-    run: Action::Work(|bench, command| of_several(limen::compare, Workbench::predictions, bench, command)),
+    run: Action::Library(|workspace, command| {
+        call_with_named(limen::compare, Workspace::predictions, workspace, command)
+    }),
 };
 
 pub const PLOT: Verb = Verb {
     name: "plot",
     example: "plot model train x=age y=income out=\"regions.svg\"",
     summary: "Draws a model's decision regions under data. Given only data, as in `plot before after`, it draws them side by side.",
-    operands: &[Operand::Object(&[Sort::Model, Sort::Data]), DATA],
+    operands: &[Operand::Object(&[ObjectKind::Model, ObjectKind::Data]), DATA],
     count: 1..=usize::MAX,
-    run: Action::Work(|bench, command| {
-        let Object::Model(model) = bench.object(&command.operands[0])? else {
-            return of_several(limen::plot_data, Workbench::data, bench, command);
+    run: Action::Library(|workspace, command| {
+        let Object::Model(model) = workspace.object(&command.operands[0])? else {
+            return call_with_named(limen::plot_data, Workspace::data, workspace, command);
         };
         let [_, data] = &command.operands[..] else {
-            let fault = Fault::new("a model is drawn under one table of data");
-            return Err(fault
+            let error = CommandError::new("a model is drawn under one table of data");
+            return Err(error
                 .try_this(format!("write it like `{}`", PLOT.example))
                 .at(command.operands[0].span()));
         };
-        let data = bench.data(data)?;
-        only_report(limen::plot(&mut bench.context, &model, &data, command.options())?)
+        let data = workspace.data(data)?;
+        only_report(limen::plot(&mut workspace.context, &model, &data, command.options())?)
     }),
 };
 
-type OfSeveral<T> = fn(&mut Context, &[(&str, &T)], &str) -> limen::Result<Report>;
+type NamedObjectsVerb<T> = fn(&mut Context, &[(&str, &T)], &str) -> limen::Result<Report>;
 
-fn of_several<T>(
-    verb: OfSeveral<T>,
-    find: fn(&Workbench, &Piece) -> Result<Arc<T>, Fault>,
-    bench: &mut Workbench,
+fn call_with_named<T>(
+    verb: NamedObjectsVerb<T>,
+    find: fn(&Workspace, &Token) -> Result<Arc<T>, CommandError>,
+    workspace: &mut Workspace,
     command: &Command,
 ) -> Outcome {
     let objects: Vec<Arc<T>> =
-        command.operands.iter().map(|name| find(bench, name)).collect::<Result<_, _>>()?;
+        command.operands.iter().map(|name| find(workspace, name)).collect::<Result<_, _>>()?;
     let named: Vec<_> =
         command.operands.iter().zip(&objects).map(|(name, object)| (name.text, &**object)).collect();
-    only_report(verb(&mut bench.context, &named, command.options())?)
+    only_report(verb(&mut workspace.context, &named, command.options())?)
 }

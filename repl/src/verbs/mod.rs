@@ -5,7 +5,8 @@ mod evaluation;
 mod files;
 mod models;
 mod session;
-mod shape;
+mod signature;
+pub mod vocabulary;
 
 use std::ops::RangeInclusive;
 
@@ -14,45 +15,52 @@ use limen::Report;
 pub use session::topics;
 
 use crate::command::Command;
+use crate::command::script::Script;
+use crate::error::{CommandError, closest, did_you_mean};
 use crate::examples::Example;
-use crate::fault::{Fault, closest, did_you_mean};
-use crate::objects::{Object, Sort};
-use crate::session::Session;
-use crate::workbench::Workbench;
+use crate::state::Session;
+use crate::state::objects::{Object, ObjectKind, Objects};
+use crate::state::workspace::Workspace;
+
+/// The recipe in suggested commands.
+pub const EXAMPLE_RECIPE: &str = "standardize | smote | svm";
 
 /// The objects that a command made, and its report.
-type Outcome = Result<(Vec<Object>, Report), Fault>;
+pub type Outcome = Result<(Vec<Object>, Report), CommandError>;
 
 pub struct Verb {
     pub name: &'static str,
-    /// A typical command. Its shape is the rule: how many objects it gives, and whether it takes a recipe.
+    /// A typical command. It also defines how many objects it gives, and whether it takes a recipe.
     pub example: &'static str,
     summary: &'static str,
-    /// The last stands for any further ones.
+    /// The last one also applies to any further operands.
     pub operands: &'static [Operand],
     pub count: RangeInclusive<usize>,
     run: Action,
 }
 
 #[derive(Clone, Copy)]
-enum Action {
+pub enum Action {
     /// May take long, and changes the session only by its outcome.
-    Work(fn(&mut Workbench, &Command) -> Outcome),
-    Steer(fn(&mut Session, &Command) -> Outcome),
+    Library(fn(&mut Workspace, &Command) -> Outcome),
+    /// Reads or changes the session itself.
+    Session(fn(&mut Session, &Command) -> Outcome),
+    /// Opens the script that the first operand names, for the evaluator to run.
+    Script(fn(&Command) -> Result<Script, CommandError>),
 }
 
 #[derive(Clone, Copy)]
 pub enum Operand {
-    /// The name of an object of any of these sorts.
-    Object(&'static [Sort]),
+    /// The name of an object of any of these kinds.
+    Object(&'static [ObjectKind]),
     /// A file, or one of these examples.
     Path(&'static [Example]),
     Topic,
 }
 
-const DATA: Operand = Operand::Object(&[Sort::Data]);
-const MODEL: Operand = Operand::Object(&[Sort::Model]);
-const PREDICTIONS: Operand = Operand::Object(&[Sort::Predictions]);
+const DATA: Operand = Operand::Object(&[ObjectKind::Data]);
+const MODEL: Operand = Operand::Object(&[ObjectKind::Model]);
+const PREDICTIONS: Operand = Operand::Object(&[ObjectKind::Predictions]);
 
 const VERBS: &[Verb] = &[
     files::LOAD,
@@ -90,35 +98,25 @@ pub fn find(name: &str) -> Option<&'static Verb> {
     VERBS.iter().find(|verb| verb.name == name)
 }
 
-pub fn call(session: &mut Session, command: &Command) -> Outcome {
+/// Finds the command's verb and checks the command against it.
+pub fn resolve(command: &Command, objects: &Objects) -> Result<Action, CommandError> {
     let name = command.verb.text;
     let verb = find(name).ok_or_else(|| {
-        let fault = Fault::new(format!("there is no verb `{name}`")).at(command.verb.span());
-        match (session.objects.get(name), name) {
-            (Some(Object::Model(_)), _) => fault.instead(format!("inspect {name}")),
-            (Some(_), _) => fault.instead(format!("show {name}")),
-            (None, "exit" | "q") => fault.try_this(did_you_mean("quit")),
-            (None, "ls" | "who") => fault.try_this(did_you_mean("list")),
-            (None, "?") => fault.try_this(did_you_mean("help")),
-            _ if limen::help(name).is_ok() => fault
+        let error = CommandError::new(format!("there is no verb `{name}`")).at(command.verb.span());
+        match (objects.get(name), name) {
+            (Some(Object::Model(_)), _) => error.instead(format!("inspect {name}")),
+            (Some(_), _) => error.instead(format!("show {name}")),
+            (None, "exit" | "q") => error.try_this(did_you_mean("quit")),
+            (None, "ls" | "who") => error.try_this(did_you_mean("list")),
+            (None, "?") => error.try_this(did_you_mean("help")),
+            _ if limen::help(name).is_ok() => error
                 .try_this("it is a step, which follows `with` in `fit` or `cv`")
                 .instead(format!("help {name}")),
-            _ => fault.try_this(closest(name, names()).unwrap_or("`help` lists the verbs".into())),
+            _ => error.try_this(closest(name, names()).unwrap_or("`help` lists the verbs".into())),
         }
     })?;
-    shape::check(verb, command, &session.objects)?;
-    let work = match verb.run {
-        Action::Work(work) => work,
-        Action::Steer(steer) => return steer(session, command),
-    };
-    let mut bench = Workbench { context: session.context.same_settings(), objects: session.objects.clone() };
-    let source = command.source.to_owned();
-    session.watch.over(name, move |progress| {
-        if let Some(progress) = progress {
-            bench.context.set_progress(move |share| progress.report(share));
-        }
-        work(&mut bench, &Command::parse(&source)?)
-    })
+    signature::check(verb, command, objects)?;
+    Ok(verb.run)
 }
 
 impl Verb {
@@ -134,8 +132,8 @@ impl Verb {
 impl Operand {
     pub fn placeholder(self) -> String {
         match self {
-            Self::Object(sorts) => {
-                sorts.iter().map(|sort| sort.noun().to_uppercase()).collect::<Vec<_>>().join("|")
+            Self::Object(kinds) => {
+                kinds.iter().map(|kind| kind.noun().to_uppercase()).collect::<Vec<_>>().join("|")
             }
             Self::Path(_) => "\"FILE\"".into(),
             Self::Topic => "VERB|STEP".into(),
@@ -144,10 +142,13 @@ impl Operand {
 }
 
 /// For the verbs that never reach the library, which checks all the others' options.
-fn refuse_options(command: &Command) -> Result<(), Fault> {
+fn reject_options(command: &Command) -> Result<(), CommandError> {
     match command.options() {
         "" => Ok(()),
-        _ => Err(Fault::new(format!("`{}` takes no options", command.verb.text)).at(command.options_span())),
+        _ => {
+            Err(CommandError::new(format!("`{}` takes no options", command.verb.text))
+                .at(command.options_span()))
+        }
     }
 }
 

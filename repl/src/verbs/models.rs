@@ -6,8 +6,8 @@ use limen::{Context, Data, Report};
 
 use super::{Action, DATA, MODEL, Outcome, Verb, only_report};
 use crate::command::Command;
-use crate::objects::Object;
-use crate::workbench::Workbench;
+use crate::state::objects::Object;
+use crate::state::workspace::Workspace;
 
 pub const FIT: Verb = Verb {
     name: "fit",
@@ -15,7 +15,9 @@ pub const FIT: Verb = Verb {
     summary: "Fits a recipe to all the rows.",
     operands: &[DATA],
     count: 1..=1,
-    run: Action::Work(|bench, command| of_recipe(limen::fit, Object::Model, bench, command)),
+    run: Action::Library(|workspace, command| {
+        call_with_recipe(limen::fit, Object::Model, workspace, command)
+    }),
 };
 
 pub const TUNE: Verb = Verb {
@@ -24,7 +26,9 @@ pub const TUNE: Verb = Verb {
     summary: "Cross-validates every combination of the values in `try`, and fits the best to all the rows.",
     operands: &[DATA],
     count: 1..=1,
-    run: Action::Work(|bench, command| of_recipe(limen::tune, Object::Model, bench, command)),
+    run: Action::Library(|workspace, command| {
+        call_with_recipe(limen::tune, Object::Model, workspace, command)
+    }),
 };
 
 pub const INSPECT: Verb = Verb {
@@ -33,9 +37,9 @@ pub const INSPECT: Verb = Verb {
     summary: "Reports what a model learnt.",
     operands: &[MODEL],
     count: 1..=1,
-    run: Action::Work(|bench, command| {
-        let model = bench.model(&command.operands[0])?;
-        only_report(limen::inspect(&mut bench.context, &model, command.options())?)
+    run: Action::Library(|workspace, command| {
+        let model = workspace.model(&command.operands[0])?;
+        only_report(limen::inspect(&mut workspace.context, &model, command.options())?)
     }),
 };
 
@@ -45,9 +49,9 @@ pub const TRANSFORM: Verb = Verb {
     summary: "Gives data in the columns that a model's learner sees.",
     operands: &[MODEL, DATA],
     count: 2..=2,
-    run: Action::Work(|bench, command| {
-        let (model, data) = (bench.model(&command.operands[0])?, bench.data(&command.operands[1])?);
-        let (data, report) = limen::transform(&mut bench.context, &model, &data, command.options())?;
+    run: Action::Library(|workspace, command| {
+        let (model, data) = (workspace.model(&command.operands[0])?, workspace.data(&command.operands[1])?);
+        let (data, report) = limen::transform(&mut workspace.context, &model, &data, command.options())?;
         Ok((vec![Object::Data(data.into())], report))
     }),
 };
@@ -58,9 +62,9 @@ pub const PREDICT: Verb = Verb {
     summary: "Scores and labels every row. Columns are matched by name.",
     operands: &[MODEL, DATA],
     count: 2..=2,
-    run: Action::Work(|bench, command| {
-        let (model, data) = (bench.model(&command.operands[0])?, bench.data(&command.operands[1])?);
-        let (predictions, report) = limen::predict(&mut bench.context, &model, &data, command.options())?;
+    run: Action::Library(|workspace, command| {
+        let (model, data) = (workspace.model(&command.operands[0])?, workspace.data(&command.operands[1])?);
+        let (predictions, report) = limen::predict(&mut workspace.context, &model, &data, command.options())?;
         Ok((vec![Object::Predictions(predictions.into())], report))
     }),
 };
@@ -71,27 +75,31 @@ pub const CV: Verb = Verb {
     summary: "Cross-validates a recipe, refitting all of it in each fold. Any `try` is searched inside the fold.",
     operands: &[DATA],
     count: 1..=1,
-    run: Action::Work(|bench, command| of_recipe(limen::cv, Object::Predictions, bench, command)),
+    run: Action::Library(|workspace, command| {
+        call_with_recipe(limen::cv, Object::Predictions, workspace, command)
+    }),
 };
 
 pub const BOOTSTRAP: Verb = Verb {
     name: "bootstrap",
     example: "scored = bootstrap data rounds=100 with standardize | svm",
-    summary: "Refits a recipe to samples drawn with replacement, and scores the rows that each left out.",
+    summary: "Refits a recipe to bootstrap samples, and scores the out-of-bag rows of each.",
     operands: &[DATA],
     count: 1..=1,
-    run: Action::Work(|bench, command| of_recipe(limen::bootstrap, Object::Predictions, bench, command)),
+    run: Action::Library(|workspace, command| {
+        call_with_recipe(limen::bootstrap, Object::Predictions, workspace, command)
+    }),
 };
 
-type OfRecipe<T> = fn(&mut Context, &Data, &str, &str) -> limen::Result<(T, Report)>;
+type RecipeVerb<T> = fn(&mut Context, &Data, &str, &str) -> limen::Result<(T, Report)>;
 
-fn of_recipe<T>(
-    verb: OfRecipe<T>,
+fn call_with_recipe<T>(
+    verb: RecipeVerb<T>,
     object: fn(Arc<T>) -> Object,
-    bench: &mut Workbench,
+    workspace: &mut Workspace,
     command: &Command,
 ) -> Outcome {
-    let data = bench.data(&command.operands[0])?;
-    let (made, report) = verb(&mut bench.context, &data, command.recipe(), command.options())?;
+    let data = workspace.data(&command.operands[0])?;
+    let (made, report) = verb(&mut workspace.context, &data, command.recipe(), command.options())?;
     Ok((vec![object(made.into())], report))
 }

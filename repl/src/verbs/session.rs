@@ -2,13 +2,13 @@
 
 use limen::{Report, Table};
 
-use super::{Action, Operand, Outcome, VERBS, Verb, only_report, refuse_options};
+use super::vocabulary;
+use super::{Action, Operand, Outcome, VERBS, Verb, only_report, reject_options};
 use crate::command::Command;
+use crate::error::{CommandError, closest};
 use crate::examples;
-use crate::fault::{Fault, closest};
-use crate::objects::Object;
-use crate::session::Session;
-use crate::vocabulary;
+use crate::state::Session;
+use crate::state::objects::Object;
 
 const EXAMPLES: &str = "examples";
 const STEPS: &str = "steps";
@@ -19,7 +19,9 @@ pub const SET: Verb = Verb {
     summary: "Changes or reports the seed, the threads and the memory limit.",
     operands: &[],
     count: 0..=0,
-    run: Action::Steer(|session, command| only_report(limen::set(&mut session.context, command.options())?)),
+    run: Action::Session(|session, command| {
+        only_report(limen::set(&mut session.context, command.options())?)
+    }),
 };
 
 pub const LIST: Verb = Verb {
@@ -28,7 +30,7 @@ pub const LIST: Verb = Verb {
     summary: "Lists the named objects.",
     operands: &[],
     count: 0..=0,
-    run: Action::Steer(list),
+    run: Action::Session(list),
 };
 
 pub const HELP: Verb = Verb {
@@ -37,7 +39,7 @@ pub const HELP: Verb = Verb {
     summary: "Explains a verb or step. `help steps` sums up each step, and `help examples` lists what is built in.",
     operands: &[Operand::Topic],
     count: 0..=1,
-    run: Action::Steer(help),
+    run: Action::Session(help),
 };
 
 pub const QUIT: Verb = Verb {
@@ -46,15 +48,15 @@ pub const QUIT: Verb = Verb {
     summary: "Leaves.",
     operands: &[],
     count: 0..=0,
-    run: Action::Steer(|session, command| {
-        refuse_options(command)?;
+    run: Action::Session(|session, command| {
+        reject_options(command)?;
         session.has_quit = true;
         only_report(Report::new())
     }),
 };
 
 fn list(session: &mut Session, command: &Command) -> Outcome {
-    refuse_options(command)?;
+    reject_options(command)?;
     let about = |object: &Object| match object {
         Object::Data(data) => format!("{} by {}", data.rows(), data.features()),
         Object::Model(model) => model.recipe().into(),
@@ -64,14 +66,14 @@ fn list(session: &mut Session, command: &Command) -> Outcome {
     };
     let objects = Table::new()
         .with_column("name", session.objects.iter().map(|(name, _)| name))
-        .with_column("kind", session.objects.iter().map(|(_, object)| object.sort().noun()))
+        .with_column("kind", session.objects.iter().map(|(_, object)| object.kind().noun()))
         .with_column("about", session.objects.iter().map(|(_, object)| about(object)))
         .in_full();
     only_report(Report::new().with_table("objects", objects))
 }
 
 fn help(_: &mut Session, command: &Command) -> Outcome {
-    refuse_options(command)?;
+    reject_options(command)?;
     let Some(word) = command.operands.first() else { return only_report(overview()?) };
     let topic = word.content();
     if topic == STEPS {
@@ -84,7 +86,7 @@ fn help(_: &mut Session, command: &Command) -> Outcome {
         return only_report(limen::help(&topic).map_err(|error| {
             let remedy = closest(&topic, topics().iter().map(String::as_str))
                 .unwrap_or("`help` lists the verbs and steps".into());
-            Fault::new(error.message()).try_this(remedy).at(word.span())
+            CommandError::new(error.message()).try_this(remedy).at(word.span())
         })?);
     };
     let report = Report::new()
@@ -95,7 +97,7 @@ fn help(_: &mut Session, command: &Command) -> Outcome {
     only_report(options.tables().fold(report, |report, (name, table)| report.with_table(name, table.clone())))
 }
 
-fn overview() -> Result<Report, Fault> {
+fn overview() -> Result<Report, CommandError> {
     let verbs = Table::new()
         .with_column("verb", VERBS.iter().map(|verb| verb.name))
         .with_column("summary", VERBS.iter().map(|verb| verb.summary));

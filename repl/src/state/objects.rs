@@ -12,7 +12,7 @@ pub enum Object {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sort {
+pub enum ObjectKind {
     Data,
     Model,
     Predictions,
@@ -23,16 +23,16 @@ pub enum Sort {
 pub struct Objects(indexmap::IndexMap<String, Object>);
 
 impl Object {
-    pub fn sort(&self) -> Sort {
+    pub fn kind(&self) -> ObjectKind {
         match self {
-            Self::Data(_) => Sort::Data,
-            Self::Model(_) => Sort::Model,
-            Self::Predictions(_) => Sort::Predictions,
+            Self::Data(_) => ObjectKind::Data,
+            Self::Model(_) => ObjectKind::Model,
+            Self::Predictions(_) => ObjectKind::Predictions,
         }
     }
 }
 
-impl Sort {
+impl ObjectKind {
     pub fn noun(self) -> &'static str {
         match self {
             Self::Data => "data",
@@ -60,17 +60,17 @@ impl Objects {
         self.0.iter().map(|(name, object)| (name.as_str(), object))
     }
 
-    /// The names of those of any of these `sorts`, the newest first.
-    pub fn names<'a>(&'a self, sorts: &[Sort]) -> impl Iterator<Item = &'a str> {
+    /// The names of those of any of these `kinds`, the newest first.
+    pub fn names<'a>(&'a self, kinds: &[ObjectKind]) -> impl Iterator<Item = &'a str> {
         self.0
             .iter()
             .rev()
-            .filter(|(_, object)| sorts.contains(&object.sort()))
+            .filter(|(_, object)| kinds.contains(&object.kind()))
             .map(|(name, _)| name.as_str())
     }
 
-    pub fn newest(&self, sort: Sort) -> Option<&str> {
-        self.names(&[sort]).next()
+    pub fn newest(&self, kind: ObjectKind) -> Option<&str> {
+        self.names(&[kind]).next()
     }
 
     /// `model`, or else `model2`, `model3`, ….

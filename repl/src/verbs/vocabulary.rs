@@ -2,7 +2,7 @@
 
 use limen::{Report, Value};
 
-pub struct Declared {
+pub struct OptionInfo {
     pub name: String,
     pub default: Option<String>,
     pub takes: String,
@@ -16,12 +16,12 @@ pub fn steps() -> Vec<String> {
 }
 
 /// Those of a verb or step.
-pub fn options(owner: &str) -> Vec<Declared> {
+pub fn options(owner: &str) -> Vec<OptionInfo> {
     let help = limen::help(owner).unwrap_or_default();
     let [names, defaults, takes] =
         ["option", "default", "takes"].map(|column| texts(&help, "options", column));
     let [referents, words] = ["refers_to", "words"].map(|column| texts(&help, "values", column));
-    let declared = |at: usize| Declared {
+    let declared = |at: usize| OptionInfo {
         name: names[at].clone().unwrap_or_default(),
         default: defaults[at].clone(),
         takes: takes[at].clone().unwrap_or_default(),

@@ -1,7 +1,7 @@
-//! Watching over a running command: Ctrl-C, and the progress bar.
+//! Monitoring a running command: Ctrl-C, and the progress bar.
 //!
 //! The library stops at its next checkpoint, which on a large table may be a whole sort away. So the work has a
-//! thread of its own, and the prompt does not wait for it. If none can be had, the prompt does the work, with no bar.
+//! thread of its own, and the prompt does not wait for it. If none starts, the prompt does the work, with no bar.
 
 use std::io::{self, IsTerminal, stderr};
 use std::sync::Arc;
@@ -12,20 +12,20 @@ use std::time::{Duration, Instant};
 
 use signal_hook::consts::SIGINT;
 
-use crate::fault::Fault;
-use crate::output::{self, complain};
+use crate::error::CommandError;
+use crate::terminal::{self, print_to_stderr};
 
 const TICK: Duration = Duration::from_millis(20);
-/// Longer than the library takes to ask whether to go on. After that, it replaces no file.
-const GRACE: Duration = Duration::from_millis(80);
-const PATIENCE: Duration = Duration::from_secs(1);
-const BAR: usize = 24;
-/// Room for the `^C` that a terminal echoes. If that wrapped, the bar could not be wiped, which is why it is
+/// Longer than the time between the library's checks for cancellation. After that, it replaces no file.
+const GRACE_PERIOD: Duration = Duration::from_millis(80);
+const BAR_DELAY: Duration = Duration::from_secs(1);
+const BAR_WIDTH: usize = 24;
+/// Space for the `^C` that a terminal echoes. If that wrapped, the bar could not be erased, which is why it is
 /// not left to indicatif, whose lines are padded to the full width.
-const ECHO: usize = 8;
+const ECHO_WIDTH: usize = 8;
 
 #[derive(Default)]
-pub struct Watch {
+pub struct Monitor {
     attached: bool,
     prompts: bool,
     interrupted: Arc<AtomicBool>,
@@ -33,21 +33,21 @@ pub struct Watch {
     fatal: Arc<AtomicBool>,
 }
 
-/// What passes between the work and its watcher.
+/// What passes between the work and its monitor.
 #[derive(Default)]
 pub struct Progress {
-    share_bits: AtomicU64,
+    fraction_bits: AtomicU64,
     cancelled: Arc<AtomicBool>,
 }
 
-struct Meter<'a> {
+struct ProgressBar<'a> {
     verb: &'a str,
     started: Instant,
     /// What is on the screen.
     drawn: String,
 }
 
-impl Watch {
+impl Monitor {
     /// From now on Ctrl-C cancels the running command. Between commands it ends the program, unless it `prompts`.
     pub fn attach(&mut self, prompts: bool) -> io::Result<()> {
         (self.attached, self.prompts) = (true, prompts);
@@ -66,19 +66,19 @@ impl Watch {
         self.interrupted.store(false, SeqCst);
     }
 
-    /// Dies of the signal, so that a shell's loop around the program stops too.
+    /// Raises the signal again, so that a shell's loop around the program stops too.
     pub fn pass_on_interrupt(&self) {
         if self.is_interrupted() {
             let _ = signal_hook::low_level::emulate_default_handler(SIGINT);
         }
     }
 
-    /// Does `work`, which is given a [`Progress`] to report to if anybody is watching.
-    pub fn over<T: Send + 'static>(
+    /// Does `work`, which is given a [`Progress`] to report to if the monitor is attached.
+    pub fn run<T: Send + 'static>(
         &self,
         verb: &str,
-        work: impl FnOnce(Option<Arc<Progress>>) -> Result<T, Fault> + Send + 'static,
-    ) -> Result<T, Fault> {
+        work: impl FnOnce(Option<Arc<Progress>>) -> Result<T, CommandError> + Send + 'static,
+    ) -> Result<T, CommandError> {
         if !self.attached {
             return work(None);
         }
@@ -91,23 +91,23 @@ impl Watch {
         };
         let (progress, (sender, receiver)) = (Arc::new(Progress::default()), channel());
         let shared = progress.clone();
-        // If that fails, the receiver below finds itself cut off.
+        // If that fails, the receiver below is disconnected.
         drop(thread.send(move || drop(sender.send(work(Some(shared))))));
-        let mut meter = Meter { verb, started: Instant::now(), drawn: String::new() };
+        let mut bar = ProgressBar { verb, started: Instant::now(), drawn: String::new() };
         let mut outcome = receiver.recv_timeout(TICK);
         while matches!(outcome, Err(RecvTimeoutError::Timeout)) && !self.is_interrupted() {
-            meter.draw(f64::from_bits(progress.share_bits.load(SeqCst)));
+            bar.draw(f64::from_bits(progress.fraction_bits.load(SeqCst)));
             outcome = receiver.recv_timeout(TICK);
         }
         progress.cancelled.store(true, SeqCst);
-        meter.wipe();
+        bar.erase();
         self.fatal.store(true, SeqCst);
         // A program that is about to end lets the work remove its unfinished file.
-        let outcome =
-            outcome.or_else(|_| receiver.recv_timeout(if self.prompts { GRACE } else { Duration::MAX }));
+        let outcome = outcome
+            .or_else(|_| receiver.recv_timeout(if self.prompts { GRACE_PERIOD } else { Duration::MAX }));
         outcome.unwrap_or_else(|cause| match cause {
-            RecvTimeoutError::Timeout => Err(Fault::new("cancelled")),
-            RecvTimeoutError::Disconnected => Err(Fault::new(format!("`{verb}` met a bug in limen"))),
+            RecvTimeoutError::Timeout => Err(CommandError::new("cancelled")),
+            RecvTimeoutError::Disconnected => Err(CommandError::new(format!("`{verb}` met a bug in limen"))),
         })
     }
 }
@@ -121,36 +121,41 @@ fn start_thread<F: FnOnce() + Send + 'static>() -> Option<Sender<F>> {
 }
 
 impl Progress {
-    /// Returns whether to go on.
-    pub fn report(&self, share: f64) -> bool {
-        self.share_bits.store(share.to_bits(), SeqCst);
+    /// Returns whether to continue.
+    pub fn report(&self, fraction: f64) -> bool {
+        self.fraction_bits.store(fraction.to_bits(), SeqCst);
         !self.cancelled.load(SeqCst)
     }
 }
 
-impl Meter<'_> {
-    fn draw(&mut self, share: f64) {
+impl ProgressBar<'_> {
+    fn draw(&mut self, fraction: f64) {
         let elapsed = self.started.elapsed();
-        if elapsed < PATIENCE || !stderr().is_terminal() {
+        if elapsed < BAR_DELAY || !stderr().is_terminal() {
             return;
         }
         // A solver cannot tell how far it has to go, so its bar only moves.
-        let (bar, percent) = match share > 0.0 {
-            true => ("=".repeat((share * BAR as f64) as usize), format!(" {:.0}%", 100.0 * share)),
-            false => (" ".repeat(elapsed.as_millis() as usize / 100 % (BAR - 2)) + "<=>", String::new()),
+        let (bar, percent) = match fraction > 0.0 {
+            true => {
+                ("=".repeat((fraction * BAR_WIDTH as f64) as usize), format!(" {:.0}%", 100.0 * fraction))
+            }
+            false => {
+                (" ".repeat(elapsed.as_millis() as usize / 100 % (BAR_WIDTH - 2)) + "<=>", String::new())
+            }
         };
-        let mut line = format!("{} [{bar:BAR$}]{percent} {} s, Ctrl-C stops", self.verb, elapsed.as_secs());
-        line.truncate(output::width() - ECHO);
+        let mut line =
+            format!("{} [{bar:BAR_WIDTH$}]{percent} {} s, Ctrl-C stops", self.verb, elapsed.as_secs());
+        line.truncate(terminal::width() - ECHO_WIDTH);
         let line = format!("{line:0$}", self.drawn.len());
         if line != self.drawn {
-            complain(&format!("\r{line}"));
+            print_to_stderr(&format!("\r{line}"));
             self.drawn = line;
         }
     }
 
-    fn wipe(self) {
+    fn erase(self) {
         if !self.drawn.is_empty() {
-            complain(&format!("\r{}\r", " ".repeat(self.drawn.len() + ECHO)));
+            print_to_stderr(&format!("\r{}\r", " ".repeat(self.drawn.len() + ECHO_WIDTH)));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use limen::internal::{Destination, write_file};
 
-use crate::variables;
+use crate::command::variables;
 
 /// These change nothing. A `run` is recorded as the commands that it ran, as its file may fail halfway or change.
 const UNRECORDED: [&str; 5] = ["help", "history", "list", "quit", "run"];
@@ -23,7 +23,7 @@ impl Transcript {
         }
     }
 
-    /// Leaves any old file whole if it fails.
+    /// Leaves any old file intact if it fails.
     pub fn save(&self, path: &Path) -> io::Result<()> {
         let folder = std::env::current_dir()?;
         let write = |file: &mut dyn Write| {
@@ -39,7 +39,7 @@ impl Transcript {
     }
 }
 
-/// For whoever may read it. Some file systems have no such mark, and the file runs without it.
+/// For whoever may read it. Some file systems have no such permission bit, and the file runs without it.
 #[cfg(unix)]
 fn make_executable(path: &Path) {
     use std::os::unix::fs::PermissionsExt;

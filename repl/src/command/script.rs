@@ -6,19 +6,20 @@ use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use limen::internal::significant_tokens;
 
+use super::LineBuffer;
+use crate::error::{CommandError, Location};
 use crate::examples;
-use crate::fault::{Fault, Place};
-use crate::lexer::{Gatherer, solid_pieces};
 
 /// No one types a command this long, so past it the input is not commands.
-const LONGEST_COMMAND: usize = 16 << 20;
+const MAX_COMMAND_LENGTH: usize = 16 << 20;
 
 pub struct Script {
     name: String,
     /// The file's full path, if it is one.
     pub path: Option<PathBuf>,
-    /// What `$here` stands for.
+    /// What `$here` expands to.
     pub folder: String,
     reader: Box<dyn BufRead>,
     unread: VecDeque<String>,
@@ -26,12 +27,13 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn open(path: &Path) -> Result<Self, Fault> {
+    pub fn open(path: &Path) -> Result<Self, CommandError> {
         let name = path.to_string_lossy();
         if let Some(example) = examples::find(examples::SCRIPTS, path) {
             return Ok(Self { folder: examples::FOLDER.into(), ..Self::new(&name, example.bytes) });
         }
-        let file = File::open(path).map_err(|cause| Fault::new(format!("cannot read `{name}`: {cause}")))?;
+        let file =
+            File::open(path).map_err(|cause| CommandError::new(format!("cannot read `{name}`: {cause}")))?;
         let folder = path
             .parent()
             .map(Path::to_string_lossy)
@@ -64,40 +66,44 @@ impl Script {
     }
 
     /// The next command. It reads no further than its end, so a driver may wait for each answer.
-    pub fn next_command(&mut self) -> Result<Option<Place>, Fault> {
-        let (mut gatherer, mut first_line, mut length) = (Gatherer::default(), 0, 0);
+    pub fn next_command(&mut self) -> Result<Option<Location>, CommandError> {
+        let (mut buffer, mut first_line, mut length) = (LineBuffer::default(), 0, 0);
         let text = loop {
-            let Some(line) = self.next_line()? else { break gatherer.take() };
-            if gatherer.is_empty() {
+            let Some(line) = self.next_line()? else { break buffer.take() };
+            if buffer.is_empty() {
                 (first_line, length) = (self.line, 0);
             }
             length += line.len();
-            if length >= LONGEST_COMMAND {
-                return Err(Fault::new(format!(
+            if length >= MAX_COMMAND_LENGTH {
+                return Err(CommandError::new(format!(
                     "the command at line {first_line} of {} is longer than 16 MB",
                     self.name
                 )));
             }
             // Bytes that are not text do no harm in a comment.
-            if solid_pieces(&line).any(|piece| piece.text.contains([char::REPLACEMENT_CHARACTER, '\0'])) {
-                return Err(Fault::new(format!("line {} of {} is not UTF-8 text", self.line, self.name))
-                    .try_this("save the commands in the UTF-8 encoding; to read data, use `load`"));
+            if significant_tokens(&line).any(|token| token.text.contains([char::REPLACEMENT_CHARACTER, '\0']))
+            {
+                return Err(CommandError::new(format!(
+                    "line {} of {} is not UTF-8 text",
+                    self.line, self.name
+                ))
+                .try_this("save the commands in the UTF-8 encoding; to read data, use `load`"));
             }
-            if let Some(text) = gatherer.push(&line) {
+            if let Some(text) = buffer.push(&line) {
                 break Some(text);
             }
         };
-        Ok(text.map(|text| Place { file: Some(self.name.clone()), line: first_line, text }))
+        Ok(text.map(|text| Location { file: Some(self.name.clone()), line: first_line, text }))
     }
 
     /// Lines end with LF, CRLF or CR.
-    fn next_line(&mut self) -> Result<Option<String>, Fault> {
+    fn next_line(&mut self) -> Result<Option<String>, CommandError> {
         self.line += 1;
         if self.unread.is_empty() {
             let mut text = String::new();
-            let read = self.reader.by_ref().take(LONGEST_COMMAND as u64).read_line(&mut text);
+            let read = self.reader.by_ref().take(MAX_COMMAND_LENGTH as u64).read_line(&mut text);
             read.map_err(|cause| {
-                Fault::new(format!("cannot read line {} of {}: {cause}", self.line, self.name))
+                CommandError::new(format!("cannot read line {} of {}: {cause}", self.line, self.name))
             })?;
             self.unread.extend(text.lines().flat_map(|line| line.split('\r')).map(String::from));
         }

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::fault::{Fault, closest};
-use crate::lexer::{Kind, Piece, as_value, is_token, pieces};
+use limen::internal::{Token, TokenKind, is_word, tokenize};
+
+use super::as_value;
+use crate::error::{CommandError, closest};
 
 pub type Variables = BTreeMap<String, String>;
 
@@ -22,33 +24,35 @@ pub fn definition(argument: &str) -> Result<(String, String), String> {
     }
 }
 
-/// The command with each variable replaced by its value, quoted as need be.
-pub fn expand(source: &str, variables: &Variables, here: &str) -> Result<String, Fault> {
-    let look_up = |name: &str, piece: &Piece| match variables.get(name) {
+/// The command with each variable replaced by its value, quoted if necessary.
+pub fn expand(source: &str, variables: &Variables, here: &str) -> Result<String, CommandError> {
+    let look_up = |name: &str, token: &Token| match variables.get(name) {
         Some(value) => Ok(value.as_str()),
         None if name == "here" => Ok(here),
         None => {
             let otherwise =
                 format!("give it with `--set {name}=VALUE`; inside double quotes, `$$` is a dollar");
             let remedy = closest(name, variables.keys().map(String::as_str)).unwrap_or(otherwise);
-            Err(Fault::new(format!("`${name}` has no value")).try_this(remedy).at(piece.span()))
+            Err(CommandError::new(format!("`${name}` has no value")).try_this(remedy).at(token.span()))
         }
     };
     let mut expanded = String::new();
-    for piece in pieces(source) {
-        match (piece.kind, piece.text.strip_prefix('$')) {
-            (Kind::Token, Some(name)) if name_length(name) == name.len() && !name.is_empty() => {
-                let value = as_value(look_up(name, &piece)?);
-                expanded += &if is_token(&value) { value } else { format!(" {value} ") };
+    for token in tokenize(source) {
+        match (token.kind, token.text.strip_prefix('$')) {
+            (TokenKind::Word, Some(name)) if name_length(name) == name.len() && !name.is_empty() => {
+                let value = as_value(look_up(name, &token)?);
+                expanded += &if is_word(&value) { value } else { format!(" {value} ") };
             }
-            (Kind::Token, _) if piece.text.split('$').skip(1).any(|after| name_length(after) > 0) => {
-                let fault = Fault::new("a variable cannot be part of a word")
+            (TokenKind::Word, _) if token.text.split('$').skip(1).any(|after| name_length(after) > 0) => {
+                let error = CommandError::new("a variable cannot be part of a word")
                     .try_this("put the whole in double quotes");
-                return Err(fault.at(piece.span()));
+                return Err(error.at(token.span()));
             }
-            (Kind::Token, _) if piece.text.starts_with("~/") => expanded += &as_value(&from_home(piece.text)),
-            (Kind::Text, _) if piece.text.starts_with('"') => {
-                let mut rest = piece.text;
+            (TokenKind::Word, _) if token.text.starts_with("~/") => {
+                expanded += &as_value(&from_home(token.text))
+            }
+            (TokenKind::Text, _) if token.text.starts_with('"') => {
+                let mut rest = token.text;
                 if let Some(within_home) = rest.strip_prefix("\"~/") {
                     expanded += &format!("\"{}", from_home("~/").replace('"', "\"\""));
                     rest = within_home;
@@ -59,26 +63,26 @@ pub fn expand(source: &str, variables: &Variables, here: &str) -> Result<String,
                     expanded += &if name.is_empty() {
                         "$".into()
                     } else {
-                        look_up(name, &piece)?.replace('"', "\"\"")
+                        look_up(name, &token)?.replace('"', "\"\"")
                     };
                     rest = if name.is_empty() { after.strip_prefix('$').unwrap_or(after) } else { beyond };
                 }
                 expanded += rest;
             }
-            _ => expanded += piece.text,
+            _ => expanded += token.text,
         }
     }
     Ok(expanded)
 }
 
-/// The `source`, spelled so that [`expand`] finds no variable in it.
+/// The `source`, escaped so that [`expand`] finds no variable in it.
 pub fn literal(source: &str) -> String {
-    let spelled = |piece: Piece| match piece.kind {
-        Kind::Text if piece.text.starts_with('"') => piece.text.replace('$', "$$"),
-        Kind::Token if piece.text.contains('$') => format!("'{}'", piece.text),
-        _ => piece.text.into(),
+    let escaped = |token: Token| match token.kind {
+        TokenKind::Text if token.text.starts_with('"') => token.text.replace('$', "$$"),
+        TokenKind::Word if token.text.contains('$') => format!("'{}'", token.text),
+        _ => token.text.into(),
     };
-    pieces(source).map(spelled).collect()
+    tokenize(source).map(escaped).collect()
 }
 
 pub fn from_home(path: &str) -> Cow<'_, str> {

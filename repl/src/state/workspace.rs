@@ -1,0 +1,38 @@
+//! The context and objects for a verb that only calls the library.
+//! It can be sent to another thread, and abandoned there.
+
+use std::sync::Arc;
+
+use limen::internal::Token;
+use limen::{Context, Data, Model, Predictions};
+
+use super::objects::{Object, Objects};
+use crate::error::CommandError;
+
+pub struct Workspace {
+    pub context: Context,
+    pub objects: Objects,
+}
+
+// A verb's operands have been checked by the time it asks for them.
+impl Workspace {
+    pub fn object(&self, name: &Token) -> Result<Object, CommandError> {
+        self.objects.get(name.text).cloned().ok_or_else(|| unchecked(name))
+    }
+
+    pub fn data(&self, name: &Token) -> Result<Arc<Data>, CommandError> {
+        if let Object::Data(data) = self.object(name)? { Ok(data) } else { Err(unchecked(name)) }
+    }
+
+    pub fn model(&self, name: &Token) -> Result<Arc<Model>, CommandError> {
+        if let Object::Model(model) = self.object(name)? { Ok(model) } else { Err(unchecked(name)) }
+    }
+
+    pub fn predictions(&self, name: &Token) -> Result<Arc<Predictions>, CommandError> {
+        if let Object::Predictions(all) = self.object(name)? { Ok(all) } else { Err(unchecked(name)) }
+    }
+}
+
+fn unchecked(name: &Token) -> CommandError {
+    CommandError::new(format!("`{}` cannot be used here", name.text)).at(name.span())
+}
