@@ -18,10 +18,10 @@ impl Text {
         if self.0.is_null() {
             return Err(null(name));
         }
-        // SAFETY: not NULL, and the rest is the promise that this type stands for.
+        // SAFETY: not NULL, and the rest is the promise that this type represents.
         let text = unsafe { CStr::from_ptr(self.0) };
-        text.to_str().map_err(|fault| {
-            Error::argument(format!("`{name}` is not UTF-8 at byte {}", fault.valid_up_to()))
+        text.to_str().map_err(|error| {
+            Error::argument(format!("`{name}` is not UTF-8 at byte {}", error.valid_up_to()))
                 .try_this("convert it to UTF-8")
         })
     }
@@ -80,46 +80,56 @@ pub(super) unsafe fn texts<'a>(
     texts.iter().enumerate().map(read).collect::<Result<_>>().map(Some)
 }
 
-/// Calls `verb` with what is `inside` each of the handles, under its name or else its number from 1.
-///
-/// # Safety
-/// Unless they are NULL, `handles` and `names` each point to `count` items.
-pub(super) unsafe fn with_named<H, T, R>(
-    (handles, names, count): (*const Option<&H>, *const Text, usize),
-    argument: &str,
-    inside: fn(&H) -> &T,
-    verb: impl FnOnce(&[(&str, &T)]) -> Result<R>,
-) -> Result<R> {
-    // SAFETY: the caller's promise.
-    let (handles, names) = unsafe { (array(handles, count, argument)?, texts(names, count, "names")?) };
-    let name = |at: usize| names.as_ref().map_or((at + 1).to_string(), |names| names[at].into());
-    let names: Vec<String> = (0..count).map(name).collect();
-    let named = (0..count)
-        .map(|at| Ok((names[at].as_str(), inside(required(handles[at], &format!("{argument}[{at}]"))?))));
-    verb(&named.collect::<Result<Vec<_>>>()?)
+/// A C caller's array of handles, and the optional array of their names.
+pub(super) struct NamedHandles<'a, H> {
+    pub handles: *const Option<&'a H>,
+    pub names: *const Text,
+    pub count: usize,
+}
+
+impl<H> NamedHandles<'_, H> {
+    /// Calls `verb` with the `inner` object of each handle, under its name or else its number from 1.
+    ///
+    /// # Safety
+    /// Unless they are NULL, `handles` and `names` each point to `count` items.
+    pub(super) unsafe fn pass_to<T, R>(
+        self,
+        argument: &str,
+        inner: fn(&H) -> &T,
+        verb: impl FnOnce(&[(&str, &T)]) -> Result<R>,
+    ) -> Result<R> {
+        let Self { handles, names, count } = self;
+        // SAFETY: the caller's promise.
+        let (handles, names) = unsafe { (array(handles, count, argument)?, texts(names, count, "names")?) };
+        let name = |at: usize| names.as_ref().map_or((at + 1).to_string(), |names| names[at].into());
+        let names: Vec<String> = (0..count).map(name).collect();
+        let named = (0..count)
+            .map(|at| Ok((names[at].as_str(), inner(required(handles[at], &format!("{argument}[{at}]"))?))));
+        verb(&named.collect::<Result<Vec<_>>>()?)
+    }
 }
 
 /// Writes `items`, of which there are `count`, to the caller's buffer `out`, if it is long enough.
 ///
 /// # Safety
-/// Unless it is NULL, `out` points to room for `length` items.
+/// Unless it is NULL, `out` points to a buffer of `length` items.
 pub(super) unsafe fn fill<T>(
     out: *mut T,
     length: usize,
     count: usize,
     items: impl IntoIterator<Item = T>,
 ) -> Result<()> {
-    check_room(out, length, count, "out")?;
+    check_capacity(out, length, count, "out")?;
     // SAFETY: as in `array`; the buffer may be uninitialised, so it is only written.
-    let places = unsafe { std::slice::from_raw_parts_mut(out.cast::<MaybeUninit<T>>(), count) };
-    for (place, item) in places.iter_mut().zip(items) {
-        place.write(item);
+    let slots = unsafe { std::slice::from_raw_parts_mut(out.cast::<MaybeUninit<T>>(), count) };
+    for (slot, item) in slots.iter_mut().zip(items) {
+        slot.write(item);
     }
     Ok(())
 }
 
-/// Refuses a buffer of `length` items that cannot take `count`.
-pub(super) fn check_room<T>(out: *mut T, length: usize, count: usize, name: &str) -> Result<()> {
+/// Rejects a buffer of `length` items that cannot hold `count`.
+pub(super) fn check_capacity<T>(out: *mut T, length: usize, count: usize, name: &str) -> Result<()> {
     check_array(out, length, name)?;
     if length < count {
         return Err(Error::argument(format!("`{name}` has room for {length} items, and there are {count}"))

@@ -3,13 +3,13 @@
 use std::mem::MaybeUninit;
 
 use super::arguments::{Text, array, optional_array, required, texts};
-use super::context::limen_context;
 use super::data::limen_data;
 use super::guard::guard_verb;
+use super::handles::limen_context;
 use super::status::limen_status;
 use crate::{Result, Roles, Series};
 
-/// One column, with an item for each row. It is numbers if `numbers` is not NULL, and otherwise a category.
+/// One column, with an item for each row. It is numeric if `numbers` is not NULL, and otherwise categorical.
 #[repr(C)]
 pub struct limen_column {
     /// NaN is missing.
@@ -23,7 +23,7 @@ pub struct limen_column {
 }
 
 /// A column whose arrays have been checked.
-enum Read<'a> {
+enum CheckedColumn<'a> {
     Numbers(&'a [f64]),
     Levels(&'a [i32], Vec<&'a str>),
 }
@@ -31,19 +31,22 @@ enum Read<'a> {
 impl limen_column {
     /// # Safety
     /// Its pointers are NULL or lead to as many items as its fields say.
-    unsafe fn read(&self, rows: usize, name: &str) -> Result<Read<'_>> {
+    unsafe fn read(&self, rows: usize, name: &str) -> Result<CheckedColumn<'_>> {
         // SAFETY: promised by the caller.
         unsafe {
             if let Some(numbers) = optional_array(self.numbers, rows, name)? {
-                return Ok(Read::Numbers(numbers));
+                return Ok(CheckedColumn::Numbers(numbers));
             }
             let levels = texts(self.levels, self.level_count, &format!("{name}.levels"))?;
-            Ok(Read::Levels(array(self.codes, rows, &format!("{name}.codes"))?, levels.unwrap_or_default()))
+            Ok(CheckedColumn::Levels(
+                array(self.codes, rows, &format!("{name}.codes"))?,
+                levels.unwrap_or_default(),
+            ))
         }
     }
 }
 
-impl Read<'_> {
+impl CheckedColumn<'_> {
     fn series(&self) -> Series<'_> {
         match self {
             Self::Numbers(numbers) => Series::Numbers(numbers),
@@ -75,11 +78,10 @@ pub unsafe extern "C" fn limen_data_from_columns(
             let columns = columns.map(|(at, column)| column.read(rows, &format!("columns[{at}]")));
             (texts(names, count, "names")?, columns.collect::<Result<Vec<_>>>()?)
         };
-        let series: Vec<Series> = columns.iter().map(Read::series).collect();
-        Ok(limen_data::give(
-            out,
-            crate::from_columns(context, &series, names.as_deref(), options.options()?)?,
-        ))
+        let series: Vec<Series> = columns.iter().map(CheckedColumn::series).collect();
+        let (data, report) = crate::from_columns(context, &series, names.as_deref(), options.options()?)?;
+        limen_data::give(out, data);
+        Ok(report)
     })
 }
 
@@ -112,8 +114,10 @@ pub unsafe extern "C" fn limen_data_with_roles(
             (columns, optional_array(weights, rows, "weights")?)
         };
         let read = [labels?, groups?, ids?];
-        let [labels, groups, ids] = read.each_ref().map(|column| column.as_ref().map(Read::series));
+        let [labels, groups, ids] = read.each_ref().map(|column| column.as_ref().map(CheckedColumn::series));
         let roles = Roles { labels, weights, groups, ids };
-        Ok(limen_data::give(out, crate::with_roles(context, data, roles, options.options()?)?))
+        let (data, report) = crate::with_roles(context, data, roles, options.options()?)?;
+        limen_data::give(out, data);
+        Ok(report)
     })
 }

@@ -1,28 +1,17 @@
-//! `limen_context`.
+//! The functions of `limen_context`.
 
-use std::ffi::CString;
 use std::mem::MaybeUninit;
 
 use libc::{c_char, c_int, c_void};
 
 use super::arguments::Text;
-use super::guard::{guard, guard_report, guard_verb, quietly};
-use super::report::limen_report;
+use super::guard::{catch_panic, guard, guard_report, guard_verb};
+use super::handles::{limen_context, limen_report};
 use super::status::limen_status;
 use crate::{Context, Scorer};
 
-/// The seed, threads, memory limit and progress callback, and the last call's error and warnings.
-pub struct limen_context {
-    pub(super) inner: Context,
-    pub(super) error: Option<CString>,
-    pub(super) warnings: Vec<CString>,
-    /// What the last call lent to the caller.
-    pub(super) bytes: Vec<u8>,
-    pub(super) scorer: Scorer,
-}
-
-/// Called during long calls, on the calling thread, about every 50 ms, with the share of the work that is
-/// done, which never falls and stays below 1. Return 0 to go on, and anything else to cancel. It must not use the
+/// Called during long calls, on the calling thread, about every 50 ms, with the fraction of the work that is
+/// done, which never decreases and stays below 1. Return 0 to go on, and anything else to cancel. It must not use the
 /// context, and must return.
 pub type limen_progress = Option<unsafe extern "C" fn(done: f64, user_data: *mut c_void) -> c_int>;
 
@@ -50,7 +39,7 @@ pub extern "C" fn limen_context_new() -> Option<Box<limen_context>> {
         bytes: Vec::new(),
         scorer: Scorer::default(),
     };
-    quietly(|| Ok(Box::new(new(Context::new())))).ok()
+    catch_panic(|| Ok(Box::new(new(Context::new())))).ok()
 }
 
 /// Frees a context. Handles made with it stay valid.

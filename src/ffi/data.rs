@@ -2,24 +2,22 @@
 
 use std::mem::MaybeUninit;
 
-use super::arguments::{Text, check_room, class_index, fill, give, give_sizes, required};
-use super::context::limen_context;
+use super::arguments::{Text, check_capacity, class_index, fill, give, give_sizes, required};
 use super::guard::{guard, guard_report, guard_verb};
+use super::handles::{limen_context, limen_report};
 use super::matrix::{RawMatrix, RawSparse};
-use super::report::limen_report;
 use super::status::limen_status;
-use crate::{Compression, Data, Error, Report};
+use crate::{Compression, Data, Error};
 
-/// Rows of number and category columns, perhaps with labels.
+/// Rows of numeric and categorical columns, with optional labels.
 pub struct limen_data {
     pub(super) inner: Data,
 }
 
 impl limen_data {
-    /// Hands what a verb made to the caller, and passes its report on.
-    pub(super) fn give(out: &mut MaybeUninit<*mut Self>, (inner, report): (Data, Report)) -> Report {
+    /// Writes a new handle to the caller's output.
+    pub(super) fn give(out: &mut MaybeUninit<*mut Self>, inner: Data) {
         give(out, Self { inner });
-        report
     }
 }
 
@@ -37,7 +35,9 @@ pub extern "C" fn limen_data_read(
 ) -> limen_status {
     guard_verb(ctx, None, |context| {
         let out = required(out, "out")?;
-        Ok(limen_data::give(out, crate::read_data(context, path.read("path")?, options.options()?)?))
+        let (data, report) = crate::read_data(context, path.read("path")?, options.options()?)?;
+        limen_data::give(out, data);
+        Ok(report)
     })
 }
 
@@ -77,7 +77,9 @@ pub unsafe extern "C" fn limen_data_from_f64(
             labels,
         };
         // SAFETY: the caller promises the lengths that this function's comment gives.
-        Ok(limen_data::give(out, unsafe { matrix.copy(context, options.options()?) }?))
+        let (data, report) = unsafe { matrix.copy(context, options.options()?) }?;
+        limen_data::give(out, data);
+        Ok(report)
     })
 }
 
@@ -111,7 +113,9 @@ pub unsafe extern "C" fn limen_data_from_f32(
             labels,
         };
         // SAFETY: the caller promises the lengths that this function's comment gives.
-        Ok(limen_data::give(out, unsafe { matrix.copy(context, options.options()?) }?))
+        let (data, report) = unsafe { matrix.copy(context, options.options()?) }?;
+        limen_data::give(out, data);
+        Ok(report)
     })
 }
 
@@ -143,7 +147,9 @@ pub unsafe extern "C" fn limen_data_from_csr(
         let matrix =
             RawSparse { compression, starts, indices, values, length, shape: (rows, columns), names, labels };
         // SAFETY: the caller promises the lengths that this function's comment gives.
-        Ok(limen_data::give(out, unsafe { matrix.copy(context, options.options()?) }?))
+        let (data, report) = unsafe { matrix.copy(context, options.options()?) }?;
+        limen_data::give(out, data);
+        Ok(report)
     })
 }
 
@@ -172,7 +178,9 @@ pub unsafe extern "C" fn limen_data_from_csc(
         let matrix =
             RawSparse { compression, starts, indices, values, length, shape: (rows, columns), names, labels };
         // SAFETY: the caller promises the lengths that this function's comment gives.
-        Ok(limen_data::give(out, unsafe { matrix.copy(context, options.options()?) }?))
+        let (data, report) = unsafe { matrix.copy(context, options.options()?) }?;
+        limen_data::give(out, data);
+        Ok(report)
     })
 }
 
@@ -188,7 +196,7 @@ pub extern "C" fn limen_data_free(data: Option<Box<limen_data>>) {
 
 /// The numbers of rows and of feature columns. Both outputs are optional.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
@@ -208,7 +216,7 @@ pub extern "C" fn limen_data_shape(
 /// Copies the features, row-major, to `out`, which holds `length` items. A missing value is NaN.
 /// A category is the position of its level in sorted order; limen_data_show gives the levels as text.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
@@ -231,7 +239,7 @@ pub unsafe extern "C" fn limen_data_values(
 /// The number of values that limen_data_entries gives: for sparse data those that are not 0, and
 /// otherwise all.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
@@ -249,7 +257,7 @@ pub extern "C" fn limen_data_entry_count(
 
 /// Copies the features as triplets, by row and then column, to three buffers that each hold `length` items.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
@@ -264,9 +272,9 @@ pub unsafe extern "C" fn limen_data_entries(
     guard(ctx, |_| {
         let data = &required(data, "data")?.inner;
         let count = data.features.matrix().stored().len();
-        check_room(rows, length, count, "rows")?;
-        check_room(columns, length, count, "columns")?;
-        check_room(values, length, count, "values")?;
+        check_capacity(rows, length, count, "rows")?;
+        check_capacity(columns, length, count, "columns")?;
+        check_capacity(values, length, count, "values")?;
         data.entries().take(count).enumerate().for_each(|(at, (row, column, value))| {
             // SAFETY: `at` is below `count`, and each buffer has room for that many.
             unsafe {
@@ -282,7 +290,7 @@ pub unsafe extern "C" fn limen_data_entries(
 /// Copies each row's class to `out`, which holds `length` items: its row in the `classes` table of
 /// limen_describe, or -1 if it is missing.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT, _DATA.
 #[unsafe(no_mangle)]
@@ -302,7 +310,7 @@ pub unsafe extern "C" fn limen_data_labels(
 
 /// Copies each row's weight to `out`, which holds `length` items. Data without weights has 1 in every row.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
@@ -322,7 +330,7 @@ pub unsafe extern "C" fn limen_data_weights(
 /// For data from limen_resample, copies where each row came from, as rows of the data that was resampled.
 /// `neighbors` gets the partner of a synthetic row, and -1 for any other. Each buffer holds `length` items.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
@@ -340,8 +348,8 @@ pub unsafe extern "C" fn limen_data_origins(
                 Error::argument("the data has no origins").try_this("pass data from limen_resample")
             })
         };
-        check_room(sources, length, data.rows(), "sources")?;
-        check_room(neighbors, length, data.rows(), "neighbors")?;
+        check_capacity(sources, length, data.rows(), "sources")?;
+        check_capacity(neighbors, length, data.rows(), "neighbors")?;
         // SAFETY: the caller promises that each buffer holds `length` items.
         unsafe {
             fill(sources, length, data.rows(), origins()?.map(|(source, _)| source as i64))?;
@@ -367,9 +375,9 @@ pub extern "C" fn limen_data_show(
     })
 }
 
-/// Writes data as CSV, ARFF or LIBSVM text. On failure any old file is left whole.
+/// Writes data as CSV, ARFF or LIBSVM text. On failure any old file is left intact.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT, _IO.
 #[unsafe(no_mangle)]
@@ -419,8 +427,9 @@ pub extern "C" fn limen_split(
         let (train, test) = (required(train, "train")?, required(test, "test")?);
         let (first, second, report) =
             crate::split(context, &required(data, "data")?.inner, options.options()?)?;
-        give(train, limen_data { inner: first });
-        Ok(limen_data::give(test, (second, report)))
+        limen_data::give(train, first);
+        limen_data::give(test, second);
+        Ok(report)
     })
 }
 
@@ -440,14 +449,13 @@ pub extern "C" fn limen_resample(
 ) -> limen_status {
     guard_verb(ctx, report, |context| {
         let out = required(out, "out")?;
-        Ok(limen_data::give(
-            out,
-            crate::resample(
-                context,
-                &required(data, "data")?.inner,
-                recipe.read("recipe")?,
-                options.options()?,
-            )?,
-        ))
+        let (data, report) = crate::resample(
+            context,
+            &required(data, "data")?.inner,
+            recipe.read("recipe")?,
+            options.options()?,
+        )?;
+        limen_data::give(out, data);
+        Ok(report)
     })
 }

@@ -1,19 +1,18 @@
-//! Judging, comparing and drawing.
+//! Evaluating, comparing and plotting.
 
 use std::mem::MaybeUninit;
 
-use super::arguments::{Text, required, with_named};
-use super::context::limen_context;
+use super::arguments::{NamedHandles, Text, required};
 use super::data::limen_data;
 use super::guard::{guard_report, guard_verb};
+use super::handles::{limen_context, limen_report};
 use super::model::limen_model;
 use super::predictions::limen_predictions;
-use super::report::limen_report;
 use super::status::limen_status;
 use crate::{Context, Predictions, Report, Result};
 
 /// Reports the confusion matrix, the rates, the AUC with its interval and the expected loss, as in
-/// "fn_cost=10". "bootstrap=2000" adds an interval for every figure.
+/// "fn_cost=10". "bootstrap=2000" adds an interval for every metric.
 ///
 /// - Ownership: free `*out` with limen_report_free.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
@@ -47,7 +46,15 @@ pub unsafe extern "C" fn limen_roc(
     out: Option<&mut MaybeUninit<*mut limen_report>>,
 ) -> limen_status {
     // SAFETY: the caller promises `count` handles and names.
-    unsafe { of_several(crate::roc, ctx, (predictions, names, count), options, out) }
+    unsafe {
+        call_with_predictions(
+            crate::roc,
+            ctx,
+            NamedHandles { handles: predictions, names, count },
+            options,
+            out,
+        )
+    }
 }
 
 /// As limen_roc, for precision-recall curves.
@@ -65,7 +72,15 @@ pub unsafe extern "C" fn limen_pr(
     out: Option<&mut MaybeUninit<*mut limen_report>>,
 ) -> limen_status {
     // SAFETY: the caller promises `count` handles and names.
-    unsafe { of_several(crate::pr, ctx, (predictions, names, count), options, out) }
+    unsafe {
+        call_with_predictions(
+            crate::pr,
+            ctx,
+            NamedHandles { handles: predictions, names, count },
+            options,
+            out,
+        )
+    }
 }
 
 /// Tests whether predictions of the same rows differ in errors, AUC or loss, and gives a "verdict".
@@ -84,30 +99,38 @@ pub unsafe extern "C" fn limen_compare(
     out: Option<&mut MaybeUninit<*mut limen_report>>,
 ) -> limen_status {
     // SAFETY: the caller promises `count` handles and names.
-    unsafe { of_several(crate::compare, ctx, (predictions, names, count), options, out) }
+    unsafe {
+        call_with_predictions(
+            crate::compare,
+            ctx,
+            NamedHandles { handles: predictions, names, count },
+            options,
+            out,
+        )
+    }
 }
 
-type OfSeveral = fn(&mut Context, &[(&str, &Predictions)], &str) -> Result<Report>;
+type PredictionsVerb = fn(&mut Context, &[(&str, &Predictions)], &str) -> Result<Report>;
 
 /// # Safety
-/// As for [`with_named`].
-unsafe fn of_several(
-    verb: OfSeveral,
+/// As for [`NamedHandles::pass_to`].
+unsafe fn call_with_predictions(
+    verb: PredictionsVerb,
     ctx: Option<&mut limen_context>,
-    several: (*const Option<&limen_predictions>, *const Text, usize),
+    predictions: NamedHandles<limen_predictions>,
     options: Text,
     out: Option<&mut MaybeUninit<*mut limen_report>>,
 ) -> limen_status {
     guard_report(ctx, out, |context| {
         let call = |named: &[(&str, &Predictions)]| verb(context, named, options.options()?);
         // SAFETY: passed on to this function's caller.
-        unsafe { with_named(several, "predictions", |handle| &handle.inner, call) }
+        unsafe { predictions.pass_to("predictions", |handle| &handle.inner, call) }
     })
 }
 
 /// Draws a model's decision regions under the data's rows, as in "x=age y=income out='regions.svg'".
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
 #[unsafe(no_mangle)]
@@ -130,7 +153,7 @@ pub extern "C" fn limen_plot(
 /// Draws data side by side, such as before and after limen_resample, with the options of limen_plot.
 /// `data` holds `count` handles, and `names` (optional) as many titles.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT.
 #[unsafe(no_mangle)]
@@ -144,6 +167,6 @@ pub unsafe extern "C" fn limen_data_plot(
     guard_verb(ctx, None, |context| {
         let call = |named: &[(&str, &crate::Data)]| crate::plot_data(context, named, options.options()?);
         // SAFETY: the caller promises `count` handles and names.
-        unsafe { with_named((data, names, count), "data", |handle| &handle.inner, call) }
+        unsafe { NamedHandles { handles: data, names, count }.pass_to("data", |handle| &handle.inner, call) }
     })
 }

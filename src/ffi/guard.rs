@@ -6,8 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
 
 use super::arguments::{c_string, give, required};
-use super::context::limen_context;
-use super::report::limen_report;
+use super::handles::{limen_context, limen_report};
 use super::status::{self, LIMEN_ERROR_ARGUMENT, LIMEN_OK, limen_status};
 use crate::base::WORKER_NAME;
 use crate::{Context, Error, Report, Result};
@@ -30,8 +29,8 @@ pub(super) fn guard_report(
     out: Option<&mut MaybeUninit<*mut limen_report>>,
     call: impl FnOnce(&mut Context) -> Result<Report>,
 ) -> limen_status {
-    let wanted = required(out.as_ref(), "out").map(drop);
-    guard_verb(ctx, out, |context| wanted.and_then(|()| call(context)))
+    let has_output = required(out.as_ref(), "out").map(drop);
+    guard_verb(ctx, out, |context| has_output.and_then(|()| call(context)))
 }
 
 /// As [`guard`], for a verb: its warnings go to the context, and its report to the caller who wants it.
@@ -40,24 +39,24 @@ pub(super) fn guard_verb(
     report: Option<&mut MaybeUninit<*mut limen_report>>,
     call: impl FnOnce(&mut Context) -> Result<Report>,
 ) -> limen_status {
-    guard_whole(ctx, report, |ctx| call(&mut ctx.inner))
+    guard_with_handle(ctx, report, |ctx| call(&mut ctx.inner))
 }
 
 /// As [`guard_verb`], for a call that keeps something in the context.
-pub(super) fn guard_whole(
+pub(super) fn guard_with_handle(
     ctx: Option<&mut limen_context>,
     report: Option<&mut MaybeUninit<*mut limen_report>>,
     call: impl FnOnce(&mut limen_context) -> Result<Report>,
 ) -> limen_status {
     let Some(ctx) = ctx else { return LIMEN_ERROR_ARGUMENT };
-    // They may be this call's input, so they go only when it ends.
+    // The bytes lent by the last call may be this call's input, so they are freed only when it ends.
     let _lent = std::mem::take(&mut ctx.bytes);
-    match quietly(|| call(ctx)) {
-        Ok(made) => {
+    match catch_panic(|| call(ctx)) {
+        Ok(result) => {
             ctx.error = None;
-            ctx.warnings = made.warnings().iter().map(|warning| c_string(warning)).collect();
+            ctx.warnings = result.warnings().iter().map(|warning| c_string(warning)).collect();
             if let Some(report) = report {
-                give(report, limen_report::new(made));
+                give(report, limen_report::new(result));
             }
             LIMEN_OK
         }
@@ -69,9 +68,9 @@ pub(super) fn guard_whole(
     }
 }
 
-/// Turns a panic into an error. Rust prints a panic even when it is caught, so a hook keeps quiet for
+/// Turns a panic into an error. Rust prints a panic even when it is caught, so a hook silences
 /// limen's own and passes any other to the hook that was there before.
-pub(super) fn quietly<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(super) fn catch_panic<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let previous = std::panic::take_hook();

@@ -1,13 +1,12 @@
-//! What another tool predicted.
+//! Predictions imported from another tool.
 
 use std::mem::MaybeUninit;
 
 use super::arguments::{Text, array, optional_array, required};
-use super::context::limen_context;
 use super::data::limen_data;
 use super::guard::guard_verb;
+use super::handles::{limen_context, limen_report};
 use super::predictions::limen_predictions;
-use super::report::limen_report;
 use super::status::limen_status;
 use crate::{Context, Predictions, Report, Result};
 
@@ -26,10 +25,10 @@ pub extern "C" fn limen_scores(
 ) -> limen_status {
     guard_verb(ctx, report, |context| {
         let out = required(out, "out")?;
-        Ok(limen_predictions::give(
-            out,
-            crate::scores(context, &required(data, "data")?.inner, options.options()?)?,
-        ))
+        let (predictions, report) =
+            crate::scores(context, &required(data, "data")?.inner, options.options()?)?;
+        limen_predictions::give(out, predictions);
+        Ok(report)
     })
 }
 
@@ -50,8 +49,9 @@ pub unsafe extern "C" fn limen_predictions_from_scores(
     options: Text,
     out: Option<&mut MaybeUninit<*mut limen_predictions>>,
 ) -> limen_status {
+    let arrays = RawPredictions { output: scores, output_name: "scores", truth, weights, rows };
     // SAFETY: the caller promises `rows` items in each.
-    unsafe { of_arrays((crate::from_scores, "scores"), ctx, ([scores, truth, weights], rows), options, out) }
+    unsafe { call_with_arrays(crate::from_scores, ctx, arrays, options, out) }
 }
 
 /// As limen_predictions_from_scores, for a tool that gives only labels, of any number of classes.
@@ -69,32 +69,44 @@ pub unsafe extern "C" fn limen_predictions_from_labels(
     options: Text,
     out: Option<&mut MaybeUninit<*mut limen_predictions>>,
 ) -> limen_status {
+    let arrays = RawPredictions { output: labels, output_name: "labels", truth, weights, rows };
     // SAFETY: the caller promises `rows` items in each.
-    unsafe { of_arrays((crate::from_labels, "labels"), ctx, ([labels, truth, weights], rows), options, out) }
+    unsafe { call_with_arrays(crate::from_labels, ctx, arrays, options, out) }
 }
 
-type OfArrays = fn(&mut Context, &[f64], &[f64], Option<&[f64]>, &str) -> Result<(Predictions, Report)>;
+struct RawPredictions {
+    /// The tool's scores or labels.
+    output: *const f64,
+    output_name: &'static str,
+    truth: *const f64,
+    weights: *const f64,
+    rows: usize,
+}
+
+type ArraysVerb = fn(&mut Context, &[f64], &[f64], Option<&[f64]>, &str) -> Result<(Predictions, Report)>;
 
 /// # Safety
 /// Unless it is NULL, each pointer leads to `rows` items.
-unsafe fn of_arrays(
-    (verb, name): (OfArrays, &str),
+unsafe fn call_with_arrays(
+    verb: ArraysVerb,
     ctx: Option<&mut limen_context>,
-    ([output, truth, weights], rows): ([*const f64; 3], usize),
+    arrays: RawPredictions,
     options: Text,
     out: Option<&mut MaybeUninit<*mut limen_predictions>>,
 ) -> limen_status {
+    let RawPredictions { output, output_name, truth, weights, rows } = arrays;
     guard_verb(ctx, None, |context| {
         let out = required(out, "out")?;
         // SAFETY: passed on to this function's caller.
         let (output, truth, weights) = unsafe {
             (
-                array(output, rows, name)?,
+                array(output, rows, output_name)?,
                 array(truth, rows, "truth")?,
                 optional_array(weights, rows, "weights")?,
             )
         };
-        let made = verb(context, output, truth, weights, options.options()?)?;
-        Ok(limen_predictions::give(out, made))
+        let (predictions, report) = verb(context, output, truth, weights, options.options()?)?;
+        limen_predictions::give(out, predictions);
+        Ok(report)
     })
 }

@@ -12,6 +12,7 @@ mod context;
 mod data;
 mod evaluation;
 mod guard;
+mod handles;
 mod imported;
 mod matrix;
 mod model;

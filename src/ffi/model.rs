@@ -2,11 +2,10 @@
 
 use std::mem::MaybeUninit;
 
-use super::arguments::{Text, array, check_room, fill, give, required};
-use super::context::limen_context;
+use super::arguments::{Text, array, check_capacity, fill, give, required};
 use super::data::limen_data;
-use super::guard::{guard, guard_report, guard_verb, guard_whole};
-use super::report::limen_report;
+use super::guard::{guard, guard_report, guard_verb, guard_with_handle};
+use super::handles::{limen_context, limen_report};
 use super::status::limen_status;
 use crate::{Error, Model, Report};
 
@@ -16,10 +15,9 @@ pub struct limen_model {
 }
 
 impl limen_model {
-    /// Hands what a verb made to the caller, and passes its report on.
-    pub(super) fn give(out: &mut MaybeUninit<*mut Self>, (inner, report): (Model, Report)) -> Report {
+    /// Writes a new handle to the caller's output.
+    pub(super) fn give(out: &mut MaybeUninit<*mut Self>, inner: Model) {
         give(out, Self { inner });
-        report
     }
 }
 
@@ -66,15 +64,14 @@ pub extern "C" fn limen_transform(
 ) -> limen_status {
     guard_verb(ctx, report, |context| {
         let out = required(out, "out")?;
-        Ok(limen_data::give(
-            out,
-            crate::transform(
-                context,
-                &required(model, "model")?.inner,
-                &required(data, "data")?.inner,
-                options.options()?,
-            )?,
-        ))
+        let (data, report) = crate::transform(
+            context,
+            &required(model, "model")?.inner,
+            &required(data, "data")?.inner,
+            options.options()?,
+        )?;
+        limen_data::give(out, data);
+        Ok(report)
     })
 }
 
@@ -92,13 +89,15 @@ pub extern "C" fn limen_model_read(
 ) -> limen_status {
     guard_verb(ctx, None, |context| {
         let out = required(out, "out")?;
-        Ok(limen_model::give(out, crate::read_model(context, path.read("path")?, options.options()?)?))
+        let (model, report) = crate::read_model(context, path.read("path")?, options.options()?)?;
+        limen_model::give(out, model);
+        Ok(report)
     })
 }
 
-/// Writes a model file. On failure any old file is left whole.
+/// Writes a model file. On failure any old file is left intact.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT, _IO.
 #[unsafe(no_mangle)]
@@ -129,7 +128,7 @@ pub unsafe extern "C" fn limen_model_from_bytes(
         let out = required(out, "out")?;
         // SAFETY: the caller promises that `bytes` holds `length` items.
         let bytes = unsafe { array(bytes, length, "bytes") }?;
-        give(out, limen_model { inner: crate::model_from_bytes(context, bytes)? });
+        limen_model::give(out, crate::model_from_bytes(context, bytes)?);
         Ok(())
     })
 }
@@ -146,7 +145,7 @@ pub extern "C" fn limen_model_to_bytes(
     out: Option<&mut MaybeUninit<*const u8>>,
     length: Option<&mut MaybeUninit<usize>>,
 ) -> limen_status {
-    guard_whole(ctx, None, |ctx| {
+    guard_with_handle(ctx, None, |ctx| {
         let (out, length) = (required(out, "out")?, required(length, "length")?);
         ctx.bytes = crate::model_to_bytes(&mut ctx.inner, &required(model, "model")?.inner)?;
         out.write(ctx.bytes.as_ptr());
@@ -173,13 +172,13 @@ pub extern "C" fn limen_model_describe(
     })
 }
 
-/// Gives the number that stands for a `level` of the category `column` in limen_model_score. Codes differ from one
+/// Gives the code of a `level` of the categorical `column` in limen_model_score. Codes differ from one
 /// model to the next, so ask each model.
 ///
-/// The text is matched as by limen_predict: by its spelling, or else by its value as a number or a truth. A level that
+/// The text is matched as by limen_predict: by its spelling, or else by its value as a number or a boolean. A level that
 /// the model never saw gives -1, with a warning, and empty text gives NaN, which is missing.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT, also if the model has no such column or reads it as numbers.
 #[unsafe(no_mangle)]
@@ -208,7 +207,7 @@ pub extern "C" fn limen_model_level_code(
 /// The three buffers are optional, each with its length, and are filled as by limen_predictions_scores,
 /// limen_predictions_probabilities and limen_predictions_labels. A label is a row of the model's "classes".
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
 #[unsafe(no_mangle)]
@@ -225,7 +224,7 @@ pub unsafe extern "C" fn limen_model_score(
     labels: *mut i32,
     labels_length: usize,
 ) -> limen_status {
-    guard_whole(ctx, None, |limen_context { inner: context, scorer, .. }| {
+    guard_with_handle(ctx, None, |limen_context { inner: context, scorer, .. }| {
         let model = &required(model, "model")?.inner;
         // SAFETY: the caller promises `rows` times `features` values.
         let values = unsafe { array(values, rows.saturating_mul(features), "values") }?;
@@ -237,16 +236,18 @@ pub unsafe extern "C" fn limen_model_score(
             (scores, scores_length, scorer.scores(), "scores"),
             (probabilities, probabilities_length, scorer.probabilities(), "probabilities"),
         ];
-        let wanted = numbers.into_iter().filter(|(out, ..)| !out.is_null());
-        wanted.clone().try_for_each(|(out, length, own, name)| check_room(out, length, own.len(), name))?;
+        let requested = numbers.into_iter().filter(|(out, ..)| !out.is_null());
+        requested
+            .clone()
+            .try_for_each(|(out, length, items, name)| check_capacity(out, length, items.len(), name))?;
         // SAFETY: the caller promises that each buffer that is not NULL has its length.
         unsafe {
             if !labels.is_null() {
-                check_room(labels, labels_length, rows, "labels")?;
+                check_capacity(labels, labels_length, rows, "labels")?;
                 fill(labels, labels_length, rows, scorer.labels().iter().map(|&label| label as i32))?;
             }
-            for (out, length, own, _) in wanted {
-                fill(out, length, own.len(), own.iter().copied())?;
+            for (out, length, items, _) in requested {
+                fill(out, length, items.len(), items.iter().copied())?;
             }
         }
         Ok(Report::new())

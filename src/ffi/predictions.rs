@@ -6,15 +6,14 @@ use std::mem::MaybeUninit;
 use libc::c_char;
 
 use super::arguments::{Text, c_string, class_index, fill, give, give_sizes, item, required};
-use super::context::limen_context;
 use super::data::limen_data;
 use super::guard::{guard, guard_report, guard_verb};
+use super::handles::{limen_context, limen_report};
 use super::model::{limen_model, no_probabilities};
-use super::report::limen_report;
 use super::status::limen_status;
-use crate::{Predictions, Report};
+use crate::Predictions;
 
-/// Scores and labels, one row for each row of some data. After repeats or rounds, the tested rows of each follow
+/// Scores and labels, one row for each row of some data. After repeats or rounds, the test rows of each follow
 /// one another, and limen_predictions_show says which they are.
 pub struct limen_predictions {
     pub(super) inner: Predictions,
@@ -22,10 +21,9 @@ pub struct limen_predictions {
 }
 
 impl limen_predictions {
-    /// Hands what a verb made to the caller, and passes its report on.
-    pub(super) fn give(out: &mut MaybeUninit<*mut Self>, (inner, report): (Predictions, Report)) -> Report {
+    /// Writes a new handle to the caller's output.
+    pub(super) fn give(out: &mut MaybeUninit<*mut Self>, inner: Predictions) {
         give(out, Self { classes: inner.classes().iter().map(|name| c_string(name)).collect(), inner });
-        report
     }
 }
 
@@ -45,15 +43,14 @@ pub extern "C" fn limen_predict(
 ) -> limen_status {
     guard_verb(ctx, report, |context| {
         let out = required(out, "out")?;
-        Ok(limen_predictions::give(
-            out,
-            crate::predict(
-                context,
-                &required(model, "model")?.inner,
-                &required(data, "data")?.inner,
-                options.options()?,
-            )?,
-        ))
+        let (predictions, report) = crate::predict(
+            context,
+            &required(model, "model")?.inner,
+            &required(data, "data")?.inner,
+            options.options()?,
+        )?;
+        limen_predictions::give(out, predictions);
+        Ok(report)
     })
 }
 
@@ -70,7 +67,7 @@ pub extern "C" fn limen_predictions_free(predictions: Option<Box<limen_predictio
 /// The numbers of rows, of scores in a row (1 for two classes, else one per class; 0 for another
 /// tool's labels), and of classes. All three outputs are optional.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
@@ -95,7 +92,7 @@ pub extern "C" fn limen_predictions_shape(
 /// Copies the scores, row-major, to `out`, which holds `length` items. With two classes, a larger score
 /// is more positive.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
@@ -115,7 +112,7 @@ pub unsafe extern "C" fn limen_predictions_scores(
 /// Copies the probabilities, row-major with one column for each class, to `out`, which holds `length`
 /// items. It fails if the model gives none.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
@@ -136,7 +133,7 @@ pub unsafe extern "C" fn limen_predictions_probabilities(
 /// Copies each row's label to `out`, which holds `length` items, as an index for limen_predictions_class.
 /// It is -1 for another tool's scores without a threshold, and for a row of weight 0 that could not be scored.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
@@ -189,9 +186,9 @@ pub extern "C" fn limen_predictions_show(
     })
 }
 
-/// Writes predictions as CSV. On failure any old file is left whole.
+/// Writes predictions as CSV. On failure any old file is left intact.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT, _IO.
 #[unsafe(no_mangle)]

@@ -1,52 +1,20 @@
-//! `limen_report`.
+//! The functions of `limen_report`.
 
-use std::collections::HashSet;
-use std::ffi::CString;
 use std::mem::MaybeUninit;
-use std::sync::{Mutex, PoisonError};
 
 use libc::c_char;
 
-use super::arguments::{Text, c_string, fill, required};
-use super::context::limen_context;
+use super::arguments::{Text, fill, required};
 use super::guard::guard;
+use super::handles::{limen_context, limen_report};
 use super::status::limen_status;
 use crate::base::wording::quoted;
-use crate::{Error, Report, Result, Value};
-
-/// Named values and named tables.
-pub struct limen_report {
-    inner: Report,
-    /// The strings that have been handed out. Their bytes never move.
-    lent: Mutex<HashSet<CString>>,
-}
-
-impl limen_report {
-    pub(super) fn new(inner: Report) -> Self {
-        Self { inner, lent: Mutex::default() }
-    }
-
-    fn lend(&self, text: &str) -> *const c_char {
-        let (text, mut lent) = (c_string(text), self.lent.lock().unwrap_or_else(PoisonError::into_inner));
-        if !lent.contains(&text) {
-            lent.insert(text.clone());
-        }
-        lent.get(&text).map_or(std::ptr::null(), |kept| kept.as_ptr())
-    }
-
-    fn lend_value(&self, value: &Value, name: &str) -> Result<*const c_char> {
-        match value {
-            Value::Null => Ok(std::ptr::null()),
-            Value::Text(text) => Ok(self.lend(text)),
-            _ => Err(Error::argument(format!("{} is a number, not text", quoted(name)))),
-        }
-    }
-}
+use crate::{Error, Result, Value};
 
 /// What an entry of a report, or a column of one of its tables, holds. Later releases may add kinds.
 pub type limen_kind = i32;
 
-/// Read with limen_report_number or limen_report_column. What is undefined throughout is of this kind.
+/// Read with limen_report_number or limen_report_column. An entry with no defined value has this kind.
 pub const LIMEN_NUMBER: limen_kind = 0;
 /// True or false, read as the numbers 1 and 0.
 pub const LIMEN_FLAG: limen_kind = 1;
@@ -91,9 +59,9 @@ pub extern "C" fn limen_report_entry(
                 values.chain(report.inner.tables().map(|(name, _)| (name, LIMEN_TABLE))).nth(index)
             }
         };
-        name.write(entry.map_or(std::ptr::null(), |(own, own_kind)| {
-            kind.write(own_kind);
-            report.lend(own)
+        name.write(entry.map_or(std::ptr::null(), |(entry_name, entry_kind)| {
+            kind.write(entry_kind);
+            report.lend(entry_name)
         }));
         Ok(())
     })
@@ -109,9 +77,9 @@ pub extern "C" fn limen_report_free(report: Option<Box<limen_report>>) {
     drop(report);
 }
 
-/// The number called `name`, such as "auc". It is NaN if undefined; a flag is 0 or 1.
+/// The number called `name`, such as "auc". It is NaN if undefined; a boolean is 0 or 1.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
@@ -148,7 +116,7 @@ pub extern "C" fn limen_report_string(
 
 /// The number of rows in a table, such as "confusion".
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]
@@ -166,7 +134,7 @@ pub extern "C" fn limen_report_rows(
 
 /// Copies a table's column of numbers to `out`, which holds `length` items. An undefined one is NaN.
 ///
-/// - Ownership: nothing changes hands.
+/// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
 /// - Errors: LIMEN_ERROR_ARGUMENT.
 #[unsafe(no_mangle)]

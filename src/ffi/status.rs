@@ -2,7 +2,7 @@
 
 use crate::ErrorKind;
 
-/// What became of a call. Later releases may add codes.
+/// The outcome of a call. Later releases may add codes.
 pub type limen_status = i32;
 
 /// Success.
@@ -15,11 +15,11 @@ pub const LIMEN_ERROR_DATA: limen_status = 2;
 pub const LIMEN_ERROR_IO: limen_status = 3;
 /// A model file is damaged, or comes from a later release.
 pub const LIMEN_ERROR_MODEL_FILE: limen_status = 4;
-/// The request is past the memory limit or another stated limit.
+/// The request exceeds the memory limit or another stated limit.
 pub const LIMEN_ERROR_LIMIT: limen_status = 5;
 /// The progress callback asked to stop.
 pub const LIMEN_CANCELLED: limen_status = 6;
-/// A fault in limen itself. All handles are still usable.
+/// A bug in limen itself. All handles are still usable.
 pub const LIMEN_ERROR_INTERNAL: limen_status = 7;
 
 pub(super) fn of(kind: ErrorKind) -> limen_status {

@@ -3,12 +3,11 @@
 use std::mem::MaybeUninit;
 
 use super::arguments::{Text, required};
-use super::context::limen_context;
 use super::data::limen_data;
 use super::guard::guard_verb;
+use super::handles::{limen_context, limen_report};
 use super::model::limen_model;
 use super::predictions::limen_predictions;
-use super::report::limen_report;
 use super::status::limen_status;
 use crate::{Context, Data, Report, Result};
 
@@ -26,7 +25,7 @@ pub extern "C" fn limen_fit(
     out: Option<&mut MaybeUninit<*mut limen_model>>,
     report: Option<&mut MaybeUninit<*mut limen_report>>,
 ) -> limen_status {
-    of_recipe((crate::fit, limen_model::give), ctx, data, [recipe, options], out, report)
+    call_with_recipe(crate::fit, limen_model::give, ctx, data, recipe, options, out, report)
 }
 
 /// Cross-validates every candidate of a recipe such as "standardize | svm(c=try(1, 10))", and fits the
@@ -44,7 +43,7 @@ pub extern "C" fn limen_tune(
     out: Option<&mut MaybeUninit<*mut limen_model>>,
     report: Option<&mut MaybeUninit<*mut limen_report>>,
 ) -> limen_status {
-    of_recipe((crate::tune, limen_model::give), ctx, data, [recipe, options], out, report)
+    call_with_recipe(crate::tune, limen_model::give, ctx, data, recipe, options, out, report)
 }
 
 /// Cross-validates a recipe, refitting all of it in each fold, and reports as limen_evaluate does.
@@ -61,10 +60,10 @@ pub extern "C" fn limen_cv(
     out: Option<&mut MaybeUninit<*mut limen_predictions>>,
     report: Option<&mut MaybeUninit<*mut limen_report>>,
 ) -> limen_status {
-    of_recipe((crate::cv, limen_predictions::give), ctx, data, [recipe, options], out, report)
+    call_with_recipe(crate::cv, limen_predictions::give, ctx, data, recipe, options, out, report)
 }
 
-/// As limen_cv, for the rows that each bootstrap sample leaves out.
+/// As limen_cv, for the out-of-bag rows of each bootstrap sample.
 ///
 /// - Ownership: free `*out` with limen_predictions_free, and `*report` with limen_report_free.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
@@ -78,28 +77,26 @@ pub extern "C" fn limen_bootstrap(
     out: Option<&mut MaybeUninit<*mut limen_predictions>>,
     report: Option<&mut MaybeUninit<*mut limen_report>>,
 ) -> limen_status {
-    of_recipe((crate::bootstrap, limen_predictions::give), ctx, data, [recipe, options], out, report)
+    call_with_recipe(crate::bootstrap, limen_predictions::give, ctx, data, recipe, options, out, report)
 }
 
-/// A verb, and what hands the object that it makes to the caller.
-type Making<T, H> = (
-    fn(&mut Context, &Data, &str, &str) -> Result<(T, Report)>,
-    fn(&mut MaybeUninit<*mut H>, (T, Report)) -> Report,
-);
+type RecipeVerb<T> = fn(&mut Context, &Data, &str, &str) -> Result<(T, Report)>;
 
-fn of_recipe<T, H>(
-    (verb, give): Making<T, H>,
+#[allow(clippy::too_many_arguments, reason = "six are the C function's own")]
+fn call_with_recipe<T, H>(
+    verb: RecipeVerb<T>,
+    give: fn(&mut MaybeUninit<*mut H>, T),
     ctx: Option<&mut limen_context>,
     data: Option<&limen_data>,
-    [recipe, options]: [Text; 2],
+    recipe: Text,
+    options: Text,
     out: Option<&mut MaybeUninit<*mut H>>,
     report: Option<&mut MaybeUninit<*mut limen_report>>,
 ) -> limen_status {
     guard_verb(ctx, report, |context| {
-        let out = required(out, "out")?;
-        Ok(give(
-            out,
-            verb(context, &required(data, "data")?.inner, recipe.read("recipe")?, options.options()?)?,
-        ))
+        let (out, data) = (required(out, "out")?, &required(data, "data")?.inner);
+        let (object, report) = verb(context, data, recipe.read("recipe")?, options.options()?)?;
+        give(out, object);
+        Ok(report)
     })
 }
