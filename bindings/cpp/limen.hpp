@@ -70,7 +70,7 @@ class Context {
 
     void set(const std::string &settings) { check(limen_set(get(), detail::c_text(settings), nullptr)); }
 
-    // During long calls, `callback` gets the share of the work that is done, on the calling thread. It cancels the
+    // During long calls, `callback` gets the fraction of the work that is done, on the calling thread. It cancels the
     // call by returning false, or by throwing; the call then throws the same.
     void on_progress(std::function<bool(double)> callback) {
         auto watcher = callback ? std::make_unique<Watcher>(Watcher{std::move(callback), nullptr}) : nullptr;
@@ -179,7 +179,7 @@ class Column {
     Strings levels_;
 };
 
-// What goes with each row, apart from its features.
+// Per-row metadata, apart from the features.
 struct Roles {
     std::optional<Column> labels = {};
     std::optional<Column> weights = {};
@@ -234,7 +234,7 @@ template <class T, void (*Free)(T *)> class Handle {
   public:
     // For the C functions. It is NULL once this object has been moved from.
     const T *get() const noexcept { return handle_.get(); }
-    // Those of the call that made it. Show them to your users: they say when a figure should not be trusted.
+    // Those of the call that made it. Show them to your users: they say when a metric should not be trusted.
     const Strings &warnings() const noexcept { return warnings_; }
 
   private:
@@ -281,7 +281,7 @@ class Report : public detail::Handle<limen_report, limen_report_free> {
         limen_kind kind;
     };
 
-    // NaN if it is undefined; a flag is 0 or 1.
+    // NaN if it is undefined; a boolean is 0 or 1.
     double number(const std::string &name) const {
         double value = 0;
         detail::read(limen_report_number, get(), detail::c_text(name), &value);
@@ -364,7 +364,7 @@ Object run(Context &context, Function function, const Arguments &...arguments) {
 
 #define LIMEN_AND_OPTIONS const std::string &options = "", Context &context = Context::of_this_thread()
 
-// Rows of number and category columns, perhaps with labels.
+// Rows of numeric and categorical columns, with optional labels.
 class Data : public detail::Reported<limen_data, limen_data_free> {
   public:
     struct Entries {
@@ -580,7 +580,7 @@ class Model : public detail::Reported<limen_model, limen_model_free> {
         return detail::run<Predictions>(context, limen_predict, get(), data.get(), detail::c_text(options));
     }
 
-    // What stands for a category's level in a raw row of this model: -1 if it never saw it, and NaN for empty text.
+    // The code of a category's level in a raw row of this model: -1 if it never saw it, and NaN for empty text.
     double level_code(const std::string &column, const std::string &level,
                       Context &context = Context::of_this_thread()) const {
         double code = 0;
@@ -679,7 +679,7 @@ template <class Object, class Use> auto with_named(const Named<Object> &all, Use
 }
 
 template <class Function>
-Report judge(Function function, const Named<Predictions> &all, const std::string &options, Context &context) {
+Report on_predictions(Function function, const Named<Predictions> &all, const std::string &options, Context &context) {
     return with_named(all, [&](auto handles, auto names) {
         return make<Report>(context, function, handles, names, all.size(), detail::c_text(options));
     });
@@ -688,13 +688,13 @@ Report judge(Function function, const Named<Predictions> &all, const std::string
 } // namespace detail
 
 inline Report roc(const Named<Predictions> &all, LIMEN_AND_OPTIONS) {
-    return detail::judge(limen_roc, all, options, context);
+    return detail::on_predictions(limen_roc, all, options, context);
 }
 inline Report pr(const Named<Predictions> &all, LIMEN_AND_OPTIONS) {
-    return detail::judge(limen_pr, all, options, context);
+    return detail::on_predictions(limen_pr, all, options, context);
 }
 inline Report compare(const Named<Predictions> &all, LIMEN_AND_OPTIONS) {
-    return detail::judge(limen_compare, all, options, context);
+    return detail::on_predictions(limen_compare, all, options, context);
 }
 
 // Draws data side by side, and returns its warnings.

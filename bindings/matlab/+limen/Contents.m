@@ -5,7 +5,7 @@
 %   load_model - Open a model file
 %   cv         - Cross-validate a recipe
 %   bootstrap  - Validate a recipe out of bag
-%   resample   - Run samplers for the sake of their rows
+%   resample   - Run samplers and return their rows
 %   scores     - Take another tool's scores or labels
 %   roc        - ROC curves, and the best classifier at your costs
 %   pr         - Precision-recall curves

@@ -1,4 +1,4 @@
-classdef Model < limen.internal.Kept
+classdef Model < limen.internal.NativeObject
     %MODEL A fitted recipe, from limen.fit, limen.tune or limen.load_model.
     %
     %   predict - Labels, scores and probabilities
@@ -18,7 +18,7 @@ classdef Model < limen.internal.Kept
 
     methods
         function self = Model(made, classes)
-            self@limen.internal.Kept(made);
+            self@limen.internal.NativeObject(made);
             [self.about, self.recipe, self.classes] = deal(made.about, made.about.recipe, classes);
             if size(classes, 1) == 2
                 self.positive = classes(strcmp(made.about.classes.class, made.about.positive), :);
@@ -29,7 +29,7 @@ classdef Model < limen.internal.Kept
             %PREDICT [LABEL, SCORE, PROBABILITY] = MODEL.predict(X)
             %   With two classes SCORE is one column, larger meaning more like MODEL.positive; with more it has one for
             %   each class. PROBABILITY has one for each class, if the recipe gives probabilities.
-            wanted = limen.internal.wanted(self);
+            wanted = limen.internal.feature_names(self);
             [rows, options] = limen.internal.features(X, limen.internal.pairs(varargin), wanted);
             request = struct('id', self.owner.id, 'rows', rows, 'probabilities', nargout > 2);
             result = limen.internal.call('predict', request, options);
@@ -39,8 +39,8 @@ classdef Model < limen.internal.Kept
         function predictions = test(self, X, y, varargin)
             %TEST PREDICTIONS = MODEL.test(X, Y), perhaps with 'weights', 'counts' and 'groups'.
             made = limen.internal.on_rows(self, 'test', X, y, varargin);
-            figures = limen.internal.call('evaluate', struct('id', made.id));
-            made.report = figures.report;
+            evaluation = limen.internal.call('evaluate', struct('id', made.id));
+            made.report = evaluation.report;
             predictions = limen.Predictions(made);
         end
 
@@ -56,7 +56,7 @@ classdef Model < limen.internal.Kept
         end
 
         function save(self, path)
-            %SAVE MODEL.save(PATH). On failure any old file is left whole.
+            %SAVE MODEL.save(PATH). On failure any old file is left intact.
             limen.internal.call('save', struct('id', self.owner.id, 'path', limen.internal.path_of(path)));
         end
 

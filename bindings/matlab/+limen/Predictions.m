@@ -1,12 +1,12 @@
-classdef Predictions < limen.internal.Kept
+classdef Predictions < limen.internal.NativeObject
     %PREDICTIONS Scores and labels beside the true classes, from limen.cv, limen.bootstrap, limen.scores or a model's
     %   test. limen.roc, limen.pr and limen.compare take them.
     %
-    %   evaluate - The figures, at any costs
-    %   show     - Each row's truth, label and scores
+    %   evaluate - The metrics, at any costs
+    %   show     - Each row's true class, label and scores
     methods
         function self = Predictions(made)
-            self@limen.internal.Kept(made);
+            self@limen.internal.NativeObject(made);
         end
 
         function report = evaluate(self, varargin)

@@ -3,5 +3,5 @@ function report = compare(varargin)
 %   REPORT = limen.compare('svm', A, 'bayes', B, 'fn_cost', 10)
 %
 %   A and B are limen.Predictions; their names are optional. REPORT.verdict is the answer in one sentence.
-report = limen.internal.judge('compare', varargin);
+report = limen.internal.on_predictions('compare', varargin);
 end

@@ -9,7 +9,7 @@ function model = fit(varargin)
 %   'positive'     The class that matters. By default 1, true, 'yes' and the like, or else the rarer of two.
 %   'weights'      A weight for each row, or the name of a column of X. Their unit does not matter.
 %   'counts'       How many rows each row stands for. It too may name a column.
-%   'groups'       Rows that agree in it stay together in every fold. It too may name a column.
+%   'groups'       Rows of the same group stay together in every fold. It too may name a column.
 %   'names'        The names of a matrix's columns.
 %   'categorical'  The columns whose numbers are codes, not amounts.
 %   'seed'         The seed of every random draw; 0 by default. RNG has no effect on it.

@@ -1,4 +1,4 @@
 function report = pr(varargin)
 %PR Precision-recall curves. It is called as limen.roc is.
-report = limen.internal.judge('pr', varargin);
+report = limen.internal.on_predictions('pr', varargin);
 end

@@ -1,11 +1,11 @@
 function [X, y, info] = resample(varargin)
-%RESAMPLE Run a recipe of samplers. Scalings only shape the distances: rows keep their units.
+%RESAMPLE Run a recipe of samplers. Scaling affects only the distances: rows keep their units.
 %   [X2, Y2, INFO] = limen.resample(X, Y, 'standardize | smote')
 %
 %   X2 and Y2 are of the kinds of X and Y, and the options are those of limen.fit. INFO is the report, with each new
 %   row's weight, its source row, and its neighbor if it is synthetic or else 0.
 %
-%   To validate, put the sampler in the recipe of limen.cv. Figures from rows that were resampled first leak.
+%   To validate, put the sampler in the recipe of limen.cv. Metrics from rows that were resampled first leak.
 [result, rows, y, old] = limen.internal.run('resample', varargin{:});
 info = result.report;
 [info.weights, info.source, info.neighbor] = deal(result.weights, result.source, result.neighbor);

@@ -1,6 +1,6 @@
 // The one MEX function: [result, warnings, failure] = gateway(verb, settings, request, X).
 //
-// X stands apart because Octave copies whatever is read from a struct.
+// X is separate because Octave copies whatever is read from a struct.
 // It raises nothing itself. A failure is returned, and call.m raises it once everything here has been cleaned up.
 #include "convert.hpp"
 
@@ -88,7 +88,7 @@ template <auto Verb> mxArray *validate(Call &call) {
     return call.give(Verb(call.labelled(), call.string("recipe"), call.options(), call.context));
 }
 
-template <auto Verb> mxArray *judge(Call &call) {
+template <auto Verb> mxArray *on_predictions(Call &call) {
     const auto names = each(field(call.request, "names"), text);
     const auto all = each(field(call.request, "ids"), find<Predictions>);
     require(names.size() == all.size(), "each set of predictions needs a name");
@@ -160,9 +160,9 @@ const std::map<std::string, mxArray *(*)(Call &)> verbs = {
     {"tune", train<limen::tune>},
     {"cv", validate<limen::cv>},
     {"bootstrap", validate<limen::bootstrap>},
-    {"roc", judge<limen::roc>},
-    {"pr", judge<limen::pr>},
-    {"compare", judge<limen::compare>},
+    {"roc", on_predictions<limen::roc>},
+    {"pr", on_predictions<limen::pr>},
+    {"compare", on_predictions<limen::compare>},
     {"predict", predict},
     {"resample", resample},
     {"test", test},

@@ -13,7 +13,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from . import _data, _frames
-from ._native import Array, Context, Handle, LimenWarning, context_for, seed_of, spell
+from ._native import Array, Context, Handle, LimenWarning, context_for, format_options, seed_of
 from ._predictions import Predictions, predictions
 from ._report import Report, read_report
 
@@ -21,7 +21,7 @@ _Self = TypeVar("_Self", bound="Classifier")
 
 
 class _Model:
-    """A model's handle and what it says of itself. It pickles as the bytes of its file."""
+    """A model's handle and its description. It pickles as the bytes of its file."""
 
     def __init__(self, context: Context, handle: Handle) -> None:
         self.handle = handle
@@ -54,7 +54,7 @@ def _margins(scores: Array, threshold: float) -> Array:
         if np.isfinite(threshold):
             distances = np.abs(scores - threshold)
         else:
-            # The model flags every row or none, so the whole line of scores is mapped to one side of 0.
+            # The model predicts positive for every row or none, so the whole line of scores is mapped to one side of 0.
             distances = np.exp(-np.sign(threshold) * np.arcsinh(scores))
     return np.asarray(np.where(scores >= threshold, 1, -1) * distances.clip(limits.smallest_subnormal, limits.max))
 
@@ -100,7 +100,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, counts: Any = None) -> _Self:
-        """Rows that agree in `groups` stay together in the inner folds of `calibrate` and `threshold`."""
+        """Rows with equal `groups` stay together in the inner folds of `calibrate` and `threshold`."""
         context = Context(seed=seed_of(self.seed, self.random_state), threads=self.threads)
         return self._train("fit", context, (X, y, _data.Roles(sample_weight, groups, counts)), "")
 
@@ -128,13 +128,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     @available_if(_has_probabilities)
     def predict_proba(self, X: Any) -> Array:
-        """Probabilities at the true class shares, whatever sampler was used. The likeliest need not be the label."""
+        """Probabilities at the true class priors, whatever sampler was used. The label need not be the likeliest."""
         context, scored, rows = self._score(X)
         shape = (rows, len(self.classes_))
         return context.copy(np.float64, shape, "predictions_probabilities", scored)[:, self._order]
 
     def test(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, counts: Any = None) -> Predictions:
-        """Predictions beside the true classes, with their figures as `report`, for `limen.roc` and `limen.compare`."""
+        """Predictions beside the true classes, with their metrics as `report`, for `limen.roc` and `limen.compare`."""
         context = self._context()
         roles = _data.Roles(sample_weight, groups, counts)
         data = _data.with_roles(context, self._features(context, X)[0], _data.labels_of(y), roles, None)
@@ -151,7 +151,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Draws the decision regions in an SVG file. With more than two features, `axes` names two."""
         context, (across, up) = self._context(), axes or (None, None)
         data = _data.with_roles(context, self._features(context, X)[0], _data.labels_of(y), _data.Roles(), None)
-        context.call("plot", self._model.handle, data, spell({"x": across, "y": up, "out": out}))
+        context.call("plot", self._model.handle, data, format_options({"x": across, "y": up, "out": out}))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a model file, which limen opens in every language."""
@@ -177,9 +177,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         except ValueError as error:
             if "needs two classes" not in str(error):
                 raise
-            # The words by which scikit-learn knows this refusal.
+            # scikit-learn recognises this error by these words.
             raise ValueError(f"Only binary classification is supported. {error}") from None
-        # A model's classes are those of the rows that count, in the order of their codes.
+        # A model's classes are those of the rows of positive weight, in the order of their codes.
         codes = context.copy(np.int32, len(y), "data_labels", data)
         counting = np.flatnonzero(np.all([np.ones(len(y)), *roles.amounts()], axis=0))
         examples = np.full(codes.max() + 1, -1)
@@ -234,10 +234,10 @@ def tune(
 
     Options include `metric`, `folds`, `fn_cost` and `seed`. The result's `report_` has every candidate's score.
     """
-    context, spelled = context_for(options)
+    context, option_text = context_for(options)
     settings = {name: options[name] for name in ("seed", "threads", "random_state") if name in options}
     winner = Classifier(recipe, positive=positive, **settings)
-    winner._train("tune", context, (X, y, _data.Roles(sample_weight, groups, counts)), spelled)
+    winner._train("tune", context, (X, y, _data.Roles(sample_weight, groups, counts)), option_text)
     winner.recipe = winner.report_["recipe"]
     return winner
 

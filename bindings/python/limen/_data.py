@@ -10,7 +10,7 @@ from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from . import _frames
-from ._native import Array, Context, Handle, spell, strings
+from ._native import Array, Context, Handle, format_options, strings
 
 
 class _Column(ctypes.Structure):
@@ -83,7 +83,7 @@ def labels_of(y: Any) -> Array:
 
 
 class Roles(NamedTuple):
-    """What goes with each row, apart from its features and its class."""
+    """Per-row metadata, apart from the features and the class."""
 
     sample_weight: Any = None
     groups: Any = None
@@ -106,7 +106,7 @@ def with_roles(context: Context, data: Handle, y: Array, roles: Roles, positive:
     kept: list[Any] = []
     labels, grouping = (None if own is None else ctypes.byref(_category(own, kept)) for own in (y, groups))
     # scikit-learn's weights multiply the losses as they are.
-    options = spell({"positive": positive, "weight_type": "absolute"})
+    options = format_options({"positive": positive, "weight_type": "absolute"})
     return context.make("data", "data_with_roles", data, labels, weights, grouping, None, len(y), options)
 
 

@@ -38,7 +38,7 @@ _SETTINGS = ("seed", "threads", "memory_mb")
 
 
 class LimenWarning(UserWarning):
-    """A reason to doubt a model or a figure."""
+    """A warning that a model or a metric may be unreliable."""
 
 
 class Handle(ctypes.c_void_p):
@@ -62,7 +62,7 @@ class Context:
         self._handle = Handle("context")
         self._handle.value = _library.limen_context_new()
         if settings:
-            self.call("set", spell(settings), None)
+            self.call("set", format_options(settings), None)
 
     def call(self, name: str, *arguments: Any) -> None:
         """Calls `limen_<name>`. Strings go as UTF-8, integers as size_t, and arrays as their address."""
@@ -145,7 +145,7 @@ def version() -> str:
 
 
 def seed_of(seed: Any, random_state: Any) -> Any:
-    """`random_state` has the last word, as that is what scikit-learn sets in the estimators that it wraps."""
+    """`random_state` takes precedence, as that is what scikit-learn sets in the estimators that it wraps."""
     if random_state is None:
         return seed
     if isinstance(random_state, np.random.RandomState | np.random.Generator):
@@ -162,10 +162,10 @@ def context_for(options: Mapping[str, Any]) -> tuple[Context, str]:
     options = dict(options)
     options["seed"] = seed_of(options.get("seed"), options.pop("random_state", None))
     context = Context(**{name: value for name, value in options.items() if name in _SETTINGS})
-    return context, spell({name: value for name, value in options.items() if name not in _SETTINGS})
+    return context, format_options({name: value for name, value in options.items() if name not in _SETTINGS})
 
 
-def spell(options: Mapping[str, Any]) -> str:
+def format_options(options: Mapping[str, Any]) -> str:
     """Keyword arguments as limen's options. Those that are None are left out."""
     for name in options:
         if not name.isidentifier():

@@ -1,4 +1,4 @@
-"""Validating recipes, and judging and comparing predictions."""
+"""Validating recipes, and evaluating and comparing predictions."""
 
 import ctypes
 from collections.abc import Mapping
@@ -20,12 +20,12 @@ class Predictions:
     report: Report
 
     def evaluate(self, **options: Any) -> Report:
-        """The figures, as in `evaluate(fn_cost=10, bootstrap=2000)`."""
-        context, spelled = context_for(options)
-        return read_report(context, context.make("report", "evaluate", self._handle, spelled))
+        """The metrics, as in `evaluate(fn_cost=10, bootstrap=2000)`."""
+        context, option_text = context_for(options)
+        return read_report(context, context.make("report", "evaluate", self._handle, option_text))
 
     def show(self) -> dict[str, Any]:
-        """Each row's truth, label and scores, as a dict of arrays."""
+        """Each row's true class, label and scores, as a dict of arrays."""
         context = Context()
         return dict(read_report(context, context.make("report", "predictions_show", self._handle, "limit=all"))["rows"])
 
@@ -59,7 +59,7 @@ def bootstrap(
     positive: Any = None,
     **options: Any,
 ) -> Predictions:
-    """As `cv`, for the rows that each of `rounds` bootstrap samples leaves out."""
+    """As `cv`, for the out-of-bag rows of each of `rounds` bootstrap samples."""
     return _validate("bootstrap", (X, y, _data.Roles(sample_weight, groups, counts), positive), recipe, options)
 
 
@@ -78,10 +78,10 @@ def scores(
     Text and booleans are taken as its labels, and so are numbers with `labels=True`.
     """
     are_labels, output = options.pop("labels", False), column_or_1d(y_score)
-    context, spelled = context_for(options)
+    context, option_text = context_for(options)
     column = _data.one_column(context, output, are_labels or output.dtype.kind not in "iuf")
     data = _data.with_roles(context, column, _data.labels_of(y), _data.Roles(sample_weight, groups, counts), positive)
-    return predictions(context, "scores", data, spelled)
+    return predictions(context, "scores", data, option_text)
 
 
 def roc(named: Mapping[str, Predictions], **options: Any) -> Report:
@@ -107,14 +107,14 @@ def predictions(context: Context, verb: str, *arguments: Any) -> Predictions:
 def _validate(
     verb: str, rows: tuple[Any, Any, _data.Roles, Any], recipe: str, options: Mapping[str, Any]
 ) -> Predictions:
-    context, spelled = context_for(options)
-    return predictions(context, verb, _data.labelled(context, *rows), _data.checked_recipe(recipe), spelled)
+    context, option_text = context_for(options)
+    return predictions(context, verb, _data.labelled(context, *rows), _data.checked_recipe(recipe), option_text)
 
 
 def _judge(verb: str, named: Mapping[str, Predictions], options: Mapping[str, Any]) -> Report:
     if not isinstance(named, Mapping) or not all(isinstance(own, Predictions) for own in named.values()):
         raise TypeError(f"{verb} takes a dict from names to limen.Predictions")
-    context, spelled = context_for(options)
+    context, option_text = context_for(options)
     handles = (ctypes.c_void_p * len(named))(*(own._handle.value for own in named.values()))
     names = strings([str(name) for name in named])
-    return read_report(context, context.make("report", verb, handles, names, len(named), spelled))
+    return read_report(context, context.make("report", verb, handles, names, len(named), option_text))

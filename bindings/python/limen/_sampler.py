@@ -30,9 +30,9 @@ class _Tags(Tags):
 
 
 class Sampler(OneToOneFeatureMixin, BaseEstimator):
-    """Runs a recipe such as "standardize | smote | enn". Scalings only shape the distances: rows keep their units.
+    """Runs a recipe such as "standardize | smote | enn". Scaling affects only the distances: rows keep their units.
 
-    Validate with the sampler inside the pipeline or the recipe. Figures from rows that were resampled first leak.
+    Validate with the sampler inside the pipeline or the recipe. Metrics from rows that were resampled first leak.
     The parameters are those of `Classifier`.
 
     Attributes

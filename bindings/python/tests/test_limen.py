@@ -64,7 +64,7 @@ SAMPLERS = [limen.Sampler(recipe) for recipe in ("smote", "oversample", "undersa
 @imblearn_checks.parametrize_with_checks(
     SAMPLERS,
     expected_failed_checks=lambda sampler: (
-        {"check_samplers_nan": "gaps are filled"} if "impute" in sampler.recipe else {}
+        {"check_samplers_nan": "missing values are imputed"} if "impute" in sampler.recipe else {}
     ),
 )
 def test_imbalanced_learn_s_checks(estimator, check):
@@ -157,12 +157,12 @@ def test_frames_are_matched_by_name_whatever_their_dtypes(credit):
 @pytest.mark.parametrize("convert", [pl.from_pandas, pa.Table.from_pandas])
 def test_other_libraries_frames_are_read_as_pandas_ones_are(credit, convert):
     features, classes = credit
-    gaps = features.index % 9 > 0
+    present = features.index % 9 > 0
     features = features.assign(
-        old=(features.age > 30).astype("boolean").where(gaps),
-        age=features.age.astype("Int64").where(gaps),
-        job=features.job.where(gaps),
-        purpose=features.purpose.astype("category").where(gaps),
+        old=(features.age > 30).astype("boolean").where(present),
+        age=features.age.astype("Int64").where(present),
+        job=features.job.where(present),
+        purpose=features.purpose.astype("category").where(present),
     )
     model = limen.Classifier("naive_bayes").fit(features, classes)
     expected = model.scores(features)

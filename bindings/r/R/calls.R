@@ -33,19 +33,19 @@ one_path <- function(value, name) {
 }
 
 # A named list as limen's options. Those that are NULL are left out.
-spell <- function(options) {
+format_options <- function(options) {
   options <- Filter(Negate(is.null), options)
   if (length(options) > 0 && (is.null(names(options)) || !all(nzchar(names(options))))) {
     refuse("every option needs a name, as in `folds = 5`")
   }
-  spell_one <- function(name, value) {
+  format_option <- function(name, value) {
     if (!grepl("^[[:alnum:]_.]+$", name)) refuse("there is no option `", name, "`")
     value <- as_plain(value, name, is_code = TRUE)
     if (!is.atomic(value) || length(value) != 1 || is.na(value)) refuse("`", name, "` must be a single value")
     text <- if (is.numeric(value)) sprintf("%.17g", as.double(value)) else as_utf8(as.character(value))
     paste0(name, "=", if (is.numeric(value)) text else paste0('"', gsub('"', '""', text, fixed = TRUE), '"'))
   }
-  paste(unlist(Map(spell_one, names(options), options)), collapse = " ")
+  paste(unlist(Map(format_option, names(options), options)), collapse = " ")
 }
 
 # Divides options into a context and the verb's own. A call that `draws` takes its seed from R's generator.
@@ -54,7 +54,7 @@ open_call <- function(options = list(), draws = FALSE) {
   if (is.null(options[["threads"]])) options$threads <- getOption("limen.threads")
   if (!is.null(options[["plot"]])) options$plot <- one_path(options$plot, "plot")
   is_setting <- seq_along(options) %in% which(names(options) %in% c("seed", "threads", "memory_mb"))
-  list(ctx = .Call(c_new_context, spell(options[is_setting])), options = spell(options[!is_setting]))
+  list(ctx = .Call(c_new_context, format_options(options[is_setting])), options = format_options(options[!is_setting]))
 }
 
 as_report <- function(entries, class = NULL) {

@@ -68,5 +68,6 @@ labelled <- function(ctx, rows) {
   }
   weights <- if (!is.null(rows$weights)) as_amounts(rows$weights, "weights")
   groups <- if (!is.null(rows$groups)) as_column(rows$groups, "groups", is_code = TRUE)
-  .Call(c_with_roles, ctx, counted, as_column(rows$y, "y", is_code = TRUE), weights, groups, spell(rows["positive"]))
+  .Call(c_with_roles, ctx, counted, as_column(rows$y, "y", is_code = TRUE), weights, groups,
+        format_options(rows["positive"]))
 }

@@ -7,7 +7,7 @@ trainer <- function(verb) {
     data <- labelled(call$ctx, rows)
     on.exit(.Call(c_release, data))
     made <- .Call(c_train, call$ctx, verb, data, recipe, call$options)
-    # A model's classes are those of the rows that count, in the order of their codes.
+    # A model's classes are those of the rows of positive weight, in the order of their codes.
     codes <- .Call(c_data_labels, call$ctx, data)
     for (name in c("weights", "counts")) {
       if (!is.null(rows[[name]])) codes[as_plain(rows[[name]], name) == 0] <- NA
@@ -78,10 +78,10 @@ coef.limen_model <- function(object, ...) {
   if (is.null(weights$class)) {
     return(c(`(Intercept)` = learnt[["intercept"]], stats::setNames(weights$per_unit, weights$feature)))
   }
-  planes <- if (is.null(learnt[["discriminants"]])) learnt[["pairs"]] else learnt[["discriminants"]]
-  titles <- if (is.null(planes$against)) planes$class else paste(planes$class, "against", planes$against)
+  fits <- if (is.null(learnt[["discriminants"]])) learnt[["pairs"]] else learnt[["discriminants"]]
+  titles <- if (is.null(fits$against)) fits$class else paste(fits$class, "against", fits$against)
   names <- list(titles, unique(weights$feature))
-  cbind(`(Intercept)` = planes$intercept, matrix(weights$per_unit, nrow(planes), byrow = TRUE, dimnames = names))
+  cbind(`(Intercept)` = fits$intercept, matrix(weights$per_unit, nrow(fits), byrow = TRUE, dimnames = names))
 }
 
 limen_save <- function(model, path) {

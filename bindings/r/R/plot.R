@@ -73,7 +73,7 @@ steps_over <- function(values) {
   seq(ends[1], ends[2], length.out = 200)
 }
 
-# The other features stand at their medians and commonest levels.
+# The other features are fixed at their medians and most frequent levels.
 draw_regions <- function(model, frame, along) {
   typical <- function(values) {
     if (is.numeric(values)) stats::median(values, na.rm = TRUE) else names(which.max(table(values)))

@@ -1,4 +1,4 @@
-# Validating, judging and comparing.
+# Validating, evaluating and comparing.
 
 new_predictions <- function(made) {
   structure(as_report(made$report, "limen_predictions"), handle = made$handle)
@@ -72,7 +72,7 @@ limen_evaluate <- function(x, ...) {
 as.data.frame.limen_predictions <- function(x, ...) ask("show", predictions_handle(x), list(limit = "all"))$rows
 
 # Among the arguments, predictions go by their names or else as they were written, and the rest are options.
-judge <- function(verb, arguments, written, class = NULL) {
+on_predictions <- function(verb, arguments, written, class = NULL) {
   names <- if (is.null(names(arguments))) character(length(arguments)) else names(arguments)
   is_judged <- !nzchar(names) | vapply(arguments, is.list, TRUE)
   title <- function(at) if (is.language(written[[at + 1]])) deparse1(written[[at + 1]]) else as.character(at)
@@ -81,6 +81,6 @@ judge <- function(verb, arguments, written, class = NULL) {
   ask(verb, handles, arguments[!is_judged], class)
 }
 
-limen_roc <- function(...) judge("roc", list(...), substitute(list(...)), "limen_curves")
-limen_pr <- function(...) judge("pr", list(...), substitute(list(...)), "limen_curves")
-limen_compare <- function(...) judge("compare", list(...), substitute(list(...)))
+limen_roc <- function(...) on_predictions("roc", list(...), substitute(list(...)), "limen_curves")
+limen_pr <- function(...) on_predictions("pr", list(...), substitute(list(...)), "limen_curves")
+limen_compare <- function(...) on_predictions("compare", list(...), substitute(list(...)))

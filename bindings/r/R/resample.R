@@ -1,4 +1,4 @@
-# Running samplers for the sake of their rows.
+# Running samplers and returning their rows.
 
 resampler <- function(rows, recipe, options) {
   call <- open_call(options, draws = TRUE)
@@ -21,7 +21,7 @@ resampler <- function(rows, recipe, options) {
 # Its test rows would be made from its training rows, or chosen by their classes.
 refuse_resampled <- function(rows, verb, recipe) {
   if (!is.null(rows$sampling)) {
-    refuse("limen_", verb, "() cannot take data from limen_resample(), as its figures would leak; ",
+    refuse("limen_", verb, "() cannot take data from limen_resample(), as its metrics would leak; ",
            "give it the original data, and the recipe \"", rows$sampling, " | ", recipe, "\"")
   }
 }

@@ -7,7 +7,7 @@
 \alias{limen_bootstrap.default}
 \title{Validate a Recipe}
 \description{
-Cross-validates a recipe, or scores the rows that each bootstrap sample leaves out. Each refit runs the whole recipe
+Cross-validates a recipe, or scores the out-of-bag rows of each bootstrap sample. Each refit runs the whole recipe
 and any search, so nothing leaks. Give two runs the same \code{seed} to pair their folds.
 }
 \usage{

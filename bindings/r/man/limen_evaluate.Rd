@@ -9,10 +9,10 @@
 \alias{plot.limen_predictions}
 \alias{plot.limen_curves}
 \alias{print.limen_report}
-\title{Judge and Compare Predictions}
+\title{Evaluate and Compare Predictions}
 \description{
 \code{limen_test} and \code{limen_scores} make predictions from a model or from another tool's output.
-\code{limen_evaluate} gives their figures, \code{limen_roc} and \code{limen_pr} their curves and the best classifier at
+\code{limen_evaluate} gives their metrics, \code{limen_roc} and \code{limen_pr} their curves and the best classifier at
 your costs, and \code{limen_compare} tests whether they differ.
 }
 \usage{

@@ -5,7 +5,7 @@
 \title{Resample Rows}
 \description{
 Runs a recipe of transforms and samplers, such as \code{"standardize | smote | enn"}, and returns the rows in their
-own units. Figures from validating on them leak: to validate, put the sampler in the recipe of \code{\link{limen_cv}}.
+own units. Metrics from validating on them leak: to validate, put the sampler in the recipe of \code{\link{limen_cv}}.
 }
 \usage{
 limen_resample(x, ...)

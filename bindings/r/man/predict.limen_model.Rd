@@ -30,7 +30,7 @@ limen_load(path)
   \item{newdata}{A data frame or matrix. Columns and levels are matched by name, or else by position.}
   \item{type}{\code{"prob"} needs a learner that gives probabilities, or \code{calibrate} in the recipe.}
   \item{data, y}{The rows to draw, by default those that the model was fitted to, and their classes.}
-  \item{features}{The names of the two numeric features to draw. The others stand at typical values.}
+  \item{features}{The names of the two numeric features to draw. The others are fixed at typical values.}
   \item{path}{A file name.}
   \item{...}{For \code{predict}, \code{threads} and \code{memory_mb}. For \code{plot}, graphical parameters.}
 }

@@ -1,4 +1,4 @@
-/* Data from R's vectors, which are passed as they lie, and back. */
+/* Data from R's vectors, which are passed without copying, and back. */
 #include "glue.h"
 
 /* REAL() would copy a shared vector that ALTREP has wrapped, and an empty vector has no valid address. */

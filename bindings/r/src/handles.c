@@ -49,7 +49,7 @@ void fail(limen_status status, const char *message) {
 void *address(SEXP handle, kind of) {
     if (!is_handle(handle, of)) fail(LIMEN_ERROR_ARGUMENT, "this object was not made by limen, or has been altered");
     if (R_ExternalPtrAddr(handle) == NULL) {
-        fail(LIMEN_ERROR_ARGUMENT, "these predictions were made in another R process, and only their figures remain; "
+        fail(LIMEN_ERROR_ARGUMENT, "these predictions were made in another R process, and only their metrics remain; "
                                    "make them again");
     }
     return R_ExternalPtrAddr(handle);

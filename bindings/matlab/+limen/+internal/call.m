@@ -9,12 +9,12 @@ for name = {'out', 'plot'}
         options.(name{1}) = limen.internal.path_of(options.(name{1}));
     end
 end
-request.options = limen.internal.spell(options);
+request.options = limen.internal.format_options(options);
 X = [];
 if isfield(request, 'rows')
     [X, request.rows.X] = deal(request.rows.X, []);
 end
-[result, warnings, failure] = limen.internal.gateway(verb, limen.internal.spell(settings), request, X);
+[result, warnings, failure] = limen.internal.gateway(verb, limen.internal.format_options(settings), request, X);
 if ~isempty(failure)
     kinds = {'argument', 'data', 'io', 'modelFile', 'limit', 'cancelled', 'internal'};
     error(['limen:' kinds{failure.status}], '%s', limen.internal.unlinked(failure.message));

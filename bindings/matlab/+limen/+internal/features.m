@@ -47,5 +47,5 @@ elseif isfield(reading, 'categorical') && islogical(reading.categorical)
     end
     reading = limen.internal.pairs({'categorical', find(reading.categorical)});
 end
-rows = struct('X', {X}, 'names', {names}, 'options', limen.internal.spell(reading));
+rows = struct('X', {X}, 'names', {names}, 'options', limen.internal.format_options(reading));
 end

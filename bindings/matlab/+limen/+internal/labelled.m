@@ -9,7 +9,7 @@ end
 y = roles.y;
 [positive, options] = limen.internal.take(options, {'positive'});
 [rows, options, count] = limen.internal.features(X, options, wanted);
-[rows.weights, rows.counts, rows.groups, rows.positive] = deal([], [], [], limen.internal.spell(positive));
+[rows.weights, rows.counts, rows.groups, rows.positive] = deal([], [], [], limen.internal.format_options(positive));
 for name = fieldnames(roles)'
     is_amount = ismember(name{1}, {'weights', 'counts'});
     column = limen.internal.as_column(roles.(name{1}), name{1}, ~is_amount);

@@ -1,7 +1,7 @@
 function model = train(verb, varargin)
 %TRAIN Fit or tune, and find the caller's own value for each of the model's classes.
 [result, rows, y] = limen.internal.run(verb, varargin{:});
-% They are those of the rows that count, in the order of their codes.
+% They are those of the rows of positive weight, in the order of their codes.
 counting = (1:numel(result.codes))';
 for amounts = {rows.weights, rows.counts}
     if ~isempty(amounts{1})

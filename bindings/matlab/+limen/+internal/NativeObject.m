@@ -1,5 +1,5 @@
-classdef Kept < handle
-    %KEPT What models and predictions share: an object inside the MEX file, and its report.
+classdef NativeObject < handle
+    %NATIVEOBJECT What models and predictions share: an object inside the MEX file, and its report.
     properties (SetAccess = private)
         report % What the call that made it reported
     end
@@ -10,7 +10,7 @@ classdef Kept < handle
     end
 
     methods
-        function self = Kept(made)
+        function self = NativeObject(made)
             [self.owner, self.report] = deal(made.handle, made.report);
         end
 

@@ -1,5 +1,5 @@
-function text = spell(options)
-%SPELL A struct as limen's options.
+function text = format_options(options)
+%FORMAT_OPTIONS A struct as limen's options.
 text = '';
 for name = fieldnames(options)'
     text = [text ' ' name{1} '=' value_of(options.(name{1}), name{1})]; %#ok<AGROW>

@@ -1,5 +1,5 @@
-function report = judge(verb, list)
-%JUDGE Run roc, pr or compare. Predictions go by the name before them, or else by their position.
+function report = on_predictions(verb, list)
+%ON_PREDICTIONS Run roc, pr or compare. Predictions go by the name before them, or else by their position.
 [request, options] = deal(struct('names', {{}}, 'ids', {{}}), {});
 while ~isempty(list)
     if isa(list{1}, 'limen.Predictions')
