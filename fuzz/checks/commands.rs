@@ -25,10 +25,10 @@ pub fn commands(input: &[u8]) {
     type_in(&text, &session);
     let ended = session.run(Script::of_lines("input", &[text]), |session, fault| {
         assert!(!fault.message.contains("a fault inside limen"), "{fault}");
-        session.output.fault(&fault);
+        session.output.print_error(&fault);
         Ok(())
     });
-    ended.unwrap_or_else(|fault| session.output.fault(&fault));
+    ended.unwrap_or_else(|fault| session.output.print_error(&fault));
 }
 
 fn type_in(line: &str, session: &Session) {

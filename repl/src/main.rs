@@ -56,7 +56,7 @@ fn main() -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
-            session.output.fault(&error);
+            session.output.print_error(&error);
             ExitCode::FAILURE
         }
     };
@@ -90,7 +90,7 @@ fn run(session: &mut Session, arguments: &Arguments) -> Result<bool, CommandErro
         if !arguments.keep_going || session.monitor.is_interrupted() {
             return Err(error);
         }
-        session.output.fault(&error);
+        session.output.print_error(&error);
         Ok(())
     })?;
     Ok(all_succeeded && !session.output.has_failed())

@@ -54,7 +54,7 @@ pub struct Error {
     message: String,
     remedy: Option<String>,
     span: Option<Span>,
-    is_shortage: bool,
+    is_out_of_memory: bool,
 }
 
 impl Error {
@@ -79,7 +79,7 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), remedy: None, span: None, is_shortage: false }
+        Self { kind, message: message.into(), remedy: None, span: None, is_out_of_memory: false }
     }
 
     pub(crate) fn argument(message: impl Into<String>) -> Self {
@@ -95,20 +95,20 @@ impl Error {
     }
 
     /// The system has no memory for `what`, though it is within the limit.
-    pub(crate) fn shortage(what: &str) -> Self {
+    pub(crate) fn out_of_memory(what: &str) -> Self {
         let error = Self::limit(format!("there is not enough free memory for {what}"));
-        Self { is_shortage: true, ..error }
-            .try_this("use less data or fewer `threads`, or free what is no longer needed")
+        Self { is_out_of_memory: true, ..error }
+            .with_remedy("use less data or fewer `threads`, or free what is no longer needed")
     }
 
     /// Whether memory ran out. The same call might then succeed another time, so no result may depend on it.
-    pub(crate) fn is_shortage(&self) -> bool {
-        self.is_shortage
+    pub(crate) fn is_out_of_memory(&self) -> bool {
+        self.is_out_of_memory
     }
 
     pub(crate) fn internal(cause: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Internal, format!("an internal error in limen: {cause}"))
-            .try_this("please report it with the call that caused it")
+            .with_remedy("please report it with the call that caused it")
     }
 
     pub(crate) fn from_panic(payload: &(dyn Any + Send)) -> Self {
@@ -116,7 +116,7 @@ impl Error {
         Self::internal(owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic"))
     }
 
-    pub(crate) fn try_this(mut self, remedy: impl Into<String>) -> Self {
+    pub(crate) fn with_remedy(mut self, remedy: impl Into<String>) -> Self {
         self.remedy = Some(remedy.into());
         self
     }

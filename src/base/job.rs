@@ -97,7 +97,7 @@ impl<'a> Job<'a> {
 
     /// Runs `work` and returns its warnings instead of recording them. [`warn_from`](Self::warn_from) can record them
     /// later.
-    pub fn aside<T>(&self, work: impl FnOnce(&Job) -> Result<T>) -> Result<(T, Vec<String>)> {
+    pub fn capture_warnings<T>(&self, work: impl FnOnce(&Job) -> Result<T>) -> Result<(T, Vec<String>)> {
         let job = Job { warnings: Mutex::default(), ..*self };
         Ok((work(&job)?, job.into_warnings()))
     }
@@ -192,7 +192,7 @@ impl<'a> Job<'a> {
     }
 
     /// Runs two different computations, in parallel if there are threads.
-    pub fn both<A: Send, B: Send>(
+    pub fn join<A: Send, B: Send>(
         &self,
         first: impl FnOnce() -> Result<A> + Send,
         second: impl FnOnce() -> Result<B> + Send,

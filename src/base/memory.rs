@@ -18,7 +18,7 @@ const HEADROOM_PER_COLUMN: f64 = 300.0;
 
 /// The size that a growing structure may reach before its memory is checked again.
 #[derive(Default)]
-pub struct Allowance(usize);
+pub struct MemoryAllowance(usize);
 
 impl Job<'_> {
     /// Fails unless there are `bytes` of memory for `what`. The size is a float, so that it cannot overflow.
@@ -28,17 +28,17 @@ impl Job<'_> {
         let by_all = bytes * self.concurrent_jobs() as f64;
         let is_free =
             self.concurrent_jobs() == 1 || by_all < MB || machine::can_map((by_all + MIN_HEADROOM) as usize);
-        if is_free { Ok(()) } else { Err(Error::shortage(what)) }
+        if is_free { Ok(()) } else { Err(Error::out_of_memory(what)) }
     }
 
     /// As [`check_memory`](Self::check_memory), for an allocation that can itself fail without aborting.
     fn check_allocation(&self, bytes: f64, what: &str) -> Result<()> {
         self.within_limit(bytes, what)?;
-        if self.can_allocate(bytes) { Ok(()) } else { Err(Error::shortage(what)) }
+        if self.can_allocate(bytes) { Ok(()) } else { Err(Error::out_of_memory(what)) }
     }
 
     /// Raises the headroom for work on a table of this size, and fails if that much is not free.
-    pub fn widen_margin(&self, rows: usize, columns: usize) -> Result<()> {
+    pub fn reserve_headroom(&self, rows: usize, columns: usize) -> Result<()> {
         let bytes = rows as f64 * HEADROOM_PER_ROW + columns as f64 * HEADROOM_PER_COLUMN;
         if bytes < MB
             || self.headroom().fetch_max(bytes as usize, Relaxed) >= bytes as usize
@@ -46,11 +46,15 @@ impl Job<'_> {
         {
             return Ok(());
         }
-        Err(Error::shortage(&format!("work on {} and {}", counted(rows, "row"), counted(columns, "column"))))
+        Err(Error::out_of_memory(&format!(
+            "work on {} and {}",
+            counted(rows, "row"),
+            counted(columns, "column")
+        )))
     }
 
     /// Halves the `budget`, in bytes, until twice as much is free.
-    pub fn spare(&self, budget: usize) -> usize {
+    pub fn fit_budget(&self, budget: usize) -> usize {
         let mut halves = std::iter::successors(Some(budget), |bytes| Some(bytes / 2));
         halves.find(|&bytes| self.can_allocate(2.0 * bytes as f64)).unwrap_or(0)
     }
@@ -59,7 +63,7 @@ impl Job<'_> {
     pub fn reserve<T>(&self, rows: usize, columns: usize, what: &str) -> Result<Vec<T>> {
         self.check_allocation(rows as f64 * columns as f64 * size_of::<T>() as f64, what)?;
         let mut items = Vec::new();
-        items.try_reserve_exact(rows * columns).map_err(|_| Error::shortage(what))?;
+        items.try_reserve_exact(rows * columns).map_err(|_| Error::out_of_memory(what))?;
         prefer_huge_pages(&mut items);
         Ok(items)
     }
@@ -67,14 +71,14 @@ impl Job<'_> {
     /// As [`reserve`](Self::reserve), full of zeros.
     pub fn zeroed<T: Zeroable>(&self, rows: usize, columns: usize, what: &str) -> Result<Vec<T>> {
         self.check_allocation(rows as f64 * columns as f64 * size_of::<T>() as f64, what)?;
-        let mut zeros = bytemuck::try_zeroed_vec(rows * columns).map_err(|()| Error::shortage(what))?;
+        let mut zeros = bytemuck::try_zeroed_vec(rows * columns).map_err(|()| Error::out_of_memory(what))?;
         prefer_huge_pages(&mut zeros);
         Ok(zeros)
     }
 
     /// Ensures capacity for `extra` more items. It grows by a quarter, to waste little.
     #[inline]
-    pub fn make_room<T>(&self, items: &mut Vec<T>, extra: usize, what: &str) -> Result<()> {
+    pub fn ensure_capacity<T>(&self, items: &mut Vec<T>, extra: usize, what: &str) -> Result<()> {
         if items.capacity() - items.len() >= extra { Ok(()) } else { self.grow(items, extra, what) }
     }
 
@@ -83,7 +87,7 @@ impl Job<'_> {
         self.within_limit((items.len() + extra) as f64 * size_of::<T>() as f64, what)?;
         let more = extra + items.len() / 4;
         if !self.can_allocate(more as f64 * size_of::<T>() as f64) || items.try_reserve_exact(more).is_err() {
-            return Err(Error::shortage(what));
+            return Err(Error::out_of_memory(what));
         }
         prefer_huge_pages(items);
         Ok(())
@@ -96,7 +100,7 @@ impl Job<'_> {
         }
         let message =
             format!("{what} would take {} MB, past the memory limit of {limit} MB", rounded(needed));
-        Err(Error::limit(message).try_this("use less data, or raise `memory_mb`"))
+        Err(Error::limit(message).with_remedy("use less data, or raise `memory_mb`"))
     }
 
     /// Small allocations come out of the headroom.
@@ -112,7 +116,7 @@ impl Job<'_> {
     }
 }
 
-impl Allowance {
+impl MemoryAllowance {
     /// Fails unless there is memory for `what`, which will take `bytes` when it is finished. It checks again whenever
     /// that has grown by a sixteenth.
     #[inline]

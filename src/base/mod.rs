@@ -16,6 +16,6 @@ pub use context::{Context, Effort};
 pub use error::{Argument, Error, ErrorKind, Result, Span};
 pub use job::{Job, Stream, WORKER_NAME};
 pub use machine::threads_that_fit;
-pub use memory::Allowance;
-pub use pages::HUGE_PAGE;
+pub use memory::MemoryAllowance;
+pub use pages::{HUGE_PAGE, map_huge_pages};
 pub use simd_level::{SimdLevel, SimdTarget};

@@ -1,6 +1,17 @@
 //! Huge pages. Without them, filling a large vector spends more time in page faults than in writing.
 
+use memmap2::MmapMut;
+
 pub const HUGE_PAGE: usize = 2 << 20;
+
+/// At least so many zeroed bytes.
+pub fn map_huge_pages(bytes: usize) -> std::io::Result<MmapMut> {
+    let map = MmapMut::map_anon(bytes.saturating_add(HUGE_PAGE - 1) & !(HUGE_PAGE - 1))?;
+    // Only advice: without huge pages the memory is merely slower to touch.
+    #[cfg(target_os = "linux")]
+    let _ = map.advise(memmap2::Advice::HugePage);
+    Ok(map)
+}
 
 #[cfg(target_os = "linux")]
 #[expect(unsafe_code, reason = "memmap2 advises only on its own maps")]

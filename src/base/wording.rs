@@ -11,7 +11,7 @@ pub fn could_drive_a_terminal(character: char) -> bool {
 }
 
 /// Text with its control characters escaped, so that it cannot control a terminal.
-pub fn inert(text: &str) -> String {
+pub fn escape_controls(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
         if could_drive_a_terminal(character) {
@@ -25,7 +25,7 @@ pub fn inert(text: &str) -> String {
 
 /// A user's word as messages show it: in backticks, escaped, and truncated if it is long.
 pub fn quoted(text: impl AsRef<str>) -> String {
-    format!("`{}`", inert(&shortened(text.as_ref(), MAX_QUOTE_CHARS)))
+    format!("`{}`", escape_controls(&shortened(text.as_ref(), MAX_QUOTE_CHARS)))
 }
 
 /// The first `max_chars` characters, and an ellipsis if there are more.
@@ -72,7 +72,7 @@ pub fn nearest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Op
 }
 
 /// The shortest text that reads back as the same number.
-pub fn spelled(number: f64) -> String {
+pub fn format_number(number: f64) -> String {
     if number == 0.0 || (1e-5..1e16).contains(&number.abs()) {
         number.to_string()
     } else {

@@ -40,7 +40,7 @@ pub fn kmeans(
                 .for_each_pair(origin.row(), |column, x, origin| sum[column] += weight * (x - origin));
             totals[cluster] += weight;
         }
-        let origin = origin.row().in_full(matrix.width());
+        let origin = origin.row().to_dense(matrix.width());
         for ((cluster, column), sum) in sums.indexed_iter().filter(|((cluster, _), _)| totals[*cluster] > 0.0)
         {
             centres[[cluster, column]] = origin[column] + sum / totals[cluster];
@@ -61,7 +61,7 @@ fn seeds(
     random: &mut ChaCha8Rng,
     job: &Job,
 ) -> Result<Vec<usize>> {
-    let (level, step) = (job.simd, (1e5 / matrix.stored_a_row().max(1.0)).ceil() as usize);
+    let (level, step) = (job.simd, (1e5 / matrix.stored_per_row().max(1.0)).ceil() as usize);
     let (mut seeds, mut distances) = (Vec::new(), vec![f64::INFINITY; matrix.count()]);
     let mut probabilities = weights.to_vec();
     while seeds.len() < count {

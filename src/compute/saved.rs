@@ -5,7 +5,9 @@ use ndarray::{ArrayBase, Data, DataOwned, Ix2};
 use super::kernel::{Kernel, KernelSpace};
 use super::linalg::{Centre, LinearLayer, Rows, Sparse};
 use crate::base::Result;
-use crate::persist::{Persist, SavedKernel, SavedLayer, SavedMatrix, SavedRows, SavedSpace, inconsistent};
+use crate::persist::{
+    Persist, SavedKernel, SavedKernelSpace, SavedLayer, SavedMatrix, SavedRows, inconsistent,
+};
 
 impl<T: Data<Elem = f64> + DataOwned> Persist for ArrayBase<T, Ix2> {
     type Saved = SavedMatrix;
@@ -88,13 +90,13 @@ impl Persist for Kernel {
 }
 
 impl Persist for KernelSpace {
-    type Saved = SavedSpace;
+    type Saved = SavedKernelSpace;
 
-    fn save(&self) -> SavedSpace {
-        SavedSpace { kernel: self.kernel.save(), centre: self.centre.save() }
+    fn save(&self) -> SavedKernelSpace {
+        SavedKernelSpace { kernel: self.kernel.save(), centre: self.centre.save() }
     }
 
-    fn restore(saved: SavedSpace) -> Result<Self> {
+    fn restore(saved: SavedKernelSpace) -> Result<Self> {
         Ok(Self {
             kernel: Kernel::restore(saved.kernel)?,
             centre: Centre::restore(saved.centre)?,

@@ -3,7 +3,7 @@
 use ndarray::Array2;
 
 use super::{
-    Categorical, Column, ColumnRole, Data, Features, Grouping, Labels, Naming, RowWeights, WeightType,
+    Categorical, Column, ColumnNaming, ColumnRole, Data, Features, Grouping, Labels, RowWeights, WeightType,
     warnings,
 };
 use crate::base::wording::quoted;
@@ -21,7 +21,7 @@ pub enum ColumnValues {
 /// A table as it was read, before its columns are checked and put in their roles.
 pub struct RawTable<'a> {
     pub rows: usize,
-    pub naming: Naming,
+    pub naming: ColumnNaming,
     pub columns: Vec<RawColumn<'a>>,
 }
 
@@ -43,12 +43,12 @@ pub enum FeatureValues<'a> {
 
 impl RawTable<'_> {
     pub fn assemble(self, settings: &Settings, values: FeatureValues, job: &Job) -> Result<Data> {
-        job.widen_margin(self.rows, self.columns.len())?;
+        job.reserve_headroom(self.rows, self.columns.len())?;
         let (mut label, mut ids, mut groups, mut weights) = (None, None, None, RowWeights::default());
         let weight_type = WeightType::of(settings);
         if weight_type == WeightType::Count && settings.has("count") {
             return Err(Error::argument("`count=` and `weight_type=count` both give the counts")
-                .try_this("leave one out")
+                .with_remedy("leave one out")
                 .at(settings.span("count")));
         }
         let (mut columns, mut sources) = (Vec::new(), Vec::new());
@@ -147,14 +147,14 @@ fn sparse_features(
             "sparse data has only numbers, so {} cannot be a category",
             quoted(&category.name)
         ))
-        .try_this("give each level a column of its own, and leave out `categorical=`"));
+        .with_remedy("give each level a column of its own, and leave out `categorical=`"));
     }
     if columns.len() == matrix.width() {
         return Ok(Features::new(columns, matrix));
     }
     let mut targets = vec![None; matrix.width()];
     sources.iter().enumerate().for_each(|(target, &(source, _))| targets[source] = Some(target));
-    Features::build_sparse(columns.into(), (matrix.count(), matrix.stored().len()), job, |row, out| {
+    Features::build_sparse(columns.into(), matrix.count(), matrix.stored().len(), job, |row, out| {
         for (column, value) in matrix.row(row).entries() {
             targets[column].inspect(|&target| out.push(target, value));
         }
@@ -166,7 +166,7 @@ pub fn checked_groups(groups: Categorical) -> Result<Categorical> {
         None => Ok(groups),
         Some(row) => {
             Err(Error::data(format!("row {} has no group in the column {}", row + 1, quoted(&groups.name)))
-                .try_this("give every row a group"))
+                .with_remedy("give every row a group"))
         }
     }
 }

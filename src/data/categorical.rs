@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::pick;
-use crate::base::wording::spelled;
+use crate::base::wording::format_number;
 
 #[derive(Clone)]
 pub struct Categorical {
@@ -65,7 +65,7 @@ impl Categorical {
         let code =
             |number: f64| (!number.is_nan()).then(|| distinct.insert_full((number + 0.0).to_bits()).0 as u32);
         let codes = numbers.map(code).collect();
-        let levels = distinct.into_iter().map(|bits| spelled(f64::from_bits(bits))).collect();
+        let levels = distinct.into_iter().map(|bits| format_number(f64::from_bits(bits))).collect();
         Self { name: name.into(), levels, codes }.map_levels(str::to_owned)
     }
 

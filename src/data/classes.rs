@@ -6,7 +6,7 @@ use ndarray::ArrayView1;
 
 use super::Categorical;
 use super::categorical::{LevelEncoder, LevelIndex, level_number};
-use crate::base::wording::{listed, quoted, spelled, suggest};
+use crate::base::wording::{format_number, listed, quoted, suggest};
 use crate::base::{Error, Result};
 
 /// In each pair the second is the positive class.
@@ -34,7 +34,7 @@ impl Labels {
         let positive = match positive {
             Some(name) => Some(LevelIndex::new(&column.levels).find(name).ok_or_else(|| {
                 Error::argument(format!("the column {} has no class {}", quoted(&column.name), quoted(name)))
-                    .try_this(suggest(name, column.levels.iter().map(String::as_str), "its classes are"))
+                    .with_remedy(suggest(name, column.levels.iter().map(String::as_str), "its classes are"))
             })?),
             None => {
                 let totals = column.totals(count);
@@ -60,7 +60,7 @@ impl Labels {
     pub fn require(&self, row: usize) -> Result<usize> {
         self.column.codes[row].map(|code| code as usize).ok_or_else(|| {
             Error::data(format!("row {} has no class in the column {}", row + 1, quoted(&self.column.name)))
-                .try_this("fill it in, remove the row, or give it weight 0")
+                .with_remedy("fill it in, remove the row, or give it weight 0")
         })
     }
 
@@ -99,7 +99,7 @@ impl Labels {
     }
 
     /// A name for the second class, where only the class `name` occurs.
-    pub fn partner_of(&self, name: &str) -> &str {
+    pub fn other_class_name(&self, name: &str) -> &str {
         let levels = self
             .positive
             .into_iter()
@@ -119,13 +119,13 @@ impl Classes {
 
     /// Maps a class to its target, the index that steps use, and back. With two classes, target 0 is negative and 1
     /// is positive, so the names of the classes cannot affect a fit.
-    pub fn turned(&self, class: usize) -> usize {
+    pub fn target_index(&self, class: usize) -> usize {
         if self.positive == Some(0) { 1 - class } else { class }
     }
 
     /// The name of the class that has this target.
-    pub fn name_in_steps(&self, class: usize) -> &str {
-        &self.names[self.turned(class)]
+    pub fn target_name(&self, class: usize) -> &str {
+        &self.names[self.target_index(class)]
     }
 
     /// The predicted class: positive if the score reaches the threshold, or with more than two classes, the first
@@ -133,15 +133,15 @@ impl Classes {
     #[inline]
     pub fn label(&self, scores: ArrayView1<f64>, threshold: f64) -> usize {
         match self.positive {
-            Some(_) => self.turned(usize::from(scores[0] >= threshold)),
+            Some(_) => self.target_index(usize::from(scores[0] >= threshold)),
             None => {
                 (0..scores.len()).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or_default()
             }
         }
     }
 
-    pub fn names_in_steps(&self) -> Vec<String> {
-        (0..self.count()).map(|class| self.name_in_steps(class).into()).collect()
+    pub fn target_names(&self) -> Vec<String> {
+        (0..self.count()).map(|class| self.target_name(class).into()).collect()
     }
 
     pub fn positive_name(&self) -> Option<&str> {
@@ -149,12 +149,12 @@ impl Classes {
     }
 
     /// Whether both have the same positive class, or neither has one.
-    pub fn has_positive_of(&self, other: &Self) -> bool {
+    pub fn has_same_positive(&self, other: &Self) -> bool {
         other.positive_name().map(|name| LevelIndex::new(&self.names).find(name)) == self.positive.map(Some)
     }
 
     /// The class that a column of scores belongs to.
-    pub fn name_of_scores(&self, column: usize) -> &str {
+    pub fn score_column_name(&self, column: usize) -> &str {
         &self.names[self.positive.unwrap_or(column)]
     }
 
@@ -164,7 +164,7 @@ impl Classes {
             return Ok(());
         }
         Err(Error::argument(format!("{what} needs two classes, and there are {}", self.count()))
-            .try_this("leave it out"))
+            .with_remedy("leave it out"))
     }
 
     /// There is one score for two classes, and otherwise one per class.
@@ -172,7 +172,7 @@ impl Classes {
         if self.count() == 2 { 1 } else { self.count() }
     }
 
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         self.positive.map_or(self.count() > 2, |positive| self.count() == 2 && positive < 2)
             && self.names.iter().collect::<std::collections::HashSet<_>>().len() == self.count()
     }
@@ -198,7 +198,8 @@ pub fn distinct_classes(column: Categorical) -> Result<Categorical> {
     // Levels that are all numbers are sorted by value.
     let equal = column.levels.windows(2).find(|pair| level_number(&pair[0]) == level_number(&pair[1]));
     let message = format!("the classes {} are the same number", listed(equal.unwrap_or_default()));
-    Err(Error::data(message).try_this("spell them alike if they are one class, or put a letter before each"))
+    Err(Error::data(message)
+        .with_remedy("spell them alike if they are one class, or put a letter before each"))
 }
 
 /// When all classes are numbers, `1`, `1.0` and `+1` are the class `1`. A code such as `01` keeps its zeros.
@@ -211,11 +212,11 @@ fn merge_equal_numbers(column: Categorical) -> Categorical {
     column.map_levels(|level| {
         let number = level_number(level).unwrap_or_default();
         let is_code = level.bytes().all(|byte| byte.is_ascii_digit());
-        let too_long_for_a_double = number.abs() >= crate::syntax::options::LARGEST_WHOLE as f64;
+        let too_long_for_a_double = number.abs() >= crate::syntax::options::MAX_INTEGER as f64;
         if is_code && (index.with_value(number).len() == 1 || too_long_for_a_double) {
             level.into()
         } else {
-            spelled(number)
+            format_number(number)
         }
     })
 }

@@ -24,14 +24,14 @@ pub fn statistics(data: &Data, job: &Job) -> Result<Report> {
     let statistic = |of: fn(&Moments) -> f64| {
         features.columns.iter().zip(&all).map(move |(column, m)| column.is_number().then(|| of(m)))
     };
-    let typical = features.typical(&weights, job)?;
+    let typical = features.medians_and_modes(&weights, job)?;
     let typical = || features.columns.iter().zip(typical.iter().copied());
     let modes = typical().map(|(column, typical)| column.level(typical?));
     let medians = typical().map(|(column, typical)| typical.filter(|_| column.is_number()));
     let mut table = columns(data, job)?;
     if features.columns.iter().any(Column::is_number) {
         table.put("mean", statistic(|m| m.mean));
-        table.put("deviation", statistic(|m| m.deviation));
+        table.put("deviation", statistic(|m| m.std_dev));
         table.put("min", statistic(|m| m.min));
         table.put("median", medians);
         table.put("max", statistic(|m| m.max));

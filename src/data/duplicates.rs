@@ -63,12 +63,12 @@ impl Duplicates {
                 .collect::<Vec<_>>())
         })?;
         let mut classes = vec![ClassRows::default(); labels.levels.len()];
-        let mut numbers: Vec<u32> = (0..rows as u32).collect();
+        let mut group_ids: Vec<u32> = (0..rows as u32).collect();
         for (row, hash) in hashes.into_iter().flatten().enumerate().filter(|&(row, _)| data.weight(row) > 0.0)
         {
             let Some(class) = labels.codes[row].map(|code| &mut classes[code as usize]) else { continue };
             class.rows += data.weights.count(row);
-            numbers[row] = *class.first_rows.entry(hash).or_insert(row as u32);
+            group_ids[row] = *class.first_rows.entry(hash).or_insert(row as u32);
         }
         // After oversampling, the majority class is no longer the largest, but it still has the most distinct rows.
         let Some(majority) = (0..classes.len()).max_by_key(|&class| classes[class].first_rows.len()) else {
@@ -81,9 +81,9 @@ impl Duplicates {
             > 1;
         if classes[majority].mean_copies() < NEGLIGIBLE_MEAN_COPIES && !is_tied {
             let majority_members = (0..rows).filter(|&row| labels.codes[row] == Some(majority as u32));
-            majority_members.for_each(|row| numbers[row] = row as u32);
+            majority_members.for_each(|row| group_ids[row] = row as u32);
         }
-        let are_all_distinct = numbers.iter().copied().eq(0..rows as u32);
+        let are_all_distinct = group_ids.iter().copied().eq(0..rows as u32);
         Ok(if are_all_distinct && data.weights.counts.is_none() {
             Self::Absent
         } else if is_saturated(&classes, majority) || are_expected_by_chance(data, &classes, majority) {
@@ -91,7 +91,7 @@ impl Duplicates {
         } else if are_all_distinct {
             Self::Absent
         } else {
-            Self::Copied(Grouping { column: None, numbers, bound: rows })
+            Self::Copied(Grouping { column: None, group_ids, id_bound: rows })
         })
     }
 }

@@ -8,7 +8,7 @@ use ndarray::Array2;
 use super::Categorical;
 use crate::base::wording::{quoted, suggest};
 use crate::base::{Error, Job, Result};
-use crate::compute::linalg::{Columns, Row, Rows, Sparse};
+use crate::compute::linalg::{ColumnView, Row, Rows, Sparse};
 
 /// The code of a level that a model has never seen.
 pub const UNSEEN: f64 = -1.0;
@@ -135,11 +135,12 @@ impl Features {
     /// Makes sparse features with up to `entries` stored values, by calling `fill` to add those of each row.
     pub fn build_sparse(
         columns: Arc<[Column]>,
-        (rows, entries): (usize, usize),
+        rows: usize,
+        entries: usize,
         job: &Job,
         mut fill: impl FnMut(usize, &mut Sparse),
     ) -> Result<Self> {
-        let mut values = Sparse::with_room(columns.len(), entries, job)?;
+        let mut values = Sparse::with_capacity(columns.len(), entries, job)?;
         for row in 0..rows {
             fill(row, &mut values);
             values.end_row();
@@ -165,7 +166,7 @@ impl Features {
     }
 
     /// A column as a categorical one, even if it is numeric.
-    pub fn coded(&self, column: usize) -> Categorical {
+    pub fn to_categorical(&self, column: usize) -> Categorical {
         let (Column { name, levels }, values) = (&self.columns[column], self.column(column));
         let Some(levels) = levels else { return Categorical::of_numbers(name, values) };
         let codes = values.map(|code| (code >= 0.0).then_some(code as u32)).collect();
@@ -176,7 +177,7 @@ impl Features {
     pub fn position(&self, name: &str) -> Result<usize> {
         let names = self.columns.iter().map(|column| column.name.as_str());
         names.clone().position(|known| known == name).ok_or_else(|| {
-            Error::argument(format!("there is no feature {}", quoted(name))).try_this(suggest(
+            Error::argument(format!("there is no feature {}", quoted(name))).with_remedy(suggest(
                 name,
                 names,
                 "the features are",
@@ -195,10 +196,10 @@ impl Features {
     }
 
     /// About how many values a numeric learner holds per row.
-    pub fn encoded_a_row(&self) -> f64 {
+    pub fn encoded_values_per_row(&self) -> f64 {
         match self.values {
             Rows::Dense(_) => encoded_width(&self.columns) as f64,
-            Rows::Sparse(_) => 1.0 + 1.5 * self.values.stored_a_row(),
+            Rows::Sparse(_) => 1.0 + 1.5 * self.values.stored_per_row(),
         }
     }
 
@@ -206,13 +207,14 @@ impl Features {
     pub fn map(&self, job: &Job, change: impl Fn(usize, f64) -> f64 + Sync) -> Result<Self> {
         let width = self.columns.len();
         if self.values.is_sparse() && (0..width).all(|column| change(column, 0.0) == 0.0) {
-            let size = (self.rows(), self.values.stored().len());
-            return Self::build_sparse(self.columns.clone(), size, job, |row, out| {
+            let entries = self.values.stored().len();
+            return Self::build_sparse(self.columns.clone(), self.rows(), entries, job, |row, out| {
                 self.row(row).entries().for_each(|(column, value)| out.push(column, change(column, value)));
             });
         }
         Self::build(self.columns.clone(), self.rows(), job, |row, out| {
-            for (column, (out, &value)) in out.iter_mut().zip(self.row(row).in_full(width).iter()).enumerate()
+            for (column, (out, &value)) in
+                out.iter_mut().zip(self.row(row).to_dense(width).iter()).enumerate()
             {
                 *out = change(column, value);
             }
@@ -224,7 +226,7 @@ impl Features {
         let width = self.columns.len();
         let matches_zero = (0..width).any(|column| predicate(column, 0.0));
         (0..self.rows()).find_map(|row| {
-            let full = matches_zero.then(|| self.row(row).in_full(width));
+            let full = matches_zero.then(|| self.row(row).to_dense(width));
             let mut entries = full.as_deref().map_or(self.row(row), Row::Dense).entries();
             entries
                 .find(|&(column, value)| predicate(column, value))
@@ -234,12 +236,18 @@ impl Features {
 
     /// The weighted median of each numeric column, and the weighted mode of each categorical one (the earlier on a
     /// tie).
-    pub fn typical(&self, weights: &[f64], job: &Job) -> Result<Vec<Option<f64>>> {
+    pub fn medians_and_modes(&self, weights: &[f64], job: &Job) -> Result<Vec<Option<f64>>> {
         let (columns, total) = (self.values.columns(), weights.iter().sum());
         job.map(0..self.columns.len(), |column| Ok(self.median_or_mode(&columns, column, weights, total)))
     }
 
-    fn median_or_mode(&self, columns: &Columns, column: usize, weights: &[f64], total: f64) -> Option<f64> {
+    fn median_or_mode(
+        &self,
+        columns: &ColumnView,
+        column: usize,
+        weights: &[f64],
+        total: f64,
+    ) -> Option<f64> {
         let mut known: Vec<(f64, f64)> =
             columns.stored(column).map(|(row, value)| (value, weights[row])).collect();
         if known.len() < self.rows() {
@@ -326,7 +334,7 @@ impl Features {
         });
         encoded.map_err(|error| {
             let (name, levels) = (quoted(&widest.name), widest.encoded_width());
-            error.try_this(format!(
+            error.with_remedy(format!(
                 "each of the {levels} levels of {name} is a column; leave it out with `id=` or `ignore=`"
             ))
         })
@@ -341,7 +349,7 @@ impl Features {
         let (row, column) = (user_rows[row] + 1, quoted(&self.columns[column].name));
         Err(if value.is_nan() {
             Error::data(format!("the column {column} has a missing value (NA or NaN) in row {row}"))
-                .try_this(format!("put `impute` before `{step}` in the recipe"))
+                .with_remedy(format!("put `impute` before `{step}` in the recipe"))
         } else {
             overflow(&column, row)
         })
@@ -376,5 +384,5 @@ impl Features {
 
 fn overflow(column: &str, row: usize) -> Error {
     Error::data(format!("the value of {column} in row {row} is too large once it is transformed"))
-        .try_this("check that value")
+        .with_remedy("check that value")
 }

@@ -6,7 +6,7 @@ use super::assemble::{ColumnValues, FeatureValues, RawColumn, RawTable, checked_
 use super::classes::distinct_classes;
 use super::matrix::{MatrixAnnotations, infinite, mismatch};
 use super::roles::{ColumnRole, column_roles};
-use super::{Categorical, Data, Grouping, Labels, Naming, WeightType, unused_name, warnings};
+use super::{Categorical, ColumnNaming, Data, Grouping, Labels, WeightType, unused_name, warnings};
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
 use crate::syntax::options::Settings;
@@ -62,7 +62,7 @@ impl Series<'_> {
                         quoted(name),
                         codes[row]
                     ))
-                    .try_this(format!("its {} levels are counted from 0", levels.len()))),
+                    .with_remedy(format!("its {} levels are counted from 0", levels.len()))),
                     None => Ok(()),
                 }
             }
@@ -84,7 +84,7 @@ pub fn from_columns(
     job: &Job,
 ) -> Result<Data> {
     let rows = columns.first().map_or(0, |column| column.len());
-    let naming = if names.is_some() { Naming::Named } else { Naming::Positions };
+    let naming = if names.is_some() { ColumnNaming::Named } else { ColumnNaming::Positions };
     let names = MatrixAnnotations { names, labels: None }.names(rows, columns.len(), job)?;
     let mut table = RawTable { rows, naming, columns: Vec::new() };
     for ((name, &column), role) in names.iter().zip(columns).zip(column_roles(&names, settings)?) {
@@ -92,9 +92,8 @@ pub fn from_columns(
             (ColumnRole::Ignored, _) => ColumnValues::Deferred,
             (ColumnRole::Weight | ColumnRole::Count, Series::Levels(..)) => {
                 let noun = if role == ColumnRole::Count { "counts" } else { "weights" };
-                return Err(
-                    Error::data(format!("the {noun} in {} are text", quoted(name))).try_this("give numbers")
-                );
+                return Err(Error::data(format!("the {noun} in {} are text", quoted(name)))
+                    .with_remedy("give numbers"));
             }
             (_, Series::Numbers(numbers)) => {
                 column.check(name, rows).map(|()| values_for_role(role, name, numbers.iter().copied()))?

@@ -8,9 +8,9 @@ pub struct Grouping {
     /// The name of the group column, or of an id column with repeats. It is `None` for groups of duplicates.
     pub column: Option<String>,
     /// Each row's group id.
-    pub numbers: Vec<u32>,
+    pub group_ids: Vec<u32>,
     /// An exclusive upper bound on the group ids.
-    pub bound: usize,
+    pub id_bound: usize,
 }
 
 impl Grouping {
@@ -19,18 +19,18 @@ impl Grouping {
         let repeats =
             |ids: &&Categorical| ids.codes.iter().flatten().count() > ids.levels_in(0..ids.codes.len()).len();
         let categorical = groups.or(ids.filter(repeats))?;
-        let mut bound = categorical.levels.len();
+        let mut id_bound = categorical.levels.len();
         // A row with no id is a group of its own.
         let number = |code: &Option<u32>| {
-            bound += usize::from(code.is_none());
-            code.unwrap_or(bound as u32 - 1)
+            id_bound += usize::from(code.is_none());
+            code.unwrap_or(id_bound as u32 - 1)
         };
-        let numbers = categorical.codes.iter().map(number).collect();
-        Some(Self { column: Some(categorical.name.clone()), numbers, bound })
+        let group_ids = categorical.codes.iter().map(number).collect();
+        Some(Self { column: Some(categorical.name.clone()), group_ids, id_bound })
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {
-        Self { column: self.column.clone(), numbers: pick(&self.numbers, rows), bound: self.bound }
+        Self { column: self.column.clone(), group_ids: pick(&self.group_ids, rows), id_bound: self.id_bound }
     }
 
     /// What messages call one group.

@@ -8,7 +8,7 @@ use crate::base::{Error, Job, Result};
 
 /// Where the names of a table's columns came from, which decides how they are matched.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Naming {
+pub enum ColumnNaming {
     Named,
     /// limen generated them from the columns' positions.
     Positions,
@@ -40,21 +40,23 @@ impl Data {
 /// The columns that a model needs, and where their names came from.
 pub struct ColumnMatcher<'a> {
     pub columns: &'a [Column],
-    pub naming: Naming,
+    pub naming: ColumnNaming,
 }
 
 impl ColumnMatcher<'_> {
     /// Whether columns past the data's last count as zeros, and those that the model lacks are ignored.
     pub fn has_open_width(&self, data: &Data) -> bool {
-        let is_sparse_matrix = data.naming == Naming::Positions && data.features.matrix().is_sparse();
-        data.indices.is_some() || (self.naming == Naming::Indices && is_sparse_matrix)
+        let is_sparse_matrix = data.naming == ColumnNaming::Positions && data.features.matrix().is_sparse();
+        data.indices.is_some() || (self.naming == ColumnNaming::Indices && is_sparse_matrix)
     }
 
     /// Where each of the model's columns is in `data`. `None` is a column of zeros.
     pub fn sources(&self, data: &Data, job: &Job) -> Result<Vec<Option<usize>>> {
         let shares_names = match (self.naming, data.naming) {
-            (Naming::Positions, _) | (_, Naming::Positions) => false,
-            (Naming::Named, Naming::Indices) => data.indices.is_none_or(|file| self.names_indices_of(file)),
+            (ColumnNaming::Positions, _) | (_, ColumnNaming::Positions) => false,
+            (ColumnNaming::Named, ColumnNaming::Indices) => {
+                data.indices.is_none_or(|file| self.names_indices_of(file))
+            }
             _ => true,
         };
         if shares_names { self.by_name(data) } else { self.by_position(data, job) }
@@ -74,7 +76,7 @@ impl ColumnMatcher<'_> {
         let (found, wanted) = (data.features(), self.columns.len());
         let mismatch = || format!("the data has {} and the model needs {wanted}", counted(found, "feature"));
         if found != wanted && !self.has_open_width(data) {
-            return Err(Error::data(mismatch()).try_this(
+            return Err(Error::data(mismatch()).with_remedy(
                 "columns without names go by position, so give exactly the model's, in order, and put any other \
                  in `label=` or `ignore=`",
             ));
@@ -115,6 +117,6 @@ impl ColumnMatcher<'_> {
             suggest(first, extra.iter().copied(), "columns are matched by name, and the data's others are")
         };
         Err(Error::data(format!("the model needs {}, which the data lacks", listed(&absent)))
-            .try_this(remedy))
+            .with_remedy(remedy))
     }
 }

@@ -4,7 +4,7 @@ use ndarray::{ArrayView2, ShapeBuilder};
 
 use super::assemble::{ColumnValues, FeatureValues, RawColumn, RawTable, values_for_role};
 use super::roles::{ColumnRole, column_roles};
-use super::{Categorical, Data, Naming};
+use super::{Categorical, ColumnNaming, Data};
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
 use crate::syntax::options::Settings;
@@ -53,7 +53,7 @@ impl<'a, T: Copy + Into<f64> + Sync> Matrix<'a, T> {
         let ((rows, columns), length) = (self.shape, self.values.len());
         if self.strides.is_none() && rows.checked_mul(columns) != Some(length) {
             return Err(Error::argument(format!("{length} values are not {rows} rows of {columns}"))
-                .try_this("give the shape as (rows, columns)"));
+                .with_remedy("give the shape as (rows, columns)"));
         }
         let strides = self.strides.unwrap_or((columns, 1));
         // ndarray would take a huge stride for a negative one.
@@ -65,7 +65,7 @@ impl<'a, T: Copy + Into<f64> + Sync> Matrix<'a, T> {
                 Error::argument(format!(
                     "{rows} rows and {columns} columns with strides {strides:?} do not fit in {length} values"
                 ))
-                .try_this("row-major strides are (columns, 1), and column-major ones (1, rows)")
+                .with_remedy("row-major strides are (columns, 1), and column-major ones (1, rows)")
             })
     }
 
@@ -120,7 +120,7 @@ impl MatrixAnnotations<'_> {
                     "there are labels both in an array and in the column {}",
                     quoted(name)
                 ))
-                .try_this("give only one, or put the column in `ignore=`"));
+                .with_remedy("give only one, or put the column in `ignore=`"));
             }
             let cells = values_for_role(role, name, (0..rows).map(|row| cell(row, position)));
             columns.push(RawColumn { name, role, cells });
@@ -137,7 +137,7 @@ impl MatrixAnnotations<'_> {
         }
         Ok(RawTable {
             rows,
-            naming: if self.names.is_some() { Naming::Named } else { Naming::Positions },
+            naming: if self.names.is_some() { ColumnNaming::Named } else { ColumnNaming::Positions },
             columns,
         })
     }
@@ -151,7 +151,7 @@ pub fn numbered_names(first: usize, count: usize, job: &Job) -> Result<Vec<Strin
         return Err(Error::limit(format!(
             "a table has up to {MAX_COLUMNS} columns, and this one has {count}"
         ))
-        .try_this("number the columns that are in use from 1"));
+        .with_remedy("number the columns that are in use from 1"));
     }
     job.check_memory(count as f64 * BYTES_PER_COLUMN, &format!("{count} columns"))?;
     Ok((first..first + count).map(|number| format!("x{number}")).collect())
@@ -159,10 +159,10 @@ pub fn numbered_names(first: usize, count: usize, job: &Job) -> Result<Vec<Strin
 
 pub(super) fn mismatch(given: usize, thing: &str, wanted: usize, part: &str) -> Error {
     Error::argument(format!("the data has {} but {}", counted(wanted, part), counted(given, thing)))
-        .try_this(format!("give one {thing} for each {part}"))
+        .with_remedy(format!("give one {thing} for each {part}"))
 }
 
 pub(super) fn infinite(row: usize, place: &str) -> Error {
     Error::data(format!("row {} of {place} is infinite", row + 1))
-        .try_this("use a finite number, or NaN if it is missing")
+        .with_remedy("use a finite number, or NaN if it is missing")
 }

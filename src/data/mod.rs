@@ -4,7 +4,7 @@ mod assemble;
 mod categorical;
 mod classes;
 pub mod describe;
-pub mod duplicates;
+mod duplicates;
 mod features;
 mod frame;
 mod grouping;
@@ -26,13 +26,14 @@ mod weights;
 pub use assemble::{ColumnValues, FeatureValues, RawColumn, RawTable, values_for_role};
 pub use categorical::{Categorical, LevelEncoder, LevelIndex, level_number};
 pub use classes::{Classes, Labels};
+pub use duplicates::{mix, row_hash};
 pub use features::{
     Column, Features, UNSEEN, check_memory_for_encoded_names, encode_row, encoded_names, encoded_width,
     unused_name,
 };
 pub use frame::{Roles, Series, from_columns, with_roles};
 pub use grouping::Grouping;
-pub use matching::{IndexRange, Naming};
+pub use matching::{ColumnNaming, IndexRange};
 pub use matrix::{MAX_COLUMNS, Matrix, numbered_names};
 pub use missing::{is_missing, is_missing_number};
 pub use resampled::Resampled;
@@ -40,7 +41,7 @@ pub use roles::{
     ColumnRole, POSITIVE, ROLES, ambiguous_label, column_roles, column_roles_in_file, label_by_name,
     label_candidates,
 };
-pub use schema::{Schema, Unseen};
+pub use schema::{Schema, UnseenValues};
 pub use sparse_matrix::{Compression, SparseMatrix};
 pub use splitter::{RowInfo, Split, Splits, Splitter};
 pub use training_set::{TrainingSet, Unscaled};
@@ -57,7 +58,7 @@ use crate::compute::linalg::Rows;
 #[derive(Clone)]
 pub struct Data {
     pub(crate) features: Features,
-    pub(crate) naming: Naming,
+    pub(crate) naming: ColumnNaming,
     /// Present while the columns are those of a LIBSVM file.
     pub(crate) indices: Option<IndexRange>,
     /// The levels that an ARFF file declared, in its order, by the name of their column.
@@ -87,7 +88,7 @@ pub struct Origin {
 }
 
 impl Data {
-    pub(crate) fn of_features(features: Features, naming: Naming) -> Self {
+    pub(crate) fn of_features(features: Features, naming: ColumnNaming) -> Self {
         Self {
             features,
             naming,
@@ -141,7 +142,7 @@ impl Data {
 
     /// Rows with the same group id are never separated.
     pub(crate) fn group_id(&self, row: usize) -> usize {
-        self.grouping.as_ref().map_or(row, |grouping| grouping.numbers[row] as usize)
+        self.grouping.as_ref().map_or(row, |grouping| grouping.group_ids[row] as usize)
     }
 
     /// Whether the last resampling interpolated the row between two others.
@@ -156,10 +157,10 @@ impl Data {
 
     /// The id column and the group column, which may be the same one.
     pub(crate) fn identifiers(&self) -> impl Iterator<Item = &Categorical> {
-        self.ids.iter().filter(|_| !self.is_named_by_groups()).chain(&self.groups)
+        self.ids.iter().filter(|_| !self.ids_are_groups()).chain(&self.groups)
     }
 
-    pub(crate) fn is_named_by_groups(&self) -> bool {
+    pub(crate) fn ids_are_groups(&self) -> bool {
         self.ids.as_ref().zip(self.groups.as_ref()).is_some_and(|(ids, groups)| ids.name == groups.name)
     }
 
@@ -198,7 +199,7 @@ impl Data {
     pub(crate) fn require_labels(&self) -> Result<&Labels> {
         self.labels.as_ref().ok_or_else(|| {
             Error::data("the data has no label column")
-                .try_this("name the column of classes with `label=` when loading")
+                .with_remedy("name the column of classes with `label=` when loading")
         })
     }
 
@@ -231,13 +232,13 @@ impl Data {
     }
 
     /// Fails unless there is memory for the lists of rows and columns that any work on the data makes.
-    pub(crate) fn require_margin(&self, job: &Job) -> Result<()> {
+    pub(crate) fn check_headroom(&self, job: &Job) -> Result<()> {
         check_memory_for_encoded_names(&self.features.columns, job)?;
-        job.widen_margin(self.rows(), encoded_width(&self.features.columns))
+        job.reserve_headroom(self.rows(), encoded_width(&self.features.columns))
     }
 
     /// The longest text that a row can hold, in bytes.
-    pub(crate) fn text_a_row(&self) -> usize {
+    pub(crate) fn text_per_row(&self) -> usize {
         let roles = self.categorical_roles();
         let features = self.features.columns.iter().filter_map(|column| column.levels.as_deref());
         features.chain(roles.map(|role| &*role.levels)).map(longest).sum()

@@ -42,7 +42,7 @@ impl Data {
         let column = Some(&original.labels.as_ref()?.column).filter(|column| column.name == own.name)?;
         let totals = column.totals(|row| original.weight(row));
         let total = |class| {
-            let level = column.levels.iter().position(|level| level == classes.name_in_steps(class))?;
+            let level = column.levels.iter().position(|level| level == classes.target_name(class))?;
             Some(totals[level]).filter(|&total| total > 0.0)
         };
         (0..classes.count()).map(total).collect()
@@ -56,7 +56,7 @@ impl Data {
             "{what} cannot take data from `resample`, as the rows held out would be made from the training rows, or \
              chosen by the sampler"
         ))
-        .try_this(format!(
+        .with_remedy(format!(
             "use the original data, with the sampler inside the recipe: {}",
             command(&resampled.recipes().join(" | "))
         )))

@@ -91,7 +91,7 @@ pub fn column_roles(names: &[String], settings: &Settings) -> Result<Vec<ColumnR
                         quoted(&names[column])
                     );
                     return Err(Error::argument(message)
-                        .try_this("give it one role")
+                        .with_remedy("give it one role")
                         .at(settings.span(option)));
                 }
             }
@@ -100,7 +100,7 @@ pub fn column_roles(names: &[String], settings: &Settings) -> Result<Vec<ColumnR
     let used = (0..names.len()).filter(|&column| roles[column] != ColumnRole::Ignored);
     if let Some(column) = used.into_iter().find(|&column| !seen.insert(&names[column])) {
         return Err(Error::data(format!("two columns are called {}", quoted(&names[column])))
-            .try_this(format!("rename one, or leave it out with `ignore=[{}]`", column + 1)));
+            .with_remedy(format!("rename one, or leave it out with `ignore=[{}]`", column + 1)));
     }
     Ok(roles)
 }
@@ -131,7 +131,8 @@ pub fn label_candidates(names: &[String], roles: &[ColumnRole]) -> Vec<usize> {
 }
 
 pub fn ambiguous_label(names: &[String]) -> Error {
-    Error::data(format!("each of {} could be the label", listed(names))).try_this("choose one with `label=`")
+    Error::data(format!("each of {} could be the label", listed(names)))
+        .with_remedy("choose one with `label=`")
 }
 
 /// A bare whole number is a position; anything else is a name.
@@ -139,12 +140,12 @@ fn find_column(names: &[String], atom: &Atom) -> Result<usize> {
     match atom.text.parse::<usize>() {
         Ok(position) if !atom.quoted && (1..=names.len()).contains(&position) => Ok(position - 1),
         Ok(position) if !atom.quoted => Err(Error::argument(format!("there is no column {position}"))
-            .try_this(format!(
+            .with_remedy(format!(
                 "positions run from 1 to {}; a column that has a number for a name goes in quotes",
                 names.len()
             ))),
         _ => names.iter().position(|name| *name == atom.text).ok_or_else(|| {
-            Error::argument(format!("there is no column {}", quoted(&atom.text))).try_this(suggest(
+            Error::argument(format!("there is no column {}", quoted(&atom.text))).with_remedy(suggest(
                 &atom.text,
                 names.iter().map(String::as_str),
                 "the columns are",

@@ -1,6 +1,6 @@
 //! Columns, classes and the origins of rows in a model file.
 
-use super::{Classes, Column, Naming, Origin, Schema};
+use super::{Classes, Column, ColumnNaming, Origin, Schema};
 use crate::base::Result;
 use crate::persist::{Persist, SavedClasses, SavedColumn, SavedNaming, SavedOrigin, SavedSchema};
 
@@ -19,7 +19,7 @@ impl Persist for Schema {
     fn restore(saved: SavedSchema) -> Result<Self> {
         Ok(Self {
             columns: Vec::<Column>::restore(saved.columns)?.into(),
-            naming: Naming::restore(saved.naming)?,
+            naming: ColumnNaming::restore(saved.naming)?,
             label: saved.label,
             missing: saved.missing,
         })
@@ -38,7 +38,7 @@ impl Persist for Column {
     }
 }
 
-impl Persist for Naming {
+impl Persist for ColumnNaming {
     type Saved = SavedNaming;
 
     fn save(&self) -> SavedNaming {

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use super::categorical::{LevelIndex, level_value};
 use super::matching::ColumnMatcher;
 use super::missing::is_missing_number;
-use super::{Categorical, Column, Data, Features, Labels, Naming, UNSEEN};
-use crate::base::wording::{listed, quoted, spelled};
+use super::{Categorical, Column, ColumnNaming, Data, Features, Labels, UNSEEN};
+use crate::base::wording::{format_number, listed, quoted};
 use crate::base::{Error, Job, Result};
 
 #[derive(Clone)]
 pub struct Schema {
     pub columns: Arc<[Column]>,
-    pub naming: Naming,
+    pub naming: ColumnNaming,
     pub label: String,
     /// The numbers that the training file used for a missing value.
     pub missing: Vec<f64>,
@@ -21,7 +21,7 @@ pub struct Schema {
 
 /// What occurred in scoring but never in training.
 #[derive(Clone, Default)]
-pub struct Unseen {
+pub struct UnseenValues {
     /// As (column, level).
     levels: BTreeSet<(String, String)>,
     /// Sparse columns that hold values, by position and name.
@@ -47,24 +47,25 @@ impl Schema {
     }
 
     /// The chosen rows of `data` in this schema's columns, order, types and levels.
-    pub fn conform(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Features, Unseen)> {
+    pub fn conform(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Features, UnseenValues)> {
         let (features, mut unseen) = self.arrange(data, rows, job)?;
         if !self.missing.is_empty() {
             let found = features
                 .find(|column, value| self.columns[column].is_number() && self.missing.contains(&value));
-            unseen.missing_code = found
-                .map(|(row, column, value)| (rows[row], self.columns[column].name.clone(), spelled(value)));
+            unseen.missing_code = found.map(|(row, column, value)| {
+                (rows[row], self.columns[column].name.clone(), format_number(value))
+            });
         }
         Ok((features, unseen))
     }
 
-    fn arrange(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Features, Unseen)> {
+    fn arrange(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Features, UnseenValues)> {
         let (columns, data_columns) = (self.columns.clone(), &data.features.columns);
         if Arc::ptr_eq(&columns, data_columns) || columns == *data_columns {
-            return Ok((data.features.select(rows, job)?, Unseen::default()));
+            return Ok((data.features.select(rows, job)?, UnseenValues::default()));
         }
         let matcher = ColumnMatcher { columns: &self.columns, naming: self.naming };
-        let (sources, mut unseen) = (matcher.sources(data, job)?, Unseen::default());
+        let (sources, mut unseen) = (matcher.sources(data, job)?, UnseenValues::default());
         let mut targets = vec![None; data_columns.len()];
         for (target, source) in sources.iter().enumerate() {
             source.inspect(|&source| targets[source] = Some(target));
@@ -78,8 +79,8 @@ impl Schema {
                 .extend(extra.into_iter().map(|column| (column, data_columns[column].name.clone())));
         }
         if data.features.matrix().is_sparse() && columns.iter().all(Column::is_number) {
-            let (size, mut entries) = ((rows.len(), data.features.stored_in(rows)), Vec::new());
-            let features = Features::build_sparse(columns, size, job, |row, out| {
+            let (stored, mut entries) = (data.features.stored_in(rows), Vec::new());
+            let features = Features::build_sparse(columns, rows.len(), stored, job, |row, out| {
                 let own = data.features.row(rows[row]).entries();
                 entries.extend(own.filter_map(|(column, value)| Some((targets[column]?, value))));
                 entries.sort_unstable_by_key(|&(column, _)| column);
@@ -123,13 +124,12 @@ impl Schema {
             return Ok(Some(labels.column.clone()));
         }
         let columns = &data.features.columns;
-        let Some(position) = columns
-            .iter()
-            .position(|column| [data.naming, self.naming] == [Naming::Named; 2] && column.name == self.label)
-        else {
+        let Some(position) = columns.iter().position(|column| {
+            [data.naming, self.naming] == [ColumnNaming::Named; 2] && column.name == self.label
+        }) else {
             return Ok(None);
         };
-        Ok(Some(Labels::new(data.features.coded(position), None, |_| 1.0)?.column))
+        Ok(Some(Labels::new(data.features.to_categorical(position), None, |_| 1.0)?.column))
     }
 }
 
@@ -138,7 +138,7 @@ fn conversion(
     wanted: &Column,
     found: &Column,
     cells: impl Iterator<Item = (usize, f64)>,
-    unseen: &mut Unseen,
+    unseen: &mut UnseenValues,
 ) -> Result<Conversion> {
     let name = quoted(&wanted.name);
     match (&wanted.levels, &found.levels) {
@@ -154,7 +154,7 @@ fn conversion(
                         row + 1,
                         quoted(&levels[code])
                     );
-                    Err(Error::data(message).try_this("correct it, or leave it empty if it is missing"))
+                    Err(Error::data(message).with_remedy("correct it, or leave it empty if it is missing"))
                 }
             }
         }
@@ -173,7 +173,7 @@ fn conversion(
                 let code = match *index.with_value(number) {
                     [code] => code as f64,
                     [] => {
-                        unseen.levels.insert((wanted.name.clone(), spelled(number)));
+                        unseen.levels.insert((wanted.name.clone(), format_number(number)));
                         UNSEEN
                     }
                     ref several => {
@@ -181,7 +181,7 @@ fn conversion(
                         return Err(Error::data(format!(
                             "the number in row {row} of {name} could be any of the levels {levels}"
                         ))
-                        .try_this("load the data with that column in `categorical=`"));
+                        .with_remedy("load the data with that column in `categorical=`"));
                     }
                 };
                 table.insert(number.to_bits(), code);
@@ -191,7 +191,7 @@ fn conversion(
     }
 }
 
-impl Unseen {
+impl UnseenValues {
     pub fn merge(&mut self, other: Self) {
         self.levels.extend(other.levels);
         self.columns.extend(other.columns);

@@ -92,7 +92,7 @@ impl<'a> SparseMatrix<'a> {
                 "`starts` does not divide {} values among {count} {line}s",
                 values.len()
             ))
-            .try_this(format!(
+            .with_remedy(format!(
                 "it holds {} positions that never decrease, from 0 to the number of values",
                 count + 1
             )));
@@ -102,9 +102,9 @@ impl<'a> SparseMatrix<'a> {
                 "`indices[{at}]` is {}, and the matrix has {length} {across}s",
                 indices[at]
             ))
-            .try_this("indices count from 0"));
+            .with_remedy("indices count from 0"));
         }
-        let (mut lines, mut entries) = (Sparse::with_room(length, values.len(), job)?, Vec::new());
+        let (mut lines, mut entries) = (Sparse::with_capacity(length, values.len(), job)?, Vec::new());
         for bounds in starts.windows(2) {
             entries.clear();
             entries.extend((bounds[0]..bounds[1]).map(|at| (indices[at], values[at])));

@@ -12,8 +12,8 @@ const MAX_PIECES: f64 = 20_000.0;
 impl Data {
     /// The data with its duplicates grouped, unless they arose by chance. In that case the copies may be separated,
     /// so each row with a count is divided into pieces instead. For a sampler, the counts are expanded into rows.
-    pub(crate) fn divisible(&self, has_sampler: bool, job: &Job) -> Result<Cow<'_, Self>> {
-        let data = if has_sampler { self.uncounted(job)? } else { Cow::Borrowed(self) };
+    pub(crate) fn prepared_for_splitting(&self, has_sampler: bool, job: &Job) -> Result<Cow<'_, Self>> {
+        let data = if has_sampler { self.with_counts_expanded(job)? } else { Cow::Borrowed(self) };
         if data.grouping.is_some() {
             return Ok(data);
         }
@@ -34,7 +34,7 @@ impl Data {
     }
 
     /// Repeats each row as often as its count says.
-    pub(crate) fn uncounted(&self, job: &Job) -> Result<Cow<'_, Self>> {
+    pub(crate) fn with_counts_expanded(&self, job: &Job) -> Result<Cow<'_, Self>> {
         Ok(if self.weights.counts.is_some() {
             Cow::Owned(self.with_counts_divided(|_| 1.0, job)?)
         } else {
@@ -47,7 +47,7 @@ impl Data {
         let pieces = |row: usize| (self.weights.count(row) / size(row)).ceil().max(1.0);
         let total: f64 = (0..self.rows()).map(pieces).sum();
         job.check_memory(total * 100.0, &format!("the {total} rows that the counts stand for"))?;
-        job.widen_margin(total as usize, 0)?;
+        job.reserve_headroom(total as usize, 0)?;
         let (mut rows, mut counts) = (Vec::new(), Vec::new());
         for row in 0..self.rows() {
             let (count, pieces) = (self.weights.count(row), pieces(row));
@@ -86,8 +86,8 @@ impl Data {
         self.grouping.as_ref().map_or_else(
             || Grouping {
                 column: None,
-                numbers: sources.iter().map(|&row| row as u32).collect(),
-                bound: self.rows(),
+                group_ids: sources.iter().map(|&row| row as u32).collect(),
+                id_bound: self.rows(),
             },
             |grouping| grouping.select(sources),
         )

@@ -96,7 +96,7 @@ impl<'a> RowInfo<'a> {
 
     /// Rows with the same group id are never separated.
     pub fn group_id(&self, row: usize) -> usize {
-        self.grouping.as_ref().map_or(row, |grouping| grouping.numbers[row] as usize)
+        self.grouping.as_ref().map_or(row, |grouping| grouping.group_ids[row] as usize)
     }
 
     pub fn with_positive_weight(&self) -> impl Iterator<Item = usize> {

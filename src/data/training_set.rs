@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Categorical, Classes, Data, Features, Grouping, Labels, Naming, Origin, RowWeights, Splitter,
+    Categorical, Classes, ColumnNaming, Data, Features, Grouping, Labels, Origin, RowWeights, Splitter,
     WeightColumn, encoded_width, pick,
 };
 use crate::base::wording::quoted;
@@ -23,8 +23,8 @@ pub struct TrainingSet {
     /// The classes of the whole data, some of which these rows may lack.
     pub all_classes: Arc<[String]>,
     /// The minority class before any step: on a tie the positive one, or else the later.
-    pub rare: usize,
-    /// Each row's class, numbered as [`Classes::turned`] says.
+    pub minority: usize,
+    /// Each row's class, numbered as [`Classes::target_index`] says.
     pub targets: Vec<usize>,
     pub weights: Vec<f64>,
     pub origins: Vec<Origin>,
@@ -55,19 +55,18 @@ impl TrainingSet {
         let features = data.features.select(&rows, job)?.without_unused_levels(job)?;
         if encoded_width(&features.columns) == 0 {
             return Err(Error::data("the training rows have no feature with any value")
-                .try_this("check `separator=` and `ignore=`"));
+                .with_remedy("check `separator=` and `ignore=`"));
         }
         let (labels, mut sizes) = (data.require_labels()?, vec![0.0; classes.count()]);
         targets.iter().zip(&rows).for_each(|(&class, &row)| sizes[class] += data.weights.count(row));
         let positive = labels.positive.map(|level| labels.column.levels[level].as_str());
-        let rarity =
-            |&class: &usize| (sizes[class].to_bits(), Some(classes.name_in_steps(class)) != positive);
+        let rarity = |&class: &usize| (sizes[class].to_bits(), Some(classes.target_name(class)) != positive);
         Ok(Self {
             features,
             unscaled: None,
             is_scaled: false,
             all_classes: labels.column.levels.clone(),
-            rare: (0..sizes.len()).rev().min_by_key(rarity).unwrap_or_default(),
+            minority: (0..sizes.len()).rev().min_by_key(rarity).unwrap_or_default(),
             weights: data.weights.scaled(rows.iter().copied()),
             origins: rows.iter().map(|&row| Origin { row: data.user_row(row), neighbor: None }).collect(),
             group_ids: rows.iter().map(|&row| data.group_id(row)).collect(),
@@ -90,10 +89,13 @@ impl TrainingSet {
                 .first()
                 .map_or("no class".into(), |only| format!("only one class, {}", quoted(only)));
             let remedy = format!("at least two must occur in the column {}", quoted(&labels.column.name));
-            return Err(Error::data(format!("the training rows have {found}")).try_this(remedy));
+            return Err(Error::data(format!("the training rows have {found}")).with_remedy(remedy));
         }
-        let targets =
-            levels.iter().filter_map(|&level| class_of[level]).map(|class| classes.turned(class)).collect();
+        let targets = levels
+            .iter()
+            .filter_map(|&level| class_of[level])
+            .map(|class| classes.target_index(class))
+            .collect();
         Ok((classes, targets))
     }
 
@@ -130,7 +132,7 @@ impl TrainingSet {
             is_scaled: self.is_scaled,
             classes: self.classes.clone(),
             all_classes: self.all_classes.clone(),
-            rare: self.rare,
+            minority: self.minority,
             targets: pick(&self.targets, rows),
             weights: pick(&self.weights, rows),
             origins: pick(&self.origins, rows),
@@ -141,13 +143,18 @@ impl TrainingSet {
 
     /// The groups of the chosen rows.
     pub fn grouping(&self, rows: impl Iterator<Item = usize>) -> Grouping {
-        let numbers: Vec<u32> = rows.map(|row| self.group_ids[row] as u32).collect();
-        Grouping { column: None, bound: numbers.iter().max().map_or(0, |&last| last as usize + 1), numbers }
+        let group_ids: Vec<u32> = rows.map(|row| self.group_ids[row] as u32).collect();
+        Grouping {
+            column: None,
+            id_bound: group_ids.iter().max().map_or(0, |&last| last as usize + 1),
+            group_ids,
+        }
     }
 
     /// These rows as a table, from which the training sets of inner folds can be gathered.
     pub fn to_table(&self) -> Data {
-        let codes = self.targets.iter().map(|&target| Some(self.classes.turned(target) as u32)).collect();
+        let codes =
+            self.targets.iter().map(|&target| Some(self.classes.target_index(target) as u32)).collect();
         let column = Categorical { name: "class".into(), levels: self.classes.names.clone().into(), codes };
         let weights = Some(WeightColumn { name: "weight".into(), values: self.weights.clone() });
         let are_independent = self.group_ids.is_sorted_by(|a, b| a < b);
@@ -156,7 +163,7 @@ impl TrainingSet {
             weights: RowWeights { weights, ..RowWeights::default() },
             grouping: (!are_independent).then(|| self.grouping(0..self.rows())),
             user_rows: Some(self.user_rows()),
-            ..Data::of_features(self.features.clone(), Naming::Named)
+            ..Data::of_features(self.features.clone(), ColumnNaming::Named)
         }
     }
 
@@ -176,14 +183,14 @@ impl TrainingSet {
     }
 
     /// The columns whose mean is far from 0, both in absolute terms and relative to their spread.
-    pub fn far_columns(&self, job: &Job) -> Result<Vec<usize>> {
+    pub fn uncentred_columns(&self, job: &Job) -> Result<Vec<usize>> {
         const FAR: f64 = 10.0;
         if !self.features.has_any(job, |value| value.abs() > FAR)? {
             return Ok(Vec::new());
         }
         let columns = self.moments(job)?.into_iter().enumerate();
         Ok(columns
-            .filter(|(_, column)| column.is_far() && column.mean.abs() > FAR)
+            .filter(|(_, column)| column.is_far_from_origin() && column.mean.abs() > FAR)
             .map(|(at, _)| at)
             .collect())
     }

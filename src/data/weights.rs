@@ -3,9 +3,9 @@
 use strum::{EnumString, VariantNames};
 
 use super::pick;
-use crate::base::wording::{quoted, spelled};
+use crate::base::wording::{format_number, quoted};
 use crate::base::{Error, Result};
-use crate::syntax::options::{Kind, LARGEST_WHOLE, Settings, Spec};
+use crate::syntax::options::{Kind, MAX_INTEGER, Settings, Spec};
 
 pub const WEIGHT_TYPE: Spec = Spec::new(
     "weight_type",
@@ -55,12 +55,12 @@ impl RowWeights {
     /// Checks a column, and replaces the weights or the counts with it.
     pub fn set(&mut self, kind: WeightType, name: &str, values: Vec<f64>) -> Result<()> {
         // The limits are far from overflow, even in products of weights.
-        let max = if kind == WeightType::Count { LARGEST_WHOLE as f64 } else { 1e100 };
+        let max = if kind == WeightType::Count { MAX_INTEGER as f64 } else { 1e100 };
         let noun = kind.noun();
         if let Some(row) = values.iter().position(|weight| !(0.0..=max).contains(weight)) {
-            let found = if values[row].is_nan() { "missing".into() } else { spelled(values[row]) };
+            let found = if values[row].is_nan() { "missing".into() } else { format_number(values[row]) };
             return Err(Error::data(format!("the {noun} in row {} of {} is {found}", row + 1, quoted(name)))
-                .try_this(format!("every {noun} must be a number from 0 to {}", spelled(max))));
+                .with_remedy(format!("every {noun} must be a number from 0 to {}", format_number(max))));
         }
         let (rows, column) = (values.len(), Some(WeightColumn { name: name.into(), values }));
         match kind {
@@ -71,7 +71,7 @@ impl RowWeights {
         }
         if (0..rows).all(|row| self.total(row) == 0.0) {
             return Err(Error::data(format!("every {noun} in {} is 0", quoted(name)))
-                .try_this(format!("give some row a {noun} above zero")));
+                .with_remedy(format!("give some row a {noun} above zero")));
         }
         Ok(())
     }

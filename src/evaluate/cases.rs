@@ -45,7 +45,7 @@ impl EvaluatedCase {
 
 fn no_true_classes() -> Error {
     Error::data("these predictions have no true classes to be evaluated against")
-        .try_this("score data that has a label column")
+        .with_remedy("score data that has a label column")
 }
 
 /// Returns the model's classes, followed by any that occur only as true classes, and the cases of each non-empty pass.
@@ -126,11 +126,11 @@ fn match_truth<'a>(
         );
         if known.len() > 2 && names.len() > MAX_CLASSES {
             return Err(
-                Error::limit(problem).try_this(format!("up to {MAX_CLASSES} classes can be evaluated"))
+                Error::limit(problem).with_remedy(format!("up to {MAX_CLASSES} classes can be evaluated"))
             );
         }
         if known.len() == 2 {
-            return Err(Error::data(problem).try_this(format!("its classes are {}", listed(known))));
+            return Err(Error::data(problem).with_remedy(format!("its classes are {}", listed(known))));
         }
         job.warn(format!("{problem}; those rows count as wrong"));
     }

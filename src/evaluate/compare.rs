@@ -13,10 +13,12 @@ use crate::report::{Report, Table};
 pub fn compare(comparison: &Comparison, job: &Job) -> Result<Report> {
     if comparison.models.len() < 2 {
         return Err(Error::argument("`compare` needs at least two predictions")
-            .try_this("for a single one, use `evaluate`"));
+            .with_remedy("for a single one, use `evaluate`"));
     }
     if let Some(difference) = comparison.difference() {
-        return Err(Error::data(difference).try_this("a paired test needs the same rows, in the same order"));
+        return Err(
+            Error::data(difference).with_remedy("a paired test needs the same rows, in the same order")
+        );
     }
     let deciding = DecidingMetric::of(comparison)?;
     let pairs = job.map(comparison.pairs(), |pair| {

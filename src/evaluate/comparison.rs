@@ -2,7 +2,7 @@
 
 use super::evaluation::Evaluation;
 use super::metrics::MetricValues;
-use super::{Costs, Predictions, caveats};
+use super::{Costs, Predictions, warnings};
 use crate::base::wording::{listed, quoted};
 use crate::base::{Error, Job, Result};
 use crate::syntax::options::Settings;
@@ -27,7 +27,9 @@ pub struct Comparison<'a> {
 impl<'a> Comparison<'a> {
     pub fn new(named: &[(&'a str, &'a Predictions)], settings: &Settings, job: &Job) -> Result<Self> {
         let Some(&(first, reference)) = named.first() else {
-            return Err(Error::argument("there are no predictions to evaluate").try_this("give at least one"));
+            return Err(
+                Error::argument("there are no predictions to evaluate").with_remedy("give at least one")
+            );
         };
         if named.len() > MAX_MODELS {
             return Err(Error::limit(format!(
@@ -35,11 +37,11 @@ impl<'a> Comparison<'a> {
                 named.len()
             )));
         }
-        job.widen_margin(named.iter().map(|(_, own)| own.rows()).sum(), 0)?;
+        job.reserve_headroom(named.iter().map(|(_, own)| own.rows()).sum(), 0)?;
         let positive =
             |predictions: &Predictions| predictions.classes.positive_name().map_or("none".into(), quoted);
         if let Some(&(name, other)) =
-            named.iter().find(|(_, other)| !other.classes.has_positive_of(&reference.classes))
+            named.iter().find(|(_, other)| !other.classes.has_same_positive(&reference.classes))
         {
             return Err(Error::data(format!(
                 "the positive class of {} is {}, and that of {} is {}",
@@ -48,7 +50,7 @@ impl<'a> Comparison<'a> {
                 quoted(name),
                 positive(other)
             ))
-            .try_this("score the same rows, loaded with one `positive=`"));
+            .with_remedy("score the same rows, loaded with one `positive=`"));
         }
         Costs::require_two_classes(&reference.classes, settings)?;
         let shared = Costs::shared(named.iter().map(|(_, predictions)| predictions.costs), settings, job)?;
@@ -57,7 +59,7 @@ impl<'a> Comparison<'a> {
             let evaluation =
                 Evaluation::new(predictions, None, job).map_err(|error| error.within(quoted(name)))?;
             let metrics = evaluation.metrics(costs);
-            caveats::below_chance(&evaluation, &metrics, &quoted(name))
+            warnings::below_chance(&evaluation, &metrics, &quoted(name))
                 .into_iter()
                 .for_each(|warning| job.warn(warning));
             Ok(NamedEvaluation { name, evaluation, metrics })

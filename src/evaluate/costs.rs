@@ -24,7 +24,7 @@ impl Costs {
     pub const FP_COST: Spec = Spec::new("fp_cost", Kind::NotNegative, "the cost of a false positive");
     pub const PREVALENCE: Spec = Spec::new(
         "prevalence",
-        Kind::Share,
+        Kind::Fraction,
         "the proportion of positive rows to assume in the loss, if not the data's",
     );
     pub const OPTIONS: [Spec; 3] = [Self::FN_COST, Self::FP_COST, Self::PREVALENCE];
@@ -39,7 +39,7 @@ impl Costs {
         };
         costs.is_valid().then_some(costs).ok_or_else(|| {
             Error::argument("`fn_cost` and `fp_cost` cannot both be 0")
-                .try_this("give one kind of error a cost")
+                .with_remedy("give one kind of error a cost")
                 .at(settings.span("fn_cost").or(settings.span("fp_cost")))
         })
     }
@@ -59,17 +59,17 @@ impl Costs {
             }
             job.warn("the recipes differ in their costs, so none of theirs is used; give `fn_cost=` and `fp_cost=`");
         }
-        Self::first_given(settings).map(|_| Self::EQUAL.changed_by(settings)).transpose()
+        Self::first_given_option(settings).map(|_| Self::EQUAL.changed_by(settings)).transpose()
     }
 
     /// The name of one of the [options](Self::OPTIONS), if the user gave any.
-    pub fn first_given(settings: &Settings) -> Option<&'static str> {
+    pub fn first_given_option(settings: &Settings) -> Option<&'static str> {
         Self::OPTIONS.iter().map(|spec| spec.name).find(|name| settings.has(name))
     }
 
     /// Refuses the user's costs if there are more than two classes.
     pub fn require_two_classes(classes: &Classes, settings: &Settings) -> Result<()> {
-        let Some(name) = Self::first_given(settings) else { return Ok(()) };
+        let Some(name) = Self::first_given_option(settings) else { return Ok(()) };
         classes.require_two(&format!("`{name}`")).map_err(|error| error.at(settings.span(name)))
     }
 

@@ -3,12 +3,12 @@
 use super::Metric;
 use super::comparison::{Comparison, NamedEvaluation};
 use super::hull::{CurvePoint, HullVertex, hull, merged, min_loss_vertex};
-use super::operating_points::{OperatingPoint, Ranked, operating_points, threshold_of};
+use super::operating_points::{OperatingPoint, ScoredRow, operating_points, threshold_of};
 use super::validated::validated_loss;
-use super::{Costs, Counts, Evaluation, caveats};
+use super::{Costs, Counts, Evaluation, warnings};
 use crate::base::wording::{quoted, rounded};
 use crate::base::{Error, Job, Result};
-use crate::report::{Layout, Report, Table};
+use crate::report::{Report, Table, TableLayout};
 
 /// The names of the two ends of every curve, which never and always predict positive.
 const ENDS: [&str; 2] = ["never", "always"];
@@ -60,7 +60,7 @@ impl<'a> ClassifierCurve<'a> {
     ) -> Result<Self> {
         if ENDS.contains(name) {
             return Err(Error::argument(format!("`{name}` is the name of an end of every curve"))
-                .try_this("give these predictions another name"));
+                .with_remedy("give these predictions another name"));
         }
         if let Some(class) = evaluation.only_class() {
             return Err(Error::data(format!(
@@ -68,7 +68,7 @@ impl<'a> ClassifierCurve<'a> {
                 quoted(name),
                 quoted(class)
             ))
-            .try_this("a curve needs rows of both classes"));
+            .with_remedy("a curve needs rows of both classes"));
         }
         let predictions = evaluation.predictions;
         let point = |threshold, counts: Counts| CurvePoint {
@@ -91,7 +91,7 @@ impl<'a> ClassifierCurve<'a> {
                 [Metric::Tp, Metric::Fp, Metric::Fn, Metric::Tn].map(|metric| metrics.get(metric));
             vec![point(f64::NAN, Counts { tp, fp, fn_, tn })]
         };
-        if let Some(warning) = caveats::shifted_folds(metrics, &format!("the curve of {}", quoted(name))) {
+        if let Some(warning) = warnings::shifted_folds(metrics, &format!("the curve of {}", quoted(name))) {
             job.warn(warning);
         }
         Ok(Self {
@@ -123,7 +123,7 @@ impl<'a> ClassifierCurves<'a> {
     pub fn new(comparison: &Comparison<'a>, kind: CurveKind, job: &Job) -> Result<Self> {
         let classes = &comparison.models[0].evaluation.predictions.classes;
         classes.require_two(&quoted(kind.verb())).map_err(|error| {
-            error.try_this("`evaluate` gives the mean AUC of each class against the rest")
+            error.with_remedy("`evaluate` gives the mean AUC of each class against the rest")
         })?;
         let all = job.map(comparison.models.iter().enumerate(), |(classifier, model)| {
             ClassifierCurve::new(classifier, model, job)
@@ -157,7 +157,7 @@ impl<'a> ClassifierCurves<'a> {
             validated_loss: if has_best { validated_best_loss(comparison, job)? } else { f64::NAN },
             hull: merged(all.iter().map(|curve| &curve.hull)),
             all,
-            positive: classes.name_of_scores(0),
+            positive: classes.score_column_name(0),
             prevalence,
             costs: comparison.costs,
             has_costs: comparison.has_costs,
@@ -210,7 +210,7 @@ impl<'a> ClassifierCurves<'a> {
             report.put_table("inverted", table);
         }
         let points = self.all.iter().flat_map(|curve| curve.points.iter().map(|point| (curve.name, point)));
-        Ok(report.with_table("points", table(points, RATES, job)?.laid_out(Layout::Preview)))
+        Ok(report.with_table("points", table(points, RATES, job)?.with_layout(TableLayout::Preview)))
     }
 
     pub fn pr_report(&self, job: &Job) -> Result<Report> {
@@ -232,7 +232,7 @@ impl<'a> ClassifierCurves<'a> {
             .all
             .iter()
             .flat_map(|curve| curve.points_with_precision().iter().map(|point| (curve.name, point)));
-        Ok(report.with_table("points", table(points, RATES, job)?.laid_out(Layout::Preview)))
+        Ok(report.with_table("points", table(points, RATES, job)?.with_layout(TableLayout::Preview)))
     }
 
     fn heading(&self) -> Report {
@@ -259,7 +259,7 @@ impl<'a> ClassifierCurves<'a> {
 }
 
 /// Each case, with its sampling unit. A predicted label counts as a score of 0 or 1.
-fn scored_rows<'a>(evaluation: &'a Evaluation) -> impl Iterator<Item = (Ranked, usize)> + 'a {
+fn scored_rows<'a>(evaluation: &'a Evaluation) -> impl Iterator<Item = (ScoredRow, usize)> + 'a {
     let (predictions, positive) = (evaluation.predictions, evaluation.predictions.classes.positive);
     evaluation.cases().map(move |case| {
         let score = match predictions.has_scores() {
@@ -268,7 +268,7 @@ fn scored_rows<'a>(evaluation: &'a Evaluation) -> impl Iterator<Item = (Ranked, 
         };
         let weight = predictions.metadata.weight(case.row());
         (
-            Ranked { score, positive: Some(case.truth()) == positive, weight },
+            ScoredRow { score, positive: Some(case.truth()) == positive, weight },
             predictions.metadata.unit(case.row()),
         )
     })

@@ -33,7 +33,7 @@ impl DecidingMetric {
                 quoted(only_scores.name),
                 quoted(only_labels.name)
             ))
-            .try_this("give `threshold=` to `scores`, or use `roc`")),
+            .with_remedy("give `threshold=` to `scores`, or use `roc`")),
         }
     }
 }

@@ -3,8 +3,8 @@
 use super::Costs;
 use super::auc_interval::auc_interval;
 use super::evaluation::Evaluation;
-use super::metrics::{MetricTotals, MetricValues, Needs};
-use super::options::{IntervalMethod, LEVEL};
+use super::metrics::{MetricInput, MetricTotals, MetricValues};
+use super::options::{DEFAULT_CONFIDENCE_LEVEL, IntervalMethod};
 
 impl Evaluation<'_> {
     /// All the metrics, with the AUC's interval at this confidence `level`. `on_pass` sees the totals of each pass.
@@ -19,8 +19,8 @@ impl Evaluation<'_> {
         let [low, high] = auc_interval(self, &metrics, method, level);
         for (metric, value) in &mut metrics.0 {
             match metric.needs() {
-                Needs::Low => *value = low,
-                Needs::High => *value = high,
+                MetricInput::Low => *value = low,
+                MetricInput::High => *value = high,
                 _ => {}
             }
         }
@@ -29,6 +29,6 @@ impl Evaluation<'_> {
 
     /// All the metrics, with the default interval for the AUC.
     pub fn metrics(&self, costs: Costs) -> MetricValues {
-        self.metrics_with(costs, IntervalMethod::Score, LEVEL, |_| {})
+        self.metrics_with(costs, IntervalMethod::Score, DEFAULT_CONFIDENCE_LEVEL, |_| {})
     }
 }

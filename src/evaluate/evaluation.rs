@@ -2,10 +2,10 @@
 
 use super::cases::{EvaluatedCase, cases};
 use super::inference::NanMeans;
-use super::metrics::{Metric, MetricTotals, MetricValues, Needs};
+use super::metrics::{Metric, MetricInput, MetricTotals, MetricValues};
 use super::pass::TestPass;
 use super::variance::{Observation, squared_group_weights};
-use super::{Costs, Labelling, Predictions, Refits, RowMetadata};
+use super::{Costs, LabelSource, Predictions, Refits, RowMetadata};
 use crate::base::{Job, Result};
 
 pub struct Evaluation<'a> {
@@ -66,7 +66,7 @@ impl<'a> Evaluation<'a> {
                  shifts the model against their class. With fewer folds it is not",
             );
         }
-        let has_labels = threshold.is_some() || !matches!(predictions.labelling, Labelling::Absent);
+        let has_labels = threshold.is_some() || !matches!(predictions.labelling, LabelSource::Absent);
         let is_clustered = predictions.metadata.is_clustered();
         let mut evaluation = Self {
             predictions,
@@ -168,14 +168,14 @@ impl<'a> Evaluation<'a> {
         let has_probabilities = self.predictions.probabilities().is_some();
         let has_folds = self.predictions.refits.as_ref().is_some_and(Refits::are_folds);
         Metric::all_for(&self.predictions.classes).filter(move |metric| match metric.needs() {
-            Needs::Probabilities => has_probabilities,
-            Needs::Folds => has_folds,
+            MetricInput::Probabilities => has_probabilities,
+            MetricInput::Folds => has_folds,
             _ => true,
         })
     }
 
     pub fn value(&self, metric: Metric, totals: &MetricTotals) -> f64 {
-        if metric.needs() == Needs::Labels && !self.has_labels { f64::NAN } else { metric.of(totals) }
+        if metric.needs() == MetricInput::Labels && !self.has_labels { f64::NAN } else { metric.of(totals) }
     }
 
     /// Each metric's mean over the passes in which it is defined, with each row at this `weight`. `on_pass` sees the

@@ -3,8 +3,8 @@
 use ndarray::Array2;
 
 use super::cases::MAX_CLASSES;
-use super::{Labelling, Predictions, RowMetadata, Scores};
-use crate::base::wording::{listed, quoted, spelled};
+use super::{LabelSource, Predictions, RowMetadata, Scores};
+use crate::base::wording::{format_number, listed, quoted};
 use crate::base::{Error, Job, Result};
 use crate::data::{Categorical, Classes, Labels, LevelIndex};
 use crate::report::Report;
@@ -16,7 +16,7 @@ pub const THRESHOLD: Spec = Spec::new(
     "the score, after any inversion, from which a row is labelled positive; without it there are no labels",
 );
 pub const INVERT: Spec =
-    Spec::new("invert", Kind::FLAG, "negates the scores, or swaps two labels").or("false");
+    Spec::new("invert", Kind::BOOLEAN, "negates the scores, or swaps two labels").or("false");
 
 /// What the tool predicted for each row.
 pub enum ImportedOutput {
@@ -44,7 +44,7 @@ pub fn import(
         let is_infinite = matches!(&output, ImportedOutput::Scores(scores) if scores[row].is_infinite());
         let problem = if is_infinite { "an infinite score" } else { "a missing value (NaN)" };
         return Err(Error::data(format!("{source} has {problem} in row {}", row + 1))
-            .try_this("correct it, remove the row, or give it weight 0"));
+            .with_remedy("correct it, remove the row, or give it weight 0"));
     }
     let classes = classes(truth, &metadata, &predicted, source, job)?;
     let mut report =
@@ -72,24 +72,24 @@ fn classes(
         predicted.iter().copied().filter(|label| index.find(label).is_none()).collect();
     if known.count() == 0 {
         return Err(Error::data(format!("no row has a class in {}", quoted(&truth.column.name)))
-            .try_this("check `label=`"));
+            .with_remedy("check `label=`"));
     }
     if known.count() + others.len() > MAX_CLASSES {
         let found = known.count() + others.len();
         return Err(Error::limit(format!(
             "up to {MAX_CLASSES} classes can be evaluated, and there are {found}"
         ))
-        .try_this("check `label=` and `column=`"));
+        .with_remedy("check `label=` and `column=`"));
     }
     if !others.is_empty() {
         let problem = format!("{source} has {}, which is not the true class of any row", listed(&others));
         if known.count() == 2 || (known.count() > 2 && others.len() == predicted.len()) {
             return Err(Error::data(problem)
-                .try_this(format!("spell the labels as the classes are: {}", listed(&known.names))));
+                .with_remedy(format!("spell the labels as the classes are: {}", listed(&known.names))));
         }
         job.warn(format!("{problem}; those rows count as wrong"));
     } else if let [only] = &known.names[..] {
-        let partner = truth.partner_of(only);
+        let partner = truth.other_class_name(only);
         if truth.classes_with(&[partner], |row| metadata.count(row)).positive_name() == Some(partner)
             && truth.positive.is_none()
         {
@@ -110,9 +110,10 @@ fn read_scores(
     settings: &Settings,
     report: &mut Report,
     job: &Job,
-) -> Result<(Array2<f64>, Labelling)> {
+) -> Result<(Array2<f64>, LabelSource)> {
     classes.require_two(&format!("reading {source} as scores")).map_err(|error| {
-        error.try_this("if its numbers are labels, make it a category, as `categorical=` does when loading")
+        error
+            .with_remedy("if its numbers are labels, make it a category, as `categorical=` does when loading")
     })?;
     let (invert, threshold): (bool, Option<f64>) = (settings.get("invert")?, settings.optional("threshold"));
     if invert {
@@ -120,12 +121,12 @@ fn read_scores(
     }
     if let Some(threshold) = threshold {
         let (side, cutoff) = if invert { ("at most", 0.0 - threshold) } else { ("at least", threshold) };
-        report.put("flags", format!("rows whose value is {side} {}", spelled(cutoff)));
+        report.put("flags", format!("rows whose value is {side} {}", format_number(cutoff)));
         let separates = |cutoff: f64| {
             scores.iter().any(|&score| score < cutoff) && scores.iter().any(|&score| score >= cutoff)
         };
         if invert && !separates(threshold) && separates(-threshold) {
-            let (given, meant) = (spelled(threshold), spelled(-threshold));
+            let (given, meant) = (format_number(threshold), format_number(-threshold));
             job.warn(format!(
                 "the threshold applies to the negated scores, so it gives every row one label; \
                  to predict positive for values up to {given}, use `threshold={meant}`"
@@ -133,14 +134,14 @@ fn read_scores(
         }
     }
     let scores = Array2::from_shape_vec((scores.len(), 1), scores).map_err(Error::internal)?;
-    Ok((scores, threshold.map_or(Labelling::Absent, |threshold| Labelling::Thresholds(vec![threshold]))))
+    Ok((scores, threshold.map_or(LabelSource::Absent, |threshold| LabelSource::Thresholds(vec![threshold]))))
 }
 
 fn read_labels(
     labels: &Categorical,
     classes: &Classes,
     settings: &Settings,
-) -> Result<(Array2<f64>, Labelling)> {
+) -> Result<(Array2<f64>, LabelSource)> {
     let invert = settings.get("invert")?;
     if invert {
         classes.require_two("`invert`").map_err(|error| error.at(settings.span("invert")))?;
@@ -149,5 +150,5 @@ fn read_labels(
     let class_of: Vec<_> =
         labels.levels.iter().map(|level| Some(index.find(level)? as u32 ^ u32::from(invert))).collect();
     let given = labels.codes.iter().map(|&code| class_of[code? as usize]).collect();
-    Ok((Array2::zeros((labels.codes.len(), 0)), Labelling::Given(given)))
+    Ok((Array2::zeros((labels.codes.len(), 0)), LabelSource::Given(given)))
 }

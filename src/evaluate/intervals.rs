@@ -11,9 +11,9 @@ use super::Metric;
 use super::auc_interval::{credibility, shrunk_ratio};
 use super::evaluation::{ClassSize, Evaluation};
 use super::inference::{critical_value, quantile, score_interval};
-use super::metrics::{MetricTotals, MetricValues, Needs};
+use super::metrics::{MetricInput, MetricTotals, MetricValues};
 use super::variance::WeightedMoments;
-use super::{Costs, Request};
+use super::{Costs, EvaluateOptions};
 use crate::base::{Job, Result, Stream};
 use crate::report::Table;
 
@@ -26,7 +26,7 @@ struct MetricInterval {
 pub fn intervals(
     evaluation: &Evaluation,
     metrics: &MetricValues,
-    request: &Request,
+    request: &EvaluateOptions,
     samples: usize,
     job: &Job,
 ) -> Result<Table> {
@@ -55,10 +55,10 @@ pub fn intervals(
             replicates.iter().map(|sample| sample.0[at].1).filter(|value| !value.is_nan()).collect();
         values.sort_by(f64::total_cmp);
         let [low, high] = match metric.needs() {
-            Needs::Low | Needs::High => continue,
+            MetricInput::Low | MetricInput::High => continue,
             _ if estimate.is_nan() => [f64::NAN; 2],
-            Needs::Pairs => [Metric::AucLow, Metric::AucHigh].map(|end| metrics.get(end)),
-            Needs::Scores => average_precision_interval(evaluation, estimate, &values, request.level),
+            MetricInput::Pairs => [Metric::AucLow, Metric::AucHigh].map(|end| metrics.get(end)),
+            MetricInput::Scores => average_precision_interval(evaluation, estimate, &values, request.level),
             _ => {
                 let [low, high] =
                     wilson_interval(evaluation, metrics, metric, request.level).unwrap_or([estimate; 2]);

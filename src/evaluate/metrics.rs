@@ -69,7 +69,7 @@ enum ClassScope {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Needs {
+pub enum MetricInput {
     Truth,
     Labels,
     Scores,
@@ -87,7 +87,7 @@ type MetricFormula = fn(&MetricTotals) -> f64;
 
 struct MetricDefinition {
     scope: ClassScope,
-    needs: Needs,
+    needs: MetricInput,
     direction: f64,
     formula: MetricFormula,
 }
@@ -95,7 +95,7 @@ struct MetricDefinition {
 impl Metric {
     fn definition(self) -> MetricDefinition {
         use ClassScope::{Any, Many, Two};
-        use Needs::{Folds, High, Labels, Low, Pairs, Probabilities, Scores, Truth};
+        use MetricInput::{Folds, High, Labels, Low, Pairs, Probabilities, Scores, Truth};
         const HIGHER: f64 = 1.0;
         const LOWER: f64 = -1.0;
         const NEITHER: f64 = 0.0;
@@ -157,7 +157,7 @@ impl Metric {
         self.into()
     }
 
-    pub fn needs(self) -> Needs {
+    pub fn needs(self) -> MetricInput {
         self.definition().needs
     }
 
@@ -209,7 +209,7 @@ impl Metric {
                 None => "is not a metric of `evaluate`".into(),
             };
             let remedy = suggest(name, usable.map(Self::name), "`metric` takes");
-            Error::argument(format!("{} {message}", quoted(name))).try_this(remedy)
+            Error::argument(format!("{} {message}", quoted(name))).with_remedy(remedy)
         })
     }
 }

@@ -2,7 +2,6 @@
 
 mod auc_interval;
 mod cases;
-pub mod caveats;
 mod compare;
 mod comparison;
 mod confusion;
@@ -33,6 +32,7 @@ mod scores;
 pub mod validated;
 mod variance;
 mod verdict;
+pub mod warnings;
 
 pub use compare::compare;
 pub use comparison::Comparison;
@@ -41,11 +41,11 @@ pub use costs::Costs;
 pub use curves::{ClassifierCurves, CurveKind};
 pub use evaluation::Evaluation;
 pub use hull::CurvePoint;
-pub use metrics::{Metric, MetricValues, Needs};
-pub use operating_points::{OperatingPoint, Ranked, operating_points, threshold_of};
-pub use options::{IntervalMethod, LEVEL, Request};
+pub use metrics::{Metric, MetricInput, MetricValues};
+pub use operating_points::{OperatingPoint, ScoredRow, operating_points, threshold_of};
+pub use options::{DEFAULT_CONFIDENCE_LEVEL, EvaluateOptions, IntervalMethod};
 pub use pieces::divide_counts_alike;
-pub use predictions::{Labelling, Predictions};
+pub use predictions::{LabelSource, Predictions};
 pub use refits::{FoldId, Refit, Refits};
 pub use report::evaluate;
 pub use row_metadata::RowMetadata;

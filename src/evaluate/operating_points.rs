@@ -4,7 +4,7 @@ use super::Counts;
 
 /// One row of a two-class problem.
 #[derive(Clone, Copy)]
-pub struct Ranked {
+pub struct ScoredRow {
     pub score: f64,
     pub positive: bool,
     pub weight: f64,
@@ -17,17 +17,17 @@ pub struct OperatingPoint {
 }
 
 /// The point with no predicted positives, and then one for each distinct score, descending.
-pub fn operating_points(mut rows: Vec<Ranked>) -> Vec<OperatingPoint> {
+pub fn operating_points(mut rows: Vec<ScoredRow>) -> Vec<OperatingPoint> {
     sort_by_score(&mut rows, |row| row);
     operating_points_of_sorted(rows.into_iter())
 }
 
 /// Sorts from the highest score down.
-pub fn sort_by_score<T>(items: &mut [T], row: impl Fn(&T) -> &Ranked) {
+pub fn sort_by_score<T>(items: &mut [T], row: impl Fn(&T) -> &ScoredRow) {
     items.sort_by(|a, b| row(b).score.total_cmp(&row(a).score));
 }
 
-pub fn operating_points_of_sorted(rows: impl Iterator<Item = Ranked>) -> Vec<OperatingPoint> {
+pub fn operating_points_of_sorted(rows: impl Iterator<Item = ScoredRow>) -> Vec<OperatingPoint> {
     let (mut points, mut predicted) =
         (vec![OperatingPoint { score: f64::INFINITY, counts: Counts::default() }], Counts::default());
     for row in rows {

@@ -5,7 +5,7 @@ use strum::{EnumString, VariantNames};
 use super::Costs;
 
 /// The default confidence level of an interval.
-pub const LEVEL: f64 = 0.95;
+pub const DEFAULT_CONFIDENCE_LEVEL: f64 = 0.95;
 
 /// How the AUC's confidence interval is computed.
 #[derive(Clone, Copy, PartialEq, EnumString, VariantNames)]
@@ -16,7 +16,7 @@ pub enum IntervalMethod {
     DeLong,
 }
 
-pub struct Request {
+pub struct EvaluateOptions {
     /// Overrides the model's threshold.
     pub threshold: Option<f64>,
     pub costs: Costs,

@@ -10,7 +10,7 @@ use super::inference::{NanMeans, critical_value, mean, standardized, student_p};
 use super::mcnemar::DiscordantCounts;
 use super::pass::{AucPairs, TestPass};
 use super::variance::{Observation, WeightedMoments, variance_over_groups};
-use super::{Costs, LEVEL, Refits};
+use super::{Costs, DEFAULT_CONFIDENCE_LEVEL, Refits};
 use crate::base::wording::listed;
 use crate::base::{Error, Job, Result};
 
@@ -71,7 +71,7 @@ impl PairedDifference {
     }
 
     pub fn interval(self) -> [f64; 2] {
-        let margin = critical_value(LEVEL, self.df) * self.variance.sqrt();
+        let margin = critical_value(DEFAULT_CONFIDENCE_LEVEL, self.df) * self.variance.sqrt();
         [self.value - margin, self.value + margin]
     }
 }
@@ -105,7 +105,7 @@ impl PairedTests {
         if own[0].len() != own[1].len() || !passes.iter().all(same_rows) {
             let names = listed(models.map(|model| model.name));
             return Err(Error::data(format!("the repeats or rounds of {names} test different rows"))
-                .try_this("validate both in the same way, with one seed"));
+                .with_remedy("validate both in the same way, with one seed"));
         }
 
         let has_labels = both.iter().all(|evaluation| evaluation.has_labels);

@@ -5,7 +5,7 @@ use ndarray::Array2;
 use super::cases::EvaluatedCase;
 use super::confusion::Confusion;
 use super::inference::{NanMeans, mean};
-use super::metrics::{MetricTotals, Needs};
+use super::metrics::{MetricInput, MetricTotals};
 use super::probabilities::ProbabilityMetrics;
 use super::ranking::{Ranking, SlotWeights};
 use super::variance::{Observation, WeightedMoments, variance_over_groups};
@@ -82,33 +82,35 @@ impl<'a> TestPass<'a> {
     /// Computes only the totals that are `wanted`.
     pub fn totals_for(
         &self,
-        wanted: impl Fn(Needs) -> bool,
+        wanted: impl Fn(MetricInput) -> bool,
         costs: Costs,
         weight: impl Fn(usize) -> f64 + Copy,
     ) -> MetricTotals {
         let (positive, mut cells) =
             (self.predictions.classes.positive, Array2::zeros((self.classes, self.classes)));
-        if wanted(Needs::Labels) || wanted(Needs::Truth) {
+        if wanted(MetricInput::Labels) || wanted(MetricInput::Truth) {
             self.cases.iter().for_each(|case| cells[[case.truth(), case.label()]] += weight(case.row()));
         }
         let confusion = Confusion(cells);
-        let wants_auc = [Needs::Pairs, Needs::Low, Needs::High].into_iter().any(&wanted);
-        let wants_pooled =
-            wanted(Needs::Scores) || wanted(Needs::Folds) || (wants_auc && self.by_fold.is_none());
+        let wants_auc = [MetricInput::Pairs, MetricInput::Low, MetricInput::High].into_iter().any(&wanted);
+        let wants_pooled = wanted(MetricInput::Scores)
+            || wanted(MetricInput::Folds)
+            || (wants_auc && self.by_fold.is_none());
         let pooled = if wants_pooled { self.slot_weights(AucPairs::Pooled, weight) } else { Vec::new() };
         let by_fold =
             (wants_auc && self.by_fold.is_some()).then(|| self.slot_weights(AucPairs::SameFold, weight));
-        let probabilities =
-            self.predictions.scores.probabilities.as_ref().filter(|_| wanted(Needs::Probabilities)).map(
-                |all| {
-                    ProbabilityMetrics::of(
-                        self.cases
-                            .iter()
-                            .map(|case| (all.row(case.line()), case.truth(), weight(case.row()))),
-                        positive,
-                    )
-                },
-            );
+        let probabilities = self
+            .predictions
+            .scores
+            .probabilities
+            .as_ref()
+            .filter(|_| wanted(MetricInput::Probabilities))
+            .map(|all| {
+                ProbabilityMetrics::of(
+                    self.cases.iter().map(|case| (all.row(case.line()), case.truth(), weight(case.row()))),
+                    positive,
+                )
+            });
         let pooled_auc = mean(pooled.iter().map(SlotWeights::auc));
         MetricTotals {
             counts: positive.map(|positive| confusion.all_counts()[positive]).unwrap_or_default(),

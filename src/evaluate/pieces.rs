@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use ndarray::Axis;
 
 use super::refits::PredictionLine;
-use super::{Labelling, Predictions, Refits, RowMetadata, Scores};
+use super::{LabelSource, Predictions, Refits, RowMetadata, Scores};
 use crate::base::{Job, Result};
 use crate::data::{RowWeights, pick};
 
@@ -15,7 +15,7 @@ pub fn divide_counts_alike<'a>(all: &[&'a Predictions], job: &Job) -> Result<Vec
         .map(|own| &own.metadata)
         .filter(|metadata| metadata.user_rows.is_some())
         .max_by_key(|metadata| metadata.rows);
-    job.widen_margin(
+    job.reserve_headroom(
         finest.map_or(0, |metadata| all.iter().map(|own| own.passes().len() * metadata.rows).sum()),
         0,
     )?;
@@ -53,7 +53,7 @@ fn divide(whole: &Predictions, pieces: &RowMetadata) -> Option<Predictions> {
         lines: lines.iter().zip(rows).map(|(&line, row)| PredictionLine { row, ..old[line] }).collect(),
     });
     let labelling = match &whole.labelling {
-        Labelling::Given(labels) => Labelling::Given(pick(labels, &lines)),
+        LabelSource::Given(labels) => LabelSource::Given(pick(labels, &lines)),
         other => other.clone(),
     };
     let scores = Scores::plain(whole.scores.values.select(Axis(0), &lines));

@@ -19,7 +19,7 @@ pub struct Predictions {
     pub(crate) metadata: Arc<RowMetadata>,
     /// These have one line for each time that a row was scored.
     pub(crate) scores: Scores,
-    pub(crate) labelling: Labelling,
+    pub(crate) labelling: LabelSource,
     /// Without refits, line i is the prediction for row i.
     pub(crate) refits: Option<Refits>,
     /// The costs given to `cv` or `bootstrap`, or else those of the recipe's `threshold`.
@@ -31,7 +31,7 @@ pub struct Predictions {
 }
 
 #[derive(Clone)]
-pub enum Labelling {
+pub enum LabelSource {
     /// Labels come from the scores, with a threshold for each refit, or else a single one.
     Thresholds(Vec<f64>),
     /// The predicted class of each line. There are no scores.
@@ -44,7 +44,7 @@ impl Predictions {
         metadata: Arc<RowMetadata>,
         classes: Classes,
         scores: Scores,
-        labelling: Labelling,
+        labelling: LabelSource,
     ) -> Self {
         Self {
             classes,
@@ -86,7 +86,7 @@ impl Predictions {
     }
 
     /// The most text that a line of its table can hold, in bytes.
-    pub(crate) fn text_a_row(&self) -> usize {
+    pub(crate) fn text_per_row(&self) -> usize {
         let own = [&self.metadata.ids, &self.metadata.truth, &self.metadata.groups]
             .into_iter()
             .flatten()
@@ -111,14 +111,14 @@ impl Predictions {
     /// The threshold of the model that scored the line.
     #[inline]
     pub(crate) fn threshold(&self, line: usize) -> Option<f64> {
-        let Labelling::Thresholds(thresholds) = &self.labelling else { return None };
+        let LabelSource::Thresholds(thresholds) = &self.labelling else { return None };
         Some(thresholds[self.refits.as_ref().map_or(0, |refits| refits.lines[line].refit)])
     }
 
     /// The predicted class of a line. A `threshold` overrides the model's.
     #[inline]
     pub(crate) fn label(&self, line: usize, threshold: Option<f64>) -> Option<usize> {
-        if let Labelling::Given(labels) = &self.labelling {
+        if let LabelSource::Given(labels) = &self.labelling {
             return labels[line].map(|label| label as usize);
         }
         Some(self.classes.label(self.scores.values.row(line), threshold.or_else(|| self.threshold(line))?))

@@ -21,7 +21,7 @@ pub struct FoldId {
 
 #[derive(Clone)]
 pub struct Refit {
-    pub turn: FoldId,
+    pub fold_id: FoldId,
     /// The selected recipe, if there was a search.
     pub recipe: Option<String>,
 }
@@ -40,17 +40,17 @@ impl Refits {
             models.push(model);
             lines.extend(rows.iter().map(|&row| PredictionLine { row, refit }));
         }
-        lines.sort_by_key(|line| (models[line.refit].turn.pass, line.row));
+        lines.sort_by_key(|line| (models[line.refit].fold_id.pass, line.row));
         Self { models, lines }
     }
 
     pub fn are_folds(&self) -> bool {
-        self.models[0].turn.fold.is_some()
+        self.models[0].fold_id.fold.is_some()
     }
 
     /// The number of folds in each repeat.
     pub fn folds(&self) -> usize {
-        self.models.iter().take_while(|model| model.turn.pass == 0).count()
+        self.models.iter().take_while(|model| model.fold_id.pass == 0).count()
     }
 
     /// The ratio of a metric's variance to that on a test set of the same rows. It is above 1 because each row also
@@ -62,7 +62,7 @@ impl Refits {
     }
 
     pub fn passes(&self) -> Vec<Range<usize>> {
-        let pass = |line: &PredictionLine| self.models[line.refit].turn.pass;
+        let pass = |line: &PredictionLine| self.models[line.refit].fold_id.pass;
         let lengths = self.lines.chunk_by(|a, b| pass(a) == pass(b)).map(<[_]>::len);
         lengths.scan(0, |end, length| Some(std::mem::replace(end, *end + length)..*end)).collect()
     }
@@ -76,11 +76,11 @@ impl Refits {
 
     /// Adds the columns `fold` and `repeat` of these models, as far as they apply.
     pub fn put_numbers(&self, table: &mut Table, models: impl Iterator<Item = usize> + Clone) {
-        let ids = models.map(|model| self.models[model].turn);
+        let ids = models.map(|model| self.models[model].fold_id);
         if self.are_folds() {
             table.put("fold", ids.clone().map(|id| id.fold.map(|fold| fold + 1)));
         }
-        if !self.are_folds() || self.models.last().is_some_and(|last| last.turn.pass > 0) {
+        if !self.are_folds() || self.models.last().is_some_and(|last| last.fold_id.pass > 0) {
             table.put("repeat", ids.map(|id| id.pass + 1));
         }
     }

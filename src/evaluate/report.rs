@@ -5,25 +5,25 @@ use super::confusion::{Confusion, Counts};
 use super::evaluation::Evaluation;
 use super::inference::{NanMeans, mean};
 use super::intervals::intervals;
-use super::{Labelling, Needs, Predictions, Refits, Request, caveats};
+use super::{EvaluateOptions, LabelSource, MetricInput, Predictions, Refits, warnings};
 use crate::base::{Job, Result};
-use crate::report::{Layout, Report, Table, Value};
+use crate::report::{Report, Table, TableLayout, Value};
 
 /// A column of the table of per-class metrics.
 struct ClassColumn {
     name: &'static str,
-    needs: Needs,
+    needs: MetricInput,
     of: fn(Counts) -> f64,
 }
 
 const CLASS_COLUMNS: [ClassColumn; 4] = [
-    ClassColumn { name: "rows", needs: Needs::Truth, of: Counts::rows },
-    ClassColumn { name: "precision", needs: Needs::Labels, of: Counts::precision },
-    ClassColumn { name: "recall", needs: Needs::Labels, of: Counts::recall },
-    ClassColumn { name: "f1", needs: Needs::Labels, of: Counts::f1 },
+    ClassColumn { name: "rows", needs: MetricInput::Truth, of: Counts::rows },
+    ClassColumn { name: "precision", needs: MetricInput::Labels, of: Counts::precision },
+    ClassColumn { name: "recall", needs: MetricInput::Labels, of: Counts::recall },
+    ClassColumn { name: "f1", needs: MetricInput::Labels, of: Counts::f1 },
 ];
 
-pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Result<Report> {
+pub fn evaluate(predictions: &Predictions, request: &EvaluateOptions, job: &Job) -> Result<Report> {
     let evaluation = Evaluation::new(predictions, request.threshold, job)?;
     let (mut cells, mut by_class) = (NanMeans::default(), NanMeans::default());
     let metrics = evaluation.metrics_with(request.costs, request.method, request.level, |totals| {
@@ -32,7 +32,7 @@ pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Resu
         cells.add(own.iter().copied());
         by_class.add(CLASS_COLUMNS.iter().flat_map(|column| counts.iter().copied().map(column.of)));
     });
-    caveats::warn_about_metrics(&evaluation, &metrics, request, job);
+    warnings::warn_about_metrics(&evaluation, &metrics, request, job);
 
     let mut report = Report::new().with_value("rows", evaluation.rows());
     if predictions.metadata.weights.weights.is_some() {
@@ -41,7 +41,7 @@ pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Resu
     if let Some(positive) = predictions.classes.positive_name() {
         report.put("positive", positive);
         let own = match &predictions.labelling {
-            Labelling::Thresholds(all) if all.len() == 1 => Some(all[0]),
+            LabelSource::Thresholds(all) if all.len() == 1 => Some(all[0]),
             _ => None,
         };
         request.threshold.or(own).into_iter().for_each(|threshold| report.put("threshold", threshold));
@@ -54,7 +54,7 @@ pub fn evaluate(predictions: &Predictions, request: &Request, job: &Job) -> Resu
     }
     let mut classes = Table::new().with_column("class", evaluation.names.iter().copied());
     for (column, values) in CLASS_COLUMNS.iter().zip(by_class.finish().chunks(evaluation.names.len())) {
-        let is_defined = evaluation.has_labels || column.needs != Needs::Labels;
+        let is_defined = evaluation.has_labels || column.needs != MetricInput::Labels;
         classes.put(column.name, values.iter().map(|&value| is_defined.then_some(value)));
     }
     if evaluation.has_labels {
@@ -81,10 +81,10 @@ fn confusion(names: &[&str], cells: Vec<f64>) -> Table {
         .with_column("truth", (0..cells.len()).map(|at| names[at / names.len()]))
         .with_column("label", (0..cells.len()).map(|at| names[at % names.len()]))
         .with_column("rows", cells)
-        .laid_out(Layout::Square)
+        .with_layout(TableLayout::Square)
 }
 
-fn by_fold(evaluation: &Evaluation, refits: &Refits, request: &Request, job: &Job) -> Result<Table> {
+fn by_fold(evaluation: &Evaluation, refits: &Refits, request: &EvaluateOptions, job: &Job) -> Result<Table> {
     const SHOWN: [Metric; 9] = [
         Metric::Auc,
         Metric::Sensitivity,

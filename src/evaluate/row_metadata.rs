@@ -62,18 +62,18 @@ impl RowMetadata {
     /// The sampling unit, which was drawn independently of the others: the row's group, or else the row.
     #[inline]
     pub fn unit(&self, row: usize) -> usize {
-        self.grouping.as_ref().map_or(row, |grouping| grouping.numbers[row] as usize)
+        self.grouping.as_ref().map_or(row, |grouping| grouping.group_ids[row] as usize)
     }
 
     /// An exclusive upper bound on [`unit`](Self::unit).
     pub fn units(&self) -> usize {
-        self.grouping.as_ref().map_or(self.rows, |grouping| grouping.bound)
+        self.grouping.as_ref().map_or(self.rows, |grouping| grouping.id_bound)
     }
 
     /// Whether some rows share a group.
     pub fn is_clustered(&self) -> bool {
         let Some(grouping) = &self.grouping else { return false };
-        let mut seen = vec![false; grouping.bound];
+        let mut seen = vec![false; grouping.id_bound];
         let mut rows = (0..self.rows).filter(|&row| self.count(row) > 0.0);
         rows.any(|row| std::mem::replace(&mut seen[self.unit(row)], true) || self.count(row) > 1.0)
     }

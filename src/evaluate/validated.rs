@@ -11,7 +11,7 @@ use rand::RngExt;
 use super::evaluation::Evaluation;
 use super::inference::{NanMeans, mean};
 use super::metrics::{Metric, MetricValues};
-use super::operating_points::{OperatingPoint, Ranked, operating_points_of_sorted, sort_by_score};
+use super::operating_points::{OperatingPoint, ScoredRow, operating_points_of_sorted, sort_by_score};
 use super::{Costs, Counts};
 use crate::base::{Job, Result, Stream};
 
@@ -95,7 +95,7 @@ pub fn validated_metrics(
 }
 
 /// One classifier's rows, each with its sampling unit.
-pub type RowsWithUnits = Vec<(Ranked, usize)>;
+pub type RowsWithUnits = Vec<(ScoredRow, usize)>;
 
 /// The expected loss, corrected for selection bias, of the classifier and threshold that `choose` selects from each
 /// classifier's operating points. It is NaN if `choose` selects none.
@@ -109,7 +109,8 @@ pub fn validated_loss(
     let rows: usize = classifiers.iter().map(Vec::len).sum();
     let units = classifiers.iter().flatten().map(|(_, unit)| unit + 1).max().unwrap_or(0);
     let choice = |times: &dyn Fn(usize) -> f64| {
-        let weighted = |&(row, unit): &(Ranked, usize)| Ranked { weight: row.weight * times(unit), ..row };
+        let weighted =
+            |&(row, unit): &(ScoredRow, usize)| ScoredRow { weight: row.weight * times(unit), ..row };
         let points_of = |rows: &RowsWithUnits| {
             operating_points_of_sorted(rows.iter().map(weighted).filter(|row| row.weight > 0.0))
         };

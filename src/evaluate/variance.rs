@@ -157,13 +157,13 @@ pub fn variance_over_groups(
         totals[cell.stratum] = [weight + cell.weight, squares + cell.weight.powi(2), sum + cell.sum];
     }
     let total: f64 = totals.iter().map(|[weight, ..]| weight).sum();
-    let deviation = |cell: &GroupStratumCell| {
+    let std_dev = |cell: &GroupStratumCell| {
         let [weight, squares, sum] = totals[cell.stratum];
         (cell.sum - cell.weight * (sum / weight)) / total * bessel(weight.powi(2) / squares).sqrt()
     };
     cells
         .chunk_by(|a, b| a.group == b.group)
-        .map(|group| group.iter().map(deviation).sum::<f64>().powi(2))
+        .map(|group| group.iter().map(std_dev).sum::<f64>().powi(2))
         .sum()
 }
 
@@ -194,7 +194,7 @@ mod tests {
 
     #[test]
     fn copies_within_a_group_add_no_evidence() {
-        let grouping = Grouping { column: None, numbers: vec![0, 1, 2, 0, 1, 2], bound: 3 };
+        let grouping = Grouping { column: None, group_ids: vec![0, 1, 2, 0, 1, 2], id_bound: 3 };
         let metadata = RowMetadata { rows: 6, grouping: Some(grouping), ..RowMetadata::default() };
         let variance = variance_over_groups(&metadata, 1, observations(&[1.0, 2.0, 6.0, 1.0, 2.0, 6.0]));
         assert!((variance - 7.0 / 3.0).abs() < 1e-12);

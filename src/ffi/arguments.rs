@@ -22,7 +22,7 @@ impl Text {
         let text = unsafe { CStr::from_ptr(self.0) };
         text.to_str().map_err(|error| {
             Error::argument(format!("`{name}` is not UTF-8 at byte {}", error.valid_up_to()))
-                .try_this("convert it to UTF-8")
+                .with_remedy("convert it to UTF-8")
         })
     }
 
@@ -42,7 +42,7 @@ pub(super) fn required<T>(argument: Option<T>, name: &str) -> Result<T> {
 
 fn null(name: &str) -> Error {
     Error::argument(format!("`{name}` is NULL"))
-        .try_this("pass a valid pointer, and check the status of the call that made it")
+        .with_remedy("pass a valid pointer, and check the status of the call that made it")
 }
 
 /// # Safety
@@ -133,7 +133,7 @@ pub(super) fn check_capacity<T>(out: *mut T, length: usize, count: usize, name: 
     check_array(out, length, name)?;
     if length < count {
         return Err(Error::argument(format!("`{name}` has room for {length} items, and there are {count}"))
-            .try_this("pass a longer buffer"));
+            .with_remedy("pass a longer buffer"));
     }
     Ok(())
 }
@@ -167,7 +167,7 @@ pub(super) fn give_sizes<const N: usize>(sizes: [(Option<&mut MaybeUninit<usize>
 pub(super) fn item<'a, T>(items: &'a [T], index: usize, noun: &str) -> Result<&'a T> {
     items.get(index).ok_or_else(|| {
         Error::argument(format!("there is no {noun} {index}"))
-            .try_this(format!("there are {}, counted from 0", items.len()))
+            .with_remedy(format!("there are {}, counted from 0", items.len()))
     })
 }
 

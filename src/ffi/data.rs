@@ -345,7 +345,7 @@ pub unsafe extern "C" fn limen_data_origins(
         let data = &required(data, "data")?.inner;
         let origins = || {
             data.origins().ok_or_else(|| {
-                Error::argument("the data has no origins").try_this("pass data from limen_resample")
+                Error::argument("the data has no origins").with_remedy("pass data from limen_resample")
             })
         };
         check_capacity(sources, length, data.rows(), "sources")?;

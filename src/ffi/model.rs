@@ -255,5 +255,5 @@ pub unsafe extern "C" fn limen_model_score(
 }
 
 pub(super) fn no_probabilities() -> Error {
-    Error::argument("the model gives no probabilities").try_this("put `calibrate` after its learner")
+    Error::argument("the model gives no probabilities").with_remedy("put `calibrate` after its learner")
 }

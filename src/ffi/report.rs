@@ -152,7 +152,7 @@ pub unsafe extern "C" fn limen_report_column(
         let numbers: Vec<f64> =
             cells.iter().map(Value::as_number).collect::<Option<_>>().ok_or_else(|| {
                 Error::argument(format!("{} is text, not numbers", quoted(name)))
-                    .try_this("read it with limen_report_strings")
+                    .with_remedy("read it with limen_report_strings")
             })?;
         // SAFETY: the caller promises that `out` holds `length` items.
         unsafe { fill(out, length, numbers.len(), numbers) }

@@ -159,7 +159,7 @@ impl<'a> Lines<'a> {
         if bytes > MAX_LINE_MB << 20 {
             let place = self.text.place(self.number);
             return Err(Error::limit(format!("the row at {place} is past the limit of {MAX_LINE_MB} MB"))
-                .try_this("check that the file is a table, and that its quotes are closed"));
+                .with_remedy("check that the file is a table, and that its quotes are closed"));
         }
         self.text.job().check_memory(4.0 * bytes as f64, "one row of the file")
     }
@@ -190,7 +190,7 @@ impl<'a> Lines<'a> {
             ("is", "windows-1252")
         };
         let (place, encoding) = (self.text.place(self.number), self.decoder.encoding().name());
-        Error::data(format!("{place} {problem} not {encoding} text")).try_this(format!(
+        Error::data(format!("{place} {problem} not {encoding} text")).with_remedy(format!(
             "name the file's encoding, as in `encoding=\"{likely}\"`, or save it as CSV in UTF-8"
         ))
     }

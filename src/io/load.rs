@@ -47,7 +47,7 @@ pub const OPTIONS: [Spec; 17] = {
         ),
         Spec::new(
             "header",
-            Kind::FLAG,
+            Kind::BOOLEAN,
             "whether the first row holds names; by default it does unless it holds a number",
         ),
         Spec::new(
@@ -72,7 +72,7 @@ pub const OPTIONS: [Spec; 17] = {
         ),
         Spec::new(
             "zero_based",
-            Kind::FLAG,
+            Kind::BOOLEAN,
             "whether a LIBSVM file's first column has the index 0; by default, if that index occurs",
         ),
     ]
@@ -114,7 +114,7 @@ pub fn read(path: &Path, source: &ByteSource, settings: &Settings) -> Result<(Da
     let (data, mut read_as) = read_detected_format(path, text, settings).map_err(|error| {
         match UNSUPPORTED_FORMATS.iter().find(|(start, ..)| source.head.starts_with(start)) {
             Some((_, what, remedy)) if error.kind() == ErrorKind::Data => {
-                Error::data(format!("it is {what}")).try_this(*remedy)
+                Error::data(format!("it is {what}")).with_remedy(*remedy)
             }
             _ => error,
         }
@@ -184,7 +184,7 @@ impl InputFormat {
             return Ok(());
         };
         Err(Error::argument(format!("`{option}` does not apply to {name}, which this file is read as"))
-            .try_this("leave it out, or name the file's `format=`")
+            .with_remedy("leave it out, or name the file's `format=`")
             .at(settings.span(option)))
     }
 }
@@ -193,7 +193,7 @@ fn encoding(settings: &Settings) -> Result<&'static Encoding> {
     let Some(label) = settings.optional::<String>("encoding") else { return Ok(UTF_8) };
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
         Error::argument(format!("there is no encoding {}", quoted(&label)))
-            .try_this("use a name such as `windows-1252`, `latin2`, `shift_jis` or `utf-16`")
+            .with_remedy("use a name such as `windows-1252`, `latin2`, `shift_jis` or `utf-16`")
             .at(settings.span("encoding"))
     })
 }

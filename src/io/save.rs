@@ -23,8 +23,12 @@ pub const OPTIONS: [Spec; 2] = [
         Kind::Choice(OutputFormat::VARIANTS),
         "by default what the name says, or else CSV, and `limen` for a model. For a table, `.gz` adds gzip",
     ),
-    Spec::new("escape", Kind::FLAG, "whether text in CSV that a spreadsheet would run gets a `'` before it")
-        .or("true"),
+    Spec::new(
+        "escape",
+        Kind::BOOLEAN,
+        "whether text in CSV that a spreadsheet would run gets a `'` before it",
+    )
+    .or("true"),
 ];
 
 pub const MODEL_OPTIONS: [Spec; 1] =
@@ -46,7 +50,7 @@ enum TableWriter {
 }
 
 pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<Report> {
-    job.widen_margin(0, encoded_width(&data.features.columns))?;
+    job.reserve_headroom(0, encoded_width(&data.features.columns))?;
     if data.resampled.is_some() {
         job.warn(
             "the file will not say that its rows were resampled, and metrics from validating on it will leak",
@@ -89,7 +93,7 @@ pub fn table(
 ) -> Result<Report> {
     let TableWriter::Delimited(dialect) = TableWriter::of(path, settings)? else {
         return Err(Error::argument("predictions are saved only as CSV")
-            .try_this("end the name with `.csv`")
+            .with_remedy("end the name with `.csv`")
             .at(settings.span("format")));
     };
     write(path, job, |out| dialect.write(out, rows, page, job))
@@ -102,7 +106,7 @@ pub fn check_model_extension(path: &Path, settings: &Settings) -> Result<()> {
         return Err(Error::argument(format!(
             "a model cannot be saved as `.{extension}`, which names another format"
         ))
-        .try_this("end the name with `.limen`"));
+        .with_remedy("end the name with `.limen`"));
     }
     Ok(())
 }
@@ -120,7 +124,7 @@ impl TableWriter {
             let remedy = "end the name with `.csv`, or for data also `.arff` or `.libsvm`; or keep the name and \
                           give `format=csv`";
             Error::argument(format!("a table cannot be saved as `.{extension}`"))
-                .try_this(remedy)
+                .with_remedy(remedy)
                 .at(settings.span("format"))
         };
         let format = match settings.optional("format") {

@@ -88,7 +88,7 @@ impl<'a> ByteSource<'a> {
     pub fn read_error(&self, cause: io::Error) -> Error {
         cause.downcast().unwrap_or_else(|cause| match self.is_gzip {
             true => Error::data(format!("the gzip data is damaged or cut short ({cause})"))
-                .try_this("copy or compress the file again"),
+                .with_remedy("copy or compress the file again"),
             false => Error::new(crate::base::ErrorKind::Io, format!("cannot continue reading: {cause}")),
         })
     }
@@ -141,5 +141,5 @@ pub fn check_compression_ratio(decompressed: f64, compressed: usize) -> Result<(
     }
     let message =
         format!("it unpacks to more than {ALWAYS_ALLOWED_MB} MB and more than {MAX_RATIO} times its size");
-    Err(Error::limit(message).try_this("if it really is a table, load it as CSV that is not compressed"))
+    Err(Error::limit(message).with_remedy("if it really is a table, load it as CSV that is not compressed"))
 }

@@ -11,7 +11,7 @@ impl Model {
         let Some(found) = columns.iter().find(|own| own.name == column) else {
             let remedy = suggest(column, columns.iter().map(|own| own.name.as_str()), "its columns are");
             return Err(
-                Error::argument(format!("the model has no column {}", quoted(column))).try_this(remedy)
+                Error::argument(format!("the model has no column {}", quoted(column))).with_remedy(remedy)
             );
         };
         let Some(levels) = &found.levels else {
@@ -19,7 +19,7 @@ impl Model {
                 "the model reads {} as numbers, which have no codes",
                 quoted(column)
             ))
-            .try_this("put the number itself in the row"));
+            .with_remedy("put the number itself in the row"));
         };
         if level.is_empty() {
             return Ok(f64::NAN);

@@ -7,8 +7,8 @@ mod training_rows;
 
 use crate::base::{Job, Result};
 use crate::data::describe::names_and_types;
-use crate::data::{Data, Features, Naming, Schema, Unseen, check_memory_for_encoded_names};
-use crate::evaluate::{Labelling, Predictions, RowMetadata, Scores};
+use crate::data::{ColumnNaming, Data, Features, Schema, UnseenValues, check_memory_for_encoded_names};
+use crate::evaluate::{LabelSource, Predictions, RowMetadata, Scores};
 use crate::pipeline::{FitDetail, FitTask, FittedPipeline, Pipeline, fit_one};
 use crate::report::{Report, Table};
 use crate::steps::learn::Classifier;
@@ -42,13 +42,18 @@ impl Model {
     }
 
     /// The chosen rows in the columns that the learner sees.
-    pub(crate) fn transform(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Features, Unseen)> {
+    pub(crate) fn transform(
+        &self,
+        data: &Data,
+        rows: &[usize],
+        job: &Job,
+    ) -> Result<(Features, UnseenValues)> {
         let (features, unseen) = self.schema.conform(data, rows, job)?;
         let features = self.pipeline.preprocessor.transform(&features, rows, job)?;
         Ok((if self.pipeline.learner.step.is_mixed() { features } else { features.encoded(job)? }, unseen))
     }
 
-    pub(crate) fn score(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Scores, Unseen)> {
+    pub(crate) fn score(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Scores, UnseenValues)> {
         self.pipeline.score_table(&self.schema, data, rows, job)
     }
 
@@ -65,7 +70,7 @@ impl Model {
             metadata.into(),
             classes.clone(),
             scores,
-            Labelling::Thresholds(vec![decision.threshold]),
+            LabelSource::Thresholds(vec![decision.threshold]),
         );
         Ok(Predictions { costs: decision.costs, are_of_training_rows, ..plain })
     }
@@ -98,7 +103,7 @@ impl Model {
             .with_column("code", levels().map(|(_, (code, _))| code));
         self.summary()
             .with_value("features", columns.len())
-            .with_value("named", self.schema.naming == Naming::Named)
+            .with_value("named", self.schema.naming == ColumnNaming::Named)
             .with_value("probabilities", self.pipeline.has_probabilities())
             .with_table("classes", Table::new().with_column("class", &self.pipeline.classes.names))
             .with_table("columns", names_and_types(columns))

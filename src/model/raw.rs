@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView1, ArrayViewMut1};
 
 use super::Model;
-use crate::base::wording::{counted, quoted, spelled};
+use crate::base::wording::{counted, format_number, quoted};
 use crate::base::{Error, Job, Result};
 use crate::compute::kernel::RowScratch;
 use crate::data::{Data, Features, UNSEEN};
@@ -15,7 +15,7 @@ pub struct Scorer {
     scores: Vec<f64>,
     probabilities: Vec<f64>,
     labels: Vec<usize>,
-    room: Option<RowScratch>,
+    scratch: Option<RowScratch>,
 }
 
 impl Scorer {
@@ -44,7 +44,7 @@ impl Scorer {
                 "the rows have {} and the model needs {wanted}",
                 counted(width, "feature")
             ))
-            .try_this("give the model's columns, in its order"));
+            .with_remedy("give the model's columns, in its order"));
         }
         let (count, columns) = (values.len() / width, classes.score_columns());
         let probabilities = if model.pipeline.has_probabilities() { classes.count() } else { 0 };
@@ -54,10 +54,10 @@ impl Scorer {
         self.scores.resize(count * columns, 0.0);
         self.probabilities.resize(count * probabilities, 0.0);
         self.labels.clear();
-        let room = self.room.get_or_insert_with(|| RowScratch::new(job.simd));
+        let scratch = self.scratch.get_or_insert_with(|| RowScratch::new(job.simd));
         for (at, (row, scores)) in values.chunks(width).zip(self.scores.chunks_mut(columns)).enumerate() {
             model.check_raw(row, at)?;
-            model.pipeline.score_row(row, scores, room, job)?;
+            model.pipeline.score_row(row, scores, scratch, job)?;
             if !scores.iter().all(|score| score.is_finite()) {
                 return Err(model.explain(values, at, job));
             }
@@ -65,9 +65,10 @@ impl Scorer {
             self.labels.push(classes.label(scores, model.pipeline.decision.threshold));
             if probabilities > 0 {
                 let out = ArrayViewMut1::from(&mut self.probabilities[at * probabilities..][..probabilities]);
-                let [pairs, scratch] = &mut room.spare;
+                let [pairs, scratch] = &mut scratch.buffers;
                 model.pipeline.decision.link.fill_probabilities(
-                    (scores, ArrayView1::from(&*pairs)),
+                    scores,
+                    ArrayView1::from(&*pairs),
                     classes,
                     out,
                     scratch,
@@ -92,8 +93,8 @@ impl Model {
                     "give the `code` of one of the model's levels, -1 for another level, or NaN if it is missing"
                 }
             };
-            let message = format!("row {} has {} in {}", at + 1, spelled(value), quoted(&column.name));
-            return Err(Error::data(message).try_this(remedy));
+            let message = format!("row {} has {} in {}", at + 1, format_number(value), quoted(&column.name));
+            return Err(Error::data(message).with_remedy(remedy));
         }
         Ok(())
     }

@@ -6,8 +6,7 @@ use foldhash::HashSet;
 
 use super::Model;
 use crate::base::{Job, Result};
-use crate::data::duplicates::{mix, row_hash};
-use crate::data::{Categorical, Data, LevelIndex};
+use crate::data::{Categorical, Data, LevelIndex, mix, row_hash};
 
 /// So many rows of new data are looked at.
 const SAMPLE: usize = 128;
@@ -63,7 +62,7 @@ fn hashes(
     most: usize,
     job: &Job,
 ) -> Result<Vec<(usize, u64)>> {
-    let first = LevelIndex::new(&truth.levels).find(model.pipeline.classes.name_in_steps(0));
+    let first = LevelIndex::new(&truth.levels).find(model.pipeline.classes.target_name(0));
     let is_meant = |&row: &usize| {
         truth.codes[row].is_some_and(|code| Some(code as usize) != first) && data.weight(row) > 0.0
     };

@@ -112,5 +112,5 @@ pub fn unknown_step(name: &str) -> Error {
 }
 
 fn model_file_error(message: impl Into<String>, remedy: &str) -> Error {
-    Error::new(ErrorKind::ModelFile, message).try_this(remedy)
+    Error::new(ErrorKind::ModelFile, message).with_remedy(remedy)
 }

@@ -112,7 +112,7 @@ pub struct SavedLog {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SavedRbfFeatures {
-    pub space: SavedSpace,
+    pub space: SavedKernelSpace,
     pub centres: SavedRows,
 }
 
@@ -121,7 +121,7 @@ pub struct SavedRbfFeatures {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SavedLinear {
-    pub planes: SavedPlanes,
+    pub planes: SavedHyperplanes,
     pub training: SavedTraining,
     pub gives_log_odds: bool,
 }
@@ -129,7 +129,7 @@ pub struct SavedLinear {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SavedSvm {
-    pub machines: Vec<SavedMachine>,
+    pub machines: Vec<SavedBinarySvm>,
     pub origins: Vec<SavedOrigin>,
     pub form: SavedSvmForm,
 }
@@ -137,14 +137,14 @@ pub struct SavedSvm {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum SavedSvmForm {
-    Planes(SavedPlanes),
-    Vectors { plan: SavedPlan, space: SavedSpace, vectors: SavedRows, single_precision: bool },
+    Planes(SavedHyperplanes),
+    Vectors { plan: SavedMulticlass, space: SavedKernelSpace, vectors: SavedRows, single_precision: bool },
 }
 
 /// One binary SVM.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct SavedMachine {
+pub struct SavedBinarySvm {
     pub terms: Vec<(usize, f64)>,
     pub scores: Vec<f64>,
     pub bias: f64,
@@ -157,8 +157,8 @@ pub struct SavedMachine {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SavedPotential {
-    pub plan: SavedPlan,
-    pub space: SavedSpace,
+    pub plan: SavedMulticlass,
+    pub space: SavedKernelSpace,
     pub vectors: SavedRows,
     pub origins: Vec<SavedOrigin>,
     pub charges: Vec<Vec<(usize, f64)>>,
@@ -169,14 +169,14 @@ pub struct SavedPotential {
 #[serde(deny_unknown_fields)]
 pub struct SavedRbfNetwork {
     pub bumps: SavedRbfFeatures,
-    pub output: SavedPlanes,
+    pub output: SavedHyperplanes,
     pub training: SavedTraining,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SavedMlp {
-    pub plan: SavedPlan,
+    pub plan: SavedMulticlass,
     pub activation: SavedActivation,
     pub networks: Vec<[SavedLayer; 2]>,
     pub training: SavedTraining,
@@ -255,14 +255,14 @@ pub struct SavedLayer {
 /// The multiclass strategy and the number of classes.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct SavedPlan {
-    pub scheme: SavedScheme,
+pub struct SavedMulticlass {
+    pub scheme: SavedStrategy,
     pub classes: usize,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum SavedScheme {
+pub enum SavedStrategy {
     Machine,
     Ovr,
     Ovo,
@@ -272,14 +272,14 @@ pub enum SavedScheme {
 /// The hyperplanes of a linear model.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct SavedPlanes {
-    pub plan: SavedPlan,
+pub struct SavedHyperplanes {
+    pub plan: SavedMulticlass,
     pub layer: SavedLayer,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct SavedSpace {
+pub struct SavedKernelSpace {
     pub kernel: SavedKernel,
     pub centre: SavedRows,
 }

@@ -4,38 +4,32 @@ use super::Pipeline;
 use crate::base::wording::rounded;
 use crate::base::{Error, Result};
 use crate::steps::StepTable;
-use crate::syntax::grammar::{Source, Value};
-use crate::syntax::recipe::{self, Call, tried};
+use crate::syntax::grammar::OptionValue;
+use crate::syntax::recipe::{self, options_with_try};
 
-const MOST_CANDIDATES: usize = 10_000;
+const MAX_CANDIDATES: usize = 10_000;
 
 /// Every combination of the values tried, each checked. The last option varies fastest, so candidates that begin
 /// alike are neighbours.
 pub fn candidates(text: &str, steps: StepTable) -> Result<Vec<Pipeline>> {
     let (source, mut calls) = recipe::parse(text)?;
-    let count: f64 = tried(&mut calls).iter().map(|option| option.value.atoms().len() as f64).product();
-    if count > MOST_CANDIDATES as f64 {
+    let count: f64 =
+        options_with_try(&mut calls).iter().map(|option| option.value.atoms().len() as f64).product();
+    if count > MAX_CANDIDATES as f64 {
         let message =
-            format!("a search has up to {MOST_CANDIDATES} candidates, and this has {}", rounded(count));
-        return Err(Error::limit(message).try_this("try fewer values, and search again near the best"));
+            format!("a search has up to {MAX_CANDIDATES} candidates, and this has {}", rounded(count));
+        return Err(Error::limit(message).with_remedy("try fewer values, and search again near the best"));
     }
     let candidate = |mut number: usize| {
         let mut chosen = calls.clone();
-        for option in tried(&mut chosen).into_iter().rev() {
+        for option in options_with_try(&mut chosen).into_iter().rev() {
             let values = option.value.atoms();
             (option.value, number) =
-                (Value::One(values[number % values.len()].clone()), number / values.len());
+                (OptionValue::One(values[number % values.len()].clone()), number / values.len());
         }
         Pipeline::build(source, &chosen, steps)
     };
     (0..count as usize).map(candidate).collect()
-}
-
-pub fn refuse(source: Source, calls: &mut [Call]) -> Result<()> {
-    let Some(spelling) = tried(calls).first().map(|option| option.spelling) else { return Ok(()) };
-    Err(Error::argument("`try` lists candidates, and this command takes one recipe")
-        .try_this("search them with `tune`, or give one value")
-        .at(source.span(spelling)))
 }
 
 #[cfg(test)]

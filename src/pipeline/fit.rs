@@ -1,7 +1,7 @@
 //! Fitting whole pipelines, with the steps that follow the learner.
 
 use super::inner_folds::{InnerFoldPlan, ScoresByFoldCount};
-use super::shared_steps::{ExtraScores, PairOutputs};
+use super::shared_steps::{ExtraScores, PairsWanted};
 use super::task::recoverable;
 use super::{CandidateFit, FitTask, FittedPipeline, PerCandidate, Pipeline, replay, require_any};
 use crate::base::{Error, Job, Result};
@@ -45,7 +45,7 @@ pub fn fit_candidates(
         to_recalibrate: task.data.resampled.is_none()
             && needs_recalibration(task, pipelines, needs_probabilities)?,
     };
-    let pairs = if plan.to_calibrate && needs_probabilities { PairOutputs::All } else { PairOutputs::None };
+    let pairs = if plan.to_calibrate && needs_probabilities { PairsWanted::All } else { PairsWanted::None };
     let alike: Vec<&[Pipeline]> = pipelines.chunk_by(Pipeline::scores_like).collect();
     let firsts: Vec<&Pipeline> = alike.iter().map(|pipelines| &pipelines[0]).collect();
     let fits = plan.fit(task, &firsts, ExtraScores { pairs, of_removed_rows: plan.to_recalibrate }, job)?;

@@ -6,13 +6,13 @@ use super::preprocessor::{Preprocessor, RowsToScore, ScoreShape};
 use super::units::Units;
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
-use crate::data::{Classes, Data, Features, Schema, Unseen, encode_row, encoded_names};
+use crate::data::{Classes, Data, Features, Schema, UnseenValues, encode_row, encoded_names};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, SavedPipeline, SavedStep};
 use crate::report::Report;
 use crate::steps::FittedStep;
-use crate::steps::decide::{Decision, Link};
-use crate::steps::learn::{Classifier, Legend, Pairs, SupportVector};
+use crate::steps::decide::{Decision, ProbabilityLink};
+use crate::steps::learn::{Classifier, PairOutputs, ReportContext, SupportVector};
 
 #[derive(Clone)]
 pub struct FittedPipeline {
@@ -34,11 +34,11 @@ impl FittedPipeline {
         data: &Data,
         rows: &[usize],
         job: &Job,
-    ) -> Result<(Scores, Unseen)> {
+    ) -> Result<(Scores, UnseenValues)> {
         let shape =
             ScoreShape { classifiers: 1, columns: self.classes.score_columns(), pairs: self.coupled_pairs() };
         let score = |features: &Features, rows: &[usize]| {
-            Ok(vec![self.score(features, rows, Pairs::Dropped, job)?])
+            Ok(vec![self.score(features, rows, PairOutputs::Dropped, job)?])
         };
         let (mut all, unseen) =
             self.preprocessor.score_in_batches(RowsToScore { schema, data, rows }, shape, score, job)?;
@@ -47,7 +47,7 @@ impl FittedPipeline {
 
     /// The pairs of classes whose outputs make its probabilities.
     fn coupled_pairs(&self) -> usize {
-        if let Link::Coupled(curves) = &self.decision.link { curves.len() } else { 0 }
+        if let ProbabilityLink::Coupled(curves) = &self.decision.link { curves.len() } else { 0 }
     }
 
     /// Leaves in `row` what the learner takes, and returns whether every step took it.
@@ -59,7 +59,7 @@ impl FittedPipeline {
     ) -> Result<bool> {
         let mut columns = &self.preprocessor.columns;
         for transform in &self.preprocessor.transforms {
-            if transform.state.takes_encoded() {
+            if transform.state.needs_one_hot() {
                 encode_row(columns, row, next);
                 swap(row, next);
             }
@@ -84,7 +84,7 @@ impl FittedPipeline {
     /// Adds what only `inspect` reports, in the units of the columns that the pipeline takes.
     pub fn inspect(&self, report: &mut Report, job: &Job) -> Result<()> {
         let units = Units::of(&self.preprocessor);
-        let legend = Legend {
+        let context = ReportContext {
             classes: &self.classes,
             names: encoded_names(self.preprocessor.output_columns()),
             unscale: &|weights| units.unscale(weights),
@@ -94,7 +94,7 @@ impl FittedPipeline {
             .transforms
             .iter()
             .try_for_each(|transform| transform.state.report_tables(report, job))?;
-        self.learner.state.report_details(&legend, report, job)?;
+        self.learner.state.report_details(&context, report, job)?;
         self.decision.link.report_tables(&self.classes, report, job)
     }
 
@@ -111,9 +111,15 @@ impl FittedPipeline {
 }
 
 impl Classifier for FittedPipeline {
-    fn score(&self, features: &Features, user_rows: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
+    fn score(
+        &self,
+        features: &Features,
+        user_rows: &[usize],
+        pairs: PairOutputs,
+        job: &Job,
+    ) -> Result<Scores> {
         let input = self.preprocessor.apply(features, self.learner.step, user_rows, job)?;
-        let pairs = if self.coupled_pairs() > 0 { Pairs::Kept } else { pairs };
+        let pairs = if self.coupled_pairs() > 0 { PairOutputs::Kept } else { pairs };
         let mut scores = self.learner.state.score(&input, user_rows, pairs, job)?;
         if self.has_probabilities() {
             self.decision.link.apply(&mut scores, &self.classes, job)?;
@@ -140,7 +146,7 @@ impl Classifier for FittedPipeline {
     }
 
     fn gives_log_odds(&self) -> bool {
-        self.learner.state.gives_log_odds() && matches!(self.decision.link, Link::Own)
+        self.learner.state.gives_log_odds() && matches!(self.decision.link, ProbabilityLink::Identity)
     }
 
     fn real_support_vectors(&self) -> Vec<SupportVector> {
@@ -157,7 +163,7 @@ impl Classifier for FittedPipeline {
         self.decision.report_values(&self.classes, self.has_probabilities(), report);
     }
 
-    fn report_details(&self, _: &Legend, report: &mut Report, job: &Job) -> Result<()> {
+    fn report_details(&self, _: &ReportContext, report: &mut Report, job: &Job) -> Result<()> {
         self.inspect(report, job)
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ndarray::{Array2, Axis};
 
-use super::shared_steps::{ExtraScores, PairOutputs, fit_learners};
+use super::shared_steps::{ExtraScores, PairsWanted, fit_learners};
 use super::task::recoverable;
 use super::{CandidateFit, FitTask, PerCandidate, Pipeline, check_memory_for_folds, memory_per_fit};
 use crate::base::{Error, Job, Result, Stream};
@@ -47,7 +47,7 @@ impl InnerFoldPlan {
                 let Some(&(folds, fold)) = index.checked_sub(1).map(|refit| &refits[refit]) else {
                     return Ok((fit_learners(task, pipelines, extra, job)?, None));
                 };
-                let refit = job.aside(|job| folds.refit(data, fold, pipelines, self, job));
+                let refit = job.capture_warnings(|job| folds.refit(data, fold, pipelines, self, job));
                 if folds.is_required {
                     return Ok((Vec::new(), Some(refit?)));
                 }
@@ -89,7 +89,8 @@ impl InnerFoldPlan {
         let required = self.counts.iter().map(|&count| InnerFolds::new(task, count, job));
         let mut all: Vec<InnerFolds> = required.collect::<Result<_>>()?;
         if let Some(count) = optional
-            && let (Ok(folds), _) = job.aside(|job| recoverable(InnerFolds::new(task, count, job)))?
+            && let (Ok(folds), _) =
+                job.capture_warnings(|job| recoverable(InnerFolds::new(task, count, job)))?
             && recalibration::has_enough_rows(&folds.targets, folds.classes.count())
         {
             all.push(InnerFolds { is_required: false, ..folds });
@@ -131,7 +132,7 @@ impl InnerFolds {
             return Err(Error::data(format!(
                 "`calibrate` and `threshold` learn from held-out rows, and some class has too few {unit}s to hold one out"
             ))
-            .try_this(format!("each needs two {unit}s or more; or use only `threshold(score=)`")));
+            .with_remedy(format!("each needs two {unit}s or more; or use only `threshold(score=)`")));
         }
         Ok(Self { count, is_required: true, classes, splitter, splits, targets, target_of })
     }
@@ -147,7 +148,7 @@ impl InnerFolds {
     ) -> Result<PerCandidate<FoldScores>> {
         let in_fold = |error: Error| error.within(format!("in inner fold {}", fold + 1));
         let pairs =
-            if plan.to_calibrate { PairOutputs::OfTrueClass(&self.target_of) } else { PairOutputs::None };
+            if plan.to_calibrate { PairsWanted::OfTrueClass(&self.target_of) } else { PairsWanted::None };
         let (split, extra) = (self.splits.get(fold), ExtraScores { pairs, of_removed_rows: false });
         let fits = fit_learners(FitTask::new(data, &split, &self.splitter), pipelines, extra, job)
             .map_err(in_fold)?;

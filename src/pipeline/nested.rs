@@ -34,7 +34,7 @@ mod tests {
     use crate::pipeline::testing::{parse, table};
     use crate::pipeline::{FittedPipeline, Stage};
     use crate::split::default_splitter;
-    use crate::steps::learn::{Pairs, bayes};
+    use crate::steps::learn::{PairOutputs, bayes};
 
     fn fitted(pipeline: &Pipeline, job: &Job) -> Result<FittedPipeline> {
         let (data, split) = (table(), Split { train: (0..200).collect(), test: Vec::new() });
@@ -56,10 +56,10 @@ mod tests {
                 let flat = job.child(0, 0.5, |job| fitted(&parse(&format!("standardize | {inner}")), job))?;
                 let (nested, features, rows) =
                     (fitted(&nested, job)?, table().features, (0..200).collect::<Vec<_>>());
-                let scores = nested.score(&features, &rows, Pairs::Dropped, job)?;
+                let scores = nested.score(&features, &rows, PairOutputs::Dropped, job)?;
                 assert_eq!(
                     scores.values,
-                    flat.score(&features, &rows, Pairs::Dropped, job)?.values,
+                    flat.score(&features, &rows, PairOutputs::Dropped, job)?.values,
                     "{inner}"
                 );
                 let mean = scores.probabilities.unwrap().column(1).mean().unwrap();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::{Error, Job, Result};
-use crate::data::{Column, Data, Features, Schema, Unseen, encoded_width};
+use crate::data::{Column, Data, Features, Schema, UnseenValues, encoded_width};
 use crate::evaluate::Scores;
 use crate::steps::transform::FittedTransformer;
 use crate::steps::{FittedStep, Step};
@@ -75,10 +75,10 @@ impl Preprocessor {
         if data.features.matrix().is_sparse() && rows.len() as f64 * widest > VALUES {
             // One row shows whether they stay sparse.
             let (mut row, _) = schema.conform(data, &rows[..1], job)?;
-            widest = data.features.encoded_a_row().max(row.encoded_a_row());
+            widest = data.features.encoded_values_per_row().max(row.encoded_values_per_row());
             for transform in &self.transforms {
                 row = transform.state.apply(&row, &rows[..1], job)?;
-                widest = widest.max(row.encoded_a_row());
+                widest = widest.max(row.encoded_values_per_row());
             }
         }
         Ok((VALUES / widest.max(outputs as f64)).ceil() as usize)
@@ -91,20 +91,20 @@ impl Preprocessor {
         shape: ScoreShape,
         score: impl Fn(&Features, &[usize]) -> Result<Vec<Scores>>,
         job: &Job,
-    ) -> Result<(Vec<Scores>, Unseen)> {
+    ) -> Result<(Vec<Scores>, UnseenValues)> {
         let (count, ScoreShape { classifiers, columns, pairs }) = (input.rows.len(), shape);
         // Scores, distances and probabilities, in batches and then together.
         let bytes = count as f64 * classifiers as f64 * (columns * 5 * size_of::<f64>()) as f64;
         job.check_memory(bytes, &format!("the scores of {count} rows"))?;
         let size = self.batch_size(input, classifiers * pairs, job)?;
-        let (mut parts, mut all_unseen) = (vec![Vec::new(); classifiers], Unseen::default());
+        let (mut parts, mut all_unseen) = (vec![Vec::new(); classifiers], UnseenValues::default());
         for (batch, rows) in input.rows.chunks(size).enumerate() {
             let (features, unseen) = input.schema.conform(input.data, rows, job)?;
             for (parts, scores) in parts.iter_mut().zip(score(&features, rows)?) {
                 if let Some(at) = scores.values.iter().position(|score| !score.is_finite()) {
                     let row = rows[at / scores.values.ncols()] + 1;
                     return Err(Error::data(format!("the score of row {row} overflows"))
-                        .try_this("check that row for a huge value"));
+                        .with_remedy("check that row for a huge value"));
                 }
                 parts.push(((batch * size..).take(rows.len()).collect(), scores));
             }

@@ -14,7 +14,7 @@ use super::{CandidateFit, FitTask, FittedPipeline, Pipeline, memory_per_fit};
 use crate::base::{Error, Job, Result, Stream};
 use crate::data::{Classes, Data, Resampled, RowInfo, Schema, Split, Splitter, TrainingSet};
 use crate::evaluate::Scores;
-use crate::steps::decide::{Link, OutOfFoldScores, recalibration};
+use crate::steps::decide::{OutOfFoldScores, ProbabilityLink, recalibration};
 
 /// What takes the place of the link of a `fitted` pipeline, if its data was resampled and anything needs to and can.
 /// Nobody asked for these folds, so they neither warn nor fail.
@@ -23,9 +23,10 @@ pub fn recalibrated(
     pipeline: &Pipeline,
     fitted: &FittedPipeline,
     job: &Job,
-) -> Result<Option<Link>> {
+) -> Result<Option<ProbabilityLink>> {
     let Some(resampled) = &task.data.resampled else { return Ok(None) };
-    if !chain(resampled).all(|each| each.is_repeatable) || !matches!(fitted.decision.link, Link::Corrected(_))
+    if !chain(resampled).all(|each| each.is_repeatable)
+        || !matches!(fitted.decision.link, ProbabilityLink::Corrected(_))
     {
         return Ok(None);
     }
@@ -35,7 +36,7 @@ pub fn recalibrated(
         let replay = Replay { resampled, samplings: samplings.collect::<Result<_>>()?, pipeline, splitter };
         replay.recalibrate(fitted, &Schema::of(task.data, &fitted.preprocessor.columns)?, job)
     };
-    Ok(job.aside(|job| recoverable(attempt(job)))?.0.ok().flatten())
+    Ok(job.capture_warnings(|job| recoverable(attempt(job)))?.0.ok().flatten())
 }
 
 /// From the last resampling back to the first.
@@ -52,9 +53,14 @@ struct Replay<'a> {
 }
 
 impl Replay<'_> {
-    fn recalibrate(&self, fitted: &FittedPipeline, schema: &Schema, job: &Job) -> Result<Option<Link>> {
+    fn recalibrate(
+        &self,
+        fitted: &FittedPipeline,
+        schema: &Schema,
+        job: &Job,
+    ) -> Result<Option<ProbabilityLink>> {
         let has_sampler = self.samplings.iter().chain([self.pipeline]).any(Pipeline::has_sampler);
-        let data = &*self.resampled.original().divisible(has_sampler, job)?;
+        let data = &*self.resampled.original().prepared_for_splitting(has_sampler, job)?;
         let rows = data.with_positive_weight(0..data.rows());
         let (classes, all_targets) = TrainingSet::classes_of(data, &rows)?;
         let splits =
@@ -88,7 +94,7 @@ impl Replay<'_> {
         recalibration::fit(&fitted.decision.link, &scores, removed.as_ref(), job)
     }
 
-    /// The test rows' scores as [`Link::corrected`] gives them, from a fit to the resampled training rows.
+    /// The test rows' scores as [`ProbabilityLink::corrected`] gives them, from a fit to the resampled training rows.
     fn refit(&self, data: &Data, split: &Split, classes: &Classes, job: &Job) -> Result<Array2<f64>> {
         let (mut train, mut test) = (data.select(&split.train, job)?, data.select(&split.test, job)?);
         for sampling in &self.samplings {

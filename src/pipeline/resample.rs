@@ -21,7 +21,8 @@ pub(super) fn resample_beside(
     job: &Job,
 ) -> Result<(Data, [usize; 2])> {
     pipeline.require_only_sampling()?;
-    let mut data = if pipeline.has_sampler() { input.uncounted(job)?.into_owned() } else { input.clone() };
+    let mut data =
+        if pipeline.has_sampler() { input.with_counts_expanded(job)?.into_owned() } else { input.clone() };
     // The result has the weights in the user's unit, and its origins count the user's rows.
     let (are_relative, user_rows) = (std::mem::take(&mut data.weights.are_relative), data.user_rows.take());
     let data = &data;
@@ -54,12 +55,12 @@ pub(super) fn resample_beside(
                     return Err(too_clean(format!("only one class is left for `{step}`")));
                 }
                 let resampling =
-                    sampler.draw(scaled.as_ref().unwrap_or(&plain), &mut job.random(*stream), job)?;
+                    sampler.resample(scaled.as_ref().unwrap_or(&plain), &mut job.random(*stream), job)?;
                 if resampling.kept.is_empty() {
                     return Err(too_clean(format!("`{step}` would remove every row")));
                 }
-                for class in resampling.emptied(&plain) {
-                    let name = quoted(plain.classes.name_in_steps(class));
+                for class in resampling.emptied_classes(&plain) {
+                    let name = quoted(plain.classes.target_name(class));
                     job.warn(format!("`{step}` removed every row of the class {name}"));
                 }
                 scaled = scaled
@@ -83,7 +84,7 @@ pub(super) fn resample_beside(
     let sources = plain.user_rows();
     let user_row = |row: usize| user_rows.as_ref().map_or(row, |rows| rows[row]);
     let origin = |own: &Origin| Origin { row: user_row(own.row), neighbor: own.neighbor.map(user_row) };
-    let (mut result, resampled) = job.both(
+    let (mut result, resampled) = job.join(
         || Ok(data.select_with(plain.features, &sources)),
         || {
             let (origins, input) = (plain.origins.iter().map(origin).collect(), Arc::new(input.clone()));
@@ -92,7 +93,7 @@ pub(super) fn resample_beside(
     )?;
     (result.resampled, result.grouping) = (Some(resampled), Some(data.grouping_of(&sources)));
     // A new row keeps its source's group, and so an id that is the group too.
-    if let Some(ids) = result.ids.as_mut().filter(|_| !data.is_named_by_groups()) {
+    if let Some(ids) = result.ids.as_mut().filter(|_| !data.ids_are_groups()) {
         ids.codes[originals..].fill(None);
     }
     if is_reweighted {
@@ -104,6 +105,7 @@ pub(super) fn resample_beside(
 }
 
 fn too_clean(message: String) -> Error {
-    Error::data(message)
-        .try_this("the classes may overlap too much for cleaning; `describe` with `k=5` shows how they lie")
+    Error::data(message).with_remedy(
+        "the classes may overlap too much for cleaning; `describe` with `k=5` shows how they lie",
+    )
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::preprocessor::Preprocessor;
-use super::{FittedPipeline, MOST_STEPS};
+use super::{FittedPipeline, MAX_STEPS};
 use crate::base::{Job, Result};
 use crate::data::{Classes, Column, encoded_width};
 use crate::persist::{Persist, SavedPipeline, require, unknown_step};
-use crate::steps::decide::{Decision, Link};
-use crate::steps::learn::Shape;
+use crate::steps::decide::{Decision, ProbabilityLink};
+use crate::steps::learn::ProblemShape;
 use crate::steps::{FittedStep, Role, Step, StepTable};
 
 impl FittedPipeline {
@@ -21,8 +21,8 @@ impl FittedPipeline {
         job: &Job,
     ) -> Result<Self> {
         let decision = Decision::restore(saved.decision)?;
-        require(classes.is_sound() && decision.fits(&classes))?;
-        require(saved.transforms.len() < MOST_STEPS && encoded_width(columns) > 0)?;
+        require(classes.is_valid() && decision.is_valid_for(&classes))?;
+        require(saved.transforms.len() < MAX_STEPS && encoded_width(columns) > 0)?;
         let mut preprocessor = Preprocessor { columns: columns.clone(), transforms: Vec::new() };
         for saved in &saved.transforms {
             let Some(step @ Step { role: Role::Transform { restore, .. }, .. }) = steps.find(&saved.step)
@@ -38,9 +38,9 @@ impl FittedPipeline {
             return Err(unknown_step(&saved.learner.step));
         };
         let columns = preprocessor.output_columns();
-        let shape = Shape { columns, width: encoded_width(columns), classes: classes.count() };
+        let shape = ProblemShape { columns, width: encoded_width(columns), classes: classes.count() };
         let learner = FittedStep::new(step, restore(saved.learner.learner()?, shape, job)?);
-        require(learner.state.votes() || !matches!(decision.link, Link::Coupled(_)))?;
+        require(learner.state.votes() || !matches!(decision.link, ProbabilityLink::Coupled(_)))?;
         Ok(Self { classes, preprocessor, learner, decision })
     }
 }

@@ -11,24 +11,24 @@ use super::{
 };
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
-use crate::data::{Data, Features, Schema, TrainingSet, Unseen};
+use crate::data::{Data, Features, Schema, TrainingSet, UnseenValues};
 use crate::evaluate::Scores;
-use crate::steps::decide::recalibration::Removed;
-use crate::steps::decide::{Decision, Link, coupling};
-use crate::steps::learn::{Learner, MOST_CLASSES, Pairs};
+use crate::steps::decide::recalibration::RemovedRows;
+use crate::steps::decide::{Decision, ProbabilityLink, coupling};
+use crate::steps::learn::{Learner, MAX_CLASSES, PairOutputs};
 use crate::steps::{FittedStep, Step};
 
 /// What a fit gives beside the test rows' scores.
 #[derive(Clone, Copy, Default)]
 pub struct ExtraScores<'a> {
-    pub pairs: PairOutputs<'a>,
+    pub pairs: PairsWanted<'a>,
     /// From a learner with probabilities, the scores of the rows that the samplers removed.
     pub of_removed_rows: bool,
 }
 
 /// Which of the test rows' outputs of one-vs-one are kept.
 #[derive(Clone, Copy, Default)]
-pub enum PairOutputs<'a> {
+pub enum PairsWanted<'a> {
     #[default]
     None,
     All,
@@ -45,12 +45,12 @@ pub fn fit_learners(
     job: &Job,
 ) -> Result<PerCandidate<CandidateFit>> {
     let (step, set) = (pipelines[0].learner()?.step.name, task.training_set(job)?);
-    if set.classes.count() > MOST_CLASSES {
+    if set.classes.count() > MAX_CLASSES {
         let found = set.classes.count();
         return Err(Error::limit(format!(
-            "`{step}` takes up to {MOST_CLASSES} classes, and these rows have {found}"
+            "`{step}` takes up to {MAX_CLASSES} classes, and these rows have {found}"
         ))
-        .try_this("check that `label=` names a column of classes"));
+        .with_remedy("check that `label=` names a column of classes"));
     }
     let shared = SharedSteps {
         task,
@@ -144,7 +144,7 @@ impl SharedSteps<'_> {
         let (set, learner) = (&input.set, FittedStep::new(input.step, learner.fit(&input.set, job)?));
         let mut decision = Decision::default();
         if learner.state.gives_log_odds() {
-            decision.link = Link::correcting(&self.true_weights, &set.class_weights());
+            decision.link = ProbabilityLink::prior_correction(&self.true_weights, &set.class_weights());
         }
         let score = |features: &Features, rows: &[usize], pairs| {
             Ok(vec![learner.state.score(features, rows, pairs, job)?])
@@ -191,24 +191,24 @@ impl SharedSteps<'_> {
         input: &LearnerInput,
         classifiers: usize,
         votes: bool,
-        score: impl Fn(&Features, &[usize], Pairs) -> Result<Vec<Scores>>,
+        score: impl Fn(&Features, &[usize], PairOutputs) -> Result<Vec<Scores>>,
         job: &Job,
-    ) -> Result<(Vec<Scores>, Unseen)> {
+    ) -> Result<(Vec<Scores>, UnseenValues)> {
         let (classes, test) = (&input.set.classes, &self.task.split.test);
         let (pairs, pair_count) = match self.extra.pairs {
-            PairOutputs::All | PairOutputs::OfTrueClass(_) if votes => {
-                (Pairs::Kept, coupling::pair_count(classes.count()))
+            PairsWanted::All | PairsWanted::OfTrueClass(_) if votes => {
+                (PairOutputs::Kept, coupling::pair_count(classes.count()))
             }
-            _ => (Pairs::Dropped, 0),
+            _ => (PairOutputs::Dropped, 0),
         };
-        if let PairOutputs::All = self.extra.pairs {
+        if let PairsWanted::All = self.extra.pairs {
             // In batches and then together, for each candidate.
             let values = 2.0 * self.candidates as f64 * test.len() as f64 * pair_count as f64;
             job.check_memory(values * size_of::<f64>() as f64, "the outputs of the pairs of classes")?;
         }
         let score = |features: &Features, rows: &[usize]| {
             let mut all = score(&input.preprocessor.apply(features, input.step, rows, job)?, rows, pairs)?;
-            if let PairOutputs::OfTrueClass(target_of) = self.extra.pairs {
+            if let PairsWanted::OfTrueClass(target_of) = self.extra.pairs {
                 for outputs in all.iter_mut().filter_map(|scores| scores.pairs.as_mut()) {
                     *outputs = coupling::of_true_classes(outputs, classes.count(), |at| target_of[rows[at]]);
                 }
@@ -245,9 +245,9 @@ impl Stage<Preprocessing> {
                     .push(FittedStep::new(self.step, transformer.fit_and_apply(set, job)?));
             }
             Preprocessing::Sampler(sampler, stream) => {
-                let mut resampling = sampler.draw(set, &mut job.random(*stream), job)?;
-                for class in resampling.emptied(set) {
-                    let (step, name) = (self.step.name, quoted(set.classes.name_in_steps(class)));
+                let mut resampling = sampler.resample(set, &mut job.random(*stream), job)?;
+                for class in resampling.emptied_classes(set) {
+                    let (step, name) = (self.step.name, quoted(set.classes.target_name(class)));
                     job.warn(format!(
                         "`{step}` would remove every row of the class {name}, so it left that class alone"
                     ));
@@ -268,7 +268,7 @@ pub fn score_removed(
     training: RowsToScore,
     seen: impl Iterator<Item = usize>,
     job: &Job,
-) -> Result<Option<Removed>> {
+) -> Result<Option<RemovedRows>> {
     let (data, seen): (&Data, HashSet<usize, foldhash::fast::FixedState>) = (training.data, seen.collect());
     let mut rows: Vec<usize> =
         training.rows.iter().copied().filter(|&row| !seen.contains(&data.group_id(row))).collect();
@@ -278,5 +278,5 @@ pub fn score_removed(
     }
     let scored = recoverable(pipeline.score_table(training.schema, data, &rows, job))?.ok();
     Ok(scored
-        .map(|(scores, _)| Removed { corrected: pipeline.decision.link.corrected(&scores.values), rows }))
+        .map(|(scores, _)| RemovedRows { corrected: pipeline.decision.link.corrected(&scores.values), rows }))
 }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::FittedPipeline;
 use crate::base::{ErrorKind, Job, Result};
-use crate::data::{Classes, Data, Split, Splitter, TrainingSet, Unseen};
+use crate::data::{Classes, Data, Split, Splitter, TrainingSet, UnseenValues};
 use crate::evaluate::Scores;
 use crate::steps::decide::Decision;
-use crate::steps::decide::recalibration::Removed;
+use crate::steps::decide::recalibration::RemovedRows;
 
 /// The rows to fit to, and those to score. No other row of the data reaches any step.
 #[derive(Clone, Copy)]
@@ -45,9 +45,9 @@ pub struct CandidateFit {
     pub has_probabilities: bool,
     /// Of the test rows, with no probabilities until the decision is final.
     pub scores: Scores,
-    pub unseen: Unseen,
+    pub unseen: UnseenValues,
     /// If they were wanted, and there are any.
-    pub removed: Option<Removed>,
+    pub removed: Option<RemovedRows>,
     /// Only for a lone candidate, so that a search holds few at once.
     pub pipeline: Option<FittedPipeline>,
 }
@@ -67,7 +67,8 @@ pub fn require_any<T>(results: PerCandidate<T>) -> Result<PerCandidate<T>> {
 pub fn recoverable<T>(result: Result<T>) -> Result<Result<T>> {
     match result {
         Err(error)
-            if matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::Internal) || error.is_shortage() =>
+            if matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::Internal)
+                || error.is_out_of_memory() =>
         {
             Err(error)
         }
@@ -77,7 +78,7 @@ pub fn recoverable<T>(result: Result<T>) -> Result<Result<T>> {
 
 /// In bytes. A fit holds a few copies of its rows: selected, transformed, resampled and encoded.
 pub fn memory_per_fit(data: &Data, rows: usize) -> f64 {
-    6.0 * rows as f64 * size_of::<f64>() as f64 * data.features.encoded_a_row()
+    6.0 * rows as f64 * size_of::<f64>() as f64 * data.features.encoded_values_per_row()
 }
 
 /// Refuses so many `fits`, which score so many `rows` in all, unless their scores fit in memory. `what` asks for them.

@@ -1,6 +1,6 @@
 //! A range of values, with ticks at round numbers.
 
-use crate::base::wording::spelled;
+use crate::base::wording::format_number;
 
 #[derive(Clone)]
 pub struct PlotAxis {
@@ -46,7 +46,7 @@ impl PlotAxis {
             .map(|at| times_power(at * factor));
         values
             .map(|value| {
-                (value, if is_plain || value == 0.0 { spelled(value) } else { format!("{value:e}") })
+                (value, if is_plain || value == 0.0 { format_number(value) } else { format!("{value:e}") })
             })
             .collect()
     }

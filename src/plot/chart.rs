@@ -6,7 +6,7 @@ use svg::{Document, Node};
 
 use super::axis::PlotAxis;
 use super::style::{FOREGROUND, PlotStyle};
-use crate::base::wording::{inert, shortened};
+use crate::base::wording::{escape_controls, shortened};
 
 /// Lengths are in pixels.
 const PANEL_SIZE: f64 = 400.0;
@@ -173,7 +173,7 @@ fn stroke(mut pixels: Vec<PlotPoint>) -> String {
 
 /// The crate escapes markup. XML also forbids control characters, and these two.
 fn text(content: &str, [x, y]: PlotPoint, anchor: &str) -> Text {
-    let content = inert(content).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    let content = escape_controls(content).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
     Text::new(content).set("x", x).set("y", y).set("text-anchor", anchor)
 }
 
@@ -184,5 +184,5 @@ fn width_of(content: &str) -> f64 {
         _ if character.is_uppercase() => 0.75,
         _ => 0.58,
     };
-    (FONT_SIZE * inert(content).chars().map(ems).sum::<f64>()).ceil()
+    (FONT_SIZE * escape_controls(content).chars().map(ems).sum::<f64>()).ceil()
 }

@@ -3,7 +3,7 @@
 use super::axis::PlotAxis;
 use super::chart::{Chart, Panel, PlotPoint};
 use super::style::PlotStyle;
-use crate::base::wording::{rounded, shortened, spelled};
+use crate::base::wording::{format_number, rounded, shortened};
 use crate::evaluate::{ClassifierCurves, CurvePoint};
 
 const MAX_NAME_LENGTH: usize = 30;
@@ -21,7 +21,7 @@ impl CurveChart {
         let mut legend = Vec::new();
         for (name, value) in curves.costs.values().filter(|_| shows_costs) {
             let name = name.replace("assumed_", "loss counted at ");
-            legend.push((Vec::new(), format!("{name} = {}", spelled(value))));
+            legend.push((Vec::new(), format!("{name} = {}", format_number(value))));
         }
         Self { panel: Panel::new(title, titles.map(|title| PlotAxis::around(title, [0.0, 1.0]))), legend }
     }

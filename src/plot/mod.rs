@@ -30,7 +30,7 @@ impl PlotFile {
                 "a plot is written as SVG, which {} is not",
                 shown(path.as_ref())
             ))
-            .try_this("end the name with `.svg`")
+            .with_remedy("end the name with `.svg`")
             .at(settings.span(option)));
         }
         Ok(Some(Self(path)))

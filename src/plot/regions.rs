@@ -22,11 +22,13 @@ pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Re
     let (features, unseen) = model.schema.conform(data, &(0..data.rows()).collect::<Vec<_>>(), job)?;
     unseen.warn("the model", job);
     let (feature_pair, classes) = (feature_pair(&features, settings)?, model.pipeline.classes.count());
-    let mut series = ClassSeries { names: model.pipeline.classes.names_in_steps() };
+    let mut series = ClassSeries { names: model.pipeline.classes.target_names() };
     let scatters =
         [series.scatter(data, &features, feature_pair, model.schema.truth(data)?.as_ref(), job)?];
-    let (axes, typical) =
-        (axes(&features, feature_pair, extent(&scatters)), features.typical(&data.all_weights(), job)?);
+    let (axes, typical) = (
+        axes(&features, feature_pair, extent(&scatters)),
+        features.medians_and_modes(&data.all_weights(), job)?,
+    );
     let grid = RegionGrid { model, features: &features, feature_pair, axes: &axes, typical };
     let scores = match grid.scores([[f64::MIN, f64::MAX]; 2], job) {
         // A step such as `log` may refuse values beyond the data's own.
@@ -149,7 +151,8 @@ impl RegionGrid<'_> {
             let features = if self.features.matrix().is_sparse() {
                 Features::build_sparse(
                     columns.clone(),
-                    (GRID_SIZE, GRID_SIZE * stored.len()),
+                    GRID_SIZE,
+                    GRID_SIZE * stored.len(),
                     job,
                     |row, out| {
                         stored.iter().for_each(|&column| out.push(column, value(row, column)));

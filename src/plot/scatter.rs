@@ -22,7 +22,7 @@ pub fn feature_pair(features: &Features, settings: &Settings) -> Result<[usize; 
         (None, y, 2) => [1 - y.unwrap_or(1), y.unwrap_or(1)],
         _ => {
             return Err(Error::argument("a plot needs two different features")
-                .try_this("name them with `x=` and `y=`; `describe` lists them"));
+                .with_remedy("name them with `x=` and `y=`; `describe` lists them"));
         }
     };
     require_numbers(features, feature_pair)
@@ -32,7 +32,7 @@ fn require_numbers(features: &Features, feature_pair: [usize; 2]) -> Result<[usi
     match feature_pair.iter().map(|&at| &features.columns[at]).find(|column| !column.is_number()) {
         Some(column) => {
             Err(Error::argument(format!("{} is a category, so it cannot be an axis", quoted(&column.name)))
-                .try_this("choose a column of numbers"))
+                .with_remedy("choose a column of numbers"))
         }
         None => Ok(feature_pair),
     }
@@ -74,7 +74,7 @@ impl ClassSeries {
             (data.with_positive_weight(0..data.rows()).len(), points.iter().flatten().count());
         if shown == 0 {
             return Err(Error::data("no row has a value in both features")
-                .try_this("choose others with `x=` and `y=`"));
+                .with_remedy("choose others with `x=` and `y=`"));
         } else if shown < weighted {
             job.warn(format!(
                 "the plot leaves out {} with a missing value in its features",
@@ -172,14 +172,14 @@ pub fn axes(features: &Features, feature_pair: [usize; 2], extent: [[f64; 2]; 2]
 /// A panel for each table, on the same axes.
 pub fn side_by_side(named: &[(&str, &Data)], settings: &Settings, job: &Job) -> Result<Chart> {
     let [(_, first), ..] = named else {
-        return Err(Error::argument("there is no data to plot").try_this("give at least one table"));
+        return Err(Error::argument("there is no data to plot").with_remedy("give at least one table"));
     };
     if named.len() > MAX_PANELS {
         return Err(Error::limit(format!("a plot has up to {MAX_PANELS} panels, not {}", named.len())));
     }
     let (shared, mut series) = (feature_pair(&first.features, settings)?, ClassSeries::default());
     if let Ok(classes) = first.classes() {
-        series.names = classes.names_in_steps();
+        series.names = classes.target_names();
     }
     let mut scatter_of = |data: &Data| {
         let [x, y] = shared.map(|at| data.features.position(&first.features.columns[at].name));

@@ -6,7 +6,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{Report, Table, Value};
 use crate::base::wording::could_drive_a_terminal;
-use crate::syntax::options::LARGEST_WHOLE;
+use crate::syntax::options::MAX_INTEGER;
 
 /// On one line. Beyond what JSON demands, it escapes all that could drive a terminal, end a line or start a tag.
 pub fn write_json(out: impl Write, value: &impl Serialize) -> io::Result<()> {
@@ -59,7 +59,7 @@ impl Serialize for Value {
             Self::Null => serializer.serialize_none(),
             Self::Number(f64::INFINITY) => serializer.serialize_str("inf"),
             Self::Number(f64::NEG_INFINITY) => serializer.serialize_str("-inf"),
-            Self::Number(whole) if whole.fract() == 0.0 && whole.abs() <= LARGEST_WHOLE as f64 => {
+            Self::Number(whole) if whole.fract() == 0.0 && whole.abs() <= MAX_INTEGER as f64 => {
                 serializer.serialize_i64(whole as i64)
             }
             Self::Number(number) => serializer.serialize_f64(number),

@@ -34,14 +34,14 @@ pub enum Value {
 #[derive(Clone, Debug, Default)]
 pub struct Table {
     columns: Vec<(String, Vec<Value>)>,
-    layout: Layout,
+    layout: TableLayout,
     /// How many of the first columns say what a row is about. As text, every band of a wide table repeats them.
     keys: usize,
 }
 
 /// How a table is laid out as text.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Layout {
+pub enum TableLayout {
     /// Only the first rows, if there are many.
     #[default]
     Truncated,
@@ -140,7 +140,7 @@ impl Table {
     /// As text, it will show all its rows however many there are.
     #[doc(hidden)]
     pub fn in_full(self) -> Self {
-        self.laid_out(Layout::Full)
+        self.with_layout(TableLayout::Full)
     }
 
     /// The number of rows.
@@ -167,7 +167,7 @@ impl Table {
         Self { keys: self.columns.len(), ..self }
     }
 
-    pub(crate) fn laid_out(self, layout: Layout) -> Self {
+    pub(crate) fn with_layout(self, layout: TableLayout) -> Self {
         Self { layout, ..self }
     }
 }
@@ -199,7 +199,7 @@ fn find<'a, T>(
     noun: &str,
 ) -> Result<T> {
     items.clone().find(|(key, _)| *key == name).map(|(_, item)| item).ok_or_else(|| {
-        Error::argument(format!("the {owner} has no {noun} {}", quoted(name))).try_this(suggest(
+        Error::argument(format!("the {owner} has no {noun} {}", quoted(name))).with_remedy(suggest(
             name,
             items.map(|(key, _)| key),
             "it has",

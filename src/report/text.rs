@@ -4,8 +4,8 @@ use std::fmt;
 
 use comfy_table::{CellAlignment, ContentArrangement, LineStyle, TableStyle};
 
-use super::{Layout, Report, Table, Value};
-use crate::base::wording::{inert, rounded, spelled};
+use super::{Report, Table, TableLayout, Value};
+use crate::base::wording::{escape_controls, format_number, rounded};
 
 const TRUNCATED_ROWS: usize = 30;
 const PREVIEW_ROWS: usize = 5;
@@ -20,18 +20,20 @@ impl fmt::Display for Report {
         let mut blocks = Vec::new();
         if !self.values.is_empty() {
             let mut values = grid(width);
-            values.add_rows(self.values().map(|(name, value)| [inert(name), named_cell(name, value)]));
+            values.add_rows(
+                self.values().map(|(name, value)| [escape_controls(name), named_cell(name, value)]),
+            );
             blocks.push(values.trim_fmt());
         }
         for (name, table) in self.tables().filter(|(_, table)| table.rows() > 0) {
             let body = match table.layout {
-                Layout::Hidden => continue,
-                Layout::Square => lay_out(&square(table), usize::MAX, width),
-                Layout::Full => lay_out(table, usize::MAX, width),
-                Layout::Truncated => lay_out(table, TRUNCATED_ROWS, width),
-                Layout::Preview => lay_out(table, PREVIEW_ROWS, width),
+                TableLayout::Hidden => continue,
+                TableLayout::Square => lay_out(&square(table), usize::MAX, width),
+                TableLayout::Full => lay_out(table, usize::MAX, width),
+                TableLayout::Truncated => lay_out(table, TRUNCATED_ROWS, width),
+                TableLayout::Preview => lay_out(table, PREVIEW_ROWS, width),
             };
-            blocks.push(format!("{}\n{body}", inert(name)));
+            blocks.push(format!("{}\n{body}", escape_controls(name)));
         }
         f.write_str(&blocks.join("\n\n"))
     }
@@ -52,7 +54,7 @@ fn lay_out(table: &Table, max_rows: usize, width: usize) -> String {
     let mut bands: Vec<Vec<(Vec<String>, CellAlignment)>> = Vec::new();
     let (mut used, mut keys, mut keys_width) = (usize::MAX, Vec::new(), 0);
     for (at, (name, values)) in table.columns().enumerate() {
-        let cells: Vec<String> = [inert(name)]
+        let cells: Vec<String> = [escape_controls(name)]
             .into_iter()
             .chain(values[..rows].iter().map(|value| named_cell(name, value)))
             .collect();
@@ -102,7 +104,7 @@ fn square(pairs: &Table) -> Table {
 
 fn named_cell(name: &str, value: &Value) -> String {
     match *value {
-        Value::Number(number) if UNROUNDED.contains(&name) => spelled(number),
+        Value::Number(number) if UNROUNDED.contains(&name) => format_number(number),
         _ => cell(value),
     }
 }
@@ -111,7 +113,7 @@ fn cell(value: &Value) -> String {
     match *value {
         Value::Null => "-".into(),
         Value::Flag(flag) => flag.to_string(),
-        Value::Text(ref text) => inert(text),
+        Value::Text(ref text) => escape_controls(text),
         Value::Number(number) => rounded(number),
     }
 }
@@ -132,7 +134,7 @@ mod tests {
             .with_column("truth", ["a", "a", "b", "b"])
             .with_column("label", ["a", "b", "a", "b"])
             .with_column("rows", [1.0, 2.0, 3.0, 4.0]);
-        let text = Report::new().with_table("confusion", pairs.laid_out(Layout::Square)).to_string();
+        let text = Report::new().with_table("confusion", pairs.with_layout(TableLayout::Square)).to_string();
         let words: Vec<Vec<_>> = text.lines().map(|line| line.split_whitespace().collect()).collect();
         assert_eq!(words[1], ["truth", "\\", "label", "a", "b"]);
         assert_eq!(words[3..], [["a", "1", "2"], ["b", "3", "4"]]);

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::base::{ErrorKind, Job, Result};
-use crate::data::{Classes, Data, Unseen, pick};
-use crate::evaluate::{Labelling, Predictions, Refit, Refits, RowMetadata, Scores};
+use crate::data::{Classes, Data, UnseenValues, pick};
+use crate::evaluate::{LabelSource, Predictions, Refit, Refits, RowMetadata, Scores};
 use crate::model::Model;
 
 pub struct FoldResult {
@@ -37,7 +37,7 @@ impl FoldResult {
 
 pub fn pooled(results: Vec<FoldResult>, metadata: &Arc<RowMetadata>, classes: &Classes) -> Predictions {
     let refits = Refits::new(results.iter().map(|result| (result.refit.clone(), &result.rows[..])));
-    let labelling = Labelling::Thresholds(results.iter().map(|result| result.threshold).collect());
+    let labelling = LabelSource::Thresholds(results.iter().map(|result| result.threshold).collect());
     let parts = refits.lines_by_model().into_iter().zip(results.into_iter().map(|result| result.scores));
     let scores = Scores::gather((refits.lines.len(), classes.score_columns()), parts.collect());
     Predictions {
@@ -52,7 +52,12 @@ pub fn metadata_of(data: &Data) -> Result<Arc<RowMetadata>> {
 }
 
 /// A row of weight 0 was set aside, so it must not fail a fold: if it cannot be scored, its scores are NaN.
-pub fn score_leniently(model: &Model, data: &Data, rows: &[usize], job: &Job) -> Result<(Scores, Unseen)> {
+pub fn score_leniently(
+    model: &Model,
+    data: &Data,
+    rows: &[usize],
+    job: &Job,
+) -> Result<(Scores, UnseenValues)> {
     let (weighted, unweighted): (Vec<usize>, Vec<usize>) =
         (0..rows.len()).partition(|&at| data.weight(rows[at]) > 0.0);
     let score = |places: &[usize]| model.score(data, &pick(rows, places), job);

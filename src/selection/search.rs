@@ -7,7 +7,9 @@ use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result, Stream};
 use crate::data::{Classes, Data, RowInfo, Split, Splitter};
 use crate::evaluate::validated::validated_metrics;
-use crate::evaluate::{Costs, Evaluation, FoldId, Metric, MetricValues, Needs, Predictions, Refit, caveats};
+use crate::evaluate::{
+    Costs, Evaluation, FoldId, Metric, MetricInput, MetricValues, Predictions, Refit, warnings,
+};
 use crate::model::Model;
 use crate::pipeline::{
     CandidateFit, FitDetail, FitTask, PerCandidate, Pipeline, check_memory_for_folds, fit_candidates,
@@ -54,7 +56,9 @@ impl Search {
         let validated = job.phase(0.2, |job| {
             validated_metrics(&candidates, winner, &metrics, self.metric, self.costs, job)
         })?;
-        caveats::of_skill(winner, &validated, self.costs).into_iter().for_each(|caveat| job.warn(caveat));
+        warnings::no_skill_warning(winner, &validated, self.costs)
+            .into_iter()
+            .for_each(|caveat| job.warn(caveat));
         let model =
             Model::fit(FitTask::new(data, &all, splitter), &self.candidates[at], FitDetail::Report, job)?;
         job.warn_from(IN_THE_SEARCH, warnings);
@@ -92,12 +96,14 @@ impl Search {
     ) -> Result<(Vec<Option<Predictions>>, Vec<String>)> {
         let splits = splitter.splits(&RowInfo::of(data, rows)?, &mut job.random(Stream::Folds(0)), job)?;
         if splits.count() == 0 {
-            return Err(Error::data("the training rows are too few to search in").try_this("leave out `try`"));
+            return Err(
+                Error::data("the training rows are too few to search in").with_remedy("leave out `try`")
+            );
         }
         let count = self.candidates.len();
         let [fits, scored] = [splits.count(), rows.len()].map(|each| count as f64 * each as f64);
         check_memory_for_folds(fits, scored, &self.classes, &counted(count, "candidate"), job)?;
-        let detail = if self.metric.needs() == Needs::Probabilities {
+        let detail = if self.metric.needs() == MetricInput::Probabilities {
             FitDetail::Probabilities
         } else {
             FitDetail::Scores
@@ -116,7 +122,7 @@ impl Search {
                     .collect::<PerCandidate<_>>())
             })
         };
-        let (by_fold, warnings) = job.phase(fits / (fits + 1.0), |job| job.aside(in_folds))?;
+        let (by_fold, warnings) = job.phase(fits / (fits + 1.0), |job| job.capture_warnings(in_folds))?;
         Ok((self.pool(by_fold, data, job)?, warnings))
     }
 
@@ -127,7 +133,7 @@ impl Search {
         let defined = (0..count).filter(|&at| !scores[at].is_nan());
         let winner = defined.rev().max_by(|a, b| merit(a).total_cmp(&merit(b))).ok_or_else(|| {
             Error::data(format!("`{}` is undefined for every candidate", self.metric.name()))
-                .try_this("check that each class has several rows, or choose another `metric=`")
+                .with_remedy("check that each class has several rows, or choose another `metric=`")
         })?;
         if count > 1 && scores.iter().all(|&score| score == scores[0]) {
             job.warn(format!(
@@ -147,14 +153,14 @@ impl Search {
     ) -> Result<PerCandidate<FoldResult>> {
         let result = |CandidateFit { scores, classes, decision, unseen, .. }| {
             unseen.warn("the model of some fold", job);
-            if self.metric.needs() == Needs::Probabilities && scores.probabilities.is_none() {
+            if self.metric.needs() == MetricInput::Probabilities && scores.probabilities.is_none() {
                 let metric = self.metric.name();
                 return Err(Error::argument(format!(
                     "`{metric}` needs probabilities, and this learner gives none"
                 ))
-                .try_this("put `calibrate` after it"));
+                .with_remedy("put `calibrate` after it"));
             }
-            let refit = Refit { turn: FoldId { pass: 0, fold: Some(fold) }, recipe: None };
+            let refit = Refit { fold_id: FoldId { pass: 0, fold: Some(fold) }, recipe: None };
             Ok(FoldResult::new(
                 refit,
                 split.test.clone(),

@@ -6,7 +6,7 @@ use super::Search;
 use super::fold_result::{FoldResult, metadata_of, pooled, score_leniently};
 use crate::base::wording::{counted, listed};
 use crate::base::{Error, Job, Result, Stream};
-use crate::data::{Data, RowInfo, Split, Splitter, Unseen};
+use crate::data::{Data, RowInfo, Split, Splitter, UnseenValues};
 use crate::evaluate::{Costs, Evaluation, FoldId, Metric, Predictions, Refit};
 use crate::pipeline::{FitTask, check_memory_for_folds, memory_per_fit};
 
@@ -96,16 +96,16 @@ impl Validation<'_> {
                 .map_err(in_fold)?;
             let (scores, unseen) = score_leniently(&model, data, &test, job).map_err(in_fold)?;
             let refit =
-                Refit { turn: folds[at], recipe: (search.candidates.len() > 1).then_some(model.recipe) };
+                Refit { fold_id: folds[at], recipe: (search.candidates.len() > 1).then_some(model.recipe) };
             let (threshold, classes) = (model.pipeline.decision.threshold, &model.pipeline.classes);
             Ok(Some((FoldResult::new(refit, test, scores, threshold, classes, &search.classes, job), unseen)))
         })?;
-        let (results, unseen): (Vec<FoldResult>, Vec<Unseen>) = results.into_iter().flatten().unzip();
+        let (results, unseen): (Vec<FoldResult>, Vec<UnseenValues>) = results.into_iter().flatten().unzip();
         if results.is_empty() {
             return Err(Error::data("no round left any row out of its sample")
-                .try_this("use more rounds, or more data"));
+                .with_remedy("use more rounds, or more data"));
         }
-        let mut all_unseen = Unseen::default();
+        let mut all_unseen = UnseenValues::default();
         unseen.into_iter().for_each(|own| all_unseen.merge(own));
         all_unseen.warn("the model of some fold", job);
         let first = search.candidates[0].costs();

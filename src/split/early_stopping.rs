@@ -35,7 +35,7 @@ pub fn split(info: &RowInfo, fraction: f64, random: &mut ChaCha8Rng) -> Result<S
     }
     if test.is_empty() {
         return Err(Error::data("no class has a row or a group to spare for `validation`")
-            .try_this("leave that option out"));
+            .with_remedy("leave that option out"));
     }
     Ok(Split { train, test })
 }
@@ -54,12 +54,12 @@ mod tests {
     fn no_group_is_divided_and_every_class_is_trained_on() {
         let (mut random, rows) = (testing::random(5), (0..40).collect::<Vec<_>>());
         for fraction in [0.05, 0.3, 0.99].repeat(30) {
-            let numbers = (0..40).map(|_| random.random_range(0..12)).collect();
+            let group_ids = (0..40).map(|_| random.random_range(0..12)).collect();
             let info = RowInfo {
                 rows: &rows,
                 classes: (0..40).map(|at| Some(u32::from(at < 9) + u32::from(at < 2))).collect(),
                 class_names: Cow::Owned(["a", "b", "c"].map(String::from).into()),
-                grouping: Some(Cow::Owned(Grouping { column: None, numbers, bound: 12 })),
+                grouping: Some(Cow::Owned(Grouping { column: None, group_ids, id_bound: 12 })),
                 group_column: None,
             };
             let Split { train, test } = split(&info, fraction, &mut random).unwrap();

@@ -27,7 +27,7 @@ pub fn k_fold(info: &RowInfo, count: usize, random: &mut ChaCha8Rng, job: &Job) 
 pub fn leave_one_group_out(info: &RowInfo) -> Result<Splits> {
     if !has_groups(info) {
         return Err(Error::argument("`folds=groups` needs groups")
-            .try_this("name their column with `group=` when loading"));
+            .with_remedy("name their column with `group=` when loading"));
     }
     one_fold_for_each_group(info)
 }
@@ -36,7 +36,7 @@ pub fn leave_one_group_out(info: &RowInfo) -> Result<Splits> {
 pub fn leave_one_out(info: &RowInfo) -> Result<Splits> {
     if let Some(column) = info.group_column {
         return Err(Error::argument(format!("`folds=rows` would break up the groups in {}", quoted(column)))
-            .try_this("use `folds=groups`, or load the data without `group=`"));
+            .with_remedy("use `folds=groups`, or load the data without `group=`"));
     }
     one_fold_for_each_group(info)
 }
@@ -95,5 +95,5 @@ fn require_enough(found: usize, unit: &str, folds: usize, remedy: &str) -> Resul
         return Ok(());
     }
     Err(Error::argument(format!("{folds} folds cannot be made from {}", counted(found, unit)))
-        .try_this(remedy))
+        .with_remedy(remedy))
 }

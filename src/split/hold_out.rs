@@ -20,7 +20,7 @@ pub fn split(info: &RowInfo, fraction: f64, random: &mut ChaCha8Rng, job: &Job) 
     for (part, name) in ["training", "test"].into_iter().enumerate() {
         if !part_of.contains(&Some(part)) {
             return Err(Error::data(format!("with `test={fraction}` the {name} part would be empty"))
-                .try_this("use a fraction nearer 0.5, or more data"));
+                .with_remedy("use a fraction nearer 0.5, or more data"));
         }
         for rows in strata.rows.iter().filter(|rows| rows.iter().all(|&row| part_of[row] != Some(part))) {
             job.warn(format!("the {name} part has no row of the class {}", strata.class_of(rows)));

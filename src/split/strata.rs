@@ -9,7 +9,7 @@ use crate::base::wording::quoted;
 use crate::data::RowInfo;
 
 /// By a row's number: its part, if it has been given one.
-pub type Assignment = Vec<Option<usize>>;
+pub type PartOfRow = Vec<Option<usize>>;
 
 /// The (row, stratum) pairs of one group.
 type Group = Vec<(usize, usize)>;
@@ -41,7 +41,7 @@ impl<'a> Strata<'a> {
         quoted(&self.info.class_names[self.info.classes[rows[0]].unwrap_or_default() as usize])
     }
 
-    pub fn unassigned(&self) -> Assignment {
+    pub fn unassigned(&self) -> PartOfRow {
         vec![None; self.info.classes.len()]
     }
 
@@ -62,7 +62,7 @@ impl<'a> Strata<'a> {
     }
 
     /// Gives each class's rows to the parts in turn.
-    pub fn assign_rows(&self, parts: usize, random: &mut ChaCha8Rng) -> Assignment {
+    pub fn assign_rows(&self, parts: usize, random: &mut ChaCha8Rng) -> PartOfRow {
         let mut part_of = self.unassigned();
         for (at, row) in self.shuffled(random).into_iter().flatten().enumerate() {
             part_of[row] = Some(at % parts);
@@ -77,7 +77,7 @@ impl<'a> Strata<'a> {
         mut groups: Vec<Group>,
         fractions: &[f64],
         random: &mut ChaCha8Rng,
-    ) -> Assignment {
+    ) -> PartOfRow {
         let (strata, mut part_of) = (&self.rows, self.unassigned());
         let portions = |group: &[(usize, usize)]| -> Vec<(usize, f64)> {
             let runs = group.chunk_by(|a, b| a.1 == b.1);
@@ -109,10 +109,10 @@ impl<'a> Strata<'a> {
     }
 
     /// The rows of each of `count` parts. A row of weight 0 follows its group, or else goes to the first part.
-    pub fn parts(&self, part_of: &Assignment, count: usize) -> Vec<Vec<usize>> {
+    pub fn parts(&self, part_of: &PartOfRow, count: usize) -> Vec<Vec<usize>> {
         let info = self.info;
         let of_group = info.grouping.as_ref().map(|grouping| {
-            let mut of_group = vec![None; grouping.bound];
+            let mut of_group = vec![None; grouping.id_bound];
             info.with_positive_weight().for_each(|row| of_group[info.group_id(row)] = part_of[row]);
             of_group
         });

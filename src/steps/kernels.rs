@@ -20,7 +20,7 @@ pub const GAMMA: Spec = Spec::new(
 pub const SIGMA: Spec =
     Spec::new("sigma", Kind::Positive, "the width of `rbf`, in place of `gamma`, which is then 1/sigma^2");
 pub const DEGREE: Spec =
-    Spec::new("degree", Kind::Whole { least: 1, most: 100, or: &[] }, "the degree of `poly`").or("3");
+    Spec::new("degree", Kind::Integer { min: 1, max: 100, or: &[] }, "the degree of `poly`").or("3");
 pub const COEF0: Spec =
     Spec::new("coef0", Kind::Finite, "the constant in `poly` (by default 1) and `sigmoid` (by default 0)");
 pub const CACHE_MB: Spec = Spec::new(
@@ -65,7 +65,7 @@ impl KernelChoice {
         let from_sigma = settings.optional::<f64>("sigma").map(|sigma| 1.0 / (sigma * sigma));
         if from_sigma.is_some() && settings.has("gamma") {
             let error = Error::argument("`gamma` and `sigma` set the same thing")
-                .try_this("give one: gamma is 1/sigma^2");
+                .with_remedy("give one: gamma is 1/sigma^2");
             return Err(error.at(settings.span("sigma")));
         }
         Ok(Self {
@@ -107,14 +107,14 @@ impl KernelChoice {
         let memory_mb = job.memory_mb() as f64;
         let cache_mb = self.cache_mb.unwrap_or((memory_mb / 4.0).min(1024.0)).min(memory_mb / 2.0);
         let budget = (cache_mb * f64::from(1 << 20)) as usize;
-        if rows > MAX_UNCHECKED_ROWS { job.spare(budget) } else { budget }
+        if rows > MAX_UNCHECKED_ROWS { job.fit_budget(budget) } else { budget }
     }
 }
 
 /// The γ that was `given`, or else 1 over the sum of the columns' variances.
 pub fn choose_gamma(step: &str, given: Option<f64>, columns: &[Moments]) -> Result<f64> {
-    let varies = columns.iter().any(|column| column.deviation > 0.0);
-    let variance: f64 = columns.iter().map(|column| column.deviation.powi(2)).sum();
+    let varies = columns.iter().any(|column| column.std_dev > 0.0);
+    let variance: f64 = columns.iter().map(|column| column.std_dev.powi(2)).sum();
     let gamma = given.unwrap_or(if varies { 1.0 / variance } else { 1.0 });
     if gamma.is_normal() {
         return Ok(gamma);
@@ -123,5 +123,5 @@ pub fn choose_gamma(step: &str, given: Option<f64>, columns: &[Moments]) -> Resu
         "the kernel's gamma is too {} to compute with",
         if gamma < 1.0 { "small" } else { "large" }
     ))
-    .try_this(format!("put `standardize` before `{step}`, and check any `gamma=` or `sigma=`")))
+    .with_remedy(format!("put `standardize` before `{step}`, and check any `gamma=` or `sigma=`")))
 }

@@ -48,7 +48,7 @@ impl StepTable {
 type Build<T> = fn(&Settings) -> Result<Box<T>>;
 /// Takes the columns that reach the step.
 type RestoreTransform = fn(TransformState, &[Column], &Job) -> Result<Box<dyn FittedTransformer>>;
-type RestoreClassifier = fn(LearnerState, learn::Shape, &Job) -> Result<Box<dyn Classifier>>;
+type RestoreClassifier = fn(LearnerState, learn::ProblemShape, &Job) -> Result<Box<dyn Classifier>>;
 
 /// `restore` rebuilds a fitted step from its saved state, and must check every shape in it.
 pub enum Role {

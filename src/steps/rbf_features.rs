@@ -50,7 +50,7 @@ impl RbfOptions {
         }
         let values = count as f64 * (rows + 4 * width) as f64;
         job.check_memory(values * size_of::<f64>() as f64, &format!("the {count} RBF features of `{step}`"))
-            .map_err(|error| error.try_this("lower `centers=`"))?;
+            .map_err(|error| error.with_remedy("lower `centers=`"))?;
         let columns = moments(matrix, weights, job)?;
         let gamma = choose_gamma(step, self.gamma, &columns)?;
         let centre = Centre::of(&columns, matrix.is_thin());

@@ -41,8 +41,8 @@ fn wide_columns(columns: &[Column], moments: &[Moments]) -> Vec<usize> {
     let is_indicator =
         |at: usize| !columns[at].is_number() || (moments[at].min, moments[at].max) == (0.0, 1.0);
     // The indicators of a category have a total variance under 1.
-    let spread = |at: usize| moments[at].deviation.min(if is_indicator(at) { 1.0 } else { f64::MAX });
-    let mut order: Vec<usize> = (0..columns.len()).filter(|&at| moments[at].deviation > 0.0).collect();
+    let spread = |at: usize| moments[at].std_dev.min(if is_indicator(at) { 1.0 } else { f64::MAX });
+    let mut order: Vec<usize> = (0..columns.len()).filter(|&at| moments[at].std_dev > 0.0).collect();
     order.sort_by(|&a, &b| spread(b).total_cmp(&spread(a)));
     let Some(widest) = order.first().map(|&at| spread(at)) else { return Vec::new() };
     let variance = |at: &usize| (spread(*at) / widest).powi(2);

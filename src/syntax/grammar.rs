@@ -27,13 +27,13 @@ pub struct Atom {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Value {
+pub enum OptionValue {
     One(Atom),
     List(Vec<Atom>),
     Try(Vec<Atom>),
 }
 
-impl Value {
+impl OptionValue {
     pub fn atoms(&self) -> &[Atom] {
         match self {
             Self::One(atom) => std::slice::from_ref(atom),
@@ -46,13 +46,13 @@ impl Value {
 #[derive(Clone)]
 pub struct OptionAssignment<'a> {
     pub name: &'a str,
-    pub value: Value,
+    pub value: OptionValue,
     pub spelling: &'a str,
 }
 
 /// An argument that is being parsed.
 #[derive(Clone, Copy)]
-pub struct Source<'a> {
+pub struct SourceText<'a> {
     pub text: &'a str,
     pub argument: Argument,
 }
@@ -65,7 +65,7 @@ pub struct SyntaxError<'a> {
 
 pub type Parsed<'a, T> = IResult<&'a str, T, SyntaxError<'a>>;
 
-impl<'a> Source<'a> {
+impl<'a> SourceText<'a> {
     /// The span of `part`, which is a slice of this source.
     pub fn span(&self, part: &str) -> Span {
         let start = self.text.offset(part);
@@ -92,8 +92,8 @@ impl<'a> Source<'a> {
 }
 
 /// A verb's options, with or without commas between them.
-pub fn options(text: &str) -> Result<(Source<'_>, Vec<OptionAssignment<'_>>)> {
-    let source = Source { text, argument: Argument::Options };
+pub fn options(text: &str) -> Result<(SourceText<'_>, Vec<OptionAssignment<'_>>)> {
+    let source = SourceText { text, argument: Argument::Options };
     let all = |input| many0(terminated(assignment, opt(symbol(',')))).parse(input);
     Ok((source, source.parse(all, "an option, written as `name=value`")?))
 }
@@ -124,7 +124,7 @@ pub fn expect<'a, T>(
     cut(context(what, parser))
 }
 
-fn value(input: &str) -> Parsed<'_, Value> {
+fn value(input: &str) -> Parsed<'_, OptionValue> {
     let list = (
         symbol('['),
         separated_list0(symbol(','), atom),
@@ -138,9 +138,9 @@ fn value(input: &str) -> Parsed<'_, Value> {
         expect("`,` or `)`", symbol(')')),
     );
     alt((
-        list.map(|(_, atoms, ..)| Value::List(atoms)),
-        candidates.map(|(_, _, atoms, _)| Value::Try(atoms)),
-        atom.map(Value::One),
+        list.map(|(_, atoms, ..)| OptionValue::List(atoms)),
+        candidates.map(|(_, _, atoms, _)| OptionValue::Try(atoms)),
+        atom.map(OptionValue::One),
     ))
     .parse(input)
 }
@@ -204,7 +204,7 @@ impl fmt::Display for Atom {
     }
 }
 
-impl fmt::Display for Value {
+impl fmt::Display for OptionValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let joined = |atoms: &[Atom]| atoms.iter().map(Atom::to_string).collect::<Vec<_>>().join(", ");
         match self {

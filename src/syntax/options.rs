@@ -2,12 +2,12 @@
 
 use std::str::FromStr;
 
-use super::grammar::{self, Atom, OptionAssignment, Source, Value};
-use crate::base::wording::{listed, quoted, spelled, suggest};
+use super::grammar::{self, Atom, OptionAssignment, OptionValue, SourceText};
+use crate::base::wording::{format_number, listed, quoted, suggest};
 use crate::base::{Error, Result, Span};
 
 /// The largest integer option. Every host language has doubles, which hold integers exactly up to here.
-pub const LARGEST_WHOLE: u64 = 1 << 53;
+pub const MAX_INTEGER: u64 = 1 << 53;
 
 /// One option of a verb or step. Validation, defaults, help and the reference all come from here.
 pub struct Spec {
@@ -27,13 +27,13 @@ pub enum Kind {
     Positive,
     PositiveOrInfinite,
     /// Strictly between 0 and 1.
-    Share,
+    Fraction,
     /// From 0 to 1.
-    Rate,
-    /// From `least` to `most`, or one of the words.
-    Whole {
-        least: u64,
-        most: u64,
+    UnitInterval,
+    /// From `min` to `max`, or one of the words.
+    Integer {
+        min: u64,
+        max: u64,
         or: &'static [&'static str],
     },
     Choice(&'static [&'static str]),
@@ -62,10 +62,10 @@ impl Spec {
 }
 
 impl Kind {
-    pub const FLAG: Self = Self::Choice(&["true", "false"]);
+    pub const BOOLEAN: Self = Self::Choice(&["true", "false"]);
 
-    pub const fn at_least(least: u64) -> Self {
-        Self::Whole { least, most: LARGEST_WHOLE, or: &[] }
+    pub const fn at_least(min: u64) -> Self {
+        Self::Integer { min, max: MAX_INTEGER, or: &[] }
     }
 
     pub fn description(self) -> String {
@@ -75,12 +75,12 @@ impl Kind {
             Self::NotNegative => "a number from 0 up".into(),
             Self::Positive => "a number above 0".into(),
             Self::PositiveOrInfinite => "a number above 0, or `inf`".into(),
-            Self::Share => "a number between 0 and 1".into(),
-            Self::Rate => "a number from 0 to 1".into(),
-            Self::Whole { least, most, or } => {
-                let top = if most == LARGEST_WHOLE { "up".into() } else { format!("to {most}") };
+            Self::Fraction => "a number between 0 and 1".into(),
+            Self::UnitInterval => "a number from 0 to 1".into(),
+            Self::Integer { min, max, or } => {
+                let top = if max == MAX_INTEGER { "up".into() } else { format!("to {max}") };
                 let words: String = or.iter().map(|word| format!(", or `{word}`")).collect();
-                format!("a whole number from {least} {top}{words}")
+                format!("a whole number from {min} {top}{words}")
             }
             Self::Choice(words) => format!("one of {}", listed(words)),
             Self::Text | Self::Usually(_) => "text".into(),
@@ -96,7 +96,7 @@ impl Kind {
     /// The words that it takes.
     pub fn words(self) -> Vec<&'static str> {
         match self {
-            Self::Whole { or: words, .. } | Self::Choice(words) => words.into(),
+            Self::Integer { or: words, .. } | Self::Choice(words) => words.into(),
             Self::Usually(words) => words(),
             Self::List(kind) => kind.words(),
             _ => Vec::new(),
@@ -124,14 +124,14 @@ impl Kind {
             Self::NotNegative => number.is_finite() && number >= 0.0,
             Self::Positive => number.is_finite() && number > 0.0,
             Self::PositiveOrInfinite => number > 0.0,
-            Self::Share => number > 0.0 && number < 1.0,
-            Self::Rate => (0.0..=1.0).contains(&number),
+            Self::Fraction => number > 0.0 && number < 1.0,
+            Self::UnitInterval => (0.0..=1.0).contains(&number),
             Self::List(kind) => return kind.validate(atom),
-            Self::Whole { least, most, .. } if number.fract() == 0.0 => {
-                let inside = (least as f64..=most as f64).contains(&number) && !is_too_large(&atom.text);
-                return inside.then(|| Atom { text: spelled(number.abs()), quoted: false });
+            Self::Integer { min, max, .. } if number.fract() == 0.0 => {
+                let inside = (min as f64..=max as f64).contains(&number) && !is_too_large(&atom.text);
+                return inside.then(|| Atom { text: format_number(number.abs()), quoted: false });
             }
-            Self::Whole { or: words, .. } | Self::Choice(words) => {
+            Self::Integer { or: words, .. } | Self::Choice(words) => {
                 let word = words.iter().find(|word| word.eq_ignore_ascii_case(&atom.text))?;
                 return Some(Atom { text: word.to_string(), quoted: false });
             }
@@ -169,7 +169,7 @@ impl Settings {
     pub fn check(
         owner: &str,
         specs: &'static [Spec],
-        source: Source,
+        source: SourceText,
         assignments: &[OptionAssignment],
     ) -> Result<Self> {
         let mut settings = Self { specs, given: Vec::new() };
@@ -181,11 +181,11 @@ impl Settings {
                     _ => suggest(name, specs.iter().map(|spec| spec.name), "it takes"),
                 };
                 let message = format!("`{owner}` has no option {}", quoted(name));
-                return Err(Error::argument(message).try_this(remedy).at(at_name));
+                return Err(Error::argument(message).with_remedy(remedy).at(at_name));
             };
             if settings.has(name) {
                 return Err(Error::argument(format!("`{name}` is given twice"))
-                    .try_this("keep one")
+                    .with_remedy("keep one")
                     .at(at_name));
             }
             let span = source.span(assignment.spelling);
@@ -231,10 +231,10 @@ impl Settings {
     }
 }
 
-fn validate(owner: &str, spec: &Spec, value: &Value) -> Result<Vec<Atom>> {
+fn validate(owner: &str, spec: &Spec, value: &OptionValue) -> Result<Vec<Atom>> {
     let validated = match (value, spec.kind) {
-        (Value::One(atom), kind) => kind.validate(atom).map(|atom| vec![atom]),
-        (Value::List(atoms), kind @ (Kind::Columns | Kind::List(_))) => {
+        (OptionValue::One(atom), kind) => kind.validate(atom).map(|atom| vec![atom]),
+        (OptionValue::List(atoms), kind @ (Kind::Columns | Kind::List(_))) => {
             atoms.iter().map(|atom| kind.validate(atom)).collect()
         }
         _ => None,
@@ -242,20 +242,20 @@ fn validate(owner: &str, spec: &Spec, value: &Value) -> Result<Vec<Atom>> {
     validated.ok_or_else(|| {
         let (name, found) = (spec.name, value.to_string());
         let expected = match spec.kind {
-            Kind::Whole { most: LARGEST_WHOLE, .. } if is_too_large(&found) => {
-                format!("at most {LARGEST_WHOLE}")
+            Kind::Integer { max: MAX_INTEGER, .. } if is_too_large(&found) => {
+                format!("at most {MAX_INTEGER}")
             }
             kind => kind.description(),
         };
         Error::argument(format!("`{name}` of `{owner}` cannot be {}", quoted(found)))
-            .try_this(format!("it takes {expected}"))
+            .with_remedy(format!("it takes {expected}"))
     })
 }
 
 /// Checks the text as an integer too, because as a double the limit plus one would round down to the limit.
 fn is_too_large(text: &str) -> bool {
-    text.parse::<u64>().is_ok_and(|whole| whole > LARGEST_WHOLE)
-        || text.parse::<f64>().is_ok_and(|number| number.is_finite() && number > LARGEST_WHOLE as f64)
+    text.parse::<u64>().is_ok_and(|whole| whole > MAX_INTEGER)
+        || text.parse::<f64>().is_ok_and(|number| number.is_finite() && number > MAX_INTEGER as f64)
 }
 
 #[cfg(test)]
@@ -264,8 +264,8 @@ mod tests {
 
     const SPECS: &[Spec] = &[
         Spec::new("c", Kind::PositiveOrInfinite, "").or("1"),
-        Spec::new("folds", Kind::Whole { least: 2, most: 1000, or: &["rows"] }, ""),
-        Spec::new("header", Kind::FLAG, ""),
+        Spec::new("folds", Kind::Integer { min: 2, max: 1000, or: &["rows"] }, ""),
+        Spec::new("header", Kind::BOOLEAN, ""),
     ];
 
     #[test]
@@ -281,7 +281,7 @@ mod tests {
     fn a_whole_number_is_never_rounded() {
         const SEED: &[Spec] = &[Spec::new("seed", Kind::at_least(0), "")];
         let seed = |text: &str| Settings::parse("v", SEED, &format!("seed={text}"))?.get::<u64>("seed");
-        assert_eq!(seed("9007199254740992").unwrap(), LARGEST_WHOLE);
+        assert_eq!(seed("9007199254740992").unwrap(), MAX_INTEGER);
         for past in ["9007199254740993", "1e16"] {
             assert_eq!(seed(past).unwrap_err().remedy(), Some("it takes at most 9007199254740992"));
         }

@@ -17,7 +17,7 @@ use nom::combinator::{fail, opt, peek};
 use nom::multi::{separated_list0, separated_list1};
 use nom::sequence::preceded;
 
-use super::grammar::{OptionAssignment, Parsed, Source, Value, assignment, expect, symbol, word};
+use super::grammar::{OptionAssignment, OptionValue, Parsed, SourceText, assignment, expect, symbol, word};
 use crate::base::wording::quoted;
 use crate::base::{Argument, Error, Result};
 
@@ -31,8 +31,8 @@ pub struct Call<'a> {
     pub options: Vec<OptionAssignment<'a>>,
 }
 
-pub fn parse(text: &str) -> Result<(Source<'_>, Vec<Call<'_>>)> {
-    let source = Source { text, argument: Argument::Recipe };
+pub fn parse(text: &str) -> Result<(SourceText<'_>, Vec<Call<'_>>)> {
+    let source = SourceText { text, argument: Argument::Recipe };
     Ok((source, source.parse(|input| recipe(input, 0), "`|` before another step")?))
 }
 
@@ -65,24 +65,24 @@ fn call(input: &str, depth: usize) -> Parsed<'_, Call<'_>> {
 
 impl Call<'_> {
     /// For a step that takes only options.
-    pub fn require_no_recipe(&self, source: Source) -> Result<()> {
+    pub fn require_no_recipe(&self, source: SourceText) -> Result<()> {
         let Some(inner) = self.recipes.iter().flatten().next() else { return Ok(()) };
         Err(Error::argument(format!(
             "`{}` takes no recipe, and {} is not an option",
             self.name,
             quoted(inner.name)
         ))
-        .try_this("write each option as `name=value`")
+        .with_remedy("write each option as `name=value`")
         .at(source.span(inner.name)))
     }
 }
 
 /// The options with `try`, at any depth.
-pub fn tried<'a, 'b>(calls: &'b mut [Call<'a>]) -> Vec<&'b mut OptionAssignment<'a>> {
+pub fn options_with_try<'a, 'b>(calls: &'b mut [Call<'a>]) -> Vec<&'b mut OptionAssignment<'a>> {
     let mut found = Vec::new();
     for Call { recipes, options, .. } in calls {
-        found.extend(recipes.iter_mut().flat_map(|recipe| tried(recipe)));
-        found.extend(options.iter_mut().filter(|option| matches!(option.value, Value::Try(_))));
+        found.extend(recipes.iter_mut().flat_map(|recipe| options_with_try(recipe)));
+        found.extend(options.iter_mut().filter(|option| matches!(option.value, OptionValue::Try(_))));
     }
     found
 }
@@ -113,7 +113,10 @@ mod tests {
     fn a_step_may_hold_recipes_and_they_may_hold_try() {
         let mut calls = parse("a|b( c(k=try(1,2))|d ,n=try(3), e)").unwrap().1;
         assert_eq!(to_text(&calls), "a | b(c(k=try(1, 2)) | d, e, n=try(3))");
-        assert_eq!(tried(&mut calls).iter().map(|option| option.name).collect::<Vec<_>>(), ["k", "n"]);
+        assert_eq!(
+            options_with_try(&mut calls).iter().map(|option| option.name).collect::<Vec<_>>(),
+            ["k", "n"]
+        );
     }
 
     #[test]

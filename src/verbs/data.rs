@@ -11,7 +11,7 @@ use crate::pipeline::{self, Pipeline};
 use crate::registry::STEPS;
 use crate::report::Report;
 use crate::split::StratifiedSplitter;
-use crate::steps::sample::diagnosis::Diagnosis;
+use crate::steps::sample::diagnosis::ExampleTypes;
 use crate::syntax::options::{Kind, Spec};
 
 const FROM_MATRIX: Verb = Verb { name: "from_matrix", options: &ROLES };
@@ -26,16 +26,16 @@ pub(super) const DESCRIBE: Verb = Verb {
             Kind::at_least(1),
             "marks each row safe, borderline, rare or outlier by this many neighbours; 5 is usual",
         ),
-        Spec::new("impute", Kind::FLAG, "with `k`, fills missing values before measuring distances")
+        Spec::new("impute", Kind::BOOLEAN, "with `k`, fills missing values before measuring distances")
             .or("false"),
-        Spec::new("standardize", Kind::FLAG, "with `k`, scales the columns before measuring distances")
+        Spec::new("standardize", Kind::BOOLEAN, "with `k`, scales the columns before measuring distances")
             .or("false"),
     ],
 };
 pub(super) const RESAMPLE: Verb = Verb::plain("resample");
 pub(super) const SPLIT: Verb = Verb {
     name: "split",
-    options: &[Spec::new("test", Kind::Share, "the fraction of the rows to hold out").or("0.25")],
+    options: &[Spec::new("test", Kind::Fraction, "the fraction of the rows to hold out").or("0.25")],
 };
 
 /// Copies a matrix. The options are those of [`read_data`](crate::read_data) that give columns their roles,
@@ -73,7 +73,7 @@ pub fn from_columns(
 /// `weight_type=`.
 pub fn with_roles(context: &mut Context, data: &Data, roles: Roles, options: &str) -> Result<(Data, Report)> {
     WITH_ROLES.make(context, options, Effort::Light, |settings, job| {
-        data.require_margin(job)?;
+        data.check_headroom(job)?;
         data::with_roles(data, roles, settings, job).and_then(|data| with_summary(data, job))
     })
 }
@@ -85,17 +85,17 @@ fn with_summary(data: Data, job: &Job) -> Result<(Data, Report)> {
 
 /// Reports the data's classes and the statistics of its columns, and with `k=` how much the classes overlap.
 pub fn describe(context: &mut Context, data: &Data, options: &str) -> Result<Report> {
-    let cost = search_cost(data.rows(), data.features.encoded_a_row());
+    let cost = search_cost(data.rows(), data.features.encoded_values_per_row());
     DESCRIBE.report_with(context, options, Effort::Heavy(cost), |settings, job| {
-        data.require_margin(job)?;
+        data.check_headroom(job)?;
         let mut report = statistics(data, job)?;
         let (impute, standardize) = (settings.get("impute")?, settings.get("standardize")?);
         match settings.optional("k") {
-            Some(k) => Diagnosis { k, impute, standardize }.report(data, &mut report, job)?,
+            Some(k) => ExampleTypes { k, impute, standardize }.report(data, &mut report, job)?,
             None if impute || standardize => {
                 let option = if impute { "impute" } else { "standardize" };
                 let message = format!("`{option}` only affects the distances that `k` asks for");
-                return Err(Error::argument(message).try_this("add `k=5`").at(settings.span(option)));
+                return Err(Error::argument(message).with_remedy("add `k=5`").at(settings.span(option)));
             }
             None => {}
         }
@@ -106,11 +106,11 @@ pub fn describe(context: &mut Context, data: &Data, options: &str) -> Result<Rep
 /// Divides the rows into training and test data, stratified, with groups and duplicates kept together.
 pub fn split(context: &mut Context, data: &Data, options: &str) -> Result<(Data, Data, Report)> {
     let ((train, test), report) = SPLIT.make(context, options, Effort::SERIAL, |settings, job| {
-        data.require_margin(job)?;
+        data.check_headroom(job)?;
         data.refuse_resampled("`split`", |sampling| {
             format!("`train, test = split original`, and then `fit train with {sampling} | svm`")
         })?;
-        let data = data.divisible(false, job)?;
+        let data = data.prepared_for_splitting(false, job)?;
         let (splitter, all) =
             (StratifiedSplitter::HoldOut(settings.get("test")?), (0..data.rows()).collect::<Vec<_>>());
         let split = splitter.splits(&RowInfo::of(&data, &all)?, &mut job.random(Stream::Split), job)?.get(0);
@@ -128,7 +128,7 @@ pub fn split(context: &mut Context, data: &Data, options: &str) -> Result<(Data,
 pub fn resample(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Data, Report)> {
     let pipeline = Pipeline::parse(recipe, STEPS)?;
     RESAMPLE.make(context, options, effort_of_fits(std::slice::from_ref(&pipeline), 1.0, data), |_, job| {
-        data.require_margin(job)?;
+        data.check_headroom(job)?;
         let (data, [added, removed]) = pipeline::resample(data, &pipeline, job)?;
         let report = summary_with(&data, &[("added", added.into()), ("removed", removed.into())], job)?;
         Ok((data, report))
@@ -138,7 +138,7 @@ pub fn resample(context: &mut Context, data: &Data, recipe: &str, options: &str)
 /// Reports the first rows, and where they came from if the data was resampled.
 pub fn show_data(context: &mut Context, data: &Data, options: &str) -> Result<Report> {
     SHOW.report(context, options, |settings, job| {
-        let shown = shown_rows(settings, data.rows(), (data.features() + 6, data.text_a_row()), job)?;
+        let shown = shown_rows(settings, data.rows(), data.features() + 6, data.text_per_row(), job)?;
         let mut report = Report::new().with_table("rows", rows(data, 0..shown));
         if let Some(resampled) = &data.resampled {
             report.put_table("origin", origins(&resampled.origins[..shown]));

@@ -4,7 +4,7 @@ use super::{SHOW, Verb, data, files, imported, models, plots, predictions, setti
 use crate::base::wording::{quoted, suggest};
 use crate::base::{Error, Result};
 use crate::registry::STEPS;
-use crate::report::{Layout, Report, Table};
+use crate::report::{Report, Table, TableLayout};
 use crate::syntax::options::Spec;
 
 const VERBS: &[&Verb] = &[
@@ -49,7 +49,7 @@ pub fn help(topic: &str) -> Result<Report> {
     }
     let verb = VERBS.iter().find(|verb| verb.name == topic).ok_or_else(|| {
         let topics = STEPS.iter().map(|step| step.name).chain(VERBS.iter().map(|verb| verb.name));
-        Error::argument(format!("there is no help on {}", quoted(topic))).try_this(suggest(
+        Error::argument(format!("there is no help on {}", quoted(topic))).with_remedy(suggest(
             topic,
             topics,
             "there is help on",
@@ -69,5 +69,5 @@ fn with_options(report: Report, specs: &[Spec]) -> Report {
         .with_column("words", specs.iter().map(|spec| spec.kind.words().join(" ")));
     report
         .with_table("options", options.in_full())
-        .with_table("values", for_completion.laid_out(Layout::Hidden))
+        .with_table("values", for_completion.with_layout(TableLayout::Hidden))
 }

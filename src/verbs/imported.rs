@@ -27,23 +27,25 @@ const FROM_LABELS: Verb = Verb { name: "from_labels", options: &[POSITIVE, WEIGH
 /// Takes a column of the data as another tool's scores or labels. With only one feature, `column=` may be left out.
 pub fn scores(context: &mut Context, data: &Data, options: &str) -> Result<(Predictions, Report)> {
     SCORES.make(context, options, Effort::SERIAL, |settings, job| {
-        data.require_margin(job)?;
+        data.check_headroom(job)?;
         let (truth, features) = (data.require_labels()?, &data.features);
         let position = match settings.optional::<String>("column") {
             Some(name) => features.position(&name).map_err(|error| error.at(settings.span("column")))?,
             None if data.features() == 1 => 0,
-            None => return Err(Error::argument("`scores` needs a column").try_this("name it with `column=`")),
+            None => {
+                return Err(Error::argument("`scores` needs a column").with_remedy("name it with `column=`"));
+            }
         };
         let column = &features.columns[position];
         let source = format!("the column {}", quoted(&column.name));
         if let Some(span) = settings.span("threshold").filter(|_| !column.is_number()) {
             return Err(Error::argument(format!("{source} holds labels, so it has no use for a threshold"))
-                .try_this("leave it out")
+                .with_remedy("leave it out")
                 .at(span));
         }
         let output = match column.levels {
             None => ImportedOutput::Scores(features.column(position).collect()),
-            Some(_) => ImportedOutput::Labels(features.coded(position)),
+            Some(_) => ImportedOutput::Labels(features.to_categorical(position)),
         };
         import(output, &source, truth, RowMetadata::of(data, None), settings, job)
     })
@@ -89,14 +91,14 @@ fn rows_of(
     for (name, length) in [("truth", truth.len()), ("weights", weights.map_or(rows, <[_]>::len))] {
         if length != rows {
             return Err(Error::argument(format!("`{name}` has {length} items for {rows} rows"))
-                .try_this("give one for each row"));
+                .with_remedy("give one for each row"));
         }
     }
     if truth.iter().all(|class| class.is_nan()) {
-        return Err(Error::data("no row has a class in `truth`").try_this("give at least one"));
+        return Err(Error::data("no row has a class in `truth`").with_remedy("give at least one"));
     }
     job.check_memory(40.0 * rows as f64, &format!("predictions of {rows} rows"))?;
-    job.widen_margin(rows, 0)?;
+    job.reserve_headroom(rows, 0)?;
     let mut row_weights = RowWeights::default();
     if let Some(weights) = weights {
         row_weights.set(WeightType::of(settings), "weights", weights.to_vec())?;

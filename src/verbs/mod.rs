@@ -27,7 +27,7 @@ use crate::base::{Context, Effort, Job, Result};
 use crate::data::Data;
 use crate::pipeline::Pipeline;
 use crate::report::Report;
-use crate::syntax::options::{Kind, LARGEST_WHOLE, Settings, Spec};
+use crate::syntax::options::{Kind, MAX_INTEGER, Settings, Spec};
 
 /// A verb's name and options.
 struct Verb {
@@ -39,7 +39,7 @@ const SHOW: Verb = Verb {
     name: "show",
     options: &[Spec::new(
         "limit",
-        Kind::Whole { least: 0, most: LARGEST_WHOLE, or: &["all"] },
+        Kind::Integer { min: 0, max: MAX_INTEGER, or: &["all"] },
         "how many rows to show",
     )
     .or("10")],
@@ -86,15 +86,15 @@ impl Verb {
 
 /// Of so many `fits` of each of the `pipelines` to the data.
 fn effort_of_fits(pipelines: &[Pipeline], fits: f64, data: &Data) -> Effort {
-    let width = data.features.encoded_a_row();
+    let width = data.features.encoded_values_per_row();
     Effort::Heavy(fits * pipelines.iter().map(|pipeline| pipeline.fit_cost(data.rows(), width)).sum::<f64>())
 }
 
 /// How many of `rows` rows, each of `columns` cells and some bytes of `text`, `show` is to show.
-fn shown_rows(settings: &Settings, rows: usize, (columns, text): (usize, usize), job: &Job) -> Result<usize> {
+fn shown_rows(settings: &Settings, rows: usize, columns: usize, text: usize, job: &Job) -> Result<usize> {
     let shown = settings.optional("limit").unwrap_or(usize::MAX).min(rows);
     let bytes = shown as f64 * (columns * size_of::<crate::report::Value>() + text) as f64;
     job.check_memory(bytes, &format!("a report of {shown} rows"))
-        .map_err(|error| error.try_this("lower `limit=`, or use `save`"))?;
+        .map_err(|error| error.with_remedy("lower `limit=`, or use `save`"))?;
     Ok(shown)
 }

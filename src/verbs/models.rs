@@ -22,14 +22,14 @@ pub(super) const PREDICT: Verb = Verb::plain("predict");
 pub fn fit(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Model, Report)> {
     let pipeline = Pipeline::parse(recipe, STEPS)?;
     FIT.make(context, options, effort_of_fits(std::slice::from_ref(&pipeline), 1.0, data), |_, job| {
-        data.require_margin(job)?;
+        data.check_headroom(job)?;
         if let Some(step) = pipeline.step_with_inner_folds() {
             data.refuse_resampled(&format!("`{step}`"), |sampling| {
                 format!("`fit original with {sampling} | {pipeline}`")
             })?;
         }
         let rows = if pipeline.may_hold_rows_out() {
-            data.divisible(pipeline.has_sampler(), job)?
+            data.prepared_for_splitting(pipeline.has_sampler(), job)?
         } else {
             Cow::Borrowed(data)
         };
@@ -54,7 +54,7 @@ pub fn describe_model(context: &mut Context, model: &Model, options: &str) -> Re
 /// The data in the columns that the model's learner sees.
 pub fn transform(context: &mut Context, model: &Model, data: &Data, options: &str) -> Result<(Data, Report)> {
     TRANSFORM.make(context, options, Effort::SERIAL, |_, job| {
-        data.require_margin(job)?;
+        data.check_headroom(job)?;
         let all: Vec<usize> = (0..data.rows()).collect();
         let (features, unseen) = model.transform(data, &all, job)?;
         unseen.warn("the model", job);
@@ -74,7 +74,7 @@ pub fn predict(
 ) -> Result<(Predictions, Report)> {
     let cost = data.rows() as f64 * model.cost_per_row();
     PREDICT.make(context, options, Effort::Heavy(cost), |_, job| {
-        data.require_margin(job)?;
+        data.check_headroom(job)?;
         Ok((model.predict(data, job)?, Report::new().with_value("rows", data.rows())))
     })
 }

@@ -25,7 +25,7 @@ pub(super) const PLOT: Verb = Verb {
 /// `out=`. Features other than `x=` and `y=` are held at the data's medians and most frequent levels.
 pub fn plot(context: &mut Context, model: &Model, data: &Data, options: &str) -> Result<Report> {
     PLOT.report_with(context, options, Effort::Heavy(4e4 * model.cost_per_row()), |settings, job| {
-        data.require_margin(job)?;
+        data.check_headroom(job)?;
         write(settings, job, || regions(model, data, settings, job))
     })
 }
@@ -33,14 +33,14 @@ pub fn plot(context: &mut Context, model: &Model, data: &Data, options: &str) ->
 /// Draws named data side by side on the same axes, such as before and after [`resample`](crate::resample).
 pub fn plot_data(context: &mut Context, named: &[(&str, &Data)], options: &str) -> Result<Report> {
     PLOT.report_with(context, options, Effort::SERIAL, |settings, job| {
-        named.iter().try_for_each(|(_, data)| data.require_margin(job))?;
+        named.iter().try_for_each(|(_, data)| data.check_headroom(job))?;
         write(settings, job, || side_by_side(named, settings, job))
     })
 }
 
 fn write(settings: &Settings, job: &Job, draw: impl FnOnce() -> Result<Chart>) -> Result<Report> {
     let file = PlotFile::read(settings, "out")?.ok_or_else(|| {
-        Error::argument("`plot` needs a file to write").try_this("name it, as in `out=\"plot.svg\"`")
+        Error::argument("`plot` needs a file to write").with_remedy("name it, as in `out=\"plot.svg\"`")
     })?;
     file.write(draw()?, job)?;
     Ok(Report::new().with_value("path", file.0))

@@ -5,7 +5,7 @@ use strum::VariantNames;
 use super::{SHOW, Verb, shown_rows};
 use crate::base::{Context, Effort, Error, Job, Result};
 use crate::evaluate::{
-    self, ClassifierCurves, Comparison, Costs, CurveKind, IntervalMethod, Predictions, Request,
+    self, ClassifierCurves, Comparison, Costs, CurveKind, EvaluateOptions, IntervalMethod, Predictions,
 };
 use crate::plot::{self, Chart, PlotFile};
 use crate::report::Report;
@@ -22,7 +22,7 @@ pub(super) const EVALUATE: Verb = Verb {
         Costs::FN_COST,
         Costs::FP_COST,
         Costs::PREVALENCE,
-        Spec::new("level", Kind::Share, "the confidence level of the intervals").or("0.95"),
+        Spec::new("level", Kind::Fraction, "the confidence level of the intervals").or("0.95"),
         Spec::new(
             "interval",
             Kind::Choice(IntervalMethod::VARIANTS),
@@ -31,7 +31,7 @@ pub(super) const EVALUATE: Verb = Verb {
         .or("score"),
         Spec::new(
             "bootstrap",
-            Kind::Whole { least: 1, most: 1_000_000, or: &[] },
+            Kind::Integer { min: 1, max: 1_000_000, or: &[] },
             "adds an interval for every metric, from this many samples of the rows; 2000 is usual",
         ),
     ],
@@ -52,7 +52,7 @@ pub(super) const COMPARE: Verb = Verb { name: "compare", options: &Costs::OPTION
 /// probabilities. Costs default to those of the recipe's `threshold`, or else to 1.
 pub fn evaluate(context: &mut Context, predictions: &Predictions, options: &str) -> Result<Report> {
     EVALUATE.report_with(context, options, effort(&[("", predictions)]), |settings, job| {
-        job.widen_margin(predictions.rows(), 0)?;
+        job.reserve_headroom(predictions.rows(), 0)?;
         Costs::require_two_classes(&predictions.classes, settings)?;
         if let Some(span) = settings.span("threshold") {
             predictions.classes.require_two("`threshold`").map_err(|error| error.at(span.clone()))?;
@@ -60,11 +60,11 @@ pub fn evaluate(context: &mut Context, predictions: &Predictions, options: &str)
                 return Err(Error::argument(
                     "these are labels without scores, so they have no use for a threshold",
                 )
-                .try_this("leave it out")
+                .with_remedy("leave it out")
                 .at(span));
             }
         }
-        let request = Request {
+        let request = EvaluateOptions {
             threshold: settings.optional("threshold"),
             costs: predictions.costs.unwrap_or(Costs::EQUAL).changed_by(settings)?,
             level: settings.get("level")?,
@@ -104,7 +104,8 @@ pub fn show_predictions(context: &mut Context, predictions: &Predictions, option
         let shown = shown_rows(
             settings,
             predictions.rows(),
-            (3 * predictions.classes.count() + 8, predictions.text_a_row()),
+            3 * predictions.classes.count() + 8,
+            predictions.text_per_row(),
             job,
         )?;
         Ok(Report::new().with_table("rows", predictions.table(0..shown)))

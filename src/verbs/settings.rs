@@ -11,12 +11,12 @@ pub(super) const SET: Verb = Verb {
         Spec::new("seed", Kind::at_least(0), "the seed of every random draw; at first 0"),
         Spec::new(
             "threads",
-            Kind::Whole { least: 1, most: 1024, or: &[] },
+            Kind::Integer { min: 1, max: 1024, or: &[] },
             "how many threads a command may use; at first all cores",
         ),
         Spec::new(
             "memory_mb",
-            Kind::Whole { least: 1, most: 1 << 30, or: &[] },
+            Kind::Integer { min: 1, max: 1 << 30, or: &[] },
             "the memory limit; at first what the process may use",
         ),
     ],

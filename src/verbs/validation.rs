@@ -6,18 +6,20 @@ use std::sync::Arc;
 use super::{Verb, effort_of_fits};
 use crate::base::{Context, Error, Job, Result};
 use crate::data::Data;
-use crate::evaluate::{self, Costs, IntervalMethod, LEVEL, Metric, Predictions, Request};
+use crate::evaluate::{
+    self, Costs, DEFAULT_CONFIDENCE_LEVEL, EvaluateOptions, IntervalMethod, Metric, Predictions,
+};
 use crate::model::Model;
 use crate::pipeline::{Pipeline, candidates};
 use crate::registry::STEPS;
 use crate::report::{Report, Table};
 use crate::selection::{Search, SearchResult, Validation};
 use crate::split::StratifiedSplitter;
-use crate::syntax::options::{Kind, LARGEST_WHOLE, Settings, Spec};
+use crate::syntax::options::{Kind, MAX_INTEGER, Settings, Spec};
 
 const FOLDS: Spec = Spec::new(
     "folds",
-    Kind::Whole { least: 2, most: LARGEST_WHOLE, or: &["groups", "rows"] },
+    Kind::Integer { min: 2, max: MAX_INTEGER, or: &["groups", "rows"] },
     "how many stratified folds, or one for each group or row",
 );
 const METRIC: Spec = Spec::new(
@@ -28,7 +30,7 @@ const METRIC: Spec = Spec::new(
 .or("auc");
 const INNER_FOLDS: Spec = Spec::new(
     "inner_folds",
-    Kind::Whole { least: 2, most: 1000, or: &[] },
+    Kind::Integer { min: 2, max: 1000, or: &[] },
     "how many folds the search in each refit has",
 )
 .or("5");
@@ -39,7 +41,7 @@ pub(super) const CV: Verb = Verb {
         FOLDS.or("10"),
         Spec::new(
             "repeats",
-            Kind::Whole { least: 1, most: 10_000, or: &[] },
+            Kind::Integer { min: 1, max: 10_000, or: &[] },
             "how many times the folds are drawn",
         )
         .or("1"),
@@ -54,7 +56,7 @@ pub(super) const CV: Verb = Verb {
 pub(super) const BOOTSTRAP: Verb = Verb {
     name: "bootstrap",
     options: &[
-        Spec::new("rounds", Kind::Whole { least: 1, most: 100_000, or: &[] }, "how many samples are drawn")
+        Spec::new("rounds", Kind::Integer { min: 1, max: 100_000, or: &[] }, "how many samples are drawn")
             .or("200"),
         METRIC,
         INNER_FOLDS,
@@ -80,7 +82,7 @@ pub fn cv(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Re
             return Err(Error::argument(
                 "with a fold for each row or group, every repeat has the same folds",
             )
-            .try_this("leave out `repeats=`")
+            .with_remedy("leave out `repeats=`")
             .at(settings.span("repeats")));
         }
         let predictions =
@@ -152,7 +154,7 @@ fn search<'a>(
     settings: &Settings,
     job: &Job,
 ) -> Result<(Search, Cow<'a, Data>)> {
-    data.require_margin(job)?;
+    data.check_headroom(job)?;
     data.refuse_resampled(&format!("`{verb}`"), |sampling| {
         format!("`{verb} original with {sampling} | {}`", recipe.trim())
     })?;
@@ -162,7 +164,7 @@ fn search<'a>(
     let metric = Metric::for_tuning(&settings.get::<String>("metric")?, &classes)
         .map_err(|error| error.at(settings.span("metric")))?;
     let costs = Costs::shared(candidates.iter().map(Pipeline::costs), settings, job)?.unwrap_or(Costs::EQUAL);
-    let data = data.divisible(candidates.iter().any(Pipeline::has_sampler), job)?;
+    let data = data.prepared_for_splitting(candidates.iter().any(Pipeline::has_sampler), job)?;
     Ok((Search { candidates, classes, metric, costs }, data))
 }
 
@@ -195,7 +197,8 @@ fn validation<'a>(
 
 fn warn_of_idle_costs(search: &Search, settings: &Settings, job: &Job) {
     let metric = search.metric.name();
-    if let Some(cost) = Costs::first_given(settings).filter(|_| search.metric != Metric::ExpectedLoss) {
+    if let Some(cost) = Costs::first_given_option(settings).filter(|_| search.metric != Metric::ExpectedLoss)
+    {
         job.warn(format!("the search goes by `{metric}`, which `{cost}` does not change; to go by the costs, give `metric=expected_loss`"));
     }
 }
@@ -207,14 +210,14 @@ fn with_report(
     settings: &Settings,
     job: &Job,
 ) -> Result<(Predictions, Report)> {
-    let request = Request {
+    let request = EvaluateOptions {
         threshold: None,
         costs: search.costs,
-        level: LEVEL,
+        level: DEFAULT_CONFIDENCE_LEVEL,
         method: IntervalMethod::Score,
         samples: None,
     };
     let report = evaluate::evaluate(&predictions, &request, job)?;
-    predictions.costs = Costs::first_given(settings).map(|_| search.costs).or(predictions.costs);
+    predictions.costs = Costs::first_given_option(settings).map(|_| search.costs).or(predictions.costs);
     Ok((predictions, report))
 }

@@ -59,7 +59,7 @@ pub fn interact(session: &mut Session) -> Result<(), CommandError> {
                 history.iter().for_each(|path| drop(editor.append_history(path)));
             }
             if let Err(error) = session.execute(Location { file: None, line: 1, text }, ".") {
-                session.output.fault(&error);
+                session.output.print_error(&error);
                 break;
             }
             if session.has_quit {

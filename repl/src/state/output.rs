@@ -62,7 +62,7 @@ impl Output {
     /// Reports a command that could not write its file to standard output.
     pub fn report_failed_write(&mut self, error: &CommandError) {
         self.has_failed = true;
-        self.fault(error);
+        self.print_error(error);
     }
 
     pub fn enter_run(&mut self) {
@@ -108,7 +108,7 @@ impl Output {
         print_to_stderr(&warnings);
     }
 
-    pub fn fault(&mut self, error: &CommandError) {
+    pub fn print_error(&mut self, error: &CommandError) {
         let reports = self.finished.take();
         if !self.json || self.is_closed {
             return print_to_stderr(&render(error));

@@ -11,12 +11,12 @@ use std::path::Path;
 
 pub use destination::Destination;
 
-use super::wording::inert;
+use super::wording::escape_controls;
 use super::{Error, ErrorKind, Job, Result};
 
 /// A path as messages show it.
 pub fn shown(path: &Path) -> String {
-    format!("`{}`", inert(&path.to_string_lossy()))
+    format!("`{}`", escape_controls(&path.to_string_lossy()))
 }
 
 /// The file, and its length unless it is a pipe or the like.
@@ -48,7 +48,7 @@ pub fn read_rest(
     let mut bytes = Vec::new();
     loop {
         job.checkpoint()?;
-        job.make_room(&mut bytes, BLOCK, what)?;
+        job.ensure_capacity(&mut bytes, BLOCK, what)?;
         if reader.by_ref().take(BLOCK as u64).read_to_end(&mut bytes).map_err(&io_error)? < BLOCK {
             return Ok(bytes);
         }
@@ -85,7 +85,7 @@ fn io_error(action: &str, path: &Path, cause: &io::Error) -> Error {
     let error = Error::new(ErrorKind::Io, format!("cannot {action} {}: {cause}", shown(path)));
     match std::env::current_dir() {
         Ok(folder) if cause.kind() == io::ErrorKind::NotFound && path.is_relative() => {
-            error.try_this(format!("relative paths start at {}", shown(&folder)))
+            error.with_remedy(format!("relative paths start at {}", shown(&folder)))
         }
         _ => error,
     }

@@ -10,7 +10,7 @@ use crate::compute::simd::{AlignedBuffer, Real};
 pub struct RowScratch {
     pub level: SimdLevel,
     /// For a step's intermediate values.
-    pub spare: [Vec<f64>; 2],
+    pub buffers: [Vec<f64>; 2],
     /// For each depth of pipeline: the row that a step is given, and the one that it makes.
     pub rows: Vec<[Vec<f64>; 2]>,
     pub(super) kernel: KernelScratch,
@@ -47,7 +47,7 @@ impl RowPrecision for f64 {
 
 impl RowScratch {
     pub fn new(level: SimdLevel) -> Self {
-        Self { level, spare: Default::default(), rows: Vec::new(), kernel: KernelScratch::default() }
+        Self { level, buffers: Default::default(), rows: Vec::new(), kernel: KernelScratch::default() }
     }
 }
 

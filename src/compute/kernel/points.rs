@@ -80,7 +80,7 @@ impl<T: Real> KernelPoints<T> {
             |((rows, (points, masks)), offsets)| {
                 let places = points.chunks_mut(dimensions).zip(masks.chunks_mut(feature_blocks));
                 for ((&row, (point, mask)), offset) in rows.iter().zip(places).zip(offsets) {
-                    let row = matrix.row(row).in_full(dimensions);
+                    let row = matrix.row(row).to_dense(dimensions);
                     *offset = level.vectorized(
                         #[inline(always)]
                         || place(&row, centre, scales.iter().copied(), point, mask),

@@ -12,7 +12,8 @@ impl Centre {
     /// Near the columns' means. A sparse centre shifts only the columns that are far from 0, which have few zeros
     /// anyway.
     pub fn of(columns: &[Moments], sparse: bool) -> Self {
-        let place = |column: &Moments| if sparse && !column.is_far() { 0.0 } else { column.anchor() };
+        let place =
+            |column: &Moments| if sparse && !column.is_far_from_origin() { 0.0 } else { column.anchor() };
         Self::at(columns.iter().map(place).collect(), sparse)
     }
 
@@ -24,7 +25,7 @@ impl Centre {
             return Self::of(columns, true);
         }
         let place = |own: &Moments| {
-            if own.mean - own.min <= own.deviation { own.min } else { own.anchor() }
+            if own.mean - own.min <= own.std_dev { own.min } else { own.anchor() }
         };
         Self::at(columns.iter().map(place).collect(), false)
     }

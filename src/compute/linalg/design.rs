@@ -41,8 +41,8 @@ impl<'a> DesignMatrix<'a> {
         self.matrix.width() + 1
     }
 
-    pub fn stored_a_row(&self) -> f64 {
-        self.matrix.stored_a_row() + 1.0
+    pub fn stored_per_row(&self) -> f64 {
+        self.matrix.stored_per_row() + 1.0
     }
 
     pub fn is_sparse(&self) -> bool {
@@ -78,7 +78,7 @@ impl<'a> DesignMatrix<'a> {
     fn chunk(&self, count: usize, outputs: usize) -> usize {
         /// Each has its own copy of the result.
         const MAX_CHUNKS: usize = 32;
-        let min_chunk_rows = ((1 << 17) / outputs).max(8 * self.width()) as f64 / self.stored_a_row();
+        let min_chunk_rows = ((1 << 17) / outputs).max(8 * self.width()) as f64 / self.stored_per_row();
         count.div_ceil(1 << ((count as f64 / min_chunk_rows) as usize).clamp(1, MAX_CHUNKS).ilog2()).max(1)
     }
 

@@ -23,5 +23,5 @@ pub use moments::{Moments, moments, moments_among};
 pub use preconditioner::CholeskyPreconditioner;
 pub use regression::LeastSquaresProblem;
 pub use row::{PREFETCH_DISTANCE, Row, add_scaled, dot};
-pub use rows::{Columns, Rows};
+pub use rows::{ColumnView, Rows};
 pub use sparse::Sparse;

@@ -13,7 +13,7 @@ pub struct Moments {
     pub max: f64,
     pub mean: f64,
     /// The population standard deviation.
-    pub deviation: f64,
+    pub std_dev: f64,
     /// The total weight of the rows that have a value.
     pub weight: f64,
 }
@@ -22,14 +22,14 @@ impl Moments {
     /// A point near the mean that is a round distance from the minimum. Unlike the mean, it moves by
     /// exactly as much as the data is shifted, so centring on it leaves no trace of the origin.
     pub fn anchor(self) -> f64 {
-        let step = (self.deviation.log2().floor() - 4.0).exp2();
+        let step = (self.std_dev.log2().floor() - 4.0).exp2();
         let anchor = self.min + ((self.mean - self.min) / step).round() * step;
         if anchor.is_finite() { anchor } else { self.mean }
     }
 
     /// Whether the values lie much further from 0 than from each other.
-    pub fn is_far(self) -> bool {
-        self.mean.abs() > 10.0 * self.deviation
+    pub fn is_far_from_origin(self) -> bool {
+        self.mean.abs() > 10.0 * self.std_dev
     }
 }
 
@@ -50,7 +50,7 @@ pub fn moments_among(matrix: &Rows, rows: &[usize], weights: &[f64], job: &Job) 
         if let Rows::Sparse(matrix) = matrix { zero_fractions(matrix, rows, fraction) } else { Vec::new() };
     // Each block has sums for every column, so a wide sparse matrix gets few blocks.
     let blocks =
-        || rows.chunks((BLOCK.max(64 * columns) as f64 / matrix.stored_a_row().max(1.0)).ceil() as usize);
+        || rows.chunks((BLOCK.max(64 * columns) as f64 / matrix.stored_per_row().max(1.0)).ceil() as usize);
 
     let first = job.map(blocks(), |block| {
         let mut sums = [f64::INFINITY, f64::NEG_INFINITY, 0.0, 0.0].map(|x| vec![x; columns]);
@@ -112,7 +112,7 @@ pub fn moments_among(matrix: &Rows, rows: &[usize], weights: &[f64], job: &Job) 
     let of_column = |c: usize| {
         if known[c] == 0.0 {
             let unknown = f64::NAN;
-            return Moments { min: unknown, max: unknown, mean: unknown, deviation: unknown, weight: 0.0 };
+            return Moments { min: unknown, max: unknown, mean: unknown, std_dev: unknown, weight: 0.0 };
         }
         let [shift, square] = [0, 1].map(|part| {
             let of_zeros = zeros.get(c).filter(|fraction| **fraction > 0.0);
@@ -120,9 +120,9 @@ pub fn moments_among(matrix: &Rows, rows: &[usize], weights: &[f64], job: &Job) 
                 of_zeros.map_or(0.0, |fraction| fraction * (-centre[c] * per_unit[c]).powi(part as i32 + 1));
             (second.iter().map(|block| block[part][c]).sum::<f64>() + of_zeros) / known[c]
         });
-        let deviation = (square - shift * shift).max(0.0).sqrt() / per_unit[c];
+        let std_dev = (square - shift * shift).max(0.0).sqrt() / per_unit[c];
         let mean = centre[c] + shift / per_unit[c];
-        Moments { min: min[c], max: max[c], mean, deviation, weight: known[c] * total }
+        Moments { min: min[c], max: max[c], mean, std_dev, weight: known[c] * total }
     };
     Ok((0..columns).map(of_column).collect())
 }
@@ -159,7 +159,7 @@ mod tests {
             .map(|matrix| Context::testing(1, |job| moments(&matrix, &[2.0, 1.0, 1.0], job)));
         for (a, b) in wanted.iter().zip(found) {
             assert_eq!((a.min, a.max), (b.min, b.max));
-            for (a, b) in [(a.mean, b.mean), (a.deviation, b.deviation), (a.weight, b.weight)] {
+            for (a, b) in [(a.mean, b.mean), (a.std_dev, b.std_dev), (a.weight, b.weight)] {
                 assert!((a - b).abs() <= 1e-15 * a.abs());
             }
         }
@@ -170,21 +170,21 @@ mod tests {
         for (offset, scale) in [(0.0, 1.0), (1.7e9, 1.0), (0.0, 1e-200), (0.0, 1e200)] {
             let found = of(&[1.0, 2.0, 3.0].map(|x| offset + x * scale), &[1.0; 3]);
             assert!(((found.mean - offset) / scale - 2.0).abs() < 1e-14);
-            assert!((found.deviation / scale - (2.0_f64 / 3.0).sqrt()).abs() < 1e-14);
+            assert!((found.std_dev / scale - (2.0_f64 / 3.0).sqrt()).abs() < 1e-14);
         }
     }
 
     #[test]
     fn a_constant_has_a_standard_deviation_of_exactly_zero() {
         let found = of(&[0.1; 7], &[1.0; 7]);
-        assert_eq!((found.mean, found.deviation), (0.1, 0.0));
+        assert_eq!((found.mean, found.std_dev), (0.1, 0.0));
     }
 
     #[test]
     fn weights_repeat_rows_and_missing_values_are_skipped() {
         let found = of(&[1.0, f64::NAN, 4.0, 100.0], &[2.0, 5.0, 1.0, 0.0]);
         assert_eq!((found.min, found.max), (1.0, 4.0));
-        assert!((found.mean - 2.0).abs() < 1e-15 && (found.deviation - 2_f64.sqrt()).abs() < 1e-15);
+        assert!((found.mean - 2.0).abs() < 1e-15 && (found.std_dev - 2_f64.sqrt()).abs() < 1e-15);
         assert!(of(&[f64::NAN], &[1.0]).mean.is_nan());
     }
 }

@@ -215,7 +215,7 @@ impl Svd {
             .is_ok();
         solved.then_some(Self { left, values, right }).ok_or_else(|| {
             Error::data("the values are too large or too small for least squares")
-                .try_this("put `standardize` first")
+                .with_remedy("put `standardize` first")
         })
     }
 

@@ -100,7 +100,7 @@ impl<'a> Row<'a> {
     }
 
     /// Every one of its `width` cells.
-    pub fn in_full(self, width: usize) -> Cow<'a, [f64]> {
+    pub fn to_dense(self, width: usize) -> Cow<'a, [f64]> {
         if let Self::Dense(values) = self {
             return values.into();
         }

@@ -17,7 +17,7 @@ pub enum Rows {
 }
 
 /// A matrix that is ready to be read column by column.
-pub enum Columns<'a> {
+pub enum ColumnView<'a> {
     Strided(ArrayView2<'a, f64>),
     Transposed(Sparse),
 }
@@ -56,7 +56,7 @@ impl Rows {
 
     /// Whether so few cells are stored that kernels are best computed from those alone.
     pub fn is_thin(&self) -> bool {
-        6.0 * self.stored_a_row() < self.width() as f64
+        6.0 * self.stored_per_row() < self.width() as f64
     }
 
     /// The stored values, row after row.
@@ -68,7 +68,7 @@ impl Rows {
         }
     }
 
-    pub fn stored_a_row(&self) -> f64 {
+    pub fn stored_per_row(&self) -> f64 {
         self.stored().len() as f64 / self.count().max(1) as f64
     }
 
@@ -80,17 +80,17 @@ impl Rows {
         }
     }
 
-    pub fn columns(&self) -> Columns<'_> {
+    pub fn columns(&self) -> ColumnView<'_> {
         match self {
-            Self::Dense(matrix) => Columns::Strided(matrix.view()),
-            Self::Sparse(matrix) => Columns::Transposed(matrix.transposed()),
+            Self::Dense(matrix) => ColumnView::Strided(matrix.view()),
+            Self::Sparse(matrix) => ColumnView::Transposed(matrix.transposed()),
         }
     }
 
     /// The chosen rows less `centre`, with only the cells that are then not zero.
     pub fn shifted(&self, rows: &[usize], centre: Row, job: &Job) -> Result<Sparse> {
         let entries = rows.iter().map(|&row| self.row(row).values().len() + centre.values().len()).sum();
-        let mut shifted = Sparse::with_room(self.width(), entries, job)?;
+        let mut shifted = Sparse::with_capacity(self.width(), entries, job)?;
         for &row in rows {
             self.row(row).for_each_pair(centre, |column, x, centre| shifted.push(column, x - centre));
             shifted.end_row();
@@ -105,7 +105,7 @@ impl Rows {
     }
 }
 
-impl Columns<'_> {
+impl ColumnView<'_> {
     /// A column's stored values with their rows, in order. Any other row has 0 there.
     pub fn stored(&self, column: usize) -> impl ExactSizeIterator<Item = (usize, f64)> {
         match self {
@@ -127,7 +127,7 @@ mod tests {
         let [dense, sparse] = testing::both_storages(&mut testing::random(1), 9, 37);
         assert!(sparse.is_valid_for((9, 37)) && sparse.is_thin() && !dense.is_thin());
         for row in 1..9 {
-            assert_eq!(sparse.row(row).in_full(37), dense.row(row).values());
+            assert_eq!(sparse.row(row).to_dense(37), dense.row(row).values());
             let wanted = dense.row(row).squared_distance(dense.row(0), 2.0);
             let reference: f64 =
                 (0..37).map(|j| (dense.row(row).get(j) - sparse.row(0).get(j)).powi(2)).sum();

@@ -21,7 +21,7 @@ impl Sparse {
     }
 
     /// As [`new`](Self::new), with capacity for `entries` if the memory limit allows.
-    pub fn with_room(width: usize, entries: usize, job: &Job) -> Result<Self> {
+    pub fn with_capacity(width: usize, entries: usize, job: &Job) -> Result<Self> {
         let what = format!("a sparse table of {entries} values");
         job.check_memory(entries as f64 * (size_of::<u32>() + size_of::<f64>()) as f64, &what)?;
         let (columns, values) = (job.reserve(entries, 1, &what)?, job.reserve(entries, 1, &what)?);
@@ -29,11 +29,11 @@ impl Sparse {
     }
 
     /// Reserves capacity for one more row of so many `entries`.
-    pub fn make_room(&mut self, entries: usize, job: &Job) -> Result<()> {
+    pub fn ensure_capacity(&mut self, entries: usize, job: &Job) -> Result<()> {
         const WHAT: &str = "the sparse table";
-        job.make_room(&mut self.starts, 1, WHAT)?;
-        job.make_room(&mut self.columns, entries, WHAT)?;
-        job.make_room(&mut self.values, entries, WHAT)
+        job.ensure_capacity(&mut self.starts, 1, WHAT)?;
+        job.ensure_capacity(&mut self.columns, entries, WHAT)?;
+        job.ensure_capacity(&mut self.values, entries, WHAT)
     }
 
     /// Adds a cell to the open row, past those that it has, unless the value is 0.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use pulp::Simd;
 
 use super::Neighbor;
-use crate::base::wording::spelled;
+use crate::base::wording::format_number;
 use crate::base::{Error, Job, Result, SimdLevel};
 use crate::compute::kernel::{KernelPoints, TileFormula};
 use crate::compute::linalg::{Centre, Moments, Row, Rows, moments};
@@ -143,9 +143,9 @@ fn refuse_huge_values(matrix: &Rows, columns: &[Moments], slopes: &[f64], widest
     if overflows || (0..matrix.count()).any(|row| matrix.row(row).entries().any(vanishes)) {
         return Err(Error::data(format!(
             "distances cannot be measured beside a value as large as {}",
-            spelled(value)
+            format_number(value)
         ))
-        .try_this("if it stands for a missing value, make it one, as `missing=` does in `load`"));
+        .with_remedy("if it stands for a missing value, make it one, as `missing=` does in `load`"));
     }
     Ok(())
 }

@@ -123,7 +123,8 @@ fn neighbor_table(
     fill: impl FnOnce(Vec<KNearest>) -> Result<()>,
 ) -> Result<Array2<Neighbor>> {
     let what = format!("a table of {k} neighbours for each of {} rows", queries.len());
-    let mut table = job.reserve(queries.len(), k, &what).map_err(|error| error.try_this("ask for fewer"))?;
+    let mut table =
+        job.reserve(queries.len(), k, &what).map_err(|error| error.with_remedy("ask for fewer"))?;
     table.resize(queries.len() * k, Neighbor::NONE);
     fill(queries.iter().zip(table.chunks_mut(k)).map(|(&query, best)| KNearest::new(query, best)).collect())?;
     job.map(table.chunks_mut(k * (1_usize << 14).div_ceil(k)), |lists| {

@@ -40,7 +40,7 @@ impl<'a> KdTree<'a> {
     pub fn new(distances: &'a Distance, members: &[usize], job: &Job) -> Result<Self> {
         let width = distances.matrix.width();
         let mut values = job.reserve(members.len(), width, "a tree of the rows")?;
-        members.iter().for_each(|&row| values.extend_from_slice(&distances.matrix.row(row).in_full(width)));
+        members.iter().for_each(|&row| values.extend_from_slice(&distances.matrix.row(row).to_dense(width)));
         let order = leaf_order(&values, &distances.scales, job)?;
 
         let nodes = members.len().div_ceil(FANOUT);
@@ -93,7 +93,7 @@ impl<T: NeighborCollector> SimdRoutine for TreeSearch<'_, '_, T> {
         let rows: Vec<_> =
             self.collectors.iter().map(|(_, collector)| (collector.query(), collector.limit())).collect();
         for &(row, _) in std::hint::black_box(&rows) {
-            queries.extend_from_slice(&distances.matrix.row(row).in_full(width));
+            queries.extend_from_slice(&distances.matrix.row(row).to_dense(width));
         }
         let mut path = vec![Visit::default(); levels.len()];
         for ((_, collector), query) in self.collectors.iter_mut().zip(queries.chunks(width)) {

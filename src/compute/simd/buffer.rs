@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::{Pod, Zeroable};
 use memmap2::MmapMut;
 
-use crate::base::{Error, HUGE_PAGE, Result};
+use crate::base::{Error, HUGE_PAGE, Result, map_huge_pages};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -30,11 +30,8 @@ impl<T: Pod> AlignedBuffer<T> {
         let memory = if bytes < 2 * HUGE_PAGE {
             BufferMemory::Heap(vec![CacheLine::zeroed(); bytes.div_ceil(size_of::<CacheLine>())])
         } else {
-            let map = MmapMut::map_anon(bytes.saturating_add(HUGE_PAGE - 1) & !(HUGE_PAGE - 1))
-                .map_err(|_| Error::shortage(&format!("{} MB of working space", bytes >> 20)))?;
-            // Only advice: without huge pages the memory is merely slower to touch.
-            #[cfg(target_os = "linux")]
-            let _ = map.advise(memmap2::Advice::HugePage);
+            let map = map_huge_pages(bytes)
+                .map_err(|_| Error::out_of_memory(&format!("{} MB of working space", bytes >> 20)))?;
             BufferMemory::Mapped(map)
         };
         Ok(Self { memory, len, element: PhantomData })

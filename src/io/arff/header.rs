@@ -39,13 +39,13 @@ impl ArffHeader {
                 return Ok(header);
             }
         }
-        Err(Error::data("there is no line `@data`").try_this("put it between the attributes and the rows"))
+        Err(Error::data("there is no line `@data`").with_remedy("put it between the attributes and the rows"))
     }
 
     pub fn position(&self, name: &str) -> Result<usize> {
         self.names.iter().position(|known| known == name).ok_or_else(|| {
             Error::data(format!("`@inputs` or `@outputs` names {}, which is no attribute", quoted(name)))
-                .try_this(suggest(name, self.names.iter().map(String::as_str), "the attributes are"))
+                .with_remedy(suggest(name, self.names.iter().map(String::as_str), "the attributes are"))
         })
     }
 
@@ -66,7 +66,7 @@ impl ArffHeader {
             }
             "@data" if tokens.is_done() => return Ok(true),
             _ => {
-                return Err(Error::data(format!("{} is no declaration", quoted(line.trim()))).try_this(
+                return Err(Error::data(format!("{} is no declaration", quoted(line.trim()))).with_remedy(
                     "start a comment with `%`, and put `@data` on a line of its own before the rows",
                 ));
             }
@@ -91,7 +91,7 @@ impl ArffHeader {
                         "the attribute {} holds a table in each row",
                         quoted(name)
                     ))
-                    .try_this("flatten it first, as WEKA's filter MultiInstanceToPropositional does"));
+                    .with_remedy("flatten it first, as WEKA's filter MultiInstanceToPropositional does"));
                 }
                 _ => {
                     return Err(Error::data(format!(
@@ -99,7 +99,7 @@ impl ArffHeader {
                         quoted(name),
                         quoted(token)
                     ))
-                    .try_this(
+                    .with_remedy(
                         "use `numeric`, `string`, `date` or `{a, b}`, and quote a name that has spaces",
                     ));
                 }
@@ -117,7 +117,7 @@ impl ArffHeader {
         while !is_closed {
             if !lines.advance()? || lines.line().trim_start().starts_with('@') {
                 return Err(Error::data("the list of levels is not closed")
-                    .try_this("end it with `}`, and quote any level that holds `%`"));
+                    .with_remedy("end it with `}`, and quote any level that holds `%`"));
             }
             is_closed = self.add_levels(&mut ArffTokens::new(lines.line()), &mut levels)?;
         }

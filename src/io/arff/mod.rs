@@ -13,7 +13,7 @@ use super::lines::TextSource;
 use crate::base::wording::{listed, quoted};
 use crate::base::{Error, Job, Result};
 use crate::data::{
-    ColumnRole, ColumnValues, Data, Naming, RawColumn, RawTable, ambiguous_label, column_roles,
+    ColumnNaming, ColumnRole, ColumnValues, Data, RawColumn, RawTable, ambiguous_label, column_roles,
     label_by_name, label_candidates, pick, unused_name,
 };
 use crate::syntax::options::Settings;
@@ -52,12 +52,12 @@ pub fn read(text: TextSource, settings: &Settings) -> Result<(Data, String)> {
         role,
         cells,
     });
-    let mut table = RawTable { rows, naming: Naming::Named, columns: columns.collect() };
+    let mut table = RawTable { rows, naming: ColumnNaming::Named, columns: columns.collect() };
     let weight_name = unused_name("weight".into(), &mut header.names.iter().cloned().collect());
     if !row_weights.is_empty() {
         if roles.contains(&ColumnRole::Weight) {
-            let error =
-                Error::argument("the rows already have weights, in braces").try_this("leave out `weight=`");
+            let error = Error::argument("the rows already have weights, in braces")
+                .with_remedy("leave out `weight=`");
             return Err(error.at(settings.span("weight")));
         }
         let mut weights = vec![1.0; rows];

@@ -3,7 +3,7 @@
 use super::header::{ArffHeader, AttributeType};
 use super::tokens::{ArffToken, ArffTokens, SpaceRule};
 use crate::base::wording::{counted, quoted, suggest};
-use crate::base::{Allowance, Error, Job, Result};
+use crate::base::{Error, Job, MemoryAllowance, Result};
 use crate::compute::linalg::Sparse;
 use crate::data::{
     ColumnRole, ColumnValues, FeatureValues, LevelEncoder, LevelIndex, is_missing_number, level_number,
@@ -23,7 +23,7 @@ pub struct ArffRows<'a> {
     encoders: Vec<LevelEncoder>,
     weight_column: Vec<f64>,
     count_column: Vec<f64>,
-    allowance: Allowance,
+    allowance: MemoryAllowance,
     pub rows: usize,
     /// The weights given in braces, each with its row.
     pub weights: Vec<(usize, f64)>,
@@ -52,7 +52,7 @@ impl<'a> ArffRows<'a> {
             encoders: roles.iter().map(|_| LevelEncoder::default()).collect(),
             weight_column: Vec::new(),
             count_column: Vec::new(),
-            allowance: Allowance::default(),
+            allowance: MemoryAllowance::default(),
             rows: 0,
             weights: Vec::new(),
         }
@@ -65,14 +65,14 @@ impl<'a> ArffRows<'a> {
             let weight = tokens.token(SpaceRule::Separate)?.and_then(|token| level_number(&token.text));
             let weight = weight.filter(|_| tokens.take('}')).ok_or_else(|| {
                 Error::data("the braces after the row hold no weight")
-                    .try_this("write one number, as in `{2.5}`")
+                    .with_remedy("write one number, as in `{2.5}`")
             })?;
             self.weights.push((self.rows, weight));
         }
         tokens.require_done()?;
         match &mut self.sparse {
-            Some(matrix) => matrix.make_room(entries.len(), job)?,
-            None => job.make_room(&mut self.table, entries.len(), "the table")?,
+            Some(matrix) => matrix.ensure_capacity(entries.len(), job)?,
+            None => job.ensure_capacity(&mut self.table, entries.len(), "the table")?,
         }
         entries.iter().try_for_each(|(attribute, token)| self.store(*attribute, token.as_ref()))?;
         self.sparse.iter_mut().for_each(Sparse::end_row);
@@ -94,7 +94,7 @@ impl<'a> ArffRows<'a> {
         }
         let (found, wanted) = (counted(entries.len(), "value"), counted(self.roles.len(), "attribute"));
         Err(Error::data(format!("there are {found} for {wanted}"))
-            .try_this("write `?` for a missing value, and quote text that holds spaces, commas or `%`"))
+            .with_remedy("write `?` for a missing value, and quote text that holds spaces, commas or `%`"))
     }
 
     fn sparse_row<'w>(&self, tokens: &mut ArffTokens<'w>) -> Result<Vec<AttributeValue<'w>>> {
@@ -106,7 +106,7 @@ impl<'a> ArffRows<'a> {
                     "{} is not an index followed by a value",
                     quoted(index.text)
                 ))
-                .try_this(format!(
+                .with_remedy(format!(
                     "write a sparse row as in `{{0 1.5, 3 red}}`, with indices from 0 to {}",
                     count - 1
                 )));
@@ -114,14 +114,14 @@ impl<'a> ArffRows<'a> {
             entries.push((attribute, Some(token)));
         }
         if !tokens.take('}') {
-            return Err(Error::data("the sparse row is not closed").try_this("end it with `}`"));
+            return Err(Error::data("the sparse row is not closed").with_remedy("end it with `}`"));
         }
         entries.extend(self.stored_in_full.iter().map(|&attribute| (attribute, None)));
         entries.sort_by_key(|(attribute, _)| *attribute);
         entries.dedup_by(|later, earlier| later.0 == earlier.0 && later.1.is_none());
         match entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             Some(twice) => {
-                Err(Error::data(format!("the index {} occurs twice", twice[0].0)).try_this("keep one"))
+                Err(Error::data(format!("the index {} occurs twice", twice[0].0)).with_remedy("keep one"))
             }
             None => Ok(entries),
         }
@@ -169,7 +169,7 @@ impl<'a> ArffRows<'a> {
             AttributeType::Nominal(levels) if level.is_none() => {
                 let name = quoted(&self.header.names[attribute]);
                 Err(Error::data(format!("{} is not declared as a level of {name}", quoted(text)))
-                    .try_this(suggest(text, levels.iter().map(String::as_str), "its levels are")))
+                    .with_remedy(suggest(text, levels.iter().map(String::as_str), "its levels are")))
             }
             _ => Ok(Some(level.unwrap_or(text))),
         }
@@ -184,7 +184,7 @@ impl<'a> ArffRows<'a> {
                 quoted(text),
                 quoted(&self.header.names[attribute])
             ))
-            .try_this("correct it, or write `?` if it is missing")),
+            .with_remedy("correct it, or write `?` if it is missing")),
         }
     }
 

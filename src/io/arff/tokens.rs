@@ -46,7 +46,7 @@ impl<'a> ArffTokens<'a> {
             return Ok(());
         }
         Err(Error::data(format!("{} is out of place", quoted(self.rest)))
-            .try_this("put quotes around text that holds braces"))
+            .with_remedy("put quotes around text that holds braces"))
     }
 
     /// Commas separate the items of a list if it has any, and otherwise spaces do.
@@ -91,7 +91,7 @@ impl<'a> ArffTokens<'a> {
             }
         }
         Err(Error::data(format!("the quote in {} is not closed", quoted(self.rest)))
-            .try_this("close it on the same line, and put a backslash before any quote inside"))
+            .with_remedy("close it on the same line, and put a backslash before any quote inside"))
     }
 
     fn skip_separators(&mut self) {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::tokens::as_token;
 use crate::base::Job;
-use crate::base::wording::spelled;
+use crate::base::wording::format_number;
 use crate::compute::linalg::Row;
 use crate::data::{Data, LevelIndex, unused_name};
 
@@ -43,7 +43,8 @@ pub fn write(out: &mut dyn Write, relation: &str, data: &Data, job: &Job) -> io:
                 (false, _) => write!(out, ",{token}"),
             }?;
         }
-        let weight = (!data.weights.is_uniform()).then(|| format!(",{{{}}}", spelled(data.weight(row))));
+        let weight =
+            (!data.weights.is_uniform()).then(|| format!(",{{{}}}", format_number(data.weight(row))));
         writeln!(out, "{}{}", if is_sparse { "}" } else { "" }, weight.unwrap_or_default())?;
     }
     Ok(())
@@ -70,7 +71,7 @@ fn attributes(data: &Data) -> Vec<ArffAttribute> {
 impl ArffAttribute {
     fn token(&self, value: f64) -> String {
         match &self.levels {
-            None if !value.is_nan() => spelled(value),
+            None if !value.is_nan() => format_number(value),
             Some(levels) if value >= 0.0 => levels.by_code[value as usize].clone(),
             _ => "?".into(),
         }

@@ -46,7 +46,7 @@ pub fn read(mut lines: Lines, rules: &ParseRules) -> Result<CsvRows> {
                 .collect()
         };
         ((spare, batch), parsed) =
-            job.both(|| job.both(append, || decode(spare)), || job.map(batch, parse))?;
+            job.join(|| job.join(append, || decode(spare)), || job.map(batch, parse))?;
     }
     Ok(rows)
 }

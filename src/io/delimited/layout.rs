@@ -72,7 +72,7 @@ impl CsvLayout {
             Some(has_header) => has_header,
             None => is_header(first, rest).ok_or_else(|| {
                 Error::data(format!("{place} could be either the header or a row of data"))
-                    .try_this("say which with `header=true` or `header=false`")
+                    .with_remedy("say which with `header=true` or `header=false`")
             })?,
         };
         if !has_header {
@@ -129,7 +129,11 @@ fn short_header(place: &str, names: usize, width: usize) -> Error {
         "the header on {place} has {}, but the rows have {width} cells",
         counted(names, "name")
     ))
-    .try_this(format!("name every column, or check {} and {}", quoted("separator="), quoted("header=")))
+    .with_remedy(format!(
+        "name every column, or check {} and {}",
+        quoted("separator="),
+        quoted("header=")
+    ))
 }
 
 /// Excel's first line `sep=;`.

@@ -16,7 +16,7 @@ use super::lines::TextSource;
 use crate::base::wording::{counted, listed, quoted};
 use crate::base::{Error, Job, Result};
 use crate::data::{
-    ColumnRole, ColumnValues, Data, FeatureValues, Naming, RawColumn, RawTable, column_roles_in_file,
+    ColumnNaming, ColumnRole, ColumnValues, Data, FeatureValues, RawColumn, RawTable, column_roles_in_file,
     level_number,
 };
 use crate::syntax::options::Settings;
@@ -56,7 +56,7 @@ pub fn read(text: TextSource, settings: &Settings) -> Result<(Data, String)> {
     }
     let cells =
         layout.names.iter().zip(columns.cells).map(|(name, (role, cells))| RawColumn { name, role, cells });
-    let naming = if layout.has_header { Naming::Named } else { Naming::Positions };
+    let naming = if layout.has_header { ColumnNaming::Named } else { ColumnNaming::Positions };
     let table = RawTable { rows: columns.rows, naming, columns: cells.collect() };
     let mut data = table.assemble(settings, FeatureValues::Dense(columns.table), job)?;
     for word in &missing {
@@ -99,7 +99,7 @@ fn separator(settings: &Settings) -> Result<Option<u8>> {
         b"space" => Ok(Some(b' ')),
         &[mark] if !b"\"\r\n".contains(&mark) => Ok(Some(mark)),
         _ => Err(Error::argument(format!("the separator cannot be {}", quoted(&given)))
-            .try_this("give one character, `tab` or `space`")
+            .with_remedy("give one character, `tab` or `space`")
             .at(settings.span("separator"))),
     }
 }

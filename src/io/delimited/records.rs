@@ -167,7 +167,7 @@ impl<'a> CsvRecords<'a> {
 
     fn open_quote(&self) -> Error {
         Error::data(format!("{} opens a quote that is not closed", self.lines.text.place(self.line)))
-            .try_this("close it, or double it inside quoted text")
+            .with_remedy("close it, or double it inside quoted text")
     }
 }
 

@@ -4,7 +4,7 @@ use super::cells::{CellValue, NumberNotation, unescaped};
 use super::records::CsvRecords;
 use super::stats::ColumnStats;
 use crate::base::wording::counted;
-use crate::base::{Allowance, Error, Job, Result};
+use crate::base::{Error, Job, MemoryAllowance, Result};
 use crate::data::{ColumnRole, LevelEncoder, is_missing, level_number};
 
 /// How the cells are to be read.
@@ -33,7 +33,7 @@ pub struct CsvRows {
     first_blank_row: Option<usize>,
     last_row: usize,
     last_line: usize,
-    allowance: Allowance,
+    allowance: MemoryAllowance,
 }
 
 impl CsvRows {
@@ -57,7 +57,7 @@ impl CsvRows {
         let (width, job) = (rules.roles.len(), records.lines.text.job());
         let mut rows = Self { table, ..Self::new(width, 0, job)? };
         while rows.count < max_rows && records.advance()? {
-            job.make_room(&mut rows.table, width, "the table")?;
+            job.ensure_capacity(&mut rows.table, width, "the table")?;
             if !rows.add(records, rules) {
                 return Err(wrong_width(records, rules));
             }
@@ -74,7 +74,7 @@ impl CsvRows {
 
     /// Appends the `next` rows, whose lines count from 1, and returns their emptied table for reuse.
     pub fn append(&mut self, mut next: Self, job: &Job) -> Result<Vec<f64>> {
-        job.make_room(&mut self.table, next.table.len(), "the table")?;
+        job.ensure_capacity(&mut self.table, next.table.len(), "the table")?;
         self.table.append(&mut next.table);
         self.weights.extend(next.weights);
         self.counts.extend(next.counts);
@@ -157,5 +157,5 @@ fn wrong_width(records: &CsvRecords, rules: &ParseRules) -> Error {
     };
     let (place, found) = (records.lines.text.place(records.line), counted(records.cells().count(), "cell"));
     Error::data(format!("{place} has {found}, but the table has {}", counted(width, "column")))
-        .try_this(remedy)
+        .with_remedy(remedy)
 }

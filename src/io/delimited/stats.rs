@@ -150,6 +150,6 @@ impl Occurrences {
         let Some((text, line)) = &self.first else { return Ok(()) };
         let (place, name) = (location.text.place(*line), quoted(location.name));
         Err(Error::data(format!("{place} has {} in the column {name}, {problem}", quoted(text)))
-            .try_this(remedy))
+            .with_remedy(remedy))
     }
 }

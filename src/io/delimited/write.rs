@@ -8,7 +8,7 @@ use csv::QuoteStyle;
 use super::cells::escaped;
 use super::layout::{ROW_NAMES, is_number};
 use crate::base::Job;
-use crate::base::wording::{quoted, spelled};
+use crate::base::wording::{format_number, quoted};
 use crate::data::{Data, describe, is_missing};
 use crate::report::{Table, Value};
 
@@ -46,7 +46,7 @@ impl CsvDialect {
                 writer.write_record(table.columns().map(|(_, cells)| match &cells[row] {
                     // An empty cell would do, but a row of nothing else would read as blank.
                     Value::Null => "NA".into(),
-                    Value::Number(number) => spelled(*number),
+                    Value::Number(number) => format_number(*number),
                     Value::Text(cell) => text(cell),
                     Value::Flag(flag) => flag.to_string(),
                 }))?;

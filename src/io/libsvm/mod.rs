@@ -6,11 +6,11 @@ pub use write::LibsvmWriter;
 
 use super::lines::{Lines, TextSource};
 use crate::base::wording::quoted;
-use crate::base::{Allowance, Error, Job, Result};
+use crate::base::{Error, Job, MemoryAllowance, Result};
 use crate::compute::linalg::Sparse;
 use crate::data::{
-    ColumnRole, ColumnValues, Data, FeatureValues, IndexRange, LevelEncoder, MAX_COLUMNS, Naming, RawColumn,
-    RawTable, column_roles_in_file, is_missing, is_missing_number, level_number, numbered_names,
+    ColumnNaming, ColumnRole, ColumnValues, Data, FeatureValues, IndexRange, LevelEncoder, MAX_COLUMNS,
+    RawColumn, RawTable, column_roles_in_file, is_missing, is_missing_number, level_number, numbered_names,
     values_for_role,
 };
 use crate::syntax::options::Settings;
@@ -44,7 +44,7 @@ pub fn read(text: TextSource, settings: &Settings) -> Result<(Data, String)> {
     }
     let LibsvmRows { matrix, classes, queries, indices, line_starts, .. } = parsed;
     if matrix.dim().0 == 0 {
-        return Err(Error::data("the file has no rows").try_this("check its name, and `format=`"));
+        return Err(Error::data("the file has no rows").with_remedy("check its name, and `format=`"));
     }
     if line_starts == [true, true, false] {
         job.warn(
@@ -57,7 +57,7 @@ pub fn read(text: TextSource, settings: &Settings) -> Result<(Data, String)> {
     let first = match (settings.optional("zero_based"), min_index) {
         (Some(false), 0) => {
             return Err(Error::data("the file has the index 0")
-                .try_this("leave out `zero_based=false`")
+                .with_remedy("leave out `zero_based=false`")
                 .at(settings.span("zero_based")));
         }
         (Some(true), _) | (None, 0) => 0,
@@ -78,7 +78,7 @@ pub fn read(text: TextSource, settings: &Settings) -> Result<(Data, String)> {
             columns.push(RawColumn { name, role, cells: ColumnValues::Categorical(categorical) });
         }
     }
-    let data = RawTable { rows, naming: Naming::Indices, columns }.assemble(
+    let data = RawTable { rows, naming: ColumnNaming::Indices, columns }.assemble(
         settings,
         FeatureValues::Sparse(matrix),
         job,
@@ -98,7 +98,7 @@ struct LibsvmRows {
     /// Whether some line starts with `0:`, with `1:`, and with anything else.
     line_starts: [bool; 3],
     pairs: Vec<(usize, f64)>,
-    allowance: Allowance,
+    allowance: MemoryAllowance,
 }
 
 impl LibsvmRows {
@@ -110,7 +110,7 @@ impl LibsvmRows {
             indices: None,
             line_starts: [false; 3],
             pairs: Vec::new(),
-            allowance: Allowance::default(),
+            allowance: MemoryAllowance::default(),
         }
     }
 
@@ -120,7 +120,7 @@ impl LibsvmRows {
         let class = words.next_if(|word| !word.contains(':')).filter(|class| !is_missing(class));
         if let Some(several) = class.filter(|class| class.contains(',')) {
             return Err(Error::data(format!("the class {} has a comma in it", quoted(several)))
-                .try_this("give each row one class; if this is not a LIBSVM file, name its `format=`"));
+                .with_remedy("give each row one class; if this is not a LIBSVM file, name its `format=`"));
         }
         self.classes.push(class);
         self.queries.push(words.next_if(|word| word.starts_with("qid:")).map(|word| &word["qid:".len()..]));
@@ -130,13 +130,13 @@ impl LibsvmRows {
         }
         self.pairs.sort_unstable_by_key(|&(index, _)| index);
         if let Some(twice) = self.pairs.windows(2).find(|next| next[0].0 == next[1].0) {
-            return Err(Error::data(format!("the index {} occurs twice", twice[0].0)).try_this("keep one"));
+            return Err(Error::data(format!("the index {} occurs twice", twice[0].0)).with_remedy("keep one"));
         }
         if let (Some(&(first, _)), Some(&(last, _))) = (self.pairs.first(), self.pairs.last()) {
             let (min_index, max_index) = self.indices.unwrap_or((first, last));
             self.indices = Some((min_index.min(first), max_index.max(last)));
         }
-        self.matrix.make_room(self.pairs.len(), job)?;
+        self.matrix.ensure_capacity(self.pairs.len(), job)?;
         self.allowance.cover(self.classes.bytes() + self.queries.bytes(), "the classes", job)?;
         self.pairs.iter().for_each(|&(index, value)| self.matrix.push(index, value));
         self.matrix.end_row();
@@ -171,7 +171,7 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
 
 fn pair(word: &str) -> Result<(usize, f64)> {
     let invalid =
-        |problem: &str, remedy: &str| Error::data(format!("{} {problem}", quoted(word))).try_this(remedy);
+        |problem: &str, remedy: &str| Error::data(format!("{} {problem}", quoted(word))).with_remedy(remedy);
     let digits = word.bytes().take_while(u8::is_ascii_digit).count();
     let Some(value) = word[digits..].strip_prefix(':').filter(|_| digits > 0) else {
         return Err(invalid(
@@ -184,7 +184,7 @@ fn pair(word: &str) -> Result<(usize, f64)> {
             "the index in {} is past the limit of {MAX_COLUMNS}",
             quoted(word)
         ))
-        .try_this("number the columns that are in use from 1"));
+        .with_remedy("number the columns that are in use from 1"));
     };
     match fast_float2::parse::<f64, _>(value) {
         Ok(number) if number.is_infinite() => {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::base::wording::{quoted, spelled};
+use crate::base::wording::{format_number, quoted};
 use crate::base::{Error, Job, Result};
 use crate::data::{Data, Features, Labels, level_number};
 use crate::report::{Report, Table};
@@ -25,7 +25,7 @@ impl<'a> LibsvmWriter<'a> {
                 "LIBSVM has no missing values, and row {} has one in {name}",
                 row + 1
             ))
-            .try_this("fill them in first, with `transform` and a model whose recipe has `impute`"));
+            .with_remedy("fill them in first, with `transform` and a model whose recipe has `impute`"));
         }
         let labels = data.labels.as_ref().filter(|labels| !labels.column.levels.is_empty());
         match labels {
@@ -54,7 +54,7 @@ impl<'a> LibsvmWriter<'a> {
                 entries.dedup_by_key(|(column, _)| *column);
             }
             for (column, value) in entries {
-                write!(out, " {}:{}", self.indices[column], spelled(value))?;
+                write!(out, " {}:{}", self.indices[column], format_number(value))?;
             }
             writeln!(out)?;
         }
@@ -79,7 +79,7 @@ fn codes(labels: &Labels) -> Vec<String> {
     let levels = &labels.column.levels;
     let integer = |level: &String| level_number(level).filter(|&number| f64::from(number as i32) == number);
     if let Some(integers) = levels.iter().map(integer).collect::<Option<Vec<f64>>>() {
-        return integers.into_iter().map(spelled).collect();
+        return integers.into_iter().map(format_number).collect();
     }
     let code = |class: usize| match labels.positive {
         Some(positive) if levels.len() == 2 => (if class == positive { "+1" } else { "-1" }).into(),

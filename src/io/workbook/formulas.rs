@@ -87,7 +87,7 @@ impl UncalculatedFormula {
         let (cell, holds) = (quoted(format!("{}{}", letters(self.column), self.row + 1)), self.holds);
         if self.is_certain {
             let message = format!("its formulas were never calculated, so the one in {cell} holds {holds}");
-            return Err(Error::data(message).try_this(CALCULATE).within(sheet));
+            return Err(Error::data(message).with_remedy(CALCULATE).within(sheet));
         }
         job.warn(format!(
             "{sheet}: the formulas from {cell} down hold {holds}, and may never have been calculated; if so, {CALCULATE}"

@@ -13,8 +13,8 @@ pub struct SheetGrid {
 
 impl SheetGrid {
     pub fn add(&mut self, position: (u32, u32), text: &str, job: &Job) -> Result<()> {
-        job.make_room(&mut self.text, text.len(), "the sheet")?;
-        job.make_room(&mut self.cells, 1, "the sheet")?;
+        job.ensure_capacity(&mut self.text, text.len(), "the sheet")?;
+        job.ensure_capacity(&mut self.cells, 1, "the sheet")?;
         self.cells.push((position, self.text.len()..self.text.len() + text.len()));
         self.text.extend(text.bytes());
         Ok(())
@@ -35,7 +35,7 @@ impl SheetGrid {
         let (rows, width) = (bottom as usize + 1, (right - left) as usize + 1);
         let what = format!("a sheet whose cells span {rows} rows and {width} columns");
         job.check_memory(rows as f64 * width as f64 * size_of::<f64>() as f64, &what)
-            .map_err(|error| error.try_this(STRAY_CELLS))?;
+            .map_err(|error| error.with_remedy(STRAY_CELLS))?;
         let mut writer = csv::Writer::from_writer(job.reserve(rows * width + self.text.len(), 1, &what)?);
         let mut cells = self.cells.iter().peekable();
         for row in 0..=bottom {

@@ -9,7 +9,7 @@ use calamine::{CellType, Data as Cell, ExcelDateTime, Range, Reader, SheetType, 
 pub use open::SIGNATURES;
 
 use super::ByteSource;
-use crate::base::wording::{listed, quoted, spelled, suggest};
+use crate::base::wording::{format_number, listed, quoted, suggest};
 use crate::base::{Error, Job, Result};
 use crate::syntax::options::Settings;
 use formulas::{SheetFormulas, UncalculatedFormula};
@@ -59,11 +59,11 @@ fn named_sheet(names: &[String], settings: &Settings) -> Result<String> {
     match (by_name, by_position()) {
         (Some(named), Some(counted)) if named != counted => {
             Err(Error::argument(format!("`sheet={named}` could be a name or a position"))
-                .try_this(format!("put the name in quotes: the sheets are {}", listed(names))))
+                .with_remedy(format!("put the name in quotes: the sheets are {}", listed(names))))
         }
         (Some(name), _) | (None, Some(name)) => Ok(name.clone()),
         (None, None) => Err(Error::argument(format!("there is no sheet {}", quoted(&atom.text)))
-            .try_this(suggest(&atom.text, names.iter().map(String::as_str), "the sheets are"))),
+            .with_remedy(suggest(&atom.text, names.iter().map(String::as_str), "the sheets are"))),
     }
 }
 
@@ -102,7 +102,7 @@ fn for_each_cell(
 ) -> Result<()> {
     let damaged = |cause: calamine::Error| {
         Error::data(format!("the sheet {} cannot be read: {}", quoted(sheet), quoted(cause.to_string())))
-            .try_this("save it again as xlsx or CSV")
+            .with_remedy("save it again as xlsx or CSV")
     };
     let mut visit_if_used = |position, cell: &Cell, is_formula: bool| -> Result<bool> {
         job.checkpoint()?;
@@ -152,7 +152,7 @@ fn used_positions<T: CellType>(range: &Range<T>) -> impl Iterator<Item = (u32, u
 /// A number keeps all its digits, whatever its format shows. It gets the `decimal` mark of those stored as text.
 fn text_of(cell: &Cell, decimal: char) -> String {
     match cell {
-        Cell::Float(number) => spelled(*number).replace('.', decimal.encode_utf8(&mut [0; 4])),
+        Cell::Float(number) => format_number(*number).replace('.', decimal.encode_utf8(&mut [0; 4])),
         Cell::Bool(flag) => flag.to_string().to_uppercase(),
         Cell::DateTime(moment) => date_and_time(moment),
         Cell::DateTimeIso(moment) => moment.trim_end_matches("T00:00:00").replace('T', " "),

@@ -36,11 +36,11 @@ pub fn open<'a>(bytes: &'a [u8], job: &Job) -> Result<Workbook<'a>> {
 fn open_xls<'a>(bytes: &'a [u8], job: &Job) -> Result<Workbook<'a>> {
     job.check_memory(bytes.len() as f64 * BYTES_PER_XML_BYTE, "the workbook")?;
     let mut options = XlsOptions::default();
-    options.max_cells = 2 * job.spare(job.memory_mb() << 19) / BYTES_PER_CELL;
+    options.max_cells = 2 * job.fit_budget(job.memory_mb() << 19) / BYTES_PER_CELL;
     Xls::new_with_options(Cursor::new(bytes), options).map(Sheets::Xls).map_err(|cause| match cause {
         XlsError::CellLimitExceeded { requested, max } => {
             let message = format!("its sheets span {requested} cells, and there is memory for {max}");
-            Error::limit(message).try_this(STRAY_CELLS)
+            Error::limit(message).with_remedy(STRAY_CELLS)
         }
         _ => damaged(),
     })
@@ -48,7 +48,7 @@ fn open_xls<'a>(bytes: &'a [u8], job: &Job) -> Result<Workbook<'a>> {
 
 pub fn damaged() -> Error {
     Error::data("it is an archive, or a workbook that is damaged or has a password")
-        .try_this("unpack it, or save it again as xlsx or CSV")
+        .with_remedy("unpack it, or save it again as xlsx or CSV")
 }
 
 fn check_memory_for_archive(bytes: &[u8], job: &Job) -> io::Result<()> {
@@ -58,7 +58,7 @@ fn check_memory_for_archive(bytes: &[u8], job: &Job) -> io::Result<()> {
         let mut part = archive.by_index(index)?;
         let (name, mut left) = (part.name()?.into_owned(), part.size());
         job.check_memory(left as f64 * BYTES_PER_XML_BYTE, "the workbook")
-            .map_err(|error| error.try_this("save the sheet as CSV, which takes less"))?;
+            .map_err(|error| error.with_remedy("save the sheet as CSV, which takes less"))?;
         // Nothing else checks that a part is no larger than it declares.
         while let count @ 1.. = io::copy(&mut part.by_ref().take(1 << 20), &mut io::sink())? {
             left = left.checked_sub(count).ok_or(io::ErrorKind::InvalidData)?;
@@ -71,7 +71,7 @@ fn check_memory_for_archive(bytes: &[u8], job: &Job) -> io::Result<()> {
                 cells * BYTES_PER_CELL as f64 + repeated_bytes,
                 &format!("sheets that span {cells} cells"),
             )
-            .map_err(|error| error.try_this(STRAY_CELLS))?;
+            .map_err(|error| error.with_remedy(STRAY_CELLS))?;
         }
     }
     Ok(())
@@ -132,5 +132,5 @@ fn check_sheet_size(row: f64, column: f64) -> Result<()> {
     let message = format!(
         "a sheet has up to {MAX_ROWS} rows and {MAX_COLUMNS} columns, and one has a cell in row {row}, column {column}"
     );
-    Err(Error::limit(message).try_this(STRAY_CELLS))
+    Err(Error::limit(message).with_remedy(STRAY_CELLS))
 }

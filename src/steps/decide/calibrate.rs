@@ -6,12 +6,12 @@ use strum::{EnumString, VariantNames};
 
 use super::curve::CalibrationCurve;
 use super::samples::{CalibrationSample, cross_entropy, mean_target, smoothed};
-use super::{FOLDS, Link, OutOfFoldScores, coupling, isotonic, platt};
+use super::{FOLDS, OutOfFoldScores, ProbabilityLink, coupling, isotonic, platt};
 use crate::base::wording::quoted;
 use crate::base::{Job, Result};
 use crate::compute::odds::log_odds;
 use crate::data::Classes;
-use crate::evaluate::Ranked;
+use crate::evaluate::ScoredRow;
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
 
@@ -51,7 +51,12 @@ impl Calibrate {
         Ok(Self { method: settings.get("method")?, folds: settings.get("folds")? })
     }
 
-    pub fn fit(&self, out_of_fold: &OutOfFoldScores, classes: &Classes, job: &Job) -> Result<Link> {
+    pub fn fit(
+        &self,
+        out_of_fold: &OutOfFoldScores,
+        classes: &Classes,
+        job: &Job,
+    ) -> Result<ProbabilityLink> {
         if let Some(pairs) = &out_of_fold.pairs {
             return self.fit_pairs(out_of_fold, pairs, classes, job);
         }
@@ -60,9 +65,9 @@ impl Calibrate {
         let (curves, misfits): (Vec<CalibrationCurve>, Vec<f64>) = fits.into_iter().unzip();
         misfits.into_iter().for_each(|misfit| warn_of_misfit(misfit, job));
         for (column, _) in curves.iter().enumerate().filter(|(_, curve)| curve.is_flat()) {
-            warn_of_flat(classes.name_of_scores(column), job);
+            warn_of_flat(classes.score_column_name(column), job);
         }
-        Ok(Link::Calibrated(curves))
+        Ok(ProbabilityLink::Calibrated(curves))
     }
 
     fn fit_pairs(
@@ -71,12 +76,12 @@ impl Calibrate {
         outputs: &Array2<f64>,
         classes: &Classes,
         job: &Job,
-    ) -> Result<Link> {
+    ) -> Result<ProbabilityLink> {
         let (mut members, pairs) = (vec![Vec::new(); classes.count()], coupling::pairs(classes.count()));
         out_of_fold.targets.iter().enumerate().for_each(|(row, &class)| members[class].push(row));
         let fits = job.map(pairs.clone(), |(earlier, later)| {
             let side = |own: usize, opponent: usize| {
-                members[own].iter().map(move |&row| Ranked {
+                members[own].iter().map(move |&row| ScoredRow {
                     score: outputs[[row, opponent]],
                     positive: own == later,
                     weight: out_of_fold.weights[row],
@@ -91,11 +96,11 @@ impl Calibrate {
             (is_flat[earlier], is_flat[later]) = (false, false);
         }
         classes.names.iter().zip(is_flat).filter(|own| own.1).for_each(|(class, _)| warn_of_flat(class, job));
-        Ok(Link::Coupled(curves))
+        Ok(ProbabilityLink::Coupled(curves))
     }
 
     /// Fits a curve, and returns it with its [`misfit`].
-    fn curve(&self, rows: &[Ranked]) -> (CalibrationCurve, f64) {
+    fn curve(&self, rows: &[ScoredRow]) -> (CalibrationCurve, f64) {
         // Two classes that were never held out are taken as equally likely.
         let even = CalibrationSample { score: 0.0, target: 0.5, weight: 1.0 };
         let samples = if rows.is_empty() { vec![even] } else { smoothed(rows) };
@@ -141,12 +146,12 @@ mod tests {
     #[test]
     fn a_sigmoid_fits_badly_where_one_wrong_score_flattens_it() {
         let is_bad = |samples: Vec<CalibrationSample>| misfit(&platt::fit(samples.clone()), &samples) > 0.0;
-        let row = |at: usize| Ranked {
+        let row = |at: usize| ScoredRow {
             score: (at % 30 + 20 * usize::from(at < 60)) as f64,
             positive: at < 60,
             weight: 1.0,
         };
-        let mut rows: Vec<Ranked> = (0..600).map(row).collect();
+        let mut rows: Vec<ScoredRow> = (0..600).map(row).collect();
         assert!(!is_bad(smoothed(&rows)) && !(0..100).map(random_samples).any(is_bad));
         rows[0].score = -1e6;
         assert!(is_bad(smoothed(&rows)));

@@ -10,12 +10,13 @@ use crate::data::Classes;
 use crate::evaluate::Scores;
 use crate::report::{Report, Table};
 use crate::steps::check_memory_for_report;
+use crate::steps::learn::AffineLink;
 
 #[derive(Clone, Default)]
-pub enum Link {
+pub enum ProbabilityLink {
     /// The scores are the log-odds, if the learner's are.
     #[default]
-    Own,
+    Identity,
     /// The prior correction of each class, as steps number them: ln(its true proportion/its proportion in training).
     Corrected(Vec<f64>),
     /// The prior correction by `shifts`, after which each class's log probability is multiplied by `slope`, and its
@@ -27,12 +28,12 @@ pub enum Link {
     Coupled(Vec<CalibrationCurve>),
 }
 
-impl Link {
+impl ProbabilityLink {
     /// By Bayes' rule, changing the class proportions multiplies each class's probability by its own factor. The
     /// arguments are each class's total weight in the real rows, and in those that the learner saw.
-    pub fn correcting(true_weights: &[f64], training_weights: &[f64]) -> Self {
+    pub fn prior_correction(true_weights: &[f64], training_weights: &[f64]) -> Self {
         if true_weights == training_weights {
-            return Self::Own;
+            return Self::Identity;
         }
         let log_proportion =
             |totals: &[f64], class: usize| totals[class].ln() - totals.iter().sum::<f64>().ln();
@@ -51,7 +52,7 @@ impl Link {
     /// The log-odds of the positive class, when there are two classes.
     pub(super) fn log_odds(&self, score: f64) -> f64 {
         match self {
-            Self::Own | Self::Coupled(_) => score,
+            Self::Identity | Self::Coupled(_) => score,
             Self::Corrected(shifts) => score + (shifts[1] - shifts[0]),
             Self::Recalibrated { shifts, slope, intercepts } => {
                 slope * (score + (shifts[1] - shifts[0])) + (intercepts[1] - intercepts[0])
@@ -63,7 +64,7 @@ impl Link {
     /// The log probability of one of more than two classes, up to a constant that they share.
     fn log_probability(&self, class: usize, score: f64) -> f64 {
         match self {
-            Self::Own | Self::Coupled(_) => log_probability(score),
+            Self::Identity | Self::Coupled(_) => log_probability(score),
             Self::Corrected(shifts) => log_probability(score) + shifts[class],
             Self::Recalibrated { shifts, slope, intercepts } => {
                 (slope * (log_probability(score) + shifts[class]) + intercepts[class]).max(f64::MIN)
@@ -80,20 +81,21 @@ impl Link {
         })
     }
 
-    /// If the probabilities are the softmax of slope·g + offset for a learner's logits g, returns that slope and each
-    /// class's offset.
-    pub fn affine(&self) -> Option<(f64, Vec<f64>)> {
+    /// If it is an affine map of a learner's logits.
+    pub fn affine(&self) -> Option<AffineLink> {
         match self {
-            Self::Corrected(shifts) => Some((1.0, shifts.clone())),
-            Self::Recalibrated { shifts, slope, intercepts } => Some((
-                *slope,
-                shifts.iter().zip(intercepts).map(|(shift, own)| slope * shift + own).collect(),
-            )),
+            Self::Corrected(shifts) => Some(AffineLink { slope: 1.0, offsets: shifts.clone() }),
+            Self::Recalibrated { shifts, slope, intercepts } => {
+                let offsets = shifts.iter().zip(intercepts).map(|(shift, own)| slope * shift + own).collect();
+                Some(AffineLink { slope: *slope, offsets })
+            }
             Self::Calibrated(curves) => match curves[..] {
-                [CalibrationCurve::Platt { slope, intercept }] => Some((slope, vec![0.0, intercept])),
+                [CalibrationCurve::Platt { slope, intercept }] => {
+                    Some(AffineLink { slope, offsets: vec![0.0, intercept] })
+                }
                 _ => None,
             },
-            Self::Own | Self::Coupled(_) => None,
+            Self::Identity | Self::Coupled(_) => None,
         }
     }
 
@@ -124,7 +126,7 @@ impl Link {
             |scratch, (chunk, mut out)| {
                 for (row, out) in (chunk * step..).zip(out.rows_mut()) {
                     let pairs = pairs.as_ref().map_or(ArrayView1::from(&[]), |pairs| pairs.row(row));
-                    self.fill_probabilities((values.row(row), pairs), classes, out, scratch);
+                    self.fill_probabilities(values.row(row), pairs, classes, out, scratch);
                 }
                 Ok(())
             },
@@ -137,7 +139,8 @@ impl Link {
     /// has grown.
     pub fn fill_probabilities(
         &self,
-        (scores, pairs): (ArrayView1<f64>, ArrayView1<f64>),
+        scores: ArrayView1<f64>,
+        pairs: ArrayView1<f64>,
         classes: &Classes,
         mut row: ArrayViewMut1<f64>,
         scratch: &mut Vec<f64>,
@@ -166,7 +169,7 @@ impl Link {
             curves.len() == count && curves.iter().all(CalibrationCurve::is_valid)
         };
         match self {
-            Self::Own => true,
+            Self::Identity => true,
             Self::Corrected(shifts) => each_under(shifts, 1e4),
             Self::Recalibrated { shifts, slope, intercepts } => {
                 each_under(shifts, 1e4) && each_under(intercepts, 1e100) && 0.0 < *slope && *slope < 1e100
@@ -178,14 +181,14 @@ impl Link {
 
     pub fn report_tables(&self, classes: &Classes, report: &mut Report, job: &Job) -> Result<()> {
         let in_order = |values: &[f64]| {
-            (0..classes.count()).map(|class| values[classes.turned(class)]).collect::<Vec<_>>()
+            (0..classes.count()).map(|class| values[classes.target_index(class)]).collect::<Vec<_>>()
         };
         let correction = |shifts: &[f64]| {
             let factors = in_order(shifts).into_iter().map(f64::exp);
             Table::new().with_column("class", &classes.names).with_column("factor", factors)
         };
         match self {
-            Self::Own => {}
+            Self::Identity => {}
             Self::Corrected(shifts) => report.put_table("correction", correction(shifts)),
             Self::Recalibrated { shifts, slope, intercepts } => {
                 let table = correction(shifts)
@@ -194,11 +197,11 @@ impl Link {
                 report.put_table("correction", table);
             }
             Self::Calibrated(curves) => {
-                let names = (0..curves.len()).map(|column| (classes.name_of_scores(column), None));
+                let names = (0..curves.len()).map(|column| (classes.score_column_name(column), None));
                 report.put_table("calibration", table_of(curves, names, job)?);
             }
             Self::Coupled(curves) => {
-                let name = |class| classes.name_in_steps(class);
+                let name = |class| classes.target_name(class);
                 let names = pairs(classes.count()).map(|(earlier, later)| (name(later), Some(name(earlier))));
                 report.put_table("calibration", table_of(curves, names, job)?);
             }
@@ -253,11 +256,16 @@ mod tests {
 
     #[test]
     fn the_score_for_some_odds_is_the_lowest_that_reaches_them() {
-        let steps = Link::Calibrated(vec![CalibrationCurve::Isotonic {
+        let steps = ProbabilityLink::Calibrated(vec![CalibrationCurve::Isotonic {
             knots: vec![(-1.0, 0.2), (1.0, 0.5), (4.0, 0.5)],
         }]);
-        let line = Link::Calibrated(vec![CalibrationCurve::Platt { slope: 3.0, intercept: -1.0 }]);
-        for link in [&steps, &line, &Link::Own, &Link::correcting(&[9.0, 1.0], &[1.0, 1.0])] {
+        let line = ProbabilityLink::Calibrated(vec![CalibrationCurve::Platt { slope: 3.0, intercept: -1.0 }]);
+        for link in [
+            &steps,
+            &line,
+            &ProbabilityLink::Identity,
+            &ProbabilityLink::prior_correction(&[9.0, 1.0], &[1.0, 1.0]),
+        ] {
             for wanted in [-1.0, -0.3, 0.0] {
                 let score = link.score_reaching(wanted);
                 assert!(link.log_odds(score) >= wanted && link.log_odds(score.next_down()) < wanted);
@@ -267,6 +275,6 @@ mod tests {
             [-2.0, 0.1].map(|wanted| steps.score_reaching(wanted)),
             [f64::NEG_INFINITY, f64::INFINITY]
         );
-        assert_eq!(Link::Own.score_reaching(0.0).to_bits(), 0);
+        assert_eq!(ProbabilityLink::Identity.score_reaching(0.0).to_bits(), 0);
     }
 }

@@ -12,18 +12,18 @@ mod samples;
 mod saved;
 pub mod threshold;
 
-pub use link::Link;
+pub use link::ProbabilityLink;
 use ndarray::Array2;
 
 use crate::compute::odds::probability;
 use crate::data::Classes;
-use crate::evaluate::{Costs, Ranked};
+use crate::evaluate::{Costs, ScoredRow};
 use crate::report::Report;
 use crate::syntax::options::{Kind, Spec};
 
 const FOLDS: Spec = Spec::new(
     "folds",
-    Kind::Whole { least: 2, most: 1000, or: &[] },
+    Kind::Integer { min: 2, max: 1000, or: &[] },
     "how many inner folds give the scores that it learns from",
 )
 .or("5");
@@ -31,7 +31,7 @@ const FOLDS: Spec = Spec::new(
 /// Real rows, each scored by a fit that never saw it. At least two classes occur.
 pub struct OutOfFoldScores {
     pub scores: Array2<f64>,
-    /// If the learner has probabilities, the scores as [`Link::corrected`] gives them, each by the link of its own fit.
+    /// If the learner has probabilities, the scores as [`ProbabilityLink::corrected`] gives them, each by the link of its own fit.
     pub corrected: Option<Array2<f64>>,
     /// With one-vs-one, the outputs for `calibrate`, as [`coupling::of_true_classes`] gives them.
     pub pairs: Option<Array2<f64>>,
@@ -44,17 +44,18 @@ pub struct OutOfFoldScores {
 
 impl OutOfFoldScores {
     /// One column of scores, for its class against the rest.
-    fn scored_rows(&self, column: usize) -> Vec<Ranked> {
+    fn scored_rows(&self, column: usize) -> Vec<ScoredRow> {
         let class = if self.scores.ncols() == 1 { 1 } else { column };
         let rows = self.scores.column(column).into_iter().zip(&self.targets).zip(&self.weights);
-        rows.map(|((&score, &target), &weight)| Ranked { score, positive: target == class, weight }).collect()
+        rows.map(|((&score, &target), &weight)| ScoredRow { score, positive: target == class, weight })
+            .collect()
     }
 }
 
 /// A model's fitted calibration and threshold. The default leaves the learner's scores as they are.
 #[derive(Clone, Default)]
 pub struct Decision {
-    pub link: Link,
+    pub link: ProbabilityLink,
     /// With two classes, a row is predicted positive if it scores at least this.
     pub threshold: f64,
     /// The costs that the threshold was chosen for.
@@ -64,7 +65,7 @@ pub struct Decision {
 }
 
 impl Decision {
-    pub fn fits(&self, classes: &Classes) -> bool {
+    pub fn is_valid_for(&self, classes: &Classes) -> bool {
         self.link.is_valid_for(classes) && !self.threshold.is_nan() && self.costs.is_none_or(Costs::is_valid)
     }
 

@@ -13,7 +13,7 @@
 
 use ndarray::Array2;
 
-use super::{Link, OutOfFoldScores};
+use super::{OutOfFoldScores, ProbabilityLink};
 use crate::base::{Job, Result};
 use crate::compute::linalg::Cholesky;
 
@@ -37,28 +37,30 @@ pub fn has_enough_rows(targets: &[usize], classes: usize) -> bool {
 
 /// Training rows that the samplers removed, so that they are new to the model itself.
 #[derive(Clone)]
-pub struct Removed {
+pub struct RemovedRows {
     /// The rows are in ascending order.
     pub rows: Vec<usize>,
-    /// The model's own scores for them, as [`Link::corrected`] gives them.
+    /// The model's own scores for them, as [`ProbabilityLink::corrected`] gives them.
     pub corrected: Array2<f64>,
 }
 
 /// The link to use in place of the prior correction `link`, if that is not good enough.
 pub fn fit(
-    link: &Link,
+    link: &ProbabilityLink,
     out_of_fold: &OutOfFoldScores,
-    removed: Option<&Removed>,
+    removed: Option<&RemovedRows>,
     job: &Job,
-) -> Result<Option<Link>> {
-    let (Link::Corrected(shifts), Some(corrected)) = (link, &out_of_fold.corrected) else { return Ok(None) };
+) -> Result<Option<ProbabilityLink>> {
+    let (ProbabilityLink::Corrected(shifts), Some(corrected)) = (link, &out_of_fold.corrected) else {
+        return Ok(None);
+    };
     let classes = shifts.len();
     if !has_enough_rows(&out_of_fold.targets, classes) {
         return Ok(None);
     }
     // A model's mean probability depends on which rows its sampler drew, which only its own scores can show.
     let mut own = corrected.clone();
-    if let Some(Removed { rows, corrected }) = removed {
+    if let Some(RemovedRows { rows, corrected }) = removed {
         for (mut own, row) in own.rows_mut().into_iter().zip(&out_of_fold.rows) {
             rows.binary_search(row).into_iter().for_each(|at| own.assign(&corrected.row(at)));
         }
@@ -75,7 +77,7 @@ pub fn fit(
     }
     let (slope, first) = (intercepts.pop().unwrap_or(1.0), intercepts[0]);
     intercepts.iter_mut().for_each(|intercept| *intercept -= first);
-    Ok(Some(Link::Recalibrated { shifts: shifts.clone(), slope, intercepts }))
+    Ok(Some(ProbabilityLink::Recalibrated { shifts: shifts.clone(), slope, intercepts }))
 }
 
 /// The objective above. Its parameters are the intercepts, followed by the slope.
@@ -163,12 +165,12 @@ impl<'a> RecalibrationProblem<'a> {
             let mean: f64 = p.iter().zip(logs).map(|(p, log)| p * log).sum();
             gradient[classes] += weight * (mean - logs[self.targets[row]]);
             for class in 0..classes {
-                let (mass, deviation, line) = (weight * p[class], logs[class] - mean, &mut hessian[class]);
+                let (mass, std_dev, line) = (weight * p[class], logs[class] - mean, &mut hessian[class]);
                 gradient[class] += mass;
                 line.iter_mut().zip(&p[class..]).for_each(|(entry, other)| *entry -= mass * other);
                 line[0] += mass;
-                line[classes - class] += mass * deviation;
-                hessian[classes][0] += mass * deviation * deviation;
+                line[classes - class] += mass * std_dev;
+                hessian[classes][0] += mass * std_dev * std_dev;
             }
         };
         let objective = self.evaluate(parameters, add, job)?;

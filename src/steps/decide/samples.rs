@@ -1,7 +1,7 @@
 //! The weighted scores and targets that a calibration curve is fitted to.
 
 use crate::compute::odds::log_probability;
-use crate::evaluate::Ranked;
+use crate::evaluate::ScoredRow;
 
 /// A score, and the probability that a curve should give it.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ pub fn cross_entropy(samples: &[CalibrationSample], log_odds: impl Fn(f64) -> f6
 
 /// Platt's targets, (n₊ + 1)/(n₊ + 2) and 1/(n₋ + 2), so that a few rows never give a probability of 0 or 1. The 1 is
 /// the lower of the two classes' mean weights, so the scale of the weights has no effect.
-pub fn smoothed(rows: &[Ranked]) -> Vec<CalibrationSample> {
+pub fn smoothed(rows: &[ScoredRow]) -> Vec<CalibrationSample> {
     let [negative, positive] = [false, true].map(|side| {
         let own = rows.iter().filter(|row| row.positive == side);
         (own.clone().map(|row| row.weight).sum::<f64>(), own.count() as f64)
@@ -43,7 +43,7 @@ pub fn smoothed(rows: &[Ranked]) -> Vec<CalibrationSample> {
     let one = (negative.0 / negative.1).min(positive.0 / positive.1);
     let targets = [one / (negative.0 + 2.0 * one), (positive.0 + one) / (positive.0 + 2.0 * one)]
         .map(|target| target.clamp(f64::MIN_POSITIVE, 1.0 - f64::EPSILON));
-    let sample = |row: &Ranked| CalibrationSample {
+    let sample = |row: &ScoredRow| CalibrationSample {
         score: row.score,
         target: targets[usize::from(row.positive)],
         weight: (row.weight / (negative.0 + positive.0)).max(f64::MIN_POSITIVE),
@@ -64,7 +64,7 @@ pub fn random_samples(seed: u64) -> Vec<CalibrationSample> {
     let row = |at: usize| {
         let positive = at == 0 || at > 1 && random.random_bool(0.2);
         let score = f64::round(random.random_range(-3.0..3.0) + if positive { separation } else { 0.0 });
-        Ranked { score, positive, weight: random.random_range(0.1..3.0) }
+        ScoredRow { score, positive, weight: random.random_range(0.1..3.0) }
     };
     smoothed(&(0..count).map(row).collect::<Vec<_>>())
 }

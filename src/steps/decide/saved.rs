@@ -1,7 +1,7 @@
 //! A decision in a model file.
 
 use super::curve::CalibrationCurve;
-use super::{Decision, Link};
+use super::{Decision, ProbabilityLink};
 use crate::base::Result;
 use crate::evaluate::Costs;
 use crate::persist::{Persist, SavedCurve, SavedDecision, SavedLink};
@@ -20,7 +20,7 @@ impl Persist for Decision {
 
     fn restore(saved: SavedDecision) -> Result<Self> {
         Ok(Self {
-            link: Link::restore(saved.link)?,
+            link: ProbabilityLink::restore(saved.link)?,
             threshold: saved.threshold,
             costs: saved.costs.map(Costs::restore).transpose()?,
             validated_loss: saved.validated_loss,
@@ -28,12 +28,12 @@ impl Persist for Decision {
     }
 }
 
-impl Persist for Link {
+impl Persist for ProbabilityLink {
     type Saved = SavedLink;
 
     fn save(&self) -> SavedLink {
         match self {
-            Self::Own => SavedLink::Own,
+            Self::Identity => SavedLink::Own,
             Self::Corrected(shifts) => SavedLink::Corrected(shifts.clone()),
             Self::Recalibrated { shifts, slope, intercepts } => SavedLink::Recalibrated {
                 shifts: shifts.clone(),
@@ -47,7 +47,7 @@ impl Persist for Link {
 
     fn restore(saved: SavedLink) -> Result<Self> {
         Ok(match saved {
-            SavedLink::Own => Self::Own,
+            SavedLink::Own => Self::Identity,
             SavedLink::Corrected(shifts) => Self::Corrected(shifts),
             SavedLink::Recalibrated { shifts, slope, intercepts } => {
                 Self::Recalibrated { shifts, slope, intercepts }

@@ -3,7 +3,7 @@
 use strum::{EnumString, VariantNames};
 
 use super::{Decision, FOLDS, OutOfFoldScores};
-use crate::base::wording::{counted, spelled};
+use crate::base::wording::{counted, format_number};
 use crate::base::{Error, Job, Result, Span};
 use crate::compute::odds::log_odds;
 use crate::evaluate::validated::validated_loss;
@@ -20,11 +20,11 @@ pub const STEP: Step = Step {
         Costs::FP_COST,
         Costs::PREVALENCE,
         Spec::new("score", Kind::Number, "this score"),
-        Spec::new("probability", Kind::Share, "the score that has this probability"),
+        Spec::new("probability", Kind::Fraction, "the score that has this probability"),
         Spec::new("maximize", Kind::Choice(ThresholdMetric::VARIANTS), "the highest value of this metric"),
-        Spec::new("min_recall", Kind::Rate, "the fewest false positives with at least this recall"),
-        Spec::new("min_precision", Kind::Rate, "the highest recall with at least this precision"),
-        Spec::new("max_fpr", Kind::Rate, "the highest recall with at most this false positive rate"),
+        Spec::new("min_recall", Kind::UnitInterval, "the fewest false positives with at least this recall"),
+        Spec::new("min_precision", Kind::UnitInterval, "the highest recall with at least this precision"),
+        Spec::new("max_fpr", Kind::UnitInterval, "the highest recall with at most this false positive rate"),
         FOLDS,
     ],
     role: Role::Threshold,
@@ -104,7 +104,7 @@ impl Threshold {
             return Err(Error::argument(format!(
                 "`threshold` follows one rule, not both `{first}` and `{second}`"
             ))
-            .try_this("keep one")
+            .with_remedy("keep one")
             .at(settings.span(second)));
         }
         let rule = match first.parse().map_err(Error::internal)? {
@@ -129,7 +129,11 @@ impl Threshold {
         );
         if settings.has("folds") && !has_folds {
             return Err(Error::argument("this rule of `threshold` needs no folds of its own")
-                .try_this(if is_calibrated { "give `folds=` to `calibrate`" } else { "leave `folds=` out" })
+                .with_remedy(if is_calibrated {
+                    "give `folds=` to `calibrate`"
+                } else {
+                    "leave `folds=` out"
+                })
                 .at(settings.span("folds")));
         }
         Ok(Self { rule, span: settings.span(first), folds: settings.optional("folds").filter(|_| has_folds) })
@@ -162,7 +166,7 @@ impl Threshold {
                 return Err(Error::argument(
                     "`threshold(probability=)` needs probabilities, and this learner gives none",
                 )
-                .try_this("put `calibrate` before it")
+                .with_remedy("put `calibrate` before it")
                 .at(self.span.clone()));
             }
             ThresholdRule::CostsAfterCalibration(costs) => {
@@ -233,11 +237,12 @@ fn with_min_precision(points: &[OperatingPoint], min: f64) -> Result<f64> {
     let reachable = points.iter().map(|point| point.counts.precision()).fold(0.0, f64::max);
     if !reaches(reachable, min) {
         // Rounded down, so that it can be asked for.
-        let (min, reachable) = (spelled(min), spelled((reachable * 1e4 + ROUNDING).floor() / 1e4));
+        let (min, reachable) =
+            (format_number(min), format_number((reachable * 1e4 + ROUNDING).floor() / 1e4));
         return Err(Error::data(format!(
             "no threshold reaches `min_precision={min}`: the best precision out of fold is {reachable}"
         ))
-        .try_this("ask for less, or improve the recipe"));
+        .with_remedy("ask for less, or improve the recipe"));
     }
     Ok(highest_recall(points, |counts| reaches(counts.precision(), min)))
 }

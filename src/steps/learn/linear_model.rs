@@ -3,7 +3,7 @@
 use ndarray::{Array1, Array2};
 
 use super::multiclass::{BinaryTask, MulticlassPlan, MulticlassStrategy};
-use super::{Legend, Pairs, Shape};
+use super::{AffineLink, PairOutputs, ProblemShape, ReportContext};
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
 use crate::compute::linalg::{LinearLayer, Row, Rows};
@@ -38,7 +38,7 @@ impl Hyperplane {
 }
 
 impl LinearModel {
-    pub fn is_valid_for(&self, shape: Shape) -> bool {
+    pub fn is_valid_for(&self, shape: ProblemShape) -> bool {
         self.plan.is_valid_for(shape.classes) && self.layer.is_valid_for(shape.width, self.plan.outputs())
     }
 
@@ -46,7 +46,7 @@ impl LinearModel {
         norm(self.layer.weights.column(output).iter().copied())
     }
 
-    pub fn score(&self, rows: &Rows, pairs: Pairs, job: &Job) -> Result<Scores> {
+    pub fn score(&self, rows: &Rows, pairs: PairOutputs, job: &Job) -> Result<Scores> {
         let level = job.simd;
         let mut scores = self.plan.score_rows(rows.count(), pairs, job, |row, out, _| {
             self.layer.apply(level, rows.row(row), out)
@@ -86,7 +86,7 @@ impl LinearModel {
     /// `extras` are more columns for the table that has a line for each output.
     pub fn report_details(
         &self,
-        legend: &Legend,
+        context: &ReportContext,
         extras: Table,
         report: &mut Report,
         job: &Job,
@@ -97,8 +97,8 @@ impl LinearModel {
         let hyperplanes = self.hyperplanes();
         // Under `ovr` the probabilities are not a function of one hyperplane, or of a difference of two.
         let has_logits = self.plan.classes == 2 || self.plan.strategy == MulticlassStrategy::Joint;
-        let link = legend.to_probabilities.as_ref().filter(|_| has_logits);
-        let (mut properties, weights) = tables(&hyperplanes, legend, link);
+        let link = context.to_probabilities.as_ref().filter(|_| has_logits);
+        let (mut properties, weights) = tables(&hyperplanes, context, link);
         if self.plan.classes == 2 {
             report.put("intercept", properties.column("intercept")?[0].clone());
         } else {
@@ -112,7 +112,7 @@ impl LinearModel {
             return Ok(());
         }
         let pairs = MulticlassPlan { strategy: MulticlassStrategy::Ovo, ..self.plan };
-        if pairs.outputs().saturating_mul(legend.names.len()) > MAX_BOUNDARY_LINES {
+        if pairs.outputs().saturating_mul(context.names.len()) > MAX_BOUNDARY_LINES {
             job.warn("there are too many boundaries to list; each is the difference of two classes' weights");
             return Ok(());
         }
@@ -122,7 +122,7 @@ impl LinearModel {
                 own.normal.iter().zip(&opponent.normal).map(|(own, opponent)| own - opponent).collect();
             Hyperplane { task, normal, bias: own.bias - opponent.bias }
         };
-        let (properties, weights) = tables(&pairs.tasks().map(boundary).collect::<Vec<_>>(), legend, link);
+        let (properties, weights) = tables(&pairs.tasks().map(boundary).collect::<Vec<_>>(), context, link);
         report.put_table("pairs", properties);
         report.put_table("boundaries", weights);
         Ok(())
@@ -131,17 +131,17 @@ impl LinearModel {
 
 /// A table with a line for each hyperplane, and one with a line for each weight. The coefficients in the user's units
 /// include any `link`, so that they give the probabilities.
-fn tables(hyperplanes: &[Hyperplane], legend: &Legend, link: Option<&(f64, Vec<f64>)>) -> (Table, Table) {
+fn tables(hyperplanes: &[Hyperplane], context: &ReportContext, link: Option<&AffineLink>) -> (Table, Table) {
     let (mut per_unit, mut intercepts) = (Vec::new(), Vec::new());
     for Hyperplane { task, normal, bias } in hyperplanes {
-        let (slope, offset) = link.map_or((1.0, 0.0), |(slope, offsets)| {
+        let (slope, offset) = link.map_or((1.0, 0.0), |AffineLink { slope, offsets }| {
             (*slope, offsets[task.class] - task.opponent.map_or(0.0, |opponent| offsets[opponent]))
         });
         let mut weights = normal.clone();
-        intercepts.push(slope * (bias + (legend.unscale)(&mut weights)) + offset);
+        intercepts.push(slope * (bias + (context.unscale)(&mut weights)) + offset);
         per_unit.extend(weights.into_iter().map(|weight| slope * weight));
     }
-    let mut properties = task_columns(hyperplanes.iter().map(|hyperplane| hyperplane.task), legend.classes);
+    let mut properties = task_columns(hyperplanes.iter().map(|hyperplane| hyperplane.task), context.classes);
     let all: Vec<_> = hyperplanes.iter().map(Hyperplane::properties).collect();
     for (at, (name, _)) in all[0].iter().enumerate() {
         properties.put(name, all.iter().map(|properties| properties[at].1));
@@ -150,8 +150,8 @@ fn tables(hyperplanes: &[Hyperplane], legend: &Legend, link: Option<&(f64, Vec<f
     let lines = hyperplanes
         .iter()
         .flat_map(|hyperplane| std::iter::repeat_n(hyperplane.task, hyperplane.normal.len()));
-    let weights = task_columns(lines, legend.classes)
-        .with_column("feature", hyperplanes.iter().flat_map(|_| &legend.names))
+    let weights = task_columns(lines, context.classes)
+        .with_column("feature", hyperplanes.iter().flat_map(|_| &context.names))
         .with_column("weight", hyperplanes.iter().flat_map(|hyperplane| hyperplane.normal.iter().copied()))
         .with_column("per_unit", per_unit);
     (properties, weights)
@@ -159,7 +159,7 @@ fn tables(hyperplanes: &[Hyperplane], legend: &Legend, link: Option<&(f64, Vec<f
 
 /// With more than two classes, the columns that say which binary task each line is about.
 pub fn task_columns(lines: impl Iterator<Item = BinaryTask> + Clone, classes: &Classes) -> Table {
-    let (mut table, name) = (Table::new(), |class| Value::from(classes.name_in_steps(class)));
+    let (mut table, name) = (Table::new(), |class| Value::from(classes.target_name(class)));
     if classes.count() > 2 {
         table.put("class", lines.clone().map(|task| name(task.class)));
         if lines.clone().any(|task| task.opponent.is_some()) {

@@ -25,10 +25,10 @@ use crate::persist::LearnerState;
 use crate::report::Report;
 
 /// At this many classes, one-vs-one needs about half a million binary classifiers.
-pub const MOST_CLASSES: usize = 1000;
+pub const MAX_CLASSES: usize = 1000;
 
 pub trait Learner: Send + Sync {
-    /// The training set has at least one column, and up to [`MOST_CLASSES`] classes.
+    /// The training set has at least one column, and up to [`MAX_CLASSES`] classes.
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>>;
 
     /// Roughly the multiply-adds of a fit to so many `rows` of this `width`. It decides whether threads are started.
@@ -67,7 +67,7 @@ impl PathKey {
 
 /// Whether the scores of one-vs-one come with the outputs of the pairs that voted.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Pairs {
+pub enum PairOutputs {
     Dropped,
     Kept,
 }
@@ -75,7 +75,7 @@ pub enum Pairs {
 /// The classifiers along a path, which are wanted only for their scores. These are not log-odds.
 pub trait PathModel {
     /// Those at each position, in order.
-    fn score(&self, features: &Features, pairs: Pairs, job: &Job) -> Result<Vec<Scores>>;
+    fn score(&self, features: &Features, pairs: PairOutputs, job: &Job) -> Result<Vec<Scores>>;
 
     /// As [`Classifier::votes`].
     fn votes(&self) -> bool;
@@ -84,10 +84,16 @@ pub trait PathModel {
 /// A fitted learner.
 pub trait Classifier: Send + Sync {
     /// A row's scores do not depend on the other rows. `user_rows` has the number by which the user knows each.
-    fn score(&self, features: &Features, user_rows: &[usize], pairs: Pairs, job: &Job) -> Result<Scores>;
+    fn score(
+        &self,
+        features: &Features,
+        user_rows: &[usize],
+        pairs: PairOutputs,
+        job: &Job,
+    ) -> Result<Scores>;
 
     /// The same `scores` for one dense row, or some that are not finite where that fails. It allocates nothing once the
-    /// `scratch` has grown. If it [votes](Self::votes), the pairs' outputs are left as the first of its `spare`
+    /// `scratch` has grown. If it [votes](Self::votes), the pairs' outputs are left as the first of its `buffers`
     /// vectors.
     fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()>;
 
@@ -112,7 +118,7 @@ pub trait Classifier: Send + Sync {
     fn report_values(&self, report: &mut Report);
 
     /// Adds what only `inspect` reports.
-    fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()>;
+    fn report_details(&self, context: &ReportContext, report: &mut Report, job: &Job) -> Result<()>;
 
     fn state(&self) -> LearnerState;
 }
@@ -133,7 +139,7 @@ pub fn has_margins(step: &Step) -> bool {
 
 /// The columns and classes that a saved classifier must match.
 #[derive(Clone, Copy)]
-pub struct Shape<'a> {
+pub struct ProblemShape<'a> {
     /// Before categories are encoded.
     pub columns: &'a [Column],
     /// After it.
@@ -142,14 +148,19 @@ pub struct Shape<'a> {
 }
 
 /// The user's names for what a classifier knows only by number.
-pub struct Legend<'a> {
+pub struct ReportContext<'a> {
     pub classes: &'a Classes,
     /// The name of each encoded column.
     pub names: Vec<String>,
     /// Rewrites weights on those columns in the user's units, and returns the constant that this leaves over.
     pub unscale: &'a dyn Fn(&mut [f64]) -> f64,
-    /// Where the probabilities are the softmax of slope·logit + offset: that slope, and each class's offset.
-    pub to_probabilities: Option<(f64, Vec<f64>)>,
+    pub to_probabilities: Option<AffineLink>,
+}
+
+/// The probabilities are the softmax of `slope`·logit + the class's offset.
+pub struct AffineLink {
+    pub slope: f64,
+    pub offsets: Vec<f64>,
 }
 
 /// Whether and how training converged.

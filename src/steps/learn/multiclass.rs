@@ -7,9 +7,9 @@ use std::sync::{Mutex, PoisonError};
 use either::Either;
 use strum::{EnumString, VariantNames};
 
-use super::MOST_CLASSES;
+use super::MAX_CLASSES;
 use crate::base::wording::{listed, quoted};
-use crate::base::{Allowance, Error, Job, Result};
+use crate::base::{Error, Job, MemoryAllowance, Result};
 use crate::data::{Classes, RowInfo, TrainingSet};
 use crate::syntax::options::{Kind, Settings, Spec};
 
@@ -72,7 +72,7 @@ pub struct Subproblem {
 impl MulticlassPlan {
     /// Whether a plan that came from a file is for so many classes.
     pub fn is_valid_for(self, classes: usize) -> bool {
-        self.classes == classes && classes <= MOST_CLASSES
+        self.classes == classes && classes <= MAX_CLASSES
     }
 
     /// Whether the outputs are votes, and not themselves scores.
@@ -162,7 +162,7 @@ impl MulticlassPlan {
 
 /// Counts the rows that the solved problems keep. One-vs-one may keep each row once for every other class.
 #[derive(Default)]
-pub struct TermCounter(Mutex<(usize, Allowance)>);
+pub struct TermCounter(Mutex<(usize, MemoryAllowance)>);
 
 impl TermCounter {
     pub fn add(&self, count: usize, job: &Job) -> Result<()> {
@@ -178,12 +178,9 @@ impl BinaryTask {
     fn description(self, classes: &Classes) -> String {
         match self.opponent {
             Some(opponent) => {
-                format!(
-                    "between {}",
-                    listed([opponent, self.class].map(|class| classes.name_in_steps(class)))
-                )
+                format!("between {}", listed([opponent, self.class].map(|class| classes.target_name(class))))
             }
-            None => format!("between {} and the rest", quoted(classes.name_in_steps(self.class))),
+            None => format!("between {} and the rest", quoted(classes.target_name(self.class))),
         }
     }
 }
@@ -196,7 +193,7 @@ impl Subproblem {
             classes: self.targets.iter().map(|&target| Some(target as u32)).collect(),
             class_names: Cow::Owned(match self.outputs {
                 1 => ["negative", "positive"].map(String::from).into(),
-                _ => set.classes.names_in_steps(),
+                _ => set.classes.target_names(),
             }),
             grouping: Some(Cow::Owned(set.grouping(self.rows.iter().copied()))),
             group_column: None,

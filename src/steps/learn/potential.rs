@@ -6,7 +6,7 @@ use ndarray::Array2;
 use super::correction::{EPOCHS, ErrorCorrecting, correct_errors};
 use super::linear_model::task_columns;
 use super::multiclass::{ANY_STRATEGY, MulticlassPlan, MulticlassStrategy, Subproblem, TermCounter};
-use super::{Classifier, Learner, Legend, Pairs, Shape, TrainingSummary};
+use super::{Classifier, Learner, PairOutputs, ProblemShape, ReportContext, TrainingSummary};
 use crate::base::{Error, Job, Result};
 use crate::compute::kernel::far_sums::{far_sum, is_tiny};
 use crate::compute::kernel::{
@@ -52,7 +52,8 @@ impl Learner for Potential {
             // There is no bias to absorb a move of the origin.
             space.centre = Centre::origin(space.centre.width(), space.centre.is_sparse());
         }
-        let bytes_per_row = 16.0 * set.features.encoded_a_row() + 32.0 * plan.outputs_together() as f64;
+        let bytes_per_row =
+            16.0 * set.features.encoded_values_per_row() + 32.0 * plan.outputs_together() as f64;
         job.check_memory(bytes_per_row * set.rows() as f64, "the potentials")?;
         plan.check_memory(500.0, job)?;
         let kept = TermCounter::default();
@@ -102,7 +103,7 @@ impl Potential {
         let max_diagonal = (0..count).map(|at| points.diagonal(at).abs()).fold(0.0, f64::max);
         if !(max_diagonal * 1e20).is_finite() {
             return Err(Error::data("the kernel's values overflow")
-                .try_this("put `standardize` before `potential`, or lower `degree` or `gamma`"));
+                .with_remedy("put `standardize` before `potential`, or lower `degree` or `gamma`"));
         }
         let arena = arena.ensure_len(KernelCache::<f64>::arena_len(
             count,
@@ -177,7 +178,7 @@ struct PotentialModel {
     sums: KernelExpansion<f64>,
 }
 
-fn restore(state: LearnerState, shape: Shape, job: &Job) -> Result<Box<dyn Classifier>> {
+fn restore(state: LearnerState, shape: ProblemShape, job: &Job) -> Result<Box<dyn Classifier>> {
     let LearnerState::Potential(saved) = state else { return Err(inconsistent()) };
     let is_valid = |saved: &PotentialParameters| {
         saved.plan.is_valid_for(shape.classes)
@@ -249,7 +250,7 @@ impl PotentialModel {
 }
 
 impl Classifier for PotentialModel {
-    fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
+    fn score(&self, features: &Features, _: &[usize], pairs: PairOutputs, job: &Job) -> Result<Scores> {
         const VALUES: usize = 1 << 22;
         let (plan, matrix) = (self.parameters.plan, features.matrix());
         let (all, width) = ((0..matrix.count()).collect::<Vec<_>>(), plan.outputs());
@@ -276,10 +277,10 @@ impl Classifier for PotentialModel {
     }
 
     fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()> {
-        let mut outputs = std::mem::take(&mut scratch.spare[0]);
+        let mut outputs = std::mem::take(&mut scratch.buffers[0]);
         self.sums.evaluate_one(row, &mut outputs, scratch, job)?;
         self.recompute_far(Row::Dense(row), &mut outputs);
-        scratch.spare[0] = outputs;
+        scratch.buffers[0] = outputs;
         self.parameters.plan.to_row_scores(&[], scores, scratch);
         Ok(())
     }
@@ -298,14 +299,14 @@ impl Classifier for PotentialModel {
         report.put("charged_rows", self.parameters.origins.len());
     }
 
-    fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
+    fn report_details(&self, context: &ReportContext, report: &mut Report, job: &Job) -> Result<()> {
         let PotentialParameters { plan, coefficients, origins, .. } = &self.parameters;
         check_memory_for_report(coefficients.iter().map(Vec::len).sum(), job)?;
         let tasks = plan.tasks().collect::<Vec<_>>();
         let lines = || {
             tasks.iter().zip(coefficients).flat_map(|(&task, own)| own.iter().map(move |&term| (task, term)))
         };
-        let table = task_columns(lines().map(|line| line.0), legend.classes)
+        let table = task_columns(lines().map(|line| line.0), context.classes)
             .with_column("row", lines().map(|(_, (vector, _))| origins[vector].row.saturating_add(1)))
             .with_column("charge", lines().map(|(_, (_, coefficient))| coefficient));
         report.put_table("charges", table);

@@ -4,7 +4,7 @@
 use super::linear::least_squares::{LeastSquares, RIDGE};
 use super::linear_model::{LinearModel, task_columns};
 use super::multiclass::{ANY_STRATEGY, MulticlassStrategy};
-use super::{Classifier, Learner, Legend, Pairs, Shape, TrainingSummary};
+use super::{Classifier, Learner, PairOutputs, ProblemShape, ReportContext, TrainingSummary};
 use crate::base::{Job, Result};
 use crate::compute::kernel::{KernelExpansion, RowScratch, Term};
 use crate::compute::linalg::Centre;
@@ -68,12 +68,12 @@ struct RbfNetworkModel {
     biases: Vec<f64>,
 }
 
-fn restore(state: LearnerState, shape: Shape, job: &Job) -> Result<Box<dyn Classifier>> {
+fn restore(state: LearnerState, shape: ProblemShape, job: &Job) -> Result<Box<dyn Classifier>> {
     let LearnerState::RbfNetwork(saved) = state else { return Err(inconsistent()) };
     let layers = RbfLayers::restore(saved)?;
     require(
         layers.rbf.is_valid_for(shape.width)
-            && layers.output.is_valid_for(Shape { width: layers.rbf.count(), ..shape }),
+            && layers.output.is_valid_for(ProblemShape { width: layers.rbf.count(), ..shape }),
     )?;
     layers.ready(job)
 }
@@ -104,7 +104,7 @@ impl RbfLayers {
 }
 
 impl Classifier for RbfNetworkModel {
-    fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
+    fn score(&self, features: &Features, _: &[usize], pairs: PairOutputs, job: &Job) -> Result<Scores> {
         self.layers.output.plan.score_sums(&self.sums, &self.biases, features.matrix(), pairs, job)
     }
 
@@ -129,18 +129,18 @@ impl Classifier for RbfNetworkModel {
         }
     }
 
-    fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
+    fn report_details(&self, context: &ReportContext, report: &mut Report, job: &Job) -> Result<()> {
         let RbfLayers { rbf, output: LinearModel { plan, layer }, .. } = &self.layers;
         check_memory_for_report(layer.weights.len(), job)?;
-        rbf.report_centres(&legend.names, report, job)?;
+        rbf.report_centres(&context.names, report, job)?;
         let (tasks, names) = (plan.tasks().collect::<Vec<_>>(), rbf.columns());
         if plan.classes > 2 {
-            let biases = task_columns(tasks.iter().copied(), legend.classes)
+            let biases = task_columns(tasks.iter().copied(), context.classes)
                 .with_column("bias", self.biases.iter().copied());
             report.put_table(plan.table_name(), biases);
         }
         let lines = tasks.iter().flat_map(|&task| std::iter::repeat_n(task, names.len()));
-        let weights = task_columns(lines, legend.classes)
+        let weights = task_columns(lines, context.classes)
             .with_column("feature", tasks.iter().flat_map(|_| names.iter().map(|column| &column.name)))
             .with_column("weight", layer.weights.t().iter().copied());
         report.put_table("weights", weights);

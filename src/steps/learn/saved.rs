@@ -5,50 +5,50 @@ use super::linear_model::LinearModel;
 use super::multiclass::{MulticlassPlan, MulticlassStrategy};
 use crate::base::Result;
 use crate::compute::linalg::LinearLayer;
-use crate::persist::{Persist, SavedPlan, SavedPlanes, SavedScheme, SavedTraining};
+use crate::persist::{Persist, SavedHyperplanes, SavedMulticlass, SavedStrategy, SavedTraining};
 
 impl Persist for LinearModel {
-    type Saved = SavedPlanes;
+    type Saved = SavedHyperplanes;
 
-    fn save(&self) -> SavedPlanes {
-        SavedPlanes { plan: self.plan.save(), layer: self.layer.save() }
+    fn save(&self) -> SavedHyperplanes {
+        SavedHyperplanes { plan: self.plan.save(), layer: self.layer.save() }
     }
 
-    fn restore(saved: SavedPlanes) -> Result<Self> {
+    fn restore(saved: SavedHyperplanes) -> Result<Self> {
         Ok(Self { plan: MulticlassPlan::restore(saved.plan)?, layer: LinearLayer::restore(saved.layer)? })
     }
 }
 
 impl Persist for MulticlassPlan {
-    type Saved = SavedPlan;
+    type Saved = SavedMulticlass;
 
-    fn save(&self) -> SavedPlan {
-        SavedPlan { scheme: self.strategy.save(), classes: self.classes }
+    fn save(&self) -> SavedMulticlass {
+        SavedMulticlass { scheme: self.strategy.save(), classes: self.classes }
     }
 
-    fn restore(saved: SavedPlan) -> Result<Self> {
+    fn restore(saved: SavedMulticlass) -> Result<Self> {
         Ok(Self { strategy: MulticlassStrategy::restore(saved.scheme)?, classes: saved.classes })
     }
 }
 
 impl Persist for MulticlassStrategy {
-    type Saved = SavedScheme;
+    type Saved = SavedStrategy;
 
-    fn save(&self) -> SavedScheme {
+    fn save(&self) -> SavedStrategy {
         match *self {
-            Self::Joint => SavedScheme::Machine,
-            Self::Ovr => SavedScheme::Ovr,
-            Self::Ovo => SavedScheme::Ovo,
-            Self::Residual => SavedScheme::Residual,
+            Self::Joint => SavedStrategy::Machine,
+            Self::Ovr => SavedStrategy::Ovr,
+            Self::Ovo => SavedStrategy::Ovo,
+            Self::Residual => SavedStrategy::Residual,
         }
     }
 
-    fn restore(saved: SavedScheme) -> Result<Self> {
+    fn restore(saved: SavedStrategy) -> Result<Self> {
         Ok(match saved {
-            SavedScheme::Machine => Self::Joint,
-            SavedScheme::Ovr => Self::Ovr,
-            SavedScheme::Ovo => Self::Ovo,
-            SavedScheme::Residual => Self::Residual,
+            SavedStrategy::Machine => Self::Joint,
+            SavedStrategy::Ovr => Self::Ovr,
+            SavedStrategy::Ovo => Self::Ovo,
+            SavedStrategy::Residual => Self::Residual,
         })
     }
 }

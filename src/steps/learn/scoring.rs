@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis};
 
-use super::Pairs;
+use super::PairOutputs;
 use super::multiclass::{BinaryTask, MulticlassPlan, MulticlassStrategy};
 use crate::base::{Error, Job, Result};
 use crate::compute::kernel::{KernelExpansion, RowPrecision, RowScratch};
@@ -16,7 +16,7 @@ impl MulticlassPlan {
     pub fn score_rows(
         self,
         rows: usize,
-        pairs: Pairs,
+        pairs: PairOutputs,
         job: &Job,
         outputs: impl Fn(usize, &mut [f64], &mut Vec<f64>) + Sync,
     ) -> Result<Scores> {
@@ -40,7 +40,7 @@ impl MulticlassPlan {
         sums: &KernelExpansion<T>,
         biases: &[f64],
         rows: &Rows,
-        pairs: Pairs,
+        pairs: PairOutputs,
         job: &Job,
     ) -> Result<Scores> {
         Ok(self.score_many_sums(sums, biases, rows, pairs, job)?.swap_remove(0))
@@ -52,7 +52,7 @@ impl MulticlassPlan {
         sums: &KernelExpansion<T>,
         biases: &[f64],
         rows: &Rows,
-        pairs: Pairs,
+        pairs: PairOutputs,
         job: &Job,
     ) -> Result<Vec<Scores>> {
         let (outputs, columns) = (self.outputs(), self.columns(pairs));
@@ -79,8 +79,8 @@ impl MulticlassPlan {
     }
 
     /// The scores of a row, and after them any outputs that are kept.
-    fn columns(self, pairs: Pairs) -> usize {
-        self.score_columns() + if pairs == Pairs::Kept && self.votes() { self.outputs() } else { 0 }
+    fn columns(self, pairs: PairOutputs) -> usize {
+        self.score_columns() + if pairs == PairOutputs::Kept && self.votes() { self.outputs() } else { 0 }
     }
 
     /// From so many [`columns`](Self::columns).
@@ -99,7 +99,7 @@ impl MulticlassPlan {
         scratch: &mut RowScratch,
         outputs: impl FnOnce(&mut [f64], &mut Vec<f64>),
     ) {
-        let [decisions, buffer] = &mut scratch.spare;
+        let [decisions, buffer] = &mut scratch.buffers;
         decisions.resize(self.outputs(), 0.0);
         outputs(decisions, buffer);
         self.to_row_scores(&[], scores, scratch);
@@ -115,16 +115,16 @@ impl MulticlassPlan {
         scratch: &mut RowScratch,
         job: &Job,
     ) -> Result<()> {
-        let mut decisions = std::mem::take(&mut scratch.spare[0]);
+        let mut decisions = std::mem::take(&mut scratch.buffers[0]);
         sums.evaluate_one(row, &mut decisions, scratch, job)?;
-        scratch.spare[0] = decisions;
+        scratch.buffers[0] = decisions;
         self.to_row_scores(biases, scores, scratch);
         Ok(())
     }
 
-    /// The decisions are the first of the `spare` vectors.
+    /// The decisions are the first of the `buffers` vectors.
     pub fn to_row_scores(self, biases: &[f64], scores: &mut [f64], scratch: &mut RowScratch) {
-        let [decisions, buffer] = &mut scratch.spare;
+        let [decisions, buffer] = &mut scratch.buffers;
         self.to_scores(
             ArrayView1::from(&decisions[..]).insert_axis(Axis(1)),
             biases,
@@ -257,7 +257,7 @@ mod tests {
     fn scores(strategy: MulticlassStrategy, outputs: &[f64]) -> Scores {
         let plan = MulticlassPlan { strategy, classes: 3 };
         let mut scores = Context::testing(1, |job| {
-            plan.score_rows(1, Pairs::Dropped, job, |_, out, _| out.copy_from_slice(outputs))
+            plan.score_rows(1, PairOutputs::Dropped, job, |_, out, _| out.copy_from_slice(outputs))
         });
         plan.as_log_odds(scores.values.view_mut());
         scores

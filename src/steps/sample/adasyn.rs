@@ -33,7 +33,7 @@ struct Adasyn {
 }
 
 impl Sampler for Adasyn {
-    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+    fn resample(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
         let neighborhood = Neighborhood::new(STEP.name, set, job)?;
         let interpolator = Interpolator::new(STEP.name, set, self.k);
         let k = neighborhood.clamp_neighbors("k", self.k, job);

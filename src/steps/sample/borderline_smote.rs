@@ -39,7 +39,7 @@ fn build(settings: &Settings) -> Result<Box<dyn Sampler>> {
 }
 
 impl Sampler for BorderlineSmote {
-    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+    fn resample(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
         let neighborhood = Neighborhood::new(STEP.name, set, job)?;
         let interpolator = Interpolator::new(STEP.name, set, self.k);
         let m = neighborhood.clamp_neighbors("m", self.m, job);

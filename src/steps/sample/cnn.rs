@@ -22,7 +22,7 @@ pub const STEP: Step = Step {
 struct Cnn;
 
 impl Sampler for Cnn {
-    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+    fn resample(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
         let neighborhood = Neighborhood::new(STEP.name, set, job)?;
         let mut condensed = CondensedSet::seeded(&neighborhood, set, random, job)?;
         while condensed.pass(job)? {}
@@ -56,7 +56,7 @@ impl<'a> CondensedSet<'a> {
     ) -> Result<Self> {
         let (mut rows, mut is_kept) = (Vec::new(), vec![false; set.rows()]);
         for (class, members) in set.by_class().iter().enumerate() {
-            match class == set.rare {
+            match class == set.minority {
                 true => rows.extend(members),
                 false => rows.extend(members.choose(random)),
             }

@@ -17,20 +17,20 @@ use crate::steps::wide_columns;
 const TYPES: [(&str, Option<usize>); 4] =
     [("safe", Some(7)), ("borderline", Some(3)), ("rare", Some(1)), ("outlier", None)];
 
-pub struct Diagnosis {
+pub struct ExampleTypes {
     pub k: usize,
     pub impute: bool,
     pub standardize: bool,
 }
 
-impl Diagnosis {
+impl ExampleTypes {
     /// Adds each row's type, their counts, and what those suggest.
     pub fn report(&self, data: &Data, report: &mut Report, job: &Job) -> Result<()> {
         let mut set = TrainingSet::gather(data, 0..data.rows(), default_splitter(), job)?;
         if self.impute {
             Impute.fit_and_apply(&mut set, job)?;
         }
-        set.require_finite("describe", job).map_err(|error| error.try_this("add `impute=true`"))?;
+        set.require_finite("describe", job).map_err(|error| error.with_remedy("add `impute=true`"))?;
         if self.standardize {
             Standardize.fit_and_apply(&mut set, job)?;
         } else {
@@ -53,14 +53,14 @@ fn report_types(set: &TrainingSet, rows: usize, k: usize, report: &mut Report, j
         types[set.origins[row].row] = Some(TYPES[kind].0);
         counts[set.targets[row]][kind] += 1;
     }
-    let rare = quoted(classes.name_in_steps(set.rare));
-    if counts[set.rare].iter().sum::<usize>() <= enough {
+    let rare = quoted(classes.target_name(set.minority));
+    if counts[set.minority].iter().sum::<usize>() <= enough {
         job.warn(format!("the class {rare} has too few rows for any to be safe among {k} neighbours"));
     }
-    report.put("diagnosis", advice(&rare, counts[set.rare], classes.count()));
+    report.put("diagnosis", advice(&rare, counts[set.minority], classes.count()));
     let mut table = Table::new().with_column("class", &classes.names);
     for (kind, (name, _)) in TYPES.iter().enumerate() {
-        table.put(name, (0..classes.count()).map(|class| counts[classes.turned(class)][kind]));
+        table.put(name, (0..classes.count()).map(|class| counts[classes.target_index(class)][kind]));
     }
     report.put_table("example_types", table);
     report.put_table("row_types", Table::new().with_column("row", 1..=rows).with_column("type", types));

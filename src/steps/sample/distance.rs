@@ -21,7 +21,7 @@ pub fn row_distances(Unscaled { features, slopes }: &Unscaled, job: &Job) -> Res
 
 /// One indicator for each level, without the zeros.
 fn sparsely_encoded(features: &Features, width: usize, job: &Job) -> Result<Sparse> {
-    let mut encoded = Sparse::with_room(width, features.matrix().stored().len(), job)?;
+    let mut encoded = Sparse::with_capacity(width, features.matrix().stored().len(), job)?;
     for row in 0..features.rows() {
         let mut start = 0;
         for (column, &value) in features.columns.iter().zip(features.row(row).values()) {

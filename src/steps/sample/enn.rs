@@ -25,7 +25,7 @@ struct Enn {
 }
 
 impl Sampler for Enn {
-    fn draw(&self, set: &TrainingSet, _: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+    fn resample(&self, set: &TrainingSet, _: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
         let neighborhood = Neighborhood::new(STEP.name, set, job)?;
         let candidates: Vec<usize> = (0..set.rows()).filter(|&row| self.remove.allows(set, row)).collect();
         let mut is_misclassified = vec![false; set.rows()];

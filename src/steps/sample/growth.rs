@@ -4,7 +4,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::{Resampling, SyntheticRow, whole_rows};
-use crate::base::wording::{quoted, rounded, spelled};
+use crate::base::wording::{format_number, quoted, rounded};
 use crate::base::{Job, Result};
 use crate::data::TrainingSet;
 use crate::syntax::options::{Kind, Spec};
@@ -34,24 +34,28 @@ pub fn grow(
     let is_short = |rows: &[usize]| (1..largest).contains(&rows.len()) && (rows.len() as f64) < size;
     let short: Vec<_> = classes.into_iter().enumerate().filter(|(_, rows)| is_short(rows)).collect();
     if short.is_empty() {
-        job.warn(format!("`{step}` added no rows: no smaller class is short of `ratio={}`", spelled(ratio)));
+        job.warn(format!(
+            "`{step}` added no rows: no smaller class is short of `ratio={}`",
+            format_number(ratio)
+        ));
     } else if size > largest as f64 {
         job.warn(format!(
             "`{step}(ratio={})` makes the smaller classes the larger ones; 1 would balance them",
-            spelled(ratio)
+            format_number(ratio)
         ));
     }
 
     let added: f64 = short.iter().map(|(_, rows)| size - rows.len() as f64).sum();
-    let values_per_row = set.features.matrix().stored_a_row() as usize;
+    let values_per_row = set.features.matrix().stored_per_row() as usize;
     let bytes_per_row = size_of::<SyntheticRow>() + size_of::<f64>() * (values_per_row + 6);
     let what = format!("{} new rows from `{step}`", rounded(added));
     job.check_memory(added * bytes_per_row as f64, &what)
-        .map_err(|error| error.try_this("lower `ratio=`"))?;
-    job.widen_margin(set.rows() + added as usize, 0).map_err(|error| error.try_this("lower `ratio=`"))?;
+        .map_err(|error| error.with_remedy("lower `ratio=`"))?;
+    job.reserve_headroom(set.rows() + added as usize, 0)
+        .map_err(|error| error.with_remedy("lower `ratio=`"))?;
     let mut synthetic = job.reserve(added as usize, 1, &what)?;
     for (class, rows) in short {
-        let name = quoted(set.classes.name_in_steps(class));
+        let name = quoted(set.classes.target_name(class));
         make(&ClassToGrow { name, wanted: size as usize - rows.len(), rows }, &mut synthetic)?;
     }
     Ok(Resampling { synthetic, ..Resampling::keeping(set, |_| true) })

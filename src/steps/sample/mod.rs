@@ -27,7 +27,7 @@ use crate::data::TrainingSet;
 
 pub trait Sampler: Send + Sync {
     /// Decides which rows stay and which are made. At least two classes have rows; others may have none.
-    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling>;
+    fn resample(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling>;
 }
 
 /// A number of rows that a ratio gives. The nudge keeps 0.29 × 100 from rounding down to 28.

@@ -23,9 +23,9 @@ struct Ncr {
 }
 
 impl Sampler for Ncr {
-    fn draw(&self, set: &TrainingSet, _: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+    fn resample(&self, set: &TrainingSet, _: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
         let neighborhood = Neighborhood::new(STEP.name, set, job)?;
-        let is_rare = |row: usize| set.targets[row] == set.rare;
+        let is_rare = |row: usize| set.targets[row] == set.minority;
         let (all, mut is_removed) = ((0..set.rows()).collect::<Vec<_>>(), vec![false; set.rows()]);
         neighborhood.misclassified(
             &all,

@@ -23,7 +23,7 @@ pub const STEP: Step = Step {
 struct Oss;
 
 impl Sampler for Oss {
-    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+    fn resample(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
         let neighborhood = Neighborhood::new(STEP.name, set, job)?;
         let mut condensed = CondensedSet::seeded(&neighborhood, set, random, job)?;
         condensed.pass(job)?;

@@ -21,7 +21,7 @@ struct Oversample {
 }
 
 impl Sampler for Oversample {
-    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+    fn resample(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
         grow(STEP.name, set, self.ratio, job, |class, out| {
             if class.rows.len() == 1 {
                 job.warn(format!("`oversample` has only one row of the class {} to copy", class.name));

@@ -28,6 +28,6 @@ impl Remove {
     }
 
     pub fn allows(self, set: &TrainingSet, row: usize) -> bool {
-        matches!(self, Self::All) || set.targets[row] != set.rare
+        matches!(self, Self::All) || set.targets[row] != set.minority
     }
 }

@@ -49,7 +49,7 @@ impl Resampling {
     }
 
     /// The classes that had rows and keep none.
-    pub fn emptied(&self, set: &TrainingSet) -> Vec<usize> {
+    pub fn emptied_classes(&self, set: &TrainingSet) -> Vec<usize> {
         let mut is_emptied = vec![false; set.classes.count()];
         set.targets.iter().for_each(|&class| is_emptied[class] = true);
         self.kept.iter().for_each(|&row| is_emptied[set.targets[row]] = false);
@@ -65,7 +65,7 @@ impl Resampling {
     pub fn apply(&self, set: &TrainingSet, job: &Job) -> Result<TrainingSet> {
         let sources: Vec<usize> =
             self.kept.iter().copied().chain(self.synthetic.iter().map(|new| new.source)).collect();
-        let (features, rest) = job.both(
+        let (features, rest) = job.join(
             || self.features(&set.features, &sources, job),
             || Ok(set.select_with(set.features.clone(), &sources)),
         )?;
@@ -100,12 +100,18 @@ impl Resampling {
         let made = |row: usize| row.checked_sub(self.kept.len()).map(|position| &self.synthetic[position]);
         if old.matrix().is_sparse() {
             let partners: Vec<usize> = self.synthetic.iter().map(|new| new.partner).collect();
-            let size = (sources.len(), old.stored_in(sources) + old.stored_in(&partners));
-            return Features::build_sparse(old.columns.clone(), size, job, |row, out| match made(row) {
-                None => old.row(sources[row]).entries().for_each(|(column, value)| out.push(column, value)),
-                Some(new) => old.row(new.source).for_each_pair(old.row(new.partner), |column, near, far| {
-                    out.push(column, new.between(near, far));
-                }),
+            let entries = old.stored_in(sources) + old.stored_in(&partners);
+            return Features::build_sparse(old.columns.clone(), sources.len(), entries, job, |row, out| {
+                match made(row) {
+                    None => {
+                        old.row(sources[row]).entries().for_each(|(column, value)| out.push(column, value))
+                    }
+                    Some(new) => {
+                        old.row(new.source).for_each_pair(old.row(new.partner), |column, near, far| {
+                            out.push(column, new.between(near, far));
+                        })
+                    }
+                }
             });
         }
         let categories = old.categories();

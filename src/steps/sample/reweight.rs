@@ -3,7 +3,7 @@
 use rand_chacha::ChaCha8Rng;
 
 use super::{Resampling, Sampler};
-use crate::base::wording::{counted, quoted, spelled, suggest};
+use crate::base::wording::{counted, format_number, quoted, suggest};
 use crate::base::{Error, Job, Result, Span};
 use crate::data::{LevelIndex, TrainingSet};
 use crate::steps::{Role, Step};
@@ -40,7 +40,7 @@ fn build(settings: &Settings) -> Result<Box<dyn Sampler>> {
         return Err(Error::argument(format!(
             "`classes` of `reweight` has {names}, and `weights` has {factors}"
         ))
-        .try_this("give one for each, as in `reweight(classes=[a, b], weights=[2, 5])`")
+        .with_remedy("give one for each, as in `reweight(classes=[a, b], weights=[2, 5])`")
         .at(at_lists));
     }
     Ok(Box::new(match (settings.optional("positive"), at_lists) {
@@ -49,13 +49,13 @@ fn build(settings: &Settings) -> Result<Box<dyn Sampler>> {
         (None, span) => Reweight::Named(classes.into_iter().zip(weights).collect(), span),
         (Some(_), span) => {
             let message = "`reweight` takes `positive` or `classes`, not both";
-            return Err(Error::argument(message).try_this("keep one").at(span));
+            return Err(Error::argument(message).with_remedy("keep one").at(span));
         }
     }))
 }
 
 impl Sampler for Reweight {
-    fn draw(&self, set: &TrainingSet, _: &mut ChaCha8Rng, _: &Job) -> Result<Resampling> {
+    fn resample(&self, set: &TrainingSet, _: &mut ChaCha8Rng, _: &Job) -> Result<Resampling> {
         let factors = match self {
             Self::Equal => {
                 let totals = set.class_weights();
@@ -66,7 +66,7 @@ impl Sampler for Reweight {
             Self::Positive(factor, span) => {
                 set.classes.require_two("`positive` of `reweight`").map_err(|error| {
                     error
-                        .try_this("name the classes, as in `reweight(classes=[a], weights=[10])`")
+                        .with_remedy("name the classes, as in `reweight(classes=[a], weights=[10])`")
                         .at(span.clone())
                 })?;
                 vec![1.0, *factor]
@@ -84,11 +84,11 @@ fn require_in_range(set: &TrainingSet, factors: &[f64]) -> Result<()> {
         let weight = set.weights[at] * factors[class];
         total += weight;
         if weight == 0.0 || !total.is_finite() {
-            let (row, factor) = (set.origins[at].row + 1, spelled(factors[class]));
+            let (row, factor) = (set.origins[at].row + 1, format_number(factors[class]));
             return Err(Error::data(format!(
                 "a factor of {factor} takes the weight of row {row} out of range"
             ))
-            .try_this("use weights and factors nearer 1"));
+            .with_remedy("use weights and factors nearer 1"));
         }
     }
     Ok(())
@@ -101,13 +101,13 @@ fn by_name(named: &[(String, f64)], set: &TrainingSet) -> Result<Vec<f64>> {
     for (name, factor) in named {
         let level = index.find(name).ok_or_else(|| {
             Error::argument(format!("the data has no class {} for `reweight`", quoted(name)))
-                .try_this(suggest(name, all.iter().map(String::as_str), "its classes are"))
+                .with_remedy(suggest(name, all.iter().map(String::as_str), "its classes are"))
         })?;
         if factors[level].replace(*factor).is_some() {
             return Err(Error::argument(format!("`reweight` names the class {} twice", quoted(name)))
-                .try_this("keep one"));
+                .with_remedy("keep one"));
         }
     }
-    let factor = |class| factors[index.find(classes.name_in_steps(class))?];
+    let factor = |class| factors[index.find(classes.target_name(class))?];
     Ok((0..classes.count()).map(|class| factor(class).unwrap_or(1.0)).collect())
 }

@@ -26,7 +26,7 @@ struct Smote {
 }
 
 impl Sampler for Smote {
-    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+    fn resample(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
         set.require_finite(STEP.name, job)?;
         wide_columns::check(set, job)?;
         let interpolator = Interpolator::new(STEP.name, set, self.k);

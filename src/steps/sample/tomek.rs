@@ -24,7 +24,7 @@ pub const STEP: Step = Step {
 struct Tomek(Remove);
 
 impl Sampler for Tomek {
-    fn draw(&self, set: &TrainingSet, _: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+    fn resample(&self, set: &TrainingSet, _: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
         let neighborhood = Neighborhood::new(STEP.name, set, job)?;
         let is_end = link_ends(&neighborhood, &(0..set.rows()).collect::<Vec<_>>(), job)?;
         Ok(Resampling::keeping(set, |row| !(is_end[row] && self.0.allows(set, row))))

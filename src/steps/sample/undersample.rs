@@ -4,7 +4,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::{Resampling, Sampler, whole_rows};
-use crate::base::wording::{counted, spelled};
+use crate::base::wording::{counted, format_number};
 use crate::base::{Error, Job, Result};
 use crate::data::TrainingSet;
 use crate::steps::{Role, Step};
@@ -28,8 +28,8 @@ struct Undersample {
 }
 
 impl Sampler for Undersample {
-    fn draw(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
-        let (classes, ratio) = (set.by_class(), spelled(self.ratio));
+    fn resample(&self, set: &TrainingSet, random: &mut ChaCha8Rng, job: &Job) -> Result<Resampling> {
+        let (classes, ratio) = (set.by_class(), format_number(self.ratio));
         let smallest = classes.iter().map(Vec::len).filter(|&rows| rows > 0).min().unwrap_or_default();
         let size = whole_rows(smallest as f64 / self.ratio) as usize;
         if size == 0 {
@@ -37,10 +37,10 @@ impl Sampler for Undersample {
             return Err(Error::data(format!(
                 "`undersample(ratio={ratio})` would leave a class no rows, as the smallest has {smallest_has}"
             ))
-            .try_this(format!("use a `ratio=` of at most {smallest}")));
+            .with_remedy(format!("use a `ratio=` of at most {smallest}")));
         }
         let mut is_kept = vec![true; set.rows()];
-        for (_, mut rows) in classes.into_iter().enumerate().filter(|(class, _)| *class != set.rare) {
+        for (_, mut rows) in classes.into_iter().enumerate().filter(|(class, _)| *class != set.minority) {
             if rows.len() > size {
                 rows.partial_shuffle(random, size).1.iter().for_each(|&row| is_kept[row] = false);
             }

@@ -76,7 +76,7 @@ impl FittedTransformer for FittedGaussian {
         Ok(row.iter().all(|value| value.is_finite()))
     }
 
-    fn takes_encoded(&self) -> bool {
+    fn needs_one_hot(&self) -> bool {
         true
     }
 

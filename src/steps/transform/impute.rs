@@ -25,7 +25,7 @@ struct FittedImpute {
 impl Transformer for Impute {
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
         let features = &set.features;
-        let typical = features.typical(&set.weights, job)?;
+        let typical = features.medians_and_modes(&set.weights, job)?;
         let values = features.columns.iter().zip(typical).map(|(column, typical)| {
             typical.unwrap_or_else(|| {
                 job.warn(format!(

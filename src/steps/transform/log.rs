@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{FittedTransformer, Scale, Transformer};
-use crate::base::wording::{quoted, spelled};
+use crate::base::wording::{format_number, quoted};
 use crate::base::{Error, ErrorKind, Job, Result};
 use crate::compute::kernel::RowScratch;
 use crate::data::{Column, Features, TrainingSet, unused_name};
@@ -48,7 +48,7 @@ impl Log {
     fn of(self, inputs: &[Column]) -> Box<dyn FittedTransformer> {
         let shift = match self.offset {
             0.0 => String::new(),
-            offset => format!("{}{}", if offset < 0.0 { '-' } else { '+' }, spelled(offset.abs())),
+            offset => format!("{}{}", if offset < 0.0 { '-' } else { '+' }, format_number(offset.abs())),
         };
         let categories = inputs.iter().filter(|column| !column.is_number());
         let mut taken: HashSet<String> = categories.map(|column| column.name.clone()).collect();
@@ -82,12 +82,12 @@ impl FittedLog {
             (quoted(&features.columns[column].name), features.column(column).fold(value, f64::min));
         Err(Error::data(format!(
             "`log` cannot take the value {} of {name} in row {}",
-            spelled(value),
+            format_number(value),
             user_rows[row] + 1
         ))
-        .try_this(format!(
+        .with_remedy(format!(
             "give it an `offset=` above {}, and put it before any `standardize`",
-            spelled(0.0 - minimum)
+            format_number(0.0 - minimum)
         )))
     }
 }
@@ -98,7 +98,7 @@ impl FittedTransformer for FittedLog {
         let logarithms = features.map(job, |column, value| self.of(column, value));
         let logarithms = logarithms.map_err(|error| match error.kind() {
             ErrorKind::Limit if features.matrix().is_sparse() => {
-                error.try_this("use `offset=1`, which keeps zeros")
+                error.with_remedy("use `offset=1`, which keeps zeros")
             }
             _ => error,
         })?;

@@ -52,7 +52,7 @@ pub trait FittedTransformer: Send + Sync {
     -> Result<bool>;
 
     /// Whether [`apply_row`](Self::apply_row) needs categories as indicators.
-    fn takes_encoded(&self) -> bool {
+    fn needs_one_hot(&self) -> bool {
         false
     }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{FittedTransformer, Scale, Transformer};
-use crate::base::wording::spelled;
+use crate::base::wording::format_number;
 use crate::base::{ErrorKind, Job, Result};
 use crate::compute::kernel::RowScratch;
 use crate::data::{Column, Features, TrainingSet, encoded_names, unused_name};
@@ -25,11 +25,11 @@ pub const STEP: Step = Step {
     options: &[
         Spec::new(
             "degree",
-            Kind::Whole { least: 1, most: MAX_DEGREE as u64, or: &[] },
+            Kind::Integer { min: 1, max: MAX_DEGREE as u64, or: &[] },
             "the maximum number of factors in a product",
         )
         .or("2"),
-        Spec::new("powers", Kind::FLAG, "whether a product may repeat a column").or("true"),
+        Spec::new("powers", Kind::BOOLEAN, "whether a product may repeat a column").or("true"),
     ],
     role: Role::Transform {
         build: |settings| {
@@ -93,10 +93,13 @@ impl Poly {
         // A column's name has one for each factor, and stands here, among those taken, and in a report.
         let name_bytes = 3 * self.degree.min(width) * (letters / width.max(1) + 4);
         let (count, bytes_per_column) = (self.count(width), (300 + name_bytes + 8 * rows) as f64);
-        job.check_memory(count * bytes_per_column, &format!("the {} columns of `poly`", spelled(count)))
-            .map_err(|error| {
-                error.try_this("lower `degree=`, or use `svm(kernel=poly)`, which never builds them")
-            })?;
+        job.check_memory(
+            count * bytes_per_column,
+            &format!("the {} columns of `poly`", format_number(count)),
+        )
+        .map_err(|error| {
+            error.with_remedy("lower `degree=`, or use `svm(kernel=poly)`, which never builds them")
+        })?;
         let mut tree = vec![Monomial { parent: 0, factor: 0, children: 0..0 }];
         let mut parents = 0..1;
         for _ in 0..self.degree {
@@ -177,10 +180,10 @@ impl FittedTransformer for FittedPoly {
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         let inputs = features.encoded(job)?;
         let products = Features::build(self.columns.clone(), features.rows(), job, |row, out| {
-            self.multiply(&inputs.row(row).in_full(inputs.columns.len()), out)
+            self.multiply(&inputs.row(row).to_dense(inputs.columns.len()), out)
         })?;
         products.refuse_overflow(user_rows, job).map_err(|error| match error.kind() {
-            ErrorKind::Data => error.try_this("put `standardize` before `poly`, or lower `degree=`"),
+            ErrorKind::Data => error.with_remedy("put `standardize` before `poly`, or lower `degree=`"),
             _ => error,
         })?;
         Ok(products)
@@ -192,7 +195,7 @@ impl FittedTransformer for FittedPoly {
         Ok(!out.iter().any(|product| product.is_infinite()))
     }
 
-    fn takes_encoded(&self) -> bool {
+    fn needs_one_hot(&self) -> bool {
         true
     }
 

@@ -2,7 +2,7 @@
 
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
-use crate::base::wording::{quoted, spelled};
+use crate::base::wording::{format_number, quoted};
 use crate::base::{Error, Job, Result};
 use crate::data::Features;
 
@@ -49,9 +49,9 @@ impl Density {
                 (<&str>::from(self), quoted(&features.columns[column].name), user_rows[row] + 1);
             return Err(Error::data(format!(
                 "`density={density}` takes numbers {domain}, and {column} is {} in row {row}",
-                spelled(value)
+                format_number(value)
             ))
-            .try_this(
+            .with_remedy(
                 "use `density=gaussian`, and leave out any `standardize`, which naive Bayes does not need",
             ));
         }

@@ -13,7 +13,7 @@ use crate::report::{Report, Table};
 use crate::steps::check_memory_for_report;
 use crate::steps::learn::multiclass::{MulticlassPlan, MulticlassStrategy};
 use crate::steps::learn::scoring::as_matrix;
-use crate::steps::learn::{Classifier, Legend, Pairs, Shape, TrainingSummary};
+use crate::steps::learn::{Classifier, PairOutputs, ProblemShape, ReportContext, TrainingSummary};
 
 pub struct NaiveBayesParameters {
     pub density: Density,
@@ -68,7 +68,7 @@ fn log(probability: f64) -> f64 {
     probability.max(f64::MIN_POSITIVE).ln()
 }
 
-pub fn restore(state: LearnerState, shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
+pub fn restore(state: LearnerState, shape: ProblemShape, _: &Job) -> Result<Box<dyn Classifier>> {
     let LearnerState::NaiveBayes(saved) = state else { return Err(inconsistent()) };
     let classes = shape.classes;
     let all = |values: &[f64], is_valid: fn(f64) -> bool| {
@@ -86,7 +86,7 @@ pub fn restore(state: LearnerState, shape: Shape, _: &Job) -> Result<Box<dyn Cla
                 && probabilities.iter().copied().all(is_probability)
         }
         (ColumnDistribution::Gaussians { means, std_devs }, None, Density::Gaussian | Density::Lognormal) => {
-            all(means, |mean| !mean.is_nan()) && all(std_devs, |deviation| deviation >= 0.0)
+            all(means, |mean| !mean.is_nan()) && all(std_devs, |std_dev| std_dev >= 0.0)
         }
         (ColumnDistribution::Means(means), None, Density::Exponential | Density::Poisson) => {
             all(means, |mean| mean >= 0.0)
@@ -173,14 +173,20 @@ impl NaiveBayesModel {
 }
 
 impl Classifier for NaiveBayesModel {
-    fn score(&self, features: &Features, user_rows: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
+    fn score(
+        &self,
+        features: &Features,
+        user_rows: &[usize],
+        pairs: PairOutputs,
+        job: &Job,
+    ) -> Result<Scores> {
         let features = self.parameters.density.admit(features, user_rows, job)?;
         let mut scores = self.plan().score_rows(features.rows(), pairs, job, |row, out, logs| match self
             .parameters
             .density
         {
             Density::Gaussian => {
-                self.outputs(Row::Dense(&features.row(row).in_full(self.terms.len())).entries(), out, logs)
+                self.outputs(Row::Dense(&features.row(row).to_dense(self.terms.len())).entries(), out, logs)
             }
             _ => self.outputs(features.row(row).entries(), out, logs),
         })?;
@@ -226,10 +232,11 @@ impl Classifier for NaiveBayesModel {
         );
     }
 
-    fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
-        check_memory_for_report(legend.names.len() * self.start.len(), job)?;
+    fn report_details(&self, context: &ReportContext, report: &mut Report, job: &Job) -> Result<()> {
+        check_memory_for_report(context.names.len() * self.start.len(), job)?;
         let classes = || {
-            (0..self.start.len()).map(|class| (&legend.classes.names[class], legend.classes.turned(class)))
+            (0..self.start.len())
+                .map(|class| (&context.classes.names[class], context.classes.target_index(class)))
         };
         let priors = Table::new()
             .with_column("class", classes().map(|(name, _)| name))

@@ -12,7 +12,7 @@ use strum::VariantNames;
 
 use super::{Classifier, Learner, rounding};
 use crate::base::{Job, Result};
-use crate::compute::linalg::{Columns, Moments, Rows, moments_among};
+use crate::compute::linalg::{ColumnView, Moments, Rows, moments_among};
 use crate::data::{TrainingSet, encoded_width};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
@@ -112,11 +112,11 @@ impl NaiveBayes {
         match self.density {
             Density::Gaussian | Density::Lognormal => {
                 // Rounding to steps of δ hides a variance of δ²/12.
-                let narrowest = each(&|class| class.deviation).into_iter().fold(f64::MAX, f64::min);
+                let narrowest = each(&|class| class.std_dev).into_iter().fold(f64::MAX, f64::min);
                 let minimum = (spacing(narrowest * 12_f64.sqrt()) / 12_f64.sqrt()).max(f64::MIN_POSITIVE);
                 ColumnDistribution::Gaussians {
                     means: each(&|class| class.mean),
-                    std_devs: each(&|class| class.deviation.max(minimum)),
+                    std_devs: each(&|class| class.std_dev.max(minimum)),
                 }
             }
             Density::Exponential | Density::Poisson => {
@@ -151,7 +151,7 @@ fn normalise_word_counts(distributions: &mut [ColumnDistribution], classes: usiz
 /// The mean spacing of each column's distinct values. It counts them no further than is needed.
 struct ValueSpacing<'a> {
     matrix: &'a Rows,
-    columns: OnceLock<Columns<'a>>,
+    columns: OnceLock<ColumnView<'a>>,
 }
 
 impl ValueSpacing<'_> {

@@ -96,7 +96,7 @@ impl<'a> Hessian<'a> {
         if self.outputs as f64 * width * width > MAX_CELLS {
             return f64::INFINITY;
         }
-        let step = count * (self.design.stored_a_row() + 16.0) + 10.0 * width;
+        let step = count * (self.design.stored_per_row() + 16.0) + 10.0 * width;
         (count * width * (1.5 + width / 150.0) + width * width * (20.0 + width / 30.0)) / step
     }
 

@@ -61,7 +61,7 @@ impl Learner for LinearSvm {
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
         let features = &set.features;
         let far: Vec<&str> =
-            set.far_columns(job)?.into_iter().map(|column| &*features.columns[column].name).collect();
+            set.uncentred_columns(job)?.into_iter().map(|column| &*features.columns[column].name).collect();
         if !far.is_empty() {
             job.warn(format!(
                 "`linear_svm` penalises its bias, so it suits columns near the origin, and the values of {} are far \

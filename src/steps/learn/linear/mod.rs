@@ -14,7 +14,7 @@ mod tests;
 use super::linear_model::LinearModel;
 use super::multiclass::{MulticlassPlan, Subproblem};
 use super::scoring::as_matrix;
-use super::{Classifier, Legend, Pairs, Shape, TrainingSummary};
+use super::{Classifier, PairOutputs, ProblemShape, ReportContext, TrainingSummary};
 use crate::base::wording::counted;
 use crate::base::{Error, Job, Result};
 use crate::compute::kernel::RowScratch;
@@ -63,10 +63,10 @@ impl LinearClassifier {
 
 fn overflow() -> Error {
     Error::data("the learner's sums overflow")
-        .try_this("put `standardize` before it, and check `c=` and the rows' weights")
+        .with_remedy("put `standardize` before it, and check `c=` and the rows' weights")
 }
 
-fn restore(state: LearnerState, shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
+fn restore(state: LearnerState, shape: ProblemShape, _: &Job) -> Result<Box<dyn Classifier>> {
     let LearnerState::Linear(saved) = state else { return Err(inconsistent()) };
     let linear = LinearClassifier::restore(saved)?;
     require(linear.model.is_valid_for(shape))?;
@@ -94,7 +94,7 @@ impl Persist for LinearClassifier {
 }
 
 impl Classifier for LinearClassifier {
-    fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
+    fn score(&self, features: &Features, _: &[usize], pairs: PairOutputs, job: &Job) -> Result<Scores> {
         let mut scores = self.model.score(features.matrix(), pairs, job)?;
         if self.gives_log_odds {
             self.model.plan.as_log_odds(scores.values.view_mut());
@@ -127,8 +127,8 @@ impl Classifier for LinearClassifier {
         self.model.report_values(report);
     }
 
-    fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
-        self.model.report_details(legend, Table::new(), report, job)
+    fn report_details(&self, context: &ReportContext, report: &mut Report, job: &Job) -> Result<()> {
+        self.model.report_details(context, Table::new(), report, job)
     }
 
     fn state(&self) -> LearnerState {

@@ -42,7 +42,7 @@ impl Learner for Perceptron {
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
         let (matrix, columns) = (set.features.matrix(), set.moments(job)?);
         let centre = Centre::of(&columns, matrix.is_sparse());
-        let spread: f64 = columns.iter().map(|column| column.deviation.powi(2)).sum();
+        let spread: f64 = columns.iter().map(|column| column.std_dev.powi(2)).sum();
         // A power of two keeps whole-number data exact.
         let bias_step = if spread > 0.0 { spread.log2().round().exp2() } else { 1.0 };
         let linear =

@@ -10,7 +10,7 @@ use crate::persist::{LearnerState, Persist, SavedActivation, SavedMlp, inconsist
 use crate::report::Report;
 use crate::steps::learn::multiclass::MulticlassPlan;
 use crate::steps::learn::scoring::as_matrix;
-use crate::steps::learn::{Classifier, Legend, Pairs, Shape, TrainingSummary};
+use crate::steps::learn::{Classifier, PairOutputs, ProblemShape, ReportContext, TrainingSummary};
 
 pub struct MlpModel {
     pub plan: MulticlassPlan,
@@ -20,7 +20,7 @@ pub struct MlpModel {
     pub training: TrainingSummary,
 }
 
-pub fn restore(state: LearnerState, shape: Shape, _: &Job) -> Result<Box<dyn Classifier>> {
+pub fn restore(state: LearnerState, shape: ProblemShape, _: &Job) -> Result<Box<dyn Classifier>> {
     let LearnerState::Mlp(saved) = state else { return Err(inconsistent()) };
     let is_valid = |MlpModel { plan, networks, .. }: &MlpModel| {
         let layers_fit = |[hidden, output]: &[LinearLayer; 2]| {
@@ -103,7 +103,7 @@ impl MlpModel {
 }
 
 impl Classifier for MlpModel {
-    fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
+    fn score(&self, features: &Features, _: &[usize], pairs: PairOutputs, job: &Job) -> Result<Scores> {
         let level = job.simd;
         let mut scores = self.plan.score_rows(features.rows(), pairs, job, |row, out, units| {
             self.outputs(level, features.row(row), out, units)
@@ -137,7 +137,7 @@ impl Classifier for MlpModel {
         report.put("parameters", layers.map(|layer| layer.weights.len() + layer.outputs()).sum::<usize>());
     }
 
-    fn report_details(&self, _: &Legend, _: &mut Report, _: &Job) -> Result<()> {
+    fn report_details(&self, _: &ReportContext, _: &mut Report, _: &Job) -> Result<()> {
         Ok(())
     }
 

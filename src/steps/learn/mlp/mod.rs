@@ -37,7 +37,7 @@ pub const STEP: Step = Step {
             .or("0.0001"),
         Spec::new(
             "validation",
-            Kind::Share,
+            Kind::Fraction,
             "a fraction of the rows to hold out, and stop early on; by default none",
         ),
         Spec::new("patience", Kind::at_least(1), "it stops after this many epochs without progress").or("10"),
@@ -88,7 +88,7 @@ impl Learner for Mlp {
         let bytes = self.schedule.bytes(network, set.rows());
         let kept = 8.0 * (plan.outputs() / outputs) as f64 * network.parameter_count();
         job.check_memory(bytes + kept, &format!("a network of {} hidden units", self.hidden))
-            .map_err(|error| error.try_this("lower `hidden=` or `batch=`"))?;
+            .map_err(|error| error.with_remedy("lower `hidden=` or `batch=`"))?;
         warn_of_scales(&set.features, &columns, job);
         let centre = Centre::of(&columns, matrix.is_sparse());
         let solved = plan.solve(set, bytes / set.rows() as f64, job, |problem, job| {
@@ -115,7 +115,7 @@ fn warn_of_scales(features: &Features, columns: &[Moments], job: &Job) {
     // Among the words of a document, some always have small values.
     let is_excused = features.matrix().is_sparse() && columns.iter().any(|x| x.max - x.min >= NARROW);
     let narrow = names(&|x| !is_excused && x.min < x.max && x.max - x.min < NARROW);
-    for (description, names) in [("spread", names(&|x| x.deviation > WIDE)), ("close together", narrow)] {
+    for (description, names) in [("spread", names(&|x| x.std_dev > WIDE)), ("close together", narrow)] {
         if !names.is_empty() {
             job.warn(format!(
                 "`mlp` learns badly from values as {description} as those of {}; put `standardize` before it",

@@ -95,7 +95,7 @@ impl Schedule {
             loss += adam.penalty_of(&parameters);
             if !loss.is_finite() || !adam.squares.iter().all(|square| square.is_finite()) {
                 return Err(Error::data("the network's weights overflow")
-                    .try_this("put `standardize` before `mlp`, or lower `rate`"));
+                    .with_remedy("put `standardize` before `mlp`, or lower `rate`"));
             }
             if !validation_rows.is_empty() {
                 loss = 0.0;

@@ -10,7 +10,7 @@ use crate::persist::{LearnerState, Persist, inconsistent, require};
 use crate::report::Report;
 use crate::steps::learn::linear_model::LinearModel;
 use crate::steps::learn::multiclass::MulticlassPlan;
-use crate::steps::learn::{Classifier, Legend, Pairs, Shape, SupportVector};
+use crate::steps::learn::{Classifier, PairOutputs, ProblemShape, ReportContext, SupportVector};
 
 pub struct SvmParameters {
     /// One for each of the plan's binary tasks.
@@ -78,7 +78,7 @@ impl KernelSums {
         plan: MulticlassPlan,
         biases: &[f64],
         rows: &Rows,
-        pairs: Pairs,
+        pairs: PairOutputs,
         job: &Job,
     ) -> Result<Vec<Scores>> {
         match self {
@@ -164,7 +164,7 @@ fn sum_at_own_vector(
     job: &Job,
 ) -> Result<f64> {
     let Some(&(own, _)) = terms.first() else { return Ok(0.0) };
-    let (all, row) = ((0..vectors.count()).collect::<Vec<_>>(), vectors.row(own).in_full(vectors.width()));
+    let (all, row) = ((0..vectors.count()).collect::<Vec<_>>(), vectors.row(own).to_dense(vectors.width()));
     let (mut sum, mut scratch) = (Vec::new(), RowScratch::new(job.simd));
     match KernelSums::new(space, vectors, &all, &[&terms], is_single, job)? {
         KernelSums::Single(sums) => sums.evaluate_one(&row, &mut sum, &mut scratch, job)?,
@@ -173,7 +173,7 @@ fn sum_at_own_vector(
     Ok(sum[0])
 }
 
-pub fn restore(state: LearnerState, shape: Shape, job: &Job) -> Result<Box<dyn Classifier>> {
+pub fn restore(state: LearnerState, shape: ProblemShape, job: &Job) -> Result<Box<dyn Classifier>> {
     let LearnerState::Svm(saved) = state else { return Err(inconsistent()) };
     let parameters = SvmParameters::restore(saved)?;
     require(parameters.is_valid_for(shape))?;
@@ -186,7 +186,7 @@ impl SvmParameters {
         plan
     }
 
-    fn is_valid_for(&self, shape: Shape) -> bool {
+    fn is_valid_for(&self, shape: ProblemShape) -> bool {
         let is_valid = |svm: &BinarySvm| {
             svm.scores.len() == svm.terms.len()
                 && svm.bias.is_finite()
@@ -224,7 +224,7 @@ impl SvmModel {
 }
 
 impl Classifier for SvmModel {
-    fn score(&self, features: &Features, _: &[usize], pairs: Pairs, job: &Job) -> Result<Scores> {
+    fn score(&self, features: &Features, _: &[usize], pairs: PairOutputs, job: &Job) -> Result<Scores> {
         match &self.parameters.form {
             SvmForm::LinearModel(linear) => linear.score(features.matrix(), pairs, job),
             SvmForm::Vectors { plan, .. } => {
@@ -264,8 +264,8 @@ impl Classifier for SvmModel {
         self.parameters.report_values(report);
     }
 
-    fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
-        self.parameters.report_details(legend, report, job)
+    fn report_details(&self, context: &ReportContext, report: &mut Report, job: &Job) -> Result<()> {
+        self.parameters.report_details(context, report, job)
     }
 
     fn state(&self) -> LearnerState {

@@ -8,7 +8,7 @@ use crate::data::{Classes, Origin};
 use crate::report::{Report, Table};
 use crate::steps::check_memory_for_report;
 use crate::steps::learn::linear_model::task_columns;
-use crate::steps::learn::{Legend, SupportVector, TrainingSummary};
+use crate::steps::learn::{ReportContext, SupportVector, TrainingSummary};
 
 /// A line of the `support` table: one support vector of one binary SVM.
 struct SupportLine {
@@ -49,7 +49,7 @@ impl SvmParameters {
         report.put("support_vectors", distinct.count());
     }
 
-    pub fn report_details(&self, legend: &Legend, report: &mut Report, job: &Job) -> Result<()> {
+    pub fn report_details(&self, context: &ReportContext, report: &mut Report, job: &Job) -> Result<()> {
         check_memory_for_report(self.svms.iter().map(|svm| 1 + svm.terms.len()).sum(), job)?;
         let (plan, svms) = (self.plan(), || self.svms.iter());
         let with_solutions = |table: Table| {
@@ -58,14 +58,14 @@ impl SvmParameters {
                 .with_column("support_vectors", svms().map(|svm| svm.terms.len()))
         };
         if let SvmForm::LinearModel(linear) = &self.form {
-            linear.report_details(legend, with_solutions(Table::new()), report, job)?;
+            linear.report_details(context, with_solutions(Table::new()), report, job)?;
         } else if plan.classes > 2 {
-            let table = task_columns(plan.tasks(), legend.classes)
+            let table = task_columns(plan.tasks(), context.classes)
                 .with_column("bias", svms().map(|svm| svm.bias))
                 .with_column("margin", svms().map(BinarySvm::margin));
             report.put_table(plan.table_name(), with_solutions(table));
         }
-        report.put_table("support", self.support(legend.classes));
+        report.put_table("support", self.support(context.classes));
         Ok(())
     }
 
@@ -87,8 +87,7 @@ impl SvmParameters {
         let tasks: Vec<_> = self.plan().tasks().collect();
         let side = |svm: usize, is_positive: bool| {
             let task = tasks[svm];
-            if is_positive { Some(task.class) } else { task.opponent }
-                .map(|class| classes.name_in_steps(class))
+            if is_positive { Some(task.class) } else { task.opponent }.map(|class| classes.target_name(class))
         };
         let mut lines = Vec::new();
         for (index, svm) in self.svms.iter().enumerate() {

@@ -42,7 +42,7 @@ pub const STEP: Step = Step {
         SIGMA,
         DEGREE,
         COEF0,
-        Spec::new("tolerance", Kind::Share, "the largest violation of optimality that may remain")
+        Spec::new("tolerance", Kind::Fraction, "the largest violation of optimality that may remain")
             .or("0.001"),
         CACHE_MB,
         multiclass(&["ovo", "ovr", "residual"]),
@@ -111,7 +111,7 @@ impl Svm {
         }
         let (level, cache_bytes) = (job.simd, self.kernel.cache_bytes(set.rows(), job));
         let solver = SvmSolver::new(level, &space, set, path, self.tolerance, cache_bytes, job)?;
-        let bytes_per_row = 16.0 * set.features.encoded_a_row() + 100.0 * path.len() as f64;
+        let bytes_per_row = 16.0 * set.features.encoded_values_per_row() + 100.0 * path.len() as f64;
         let kept = TermCounter::default();
         let by_problem = plan.solve(set, bytes_per_row, job, |problem, job| {
             let solutions =

@@ -8,7 +8,7 @@ use crate::data::{Features, TrainingSet};
 use crate::evaluate::Scores;
 use crate::steps::learn::linear_model::LinearModel;
 use crate::steps::learn::multiclass::MulticlassPlan;
-use crate::steps::learn::{Pairs, PathModel};
+use crate::steps::learn::{PairOutputs, PathModel};
 
 struct SvmPathModel {
     plan: MulticlassPlan,
@@ -44,7 +44,7 @@ pub fn assemble(
 }
 
 impl PathModel for SvmPathModel {
-    fn score(&self, features: &Features, pairs: Pairs, job: &Job) -> Result<Vec<Scores>> {
+    fn score(&self, features: &Features, pairs: PairOutputs, job: &Job) -> Result<Vec<Scores>> {
         self.sums.score(self.plan, &self.biases, features.matrix(), pairs, job)
     }
 
@@ -54,7 +54,7 @@ impl PathModel for SvmPathModel {
 }
 
 impl PathModel for Vec<LinearModel> {
-    fn score(&self, features: &Features, pairs: Pairs, job: &Job) -> Result<Vec<Scores>> {
+    fn score(&self, features: &Features, pairs: PairOutputs, job: &Job) -> Result<Vec<Scores>> {
         self.iter().map(|linear| linear.score(features.matrix(), pairs, job)).collect()
     }
 

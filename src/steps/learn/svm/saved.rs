@@ -4,7 +4,7 @@ use super::fitted::{BinarySvm, SvmForm, SvmParameters};
 use crate::base::Result;
 use crate::compute::kernel::KernelSpace;
 use crate::compute::linalg::Rows;
-use crate::persist::{Persist, SavedMachine, SavedSvm, SavedSvmForm};
+use crate::persist::{Persist, SavedBinarySvm, SavedSvm, SavedSvmForm};
 use crate::steps::learn::linear_model::LinearModel;
 use crate::steps::learn::multiclass::MulticlassPlan;
 
@@ -53,10 +53,10 @@ impl Persist for SvmForm {
 }
 
 impl Persist for BinarySvm {
-    type Saved = SavedMachine;
+    type Saved = SavedBinarySvm;
 
-    fn save(&self) -> SavedMachine {
-        SavedMachine {
+    fn save(&self) -> SavedBinarySvm {
+        SavedBinarySvm {
             terms: self.terms.clone(),
             scores: self.scores.clone(),
             bias: self.bias,
@@ -67,7 +67,7 @@ impl Persist for BinarySvm {
         }
     }
 
-    fn restore(saved: SavedMachine) -> Result<Self> {
+    fn restore(saved: SavedBinarySvm) -> Result<Self> {
         Ok(Self {
             terms: saved.terms,
             scores: saved.scores,

@@ -218,7 +218,7 @@ impl<'a> SvmSolver<'a> {
         let noise = f64::EPSILON * (squares.sum::<f64>() * largest_value).sqrt();
         if noise > 0.5 {
             return Err(Error::data("the kernel's values are so large that rounding swamps the scores")
-                .try_this(SCALE_FIRST));
+                .with_remedy(SCALE_FIRST));
         }
         Ok(match is_solved {
             true if noise < self.tolerance => StopReason::Converged,
@@ -230,15 +230,15 @@ impl<'a> SvmSolver<'a> {
     fn no_hard_margin(&self) -> Error {
         if !self.space.kernel.is_definite() {
             return Error::data("the classes are not separable by a hard margin, which this indefinite kernel leaves unbounded")
-                .try_this("use a finite `c`, such as `c=10`");
+                .with_remedy("use a finite `c`, such as `c=10`");
         }
         Error::data("the classes are not separable with this kernel, or only by a margin too thin to find")
-            .try_this(
+            .with_remedy(
                 "use a finite `c`, such as `c=10`; if the columns differ in scale, put `standardize` first",
             )
     }
 }
 
 fn overflow() -> Error {
-    Error::data("the kernel's values overflow").try_this(SCALE_FIRST)
+    Error::data("the kernel's values overflow").with_remedy(SCALE_FIRST)
 }

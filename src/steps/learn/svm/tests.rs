@@ -39,7 +39,7 @@ fn set(
         all_classes: Default::default(),
         unscaled: None,
         is_scaled: true,
-        rare: 1,
+        minority: 1,
         splitter: crate::split::default_splitter(),
         group_ids: (0..rows).collect(),
         origins: (0..rows).map(|row| Origin { row, neighbor: None }).collect(),

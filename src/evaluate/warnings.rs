@@ -4,11 +4,16 @@ use super::Metric;
 use super::evaluation::Evaluation;
 use super::metrics::MetricValues;
 use super::pass::AucPairs;
-use super::{Costs, Request};
+use super::{Costs, EvaluateOptions};
 use crate::base::Job;
-use crate::base::wording::{quoted, rounded, spelled};
+use crate::base::wording::{format_number, quoted, rounded};
 
-pub fn warn_about_metrics(evaluation: &Evaluation, metrics: &MetricValues, request: &Request, job: &Job) {
+pub fn warn_about_metrics(
+    evaluation: &Evaluation,
+    metrics: &MetricValues,
+    request: &EvaluateOptions,
+    job: &Job,
+) {
     if !evaluation.has_labels {
         job.warn(
             "these scores have no threshold, so metrics that need labels are undefined; give `threshold=`",
@@ -19,7 +24,7 @@ pub fn warn_about_metrics(evaluation: &Evaluation, metrics: &MetricValues, reque
     {
         job.warn(format!(
             "`threshold={0}` is a score; to use it as a probability, end the recipe with `threshold(probability={0})`",
-            spelled(threshold)
+            format_number(threshold)
         ));
     }
     if !evaluation.predictions.has_scores() {
@@ -33,7 +38,7 @@ pub fn warn_about_metrics(evaluation: &Evaluation, metrics: &MetricValues, reque
     } else {
         let warnings = [
             below_chance(evaluation, metrics, "these scores")
-                .or_else(|| of_skill(evaluation, metrics, request.costs)),
+                .or_else(|| no_skill_warning(evaluation, metrics, request.costs)),
             degenerate_interval(evaluation, metrics),
             shifted_folds(metrics, "`average_precision`"),
         ];
@@ -45,7 +50,7 @@ pub fn warn_about_metrics(evaluation: &Evaluation, metrics: &MetricValues, reque
 }
 
 /// Warns if the model may be useless: by its expected loss if costs were given, and otherwise by its AUC.
-pub fn of_skill(evaluation: &Evaluation, metrics: &MetricValues, costs: Costs) -> Option<String> {
+pub fn no_skill_warning(evaluation: &Evaluation, metrics: &MetricValues, costs: Costs) -> Option<String> {
     if costs.are_given() && evaluation.has_labels {
         return no_better_than_baseline(evaluation, metrics, costs);
     }
