@@ -11,6 +11,7 @@ mod figures;
 mod formats;
 mod formulas;
 mod header;
+mod layers;
 mod leaks;
 mod levels;
 mod linear;
