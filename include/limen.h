@@ -29,7 +29,7 @@
 typedef struct limen_context limen_context;
 
 /**
- * Rows of number and category columns, perhaps with labels.
+ * Rows of numeric and categorical columns, with optional labels.
  */
 typedef struct limen_data limen_data;
 
@@ -39,7 +39,7 @@ typedef struct limen_data limen_data;
 typedef struct limen_model limen_model;
 
 /**
- * Scores and labels, one row for each row of some data. After repeats or rounds, the tested rows of each follow
+ * Scores and labels, one row for each row of some data. After repeats or rounds, the test rows of each follow
  * one another, and limen_predictions_show says which they are.
  */
 typedef struct limen_predictions limen_predictions;
@@ -50,12 +50,12 @@ typedef struct limen_predictions limen_predictions;
 typedef struct limen_report limen_report;
 
 /**
- * What became of a call. Later releases may add codes.
+ * The outcome of a call. Later releases may add codes.
  */
 typedef int32_t limen_status;
 
 /**
- * One column, with an item for each row. It is numbers if `numbers` is not NULL, and otherwise a category.
+ * One column, with an item for each row. It is numeric if `numbers` is not NULL, and otherwise categorical.
  */
 typedef struct {
   /**
@@ -77,8 +77,8 @@ typedef struct {
 } limen_column;
 
 /**
- * Called during long calls, on the calling thread, about every 50 ms, with the share of the work that is
- * done, which never falls and stays below 1. Return 0 to go on, and anything else to cancel. It must not use the
+ * Called during long calls, on the calling thread, about every 50 ms, with the fraction of the work that is
+ * done, which never decreases and stays below 1. Return 0 to go on, and anything else to cancel. It must not use the
  * context, and must return.
  */
 typedef int (*limen_progress)(double done, void *user_data);
@@ -89,7 +89,7 @@ typedef int (*limen_progress)(double done, void *user_data);
 typedef int32_t limen_kind;
 
 /**
- * Read with limen_report_number or limen_report_column. What is undefined throughout is of this kind.
+ * Read with limen_report_number or limen_report_column. An entry with no defined value has this kind.
  */
 #define LIMEN_NUMBER 0
 
@@ -134,7 +134,7 @@ typedef int32_t limen_kind;
 #define LIMEN_ERROR_MODEL_FILE 4
 
 /**
- * The request is past the memory limit or another stated limit.
+ * The request exceeds the memory limit or another stated limit.
  */
 #define LIMEN_ERROR_LIMIT 5
 
@@ -144,7 +144,7 @@ typedef int32_t limen_kind;
 #define LIMEN_CANCELLED 6
 
 /**
- * A fault in limen itself. All handles are still usable.
+ * A bug in limen itself. All handles are still usable.
  */
 #define LIMEN_ERROR_INTERNAL 7
 
@@ -366,7 +366,7 @@ void limen_data_free(limen_data *data);
 /**
  * The numbers of rows and of feature columns. Both outputs are optional.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT.
  */
@@ -376,7 +376,7 @@ limen_status limen_data_shape(limen_context *ctx, const limen_data *data, size_t
  * Copies the features, row-major, to `out`, which holds `length` items. A missing value is NaN.
  * A category is the position of its level in sorted order; limen_data_show gives the levels as text.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT.
  */
@@ -386,7 +386,7 @@ limen_status limen_data_values(limen_context *ctx, const limen_data *data, doubl
  * The number of values that limen_data_entries gives: for sparse data those that are not 0, and
  * otherwise all.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT.
  */
@@ -395,7 +395,7 @@ limen_status limen_data_entry_count(limen_context *ctx, const limen_data *data, 
 /**
  * Copies the features as triplets, by row and then column, to three buffers that each hold `length` items.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT.
  */
@@ -410,7 +410,7 @@ limen_status limen_data_entries(limen_context *ctx,
  * Copies each row's class to `out`, which holds `length` items: its row in the `classes` table of
  * limen_describe, or -1 if it is missing.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT, _DATA.
  */
@@ -419,7 +419,7 @@ limen_status limen_data_labels(limen_context *ctx, const limen_data *data, int32
 /**
  * Copies each row's weight to `out`, which holds `length` items. Data without weights has 1 in every row.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT.
  */
@@ -429,7 +429,7 @@ limen_status limen_data_weights(limen_context *ctx, const limen_data *data, doub
  * For data from limen_resample, copies where each row came from, as rows of the data that was resampled.
  * `neighbors` gets the partner of a synthetic row, and -1 for any other. Each buffer holds `length` items.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT.
  */
@@ -452,9 +452,9 @@ limen_status limen_data_show(limen_context *ctx,
                              limen_report **out);
 
 /**
- * Writes data as CSV, ARFF or LIBSVM text. On failure any old file is left whole.
+ * Writes data as CSV, ARFF or LIBSVM text. On failure any old file is left intact.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT, _IO.
  */
@@ -505,7 +505,7 @@ limen_status limen_resample(limen_context *ctx,
 
 /**
  * Reports the confusion matrix, the rates, the AUC with its interval and the expected loss, as in
- * "fn_cost=10". "bootstrap=2000" adds an interval for every figure.
+ * "fn_cost=10". "bootstrap=2000" adds an interval for every metric.
  *
  * - Ownership: free `*out` with limen_report_free.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
@@ -564,7 +564,7 @@ limen_status limen_compare(limen_context *ctx,
 /**
  * Draws a model's decision regions under the data's rows, as in "x=age y=income out='regions.svg'".
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
  */
@@ -577,7 +577,7 @@ limen_status limen_plot(limen_context *ctx,
  * Draws data side by side, such as before and after limen_resample, with the options of limen_plot.
  * `data` holds `count` handles, and `names` (optional) as many titles.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT.
  */
@@ -677,9 +677,9 @@ limen_status limen_transform(limen_context *ctx,
 limen_status limen_model_read(limen_context *ctx, const char *path, const char *options, limen_model **out);
 
 /**
- * Writes a model file. On failure any old file is left whole.
+ * Writes a model file. On failure any old file is left intact.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT, _IO.
  */
@@ -726,13 +726,13 @@ limen_status limen_model_describe(limen_context *ctx,
                                   limen_report **out);
 
 /**
- * Gives the number that stands for a `level` of the category `column` in limen_model_score. Codes differ from one
+ * Gives the code of a `level` of the categorical `column` in limen_model_score. Codes differ from one
  * model to the next, so ask each model.
  *
- * The text is matched as by limen_predict: by its spelling, or else by its value as a number or a truth. A level that
+ * The text is matched as by limen_predict: by its spelling, or else by its value as a number or a boolean. A level that
  * the model never saw gives -1, with a warning, and empty text gives NaN, which is missing.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT, also if the model has no such column or reads it as numbers.
  */
@@ -753,7 +753,7 @@ limen_status limen_model_level_code(limen_context *ctx,
  * The three buffers are optional, each with its length, and are filled as by limen_predictions_scores,
  * limen_predictions_probabilities and limen_predictions_labels. A label is a row of the model's "classes".
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
  */
@@ -796,7 +796,7 @@ void limen_predictions_free(limen_predictions *predictions);
  * The numbers of rows, of scores in a row (1 for two classes, else one per class; 0 for another
  * tool's labels), and of classes. All three outputs are optional.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT.
  */
@@ -810,7 +810,7 @@ limen_status limen_predictions_shape(limen_context *ctx,
  * Copies the scores, row-major, to `out`, which holds `length` items. With two classes, a larger score
  * is more positive.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT.
  */
@@ -823,7 +823,7 @@ limen_status limen_predictions_scores(limen_context *ctx,
  * Copies the probabilities, row-major with one column for each class, to `out`, which holds `length`
  * items. It fails if the model gives none.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT.
  */
@@ -836,7 +836,7 @@ limen_status limen_predictions_probabilities(limen_context *ctx,
  * Copies each row's label to `out`, which holds `length` items, as an index for limen_predictions_class.
  * It is -1 for another tool's scores without a threshold, and for a row of weight 0 that could not be scored.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT.
  */
@@ -870,9 +870,9 @@ limen_status limen_predictions_show(limen_context *ctx,
                                     limen_report **out);
 
 /**
- * Writes predictions as CSV. On failure any old file is left whole.
+ * Writes predictions as CSV. On failure any old file is left intact.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT, _IO.
  */
@@ -906,9 +906,9 @@ limen_status limen_report_entry(limen_context *ctx,
 void limen_report_free(limen_report *report);
 
 /**
- * The number called `name`, such as "auc". It is NaN if undefined; a flag is 0 or 1.
+ * The number called `name`, such as "auc". It is NaN if undefined; a boolean is 0 or 1.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT.
  */
@@ -932,7 +932,7 @@ limen_status limen_report_string(limen_context *ctx,
 /**
  * The number of rows in a table, such as "confusion".
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT.
  */
@@ -944,7 +944,7 @@ limen_status limen_report_rows(limen_context *ctx,
 /**
  * Copies a table's column of numbers to `out`, which holds `length` items. An undefined one is NaN.
  *
- * - Ownership: nothing changes hands.
+ * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
  * - Errors: LIMEN_ERROR_ARGUMENT.
  */
@@ -1031,7 +1031,7 @@ limen_status limen_cv(limen_context *ctx,
                       limen_report **report);
 
 /**
- * As limen_cv, for the rows that each bootstrap sample leaves out.
+ * As limen_cv, for the out-of-bag rows of each bootstrap sample.
  *
  * - Ownership: free `*out` with limen_predictions_free, and `*report` with limen_report_free.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
