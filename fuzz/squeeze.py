@@ -76,7 +76,7 @@ def run(program: Path, folder: str, commands: list[str], megabytes: int) -> Coun
     done = subprocess.run(["sh", "-c", shell, program], input=script, cwd=folder, capture_output=True, text=True)
     errors = [json.loads(line).get("error", "") if '"error"' in line[:40] else "" for line in done.stdout.splitlines()]
     counts = Counter("refused" if "memory" in error else "skipped" if error else "ran" for error in errors)
-    if done.returncode not in (0, 1) or any("inside limen" in error for error in errors):
+    if done.returncode not in (0, 1) or any("an internal error in limen" in error for error in errors):
         print(f"  DIED in `{commands[min(len(errors), len(commands) - 1)]}`: {done.stderr[:1500]}")
         counts["died"] += 1
     return counts

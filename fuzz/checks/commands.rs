@@ -24,7 +24,7 @@ pub fn commands(input: &[u8]) {
     session.run(Script::of_lines("objects", &OBJECTS.map(String::from)), |_, fault| Err(fault)).unwrap();
     type_in(&text, &session);
     let ended = session.run(Script::of_lines("input", &[text]), |session, fault| {
-        assert!(!fault.message.contains("a fault inside limen"), "{fault}");
+        assert!(!fault.message.contains("an internal error in limen"), "{fault}");
         session.output.print_error(&fault);
         Ok(())
     });

@@ -254,7 +254,7 @@ fn a_verdict_claims_no_more_than_the_rows_show() {
     }
     assert_eq!(
         text(&compare(&[&right; 3], "").unwrap(), "verdict"),
-        "`a` has the highest balanced accuracy, level with each of the others."
+        "`a` has the highest balanced accuracy, tied with each of the others."
     );
 }
 
@@ -285,7 +285,10 @@ fn with_labels_alone_a_winner_is_better_in_one_class_and_no_worse_in_the_other()
     );
     assert_eq!(winner(&[&useful, &rule(5, 10), &sharper], "").as_deref(), Some("c"));
     let trade = compare(&[&idle, &useful], "").unwrap();
-    assert!(text(&trade, "verdict").starts_with("`b` finds more of the positive rows and `a` flags fewer"));
+    assert!(
+        text(&trade, "verdict")
+            .starts_with("`b` finds more of the positive rows and `a` has fewer false positives")
+    );
     assert_close(&figures(&trade, "sensitivity_p specificity_p"), &[2_f64.powi(-15), 2_f64.powi(-39)], 1e-15);
 }
 

@@ -172,9 +172,10 @@ fn a_rule_that_cannot_be_met_says_why() {
         &["min_precision=0.9", "is 0.25;"],
     );
     assert_fails(try_fit(&twins, "svm | threshold(probability=0.2)"), &["`calibrate`"]);
-    for (costs, threshold, said) in
-        [("fn_cost=1", f64::INFINITY, "no row"), ("fn_cost=9", f64::NEG_INFINITY, "every row")]
-    {
+    for (costs, threshold, said) in [
+        ("fn_cost=1", f64::INFINITY, "always predicting negative"),
+        ("fn_cost=9", f64::NEG_INFINITY, "always predicting positive"),
+    ] {
         let report = try_fit(&twins, &format!("logistic | threshold({costs})")).unwrap();
         assert_warns(&report, said);
         assert_eq!(report.number("threshold").unwrap(), threshold);
@@ -227,9 +228,9 @@ fn costs_and_probabilities_are_judged_by_their_definitions() {
     );
     assert_warns(
         &elsewhere,
-        "does not beat the baseline: it loses 0.2583 a row, and flagging no row loses 0.1000",
+        "does not beat the baseline: it loses 0.2583 per row, and always predicting negative loses 0.1000",
     );
-    assert_warns(&evaluate(&scored, "fn_cost=3"), "flagging every row");
+    assert_warns(&evaluate(&scored, "fn_cost=3"), "always predicting positive");
     let without_costs = evaluate(&scored, "prevalence=0.1");
     assert_eq!(without_costs.warnings().len(), 1);
     assert_warns(&without_costs, "no better than chance");

@@ -131,7 +131,13 @@ fn what_is_undefined_is_null_with_a_reason() {
         ),
         ([7.0; 4], [0.0, 0.0, 1.0, 1.0], "threshold=2", "auc_low auc_high", "same score"),
         ([1.0, 4.0, 2.0, 3.0], [0.0, 0.0, 0.0, 1.0], "threshold=2", "auc_low", "only one row"),
-        ([1.0, 3.0, 2.0, 4.0], [0.0, 0.0, 1.0, 1.0], "threshold=9", "precision", "no row is flagged"),
+        (
+            [1.0, 3.0, 2.0, 4.0],
+            [0.0, 0.0, 1.0, 1.0],
+            "threshold=9",
+            "precision",
+            "no row is predicted positive",
+        ),
         ([1.0, 3.0, 2.0, 4.0], [0.0, 0.0, 1.0, 1.0], "", "tp accuracy expected_loss", "`threshold=`"),
     ] {
         let report = evaluate(&imported(&scores, &truth, options), "bootstrap=50");

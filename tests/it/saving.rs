@@ -85,12 +85,12 @@ mod unix {
     #[test]
     fn a_link_to_nothing_yet_stays_a_link() {
         let (folder, data) = (tempfile::tempdir().unwrap(), read(TABLE, ""));
-        let [link, target, circle] = ["link", "target", "circle"].map(|name| folder.path().join(name));
+        let [link, target, cycle] = ["link", "target", "cycle"].map(|name| folder.path().join(name));
         symlink("target", &link).unwrap();
         limen::save_data(&mut context(""), &data, &link, "").unwrap();
         assert!(link.is_symlink() && fs::read_to_string(target).unwrap() == TABLE);
-        symlink("circle", &circle).unwrap();
-        assert_fails(limen::save_data(&mut context(""), &data, &circle, ""), &["circle"]);
+        symlink("cycle", &cycle).unwrap();
+        assert_fails(limen::save_data(&mut context(""), &data, &cycle, ""), &["form a loop"]);
         assert_fails(limen::save_data(&mut context(""), &data, folder.path(), ""), &["it is a folder"]);
     }
 }
