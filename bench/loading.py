@@ -13,7 +13,7 @@ import pandas as pd
 
 COLUMNS = 20
 RUNS = 5
-# How each file spells its numbers, and the options with which pandas reads and writes it.
+# How each file formats its numbers, and the options with which pandas reads and writes it.
 STYLES = {
     "6 decimals": ("%.6f", {}),
     "17 digits": ("%.17g", {}),
@@ -23,11 +23,11 @@ STYLES = {
 }
 
 
-def write(path: Path, megabytes: int, spelling: str, dialect: dict[str, str]) -> None:
+def write(path: Path, megabytes: int, float_format: str, dialect: dict[str, str]) -> None:
     """A header, and then one block of rows as often as it takes."""
     values = np.random.default_rng(0).normal(0, 10, size=(5000, COLUMNS))
     table = pd.DataFrame(values).add_prefix("x").assign(label=(values[:, 0] > 20).astype(int))
-    header, rows = table.to_csv(index=False, float_format=spelling, **dialect).split("\n", 1)
+    header, rows = table.to_csv(index=False, float_format=float_format, **dialect).split("\n", 1)
     path.write_text(header + "\n" + rows * round(megabytes * 1e6 / len(rows)))
 
 
@@ -54,8 +54,8 @@ def main(program: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         for style, megabytes in [("6 decimals", 20), *((style, 200) for style in STYLES)]:
-            spelling, dialect = STYLES[style]
-            write(path, megabytes, spelling, dialect)
+            float_format, dialect = STYLES[style]
+            write(path, megabytes, float_format, dialect)
             runs = [(run_pandas(path, dialect), run_limen(program, path)) for _ in range(RUNS)]
             theirs, (ours, peak, table) = min(run[0] for run in runs), min(run[1] for run in runs)
             times = f"{theirs:.2f} s | {ours:.3f} s | {theirs / ours:.1f}"

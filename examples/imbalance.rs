@@ -4,10 +4,10 @@
 
 use limen::{Context, Data, Result};
 
-/// Each data set, with the learner that is tried on it and what a miss costs.
+/// Each data set, with the learner that is tried on it and the cost of a false negative.
 const PROBLEMS: [(&str, &str, f64); 2] = [("german_credit", "logistic(c=0.1)", 5.0), ("yeast4", "svm", 10.0)];
 
-/// What stands before and after the learner. `COST` is the cost of a miss.
+/// What stands before and after the learner. `COST` is the cost of a false negative.
 const REMEDIES: [(&str, &str); 11] = [
     ("", ""),
     ("undersample", ""),
@@ -22,7 +22,7 @@ const REMEDIES: [(&str, &str); 11] = [
     ("reweight", "calibrate | threshold(fn_cost=COST)"),
 ];
 
-const FIGURES: [&str; 5] = ["auc", "recall", "fpr", "mean_probability", "expected_loss"];
+const METRICS: [&str; 5] = ["auc", "recall", "fpr", "mean_probability", "expected_loss"];
 const SEEDS: usize = 10;
 
 fn load(name: &str) -> Result<Data> {
@@ -30,7 +30,7 @@ fn load(name: &str) -> Result<Data> {
     Ok(limen::read_data(&mut Context::new(), path, "")?.0)
 }
 
-/// One line of a table: the mean of each figure over the seeds, and the loss's deviation between them.
+/// One line of a table: the mean of each metric over the seeds, and the standard deviation of the loss.
 fn line(data: &Data, learner: &str, cost: f64, (before, after): (&str, &str)) -> Result<String> {
     let steps: Vec<&str> = [before, learner, after].into_iter().filter(|step| !step.is_empty()).collect();
     let recipe = steps.join(" | ").replace("COST", &cost.to_string());
@@ -41,7 +41,7 @@ fn line(data: &Data, learner: &str, cost: f64, (before, after): (&str, &str)) ->
         reports.push(limen::cv(context, data, &format!("standardize | {recipe}"), &options)?.1);
     }
     let mut line = format!("| `{}` |", recipe.replace('|', "\\|"));
-    for name in FIGURES {
+    for name in METRICS {
         let Ok(values) = reports.iter().map(|report| report.number(name)).collect::<Result<Vec<_>>>() else {
             line += " |";
             continue;
@@ -57,8 +57,8 @@ fn main() -> Result<()> {
     for (name, learner, cost) in PROBLEMS {
         println!(
             "{name}\n\n| After `standardize` | {} |\n|---|{}",
-            FIGURES.join(" | "),
-            "---|".repeat(FIGURES.len())
+            METRICS.join(" | "),
+            "---|".repeat(METRICS.len())
         );
         let data = load(name)?;
         for remedy in REMEDIES {
@@ -69,9 +69,9 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// A sample of the lines. Another SIMD level may move a figure a little.
+/// A sample of the lines. Another SIMD level may move a metric a little.
 #[test]
-fn the_manual_s_figures_are_current() {
+fn the_manual_s_metrics_are_current() {
     let numbers = |line: &str| -> Vec<f64> { line.split(' ').filter_map(|word| word.parse().ok()).collect() };
     let (name, learner, cost) = PROBLEMS[0];
     for remedy in [REMEDIES[2], REMEDIES[7]] {

@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-DICE = random.Random(0)
+RANDOM = random.Random(0)
 WORK = """m = fit d with {learner}
 inspect m
 save m m.limen
@@ -35,7 +35,7 @@ TWO_CLASSES = """roc p q plot=roc.svg
 pr p
 evaluate p bootstrap=3
 fit d with standardize | smote | {learner} | threshold(fn_cost=3, folds=2)"""
-IN_A_PLANE = """resample d with enn
+TWO_FEATURES = """resample d with enn
 plot d out=rows.svg
 plot m d out=regions.svg"""
 
@@ -45,16 +45,16 @@ def two(row: int) -> str:
 
 
 def numbers(count: int) -> str:
-    return ",".join(f"{DICE.random():.6f}" for _ in range(count))
+    return ",".join(f"{RANDOM.random():.6f}" for _ in range(count))
 
 
 def sparse_row(row: int) -> str:
-    return two(row) + "".join(f" {index}:1" for index in DICE.sample(range(1, 200_000), 30))
+    return two(row) + "".join(f" {index}:1" for index in RANDOM.sample(range(1, 200_000), 30))
 
 
 # The header, the number of rows, how to make one, the options of `load`, the learner and further commands.
 TABLES: dict[str, tuple[str, int, Callable[[int], str], str, str, str]] = {
-    "tall": ("x,y,class", 600_000, lambda row: f"{numbers(2)},{two(row)}", "", "logistic", IN_A_PLANE),
+    "tall": ("x,y,class", 600_000, lambda row: f"{numbers(2)},{two(row)}", "", "logistic", TWO_FEATURES),
     "wide": ("", 2000, lambda row: f"{numbers(1500)},{two(row)}", "label=1501", "least_squares", "describe d k=3"),
     "named": ("n,x,class", 300_000, lambda row: f"name {row},{row % 7},{two(row)}", "", "naive_bayes", "show d"),
     "sparse": ("", 30_000, sparse_row, "", "linear_svm", "fit d with gaussian(centers=5) | logistic"),

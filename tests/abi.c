@@ -168,9 +168,9 @@ static double number(limen_report *report, const char *name) {
     return value;
 }
 
-static void other_tools_output_is_judged(const limen_data *data) {
+static void other_tools_output_is_evaluated(const limen_data *data) {
     static const double risks[] = {0.1, 0.6, 0.3, 0.5, 0.9}, guesses[] = {0, 0, 1, 1, 1}, heavy[] = {1, 2, 1, 1, 1};
-    static const double gappy[] = {0.1, NAN, 0.3, 0.5, 0.9};
+    static const double with_missing[] = {0.1, NAN, 0.3, 0.5, 0.9};
     static const char *const titles[] = {"risks", "guesses", "x"};
     limen_predictions *made[3] = {NULL}, *weighted = NULL, *never = NULL;
     limen_report *report = NULL;
@@ -195,7 +195,7 @@ static void other_tools_output_is_judged(const limen_data *data) {
 
     FAILS(limen_compare(ctx, all, NULL, 4, NULL, &report), LIMEN_ERROR_ARGUMENT, "`predictions[3]` is NULL");
     FAILS(limen_roc(ctx, all, NULL, 0, NULL, &report), LIMEN_ERROR_ARGUMENT, "no predictions");
-    FAILS(limen_predictions_from_scores(ctx, gappy, classes, NULL, 5, NULL, &never), LIMEN_ERROR_DATA, "row 2");
+    FAILS(limen_predictions_from_scores(ctx, with_missing, classes, NULL, 5, NULL, &never), LIMEN_ERROR_DATA, "row 2");
     FAILS(limen_predictions_from_labels(ctx, guesses, NULL, NULL, 5, NULL, &never), LIMEN_ERROR_ARGUMENT, "truth");
     CHECK(never == NULL);
     limen_predictions_free(weighted);
@@ -222,7 +222,8 @@ static void searches_rounds_and_plots(const limen_data *data) {
 
 static void columns_roles_and_raw_rows(void) {
     static const double sizes[] = {1, 2, NAN, 8, 9, 7}, weights[] = {1, 1, 1, 2, 2, 0};
-    static const int32_t colours[] = {2, 2, 0, 0, -1, 0}, kinds[] = {1, 1, 1, 0, 0, -1}, wild[] = {0, 0, 0, 0, 0, 3};
+    static const int32_t colours[] = {2, 2, 0, 0, -1, 0}, kinds[] = {1, 1, 1, 0, 0, -1};
+    static const int32_t bad_codes[] = {0, 0, 0, 0, 0, 3};
     static const char *const colour_names[] = {"red", "unused", "blue"}, *const kind_names[] = {"fraud", "ok"};
     static const char *const titles[] = {"label", "colour"};
     limen_column columns[] = {{sizes, NULL, NULL, 0}, {NULL, colours, colour_names, 3}};
@@ -264,7 +265,7 @@ static void columns_roles_and_raw_rows(void) {
     CHECK(scores[0] == batch[0] && scores[1] == batch[4] && found[0] == 1 && found[1] == 0 && probabilities[2] > 0.5);
 
     FAILS(limen_data_with_roles(ctx, features, &labels, NULL, NULL, NULL, 5, NULL, &never), LIMEN_ERROR_ARGUMENT, "6 rows");
-    columns[1].codes = wild;
+    columns[1].codes = bad_codes;
     FAILS(limen_data_from_columns(ctx, columns, NULL, 2, 6, NULL, &never), LIMEN_ERROR_ARGUMENT, "the code 3");
     OK(limen_help(ctx, "smote", &report));
     limen_report_free(report);
@@ -309,7 +310,7 @@ static void files_and_bytes(const limen_model *model, const limen_data *data) {
 }
 
 static void mistakes_are_named_and_write_nothing(const limen_model *model, const limen_data *data) {
-    static const double one_class[] = {1, 1, 1, 1, 1}, with_gap[] = {0, 1, NAN, 4, 5}, infinite[] = {INFINITY};
+    static const double one_class[] = {1, 1, 1, 1, 1}, with_missing[] = {0, 1, NAN, 4, 5}, infinite[] = {INFINITY};
     static const char *const one_name[] = {"x", NULL};
     limen_model *no_model = NULL;
     limen_data *no_data = NULL, *odd = NULL;
@@ -342,7 +343,7 @@ static void mistakes_are_named_and_write_nothing(const limen_model *model, const
     OK(limen_data_from_f64(ctx, by_row, 10, 5, 2, 2, 1, NULL, one_class, NULL, &odd));
     FAILS(limen_fit(ctx, odd, "svm", NULL, &no_model, &no_report), LIMEN_ERROR_DATA, "only one class");
     limen_data_free(odd);
-    OK(limen_data_from_f64(ctx, with_gap, 5, 5, 1, 1, 1, NULL, classes, NULL, &odd));
+    OK(limen_data_from_f64(ctx, with_missing, 5, 5, 1, 1, 1, NULL, classes, NULL, &odd));
     FAILS(limen_fit(ctx, odd, "svm", NULL, &no_model, &no_report), LIMEN_ERROR_DATA, "row 3; put `impute`");
     FAILS(limen_predict(ctx, model, odd, NULL, &no_scores, NULL), LIMEN_ERROR_DATA, "needs 2");
     limen_data_free(odd);
@@ -434,7 +435,7 @@ int main(void) {
     probabilities(model, data);
     reports(model);
     sampled_rows_are_traced_and_never_validated_on(data);
-    other_tools_output_is_judged(data);
+    other_tools_output_is_evaluated(data);
     searches_rounds_and_plots(data);
     columns_roles_and_raw_rows();
     files_and_bytes(model, data);

@@ -1,7 +1,7 @@
 /* fit TABLE RECIPE ROWS COLUMNS: what a fit costs from C, and then what scoring one row does.
  *
- * TABLE is column-major doubles, with the classes last. Every host prints lines of a name and a number: the least
- * seconds of five fits, and the bytes by which the first raised the process's peak memory. A tiny fit comes
+ * TABLE is column-major doubles, with the classes last. Every host prints lines of a name and a number: the shortest
+ * time in seconds of five fits, and the bytes by which the first raised the process's peak memory. A tiny fit comes
  * before them, to load the code. */
 #define _POSIX_C_SOURCE 200809L
 #include <limen.h>
@@ -44,7 +44,7 @@ int main(int argc, char **argv) {
     limen_data *data;
     check(limen_data_from_f64(ctx, two, 2, 2, 1, 1, 2, NULL, two, NULL, &data));
     check(limen_fit(ctx, data, "logistic", NULL, &model, NULL));
-    double least = 1e300, before = peak_bytes();
+    double shortest = 1e300, before = peak_bytes();
     for (int round = 0; round < 5; round++) {
         limen_model_free(model);
         double start = now();
@@ -52,10 +52,10 @@ int main(int argc, char **argv) {
         check(limen_fit(ctx, data, argv[2], NULL, &model, NULL));
         limen_data_free(data);
         double taken = now() - start;
-        if (taken < least) least = taken;
+        if (taken < shortest) shortest = taken;
         if (round == 0) printf("bytes %.0f\n", peak_bytes() - before);
     }
-    printf("seconds %g\n", least);
+    printf("seconds %g\n", shortest);
 
     int32_t label;
     double start = now();

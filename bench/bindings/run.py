@@ -45,10 +45,10 @@ def main(path: str, scratch: Path) -> None:
         runs = [{"host": name, **measure(command)} for _ in range(ROUNDS) for name, command in hosts.items()]
         if recipe == RECIPES[0]:
             runs += [{"host": peer, **measure([*hosts["R"], peer])} for peer in ("e1071", "kernlab")]
-        least = pd.DataFrame(runs).groupby("host", sort=False).min()
-        least["more_ms"] = 1000 * (least["seconds"] - least["seconds"]["C"])
-        least["more_copies"] = (least["bytes"] - least["bytes"]["C"]) / (8 * rows * columns)
-        print(recipe, least.to_string(na_rep="", float_format="{:.3g}".format), sep="\n", end="\n\n")
+        best = pd.DataFrame(runs).groupby("host", sort=False).min()
+        best["more_ms"] = 1000 * (best["seconds"] - best["seconds"]["C"])
+        best["more_copies"] = (best["bytes"] - best["bytes"]["C"]) / (8 * rows * columns)
+        print(recipe, best.to_string(na_rep="", float_format="{:.3g}".format), sep="\n", end="\n\n")
 
 
 if __name__ == "__main__":

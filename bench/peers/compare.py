@@ -20,12 +20,12 @@ import session
 from synthetic import Table
 from workloads import WORKLOADS, Workload
 
-# The share by which the figures may differ. Folds, random draws and stopping rules all do.
+# The fraction by which the metrics may differ. Folds, random draws and stopping rules all do.
 AGREEMENT = 0.05
 
 
-def least_time(work: Callable[[], Any]) -> tuple[float, Any]:
-    """Of five runs, or as many as begin within two seconds; and the last result."""
+def best_time(work: Callable[[], Any]) -> tuple[float, Any]:
+    """The shortest of five runs, or as many as begin within two seconds; and the last result."""
     times: list[float] = []
     while len(times) < 5 and sum(times) < 2:
         time.sleep(0.1)  # Threads that spin after earlier work would take a core.
@@ -36,27 +36,27 @@ def least_time(work: Callable[[], Any]) -> tuple[float, Any]:
 
 
 def run_limen(workload: Workload, program: str, path: Path, simd: str = "") -> tuple[float, float, float]:
-    """Its seconds, its peak megabytes and its figure."""
+    """Its seconds, its peak megabytes and its metric."""
     with session.started(program, path, simd) as limen:
         for command in workload.before:
             limen.ask(command)
-        seconds, values = least_time(partial(limen.ask, workload.command))
+        seconds, values = best_time(partial(limen.ask, workload.command))
         peak = limen.peak_megabytes()
         for command in workload.after:
             values = limen.ask(command)
-        return seconds, peak, values[workload.figure[0]]
+        return seconds, peak, values[workload.metric[0]]
 
 
 def run_peers(workload: Workload, table: Table) -> tuple[float, str, float]:
-    """The fastest one's seconds and name, and the first one's figure."""
+    """The fastest one's seconds and name, and the first one's metric."""
     fastest, results = (math.inf, ""), []
     for name, peer in workload.peers.items():
         features = table[0].astype("float32") if name == "oneDAL" else table[0]
         work = partial(peer, features, table[1])
-        seconds, result = least_time(work() if workload.is_staged else work)
+        seconds, result = best_time(work() if workload.is_staged else work)
         fastest = min(fastest, (seconds, name))
         results.append(result)
-    return *fastest, workload.figure[1](results[0], *table)
+    return *fastest, workload.metric[1](results[0], *table)
 
 
 def print_line(*cells: str) -> None:
@@ -69,30 +69,30 @@ def main() -> None:
     parser.add_argument("jobs", nargs="*", help="run only those whose names have one of these texts")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the rows")
     parser.add_argument("--alone", action="store_true", help="time only limen, at its best instruction set")
-    given = parser.parse_intermixed_args()
+    arguments = parser.parse_intermixed_args()
     warnings.simplefilter("ignore")
     os.environ["PYTHONWARNINGS"] = "ignore"
 
-    heads = ["Job", "Rows", "limen", "Peak"] + ([] if given.alone else ["AVX2 only", "Fastest peer", "Ratio"])
+    heads = ["Job", "Rows", "limen", "Peak"] + ([] if arguments.alone else ["AVX2 only", "Fastest peer", "Ratio"])
     print_line(*heads)
     print_line(*["---"] * len(heads))
-    faults = []
+    disagreements = []
     for workload in WORKLOADS:
-        if given.jobs and not any(text in workload.name for text in given.jobs):
+        if arguments.jobs and not any(text in workload.name for text in arguments.jobs):
             continue
-        table = workload.table(rows := round(workload.rows * given.scale))
+        table = workload.table(rows := round(workload.rows * arguments.scale))
         with tempfile.TemporaryDirectory() as folder:
             path = session.write(table, Path(folder))
-            seconds, peak, ours = run_limen(workload, given.program, path)
+            seconds, peak, ours = run_limen(workload, arguments.program, path)
             cells = [workload.name, f"{rows:,}", f"{seconds:.3g} s", f"{peak:.0f} MB"]
-            if not given.alone:
-                narrow = run_limen(workload, given.program, path, "avx2")[0]
-                rival, name, theirs = run_peers(workload, table)
-                cells += [f"{narrow:.3g} s", f"{rival:.3g} s, {name}", f"{rival / seconds:.1f}"]
+            if not arguments.alone:
+                avx2_seconds = run_limen(workload, arguments.program, path, "avx2")[0]
+                peer_seconds, name, theirs = run_peers(workload, table)
+                cells += [f"{avx2_seconds:.3g} s", f"{peer_seconds:.3g} s, {name}", f"{peer_seconds / seconds:.1f}"]
                 if not math.isclose(ours, theirs, rel_tol=AGREEMENT):
-                    faults.append(f"{workload.name}: {workload.figure[0]} is {ours}, and the peer's {theirs}")
+                    disagreements.append(f"{workload.name}: {workload.metric[0]} is {ours}, and the peer's {theirs}")
         print_line(*cells)
-    sys.exit("\n".join(faults) or None)
+    sys.exit("\n".join(disagreements) or None)
 
 
 if __name__ == "__main__":

@@ -10,12 +10,12 @@ from sklearn.preprocessing import scale
 Table = tuple[Any, Any]
 
 
-def rare(risk: Any, share: float) -> Any:
-    return (risk > np.quantile(risk, 1 - share)).astype(int)
+def rare(risk: Any, prevalence: float) -> Any:
+    return (risk > np.quantile(risk, 1 - prevalence)).astype(int)
 
 
 def credit(rows: int, scaled: bool = True) -> Table:
-    """12 skewed amounts and 4 categories, as 112 columns. One row in ten defaults, for partly hidden reasons."""
+    """12 skewed numeric and 4 categorical inputs, as 112 columns. A tenth default, for partly hidden reasons."""
     random = np.random.default_rng(1)
     factors = random.normal(size=(rows, 12))
     amounts = np.exp(factors / 2) * np.logspace(0, 3, 12)
@@ -26,13 +26,13 @@ def credit(rows: int, scaled: bool = True) -> Table:
     return scale(features) if scaled else features, rare(risk + random.normal(size=rows), 0.1)
 
 
-def clusters(rows: int, columns: int, classes: int = 2, share: float = 0.1) -> Table:
+def clusters(rows: int, columns: int, classes: int = 2, prevalence: float = 0.1) -> Table:
     """Sixty overlapping clouds in 8 dimensions, seen through `columns` noisy mixtures. Of two classes, one is rare."""
     random = np.random.default_rng(2)
     cloud = random.integers(60, size=rows)
     places = random.normal(0, 2, size=(60, 8))[cloud] + random.normal(size=(rows, 8))
     features = places @ random.normal(size=(8, columns)) + random.normal(size=(rows, columns))
-    return scale(features), cloud % classes if classes > 2 else (cloud < 60 * share).astype(int)
+    return scale(features), cloud % classes if classes > 2 else (cloud < 60 * prevalence).astype(int)
 
 
 def documents(rows: int) -> Table:

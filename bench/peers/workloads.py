@@ -1,4 +1,4 @@
-"""What limen and its peers are each asked to do, and one figure on which their answers must agree."""
+"""What limen and its peers are each asked to do, and one metric on which their answers must agree."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ from sklearn.svm import SVC, LinearSVC
 from synthetic import Table
 
 Peer = Callable[[Any, Any], Any]
-Machine = Callable[..., Any]
+SvmFactory = Callable[..., Any]
 
 
 @dataclass
@@ -34,9 +34,9 @@ class Workload:
     command: str
     # Each takes the features and the classes. Those named for oneDAL get the features in single precision.
     peers: dict[str, Peer]
-    # The name of a value in limen's report, and the same figure from the first peer's result and the table.
-    figure: tuple[str, Callable[[Any, Any, Any], float]]
-    # Untimed commands before the timed one, and after it to report the figure.
+    # The name of a value in limen's report, and the same metric from the first peer's result and the table.
+    metric: tuple[str, Callable[[Any, Any, Any], float]]
+    # Untimed commands before the timed one, and after it to report the metric.
     before: list[str] = field(default_factory=list)
     after: list[str] = field(default_factory=list)
     # Whether what a peer returns is the work to be timed.
@@ -45,18 +45,18 @@ class Workload:
 
 SUPPORT = ("support_vectors", lambda model, x, y: len(model.support_))
 ACCURACY = ("accuracy", lambda model, x, y: model.score(x, y))
-RANKING = ("auc", lambda model, x, y: roc_auc_score(y, model.decision_function(x)))
-JUDGE = ["p = predict m d", "evaluate p"]
-MACHINES: dict[str, Machine] = {
+AUC = ("auc", lambda model, x, y: roc_auc_score(y, model.decision_function(x)))
+EVALUATE = ["p = predict m d", "evaluate p"]
+SVMS: dict[str, SvmFactory] = {
     "LIBSVM": partial(SVC, cache_size=1024),
     "oneDAL": partial(sklearnex.svm.SVC, cache_size=1024),
 }
-LIBSVM = {"LIBSVM": MACHINES["LIBSVM"]}
+LIBSVM = {"LIBSVM": SVMS["LIBSVM"]}
 
 
-def svm(name: str, rows: int, table: Callable[[int], Table], machines: dict[str, Machine], **given: Any) -> Workload:
+def svm(name: str, rows: int, table: Callable[[int], Table], svms: dict[str, SvmFactory], **given: Any) -> Workload:
     options = ", ".join(f"{option.lower()}={value}" for option, value in given.items())
-    peers = {peer: machine(**given).fit for peer, machine in machines.items()}
+    peers = {peer: make_svm(**given).fit for peer, make_svm in svms.items()}
     return Workload(name, rows, table, f"m = fit d with svm({options})", peers, SUPPORT)
 
 
@@ -65,32 +65,32 @@ def predict(name: str, fit: Workload) -> Workload:
         return lambda x, y: partial(train(x, y).predict, x)
 
     peers = {peer: staged(train) for peer, train in fit.peers.items()}
-    figure = ("accuracy", lambda labels, x, y: float(np.mean(labels == y)))
-    return Workload(name, fit.rows, fit.table, JUDGE[0], peers, figure, [fit.command], JUDGE[1:], is_staged=True)
+    metric = ("accuracy", lambda labels, x, y: float(np.mean(labels == y)))
+    return Workload(name, fit.rows, fit.table, EVALUATE[0], peers, metric, [fit.command], EVALUATE[1:], is_staged=True)
 
 
 def tune(name: str, rows: int, table: Callable[[int], Table], steps: dict[str, Any]) -> Workload:
     c, gamma = (0.3, 1, 3, 10, 30), (0.003, 0.01, 0.03)
 
-    def search(machine: Machine) -> Any:
-        pipeline, grid = make_pipeline(*steps.values(), machine()), {"svc__C": c, "svc__gamma": gamma}
+    def search(make_svm: SvmFactory) -> Any:
+        pipeline, grid = make_pipeline(*steps.values(), make_svm()), {"svc__C": c, "svc__gamma": gamma}
         return GridSearchCV(pipeline, grid, scoring="roc_auc", cv=5, n_jobs=-1).fit
 
     recipe = " | ".join([*steps, f"svm(c=try{c}, gamma=try{gamma})"])
-    peers = {peer: search(machine) for peer, machine in MACHINES.items()}
-    figure = ("best_score", lambda found, x, y: found.best_score_)
-    return Workload(name, rows, table, f"m = tune d metric=auc folds=5 with {recipe}", peers, figure)
+    peers = {peer: search(make_svm) for peer, make_svm in SVMS.items()}
+    metric = ("best_score", lambda found, x, y: found.best_score_)
+    return Workload(name, rows, table, f"m = tune d metric=auc folds=5 with {recipe}", peers, metric)
 
 
-def learner(name: str, rows: int, table: Callable[[int], Table], step: str, figure: Any, **models: Any) -> Workload:
+def learner(name: str, rows: int, table: Callable[[int], Table], step: str, metric: Any, **models: Any) -> Workload:
     peers = {peer.replace("_", "-"): model.fit for peer, model in models.items()}
-    return Workload(name, rows, table, f"m = fit d with {step}", peers, figure, after=JUDGE)
+    return Workload(name, rows, table, f"m = fit d with {step}", peers, metric, after=EVALUATE)
 
 
 def sampler(step: str, shape: str, rows: int, table: Callable[[int], Table], **methods: Any) -> Workload:
     peers = {peer.replace("_", "-"): method.fit_resample for peer, method in methods.items()}
-    figure = ("rows", lambda drawn, x, y: len(drawn[1]))
-    return Workload(f"`{step}`, {shape}", rows, table, f"r = resample d with {step}", peers, figure)
+    metric = ("rows", lambda resampled, x, y: len(resampled[1]))
+    return Workload(f"`{step}`, {shape}", rows, table, f"r = resample d with {step}", peers, metric)
 
 
 def neighbors(k: int) -> Any:
@@ -100,12 +100,12 @@ def neighbors(k: int) -> Any:
 credit, documents, raw_credit = synthetic.credit, synthetic.documents, partial(synthetic.credit, scaled=False)
 few, some, many = (partial(synthetic.clusters, columns=columns) for columns in (8, 20, 500))
 ten_classes = partial(some, classes=10)
-on_credit = svm("`svm`, credit", 10_000, credit, MACHINES, C=1, gamma=0.01)
-on_ten = svm("`svm`, 20 columns, 10 classes", 20_000, ten_classes, MACHINES, C=10, gamma=0.05)
-on_many = svm("`svm`, 500 columns", 10_000, many, MACHINES, C=10, gamma=0.002)
+on_credit = svm("`svm`, credit", 10_000, credit, SVMS, C=1, gamma=0.01)
+on_ten = svm("`svm`, 20 columns, 10 classes", 20_000, ten_classes, SVMS, C=10, gamma=0.05)
+on_many = svm("`svm`, 500 columns", 10_000, many, SVMS, C=10, gamma=0.002)
 edited = partial(EditedNearestNeighbours, kind_sel="mode", n_jobs=-1)
 calibrated = {
-    peer: CalibratedClassifierCV(machine(gamma=0.01), ensemble=False, n_jobs=-1) for peer, machine in MACHINES.items()
+    peer: CalibratedClassifierCV(make_svm(gamma=0.01), ensemble=False, n_jobs=-1) for peer, make_svm in SVMS.items()
 }
 CALIBRATED = ("auc", lambda model, x, y: roc_auc_score(y, model.predict_proba(x)[:, 1]))
 exact = {"tol": 1e-6, "max_iter": 1000}
@@ -114,7 +114,7 @@ WORKLOADS = [
     on_credit,
     on_ten,
     on_many,
-    svm("`svm`, 20 columns", 20_000, some, MACHINES, C=10, gamma=0.05),
+    svm("`svm`, 20 columns", 20_000, some, SVMS, C=10, gamma=0.05),
     svm("`svm`, unscaled credit", 3000, raw_credit, LIBSVM, C=1, gamma=1e-6),
     svm("`svm`, C = 10,000", 3000, some, LIBSVM, C=10_000, gamma=0.005),
     svm("`svm`, cubic kernel", 5000, some, LIBSVM, kernel="poly", gamma=0.05, coef0=1),
@@ -130,14 +130,12 @@ WORKLOADS = [
         20_000,
         credit,
         "logistic",
-        RANKING,
+        AUC,
         scikit_learn=LogisticRegression(solver="newton-cholesky", **exact),
         lbfgs=LogisticRegression(**exact),
         oneDAL=sklearnex.linear_model.LogisticRegression(**exact),
     ),
-    learner(
-        "`linear_svm`, documents", 50_000, documents, "linear_svm", RANKING, LIBLINEAR=LinearSVC(dual=True, tol=1e-2)
-    ),
+    learner("`linear_svm`, documents", 50_000, documents, "linear_svm", AUC, LIBLINEAR=LinearSVC(dual=True, tol=1e-2)),
     learner(
         "`mlp`, 10 classes",
         10_000,

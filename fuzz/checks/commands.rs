@@ -5,7 +5,7 @@ use rustyline::completion::Completer;
 use rustyline::highlight::Highlighter;
 use rustyline::hint::Hinter;
 
-use super::{SETTINGS, TABLES, assert_inert};
+use super::{SETTINGS, TABLES, assert_escaped};
 
 const OBJECTS: [&str; 3] = ["d = load t.csv", "m = fit d with naive_bayes", "p = predict m d"];
 
@@ -21,14 +21,14 @@ pub fn commands(input: &[u8]) {
     let as_json = input.len().is_multiple_of(2);
     let mut session = Session::new(Output::new(as_json), [("v".into(), "a \"b".into())].into());
     limen::set(&mut session.context, SETTINGS).unwrap();
-    session.run(Script::of_lines("objects", &OBJECTS.map(String::from)), |_, fault| Err(fault)).unwrap();
+    session.run(Script::of_lines("objects", &OBJECTS.map(String::from)), |_, error| Err(error)).unwrap();
     type_in(&text, &session);
-    let ended = session.run(Script::of_lines("input", &[text]), |session, fault| {
-        assert!(!fault.message.contains("an internal error in limen"), "{fault}");
-        session.output.print_error(&fault);
+    let ended = session.run(Script::of_lines("input", &[text]), |session, error| {
+        assert!(!error.message.contains("an internal error in limen"), "{error}");
+        session.output.print_error(&error);
         Ok(())
     });
-    ended.unwrap_or_else(|fault| session.output.print_error(&fault));
+    ended.unwrap_or_else(|error| session.output.print_error(&error));
 }
 
 fn type_in(line: &str, session: &Session) {
@@ -39,7 +39,7 @@ fn type_in(line: &str, session: &Session) {
     assistant.hint(line, line.len(), &context);
     let (start, candidates) = assistant.complete(line, line.len(), &context).unwrap();
     assert!(line.is_char_boundary(start));
-    candidates.iter().for_each(|candidate| assert_inert(&candidate.display));
+    candidates.iter().for_each(|candidate| assert_escaped(&candidate.display));
 }
 
 fn could_leave_the_folder(text: &str) -> bool {

@@ -15,7 +15,7 @@ pub use files::{arff, libsvm, table};
 pub use models::model;
 pub use recipes::recipes;
 
-/// Synthetic: with gaps and three classes, sparse, and plain.
+/// Synthetic: with missing values and three classes, sparse, and plain.
 const TABLES: [&str; 3] = [
     "size,colour,class\n1,red,a\n2,,a\n2.5,blue,a\n3,red,a\n6,blue,b\n,blue,b\n7,red,b\n9,red,c\n8,blue,c\n",
     "a 1:1\na 2:2 40:1\nb 3:1\nb 3:2 9:1\nc 20:3\nc 21:1\n",
@@ -33,8 +33,8 @@ fn context() -> Context {
     TEMPLATE.with(Context::same_settings)
 }
 
-/// Long work is no fault, but work that cannot be cancelled is, and shows as the fuzzer's timeout.
-fn impatient_context() -> Context {
+/// Long work is not a bug, but work that cannot be cancelled is, and shows as the fuzzer's timeout.
+fn context_with_timeout() -> Context {
     let (mut context, started) = (context(), Instant::now());
     context.set_progress(move |_| started.elapsed() < Duration::from_millis(40));
     context
@@ -50,19 +50,19 @@ fn data(text: &[u8], options: &str) -> Option<Data> {
 fn allowed<T>(result: limen::Result<T>) -> Option<T> {
     let check = |error: &limen::Error| {
         assert!(error.kind() != ErrorKind::Internal, "{error}");
-        assert_inert(&error.to_string());
+        assert_escaped(&error.to_string());
     };
     result.inspect_err(check).ok()
 }
 
 fn printable(result: limen::Result<Report>) -> Option<Report> {
     allowed(result).inspect(|report| {
-        assert_inert(&report.to_string().replace('\n', ""));
-        assert_inert(&report.warnings().concat());
+        assert_escaped(&report.to_string().replace('\n', ""));
+        assert_escaped(&report.warnings().concat());
         serde_json::to_string(report).unwrap();
     })
 }
 
-fn assert_inert(text: &str) {
+fn assert_escaped(text: &str) {
     assert!(!text.contains(limen::internal::could_drive_a_terminal), "{text:?}");
 }

@@ -21,7 +21,13 @@ pub fn exercise(model: &Model, data: &Data) -> Option<Predictions> {
     allowed(limen::transform(context, model, data, ""));
     let (predictions, _) = allowed(limen::predict(context, model, data, ""))?;
     assert!(predictions.scores().iter().all(|score| score.is_finite()));
-    assert!(predictions.probabilities().into_iter().flatten().all(|share| (0.0..=1.0).contains(share)));
+    assert!(
+        predictions
+            .probabilities()
+            .into_iter()
+            .flatten()
+            .all(|probability| (0.0..=1.0).contains(probability))
+    );
     printable(limen::evaluate(context, &predictions, ""));
     let file = limen::model_to_bytes(context, model).unwrap();
     let reloaded = limen::model_from_bytes(context, &file).unwrap();

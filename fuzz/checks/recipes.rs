@@ -1,7 +1,7 @@
 //! Recipes and options, parsed and then run.
 
 use super::models::exercise;
-use super::{TABLES, allowed, data, impatient_context, printable};
+use super::{TABLES, allowed, context_with_timeout, data, printable};
 
 /// The first line is `VERB OPTIONS with RECIPE`. Any others are the table.
 pub fn recipes(input: &[u8]) {
@@ -17,7 +17,7 @@ pub fn recipes(input: &[u8]) {
 }
 
 fn run(verb: &str, data: &limen::Data, recipe: &str, options: &str) -> Option<limen::Report> {
-    let context = &mut impatient_context();
+    let context = &mut context_with_timeout();
     let report = match verb {
         "cv" => limen::cv(context, data, recipe, options).map(|(_, report)| report),
         "bootstrap" => limen::bootstrap(context, data, recipe, options).map(|(_, report)| report),

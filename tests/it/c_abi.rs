@@ -16,8 +16,8 @@ fn library(extension: &str) -> PathBuf {
 
 fn output_of(command: &mut Command) -> String {
     let output = command.output().unwrap();
-    let complaints = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() && complaints.is_empty(), "{command:?}: {}\n{complaints}", output.status);
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && stderr.is_empty(), "{command:?}: {}\n{stderr}", output.status);
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -39,7 +39,7 @@ fn run_both_ways(source: &str, arguments: &[&Path]) -> [String; 2] {
 }
 
 #[test]
-fn the_example_gets_the_same_figures_as_rust() {
+fn the_example_gets_the_same_metrics_as_rust() {
     let path = Path::new(ROOT).join("examples/data/german_credit.csv");
     let context = &mut limen::Context::new();
     let (credit, _) = limen::read_data(context, &path, "").unwrap();

@@ -1,4 +1,4 @@
-//! Short ways to say things in tests. Each panics where the test does not expect an error.
+//! Helpers for the tests. Each panics where the test does not expect an error.
 
 use limen::{Context, Data, Model, Predictions, Report, Result};
 use ndarray::ArrayView2;
@@ -71,7 +71,7 @@ pub fn show(data: &Data) -> Report {
 }
 
 /// The data as the recipe's learner sees it.
-pub fn seen_by(recipe: &str, data: &Data) -> Report {
+pub fn transformed(recipe: &str, data: &Data) -> Report {
     show(&limen::transform(&mut Context::new(), &fit(data, recipe), data, "").unwrap().0)
 }
 
@@ -96,8 +96,8 @@ pub fn cv(data: &Data, recipe: &str, options: &str) -> (Predictions, Report) {
     limen::cv(&mut Context::new(), data, recipe, options).unwrap()
 }
 
-/// The values whose `names` are given with spaces between them.
-pub fn figures(report: &Report, names: &str) -> Vec<f64> {
+/// The metrics, or other numbers, of a report. `names` are separated by spaces.
+pub fn metrics(report: &Report, names: &str) -> Vec<f64> {
     names.split(' ').map(|name| report.number(name).unwrap()).collect()
 }
 
@@ -133,9 +133,9 @@ fn cells<'a>(report: &'a Report, path: &str) -> &'a [limen::Value] {
     report.table(table).unwrap().column(column).unwrap()
 }
 
-/// From the table of `bootstrap=`.
-pub fn interval_of(report: &Report, figure: &str) -> [f64; 2] {
-    let at = texts(report, "intervals.metric").iter().position(|&name| name == figure).unwrap();
+/// A metric's confidence interval, from the table that `bootstrap=` adds.
+pub fn interval_of(report: &Report, metric: &str) -> [f64; 2] {
+    let at = texts(report, "intervals.metric").iter().position(|&name| name == metric).unwrap();
     ["intervals.low", "intervals.high"].map(|end| cells(report, end)[at].as_number().unwrap())
 }
 

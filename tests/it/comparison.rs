@@ -36,33 +36,33 @@ fn the_tests_agree_with_r() {
     let [duration, amount, _] = three_of_credit();
     let report = compare(&[&duration, &amount], "fn_cost=5").unwrap();
     assert_eq!(
-        figures(&report, "both_right only_first_wrong only_second_wrong both_wrong"),
+        metrics(&report, "both_right only_first_wrong only_second_wrong both_wrong"),
         [501.0, 163.0, 101.0, 235.0]
     );
     let expected = [0.000173833183641229, 0.000163172174832394, 4.20294392644457, 2.63465871377774e-05];
-    assert_close(&figures(&report, "p p_exact delong_z delong_p"), &expected, 1e-11);
-    // The normal interval, with a variance that has one more disputed row of each class.
+    assert_close(&metrics(&report, "p p_exact delong_z delong_p"), &expected, 1e-11);
+    // The normal interval, with a variance that has one more discordant row of each class.
     let margin = 0.097526200339907_f64.hypot(1.959963984540054 * 26.0_f64.sqrt() / 1000.0);
     assert_close(
-        &figures(&report, "loss_difference loss_low loss_high"),
+        &metrics(&report, "loss_difference loss_low loss_high"),
         &[-0.15, -0.15 - margin, -0.15 + margin],
         1e-12,
     );
     assert!(
         text(&report, "verdict").starts_with("`a` loses less at these costs than `b`, by more than chance")
     );
-    // Equal costs reverse that, but only if somebody gives them.
+    // Equal costs reverse that, but only if they are given explicitly.
     let winners = ["fn_cost=5", "fn_cost=1", "", "prevalence=0.3"]
         .map(|costs| text(&compare(&[&duration, &amount], costs).unwrap(), "winner").to_owned());
     assert_eq!(winners, ["a", "b", "a", "a"]);
     let [first, second] = [&duration, &amount]
-        .map(|own| figures(&evaluate(own, "fp_cost=2 prevalence=0.1"), "expected_loss")[0]);
+        .map(|own| metrics(&evaluate(own, "fp_cost=2 prevalence=0.1"), "expected_loss")[0]);
     let assumed = compare(&[&duration, &amount], "fp_cost=2 prevalence=0.1").unwrap();
-    assert_close(&figures(&assumed, "loss_difference"), &[first - second], 1e-12);
+    assert_close(&metrics(&assumed, "loss_difference"), &[first - second], 1e-12);
 }
 
 #[test]
-fn equal_classifiers_are_told_apart_about_5_percent_of_the_time_or_less() {
+fn the_type_1_error_rate_is_about_5_percent_or_less() {
     for rows in [60, 500] {
         let (mut random, mut rejections) = (random(rows as u64), [0.0; 4]);
         let truth: Vec<f64> = (0..rows).map(|row| f64::from(row % 4 == 0)).collect();
@@ -72,12 +72,12 @@ fn equal_classifiers_are_told_apart_about_5_percent_of_the_time_or_less() {
             let mut noisy =
                 || shared.iter().map(|score| score + 0.7 * normal(&mut random)).collect::<Vec<_>>();
             let [a, b] = [noisy(), noisy()].map(|scores| imported(&scores, &truth, "threshold=0.75"));
-            let all = figures(&compare(&[&a, &b], "fn_cost=3").unwrap(), "p p_exact delong_p loss_p");
-            rejections.iter_mut().zip(all).for_each(|(share, p)| *share += f64::from(p < 0.05) / 2000.0);
+            let all = metrics(&compare(&[&a, &b], "fn_cost=3").unwrap(), "p p_exact delong_p loss_p");
+            rejections.iter_mut().zip(all).for_each(|(rate, p)| *rate += f64::from(p < 0.05) / 2000.0);
         }
         println!("{rows} rows: {rejections:?}");
-        assert!(rejections[..2].iter().all(|share| (0.01..0.055).contains(share)), "McNemar: {rejections:?}");
-        assert!(rejections[2..].iter().all(|share| (0.02..0.065).contains(share)), "{rejections:?}");
+        assert!(rejections[..2].iter().all(|rate| (0.01..0.055).contains(rate)), "McNemar: {rejections:?}");
+        assert!(rejections[2..].iter().all(|rate| (0.02..0.065).contains(rate)), "{rejections:?}");
     }
 }
 
@@ -100,14 +100,14 @@ fn after_cv_the_folds_get_nadeau_and_bengio_s_test_and_repeats_add_no_rows() {
     let data = read(example("german_credit"), "");
     let [(a, first), (b, second)] =
         ["naive_bayes", "standardize | logistic"].map(|recipe| cv(&data, recipe, "folds=5 repeats=2"));
-    for (figure, costs) in [("folds.auc", ""), ("folds.expected_loss", "fn_cost=1")] {
-        let gaps: Vec<f64> =
-            numbers(&first, figure).iter().zip(numbers(&second, figure)).map(|(a, b)| a - b).collect();
-        let mean = gaps.iter().sum::<f64>() / 10.0;
-        let variance = gaps.iter().map(|gap| (gap - mean).powi(2)).sum::<f64>() / 9.0;
+    for (metric, costs) in [("folds.auc", ""), ("folds.expected_loss", "fn_cost=1")] {
+        let differences: Vec<f64> =
+            numbers(&first, metric).iter().zip(numbers(&second, metric)).map(|(a, b)| a - b).collect();
+        let mean = differences.iter().sum::<f64>() / 10.0;
+        let variance = differences.iter().map(|difference| (difference - mean).powi(2)).sum::<f64>() / 9.0;
         let report = compare(&[&a, &b], costs).unwrap();
         assert_close(
-            &figures(&report, "fold_t"),
+            &metrics(&report, "fold_t"),
             &[mean / (variance * (1.0 / 10.0 + 1.0 / 4.0)).sqrt()],
             1e-9,
         );
@@ -115,14 +115,14 @@ fn after_cv_the_folds_get_nadeau_and_bengio_s_test_and_repeats_add_no_rows() {
     }
     let report = compare(&[&a, &b], "").unwrap();
     assert_close(
-        &[figures(&report, "both_right only_first_wrong only_second_wrong both_wrong").iter().sum()],
+        &[metrics(&report, "both_right only_first_wrong only_second_wrong both_wrong").iter().sum()],
         &[1000.0],
         1e-9,
     );
 
     let other_folds = limen::cv(&mut context("seed=1"), &data, "naive_bayes", "folds=5 repeats=2").unwrap().0;
     let [fold_p, over_rows, verdict_p] =
-        figures(&compare(&[&b, &other_folds], "").unwrap(), "fold_p delong_p verdict_p")[..]
+        metrics(&compare(&[&b, &other_folds], "").unwrap(), "fold_p delong_p verdict_p")[..]
     else {
         panic!()
     };
@@ -135,10 +135,10 @@ fn rounds_are_compared_with_rounds_or_with_another_tool_s_scores() {
     let rounds = |seed, recipe| limen::bootstrap(&mut context(seed), &data, recipe, "rounds=10").unwrap();
     let [(a, first), (b, second)] =
         ["naive_bayes", "standardize | logistic"].map(|recipe| rounds("", recipe));
-    let gap = first.number("auc").unwrap() - second.number("auc").unwrap();
+    let difference = first.number("auc").unwrap() - second.number("auc").unwrap();
     assert_close(
-        &figures(&compare(&[&a, &b], "").unwrap(), "auc_difference rows"),
-        &[gap, figures(&first, "rows")[0]],
+        &metrics(&compare(&[&a, &b], "").unwrap(), "auc_difference rows"),
+        &[difference, metrics(&first, "rows")[0]],
         1e-12,
     );
     let beside_a_column = compare(&[&column(&data, "column=duration"), &a], "").unwrap();
@@ -186,7 +186,7 @@ fn ties_are_one_step_of_each_curve() {
 }
 
 #[test]
-fn the_hull_lies_over_every_point_and_its_best_corner_loses_least() {
+fn the_hull_lies_over_every_point_and_its_best_vertex_has_the_lowest_loss() {
     let mut random = random(6);
     for _ in 0..200 {
         let truth: Vec<f64> = (0..30).map(|row| f64::from(row % 3 == 0)).collect();
@@ -195,25 +195,26 @@ fn the_hull_lies_over_every_point_and_its_best_corner_loses_least() {
         let labels: Vec<f64> = scores().iter().map(|&score| f64::from(score > 0.0)).collect();
         let all =
             [imported(&scores(), &truth, ""), imported(&scores(), &truth, ""), labelled(&labels, &truth)];
-        let (cost, share) = (random.random_range(0.1..10.0), random.random_range(0.05..0.6));
-        let costs = format!("fn_cost={cost} prevalence={share}");
+        let (cost, prevalence) = (random.random_range(0.1..10.0), random.random_range(0.05..0.6));
+        let costs = format!("fn_cost={cost} prevalence={prevalence}");
         let report = roc(&all.each_ref(), &costs).unwrap();
-        let spots = |table| {
+        let points = |table| {
             numbers(&report, &format!("{table}.fpr"))
                 .into_iter()
                 .zip(numbers(&report, &format!("{table}.tpr")))
         };
-        let hull: Vec<(f64, f64)> = spots("hull").collect();
+        let hull: Vec<(f64, f64)> = points("hull").collect();
         for (&(x0, y0), &(x1, y1)) in hull.iter().zip(&hull[1..]) {
-            assert!(spots("points").all(|(x, y)| (y - y0) * (x1 - x0) <= (y1 - y0) * (x - x0) + 1e-12));
+            assert!(points("points").all(|(x, y)| (y - y0) * (x1 - x0) <= (y1 - y0) * (x - x0) + 1e-12));
         }
-        let losses = spots("points").map(|(fpr, tpr)| cost * share * (1.0 - tpr) + (1.0 - share) * fpr);
-        let least = [losses.fold(f64::INFINITY, f64::min)];
-        assert_close(&figures(&report, "best_loss"), &least, 1e-12);
+        let losses =
+            points("points").map(|(fpr, tpr)| cost * prevalence * (1.0 - tpr) + (1.0 - prevalence) * fpr);
+        let min_loss = [losses.fold(f64::INFINITY, f64::min)];
+        assert_close(&metrics(&report, "best_loss"), &min_loss, 1e-12);
         if let Some(best) = ["a", "b"].iter().position(|&name| name == text(&report, "best")) {
             let deployed =
-                evaluate(&all[best], &format!("{costs} threshold={}", figures(&report, "best_threshold")[0]));
-            assert_close(&figures(&deployed, "expected_loss"), &least, 1e-12);
+                evaluate(&all[best], &format!("{costs} threshold={}", metrics(&report, "best_threshold")[0]));
+            assert_close(&metrics(&deployed, "expected_loss"), &min_loss, 1e-12);
         }
     }
 }
@@ -248,9 +249,11 @@ fn the_test_of_losses_holds_when_weights_follow_the_classes() {
 #[test]
 fn a_verdict_claims_no_more_than_the_rows_show() {
     let truth = [1.0; 4].into_iter().chain([0.0; 40]).collect::<Vec<_>>();
-    let [right, silent] = [labelled(&truth, &truth), labelled(&[0.0; 44], &truth)];
+    let [right, all_negative] = [labelled(&truth, &truth), labelled(&[0.0; 44], &truth)];
     for costs in ["", "fn_cost=1"] {
-        assert!(text(&compare(&[&right, &silent], costs).unwrap(), "verdict").contains("could be chance"));
+        assert!(
+            text(&compare(&[&right, &all_negative], costs).unwrap(), "verdict").contains("could be chance")
+        );
     }
     assert_eq!(
         text(&compare(&[&right; 3], "").unwrap(), "verdict"),
@@ -261,39 +264,42 @@ fn a_verdict_claims_no_more_than_the_rows_show() {
 #[test]
 fn with_labels_alone_a_winner_is_better_in_one_class_and_no_worse_in_the_other() {
     let truth: Vec<f64> = (0..500).map(|row| f64::from(row < 20)).collect();
-    let rule = |hits: usize, alarms: usize| {
-        labelled(
-            &(0..500).map(|row| f64::from(row < hits || row >= 500 - alarms)).collect::<Vec<_>>(),
-            &truth,
-        )
+    let rule = |tp: usize, fp: usize| {
+        labelled(&(0..500).map(|row| f64::from(row < tp || row >= 500 - fp)).collect::<Vec<_>>(), &truth)
     };
-    let (useful, idle, sharper, keener) = (rule(16, 40), rule(0, 0), rule(16, 10), rule(19, 40));
+    let (useful, never_positive, more_specific, more_sensitive) =
+        (rule(16, 40), rule(0, 0), rule(16, 10), rule(19, 40));
     let winner = |all: &[&Predictions], costs| {
         compare(all, costs).unwrap().value("winner").unwrap().as_text().map(String::from)
     };
     assert_eq!(
         [
-            winner(&[&useful, &idle], ""),
-            winner(&[&useful, &keener], ""),
-            winner(&[&sharper, &idle, &useful], "")
+            winner(&[&useful, &never_positive], ""),
+            winner(&[&useful, &more_sensitive], ""),
+            winner(&[&more_specific, &never_positive, &useful], "")
         ],
         [None, None, None]
     );
     assert_eq!(
-        [winner(&[&useful, &sharper], ""), winner(&[&useful, &idle], "fn_cost=1")].map(Option::unwrap),
+        [winner(&[&useful, &more_specific], ""), winner(&[&useful, &never_positive], "fn_cost=1")]
+            .map(Option::unwrap),
         ["b", "b"]
     );
-    assert_eq!(winner(&[&useful, &rule(5, 10), &sharper], "").as_deref(), Some("c"));
-    let trade = compare(&[&idle, &useful], "").unwrap();
+    assert_eq!(winner(&[&useful, &rule(5, 10), &more_specific], "").as_deref(), Some("c"));
+    let trade_off = compare(&[&never_positive, &useful], "").unwrap();
     assert!(
-        text(&trade, "verdict")
+        text(&trade_off, "verdict")
             .starts_with("`b` finds more of the positive rows and `a` has fewer false positives")
     );
-    assert_close(&figures(&trade, "sensitivity_p specificity_p"), &[2_f64.powi(-15), 2_f64.powi(-39)], 1e-15);
+    assert_close(
+        &metrics(&trade_off, "sensitivity_p specificity_p"),
+        &[2_f64.powi(-15), 2_f64.powi(-39)],
+        1e-15,
+    );
 }
 
 #[test]
-fn perfect_scores_beat_equal_ones_though_neither_varies() {
+fn perfect_scores_beat_constant_ones_though_neither_auc_has_variance() {
     let truth: Vec<f64> = (0..100).map(|row| f64::from(row < 20)).collect();
     let report = compare(&[&imported(&[0.0; 100], &truth, ""), &imported(&truth, &truth, "")], "").unwrap();
     assert_eq!(text(&report, "winner"), "b");

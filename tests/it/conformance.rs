@@ -5,14 +5,14 @@ use limen::{Context, Data, ErrorKind, Model};
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
 
 /// These draw rows, or the order of rows, at random: a row of weight 2 is not the same as two rows. Nor is it
-/// for samplers, which count rows, or for the steps that deal them into folds.
-const DRAW_ROWS: [&str; 5] = ["gaussian", "perceptron", "potential", "mlp", "rbf_network"];
+/// for samplers, which count rows, or for the steps that split them into folds.
+const STOCHASTIC_STEPS: [&str; 5] = ["gaussian", "perceptron", "potential", "mlp", "rbf_network"];
 
 fn kind(step: &str) -> String {
     limen::help(step).unwrap().value("kind").unwrap().as_text().unwrap().into()
 }
 
-/// Each step at work in a recipe: with its defaults, and then with every other word that an option takes.
+/// A recipe for each step: with its defaults, and then with every other word that an option takes.
 fn recipes(classes: usize) -> Vec<(String, String)> {
     recipes_with(classes, &[])
 }
@@ -53,7 +53,7 @@ struct Row {
     weight: f64,
 }
 
-/// Synthetic classes of falling size, each high in a column of its own. The numbers suit every density.
+/// Synthetic classes of decreasing size, each high in a column of its own. The numbers suit every density.
 fn rows(count: usize, width: usize, classes: usize) -> Vec<Row> {
     let mut random = rand_chacha::ChaCha8Rng::seed_from_u64((count + classes) as u64);
     let row = |at: usize| {
@@ -96,7 +96,7 @@ fn for_all(check: impl Fn(&str, &str, &[Row])) {
     }
 }
 
-/// The share of the rows that the model labels rightly.
+/// The fraction of the rows that the model classifies correctly.
 fn accuracy(model: &Model, rows: &[Row]) -> f64 {
     let predictions = predict(model, &table(rows));
     predictions.labels().zip(rows).filter(|(label, row)| *label == Some(row.class)).count() as f64
@@ -106,7 +106,7 @@ fn accuracy(model: &Model, rows: &[Row]) -> f64 {
 #[test]
 fn the_same_seed_gives_the_same_bits_on_any_number_of_threads() {
     for classes in [2, 3] {
-        // Enough rows for the work to be cut into pieces.
+        // Enough rows for the work to be split between threads.
         let data = table(&rows(4200, 6, classes));
         for (_, recipe) in recipes_with(classes, &[("epochs", 2), ("centers", 8)]) {
             let [one, three] = [1, 3].map(|threads| {
@@ -181,7 +181,7 @@ fn a_reloaded_model_scores_and_reports_as_before() {
 }
 
 #[test]
-fn a_row_of_weight_0_is_as_good_as_absent() {
+fn a_row_of_weight_0_has_no_effect() {
     for_all(|_, recipe, rows| {
         let absurd = |_, row: &mut Row| {
             *row = Row { numbers: vec![-1e9; 4], colour: "green", weight: 0.0, ..*row };
@@ -198,7 +198,7 @@ fn a_row_of_weight_0_is_as_good_as_absent() {
 fn a_row_of_count_2_is_the_row_twice() {
     for_all(|step, recipe, rows| {
         let counts_rows = ["sampler", "decision"].contains(&kind(step).as_str()) && step != "reweight";
-        if counts_rows || DRAW_ROWS.contains(&step) || recipe.contains("sigmoid") {
+        if counts_rows || STOCHASTIC_STEPS.contains(&step) || recipe.contains("sigmoid") {
             return;
         }
         let heavy = changed(rows, |at, row| row.weight = if at < 9 { 2.0 } else { 1.0 });
@@ -223,7 +223,7 @@ fn where_equal_rows_disagree_the_heavier_wins() {
 }
 
 #[test]
-fn a_row_scores_the_same_in_any_order_and_any_company() {
+fn a_row_scores_the_same_in_any_order_and_any_batch() {
     for_all(|_, recipe, rows| {
         let (model, mut order) = (fit(&table(rows), recipe), (0..rows.len()).collect::<Vec<_>>());
         order.shuffle(&mut rand_chacha::ChaCha8Rng::seed_from_u64(1));
@@ -264,7 +264,7 @@ fn constant_columns_and_repeated_rows_do_no_harm() {
     });
 }
 
-/// Every score and probability of a fit is a number, unless the fit is refused for a fault of the data.
+/// Every score and probability of a fit is a number, unless the fit is refused with a data error.
 fn is_finite_or_refused(rows: &[Row], recipe: &str) -> bool {
     let (data, context) = (table(rows), &mut context(""));
     let scored = limen::fit(context, &data, recipe, "").and_then(|(model, _)| {
@@ -285,11 +285,11 @@ fn is_finite_or_refused(rows: &[Row], recipe: &str) -> bool {
 }
 
 #[test]
-fn rows_that_are_all_alike_and_classes_of_one_row_still_give_a_model() {
+fn identical_rows_and_classes_of_one_row_still_give_a_model() {
     for_all(|step, recipe, rows| {
-        let alike = changed(rows, |_, row| (row.numbers, row.colour) = (vec![0.5; 4], "red"));
-        assert!(is_finite_or_refused(&alike, recipe));
-        // A lone row cannot be held out.
+        let identical = changed(rows, |_, row| (row.numbers, row.colour) = (vec![0.5; 4], "red"));
+        assert!(is_finite_or_refused(&identical, recipe));
+        // A class's only row cannot be held out.
         assert_eq!(is_finite_or_refused(&rows[..3], recipe), kind(step) != "decision");
     });
 }
@@ -333,7 +333,7 @@ fn sparse_rows_score_as_their_dense_copy() {
         for model in [&of_dense, &of_sparse] {
             assert_close(&scores(model, &sparse), &scores(model, &dense), 1e-4);
         }
-        // These learn from where the origin is, and sparse rows are not centred.
+        // These depend on the origin, and sparse rows are not centred.
         if !["perceptron", "mlp", "potential"].iter().any(|step| recipe.starts_with(step)) {
             assert_close(&scores(&of_sparse, &sparse), &scores(&of_dense, &dense), 5e-3);
         }

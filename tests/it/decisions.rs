@@ -4,15 +4,17 @@ use crate::common::*;
 use limen::{Data, Report};
 use rand::{RngExt, SeedableRng};
 
-/// Synthetic. Class c has this share of the rows and a triangular x that peaks at c.
-fn overlapping(rows: usize, shares: &[f64]) -> Data {
+/// Synthetic. Class c has its proportion of the rows, and x has a triangular density that peaks at c.
+fn overlapping(rows: usize, proportions: &[f64]) -> Data {
     let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(rows as u64);
     let mut line = |class: usize| {
         let x = class as f64 + random.random_range(-1.2..1.2) + random.random_range(-1.2..1.2);
         format!("{x},{},{class}\n", random.random_range(0.0..1.0))
     };
-    let classes =
-        shares.iter().enumerate().flat_map(|(class, share)| vec![class; (share * rows as f64) as usize]);
+    let classes = proportions
+        .iter()
+        .enumerate()
+        .flat_map(|(class, proportion)| vec![class; (proportion * rows as f64) as usize]);
     read(format!("x,noise,class\n{}", classes.map(&mut line).collect::<String>()), "")
 }
 
@@ -30,8 +32,8 @@ fn evaluate(predictions: &limen::Predictions, options: &str) -> Report {
 
 #[test]
 fn after_class_weights_naive_bayes_gives_the_probabilities_that_it_gave_without() {
-    for shares in [&[0.9, 0.1][..], &[0.7, 0.2, 0.1]] {
-        let data = overlapping(300, shares);
+    for proportions in [&[0.9, 0.1][..], &[0.7, 0.2, 0.1]] {
+        let data = overlapping(300, proportions);
         let plain = probabilities("naive_bayes", &data);
         for weights in [
             "reweight",
@@ -46,9 +48,9 @@ fn after_class_weights_naive_bayes_gives_the_probabilities_that_it_gave_without(
 }
 
 #[test]
-fn probabilities_keep_the_true_shares_after_sampling_and_after_calibration() {
-    for shares in [&[0.92, 0.08][..], &[0.8, 0.15, 0.05]] {
-        let data = overlapping(4000, shares);
+fn probabilities_keep_the_class_proportions_after_sampling_and_after_calibration() {
+    for proportions in [&[0.92, 0.08][..], &[0.8, 0.15, 0.05]] {
+        let data = overlapping(4000, proportions);
         for recipe in [
             "undersample | logistic",
             "oversample | logistic",
@@ -59,14 +61,14 @@ fn probabilities_keep_the_true_shares_after_sampling_and_after_calibration() {
         ] {
             println!("{recipe}");
             let all = probabilities(recipe, &data);
-            assert_close(all.mean_axis(ndarray::Axis(0)).unwrap().as_slice().unwrap(), shares, 0.02);
+            assert_close(all.mean_axis(ndarray::Axis(0)).unwrap().as_slice().unwrap(), proportions, 0.02);
             assert!(all.rows().into_iter().all(|row| (row.sum() - 1.0).abs() < 1e-12));
         }
     }
 }
 
 #[test]
-fn calibration_changes_only_probabilities_and_they_never_fall() {
+fn calibration_changes_only_probabilities_and_is_monotonic() {
     let data = overlapping(400, &[0.8, 0.2]);
     let plain = predict(&fit(&data, "smote | svm"), &data);
     assert!(plain.probabilities().is_none());
@@ -95,13 +97,13 @@ fn scores_that_mislead_out_of_fold_get_no_slope() {
     assert_close(probabilities(recipe, &data).as_slice().unwrap(), &[0.5; 80], 1e-12);
 }
 
-/// The inner folds of a lone `fit` are those of `cv`, so every cut of its scores can be tried by hand.
+/// The inner folds of `fit` are those of `cv`, so every threshold on its scores can be tried here.
 #[test]
-fn each_rule_picks_the_best_cut_of_the_out_of_fold_scores() {
+fn each_rule_picks_the_best_threshold_on_the_out_of_fold_scores() {
     let data = overlapping(120, &[0.75, 0.25]);
-    let held = limen::cv(&mut context(""), &data, "smote | logistic", "folds=5").unwrap().0;
-    type Merit = fn(&dyn Fn(&str) -> f64) -> f64;
-    let rules: [(&str, &str, Merit); 10] = [
+    let out_of_fold = limen::cv(&mut context(""), &data, "smote | logistic", "folds=5").unwrap().0;
+    type Objective = fn(&dyn Fn(&str) -> f64) -> f64;
+    let rules: [(&str, &str, Objective); 10] = [
         ("", "", |of| -of("expected_loss")),
         ("fn_cost=6, fp_cost=2", "fn_cost=3", |of| -of("expected_loss")),
         ("fn_cost=30, prevalence=0.02", "fn_cost=30 prevalence=0.02", |of| -of("expected_loss")),
@@ -113,15 +115,15 @@ fn each_rule_picks_the_best_cut_of_the_out_of_fold_scores() {
         ("min_precision=0.5", "", |of| if of("precision") >= 0.5 { of("recall") } else { -1.0 }),
         ("max_fpr=0.1", "", |of| if of("fpr") <= 0.1 { of("recall") } else { -1.0 }),
     ];
-    for (rule, costs, merit) in rules {
-        let merit_at = |threshold: f64| {
-            let report = evaluate(&held, &format!("threshold={threshold:e} {costs}"));
-            merit(&|name| report.number(name).unwrap())
+    for (rule, costs, objective) in rules {
+        let objective_at = |threshold: f64| {
+            let report = evaluate(&out_of_fold, &format!("threshold={threshold:e} {costs}"));
+            objective(&|name| report.number(name).unwrap())
         };
-        let best = held.scores().iter().map(|&score| merit_at(score)).fold(f64::MIN, f64::max);
+        let best = out_of_fold.scores().iter().map(|&score| objective_at(score)).fold(f64::MIN, f64::max);
         let model = fit(&data, &format!("smote | logistic | threshold({rule})"));
         let threshold = inspect(&model).number("threshold").unwrap();
-        assert!((merit_at(threshold) - best).abs() < 1e-12, "{rule}");
+        assert!((objective_at(threshold) - best).abs() < 1e-12, "{rule}");
         let scored = predict(&model, &data);
         assert!(
             scored.labels().eq(scored.scores().iter().map(|&score| Some(usize::from(score >= threshold))))
@@ -130,9 +132,9 @@ fn each_rule_picks_the_best_cut_of_the_out_of_fold_scores() {
 }
 
 #[test]
-fn a_probability_or_calibrated_costs_flag_exactly_the_rows_that_reach_it() {
+fn a_probability_or_calibrated_costs_predict_positive_exactly_the_rows_that_reach_it() {
     let data = overlapping(400, &[0.75, 0.25]);
-    for (recipe, least) in [
+    for (recipe, min_probability) in [
         ("smote | logistic | threshold(probability=0.3)", 0.3),
         ("svm | calibrate | threshold(fn_cost=4)", 0.2),
         ("svm | calibrate(method=isotonic) | threshold(fn_cost=3, fp_cost=2)", 0.4),
@@ -143,40 +145,40 @@ fn a_probability_or_calibrated_costs_flag_exactly_the_rows_that_reach_it() {
         assert!(
             predict(&model, &data)
                 .labels()
-                .eq(wanted.column(1).iter().map(|&p| Some(usize::from(p >= least))))
+                .eq(wanted.column(1).iter().map(|&p| Some(usize::from(p >= min_probability))))
         );
-        assert_close(&[inspect(&model).number("threshold_probability").unwrap()], &[least], 1e-9);
+        assert_close(&[inspect(&model).number("threshold_probability").unwrap()], &[min_probability], 1e-9);
     }
 }
 
 #[test]
 fn each_fold_of_cv_is_labelled_by_its_own_threshold_at_the_recipe_s_costs() {
     let data = overlapping(300, &[0.8, 0.2]);
-    let (held, report) =
+    let (out_of_fold, report) =
         limen::cv(&mut context(""), &data, "logistic | threshold(fn_cost=4)", "folds=3").unwrap();
     let (thresholds, folds) =
-        (numbers(&report, "folds.threshold"), numbers(&show_predictions(&held), "rows.fold"));
+        (numbers(&report, "folds.threshold"), numbers(&show_predictions(&out_of_fold), "rows.fold"));
     assert!(thresholds[0] != thresholds[1]);
-    let flagged = |(&score, fold): (&f64, f64)| Some(usize::from(score >= thresholds[fold as usize - 1]));
-    assert!(held.labels().eq(held.scores().iter().zip(folds).map(flagged)));
+    let predicted = |(&score, fold): (&f64, f64)| Some(usize::from(score >= thresholds[fold as usize - 1]));
+    assert!(out_of_fold.labels().eq(out_of_fold.scores().iter().zip(folds).map(predicted)));
     let of = |name| report.number(name).unwrap();
     assert_close(&[of("expected_loss"), of("fn_cost")], &[(4.0 * of("fn") + of("fp")) / 300.0, 4.0], 1e-12);
-    assert_eq!(evaluate(&held, "fp_cost=2").number("fn_cost").unwrap(), 4.0);
+    assert_eq!(evaluate(&out_of_fold, "fp_cost=2").number("fn_cost").unwrap(), 4.0);
 }
 
 #[test]
 fn a_rule_that_cannot_be_met_says_why() {
-    let twins = read(format!("x,class\n{}", "1,no\n1,no\n1,no\n1,yes\n".repeat(5)), "");
+    let contradictory = read(format!("x,class\n{}", "1,no\n1,no\n1,no\n1,yes\n".repeat(5)), "");
     assert_fails(
-        try_fit(&twins, "logistic | threshold(min_precision=0.9)"),
+        try_fit(&contradictory, "logistic | threshold(min_precision=0.9)"),
         &["min_precision=0.9", "is 0.25;"],
     );
-    assert_fails(try_fit(&twins, "svm | threshold(probability=0.2)"), &["`calibrate`"]);
+    assert_fails(try_fit(&contradictory, "svm | threshold(probability=0.2)"), &["`calibrate`"]);
     for (costs, threshold, said) in [
         ("fn_cost=1", f64::INFINITY, "always predicting negative"),
         ("fn_cost=9", f64::NEG_INFINITY, "always predicting positive"),
     ] {
-        let report = try_fit(&twins, &format!("logistic | threshold({costs})")).unwrap();
+        let report = try_fit(&contradictory, &format!("logistic | threshold({costs})")).unwrap();
         assert_warns(&report, said);
         assert_eq!(report.number("threshold").unwrap(), threshold);
     }
@@ -192,10 +194,10 @@ fn inner_folds_cope_with_small_classes_and_keep_groups_and_copies_whole() {
     let rows = "x,class\n0,a\n1,a\n2,a\n3,a\n4,a\n5,a\n9,b\n";
     assert_fails(try_fit(&read(rows, ""), "svm | calibrate"), &["too few rows"]);
     assert_warns(&try_fit(&read(format!("{rows}8,b\n"), ""), "svm | calibrate").unwrap(), "only 2 rows");
-    let with_lone_class = probabilities("svm | calibrate", &read(format!("{rows}8,b\n20,c\n"), ""));
-    assert!(with_lone_class.iter().all(|&p| p > 0.0 && p < 1.0));
+    let with_singleton_class = probabilities("svm | calibrate", &read(format!("{rows}8,b\n20,c\n"), ""));
+    assert!(with_singleton_class.iter().all(|&p| p > 0.0 && p < 1.0));
 
-    // A memorising learner looks perfect if a row's twin is in its training rows, and useless otherwise.
+    // A memorising learner looks perfect if a row's duplicate is in its training rows, and useless otherwise.
     let line = |x: usize| format!("{x},{x},{}\n", usize::from(x.is_multiple_of(4))).repeat(3);
     let text = format!("g,x,class\n{}", (0..40).map(line).collect::<String>());
     let top = |data: &Data| {
@@ -205,7 +207,7 @@ fn inner_folds_cope_with_small_classes_and_keep_groups_and_copies_whole() {
 }
 
 #[test]
-fn costs_and_probabilities_are_judged_by_their_definitions() {
+fn cost_and_probability_metrics_match_their_definitions() {
     // The probability of `yes` is 1/4 for red and 2/3 for blue.
     let train = read("c,w,class\nred,3,no\nred,1,yes\nblue,1,no\nblue,2,yes\n", "count=w");
     let test = read("c,w,class\nblue,1,no\nblue,2,yes\nred,3,no\nred,1,yes\n", "count=w");
@@ -290,15 +292,15 @@ fn a_threshold_reports_the_loss_to_expect_and_keeps_it() {
     ] {
         let (model, report) = limen::fit(&mut context(""), &data, recipe, "").unwrap();
         assert_close(
-            &figures(&report, "validated_loss"),
-            &figures(&cv(&data, recipe, "repeats=2").1, "expected_loss"),
+            &metrics(&report, "validated_loss"),
+            &metrics(&cv(&data, recipe, "repeats=2").1, "expected_loss"),
             0.03,
         );
         let reopened = limen::model_from_bytes(&mut context(""), &bytes(&model)).unwrap();
-        assert_eq!(figures(&inspect(&reopened), "validated_loss"), figures(&report, "validated_loss"));
+        assert_eq!(metrics(&inspect(&reopened), "validated_loss"), metrics(&report, "validated_loss"));
     }
     let recipe = "standardize | logistic(c=try(0.01, 1)) | threshold(fn_cost=5)";
     let (_, tuned) = limen::tune(&mut context(""), &data, recipe, "metric=expected_loss").unwrap();
-    assert_eq!(figures(&tuned, "validated_loss"), figures(&tuned, "validated_score"));
+    assert_eq!(metrics(&tuned, "validated_loss"), metrics(&tuned, "validated_score"));
     assert!(try_fit(&data, "naive_bayes | threshold(score=1)").unwrap().value("validated_loss").is_err());
 }

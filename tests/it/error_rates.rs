@@ -8,23 +8,23 @@ use special::Error;
 
 use crate::common::*;
 
-/// Of a 95% interval and a 5% test, with room for the noise of a few hundred trials.
-const LEAST_COVERAGE: f64 = 0.92;
-const MOST_FALSE_WINNERS: f64 = 0.075;
+/// The limits for a 95% interval and a 5% test, allowing for the noise of a few hundred trials.
+const MIN_COVERAGE: f64 = 0.92;
+const MAX_TYPE_1_ERROR: f64 = 0.075;
 
 fn phi(z: f64) -> f64 {
     0.5 * (-z / SQRT_2).compl_error()
 }
 
-fn probit(share: f64) -> f64 {
-    SQRT_2 * (2.0 * share - 1.0).inv_error()
+fn probit(probability: f64) -> f64 {
+    SQRT_2 * (2.0 * probability - 1.0).inv_error()
 }
 
 fn classes(positive: usize, negative: usize) -> Vec<f64> {
     (0..positive + negative).map(|row| f64::from(row < positive)).collect()
 }
 
-/// Standard normal, and so much higher in the positive class.
+/// Standard normal scores, `shift` higher in the positive class.
 fn shifted(truth: &[f64], shift: f64, random: &mut ChaCha8Rng) -> Vec<f64> {
     truth.iter().map(|class| shift * class + normal(random)).collect()
 }
@@ -44,36 +44,37 @@ fn auc_with_interval(truth: f64, report: &Report) -> [f64; 4] {
     [truth, auc, low, high]
 }
 
-/// Each trial gives the truth, the estimate and its interval, which is at most `widest` times what its spread needs.
+/// Each trial gives the truth, the estimate and its interval.
+/// The intervals' mean width is at most `max_width_ratio` times what the estimates' spread needs.
 #[track_caller]
-fn assert_covers(trials: u64, widest: f64, trial: impl Fn(&mut ChaCha8Rng) -> [f64; 4]) {
+fn assert_covers(trials: u64, max_width_ratio: f64, trial: impl Fn(&mut ChaCha8Rng) -> [f64; 4]) {
     let all: Vec<[f64; 4]> = (0..trials).map(|seed| trial(&mut random(seed))).collect();
     let mean = |of: fn([f64; 4]) -> f64| all.iter().copied().map(of).sum::<f64>() / trials as f64;
     let coverage = mean(|[truth, _, low, high]| f64::from((low..=high).contains(&truth)));
     let needed = 2.0 * 1.96 * mean(|[truth, estimate, ..]| (estimate - truth).powi(2)).sqrt();
     let width = mean(|[.., low, high]| high - low) / needed;
     assert!(
-        coverage >= LEAST_COVERAGE && width <= widest,
+        coverage >= MIN_COVERAGE && width <= max_width_ratio,
         "covers {coverage}, {width} times the needed width"
     );
 }
 
-/// `trial` takes how much better `a` is.
+/// Checks the type 1 error and the power. `trial` takes the effect size, by which `a` is better.
 #[track_caller]
-fn assert_verdicts_hold(trials: u64, lead: f64, trial: impl Fn(f64, &mut ChaCha8Rng) -> Option<String>) {
+fn assert_verdicts_hold(trials: u64, effect: f64, trial: impl Fn(f64, &mut ChaCha8Rng) -> Option<String>) {
     let wrong = (0..trials).filter(|&seed| trial(0.0, &mut random(seed)).is_some()).count();
-    let found = (0..40).filter(|&seed| trial(lead, &mut random(seed)).as_deref() == Some("a")).count();
-    assert!(wrong as f64 <= MOST_FALSE_WINNERS * trials as f64, "a false winner in {wrong} of {trials}");
+    let found = (0..40).filter(|&seed| trial(effect, &mut random(seed)).as_deref() == Some("a")).count();
+    assert!(wrong as f64 <= MAX_TYPE_1_ERROR * trials as f64, "a false winner in {wrong} of {trials}");
     assert!(found >= 28, "the true winner in {found} of 40");
 }
 
 #[test]
 fn the_auc_s_interval_covers_with_few_positive_rows() {
-    for (positive, negative, auc, widest) in
+    for (positive, negative, auc, max_width_ratio) in
         [(15, 200, 0.9, 1.3), (20, 200, 0.95, 1.3), (100, 200, 0.8, 1.15)]
     {
         let truth = classes(positive, negative);
-        assert_covers(1000, widest, |random| {
+        assert_covers(1000, max_width_ratio, |random| {
             let scores = shifted(&truth, SQRT_2 * probit(auc), random);
             auc_with_interval(auc, &evaluate(&imported(&scores, &truth, ""), ""))
         });
@@ -92,7 +93,7 @@ fn the_interval_of_recall_covers_with_few_positive_rows() {
 }
 
 /// Two scores of four visits by each of 100 patients, a fifth of them ill. Most of the noise is the patient's.
-fn visits(lead: f64, random: &mut ChaCha8Rng) -> [Predictions; 2] {
+fn visits(effect: f64, random: &mut ChaCha8Rng) -> [Predictions; 2] {
     let patients: Vec<f64> = (0..400).map(|visit| f64::from(visit / 4)).collect();
     let truth = classes(80, 320);
     let mut score = |shift: f64| {
@@ -101,7 +102,7 @@ fn visits(lead: f64, random: &mut ChaCha8Rng) -> [Predictions; 2] {
             .map(|visit| shift * truth[visit] + own[visit / 4] + 0.19_f64.sqrt() * normal(random))
             .collect()
     };
-    let columns = [score(1.0 + lead), score(1.0), patients, truth.clone()];
+    let columns = [score(1.0 + effect), score(1.0), patients, truth.clone()];
     let data = table(&columns, &["a", "b", "patient", "class"], "group=patient");
     ["column=a", "column=b"].map(|options| column(&data, options))
 }
@@ -111,8 +112,8 @@ fn intervals_and_verdicts_count_groups() {
     assert_covers(400, 1.3, |random| {
         auc_with_interval(phi(1.0 / SQRT_2), &evaluate(&visits(0.0, random)[0], ""))
     });
-    assert_verdicts_hold(400, 1.5, |lead, random| {
-        let [a, b] = visits(lead, random);
+    assert_verdicts_hold(400, 1.5, |effect, random| {
+        let [a, b] = visits(effect, random);
         winner(&a, &b, "")
     });
 }
@@ -129,25 +130,25 @@ fn intervals_and_verdicts_after_cv_allow_for_the_refits() {
     assert_covers(200, 1.35, |random| {
         auc_with_interval(0.5, &cv(&features(0.0, random), "least_squares", "folds=5").1)
     });
-    assert_verdicts_hold(120, 2.2, |lead, random| {
+    assert_verdicts_hold(120, 2.2, |effect, random| {
         let [a, b] =
-            [0.5 + lead, 0.5].map(|signal| cv(&features(signal, random), "least_squares", "folds=5").0);
+            [0.5 + effect, 0.5].map(|signal| cv(&features(signal, random), "least_squares", "folds=5").0);
         winner(&a, &b, "")
     });
 }
 
-/// Two rules of equal loss. `a` misses 10% of the positive rows and `b` 15%, with fewer false alarms.
+/// Two rules of equal loss. `a` has a false negative rate of 10%, and `b` of 15% with fewer false positives.
 #[test]
 fn verdicts_at_costs_hold_with_few_positive_rows() {
     let (truth, cost) = (classes(15, 435), 30.0);
-    let alarms = 1.0 - phi(2.2 - probit(0.9));
-    let rates = [[alarms, 0.9], [alarms - cost * 0.05 * 15.0 / 435.0, 0.85]];
-    assert_verdicts_hold(600, 0.55, |lead, random| {
+    let fpr = 1.0 - phi(2.2 - probit(0.9));
+    let rates = [[fpr, 0.9], [fpr - cost * 0.05 * 15.0 / 435.0, 0.85]];
+    assert_verdicts_hold(600, 0.55, |effect, random| {
         let shared = shifted(&truth, 0.0, random);
         let [a, b] = [0, 1].map(|rule| {
-            let cuts = [rates[rule][0], rates[rule][1] - lead * rule as f64].map(probit);
+            let offsets = [rates[rule][0], rates[rule][1] - effect * rule as f64].map(probit);
             let score = |(class, shared): (&f64, &f64)| {
-                0.95 * shared + 0.0975_f64.sqrt() * normal(random) + cuts[*class as usize]
+                0.95 * shared + 0.0975_f64.sqrt() * normal(random) + offsets[*class as usize]
             };
             imported(&truth.iter().zip(&shared).map(score).collect::<Vec<_>>(), &truth, "threshold=0")
         });
@@ -156,7 +157,7 @@ fn verdicts_at_costs_hold_with_few_positive_rows() {
 }
 
 #[test]
-fn on_noise_the_validated_score_takes_out_most_of_the_luck() {
+fn on_noise_the_validated_score_removes_most_of_the_selection_bias() {
     let recipe = "svm(c=try(0.1, 10), gamma=try(0.01, 0.1, 1, 10))";
     let tune = |seed| limen::tune(&mut context(""), &features(0.0, &mut random(seed)), recipe, "").unwrap().1;
     let reports: Vec<Report> = (0..30).map(tune).collect();
@@ -171,9 +172,9 @@ fn the_validated_loss_is_that_of_the_chosen_threshold_on_new_rows() {
     for seed in 0..150 {
         let predictions = imported(&shifted(&truth, 1.5, &mut random(seed)), &truth, "");
         let report = limen::roc(&mut context(""), &[("p", &predictions)], "fn_cost=9").unwrap();
-        let [cut, best, validated] =
+        let [threshold, best, validated] =
             ["best_threshold", "best_loss", "validated_loss"].map(|name| report.number(name).unwrap());
-        let real = 0.9 * phi(cut - 1.5) + 0.9 * (1.0 - phi(cut));
+        let real = 0.9 * phi(threshold - 1.5) + 0.9 * (1.0 - phi(threshold));
         sums.iter_mut().zip([real, best, validated]).for_each(|(sum, loss)| *sum += loss / 150.0);
     }
     let [real, best, validated] = sums;

@@ -14,9 +14,9 @@ fn assert_clean(data: &Data) {
 }
 
 fn gzip(text: &str) -> Vec<u8> {
-    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    packer.write_all(text.as_bytes()).unwrap();
-    packer.finish().unwrap()
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
 }
 
 /// The bytes of the file, and the report.
@@ -99,7 +99,7 @@ fn sparse_arff_of_numbers_stays_sparse() {
 }
 
 #[test]
-fn faulty_arff_is_refused_with_its_line() {
+fn invalid_arff_is_refused_with_its_line() {
     let rows: [(&str, &[&str]); 9] = [
         ("1,red", &["2 values for 3 attributes"]),
         ("1,,no", &["`?`"]),
@@ -164,7 +164,7 @@ fn any_number_reads_back_bit_for_bit_from_every_format() {
 }
 
 #[test]
-fn gzip_is_read_through_and_other_packing_is_named() {
+fn gzip_is_decompressed_and_other_compression_is_named() {
     let (head, tail) = CLEAN.split_at(20);
     let (data, report) = try_read([gzip(head), gzip(tail)].concat(), "").unwrap();
     assert_clean(&data);
@@ -176,8 +176,8 @@ fn gzip_is_read_through_and_other_packing_is_named() {
     assert_fails(try_read(b"BZh91AY&SY\0\xff", ""), &["bzip2", "unpack"]);
     assert_fails(try_read(gzip("X\n\0\0\0\x03"), ""), &["R data file"]);
     assert_fails(try_read(b"PK\x03\x04\0\0", ""), &["archive"]);
-    let swollen = gzip(&"1,2\n".repeat(1 << 19));
-    assert_fails(limen::data_from_bytes(&mut context("memory_mb=2"), "a", &swollen, ""), &["memory limit"]);
+    let bomb = gzip(&"1,2\n".repeat(1 << 19));
+    assert_fails(limen::data_from_bytes(&mut context("memory_mb=2"), "a", &bomb, ""), &["memory limit"]);
 }
 
 #[test]
@@ -195,7 +195,7 @@ fn a_workbook_gives_its_first_sheet_with_cells_and_names_the_others() {
 }
 
 #[test]
-fn a_cell_is_read_by_its_value_and_a_fault_by_its_row() {
+fn a_cell_is_read_by_its_value_and_an_error_names_its_row() {
     for (data, report) in workbooks("sheet=Kinds").map(Result::unwrap) {
         let rows = show(&data);
         assert_eq!(texts(&rows, "rows.when"), ["2025-01-31", "2025-02-01 09:30:00", "2025-02-02"]);

@@ -18,7 +18,7 @@ fn rows(writer: &str, options: &str) -> Report {
 
 #[test]
 fn formulas_that_were_never_calculated_are_refused() {
-    for (writer, options, sheet, fault) in [
+    for (writer, options, sheet, problem) in [
         ("xlsxwriter.xlsx", "", "`Bare`", "`C2` holds only 0"),
         ("xlsxwriter.xlsx", "sheet=Array", "`Array`", "`C4` holds only 0"),
         ("manual.xlsx", "", "`Bare`", "`C2` holds only 0"),
@@ -27,7 +27,7 @@ fn formulas_that_were_never_calculated_are_refused() {
         ("openpyxl.xlsx", "sheet=Mixed ignore=twice", "`Mixed`", "`D2` holds no value"),
         ("odfpy.ods", "", "`Bare`", "`B2` holds no value"),
     ] {
-        assert_fails(load(writer, options), &[sheet, fault, "never calculated", "recalculate it"]);
+        assert_fails(load(writer, options), &[sheet, problem, "never calculated", "recalculate it"]);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Hyperplanes through the public verbs: what they report, many classes, and stopping early.
+//! The linear models through the public verbs: what they report, many classes, and stopping early.
 
 use crate::common::*;
 
@@ -20,12 +20,12 @@ fn weights_per_unit_give_the_scores_from_the_user_s_own_numbers() {
             ["bias", "intercept"].map(|name| report.number(name).unwrap()),
         );
         let by_hand = rows.map(|(age, pay, _)| per_unit[0] * age + per_unit[1] * pay + intercept);
-        let length = weights[0].hypot(weights[1]);
+        let norm = weights[0].hypot(weights[1]);
         assert_eq!(texts(&report, "weights.feature"), ["age", "pay"]);
         assert_close(&numbers(&shown, "rows.score"), &by_hand, 1e-9);
-        assert_close(&numbers(&shown, "rows.distance"), &by_hand.map(|score| score / length), 1e-9);
-        let figures = ["margin", "origin_distance"].map(|name| report.number(name).unwrap());
-        assert_close(&figures, &[2.0 / length, bias / length], 1e-12);
+        assert_close(&numbers(&shown, "rows.distance"), &by_hand.map(|score| score / norm), 1e-9);
+        let values = ["margin", "origin_distance"].map(|name| report.number(name).unwrap());
+        assert_close(&values, &[2.0 / norm, bias / norm], 1e-12);
     }
 }
 
@@ -48,7 +48,7 @@ fn a_boundary_is_the_difference_of_two_discriminants() {
 }
 
 #[test]
-fn residual_gives_unclaimed_rows_to_the_last_class_and_marks_disputed_ones() {
+fn residual_gives_unclaimed_rows_to_the_last_class_and_marks_ambiguous_ones() {
     let model = fit(&read(CORNERS, ""), "svm(kernel=linear, c=inf, multiclass=residual)");
     let shown = show_predictions(&predict(&model, &read("x,y\n-5,0\n5,0\n0,-9\n9,50\n", "")));
     assert_eq!(texts(&shown, "rows.label"), ["a", "b", "c", "b"]);
@@ -56,10 +56,10 @@ fn residual_gives_unclaimed_rows_to_the_last_class_and_marks_disputed_ones() {
 }
 
 #[test]
-fn probabilities_sum_to_1_and_come_only_from_schemes_that_have_them() {
+fn probabilities_sum_to_1_and_come_only_from_strategies_that_have_them() {
     let data = read(CORNERS, "");
-    for (scheme, has_them) in [("machine", true), ("ovr", true), ("ovo", false), ("residual", false)] {
-        let predictions = predict(&fit(&data, &format!("logistic(multiclass={scheme})")), &data);
+    for (strategy, has_them) in [("machine", true), ("ovr", true), ("ovo", false), ("residual", false)] {
+        let predictions = predict(&fit(&data, &format!("logistic(multiclass={strategy})")), &data);
         let probabilities = probability_table(&predictions);
         assert_eq!(probabilities.is_some(), has_them);
         assert!(probabilities.iter().flat_map(|all| all.rows()).all(|row| (row.sum() - 1.0).abs() < 1e-12));
@@ -79,7 +79,7 @@ fn least_squares_shares_a_weight_between_equal_columns() {
 }
 
 #[test]
-fn separable_classes_give_finite_weights_at_any_price() {
+fn separable_classes_give_finite_weights_at_any_c() {
     let data = read("x,class\n0,no\n1,no\n2,no\n4,yes\n5,yes\n", "");
     for recipe in ["logistic(c=1e15)", "linear_svm(c=1e15)", "linear_svm(c=1e15, loss=hinge)"] {
         let (model, report) = limen::fit(&mut context(""), &data, recipe, "").unwrap();
@@ -90,7 +90,7 @@ fn separable_classes_give_finite_weights_at_any_price() {
 }
 
 #[test]
-fn only_the_linear_svm_minds_where_the_origin_is_and_it_says_so() {
+fn only_the_linear_svm_depends_on_the_origin_and_it_warns() {
     let table = |shift: f64| {
         let lines = [(0.0, 0), (1.0, 0), (3.0, 1), (2.0, 0), (2.0, 1), (5.0, 1)];
         read(
@@ -121,7 +121,7 @@ fn a_learner_that_stops_early_says_so_with_the_remedy() {
 }
 
 #[test]
-fn curved_learners_solve_xor() {
+fn nonlinear_learners_solve_xor() {
     let data = read(XOR, "");
     for recipe in ["potential", "rbf_network", "mlp(activation=tanh)", "gaussian | perceptron"] {
         assert_eq!(
@@ -132,13 +132,13 @@ fn curved_learners_solve_xor() {
 }
 
 #[test]
-fn on_huge_values_linear_svm_goes_downhill_and_claims_only_what_it_can_tell() {
+fn on_huge_values_linear_svm_lowers_its_objective_and_claims_no_false_convergence() {
     let objective =
         |text: &str| inspect(&fit(&read(text, ""), "linear_svm(loss=hinge)")).number("objective").unwrap();
     assert!(objective("x,class\n-3.6e7,1\n-2.9e7,0\n") <= 2.0);
     assert!(objective("x,class\n1e8,0\n1e8,0\n1e8,1\n") <= 2.001);
 
-    // Only a bias parts the first two rows. Beside its penalty that of w, which scores the third, is lost.
+    // Only a bias separates the first two rows. Its penalty swamps that of w, which scores the third.
     let model = fit(&read("x,y,class\n8e12,2e12,1\n4e12,1e12,0\n9e12,7e12,1\n", ""), "linear_svm(c=100)");
     assert_eq!(inspect(&model).number("converged").unwrap(), 0.0);
 }
@@ -151,14 +151,14 @@ fn linear_svm_finds_a_hard_margin_at_any_scale_and_with_repeated_rows() {
         for recipe in ["linear_svm", "linear_svm(loss=hinge)"] {
             let model = fit(&data, recipe);
             assert_eq!(inspect(&model).number("converged").unwrap(), 1.0);
-            // The least ‖w‖ is along the second row, and scores the first 5.
+            // The smallest ‖w‖ is along the second row, and scores the first 5.
             assert!((scores(&model, &data)[0] - 5.0).abs() < 1e-3, "{recipe} at 1{scale}");
         }
     }
 }
 
 #[test]
-fn linear_svm_settles_weights_that_add_little_to_its_objective_or_says_that_it_cannot() {
+fn linear_svm_converges_on_weights_that_add_little_to_its_objective_or_says_that_it_cannot() {
     // The optima are from rational arithmetic.
     let rows = read("x,y,class\n-90000,50000,1\n0,90000,-1\n-10000,50000,-1\n0,0,-1\n", "");
     assert_close(&scores(&fit(&rows, "linear_svm(c=100)"), &rows)[1..3], &[-1.454, -1.0], 2e-3);
@@ -172,7 +172,7 @@ fn linear_svm_settles_weights_that_add_little_to_its_objective_or_says_that_it_c
 }
 
 #[test]
-fn linear_svm_ends_where_no_c_is_small_enough() {
+fn linear_svm_terminates_where_no_c_is_small_enough() {
     let rows = read("1 1:1e165\n0 1:-1e165\n1 1:2e165\n0 1:-3e165 9:1\n1 1:-2e165\n", "format=libsvm");
     let (_, report) = limen::fit(&mut context(""), &rows, "linear_svm(c=1e-100)", "").unwrap();
     assert_warns(&report, "before it converged");

@@ -1,13 +1,13 @@
-//! Easy mistakes that would give wrong or leaked figures, or lose a file, are warned of or refused.
+//! Easy mistakes that would give wrong or leaked metrics, or lose a file, are warned of or refused.
 
 use crate::common::*;
 use limen::{Data, Predictions, Report};
 
-fn says(report: &Report, words: &str) -> bool {
+fn has_warning(report: &Report, words: &str) -> bool {
     report.warnings().iter().any(|warning| warning.contains(words))
 }
 
-/// Synthetic: 25 patients, each with four like visits and one class.
+/// Synthetic: 25 patients, each with four similar visits and one class.
 fn visits(options: &str) -> Data {
     let line = |row: usize| format!("p{},{},{},{}\n", row / 4, row / 4 * 7 % 25, 1 + row % 3, row / 4 % 2);
     read(format!("patient,x,w,class\n{}", (0..100).map(line).collect::<String>()), options)
@@ -25,9 +25,9 @@ fn flat_scores_in_uneven_folds_lower_only_the_pooled_auc() {
     let line = |row| format!("{},{}\n", normal(&mut random) + 1.5 * f64::from(row < 35), u8::from(row < 35));
     let data = read(format!("x,class\n{}", (0..1000).map(line).collect::<String>()), "");
     let (flat, steep) = (cv(&data, "logistic(c=1e-5)", "").1, cv(&data, "logistic", "").1);
-    assert_eq!(figures(&flat, "auc"), figures(&steep, "auc"));
+    assert_eq!(metrics(&flat, "auc"), metrics(&steep, "auc"));
     assert!(flat.number("pooled_auc").unwrap() < flat.number("auc_low").unwrap());
-    assert!(says(&flat, "different scales") && !says(&steep, "different scales"));
+    assert!(has_warning(&flat, "different scales") && !has_warning(&steep, "different scales"));
 }
 
 #[test]
@@ -43,16 +43,16 @@ fn one_column_may_be_the_id_and_the_group() {
 }
 
 #[test]
-fn saved_predictions_give_the_same_figures_once_truth_is_named() {
+fn saved_predictions_give_the_same_metrics_once_truth_is_named() {
     let (predictions, report) = cv(&visits("group=patient weight=w"), "logistic", "");
     let file = saved(&predictions);
     assert_warns(&try_read(&file, "").unwrap().1, "`label=truth`");
     let (data, loaded) = try_read(&file, "label=truth group=group weight=weight").unwrap();
-    assert!(!says(&loaded, "`label=truth`"));
+    assert!(!has_warning(&loaded, "`label=truth`"));
     let again = evaluate(&column(&data, "column=score threshold=0"), "");
     assert_close(
-        &figures(&again, "effective_rows auc accuracy"),
-        &figures(&report, "effective_rows pooled_auc accuracy"),
+        &metrics(&again, "effective_rows auc accuracy"),
+        &metrics(&report, "effective_rows pooled_auc accuracy"),
         1e-12,
     );
 }
@@ -61,7 +61,7 @@ fn saved_predictions_give_the_same_figures_once_truth_is_named() {
 fn a_threshold_that_looks_like_a_probability_is_still_a_score() {
     let data = visits("ignore=patient");
     let warns =
-        |recipe, options| says(&evaluate(&predict(&fit(&data, recipe), &data), options), "is a score");
+        |recipe, options| has_warning(&evaluate(&predict(&fit(&data, recipe), &data), options), "is a score");
     assert!(warns("logistic", "threshold=0.2"));
     assert!(!warns("logistic", "threshold=-0.2") && !warns("svm", "threshold=0.2"));
 }

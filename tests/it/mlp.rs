@@ -3,7 +3,7 @@
 use crate::common::*;
 
 #[test]
-fn the_held_out_loss_is_not_flattered_by_copies_within_a_group() {
+fn copies_within_a_group_do_not_leak_into_the_validation_loss() {
     // Synthetic: 60 groups of 8 copies. Each has a column of its own, which says nothing of the others.
     let line = |row: usize| format!("{} qid:{} {}:1\n", row / 8 % 2, row / 8, row / 8 + 1);
     let data = read((0..480).map(line).collect::<String>(), "");

@@ -25,7 +25,7 @@ fn small_file() -> Vec<u8> {
     bytes(&fit(&read("x,class\n1,a\n2,a\n4,b\n", ""), "standardize | svm"))
 }
 
-fn with_right_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
+fn with_valid_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes.truncate(bytes.len() - 4);
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
@@ -47,7 +47,7 @@ fn a_reloaded_model_scores_and_reports_bit_for_bit() {
 }
 
 #[test]
-fn every_cut_and_every_flipped_byte_is_an_error() {
+fn every_truncation_and_every_flipped_byte_is_an_error() {
     let (whole, context) = (small_file(), &mut context(""));
     for at in 0..whole.len() {
         let mut flipped = whole.clone();
@@ -59,13 +59,13 @@ fn every_cut_and_every_flipped_byte_is_an_error() {
 }
 
 #[test]
-fn behind_a_right_checksum_every_shape_is_still_checked() {
+fn behind_a_valid_checksum_every_shape_is_still_checked() {
     for (_, model, data) in fixtures() {
         let (whole, recipe, context) = (bytes(&model), model.recipe(), &mut context(""));
         for (at, change) in (12..whole.len() - 4).flat_map(|at| [1, 2, 0x40].map(|change| (at, change))) {
             let mut altered = whole.clone();
             altered[at] ^= change;
-            let used = limen::model_from_bytes(context, &with_right_checksum(altered)).and_then(|model| {
+            let used = limen::model_from_bytes(context, &with_valid_checksum(altered)).and_then(|model| {
                 limen::inspect(context, &model, "")?;
                 limen::predict(context, &model, &data, "")
             });
@@ -83,7 +83,7 @@ fn a_later_version_asks_for_a_later_release() {
     let mut later = small_file();
     later[8] += 1;
     assert_fails(
-        limen::model_from_bytes(&mut context(""), &with_right_checksum(later)),
+        limen::model_from_bytes(&mut context(""), &with_valid_checksum(later)),
         &["version 3", "later release"],
     );
 }
@@ -93,7 +93,7 @@ fn altered(recipe: &str, old: &[u8], new: &[u8]) -> limen::Result<Model> {
     let mut file = bytes(&fit(&read("x,class\n1,aa\n2,aa\n4,bb\n6,bb\n", ""), recipe));
     let at = file.windows(old.len()).position(|bytes| bytes == old).unwrap();
     file[at..at + old.len()].copy_from_slice(new);
-    limen::model_from_bytes(&mut context(""), &with_right_checksum(file))
+    limen::model_from_bytes(&mut context(""), &with_valid_checksum(file))
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn values_that_no_fit_gives_are_refused() {
         altered("naive_bayes", b"\x62bb", b"\x62aa"),
         // A key that this release does not know, in place of one that may be null.
         altered("logistic", b"costs", b"bonus"),
-        limen::model_from_bytes(&mut context(""), &with_right_checksum([small_file(), vec![0]].concat())),
+        limen::model_from_bytes(&mut context(""), &with_valid_checksum([small_file(), vec![0]].concat())),
     ] {
         assert_fails(result, &["do not fit together"]);
     }
@@ -122,7 +122,7 @@ fn a_file_holds_no_more_steps_than_a_recipe() {
         *transforms = vec![transforms.as_array().unwrap()[0].clone(); count].into();
         let mut longer = file[..12].to_vec();
         ciborium::into_writer(&contents, &mut longer).unwrap();
-        limen::model_from_bytes(&mut context(""), &with_right_checksum([longer, vec![0; 4]].concat()))
+        limen::model_from_bytes(&mut context(""), &with_valid_checksum([longer, vec![0; 4]].concat()))
     };
     assert!(with_transforms(99).is_ok());
     assert_fails(with_transforms(100), &["do not fit together"]);
@@ -212,7 +212,7 @@ fn format_1_has_none_of_the_links_of_format_2() {
             std::fs::read(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
         file[8] = 1;
         assert_fails(
-            limen::model_from_bytes(&mut context(""), &with_right_checksum(file)),
+            limen::model_from_bytes(&mut context(""), &with_valid_checksum(file)),
             &["do not fit together"],
         );
     }
@@ -224,7 +224,7 @@ fn coupled_pairs_need_a_learner_that_has_pairs() {
     let at = file.windows(3).position(|bytes| bytes == b"ovo").unwrap();
     file[at + 2] = b'r';
     assert_fails(
-        limen::model_from_bytes(&mut context(""), &with_right_checksum(file)),
+        limen::model_from_bytes(&mut context(""), &with_valid_checksum(file)),
         &["do not fit together"],
     );
 }

@@ -38,7 +38,7 @@ fn paths(svg: &str, attribute: &str, value: &str) -> Vec<Vec<[f64; 2]>> {
 }
 
 /// The value at a pixel across a panel, for data from 0 to `high`.
-fn across(pixel: f64, high: f64) -> f64 {
+fn x_value(pixel: f64, high: f64) -> f64 {
     (pixel / 400.0 * 1.06 - 0.03) * high
 }
 
@@ -54,13 +54,13 @@ fn a_long_curve_makes_a_small_file_with_the_right_area() {
     let area = |svg: &str| {
         let curve = paths(svg, "stroke", "#0072b2").remove(0);
         let strip = |pair: &[[f64; 2]]| {
-            (pair[1][0] - pair[0][0]) / 400.0 * 1.06 * across(400.0 - pair[0][1].midpoint(pair[1][1]), 1.0)
+            (pair[1][0] - pair[0][0]) / 400.0 * 1.06 * x_value(400.0 - pair[0][1].midpoint(pair[1][1]), 1.0)
         };
         curve.windows(2).map(strip).sum::<f64>()
     };
     assert_close(
         &[area(&roc), area(&pr)],
-        &figures(&evaluate(&predictions, ""), "auc average_precision"),
+        &metrics(&evaluate(&predictions, ""), "auc average_precision"),
         1e-3,
     );
     assert!(roc.len() < 50_000 && pr.len() < 50_000, "{} and {}", roc.len(), pr.len());
@@ -86,7 +86,7 @@ fn the_boundary_margins_and_support_vectors_lie_where_the_model_has_them() {
         crossing
             .map(|pair| pair[0][0])
             .filter(|x| (0.0..400.0).contains(x))
-            .map(|x| across(x, 10.0))
+            .map(|x| x_value(x, 10.0))
             .collect::<Vec<_>>()
     };
     assert_close(&crossings_of_the_middle("stroke-width", "1.2"), &[7.0], 0.01);

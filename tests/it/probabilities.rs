@@ -4,7 +4,7 @@ use crate::common::*;
 use limen::{Data, Model, Report, Scorer};
 use ndarray::{Array1, Array2, Axis};
 
-/// Synthetic. Each class has so many rows, normal about its own point on a circle. The columns differ in scale.
+/// Synthetic. Each class is normal about its own point on a circle. The columns differ in scale.
 fn circle(sizes: &[usize], radius: f64, seed: u64) -> Data {
     let mut random = random(seed);
     let mut line = |class: usize| {
@@ -25,17 +25,17 @@ fn is_recalibrated(model: &Model) -> bool {
 }
 
 #[test]
-fn after_any_sampler_the_mean_probability_is_the_true_share() {
+fn after_any_sampler_the_mean_probability_is_the_prevalence() {
     let samplers =
         ["cnn", "oss", "ncr", "enn", "tomek", "smote", "adasyn", "borderline_smote", "undersample"];
-    for (name, share) in [("yeast4", 51.0 / 1484.0), ("german_credit", 0.3)] {
+    for (name, prevalence) in [("yeast4", 51.0 / 1484.0), ("german_credit", 0.3)] {
         let data = read(example(name), "");
         for (sampler, learner) in
             samplers.iter().flat_map(|sampler| [(sampler, "logistic"), (sampler, "naive_bayes")])
         {
             let report = cv(&data, &format!("standardize | {sampler} | {learner}"), "folds=3").1;
             let mean = report.number("mean_probability").unwrap();
-            assert!((mean / share - 1.0).abs() < 0.12, "{name} {sampler} {learner}: {mean}");
+            assert!((mean / prevalence - 1.0).abs() < 0.12, "{name} {sampler} {learner}: {mean}");
             assert!(
                 report.warnings().iter().all(|warning| !warning.contains("fold")),
                 "{:?}",
@@ -46,7 +46,7 @@ fn after_any_sampler_the_mean_probability_is_the_true_share() {
 }
 
 #[test]
-fn the_luck_of_an_undersampling_does_not_move_the_mean_probability() {
+fn the_seed_of_an_undersampling_does_not_move_the_mean_probability() {
     let (train, new) = (circle(&[1960, 40], 1.0, 1), circle(&[9800, 200], 1.0, 2));
     for seed in 0..10 {
         let model = limen::fit(&mut context(&format!("seed={seed}")), &train, "undersample | logistic", "")
@@ -57,7 +57,7 @@ fn the_luck_of_an_undersampling_does_not_move_the_mean_probability() {
 }
 
 #[test]
-fn each_of_many_classes_keeps_its_share_on_new_rows() {
+fn each_of_many_classes_keeps_its_proportion_on_new_rows() {
     let (train, new) = (circle(&[800, 150, 50], 1.0, 1), circle(&[8000, 1500, 500], 1.0, 2));
     for recipe in
         ["cnn | logistic", "ncr | naive_bayes", "enn | logistic(multiclass=ovr)", "ncr | mlp(hidden=4)"]
@@ -79,18 +79,18 @@ fn recalibration_leaves_scores_and_labels_and_is_done_only_where_needed() {
     assert!(is_recalibrated(&model) && own.scores() == other.scores() && own.labels().eq(other.labels()));
     assert!(!is_recalibrated(&fit(&data, "oversample | logistic")));
     for threshold in ["fn_cost=5", "fn_cost=5, folds=3", "probability=0.2"] {
-        let cut = fit(&data, &format!("cnn | logistic | threshold({threshold})"));
-        assert_eq!(probabilities(&cut, &data), probabilities(&model, &data));
+        let thresholded = fit(&data, &format!("cnn | logistic | threshold({threshold})"));
+        assert_eq!(probabilities(&thresholded, &data), probabilities(&model, &data));
     }
 }
 
 #[test]
 fn an_overconfident_learner_is_recalibrated_though_its_means_are_right() {
-    // Eight copies of a column make naive Bayes eight times too sure, and the classes are nearly even.
+    // Eight copies of a column multiply the log odds of naive Bayes by eight, and the classes are nearly balanced.
     let mut random = random(12);
     let line = |row: usize| {
-        let is_rare = row % 41 < 20;
-        format!("{}{is_rare}\n", format!("{},", normal(&mut random) + f64::from(is_rare)).repeat(8))
+        let is_minority = row % 41 < 20;
+        format!("{}{is_minority}\n", format!("{},", normal(&mut random) + f64::from(is_minority)).repeat(8))
     };
     let data = read(format!("a,b,c,d,e,f,g,h,class\n{}", (0..2050).map(line).collect::<String>()), "");
     assert_close(
@@ -103,18 +103,18 @@ fn an_overconfident_learner_is_recalibrated_though_its_means_are_right() {
 }
 
 #[test]
-fn folds_that_nobody_asked_for_neither_warn_nor_fail() {
+fn implicit_inner_folds_neither_warn_nor_fail() {
     let quiet_fit = |data: &Data, recipe: &str| {
         let (model, report) = limen::fit(&mut context(""), data, recipe, "").unwrap();
         assert_eq!(report.warnings(), [""; 0], "{recipe}");
         model
     };
-    for rare in [1, 4] {
-        assert!(!is_recalibrated(&quiet_fit(&circle(&[40, rare], 0.5, 4), "cnn | logistic")));
+    for minority in [1, 4] {
+        assert!(!is_recalibrated(&quiet_fit(&circle(&[40, minority], 0.5, 4), "cnn | logistic")));
     }
     // In a fold, `smote` would have to lower `k`.
     quiet_fit(&circle(&[40, 6], 0.5, 4), "smote | logistic");
-    // The fold that holds out the least value scales it below 0, which this density refuses.
+    // The fold that holds out the smallest value scales it below 0, which this density refuses.
     let (data, recipe) = (circle(&[90, 30], 0.5, 4), "minmax | adasyn | naive_bayes(density=poisson)");
     assert!(!is_recalibrated(&quiet_fit(&data, recipe)));
     assert_fails(
@@ -142,7 +142,7 @@ fn a_fit_to_resampled_data_gives_the_probabilities_of_the_sampler_inside_the_rec
 }
 
 #[test]
-fn the_true_shares_survive_feature_maps_and_a_second_resampling() {
+fn the_class_proportions_survive_feature_maps_and_a_second_resampling() {
     let data = circle(&[900, 100], 0.8, 11);
     let mean = |model: &Model, data: &Data| probabilities(model, data).column(1).mean().unwrap();
     let twice = fit(&resample(&resample(&data, "cnn").0, "smote").0, "reweight(positive=3) | logistic");
@@ -153,7 +153,7 @@ fn the_true_shares_survive_feature_maps_and_a_second_resampling() {
 }
 
 #[test]
-fn a_search_judges_the_probabilities_that_its_winner_gives() {
+fn a_search_evaluates_the_probabilities_that_its_winner_gives() {
     let (two, three) = (circle(&[270, 30], 0.8, 5), circle(&[100, 60, 30], 1.5, 5));
     for (data, metric, recipe) in [
         (&two, "log_loss", "cnn | logistic(c=C)"),
@@ -180,9 +180,9 @@ fn coupled_pairs_come_near_the_true_probabilities() {
     for learner in ["svm", "svm(kernel=linear)", "logistic(multiclass=ovo)", "least_squares(multiclass=ovo)"]
     {
         let plain = predict(&fit(&train, &format!("standardize | {learner}")), &new);
-        for (method, slack) in [("platt", 0.08), ("isotonic", 0.12)] {
+        for (method, tolerance) in [("platt", 0.08), ("isotonic", 0.12)] {
             let model = fit(&train, &format!("standardize | {learner} | calibrate(method={method})"));
-            assert!(loss(&model) < best + slack, "{learner} {method}: {} against {best}", loss(&model));
+            assert!(loss(&model) < best + tolerance, "{learner} {method}: {} against {best}", loss(&model));
             assert_eq!(scores(&model, &new), plain.scores());
             assert_eq!(texts(&inspect(&model), "calibration.against")[0], "c0");
         }
@@ -205,7 +205,7 @@ fn one_row_at_a_time_gives_the_same_probabilities() {
     }
 }
 
-/// The softmax of the planes that a report gives in the user's units, for data whose features are numbers.
+/// The softmax of the coefficients that a report gives in the user's units, for data whose features are numbers.
 pub fn from_coefficients(report: &Report, data: &Data) -> Array2<f64> {
     let intercepts = report
         .number("intercept")

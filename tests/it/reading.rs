@@ -61,9 +61,9 @@ fn a_file_with_no_header_keeps_its_first_row() {
 
 #[test]
 fn quotes_may_follow_spaces_and_hold_line_breaks_of_any_kind() {
-    for ending in ["\n", "\r\n", "\r"] {
+    for line_ending in ["\n", "\r\n", "\r"] {
         let text = "x, note, class\n1, \"a, b\", no\n2,\"c\n\n\"\"d\"\"\",yes\n3,5\" pipe,no\n"
-            .replace('\n', ending);
+            .replace('\n', line_ending);
         assert_eq!(texts(&show(&read(&text, "")), "rows.note"), ["a, b", "c\n\n\"d\"", "5\" pipe"]);
         assert_fails(try_read(format!("{text}4,e"), ""), &["line 7"]);
     }
@@ -81,13 +81,13 @@ fn the_whole_file_settles_what_its_first_rows_only_suggest() {
 }
 
 #[test]
-fn a_long_file_reads_the_same_on_any_threads_and_its_faults_keep_their_lines() {
+fn a_long_file_reads_the_same_on_any_threads_and_its_errors_keep_their_lines() {
     const ROWS: usize = 100_000;
-    for (ending, note) in [("\n", "a"), ("\r\n", "\"a, b\""), ("\r", "a"), ("\n", "\"\n\n\nb\"")] {
+    for (line_ending, note) in [("\n", "a"), ("\r\n", "\"a, b\""), ("\r", "a"), ("\n", "\"\n\n\nb\"")] {
         let rows: String =
             (0..ROWS).map(|row| format!("{row}.5,{note},{},c{}\n\n", row % 3, row / 30_000)).collect();
         let read_with = |threads: &str, last: &str| {
-            let text = format!("x,note,w,class\n{rows}{last}").replace('\n', ending);
+            let text = format!("x,note,w,class\n{rows}{last}").replace('\n', line_ending);
             limen::data_from_bytes(&mut context(threads), "long.csv", text.as_bytes(), "weight=w")
         };
         for threads in ["threads=1", "threads=3"] {
@@ -119,7 +119,7 @@ fn missing_values_have_their_usual_spellings() {
 }
 
 #[test]
-fn what_is_ambiguous_or_faulty_is_refused_with_its_place() {
+fn what_is_ambiguous_or_invalid_is_refused_with_its_location() {
     let typo = format!("income,class\n{}12O,yes\n", "100,no\n".repeat(9));
     let cases: [(&[u8], &[&str]); 18] = [
         (b"NA,a,x\n1,b,y\n3,a,x\n", &["line 1", "header="]),
@@ -148,15 +148,15 @@ fn what_is_ambiguous_or_faulty_is_refused_with_its_place() {
 
 #[test]
 fn the_option_that_an_error_names_settles_it() {
-    let amounts = |options| numbers(&show(&read("a;class\n1,234;no\n5;yes\n", options)), "rows.a");
-    assert_eq!((amounts("decimal='.'"), amounts("decimal=','")), (vec![1234.0, 5.0], vec![1.234, 5.0]));
+    let values = |options| numbers(&show(&read("a;class\n1,234;no\n5;yes\n", options)), "rows.a");
+    assert_eq!((values("decimal='.'"), values("decimal=','")), (vec![1234.0, 5.0], vec![1.234, 5.0]));
     assert_eq!(texts(&show(&read(b"a,class\n2,caf\xe9\n", "encoding=windows-1252")), "rows.class"), ["café"]);
     assert_eq!(numbers(&show(&read("id,2019\nx,1\n", "header=true")), "rows.2019"), [1.0]);
     assert_eq!(texts(&show(&read("a,class\n01,no\n1,yes\n", "categorical=[a]")), "rows.a"), ["01", "1"]);
 }
 
 #[test]
-fn what_is_valid_but_probably_unmeant_warns() {
+fn what_is_valid_but_probably_unintended_warns() {
     let report = |cell: &dyn Fn(usize) -> String| {
         try_read(format!("x,class\n{}", (0..30).map(|n| format!("{}\n", cell(n))).collect::<String>()), "")
             .unwrap()
@@ -218,7 +218,7 @@ fn saved_data_reads_back_bit_for_bit_and_formulas_stay_text() {
         let path = folder.path().join(name);
         limen::save_data(&mut context(""), &data, &path, "").unwrap();
         let saved = std::fs::read_to_string(&path).unwrap();
-        assert!(["'=word", "'=1+1", "'@x"].iter().all(|inert| saved.contains(inert)), "{saved}");
+        assert!(["'=word", "'=1+1", "'@x"].iter().all(|escaped| saved.contains(escaped)), "{saved}");
         assert_eq!(json(&show(&read(saved, ""))), json(&show(&data)));
         limen::save_data(&mut context(""), &data, &path, "escape=false").unwrap();
         assert!(!std::fs::read_to_string(&path).unwrap().contains("'="));

@@ -1,5 +1,5 @@
-//! Samplers against plain quadratic twins, and the invariants of the random ones. The synthetic tables have
-//! whole-number columns, so ties and duplicates abound and the twins' distances are exact.
+//! Samplers against brute-force references, and the invariants of the random ones. The synthetic tables have
+//! integer columns, so ties and duplicates are common and the references' distances are exact.
 
 use crate::common::*;
 use limen::Data;
@@ -22,8 +22,14 @@ fn table(seed: u64) -> Table {
         1 => (700, 20, 3),
         _ => (random.random_range(4..60), random.random_range(1..4), random.random_range(1..12)),
     };
-    let kinds: usize = random.random_range(2..5);
-    let class = |row| if row < kinds { row } else { random.random_range(0..2 * kinds).saturating_sub(kinds) };
+    let class_count: usize = random.random_range(2..5);
+    let class = |row| {
+        if row < class_count {
+            row
+        } else {
+            random.random_range(0..2 * class_count).saturating_sub(class_count)
+        }
+    };
     let classes: Vec<usize> = (0..rows).map(class).collect();
     let mut number = |class: usize| (random.random_range(0..span) + class * span / 4) as f64;
     let numbers: Vec<Vec<f64>> =
@@ -69,7 +75,7 @@ impl Table {
         (0..=*self.classes.iter().max().unwrap()).map(|class| self.members(class).len()).collect()
     }
 
-    fn rare(&self) -> usize {
+    fn minority(&self) -> usize {
         let sizes = self.sizes();
         (0..sizes.len()).rev().min_by_key(|&class| sizes[class]).unwrap()
     }
@@ -92,12 +98,12 @@ impl Table {
         votes.iter().any(|&count| count > votes[self.classes[row]])
     }
 
-    fn strangers(&self, row: usize, k: usize) -> usize {
+    fn other_class_count(&self, row: usize, k: usize) -> usize {
         let votes = self.votes(row, k);
         votes.iter().sum::<usize>() - votes[self.classes[row]]
     }
 
-    fn without_links(&self, rows: &[usize], spared: Option<usize>) -> Vec<usize> {
+    fn without_tomek_links(&self, rows: &[usize], protected: Option<usize>) -> Vec<usize> {
         let radius = |&a: &usize| {
             rows.iter().filter(|&&b| b != a).map(|&b| self.distances[a][b]).fold(f64::MAX, f64::min)
         };
@@ -109,13 +115,13 @@ impl Table {
             ends.iter().any(is_partner)
         };
         ends.iter()
-            .filter(|&&end| Some(self.classes[end.0]) == spared || !is_linked(end))
+            .filter(|&&end| Some(self.classes[end.0]) == protected || !is_linked(end))
             .map(|end| end.0)
             .collect()
     }
 
     fn condensed(&self, seed: usize, passes: usize) -> Vec<usize> {
-        let mut store = [self.members(self.rare()), vec![seed]].concat();
+        let mut store = [self.members(self.minority()), vec![seed]].concat();
         for _ in 0..passes {
             let before = store.len();
             for row in self.all() {
@@ -132,20 +138,20 @@ impl Table {
         store
     }
 
-    /// The rows that a remover keeps, once it is seen that it left them as they were.
+    /// The rows that an undersampler keeps. Asserts that their values are unchanged.
     fn kept(&self, recipe: &str) -> Vec<usize> {
         let result = match limen::resample(&mut context(""), &self.data, recipe, "") {
             Err(error) if error.message().contains("every row") => return Vec::new(),
             result => result.unwrap().0,
         };
         let kept: Vec<usize> =
-            result.origins().unwrap().map(|(row, partner)| partner.map_or(row, |_| usize::MAX)).collect();
+            result.origins().unwrap().map(|(row, neighbor)| neighbor.map_or(row, |_| usize::MAX)).collect();
         let (old, new) = (cells(&self.data), cells(&result));
         assert!(kept.is_sorted_by(|a, b| a < b) && kept.iter().map(|&row| &old[row]).eq(&new), "{recipe}");
         kept
     }
 
-    /// How many rows an adder made from each row, once every new row is seen to keep the rules.
+    /// How many rows an oversampler made from each row. Asserts that every new row follows its rules.
     fn quotas(&self, step: &str, k: Option<usize>) -> Vec<usize> {
         let recipe = format!("{step}(ratio=0.8{})", k.map_or(String::new(), |k| format!(", k={k}")));
         let (result, report) = resample(&self.data, &recipe);
@@ -157,22 +163,22 @@ impl Table {
         let (old, new, mut quotas) = (cells(&self.data), cells(&result), vec![0; self.classes.len()]);
         assert_eq!(new[..old.len()], old);
         let made = result.origins().unwrap().zip(result.labels().unwrap()).zip(&new).skip(old.len());
-        for (((source, partner), class), values) in made {
+        for (((source, neighbor), class), values) in made {
             quotas[source] += 1;
             assert_eq!(class, Some(self.classes[source]));
             let neighbors = self.nearest(source, &self.members(self.classes[source]), k.unwrap_or(0));
-            let Some(partner) = partner else {
+            let Some(neighbor) = neighbor else {
                 assert!(neighbors.is_empty() && *values == old[source]);
                 continue;
             };
-            assert!(neighbors.contains(&partner));
-            let ends = || self.numbers[source].iter().zip(&self.numbers[partner]).zip(values);
-            let gap = ends()
+            assert!(neighbors.contains(&neighbor));
+            let ends = || self.numbers[source].iter().zip(&self.numbers[neighbor]).zip(values);
+            let step_size = ends()
                 .find(|((near, far), _)| near != far)
                 .map_or(0.0, |((near, far), x)| (x - near) / (far - near));
             assert!(
-                (0.0..=1.0).contains(&gap)
-                    && ends().all(|((near, far), x)| (near + gap * (far - near) - x).abs() < 1e-9)
+                (0.0..=1.0).contains(&step_size)
+                    && ends().all(|((near, far), x)| (near + step_size * (far - near) - x).abs() < 1e-9)
             );
             if let Some(colours) = &self.colours {
                 let count = |&&row: &&usize| {
@@ -196,51 +202,54 @@ fn are_even(quotas: impl Iterator<Item = usize> + Clone) -> bool {
 }
 
 #[test]
-fn tomek_agrees_with_its_twin() {
+fn tomek_agrees_with_brute_force() {
     for table in tables() {
-        assert_eq!(table.kept("tomek"), table.without_links(&table.all(), Some(table.rare())));
-        assert_eq!(table.kept("tomek(remove=all)"), table.without_links(&table.all(), None));
+        assert_eq!(table.kept("tomek"), table.without_tomek_links(&table.all(), Some(table.minority())));
+        assert_eq!(table.kept("tomek(remove=all)"), table.without_tomek_links(&table.all(), None));
     }
 }
 
 #[test]
-fn enn_and_ncr_agree_with_their_twins() {
+fn enn_and_ncr_agree_with_brute_force() {
     for (table, k) in tables().zip([3, 1, 4, 5, 2, 70, 3].into_iter().cycle()) {
-        let (all, rare) = (table.all(), table.rare());
-        let is_wrong: Vec<bool> = all.iter().map(|&row| table.is_misclassified(row, k)).collect();
-        let wrong_rare = table.members(rare).into_iter().filter(|&row| is_wrong[row]);
-        let blamed: Vec<usize> = wrong_rare.flat_map(|row| table.nearest(row, &all, k)).collect();
+        let (all, minority) = (table.all(), table.minority());
+        let misclassified: Vec<bool> = all.iter().map(|&row| table.is_misclassified(row, k)).collect();
+        let misclassified_minority = table.members(minority).into_iter().filter(|&row| misclassified[row]);
+        let misleading: Vec<usize> =
+            misclassified_minority.flat_map(|row| table.nearest(row, &all, k)).collect();
         let those =
             |stays: &dyn Fn(usize) -> bool| all.iter().copied().filter(|&row| stays(row)).collect::<Vec<_>>();
-        assert_eq!(table.kept(&format!("enn(k={k}, remove=all)")), those(&|row| !is_wrong[row]));
+        assert_eq!(table.kept(&format!("enn(k={k}, remove=all)")), those(&|row| !misclassified[row]));
         assert_eq!(
             table.kept(&format!("enn(k={k})")),
-            those(&|row| table.classes[row] == rare || !is_wrong[row])
+            those(&|row| table.classes[row] == minority || !misclassified[row])
         );
         assert_eq!(
             table.kept(&format!("ncr(k={k})")),
-            those(&|row| table.classes[row] == rare || !(is_wrong[row] || blamed.contains(&row)))
+            those(&|row| table.classes[row] == minority || !(misclassified[row] || misleading.contains(&row)))
         );
     }
 }
 
 #[test]
-fn cnn_and_oss_agree_with_their_twins_for_some_seed_row() {
+fn cnn_and_oss_agree_with_brute_force_for_some_seed_row() {
     for table in tables().filter(|table| table.sizes().len() == 2 && table.classes.len() < 100) {
-        let (seeds, rare) = (table.members(1 - table.rare()), Some(table.rare()));
+        let (seeds, minority) = (table.members(1 - table.minority()), Some(table.minority()));
         let [cnn, oss] = ["cnn", "oss"].map(|step| table.kept(step));
         assert!(seeds.iter().any(|&seed| table.condensed(seed, usize::MAX) == cnn));
-        assert!(seeds.iter().any(|&seed| table.without_links(&table.condensed(seed, 1), rare) == oss));
+        assert!(
+            seeds.iter().any(|&seed| table.without_tomek_links(&table.condensed(seed, 1), minority) == oss)
+        );
     }
 }
 
 #[test]
-fn what_cnn_keeps_labels_every_other_row_rightly() {
+fn what_cnn_keeps_classifies_every_other_row_correctly() {
     for table in tables() {
-        let (kept, rare) = (table.kept("cnn"), table.rare());
+        let (kept, minority) = (table.kept("cnn"), table.minority());
         for row in table.all().into_iter().filter(|row| !kept.contains(row)) {
             assert!(
-                table.classes[row] != rare
+                table.classes[row] != minority
                     && table.classes[table.nearest(row, &kept, 1)[0]] == table.classes[row]
             );
         }
@@ -248,9 +257,9 @@ fn what_cnn_keeps_labels_every_other_row_rightly() {
 }
 
 #[test]
-fn undersample_cuts_each_class_to_size() {
+fn undersample_reduces_each_class_to_size() {
     for table in tables() {
-        let (kept, size) = (table.kept("undersample(ratio=0.75)"), table.sizes()[table.rare()] * 4 / 3);
+        let (kept, size) = (table.kept("undersample(ratio=0.75)"), table.sizes()[table.minority()] * 4 / 3);
         for (class, rows) in table.sizes().into_iter().enumerate() {
             assert_eq!(kept.iter().filter(|&&row| table.classes[row] == class).count(), rows.min(size));
         }
@@ -274,7 +283,7 @@ fn borderline_smote_grows_only_from_rows_in_danger() {
     for table in tables() {
         let (quotas, m) = (table.quotas("borderline_smote", Some(4)), 10.min(table.classes.len() - 1));
         for members in (0..table.sizes().len()).map(|class| table.members(class)) {
-            let is_in_danger = |&row: &usize| (m..2 * m).contains(&(2 * table.strangers(row, m)));
+            let is_in_danger = |&row: &usize| (m..2 * m).contains(&(2 * table.other_class_count(row, m)));
             let (mut sources, mut others): (Vec<usize>, Vec<usize>) =
                 members.into_iter().partition(is_in_danger);
             if sources.is_empty() {
@@ -294,15 +303,16 @@ fn adasyn_s_quotas_agree_with_handing_out_one_row_at_a_time() {
         let quotas = table.quotas("adasyn", Some(5));
         for members in (0..table.sizes().len()).map(|class| table.members(class)) {
             let found: Vec<usize> = members.iter().map(|&row| quotas[row]).collect();
-            let mut claims: Vec<usize> = members.iter().map(|&row| table.strangers(row, 5)).collect();
-            if claims.iter().all(|&claim| claim == 0) {
-                claims.fill(1);
+            let mut densities: Vec<usize> =
+                members.iter().map(|&row| table.other_class_count(row, 5)).collect();
+            if densities.iter().all(|&density| density == 0) {
+                densities.fill(1);
             }
             let (total, sum, mut wanted) =
-                (found.iter().sum::<usize>(), claims.iter().sum::<usize>(), vec![0; claims.len()]);
+                (found.iter().sum::<usize>(), densities.iter().sum::<usize>(), vec![0; densities.len()]);
             for _ in 0..total {
-                let owed = |&at: &usize| (total * claims[at]) as i64 - (wanted[at] * sum) as i64;
-                let next = (0..claims.len()).rev().max_by_key(owed).unwrap();
+                let shortfall = |&at: &usize| (total * densities[at]) as i64 - (wanted[at] * sum) as i64;
+                let next = (0..densities.len()).rev().max_by_key(shortfall).unwrap();
                 wanted[next] += 1;
             }
             assert_eq!(found, wanted);
@@ -311,11 +321,12 @@ fn adasyn_s_quotas_agree_with_handing_out_one_row_at_a_time() {
 }
 
 #[test]
-fn example_types_agree_with_their_twin() {
+fn example_types_agree_with_brute_force() {
     for table in tables().filter(|table| table.classes.len() > 5) {
         let report = limen::describe(&mut context(""), &table.data, "k=5").unwrap();
-        let kind =
-            |row| ["safe", "safe", "borderline", "borderline", "rare", "outlier"][table.strangers(row, 5)];
+        let kind = |row| {
+            ["safe", "safe", "borderline", "borderline", "rare", "outlier"][table.other_class_count(row, 5)]
+        };
         let types: Vec<&str> = table.all().into_iter().map(kind).collect();
         assert_eq!(texts(&report, "row_types.type"), types);
         for name in ["safe", "borderline", "rare", "outlier"] {

@@ -3,7 +3,7 @@
 use crate::common::*;
 use limen::{Data, Report};
 
-const ADDERS: [&str; 4] = ["oversample", "smote", "borderline_smote", "adasyn"];
+const OVERSAMPLERS: [&str; 4] = ["oversample", "smote", "borderline_smote", "adasyn"];
 const CLEANERS: [&str; 5] = ["tomek", "enn", "cnn", "oss", "ncr"];
 
 fn try_resample(data: &Data, recipe: &str) -> limen::Result<(Data, Report)> {
@@ -28,7 +28,7 @@ fn synthetic_rows_lie_between_near_neighbours_in_the_user_s_units() {
     let scaled = limen::transform(&mut context(""), &fit(&data, "minmax | svm"), &data, "").unwrap().0;
     let distance =
         |a: usize, b: usize| (&value_table(&scaled).row(a) - &value_table(&scaled).row(b)).pow2().sum();
-    let rare: Vec<usize> = data
+    let minority: Vec<usize> = data
         .labels()
         .unwrap()
         .enumerate()
@@ -36,26 +36,27 @@ fn synthetic_rows_lie_between_near_neighbours_in_the_user_s_units() {
         .map(|(row, _)| row)
         .collect();
     let origins = numbers(&shown, "origin.row").into_iter().zip(numbers(&shown, "origin.neighbor"));
-    for (row, (source, partner)) in origins.enumerate().skip(data.rows()) {
-        let (source, partner) = (source as usize - 1, partner as usize - 1);
-        assert!(source != partner && rare.contains(&source) && rare.contains(&partner));
+    for (row, (source, neighbor)) in origins.enumerate().skip(data.rows()) {
+        let (source, neighbor) = (source as usize - 1, neighbor as usize - 1);
+        assert!(source != neighbor && minority.contains(&source) && minority.contains(&neighbor));
         assert!(
-            rare.iter()
+            minority
+                .iter()
                 .filter(
-                    |&&other| other != source && distance(source, other) < distance(source, partner) - 1e-12
+                    |&&other| other != source && distance(source, other) < distance(source, neighbor) - 1e-12
                 )
                 .count()
                 < 3
         );
         let (along, whole) =
-            (&values.row(row) - &values.row(source), &values.row(partner) - &values.row(source));
-        let gap = along.dot(&whole) / whole.dot(&whole);
-        assert!((0.0..=1.0).contains(&gap) && (along - whole * gap).pow2().sum() < 1e-24);
+            (&values.row(row) - &values.row(source), &values.row(neighbor) - &values.row(source));
+        let step_size = along.dot(&whole) / whole.dot(&whole);
+        assert!((0.0..=1.0).contains(&step_size) && (along - whole * step_size).pow2().sum() < 1e-24);
     }
 }
 
 #[test]
-fn a_synthetic_category_is_the_neighbours_commonest_or_else_the_nearest_s() {
+fn a_synthetic_category_is_the_neighbours_most_frequent_or_else_the_nearest_s() {
     let text = format!(
         "x,colour,class\n0,red,yes\n10,green,yes\n21,blue,yes\n33,blue,yes\n{}",
         "99,red,no\n".repeat(8)
@@ -95,7 +96,7 @@ fn balanced_data_keeps_the_positive_class_that_it_had() {
 }
 
 #[test]
-fn a_chain_spares_the_class_that_began_smallest_and_names_the_user_s_rows() {
+fn a_chain_keeps_the_original_minority_class_and_names_the_user_s_rows() {
     let yeast = read(example("yeast4"), "");
     assert_eq!(sizes(&yeast, "smote(ratio=2) | undersample"), [1433.0, 2866.0]);
     assert_eq!(sizes(&yeast, "smote(ratio=2) | enn")[1], 2866.0);
@@ -103,10 +104,10 @@ fn a_chain_spares_the_class_that_began_smallest_and_names_the_user_s_rows() {
     let (result, report) = resample(&yeast, recipe);
     let (old, new) = (value_table(&yeast), value_table(&result));
     let mut synthetic = 0.0;
-    for (row, (source, partner)) in result.origins().unwrap().enumerate() {
-        let ends = old.row(source).into_iter().zip(old.row(partner.unwrap_or(source)));
+    for (row, (source, neighbor)) in result.origins().unwrap().enumerate() {
+        let ends = old.row(source).into_iter().zip(old.row(neighbor.unwrap_or(source)));
         assert!(ends.zip(new.row(row)).all(|((&a, &b), x)| (a.min(b)..=a.max(b)).contains(x)));
-        synthetic += f64::from(partner.is_some());
+        synthetic += f64::from(neighbor.is_some());
     }
     let [rows, added, removed] = ["rows", "added", "removed"].map(|name| report.number(name).unwrap());
     assert!(added == synthetic && added < 459.0 && rows == 1484.0 + added - removed);
@@ -114,7 +115,7 @@ fn a_chain_spares_the_class_that_began_smallest_and_names_the_user_s_rows() {
 }
 
 #[test]
-fn of_equally_small_classes_the_positive_one_is_spared() {
+fn of_equally_small_classes_the_positive_one_is_the_minority() {
     let rows = "x,class\n0,a\n1,b\n10,a\n20,b\n";
     assert_eq!(sizes(&read(rows, "positive=a"), "tomek"), [2.0, 1.0]);
     assert_eq!(sizes(&read(rows, "positive=b"), "tomek"), [1.0, 2.0]);
@@ -122,11 +123,11 @@ fn of_equally_small_classes_the_positive_one_is_spared() {
 }
 
 #[test]
-fn only_the_steps_that_measure_distances_refuse_gaps() {
+fn only_the_steps_that_measure_distances_refuse_missing_values() {
     let data = read("x,c,class\n1,red,no\n2,red,no\n3,blue,no\n,,yes\n", "");
     assert_eq!(sizes(&data, "oversample | undersample | reweight"), [3.0, 3.0]);
     assert_eq!(numbers(&resample(&data, "oversample").1, "columns.missing"), [3.0, 3.0]);
-    for step in ADDERS[1..].iter().chain(&CLEANERS) {
+    for step in OVERSAMPLERS[1..].iter().chain(&CLEANERS) {
         assert_fails(try_resample(&data, step), &["`x`", "row 4", &format!("`impute` before `{step}`")]);
     }
     assert_fails(limen::describe(&mut context(""), &data, "k=2"), &["`x`", "row 4", "`impute=true`"]);
@@ -135,25 +136,25 @@ fn only_the_steps_that_measure_distances_refuse_gaps() {
 
 #[test]
 fn awkward_data_gives_a_warning_or_a_clear_error() {
-    let lone = read("x,class\n0,no\n1,no\n2,no\n3,no\n9,yes\n", "");
+    let singleton = read("x,class\n0,no\n1,no\n2,no\n3,no\n9,yes\n", "");
     let balanced = read("x,class\n0,no\n1,no\n2,yes\n3,yes\n", "");
     let identical = read(format!("x,class\n{}{}", "7,no\n".repeat(12), "7,yes\n".repeat(6)), "");
-    for step in ADDERS {
-        assert_warns(&resample(&lone, step).1, "one row");
+    for step in OVERSAMPLERS {
+        assert_warns(&resample(&singleton, step).1, "one row");
         assert_warns(&resample(&balanced, step).1, "added no rows");
-        assert_fails(try_resample(&lone, &format!("{step}(ratio=1e15)")), &["memory limit", "`ratio=`"]);
-        assert_warns(&resample(&lone, &format!("{step}(ratio=100)")).1, "the larger ones");
+        assert_fails(try_resample(&singleton, &format!("{step}(ratio=1e15)")), &["memory limit", "`ratio=`"]);
+        assert_warns(&resample(&singleton, &format!("{step}(ratio=100)")).1, "the larger ones");
         assert_eq!(sizes(&identical, step), [12.0, 12.0]);
     }
     assert_warns(&resample(&identical, "smote").1, "identical");
-    assert_warns(&resample(&lone, "undersample").1, "only one row");
+    assert_warns(&resample(&singleton, "undersample").1, "only one row");
     assert_warns(&resample(&balanced, "undersample").1, "removed no rows");
-    assert_warns(&resample(&lone, "undersample(ratio=1e-300)").1, "removed no rows");
+    assert_warns(&resample(&singleton, "undersample(ratio=1e-300)").1, "removed no rows");
     assert_fails(try_resample(&balanced, "undersample(ratio=1e9)"), &["no rows", "at most 2"]);
-    assert_warns(&resample(&lone, "enn(k=1e12)").1, "k=4");
-    assert_warns(&resample(&lone, "borderline_smote").1, "m=4");
+    assert_warns(&resample(&singleton, "enn(k=1e12)").1, "k=4");
+    assert_warns(&resample(&singleton, "borderline_smote").1, "m=4");
     for step in CLEANERS {
-        assert_eq!([sizes(&lone, step)[1], sizes(&identical, step)[1]], [1.0, 6.0]);
+        assert_eq!([sizes(&singleton, step)[1], sizes(&identical, step)[1]], [1.0, 6.0]);
     }
 }
 
@@ -169,7 +170,7 @@ fn a_class_can_be_cleaned_away_from_data_but_not_from_a_model() {
     assert_warns(&report, "left that class alone");
 
     let three = read("x,class\n0,a\n1,a\n2,a\n3,a\n4,a\n0.5,b\n3.5,b\n50,c\n", "");
-    for step in ADDERS.iter().chain(&CLEANERS).chain(&["undersample", "reweight"]) {
+    for step in OVERSAMPLERS.iter().chain(&CLEANERS).chain(&["undersample", "reweight"]) {
         assert_eq!(sizes(&three, &format!("enn | {step}"))[1], 0.0);
     }
 }
@@ -183,10 +184,10 @@ fn a_category_of_many_levels_costs_no_memory_for_each() {
 }
 
 #[test]
-fn no_row_is_its_own_partner() {
+fn no_row_is_its_own_neighbour() {
     let more =
         resample(&read("x,class\n0,no\n1,no\n2,no\n3,no\n8,yes\n", ""), "oversample(ratio=0.5) | smote").0;
-    assert!(more.rows() == 8 && more.origins().unwrap().all(|(_, partner)| partner.is_none()));
+    assert!(more.rows() == 8 && more.origins().unwrap().all(|(_, neighbor)| neighbor.is_none()));
 }
 
 #[test]
@@ -223,11 +224,11 @@ fn reweight_multiplies_the_user_s_weights() {
 }
 
 #[test]
-fn the_diagnosis_follows_how_the_rare_class_lies() {
+fn the_diagnosis_follows_the_class_overlap() {
     let describe = |data: &Data, options| limen::describe(&mut context(""), data, options).unwrap();
-    let line_of = |is_rare: fn(usize) -> bool| {
+    let line_of = |is_minority: fn(usize) -> bool| {
         read(
-            format!("x,class\n{}", (0..120).map(|x| format!("{x},{}\n", is_rare(x))).collect::<String>()),
+            format!("x,class\n{}", (0..120).map(|x| format!("{x},{}\n", is_minority(x))).collect::<String>()),
             "",
         )
     };
@@ -244,12 +245,15 @@ fn the_diagnosis_follows_how_the_rare_class_lies() {
     let credit = read(example("german_credit"), "");
     assert_warns(&describe(&credit, "k=5"), "`credit_amount`");
     assert!(describe(&credit, "k=5 standardize=true").warnings().is_empty());
-    let aside = read("x,w,class\n0,1,a\n0.5,0,b\n1,1,a\n8,1,b\n9,1,b\n", "weight=w");
-    assert_eq!(texts(&describe(&aside, "k=1"), "row_types.type"), ["safe", "<null>", "safe", "safe", "safe"]);
+    let with_zero_weight = read("x,w,class\n0,1,a\n0.5,0,b\n1,1,a\n8,1,b\n9,1,b\n", "weight=w");
+    assert_eq!(
+        texts(&describe(&with_zero_weight, "k=1"), "row_types.type"),
+        ["safe", "<null>", "safe", "safe", "safe"]
+    );
 }
 
 #[test]
-fn a_huge_stand_in_for_a_missing_value_is_refused_where_it_would_tie_all_other_rows() {
+fn a_huge_sentinel_for_a_missing_value_is_refused_where_it_would_tie_all_other_rows() {
     let rows: String = (0..20).map(|row| format!("{row},{},{}\n", row % 3, ["a", "b"][row / 14])).collect();
     let with = |extra: &str, recipe| {
         limen::resample(&mut context(""), &read(format!("x,y,class\n{rows}{extra}"), ""), recipe, "")

@@ -1,4 +1,4 @@
-//! Where `save` writes: the endings of names, owners, links and pipes.
+//! Where `save` writes: file extensions, owners, links and pipes.
 
 use std::fs;
 
@@ -7,7 +7,7 @@ use crate::common::*;
 const TABLE: &str = "x,class\n1,no\n2,yes\n";
 
 #[test]
-fn an_ending_that_names_another_format_needs_format() {
+fn an_extension_that_names_another_format_needs_format() {
     let (folder, data, context) = (tempfile::tempdir().unwrap(), read(TABLE, ""), &mut context(""));
     let model = fit(&data, "logistic");
     let scored = predict(&model, &data);
@@ -36,7 +36,7 @@ fn an_ending_that_names_another_format_needs_format() {
 }
 
 #[test]
-fn an_ending_that_promises_nothing_gets_csv() {
+fn an_extension_that_names_no_format_gets_csv() {
     let (folder, data) = (tempfile::tempdir().unwrap(), read(TABLE, ""));
     let saved = |name| {
         limen::save_data(&mut context(""), &data, folder.path().join(name), "").unwrap();
@@ -83,7 +83,7 @@ mod unix {
     }
 
     #[test]
-    fn a_link_to_nothing_yet_stays_a_link() {
+    fn a_dangling_link_stays_a_link() {
         let (folder, data) = (tempfile::tempdir().unwrap(), read(TABLE, ""));
         let [link, target, cycle] = ["link", "target", "cycle"].map(|name| folder.path().join(name));
         symlink("target", &link).unwrap();

@@ -33,7 +33,7 @@ fn classes_may_be_words_and_a_time_of_day_is_no_pair() {
 }
 
 #[test]
-fn a_fault_is_named_with_its_line() {
+fn an_error_is_named_with_its_line() {
     for (line, said) in [
         ("1 2:1 2:3", "index 2 occurs twice"),
         ("1 2:", "`2:` has no number"),

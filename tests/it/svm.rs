@@ -7,11 +7,11 @@ const LINE: &str = "x,class\n0,no\n1,no\n2,no\n4,yes\n5,yes\n";
 /// Three synthetic classes around the corners of a triangle, overlapping a little.
 fn triangle() -> String {
     let row = |n: usize| {
-        let (class, wobble) = (n % 3, |k: f64| (n as f64 * k).sin() * 1.2);
+        let (class, jitter) = (n % 3, |k: f64| (n as f64 * k).sin() * 1.2);
         format!(
             "{},{},{}\n",
-            [0.0, 2.0, 1.0][class] + wobble(1.7),
-            [0.0, 0.0, 2.0][class] + wobble(2.9),
+            [0.0, 2.0, 1.0][class] + jitter(1.7),
+            [0.0, 0.0, 2.0][class] + jitter(2.9),
             ["a", "b", "c"][class]
         )
     };
@@ -44,7 +44,7 @@ fn the_hard_margin_on_a_line_is_the_textbook_s() {
 }
 
 #[test]
-fn xor_yields_to_a_quadratic_kernel_and_not_to_a_line() {
+fn a_quadratic_kernel_separates_xor_and_a_linear_one_does_not() {
     let xor = read("a,b,class\n-1,-1,no\n-1,1,yes\n1,-1,yes\n1,1,no\n", "");
     let model = fit(&xor, "svm(kernel=poly, degree=2, gamma=1, c=inf, tolerance=1e-8)");
     assert_close(&numbers(&inspect(&model), "support.alpha"), &[0.125; 4], 1e-7);
@@ -141,7 +141,7 @@ fn count_two_is_the_row_twice_and_count_zero_is_no_row() {
 }
 
 #[test]
-fn each_pair_is_the_machine_that_its_two_classes_would_get_alone() {
+fn each_pair_is_the_binary_svm_that_its_two_classes_would_get_alone() {
     let (text, recipe) = (triangle(), "svm(kernel=linear, tolerance=1e-9)");
     let data = read(&text, "");
     let model = fit(&data, recipe);
@@ -154,12 +154,12 @@ fn each_pair_is_the_machine_that_its_two_classes_would_get_alone() {
     let alone = inspect(&fit(&read(without_b, "positive=c"), recipe));
     assert_close(&numbers(&report, "weights.weight")[2..4], &numbers(&alone, "weights.weight"), 1e-6);
     assert_close(&numbers(&report, "pairs.bias")[1..2], &[alone.number("bias").unwrap()], 1e-6);
-    let figures = limen::evaluate(&mut context(""), &predict(&model, &data), "").unwrap();
-    assert!(figures.number("accuracy").unwrap() > 0.7 && figures.number("auc").unwrap() > 0.85);
+    let evaluation = limen::evaluate(&mut context(""), &predict(&model, &data), "").unwrap();
+    assert!(evaluation.number("accuracy").unwrap() > 0.7 && evaluation.number("auc").unwrap() > 0.85);
 }
 
 #[test]
-fn doubtful_options_warn() {
+fn questionable_options_warn() {
     for (recipe, word) in [
         ("svm(kernel=sigmoid)", "Mercer"),
         ("svm(kernel=poly, coef0=-1)", "Mercer"),
@@ -204,8 +204,8 @@ fn extreme_values_give_a_finite_answer_or_a_clear_error() {
 }
 
 #[test]
-fn single_precision_is_given_up_where_its_errors_hide_from_the_gap() {
-    // With every multiplier at its bound, the gap is negative.
+fn single_precision_is_abandoned_where_the_kkt_gap_cannot_show_its_errors() {
+    // With every multiplier at its bound, the KKT gap is negative.
     let alternating = read("x,class\n0,0\n1,1\n2,0\n3,1\n", "");
     assert_close(
         &scores(&fit(&alternating, "svm(c=1e6, gamma=1e-7)"), &alternating),

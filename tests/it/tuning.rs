@@ -11,9 +11,9 @@ fn some_credit() -> String {
     example("german_credit").split_inclusive('\n').take(301).collect()
 }
 
-/// So the steps that candidates share change no result.
+/// This shows that sharing steps between candidates changes no result.
 #[test]
-fn each_candidate_scores_as_in_a_cv_of_its_own_and_the_winner_is_a_lone_fit() {
+fn each_candidate_scores_as_in_a_cv_of_its_own_and_the_winner_equals_a_plain_fit() {
     let data = read(some_credit(), "");
     for (recipe, metric, options, count) in [
         (
@@ -53,9 +53,9 @@ fn each_candidate_scores_as_in_a_cv_of_its_own_and_the_winner_is_a_lone_fit() {
     }
 }
 
-/// Machines that differ only in C are fitted and scored together, in whatever order they are listed.
+/// SVMs that differ only in C are fitted and scored together, in whatever order they are listed.
 #[test]
-fn a_path_of_c_agrees_with_lone_fits_to_the_tolerance() {
+fn warm_starts_along_c_agree_with_separate_fits_to_the_tolerance() {
     let mut random = random(2);
     let lines = (0..240).map(|row| {
         format!("{},{},{}\n", normal(&mut random) + f64::from(row % 3), normal(&mut random), row % 3)
@@ -80,7 +80,7 @@ fn a_path_of_c_agrees_with_lone_fits_to_the_tolerance() {
 }
 
 #[test]
-fn a_c_that_fails_spares_the_rest_of_its_path() {
+fn a_c_that_fails_does_not_affect_the_rest_of_its_path() {
     let conflicting = read("x,class\n1,a\n1,b\n2,a\n2,b\n1,a\n1,b\n2,a\n2,b\n1,a\n2,b\n", "");
     let (_, report) = tune(&conflicting, "svm(kernel=linear, c=try(1, 3e16, 0.1))", "folds=2").unwrap();
     assert_warns(&report, "rounding swamps");
@@ -106,16 +106,16 @@ fn a_search_inside_cv_is_a_tune_that_never_saw_the_fold() {
     let lines = text.split_inclusive('\n').zip([0.0].iter().chain(&folds));
     let others: String = lines.filter(|(_, fold)| **fold != 2.0).map(|(line, _)| line).collect();
     let (model, _) = tune(&read(others, ""), recipe, "folds=4 metric=brier").unwrap();
-    let lone = scores(&model, &data);
+    let refitted = scores(&model, &data);
     assert!(
         (0..data.rows())
             .filter(|&row| folds[row] == 2.0)
-            .all(|row| score_table(&predictions)[[row, 0]] == lone[row])
+            .all(|row| score_table(&predictions)[[row, 0]] == refitted[row])
     );
     assert_eq!(texts(&report, "folds.recipe")[1], model.recipe());
 }
 
-/// There is nothing to learn, so the best of many candidates is only the luckiest.
+/// There is nothing to learn, so the best candidate's lead is all selection bias.
 #[test]
 fn the_best_score_is_optimistic_and_a_nested_one_is_not() {
     let (recipe, mut random) = ("svm(gamma=try(0.1, 1, 10, 100, 1000), c=try(1, 100))", random(1));
@@ -160,7 +160,7 @@ fn a_metric_that_cannot_choose_is_refused_or_warned_of() {
         assert_fails(tune(&data, recipe, options), &[words]);
     }
     let (_, report) = tune(&data, recipe, "metric=accuracy fn_cost=5").unwrap();
-    assert_eq!(figures(&report, "best_score"), figures(&report, "majority_accuracy"));
+    assert_eq!(metrics(&report, "best_score"), metrics(&report, "majority_accuracy"));
     ["the first was taken", "`metric=expected_loss`"].iter().for_each(|words| assert_warns(&report, words));
     assert_warns(
         &tune(&data, "naive_bayes | threshold(fn_cost=try(2, 5))", "metric=expected_loss").unwrap().1,

@@ -1,4 +1,4 @@
-//! Splits, folds and figures: honest, stratified and repeatable.
+//! Splits, folds and metrics: free of leakage, stratified and reproducible.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,7 +11,7 @@ fn folds(data: &Data, options: &str) -> Vec<f64> {
 }
 
 #[test]
-fn a_fold_s_scores_are_those_of_a_lone_fit_that_never_saw_it() {
+fn a_fold_s_scores_are_those_of_a_plain_fit_that_never_saw_it() {
     let (text, recipe) = (example("german_credit"), "standardize | smote | svm");
     let data = read(&text, "");
     let shown = show_predictions(&cv(&data, recipe, "folds=3").0);
@@ -22,8 +22,8 @@ fn a_fold_s_scores_are_those_of_a_lone_fit_that_never_saw_it() {
         .filter(|(_, fold)| **fold != 2.0)
         .map(|(line, _)| line)
         .collect();
-    let lone = scores(&fit(&read(others, ""), recipe), &data);
-    assert!((0..data.rows()).filter(|&row| folds[row] == 2.0).all(|row| pooled[row] == lone[row]));
+    let refitted = scores(&fit(&read(others, ""), recipe), &data);
+    assert!((0..data.rows()).filter(|&row| folds[row] == 2.0).all(|row| pooled[row] == refitted[row]));
 }
 
 /// With shuffled labels there is nothing to learn, so any skill is a leak.
@@ -89,14 +89,14 @@ fn the_choice_of_positive_class_changes_no_fold() {
 }
 
 #[test]
-fn folds_and_splits_keep_the_class_shares() {
+fn folds_and_splits_are_stratified() {
     let data = read(example("yeast4"), "");
-    let mut rare = [0; 10];
+    let mut minority = [0; 10];
     folds(&data, "")
         .iter()
         .zip(data.labels().unwrap())
-        .for_each(|(&fold, class)| rare[fold as usize - 1] += class.unwrap());
-    assert!(rare.iter().all(|count| [5, 6].contains(count)), "{rare:?}");
+        .for_each(|(&fold, class)| minority[fold as usize - 1] += class.unwrap());
+    assert!(minority.iter().all(|count| [5, 6].contains(count)), "{minority:?}");
     let (_, test, report) = limen::split(&mut context(""), &data, "test=0.3").unwrap();
     assert_eq!(
         (report.number("test_rows").unwrap(), test.labels().unwrap().flatten().sum::<usize>()),
@@ -124,14 +124,14 @@ fn groups_stay_together_and_folds_stay_even() {
 
 #[test]
 fn rows_of_weight_zero_are_scored_but_change_nothing() {
-    let rows = |ghost: &str| {
-        (0..30).map(|n| format!("1,{},{}\n{ghost}", (n * 7) % 11, n % 3 == 0)).collect::<String>()
+    let rows = |extra: &str| {
+        (0..30).map(|n| format!("1,{},{}\n{extra}", (n * 7) % 11, n % 3 == 0)).collect::<String>()
     };
-    let run = |ghost| cv(&read(format!("w,x,class\n{}", rows(ghost)), "weight=w"), "smote | svm", "folds=3");
-    let ((plain, plain_report), (haunted, haunted_report)) = (run(""), run("0,500,true\n0,NA,NA\n"));
-    assert_eq!(score_table(&haunted).slice(ndarray::s![..;3, ..]), score_table(&plain));
-    assert!(haunted.labels().enumerate().all(|(row, label)| label.is_none() == (row % 3 == 2)));
-    assert_eq!(json(&haunted_report), json(&plain_report));
+    let run = |extra| cv(&read(format!("w,x,class\n{}", rows(extra)), "weight=w"), "smote | svm", "folds=3");
+    let ((plain, plain_report), (padded, padded_report)) = (run(""), run("0,500,true\n0,NA,NA\n"));
+    assert_eq!(score_table(&padded).slice(ndarray::s![..;3, ..]), score_table(&plain));
+    assert!(padded.labels().enumerate().all(|(row, label)| label.is_none() == (row % 3 == 2)));
+    assert_eq!(json(&padded_report), json(&plain_report));
 }
 
 #[test]
@@ -149,7 +149,7 @@ fn too_few_rows_warn_or_fail_clearly() {
 }
 
 #[test]
-fn figures_count_weights_and_keep_the_model_s_positive_class() {
+fn metrics_use_weights_and_keep_the_model_s_positive_class() {
     let model = fit(&read("x,class\n0,ok\n1,ok\n2,ok\n4,fraud\n5,fraud\n", ""), "svm(kernel=linear, c=inf)");
     let test = read(
         "w,x,class\n2,9,fraud\n1,8,ok\n3,7,fraud\n1,1,fraud\n1,0,ok\n1,6,NA\n",
@@ -157,9 +157,9 @@ fn figures_count_weights_and_keep_the_model_s_positive_class() {
     );
     let evaluate = |data, options| limen::evaluate(&mut context(""), &predict(&model, data), options);
     let report = evaluate(&test, "").unwrap();
-    let figures = ["tp", "fp", "fn", "tn", "recall", "specificity", "auc", "accuracy"]
+    let values = ["tp", "fp", "fn", "tn", "recall", "specificity", "auc", "accuracy"]
         .map(|name| report.number(name).unwrap());
-    assert_close(&figures, &[5.0, 1.0, 1.0, 1.0, 5.0 / 6.0, 0.5, 8.0 / 12.0, 0.75], 1e-15);
+    assert_close(&values, &[5.0, 1.0, 1.0, 1.0, 5.0 / 6.0, 0.5, 8.0 / 12.0, 0.75], 1e-15);
     assert_eq!(numbers(&report, "confusion.rows"), [5.0, 1.0, 1.0, 1.0]);
     assert_warns(&report, "1 row with no true class");
     assert!(evaluate(&test, "threshold=100").unwrap().number("precision").unwrap().is_nan());
@@ -172,7 +172,7 @@ fn figures_count_weights_and_keep_the_model_s_positive_class() {
 }
 
 #[test]
-fn repeats_average_their_figures_and_add_no_evidence() {
+fn repeats_average_their_metrics_and_add_no_evidence() {
     let data = read(example("german_credit"), "");
     let ((once, single), (thrice, report)) =
         (cv(&data, "naive_bayes", ""), cv(&data, "naive_bayes", "repeats=3"));
@@ -184,17 +184,17 @@ fn repeats_average_their_figures_and_add_no_evidence() {
         texts(&shown, "rows.truth")[..1000].iter().map(|&class| f64::from(class == "bad")).collect();
     let aucs =
         scores.chunks(1000).map(|scores| evaluate(&imported(scores, &truth, ""), "").number("auc").unwrap());
-    assert_close(&figures(&report, "pooled_auc rows"), &[aucs.sum::<f64>() / 3.0, 1000.0], 1e-12);
-    assert_close(&[figures(&report, "tp fp fn tn").iter().sum()], &[1000.0], 1e-9);
-    let width = |report| figures(report, "auc_high")[0] - figures(report, "auc_low")[0];
+    assert_close(&metrics(&report, "pooled_auc rows"), &[aucs.sum::<f64>() / 3.0, 1000.0], 1e-12);
+    assert_close(&[metrics(&report, "tp fp fn tn").iter().sum()], &[1000.0], 1e-9);
+    let width = |report| metrics(report, "auc_high")[0] - metrics(report, "auc_low")[0];
     assert!((width(&report) / width(&single) - 1.0).abs() < 0.03);
     assert_eq!(report.table("folds").unwrap().rows(), 30);
     assert_fails(limen::cv(&mut context(""), &data, "svm", "folds=rows repeats=2"), &["same folds"]);
 }
 
 #[test]
-fn the_bootstrap_tests_only_what_a_round_left_out() {
-    // This recipe learns its training rows by heart, and there is nothing else to learn.
+fn the_bootstrap_tests_only_out_of_bag_rows() {
+    // This recipe memorises its training rows, and there is nothing else to learn.
     let mut random = random(3);
     let line = |row| format!("{},{},{}\n", row / 2, normal(&mut random), row / 2 % 4 == 0);
     let text = format!("pair,x,class\n{}", (0..400).map(line).collect::<String>());
@@ -205,7 +205,7 @@ fn the_bootstrap_tests_only_what_a_round_left_out() {
     let (predictions, report) = run("ignore=pair");
     assert!((0.35..0.39).contains(&(predictions.rows() as f64 / 25.0 / 400.0)));
     let [error_632, accuracy, training_error, auc] =
-        figures(&report, "error_632 accuracy training_error auc")[..]
+        metrics(&report, "error_632 accuracy training_error auc")[..]
     else {
         panic!()
     };
@@ -232,11 +232,11 @@ fn the_copies_in_a_bootstrap_sample_never_straddle_an_inner_fold() {
 
 #[test]
 fn a_bootstrap_of_a_tiny_class_says_what_it_cannot_show() {
-    let common: String = (0..25).map(|row| format!("{row},no\n")).collect();
-    let run = |rare| {
+    let majority: String = (0..25).map(|row| format!("{row},no\n")).collect();
+    let run = |minority| {
         limen::bootstrap(
             &mut context(""),
-            &read(format!("x,class\n{common}{rare}"), ""),
+            &read(format!("x,class\n{majority}{minority}"), ""),
             "logistic",
             "rounds=40",
         )
@@ -265,7 +265,7 @@ fn the_auc_counts_the_pairs_that_one_model_scored() {
     let wins: Vec<f64> = pairs
         .map(|(a, b)| f64::from(scores[a] > scores[b]) + f64::from(scores[a] == scores[b]) / 2.0)
         .collect();
-    assert_close(&figures(&report, "auc"), &[wins.iter().sum::<f64>() / wins.len() as f64], 1e-12);
+    assert_close(&metrics(&report, "auc"), &[wins.iter().sum::<f64>() / wins.len() as f64], 1e-12);
     assert!(
         report.number("auc").unwrap() > report.number("pooled_auc").unwrap() + 0.05,
         "the folds chose different weights"
@@ -276,6 +276,6 @@ fn the_auc_counts_the_pairs_that_one_model_scored() {
 fn folds_without_pairs_give_the_pooled_auc_and_say_so() {
     let lines: String = (0..30).map(|row| format!("{},{},{}\n", row / 5, row % 7, row / 5 % 2)).collect();
     let (_, report) = cv(&read(format!("g,x,class\n{lines}"), "group=g"), "logistic", "folds=groups");
-    assert_eq!(figures(&report, "auc"), figures(&report, "pooled_auc"));
+    assert_eq!(metrics(&report, "auc"), metrics(&report, "pooled_auc"));
     assert_warns(&report, "pooled");
 }

@@ -1,4 +1,4 @@
-//! Weights are relative, and a count is so many rows.
+//! Weights are relative, and counts are frequencies.
 
 use limen::{Data, Report};
 
@@ -40,7 +40,7 @@ fn the_unit_of_the_weights_changes_nothing() {
     }
     let [small, large] = [small, large].map(|data| cv(&data, "least_squares(ridge=1)", "folds=3").1);
     assert_same_values(&small, &large);
-    assert_close(&[figures(&small, "tp fp fn tn").iter().sum()], &[60.0], 1e-9);
+    assert_close(&[metrics(&small, "tp fp fn tn").iter().sum()], &[60.0], 1e-9);
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn absolute_weights_act_as_c_does() {
 }
 
 #[test]
-fn a_count_is_so_many_rows_to_learners_and_samplers() {
+fn counts_equal_repeated_rows_in_learners_and_samplers() {
     let (counted, repeated) = (weighted(1.0, "count=w"), repeated());
     for recipe in [
         "standardize | logistic(c=0.1)",
@@ -73,7 +73,7 @@ fn a_count_is_so_many_rows_to_learners_and_samplers() {
 }
 
 #[test]
-fn a_count_is_so_many_rows_to_intervals_and_tests() {
+fn counts_equal_repeated_rows_in_intervals_and_tests() {
     let reports = |data: &Data| {
         let [a, b] = ["column=a threshold=0.5", "column=b threshold=0"].map(|options| column(data, options));
         let compare = |options| limen::compare(&mut context(""), &[("a", &a), ("b", &b)], options).unwrap();
@@ -94,26 +94,25 @@ fn a_count_is_so_many_rows_to_intervals_and_tests() {
 }
 
 #[test]
-fn a_small_table_of_counts_is_divided_as_its_rows_are() {
+fn a_small_table_of_counts_is_split_as_its_rows_are() {
     for unit in [1, 1_000_000] {
-        let [hits, misses, alarms, rest] = [30, 10, 20, 140].map(|count| count * unit);
-        let data =
-            read(format!("x,n,class\n1,{hits},1\n0,{misses},1\n1,{alarms},0\n0,{rest},0\n"), "count=n");
+        let [tp, fn_, fp, tn] = [30, 10, 20, 140].map(|count| count * unit);
+        let data = read(format!("x,n,class\n1,{tp},1\n0,{fn_},1\n1,{fp},0\n0,{tn},0\n"), "count=n");
         let (predictions, report) = cv(&data, "logistic(c=100)", "folds=5");
-        assert_close(&figures(&report, "auc recall rows"), &[0.8125, 0.75, 200.0 * f64::from(unit)], 1e-9);
+        assert_close(&metrics(&report, "auc recall rows"), &[0.8125, 0.75, 200.0 * f64::from(unit)], 1e-9);
         assert!(numbers(&show_predictions(&predictions), "rows.row").iter().all(|&row| row <= 4.0));
         let (train, test, _) = limen::split(&mut context(""), &data, "").unwrap();
         let [train, test] = [train, test].map(|part| numbers(&show(&part), "rows.n"));
         let sums: Vec<f64> = train.iter().zip(&test).map(|(a, b)| a + b).collect();
         assert_eq!(
             (sums, test.iter().sum()),
-            ([hits, misses, alarms, rest].map(f64::from).to_vec(), 50.0 * f64::from(unit))
+            ([tp, fn_, fp, tn].map(f64::from).to_vec(), 50.0 * f64::from(unit))
         );
     }
 }
 
 #[test]
-fn the_rarer_class_is_found_by_rows() {
+fn the_minority_class_is_found_by_rows() {
     let positive = |options| {
         text(&try_read("x,w,class\n0,1,well\n1,1,well\n2,50,ill\n", options).unwrap().1, "positive")
             .to_owned()
@@ -128,7 +127,7 @@ fn weights_and_counts_are_read_together_and_checked() {
     for data in [read(csv, "weight=w count=n"), read(arff, "count=n")] {
         let report = evaluate(&column(&data, "threshold=0.5"), "");
         assert_close(
-            &figures(&report, "rows prevalence fn fp effective_rows"),
+            &metrics(&report, "rows prevalence fn fp effective_rows"),
             &[4.0, 0.5, 2.0, 2.0, 3.0],
             1e-12,
         );
@@ -139,7 +138,7 @@ fn weights_and_counts_are_read_together_and_checked() {
 }
 
 #[test]
-fn predictions_of_counted_rows_pair_up_however_they_were_divided() {
+fn predictions_of_counted_rows_pair_up_however_they_were_split() {
     let data = weighted(1.0, "count=w");
     let [(plain, first), (sampled, second)] =
         ["logistic", "oversample | logistic"].map(|recipe| cv(&data, recipe, "folds=3"));
@@ -150,5 +149,5 @@ fn predictions_of_counted_rows_pair_up_however_they_were_divided() {
         limen::compare(&mut context(""), &[("a", &plain), ("b", &sampled), ("c", &labels)], "").unwrap();
     let alone = [first, second, evaluate(&labels, "")].map(|report| report.number("auc").unwrap());
     assert_close(&numbers(&report, "models.auc"), &alone, 1e-12);
-    assert_eq!(figures(&report, "rows"), [150.0]);
+    assert_eq!(metrics(&report, "rows"), [150.0]);
 }

@@ -19,12 +19,12 @@ def solve(system: Array) -> Array:
 
 
 def fit(x: Array, targets: Array, weights: Array, ridge: float, bias_ridge: float = 0) -> tuple[Array, Array]:
-    """The plane of least Σ weight·(wᵀx + w₀ − target)² + ridge·‖w‖² + bias_ridge·w₀², and the rows' scores."""
+    """The coefficients minimising Σ weight·(wᵀx + w₀ − target)² + ridge·‖w‖² + bias_ridge·w₀², and the scores."""
     # Only fractions can tell a singular matrix, but they are slow.
     exact = np.vectorize(Decimal if ridge else Fraction, otypes=[object])
     with localcontext() as context:
         context.prec = 150
         rows = exact(np.column_stack([x, np.ones(len(x))]))
         weighted, penalties = rows.T * exact(weights), np.append(np.full(x.shape[1], float(ridge)), bias_ridge)
-        planes = solve(np.hstack([weighted @ rows + np.diag(exact(penalties)), weighted @ exact(targets)]))
-        return planes.astype(float), (rows @ planes).astype(float)
+        coefficients = solve(np.hstack([weighted @ rows + np.diag(exact(penalties)), weighted @ exact(targets)]))
+        return coefficients.astype(float), (rows @ coefficients).astype(float)

@@ -1,7 +1,7 @@
-"""Every learner on scales that no peer survives. limen may refuse, but must be prompt, finite and free of faults."""
+"""Every learner on scales where the peers fail. limen may refuse, but never be slow, give NaN or infinity, or panic."""
 
 import numpy as np
-from trials import Trial, require
+from harness import Trial, require
 
 BEFORE = ("", "", "", "standardize | ", "minmax | ", "reweight | ", "smote | ", "standardize | adasyn | tomek | ")
 LEARNERS = (
@@ -14,17 +14,20 @@ REFUSALS = ("overflow", "too large", "too small", "rounding swamps", "not separa
 
 
 def check(trial: Trial) -> None:
-    problem = trial.draw(least=2, powers=trial.pick(20, 60, 300, 980))
+    problem = trial.draw(min_rows=2, powers=trial.pick(20, 60, 300, 980))
     try:
         model = trial.fit(trial.pick(*BEFORE) + trial.pick(*LEARNERS) + trial.pick(*AFTER), problem)
-        trial.scores(model, problem.given(problem.probes))
+        trial.scores(model, problem.as_input(problem.probes))
     except ValueError as refusal:
         is_of_scale = any(words in str(refusal) for words in REFUSALS)
-        require(trial.departs("limen refuses the scale, or a hard margin", is_of_scale), str(refusal))
+        require(trial.known_difference("limen refuses the scale, or a hard margin", is_of_scale), str(refusal))
         return
     if hasattr(model, "predict_proba"):
-        chances = model.predict_proba(problem.given(problem.probes))
-        require((chances >= 0).all() and np.allclose(chances.sum(axis=1), 1), "the probabilities do not sum to 1")
+        probabilities = model.predict_proba(problem.as_input(problem.probes))
+        require(
+            (probabilities >= 0).all() and np.allclose(probabilities.sum(axis=1), 1),
+            "the probabilities do not sum to 1",
+        )
 
 
 CHECKS = {"extremes": check}

@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
+from harness import Trial, require, require_close
 from problems import Array
 from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
-from trials import Trial, require, require_close
 
 import limen
 
@@ -21,7 +21,7 @@ class Neighborhood:
         kept = np.union1d(np.arange(min(rows, len(problem.y))), np.unique(problem.y, return_index=True)[1])
         problem.x, problem.y = problem.x[kept, :width], problem.y[kept]
         self.problem, self.y, self.counts = problem, problem.y, np.bincount(problem.y)
-        self.rare = int(np.flatnonzero(self.counts == self.counts.min())[-1])
+        self.minority = int(np.flatnonzero(self.counts == self.counts.min())[-1])
         # The same geometry in units whose squares cannot overflow.
         self.x = np.ldexp(problem.x * (np.ptp(problem.x, axis=0) > 0), -np.frexp(np.ptp(problem.x, axis=0).max())[1])
         self.distances: Array = np.zeros((len(self.y), len(self.y)))
@@ -45,18 +45,25 @@ class Neighborhood:
         return NearestNeighbors(n_neighbors=k + 1, algorithm="kd_tree")
 
     def resample(self, recipe: str) -> tuple[Array, Array, Array]:
-        """The rows, their sources and their partners, once the kept rows are seen to be first and unchanged."""
+        """The rows, their sources and the neighbours of synthetic ones. The kept rows must be first and unchanged."""
         self.trial.recipe, problem = recipe, self.problem
         sampler = limen.Sampler(recipe, seed=int(self.trial.random.integers(1000)), threads=1)
-        x, y = self.trial.call(sampler.fit_resample, problem.given(problem.x), problem.y)
-        x, sources, partners = x.toarray() if sparse.issparse(x) else x, sampler.sample_indices_, sampler.neighbors_
-        require_close("copied rows", x[partners < 0], problem.x[sources[partners < 0]], 0)
+        x, y = self.trial.call(sampler.fit_resample, problem.as_input(problem.x), problem.y)
+        x, sources, neighbor_rows = (
+            x.toarray() if sparse.issparse(x) else x,
+            sampler.sample_indices_,
+            sampler.neighbors_,
+        )
+        require_close("copied rows", x[neighbor_rows < 0], problem.x[sources[neighbor_rows < 0]], 0)
         require((np.diff(sources[: len(self.y)]) > 0).all(), "the kept rows are out of order")
-        return x, sources, partners
+        return x, sources, neighbor_rows
 
 
-def require_counts(near: Neighborhood, ours: Array, peer: Any, is_whole: bool) -> None:
-    """`is_whole` says that the ratio gives a whole number of rows, which doubles may just miss."""
+def require_counts(near: Neighborhood, ours: Array, peer: Any, is_integer: bool) -> None:
+    """`is_integer` says that the ratio gives an integer number of rows, which doubles may just miss."""
     theirs = np.bincount(peer.fit_resample(near.x, near.y)[1])
-    reason, is_rounded = "a whole count is not rounded down", is_whole and (ours - theirs).sum() == 1
-    require((ours == theirs).all() or near.trial.departs(reason, is_rounded), f"counts are {ours}, and not {theirs}")
+    reason, is_rounded = "a whole count is not rounded down", is_integer and (ours - theirs).sum() == 1
+    require(
+        (ours == theirs).all() or near.trial.known_difference(reason, is_rounded),
+        f"counts are {ours}, and not {theirs}",
+    )

@@ -1,10 +1,10 @@
 """`standardize`, `minmax`, `impute` and `poly` against scikit-learn."""
 
 import numpy as np
+from harness import EPSILON, Trial, are_close, require_close
 from problems import Array, Problem
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, StandardScaler
-from trials import EPSILON, Trial, are_close, require_close
 
 from limen import _data
 from limen._native import Context
@@ -13,7 +13,7 @@ from limen._native import Context
 def transformed(trial: Trial, step: str, problem: Problem) -> Array:
     """The probes as the learner sees them. The binding has no method for this."""
     model, context = trial.fit(f"{step} | naive_bayes", problem), Context(threads=1)
-    probes, _ = _data.features(context, problem.given(problem.probes))
+    probes, _ = _data.features(context, problem.as_input(problem.probes))
     data, _ = trial.call(context.run, "data", "transform", model._model.handle, probes, None)
     rows, width = context.sizes(2, "data_shape", data)
     return context.copy(np.float64, (rows, width), "data_values", data)
@@ -21,35 +21,35 @@ def transformed(trial: Trial, step: str, problem: Problem) -> Array:
 
 def compare_scalings(trial: Trial, problem: Problem, ours: Array, theirs: Array, origins: Array, units: Array) -> None:
     """`origins` and `units` follow the definition, in extended precision."""
-    varies = np.ptp(problem.counting()[0], axis=0) > 0
+    varies = np.ptp(problem.with_positive_weight()[0], axis=0) > 0
     origins, units = origins * (not problem.is_sparse), np.where(varies, units, np.inf)
     wanted = (problem.probes - origins) / units
     # An origin that is stored as a double is off by its rounding.
-    within = 1e-12 * (1 + abs(wanted)) + 2 * EPSILON * abs(origins) / units
-    require_close("values", ours, wanted, within)
+    tolerance = 1e-12 * (1 + abs(wanted)) + 2 * EPSILON * abs(origins) / units
+    require_close("values", ours, wanted, tolerance)
     for column in range(len(units)):
-        if not are_close(ours[:, column], theirs[:, column], 2 * within[:, column]):
+        if not are_close(ours[:, column], theirs[:, column], 2 * tolerance[:, column]):
             if not varies[column]:
-                trial.departs("a constant column becomes 0")
+                trial.known_difference("a constant column becomes 0")
             elif np.ptp(theirs[:, column]) < 1e-3 * np.ptp(ours[:, column]):
-                trial.departs("a tiny column is still scaled")
+                trial.known_difference("a tiny column is still scaled")
             else:
-                trial.departs("limen follows the definition, and scikit-learn loses digits or overflows")
+                trial.known_difference("limen follows the definition, and scikit-learn loses digits or overflows")
 
 
 def check_standardize(trial: Trial) -> None:
     problem = trial.draw(powers=900)
-    ours, (x, _, weights) = transformed(trial, "standardize", problem), problem.counting()
+    ours, (x, _, weights) = transformed(trial, "standardize", problem), problem.with_positive_weight()
     theirs = StandardScaler(with_mean=not problem.is_sparse).fit(x, sample_weight=weights).transform(problem.probes)
     centred = x.astype(np.longdouble) - problem.centre()
     means = np.average(centred, axis=0, weights=weights)
-    deviations = np.average((centred - means) ** 2, axis=0, weights=weights) ** 0.5
-    compare_scalings(trial, problem, ours, theirs, means + problem.centre(), deviations)
+    std_devs = np.average((centred - means) ** 2, axis=0, weights=weights) ** 0.5
+    compare_scalings(trial, problem, ours, theirs, means + problem.centre(), std_devs)
 
 
 def check_minmax(trial: Trial) -> None:
     problem = trial.draw(powers=900)
-    ours, x = transformed(trial, "minmax", problem), problem.counting()[0]
+    ours, x = transformed(trial, "minmax", problem), problem.with_positive_weight()[0]
     peer = MinMaxScaler().fit(x)
     theirs = problem.probes * peer.scale_ if problem.is_sparse else peer.transform(problem.probes)
     compare_scalings(trial, problem, ours, theirs, x.min(axis=0), np.ptp(x.astype(np.longdouble), axis=0))

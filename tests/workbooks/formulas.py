@@ -78,5 +78,5 @@ if __name__ == "__main__":
     with_xlsxwriter("formulas-manual.xlsx", "manual")
     with_openpyxl("formulas-openpyxl.xlsx")
     with_odfpy("formulas-odfpy.ods")
-    for ending in ("xlsx", "ods"):
-        calculate("formulas-openpyxl.xlsx", f"formulas-libreoffice.{ending}")
+    for extension in ("xlsx", "ods"):
+        calculate("formulas-openpyxl.xlsx", f"formulas-libreoffice.{extension}")

@@ -90,7 +90,7 @@
 %! named = limen.fit(X, y, 'logistic', 'names', {'size', 'other'});
 %! assert(named.predict(struct('other', X(:, 2), 'size', X(:, 1))), named.predict(X));
 
-%!test # Weights have no unit, and a count is so many rows.
+%!test # Weights have no unit, and counts equal repeated rows.
 %! [x, n, classes] = deal([0; 1; 3; 6; 2; 5], [2; 1; 1; 1; 4; 3], [0; 0; 0; 0; 1; 1]);
 %! bias = @(varargin) getfield(inspect(limen.fit(varargin{:})), 'bias');
 %! assert(bias(x, classes, 'logistic', 'weights', 1000 * n), bias(x, classes, 'logistic', 'weights', n), 1e-9);

@@ -193,7 +193,7 @@ def test_polars_own_types_are_read_and_come_back():
 
 @pytest.mark.parametrize("positive", [0, 1])
 @pytest.mark.parametrize("costs", ["fn_cost=1e9", "fp_cost=1e9"])
-def test_the_decision_function_is_finite_where_every_row_or_none_is_flagged(costs, positive):
+def test_the_decision_function_is_finite_where_every_row_or_none_is_predicted_positive(costs, positive):
     noise = np.random.default_rng(0).normal(size=(300, 2))
     model = limen.Classifier(f"logistic | calibrate | threshold({costs})", positive=positive).fit(noise, y)
     rows = np.r_[noise, [[1e300, 0], [-1e300, 0]]]
@@ -258,14 +258,14 @@ def test_models_pickle_save_and_load(credit, tmp_path):
 
 
 def test_validation_tuning_and_comparison(tmp_path):
-    curved, straight = (limen.cv(X, y, recipe, folds=3) for recipe in ("svm", "logistic"))
-    assert curved.report["pooled_auc"] == pytest.approx(roc_auc_score(y, curved.show()["score"]))
-    assert pd.DataFrame(curved.evaluate(bootstrap=50)["intervals"]).shape[1] == 3
+    kernel, linear = (limen.cv(X, y, recipe, folds=3) for recipe in ("svm", "logistic"))
+    assert kernel.report["pooled_auc"] == pytest.approx(roc_auc_score(y, kernel.show()["score"]))
+    assert pd.DataFrame(kernel.evaluate(bootstrap=50)["intervals"]).shape[1] == 3
     theirs = limen.scores(X[:, 0], y, threshold=0.5)
-    comparison = limen.compare({"svm": curved, "logistic": straight, "theirs": theirs}, fn_cost=4)
+    comparison = limen.compare({"svm": kernel, "logistic": linear, "theirs": theirs}, fn_cost=4)
     assert comparison["pairs"]["significant"].dtype == bool and "verdict" in str(comparison)
-    assert limen.roc({"perfect": limen.scores(y, y, labels=True), "svm": curved})["best"] == "perfect"
-    assert limen.pr({"svm": curved}, plot=tmp_path / 'it"s.svg')["path"].endswith('it"s.svg')
+    assert limen.roc({"perfect": limen.scores(y, y, labels=True), "svm": kernel})["best"] == "perfect"
+    assert limen.pr({"svm": kernel}, plot=tmp_path / 'it"s.svg')["path"].endswith('it"s.svg')
     assert 0 < limen.bootstrap(X, y, "logistic", rounds=5, groups=np.arange(300) // 3).report["error_632"] < 0.3
     winner = limen.tune(X, y, "svm(gamma=try(100, 0.1))", folds=3)
     assert winner.recipe == "svm(gamma=0.1)" and winner.inspect()["gamma"] == 0.1
@@ -396,7 +396,7 @@ def test_dask_gives_the_local_results():
     assert "same search: True\nsame scores: True" in printed
 
 
-def test_sample_weight_acts_as_c_does_and_a_count_is_so_many_rows():
+def test_sample_weight_acts_as_c_does_and_counts_equal_repeated_rows():
     counts = 1 + np.arange(len(y)) % 3
     repeated = np.repeat(X, counts, axis=0), np.repeat(y, counts)
     wanted = limen.Classifier("logistic(c=0.01)").fit(*repeated).scores(X)

@@ -1,4 +1,4 @@
-//! Replays the fuzzer's seeds, and the inputs with which it has found faults.
+//! Replays the fuzzer's seeds, and the inputs with which it has found bugs.
 
 #[path = "../../../fuzz/checks/mod.rs"]
 mod checks;

@@ -101,7 +101,7 @@ fn sizes_that_are_products() {
 }
 
 #[test]
-fn files_that_unpack_enormously() {
+fn decompression_bombs() {
     let mut member = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
     member.write_all(&[b' '; 1 << 20]).unwrap();
     let gzip = member.finish().unwrap().repeat(4000);

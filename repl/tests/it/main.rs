@@ -1,11 +1,11 @@
 //! The `limen` program, tested from outside. The tests share a process, so none may rely on its working directory.
 
+mod atomicity;
 mod common;
+mod escaping;
 mod fuzzed;
-mod inert_text;
 mod limits;
 mod manual;
-mod nothing_lost;
 mod owners;
 mod program;
 mod reference;

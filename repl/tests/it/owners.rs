@@ -20,8 +20,8 @@ fn the_owner_and_the_group_are_kept() {
     };
     save_as((0, 0));
     let new = fs::read(&path).unwrap();
-    // Root, a member of the group, the owner from outside the group, and a stranger.
-    for (saver, may) in
+    // Root, a member of the group, the owner from outside the group, and an unrelated user.
+    for (saver, is_allowed) in
         [((0, 0), true), ((61_003, 61_002), true), ((61_001, 61_004), true), ((61_003, 61_004), false)]
     {
         for old in [b"old".to_vec(), vec![b'x'; 2 * new.len()]] {
@@ -31,8 +31,8 @@ fn the_owner_and_the_group_are_kept() {
             let ran = save_as(saver);
             let about = path.metadata().unwrap();
             assert_eq!((about.uid(), about.gid(), about.mode() & 0o777), (61_001, 61_002, 0o664));
-            assert_eq!(ran.err.contains("Permission denied"), !may, "{}", ran.err);
-            assert_eq!(&fs::read(&path).unwrap(), if may { &new } else { &old });
+            assert_eq!(ran.err.contains("Permission denied"), !is_allowed, "{}", ran.err);
+            assert_eq!(&fs::read(&path).unwrap(), if is_allowed { &new } else { &old });
         }
     }
     let names = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name());

@@ -34,7 +34,7 @@ fn the_textbook_example_separates_a_middle_class_and_xor() {
 }
 
 #[test]
-fn the_yeast_example_draws_its_curves_and_fits_the_recipe_that_loses_least() {
+fn the_yeast_example_draws_its_curves_and_fits_the_recipe_with_the_lowest_loss() {
     let (script, folder) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/yeast.lim"), folder(&[]));
     let ran = run(&folder, &["--json", script]);
     let [.., compared, fitted] = &ran.lines()[..] else { panic!("{}", ran.out) };
@@ -45,7 +45,7 @@ fn the_yeast_example_draws_its_curves_and_fits_the_recipe_that_loses_least() {
 }
 
 #[test]
-fn a_file_stops_at_its_first_error_and_shows_the_place() {
+fn a_file_stops_at_its_first_error_and_shows_its_location() {
     let script = b"# a comment\nd = load \"line.csv\"\nm = fit d with standardize |\n  smote(neighbours=3) | svm\nlist\n";
     let ran = run(folder(&[("a.lim", script)]), &["a.lim"]);
     assert_eq!(ran.status, 1);
@@ -92,7 +92,7 @@ fn a_driver_gets_each_answer_before_it_sends_the_next_command() {
 }
 
 #[test]
-fn mistakes_in_a_command_s_shape_are_named() {
+fn mistakes_in_a_command_s_syntax_are_named() {
     let cases = [
         ("descibe d", "did you mean `describe`?"),
         ("describe dd e", "did not expect `e`"),
@@ -150,9 +150,9 @@ fn an_error_suggests_a_command_that_works() {
         (&made, "save session a.lim", "history a.lim"),
     ];
     let folder = folder(&[("two words.csv", b"x\n1\n")]);
-    for (before, faulty, wanted) in cases {
+    for (before, mistaken, wanted) in cases {
         let run_with = |last| run(&folder, &["--json", "-e", &[before, &[last]].concat().join("\n")]);
-        assert_eq!(run_with(faulty).lines().last().unwrap()["try"], wanted, "{faulty}");
+        assert_eq!(run_with(mistaken).lines().last().unwrap()["try"], wanted, "{mistaken}");
         assert_eq!(run_with(wanted).status, 0, "{wanted}");
     }
 }

@@ -9,7 +9,7 @@ use crate::common::*;
 const LINE: &str = "x,class\n0,no\n1,no\n2,no\n4,yes\n5,yes\n";
 
 /// With standard output a pipe whose reader has left, and `a.lim` as standard input.
-fn unread(folder: &Path, arguments: &[&str]) -> Ran {
+fn run_with_closed_stdout(folder: &Path, arguments: &[&str]) -> Ran {
     let setup = "mkfifo pipe; exec 3<>pipe >pipe 3<&- <a.lim; rm pipe";
     finish(limen_after(setup, folder).args(arguments))
 }
@@ -20,19 +20,19 @@ fn commands_go_on_after_the_reader_has_left() {
     for arguments in [&["a.lim"][..], &["--json", "a.lim"], &["-e", script], &["-e", "list\nrun a.lim"], &[]]
     {
         let folder = folder(&[("a.lim", script.as_bytes())]);
-        let ran = unread(folder.path(), arguments);
+        let ran = run_with_closed_stdout(folder.path(), arguments);
         assert_eq!((ran.status, ran.err.as_str()), (0, ""));
         assert_eq!(fs::read_to_string(folder.path().join("late.csv")).unwrap(), LINE);
     }
 }
 
 #[test]
-fn warnings_and_errors_are_still_told() {
+fn warnings_and_errors_are_still_printed() {
     let script =
         b"d = load line.csv\nr = resample d with oversample\nsave r r.csv\nfit d with svn\nsave d late.csv\n";
     for arguments in [&["a.lim"][..], &["--json", "a.lim"], &["--json", "-e", "run a.lim"]] {
         let folder = folder(&[("a.lim", script)]);
-        let ran = unread(folder.path(), arguments);
+        let ran = run_with_closed_stdout(folder.path(), arguments);
         assert_eq!([ran.err.matches("will leak").count(), ran.err.matches("no step `svn`").count()], [1, 1]);
         assert!(ran.status == 1 && !folder.path().join("late.csv").exists());
     }
@@ -41,7 +41,7 @@ fn warnings_and_errors_are_still_told() {
 #[test]
 fn output_that_is_lost_fails_the_run_but_does_not_stop_it() {
     let folder = folder(&[("a.lim", b"d = load line.csv\nsave d /dev/stdout\nsave d late.csv\n")]);
-    let ran = unread(folder.path(), &["a.lim"]);
+    let ran = run_with_closed_stdout(folder.path(), &["a.lim"]);
     assert!(ran.status == 1 && ran.err.contains("cannot write `/dev/stdout`"), "{}", ran.err);
     fs::remove_file(folder.path().join("late.csv")).unwrap();
 

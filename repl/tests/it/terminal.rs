@@ -1,4 +1,4 @@
-//! The program on a pseudo-terminal of 80 columns, judged by what is on the screen.
+//! The program on a pseudo-terminal of 80 columns, checked by what is on the screen.
 #![cfg(unix)]
 
 use std::io::{Read, Write};
@@ -9,7 +9,7 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
 use tempfile::TempDir;
 
 /// Only so that a failing test ends.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 /// Work that would take hours.
 const ENDLESS: &str = "cv d repeats=10000 with standardize | smote | mlp";
 const CTRL_C: &str = "\x03";
@@ -78,7 +78,7 @@ impl Terminal {
 
     /// Returns whether the program wrote more.
     fn listen(&mut self) -> bool {
-        let Ok(bytes) = self.output.recv_timeout(PATIENCE) else { return false };
+        let Ok(bytes) = self.output.recv_timeout(TIMEOUT) else { return false };
         self.emulator.process(&bytes);
         self.written += &String::from_utf8_lossy(&bytes);
         true
@@ -287,7 +287,7 @@ fn nothing_is_wider_than_the_terminal() {
 
 /// No thread can have a stack of this size.
 #[test]
-fn with_no_thread_to_be_had_the_prompt_still_reports_and_ctrl_c_still_stops() {
+fn when_no_thread_can_start_the_prompt_still_reports_and_ctrl_c_still_stops() {
     let home = tempfile::tempdir().unwrap();
     let mut terminal = Terminal::at_the_prompt(&home, &[("RUST_MIN_STACK", "4000000000000000000")]);
     terminal.enter("d = load credit").wait_for("checking_status");

@@ -57,11 +57,11 @@ test_that("labels come back in kind, and columns follow the levels", {
 })
 
 test_that("factors go by level, and NA is missing and never dropped", {
-  gappy <- data.frame(n = c(1L, NA, 3L, 7L, 8L, 9L), label = c("a", "a", NA, "b", "b", "b"), y = rep(0:1, each = 3))
-  expect_error(limen_fit(y ~ ., gappy, "svm"), "`n` has a missing value .* row 2", class = "limen_error_data")
-  model <- limen_fit(y ~ ., gappy, "impute | logistic")
-  releveled <- transform(gappy, label = factor(label, c("c", "b", "a")))
-  expect_identical(predict(model, releveled, "score"), predict(model, gappy, "score"))
+  with_na <- data.frame(n = c(1L, NA, 3L, 7L, 8L, 9L), label = c("a", "a", NA, "b", "b", "b"), y = rep(0:1, each = 3))
+  expect_error(limen_fit(y ~ ., with_na, "svm"), "`n` has a missing value .* row 2", class = "limen_error_data")
+  model <- limen_fit(y ~ ., with_na, "impute | logistic")
+  releveled <- transform(with_na, label = factor(label, c("c", "b", "a")))
+  expect_identical(predict(model, releveled, "score"), predict(model, with_na, "score"))
   expect_length(predict(model, data.frame(n = NA, label = NA)), 1)
   expect_warning(predict(model, data.frame(n = 1, label = "z")), "never saw `z`", class = "limen_warning")
 })
@@ -282,15 +282,15 @@ test_that("mistakes are R errors", {
 
 test_that("text stays text, in values, printing, warnings and errors", {
   text <- "=1+1 <b>& %s%n \\n \"$x\" \033[31m"
-  is_inert <- function(shown) any(grepl("=1+1 <b>& %s%n \\", shown, fixed = TRUE)) && !any(grepl("\033", shown))
+  is_escaped <- function(shown) any(grepl("=1+1 <b>& %s%n \\", shown, fixed = TRUE)) && !any(grepl("\033", shown))
   rows <- stats::setNames(data.frame(rep(c(text, "b"), 5), rep(c(text, "ok"), 5)), c(text, "y"))
   model <- limen_fit(y ~ ., rows, "logistic", positive = text)
   expect_identical(as.character(predict(model, rows)), rows$y)
-  expect_true(is_inert(capture.output(model)))
-  expect_true(is_inert(capture.output(summary(model))))
+  expect_true(is_escaped(capture.output(model)))
+  expect_true(is_escaped(capture.output(summary(model))))
   for (values in list("unseen", NA, Sys.Date())) {
     rows[[text]] <- values
-    expect_true(is_inert(tryCatch(predict(model, rows), limen_warning = toString, limen_error = toString)))
+    expect_true(is_escaped(tryCatch(predict(model, rows), limen_warning = toString, limen_error = toString)))
   }
 })
 
@@ -303,7 +303,7 @@ test_that("Ctrl-C stops a long call", {
   expect_length(predict(limen_fit(x, iris$Species, "svm"), x), 150)
 })
 
-test_that("weights have no unit, and a count is so many rows", {
+test_that("weights have no unit, and counts equal repeated rows", {
   d <- data.frame(x = c(0, 1, 3, 6, 2, 5), n = c(2, 1, 1, 1, 4, 3), y = rep(c("well", "ill"), c(4, 2)))
   fit <- function(data, ...) coef(limen_fit(y ~ x, data, "logistic", positive = "ill", ...))
   expect_equal(fit(d, weights = 1000 * d$n), fit(d, weights = d$n))

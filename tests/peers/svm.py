@@ -1,6 +1,6 @@
 """`svm` against LIBSVM, by way of scikit-learn's SVC.
 
-LIBSVM keeps its kernel in single precision, so the arbiter is the dual problem in extended precision.
+LIBSVM keeps its kernel in single precision, so the reference is the dual problem in extended precision.
 """
 
 from dataclasses import dataclass
@@ -9,18 +9,18 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
+from harness import EPSILON, Trial, are_close, require, require_close
 from problems import Array, Problem
 from scipy.optimize import linprog
 from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_class_weight
-from trials import EPSILON, Trial, are_close, require, require_close
 
 import limen
 
-SCORES, OBJECTIVE = 1e-4, 1e-6
+SCORE_TOLERANCE, OBJECTIVE_TOLERANCE = 1e-4, 1e-6
 
 
-class Machine(NamedTuple):
+class BinarySvm(NamedTuple):
     beta: Array
     scores: Array
 
@@ -38,10 +38,10 @@ class Dual:
         return float(self.signs @ beta - beta @ self.kernel[self.rows] @ beta / 2)
 
     def bias_range(self, beta: Array) -> tuple[float, float]:
-        """The least and greatest bias that the KKT conditions allow. They cross by the violation."""
+        """The lowest and highest bias that the KKT conditions allow. They cross by the violation."""
         residuals, limits = self.signs - self.kernel[self.rows] @ beta, self.signs * self.costs
-        dust = 1e-12 * np.minimum(self.costs, abs(beta).max())
-        may_rise, may_fall = beta < np.maximum(limits, 0) - dust, beta > np.minimum(limits, 0) + dust
+        epsilon = 1e-12 * np.minimum(self.costs, abs(beta).max())
+        may_rise, may_fall = beta < np.maximum(limits, 0) - epsilon, beta > np.minimum(limits, 0) + epsilon
         return float(residuals[may_rise].max(initial=-np.inf)), float(residuals[may_fall].min(initial=np.inf))
 
     def violation(self, beta: Array) -> float:
@@ -83,11 +83,11 @@ def draw_kernel(trial: Trial, kernel: str, problem: Problem) -> tuple[str, dict[
         options["degree"] = trial.pick(1, 2, 3, 5)
     if kernel == "rbf" and trial.pick(False, True):
         options["gamma"] = float(trial.pick(1e-6, 1e-3, 0.1, 10, 1e3) * default_gamma(problem, problem.weight()))
-    spelled = ", ".join(f"{name}={value}" for name, value in options.items())
-    return spelled, options
+    formatted = ", ".join(f"{name}={value}" for name, value in options.items())
+    return formatted, options
 
 
-def draw_factors(trial: Trial, problem: Problem) -> tuple[str, Array]:
+def draw_class_weights(trial: Trial, problem: Problem) -> tuple[str, Array]:
     """A `reweight` step, and its factor for each class."""
     classes, form = np.arange(problem.classes), trial.pick("none", "none", "balanced", "listed")
     if form == "balanced":
@@ -100,7 +100,7 @@ def draw_factors(trial: Trial, problem: Problem) -> tuple[str, Array]:
     return "", np.ones(len(classes))
 
 
-def our_machine(report: Any, dual: Dual, low: int, high: int) -> tuple[Array, float, float]:
+def our_binary_svm(report: Any, dual: Dual, low: int, high: int) -> tuple[Array, float, float]:
     """β, the bias and the objective, for `high` against `low`."""
     support, alphas = report["support"], np.zeros(len(dual.kernel))
     lines, values = np.ones(len(support["row"]), bool), report
@@ -119,7 +119,7 @@ def their_beta(peer: Any, y: Array, low: int, high: int) -> Array:
     return np.asarray(np.where(y == high, alphas, -alphas)[np.isin(y, (low, high))])
 
 
-def certify(dual: Dual, beta: Array, objective: float, tolerance: float, converged: bool) -> None:
+def check_kkt(dual: Dual, beta: Array, objective: float, tolerance: float, converged: bool) -> None:
     """The KKT conditions prove the optimum of a convex problem, with no peer."""
     require((abs(beta) <= dual.costs * (1 + 1e-12)).all(), "a multiplier is over its bound")
     require_close("Σβ", beta.sum(), 0.0, 1e-11 * abs(beta).sum())
@@ -129,62 +129,66 @@ def certify(dual: Dual, beta: Array, objective: float, tolerance: float, converg
     require_close("objective", objective, dual.objective(beta), (tolerance + rounding) * abs(beta).sum())
 
 
-def narrowest_gap(problem: Problem) -> float:
+def min_separation(problem: Problem) -> float:
     """A lower bound on the distance between any two classes' hulls, over the radius, by linear programming."""
-    x, y, _ = problem.counting()
+    x, y, _ = problem.with_positive_weight()
     x = x - problem.centre()
-    x, gaps = x / (np.linalg.norm(x, axis=1).max() or 1), []
+    x, separations = x / (np.linalg.norm(x, axis=1).max() or 1), []
     for low, high in combinations(range(problem.classes), 2):
         rows, width = np.isin(y, (low, high)), x.shape[1]
         signed = np.where(y == high, 1, -1)[rows, None] * np.column_stack([x[rows], np.ones(rows.sum())])
         # The variables are w, the bias and the margin.
         limits = np.column_stack([-signed, np.ones(len(signed))]), np.zeros(len(signed))
         found = linprog(-np.eye(width + 2)[-1], *limits, bounds=[(-1, 1)] * width + [(None, None)] * 2)
-        gaps.append(2 * found.x[-1] / width**0.5)
-    return float(min(gaps))
+        separations.append(2 * found.x[-1] / width**0.5)
+    return float(min(separations))
 
 
-def compare(trial: Trial, dual: Dual, ours: Machine, theirs: Machine, tolerance: float) -> None:
+def compare(trial: Trial, dual: Dual, ours: BinarySvm, theirs: BinarySvm, tolerance: float) -> None:
     """Only at a tight tolerance must the scores agree. A loose one bounds the dual's shortfall."""
     value, best = dual.objective(ours.beta), dual.objective(theirs.beta)
     slack = (tolerance + dual.rounding(ours.beta)) * abs(ours.beta - theirs.beta).sum()
-    if tolerance > SCORES and value >= best - slack:
+    if tolerance > SCORE_TOLERANCE and value >= best - slack:
         return
-    if are_close(ours.scores, theirs.scores, SCORES) and are_close(value, best, OBJECTIVE * abs(best)):
+    if are_close(ours.scores, theirs.scores, SCORE_TOLERANCE) and are_close(
+        value, best, OBJECTIVE_TOLERANCE * abs(best)
+    ):
         return
-    violation, are_alike = dual.violation(ours.beta), np.ptp(dual.kernel @ (ours.beta - theirs.beta)) <= SCORES
+    violation, are_alike = dual.violation(ours.beta), np.ptp(dual.kernel @ (ours.beta - theirs.beta)) <= SCORE_TOLERANCE
     is_nearer = value >= best - slack and max(violation, 0) < dual.violation(theirs.beta)
     require(
-        trial.departs("the bias has a range, and limen takes its middle", are_alike and violation < -SCORES)
-        or trial.departs("only the bias differs, and limen's meets the KKT conditions", are_alike)
-        or trial.departs("limen's dual is no lower, and LIBSVM is further from the KKT conditions", is_nearer)
-        or trial.departs("the kernel is indefinite, and limen is at another KKT point", not dual.is_convex()),
+        trial.known_difference(
+            "the bias has a range, and limen takes its middle", are_alike and violation < -SCORE_TOLERANCE
+        )
+        or trial.known_difference("only the bias differs, and limen's meets the KKT conditions", are_alike)
+        or trial.known_difference("limen's dual is no lower, and LIBSVM is further from the KKT conditions", is_nearer)
+        or trial.known_difference("the kernel is indefinite, and limen is at another KKT point", not dual.is_convex()),
         f"the dual is {value}, and LIBSVM's {best}; scores differ by {abs(ours.scores - theirs.scores).max():.3g}",
     )
 
 
 def check(kernel: str, trial: Trial, is_hard: bool = False) -> None:
     problem = trial.draw(powers=8 if kernel == "linear" else 200)
-    (spelled, options), (step, factors) = draw_kernel(trial, kernel, problem), draw_factors(trial, problem)
+    (formatted, options), (step, factors) = draw_kernel(trial, kernel, problem), draw_class_weights(trial, problem)
     # The default tolerance is met in single precision where that suffices, so it is a path of its own.
     c, tolerance = np.inf if is_hard else trial.pick(0.01, 1, 1, 10, 1000, 1e5), trial.pick(1e-3, 1e-7, 1e-7)
     try:
-        model = trial.fit(f"{step}svm({spelled}, c={c}, tolerance={tolerance})", problem)
+        model = trial.fit(f"{step}svm({formatted}, c={c}, tolerance={tolerance})", problem)
     except ValueError as refusal:
         if not (is_hard and "not separable" in str(refusal)):
             raise
-        require(narrowest_gap(problem) < 1e-5, "it says 'not separable' of classes that a plane separates")
+        require(min_separation(problem) < 1e-5, "it says 'not separable' of classes that a hyperplane separates")
         return
     if kernel == "rbf" and "gamma" not in options:
         options["gamma"] = default_gamma(problem, problem.weight() * factors[problem.y])
         require_close("gamma", model.report_["gamma"], options["gamma"], 1e-9 * options["gamma"])
     peer = SVC(C=min(c, 1e30), tol=1e-7, max_iter=100_000, class_weight=dict(enumerate(factors)), **options)
     decisions, errors = check_pairs(trial, problem, model, peer, tolerance)
-    scores = trial.scores(model, problem.given(problem.probes))
+    scores = trial.scores(model, problem.as_input(problem.probes))
     if problem.classes == 2:
         require_close("scores", scores, decisions[0], errors[0])
     else:
-        check_votes(scores, model.predict(problem.given(problem.probes)), decisions, errors)
+        check_votes(scores, model.predict(problem.as_input(problem.probes)), decisions, errors)
 
 
 def check_pairs(
@@ -192,7 +196,7 @@ def check_pairs(
 ) -> tuple[Array, Array]:
     """For each pair, the scores that limen's multipliers stand for, and how far its own may be from them."""
     centre = problem.centre() * (peer.kernel in ("linear", "rbf"))
-    (x, y, weights), probes, report = problem.counting(), problem.probes - centre, model.inspect()
+    (x, y, weights), probes, report = problem.with_positive_weight(), problem.probes - centre, model.inspect()
     peer.set_params(decision_function_shape="ovo").fit(x - centre, y, weights)
     their_scores = peer.decision_function(probes).reshape(len(probes), -1) * (1 if problem.classes == 2 else -1)
     kernels = gram(probes, problem.x - centre, peer.get_params())
@@ -201,17 +205,17 @@ def check_pairs(
     for at, (low, high) in enumerate(combinations(range(problem.classes), 2)):
         rows = np.flatnonzero(np.isin(problem.y, (low, high)) & (costs > 0))
         dual = Dual(rows, kernels[:, rows], np.where(problem.y[rows] == high, 1.0, -1.0), costs[rows])
-        beta, bias, objective = our_machine(report, dual, low, high)
-        certify(dual, beta, objective, tolerance, report["converged"])
+        beta, bias, objective = our_binary_svm(report, dual, low, high)
+        check_kkt(dual, beta, objective, tolerance, report["converged"])
         # The bias is reported at the user's origin, which may be far away, so the rows' own is found afresh.
-        (least, most), rounding = dual.bias_range(beta), max(rounding, dual.rounding(beta))
-        decisions.append(dual.kernel @ beta + (least + most) / 2)
-        errors.append(2 * tolerance + dual.rounding(beta) + max(least - most, 0))
+        (lower, upper), rounding = dual.bias_range(beta), max(rounding, dual.rounding(beta))
+        decisions.append(dual.kernel @ beta + (lower + upper) / 2)
+        errors.append(2 * tolerance + dual.rounding(beta) + max(lower - upper, 0))
         if peer.kernel == "rbf" or not centre.any():
-            require_close("bias", bias, (least + most) / 2, errors[-1])
-        theirs = Machine(their_beta(peer, y, low, high), their_scores[:, at])
-        compare(trial, dual, Machine(beta, decisions[-1]), theirs, tolerance)
-    if trial.departs(
+            require_close("bias", bias, (lower + upper) / 2, errors[-1])
+        theirs = BinarySvm(their_beta(peer, y, low, high), their_scores[:, at])
+        compare(trial, dual, BinarySvm(beta, decisions[-1]), theirs, tolerance)
+    if trial.known_difference(
         "limen warns that it has not converged, where rounding passes the tolerance", not report["converged"]
     ):
         require(rounding >= tolerance, f"it did not converge, though rounding is only {rounding:.2g}")

@@ -1,4 +1,4 @@
-//! The figures of `evaluate`, their intervals, and what another tool's output becomes.
+//! The metrics of `evaluate`, their intervals, and what another tool's output becomes.
 
 use crate::common::*;
 use rand::RngExt;
@@ -6,7 +6,7 @@ use rand::RngExt;
 #[test]
 fn the_auc_and_delong_s_interval_are_those_of_proc() {
     let duration = column(&read(example("german_credit"), ""), "column=duration");
-    let interval = |options| figures(&evaluate(&duration, options), "auc_low auc auc_high");
+    let interval = |options| metrics(&evaluate(&duration, options), "auc_low auc auc_high");
     assert_close(
         &interval("interval=delong"),
         &[0.591532239607070, 0.628592857142857, 0.665653474678644],
@@ -35,11 +35,12 @@ fn auc_and_average_precision_match_their_definitions_under_ties_and_weights() {
             |a: usize, b: usize| f64::from(scores[a] > scores[b]) + f64::from(scores[a] == scores[b]) / 2.0;
         let (positives, negatives) = (sum(&|row| truth[row]), sum(&|row| 1.0 - truth[row]));
         let auc = sum(&|a| truth[a] * sum(&|b| (1.0 - truth[b]) * wins(a, b))) / positives / negatives;
-        let flagged = |a: usize, b: usize| f64::from(scores[b] >= scores[a]);
-        let precision = |a| sum(&|b| truth[b] * flagged(a, b)) / sum(&|b| flagged(a, b)).max(1e-9);
+        let predicted_positive = |a: usize, b: usize| f64::from(scores[b] >= scores[a]);
+        let precision =
+            |a| sum(&|b| truth[b] * predicted_positive(a, b)) / sum(&|b| predicted_positive(a, b)).max(1e-9);
         let predictions =
             limen::from_scores(&mut context(""), &scores, &truth, Some(&weights), "").unwrap().0;
-        let found = figures(&evaluate(&predictions, ""), "auc average_precision");
+        let found = metrics(&evaluate(&predictions, ""), "auc average_precision");
         assert_close(&found, &[auc, sum(&|a| truth[a] * precision(a)) / positives], 1e-12);
     }
 }
@@ -59,10 +60,10 @@ fn binormal(seed: u64, positives: usize, rows: usize) -> limen::Predictions {
 fn bootstrap_intervals_agree_with_theory_at_any_number_of_threads() {
     let predictions = binormal(0, 300, 1000);
     let report = evaluate(&predictions, "bootstrap=2000");
-    assert_eq!(interval_of(&report, "auc")[..], figures(&report, "auc_low auc_high"));
-    let share = report.number("sensitivity").unwrap();
-    let margin = 1.96 * (share * (1.0 - share) / 300.0).sqrt();
-    assert_close(&interval_of(&report, "sensitivity"), &[share - margin, share + margin], 0.005);
+    assert_eq!(interval_of(&report, "auc")[..], metrics(&report, "auc_low auc_high"));
+    let sensitivity = report.number("sensitivity").unwrap();
+    let margin = 1.96 * (sensitivity * (1.0 - sensitivity) / 300.0).sqrt();
+    assert_close(&interval_of(&report, "sensitivity"), &[sensitivity - margin, sensitivity + margin], 0.005);
     let large = binormal(0, 3000, 30_000);
     let [one, three] = ["threads=1", "threads=3"]
         .map(|threads| limen::evaluate(&mut context(threads), &large, "bootstrap=8").unwrap());
@@ -81,13 +82,13 @@ fn copies_within_a_group_narrow_no_interval() {
         evaluate(&column(&data, "threshold=0.5"), "bootstrap=500")
     };
     let (once, often) = (report(1), report(9));
-    for figure in ["auc", "average_precision", "recall", "precision"] {
-        assert_close(&interval_of(&often, figure), &interval_of(&once, figure), 0.015);
+    for metric in ["auc", "average_precision", "recall", "precision"] {
+        assert_close(&interval_of(&often, metric), &interval_of(&once, metric), 0.015);
     }
 }
 
 #[test]
-fn a_perfect_sample_leaves_room_for_errors() {
+fn a_perfect_sample_still_gets_an_interval() {
     let truth: Vec<f64> = (0..60).map(|row| f64::from(row >= 50)).collect();
     let report = evaluate(
         &imported(&(0..60).map(f64::from).collect::<Vec<_>>(), &truth, "threshold=50"),
@@ -95,9 +96,9 @@ fn a_perfect_sample_leaves_room_for_errors() {
     );
     // Wilson's bound for n of n is n/(n + z²).
     assert_close(&interval_of(&report, "recall"), &[10.0 / (10.0 + 1.959964_f64.powi(2)), 1.0], 1e-6);
-    for figure in ["auc", "average_precision", "precision", "f1"] {
-        let [low, high] = interval_of(&report, figure);
-        assert!((0.6..0.95).contains(&low) && high == 1.0, "{figure}: {low} to {high}");
+    for metric in ["auc", "average_precision", "precision", "f1"] {
+        let [low, high] = interval_of(&report, metric);
+        assert!((0.6..0.95).contains(&low) && high == 1.0, "{metric}: {low} to {high}");
     }
 }
 
@@ -106,7 +107,7 @@ fn labels_of_many_classes_get_micro_and_macro_averages() {
     let (labels, truth) =
         ([1.0, 1.0, 1.0, 2.0, 3.0, 2.0, 2.0, 1.0], [1.0, 1.0, 1.0, 1.0, 1.0, 2.0, 2.0, 3.0]);
     let report = evaluate(&limen::from_labels(&mut context(""), &labels, &truth, None, "").unwrap().0, "");
-    let found = figures(&report, "micro_f1 macro_recall macro_precision accuracy majority_accuracy");
+    let found = metrics(&report, "micro_f1 macro_recall macro_precision accuracy majority_accuracy");
     assert_close(&found, &[0.625, 1.6 / 3.0, (0.75 + 2.0 / 3.0) / 3.0, 0.625, 0.625], 1e-15);
     assert!(report.number("auc").unwrap().is_nan());
     assert_warns(&report, "without scores");
@@ -141,7 +142,7 @@ fn what_is_undefined_is_null_with_a_reason() {
         ([1.0, 3.0, 2.0, 4.0], [0.0, 0.0, 1.0, 1.0], "", "tp accuracy expected_loss", "`threshold=`"),
     ] {
         let report = evaluate(&imported(&scores, &truth, options), "bootstrap=50");
-        assert!(figures(&report, undefined).iter().all(|figure| figure.is_nan()), "{report}");
+        assert!(metrics(&report, undefined).iter().all(|metric| metric.is_nan()), "{report}");
         assert_warns(&report, reason);
     }
 }
@@ -153,7 +154,7 @@ fn a_score_is_flipped_only_on_request() {
     assert_warns(&report, "`invert=true`");
     let inverted = evaluate(&imported(&scores, &truth, "invert=true threshold=-4"), "");
     assert_close(
-        &[figures(&report, "auc"), figures(&inverted, "auc tp fp")].concat(),
+        &[metrics(&report, "auc"), metrics(&inverted, "auc tp fp")].concat(),
         &[1.0 / 6.0, 5.0 / 6.0, 2.0, 1.0],
         1e-15,
     );
@@ -163,7 +164,7 @@ fn a_score_is_flipped_only_on_request() {
 }
 
 #[test]
-fn unusable_output_is_refused_by_place() {
+fn unusable_output_is_refused_with_its_location() {
     let data = read("w,risk,guess,typo,class\n1,0.1,no,No,no\n0,NA,NA,NA,no\n1,NA,yes,Yes,yes\n", "weight=w");
     let scores = |options| limen::scores(&mut context(""), &data, options);
     assert_fails(scores("column=risk"), &["`risk`", "NaN", "row 3"]);
@@ -188,5 +189,5 @@ fn many_pairs_do_not_overflow() {
     let scores: Vec<f64> = (0..200_000).map(f64::from).collect();
     let truth: Vec<f64> = scores.iter().map(|score| score % 2.0).collect();
     let report = evaluate(&imported(&scores, &truth, "threshold=50000"), "");
-    assert_close(&figures(&report, "auc mcc tp"), &[0.500005, 0.0, 75_000.0], 1e-12);
+    assert_close(&metrics(&report, "auc mcc tp"), &[0.500005, 0.0, 75_000.0], 1e-12);
 }

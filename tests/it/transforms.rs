@@ -8,10 +8,10 @@ fn scaling_touches_numbers_only_and_zeroes_constants() {
     for (recipe, tiny) in
         [("standardize | svm", [-1.5_f64.sqrt(), 0.0, 1.5_f64.sqrt()]), ("minmax | svm", [0.0, 0.5, 1.0])]
     {
-        let seen = seen_by(recipe, &data);
-        assert_close(&numbers(&seen, "rows.tiny"), &tiny, 1e-12);
+        let features = transformed(recipe, &data);
+        assert_close(&numbers(&features, "rows.tiny"), &tiny, 1e-12);
         assert_eq!(
-            (numbers(&seen, "rows.flat"), numbers(&seen, "rows.colour=red")),
+            (numbers(&features, "rows.flat"), numbers(&features, "rows.colour=red")),
             (vec![0.0; 3], vec![1.0, 0.0, 1.0])
         );
     }
@@ -19,18 +19,21 @@ fn scaling_touches_numbers_only_and_zeroes_constants() {
 
 #[test]
 fn an_indicator_never_takes_another_column_s_name() {
-    let seen = seen_by("svm", &read("c,c=a,class\na,5,no\nb,7,yes\n", ""));
-    assert_eq!((numbers(&seen, "rows.c=a"), numbers(&seen, "rows.c=a'")), (vec![5.0, 7.0], vec![1.0, 0.0]));
+    let features = transformed("svm", &read("c,c=a,class\na,5,no\nb,7,yes\n", ""));
+    assert_eq!(
+        (numbers(&features, "rows.c=a"), numbers(&features, "rows.c=a'")),
+        (vec![5.0, 7.0], vec![1.0, 0.0])
+    );
 }
 
 #[test]
-fn impute_takes_the_weighted_median_and_the_heaviest_level() {
+fn impute_takes_the_weighted_median_and_mode() {
     let data =
         read("w,x,colour,class\n1,1,red,no\n1,2,red,no\n3,10,blue,yes\n1,20,green,no\n1,,,yes\n", "weight=w");
-    let seen = seen_by("impute | svm", &data);
-    assert_eq!((numbers(&seen, "rows.x")[4], numbers(&seen, "rows.colour=blue")[4]), (10.0, 1.0));
+    let features = transformed("impute | svm", &data);
+    assert_eq!((numbers(&features, "rows.x")[4], numbers(&features, "rows.colour=blue")[4]), (10.0, 1.0));
     assert_eq!(
-        numbers(&seen_by("impute | svm", &read("x,class\n1,no\n4,no\nNA,yes\n", "")), "rows.x")[2],
+        numbers(&transformed("impute | svm", &read("x,class\n1,no\n4,no\nNA,yes\n", "")), "rows.x")[2],
         2.5
     );
 }

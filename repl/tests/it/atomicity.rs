@@ -14,7 +14,7 @@ fn files_in(folder: &Path) -> usize {
 
 /// With its signal ignored, a limit on file size fails a write as a full disk does.
 #[test]
-fn a_write_that_runs_out_of_room_leaves_the_old_file() {
+fn a_write_that_runs_out_of_space_leaves_the_old_file() {
     for (command, name) in [
         ("save m ", "old.limen"),
         ("save p ", "old.csv"),

@@ -12,7 +12,7 @@ from problems import Array, Problem
 import limen
 
 EPSILON = float(np.finfo(float).eps)
-MOST_SECONDS = 5
+MAX_SECONDS = 5
 Result = TypeVar("Result")
 
 
@@ -23,14 +23,14 @@ class Disagreement(Exception):
 class Trial:
     def __init__(self, random: Generator) -> None:
         self.random = random
-        self.pick = problems.Dice(random).pick
+        self.pick = problems.Chooser(random).pick
         self.problem: Problem | None = None
         self.recipe = ""
         self.reasons: set[str] = set()
         self.slowest = 0.0
 
-    def draw(self, classes: int = 6, least: int = 1, powers: int = 20, weighted: bool = True) -> Problem:
-        self.problem = problems.draw(self.random, classes, least, powers, weighted)
+    def draw(self, classes: int = 6, min_rows: int = 1, powers: int = 20, weighted: bool = True) -> Problem:
+        self.problem = problems.draw(self.random, classes, min_rows, powers, weighted)
         return self.problem
 
     def call(self, function: Callable[..., Result], *arguments: Any, **options: Any) -> Result:
@@ -42,53 +42,53 @@ class Trial:
             raise Disagreement(f"internal error: {error}") from None
         seconds = time.perf_counter() - start
         self.slowest = max(self.slowest, seconds)
-        require(seconds <= MOST_SECONDS, f"a call took {seconds:.1f} s")
+        require(seconds <= MAX_SECONDS, f"a call took {seconds:.1f} s")
         return result
 
     def fit(self, recipe: str, problem: Problem) -> limen.Classifier:
         self.recipe = recipe
         model = limen.Classifier(recipe, threads=1)
-        return self.call(model.fit, problem.given(problem.x), problem.y, problem.weights)
+        return self.call(model.fit, problem.as_input(problem.x), problem.y, problem.weights)
 
     def scores(self, model: limen.Classifier, rows: Any) -> Array:
         scores = self.call(model.scores, rows)
         require(np.isfinite(scores).all(), "a score is not finite")
         return scores
 
-    def departs(self, reason: str, holds: Any = True) -> bool:
-        """Records the reason for a difference, if it holds."""
+    def known_difference(self, reason: str, holds: Any = True) -> bool:
+        """Records a known reason to differ from the peer if it holds, and returns whether it does."""
         if holds:
             self.reasons.add(reason)
         return bool(holds)
 
-    def story(self, in_full: bool) -> str:
+    def description(self, with_data: bool) -> str:
         if self.problem is None:
             return self.recipe
         x, y, weights = self.problem.x, self.problem.y, self.problem.weights
         lines = [f"{self.recipe}; {x.shape[0]} by {x.shape[1]}; {', '.join(self.problem.traits) or 'plain'}"]
-        if in_full:
+        if with_data:
             lines += [f"x = {x.tolist()}", f"y = {y.tolist()}", *sorted(self.reasons)]
             lines += [] if weights is None else [f"weights = {weights.tolist()}"]
         return "\n  ".join(lines)
 
 
-def require(holds: Any, fault: str) -> None:
+def require(holds: Any, failure: str) -> None:
     if not holds:
-        raise Disagreement(fault)
+        raise Disagreement(failure)
 
 
-def are_close(ours: Any, theirs: Any, within: Any) -> bool:
-    """An undefined figure equals only another."""
+def are_close(ours: Any, theirs: Any, tolerance: Any) -> bool:
+    """An undefined value equals only another."""
     ours, theirs = np.asarray(ours), np.asarray(theirs)
     if ours.shape != theirs.shape:
         return False
-    is_near = np.isfinite(ours - theirs) & (abs(ours - theirs) <= within)
+    is_near = np.isfinite(ours - theirs) & (abs(ours - theirs) <= tolerance)
     return bool((is_near | (ours == theirs) | (np.isnan(ours) & np.isnan(theirs))).all())
 
 
-def require_close(what: str, ours: Any, theirs: Any, within: Any) -> None:
+def require_close(what: str, ours: Any, theirs: Any, tolerance: Any) -> None:
     ours, theirs = np.asarray(ours), np.asarray(theirs)
     require(ours.shape == theirs.shape, f"{what}: limen's shape is {ours.shape}, and not {theirs.shape}")
-    if not are_close(ours, theirs, within):
-        for own, other, limit in np.broadcast(ours, theirs, within):
+    if not are_close(ours, theirs, tolerance):
+        for own, other, limit in np.broadcast(ours, theirs, tolerance):
             require(are_close(own, other, limit), f"{what}: limen has {own}, and not {other} ± {limit:.2g}")

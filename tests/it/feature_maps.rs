@@ -10,15 +10,15 @@ fn names_of(recipe: &str, table: &str) -> Vec<String> {
 }
 
 #[test]
-fn monomials_go_by_degree_and_then_column() {
+fn monomials_are_ordered_by_degree_and_then_column() {
     assert_eq!(
         names_of("poly(degree=3) | logistic", PEOPLE).join(" "),
         "age pay age^2 age*pay pay^2 age^3 age^2*pay age*pay^2 pay^3"
     );
     assert_eq!(names_of("poly(degree=3, powers=false) | logistic", PEOPLE), ["age", "pay", "age*pay"]);
     assert!(names_of("poly | logistic", "x,c,class\n1,a,no\n2,b,yes\n").contains(&"x*(c=b)".to_string()));
-    let seen = seen_by("poly(degree=3) | logistic", &read(PEOPLE, ""));
-    assert_eq!(numbers(&seen, "rows.age^2*pay")[..2], [12.0, 5.0]);
+    let features = transformed("poly(degree=3) | logistic", &read(PEOPLE, ""));
+    assert_eq!(numbers(&features, "rows.age^2*pay")[..2], [12.0, 5.0]);
 }
 
 #[test]
@@ -35,13 +35,13 @@ fn a_polynomial_of_scaled_columns_is_multiplied_out_into_the_user_s_units() {
 }
 
 #[test]
-fn a_bump_is_a_gaussian_of_the_distance_to_its_centre() {
+fn an_rbf_feature_is_a_gaussian_of_the_distance_to_its_centre() {
     let data = read("x,class\n0,no\n2,no\n10,yes\n12,yes\n", "");
     let recipe = "gaussian(centers=2, gamma=0.01) | logistic";
     let centres = numbers(&inspect(&fit(&data, recipe)), "centers.value");
     assert_eq!([centres[0].min(centres[1]), centres[0].max(centres[1])], [1.0, 11.0]);
     let wanted = [0.0, 2.0, 10.0, 12.0].map(|x: f64| (-0.01 * (x - centres[0]).powi(2)).exp());
-    assert_close(&numbers(&seen_by(recipe, &data), "rows.bump1"), &wanted, 1e-12);
+    assert_close(&numbers(&transformed(recipe, &data), "rows.bump1"), &wanted, 1e-12);
 }
 
 #[test]
@@ -51,8 +51,8 @@ fn log_names_the_value_that_it_cannot_take_in_training_and_in_new_data() {
         limen::fit(context, &with_zero, "log | logistic", ""),
         &["`x`", "row 2", "`offset=` above 0"],
     );
-    let seen = seen_by("log(offset=1) | logistic", &with_zero);
-    assert_close(&numbers(&seen, "rows.log(x+1)"), &[4_f64.ln(), 0.0, 9_f64.ln()], 1e-15);
+    let features = transformed("log(offset=1) | logistic", &with_zero);
+    assert_close(&numbers(&features, "rows.log(x+1)"), &[4_f64.ln(), 0.0, 9_f64.ln()], 1e-15);
     let model = fit(&with_zero, "log(offset=1) | logistic");
     assert_fails(limen::predict(context, &model, &read("x\n1\n2\n-5\n", ""), ""), &["-5", "row 3"]);
 }

@@ -1,4 +1,4 @@
-"""The samplers that remove rows, against their rules by brute force and against imbalanced-learn."""
+"""The undersamplers, against their rules by brute force and against imbalanced-learn."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,11 +6,11 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from harness import Trial, require, require_close
 from imblearn.under_sampling import EditedNearestNeighbours, NeighbourhoodCleaningRule, RandomUnderSampler, TomekLinks
 from neighborhoods import TIES, Neighborhood, require_counts
 from problems import Array
 from sklearn.neighbors import KNeighborsClassifier
-from trials import Trial, require, require_close
 
 
 def removed_by(near: Neighborhood, recipe: str) -> Array:
@@ -34,10 +34,10 @@ def require_same(what: str, ours: Array, theirs: Array) -> None:
 def draw_removal(trial: Trial, near: Neighborhood) -> tuple[str, list[int]]:
     """The option, and the classes that may lose rows."""
     remove = trial.pick("majority", "all")
-    return remove, [own for own in range(len(near.counts)) if remove == "all" or own != near.rare]
+    return remove, [own for own in range(len(near.counts)) if remove == "all" or own != near.minority]
 
 
-def link_ends(near: Neighborhood, rows: Array) -> Array:
+def in_tomek_link(near: Neighborhood, rows: Array) -> Array:
     distances, y, ends = near.distances[np.ix_(rows, rows)], near.y[rows], np.zeros(len(near.y), bool)
     is_nearest = distances == distances.min(axis=1, keepdims=True)
     ends[rows] = (is_nearest & is_nearest.T & (y != y[:, None])).any(axis=1)
@@ -59,44 +59,47 @@ def check_undersample(trial: Trial) -> None:
     require_close("counts", ours, wanted, 0)
     if percent == 100 or (len(ours) == 2 and ours.sum() < len(near.y)):
         peer = RandomUnderSampler(sampling_strategy="auto" if percent == 100 else percent / 100, random_state=0)
-        require_counts(near, ours, peer, is_whole=near.counts.min() * 100 % percent == 0)
+        require_counts(near, ours, peer, is_integer=near.counts.min() * 100 % percent == 0)
 
 
 def check_tomek(trial: Trial) -> None:
     near = Neighborhood(trial)
     remove, classes = draw_removal(trial, near)
     ours, rows = removed_by(near, f"tomek(remove={remove})"), np.arange(len(near.y))
-    require_same("the rule", ours, link_ends(near, rows) & np.isin(near.y, classes))
-    partners = near.search(1).fit(near.x).kneighbors(near.x, return_distance=False)[:, 1]
-    theirs, is_tied = TomekLinks.is_tomek(near.y, partners, classes), near.is_tied(1)
-    is_excused = is_tied | is_tied[partners]
-    trial.departs("all equally near rows count", (ours != theirs).any())
-    require_same("imbalanced-learn", ours | is_excused, theirs | is_excused)
+    require_same("the rule", ours, in_tomek_link(near, rows) & np.isin(near.y, classes))
+    neighbor_rows = near.search(1).fit(near.x).kneighbors(near.x, return_distance=False)[:, 1]
+    theirs, is_tied = TomekLinks.is_tomek(near.y, neighbor_rows, classes), near.is_tied(1)
+    is_explained = is_tied | is_tied[neighbor_rows]
+    trial.known_difference("all equally near rows count", (ours != theirs).any())
+    require_same("imbalanced-learn", ours | is_explained, theirs | is_explained)
 
 
 def check_enn(trial: Trial) -> None:
     near, k = Neighborhood(trial), trial.pick(1, 2, 3, 3, 5)
     remove, classes = draw_removal(trial, near)
-    ours, (is_wrong, is_even) = removed_by(near, f"enn(k={k}, remove={remove})"), votes_on(near, near.nearest(k))
-    require_same("the rule", ours, is_wrong & np.isin(near.y, classes))
-    if not trial.departs("k shrinks", k >= len(near.y)):
+    ours, (is_misclassified, is_tied_vote) = (
+        removed_by(near, f"enn(k={k}, remove={remove})"),
+        votes_on(near, near.nearest(k)),
+    )
+    require_same("the rule", ours, is_misclassified & np.isin(near.y, classes))
+    if not trial.known_difference("k shrinks", k >= len(near.y)):
         peer = EditedNearestNeighbours(sampling_strategy=classes, n_neighbors=near.search(k), kind_sel="mode")
         for row in np.flatnonzero(ours != removed_by_peer(near, peer)):
-            is_excused = trial.departs(TIES, near.is_tied(k)[row]) or trial.departs(
-                "a tied vote keeps the row", is_even[row]
+            is_explained = trial.known_difference(TIES, near.is_tied(k)[row]) or trial.known_difference(
+                "a tied vote keeps the row", is_tied_vote[row]
             )
-            require(is_excused, f"limen and imbalanced-learn differ on row {row}, from 0")
+            require(is_explained, f"limen and imbalanced-learn differ on row {row}, from 0")
 
 
 def check_ncr(trial: Trial) -> None:
     near, k = Neighborhood(trial), trial.pick(1, 2, 3, 3, 5)
-    ours, neighbors, is_rare = removed_by(near, f"ncr(k={k})"), near.nearest(k), near.y == near.rare
-    is_wrong, is_even = votes_on(near, neighbors)
-    is_blamed = np.isin(np.arange(len(ours)), neighbors[is_wrong & is_rare])
-    require_same("the rule", ours, (is_wrong | is_blamed) & ~is_rare)
-    if trial.departs("k shrinks", k >= len(near.y)):
+    ours, neighbors, is_minority = removed_by(near, f"ncr(k={k})"), near.nearest(k), near.y == near.minority
+    is_misclassified, is_tied_vote = votes_on(near, neighbors)
+    is_misleading = np.isin(np.arange(len(ours)), neighbors[is_misclassified & is_minority])
+    require_same("the rule", ours, (is_misclassified | is_misleading) & ~is_minority)
+    if trial.known_difference("k shrinks", k >= len(near.y)):
         return
-    classes = [own for own in range(len(near.counts)) if own != near.rare]
+    classes = [own for own in range(len(near.counts)) if own != near.minority]
     peer = NeighbourhoodCleaningRule(
         sampling_strategy=classes,
         edited_nearest_neighbours=EditedNearestNeighbours(
@@ -105,24 +108,24 @@ def check_ncr(trial: Trial) -> None:
         n_neighbors=KNeighborsClassifier(k, algorithm="kd_tree"),
     )
     differs, is_tied = ours != removed_by_peer(near, peer), near.is_tied(k)
-    is_swayed = is_rare & ((peer.nn_.predict(near.x) != near.y) != is_wrong)
+    is_swayed = is_minority & ((peer.nn_.predict(near.x) != near.y) != is_misclassified)
     is_within = near.distances <= np.sort(near.distances, axis=1)[:, k - 1, None] * (1 + 1e-14)
-    is_other_rare = next(own for own in near.y if near.counts[own] == near.counts.min()) != near.rare
+    is_other_minority = next(own for own in near.y if near.counts[own] == near.counts.min()) != near.minority
     for row in np.flatnonzero(differs):
         require(
-            trial.departs("of equally small classes, the later is the rare one", is_other_rare)
-            or trial.departs(TIES, is_tied[row] or is_within[is_rare & is_tied, row].any())
-            or trial.departs("a tied vote keeps the row", is_even[row])
-            or trial.departs("no row is its own neighbour", is_within[is_swayed, row].any()),
+            trial.known_difference("of equally small classes, the later is the minority class", is_other_minority)
+            or trial.known_difference(TIES, is_tied[row] or is_within[is_minority & is_tied, row].any())
+            or trial.known_difference("a tied vote keeps the row", is_tied_vote[row])
+            or trial.known_difference("no row is its own neighbour", is_within[is_swayed, row].any()),
             f"limen and imbalanced-learn differ on row {row}, from 0",
         )
 
 
 def stores(near: Neighborhood, starts: Array, repeats: bool) -> Iterator[Array]:
     """Hart's store for every way to choose the first row of each class from `starts`."""
-    others = [np.flatnonzero(starts & (near.y == own)) for own in range(len(near.counts)) if own != near.rare]
+    others = [np.flatnonzero(starts & (near.y == own)) for own in range(len(near.counts)) if own != near.minority]
     for seeds in product(*others):
-        holds, before = near.y == near.rare, 0
+        holds, before = near.y == near.minority, 0
         holds[list(seeds)] = True
         while before < holds.sum() and (repeats or before == 0):
             before = holds.sum()
@@ -139,7 +142,9 @@ def check_store(step: str, trial: Trial) -> None:
         outcomes = stores(near, kept, repeats=True)
     else:
         passed = stores(near, np.ones(len(kept), bool), repeats=False)
-        outcomes = (holds & ~(link_ends(near, np.flatnonzero(holds)) & (near.y != near.rare)) for holds in passed)
+        outcomes = (
+            holds & ~(in_tomek_link(near, np.flatnonzero(holds)) & (near.y != near.minority)) for holds in passed
+        )
     require(any((kept == outcome).all() for outcome in outcomes), "no choice of first rows gives these")
 
 

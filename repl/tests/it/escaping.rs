@@ -1,4 +1,4 @@
-//! A user's text stays text, wherever it is written.
+//! A user's text is escaped wherever it is written, so that it never acts as a control code, markup or formula.
 
 use crate::common::*;
 use serde_json::json;
@@ -14,7 +14,7 @@ const COMMANDS: &str = "d = load odd.csv id=1 label=5\ndescribe d k=2\nshow d\nm
 
 /// The `text` starts a class, the ids, a level and the name of every column.
 fn table(text: &str) -> Vec<u8> {
-    let cell = |ending: &str| format!("\"{}{ending}\"", text.replace('"', "\"\""));
+    let cell = |suffix: &str| format!("\"{}{suffix}\"", text.replace('"', "\"\""));
     let row = |row: usize| {
         let [level, class] =
             [row % 3, row / 4].map(|which| if which == 0 { cell("") } else { "plain".into() });
@@ -31,9 +31,9 @@ fn run_on(text: &str, flags: &[&str], commands: &str) -> (tempfile::TempDir, Ran
     (folder, ran)
 }
 
-fn assert_inert(output: &str) {
-    let is_live = |character| character != '\n' && limen::internal::could_drive_a_terminal(character);
-    assert!(!output.contains(is_live), "{output:?}");
+fn assert_escaped(output: &str) {
+    let is_control = |character| character != '\n' && limen::internal::could_drive_a_terminal(character);
+    assert!(!output.contains(is_control), "{output:?}");
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn on_the_terminal() {
     for text in TEXTS {
         let (_, ran) = run_on(text, &[], &format!("{COMMANDS}\nhistory\nshow \x1b[2J"));
         assert_eq!(ran.err.matches("error: ").count(), 4, "{}", ran.err);
-        assert_inert(&(ran.out + &ran.err));
+        assert_escaped(&(ran.out + &ran.err));
     }
 }
 
@@ -50,7 +50,7 @@ fn in_json_svg_and_csv() {
     for text in TEXTS {
         let (folder, ran) = run_on(text, &["--json"], COMMANDS);
         let (lines, file) = (ran.lines(), |name| std::fs::read_to_string(folder.path().join(name)).unwrap());
-        assert_inert(&ran.out);
+        assert_escaped(&ran.out);
         assert!(!ran.out.contains('<'));
         assert_eq!(lines[2]["tables"]["rows"][format!("{text} d")][0], json!(text));
         assert_eq!(lines[2], lines[18], "it reads back as it was");
@@ -59,11 +59,12 @@ fn in_json_svg_and_csv() {
             let svg = file(name);
             let drawing = roxmltree::Document::parse(&svg).unwrap();
             assert!(!drawing.descendants().any(|node| ["b", "script"].contains(&node.tag_name().name())));
-            assert_inert(&svg);
+            assert_escaped(&svg);
         }
-        let runs = |name| file(name).split([',', '\n']).any(|cell| is_formula(cell.trim_start_matches('"')));
+        let has_formula =
+            |name| file(name).split([',', '\n']).any(|cell| is_formula(cell.trim_start_matches('"')));
         assert_eq!(
-            ["data.csv", "scores.csv", "raw.csv"].map(runs),
+            ["data.csv", "scores.csv", "raw.csv"].map(has_formula),
             [false, false, is_formula(text)],
             "{text}"
         );

@@ -6,8 +6,8 @@ use limen::{Data, Report};
 
 use crate::common::*;
 
-/// It learns its training rows by heart.
-const MEMORY: &str = "svm(gamma=100, c=10)";
+/// This learner memorises its training rows.
+const MEMORISER: &str = "svm(gamma=100, c=10)";
 
 /// Noise in `x` and `y`, with each row written as often as `copies` says for its class.
 fn noise(rows: usize, copies: [usize; 2]) -> String {
@@ -19,12 +19,12 @@ fn noise(rows: usize, copies: [usize; 2]) -> String {
     format!("name,x,y,class\n{}", (0..rows).map(line).collect::<String>())
 }
 
-fn says_training_rows(report: &Report) -> bool {
+fn warns_of_training_rows(report: &Report) -> bool {
     report.warnings().iter().any(|warning| warning.contains("training rows"))
 }
 
 #[test]
-fn resampled_data_is_never_divided() {
+fn resampled_data_is_never_split() {
     let (resampled, _) = resample(&read(noise(80, [1, 1]), "ignore=name"), "standardize | smote");
     let context = &mut context("");
     assert_fails(limen::split(context, &resampled, ""), &["`resample`", "split original"]);
@@ -53,21 +53,22 @@ fn copies_of_a_row_stay_together() {
     for (copies, options) in [([1, 3], "ignore=name"), ([6, 6], "ignore=name"), ([1, 3], "id=name")] {
         let data = read(noise(160, copies), options);
         let validations = [
-            cv(&data, MEMORY, "folds=4").1,
-            limen::bootstrap(&mut context(""), &data, MEMORY, "rounds=4").unwrap().1,
+            cv(&data, MEMORISER, "folds=4").1,
+            limen::bootstrap(&mut context(""), &data, MEMORISER, "rounds=4").unwrap().1,
             limen::split(&mut context(""), &data, "test=0.5")
-                .map(|(train, test, _)| evaluate(&predict(&fit(&train, MEMORY), &test), ""))
+                .map(|(train, test, _)| evaluate(&predict(&fit(&train, MEMORISER), &test), ""))
                 .unwrap(),
         ];
         for report in validations {
             assert!(report.number("auc").unwrap() < 0.65, "{copies:?} {options}: {report}");
             assert!(report.number("auc_low").unwrap() < 0.5);
         }
-        let slope = numbers(&inspect(&fit(&data, &format!("{MEMORY} | calibrate"))), "calibration.slope")[0];
+        let slope =
+            numbers(&inspect(&fit(&data, &format!("{MEMORISER} | calibrate"))), "calibration.slope")[0];
         assert!(slope < 1.0, "the inner folds leak: {slope}");
     }
-    let one_at_a_time = cv(&read(noise(20, [1, 3]), "ignore=name"), "svm", "folds=rows").1;
-    assert_eq!(one_at_a_time.table("folds").unwrap().rows(), 20);
+    let leave_one_out = cv(&read(noise(20, [1, 3]), "ignore=name"), "svm", "folds=rows").1;
+    assert_eq!(leave_one_out.table("folds").unwrap().rows(), 20);
 }
 
 #[test]
@@ -77,7 +78,7 @@ fn groups_alone_decide_where_they_are_given() {
         .enumerate()
         .map(|(at, line)| format!("{},{line}\n", if at == 0 { "g".into() } else { at.to_string() }))
         .collect::<String>();
-    assert!(cv(&read(lines, "ignore=name group=g"), MEMORY, "folds=4").1.number("auc").unwrap() > 0.95);
+    assert!(cv(&read(lines, "ignore=name group=g"), MEMORISER, "folds=4").1.number("auc").unwrap() > 0.95);
 }
 
 #[test]
@@ -126,22 +127,22 @@ fn copies_that_come_by_chance_leave_the_folds_as_they_are() {
 }
 
 #[test]
-fn figures_of_the_training_rows_say_so() {
+fn metrics_on_the_training_rows_get_a_warning() {
     let text = noise(200, [1, 1]);
     let data = read(&text, "ignore=name");
     let (train, test, _) = limen::split(&mut context(""), &data, "").unwrap();
     let model = fit(&train, "standardize | logistic");
     let saved = limen::model_from_bytes(&mut context(""), &bytes(&model)).unwrap();
-    let says = |model, data| says_training_rows(&evaluate(&predict(model, data), ""));
-    assert_eq!([says(&model, &train), says(&saved, &train), says(&model, &data)], [true; 3]);
-    assert_eq!([says(&model, &test), says(&saved, &test)], [false; 2]);
+    let warns = |model, data| warns_of_training_rows(&evaluate(&predict(model, data), ""));
+    assert_eq!([warns(&model, &train), warns(&saved, &train), warns(&model, &data)], [true; 3]);
+    assert_eq!([warns(&model, &test), warns(&saved, &test)], [false; 2]);
 
     let tuned = limen::tune(&mut context(""), &data, "logistic(c=try(1, 2))", "").unwrap().0;
     let (header, body) = text.split_once('\n').unwrap();
     let reversed =
         read(format!("{header}\n{}", body.lines().rev().collect::<Vec<_>>().join("\n")), "ignore=name");
-    assert!(says(&tuned, &reversed) && says(&tuned, &test));
-    assert!(!says_training_rows(&cv(&data, "logistic", "").1));
+    assert!(warns(&tuned, &reversed) && warns(&tuned, &test));
+    assert!(!warns_of_training_rows(&cv(&data, "logistic", "").1));
 }
 
 #[test]
@@ -153,7 +154,7 @@ fn test_rows_that_equal_training_rows_by_chance_are_not_training_rows() {
         let (train, test, _) = limen::split(&mut context(""), &read(table, "count=n"), "").unwrap();
         let model = fit(&train, "logistic");
         assert_eq!(
-            [&train, &test].map(|data| says_training_rows(&evaluate(&predict(&model, data), ""))),
+            [&train, &test].map(|data| warns_of_training_rows(&evaluate(&predict(&model, data), ""))),
             [true, false]
         );
     }
