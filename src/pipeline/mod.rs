@@ -122,7 +122,7 @@ impl Pipeline {
         self.preprocessing.iter().any(|stage| matches!(stage.built, Preprocessing::Sampler(..)))
     }
 
-    /// Whether a fit may keep some of its rows from the learner, to judge it by.
+    /// Whether a fit may hold out some of its rows, to validate the learner on.
     pub fn may_hold_rows_out(&self) -> bool {
         let stops_early = self.learner.as_ref().is_some_and(|learner| learner.step.name == mlp::STEP.name);
         self.step_with_inner_folds().is_some() || self.has_sampler() || stops_early || self.may_recalibrate(2)

@@ -86,17 +86,17 @@ def scores(
 
 def roc(named: Mapping[str, Predictions], **options: Any) -> Report:
     """ROC curves, their hull, and the best classifier and threshold, as in `roc({"a": a}, plot="roc.svg")`."""
-    return _judge("roc", named, options)
+    return _on_predictions("roc", named, options)
 
 
 def pr(named: Mapping[str, Predictions], **options: Any) -> Report:
     """Precision-recall curves."""
-    return _judge("pr", named, options)
+    return _on_predictions("pr", named, options)
 
 
 def compare(named: Mapping[str, Predictions], **options: Any) -> Report:
     """Tests whether predictions of the same rows differ, and gives a "verdict"."""
-    return _judge("compare", named, options)
+    return _on_predictions("compare", named, options)
 
 
 def predictions(context: Context, verb: str, *arguments: Any) -> Predictions:
@@ -111,7 +111,7 @@ def _validate(
     return predictions(context, verb, _data.labelled(context, *rows), _data.checked_recipe(recipe), option_text)
 
 
-def _judge(verb: str, named: Mapping[str, Predictions], options: Mapping[str, Any]) -> Report:
+def _on_predictions(verb: str, named: Mapping[str, Predictions], options: Mapping[str, Any]) -> Report:
     if not isinstance(named, Mapping) or not all(isinstance(own, Predictions) for own in named.values()):
         raise TypeError(f"{verb} takes a dict from names to limen.Predictions")
     context, option_text = context_for(options)

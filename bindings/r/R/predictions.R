@@ -74,11 +74,11 @@ as.data.frame.limen_predictions <- function(x, ...) ask("show", predictions_hand
 # Among the arguments, predictions go by their names or else as they were written, and the rest are options.
 on_predictions <- function(verb, arguments, written, class = NULL) {
   names <- if (is.null(names(arguments))) character(length(arguments)) else names(arguments)
-  is_judged <- !nzchar(names) | vapply(arguments, is.list, TRUE)
+  is_predictions <- !nzchar(names) | vapply(arguments, is.list, TRUE)
   title <- function(at) if (is.language(written[[at + 1]])) deparse1(written[[at + 1]]) else as.character(at)
   names[!nzchar(names)] <- vapply(which(!nzchar(names)), title, "")
-  handles <- stats::setNames(lapply(arguments[is_judged], predictions_handle), as_utf8(names[is_judged]))
-  ask(verb, handles, arguments[!is_judged], class)
+  handles <- stats::setNames(lapply(arguments[is_predictions], predictions_handle), as_utf8(names[is_predictions]))
+  ask(verb, handles, arguments[!is_predictions], class)
 }
 
 limen_roc <- function(...) on_predictions("roc", list(...), substitute(list(...)), "limen_curves")
