@@ -35,8 +35,17 @@ pub fn shortened(text: &str, max_chars: usize) -> String {
 
 /// A list such as "`a`, `b` and `c`", truncated if it is long.
 pub fn listed(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    listed_up_to(MAX_LIST_ITEMS, words)
+}
+
+/// For limen's own words, of which there are few.
+pub fn listed_in_full(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    listed_up_to(usize::MAX, words)
+}
+
+fn listed_up_to(max_items: usize, words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let mut words = words.into_iter();
-    let mut shown: Vec<String> = words.by_ref().take(MAX_LIST_ITEMS).map(quoted).collect();
+    let mut shown: Vec<String> = words.by_ref().take(max_items).map(quoted).collect();
     let last = match words.count() {
         0 => shown.pop().unwrap_or_else(|| "none".into()),
         rest => format!("{rest} more"),

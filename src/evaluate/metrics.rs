@@ -5,9 +5,10 @@ use strum::{IntoStaticStr, VariantArray};
 use super::Costs;
 use super::confusion::{Confusion, Counts};
 use super::probabilities::ProbabilityMetrics;
-use crate::base::wording::{quoted, suggest};
+use crate::base::wording::quoted;
 use crate::base::{Error, Result};
 use crate::data::Classes;
+use crate::syntax::keywords::suggest_keyword;
 
 /// Everything that the metrics of one test set are computed from.
 pub struct MetricTotals {
@@ -208,7 +209,7 @@ impl Metric {
                 Some(_) => format!("is not a metric for {} classes", classes.count()),
                 None => "is not a metric of `evaluate`".into(),
             };
-            let remedy = suggest(name, usable.map(Self::name), "`metric` takes");
+            let remedy = suggest_keyword(name, usable.map(Self::name), "`metric` takes");
             Error::argument(format!("{} {message}", quoted(name))).with_remedy(remedy)
         })
     }

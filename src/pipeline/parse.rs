@@ -1,12 +1,13 @@
 //! From the text of a recipe to a pipeline whose steps and options are checked.
 
 use super::{MAX_STEPS, Pipeline, Preprocessing, Stage};
-use crate::base::wording::{quoted, suggest};
+use crate::base::wording::quoted;
 use crate::base::{Error, Result, Stream};
 use crate::steps::decide::calibrate::Calibrate;
 use crate::steps::decide::threshold::Threshold;
 use crate::steps::{Role, Step, StepTable};
 use crate::syntax::grammar::SourceText;
+use crate::syntax::keywords::suggest_keyword;
 use crate::syntax::options::Settings;
 use crate::syntax::recipe::{self, Call, options_with_try};
 
@@ -39,11 +40,15 @@ impl Pipeline {
             let span = source.span(call.name);
             let step = steps.find(call.name).ok_or_else(|| {
                 Error::argument(format!("there is no step {}", quoted(call.name)))
-                    .with_remedy(suggest(call.name, steps.iter().map(|step| step.name), "the steps are"))
+                    .with_remedy(suggest_keyword(
+                        call.name,
+                        steps.iter().map(|step| step.name),
+                        "the steps are",
+                    ))
                     .at(span.clone())
             })?;
             require_order(previous.replace(step), step).map_err(|error| error.at(span.clone()))?;
-            call.require_no_recipe(source)?;
+            call.require_no_recipe(step.options, source)?;
             let settings = Settings::check(step.name, step.options, source, &call.options)?;
             match step.role {
                 Role::Transform { build, .. } => {
@@ -136,7 +141,7 @@ mod tests {
             ("svm(gamma=1, sigma=2)", "2", "the same thing"),
             ("svm(c=try(1, 2))", "try(1, 2)", "`tune`"),
             ("smote(k) | svm", "k", "`name=value`"),
-            ("smote(standardize | svm(c=2), k=3) | svm", "standardize", "no recipe"),
+            ("smote(standardize | svm(c=2), k=3) | svm", "standardize", "not an option"),
             ("smote svm", "svm", "`|`"),
             ("smote |", "", "a step"),
             ("", "", "a step"),

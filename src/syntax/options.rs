@@ -3,8 +3,9 @@
 use std::str::FromStr;
 
 use super::grammar::{self, Atom, OptionAssignment, OptionValue, SourceText};
-use crate::base::wording::{format_number, listed, quoted, suggest};
-use crate::base::{Error, Result, Span};
+use super::keywords::suggest_keyword;
+use crate::base::wording::{format_number, listed, quoted};
+use crate::base::{Argument, Error, Result, Span};
 
 /// The largest integer option. Every host language has doubles, which hold integers exactly up to here.
 pub const MAX_INTEGER: u64 = 1 << 53;
@@ -178,7 +179,7 @@ impl Settings {
             let Some(spec) = specs.iter().find(|spec| spec.name == name) else {
                 let remedy = match specs {
                     [] => "it takes none".into(),
-                    _ => suggest(name, specs.iter().map(|spec| spec.name), "it takes"),
+                    _ => suggest_keyword(name, specs.iter().map(|spec| spec.name), "it takes"),
                 };
                 let message = format!("`{owner}` has no option {}", quoted(name));
                 return Err(Error::argument(message).with_remedy(remedy).at(at_name));
@@ -189,7 +190,8 @@ impl Settings {
                     .at(at_name));
             }
             let span = source.span(assignment.spelling);
-            let atoms = validate(owner, spec, &assignment.value).map_err(|error| error.at(span.clone()))?;
+            let atoms = validate(owner, spec, &assignment.value, source.argument)
+                .map_err(|error| error.at(span.clone()))?;
             settings.given.push(GivenOption { name: spec.name, atoms, span });
         }
         Ok(settings)
@@ -231,7 +233,7 @@ impl Settings {
     }
 }
 
-fn validate(owner: &str, spec: &Spec, value: &OptionValue) -> Result<Vec<Atom>> {
+fn validate(owner: &str, spec: &Spec, value: &OptionValue, argument: Argument) -> Result<Vec<Atom>> {
     let validated = match (value, spec.kind) {
         (OptionValue::One(atom), kind) => kind.validate(atom).map(|atom| vec![atom]),
         (OptionValue::List(atoms), kind @ (Kind::Columns | Kind::List(_))) => {
@@ -247,8 +249,19 @@ fn validate(owner: &str, spec: &Spec, value: &OptionValue) -> Result<Vec<Atom>> 
             }
             kind => kind.description(),
         };
+        let search = match value {
+            OptionValue::List(atoms)
+                if argument == Argument::Recipe && !matches!(spec.kind, Kind::List(_)) =>
+            {
+                format!(
+                    "; to search several with `tune`, write {}",
+                    quoted(OptionValue::Try(atoms.clone()).to_string())
+                )
+            }
+            _ => String::new(),
+        };
         Error::argument(format!("`{name}` of `{owner}` cannot be {}", quoted(found)))
-            .with_remedy(format!("it takes {expected}"))
+            .with_remedy(format!("it takes {expected}{search}"))
     })
 }
 

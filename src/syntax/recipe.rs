@@ -18,7 +18,8 @@ use nom::multi::{separated_list0, separated_list1};
 use nom::sequence::preceded;
 
 use super::grammar::{OptionAssignment, OptionValue, Parsed, SourceText, assignment, expect, symbol, word};
-use crate::base::wording::quoted;
+use super::options::Spec;
+use crate::base::wording::{listed_in_full, quoted};
 use crate::base::{Argument, Error, Result};
 
 const MAX_DEPTH: usize = 8;
@@ -33,7 +34,15 @@ pub struct Call<'a> {
 
 pub fn parse(text: &str) -> Result<(SourceText<'_>, Vec<Call<'_>>)> {
     let source = SourceText { text, argument: Argument::Recipe };
-    Ok((source, source.parse(|input| recipe(input, 0), "`|` before another step")?))
+    let calls = source.parse(|input| recipe(input, 0), "`|` before another step").map_err(|error| {
+        match recipe(text, 0).is_ok_and(|(rest, _)| assignment(rest).is_ok()) {
+            true => error.with_remedy(
+                "a step's options go in its brackets, as in `svm(c=10)`, and the command's stay out of the recipe",
+            ),
+            false => error,
+        }
+    })?;
+    Ok((source, calls))
 }
 
 fn recipe(input: &str, depth: usize) -> Parsed<'_, Vec<Call<'_>>> {
@@ -64,16 +73,19 @@ fn call(input: &str, depth: usize) -> Parsed<'_, Call<'_>> {
 }
 
 impl Call<'_> {
-    /// For a step that takes only options.
-    pub fn require_no_recipe(&self, source: SourceText) -> Result<()> {
+    /// For a step that takes only these `options`.
+    pub fn require_no_recipe(&self, options: &[Spec], source: SourceText) -> Result<()> {
         let Some(inner) = self.recipes.iter().flatten().next() else { return Ok(()) };
-        Err(Error::argument(format!(
-            "`{}` takes no recipe, and {} is not an option",
-            self.name,
-            quoted(inner.name)
-        ))
-        .with_remedy("write each option as `name=value`")
-        .at(source.span(inner.name)))
+        let remedy = match options {
+            [] => "it takes none".into(),
+            _ => format!(
+                "write each as `name=value`; it takes {}",
+                listed_in_full(options.iter().map(|option| option.name))
+            ),
+        };
+        Err(Error::argument(format!("{} is not an option of `{}`", quoted(inner.name), self.name))
+            .with_remedy(remedy)
+            .at(source.span(inner.name)))
     }
 }
 

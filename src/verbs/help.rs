@@ -1,10 +1,11 @@
 //! Help, from the same declarations that check options.
 
 use super::{SHOW, Verb, data, files, imported, models, plots, predictions, settings, validation};
-use crate::base::wording::{quoted, suggest};
+use crate::base::wording::quoted;
 use crate::base::{Error, Result};
 use crate::registry::STEPS;
 use crate::report::{Report, Table, TableLayout};
+use crate::syntax::keywords::suggest_keyword;
 use crate::syntax::options::Spec;
 
 const VERBS: &[&Verb] = &[
@@ -49,7 +50,7 @@ pub fn help(topic: &str) -> Result<Report> {
     }
     let verb = VERBS.iter().find(|verb| verb.name == topic).ok_or_else(|| {
         let topics = STEPS.iter().map(|step| step.name).chain(VERBS.iter().map(|verb| verb.name));
-        Error::argument(format!("there is no help on {}", quoted(topic))).with_remedy(suggest(
+        Error::argument(format!("there is no help on {}", quoted(topic))).with_remedy(suggest_keyword(
             topic,
             topics,
             "there is help on",

@@ -103,3 +103,28 @@ fn a_model_never_replaces_a_table() {
         assert_eq!(std::fs::read(path).unwrap(), b"old");
     }
 }
+
+#[test]
+fn other_tools_names_and_syntax_lead_to_limen_s() {
+    let data = visits("id=patient");
+    let cases = [
+        ("step_downsample | svm", "", "did you mean `undersample`?"),
+        ("StandardScaler | svm", "", "did you mean `standardize`?"),
+        ("LogisticRegression", "", "did you mean `logistic`?"),
+        ("svn", "", "did you mean `svm`?"),
+        ("knn", "", "the steps are"),
+        ("random_forest", "", "`logistic`"),
+        ("one_hot | svm", "", "encoded for you"),
+        ("svm(class_weight=balanced)", "", "`reweight`"),
+        ("svm(probability=true)", "", "`calibrate`"),
+        ("svm(c=[1, 3])", "", "`try(1, 3)`"),
+        ("svm | threshold(0.3)", "", "`min_recall`"),
+        ("svm fn_cost=5", "", "in its brackets"),
+        ("svm", "metric=roc_auc", "did you mean `auc`?"),
+        ("svm", "metric=kappa", "`expected_loss`"),
+        ("svm", "n_splits=3", "did you mean `folds`?"),
+    ];
+    for (recipe, options, remedy) in cases {
+        assert_fails(limen::cv(&mut context(""), &data, recipe, options), &[remedy]);
+    }
+}

@@ -1,11 +1,12 @@
 //! Verbs about the session itself.
 
+use limen::internal::nearest_keyword;
 use limen::{Report, Table};
 
 use super::vocabulary;
 use super::{Action, Operand, Outcome, VERBS, Verb, only_report, reject_options};
 use crate::command::Command;
-use crate::error::{CommandError, closest};
+use crate::error::{CommandError, did_you_mean};
 use crate::examples;
 use crate::state::Session;
 use crate::state::objects::Object;
@@ -84,8 +85,10 @@ fn help(_: &mut Session, command: &Command) -> Outcome {
     }
     let Some(verb) = super::find(&topic) else {
         return only_report(limen::help(&topic).map_err(|error| {
-            let remedy = closest(&topic, topics().iter().map(String::as_str))
-                .unwrap_or("`help` lists the verbs and steps".into());
+            let remedy = nearest_keyword(&topic, topics().iter().map(String::as_str)).map_or(
+                "`help` lists the verbs and steps, and docs/metrics.md defines the metrics".into(),
+                did_you_mean,
+            );
             CommandError::new(error.message()).try_this(remedy).at(word.span())
         })?);
     };

@@ -6,7 +6,7 @@ use super::vocabulary;
 use super::{EXAMPLE_RECIPE, Operand, Verb};
 use crate::command::{Command, as_value, replaced};
 use crate::error::{CommandError, closest};
-use crate::state::objects::{ObjectKind, Objects};
+use crate::state::objects::{Object, ObjectKind, Objects};
 
 pub fn check(verb: &Verb, command: &Command, objects: &Objects) -> Result<(), CommandError> {
     let example = Command::parse(verb.example)?;
@@ -14,6 +14,7 @@ pub fn check(verb: &Verb, command: &Command, objects: &Objects) -> Result<(), Co
         Some(_) => error,
         None => error.try_this(format!("write it like `{}`", verb.example)),
     };
+    check_model_and_data(verb, command, objects)?;
     check_count(verb, command, objects).map_err(like_the_example)?;
     check_recipe(command, &example).map_err(like_the_example)?;
     check_targets(command, &example).map_err(like_the_example)?;
@@ -23,6 +24,29 @@ pub fn check(verb: &Verb, command: &Command, objects: &Objects) -> Result<(), Co
         }
     }
     Ok(())
+}
+
+/// A model and data may be given in the wrong order, or in place of their predictions.
+fn check_model_and_data(verb: &Verb, command: &Command, objects: &Objects) -> Result<(), CommandError> {
+    use ObjectKind::{Data, Model, Predictions};
+    let ([first, second], Some(Operand::Object(expected))) = (&command.operands[..], verb.operand(0)) else {
+        return Ok(());
+    };
+    let (name, span) = (verb.name, first.start..second.span().end);
+    match ([first, second].map(|operand| objects.get(operand.text).map(Object::kind)), expected) {
+        ([Some(Data), Some(Model)], [Model]) => {
+            Err(CommandError::new(format!("`{name}` takes the model first"))
+                .at(span.clone())
+                .instead(replaced(command.source, span, &format!("{} {}", second.text, first.text))))
+        }
+        ([Some(Model), Some(Data)], [Predictions]) => {
+            let scored = objects.unused_name("scored");
+            Err(CommandError::new(format!("`{name}` takes predictions, which `predict` makes"))
+                .at(span)
+                .instead(format!("{scored} = predict {} {}", first.text, second.text)))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn check_count(verb: &Verb, command: &Command, objects: &Objects) -> Result<(), CommandError> {

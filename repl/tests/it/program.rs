@@ -128,7 +128,7 @@ fn mistakes_in_a_command_s_syntax_are_named() {
 #[test]
 fn an_error_suggests_a_command_that_works() {
     let made = ["d = load line.csv", "m = fit d with naive_bayes"];
-    let cases: [(&[&str], &str, &str); 19] = [
+    let cases: [(&[&str], &str, &str); 24] = [
         (&[], "describe d", "data = load credit"),
         (&[], "cv line.csv with svm", "data = load line.csv"),
         (&[], "d = load lime.csv", "d = load line.csv"),
@@ -142,6 +142,11 @@ fn an_error_suggests_a_command_that_works() {
         (&made, "descibe d", "describe d"),
         (&made, "fit d svm", "fit d with svm"),
         (&made, "fit d with svm(gama=1)", "fit d with svm(gamma=1)"),
+        (&made, "fit d with downsample | svm", "fit d with undersample | svm"),
+        (&made, "fit d with svm(cost=2)", "fit d with svm(c=2)"),
+        (&made, "help try", "help tune"),
+        (&made, "p = predict d m", "p = predict m d"),
+        (&made, "evaluate m d", "scored = predict m d"),
         (&made, "predict m", "predict m d"),
         (&made, "inspect d", "inspect m"),
         (&made, "evaluate m", "scored = predict m d"),

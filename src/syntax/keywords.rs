@@ -1,0 +1,82 @@
+//! Remedies for an unknown keyword: a step, an option, a metric or a topic of help.
+
+use crate::base::wording::{listed_in_full, nearest, quoted};
+
+/// Each keyword, and what scikit-learn, imbalanced-learn, tidymodels and LIBSVM call it.
+const SYNONYMS: &[(&str, &[&str])] = &[
+    ("standardize", &["scale", "normalize", "normalise", "zscore", "standardscaler"]),
+    ("minmax", &["range", "minmaxscaler"]),
+    ("impute", &["simpleimputer", "fillna"]),
+    ("poly", &["polynomialfeatures"]),
+    ("undersample", &["downsample", "randomundersampler"]),
+    ("oversample", &["upsample", "randomoversampler"]),
+    ("borderline_smote", &["bsmote"]),
+    ("tomek", &["tomeklinks"]),
+    ("reweight", &["classweight", "classweights"]),
+    ("logistic", &["logisticregression", "logisticreg", "logit", "glm"]),
+    ("svm", &["svc", "ksvm"]),
+    ("linear_svm", &["linearsvc", "svmlinear"]),
+    ("naive_bayes", &["nb", "gaussiannb", "bayes"]),
+    ("mlp", &["mlpclassifier", "nnet", "ann"]),
+    ("c", &["cost"]),
+    ("k", &["kneighbors", "nneighbors", "neighbors"]),
+    ("rate", &["learningrate", "learnrate"]),
+    ("hidden", &["hiddenunits", "hiddenlayersizes"]),
+    ("folds", &["cv", "v", "k", "nsplits"]),
+    ("test", &["testsize"]),
+    ("label", &["target", "outcome", "y"]),
+    ("positive", &["poslabel"]),
+    ("separator", &["sep", "delimiter", "delim"]),
+    ("seed", &["randomstate"]),
+    ("threads", &["njobs"]),
+    ("metric", &["scoring"]),
+    ("auc", &["rocauc"]),
+    ("average_precision", &["prauc", "ap"]),
+    ("f1", &["fmeas", "f1score"]),
+    ("expected_loss", &["cost", "expectedcost"]),
+    ("tune", &["try", "gridsearch", "gridsearchcv"]),
+];
+
+/// What stands in for a step or an option that limen does not need.
+const ALTERNATIVES: &[(&[&str], &str)] = &[
+    (
+        &["onehot", "onehotencoder", "dummy"],
+        "leave it out, as categorical features are one-hot encoded for you",
+    ),
+    (&["classweight", "classweights"], "for class weights, put `reweight` before the learner"),
+    (&["probability"], "for probabilities, put `calibrate` after the learner"),
+];
+
+/// The one of `keywords` that `word` is another name for, or a misspelling of.
+pub fn nearest_keyword<'a>(
+    word: &str,
+    keywords: impl IntoIterator<Item = &'a str> + Clone,
+) -> Option<&'a str> {
+    let plain = plain(word);
+    let is_synonym =
+        |keyword: &&str| SYNONYMS.iter().any(|(own, others)| own == keyword && others.contains(&&*plain));
+    // Abbreviations that differ in their first letter, as `knn` and `cnn` do, mean different things.
+    let could_be_misspelt = |keyword: &&str| plain.len() > 3 || keyword.get(..1) == plain.get(..1);
+    (keywords.clone().into_iter().find(is_synonym))
+        .or_else(|| nearest(word, keywords.into_iter().filter(could_be_misspelt)))
+}
+
+/// The remedy for an unknown `word`: the nearest of `keywords`, or else all of them after `lead`.
+pub fn suggest_keyword<'a>(
+    word: &str,
+    keywords: impl IntoIterator<Item = &'a str> + Clone,
+    lead: &str,
+) -> String {
+    let plain = plain(word);
+    let alternative = ALTERNATIVES.iter().find(|(words, _)| words.contains(&&*plain));
+    match (nearest_keyword(word, keywords.clone()), alternative) {
+        (Some(keyword), _) => format!("did you mean {}?", quoted(keyword)),
+        (None, Some(&(_, remedy))) => remedy.into(),
+        (None, None) => format!("{lead} {}", listed_in_full(keywords)),
+    }
+}
+
+/// In lower case, without punctuation or the `step_` of tidymodels.
+fn plain(word: &str) -> String {
+    word.trim_start_matches("step_").to_lowercase().replace(['_', '-', '.'], "")
+}
