@@ -50,7 +50,10 @@ impl Model {
     ) -> Result<(Features, UnseenValues)> {
         let (features, unseen) = self.schema.conform(data, rows, job)?;
         let features = self.pipeline.preprocessor.transform(&features, rows, job)?;
-        Ok((if self.pipeline.learner.step.is_mixed() { features } else { features.encoded(job)? }, unseen))
+        Ok((
+            if self.pipeline.learner.step.takes_raw_features() { features } else { features.encoded(job)? },
+            unseen,
+        ))
     }
 
     pub(crate) fn score(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Scores, UnseenValues)> {

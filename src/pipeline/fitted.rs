@@ -70,11 +70,11 @@ impl FittedPipeline {
             swap(row, next);
             columns = transform.state.new_columns().unwrap_or(columns);
         }
-        let is_mixed = self.learner.step.is_mixed();
-        if row.iter().any(|value| value.is_infinite() || (value.is_nan() && !is_mixed)) {
+        let takes_raw_features = self.learner.step.takes_raw_features();
+        if row.iter().any(|value| value.is_infinite() || (value.is_nan() && !takes_raw_features)) {
             return Ok(false);
         }
-        if !is_mixed {
+        if !takes_raw_features {
             encode_row(columns, row, next);
             swap(row, next);
         }

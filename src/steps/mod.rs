@@ -62,21 +62,21 @@ pub enum Role {
     Learner {
         build: Build<dyn Learner>,
         restore: RestoreClassifier,
-        /// Whether it takes categories and gaps as they are. Other learners see only finite numbers.
-        mixed: bool,
+        /// Whether it takes categorical features and missing values as they are. Other learners see only finite numbers.
+        takes_raw_features: bool,
     },
     Calibrate,
     Threshold,
 }
 
 impl Step {
-    pub fn is_mixed(&self) -> bool {
-        matches!(self.role, Role::Learner { mixed: true, .. })
+    pub fn takes_raw_features(&self) -> bool {
+        matches!(self.role, Role::Learner { takes_raw_features: true, .. })
     }
 
     /// For a learner, the features as it takes them.
     pub fn learner_input(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
-        if self.is_mixed() {
+        if self.takes_raw_features() {
             features.refuse_overflow(user_rows, job)?;
             return Ok(features.clone());
         }

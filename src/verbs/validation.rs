@@ -25,7 +25,7 @@ const FOLDS: Spec = Spec::new(
 const METRIC: Spec = Spec::new(
     "metric",
     Kind::Usually(Metric::names_for_tuning),
-    "the figure of `evaluate` that chooses among the values in `try`",
+    "the metric that chooses among the values in `try`, such as `auc`, `average_precision`, `expected_loss` or `log_loss`",
 )
 .or("auc");
 const INNER_FOLDS: Spec = Spec::new(
@@ -114,7 +114,7 @@ pub fn bootstrap(
 }
 
 /// Cross-validates every candidate of a recipe such as `standardize | svm(c=try(1, 10))`, and fits the best to all
-/// the rows. It reports `validated_score`, the figure to expect of the winner on new rows.
+/// the rows. It reports `validated_score`, the score to expect of the winner on new rows.
 pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Model, Report)> {
     let candidates = candidates(recipe, STEPS)?;
     TUNE.make(context, options, effort_of_fits(&candidates, 6.0, data), |settings, job| {

@@ -24,10 +24,10 @@ use crate::syntax::options::Settings;
 
 pub const STEP: Step = Step {
     name: "potential",
-    summary: "Adds a kernel's potential around each misclassified row until no row is misclassified.",
+    summary: "A kernel perceptron: adds a kernel function centred on each misclassified row until no row is misclassified.",
     example: "standardize | potential(gamma=0.5)",
     options: &[KERNEL, GAMMA, SIGMA, DEGREE, COEF0, EPOCHS, CACHE_MB, ANY_STRATEGY],
-    role: Role::Learner { build, restore, mixed: false },
+    role: Role::Learner { build, restore, takes_raw_features: false },
 };
 
 struct Potential {

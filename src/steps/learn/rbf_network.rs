@@ -22,7 +22,7 @@ pub const STEP: Step = Step {
     summary: "A network of Gaussian units on k-means centres, with a least-squares output.",
     example: "standardize | rbf_network(centers=50)",
     options: &[CENTERS, GAMMA, RIDGE.or("1e-6"), ANY_STRATEGY],
-    role: Role::Learner { build, restore, mixed: false },
+    role: Role::Learner { build, restore, takes_raw_features: false },
 };
 
 struct RbfNetwork {

@@ -16,7 +16,7 @@ use crate::syntax::options::Spec;
 
 pub const STEP: Step = Step {
     name: "adasyn",
-    summary: "As `smote`, but each row's quota follows its proportion of neighbours in other classes.",
+    summary: "Adaptive synthetic sampling: as `smote`, but each row's quota follows its proportion of neighbours in other classes.",
     example: "standardize | adasyn | svm",
     options: &[
         Spec { help: "how many neighbours set a row's quota, and how many it may be joined to", ..K },

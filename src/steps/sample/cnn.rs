@@ -13,7 +13,7 @@ use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
     name: "cnn",
-    summary: "Keeps the smallest class, and only those other rows that their nearest kept row would misclassify.",
+    summary: "Condensed nearest neighbour: keeps the smallest class, and only those other rows that their nearest kept row would misclassify.",
     example: "standardize | cnn | svm",
     options: &[],
     role: Role::Sampler { build: |_| Ok(Box::new(Cnn)) },

@@ -11,7 +11,7 @@ use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
     name: "enn",
-    summary: "Removes each row that another class outvotes among its neighbours.",
+    summary: "Edited nearest neighbours: removes each row that another class outvotes among its neighbours.",
     example: "standardize | smote | enn(remove=all) | svm",
     options: &[K, REMOVE],
     role: Role::Sampler {

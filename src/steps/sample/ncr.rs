@@ -12,7 +12,7 @@ use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
     name: "ncr",
-    summary: "As `enn`, and also removes the other classes' rows around each outvoted row of the smallest class.",
+    summary: "Neighbourhood cleaning rule: as `enn`, and also removes the other classes' rows around each outvoted row of the smallest class.",
     example: "standardize | ncr | svm",
     options: &[K],
     role: Role::Sampler { build: |settings| Ok(Box::new(Ncr { k: settings.get("k")? })) },

@@ -14,7 +14,7 @@ use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
     name: "oss",
-    summary: "One pass of `cnn`, and then `tomek` on what is left.",
+    summary: "One-sided selection: one pass of `cnn`, and then `tomek` on what is left.",
     example: "standardize | oss | svm",
     options: &[],
     role: Role::Sampler { build: |_| Ok(Box::new(Oss)) },

@@ -15,7 +15,7 @@ use crate::steps::{Role, Step};
 
 pub const STEP: Step = Step {
     name: "tomek",
-    summary: "Removes the majority end of each pair of rows that differ in class and are each other's nearest.",
+    summary: "Removes the majority end of each Tomek link: two rows that differ in class and are each other's nearest.",
     example: "standardize | smote | tomek(remove=all) | svm",
     options: &[REMOVE],
     role: Role::Sampler { build: |settings| Ok(Box::new(Tomek(Remove::of(settings)?))) },

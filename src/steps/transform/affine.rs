@@ -1,4 +1,4 @@
-//! What `standardize` and `minmax` learn: x ↦ (x − origin)/unit for each numeric column.
+//! What a scaler learns: x ↦ (x − center)/spread for each numeric column.
 
 use super::{FittedTransformer, Scale};
 use crate::base::{Job, Result};
@@ -8,49 +8,51 @@ use crate::data::{Column, Features, TrainingSet};
 use crate::persist::{SavedAffine, TransformState, inconsistent, require};
 
 pub struct Affine {
-    origins: Vec<f64>,
+    centers: Vec<f64>,
     /// Infinite for a constant column, which so becomes 0.
-    units: Vec<f64>,
+    spreads: Vec<f64>,
 }
 
-/// `choose` gives a column's origin and unit. Sparse data keeps its origin, so that its zeros stay.
+/// `choose` gives a column's center and spread. Sparse data is not centred, so that its zeros stay.
 pub fn fit(
     set: &TrainingSet,
     choose: fn(Moments) -> (f64, f64),
     job: &Job,
 ) -> Result<Box<dyn FittedTransformer>> {
     let is_sparse = set.features.matrix().is_sparse();
-    let (origins, units) = set
+    let (centers, spreads) = set
         .features
         .columns
         .iter()
         .zip(set.moments(job)?)
         .map(|(column, moments)| match choose(moments) {
             _ if !column.is_number() => (0.0, 1.0),
-            (origin, unit) if unit > 0.0 && origin.is_finite() => {
-                (if is_sparse { 0.0 } else { origin }, unit)
+            (center, spread) if spread > 0.0 && center.is_finite() => {
+                (if is_sparse { 0.0 } else { center }, spread)
             }
             _ => (0.0, f64::INFINITY),
         })
         .unzip();
-    Ok(Box::new(Affine { origins, units }))
+    Ok(Box::new(Affine { centers, spreads }))
 }
 
 pub fn restore(state: TransformState, columns: &[Column], _: &Job) -> Result<Box<dyn FittedTransformer>> {
-    let TransformState::Affine(SavedAffine { origins, units }) = state else { return Err(inconsistent()) };
-    let is_valid = |(column, (&origin, &unit)): (&Column, (&f64, &f64))| {
-        if column.is_number() { origin.is_finite() && unit > 0.0 } else { (origin, unit) == (0.0, 1.0) }
+    let TransformState::Affine(SavedAffine { origins: centers, units: spreads }) = state else {
+        return Err(inconsistent());
     };
-    require([origins.len(), units.len()] == [columns.len(); 2])?;
-    require(columns.iter().zip(origins.iter().zip(&units)).all(is_valid))?;
-    Ok(Box::new(Affine { origins, units }))
+    let is_valid = |(column, (&center, &spread)): (&Column, (&f64, &f64))| {
+        if column.is_number() { center.is_finite() && spread > 0.0 } else { (center, spread) == (0.0, 1.0) }
+    };
+    require([centers.len(), spreads.len()] == [columns.len(); 2])?;
+    require(columns.iter().zip(centers.iter().zip(&spreads)).all(is_valid))?;
+    Ok(Box::new(Affine { centers, spreads }))
 }
 
 impl Affine {
     /// Adding 0 turns −0 into 0.
     #[inline]
     fn scaled(&self, column: usize, value: f64) -> f64 {
-        (value - self.origins[column]) / self.units[column] + 0.0
+        (value - self.centers[column]) / self.spreads[column] + 0.0
     }
 }
 
@@ -69,12 +71,12 @@ impl FittedTransformer for Affine {
     }
 
     fn rescale(&self, scales: &mut [Scale]) {
-        for ((scale, origin), unit) in scales.iter_mut().zip(&self.origins).zip(&self.units) {
-            *scale = Scale { slope: scale.slope / unit, offset: (scale.offset - origin) / unit };
+        for ((scale, center), spread) in scales.iter_mut().zip(&self.centers).zip(&self.spreads) {
+            *scale = Scale { slope: scale.slope / spread, offset: (scale.offset - center) / spread };
         }
     }
 
     fn state(&self) -> TransformState {
-        TransformState::Affine(SavedAffine { origins: self.origins.clone(), units: self.units.clone() })
+        TransformState::Affine(SavedAffine { origins: self.centers.clone(), units: self.spreads.clone() })
     }
 }

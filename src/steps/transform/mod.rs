@@ -24,6 +24,8 @@ pub trait Transformer: Send + Sync {
         width
     }
 
+    /// Fits, and replaces the set's features with the transformed ones. After a scaler the set also keeps the
+    /// features from before it, on which samplers measure distances without the scaler's rounding errors.
     fn fit_and_apply(&self, set: &mut TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
         let transform = self.fit(set, job)?;
         let mut before = set.before_scaling();
@@ -34,6 +36,7 @@ pub trait Transformer: Send + Sync {
             before.slopes = scales.iter().map(|scale| scale.slope).collect();
             before
         });
+        // A slope that overflowed cannot be used in a distance.
         set.unscaled.take_if(|before| before.slopes.iter().any(|slope| slope.is_infinite()));
         set.is_scaled |= transform.only_scales();
         set.features = transform.apply(&set.features, &set.user_rows(), job)?;
@@ -46,8 +49,8 @@ pub trait FittedTransformer: Send + Sync {
     /// No row's result depends on another. `user_rows` has the number by which the user knows each row.
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features>;
 
-    /// Adds to the empty `out` what [`apply`](Self::apply) makes of one dense row, and returns false where that
-    /// fails. It allocates nothing once `out` and the `scratch` have grown.
+    /// Transforms one dense row into `out`, which starts empty. It must match [`apply`](Self::apply) bit for bit,
+    /// return false for a row that `apply` refuses, and allocate nothing once `out` and the `scratch` have grown.
     fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, scratch: &mut RowScratch, job: &Job)
     -> Result<bool>;
 
@@ -66,12 +69,12 @@ pub trait FittedTransformer: Send + Sync {
         false
     }
 
-    /// If it scales columns, follows each one's `scales` with its own.
+    /// A scaler composes its own scaling of each column with the `scales` of the steps before it.
     fn rescale(&self, _scales: &mut [Scale]) {}
 
-    /// For a feature map whose encoded inputs have these `scales`: rewrites `weights` on its outputs as
-    /// weights on what the outputs' names say, and returns the constant that this leaves over. NaN marks
-    /// what cannot be written so.
+    /// Lets `inspect` report coefficients in the user's units. A feature map rewrites the `weights` on its
+    /// outputs as if its inputs had not been scaled by `scales`, and returns what that adds to the intercept.
+    /// A weight that cannot be rewritten becomes NaN.
     fn unscale(&self, _scales: &[Scale], _weights: &mut [f64]) -> f64 {
         0.0
     }
@@ -84,7 +87,7 @@ pub trait FittedTransformer: Send + Sync {
     fn state(&self) -> TransformState;
 }
 
-/// A column holds slope·x + offset, where x is what its name says.
+/// A scaled column holds slope·x + offset, where x is the unscaled value.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Scale {
     pub slope: f64,

@@ -17,6 +17,6 @@ pub struct Standardize;
 
 impl Transformer for Standardize {
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
-        affine::fit(set, |column| (column.mean, column.std_dev), job)
+        affine::fit(set, |moments| (moments.mean, moments.std_dev), job)
     }
 }

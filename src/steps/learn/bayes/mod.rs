@@ -33,7 +33,7 @@ pub const STEP: Step = Step {
         Spec::new("density", Kind::Choice(Density::VARIANTS), "how numbers are distributed within a class")
             .or("gaussian"),
     ],
-    role: Role::Learner { build, restore: fitted::restore, mixed: true },
+    role: Role::Learner { build, restore: fitted::restore, takes_raw_features: true },
 };
 
 struct NaiveBayes {

@@ -24,7 +24,7 @@ pub const STEP: Step = Step {
             }))
         },
         restore,
-        mixed: false,
+        takes_raw_features: false,
     },
 };
 

@@ -24,7 +24,7 @@ pub const STEP: Step = Step {
         Spec::new("loss", Kind::Choice(HingeLoss::VARIANTS), "whether slack is squared").or("squared_hinge"),
         multiclass(&["ovr", "ovo", "residual"]),
     ],
-    role: Role::Learner { build, restore, mixed: false },
+    role: Role::Learner { build, restore, takes_raw_features: false },
 };
 
 /// The tolerance on the training scores.

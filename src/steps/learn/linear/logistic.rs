@@ -23,7 +23,7 @@ pub const STEP: Step = Step {
             Ok(Box::new(Logistic { c: settings.get("c")?, strategy: MulticlassStrategy::read(settings)? }))
         },
         restore,
-        mixed: false,
+        takes_raw_features: false,
     },
 };
 

@@ -49,7 +49,7 @@ pub const STEP: Step = Step {
         .or("0.0001"),
         ANY_STRATEGY,
     ],
-    role: Role::Learner { build, restore: fitted::restore, mixed: false },
+    role: Role::Learner { build, restore: fitted::restore, takes_raw_features: false },
 };
 
 struct Mlp {

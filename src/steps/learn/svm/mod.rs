@@ -47,7 +47,7 @@ pub const STEP: Step = Step {
         CACHE_MB,
         multiclass(&["ovo", "ovr", "residual"]),
     ],
-    role: Role::Learner { build, restore: fitted::restore, mixed: false },
+    role: Role::Learner { build, restore: fitted::restore, takes_raw_features: false },
 };
 
 struct Svm {
