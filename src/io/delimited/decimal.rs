@@ -1,6 +1,8 @@
 //! Reading the usual kinds of decimal number eight digits at a time, correctly rounded.
 //!
 //! A general parser branches on the sign and on each digit, and in a table those branches cannot be predicted.
+//! With `fast_float2` alone, `bench/loading.py` takes a third longer on six decimals, and over twice as long on
+//! small integers or decimal commas.
 
 const EACH_BYTE: u64 = u64::MAX / 0xff;
 const FIVES: [u64; 23] = {
