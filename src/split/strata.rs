@@ -124,10 +124,10 @@ impl<'a> Strata<'a> {
 
 /// Those of `rows` that are not among the `test` rows. Both ascend.
 pub fn without(rows: &[usize], test: &[usize]) -> Vec<usize> {
-    let mut test = test.iter().peekable();
+    let mut rest = test;
     let is_kept = |row: &usize| {
-        while test.next_if(|&other| other < row).is_some() {}
-        test.peek() != Some(&row)
+        rest = &rest[rest.iter().take_while(|&other| other < row).count()..];
+        rest.first() != Some(row)
     };
     rows.iter().copied().filter(is_kept).collect()
 }
