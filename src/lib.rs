@@ -60,7 +60,7 @@ pub use verbs::*;
 pub mod internal {
     pub use crate::base::storage::{Destination, write_file};
     pub use crate::base::threads_that_fit;
-    pub use crate::base::wording::{could_drive_a_terminal, nearest};
+    pub use crate::base::wording::{could_drive_a_terminal, did_you_mean, nearest};
     pub use crate::report::write_json;
     pub use crate::syntax::keywords::nearest_keyword;
     pub use crate::syntax::tokens::{Token, TokenKind, in_quotes, is_word, significant_tokens, tokenize};

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use limen::internal::nearest;
+use limen::internal::{did_you_mean, nearest};
 
 #[derive(Debug)]
 pub struct CommandError(Box<ErrorDetails>);
@@ -92,9 +92,4 @@ impl fmt::Display for CommandError {
 /// "did you mean …?", if one of `choices` is close to `word`.
 pub fn closest<'a>(word: &str, choices: impl Iterator<Item = &'a str>) -> Option<String> {
     nearest(word, choices).map(did_you_mean)
-}
-
-/// As the library says it.
-pub fn did_you_mean(word: &str) -> String {
-    format!("did you mean `{word}`?")
 }

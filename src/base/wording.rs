@@ -60,10 +60,12 @@ pub fn counted(count: usize, noun: impl Display) -> String {
 
 /// The remedy for an unknown `word`: the closest of `choices`, or else all of them after `lead`.
 pub fn suggest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str> + Clone, lead: &str) -> String {
-    match nearest(word, choices.clone()) {
-        Some(choice) => format!("did you mean {}?", quoted(choice)),
-        None => format!("{lead} {}", listed(choices)),
-    }
+    nearest(word, choices.clone()).map_or_else(|| format!("{lead} {}", listed(choices)), did_you_mean)
+}
+
+/// The remedy that offers `choice`.
+pub fn did_you_mean(choice: &str) -> String {
+    format!("did you mean {}?", quoted(choice))
 }
 
 /// The one of `choices` that is most like `word`, if it is close.

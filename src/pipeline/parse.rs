@@ -7,7 +7,7 @@ use crate::steps::decide::calibrate::Calibrate;
 use crate::steps::decide::threshold::Threshold;
 use crate::steps::{Role, Step, StepTable};
 use crate::syntax::grammar::SourceText;
-use crate::syntax::keywords::suggest_keyword;
+use crate::syntax::keywords::{alternative_to, suggest_keyword};
 use crate::syntax::options::Settings;
 use crate::syntax::recipe::{self, Call, options_with_try};
 
@@ -39,12 +39,11 @@ impl Pipeline {
         for call in calls {
             let span = source.span(call.name);
             let step = steps.find(call.name).ok_or_else(|| {
+                let remedy = alternative_to(call.name).unwrap_or_else(|| {
+                    suggest_keyword(call.name, steps.iter().map(|step| step.name), "the steps are")
+                });
                 Error::argument(format!("there is no step {}", quoted(call.name)))
-                    .with_remedy(suggest_keyword(
-                        call.name,
-                        steps.iter().map(|step| step.name),
-                        "the steps are",
-                    ))
+                    .with_remedy(remedy)
                     .at(span.clone())
             })?;
             require_order(previous.replace(step), step).map_err(|error| error.at(span.clone()))?;

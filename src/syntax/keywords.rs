@@ -1,8 +1,8 @@
-//! Remedies for an unknown keyword: a step, an option, a metric or a topic of help.
+//! Remedies for an unknown keyword: a verb, a step, an option, a metric or a topic of help.
 
-use crate::base::wording::{listed_in_full, nearest, quoted};
+use crate::base::wording::{did_you_mean, listed_in_full, nearest};
 
-/// Each keyword, and what scikit-learn, imbalanced-learn, tidymodels and LIBSVM call it.
+/// Each keyword, and what other tools call it: mostly scikit-learn, imbalanced-learn, tidymodels and LIBSVM.
 const SYNONYMS: &[(&str, &[&str])] = &[
     ("standardize", &["scale", "normalize", "normalise", "zscore", "standardscaler"]),
     ("minmax", &["range", "minmaxscaler"]),
@@ -12,7 +12,6 @@ const SYNONYMS: &[(&str, &[&str])] = &[
     ("oversample", &["upsample", "randomoversampler"]),
     ("borderline_smote", &["bsmote"]),
     ("tomek", &["tomeklinks"]),
-    ("reweight", &["classweight", "classweights"]),
     ("logistic", &["logisticregression", "logisticreg", "logit", "glm"]),
     ("svm", &["svc", "ksvm"]),
     ("linear_svm", &["linearsvc", "svmlinear"]),
@@ -35,6 +34,9 @@ const SYNONYMS: &[(&str, &[&str])] = &[
     ("f1", &["fmeas", "f1score"]),
     ("expected_loss", &["cost", "expectedcost"]),
     ("tune", &["try", "gridsearch", "gridsearchcv"]),
+    ("quit", &["exit", "q"]),
+    ("list", &["ls", "who"]),
+    ("help", &["?"]),
 ];
 
 /// What stands in for a step or an option that limen does not need.
@@ -67,13 +69,14 @@ pub fn suggest_keyword<'a>(
     keywords: impl IntoIterator<Item = &'a str> + Clone,
     lead: &str,
 ) -> String {
+    nearest_keyword(word, keywords.clone())
+        .map_or_else(|| format!("{lead} {}", listed_in_full(keywords)), did_you_mean)
+}
+
+/// The remedy for an unknown step or option, if limen does its job in another way.
+pub fn alternative_to(word: &str) -> Option<String> {
     let plain = plain(word);
-    let alternative = ALTERNATIVES.iter().find(|(words, _)| words.contains(&&*plain));
-    match (nearest_keyword(word, keywords.clone()), alternative) {
-        (Some(keyword), _) => format!("did you mean {}?", quoted(keyword)),
-        (None, Some(&(_, remedy))) => remedy.into(),
-        (None, None) => format!("{lead} {}", listed_in_full(keywords)),
-    }
+    ALTERNATIVES.iter().find(|(words, _)| words.contains(&&*plain)).map(|&(_, remedy)| remedy.into())
 }
 
 /// In lower case, without punctuation or the `step_` of tidymodels.

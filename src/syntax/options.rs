@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::grammar::{self, Atom, OptionAssignment, OptionValue, SourceText};
-use super::keywords::suggest_keyword;
+use super::keywords::{alternative_to, suggest_keyword};
 use crate::base::wording::{format_number, listed, quoted};
 use crate::base::{Argument, Error, Result, Span};
 
@@ -177,10 +177,8 @@ impl Settings {
         for assignment in assignments {
             let (name, at_name) = (assignment.name, source.span(assignment.name));
             let Some(spec) = specs.iter().find(|spec| spec.name == name) else {
-                let remedy = match specs {
-                    [] => "it takes none".into(),
-                    _ => suggest_keyword(name, specs.iter().map(|spec| spec.name), "it takes"),
-                };
+                let remedy = alternative_to(name)
+                    .unwrap_or_else(|| suggest_keyword(name, specs.iter().map(|spec| spec.name), "it takes"));
                 let message = format!("`{owner}` has no option {}", quoted(name));
                 return Err(Error::argument(message).with_remedy(remedy).at(at_name));
             };
@@ -190,8 +188,10 @@ impl Settings {
                     .at(at_name));
             }
             let span = source.span(assignment.spelling);
-            let atoms = validate(owner, spec, &assignment.value, source.argument)
-                .map_err(|error| error.at(span.clone()))?;
+            let atoms = validate(spec.kind, &assignment.value).ok_or_else(|| {
+                bad_value(owner, spec, &assignment.value, source.argument == Argument::Recipe)
+                    .at(span.clone())
+            })?;
             settings.given.push(GivenOption { name: spec.name, atoms, span });
         }
         Ok(settings)
@@ -233,36 +233,33 @@ impl Settings {
     }
 }
 
-fn validate(owner: &str, spec: &Spec, value: &OptionValue, argument: Argument) -> Result<Vec<Atom>> {
-    let validated = match (value, spec.kind) {
-        (OptionValue::One(atom), kind) => kind.validate(atom).map(|atom| vec![atom]),
-        (OptionValue::List(atoms), kind @ (Kind::Columns | Kind::List(_))) => {
+fn validate(kind: Kind, value: &OptionValue) -> Option<Vec<Atom>> {
+    match (value, kind) {
+        (OptionValue::One(atom), _) => kind.validate(atom).map(|atom| vec![atom]),
+        (OptionValue::List(atoms), Kind::Columns | Kind::List(_)) => {
             atoms.iter().map(|atom| kind.validate(atom)).collect()
         }
         _ => None,
+    }
+}
+
+fn bad_value(owner: &str, spec: &Spec, value: &OptionValue, could_search: bool) -> Error {
+    let (name, found) = (spec.name, value.to_string());
+    let expected = match spec.kind {
+        Kind::Integer { max: MAX_INTEGER, .. } if is_too_large(&found) => format!("at most {MAX_INTEGER}"),
+        kind => kind.description(),
     };
-    validated.ok_or_else(|| {
-        let (name, found) = (spec.name, value.to_string());
-        let expected = match spec.kind {
-            Kind::Integer { max: MAX_INTEGER, .. } if is_too_large(&found) => {
-                format!("at most {MAX_INTEGER}")
-            }
-            kind => kind.description(),
-        };
-        let search = match value {
-            OptionValue::List(atoms)
-                if argument == Argument::Recipe && !matches!(spec.kind, Kind::List(_)) =>
-            {
-                format!(
-                    "; to search several with `tune`, write {}",
-                    quoted(OptionValue::Try(atoms.clone()).to_string())
-                )
-            }
-            _ => String::new(),
-        };
-        Error::argument(format!("`{name}` of `{owner}` cannot be {}", quoted(found)))
-            .with_remedy(format!("it takes {expected}{search}"))
-    })
+    let search = match value {
+        OptionValue::List(atoms) if could_search && !matches!(spec.kind, Kind::List(_)) => {
+            format!(
+                "; to search several with `tune`, write {}",
+                quoted(OptionValue::Try(atoms.clone()).to_string())
+            )
+        }
+        _ => String::new(),
+    };
+    Error::argument(format!("`{name}` of `{owner}` cannot be {}", quoted(found)))
+        .with_remedy(format!("it takes {expected}{search}"))
 }
 
 /// Checks the text as an integer too, because as a double the limit plus one would round down to the limit.

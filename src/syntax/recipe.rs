@@ -35,7 +35,7 @@ pub struct Call<'a> {
 pub fn parse(text: &str) -> Result<(SourceText<'_>, Vec<Call<'_>>)> {
     let source = SourceText { text, argument: Argument::Recipe };
     let calls = source.parse(|input| recipe(input, 0), "`|` before another step").map_err(|error| {
-        match recipe(text, 0).is_ok_and(|(rest, _)| assignment(rest).is_ok()) {
+        match error.span().is_some_and(|span| assignment(&text[span.bytes.start..]).is_ok()) {
             true => error.with_remedy(
                 "a step's options go in its brackets, as in `svm(c=10)`, and the command's stay out of the recipe",
             ),
@@ -76,15 +76,9 @@ impl Call<'_> {
     /// For a step that takes only these `options`.
     pub fn require_no_recipe(&self, options: &[Spec], source: SourceText) -> Result<()> {
         let Some(inner) = self.recipes.iter().flatten().next() else { return Ok(()) };
-        let remedy = match options {
-            [] => "it takes none".into(),
-            _ => format!(
-                "write each as `name=value`; it takes {}",
-                listed_in_full(options.iter().map(|option| option.name))
-            ),
-        };
+        let names = listed_in_full(options.iter().map(|option| option.name));
         Err(Error::argument(format!("{} is not an option of `{}`", quoted(inner.name), self.name))
-            .with_remedy(remedy)
+            .with_remedy(format!("an option is written `name=value`, and it takes {names}"))
             .at(source.span(inner.name)))
     }
 }

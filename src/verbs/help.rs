@@ -5,7 +5,7 @@ use crate::base::wording::quoted;
 use crate::base::{Error, Result};
 use crate::registry::STEPS;
 use crate::report::{Report, Table, TableLayout};
-use crate::syntax::keywords::suggest_keyword;
+use crate::syntax::keywords::{alternative_to, suggest_keyword};
 use crate::syntax::options::Spec;
 
 const VERBS: &[&Verb] = &[
@@ -50,11 +50,9 @@ pub fn help(topic: &str) -> Result<Report> {
     }
     let verb = VERBS.iter().find(|verb| verb.name == topic).ok_or_else(|| {
         let topics = STEPS.iter().map(|step| step.name).chain(VERBS.iter().map(|verb| verb.name));
-        Error::argument(format!("there is no help on {}", quoted(topic))).with_remedy(suggest_keyword(
-            topic,
-            topics,
-            "there is help on",
-        ))
+        let remedy =
+            alternative_to(topic).unwrap_or_else(|| suggest_keyword(topic, topics, "there is help on"));
+        Error::argument(format!("there is no help on {}", quoted(topic))).with_remedy(remedy)
     })?;
     Ok(with_options(Report::new(), verb.options))
 }

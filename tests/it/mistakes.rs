@@ -121,6 +121,7 @@ fn other_tools_names_and_syntax_lead_to_limen_s() {
         ("svm | threshold(0.3)", "", "`min_recall`"),
         ("svm fn_cost=5", "", "in its brackets"),
         ("svm", "metric=roc_auc", "did you mean `auc`?"),
+        ("svm", "metric=probability", "`metric` takes"),
         ("svm", "metric=kappa", "`expected_loss`"),
         ("svm", "n_splits=3", "did you mean `folds`?"),
     ];

@@ -7,7 +7,7 @@ use limen::{ErrorKind, Report, Table};
 
 use super::{Action, Operand, Verb, only_report, reject_options};
 use crate::command::script::Script;
-use crate::error::{CommandError, did_you_mean};
+use crate::error::CommandError;
 use crate::examples::{self, Example};
 use crate::folders;
 use crate::state::objects::{Object, ObjectKind};
@@ -129,6 +129,6 @@ fn reject_misspelled_path(operand: &Token, examples: &[Example]) -> Result<(), C
         return Ok(());
     };
     Err(CommandError::new(format!("there is no file `{path}`"))
-        .try_this(did_you_mean(&format!("{folder}{other}")))
+        .try_this(format!("did you mean `{folder}{other}`?"))
         .at(operand.span()))
 }

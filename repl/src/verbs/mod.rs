@@ -11,12 +11,13 @@ pub mod vocabulary;
 use std::ops::RangeInclusive;
 
 use limen::Report;
+use limen::internal::{did_you_mean, nearest_keyword};
 
 pub use session::topics;
 
 use crate::command::Command;
 use crate::command::script::Script;
-use crate::error::{CommandError, closest, did_you_mean};
+use crate::error::CommandError;
 use crate::examples::Example;
 use crate::state::Session;
 use crate::state::objects::{Object, ObjectKind, Objects};
@@ -90,7 +91,7 @@ const VERBS: &[Verb] = &[
     session::QUIT,
 ];
 
-pub fn names() -> impl Iterator<Item = &'static str> {
+pub fn names() -> impl Iterator<Item = &'static str> + Clone {
     VERBS.iter().map(|verb| verb.name)
 }
 
@@ -103,16 +104,15 @@ pub fn resolve(command: &Command, objects: &Objects) -> Result<Action, CommandEr
     let name = command.verb.text;
     let verb = find(name).ok_or_else(|| {
         let error = CommandError::new(format!("there is no verb `{name}`")).at(command.verb.span());
-        match (objects.get(name), name) {
-            (Some(Object::Model(_)), _) => error.instead(format!("inspect {name}")),
-            (Some(_), _) => error.instead(format!("show {name}")),
-            (None, "exit" | "q") => error.try_this(did_you_mean("quit")),
-            (None, "ls" | "who") => error.try_this(did_you_mean("list")),
-            (None, "?") => error.try_this(did_you_mean("help")),
-            _ if limen::help(name).is_ok() => error
+        match objects.get(name) {
+            Some(Object::Model(_)) => error.instead(format!("inspect {name}")),
+            Some(_) => error.instead(format!("show {name}")),
+            None if limen::help(name).is_ok() => error
                 .try_this("it is a step, which follows `with` in `fit` or `cv`")
                 .instead(format!("help {name}")),
-            _ => error.try_this(closest(name, names()).unwrap_or("`help` lists the verbs".into())),
+            None => error.try_this(
+                nearest_keyword(name, names()).map_or("`help` lists the verbs".into(), did_you_mean),
+            ),
         }
     })?;
     signature::check(verb, command, objects)?;

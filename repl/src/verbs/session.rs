@@ -1,12 +1,12 @@
 //! Verbs about the session itself.
 
-use limen::internal::nearest_keyword;
+use limen::internal::{did_you_mean, nearest_keyword};
 use limen::{Report, Table};
 
 use super::vocabulary;
 use super::{Action, Operand, Outcome, VERBS, Verb, only_report, reject_options};
 use crate::command::Command;
-use crate::error::{CommandError, did_you_mean};
+use crate::error::CommandError;
 use crate::examples;
 use crate::state::Session;
 use crate::state::objects::Object;
