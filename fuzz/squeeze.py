@@ -35,6 +35,11 @@ TWO_CLASSES = """roc p q plot=roc.svg
 pr p
 evaluate p bootstrap=3
 fit d with standardize | smote | {learner} | threshold(fn_cost=3, folds=2)"""
+DATED_RECIPE = "dates | quantile | words | logistic"
+DATED_WORK = """f = filter d where amount > 9 and shop != s1
+save d saved.parquet
+e = load saved.parquet
+fit d with words(ngrams=2, tfidf=true) | logistic"""
 TWO_FEATURES = """resample d with enn
 plot d out=rows.svg
 plot m d out=regions.svg"""
@@ -48,6 +53,15 @@ def numbers(count: int) -> str:
     return ",".join(f"{RANDOM.random():.6f}" for _ in range(count))
 
 
+def named_row(row: int) -> str:
+    return f"name {row},{row % 7},{two(row)}"
+
+
+def dated_row(row: int) -> str:
+    note = " ".join(f"word{RANDOM.randrange(20_000)}" for _ in range(8))
+    return f"L{row},2025-{1 + row % 12:02}-{1 + row % 28:02},${row / 7:.2f},s{row % 30_000},{note},{two(row)}"
+
+
 def sparse_row(row: int) -> str:
     return two(row) + "".join(f" {index}:1" for index in RANDOM.sample(range(1, 200_000), 30))
 
@@ -56,7 +70,8 @@ def sparse_row(row: int) -> str:
 TABLES: dict[str, tuple[str, int, Callable[[int], str], str, str, str]] = {
     "tall": ("x,y,class", 600_000, lambda row: f"{numbers(2)},{two(row)}", "", "logistic", TWO_FEATURES),
     "wide": ("", 2000, lambda row: f"{numbers(1500)},{two(row)}", "label=1501", "least_squares", "describe d k=3"),
-    "named": ("n,x,class", 300_000, lambda row: f"name {row},{row % 7},{two(row)}", "", "naive_bayes", "show d"),
+    "named": ("n,x,class", 300_000, named_row, "categorical=[n]", "naive_bayes", "fit d with target_encode | logistic"),
+    "dated": ("loan_id,day,amount,shop,note,class", 150_000, dated_row, "time=day", DATED_RECIPE, DATED_WORK),
     "sparse": ("", 30_000, sparse_row, "", "linear_svm", "fit d with gaussian(centers=5) | logistic"),
     "classes": ("x,class", 10_000, lambda row: f"{numbers(1)},c{row % 200}", "", "svm", "fit d with naive_bayes"),
     "kernel": (

@@ -24,12 +24,28 @@
 #include <stdint.h>
 
 /**
+ * The type of a column that holds what its fields say: numbers, or levels.
+ */
+#define LIMEN_COLUMN_PLAIN 0
+
+/**
+ * Its `levels` are strings, read as a file's cells are: sentences are text, and dates and amounts such as "$1,200" are
+ * read as such. Any others are levels.
+ */
+#define LIMEN_COLUMN_STRINGS 1
+
+/**
+ * Its `numbers` are dates, as the seconds since 1970 began.
+ */
+#define LIMEN_COLUMN_DATES 2
+
+/**
  * The seed, threads, memory limit and progress callback, and the last call's error and warnings.
  */
 typedef struct limen_context limen_context;
 
 /**
- * Rows of numeric and categorical columns, with optional labels.
+ * Rows of features, with optional labels and other columns.
  */
 typedef struct limen_data limen_data;
 
@@ -168,8 +184,25 @@ limen_status limen_data_from_columns(limen_context *ctx,
                                      limen_data **out);
 
 /**
+ * As limen_data_from_columns, where `types` (optional) holds LIMEN_COLUMN_PLAIN, LIMEN_COLUMN_STRINGS or
+ * LIMEN_COLUMN_DATES for each column.
+ *
+ * - Ownership: free `*out` with limen_data_free.
+ * - Threads: one at a time for each `ctx`.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
+ */
+limen_status limen_data_from_typed_columns(limen_context *ctx,
+                                           const limen_column *columns,
+                                           const int32_t *types,
+                                           const char *const *names,
+                                           size_t count,
+                                           size_t rows,
+                                           const char *options,
+                                           limen_data **out);
+
+/**
  * Gives data with the same features, which are shared and not copied, and with these classes, row weights,
- * groups and ids. All four are optional, and each has `rows` items. `options` takes positive, and weight_type,
+ * groups and ids. All four are optional, and each has `rows` items. `options` takes positive, rest, and weight_type,
  * which says whether the weights are relative, absolute or counts. For weights and counts, call it twice.
  *
  * - Ownership: free `*out` with limen_data_free.
@@ -185,6 +218,21 @@ limen_status limen_data_with_roles(limen_context *ctx,
                                    size_t rows,
                                    const char *options,
                                    limen_data **out);
+
+/**
+ * Gives data with the same features and with these `times`, of `rows` items and of a `column_type` as in
+ * limen_data_from_typed_columns. Splits and folds then test later rows than they train on.
+ *
+ * - Ownership: free `*out` with limen_data_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
+ */
+limen_status limen_data_with_time(limen_context *ctx,
+                                  const limen_data *data,
+                                  const limen_column *times,
+                                  int32_t column_type,
+                                  size_t rows,
+                                  limen_data **out);
 
 /**
  * The library's version, such as "0.1.0".
@@ -259,21 +307,24 @@ limen_status limen_set(limen_context *ctx, const char *options, limen_report **r
 limen_status limen_help(limen_context *ctx, const char *topic, limen_report **out);
 
 /**
- * Reads CSV or other delimited text, ARFF, KEEL, LIBSVM text or a workbook, with the options of `load`.
+ * Reads CSV or other delimited text, ARFF, KEEL, LIBSVM text, Parquet or a workbook, with the options of `load`.
  *
  * - Ownership: free `*out` with limen_data_free.
  * - Threads: one at a time for each `ctx`.
  * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _MODEL_FILE, _LIMIT, LIMEN_CANCELLED.
  */
-limen_status limen_data_read(limen_context *ctx, const char *path, const char *options, limen_data **out);
+limen_status limen_data_read(limen_context *ctx,
+                             const char *path,
+                             const char *options,
+                             limen_data **out);
 
 /**
  * Copies a matrix whose cell (i, j) is `values[i * row_stride + j * column_stride]`: row-major is
  * strides (columns, 1), and column-major (1, rows). `length` is the length of `values`. NaN is missing.
  *
  * `names` (optional) holds `columns` names; without them, columns are matched to a model by position.
- * `labels` (optional) holds `rows` classes. `options` takes label, positive, id, weight, group, ignore
- * and categorical, as `load` does; a column's position there counts from 1. No column is the label
+ * `labels` (optional) holds `rows` classes. `options` takes those of `load` that give columns
+ * their roles and read their cells; a column's position there counts from 1. No column is the label
  * unless `label=` names it.
  *
  * - Ownership: free `*out` with limen_data_free.
@@ -452,7 +503,7 @@ limen_status limen_data_show(limen_context *ctx,
                              limen_report **out);
 
 /**
- * Writes data as CSV, ARFF or LIBSVM text. On failure any old file is left intact.
+ * Writes data as CSV, Parquet, ARFF or LIBSVM text. On failure any old file is left intact.
  *
  * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
@@ -476,7 +527,21 @@ limen_status limen_describe(limen_context *ctx,
                             limen_report **out);
 
 /**
- * Divides the rows in two, stratified and with groups kept together, as in "test=0.3".
+ * Gives the rows that meet a `condition`, such as "age >= 30 and region in [east, south]".
+ *
+ * - Ownership: free `*out` with limen_data_free, and `*report` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
+ */
+limen_status limen_filter(limen_context *ctx,
+                          const limen_data *data,
+                          const char *condition,
+                          const char *options,
+                          limen_data **out,
+                          limen_report **report);
+
+/**
+ * Divides the rows in two, as in "test=0.3": stratified and with groups kept together, or else by their time.
  *
  * - Ownership: free `*train` and `*test` with limen_data_free, and `*report` with limen_report_free.
  * - Threads: one at a time for each `ctx`; other handles may be shared.

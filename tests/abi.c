@@ -220,6 +220,31 @@ static void searches_rounds_and_plots(const limen_data *data) {
     limen_model_free(tuned);
 }
 
+static void dates_strings_times_and_conditions(void) {
+    static const double days[] = {0, 86400, 2 * 86400, 3 * 86400, 4 * 86400, 5 * 86400}, late[] = {0, 1, 0, 1, 0, 1};
+    static const int32_t codes[] = {0, 1, 0, 1, 2, 1}, types[] = {LIMEN_COLUMN_DATES, LIMEN_COLUMN_STRINGS};
+    static const int32_t unknown_types[] = {0, 9};
+    static const char *const amounts[] = {"$900", "$1,200.50", "N/A"}, *const titles[] = {"applied", "amount"};
+    const limen_column columns[] = {{days, NULL, NULL, 0}, {NULL, codes, amounts, 3}}, labels = {late, NULL, NULL, 0};
+    limen_data *features = NULL, *timed = NULL, *data = NULL, *some = NULL, *train = NULL, *test = NULL, *never = NULL;
+    limen_report *report = NULL;
+    double values[2];
+    OK(limen_data_from_typed_columns(ctx, columns, types, titles, 2, 6, NULL, &features));
+    OK(limen_data_with_time(ctx, features, &columns[0], LIMEN_COLUMN_DATES, 6, &timed));
+    OK(limen_data_with_roles(ctx, timed, &labels, NULL, NULL, NULL, 6, NULL, &data));
+    OK(limen_filter(ctx, data, "applied > 1970-01-02 and amount > 1000", NULL, &some, &report));
+    CHECK(number(report, "rows") == 2);
+    OK(limen_data_values(ctx, some, values, 2));
+    CHECK(values[0] == 1200.5 && values[1] == 1200.5);
+    OK(limen_split(ctx, data, "at=1970-01-05", &train, &test, &report));
+    CHECK(number(report, "train_rows") == 4);
+    FAILS(limen_filter(ctx, data, "amont > 1", NULL, &never, NULL), LIMEN_ERROR_ARGUMENT, "`amount`");
+    FAILS(limen_data_from_typed_columns(ctx, columns, unknown_types, titles, 2, 6, NULL, &never), LIMEN_ERROR_ARGUMENT, "9");
+    CHECK(never == NULL);
+    limen_data *const made[] = {features, timed, data, some, train, test};
+    for (int at = 0; at < 6; at++) limen_data_free(made[at]);
+}
+
 static void columns_roles_and_raw_rows(void) {
     static const double sizes[] = {1, 2, NAN, 8, 9, 7}, weights[] = {1, 1, 1, 2, 2, 0};
     static const int32_t colours[] = {2, 2, 0, 0, -1, 0}, kinds[] = {1, 1, 1, 0, 0, -1};
@@ -438,6 +463,7 @@ int main(void) {
     other_tools_output_is_evaluated(data);
     searches_rounds_and_plots(data);
     columns_roles_and_raw_rows();
+    dates_strings_times_and_conditions();
     files_and_bytes(model, data);
     a_pipe_with_no_reader_is_an_error_and_no_signal(data);
     mistakes_are_named_and_write_nothing(model, data);

@@ -162,10 +162,20 @@ class Column {
         for (std::size_t row = 0; row < codes_.size(); row++) codes_[row] = static_cast<std::int32_t>(row);
     }
 
+    // The seconds since 1970 began.
+    static Column dates(Column seconds) { return typed(std::move(seconds), LIMEN_COLUMN_DATES); }
+    // Read as a file's cells are: sentences are text, and dates and amounts such as "$1,200" are read as such.
+    static Column strings(Column texts) { return typed(std::move(texts), LIMEN_COLUMN_STRINGS); }
+
     std::size_t size() const noexcept { return numbers_.size + codes_.size(); }
 
   private:
     friend class Data;
+
+    static Column typed(Column column, std::int32_t type) {
+        column.type_ = type;
+        return column;
+    }
 
     // The result points into this column and into `texts`.
     limen_column lend(std::vector<const char *> &texts) const {
@@ -177,6 +187,7 @@ class Column {
     std::shared_ptr<const std::vector<double>> copy_;
     std::vector<std::int32_t> codes_;
     Strings levels_;
+    std::int32_t type_ = LIMEN_COLUMN_PLAIN;
 };
 
 // Per-row metadata, apart from the features.
@@ -187,6 +198,8 @@ struct Roles {
     std::optional<Column> ids = {};
     // How many rows each row stands for.
     std::optional<Column> counts = {};
+    // Numbers or dates. Splits and folds then test later rows than they train on.
+    std::optional<Column> times = {};
 };
 
 // Row-major numbers that the library gave.
@@ -364,7 +377,7 @@ Object run(Context &context, Function function, const Arguments &...arguments) {
 
 #define LIMEN_AND_OPTIONS const std::string &options = "", Context &context = Context::of_this_thread()
 
-// Rows of numeric and categorical columns, with optional labels.
+// Rows of features, with optional labels and other columns.
 class Data : public detail::Reported<limen_data, limen_data_free> {
   public:
     struct Entries {
@@ -398,16 +411,27 @@ class Data : public detail::Reported<limen_data, limen_data_free> {
         detail::require(!columns.empty() && columns[0].size() > 0, "the data is empty");
         std::vector<std::vector<const char *>> texts(columns.size());
         std::vector<limen_column> lent;
+        std::vector<std::int32_t> types;
         for (const auto &column : columns) {
             require_rows("column " + std::to_string(lent.size() + 1), column.size(), columns[0].size());
             lent.push_back(column.lend(texts[lent.size()]));
+            types.push_back(column.type_);
         }
-        return detail::make<Data>(context, limen_data_from_columns, lent.data(), detail::Names(names, lent.size()),
-                                  lent.size(), columns[0].size(), detail::c_text(options));
+        return detail::make<Data>(context, limen_data_from_typed_columns, lent.data(), types.data(),
+                                  detail::Names(names, lent.size()), lent.size(), columns[0].size(),
+                                  detail::c_text(options));
     }
 
     // The same features, not copied, as in `with({labels}, "positive=bad")`.
     Data with(const Roles &roles, LIMEN_AND_OPTIONS) const {
+        if (roles.times) {
+            require_rows("`times`", roles.times->size(), rows());
+            std::vector<const char *> texts;
+            const limen_column times = roles.times->lend(texts);
+            const Roles others{roles.labels, roles.weights, roles.groups, roles.ids, roles.counts};
+            return detail::make<Data>(context, limen_data_with_time, get(), &times, roles.times->type_, rows())
+                .with(others, options, context);
+        }
         if (roles.counts) {
             detail::require(roles.counts->size() == rows(), "`counts` needs a number for each row");
             const Roles others{roles.labels, roles.weights, roles.groups, roles.ids};
@@ -639,6 +663,11 @@ inline Predictions cv(const Data &data, const std::string &recipe, LIMEN_AND_OPT
 inline Predictions bootstrap(const Data &data, const std::string &recipe, LIMEN_AND_OPTIONS) {
     return detail::run<Predictions>(context, limen_bootstrap, data.get(), detail::c_text(recipe),
                                     detail::c_text(options));
+}
+
+// The rows that meet a `condition`, such as "age >= 30 and region in [east, south]".
+inline Data filter(const Data &data, const std::string &condition, LIMEN_AND_OPTIONS) {
+    return detail::run<Data>(context, limen_filter, data.get(), detail::c_text(condition), detail::c_text(options));
 }
 
 inline Data resample(const Data &data, const std::string &recipe, LIMEN_AND_OPTIONS) {

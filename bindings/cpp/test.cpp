@@ -156,6 +156,18 @@ void columns_keep_temporaries_and_take_any_numbers() {
     CHECK(data.labels() == std::vector<std::int32_t>{1, 0, 0});
 }
 
+void dates_strings_times_and_conditions() {
+    const std::vector<double> seconds = {0, 86400, 2 * 86400, 3 * 86400, 4 * 86400, 5 * 86400};
+    const limen::Strings amounts = {"$900", "$1,200", "$800", "$1,500", "$700", "$2,000"};
+    const std::vector<limen::Column> columns = {limen::Column::dates(seconds), limen::Column::strings(amounts)};
+    limen::Roles roles{limen::Strings{"ok", "late", "ok", "late", "ok", "late"}};
+    roles.times = limen::Column::dates(seconds);
+    const auto data = limen::Data::from(columns, {"applied", "amount"}).with(roles);
+    CHECK(limen::filter(data, "amount > 1000 and applied >= 1970-01-03").rows() == 2);
+    CHECK(limen::cv(data, "standardize | logistic", "folds=2").report().number("rows") == 4);
+    FAILS(LIMEN_ERROR_ARGUMENT, "time", limen::bootstrap(data, "logistic"));
+}
+
 void mistakes_throw() {
     FAILS(LIMEN_ERROR_ARGUMENT, "must be numbers", line().with({classes, classes}));
     FAILS(LIMEN_ERROR_ARGUMENT, "did you mean `svm`", limen::fit(line(), "svn"));
@@ -210,6 +222,7 @@ int main() {
     levels_are_found_by_their_text();
     sampling_validation_and_comparison();
     columns_keep_temporaries_and_take_any_numbers();
+    dates_strings_times_and_conditions();
     mistakes_throw();
     threads_forks_and_cancelling();
 }

@@ -46,7 +46,8 @@ def build() -> str:
         return library_among(Path(folder).iterdir())
     if shutil.which("cargo") is None:
         raise RuntimeError("building limen needs Rust's cargo on the PATH; see https://rustup.rs")
-    command = ["cargo", "build", "--release", "--locked", "-plimen", "--message-format=json-render-diagnostics"]
+    command = ["cargo", "build", "--release", "--locked", "-plimen", "--no-default-features"]
+    command.append("--message-format=json-render-diagnostics")
     lines = subprocess.run(command, cwd=CRATE, check=True, stdout=subprocess.PIPE).stdout.splitlines()
     return library_among(Path(name) for line in lines for name in json.loads(line).get("filenames", []))
 

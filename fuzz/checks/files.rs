@@ -16,7 +16,9 @@ pub fn table(input: &[u8]) {
     let columns = shown.table("rows").unwrap().columns().zip(1..);
     let texts = columns.filter(|((_, cells), _)| cells.iter().any(|cell| cell.as_text().is_some()));
     let texts: Vec<String> = texts.map(|(_, position)| format!("{position}")).collect();
-    let options = format!("label='' header=true categorical=[{}]", texts.join(","));
+    let all: Vec<String> = (1..=columns_of(&shown).len()).map(|position| format!("{position}")).collect();
+    let options =
+        format!("label='' header=true features=[{}] categorical=[{}]", all.join(","), texts.join(","));
     if let Some(again) = super::data(&saved, &options).as_ref().and_then(cells) {
         assert_eq!(columns_of(&again), columns_of(&shown), "{:?}", String::from_utf8_lossy(&saved));
     }
@@ -27,13 +29,18 @@ pub fn arff(input: &[u8]) {
     let Some((shown, saved)) = cells(&data).zip(saved(&data, "arff")) else { return };
     let text = String::from_utf8_lossy(&saved);
     let again = cells(&super::data(&saved, "").expect(&text)).unwrap();
-    // Weights of 1 are not written.
+    // Weights of 1 are not written, nor are columns that have no role.
     let (before, after) = (columns_of(&shown), columns_of(&again));
-    assert_eq!(
-        (&after[..data.features()], after.last()),
-        (&before[..data.features()], before.last()),
-        "{text:?}"
-    );
+    let features = after.iter().filter(|(name, _)| before.iter().any(|(own, _)| own == name));
+    assert!(features.clone().count() > data.features(), "{text:?}");
+    features.for_each(|column| assert!(before.contains(column), "{text:?}"));
+}
+
+pub fn parquet(input: &[u8]) {
+    let Some(data) = described(input, "format=parquet").filter(|data| data.rows() < 10_000) else { return };
+    let Some((shown, saved)) = cells(&data).zip(saved(&data, "parquet")) else { return };
+    let again = cells(&super::data(&saved, "").unwrap()).unwrap();
+    assert_eq!(columns_of(&again), columns_of(&shown));
 }
 
 pub fn libsvm(input: &[u8]) {

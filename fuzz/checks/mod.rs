@@ -1,7 +1,9 @@
 //! What must hold for any input. Each check panics if it does not. The fuzz targets call them, and so does
 //! `repl/tests/it/fuzzed.rs`, on the files in `fuzz/inputs`.
 
+mod cells;
 mod commands;
+mod conditions;
 mod files;
 mod models;
 mod recipes;
@@ -10,8 +12,10 @@ use std::time::{Duration, Instant};
 
 use limen::{Context, Data, ErrorKind, Report};
 
+pub use cells::cells;
 pub use commands::commands;
-pub use files::{arff, libsvm, table};
+pub use conditions::condition;
+pub use files::{arff, libsvm, parquet, table};
 pub use models::model;
 pub use recipes::recipes;
 
@@ -21,6 +25,17 @@ const TABLES: [&str; 3] = [
     "a 1:1\na 2:2 40:1\nb 3:1\nb 3:2 9:1\nc 20:3\nc 21:1\n",
     "x,y,class\n1,2,no\n2,2,no\n2,2,no\n3,1,no\n4,5,no\n5,3,no\n1,4,no\n4,4,yes\n5,5,yes\n6,4,yes\n2,2,yes\n",
 ];
+
+/// Synthetic: a column of each type, with an id and missing values.
+const DATED_TABLE: &str = "loan_id,day,amount,region,note,class
+a,2025-01-31,$5,east,it was paid late,bad
+b,2025-02-01 09:30,$7.50,west,it was paid in time,good
+c,2025-02-01,N/A,east,they have moved house,good
+d,2025-03-01,$1,,it was never paid,bad
+e,2025-04-01,$2,south,all is well so far,good
+f,2025-05-01,$9,east,it is late once more,bad
+g,2025-06-01,$3,west,they paid it early,good
+";
 
 const SETTINGS: &str = "threads=1 memory_mb=32";
 

@@ -1,16 +1,20 @@
 //! Recipes and options, parsed and then run.
 
 use super::models::exercise;
-use super::{TABLES, allowed, context_with_timeout, data, printable};
+use super::{DATED_TABLE, TABLES, allowed, context_with_timeout, data, printable};
 
-/// The first line is `VERB OPTIONS with RECIPE`. Any others are the table.
+/// The first line is `VERB OPTIONS with RECIPE`. Any others are the table, or the word `dated`.
 pub fn recipes(input: &[u8]) {
     let Ok(text) = str::from_utf8(input) else { return };
     let (line, own_table) = text.split_once('\n').unwrap_or((text, ""));
     let Some((head, recipe)) = line.split_once(" with ") else { return };
     let (verb, options) = head.split_once(' ').unwrap_or((head, ""));
     let table = if own_table.len() > 4 { own_table } else { TABLES[own_table.len() % TABLES.len()] };
-    let roles = if table.starts_with("w,") { "weight=w" } else { "" };
+    let (table, roles) = match table {
+        _ if own_table == "dated" => (DATED_TABLE, "time=day"),
+        _ if table.starts_with("w,") => (table, "weight=w"),
+        _ => (table, ""),
+    };
     if let Some(data) = data(table.as_bytes(), roles).filter(|data| data.features() < 100) {
         run(verb, &data, recipe, options);
     }

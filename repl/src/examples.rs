@@ -35,6 +35,7 @@ pub const DATA: &[Example] = &[
         "data/yeast4.csv",
         "1,484 proteins, 51 of a rare site (K. Nakai, UCI and KEEL, CC BY 4.0)"
     ),
+    example!("loans", "data/loans.csv", "Synthetic: 3,000 dated loans, with ids, amounts of money and text"),
     example!("middle", "data/middle.csv", "Synthetic: a class between the two halves of another"),
     example!("xor", "data/xor.csv", "Synthetic: exclusive or"),
 ];

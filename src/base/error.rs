@@ -35,6 +35,8 @@ pub enum Argument {
     Options,
     /// The `recipe` string.
     Recipe,
+    /// The `condition` string.
+    Condition,
 }
 
 /// The part of an argument that an error is about.

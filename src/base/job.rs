@@ -33,6 +33,8 @@ pub enum Stream {
     Sample(usize),
     /// The k-means centres of RBF features.
     Centres,
+    /// The folds of `target_encode`.
+    Encoding,
     /// The learner's first, second, … problem, such as a pair of classes.
     Learner(usize),
     /// The recipe's first, second, … sampler.
@@ -159,6 +161,7 @@ impl<'a> Job<'a> {
             Stream::Split => 0,
             Stream::Folds(0) => 1,
             Stream::Centres => 2,
+            Stream::Encoding => 3,
             Stream::Learner(problem) => 2 << 32 | problem as u64,
             Stream::Sampler(position) => 1 << 32 | position as u64,
             Stream::Folds(repeat) => 3 << 32 | repeat as u64,

@@ -32,12 +32,6 @@ impl LevelEncoder {
         self.codes.push(code);
     }
 
-    /// Adds the cells that come next.
-    pub fn append(&mut self, next: Self) {
-        let recoded: Vec<u32> = next.levels.iter().map(|level| self.code(level)).collect();
-        self.codes.extend(next.codes.into_iter().map(|code| Some(recoded[code? as usize])));
-    }
-
     #[inline]
     fn code(&mut self, text: &str) -> u32 {
         self.levels.get_index_of(text).unwrap_or_else(|| {
@@ -52,9 +46,12 @@ impl LevelEncoder {
     }
 
     pub fn finish(self, name: &str) -> Categorical {
-        let categorical =
-            Categorical { name: name.into(), levels: self.levels.into_iter().collect(), codes: self.codes };
-        categorical.map_levels(str::to_owned)
+        self.finish_unsorted(name).map_levels(str::to_owned)
+    }
+
+    /// With the levels in the order in which they came.
+    pub fn finish_unsorted(self, name: &str) -> Categorical {
+        Categorical { name: name.into(), levels: self.levels.into_iter().collect(), codes: self.codes }
     }
 }
 
@@ -125,20 +122,19 @@ impl Categorical {
 
     /// Makes the cells of some levels missing.
     pub fn with_levels_missing(self, is_dropped: impl Fn(&str) -> bool) -> Self {
-        if !self.levels.iter().any(|level| is_dropped(level)) {
+        let levels: Vec<&str> =
+            self.levels.iter().map(|level| if is_dropped(level) { "" } else { level.as_str() }).collect();
+        if !levels.contains(&"") {
             return self;
         }
-        let mut encoder = LevelEncoder::default();
-        for row in 0..self.codes.len() {
-            encoder.push(self.text(row).filter(|level| !is_dropped(level)));
-        }
-        encoder.finish(&self.name)
+        let codes: Vec<i32> = self.codes.iter().map(|code| code.map_or(-1, |code| code as i32)).collect();
+        Self::of_codes(&self.name, &codes, &levels)
     }
 
     /// Renames every level, merges those that then agree, and sorts them.
     pub fn map_levels(self, rename: impl Fn(&str) -> String) -> Self {
         let renamed: Vec<String> = self.levels.iter().map(|level| rename(level)).collect();
-        let mut levels: IndexSet<&str> = renamed.iter().map(String::as_str).collect();
+        let mut levels: IndexSet<&str, RandomState> = renamed.iter().map(String::as_str).collect();
         sort_levels(&mut levels);
         let recoded: Vec<Option<u32>> =
             renamed.iter().map(|level| Some(levels.get_index_of(level.as_str())? as u32)).collect();
@@ -153,10 +149,12 @@ pub fn level_number(level: &str) -> Option<f64> {
 }
 
 /// Sorts by value if all are numbers, and otherwise by bytes, so the order of the rows never matters.
-fn sort_levels(levels: &mut IndexSet<&str>) {
+fn sort_levels(levels: &mut IndexSet<&str, RandomState>) {
     levels.sort_unstable();
     if levels.iter().all(|level| level_number(level).is_some()) {
-        levels.sort_by(|a, b| level_number(a).unwrap_or(0.0).total_cmp(&level_number(b).unwrap_or(0.0)));
+        // These integers are in the order of the doubles.
+        let order = |bits: i64| bits ^ ((bits >> 63) as u64 >> 1) as i64;
+        levels.sort_by_cached_key(|level| order(level_number(level).unwrap_or(0.0).to_bits() as i64));
     }
 }
 
@@ -169,7 +167,7 @@ pub fn level_value(level: &str) -> Option<f64> {
 
 /// Finds text among levels: by spelling, or else by value, so that the number 1 finds the level `01` or `TRUE`.
 pub struct LevelIndex<'a> {
-    by_spelling: IndexSet<&'a str>,
+    by_spelling: IndexSet<&'a str, RandomState>,
     by_value: std::collections::HashMap<u64, Vec<usize>>,
 }
 

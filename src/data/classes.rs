@@ -6,7 +6,8 @@ use ndarray::ArrayView1;
 
 use super::Categorical;
 use super::categorical::{LevelEncoder, LevelIndex, level_number};
-use crate::base::wording::{format_number, listed, quoted, suggest};
+use super::class_names::ClassIndex;
+use crate::base::wording::{quoted, suggest};
 use crate::base::{Error, Result};
 
 /// In each pair the second is the positive class.
@@ -18,6 +19,8 @@ const CONVENTIONAL_PAIRS: [[&str; 2]; 5] =
 pub struct Labels {
     pub column: Categorical,
     pub positive: Option<usize>,
+    /// The class that `rest=` made of all but the positive one.
+    pub rest: Option<String>,
 }
 
 /// The classes that a model knows, in order. With exactly two, one is positive.
@@ -30,9 +33,8 @@ pub struct Classes {
 impl Labels {
     /// `count` gives the number of rows that each row stands for, which decides the minority class.
     pub fn new(column: Categorical, positive: Option<&str>, count: impl Fn(usize) -> f64) -> Result<Self> {
-        let column = merge_equal_numbers(column);
         let positive = match positive {
-            Some(name) => Some(LevelIndex::new(&column.levels).find(name).ok_or_else(|| {
+            Some(name) => Some(ClassIndex::new(&column.levels).find(name).ok_or_else(|| {
                 Error::argument(format!("the column {} has no class {}", quoted(&column.name), quoted(name)))
                     .with_remedy(suggest(name, column.levels.iter().map(String::as_str), "its classes are"))
             })?),
@@ -49,18 +51,20 @@ impl Labels {
                 }
             }
         };
-        Ok(Self { column, positive })
+        Ok(Self { column, positive, rest: None })
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {
-        Self { column: self.column.select(rows), positive: self.positive }
+        Self { column: self.column.select(rows), positive: self.positive, rest: self.rest.clone() }
     }
 
     /// The class of a training row, which must have one.
     pub fn require(&self, row: usize) -> Result<usize> {
         self.column.codes[row].map(|code| code as usize).ok_or_else(|| {
             Error::data(format!("row {} has no class in the column {}", row + 1, quoted(&self.column.name)))
-                .with_remedy("fill it in, remove the row, or give it weight 0")
+                .with_remedy(
+                    "fill it in, give it weight 0, or `filter` for the rows whose class is not missing",
+                )
         })
     }
 
@@ -95,7 +99,7 @@ impl Labels {
         let positive = self
             .positive
             .and_then(|own| column.levels.iter().position(|level| *level == self.column.levels[own]));
-        Self { column, positive }.present(&totals).0
+        Self { column, positive, rest: None }.present(&totals).0
     }
 
     /// A name for the second class, where only the class `name` occurs.
@@ -189,38 +193,6 @@ fn default_positive(names: [&String; 2], totals: [f64; 2]) -> usize {
     by_convention.unwrap_or(usize::from(totals[1] <= totals[0]))
 }
 
-/// Fails if labels that differ as text, such as the codes `1.1` and `1.10`, would merge into one class.
-pub fn distinct_classes(column: Categorical) -> Result<Categorical> {
-    let merged = merge_equal_numbers(column.clone());
-    if merged.levels.len() == column.levels.len() {
-        return Ok(column);
-    }
-    // Levels that are all numbers are sorted by value.
-    let equal = column.levels.windows(2).find(|pair| level_number(&pair[0]) == level_number(&pair[1]));
-    let message = format!("the classes {} are the same number", listed(equal.unwrap_or_default()));
-    Err(Error::data(message)
-        .with_remedy("spell them alike if they are one class, or put a letter before each"))
-}
-
-/// When all classes are numbers, `1`, `1.0` and `+1` are the class `1`. A code such as `01` keeps its zeros.
-fn merge_equal_numbers(column: Categorical) -> Categorical {
-    if !column.levels.iter().all(|level| level_number(level).is_some()) {
-        return column;
-    }
-    let levels = column.levels.clone();
-    let index = LevelIndex::new(&levels);
-    column.map_levels(|level| {
-        let number = level_number(level).unwrap_or_default();
-        let is_code = level.bytes().all(|byte| byte.is_ascii_digit());
-        let too_long_for_a_double = number.abs() >= crate::syntax::options::MAX_INTEGER as f64;
-        if is_code && (index.with_value(number).len() == 1 || too_long_for_a_double) {
-            level.into()
-        } else {
-            format_number(number)
-        }
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -240,29 +212,10 @@ mod tests {
     #[test]
     fn the_positive_class_is_conventional_else_the_minority_else_the_later() {
         for (cells, positive) in
-            [("0 1 1", "1"), ("YES YES no", "YES"), ("+1 +1 -1", "1"), ("good bad good", "bad"), ("b a", "b")]
+            [("0 1 1", "1"), ("YES YES no", "YES"), ("1 1 -1", "1"), ("good bad good", "bad"), ("b a", "b")]
         {
             assert_eq!(labels(cells).1.as_deref(), Some(positive), "{cells}");
         }
         assert_eq!(labels("a b c").1, None);
-    }
-
-    #[test]
-    fn text_in_memory_is_never_merged() {
-        let categorical = |cells: [&str; 3]| {
-            let mut encoder = LevelEncoder::default();
-            for cell in cells {
-                encoder.push(Some(cell));
-            }
-            distinct_classes(encoder.finish("class"))
-        };
-        assert!(categorical(["1.1", "2", "1.10"]).err().unwrap().to_string().contains("`1.1` and `1.10`"));
-        assert!(categorical(["1.1", "x", "1.10"]).is_ok());
-    }
-
-    #[test]
-    fn equal_numbers_are_one_class() {
-        assert_eq!(labels("1.0 1 0.0 01 -0").0, ["0", "1"]);
-        assert_eq!(labels("02 01 10").0, ["01", "02", "10"]);
     }
 }

@@ -1,6 +1,7 @@
 //! Reports about data.
 
-use super::{Column, Data, Labels, Origin};
+use super::cells::format_date;
+use super::{Column, ColumnType, Data, Labels, Origin};
 use crate::base::{Job, Result};
 use crate::compute::linalg::{Moments, moments};
 use crate::report::{Report, Table, Value};
@@ -36,8 +37,8 @@ pub fn statistics(data: &Data, job: &Job) -> Result<Report> {
         table.put("median", medians);
         table.put("max", statistic(|m| m.max));
     }
-    if !features.columns.iter().all(Column::is_number) {
-        table.put("levels", features.columns.iter().map(|column| column.levels.as_ref().map(Vec::len)));
+    if features.columns.iter().any(|column| column.level_count().is_some()) {
+        table.put("levels", features.columns.iter().map(Column::level_count));
         table.put("commonest", modes);
     }
     let mut extra = Report::new();
@@ -71,7 +72,29 @@ fn report(data: &Data, extra: Report, columns: Table) -> Report {
         );
     }
     extra.values().for_each(|(name, value)| report.put(name, value.clone()));
-    report.with_table("columns", columns)
+    report.put_table("columns", columns);
+    if data.other_columns().next().is_some() {
+        report.put_table("other_columns", other_columns(data));
+    }
+    report
+}
+
+/// What each column is that is neither a feature, the label nor a weight, and the span of any dates.
+fn other_columns(data: &Data) -> Table {
+    let mut table = Table::new()
+        .with_column("name", data.other_columns().map(|column| column.name))
+        .with_column("type", data.other_columns().map(|column| column.column_type.name()))
+        .with_column("role", data.other_columns().map(|column| column.role.name()));
+    if data.other_columns().any(|column| column.column_type == ColumnType::Date) {
+        for (name, extreme) in [("first", f64::min as fn(f64, f64) -> f64), ("last", f64::max)] {
+            let dates = data.other_columns().map(|column| {
+                let values = (column.column_type == ColumnType::Date).then_some(0..data.rows())?;
+                format_date(values.map(|row| column.value(row)).reduce(extreme)?)
+            });
+            table.put(name, dates);
+        }
+    }
+    table
 }
 
 fn columns(data: &Data, job: &Job) -> Result<Table> {
@@ -84,30 +107,15 @@ fn columns(data: &Data, job: &Job) -> Result<Table> {
 }
 
 pub fn names_and_types(columns: &[Column]) -> Table {
-    Table::new().with_column("name", columns.iter().map(|column| &column.name)).with_column(
-        "type",
-        columns.iter().map(|column| if column.is_number() { "number" } else { "category" }),
-    )
+    Table::new()
+        .with_column("name", columns.iter().map(|column| &column.name))
+        .with_column("type", columns.iter().map(|column| column.column_type.name()))
 }
 
 /// A table of the given rows, with every column under its own name.
 pub fn rows(data: &Data, rows: std::ops::Range<usize>) -> Table {
     let mut table = Table::new().in_full();
-    let cell = |column: &Column, value: f64| {
-        if column.is_number() { Value::from(value) } else { column.level(value).into() }
-    };
-    for categorical in data.identifiers() {
-        table.put(&categorical.name, rows.clone().map(|row| categorical.text(row)));
-    }
-    for (position, column) in data.features.columns.iter().enumerate() {
-        table.put(&column.name, rows.clone().map(|row| cell(column, data.features.row(row).get(position))));
-    }
-    for weights in data.weights.columns() {
-        table.put(&weights.name, weights.values[rows.clone()].iter().copied());
-    }
-    if let Some(labels) = &data.labels {
-        table.put(&labels.column.name, rows.map(|row| labels.column.text(row)));
-    }
+    data.all_columns().for_each(|column| table.put(column.name, rows.clone().map(|row| column.cell(row))));
     table
 }
 

@@ -1,109 +1,24 @@
 //! The feature columns of a table.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use ndarray::Array2;
 
-use super::Categorical;
+use super::column::{Column, ColumnType, unused_name};
+use super::hashing::{mix, row_hash};
 use crate::base::wording::{quoted, suggest};
 use crate::base::{Error, Job, Result};
-use crate::compute::linalg::{ColumnView, Row, Rows, Sparse};
+use crate::compute::linalg::{Row, Rows, Sparse};
 
-/// The code of a level that a model has never seen.
-pub const UNSEEN: f64 = -1.0;
-
-#[derive(Clone, PartialEq)]
-pub struct Column {
-    pub name: String,
-    /// The levels of a categorical column, or `None` for a numeric one.
-    pub levels: Option<Vec<String>>,
-}
-
-/// The feature matrix. Each value is a number, or the index of a categorical level. NaN is missing, and no value is
-/// infinite. Sparse features are all numeric. Clones share the values.
+/// The feature matrix. Each value is as its [`ColumnType`] says. NaN is missing, and no value is infinite. Sparse
+/// features have no categories and no text. Clones share the values.
 #[derive(Clone)]
 pub struct Features {
     pub columns: Arc<[Column]>,
     values: Rows,
-}
-
-impl Column {
-    pub fn number(name: impl Into<String>) -> Self {
-        Self { name: name.into(), levels: None }
-    }
-
-    pub fn is_number(&self) -> bool {
-        self.levels.is_none()
-    }
-
-    /// The level that a value stands for, if the column is categorical and the value is neither missing nor unseen.
-    pub fn level(&self, value: f64) -> Option<&str> {
-        self.levels.as_ref()?.get(value as usize).filter(|_| value >= 0.0).map(String::as_str)
-    }
-
-    /// The width after one-hot encoding: 1 for a numeric column, and one per level for a categorical one.
-    pub fn encoded_width(&self) -> usize {
-        self.levels.as_ref().map_or(1, Vec::len)
-    }
-}
-
-/// The names after one-hot encoding: `age`, `colour=red`, `colour=blue`, …
-pub fn encoded_names(columns: &[Column]) -> Vec<String> {
-    let mut taken: HashSet<String> = HashSet::new();
-    if !columns.iter().all(Column::is_number) {
-        taken.extend(columns.iter().map(|column| column.name.clone()));
-    }
-    let mut names = Vec::new();
-    for Column { name, levels } in columns {
-        match levels {
-            None => names.push(name.clone()),
-            Some(levels) => {
-                names.extend(levels.iter().map(|level| unused_name(format!("{name}={level}"), &mut taken)));
-            }
-        }
-    }
-    names
-}
-
-/// Fails if the [`encoded_names`] would not fit in memory. Each repeats its column's name, and is copied a few times.
-pub fn check_memory_for_encoded_names(columns: &[Column], job: &Job) -> Result<()> {
-    let repeated =
-        |column: &Column| column.name.len() as f64 * column.levels.as_ref().map_or(0, Vec::len) as f64;
-    job.check_memory(4.0 * columns.iter().map(repeated).sum::<f64>(), "the names of the levels' columns")
-}
-
-/// Appends `'` to `name` until it is not among those `taken`, and adds it to them.
-pub fn unused_name(mut name: String, taken: &mut HashSet<String>) -> String {
-    while !taken.insert(name.clone()) {
-        name.push('\'');
-    }
-    name
-}
-
-/// The number of columns after one-hot encoding.
-pub fn encoded_width(columns: &[Column]) -> usize {
-    columns.iter().map(Column::encoded_width).sum()
-}
-
-/// One-hot encodes a row into `out`, which must be zeroed and of the encoded width.
-fn encode(columns: &[Column], row: &[f64], mut out: &mut [f64]) {
-    for (column, &value) in columns.iter().zip(row) {
-        let block;
-        (block, out) = out.split_at_mut(column.encoded_width());
-        if column.is_number() || value.is_nan() {
-            block.fill(value);
-        } else if value != UNSEEN {
-            block[value as usize] = 1.0;
-        }
-    }
-}
-
-/// As [`Features::encoded`], for one row.
-pub fn encode_row(columns: &[Column], row: &[f64], out: &mut Vec<f64>) {
-    out.clear();
-    out.resize(encoded_width(columns), 0.0);
-    encode(columns, row, out);
+    /// The distinct texts of each column of text, by its name.
+    texts: Option<Arc<HashMap<String, Arc<[String]>>>>,
 }
 
 impl Features {
@@ -129,7 +44,74 @@ impl Features {
     }
 
     pub fn new(columns: impl Into<Arc<[Column]>>, values: impl Into<Rows>) -> Self {
-        Self { columns: columns.into(), values: values.into() }
+        Self { columns: columns.into(), values: values.into(), texts: None }
+    }
+
+    /// As [`build`](Self::build), for columns that may include its own columns of text.
+    pub fn rebuild(
+        &self,
+        columns: impl Into<Arc<[Column]>>,
+        rows: usize,
+        job: &Job,
+        fill: impl Fn(usize, &mut [f64]) + Sync,
+    ) -> Result<Self> {
+        Ok(Self { texts: self.texts.clone(), ..Self::build(columns, rows, job, fill)? })
+    }
+
+    /// Its columns at the ascending positions `kept`, and then more, which `fill` gives for each row. `columns` has
+    /// them all. Sparse features stay sparse.
+    pub fn extended(
+        &self,
+        kept: &[usize],
+        columns: Arc<[Column]>,
+        job: &Job,
+        fill: impl Fn(usize, &mut [f64]) + Sync,
+    ) -> Result<Self> {
+        if !self.values.is_sparse() {
+            return self.rebuild(columns, self.rows(), job, |row, out| {
+                let ((old, new), values) = (out.split_at_mut(kept.len()), self.row(row).values());
+                old.iter_mut().zip(kept).for_each(|(out, &column)| *out = values[column]);
+                fill(row, new);
+            });
+        }
+        let (mut targets, mut new) = (vec![None; self.columns.len()], vec![0.0; columns.len() - kept.len()]);
+        kept.iter().enumerate().for_each(|(target, &source)| targets[source] = Some(target));
+        let mut values = Sparse::with_capacity(columns.len(), self.values.stored().len(), job)?;
+        for row in 0..self.rows() {
+            job.checkpoint()?;
+            values.ensure_capacity(self.row(row).values().len() + new.len(), job)?;
+            for (column, value) in self.row(row).entries() {
+                targets[column].inspect(|&target| values.push(target, value));
+            }
+            fill(row, &mut new);
+            (kept.len()..).zip(&new).for_each(|(column, &value)| values.push(column, value));
+            values.end_row();
+        }
+        Ok(Self::new(columns, values))
+    }
+
+    pub fn with_texts(self, texts: HashMap<String, Arc<[String]>>) -> Self {
+        Self { texts: (!texts.is_empty()).then(|| texts.into()), ..self }
+    }
+
+    /// The texts that the values of one of its columns are indices of, if that holds text.
+    pub fn texts(&self, column: &Column) -> Option<&Arc<[String]>> {
+        self.texts.as_ref().filter(|_| column.column_type == ColumnType::Text)?.get(&column.name)
+    }
+
+    /// As [`row_hash`], where text counts by its words, and not by its place in this table.
+    pub fn row_hash(&self, row: usize) -> u64 {
+        if self.texts.is_none() {
+            return row_hash(self.row(row));
+        }
+        let cell = |(at, value): (usize, f64)| match self.texts(&self.columns[at]).filter(|_| value >= 0.0) {
+            Some(texts) => {
+                let text = &texts[value as usize];
+                mix(at as u64, u64::from(crc32fast::hash(text.as_bytes())) | (text.len() as u64) << 32)
+            }
+            None => mix(at as u64, if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() }),
+        };
+        self.row(row).entries().map(cell).fold(0, u64::wrapping_add)
     }
 
     /// Makes sparse features with up to `entries` stored values, by calling `fill` to add those of each row.
@@ -165,14 +147,6 @@ impl Features {
         (0..self.rows()).map(move |row| self.row(row).get(column))
     }
 
-    /// A column as a categorical one, even if it is numeric.
-    pub fn to_categorical(&self, column: usize) -> Categorical {
-        let (Column { name, levels }, values) = (&self.columns[column], self.column(column));
-        let Some(levels) = levels else { return Categorical::of_numbers(name, values) };
-        let codes = values.map(|code| (code >= 0.0).then_some(code as u32)).collect();
-        Categorical { name: name.clone(), levels: levels.clone().into(), codes }
-    }
-
     /// The position of the column that an option names.
     pub fn position(&self, name: &str) -> Result<usize> {
         let names = self.columns.iter().map(|column| column.name.as_str());
@@ -185,22 +159,14 @@ impl Features {
         })
     }
 
-    /// The positions of the categorical columns.
+    /// The positions of the categories and the indicators.
     pub fn categories(&self) -> Vec<usize> {
-        (0..self.columns.len()).filter(|&at| !self.columns[at].is_number()).collect()
+        (0..self.columns.len()).filter(|&at| self.columns[at].level_count().is_some()).collect()
     }
 
     /// The number of stored values in the chosen rows.
     pub fn stored_in(&self, rows: &[usize]) -> usize {
         rows.iter().map(|&row| self.row(row).values().len()).sum()
-    }
-
-    /// About how many values a numeric learner holds per row.
-    pub fn encoded_values_per_row(&self) -> f64 {
-        match self.values {
-            Rows::Dense(_) => encoded_width(&self.columns) as f64,
-            Rows::Sparse(_) => 1.0 + 1.5 * self.values.stored_per_row(),
-        }
     }
 
     /// Replaces each value by `change(column, value)`. Sparse features stay sparse if that maps 0 to 0.
@@ -212,7 +178,7 @@ impl Features {
                 self.row(row).entries().for_each(|(column, value)| out.push(column, change(column, value)));
             });
         }
-        Self::build(self.columns.clone(), self.rows(), job, |row, out| {
+        self.rebuild(self.columns.clone(), self.rows(), job, |row, out| {
             for (column, (out, &value)) in
                 out.iter_mut().zip(self.row(row).to_dense(width).iter()).enumerate()
             {
@@ -234,47 +200,22 @@ impl Features {
         })
     }
 
-    /// The weighted median of each numeric column, and the weighted mode of each categorical one (the earlier on a
-    /// tie).
-    pub fn medians_and_modes(&self, weights: &[f64], job: &Job) -> Result<Vec<Option<f64>>> {
-        let (columns, total) = (self.values.columns(), weights.iter().sum());
-        job.map(0..self.columns.len(), |column| Ok(self.median_or_mode(&columns, column, weights, total)))
-    }
-
-    fn median_or_mode(
-        &self,
-        columns: &ColumnView,
-        column: usize,
-        weights: &[f64],
-        total: f64,
-    ) -> Option<f64> {
-        let mut known: Vec<(f64, f64)> =
-            columns.stored(column).map(|(row, value)| (value, weights[row])).collect();
-        if known.len() < self.rows() {
-            known.push((0.0, total - known.iter().map(|(_, weight)| weight).sum::<f64>()));
-        }
-        known.retain(|&(value, weight)| !value.is_nan() && weight > 0.0);
-        known.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let weight_of = |cells: &[(f64, f64)]| cells.iter().map(|(_, weight)| weight).sum::<f64>();
-        if !self.columns[column].is_number() {
-            let levels = known.chunk_by(|a, b| a.0 == b.0).rev();
-            return levels.max_by(|a, b| weight_of(a).total_cmp(&weight_of(b))).map(|level| level[0].0);
-        }
-        // The median is midway between the values at which the cumulative weight reaches half and passes half.
-        let half = weight_of(&known) / 2.0;
-        let first_past = |cutoff: f64| {
-            let mut cumulative = 0.0;
-            known.iter().find(|(_, weight)| {
-                cumulative += weight;
-                cumulative > cutoff
-            })
-        };
-        Some(first_past(half * (1.0 - 1e-12))?.0.midpoint(first_past(half * (1.0 + 1e-12))?.0))
-    }
-
     /// The same values under other names.
     pub fn renamed(&self, columns: Arc<[Column]>) -> Self {
-        Self { columns, values: self.values.clone() }
+        Self { columns, ..self.clone() }
+    }
+
+    /// The same columns, under names that are not `taken`.
+    pub fn with_unused_names(&self, taken: &mut HashSet<String>) -> Self {
+        let renamed =
+            |own: &Column| Column::new(unused_name(own.name.clone(), taken), own.column_type.clone());
+        let columns: Arc<[Column]> = self.columns.iter().map(renamed).collect();
+        let texts = self
+            .columns
+            .iter()
+            .zip(&*columns)
+            .filter_map(|(old, new)| Some((new.name.clone(), self.texts(old)?.clone())));
+        self.renamed(columns.clone()).with_texts(texts.collect())
     }
 
     pub fn select(&self, rows: &[usize], job: &Job) -> Result<Self> {
@@ -285,90 +226,35 @@ impl Features {
             let selected = self.values.shifted(rows, Row::ZEROS, job)?;
             return Ok(Self::new(self.columns.clone(), selected));
         }
-        Self::build(self.columns.clone(), rows.len(), job, |row, values| {
+        self.rebuild(self.columns.clone(), rows.len(), job, |row, values| {
             values.copy_from_slice(self.row(rows[row]).values())
         })
     }
 
     /// Drops the levels that no row has.
     pub fn without_unused_levels(self, job: &Job) -> Result<Self> {
-        if self.columns.iter().all(Column::is_number) {
-            return Ok(self);
-        }
-        let mut columns = self.columns.to_vec();
-        let mut recodings = Vec::new();
-        for (position, column) in columns.iter_mut().enumerate() {
-            let Some(levels) = &mut column.levels else { continue };
+        let (mut recodings, mut columns) = (Vec::new(), None);
+        for (position, column) in self.columns.iter().enumerate() {
+            let Some(levels) = column.levels() else { continue };
             let mut used = vec![false; levels.len()];
             self.column(position).filter(|code| *code >= 0.0).for_each(|code| used[code as usize] = true);
             if used.contains(&false) {
                 let kept: Vec<usize> = (0..used.len()).filter(|&level| used[level]).collect();
-                *levels = super::pick(levels, &kept);
-                recodings.push((position, kept));
+                let mut codes = vec![0.0; used.len()];
+                kept.iter().enumerate().for_each(|(new, &old)| codes[old] = new as f64);
+                columns.get_or_insert_with(|| self.columns.to_vec())[position].column_type =
+                    ColumnType::Category(super::pick(levels, &kept).into());
+                recodings.push((position, codes));
             }
         }
-        if recodings.is_empty() {
-            return Ok(self);
-        }
-        Self::build(columns, self.rows(), job, |row, values| {
+        let Some(columns) = columns else { return Ok(self) };
+        self.rebuild(columns, self.rows(), job, |row, values| {
             values.copy_from_slice(self.row(row).values());
-            for (position, kept) in
-                recodings.iter().filter(|(position, _)| self.row(row).get(*position) >= 0.0)
-            {
-                values[*position] = kept.partition_point(|&level| level < values[*position] as usize) as f64;
+            for (position, codes) in &recodings {
+                let value = &mut values[*position];
+                *value = if *value >= 0.0 { codes[*value as usize] } else { *value };
             }
         })
-    }
-
-    /// One-hot encodes the categorical columns, with all 0 for an unseen level. A difference in level then adds 2 to
-    /// a squared distance.
-    pub fn encoded(&self, job: &Job) -> Result<Self> {
-        let Some(widest) =
-            self.columns.iter().filter(|column| !column.is_number()).max_by_key(|c| c.encoded_width())
-        else {
-            return Ok(self.clone());
-        };
-        let columns: Vec<Column> = encoded_names(&self.columns).into_iter().map(Column::number).collect();
-        let encoded = Self::build(columns, self.rows(), job, |row, out| {
-            encode(&self.columns, self.row(row).values(), out)
-        });
-        encoded.map_err(|error| {
-            let (name, levels) = (quoted(&widest.name), widest.encoded_width());
-            error.with_remedy(format!(
-                "each of the {levels} levels of {name} is a column; leave it out with `id=` or `ignore=`"
-            ))
-        })
-    }
-
-    /// Fails on a missing value, which `step` cannot take, or on a value that has overflowed. `user_rows` has the
-    /// index of each row in the user's data.
-    pub fn require_finite(&self, step: &str, user_rows: &[usize], job: &Job) -> Result<()> {
-        let Some((row, column, value)) = self.find_if_any(job, |value| !value.is_finite())? else {
-            return Ok(());
-        };
-        let (row, column) = (user_rows[row] + 1, quoted(&self.columns[column].name));
-        Err(if value.is_nan() {
-            Error::data(format!("the column {column} has a missing value (NA or NaN) in row {row}"))
-                .with_remedy(format!("put `impute` before `{step}` in the recipe"))
-        } else {
-            overflow(&column, row)
-        })
-    }
-
-    pub fn refuse_overflow(&self, user_rows: &[usize], job: &Job) -> Result<()> {
-        match self.find_if_any(job, f64::is_infinite)? {
-            None => Ok(()),
-            Some((row, column, _)) => Err(overflow(&quoted(&self.columns[column].name), user_rows[row] + 1)),
-        }
-    }
-
-    /// As [`find`](Self::find), but faster if no value meets the `predicate`.
-    fn find_if_any(
-        &self,
-        job: &Job,
-        predicate: impl Fn(f64) -> bool + Sync,
-    ) -> Result<Option<(usize, usize, f64)>> {
-        Ok(self.has_any(job, &predicate)?.then(|| self.find(|_, value| predicate(value))).flatten())
     }
 
     /// Whether any stored value meets the `predicate`.
@@ -380,9 +266,4 @@ impl Features {
         })?;
         Ok(found.contains(&true))
     }
-}
-
-fn overflow(column: &str, row: usize) -> Error {
-    Error::data(format!("the value of {column} in row {row} is too large once it is transformed"))
-        .with_remedy("check that value")
 }

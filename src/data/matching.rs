@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Column, Data};
+use super::{Column, ColumnRole, Data, DataColumn};
 use crate::base::wording::{counted, listed, quoted, suggest};
 use crate::base::{Error, Job, Result};
 
@@ -37,10 +37,56 @@ impl Data {
     }
 }
 
+/// Where a model's columns stood among those of its training table that no option left out.
+#[derive(Clone)]
+pub struct ColumnPositions {
+    pub width: usize,
+    pub of_columns: Vec<usize>,
+}
+
+impl ColumnPositions {
+    /// If the `columns` are some of those of the `data`, but not all.
+    pub fn of(data: &Data, columns: &[Column]) -> Option<Self> {
+        let candidates = data.candidates.as_ref()?;
+        let positions: HashMap<&String, usize> = candidates.iter().zip(0..).collect();
+        let of_columns =
+            columns.iter().map(|column| positions.get(&column.name).copied()).collect::<Option<_>>()?;
+        Some(Self { width: candidates.len(), of_columns })
+    }
+}
+
+/// Where new data has one of a model's columns.
+#[derive(Clone)]
+pub enum ColumnSource<'a> {
+    Feature(usize),
+    Other(DataColumn<'a>),
+    /// A sparse table leaves it out.
+    Zeros,
+}
+
+impl<'a> ColumnSource<'a> {
+    pub fn column(self, data: &'a Data) -> Option<DataColumn<'a>> {
+        match self {
+            Self::Feature(position) => Some(data.features.data_column(position)),
+            Self::Other(column) => Some(column),
+            Self::Zeros => None,
+        }
+    }
+}
+
+/// The columns that a model may read, by name.
+fn sources_by_name(data: &Data) -> HashMap<&str, ColumnSource<'_>> {
+    let others = data.other_columns().map(|column| (column.name, ColumnSource::Other(column)));
+    let features =
+        data.features.columns.iter().zip(0..).map(|(own, at)| (own.name.as_str(), ColumnSource::Feature(at)));
+    others.chain(features).collect()
+}
+
 /// The columns that a model needs, and where their names came from.
 pub struct ColumnMatcher<'a> {
     pub columns: &'a [Column],
     pub naming: ColumnNaming,
+    pub positions: Option<&'a ColumnPositions>,
 }
 
 impl ColumnMatcher<'_> {
@@ -50,8 +96,8 @@ impl ColumnMatcher<'_> {
         data.indices.is_some() || (self.naming == ColumnNaming::Indices && is_sparse_matrix)
     }
 
-    /// Where each of the model's columns is in `data`. `None` is a column of zeros.
-    pub fn sources(&self, data: &Data, job: &Job) -> Result<Vec<Option<usize>>> {
+    /// Where each of the model's columns is in `data`.
+    pub fn sources<'a>(&self, data: &'a Data, job: &Job) -> Result<Vec<ColumnSource<'a>>> {
         let shares_names = match (self.naming, data.naming) {
             (ColumnNaming::Positions, _) | (_, ColumnNaming::Positions) => false,
             (ColumnNaming::Named, ColumnNaming::Indices) => {
@@ -72,7 +118,23 @@ impl ColumnMatcher<'_> {
             || indices.iter().all(|index| (file.first..=file.last).contains(index))
     }
 
-    fn by_position(&self, data: &Data, job: &Job) -> Result<Vec<Option<usize>>> {
+    /// Which columns are left out by default depends on the rows, so positions count those columns too.
+    fn among_candidates<'a>(&self, data: &'a Data) -> Option<Vec<ColumnSource<'a>>> {
+        let positions =
+            self.positions.map_or_else(|| (0..self.columns.len()).collect(), |own| own.of_columns.clone());
+        let width = self.positions.map_or(self.columns.len(), |own| own.width);
+        let Some(candidates) = &data.candidates else {
+            return (data.features() == width)
+                .then(|| positions.into_iter().map(ColumnSource::Feature).collect());
+        };
+        let sources = (candidates.len() == width).then(|| sources_by_name(data))?;
+        positions.into_iter().map(|at| sources.get(candidates[at].as_str()).cloned()).collect()
+    }
+
+    fn by_position<'a>(&self, data: &'a Data, job: &Job) -> Result<Vec<ColumnSource<'a>>> {
+        if let Some(sources) = self.among_candidates(data) {
+            return Ok(sources);
+        }
         let (found, wanted) = (data.features(), self.columns.len());
         let mismatch = || format!("the data has {} and the model needs {wanted}", counted(found, "feature"));
         if found != wanted && !self.has_open_width(data) {
@@ -88,13 +150,16 @@ impl ColumnMatcher<'_> {
                 mismatch()
             ));
         }
-        Ok((0..wanted).map(|at| (at < found).then_some(at)).collect())
+        Ok((0..wanted)
+            .map(|at| if at < found { ColumnSource::Feature(at) } else { ColumnSource::Zeros })
+            .collect())
     }
 
-    fn by_name(&self, data: &Data) -> Result<Vec<Option<usize>>> {
-        let data_names = || data.features.columns.iter().map(|column| column.name.as_str());
+    fn by_name<'a>(&self, data: &'a Data) -> Result<Vec<ColumnSource<'a>>> {
+        let data_names =
+            || data.all_columns().filter(|own| own.role != ColumnRole::Label).map(|own| own.name);
         let names = || self.columns.iter().map(|column| column.name.as_str());
-        let positions: HashMap<&str, usize> = data_names().zip(0..).collect();
+        let positions = sources_by_name(data);
         let is_zeros = |name: &str| {
             let indices = data.indices.zip(index_in(name));
             indices.is_some_and(|(file, index)| !(file.first..=file.last).contains(&index))
@@ -102,7 +167,9 @@ impl ColumnMatcher<'_> {
         let absent: Vec<&str> =
             names().filter(|name| !positions.contains_key(name) && !is_zeros(name)).collect();
         let Some(first) = absent.first() else {
-            return Ok(names().map(|name| positions.get(name).copied()).collect());
+            return Ok(names()
+                .map(|name| positions.get(name).cloned().unwrap_or(ColumnSource::Zeros))
+                .collect());
         };
         let used: HashSet<&str> = names().collect();
         let extra: Vec<&str> = data_names().filter(|name| !used.contains(name)).collect();
@@ -112,7 +179,7 @@ impl ColumnMatcher<'_> {
                 quoted(first)
             )
         } else if extra.is_empty() || data.indices.is_some() {
-            "add what is missing, or load the data without `ignore=` or another role for it".into()
+            "add what is missing".into()
         } else {
             suggest(first, extra.iter().copied(), "columns are matched by name, and the data's others are")
         };

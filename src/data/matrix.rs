@@ -2,9 +2,10 @@
 
 use ndarray::{ArrayView2, ShapeBuilder};
 
-use super::assemble::{ColumnValues, FeatureValues, RawColumn, RawTable, values_for_role};
+use super::assemble::RawTable;
+use super::raw_table::{ColumnValues, NumericCells, RawColumn};
 use super::roles::{ColumnRole, column_roles};
-use super::{Categorical, ColumnNaming, Data};
+use super::{Categorical, ColumnNaming, Data, ReadRules};
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
 use crate::syntax::options::Settings;
@@ -86,7 +87,7 @@ impl<'a, T: Copy + Into<f64> + Sync> Matrix<'a, T> {
         let cell = |row, column| values[[row, column]].into();
         self.annotations.raw_table(rows, &names, cell, settings)?.assemble(
             settings,
-            FeatureValues::ByCell(&cell),
+            NumericCells::ByCell(&cell),
             job,
         )
     }
@@ -122,8 +123,7 @@ impl MatrixAnnotations<'_> {
                 ))
                 .with_remedy("give only one, or put the column in `ignore=`"));
             }
-            let cells = values_for_role(role, name, (0..rows).map(|row| cell(row, position)));
-            columns.push(RawColumn { name, role, cells });
+            columns.push(RawColumn::of_numbers(name, role, (0..rows).map(|row| cell(row, position))));
         }
         if let Some(labels) = self.labels {
             if labels.len() != rows {
@@ -133,12 +133,14 @@ impl MatrixAnnotations<'_> {
                 return Err(infinite(row, "the labels"));
             }
             let cells = ColumnValues::Categorical(Categorical::of_numbers("class", labels.iter().copied()));
-            columns.push(RawColumn { name: "class", role: ColumnRole::Label, cells });
+            columns.push(RawColumn::new("class", ColumnRole::Label, cells));
         }
         Ok(RawTable {
             rows,
             naming: if self.names.is_some() { ColumnNaming::Named } else { ColumnNaming::Positions },
             columns,
+            rules: ReadRules::of(settings),
+            is_file: false,
         })
     }
 }

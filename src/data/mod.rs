@@ -2,16 +2,28 @@
 
 mod assemble;
 mod categorical;
+pub mod cells;
+mod checks;
+mod class_names;
 mod classes;
+mod column;
+mod conversion;
+mod default_roles;
 pub mod describe;
 mod duplicates;
 mod features;
+mod filter;
 mod frame;
 mod grouping;
+mod hashing;
 mod heuristics;
+mod labelling;
+mod lookup;
 mod matching;
 mod matrix;
-mod missing;
+mod one_hot;
+mod quantiles;
+mod raw_table;
 mod resampled;
 mod roles;
 mod saved;
@@ -19,42 +31,52 @@ mod schema;
 mod sparse_matrix;
 mod split_preparation;
 mod splitter;
+mod time;
 mod training_set;
 mod warnings;
 mod weights;
 
-pub use assemble::{ColumnValues, FeatureValues, RawColumn, RawTable, values_for_role};
+pub use assemble::RawTable;
 pub use categorical::{Categorical, LevelEncoder, LevelIndex, level_number};
+pub use cells::{ReadRules, is_missing, is_missing_number};
+pub use class_names::{ClassIndex, spelled_as};
 pub use classes::{Classes, Labels};
-pub use duplicates::{mix, row_hash};
-pub use features::{
-    Column, Features, UNSEEN, check_memory_for_encoded_names, encode_row, encoded_names, encoded_width,
-    unused_name,
+pub use column::{
+    Column, ColumnType, UNSEEN, check_memory_for_encoded_names, column_names, encoded_columns, encoded_names,
+    encoded_width, unused_name,
 };
-pub use frame::{Roles, Series, from_columns, with_roles};
+pub use features::Features;
+pub use filter::filter;
+pub use frame::{Roles, Series, from_columns, typed_columns, with_roles};
 pub use grouping::Grouping;
+pub use hashing::mix;
+pub use heuristics::{is_average, is_total};
+pub use lookup::DataColumn;
 pub use matching::{ColumnNaming, IndexRange};
 pub use matrix::{MAX_COLUMNS, Matrix, numbered_names};
-pub use missing::{is_missing, is_missing_number};
+pub use one_hot::{encode_row, encode_sparsely};
+pub use quantiles::WeightedValues;
+pub use raw_table::{ColumnValues, DenseCells, NumericCells, RawColumn};
 pub use resampled::Resampled;
 pub use roles::{
-    ColumnRole, POSITIVE, ROLES, ambiguous_label, column_roles, column_roles_in_file, label_by_name,
-    label_candidates,
+    ColumnRole, POSITIVE, REST, TABLE_OPTIONS, ambiguous_label, column_roles, column_roles_in_file,
+    label_by_name, label_candidates, may_be_label,
 };
 pub use schema::{Schema, UnseenValues};
 pub use sparse_matrix::{Compression, SparseMatrix};
 pub use splitter::{RowInfo, Split, Splits, Splitter};
+pub use time::{TimeColumn, typed_date};
 pub use training_set::{TrainingSet, Unscaled};
 pub use warnings::warn_of_file_contents;
 pub use weights::{RowWeights, WEIGHT_TYPE, WeightColumn, WeightType};
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::base::{Error, Job, Result};
 use crate::compute::linalg::Rows;
 
-/// Rows of numeric and categorical features, with or without labels. It is immutable.
+/// Rows of features, with or without labels and other columns. It is immutable.
 #[derive(Clone)]
 pub struct Data {
     pub(crate) features: Features,
@@ -63,8 +85,16 @@ pub struct Data {
     pub(crate) indices: Option<IndexRange>,
     /// The levels that an ARFF file declared, in its order, by the name of their column.
     pub(crate) declared: Arc<HashMap<String, Vec<String>>>,
-    /// The numbers that the file used for a missing value.
-    pub(crate) missing_codes: Vec<f64>,
+    /// The names of the columns that no option left out, in order, if some of them are not features after all.
+    pub(crate) candidates: Option<Arc<[String]>>,
+    pub(crate) rules: Arc<ReadRules>,
+    /// By the name of their column. A model may have learnt as levels what was read here as numbers or dates.
+    pub(crate) spellings: Arc<HashMap<String, cells::Spellings>>,
+    /// Why a feature could not be read, and was kept as words. A model's own rules may read it, but nothing can be
+    /// fitted to it.
+    pub(crate) problem: Option<Error>,
+    pub(crate) others: Option<OtherColumns>,
+    pub(crate) time: Option<TimeColumn>,
     pub(crate) labels: Option<Labels>,
     pub(crate) ids: Option<Categorical>,
     pub(crate) groups: Option<Categorical>,
@@ -77,6 +107,13 @@ pub struct Data {
     /// A checksum of the selected rows, if the data is a subset. It distinguishes two splits that have the same
     /// labels.
     pub(crate) selection: Option<u32>,
+}
+
+/// The columns that have no part in a fit, or none by default.
+#[derive(Clone)]
+pub struct OtherColumns {
+    values: Features,
+    roles: Arc<[ColumnRole]>,
 }
 
 /// The user's row that a row came from, and for a synthetic row the neighbour that it was interpolated with. Both
@@ -94,7 +131,12 @@ impl Data {
             naming,
             indices: None,
             declared: Arc::default(),
-            missing_codes: Vec::new(),
+            candidates: None,
+            rules: Arc::default(),
+            spellings: Arc::default(),
+            problem: None,
+            others: None,
+            time: None,
             labels: None,
             ids: None,
             groups: None,
@@ -111,13 +153,13 @@ impl Data {
         self.features.rows()
     }
 
-    /// The number of feature columns. The label, id, weight, count and group are not among them.
+    /// The number of feature columns. The label, ids, dates, weights and counts are not among them.
     pub fn features(&self) -> usize {
         self.features.columns.len()
     }
 
-    /// The features in row-major order, unless the data is sparse. NaN is missing, and a categorical value is its
-    /// level's index in sorted order.
+    /// The features in row-major order, unless the data is sparse. NaN is missing, a level or a text is its
+    /// index in sorted order, and a date is the seconds since 1970 began.
     pub fn values(&self) -> Option<&[f64]> {
         Some(self.features.matrix()).filter(|matrix| !matrix.is_sparse()).map(Rows::stored)
     }
@@ -155,29 +197,22 @@ impl Data {
         rows.into_iter().filter(|&row| self.weight(row) > 0.0).collect()
     }
 
-    /// The id column and the group column, which may be the same one.
-    pub(crate) fn identifiers(&self) -> impl Iterator<Item = &Categorical> {
-        self.ids.iter().filter(|_| !self.ids_are_groups()).chain(&self.groups)
-    }
-
     pub(crate) fn ids_are_groups(&self) -> bool {
         self.ids.as_ref().zip(self.groups.as_ref()).is_some_and(|(ids, groups)| ids.name == groups.name)
     }
 
-    /// The categorical columns that are not features.
-    fn categorical_roles(&self) -> impl Iterator<Item = &Categorical> {
-        self.labels.iter().map(|labels| &labels.column).chain(self.identifiers())
+    /// The `name`, with a mark if some column has it.
+    pub(crate) fn unused_name(&self, name: &str) -> String {
+        unused_name(
+            name.into(),
+            &mut self.all_columns().map(|column| column.name.into()).collect::<HashSet<_>>(),
+        )
     }
 
     /// Sets the weights or the counts. A new column is named `weight` or `count`, unless that name is taken.
     pub(crate) fn set_weights(&mut self, kind: WeightType, values: Vec<f64>) -> Result<()> {
         let old = if kind == WeightType::Count { &self.weights.counts } else { &self.weights.weights };
-        let name = old.as_ref().map(|old| old.name.clone()).unwrap_or_else(|| {
-            let features = self.features.columns.iter().map(|column| &column.name);
-            let roles = self.categorical_roles().map(|role| &role.name);
-            let names = features.chain(roles).chain(self.weights.columns().map(|column| &column.name));
-            unused_name(kind.noun().into(), &mut names.cloned().collect())
-        });
+        let name = old.as_ref().map_or_else(|| self.unused_name(kind.noun()), |old| old.name.clone());
         self.weights.set(kind, &name, values)
     }
 
@@ -205,20 +240,36 @@ impl Data {
 
     /// The chosen rows, which may repeat.
     pub(crate) fn select(&self, rows: &[usize], job: &Job) -> Result<Self> {
-        Ok(self.select_with(self.features.select(rows, job)?, rows))
+        let spellings = self.spellings.iter().map(|(name, own)| (name.clone(), own.select(rows))).collect();
+        Ok(Self {
+            spellings: Arc::new(spellings),
+            ..self.select_with(self.features.select(rows, job)?, rows, job)?
+        })
     }
 
     /// As [`select`](Self::select), with the `features` given.
-    pub(crate) fn select_with(&self, features: Features, rows: &[usize]) -> Self {
+    pub(crate) fn select_with(&self, features: Features, rows: &[usize], job: &Job) -> Result<Self> {
         let mut checksum = crc32fast::Hasher::new_with_initial(self.selection.unwrap_or_default());
         checksum.update(bytemuck::cast_slice(rows));
         let is_whole = rows.iter().copied().eq(0..self.rows());
-        let has_own_columns = features.columns == self.features.columns;
-        Self {
+        let has_own_columns = features.columns.iter().map(|own| &own.name).eq(self
+            .features
+            .columns
+            .iter()
+            .map(|own| &own.name));
+        let others = |others: &OtherColumns| {
+            Ok(OtherColumns { values: others.values.select(rows, job)?, roles: others.roles.clone() })
+        };
+        let mut selected = Self {
             selection: if is_whole { self.selection } else { Some(checksum.finalize()) },
             indices: self.indices.filter(|_| has_own_columns),
             declared: self.declared.clone(),
-            missing_codes: if has_own_columns { self.missing_codes.clone() } else { Vec::new() },
+            candidates: self.candidates.clone().filter(|_| has_own_columns),
+            rules: if has_own_columns { self.rules.clone() } else { Arc::default() },
+            spellings: Arc::default(),
+            problem: self.problem.clone(),
+            others: self.others.as_ref().map(others).transpose()?,
+            time: self.time.as_ref().map(|time| time.select(rows)),
             features,
             naming: self.naming,
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),
@@ -228,6 +279,22 @@ impl Data {
             weights: self.weights.select(rows),
             resampled: self.resampled.as_ref().map(|resampled| resampled.select(rows)),
             user_rows: None,
+        };
+        if !has_own_columns {
+            selected.rename_columns_that_features_hide();
+        }
+        Ok(selected)
+    }
+
+    /// A model may make a feature of a column that has another role here.
+    fn rename_columns_that_features_hide(&mut self) {
+        let (mut taken, is_one) = (column_names(&self.features.columns), self.ids_are_groups());
+        for column in self.ids.iter_mut().filter(|_| !is_one).chain(&mut self.groups) {
+            column.name = unused_name(std::mem::take(&mut column.name), &mut taken);
+        }
+        self.ids = if is_one { self.groups.clone() } else { self.ids.take() };
+        if let Some(OtherColumns { values, .. }) = &mut self.others {
+            *values = values.with_unused_names(&mut taken);
         }
     }
 
@@ -239,9 +306,7 @@ impl Data {
 
     /// The longest text that a row can hold, in bytes.
     pub(crate) fn text_per_row(&self) -> usize {
-        let roles = self.categorical_roles();
-        let features = self.features.columns.iter().filter_map(|column| column.levels.as_deref());
-        features.chain(roles.map(|role| &*role.levels)).map(longest).sum()
+        self.all_columns().filter_map(|column| Some(longest(column.strings()?))).sum()
     }
 }
 

@@ -1,27 +1,64 @@
 //! Columns, classes and the origins of rows in a model file.
 
-use super::{Classes, Column, ColumnNaming, Origin, Schema};
+use std::sync::Arc;
+
+use super::cells::ReadRules;
+use super::matching::ColumnPositions;
+use super::{Classes, Column, ColumnNaming, ColumnType, Origin, Schema};
 use crate::base::Result;
-use crate::persist::{Persist, SavedClasses, SavedColumn, SavedNaming, SavedOrigin, SavedSchema};
+use crate::persist::{
+    Persist, SavedClasses, SavedColumn, SavedColumnType, SavedNaming, SavedOrigin, SavedPositions,
+    SavedReadRules, SavedSchema, inconsistent, require,
+};
 
 impl Persist for Schema {
     type Saved = SavedSchema;
 
     fn save(&self) -> SavedSchema {
+        let ReadRules { missing_words, missing_numbers, not_missing, zero, decimal, dates } =
+            (*self.rules).clone();
+        let word = |word: &str| word.to_string();
         SavedSchema {
             columns: self.columns.iter().map(Column::save).collect(),
             naming: self.naming.save(),
             label: self.label.clone(),
-            missing: self.missing.clone(),
+            missing: missing_numbers,
+            reading: SavedReadRules {
+                missing: missing_words,
+                not_missing,
+                zero,
+                decimal: decimal.map(|mark| word(mark.into())),
+                dates: dates.map(|order| word(order.into())),
+            },
+            positions: (self.positions.clone())
+                .map(|own| SavedPositions { width: own.width, columns: own.of_columns }),
+            rest: self.rest.clone(),
         }
     }
 
     fn restore(saved: SavedSchema) -> Result<Self> {
+        let SavedReadRules { missing, not_missing, zero, decimal, dates } = saved.reading;
+        let rules = ReadRules {
+            missing_words: missing,
+            missing_numbers: saved.missing,
+            not_missing,
+            zero,
+            decimal: decimal.map(|mark| mark.parse()).transpose().map_err(|_| inconsistent())?,
+            dates: dates.map(|order| order.parse()).transpose().map_err(|_| inconsistent())?,
+        };
+        let fits = |own: &SavedPositions| {
+            own.columns.len() == saved.columns.len() && own.columns.iter().all(|&at| at < own.width)
+        };
+        require(saved.positions.iter().all(fits))?;
         Ok(Self {
             columns: Vec::<Column>::restore(saved.columns)?.into(),
             naming: ColumnNaming::restore(saved.naming)?,
+            positions: saved
+                .positions
+                .map(|own| ColumnPositions { width: own.width, of_columns: own.columns }),
+            rules: Arc::new(rules),
             label: saved.label,
-            missing: saved.missing,
+            rest: saved.rest,
         })
     }
 }
@@ -30,11 +67,29 @@ impl Persist for Column {
     type Saved = SavedColumn;
 
     fn save(&self) -> SavedColumn {
-        SavedColumn { name: self.name.clone(), levels: self.levels.clone() }
+        let column_type = match self.column_type {
+            ColumnType::Number | ColumnType::Category(_) => None,
+            ColumnType::Indicator => Some(SavedColumnType::Indicator),
+            ColumnType::Text => Some(SavedColumnType::Text),
+            ColumnType::Date => Some(SavedColumnType::Date),
+        };
+        SavedColumn {
+            name: self.name.clone(),
+            levels: self.levels().map(|levels| levels.to_vec()),
+            column_type,
+        }
     }
 
     fn restore(saved: SavedColumn) -> Result<Self> {
-        Ok(Self { name: saved.name, levels: saved.levels })
+        let column_type = match (saved.levels, saved.column_type) {
+            (None, None) => ColumnType::Number,
+            (Some(levels), None) => ColumnType::Category(levels.into()),
+            (None, Some(SavedColumnType::Indicator)) => ColumnType::Indicator,
+            (None, Some(SavedColumnType::Text)) => ColumnType::Text,
+            (None, Some(SavedColumnType::Date)) => ColumnType::Date,
+            (Some(_), Some(_)) => return Err(inconsistent()),
+        };
+        Ok(Self::new(saved.name, column_type))
     }
 }
 

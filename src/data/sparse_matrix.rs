@@ -1,8 +1,8 @@
 //! Data from a compressed sparse matrix in memory.
 
 use super::Data;
-use super::assemble::FeatureValues;
 use super::matrix::{MatrixAnnotations, infinite};
+use super::raw_table::NumericCells;
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
 use crate::compute::linalg::Sparse;
@@ -75,7 +75,7 @@ impl<'a> SparseMatrix<'a> {
         }
         let raw_table =
             self.annotations.raw_table(rows, &names, |row, column| matrix.row(row).get(column), settings)?;
-        raw_table.assemble(settings, FeatureValues::Sparse(matrix), job)
+        raw_table.assemble(settings, NumericCells::Sparse(matrix), job)
     }
 
     /// The rows of a CSR matrix or the columns of a CSC one, with their entries sorted and repeats summed.

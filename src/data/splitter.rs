@@ -75,8 +75,12 @@ pub struct RowInfo<'a> {
     pub classes: Vec<Option<u32>>,
     pub class_names: Cow<'a, [String]>,
     pub grouping: Option<Cow<'a, Grouping>>,
-    /// The column that `group=` named.
+    /// The name of the column of groups.
     pub group_column: Option<&'a str>,
+    /// The time of each row, by its index, if the data has one.
+    pub times: Option<Cow<'a, [f64]>>,
+    /// How many rows each stands for, likewise.
+    pub counts: Option<&'a [f64]>,
 }
 
 impl<'a> RowInfo<'a> {
@@ -91,6 +95,8 @@ impl<'a> RowInfo<'a> {
             class_names: Cow::Borrowed(&labels.column.levels),
             grouping: data.grouping.as_ref().map(Cow::Borrowed),
             group_column: data.groups.as_ref().map(|groups| groups.name.as_str()),
+            times: data.time.as_ref().map(|time| Cow::Borrowed(&time.values[..])),
+            counts: data.weights.counts.as_ref().map(|counts| &counts.values[..]),
         })
     }
 

@@ -1,10 +1,11 @@
 //! Training rows, as the steps of a recipe see them.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::{
-    Categorical, Classes, ColumnNaming, Data, Features, Grouping, Labels, Origin, RowWeights, Splitter,
-    WeightColumn, encoded_width, pick,
+    Categorical, Classes, ColumnNaming, Data, Features, Grouping, Labels, Origin, RowInfo, RowWeights,
+    Splitter, TimeColumn, WeightColumn, encoded_width, pick,
 };
 use crate::base::wording::quoted;
 use crate::base::{Error, Job, Result};
@@ -30,6 +31,8 @@ pub struct TrainingSet {
     pub origins: Vec<Origin>,
     /// Rows with the same id share a group or a source, or are duplicates. No split may separate them.
     pub group_ids: Vec<usize>,
+    /// Each row's time, if the data has one.
+    pub times: Option<Vec<f64>>,
     /// The splitter that chose these rows. Any inner split must be derived from it.
     pub splitter: Arc<dyn Splitter>,
 }
@@ -50,12 +53,14 @@ impl TrainingSet {
         splitter: Arc<dyn Splitter>,
         job: &Job,
     ) -> Result<Self> {
+        data.problem.clone().map_or(Ok(()), Err)?;
         let rows = data.with_positive_weight(rows);
         let (classes, targets) = Self::classes_of(data, &rows)?;
         let features = data.features.select(&rows, job)?.without_unused_levels(job)?;
         if encoded_width(&features.columns) == 0 {
-            return Err(Error::data("the training rows have no feature with any value")
-                .with_remedy("check `separator=` and `ignore=`"));
+            return Err(Error::data("the training rows have no feature with any value").with_remedy(
+                "check `separator=` and `ignore=`; ids and dates are features only if `features=` names them",
+            ));
         }
         let (labels, mut sizes) = (data.require_labels()?, vec![0.0; classes.count()]);
         targets.iter().zip(&rows).for_each(|(&class, &row)| sizes[class] += data.weights.count(row));
@@ -70,6 +75,7 @@ impl TrainingSet {
             weights: data.weights.scaled(rows.iter().copied()),
             origins: rows.iter().map(|&row| Origin { row: data.user_row(row), neighbor: None }).collect(),
             group_ids: rows.iter().map(|&row| data.group_id(row)).collect(),
+            times: data.time.as_ref().map(|time| pick(&time.values, &rows)),
             classes,
             targets,
             splitter,
@@ -137,6 +143,7 @@ impl TrainingSet {
             weights: pick(&self.weights, rows),
             origins: pick(&self.origins, rows),
             group_ids: pick(&self.group_ids, rows),
+            times: self.times.as_ref().map(|times| pick(times, rows)),
             splitter: self.splitter.clone(),
         }
     }
@@ -151,6 +158,20 @@ impl TrainingSet {
         }
     }
 
+    /// What a splitter may know of `all` its rows.
+    pub fn row_info<'a>(&'a self, all: &'a [usize]) -> RowInfo<'a> {
+        let are_independent = self.group_ids.is_sorted_by(|a, b| a < b);
+        RowInfo {
+            rows: all,
+            classes: self.targets.iter().map(|&target| Some(target as u32)).collect(),
+            class_names: self.classes.target_names().into(),
+            grouping: (!are_independent).then(|| Cow::Owned(self.grouping(0..self.rows()))),
+            group_column: None,
+            times: self.times.as_deref().map(Cow::Borrowed),
+            counts: None,
+        }
+    }
+
     /// These rows as a table, from which the training sets of inner folds can be gathered.
     pub fn to_table(&self) -> Data {
         let codes =
@@ -159,7 +180,13 @@ impl TrainingSet {
         let weights = Some(WeightColumn { name: "weight".into(), values: self.weights.clone() });
         let are_independent = self.group_ids.is_sorted_by(|a, b| a < b);
         Data {
-            labels: Some(Labels { column, positive: self.classes.positive }),
+            labels: Some(Labels { column, positive: self.classes.positive, rest: None }),
+            time: self.times.clone().map(|values| TimeColumn {
+                name: "time".into(),
+                values,
+                is_date: false,
+                is_in_table: false,
+            }),
             weights: RowWeights { weights, ..RowWeights::default() },
             grouping: (!are_independent).then(|| self.grouping(0..self.rows())),
             user_rows: Some(self.user_rows()),

@@ -44,6 +44,11 @@ pub fn critical_value(level: f64, df: f64) -> f64 {
     if df > 0.0 { unbounded(boundary(0.0, 1.0, is_inside)) } else { f64::NAN }
 }
 
+/// Φ⁻¹(p).
+pub fn normal_quantile(probability: f64) -> f64 {
+    SQRT_2 * (2.0 * probability - 1.0).inv_error()
+}
+
 /// The values from 0 to 1 that a score test would not reject: those θ with (estimate − θ)² ≤ critical²·variance(θ).
 /// For a proportion this is Wilson's interval.
 pub fn score_interval(estimate: f64, critical: f64, variance: impl Fn(f64) -> f64) -> [f64; 2] {

@@ -41,6 +41,7 @@ pub use costs::Costs;
 pub use curves::{ClassifierCurves, CurveKind};
 pub use evaluation::Evaluation;
 pub use hull::CurvePoint;
+pub use inference::normal_quantile;
 pub use metrics::{Metric, MetricInput, MetricValues};
 pub use operating_points::{OperatingPoint, ScoredRow, operating_points, threshold_of};
 pub use options::{DEFAULT_CONFIDENCE_LEVEL, EvaluateOptions, IntervalMethod};

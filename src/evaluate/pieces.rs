@@ -63,6 +63,7 @@ fn divide(whole: &Predictions, pieces: &RowMetadata) -> Option<Predictions> {
         scores,
         labelling,
         refits,
+        kept: None,
         ..*whole
     })
 }

@@ -1,12 +1,13 @@
 //! Scores and labels for rows, with everything needed to evaluate them.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use ndarray::Array2;
 
 use super::{Costs, Refits, RowMetadata, Scores};
-use crate::data::{Classes, longest};
+use crate::data::{Classes, DataColumn, Features, longest, unused_name};
 use crate::report::Table;
 
 /// Scores and labels for the rows of some data, in its order. It never changes once made.
@@ -28,6 +29,8 @@ pub struct Predictions {
     pub(crate) is_imported: bool,
     /// Whether the model was trained on these rows.
     pub(crate) are_of_training_rows: bool,
+    /// The columns that `keep=` named, for each of the user's rows.
+    pub(crate) kept: Option<Features>,
 }
 
 #[derive(Clone)]
@@ -55,6 +58,7 @@ impl Predictions {
             costs: None,
             is_imported: false,
             are_of_training_rows: false,
+            kept: None,
         }
     }
 
@@ -91,7 +95,12 @@ impl Predictions {
             .into_iter()
             .flatten()
             .map(|categorical| longest(&categorical.levels));
-        longest(&self.classes.names) + own.sum::<usize>()
+        let kept = self.kept_columns().filter_map(|column| Some(longest(column.strings()?)));
+        longest(&self.classes.names) + own.chain(kept).sum::<usize>()
+    }
+
+    pub(crate) fn kept_columns(&self) -> impl Iterator<Item = DataColumn<'_>> {
+        self.kept.iter().flat_map(Features::data_columns)
     }
 
     pub(crate) fn has_scores(&self) -> bool {
@@ -171,6 +180,13 @@ impl Predictions {
             if let Some(column) = column {
                 table.put(name, rows().map(|row| column.values[row]));
             }
+        }
+        let mut taken: HashSet<String> = table.columns().map(|(name, _)| name.into()).collect();
+        for column in self.kept_columns() {
+            table.put(
+                &unused_name(column.name.into(), &mut taken),
+                rows().map(|row| column.cell(user_row(row))),
+            );
         }
         table
     }

@@ -58,7 +58,7 @@ impl Refits {
     /// repeats, which see the same rows. Bootstrap rounds get its limit for large k.
     pub fn variance_factor(&self) -> f64 {
         let folds = self.folds() as f64;
-        if self.are_folds() { 1.0 + folds / (folds - 1.0) } else { 2.0 }
+        if self.are_folds() && folds > 1.0 { 1.0 + folds / (folds - 1.0) } else { 2.0 }
     }
 
     pub fn passes(&self) -> Vec<Range<usize>> {

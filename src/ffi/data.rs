@@ -9,7 +9,7 @@ use super::matrix::{RawMatrix, RawSparse};
 use super::status::limen_status;
 use crate::{Compression, Data, Error};
 
-/// Rows of numeric and categorical columns, with optional labels.
+/// Rows of features, with optional labels and other columns.
 pub struct limen_data {
     pub(super) inner: Data,
 }
@@ -21,7 +21,7 @@ impl limen_data {
     }
 }
 
-/// Reads CSV or other delimited text, ARFF, KEEL, LIBSVM text or a workbook, with the options of `load`.
+/// Reads CSV or other delimited text, ARFF, KEEL, LIBSVM text, Parquet or a workbook, with the options of `load`.
 ///
 /// - Ownership: free `*out` with limen_data_free.
 /// - Threads: one at a time for each `ctx`.
@@ -45,8 +45,8 @@ pub extern "C" fn limen_data_read(
 /// strides (columns, 1), and column-major (1, rows). `length` is the length of `values`. NaN is missing.
 ///
 /// `names` (optional) holds `columns` names; without them, columns are matched to a model by position.
-/// `labels` (optional) holds `rows` classes. `options` takes label, positive, id, weight, group, ignore
-/// and categorical, as `load` does; a column's position there counts from 1. No column is the label
+/// `labels` (optional) holds `rows` classes. `options` takes those of `load` that give columns
+/// their roles and read their cells; a column's position there counts from 1. No column is the label
 /// unless `label=` names it.
 ///
 /// - Ownership: free `*out` with limen_data_free.
@@ -375,7 +375,7 @@ pub extern "C" fn limen_data_show(
     })
 }
 
-/// Writes data as CSV, ARFF or LIBSVM text. On failure any old file is left intact.
+/// Writes data as CSV, Parquet, ARFF or LIBSVM text. On failure any old file is left intact.
 ///
 /// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
@@ -409,7 +409,29 @@ pub extern "C" fn limen_describe(
     })
 }
 
-/// Divides the rows in two, stratified and with groups kept together, as in "test=0.3".
+/// Gives the rows that meet a `condition`, such as "age >= 30 and region in [east, south]".
+///
+/// - Ownership: free `*out` with limen_data_free, and `*report` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT, LIMEN_CANCELLED.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_filter(
+    ctx: Option<&mut limen_context>,
+    data: Option<&limen_data>,
+    condition: Text,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_data>>,
+    report: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_verb(ctx, report, |context| {
+        let (out, data) = (required(out, "out")?, &required(data, "data")?.inner);
+        let (data, report) = crate::filter(context, data, condition.read("condition")?, options.options()?)?;
+        limen_data::give(out, data);
+        Ok(report)
+    })
+}
+
+/// Divides the rows in two, as in "test=0.3": stratified and with groups kept together, or else by their time.
 ///
 /// - Ownership: free `*train` and `*test` with limen_data_free, and `*report` with limen_report_free.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.

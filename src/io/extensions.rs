@@ -9,7 +9,7 @@ const OTHER_FORMATS: [&str; 3] = [
     // Workbooks and databases
     "xlsx xlsm xlsb xltx xls ods fods numbers gnumeric dbf sqlite sqlite3 duckdb mdb accdb sql",
     // Tables
-    "parquet pq feather arrow ipc orc avro mtx keel xrff fst zsav por dta sas7bdat xpt jmp",
+    "feather arrow ipc orc avro mtx keel xrff fst zsav por dta sas7bdat xpt jmp",
     // Documents, pictures and programs
     "html htm xhtml md rmd tex rtf doc docx odt ppt pptx pdf ps eps svg png jpg jpeg gif bmp tif tiff webp lim py r ipynb",
 ];
@@ -42,8 +42,14 @@ pub fn suits_table(extension: &str) -> bool {
 
 pub fn suits_model(extension: &str) -> bool {
     !is_among(extension, &OTHER_FORMATS)
-        && !is_among(extension, &["csv tsv tab arff"])
+        && !is_among(extension, &["csv tsv tab arff parquet pq"])
         && !libsvm::EXTENSIONS.contains(&extension)
+}
+
+#[cfg(not(feature = "parquet"))]
+pub fn no_parquet() -> crate::base::Error {
+    crate::base::Error::data("this build of limen has no Parquet")
+        .with_remedy("use a data frame or CSV, or build limen with the cargo feature `parquet`")
 }
 
 fn is_among(extension: &str, lists: &[&str]) -> bool {

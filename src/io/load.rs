@@ -10,75 +10,59 @@ use super::lines::TextSource;
 use super::{ByteSource, arff, delimited, libsvm, workbook};
 use crate::base::wording::quoted;
 use crate::base::{Error, ErrorKind, Result};
-use crate::data::{Data, ROLES, warn_of_file_contents};
-use crate::syntax::options::{Kind, Settings, Spec};
+use crate::data::{Data, TABLE_OPTIONS, warn_of_file_contents};
+use crate::syntax::options::{Kind, MAX_INTEGER, Settings, Spec};
 
-pub const OPTIONS: [Spec; 17] = {
-    let [label, positive, id, weight, weight_type, count, group, ignore, categorical] = ROLES;
-    [
-        label,
-        positive,
-        id,
-        weight,
-        weight_type,
-        count,
-        group,
-        ignore,
-        categorical,
-        Spec::new(
-            "format",
-            Kind::Choice(InputFormat::VARIANTS),
-            "by default what the file's start, or else its name, says",
-        ),
-        Spec::new(
-            "sheet",
-            Kind::Text,
-            "a workbook's sheet, by name or position; by default the first with a table",
-        ),
-        Spec::new(
-            "separator",
-            Kind::Usually(|| vec!["tab", "space"]),
-            "one character, `tab` or `space`; by default whichever gives regular rows",
-        ),
-        Spec::new(
-            "decimal",
-            Kind::Choice(&[".", ","]),
-            "the decimal mark; once it is named, the other may group thousands",
-        ),
-        Spec::new(
-            "header",
-            Kind::BOOLEAN,
-            "whether the first row holds names; by default it does unless it holds a number",
-        ),
-        Spec::new(
-            "missing",
-            Kind::List(&Kind::Text),
-            "more spellings of a missing feature, such as `n/a` or -999",
-        ),
-        Spec::new(
-            "encoding",
-            Kind::Usually(|| {
-                vec![
-                    "windows-1250",
-                    "windows-1251",
-                    "windows-1252",
-                    "macintosh",
-                    "shift_jis",
-                    "gbk",
-                    "utf-16",
-                ]
-            }),
-            "such as `windows-1252`; by default UTF-8, or what a byte-order mark says",
-        ),
-        Spec::new(
-            "zero_based",
-            Kind::BOOLEAN,
-            "whether a LIBSVM file's first column has the index 0; by default, if that index occurs",
-        ),
-    ]
-};
+pub const OPTIONS: [Spec; 26] = Spec::join(&TABLE_OPTIONS, &FILE_OPTIONS);
 
-const DELIMITED_OPTIONS: [&str; 4] = ["separator", "decimal", "header", "missing"];
+const FILE_OPTIONS: [Spec; 8] = [
+    Spec::new(
+        "format",
+        Kind::Choice(InputFormat::VARIANTS),
+        "by default what the file's start, or else its name, says",
+    ),
+    Spec::new(
+        "sheet",
+        Kind::Text,
+        "a workbook's sheet, by name or position; by default the first with a table",
+    ),
+    Spec::new(
+        "separator",
+        Kind::Usually(|| vec!["tab", "space"]),
+        "one character, `tab` or `space`; by default whichever gives regular rows",
+    ),
+    Spec::new(
+        "quote",
+        Kind::Usually(|| vec!["double", "single", "none"]),
+        "`double`, `single`, or `none` if quotes are only text",
+    ),
+    Spec::new(
+        "header",
+        Kind::BOOLEAN,
+        "whether the first row holds names; by default it does unless it is like the rows below it",
+    ),
+    Spec::new(
+        "skip",
+        Kind::List(&Kind::Integer { min: 0, max: MAX_INTEGER, or: &[] }),
+        "how many lines to skip at the start, or in brackets, which lines",
+    ),
+    Spec::new(
+        "encoding",
+        Kind::Usually(|| {
+            vec!["windows-1250", "windows-1251", "windows-1252", "macintosh", "shift_jis", "gbk", "utf-16"]
+        }),
+        "such as `windows-1252`; by default UTF-8, or what a byte-order mark says",
+    ),
+    Spec::new(
+        "zero_based",
+        Kind::BOOLEAN,
+        "whether a LIBSVM file's first column has the index 0; by default, if that index occurs",
+    ),
+];
+
+/// The options for cells that are text, and those for the layout of a table.
+const CELL_OPTIONS: [&str; 4] = ["decimal", "missing", "not_missing", "zero"];
+const LAYOUT_OPTIONS: [&str; 4] = ["separator", "quote", "header", "skip"];
 
 /// Common formats that limen does not read: the magic bytes of each, its description, and the remedy.
 const UNSUPPORTED_FORMATS: [(&[u8], &str, &str); 9] = {
@@ -88,7 +72,7 @@ const UNSUPPORTED_FORMATS: [(&[u8], &str, &str); 9] = {
         (b"\xfd7zXZ", "compressed with xz", UNPACK),
         (b"\x28\xb5\x2f\xfd", "compressed with zstd", UNPACK),
         (b"7z\xbc\xaf", "a 7-Zip archive", UNPACK),
-        (b"PAR1", "a Parquet file", "save it as CSV, or pass it as a data frame from R or Python"),
+        (b"ARROW1", "an Arrow or Feather file", "save it as Parquet, or use limen's Python package"),
         (b"\x93NUMPY", "a NumPy file", "save it as CSV, or use limen's Python package"),
         (b"MATLAB ", "a MAT-file", "save it as CSV, or use limen's MATLAB package"),
         (b"RDX", "an R data file", "save it as CSV, or use limen's R package"),
@@ -106,6 +90,7 @@ enum InputFormat {
     Libsvm,
     Xlsx,
     Ods,
+    Parquet,
 }
 
 /// The data, and a sentence on how the file was read.
@@ -135,6 +120,10 @@ fn read_detected_format(path: &Path, text: TextSource, settings: &Settings) -> R
         InputFormat::Arff | InputFormat::Keel => arff::read(text, settings),
         InputFormat::Libsvm => libsvm::read(text, settings),
         InputFormat::Xlsx | InputFormat::Ods => read_sheet(text.source, settings),
+        #[cfg(feature = "parquet")]
+        InputFormat::Parquet => super::parquet::read(text.source, settings),
+        #[cfg(not(feature = "parquet"))]
+        InputFormat::Parquet => Err(super::extensions::no_parquet()),
     }
 }
 
@@ -162,9 +151,10 @@ impl InputFormat {
             None if workbook::SIGNATURES.iter().any(|start| text.source.head.starts_with(start)) => {
                 Self::Xlsx
             }
+            None if text.source.head.starts_with(b"PAR1\x15") || extension == "parquet" => Self::Parquet,
             None if arff::is_likely(text)? || extension == "arff" => Self::Arff,
             None if libsvm::EXTENSIONS.contains(&extension.as_str()) => Self::Libsvm,
-            None if !DELIMITED_OPTIONS.iter().any(|option| settings.has(option))
+            None if !CELL_OPTIONS.iter().chain(&LAYOUT_OPTIONS).any(|option| settings.has(option))
                 && libsvm::is_likely(text)? =>
             {
                 Self::Libsvm
@@ -176,9 +166,10 @@ impl InputFormat {
     fn refuse_inapplicable_options(self, settings: &Settings) -> Result<()> {
         let (name, inapplicable): (_, &[&[&str]]) = match self {
             Self::Csv => ("delimited text", &[&["sheet", "zero_based"]]),
-            Self::Arff | Self::Keel => ("ARFF", &[&DELIMITED_OPTIONS, &["sheet", "zero_based"]]),
-            Self::Libsvm => ("LIBSVM", &[&DELIMITED_OPTIONS, &["sheet"]]),
-            Self::Xlsx | Self::Ods => ("a workbook", &[&["separator", "encoding", "zero_based"]]),
+            Self::Arff | Self::Keel => ("ARFF", &[&CELL_OPTIONS, &LAYOUT_OPTIONS, &["sheet", "zero_based"]]),
+            Self::Libsvm => ("LIBSVM", &[&CELL_OPTIONS, &LAYOUT_OPTIONS, &["sheet", "dates"]]),
+            Self::Xlsx | Self::Ods => ("a workbook", &[&["separator", "quote", "encoding", "zero_based"]]),
+            Self::Parquet => ("Parquet", &[&LAYOUT_OPTIONS, &["sheet", "encoding", "zero_based"]]),
         };
         let Some(option) = inapplicable.concat().into_iter().find(|option| settings.has(option)) else {
             return Ok(());

@@ -6,6 +6,8 @@ mod extensions;
 mod libsvm;
 mod lines;
 pub mod load;
+#[cfg(feature = "parquet")]
+mod parquet;
 pub mod save;
 mod source;
 mod workbook;

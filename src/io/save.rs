@@ -13,8 +13,9 @@ use super::extensions::{self, extension};
 use super::{arff, libsvm};
 use crate::base::wording::listed;
 use crate::base::{Error, Job, Result, storage};
-use crate::data::{Data, describe, encoded_width};
-use crate::report::{Report, Table};
+use crate::data::cells::SECONDS_PER_DAY;
+use crate::data::{ColumnType, Data, DataColumn, describe, encoded_width};
+use crate::report::{Report, Table, Value};
 use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const OPTIONS: [Spec; 2] = [
@@ -40,6 +41,7 @@ enum OutputFormat {
     Csv,
     Arff,
     Libsvm,
+    Parquet,
     Limen,
 }
 
@@ -47,6 +49,33 @@ enum TableWriter {
     Delimited(CsvDialect),
     Arff,
     Libsvm,
+    Parquet,
+}
+
+/// What the cells of a column are, for a format that says so.
+#[derive(Clone, Copy)]
+pub enum CellType {
+    Number,
+    Flag,
+    Level,
+    Text,
+    Day,
+    DateAndTime,
+}
+
+impl CellType {
+    /// Of a column of so many `rows`.
+    pub fn of(column: &DataColumn, rows: usize) -> Self {
+        match column.column_type {
+            ColumnType::Number | ColumnType::Indicator => Self::Number,
+            ColumnType::Category(_) => Self::Level,
+            ColumnType::Text => Self::Text,
+            ColumnType::Date if (0..rows).any(|row| (column.value(row) % SECONDS_PER_DAY).abs() > 0.0) => {
+                Self::DateAndTime
+            }
+            ColumnType::Date => Self::Day,
+        }
+    }
 }
 
 pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<Report> {
@@ -56,12 +85,16 @@ pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<
             "the file will not say that its rows were resampled, and metrics from validating on it will leak",
         );
     }
-    let roles = data.identifiers().map(|column| &column.name);
+    let roles = data.other_columns().filter(|column| !column.role.is_ignored()).map(|column| column.name);
     match TableWriter::of(path, settings)? {
         TableWriter::Delimited(dialect) => {
             delimited::warn_of_lost_names(data, job);
             delimited::warn_of_lost_levels(data, job);
             write(path, job, |out| dialect.write(out, data.rows(), |page| describe::rows(data, page), job))
+        }
+        TableWriter::Parquet => {
+            let types: Vec<_> = data.all_columns().map(|column| CellType::of(&column, data.rows())).collect();
+            write_parquet(path, data.rows(), &types, |page| describe::rows(data, page), job)
         }
         TableWriter::Arff => {
             warn_of_left_out(roles.collect(), "WEKA", job);
@@ -73,7 +106,7 @@ pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<
         }
         TableWriter::Libsvm => {
             warn_of_left_out(
-                roles.chain(data.weights.columns().map(|weights| &weights.name)).collect(),
+                roles.chain(data.weights.columns().map(|weights| weights.name.as_str())).collect(),
                 "LIBSVM",
                 job,
             );
@@ -83,20 +116,70 @@ pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<
     }
 }
 
-/// Writes `rows` rows as CSV, asking `page` for a few at a time.
-pub fn table(
+/// Writes `rows` rows as CSV or Parquet, asking `page` for a few at a time. The table ends with the `kept` columns,
+/// each with its number of rows.
+pub fn table<'a>(
     path: &Path,
     rows: usize,
     page: impl Fn(Range<usize>) -> Table,
+    kept: impl Iterator<Item = (DataColumn<'a>, usize)>,
     settings: &Settings,
     job: &Job,
 ) -> Result<Report> {
-    let TableWriter::Delimited(dialect) = TableWriter::of(path, settings)? else {
-        return Err(Error::argument("predictions are saved only as CSV")
-            .with_remedy("end the name with `.csv`")
-            .at(settings.span("format")));
-    };
-    write(path, job, |out| dialect.write(out, rows, page, job))
+    match TableWriter::of(path, settings)? {
+        TableWriter::Delimited(dialect) => write(path, job, |out| dialect.write(out, rows, page, job)),
+        TableWriter::Parquet => {
+            let kept: Vec<CellType> = kept.map(|(column, rows)| CellType::of(&column, rows)).collect();
+            let mut types = types_of_cells(rows, &page);
+            types.truncate(types.len() - kept.len());
+            write_parquet(path, rows, &[types, kept].concat(), page, job)
+        }
+        _ => Err(Error::argument("predictions are saved only as CSV or Parquet")
+            .with_remedy("end the name with `.csv` or `.parquet`")
+            .at(settings.span("format"))),
+    }
+}
+
+/// Each column has the type of its first cell that is not null.
+fn types_of_cells(rows: usize, page: impl Fn(Range<usize>) -> Table) -> Vec<CellType> {
+    const STEP: usize = 1 << 12;
+    let mut types = vec![None; page(0..0).columns().count()];
+    for start in (0..rows).step_by(STEP) {
+        for (own, (_, cells)) in types.iter_mut().zip(page(start..rows.min(start + STEP)).columns()) {
+            *own = own.or(cells.iter().find_map(|cell| match cell {
+                Value::Null => None,
+                Value::Number(_) => Some(CellType::Number),
+                Value::Text(_) => Some(CellType::Level),
+                Value::Flag(_) => Some(CellType::Flag),
+            }));
+        }
+        if types.iter().all(Option::is_some) {
+            break;
+        }
+    }
+    types.into_iter().map(|own| own.unwrap_or(CellType::Number)).collect()
+}
+
+#[cfg(feature = "parquet")]
+fn write_parquet(
+    path: &Path,
+    rows: usize,
+    types: &[CellType],
+    page: impl Fn(Range<usize>) -> Table,
+    job: &Job,
+) -> Result<Report> {
+    write(path, job, |out| super::parquet::write(out, rows, types, page, job))
+}
+
+#[cfg(not(feature = "parquet"))]
+fn write_parquet(
+    _: &Path,
+    _: usize,
+    _: &[CellType],
+    _: impl Fn(Range<usize>) -> Table,
+    _: &Job,
+) -> Result<Report> {
+    Err(extensions::no_parquet())
 }
 
 /// A model saved with another format's extension would mislead, and might well overwrite its own training data.
@@ -121,7 +204,7 @@ impl TableWriter {
         let extension = extension(path);
         let separator = if ["tsv", "tab"].contains(&extension.as_str()) { b'\t' } else { b',' };
         let unsuitable = |extension: &str| {
-            let remedy = "end the name with `.csv`, or for data also `.arff` or `.libsvm`; or keep the name and \
+            let remedy = "end the name with `.csv` or `.parquet`, or for data also `.arff` or `.libsvm`; or keep the name and \
                           give `format=csv`";
             Error::argument(format!("a table cannot be saved as `.{extension}`"))
                 .with_remedy(remedy)
@@ -130,6 +213,7 @@ impl TableWriter {
         let format = match settings.optional("format") {
             Some(format) => format,
             None if extension == "arff" => OutputFormat::Arff,
+            None if ["parquet", "pq"].contains(&extension.as_str()) => OutputFormat::Parquet,
             None if libsvm::EXTENSIONS.contains(&extension.as_str()) => OutputFormat::Libsvm,
             None if extensions::suits_table(&extension) => OutputFormat::Csv,
             None => return Err(unsuitable(&extension)),
@@ -140,6 +224,7 @@ impl TableWriter {
             }
             OutputFormat::Arff => Ok(Self::Arff),
             OutputFormat::Libsvm => Ok(Self::Libsvm),
+            OutputFormat::Parquet => Ok(Self::Parquet),
             OutputFormat::Limen => Err(unsuitable("limen")),
         }
     }
@@ -157,7 +242,7 @@ fn write(path: &Path, job: &Job, contents: impl FnOnce(&mut dyn Write) -> io::Re
     Ok(saved(path))
 }
 
-fn warn_of_left_out(names: Vec<&String>, program: &str, job: &Job) {
+fn warn_of_left_out(names: Vec<&str>, program: &str, job: &Job) {
     if !names.is_empty() {
         job.warn(format!(
             "{program} would learn from {}, so the file leaves them out; CSV can hold them",

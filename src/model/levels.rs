@@ -14,10 +14,11 @@ impl Model {
                 Error::argument(format!("the model has no column {}", quoted(column))).with_remedy(remedy)
             );
         };
-        let Some(levels) = &found.levels else {
+        let Some(levels) = found.levels() else {
             return Err(Error::argument(format!(
-                "the model reads {} as numbers, which have no codes",
-                quoted(column)
+                "the model reads {} as {}, and not as levels with codes",
+                quoted(column),
+                found.column_type.plural()
             ))
             .with_remedy("put the number itself in the row"));
         };
@@ -27,6 +28,9 @@ impl Model {
         // The index takes time to build, and most text is spelled as it was in training.
         let code =
             levels.iter().position(|known| known == level).or_else(|| LevelIndex::new(levels).find(level));
+        if code.is_none() && self.schema.rules.names_as_missing(level) {
+            return Ok(f64::NAN);
+        }
         if code.is_none() {
             let (level, column) = (quoted(level), quoted(column));
             job.warn(format!(

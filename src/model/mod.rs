@@ -7,7 +7,9 @@ mod training_rows;
 
 use crate::base::{Job, Result};
 use crate::data::describe::names_and_types;
-use crate::data::{ColumnNaming, Data, Features, Schema, UnseenValues, check_memory_for_encoded_names};
+use crate::data::{
+    ColumnNaming, Data, Features, Schema, UnseenValues, check_memory_for_encoded_names, encoded_width,
+};
 use crate::evaluate::{LabelSource, Predictions, RowMetadata, Scores};
 use crate::pipeline::{FitDetail, FitTask, FittedPipeline, Pipeline, fit_one};
 use crate::report::{Report, Table};
@@ -50,10 +52,15 @@ impl Model {
     ) -> Result<(Features, UnseenValues)> {
         let (features, unseen) = self.schema.conform(data, rows, job)?;
         let features = self.pipeline.preprocessor.transform(&features, rows, job)?;
-        Ok((
-            if self.pipeline.learner.step.takes_raw_features() { features } else { features.encoded(job)? },
-            unseen,
-        ))
+        // Dense rows are easier to work with, while they are small.
+        const MAX_DENSE_CELLS: usize = 1 << 24;
+        let is_large = rows.len().saturating_mul(encoded_width(&features.columns)) > MAX_DENSE_CELLS;
+        let features = match self.pipeline.learner.step.takes_raw_features() {
+            true => features,
+            false if is_large && !features.has_any(job, f64::is_nan)? => features.encoded_compactly(job)?,
+            false => features.encoded(job)?,
+        };
+        Ok((features, unseen))
     }
 
     pub(crate) fn score(&self, data: &Data, rows: &[usize], job: &Job) -> Result<(Scores, UnseenValues)> {
@@ -63,7 +70,7 @@ impl Model {
     pub(crate) fn predict(&self, data: &Data, job: &Job) -> Result<Predictions> {
         let (scores, unseen) = self.score(data, &(0..data.rows()).collect::<Vec<_>>(), job)?;
         unseen.warn("the model", job);
-        let metadata = RowMetadata::of(data, self.schema.truth(data)?);
+        let metadata = RowMetadata::of(data, self.schema.truth(data, &self.pipeline.classes, job)?);
         let are_of_training_rows = match &metadata.truth {
             Some(truth) => self.training_rows.are_in(self, data, truth, job)?,
             None => false,
@@ -97,7 +104,12 @@ impl Model {
         let columns = &self.schema.columns;
         let levels = || {
             columns.iter().flat_map(|column| {
-                column.levels.iter().flatten().enumerate().map(|level| (&column.name, level))
+                column
+                    .levels()
+                    .into_iter()
+                    .flat_map(|levels| levels.iter())
+                    .enumerate()
+                    .map(|level| (&column.name, level))
             })
         };
         let levels = Table::new()

@@ -6,7 +6,7 @@ use super::Model;
 use crate::base::wording::{counted, format_number, quoted};
 use crate::base::{Error, Job, Result};
 use crate::compute::kernel::RowScratch;
-use crate::data::{Data, Features, UNSEEN};
+use crate::data::{ColumnType, Data, Features, UNSEEN};
 use crate::steps::learn::Classifier;
 
 /// The results of a call to [`score_rows`](crate::score_rows), and the space that the next one reuses.
@@ -15,6 +15,8 @@ pub struct Scorer {
     scores: Vec<f64>,
     probabilities: Vec<f64>,
     labels: Vec<usize>,
+    /// The row, with NaN for the numbers that meant missing in training.
+    known: Vec<f64>,
     scratch: Option<RowScratch>,
 }
 
@@ -57,6 +59,14 @@ impl Scorer {
         let scratch = self.scratch.get_or_insert_with(|| RowScratch::new(job.simd));
         for (at, (row, scores)) in values.chunks(width).zip(self.scores.chunks_mut(columns)).enumerate() {
             model.check_raw(row, at)?;
+            let row = if model.schema.rules.missing_numbers.is_empty() {
+                row
+            } else {
+                self.known.clear();
+                self.known
+                    .extend(row.iter().enumerate().map(|(column, &value)| model.schema.known(column, value)));
+                &self.known
+            };
             model.pipeline.score_row(row, scores, scratch, job)?;
             if !scores.iter().all(|score| score.is_finite()) {
                 return Err(model.explain(values, at, job));
@@ -82,14 +92,21 @@ impl Scorer {
 impl Model {
     /// Refuses what no [`Data`] could hold.
     fn check_raw(&self, row: &[f64], at: usize) -> Result<()> {
-        for (column, &value) in self.schema.columns.iter().zip(row).filter(|(_, value)| !value.is_nan()) {
-            let remedy = match column.is_number() {
-                true if value.is_finite() => continue,
-                false if value == UNSEEN || (value.fract() == 0.0 && column.level(value).is_some()) => {
-                    continue;
+        for (column, &value) in self.schema.columns.iter().zip(row) {
+            let remedy = match column.column_type {
+                ColumnType::Number | ColumnType::Date if !value.is_infinite() => continue,
+                ColumnType::Text => {
+                    return Err(Error::argument(format!(
+                        "the model reads text in {}, which a row of numbers cannot hold",
+                        quoted(&column.name)
+                    ))
+                    .with_remedy("make data of the columns, and use `predict`"));
                 }
-                true => "use a finite number, or NaN if it is missing",
-                false => {
+                ColumnType::Category(_) if value == UNSEEN => continue,
+                _ if value.is_nan() || (value.fract() == 0.0 && column.level(value).is_some()) => continue,
+                ColumnType::Number | ColumnType::Date => "use a finite number, or NaN if it is missing",
+                ColumnType::Indicator => "use 0 or 1",
+                ColumnType::Category(_) => {
                     "give the `code` of one of the model's levels, -1 for another level, or NaN if it is missing"
                 }
             };

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::Model;
 use crate::base::{Job, Result};
-use crate::data::{Categorical, Data, LevelIndex, mix, row_hash};
+use crate::data::{Categorical, Data, LevelIndex, mix};
 
 /// So many rows of new data are looked at.
 const SAMPLE: usize = 128;
@@ -68,9 +68,10 @@ fn hashes(
     };
     let (rows, mut hashes): (Vec<usize>, _) =
         ((0..data.rows()).filter(is_meant).take(most).collect(), Vec::new());
-    for rows in rows.chunks(8 * SAMPLE) {
+    const CELLS_AT_ONCE: usize = 1 << 20;
+    for rows in rows.chunks((CELLS_AT_ONCE / model.schema.columns.len()).max(8 * SAMPLE)) {
         let (features, _) = model.schema.conform(data, rows, job)?;
-        hashes.extend(rows.iter().enumerate().map(|(at, &row)| (row, row_hash(features.row(at)))));
+        hashes.extend(rows.iter().enumerate().map(|(at, &row)| (row, features.row_hash(at))));
     }
     Ok(hashes)
 }

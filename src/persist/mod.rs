@@ -15,8 +15,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use state::{LearnerState, TransformState};
 pub use v1::*;
-// These take the place of format 1's.
-pub use v2::{SavedDecision, SavedLink, SavedModel, SavedPipeline};
+// Some of these take the place of format 1's.
+pub use v2::{
+    SavedColumn, SavedColumnType, SavedDatePart, SavedDates, SavedDecision, SavedImpute, SavedLink,
+    SavedModel, SavedPipeline, SavedPositions, SavedQuantile, SavedReadRules, SavedSchema, SavedTargetEncode,
+    SavedVocabulary, SavedWords,
+};
 
 use crate::base::wording::quoted;
 use crate::base::{Error, ErrorKind, Result};

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::v1::{
-    SavedAffine, SavedImpute, SavedLinear, SavedLog, SavedMlp, SavedNaiveBayes, SavedPoly, SavedPotential,
+    SavedAffine, SavedLinear, SavedLog, SavedMlp, SavedNaiveBayes, SavedPoly, SavedPotential,
     SavedRbfFeatures, SavedRbfNetwork, SavedStep, SavedSvm,
 };
-use super::v2::SavedPipeline;
+use super::v2::{SavedDates, SavedImpute, SavedPipeline, SavedQuantile, SavedTargetEncode, SavedWords};
 use super::{from_cbor, to_cbor, unknown_step};
 use crate::base::Result;
 
@@ -18,6 +18,10 @@ pub enum TransformState {
     Poly(SavedPoly),
     Log(SavedLog),
     Gaussian(SavedRbfFeatures),
+    Quantile(SavedQuantile),
+    TargetEncode(SavedTargetEncode),
+    Dates(SavedDates),
+    Words(SavedWords),
 }
 
 #[derive(Serialize)]
@@ -49,6 +53,10 @@ impl SavedStep {
             "poly" => from_cbor(bytes).map(TransformState::Poly),
             "log" => from_cbor(bytes).map(TransformState::Log),
             "gaussian" => from_cbor(bytes).map(TransformState::Gaussian),
+            "quantile" => from_cbor(bytes).map(TransformState::Quantile),
+            "target_encode" => from_cbor(bytes).map(TransformState::TargetEncode),
+            "dates" => from_cbor(bytes).map(TransformState::Dates),
+            "words" => from_cbor(bytes).map(TransformState::Words),
             other => Err(unknown_step(other)),
         }
     }

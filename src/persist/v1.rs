@@ -80,13 +80,7 @@ pub struct SavedCosts {
     pub prevalence: Option<f64>,
 }
 
-// The states of transforms.
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct SavedImpute {
-    pub values: Vec<f64>,
-}
+// The states of transforms. That of `impute` is format 2's, without its optional key.
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

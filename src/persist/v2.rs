@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::v1;
-use super::v1::{SavedClasses, SavedCosts, SavedCurve, SavedSchema, SavedStep};
+use super::v1::{SavedClasses, SavedCosts, SavedCurve, SavedNaming, SavedStep};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -16,6 +16,66 @@ pub struct SavedModel {
     pub decision: SavedDecision,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub training_checksum: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedSchema {
+    pub columns: Vec<SavedColumn>,
+    pub naming: SavedNaming,
+    pub label: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<f64>,
+    #[serde(default, skip_serializing_if = "SavedReadRules::is_default")]
+    pub reading: SavedReadRules,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub positions: Option<SavedPositions>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rest: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedColumn {
+    pub name: String,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub levels: Option<Vec<String>>,
+    #[serde(rename = "type", default, skip_serializing_if = "Option::is_none")]
+    pub column_type: Option<SavedColumnType>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SavedColumnType {
+    Indicator,
+    Text,
+    Date,
+}
+
+/// The values are as the options of `load` take them.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedReadRules {
+    pub missing: Vec<String>,
+    pub not_missing: Vec<String>,
+    pub zero: Vec<String>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub decimal: Option<String>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub dates: Option<String>,
+}
+
+impl SavedReadRules {
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedPositions {
+    pub width: usize,
+    pub columns: Vec<usize>,
 }
 
 /// At the top of a file, these keys stand among those of the [`SavedModel`].
@@ -48,6 +108,72 @@ pub enum SavedLink {
     Coupled(Vec<SavedCurve>),
 }
 
+// The states of transforms.
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedImpute {
+    pub values: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub indicators: Vec<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedQuantile {
+    pub knots: Vec<Vec<(f64, f64)>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedTargetEncode {
+    pub encodings: Vec<Option<Vec<f64>>>,
+    pub classes: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedDates {
+    pub parts: Vec<(usize, SavedDatePart)>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SavedDatePart {
+    Calendar(String),
+    DaysSinceColumn(usize),
+    DaysSince(f64),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedWords {
+    pub ngrams: usize,
+    pub vocabularies: Vec<SavedVocabulary>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedVocabulary {
+    pub terms: Vec<String>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub idf: Option<Vec<f64>>,
+}
+
+impl From<v1::SavedSchema> for SavedSchema {
+    fn from(v1::SavedSchema { columns, naming, label, missing }: v1::SavedSchema) -> Self {
+        let column = |v1::SavedColumn { name, levels }| SavedColumn { name, levels, column_type: None };
+        // For these models `NA` is missing among levels, in quotes too.
+        let has_levels = columns.iter().any(|column| column.levels.is_some());
+        let reading = SavedReadRules {
+            missing: has_levels.then(|| "NA".into()).into_iter().collect(),
+            ..Default::default()
+        };
+        let columns = columns.into_iter().map(column).collect();
+        Self { columns, naming, label, missing, reading, positions: None, rest: None }
+    }
+}
+
 impl From<v1::SavedModel> for SavedModel {
     fn from(old: v1::SavedModel) -> Self {
         let v1::SavedModel { recipe, schema, classes, transforms, learner, decision } = old;
@@ -62,6 +188,14 @@ impl From<v1::SavedModel> for SavedModel {
             costs: decision.costs,
             validated_loss: None,
         };
-        Self { recipe, schema, classes, transforms, learner, decision, training_checksum: None }
+        Self {
+            recipe,
+            schema: schema.into(),
+            classes,
+            transforms,
+            learner,
+            decision,
+            training_checksum: None,
+        }
     }
 }

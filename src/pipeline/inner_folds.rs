@@ -132,7 +132,10 @@ impl InnerFolds {
             return Err(Error::data(format!(
                 "`calibrate` and `threshold` learn from held-out rows, and some class has too few {unit}s to hold one out"
             ))
-            .with_remedy(format!("each needs two {unit}s or more; or use only `threshold(score=)`")));
+            .with_remedy(match data.time {
+                Some(_) => "each needs rows both early and late; use fewer folds or a shorter `gap`, or only `threshold(score=)`".into(),
+                None => format!("each needs two {unit}s or more; or use only `threshold(score=)`"),
+            }));
         }
         Ok(Self { count, is_required: true, classes, splitter, splits, targets, target_of })
     }

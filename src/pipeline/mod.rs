@@ -17,6 +17,7 @@ mod task;
 mod testing;
 mod units;
 
+use std::borrow::Cow;
 use std::fmt;
 
 pub use candidates::candidates;
@@ -26,9 +27,9 @@ pub use resample::resample;
 pub use task::{CandidateFit, FitTask, PerCandidate, check_memory_for_folds, memory_per_fit, require_any};
 
 use crate::base::wording::listed;
-use crate::base::{Error, Result, Span, Stream};
+use crate::base::{Error, Job, Result, Span, Stream};
 use crate::compute::neighbors::search_cost;
-use crate::data::Classes;
+use crate::data::{Classes, Data};
 use crate::evaluate::Costs;
 use crate::steps::decide::calibrate::Calibrate;
 use crate::steps::decide::recalibration;
@@ -125,7 +126,19 @@ impl Pipeline {
     /// Whether a fit may hold out some of its rows, to validate the learner on.
     pub fn may_hold_rows_out(&self) -> bool {
         let stops_early = self.learner.as_ref().is_some_and(|learner| learner.step.name == mlp::STEP.name);
-        self.step_with_inner_folds().is_some() || self.has_sampler() || stops_early || self.may_recalibrate(2)
+        let cross_fits = self.transformers().any(Transformer::holds_rows_out);
+        self.step_with_inner_folds().is_some()
+            || self.has_sampler()
+            || stops_early
+            || cross_fits
+            || self.may_recalibrate(2)
+    }
+
+    fn transformers(&self) -> impl Iterator<Item = &dyn Transformer> {
+        self.preprocessing.iter().filter_map(|stage| match &stage.built {
+            Preprocessing::Transform(transformer) => Some(&**transformer),
+            Preprocessing::Sampler(..) => None,
+        })
     }
 
     fn samples_after(&self, position: usize) -> bool {
@@ -193,6 +206,18 @@ impl Pipeline {
         }
         Ok(())
     }
+}
+
+/// The data, with the columns that some of the `pipelines` read among its features.
+pub fn with_inputs<'a>(data: &'a Data, pipelines: &[Pipeline], job: &Job) -> Result<Cow<'a, Data>> {
+    let mut names = indexmap::IndexSet::new();
+    for transformer in pipelines.iter().flat_map(Pipeline::transformers) {
+        names.extend(transformer.other_inputs(data)?);
+    }
+    if names.is_empty() {
+        return Ok(Cow::Borrowed(data));
+    }
+    data.with_more_features(&names.into_iter().collect::<Vec<_>>(), job).map(Cow::Owned)
 }
 
 impl fmt::Display for Pipeline {

@@ -72,8 +72,8 @@ impl Preprocessor {
     ) -> Result<usize> {
         const VALUES: f64 = (1 << 23) as f64;
         let mut widest = self.stages().map(|columns| encoded_width(columns)).max().unwrap_or(1) as f64;
-        if data.features.matrix().is_sparse() && rows.len() as f64 * widest > VALUES {
-            // One row shows whether they stay sparse.
+        if rows.len() as f64 * widest > VALUES {
+            // One row shows whether they are sparse.
             let (mut row, _) = schema.conform(data, &rows[..1], job)?;
             widest = data.features.encoded_values_per_row().max(row.encoded_values_per_row());
             for transform in &self.transforms {

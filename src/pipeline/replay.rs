@@ -10,7 +10,7 @@ use super::preprocessor::RowsToScore;
 use super::resample::resample_beside;
 use super::shared_steps::{ExtraScores, fit_learners, score_removed};
 use super::task::recoverable;
-use super::{CandidateFit, FitTask, FittedPipeline, Pipeline, memory_per_fit};
+use super::{CandidateFit, FitTask, FittedPipeline, Pipeline, memory_per_fit, with_inputs};
 use crate::base::{Error, Job, Result, Stream};
 use crate::data::{Classes, Data, Resampled, RowInfo, Schema, Split, Splitter, TrainingSet};
 use crate::evaluate::Scores;
@@ -100,6 +100,7 @@ impl Replay<'_> {
         for sampling in &self.samplings {
             train = resample_beside(&train, sampling, Some(&mut test), job)?.0;
         }
+        let train = with_inputs(&train, std::slice::from_ref(self.pipeline), job)?;
         let all = Split::training_only(&train);
         let task = FitTask::new(&train, &all, &self.splitter);
         let mut fits = fit_learners(task, &[self.pipeline], ExtraScores::default(), job)?;

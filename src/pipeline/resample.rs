@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Pipeline, Preprocessing};
+use super::{Pipeline, Preprocessing, with_inputs};
 use crate::base::wording::{counted, quoted};
 use crate::base::{Error, Job, Result};
 use crate::data::{Data, Origin, Resampled, RowWeights, Schema, TrainingSet, WeightType};
-use crate::split::default_splitter;
+use crate::split::splitter_for;
 
 /// The new data, and how many rows were added to and removed from the old.
 pub fn resample(input: &Data, pipeline: &Pipeline, job: &Job) -> Result<(Data, [usize; 2])> {
@@ -21,14 +21,15 @@ pub(super) fn resample_beside(
     job: &Job,
 ) -> Result<(Data, [usize; 2])> {
     pipeline.require_only_sampling()?;
+    let data = with_inputs(input, std::slice::from_ref(pipeline), job)?;
     let mut data =
-        if pipeline.has_sampler() { input.with_counts_expanded(job)?.into_owned() } else { input.clone() };
+        if pipeline.has_sampler() { data.with_counts_expanded(job)?.into_owned() } else { data.into_owned() };
     // The result has the weights in the user's unit, and its origins count the user's rows.
     let (are_relative, user_rows) = (std::mem::take(&mut data.weights.are_relative), data.user_rows.take());
     let data = &data;
     // `plain` keeps the user's units. Once there is a scaling, samplers decide on `scaled` and act on both.
     let (mut plain, mut scaled) =
-        (TrainingSet::gather(data, 0..data.rows(), default_splitter(), job)?, None::<TrainingSet>);
+        (TrainingSet::gather(data, 0..data.rows(), splitter_for(data, 0.0), job)?, None::<TrainingSet>);
     let (mut originals, mut is_reweighted) = (plain.rows(), false);
     let (columns, mut transforms) = (plain.features.columns.clone(), Vec::new());
     if originals < data.rows() {
@@ -38,6 +39,7 @@ pub(super) fn resample_beside(
         let step = stage.step.name;
         match &stage.built {
             Preprocessing::Transform(transformer) => {
+                let transformer = transformer.for_resampling().unwrap_or(&**transformer);
                 let mut seen = scaled.clone().unwrap_or_else(|| plain.clone());
                 let transform = transformer.fit_and_apply(&mut seen, job)?;
                 if transform.only_scales() {
@@ -74,18 +76,18 @@ pub(super) fn resample_beside(
         }
     }
     if let Some(test) = test {
-        let schema = Schema { columns, naming: data.naming, label: String::new(), missing: Vec::new() };
+        let schema = Schema::of(data, &columns)?;
         let all: Vec<usize> = (0..test.rows()).collect();
         let (features, _) = schema.conform(test, &all, job)?;
         let features =
             transforms.iter().try_fold(features, |old, transform| transform.apply(&old, &all, job))?;
-        *test = test.select_with(features, &all);
+        *test = test.select_with(features, &all, job)?;
     }
     let sources = plain.user_rows();
     let user_row = |row: usize| user_rows.as_ref().map_or(row, |rows| rows[row]);
     let origin = |own: &Origin| Origin { row: user_row(own.row), neighbor: own.neighbor.map(user_row) };
     let (mut result, resampled) = job.join(
-        || Ok(data.select_with(plain.features, &sources)),
+        || data.select_with(plain.features, &sources, job),
         || {
             let (origins, input) = (plain.origins.iter().map(origin).collect(), Arc::new(input.clone()));
             Ok(Resampled { origins, input, recipe: pipeline.to_string(), is_repeatable: true })

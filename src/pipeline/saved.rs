@@ -38,6 +38,7 @@ impl FittedPipeline {
             return Err(unknown_step(&saved.learner.step));
         };
         let columns = preprocessor.output_columns();
+        require(columns.iter().all(|column| column.encoding_step().is_none()))?;
         let shape = ProblemShape { columns, width: encoded_width(columns), classes: classes.count() };
         let learner = FittedStep::new(step, restore(saved.learner.learner()?, shape, job)?);
         require(learner.state.votes() || !matches!(decision.link, ProbabilityLink::Coupled(_)))?;

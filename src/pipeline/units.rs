@@ -19,7 +19,15 @@ impl<'a> Units<'a> {
         let mut scales = vec![Scale::NONE; columns.len()];
         for transform in preprocessor.transforms.iter().map(|fitted| &*fitted.state) {
             transform.rescale(&mut scales);
-            if let Some(made) = transform.new_columns() {
+            if let Some((made, sources)) = transform.new_columns().zip(transform.sources()) {
+                // The weights of an earlier map's columns can no longer be found by their positions.
+                is_buried |=
+                    map.take().is_some_and(|(_, scales)| scales.iter().any(|scale| *scale != Scale::NONE));
+                (columns, scales) = (
+                    made,
+                    sources.iter().map(|source| source.map_or(Scale::NONE, |at| scales[at])).collect(),
+                );
+            } else if let Some(made) = transform.new_columns() {
                 let earlier = map.replace((transform, encoded(&scales, columns)));
                 is_buried |=
                     earlier.is_some_and(|(_, scales)| scales.iter().any(|scale| *scale != Scale::NONE));

@@ -23,8 +23,13 @@ pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Re
     unseen.warn("the model", job);
     let (feature_pair, classes) = (feature_pair(&features, settings)?, model.pipeline.classes.count());
     let mut series = ClassSeries { names: model.pipeline.classes.target_names() };
-    let scatters =
-        [series.scatter(data, &features, feature_pair, model.schema.truth(data)?.as_ref(), job)?];
+    let scatters = [series.scatter(
+        data,
+        &features,
+        feature_pair,
+        model.schema.truth(data, &model.pipeline.classes, job)?.as_ref(),
+        job,
+    )?];
     let (axes, typical) = (
         axes(&features, feature_pair, extent(&scatters)),
         features.medians_and_modes(&data.all_weights(), job)?,
@@ -163,11 +168,7 @@ impl RegionGrid<'_> {
                     stored.iter().for_each(|&column| out[column] = value(row, column));
                 })
             };
-            Ok(self
-                .model
-                .score(&Data::of_features(features?, self.model.schema.naming), &rows, job)?
-                .0
-                .values)
+            Ok(self.model.score(&self.model.schema.table_of(features?), &rows, job)?.0.values)
         })?;
         let shape = (GRID_SIZE * GRID_SIZE, self.model.pipeline.classes.score_columns());
         Array2::from_shape_vec(shape, lines.into_iter().flatten().collect()).map_err(Error::internal)

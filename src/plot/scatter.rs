@@ -5,7 +5,7 @@ use super::chart::{Chart, MAX_TITLE_LENGTH, Panel, PlotPoint};
 use super::style::{MAX_SERIES, PlotStyle};
 use crate::base::wording::{counted, quoted, shortened};
 use crate::base::{Error, Job, Result};
-use crate::data::{Categorical, Data, Features, LevelIndex};
+use crate::data::{Categorical, ColumnType, Data, Features, LevelIndex};
 use crate::syntax::options::Settings;
 
 const MAX_PANELS: usize = 6;
@@ -29,11 +29,17 @@ pub fn feature_pair(features: &Features, settings: &Settings) -> Result<[usize; 
 }
 
 fn require_numbers(features: &Features, feature_pair: [usize; 2]) -> Result<[usize; 2]> {
-    match feature_pair.iter().map(|&at| &features.columns[at]).find(|column| !column.is_number()) {
-        Some(column) => {
-            Err(Error::argument(format!("{} is a category, so it cannot be an axis", quoted(&column.name)))
-                .with_remedy("choose a column of numbers"))
-        }
+    match feature_pair
+        .iter()
+        .map(|&at| &features.columns[at])
+        .find(|column| column.column_type.name() != ColumnType::Number.name())
+    {
+        Some(column) => Err(Error::argument(format!(
+            "{} is a {}, so it cannot be an axis",
+            quoted(&column.name),
+            column.column_type.name()
+        ))
+        .with_remedy("choose a column of numbers")),
         None => Ok(feature_pair),
     }
 }

@@ -61,6 +61,8 @@ mod tests {
                 class_names: Cow::Owned(["a", "b", "c"].map(String::from).into()),
                 grouping: Some(Cow::Owned(Grouping { column: None, group_ids, id_bound: 12 })),
                 group_column: None,
+                times: None,
+                counts: None,
             };
             let Split { train, test } = split(&info, fraction, &mut random).unwrap();
             assert_eq!(train.len() + test.len(), 40);

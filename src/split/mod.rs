@@ -1,6 +1,7 @@
 //! The kinds of [`Splitter`].
 
 mod bootstrap;
+mod by_time;
 mod early_stopping;
 mod folds;
 mod hold_out;
@@ -10,8 +11,10 @@ use std::sync::Arc;
 
 use rand_chacha::ChaCha8Rng;
 
+pub use by_time::{TimeScheme, TimeSplitter};
+
 use crate::base::{Job, Result};
-use crate::data::{RowInfo, Splits, Splitter};
+use crate::data::{Data, RowInfo, Splits, Splitter};
 
 /// For rows in no order: stratified, with groups kept together. The result depends only on the seed, the classes and
 /// the groups. Rows of weight 0 take no part in the draw.
@@ -50,7 +53,15 @@ impl Splitter for StratifiedSplitter {
     }
 }
 
-/// The one whose rule holds inside a fit to all the rows.
+/// The one whose rule holds inside a fit to all the rows, if they have no time.
 pub fn default_splitter() -> Arc<dyn Splitter> {
     Arc::new(StratifiedSplitter::KFold(5))
+}
+
+/// The one whose rule holds inside a fit to all the rows of the `data`. The `gap` is in the unit of its times.
+pub fn splitter_for(data: &Data, gap: f64) -> Arc<dyn Splitter> {
+    match data.time {
+        Some(_) => Arc::new(TimeSplitter { scheme: TimeScheme::Folds(5), gap }),
+        None => default_splitter(),
+    }
 }

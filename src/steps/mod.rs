@@ -77,11 +77,12 @@ impl Step {
     /// For a learner, the features as it takes them.
     pub fn learner_input(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         if self.takes_raw_features() {
+            features.require_no_text_or_dates(self.name)?;
             features.refuse_overflow(user_rows, job)?;
             return Ok(features.clone());
         }
         features.require_finite(self.name, user_rows, job)?;
-        features.encoded(job)
+        features.encoded_compactly(job)
     }
 }
 

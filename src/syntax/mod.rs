@@ -1,5 +1,6 @@
 //! The text of options and recipes: its tokens, its grammar, and the checking of options against their declarations.
 
+pub mod condition;
 pub mod grammar;
 pub mod keywords;
 pub mod options;

@@ -11,6 +11,7 @@ use crate::base::{Argument, Error, Result, Span};
 pub const MAX_INTEGER: u64 = 1 << 53;
 
 /// One option of a verb or step. Validation, defaults, help and the reference all come from here.
+#[derive(Clone, Copy)]
 pub struct Spec {
     pub name: &'static str,
     pub kind: Kind,
@@ -43,7 +44,7 @@ pub enum Kind {
     Usually(fn() -> Vec<&'static str>),
     Path,
     Class,
-    /// The name of a feature.
+    /// The name of a column, usually a feature.
     Feature,
     /// A column's name, or its position from 1.
     Column,
@@ -59,6 +60,15 @@ impl Spec {
 
     pub const fn or(self, default: &'static str) -> Self {
         Self { default: Some(default), ..self }
+    }
+
+    /// The `first` options and then the `second`, which together are `N`.
+    pub const fn join<const N: usize>(first: &[Self], second: &[Self]) -> [Self; N] {
+        let mut all = [first[0]; N];
+        let (start, end) = all.split_at_mut(first.len());
+        start.copy_from_slice(first);
+        end.copy_from_slice(second);
+        all
     }
 }
 
@@ -87,7 +97,7 @@ impl Kind {
             Self::Text | Self::Usually(_) => "text".into(),
             Self::Path => "a path".into(),
             Self::Class => "a class".into(),
-            Self::Feature => "a feature's name".into(),
+            Self::Feature => "a column's name".into(),
             Self::Column => "a column's name or position".into(),
             Self::Columns => "a list of columns".into(),
             Self::List(kind) => format!("a list, each item {}", kind.description()),
@@ -157,6 +167,7 @@ pub struct Settings {
 struct GivenOption {
     name: &'static str,
     atoms: Vec<Atom>,
+    is_list: bool,
     span: Span,
 }
 
@@ -192,7 +203,8 @@ impl Settings {
                 bad_value(owner, spec, &assignment.value, source.argument == Argument::Recipe)
                     .at(span.clone())
             })?;
-            settings.given.push(GivenOption { name: spec.name, atoms, span });
+            let is_list = matches!(assignment.value, OptionValue::List(_));
+            settings.given.push(GivenOption { name: spec.name, atoms, is_list, span });
         }
         Ok(settings)
     }
@@ -216,6 +228,11 @@ impl Settings {
     /// The items of a list, which has none by default.
     pub fn list<T: FromStr>(&self, name: &str) -> Vec<T> {
         self.atoms(name).iter().filter_map(|atom| atom.text.parse().ok()).collect()
+    }
+
+    /// Whether the user put the option's value in brackets.
+    pub fn is_list(&self, name: &str) -> bool {
+        self.find(name).is_some_and(|given| given.is_list)
     }
 
     /// What the user gave, as written.

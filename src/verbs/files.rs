@@ -20,7 +20,8 @@ pub(super) const SAVE: Verb = Verb { name: "save", options: &save::OPTIONS };
 const LOAD_MODEL: Verb = Verb::plain("load");
 const SAVE_MODEL: Verb = Verb { name: "save", options: &save::MODEL_OPTIONS };
 
-/// Reads CSV or other delimited text, ARFF, KEEL or LIBSVM text, any of them in gzip, or a sheet of a workbook.
+/// Reads CSV or other delimited text, ARFF, KEEL or LIBSVM text, any of them in gzip, Parquet, or a sheet of a
+/// workbook.
 pub fn read_data(context: &mut Context, path: impl AsRef<Path>, options: &str) -> Result<(Data, Report)> {
     let path = path.as_ref();
     let length = path.metadata().map_or(0, |metadata| metadata.len());
@@ -87,7 +88,7 @@ pub fn save_model(
     })
 }
 
-/// Writes data as CSV, ARFF or LIBSVM text. If that fails, any old file at `path` is left intact.
+/// Writes data as CSV, Parquet, ARFF or LIBSVM text. If that fails, any old file at `path` is left intact.
 pub fn save_data(
     context: &mut Context,
     data: &Data,
@@ -98,7 +99,7 @@ pub fn save_data(
     SAVE.report_with(context, options, Effort::SERIAL, |settings, job| save::data(path, data, settings, job))
 }
 
-/// Writes predictions as CSV. If that fails, any old file at `path` is left intact.
+/// Writes predictions as CSV or Parquet. If that fails, any old file at `path` is left intact.
 pub fn save_predictions(
     context: &mut Context,
     predictions: &Predictions,
@@ -107,6 +108,8 @@ pub fn save_predictions(
 ) -> Result<Report> {
     let path = path.as_ref();
     SAVE.report_with(context, options, Effort::SERIAL, |settings, job| {
-        save::table(path, predictions.rows(), |page| predictions.table(page), settings, job)
+        let kept =
+            predictions.kept.iter().flat_map(|kept| kept.data_columns().map(|column| (column, kept.rows())));
+        save::table(path, predictions.rows(), |page| predictions.table(page), kept, settings, job)
     })
 }

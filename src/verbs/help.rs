@@ -12,6 +12,7 @@ const VERBS: &[&Verb] = &[
     &settings::SET,
     &files::LOAD,
     &data::DESCRIBE,
+    &data::FILTER,
     &data::SPLIT,
     &data::RESAMPLE,
     &models::FIT,

@@ -3,7 +3,7 @@
 use super::Verb;
 use crate::base::wording::quoted;
 use crate::base::{Context, Effort, Error, Job, Result};
-use crate::data::{Categorical, Data, Labels, POSITIVE, RowWeights, WEIGHT_TYPE, WeightType};
+use crate::data::{Categorical, Data, Labels, POSITIVE, RowWeights, WEIGHT_TYPE, WeightType, spelled_as};
 use crate::evaluate::imported::{INVERT, ImportedOutput, THRESHOLD, import};
 use crate::evaluate::{Predictions, RowMetadata};
 use crate::report::Report;
@@ -15,7 +15,7 @@ pub(super) const SCORES: Verb = Verb {
         Spec::new(
             "column",
             Kind::Feature,
-            "a feature's name: numbers are scores, larger meaning more positive, and a category is labels",
+            "a column's name: numbers are scores, larger meaning more positive, and a category is labels",
         ),
         THRESHOLD,
         INVERT,
@@ -28,24 +28,29 @@ const FROM_LABELS: Verb = Verb { name: "from_labels", options: &[POSITIVE, WEIGH
 pub fn scores(context: &mut Context, data: &Data, options: &str) -> Result<(Predictions, Report)> {
     SCORES.make(context, options, Effort::SERIAL, |settings, job| {
         data.check_headroom(job)?;
-        let (truth, features) = (data.require_labels()?, &data.features);
-        let position = match settings.optional::<String>("column") {
-            Some(name) => features.position(&name).map_err(|error| error.at(settings.span("column")))?,
-            None if data.features() == 1 => 0,
+        let truth = data.require_labels()?;
+        let column = match settings.optional::<String>("column") {
+            Some(name) => data.column(&name).map_err(|error| error.at(settings.span("column")))?,
+            None if data.features() == 1 => data.features.data_column(0),
             None => {
                 return Err(Error::argument("`scores` needs a column").with_remedy("name it with `column=`"));
             }
         };
-        let column = &features.columns[position];
-        let source = format!("the column {}", quoted(&column.name));
-        if let Some(span) = settings.span("threshold").filter(|_| !column.is_number()) {
+        let has_labels = column.strings().is_some();
+        let source = format!("the column {}", quoted(column.name));
+        if let Some(span) = settings.span("threshold").filter(|_| has_labels) {
             return Err(Error::argument(format!("{source} holds labels, so it has no use for a threshold"))
                 .with_remedy("leave it out")
                 .at(span));
         }
-        let output = match column.levels {
-            None => ImportedOutput::Scores(features.column(position).collect()),
-            Some(_) => ImportedOutput::Labels(features.to_categorical(position)),
+        let output = match has_labels {
+            false => ImportedOutput::Scores((0..data.rows()).map(|row| column.value(row)).collect()),
+            true => ImportedOutput::Labels(spelled_as(
+                column.to_categorical(data.rows()),
+                &truth.column.levels,
+                truth.rest.as_deref(),
+                job,
+            )),
         };
         import(output, &source, truth, RowMetadata::of(data, None), settings, job)
     })

@@ -10,7 +10,9 @@ mod predictions;
 mod settings;
 mod validation;
 
-pub use data::{describe, from_columns, from_matrix, from_sparse, resample, show_data, split, with_roles};
+pub use data::{
+    describe, filter, from_columns, from_matrix, from_sparse, resample, show_data, split, with_roles,
+};
 pub use files::{
     data_from_bytes, model_from_bytes, model_to_bytes, read_data, read_model, save_data, save_model,
     save_predictions,
@@ -23,8 +25,8 @@ pub use predictions::{compare, evaluate, pr, roc, show_predictions};
 pub use settings::set;
 pub use validation::{bootstrap, cv, tune};
 
-use crate::base::{Context, Effort, Job, Result};
-use crate::data::Data;
+use crate::base::{Context, Effort, Error, Job, Result};
+use crate::data::{Data, Features};
 use crate::pipeline::Pipeline;
 use crate::report::Report;
 use crate::syntax::options::{Kind, MAX_INTEGER, Settings, Spec};
@@ -44,6 +46,17 @@ const SHOW: Verb = Verb {
     )
     .or("10")],
 };
+
+const GAP: Spec = Spec::new(
+    "gap",
+    Kind::NotNegative,
+    "with a time, how long before the test rows is not trained on; in days, or in the unit of a numeric time",
+);
+const KEEP: Spec = Spec::new(
+    "keep",
+    Kind::List(&Kind::Feature),
+    "columns of the data to show and save with the predictions",
+);
 
 impl Verb {
     const fn plain(name: &'static str) -> Self {
@@ -82,6 +95,31 @@ impl Verb {
     ) -> Result<Report> {
         Ok(self.make(context, options, effort, |settings, job| Ok(((), work(settings, job)?)))?.1)
     }
+}
+
+/// Fails if an `option` is given that means something only for data with a time.
+fn require_time_for(option: &str, data: &Data, settings: &Settings) -> Result<()> {
+    if data.time.is_some() || !settings.has(option) {
+        return Ok(());
+    }
+    Err(Error::argument(format!("`{option}` needs the rows' times"))
+        .with_remedy("name their column with `time=` when loading")
+        .at(settings.span(option)))
+}
+
+/// The option [`GAP`], in the unit of the data's times.
+fn gap(data: &Data, settings: &Settings) -> Result<f64> {
+    require_time_for(GAP.name, data, settings)?;
+    Ok(data.time.as_ref().zip(settings.optional(GAP.name)).map_or(0.0, |(time, gap)| time.duration(gap)))
+}
+
+/// The columns that the option [`KEEP`] names.
+fn kept_columns(data: &Data, settings: &Settings, job: &Job) -> Result<Option<Features>> {
+    let names: indexmap::IndexSet<String> = settings.list(KEEP.name).into_iter().collect();
+    let columns =
+        names.iter().map(|name| data.column(name).map_err(|error| error.at(settings.span(KEEP.name))));
+    let columns = columns.collect::<Result<Vec<_>>>()?;
+    (!columns.is_empty()).then(|| Features::of_columns(&columns, data.rows(), job)).transpose()
 }
 
 /// Of so many `fits` of each of the `pipelines` to the data.

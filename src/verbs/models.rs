@@ -2,38 +2,39 @@
 
 use std::borrow::Cow;
 
-use super::{Verb, effort_of_fits};
+use super::{GAP, KEEP, Verb, effort_of_fits, gap, kept_columns};
 use crate::base::{Context, Effort, Result};
 use crate::data::describe::summary;
 use crate::data::{Data, Split};
 use crate::evaluate::Predictions;
 use crate::model::{Model, Scorer};
-use crate::pipeline::{FitDetail, FitTask, Pipeline};
+use crate::pipeline::{FitDetail, FitTask, Pipeline, with_inputs};
 use crate::registry::STEPS;
 use crate::report::Report;
-use crate::split::default_splitter;
+use crate::split::splitter_for;
 
-pub(super) const FIT: Verb = Verb::plain("fit");
+pub(super) const FIT: Verb = Verb { name: "fit", options: &[GAP] };
 pub(super) const INSPECT: Verb = Verb::plain("inspect");
 pub(super) const TRANSFORM: Verb = Verb::plain("transform");
-pub(super) const PREDICT: Verb = Verb::plain("predict");
+pub(super) const PREDICT: Verb = Verb { name: "predict", options: &[KEEP] };
 
 /// Fits a recipe such as `standardize | smote | svm`, and reports the values of [`inspect`].
 pub fn fit(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Model, Report)> {
     let pipeline = Pipeline::parse(recipe, STEPS)?;
-    FIT.make(context, options, effort_of_fits(std::slice::from_ref(&pipeline), 1.0, data), |_, job| {
+    FIT.make(context, options, effort_of_fits(std::slice::from_ref(&pipeline), 1.0, data), |settings, job| {
         data.check_headroom(job)?;
         if let Some(step) = pipeline.step_with_inner_folds() {
             data.refuse_resampled(&format!("`{step}`"), |sampling| {
                 format!("`fit original with {sampling} | {pipeline}`")
             })?;
         }
+        let inputs = with_inputs(data, std::slice::from_ref(&pipeline), job)?;
         let rows = if pipeline.may_hold_rows_out() {
-            data.prepared_for_splitting(pipeline.has_sampler(), job)?
+            inputs.prepared_for_splitting(pipeline.has_sampler(), job)?
         } else {
-            Cow::Borrowed(data)
+            Cow::Borrowed(&*inputs)
         };
-        let (all, splitter) = (Split::training_only(&rows), default_splitter());
+        let (all, splitter) = (Split::training_only(&rows), splitter_for(data, gap(data, settings)?));
         let model = Model::fit(FitTask::new(&rows, &all, &splitter), &pipeline, FitDetail::Report, job)?
             .trained_on(data, job)?;
         let report = model.summary();
@@ -58,8 +59,9 @@ pub fn transform(context: &mut Context, model: &Model, data: &Data, options: &st
         let all: Vec<usize> = (0..data.rows()).collect();
         let (features, unseen) = model.transform(data, &all, job)?;
         unseen.warn("the model", job);
-        let (naming, missing_codes) = (model.schema.naming, Vec::new());
-        let data = Data { naming, indices: None, missing_codes, ..data.select_with(features, &all) };
+        let (naming, rules) = (model.schema.naming, Default::default());
+        let data =
+            Data { naming, indices: None, rules, problem: None, ..data.select_with(features, &all, job)? };
         let report = summary(&data, job)?;
         Ok((data, report))
     })
@@ -73,9 +75,10 @@ pub fn predict(
     options: &str,
 ) -> Result<(Predictions, Report)> {
     let cost = data.rows() as f64 * model.cost_per_row();
-    PREDICT.make(context, options, Effort::Heavy(cost), |_, job| {
+    PREDICT.make(context, options, Effort::Heavy(cost), |settings, job| {
         data.check_headroom(job)?;
-        Ok((model.predict(data, job)?, Report::new().with_value("rows", data.rows())))
+        let kept = kept_columns(data, settings, job)?;
+        Ok((Predictions { kept, ..model.predict(data, job)? }, Report::new().with_value("rows", data.rows())))
     })
 }
 
@@ -83,7 +86,8 @@ pub fn predict(
 /// results are those of [`predict`], which is faster for many rows.
 ///
 /// The `values` are row after row of `features` numbers, in the model's columns. NaN is missing. A category is its
-/// [`level_code`], which is its `code` in the `levels` of [`describe_model`], or −1 for any other level.
+/// [`level_code`], which is its `code` in the `levels` of [`describe_model`], or −1 for any other level. A date is the
+/// seconds since 1970 began. A model that reads text needs [`predict`].
 pub fn score_rows(
     context: &mut Context,
     scorer: &mut Scorer,

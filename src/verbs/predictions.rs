@@ -104,7 +104,7 @@ pub fn show_predictions(context: &mut Context, predictions: &Predictions, option
         let shown = shown_rows(
             settings,
             predictions.rows(),
-            3 * predictions.classes.count() + 8,
+            3 * predictions.classes.count() + 8 + predictions.kept_columns().count(),
             predictions.text_per_row(),
             job,
         )?;

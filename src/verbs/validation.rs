@@ -3,24 +3,24 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Verb, effort_of_fits};
+use super::{GAP, KEEP, Verb, effort_of_fits, gap, kept_columns};
 use crate::base::{Context, Error, Job, Result};
-use crate::data::Data;
+use crate::data::{Data, Splitter};
 use crate::evaluate::{
     self, Costs, DEFAULT_CONFIDENCE_LEVEL, EvaluateOptions, IntervalMethod, Metric, Predictions,
 };
 use crate::model::Model;
-use crate::pipeline::{Pipeline, candidates};
+use crate::pipeline::{Pipeline, candidates, with_inputs};
 use crate::registry::STEPS;
 use crate::report::{Report, Table};
 use crate::selection::{Search, SearchResult, Validation};
-use crate::split::StratifiedSplitter;
+use crate::split::{StratifiedSplitter, TimeScheme, TimeSplitter};
 use crate::syntax::options::{Kind, MAX_INTEGER, Settings, Spec};
 
 const FOLDS: Spec = Spec::new(
     "folds",
     Kind::Integer { min: 2, max: MAX_INTEGER, or: &["groups", "rows"] },
-    "how many stratified folds, or one for each group or row",
+    "how many folds, which are stratified or follow the time; or one for each group or row",
 );
 const METRIC: Spec = Spec::new(
     "metric",
@@ -45,6 +45,8 @@ pub(super) const CV: Verb = Verb {
             "how many times the folds are drawn",
         )
         .or("1"),
+        GAP,
+        KEEP,
         METRIC,
         INNER_FOLDS,
         Costs::FN_COST,
@@ -68,7 +70,7 @@ pub(super) const BOOTSTRAP: Verb = Verb {
 
 pub(super) const TUNE: Verb = Verb {
     name: "tune",
-    options: &[METRIC, FOLDS.or("5"), Costs::FN_COST, Costs::FP_COST, Costs::PREVALENCE],
+    options: &[METRIC, FOLDS.or("5"), GAP, Costs::FN_COST, Costs::FP_COST, Costs::PREVALENCE],
 };
 
 /// Cross-validates a recipe, refitting all of it in each fold, and reports as [`evaluate`](crate::evaluate()) does.
@@ -76,18 +78,22 @@ pub(super) const TUNE: Verb = Verb {
 pub fn cv(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Predictions, Report)> {
     let candidates = candidates(recipe, STEPS)?;
     CV.make(context, options, effort_of_fits(&candidates, 10.0, data), |settings, job| {
+        let (kept, splitter, repeats) =
+            (kept_columns(data, settings, job)?, splitter(data, settings)?, settings.get("repeats")?);
         let (search, data) = search(CV.name, data, recipe, candidates, settings, job)?;
-        let (splitter, repeats) = (splitter(settings)?, settings.get("repeats")?);
-        if repeats > 1 && !matches!(splitter, StratifiedSplitter::KFold(_)) {
-            return Err(Error::argument(
-                "with a fold for each row or group, every repeat has the same folds",
-            )
-            .with_remedy("leave out `repeats=`")
-            .at(settings.span("repeats")));
+        if repeats > 1 && (data.time.is_some() || settings.optional::<usize>("folds").is_none()) {
+            let cause = if data.time.is_some() {
+                "as they follow the time"
+            } else {
+                "with one for each row or group"
+            };
+            return Err(Error::argument(format!("every repeat has the same folds, {cause}"))
+                .with_remedy("leave out `repeats=`")
+                .at(settings.span("repeats")));
         }
         let predictions =
             validation(&data, splitter, &search, settings, job)?.cross_validate(repeats, job)?;
-        with_report(predictions, &search, settings, job)
+        with_report(Predictions { kept, ..predictions }, &search, settings, job)
     })
 }
 
@@ -101,8 +107,14 @@ pub fn bootstrap(
 ) -> Result<(Predictions, Report)> {
     let candidates = candidates(recipe, STEPS)?;
     BOOTSTRAP.make(context, options, effort_of_fits(&candidates, 200.0, data), |settings, job| {
+        if data.time.is_some() {
+            return Err(Error::argument(
+                "`bootstrap` would train on later rows than it tests, and the data has a time",
+            )
+            .with_remedy("use `cv`, or load the data without `time=`"));
+        }
         let (search, data) = search(BOOTSTRAP.name, data, recipe, candidates, settings, job)?;
-        let validation = validation(&data, StratifiedSplitter::Bootstrap, &search, settings, job)?;
+        let validation = validation(&data, Arc::new(StratifiedSplitter::Bootstrap), &search, settings, job)?;
         let (predictions, training_error) = validation.bootstrap(settings.get("rounds")?, job)?;
         let (predictions, report) = with_report(predictions, &search, settings, job)?;
         let error_632 = 0.632 * (1.0 - report.number("accuracy")?) + 0.368 * training_error;
@@ -121,7 +133,7 @@ pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> 
         let (search, rows) = search(TUNE.name, data, recipe, candidates, settings, job)?;
         warn_of_idle_costs(&search, settings, job);
         let SearchResult { model, metrics, validated, scores } =
-            search.tune(&rows, &(Arc::new(splitter(settings)?) as _), job)?;
+            search.tune(&rows, &splitter(data, settings)?, job)?;
         let metric = search.metric;
         let mut report = Report::new()
             .with_value("metric", metric.name())
@@ -164,21 +176,34 @@ fn search<'a>(
     let metric = Metric::for_tuning(&settings.get::<String>("metric")?, &classes)
         .map_err(|error| error.at(settings.span("metric")))?;
     let costs = Costs::shared(candidates.iter().map(Pipeline::costs), settings, job)?.unwrap_or(Costs::EQUAL);
-    let data = data.prepared_for_splitting(candidates.iter().any(Pipeline::has_sampler), job)?;
+    let has_sampler = candidates.iter().any(Pipeline::has_sampler);
+    let data = match with_inputs(data, &candidates, job)? {
+        Cow::Borrowed(data) => data.prepared_for_splitting(has_sampler, job)?,
+        Cow::Owned(data) => Cow::Owned(data.prepared_for_splitting(has_sampler, job)?.into_owned()),
+    };
     Ok((Search { candidates, classes, metric, costs }, data))
 }
 
-fn splitter(settings: &Settings) -> Result<StratifiedSplitter> {
-    Ok(match settings.get::<String>("folds")?.as_str() {
-        "groups" => StratifiedSplitter::LeaveOneGroupOut,
-        "rows" => StratifiedSplitter::LeaveOneOut,
-        _ => StratifiedSplitter::KFold(settings.get("folds")?),
+fn splitter(data: &Data, settings: &Settings) -> Result<Arc<dyn Splitter>> {
+    let (gap, folds) = (gap(data, settings)?, settings.get::<String>("folds")?);
+    Ok(match (folds.parse(), &data.time) {
+        (Ok(count), Some(_)) => Arc::new(TimeSplitter { scheme: TimeScheme::Folds(count), gap }),
+        (Ok(count), None) => Arc::new(StratifiedSplitter::KFold(count)),
+        (Err(_), Some(_)) => {
+            return Err(Error::argument(format!(
+                "`folds={folds}` would train on later rows than it tests, and the data has a time"
+            ))
+            .with_remedy("give a number of folds, or load the data without `time=`")
+            .at(settings.span("folds")));
+        }
+        (Err(_), None) if folds == "groups" => Arc::new(StratifiedSplitter::LeaveOneGroupOut),
+        (Err(_), None) => Arc::new(StratifiedSplitter::LeaveOneOut),
     })
 }
 
 fn validation<'a>(
     data: &'a Data,
-    splitter: StratifiedSplitter,
+    splitter: Arc<dyn Splitter>,
     search: &'a Search,
     settings: &Settings,
     job: &Job,
@@ -192,7 +217,7 @@ fn validation<'a>(
     if search.candidates.len() > 1 && !settings.has("metric") {
         warn_of_idle_costs(search, settings, job);
     }
-    Ok(Validation { data, splitter: Arc::new(splitter), search, inner_folds: settings.get("inner_folds")? })
+    Ok(Validation { data, splitter, search, inner_folds: settings.get("inner_folds")? })
 }
 
 fn warn_of_idle_costs(search: &Search, settings: &Settings, job: &Job) {

@@ -45,10 +45,27 @@ fn recipes_with(classes: usize, fixed: &[(&str, usize)]) -> Vec<(String, String)
     recipes
 }
 
+/// How the column `colour` is written, since some steps need a column of their own type.
+#[derive(Clone, Copy, PartialEq)]
+enum Spelling {
+    Level,
+    Date,
+    Text,
+}
+
+fn spelling(step: &str) -> Spelling {
+    match step {
+        "dates" => Spelling::Date,
+        "words" => Spelling::Text,
+        _ => Spelling::Level,
+    }
+}
+
 #[derive(Clone)]
 struct Row {
     numbers: Vec<f64>,
     colour: &'static str,
+    spelling: Spelling,
     class: usize,
     weight: f64,
 }
@@ -60,19 +77,30 @@ fn rows(count: usize, width: usize, classes: usize) -> Vec<Row> {
         let class = [0, 1, 2, 0, 0, 1, 0][at % 7] % classes;
         let number = |column| random.random_range(0.1..1.0) + if column == class { 2.0 } else { 0.0 };
         let numbers = (0..width).map(number).collect();
-        Row { numbers, colour: ["red", "blue"][at / 7 % 2], class, weight: 1.0 }
+        Row { numbers, colour: ["red", "blue"][at / 7 % 2], spelling: Spelling::Level, class, weight: 1.0 }
     };
     (0..count).map(row).collect()
+}
+
+fn rows_for(step: &str, count: usize, width: usize, classes: usize) -> Vec<Row> {
+    changed(&rows(count, width, classes), |_, row| row.spelling = spelling(step))
 }
 
 fn named(rows: &[Row], classes: [&str; 3], options: &str) -> Data {
     let names: String = (0..rows[0].numbers.len()).map(|column| format!("x{column},")).collect();
     let line = |row: &Row| {
         let numbers: String = row.numbers.iter().map(|number| format!("{number:?},")).collect();
-        format!("{numbers}{},{},{}\n", row.colour, row.weight, classes[row.class])
+        let colour = match row.spelling {
+            Spelling::Level => row.colour.into(),
+            Spelling::Date => format!("2025-0{}-15", row.colour.len()),
+            Spelling::Text => format!("it is {}", row.colour),
+        };
+        format!("{numbers}{colour},{},{}\n", row.weight, classes[row.class])
     };
     let lines: String = rows.iter().map(line).collect();
-    read(format!("{names}colour,w,class\n{lines}"), &format!("weight=w {options}"))
+    let text = if rows[0].spelling == Spelling::Text { "text=[colour]" } else { "" };
+    let options = format!("weight=w features=[{names}colour] {text} {options}");
+    read(format!("{names}colour,w,class\n{lines}"), &options)
 }
 
 fn table(rows: &[Row]) -> Data {
@@ -88,10 +116,9 @@ fn changed(rows: &[Row], change: impl Fn(usize, &mut Row)) -> Vec<Row> {
 /// Runs `check` on every recipe, with two classes and with three.
 fn for_all(check: impl Fn(&str, &str, &[Row])) {
     for classes in [2, 3] {
-        let rows = rows(42, 4, classes);
         for (step, recipe) in recipes(classes) {
             println!("{recipe}, {classes} classes");
-            check(&step, &recipe, &rows);
+            check(&step, &recipe, &rows_for(&step, 42, 4, classes));
         }
     }
 }
@@ -107,8 +134,8 @@ fn accuracy(model: &Model, rows: &[Row]) -> f64 {
 fn the_same_seed_gives_the_same_bits_on_any_number_of_threads() {
     for classes in [2, 3] {
         // Enough rows for the work to be split between threads.
-        let data = table(&rows(4200, 6, classes));
-        for (_, recipe) in recipes_with(classes, &[("epochs", 2), ("centers", 8)]) {
+        for (step, recipe) in recipes_with(classes, &[("epochs", 2), ("centers", 8)]) {
+            let data = table(&rows_for(&step, 4200, 6, classes));
             let [one, three] = [1, 3].map(|threads| {
                 let context = &mut context(&format!("seed=7 threads={threads}"));
                 let model = limen::fit(context, &data, &recipe, "").unwrap().0;
@@ -136,7 +163,12 @@ fn raw_rows_get_the_same_bits_with_no_allocation_once_warm() {
         assert!(batch.probabilities().into_iter().flatten().eq(scorer.probabilities()), "{recipe}");
         assert!(batch.labels().flatten().eq(scorer.labels().iter().copied()), "{recipe}");
     };
-    for_all(|_, recipe, rows| check(recipe, &table(rows), table(rows).values().unwrap()));
+    for_all(|step, recipe, rows| {
+        // A row of numbers cannot hold text.
+        if spelling(step) != Spelling::Text {
+            check(recipe, &table(rows), table(rows).values().unwrap())
+        }
+    });
     // Several blocks of support vectors, and then sparse ones.
     let many = table(&rows(700, 20, 3));
     for recipe in ["svm(gamma=2)", "svm(kernel=poly, c=1e-6)", "standardize | gaussian(centers=120) | svm"] {
@@ -198,7 +230,11 @@ fn a_row_of_weight_0_has_no_effect() {
 fn a_row_of_count_2_is_the_row_twice() {
     for_all(|step, recipe, rows| {
         let counts_rows = ["sampler", "decision"].contains(&kind(step).as_str()) && step != "reweight";
-        if counts_rows || STOCHASTIC_STEPS.contains(&step) || recipe.contains("sigmoid") {
+        if counts_rows
+            || step == "target_encode"
+            || STOCHASTIC_STEPS.contains(&step)
+            || recipe.contains("sigmoid")
+        {
             return;
         }
         let heavy = changed(rows, |at, row| row.weight = if at < 9 { 2.0 } else { 1.0 });
@@ -240,8 +276,8 @@ fn a_row_scores_the_same_in_any_order_and_any_batch() {
 
 #[test]
 fn the_names_of_two_classes_change_nothing() {
-    let rows = rows(42, 4, 2);
-    for (_, recipe) in recipes(2) {
+    for (step, recipe) in recipes(2) {
+        let rows = rows_for(&step, 42, 4, 2);
         let [first, second] = [["a", "z", ""], ["z", "a", ""]].map(|names| {
             let data = named(&rows, names, &format!("positive={}", names[1]));
             scores(&fit(&data, &recipe), &data)
@@ -297,10 +333,9 @@ fn identical_rows_and_classes_of_one_row_still_give_a_model() {
 #[test]
 fn there_may_be_more_columns_than_rows() {
     for classes in [2, 3] {
-        let rows = rows(7, 30, classes);
-        for (_, recipe) in recipes(classes) {
+        for (step, recipe) in recipes(classes) {
             println!("{recipe}, {classes} classes");
-            assert!(is_finite_or_refused(&rows, &recipe));
+            assert!(is_finite_or_refused(&rows_for(&step, 7, 30, classes), &recipe));
         }
     }
 }
@@ -319,7 +354,11 @@ fn extreme_values_and_weights_give_numbers_or_a_clear_error() {
 
 #[test]
 fn sparse_rows_score_as_their_dense_copy() {
-    for_all(|_, recipe, rows| {
+    for_all(|step, recipe, rows| {
+        // A sparse file holds only numbers.
+        if spelling(step) != Spelling::Level {
+            return;
+        }
         let has_logarithms = recipe.starts_with("log(") || recipe.contains("lognormal");
         let rows = changed(rows, |at, row| row.numbers[at % 4] *= if has_logarithms { 1.0 } else { 0.0 });
         let [dense, sparse] = [false, true].map(|is_sparse| {

@@ -70,10 +70,14 @@ fn arff_has_weights_quoted_question_marks_strings_and_dates() {
                 @attribute c {'?', NA, 'it\\'s, {so}'}\n@attribute y {a,b}\n@data\n\
                 ann,'2025-01-31 09:30','?',a,{2.5}\n'b b',?,?,b\n{0 cy, 2 'it\\'s, {so}'}, {0}\nd,?,NA,a\n";
     let (data, report) = try_read(text, "").unwrap();
-    assert_warns(&report, "left out: `who` and `day`");
+    assert_warns(&report, "left out: `who`;");
+    assert_eq!(texts(&show(&data), "rows.day"), ["2025-01-31 09:30:00", "<null>", "<null>", "<null>"]);
     assert_eq!(texts(&show(&data), "rows.c"), ["?", "<null>", "it's, {so}", "NA"]);
     assert_eq!(numbers(&show(&data), "rows.weight"), [2.5, 1.0, 0.0, 1.0]);
-    assert_eq!(json(&show(&read(saved(&data, "a.arff"), ""))), json(&show(&data)));
+    let features = read(text, "features=[c]");
+    let saved_again = show(&read(saved(&features, "a.arff"), ""));
+    assert_eq!(texts(&saved_again, "rows.c"), texts(&show(&data), "rows.c"));
+    assert_eq!(numbers(&saved_again, "rows.weight"), [2.5, 1.0, 0.0, 1.0]);
     assert_warns(&try_save(&data, "a.csv", "").unwrap().1, "read back as missing");
     let named = read(text, "id=who ignore=day");
     assert_eq!(texts(&show(&named), "rows.who"), ["ann", "b b", "cy", "d"]);
@@ -207,13 +211,26 @@ fn a_cell_is_read_by_its_value_and_an_error_names_its_row() {
         );
         assert_eq!(texts(&rows, "rows.note"), ["two\nlines", "<null>", "x"]);
         assert_eq!(format!("{:?}", numbers(&rows, "rows.rate")), "[0.123456789012345, NaN, 7.0]");
-        assert_warns(&report, "dates such as `2025-01-31`");
+        assert_eq!(texts(&report, "other_columns.type"), ["date"]);
     }
     let words = ["sheet `Faulty`", "row 14", "`#DIV/0!`", "`ratio`"];
     workbooks("sheet=Faulty").into_iter().for_each(|read| assert_fails(read, &words));
     workbooks("sheet=Commas").into_iter().for_each(|read| assert_fails(read, &["decimal="]));
     for (data, _) in workbooks("sheet=Commas decimal=','").map(Result::unwrap) {
         assert_eq!(numbers(&show(&data), "rows.size"), [1.234, 2.5]);
+    }
+}
+
+#[test]
+fn text_cells_of_a_sheet_may_group_their_thousands() {
+    let sheet = |options| try_read(include_bytes!("../workbooks/as-text.xlsx"), options);
+    assert_fails(sheet("sheet=Commas"), &["`97.365`", "decimal="]);
+    for options in ["sheet=Commas decimal=','", "sheet=Points"] {
+        let rows = show(&sheet(options).unwrap().0);
+        assert_eq!(
+            ["rows.share", "rows.income"].map(|key| numbers(&rows, key)),
+            [[0.125, 0.25], [97_365.0, 4497.0]]
+        );
     }
 }
 

@@ -2,13 +2,17 @@
 
 mod bayes;
 mod c_abi;
+mod cells;
+mod column_roles;
 mod common;
 mod comparison;
 mod conformance;
 mod decisions;
 mod degenerate_fits;
+mod encoders;
 mod error_rates;
 mod feature_maps;
+mod filter;
 mod formats;
 mod formulas;
 mod header;
@@ -21,6 +25,8 @@ mod mistakes;
 mod mlp;
 mod model_files;
 mod other_programs;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod plots;
 mod probabilities;
 mod progress;
@@ -30,6 +36,8 @@ mod samplers;
 mod saving;
 mod sparse;
 mod svm;
+mod table_layout;
+mod time;
 mod transforms;
 mod tuning;
 mod validation;

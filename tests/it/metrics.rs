@@ -165,11 +165,12 @@ fn a_score_is_flipped_only_on_request() {
 
 #[test]
 fn unusable_output_is_refused_with_its_location() {
-    let data = read("w,risk,guess,typo,class\n1,0.1,no,No,no\n0,NA,NA,NA,no\n1,NA,yes,Yes,yes\n", "weight=w");
+    let data =
+        read("w,risk,guess,typo,class\n1,0.1,no,nay,no\n0,NA,NA,NA,no\n1,NA,yes,aye,yes\n", "weight=w");
     let scores = |options| limen::scores(&mut context(""), &data, options);
     assert_fails(scores("column=risk"), &["`risk`", "NaN", "row 3"]);
     assert_fails(scores("column=rsik"), &["did you mean `risk`"]);
-    assert_fails(scores("column=typo"), &["`No` and `Yes`", "`no` and `yes`"]);
+    assert_fails(scores("column=typo"), &["`aye` and `nay`", "`no` and `yes`"]);
     assert_fails(scores("column=guess threshold=1"), &["holds labels"]);
     assert_fails(scores(""), &["`column=`"]);
     assert_fails(

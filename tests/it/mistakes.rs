@@ -71,16 +71,12 @@ fn a_saved_model_remembers_the_code_for_a_missing_value() {
     let text = "x,y,class\n1,1,a\n2,-999,a\n5,6,b\n6,5,b\n";
     let file = bytes(&fit(&read(text, "missing=[n/a, -999]"), "impute | logistic"));
     let model = limen::model_from_bytes(&mut context(""), &file).unwrap();
-    let report = |options| limen::predict(&mut context(""), &model, &read(text, options), "").unwrap().1;
-    assert_warns(&report(""), "row 2 of `y`; make it missing, as `missing=-999`");
-    assert!(report("missing=-999").warnings().is_empty());
+    assert_eq!(scores(&model, &read(text, "")), scores(&model, &read(text, "missing=-999")));
 
     let text = "x;y;class\n1,5;1;a\n2;-99,9;a\n5;6;b\n6;5;b\n";
-    let model = fit(&read(text, "missing='-99,9'"), "impute | logistic");
-    assert_warns(
-        &limen::predict(&mut context(""), &model, &read(text, ""), "").unwrap().1,
-        "-99.9 meant missing",
-    );
+    let data = read(text, "missing='-99,9'");
+    let model = fit(&data, "impute | logistic");
+    assert_eq!(scores(&model, &read(text, "")), scores(&model, &data));
 }
 
 #[test]

@@ -233,8 +233,10 @@ fn coupled_pairs_need_a_learner_that_has_pairs() {
 fn a_fixture_keeps_its_code_for_a_missing_value() {
     let (_, model, _) =
         fixtures().into_iter().find(|(path, ..)| path.ends_with("missing-code.limen")).unwrap();
-    let (_, report) = limen::predict(&mut context(""), &model, &read("size,age\n1,-999\n", ""), "").unwrap();
-    assert_warns(&report, "`missing=-999`");
+    assert_eq!(
+        scores(&model, &read("size,age\n1,-999\n", "")),
+        scores(&model, &read("size,age\n1,NA\n", ""))
+    );
 }
 
 /// Whether all that was there `then` is there `now`. Another SIMD level rounds single precision in another way.

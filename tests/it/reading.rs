@@ -76,7 +76,7 @@ fn the_whole_file_settles_what_its_first_rows_only_suggest() {
     let (data, report) = try_read(text, "").unwrap();
     assert_eq!(texts(&report, "columns.type"), ["category", "number", "number", "number", "category"]);
     assert_eq!(value_table(&data).row(4500).to_vec(), [0.0, 1.0, 7.0, 0.5, 0.0]);
-    let late_numbers = format!("a,b\n{}{}", rows("u,1", 9000), rows("1,1", 90_000));
+    let late_numbers = format!("a,class\n{}{}", rows("u,1", 9000), rows("1,1", 90_000));
     assert_fails(try_read(late_numbers, ""), &["line 2", "`u`"]);
 }
 
@@ -131,7 +131,7 @@ fn what_is_ambiguous_or_invalid_is_refused_with_its_location() {
         (b"a,class\n1,no\n2,\"yes\n3,no\n4,no\n", &["line 3", "quote"]),
         (b"a,class\n1,\"no\n2,yes\n3,\"no\n4,no\n", &["line 2", "quote"]),
         (b"a;class\n1,234;no\n5;yes\n", &["line 2", "`1,234`", "decimal="]),
-        (b"a;class\n1,5;no\n2.5;yes\n", &["line 3", "`2.5`", "decimal"]),
+        (b"a;class\n1,5;no\n2.5;yes\n", &["line 2", "`1,5`", "decimal"]),
         (b"a\n1,5\n2,5\n", &["line 1", "separator="]),
         (b"id,2019,2020\nx,1,2\ny,3,4\n", &["line 1", "header="]),
         (b"0,1,2\n0.5,0.1,1\n0.3,0.2,0\n", &["line 1", "header="]),
@@ -162,22 +162,16 @@ fn what_is_valid_but_probably_unintended_warns() {
             .unwrap()
             .1
     };
-    assert_warns(&report(&|n| format!("${}00,a", n / 2)), "amounts such as `$000`");
     assert_warns(
-        &report(&|n| if n % 4 == 0 { "n/a,a".into() } else { format!("{n},a") }),
-        "apart from `n/a`",
+        &report(&|n| if n % 4 == 0 { "tbc,a".into() } else { format!("{n},a") }),
+        "apart from `tbc`",
     );
     assert_warns(&report(&|n| format!("customer-{n},a")), "`id=`");
     assert_warns(&report(&|n| format!("{n},{}", ["yes", "Yes"][n % 2])), "letter case");
     assert_warns(&report(&|n| format!("1,{}", ["not bad", "not  bad"][n % 2])), "only in spaces");
     assert_warns(&report(&|n| format!("{},a", ["red", "Red"][n % 2])), "`Red` and `red`");
     assert_warns(&report(&|n| format!("{},a", 100 + 3 * n)), "identifier");
-    assert_warns(&try_read("LoanID,class\n7,a\n3,b\n", "").unwrap().1, "`group=`");
-    assert_warns(&report(&|n| format!("{}/1/2025,a", 1 + n % 3)), "dates such as `1/1/2025`");
-    assert_warns(&report(&|n| format!("2025010{},a", 1 + n % 3)), "dates such as 20250101");
-    assert_warns(&try_read("x,class\n1,a\n2,a\n(300),b\n", "").unwrap().1, "apart from `(300)`");
-    assert_warns(&try_read("town,x\nA,1\nB,2\nTotal,3\n", "").unwrap().1, "last row says `Total`");
-    assert_warns(&report(&|n| if n == 29 { "406,".into() } else { format!("{n},a") }), "first in row 30");
+    assert_warns(&report(&|n| if n == 29 { "7,".into() } else { format!("{n},a") }), "first in row 30");
     for text in ["x,y\n1,2\n,\n3,4\n", "x\n1\n\"\"\n3\n", "x\r\n1\r\n\r\n3\r\n"] {
         assert_warns(&try_read(text, "").unwrap().1, "at line 3");
     }

@@ -12,7 +12,7 @@ fn an_extension_that_names_another_format_needs_format() {
     let model = fit(&data, "logistic");
     let scored = predict(&model, &data);
     for name in
-        ["r.html", "r.XLSX", "r.json", "r.parquet", "r.pkl", "r.sav", "r.csv.zip", "r.html.gz", "r.lim"]
+        ["r.html", "r.XLSX", "r.json", "r.feather", "r.pkl", "r.sav", "r.csv.zip", "r.html.gz", "r.lim"]
     {
         let path = folder.path().join(name);
         fs::write(&path, "old").unwrap();

@@ -102,8 +102,8 @@ fn a_short_file_that_could_start_at_either_index_is_not_read_silently() {
 #[test]
 fn a_column_that_was_left_out_is_not_taken_for_zeros() {
     let model = fit(&read(CLEAN, ""), "logistic");
-    for (options, column) in [("ignore=[x2]", "`x2`"), ("id=x3", "`x3`")] {
-        assert_fails(limen::predict(&mut context(""), &model, &read(CLEAN, options), ""), &["needs", column]);
+    for options in ["ignore=[x2]", "id=x3"] {
+        assert_eq!(scores(&model, &read(CLEAN, options)), scores(&model, &read(CLEAN, "")), "{options}");
     }
 }
 

@@ -165,9 +165,9 @@ fn metrics_use_weights_and_keep_the_model_s_positive_class() {
     assert!(evaluate(&test, "threshold=100").unwrap().number("precision").unwrap().is_nan());
 
     let [one_class, misspelt, unlabelled] =
-        ["x,class\n0,ok\n", "x,class\n0,OK\n", "x\n0\n"].map(|text| read(text, ""));
+        ["x,class\n0,ok\n", "x,class\n0,okay\n", "x\n0\n"].map(|text| read(text, ""));
     assert!(evaluate(&one_class, "").unwrap().number("auc").unwrap().is_nan());
-    assert_fails(evaluate(&misspelt, ""), &["`OK`"]);
+    assert_fails(evaluate(&misspelt, ""), &["`okay`"]);
     assert_fails(evaluate(&unlabelled, ""), &["label"]);
 }
 

@@ -30,7 +30,7 @@ classdef Model < limen.internal.NativeObject
             %   With two classes SCORE is one column, larger meaning more like MODEL.positive; with more it has one for
             %   each class. PROBABILITY has one for each class, if the recipe gives probabilities.
             wanted = limen.internal.feature_names(self);
-            [rows, options] = limen.internal.features(X, limen.internal.pairs(varargin), wanted);
+            [rows, options] = limen.internal.features(X, limen.internal.pairs(varargin), wanted, false);
             request = struct('id', self.owner.id, 'rows', rows, 'probabilities', nargout > 2);
             result = limen.internal.call('predict', request, options);
             [label, score, probability] = deal(self.classes(result.labels, :), result.scores, result.probabilities);

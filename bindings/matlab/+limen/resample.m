@@ -21,12 +21,13 @@ end
 columns = num2cell(result.values, 1);
 for at = find(strcmp(info.columns.type, 'category'))'
     levels = result.shown.values{strcmp(result.shown.names, names{at})};
-    if iscell(rows.X) && isstruct(rows.X{strcmp(rows.names, names{at})})
+    if iscell(rows.X) && isfield(rows.X{strcmp(rows.names, names{at})}, 'levels')
         columns{at} = in_kind(levels, rows.X{strcmp(rows.names, names{at})}, old.(names{at}));
     else
         columns{at} = str2double(levels);
     end
 end
+[columns, names] = with_other_columns(columns, names, info, rows, old);
 if isa(old, 'table')
     X = table(columns{:}, 'VariableNames', names);
 elseif isstruct(old) && all(isfield(old, names))
@@ -38,6 +39,27 @@ elseif isa(old, 'single')
 else
     X = [columns{:}];
 end
+end
+
+function [columns, names] = with_other_columns(columns, names, info, rows, old)
+% Ids and dates take no part, and come back from each row's source.
+if ~isfield(info, 'other_columns')
+    return
+end
+for at = find(ismember(rows.names(:)', info.other_columns.name))
+    if isnumeric(old) || islogical(old)
+        values = old(:, at);
+    else
+        values = old.(rows.names{at});
+    end
+    if ~ischar(values)
+        values = values(:);
+    end
+    [columns{end + 1}, names{end + 1, 1}] = deal(values(info.source, :), rows.names{at}); %#ok<AGROW>
+end
+[is_old, places] = ismember(names, rows.names);
+[~, order] = sort(places + ~is_old * (numel(rows.names) + 1));
+[columns, names] = deal(columns(order), names(order));
 end
 
 function values = in_kind(levels, column, old)

@@ -39,18 +39,20 @@ inline std::string text(const mxArray *array) {
     return utf8 ? utf8.get() : "";
 }
 
-template <class T> std::vector<T> each(const mxArray *cells, T (*read)(const mxArray *)) {
+template <class Read> auto each(const mxArray *cells, Read read) {
     require(mxIsCell(cells), "a cell array is needed");
-    std::vector<T> all;
+    std::vector<decltype(read(cells))> all;
     for (std::size_t at = 0; at < mxGetNumberOfElements(cells); at++) all.push_back(read(mxGetCell(cells, at)));
     return all;
 }
 
-// Doubles, or a struct of codes and levels.
-inline limen::Column column(const mxArray *array) {
+// As as_column.m gives it.
+inline limen::Column column(const mxArray *array, bool reads_strings) {
     if (!array || !mxIsStruct(array)) return numbers(array);
+    if (mxGetFieldNumber(array, "seconds") >= 0) return limen::Column::dates(numbers(field(array, "seconds")));
     auto codes = items<std::int32_t>(field(array, "codes"), mxINT32_CLASS);
-    return {{codes.data, codes.data + codes.size}, each(field(array, "levels"), text)};
+    limen::Column levels{{codes.data, codes.data + codes.size}, each(field(array, "levels"), text)};
+    return reads_strings && mxIsLogicalScalarTrue(field(array, "are_strings")) ? limen::Column::strings(levels) : levels;
 }
 
 inline limen::SparseView sparse(const mxArray *x) {
@@ -62,10 +64,10 @@ inline limen::SparseView sparse(const mxArray *x) {
     return {limen::SparseView::by_columns, mxGetM(x), width, {starts, width + 1}, {rows, count}, {mxGetPr(x), count}};
 }
 
-inline limen::Data features(const mxArray *x, const mxArray *rows, limen::Context &context) {
+inline limen::Data features(const mxArray *x, const mxArray *rows, bool reads_strings, limen::Context &context) {
     const auto names = each(field(rows, "names"), text);
     auto from = [&](const auto &view) { return limen::Data::from(view, names, text(field(rows, "options")), context); };
-    if (mxIsCell(x)) return from(each(x, column));
+    if (mxIsCell(x)) return from(each(x, [&](const mxArray *cell) { return column(cell, reads_strings); }));
     if (mxIsSparse(x)) return from(sparse(x));
     if (mxIsSingle(x)) return from(limen::column_major(items<float>(x, mxSINGLE_CLASS).data, mxGetM(x), mxGetN(x)));
     return from(limen::column_major(numbers(x).data, mxGetM(x), mxGetN(x)));

@@ -41,6 +41,8 @@ struct Call {
     const mxArray *request, *x;
     limen::Context context;
     limen::Strings warnings = {};
+    // Otherwise strings are levels, even if they spell dates or amounts.
+    bool reads_strings = true;
 
     std::string string(const char *name) const { return text(field(request, name)); }
     std::string options() const { return string("options"); }
@@ -51,15 +53,16 @@ struct Call {
         return made;
     }
 
-    Data unlabelled() { return note(features(x, field(request, "rows"), context)); }
+    Data unlabelled() { return note(features(x, field(request, "rows"), reads_strings, context)); }
 
     Data labelled() {
         const mxArray *rows = field(request, "rows"), *weights = field(rows, "weights"),
-                      *counts = field(rows, "counts"), *groups = field(rows, "groups");
-        limen::Roles roles{column(field(rows, "y"))};
+                      *counts = field(rows, "counts"), *groups = field(rows, "groups"), *time = field(rows, "time");
+        limen::Roles roles{column(field(rows, "y"), false)};
         if (!mxIsEmpty(weights)) roles.weights = numbers(weights);
         if (!mxIsEmpty(counts)) roles.counts = numbers(counts);
-        if (!mxIsEmpty(groups)) roles.groups = column(groups);
+        if (!mxIsEmpty(groups)) roles.groups = column(groups, false);
+        if (!mxIsEmpty(time)) roles.times = column(time, true);
         return note(unlabelled().with(roles, text(field(rows, "positive")), context));
     }
 
@@ -106,6 +109,7 @@ mxArray *predict(Call &call) {
 }
 
 mxArray *resample(Call &call) {
+    call.reads_strings = false;
     const Data data = call.note(limen::resample(call.labelled(), call.string("recipe"), call.options(), call.context));
     const auto [sources, neighbors] = data.origins();
     const auto types = data.report().strings("columns", "type");

@@ -204,6 +204,23 @@
 %!error <`y` must be a vector> limen.fit(X, [y y], 'svm')
 %!error <`y` must hold> limen.fit(X, num2cell(y), 'svm')
 %!error <real matrix> limen.fit(X * 1i, y, 'svm')
+%!test # Dates, text and amounts are read, ids are not features, and folds follow the time.
+%! warning('off', 'limen:warning', 'local');
+%! row = (1:80)';
+%! late = mod(row, 4) == 0;
+%! each = @(make) arrayfun(make, row, 'UniformOutput', false);
+%! words = {'early', 'late'};
+%! loans = struct('loan_id', 500 + 3 * row, 'applied', {each(@(at) datestr(739252 + at, 'yyyy-mm-dd'))}, ...
+%!                'amount', {each(@(at) sprintf('$1,%03d.50', 400 * late(at) + mod(37 * at, 500)))}, ...
+%!                'note', {each(@(at) sprintf('the payment of %d came %s', at, words{late(at) + 1}))});
+%! model = limen.fit(loans, late, 'dates | standardize | words | logistic');
+%! assert(model.predict(rmfield(loans, 'loan_id')), late);
+%! by_name = limen.cv(loans, late, 'standardize | logistic', 'time', 'applied', 'ignore', {'note'}, 'folds', 3);
+%! beside = limen.cv(struct('amount', {loans.amount}), late, 'standardize | logistic', 'time', row, 'folds', 3);
+%! assert([by_name.report.rows, by_name.report.auc], [60, beside.report.auc]);
+%! sampled = limen.resample(rmfield(loans, 'note'), late, 'undersample');
+%! assert(sampled.applied, loans.applied((sampled.loan_id - 500) / 3));
+
 %!error <real matrix> limen.fit(ones(40, 2, 2), y, 'svm')
 %!error <real matrix> limen.fit(num2cell(X), y, 'svm')
 %!error <X is empty> limen.fit([], [], 'svm')

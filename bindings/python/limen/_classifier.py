@@ -4,7 +4,7 @@ import ctypes
 import os
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -62,8 +62,8 @@ def _margins(scores: Array, threshold: float) -> Array:
 class Classifier(ClassifierMixin, BaseEstimator):
     """Fits a recipe such as "standardize | smote | svm | threshold(fn_cost=10)".
 
-    X is an array, a sparse matrix or a data frame. In a frame, text, boolean and categorical columns are categories,
-    and columns are matched by name.
+    X is an array, a sparse matrix or a data frame. A frame's columns are matched by name, its strings are read as a
+    file's cells are, and its ids and dates are not features.
 
     Parameters
     ----------
@@ -72,6 +72,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     seed : The seed of every random draw.
     threads : How many threads a call may use. By default all cores.
     random_state : An integer, a RandomState or a Generator. Unless it is None, it takes the place of `seed`.
+    options : Options for the table and the fit, such as `{"text": ["note"], "missing": [-999], "gap": 30}`.
 
     Attributes
     ----------
@@ -81,8 +82,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
     """
 
     classes_: Array
-    # For pickles from before it was a parameter.
+    # For pickles from before they were parameters.
     random_state: Any = None
+    options: Mapping[str, Any] | None = None
 
     def __init__(
         self,
@@ -92,17 +94,26 @@ class Classifier(ClassifierMixin, BaseEstimator):
         seed: int = 0,
         threads: int | None = None,
         random_state: Any = None,
+        options: Mapping[str, Any] | None = None,
     ) -> None:
         self.recipe = recipe
         self.positive = positive
         self.seed = seed
         self.threads = threads
         self.random_state = random_state
+        self.options = options
 
-    def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, counts: Any = None) -> _Self:
-        """Rows with equal `groups` stay together in the inner folds of `calibrate` and `threshold`."""
-        context = Context(seed=seed_of(self.seed, self.random_state), threads=self.threads)
-        return self._train("fit", context, (X, y, _data.Roles(sample_weight, groups, counts)), "")
+    def fit(
+        self: _Self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, counts: Any = None, time: Any = None
+    ) -> _Self:
+        """Inner folds, as of `calibrate` and `threshold`, keep rows with equal `groups` together, or follow the `time`,
+        which is a column's name or each row's date or number."""
+        context, options = (
+            Context(seed=seed_of(self.seed, self.random_state), threads=self.threads),
+            {**(self.options or {})},
+        )
+        rows, table = (X, y, _data.Roles(sample_weight, groups, counts, time)), _data.take_table_options(options)
+        return self._train("fit", context, rows, table, format_options(options))
 
     def predict(self, X: Any) -> Array:
         """Each row's label, by the recipe's threshold if it has one."""
@@ -137,7 +148,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Predictions beside the true classes, with their metrics as `report`, for `limen.roc` and `limen.compare`."""
         context = self._context()
         roles = _data.Roles(sample_weight, groups, counts)
-        data = _data.with_roles(context, self._features(context, X)[0], _data.labels_of(y), roles, None)
+        features, _ = self._features(context, X, finds_ids=groups is None)
+        data = _data.with_roles(context, features, _data.labels_of(y), roles, None)
         scored = predictions(context, "predict", self._model.handle, data, None)
         return Predictions(scored._handle, scored.evaluate())
 
@@ -168,10 +180,21 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _context(self) -> Context:
         return Context(threads=self.threads)
 
-    def _train(self: _Self, verb: str, context: Context, rows: tuple[Any, Any, _data.Roles], options: str) -> _Self:
+    def _train(
+        self: _Self,
+        verb: str,
+        context: Context,
+        rows: tuple[Any, Any, _data.Roles],
+        table: dict[str, Any],
+        options: str,
+    ) -> _Self:
         X, y, roles = rows
-        recipe, (features, _), y = _data.checked_recipe(self.recipe), _data.features(context, X), _data.labels_of(y)
-        data = _data.with_roles(context, features, y, roles, self.positive)
+        recipe, (features, (_, width)) = (
+            _data.checked_recipe(self.recipe),
+            _data.training_features(context, X, roles, table),
+        )
+        y = _data.labels_of(y)
+        data = _data.with_roles(context, features, y, roles, self.positive, table.get("rest"))
         try:
             handle, report = context.run("model", verb, data, recipe, options)
         except ValueError as error:
@@ -184,7 +207,15 @@ class Classifier(ClassifierMixin, BaseEstimator):
         counting = np.flatnonzero(np.all([np.ones(len(y)), *roles.amounts()], axis=0))
         examples = np.full(codes.max() + 1, -1)
         examples[codes[counting]] = counting
-        self._adopt(_Model(context, handle), y[examples[examples >= 0]], read_report(context, report))
+        model, classes = _Model(context, handle), y[examples[examples >= 0]]
+        if table.get("rest") is not None or (y.dtype.kind in "OU" and model.classes != classes.tolist()):
+            # Some classes were merged, under the model's names.
+            classes = np.array(model.classes, dtype=object)
+        self._adopt(model, classes, read_report(context, report))
+        # As in scikit-learn, these describe X, with any ids and dates that the model does not read.
+        self.n_features_in_ = int(width)
+        if (names := _frames.names_of(X)) is not None:
+            self.feature_names_in_ = np.array(names, dtype=object)
         return self
 
     def _adopt(self, model: _Model, classes: Array, report: Report) -> None:
@@ -197,17 +228,20 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if model.about["named"]:
             self.feature_names_in_ = model.about["columns"]["name"]
 
-    def _features(self, context: Context, X: Any) -> tuple[Handle, int]:
+    def _features(self, context: Context, X: Any, finds_ids: bool = False) -> tuple[Handle, int]:
+        """If it `finds_ids`, X's other columns may give the rows their ids and groups."""
         check_is_fitted(self)
         has_names = _frames.names_of(X) is not None
         if has_names and self._model.about["named"]:
-            frame = _frames.only(X, set(self.feature_names_in_))
-            return _data.features(context, frame)[0], len(frame)
+            wanted = list(self._model.about["columns"]["name"])
+            frame = _frames.only(X, set(wanted), finds_ids)
+            options = {"features": wanted} if set(wanted) <= set(frame.columns) else None
+            return _data.features(context, frame, options)[0], len(frame)
         if has_names:
             message = "X has column names, but the model was fitted without; columns are matched by position"
             warnings.warn(message, LimenWarning, stacklevel=4)
         data, (rows, width) = _data.features(context, X)
-        if width != self.n_features_in_:
+        if width not in (self.n_features_in_, self._model.about["features"]):
             raise ValueError(
                 f"X has {width} features, but Classifier is expecting {self.n_features_in_} features as input"
             )
@@ -227,6 +261,7 @@ def tune(
     sample_weight: Any = None,
     groups: Any = None,
     counts: Any = None,
+    time: Any = None,
     positive: Any = None,
     **options: Any,
 ) -> Classifier:
@@ -234,10 +269,12 @@ def tune(
 
     Options include `metric`, `folds`, `fn_cost` and `seed`. The result's `report_` has every candidate's score.
     """
+    table = _data.take_table_options(options)
     context, option_text = context_for(options)
     settings = {name: options[name] for name in ("seed", "threads", "random_state") if name in options}
-    winner = Classifier(recipe, positive=positive, **settings)
-    winner._train("tune", context, (X, y, _data.Roles(sample_weight, groups, counts)), option_text)
+    kept = table | {name: value for name, value in options.items() if name == "gap"}
+    winner = Classifier(recipe, positive=positive, options=kept or None, **settings)
+    winner._train("tune", context, (X, y, _data.Roles(sample_weight, groups, counts, time)), table, option_text)
     winner.recipe = winner.report_["recipe"]
     return winner
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,33 +23,47 @@ class _Column(ctypes.Structure):
     )
 
 
-def features(context: Context, X: Any) -> tuple[Handle, tuple[int, int]]:
-    """The data, and its shape. Contiguous float arrays and columns are passed as they are."""
+# The options of `load` that give columns their roles and read their cells.
+_TABLE_OPTIONS = ("features", "ignore", "categorical", "text", "id", "missing", "zero", "decimal", "dates", "rest")
+
+
+def take_table_options(options: dict[str, Any]) -> dict[str, Any]:
+    """Removes from `options` those that are for the table, and returns them."""
+    return {name: options.pop(name) for name in _TABLE_OPTIONS if name in options}
+
+
+def features(
+    context: Context, X: Any, options: Mapping[str, Any] | None = None, reads_strings: bool = True
+) -> tuple[Handle, tuple[int, int]]:
+    """The data, and its shape. Contiguous float arrays and columns are passed as they are. Unless it `reads_strings`,
+    they are levels, even if they spell dates or amounts."""
+    option_text = format_options(options or {})
     if (frame := _frames.frame_of(X)) is not None:
         names, kept, (rows, width) = _frames.names_of(frame), list[Any](), frame.shape
-        columns = [
-            _numbers(values, kept) if levels is None else _coded(values, levels, kept)
-            for values, levels in _frames.columns_of(frame)
-        ]
-        arguments = ((_Column * width)(*columns), None if names is None else strings(names), width, rows, None)
-        return context.make("data", "data_from_columns", *arguments), (rows, width)
+        columns = _frames.columns_of(frame)
+        types = np.array([column.type for column in columns], np.int32)
+        types[(types == _frames.ColumnType.STRINGS) & (not reads_strings)] = _frames.ColumnType.PLAIN
+        lent = (_Column * width)(*(_lend(column, kept) for column in columns))
+        arguments = (lent, types, None if names is None else strings(names), width, rows, option_text)
+        return context.make("data", "data_from_typed_columns", *arguments), (rows, width)
     if np.ma.isMaskedArray(X):
         X = np.ma.filled(X.astype(np.float64), np.nan)
     X = check_array(X, accept_sparse=("csr", "csc"), dtype=(np.float64, np.float32), ensure_all_finite=False)
     if scipy.sparse.issparse(X):
         starts, indices = (np.ascontiguousarray(part, np.uintp) for part in (X.indptr, X.indices))
         stored = (starts, indices, np.ascontiguousarray(X.data, np.float64), int(X.indptr[-1]))
-        return context.make("data", f"data_from_{X.format}", *stored, *map(int, X.shape), None, None, None), X.shape
+        name = f"data_from_{X.format}"
+        return context.make("data", name, *stored, *map(int, X.shape), None, None, option_text), X.shape
     X = np.require(X, requirements=["A", "F" if X.flags.f_contiguous else "C"])
     strides = (X.shape[1], 1) if X.flags.c_contiguous else (1, X.shape[0])
     name = f"data_from_f{8 * X.itemsize}"
-    return context.make("data", name, X, X.size, *X.shape, *strides, None, None, None), X.shape
+    return context.make("data", name, X, X.size, *X.shape, *strides, None, None, option_text), X.shape
 
 
 def one_column(context: Context, values: Array, is_category: bool) -> Handle:
     kept: list[Any] = []
     column = _category(values, kept) if is_category else _numbers(values, kept)
-    options = "categorical=1" if is_category else None
+    options = "categorical=1" if is_category else "features=1"
     return context.make(
         "data", "data_from_columns", ctypes.byref(column), strings(["y_score"]), 1, len(values), options
     )
@@ -88,12 +103,14 @@ class Roles(NamedTuple):
     sample_weight: Any = None
     groups: Any = None
     counts: Any = None
+    # The name of a column of the features, or each row's time.
+    time: Any = None
 
     def amounts(self) -> list[Array]:
         return [np.asarray(own) for own in (self.sample_weight, self.counts) if own is not None]
 
 
-def with_roles(context: Context, data: Handle, y: Array, roles: Roles, positive: Any) -> Handle:
+def with_roles(context: Context, data: Handle, y: Array, roles: Roles, positive: Any, rest: Any = None) -> Handle:
     weights, counts = (
         None if own is None else np.ascontiguousarray(own, np.float64) for own in (roles.sample_weight, roles.counts)
     )
@@ -104,14 +121,30 @@ def with_roles(context: Context, data: Handle, y: Array, roles: Roles, positive:
     if counts is not None:
         data = context.make("data", "data_with_roles", data, None, counts, None, None, len(y), "weight_type=count")
     kept: list[Any] = []
+    if roles.time is not None and not isinstance(roles.time, str):
+        times = _frames.one_column("time", roles.time)
+        arguments = (ctypes.byref(_lend(times, kept)), ctypes.c_int32(times.type), len(times.values))
+        data = context.make("data", "data_with_time", data, *arguments)
     labels, grouping = (None if own is None else ctypes.byref(_category(own, kept)) for own in (y, groups))
     # scikit-learn's weights multiply the losses as they are.
-    options = format_options({"positive": positive, "weight_type": "absolute"})
+    options = format_options({"positive": positive, "rest": rest, "weight_type": "absolute"})
     return context.make("data", "data_with_roles", data, labels, weights, grouping, None, len(y), options)
 
 
-def labelled(context: Context, X: Any, y: Any, roles: Roles, positive: Any) -> Handle:
-    return with_roles(context, features(context, X)[0], labels_of(y), roles, positive)
+def training_features(
+    context: Context, X: Any, roles: Roles, table: Mapping[str, Any]
+) -> tuple[Handle, tuple[int, int]]:
+    """`table` is what `take_table_options` took, of which `rest` is for the labels."""
+    return features(context, X, {**table, "rest": None, "time": roles.time if isinstance(roles.time, str) else None})
+
+
+def labelled(context: Context, X: Any, y: Any, roles: Roles, positive: Any, table: Mapping[str, Any]) -> Handle:
+    data, _ = training_features(context, X, roles, table)
+    return with_roles(context, data, labels_of(y), roles, positive, table.get("rest"))
+
+
+def _lend(column: _frames.Column, kept: list[Any]) -> _Column:
+    return _numbers(column.values, kept) if column.levels is None else _coded(column.values, column.levels, kept)
 
 
 def _category(values: Array, kept: list[Any]) -> _Column:

@@ -1,15 +1,30 @@
 """Data frames of any library. pandas is read as it is, and polars, pyarrow and others through narwhals."""
 
 from collections.abc import Sequence
-from typing import Any
+from datetime import date
+from enum import IntEnum
+from typing import Any, NamedTuple
 
 import narwhals.stable.v2 as nw
 import numpy as np
 
 from ._native import Array
 
-# A column of numbers has no levels. A category has a code for each row, which is -1 where it is missing.
-Column = tuple[Array, Sequence[Any] | None]
+
+class ColumnType(IntEnum):
+    """The LIMEN_COLUMN constants of the C ABI."""
+
+    PLAIN = 0
+    STRINGS = 1
+    DATES = 2
+
+
+class Column(NamedTuple):
+    """Numbers and dates have no levels. Other columns have a code for each row, which is -1 where it is missing."""
+
+    values: Array
+    levels: Sequence[Any] | None = None
+    type: ColumnType = ColumnType.PLAIN
 
 
 def is_pandas(X: Any) -> bool:
@@ -40,21 +55,37 @@ def names_of(X: Any) -> list[str] | None:
     return list(frame.columns) if True in are_text else None
 
 
-def only(X: Any, wanted: set[str]) -> Any:
-    """The `wanted` columns if X has them all, as the others may be of types that limen cannot read."""
+def only(X: Any, wanted: set[str], keeps_readable: bool) -> Any:
+    """The `wanted` columns if X has them all, and perhaps those of the others whose types limen can read."""
     frame = frame_of(X)
     if not wanted <= set(frame.columns):
         return frame
+    is_kept = [name in wanted or (keeps_readable and _is_readable(name, values)) for name, values in _series_of(frame)]
     if is_pandas(frame):
-        return frame.loc[:, frame.columns.isin(wanted)]
-    return frame.drop([name for name in frame.columns if name not in wanted])
+        return frame.loc[:, is_kept]
+    return frame.drop([name for name, kept in zip(frame.columns, is_kept, strict=True) if not kept])
 
 
 def columns_of(frame: Any) -> list[Column]:
-    """Number dtypes are numbers; text, booleans and categoricals are categories."""
-    if is_pandas(frame):
-        return [_of_pandas(name, values) for name, values in frame.items()]
-    return [_of_narwhals(values) for values in frame.iter_columns()]
+    """Number dtypes are numbers, booleans and categoricals are categories, and limen finds what strings hold."""
+    return [_column_of(name, values) for name, values in _series_of(frame)]
+
+
+def one_column(name: str, values: Any) -> Column:
+    """Of a series of any library, an array or a list."""
+    if not hasattr(values, "iloc"):
+        values = nw.from_native(values, series_only=True, pass_through=True)
+    if hasattr(values, "iloc") or isinstance(values, nw.Series):
+        return _column_of(name, values)
+    array = np.asarray(values)
+    if array.ndim != 1:
+        raise ValueError(f"{name} has the shape {array.shape}; give one value for each row")
+    if array.dtype.kind in "iuf":
+        return Column(array)
+    if array.dtype.kind == "M" or (len(array) and isinstance(array[0], date)):
+        return _of_dates(array)
+    levels, codes = np.unique(array.astype(str), return_inverse=True)
+    return Column(codes, levels.tolist(), ColumnType.STRINGS)
 
 
 def rows_of(y: Any, rows: Array) -> Any:
@@ -65,40 +96,80 @@ def rows_of(y: Any, rows: Array) -> Any:
     return own[rows].to_native() if isinstance(own, nw.DataFrame | nw.Series) else None
 
 
-def like(frame: Any, values: Array, levels: dict[int, Array]) -> Any:
-    """A frame of the same kind and columns. `levels` has the text of the categories, by their positions.
+def like(frame: Any, sources: Array, values: dict[int, Array], levels: dict[int, Array]) -> Any:
+    """A frame of the same kind and columns. By their positions, `values` has the new numbers and `levels` the text of
+    the new categories. Any other column, such as an id or a date, is taken from each row's source.
 
     Each level comes back as the caller's own value, from a row that had it. Integers become floats, as a synthetic
     row may lie between them.
     """
+    rows = {
+        position: _rows_with(levels[position], _column_of(name, old)) if position in levels else sources
+        for position, (name, old) in enumerate(_series_of(frame))
+    }
     if not is_pandas(frame):
         columns = []
         for position, old in enumerate(frame.iter_columns()):
-            if position in levels:
-                columns.append(old[_rows_with(levels[position], _of_narwhals(old))])
-            else:
+            if position in values:
                 dtype = old.dtype if old.dtype.is_float() else nw.Float64
-                new = nw.new_series(old.name, values[:, position], dtype, backend=frame.implementation)
+                new = nw.new_series(old.name, values[position], dtype, backend=frame.implementation)
                 columns.append(new.fill_nan(None))
+            else:
+                columns.append(old[rows[position]])
         return columns[0].to_frame().with_columns(*columns[1:]).to_native()
-    made = type(frame)(values, columns=frame.columns)
-    for position, (name, old) in enumerate(frame.items()):
-        if position in levels:
-            made.isetitem(position, old.array[_rows_with(levels[position], _of_pandas(name, old))])
-        elif old.dtype.kind == "f" and old.dtype != values.dtype:
-            made.isetitem(position, made.iloc[:, position].astype(old.dtype))
-    return made
+    made = type(frame)(
+        {
+            position: values[position] if position in values else old.array[rows[position]]
+            for position, (_, old) in enumerate(frame.items())
+        }
+    )
+    floats = {at: dtype for at, dtype in enumerate(frame.dtypes) if dtype.kind == "f" and at in values}
+    return made.astype(floats).set_axis(frame.columns, axis=1)
 
 
 def text_of(level: Any) -> str:
     return level.decode() if isinstance(level, bytes) else str(level)
 
 
+def _series_of(frame: Any) -> list[tuple[Any, Any]]:
+    return list(frame.items()) if is_pandas(frame) else [(values.name, values) for values in frame.iter_columns()]
+
+
+def _column_of(name: Any, values: Any) -> Column:
+    return _of_narwhals(values) if isinstance(values, nw.Series) else _of_pandas(name, values)
+
+
+def _is_readable(name: Any, values: Any) -> bool:
+    try:
+        _column_of(name, values)
+    except TypeError:
+        return False
+    return True
+
+
 def _rows_with(texts: Array, column: Column) -> Array:
-    codes, levels = column
-    spellings = [*map(text_of, () if levels is None else levels), ""]
-    row_of = {spellings[code]: row for code, row in zip(*np.unique(codes, return_index=True), strict=True)}
+    if column.levels is None:
+        # These are ids, which limen spells as whole numbers.
+        spelled = ["" if np.isnan(number) else str(int(number)) for number in column.values]
+        row_of = {text: row for row, text in enumerate(spelled)}
+    else:
+        spellings = [*map(text_of, column.levels), ""]
+        codes, rows = np.unique(column.values, return_index=True)
+        row_of = {spellings[code]: row for code, row in zip(codes, rows, strict=True)}
     return np.array([row_of[text or ""] for text in texts], np.intp)
+
+
+def _of_dates(values: Array) -> Column:
+    microseconds = values.astype("datetime64[us]")
+    seconds = np.where(np.isnat(microseconds), np.nan, microseconds.view(np.int64) / 1e6)
+    return Column(seconds, None, ColumnType.DATES)
+
+
+def _would_round(integers: Any, numbers: Array) -> bool:
+    """Whether some of a series of `integers` are not the `numbers` that they become as floats."""
+    large = np.flatnonzero(np.abs(numbers) >= 2**53)
+    exact = integers.iloc[large] if hasattr(integers, "iloc") else integers[large]
+    return any(int(own) != int(float(own)) for own in exact.to_list())
 
 
 def _of_pandas(name: Any, values: Any) -> Column:
@@ -107,12 +178,22 @@ def _of_pandas(name: Any, values: Any) -> Column:
         values = values.convert_dtypes()
         kind = values.dtype.kind
     if kind in "iuf":
-        is_plain = isinstance(values.dtype, np.dtype)
-        return values.to_numpy() if is_plain else values.to_numpy(float, na_value=np.nan), None
+        numbers = values.to_numpy() if values.dtype == np.float64 else values.to_numpy(float, na_value=np.nan)
+        if kind == "f" or not _would_round(values, numbers):
+            return Column(numbers)
+        return Column(*values.factorize())
+    if kind == "M":
+        if getattr(values.dtype, "tz", None) or "tz=" in values.dtype.name:
+            values = values.dt.tz_convert("UTC").dt.tz_localize(None)
+        return _of_dates(values.astype("datetime64[us]").to_numpy())
     if kind in "bOSU":
         codes, levels = values.factorize()
-        if is_categorical or all(isinstance(level, str | bool | np.bool_) for level in levels):
-            return codes, levels
+        if is_categorical or all(isinstance(level, bool | np.bool_) for level in levels):
+            return Column(codes, levels)
+        if all(isinstance(level, str | bool | np.bool_) for level in levels):
+            return Column(codes, levels, ColumnType.STRINGS)
+        if all(isinstance(level, date) for level in levels):
+            return _of_dates(np.array([*levels, None], "datetime64[us]")[codes])
     raise _unreadable(name)
 
 
@@ -120,17 +201,22 @@ def _of_narwhals(values: "nw.Series[Any]") -> Column:
     dtype = values.dtype
     if dtype.is_numeric():
         # NumPy has no such types.
-        return (values.cast(nw.Float64) if dtype in (nw.Decimal, nw.Int128, nw.UInt128) else values).to_numpy(), None
-    if values.null_count() == len(values):
-        return np.full(len(values), -1), []
-    if dtype == nw.Boolean:
-        return values.cast(nw.Int32).fill_null(-1).to_numpy(), [False, True]
-    if dtype not in (nw.String, nw.Categorical, nw.Enum):
+        numbers = (values.cast(nw.Float64) if dtype in (nw.Decimal, nw.Int128, nw.UInt128) else values).to_numpy()
+        if not (dtype.is_integer() and _would_round(values, numbers.astype(float))):
+            return Column(numbers)
+    elif dtype in (nw.Date, nw.Datetime):
+        return Column(values.dt.timestamp("us").to_numpy() / 1e6, None, ColumnType.DATES)
+    elif values.null_count() == len(values):
+        return Column(np.full(len(values), -1), [])
+    elif dtype == nw.Boolean:
+        return Column(values.cast(nw.Int32).fill_null(-1).to_numpy(), [False, True])
+    elif dtype not in (nw.String, nw.Categorical, nw.Enum):
         raise _unreadable(values.name)
     texts = values.cast(nw.String).fill_null("")
     levels = texts.unique().to_list()
-    return texts.replace_strict(levels, list(range(len(levels))), return_dtype=nw.Int32).to_numpy(), levels
+    codes = texts.replace_strict(levels, list(range(len(levels))), return_dtype=nw.Int32).to_numpy()
+    return Column(codes, levels, ColumnType.STRINGS if dtype == nw.String else ColumnType.PLAIN)
 
 
 def _unreadable(name: Any) -> TypeError:
-    return TypeError(f"the column {name!r} is neither all numbers nor all text; convert it, or leave it out")
+    return TypeError(f"the column {name!r} is not all numbers, all text or all dates; convert it, or leave it out")

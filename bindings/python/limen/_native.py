@@ -180,7 +180,9 @@ def _spell_value(value: Any) -> str:
         return repr(float(value))
     if isinstance(value, str | os.PathLike):
         return '"' + os.fsdecode(value).replace('"', '""') + '"'
-    raise TypeError(f"an option is a number, a string or a path, not {type(value).__name__}")
+    if isinstance(value, list | tuple | range | np.ndarray) or hasattr(value, "tolist"):
+        return "[" + ", ".join(map(_spell_value, value)) + "]"
+    raise TypeError(f"an option is a number, a string, a path or a list, not {type(value).__name__}")
 
 
 def strings(texts: Sequence[str]) -> "ctypes.Array[ctypes.c_char_p]":

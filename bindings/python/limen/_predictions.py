@@ -41,11 +41,15 @@ def cv(
     sample_weight: Any = None,
     groups: Any = None,
     counts: Any = None,
+    time: Any = None,
     positive: Any = None,
     **options: Any,
 ) -> Predictions:
-    """Cross-validates a recipe, refitting all of it in each fold, as in `cv(X, y, recipe, folds=5, seed=1)`."""
-    return _validate("cv", (X, y, _data.Roles(sample_weight, groups, counts), positive), recipe, options)
+    """Cross-validates a recipe, refitting all of it in each fold, as in `cv(X, y, recipe, folds=5, seed=1)`.
+
+    With `time`, a column's name or each row's date or number, each fold is scored by a fit to earlier rows.
+    """
+    return _validate("cv", (X, y, _data.Roles(sample_weight, groups, counts, time), positive), recipe, options)
 
 
 def bootstrap(
@@ -104,11 +108,11 @@ def predictions(context: Context, verb: str, *arguments: Any) -> Predictions:
     return Predictions(handle, read_report(context, report))
 
 
-def _validate(
-    verb: str, rows: tuple[Any, Any, _data.Roles, Any], recipe: str, options: Mapping[str, Any]
-) -> Predictions:
+def _validate(verb: str, rows: tuple[Any, Any, _data.Roles, Any], recipe: str, options: dict[str, Any]) -> Predictions:
+    table = _data.take_table_options(options)
     context, option_text = context_for(options)
-    return predictions(context, verb, _data.labelled(context, *rows), _data.checked_recipe(recipe), option_text)
+    data = _data.labelled(context, *rows, table)
+    return predictions(context, verb, data, _data.checked_recipe(recipe), option_text)
 
 
 def _on_predictions(verb: str, named: Mapping[str, Predictions], options: Mapping[str, Any]) -> Report:

@@ -33,7 +33,8 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
     """Runs a recipe such as "standardize | smote | enn". Scaling affects only the distances: rows keep their units.
 
     Validate with the sampler inside the pipeline or the recipe. Metrics from rows that were resampled first leak.
-    The parameters are those of `Classifier`.
+    A frame's ids and dates take no part, and come back from each row's source. The parameters are those of
+    `Classifier`, without `options`.
 
     Attributes
     ----------
@@ -68,13 +69,13 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
         """The new rows and their classes, each in the kind that it came in. y may also have a column of 0 and 1
         for each class."""
-        if _data.has_step(self.recipe, "log|poly|gaussian"):
+        if _data.has_step(self.recipe, "log|poly|gaussian|target_encode|dates|words"):
             raise ValueError(
                 "a pipeline skips its samplers when it predicts, so a Sampler cannot change the columns; "
-                "put `log`, `poly` or `gaussian` in the recipe of a limen.Classifier"
+                "put steps such as `log`, `poly` and `words` in the recipe of a limen.Classifier"
             )
         context, labels = Context(seed=seed_of(self.seed, self.random_state), threads=self.threads), _labels_of(y)
-        features, (_, self.n_features_in_) = _data.features(context, X)
+        features, (_, self.n_features_in_) = _data.features(context, X, reads_strings=False)
         before = _data.with_roles(context, features, labels, _data.Roles(), self.positive)
         data, report = context.run("data", "resample", before, _data.checked_recipe(self.recipe), None)
         rows, width = context.sizes(2, "data_shape", data)
@@ -98,11 +99,16 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         values = context.copy(np.float64, shape, "data_values", data)
         if (frame := _frames.frame_of(X)) is None:
             return values.tolist() if isinstance(X, list) else values.astype(dtype, copy=False)
-        columns, levels = self.report_["columns"], {}
-        if categories := np.flatnonzero(columns["type"] == "category").tolist():
+        columns, names = self.report_["columns"], _frames.names_of(X)
+        position_of = {name: at for at, name in enumerate(names or columns["name"])}
+        numbers = {
+            position_of[columns["name"][at]]: values[:, at] for at in np.flatnonzero(columns["type"] == "number")
+        }
+        levels = {}
+        if categories := columns["name"][columns["type"] == "category"].tolist():
             shown = read_report(context, context.make("report", "data_show", data, "limit=all"))["rows"]
-            levels = {position: shown[columns["name"][position]] for position in categories}
-        return _frames.like(frame, values, levels)
+            levels = {position_of[name]: shown[name] for name in categories}
+        return _frames.like(frame, self.sample_indices_, numbers, levels)
 
     def __sklearn_tags__(self) -> Any:
         usual = super().__sklearn_tags__()

@@ -41,9 +41,13 @@ format_options <- function(options) {
   format_option <- function(name, value) {
     if (!grepl("^[[:alnum:]_.]+$", name)) refuse("there is no option `", name, "`")
     value <- as_plain(value, name, is_code = TRUE)
-    if (!is.atomic(value) || length(value) != 1 || is.na(value)) refuse("`", name, "` must be a single value")
+    is_list <- name %in% c("features", "ignore", "categorical", "text", "missing", "zero", "keep")
+    if (!is.atomic(value) || anyNA(value) || (length(value) != 1 && !is_list)) {
+      refuse("`", name, "` must be ", if (is_list) "a vector without NA" else "a single value")
+    }
     text <- if (is.numeric(value)) sprintf("%.17g", as.double(value)) else as_utf8(as.character(value))
-    paste0(name, "=", if (is.numeric(value)) text else paste0('"', gsub('"', '""', text, fixed = TRUE), '"'))
+    if (!is.numeric(value)) text <- sprintf('"%s"', gsub('"', '""', text, fixed = TRUE))
+    paste0(name, "=", if (is_list) paste0("[", paste(text, collapse = ", "), "]") else text)
   }
   paste(unlist(Map(format_option, names(options), options)), collapse = " ")
 }

@@ -90,16 +90,42 @@ columns_behind <- function(value, written, data, frames) {
   names(data)[names(data) %in% variables_in(written, frames) | vapply(data, is_same, TRUE)]
 }
 
-# The columns of `newdata` that a model needs, where they are known by name.
-features_for <- function(model, newdata) {
-  if (!is.null(model$terms)) {
-    return(frame_of(model$terms, as.data.frame(newdata)))
-  }
+# The columns of `newdata` that a model needs, where they are known by name, and the options that make them its features.
+# If it `finds_ids`, other columns stay too, and may give the rows their ids and groups.
+features_for <- function(model, newdata, finds_ids = FALSE) {
   wanted <- model$about$columns$name
-  if (!is.data.frame(newdata) || !model$about$named || !all(wanted %in% names(newdata))) {
-    return(newdata)
+  if (!is.null(model$terms)) {
+    newdata <- as.data.frame(newdata)
+    frame <- frame_of(model$terms, newdata)
+    newdata <- list2DF(c(frame, newdata[setdiff(names(newdata), names(frame))]))
   }
-  list2DF(as.list(newdata)[names(newdata) %in% wanted])
+  if (!model$about$named || !all(wanted %in% colnames(newdata))) {
+    return(list(x = newdata))
+  }
+  if (is.data.frame(newdata)) {
+    may_be_ids <- vapply(newdata, function(column) is.null(dim(column)) && (is.numeric(column) || is_text(column)), TRUE)
+    newdata <- list2DF(as.list(newdata)[names(newdata) %in% wanted | (finds_ids & may_be_ids)])
+  }
+  list(x = newdata, table = if (!inherits(newdata, "sparseMatrix")) list(features = wanted))
+}
+
+is_text <- function(column) is.character(column) || is.factor(column)
+
+# Moves the options that are for the table into the `rows`, and calls the `verb`.
+call_on <- function(verb, rows, recipe, options) {
+  is_for_table <- names(options) %in% table_options
+  rows$table <- c(options[is_for_table], rows$table[!names(rows$table) %in% names(options)])
+  verb(rows, one_string(recipe, "recipe"), options[!is_for_table])
+}
+
+# The `time` is a column of the features if it is the name of one, so that the step `dates` can read it.
+with_time <- function(rows, time) {
+  if (is.character(time) && length(time) == 1 && NROW(rows$x) != 1) {
+    rows$table$time <- time
+  } else {
+    rows$time <- time
+  }
+  rows
 }
 
 # What a generic dispatches on.
@@ -107,27 +133,36 @@ leading <- function(x, ..., formula) if (missing(formula)) x else formula
 
 # A generic's two methods. Both call `verb(rows, recipe, options)`.
 by_formula <- function(verb) {
-  function(formula, data, recipe, ..., weights = NULL, counts = NULL, groups = NULL, positive = NULL, seed = NULL) {
+  function(formula, data, recipe, ..., weights = NULL, counts = NULL, groups = NULL, time = NULL, positive = NULL,
+           seed = NULL) {
     if (!is.data.frame(data)) refuse("`data` must be a data frame, not ", class(data)[1])
     written <- list(weights = substitute(weights), counts = substitute(counts), groups = substitute(groups))
     roles <- list(weights = among_columns(weights, written$weights, data, environment(formula)),
                   counts = among_columns(counts, written$counts, data, environment(formula)),
                   groups = among_columns(groups, written$groups, data, environment(formula)))
-    taken <- Map(columns_behind, roles, written, list(data), list(all.vars(substitute(data))))
-    rows <- c(rows_of_formula(formula, data, unlist(taken)), roles)
+    written$time <- substitute(time)
+    is_column <- is.name(written$time) && as.character(written$time) %in% names(data)
+    time <- if (is_column) as.character(written$time) else among_columns(time, written$time, data, environment(formula))
+    frames <- list(all.vars(substitute(data)))
+    taken <- Map(columns_behind, c(roles, list(time)), written[c(names(roles), "time")], list(data), frames)
+    rows <- with_time(c(rows_of_formula(formula, data, unlist(taken)), roles), time)
+    # A formula without `.` names the features, even if they look like ids.
+    if (!"." %in% all.vars(formula[[3]])) rows$table$features <- seq_along(rows$x)
+    for (name in setdiff(intersect(rows$table$time, names(data)), names(rows$x))) rows$x[[name]] <- data[[name]]
     rows$positive <- positive
     rows$sampling <- attr(data, "sampling")
     rows$source <- list(data = substitute(data))
-    verb(rows, one_string(recipe, "recipe"), list(..., seed = seed))
+    call_on(verb, rows, recipe, list(..., seed = seed))
   }
 }
 
 by_xy <- function(verb) {
-  function(x, y, recipe, ..., weights = NULL, counts = NULL, groups = NULL, positive = NULL, seed = NULL) {
+  function(x, y, recipe, ..., weights = NULL, counts = NULL, groups = NULL, time = NULL, positive = NULL, seed = NULL) {
     if (inherits(y, "formula")) refuse("the formula comes first; after a pipe, name it, as in `formula = class ~ .`")
     rows <- list(x = x, y = y, weights = weights, counts = counts, groups = groups, positive = positive)
+    rows <- with_time(rows, time)
     rows$sampling <- attr(x, "sampling")
     rows$source <- list(data = substitute(x), y = substitute(y))
-    verb(rows, one_string(recipe, "recipe"), list(..., seed = seed))
+    call_on(verb, rows, recipe, list(..., seed = seed))
   }
 }

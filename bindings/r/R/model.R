@@ -12,12 +12,22 @@ trainer <- function(verb) {
     for (name in c("weights", "counts")) {
       if (!is.null(rows[[name]])) codes[as_plain(rows[[name]], name) == 0] <- NA
     }
-    model <- new_model(made$handle, as_report(made$report), unname(rows$y[match(sort(unique(codes)), codes)]))
+    model <- new_model(made$handle, as_report(made$report), if (is.null(rows$table$rest)) own_classes(rows$y, codes))
     model$terms <- rows$terms
     model$response <- rows$response
     model$source <- Filter(is.language, rows$source)
     model
   }
+}
+
+# The user's value for each of the `codes`. Of several spellings that are one class, it is the most frequent.
+own_classes <- function(y, codes) {
+  rows <- seq_along(codes)
+  if (is_text(y)) {
+    spellings <- match(y, unique(y))
+    rows <- order(-tabulate(spellings)[spellings])
+  }
+  unname(y[rows[match(sort(unique(codes)), codes[rows])]])
 }
 
 # `classes` has the user's value for each of the model's.
@@ -47,7 +57,8 @@ predict.limen_model <- function(object, newdata, type = c("class", "prob", "scor
   type <- match.arg(type)
   if (missing(newdata)) refuse("`newdata` is needed, as a model does not keep its training rows")
   call <- open_call(list(...))
-  data <- features_of(call$ctx, features_for(object, newdata))
+  rows <- features_for(object, newdata)
+  data <- features_of(call$ctx, rows$x, rows$table)
   on.exit(.Call(c_release, data))
   scored <- .Call(c_predict, call$ctx, object$handle, data, call$options)$handle
   on.exit(.Call(c_release, scored), add = TRUE)

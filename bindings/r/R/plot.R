@@ -40,7 +40,7 @@ plot.limen_model <- function(x, data = NULL, y = NULL, features = NULL, ...) {
     y <- eval(x$source$y, parent.frame())
   }
   if (is.null(y) && !is.null(x$response)) y <- response_for(x, data)
-  frame <- as_frame(x, features_for(x, data))
+  frame <- as_frame(x, features_for(x, data)$x)
   x$classes <- as_plain(x$classes, "y", is_code = TRUE)
   y <- as_plain(y, "y", is_code = TRUE)
   numbers <- names(frame)[vapply(frame, is.numeric, TRUE)]

@@ -49,7 +49,7 @@ response_for <- function(model, newdata) {
 limen_test <- function(model, newdata, y = NULL, ..., weights = NULL, counts = NULL, groups = NULL) {
   handle <- handle_of(model)
   if (is.null(y)) y <- response_for(model, newdata)
-  rows <- list(x = features_for(model, newdata), y = y)
+  rows <- c(features_for(model, newdata, finds_ids = missing(groups)), list(y = y))
   rows$weights <- among_columns(weights, substitute(weights), newdata, parent.frame())
   rows$counts <- among_columns(counts, substitute(counts), newdata, parent.frame())
   rows$groups <- among_columns(groups, substitute(groups), newdata, parent.frame())

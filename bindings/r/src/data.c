@@ -26,6 +26,12 @@ static limen_column column_of(SEXP values) {
     return column;
 }
 
+/* R gives a column's type as an attribute, if it is not plain. */
+static int32_t type_of(SEXP values) {
+    SEXP type = Rf_getAttrib(values, Rf_install("limen_type"));
+    return Rf_isNull(type) ? LIMEN_COLUMN_PLAIN : Rf_asInteger(type);
+}
+
 static size_t *sizes_of(SEXP integers) {
     size_t *sizes = (size_t *)R_alloc((size_t)XLENGTH(integers) + 1, sizeof *sizes);
     for (R_xlen_t at = 0; at < XLENGTH(integers); at++) sizes[at] = (size_t)INTEGER_ELT(integers, at);
@@ -49,16 +55,16 @@ static SEXP finish(SEXP ctx, limen_status status, SEXP handle, limen_data *made)
     return handle;
 }
 
-SEXP from_matrix(SEXP ctx, SEXP values, SEXP names) {
+SEXP from_matrix(SEXP ctx, SEXP values, SEXP names, SEXP options) {
     SEXP handle = PROTECT(new_handle(DATA));
     size_t rows = (size_t)Rf_nrows(values), columns = (size_t)Rf_ncols(values);
     limen_data *made = NULL;
     limen_status status = limen_data_from_f64(context(ctx), numbers_of(values), (size_t)XLENGTH(values), rows, columns,
-                                              1, rows, texts(names), NULL, NULL, &made);
+                                              1, rows, texts(names), NULL, text(options), &made);
     return finish(ctx, status, handle, made);
 }
 
-SEXP from_sparse(SEXP ctx, SEXP starts, SEXP rows, SEXP values, SEXP shape, SEXP names) {
+SEXP from_sparse(SEXP ctx, SEXP starts, SEXP rows, SEXP values, SEXP shape, SEXP names, SEXP options) {
     SEXP handle = PROTECT(new_handle(DATA));
     const size_t *size = sizes_of(shape);
     limen_data *made = NULL;
@@ -67,21 +73,24 @@ SEXP from_sparse(SEXP ctx, SEXP starts, SEXP rows, SEXP values, SEXP shape, SEXP
     require_rows(names, size[1]);
     limen_status status =
         limen_data_from_csc(context(ctx), sizes_of(starts), sizes_of(rows), numbers_of(values), (size_t)XLENGTH(values),
-                            size[0], size[1], texts(names), NULL, NULL, &made);
+                            size[0], size[1], texts(names), NULL, text(options), &made);
     return finish(ctx, status, handle, made);
 }
 
-SEXP from_columns(SEXP ctx, SEXP columns) {
+SEXP from_columns(SEXP ctx, SEXP columns, SEXP options) {
     SEXP handle = PROTECT(new_handle(DATA));
     size_t count = (size_t)XLENGTH(columns), rows = (size_t)XLENGTH(VECTOR_ELT(columns, 0));
     limen_column *all = (limen_column *)R_alloc(count, sizeof *all);
+    int32_t *types = (int32_t *)R_alloc(count, sizeof *types);
     limen_data *made = NULL;
     for (size_t at = 0; at < count; at++) {
         require_rows(VECTOR_ELT(columns, (R_xlen_t)at), rows);
         all[at] = column_of(VECTOR_ELT(columns, (R_xlen_t)at));
+        types[at] = type_of(VECTOR_ELT(columns, (R_xlen_t)at));
     }
     const char **names = texts(Rf_getAttrib(columns, R_NamesSymbol));
-    limen_status status = limen_data_from_columns(context(ctx), all, names, count, rows, NULL, &made);
+    limen_status status =
+        limen_data_from_typed_columns(context(ctx), all, types, names, count, rows, text(options), &made);
     return finish(ctx, status, handle, made);
 }
 
@@ -97,6 +106,15 @@ SEXP with_roles(SEXP ctx, SEXP data, SEXP labels, SEXP weights, SEXP groups, SEX
     limen_status status = limen_data_with_roles(context(ctx), address(data, DATA), Rf_isNull(labels) ? NULL : &classes,
                                                 Rf_isNull(weights) ? NULL : numbers_of(weights),
                                                 Rf_isNull(groups) ? NULL : &families, NULL, rows, text(options), &made);
+    return finish(ctx, status, handle, made);
+}
+
+SEXP with_time(SEXP ctx, SEXP data, SEXP times) {
+    SEXP handle = PROTECT(new_handle(DATA));
+    limen_column column = column_of(times);
+    limen_data *made = NULL;
+    limen_status status =
+        limen_data_with_time(context(ctx), address(data, DATA), &column, type_of(times), (size_t)XLENGTH(times), &made);
     return finish(ctx, status, handle, made);
 }
 

@@ -37,9 +37,10 @@ const limen_model *model_of(SEXP ctx, SEXP handle);
 SEXP read_report(SEXP ctx, SEXP handle);
 
 /* data.c */
-SEXP from_matrix(SEXP ctx, SEXP values, SEXP names);
-SEXP from_sparse(SEXP ctx, SEXP starts, SEXP rows, SEXP values, SEXP shape, SEXP names);
-SEXP from_columns(SEXP ctx, SEXP columns);
+SEXP from_matrix(SEXP ctx, SEXP values, SEXP names, SEXP options);
+SEXP from_sparse(SEXP ctx, SEXP starts, SEXP rows, SEXP values, SEXP shape, SEXP names, SEXP options);
+SEXP from_columns(SEXP ctx, SEXP columns, SEXP options);
+SEXP with_time(SEXP ctx, SEXP data, SEXP times);
 SEXP with_roles(SEXP ctx, SEXP data, SEXP labels, SEXP weights, SEXP groups, SEXP options);
 SEXP data_labels(SEXP ctx, SEXP data);
 SEXP resampled_rows(SEXP ctx, SEXP data, SEXP wants_entries);

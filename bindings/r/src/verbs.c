@@ -134,8 +134,9 @@ static SEXP ask(SEXP ctx, SEXP verb, SEXP subject, SEXP settings) {
 
 attribute_visible void R_init_limen(DllInfo *library) {
     static const R_CallMethodDef routines[] = {
-        ROUTINE(new_context, 1),  ROUTINE(release, 1),    ROUTINE(from_matrix, 3), ROUTINE(from_sparse, 6),
-        ROUTINE(from_columns, 2), ROUTINE(with_roles, 6), ROUTINE(data_labels, 2), ROUTINE(resampled_rows, 3),
+        ROUTINE(new_context, 1),  ROUTINE(release, 1),    ROUTINE(from_matrix, 4), ROUTINE(from_sparse, 7),
+        ROUTINE(from_columns, 3), ROUTINE(with_roles, 6), ROUTINE(data_labels, 2), ROUTINE(resampled_rows, 3),
+        ROUTINE(with_time, 3),
         ROUTINE(train, 5),        ROUTINE(validate, 5),   ROUTINE(resample, 4),    ROUTINE(predict, 4),
         ROUTINE(load, 2),         ROUTINE(save, 3),       ROUTINE(outputs, 3),     ROUTINE(ask, 4),
         {NULL, NULL, 0},

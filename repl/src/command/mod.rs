@@ -1,7 +1,7 @@
-//! The structure of a command. Its options and recipe go to the library as they were written.
+//! The structure of a command. Its options, recipe and condition go to the library as they were written.
 //!
 //! ```text
-//! command = [ name { "," name } "=" ] verb { name | text } { option } [ "with" recipe ]
+//! command = [ name { "," name } "=" ] verb { name | text } { option } [ "with" recipe | "where" condition ]
 //! ```
 
 mod lines;
@@ -21,8 +21,8 @@ pub struct Command<'a> {
     pub verb: Token<'a>,
     pub operands: Vec<Token<'a>>,
     options: Range<usize>,
-    /// The word `with`, which the recipe follows.
-    pub with: Option<Token<'a>>,
+    /// The word `with` or `where`, which the recipe or the condition follows.
+    pub keyword: Option<Token<'a>>,
 }
 
 impl<'a> Command<'a> {
@@ -49,11 +49,11 @@ impl<'a> Command<'a> {
                     .at(span));
             }
         };
+        let (rest, keyword) = before_keyword(verb.text, rest);
         let (operands, rest) = operands(rest);
-        let with = rest.iter().find(|token| is_with(token)).copied();
-        let end = with.map_or(source.len(), |with| with.start);
+        let end = keyword.map_or(source.len(), |keyword| keyword.start);
         let options = rest.first().map_or(end, |first| first.start)..end;
-        Ok(Self { source, targets, verb, operands: operands.to_vec(), options, with })
+        Ok(Self { source, targets, verb, operands: operands.to_vec(), options, keyword })
     }
 
     /// The verb, or whatever is in its place, even in a command that cannot be parsed.
@@ -75,18 +75,19 @@ impl<'a> Command<'a> {
         self.options.clone()
     }
 
-    pub fn recipe(&self) -> &'a str {
-        &self.source[self.recipe_start()..]
+    /// The recipe or the condition.
+    pub fn clause(&self) -> &'a str {
+        &self.source[self.clause_start()..]
     }
 
-    fn recipe_start(&self) -> usize {
-        self.with.map_or(self.source.len(), |with| with.span().end)
+    fn clause_start(&self) -> usize {
+        self.keyword.map_or(self.source.len(), |keyword| keyword.span().end)
     }
 
-    /// Moves a span in the options or the recipe to its place in the command.
+    /// Moves a span in the options or the clause to its place in the command.
     pub fn locate(&self, span: &limen::Span) -> Range<usize> {
         let offset =
-            if span.argument == limen::Argument::Recipe { self.recipe_start() } else { self.options.start };
+            if span.argument == limen::Argument::Options { self.options.start } else { self.clause_start() };
         offset + span.bytes.start..offset + span.bytes.end
     }
 }
@@ -94,6 +95,13 @@ impl<'a> Command<'a> {
 /// Whether it is the keyword `with`.
 pub fn is_with(token: &Token) -> bool {
     token.kind == TokenKind::Word && token.text == "with"
+}
+
+/// Of the `tokens` after a `verb`, those before its keyword, and the keyword. `where` is one only for `filter`, so
+/// elsewhere it may name an object or a column.
+pub fn before_keyword<'a, 'b>(verb: &str, tokens: &'b [Token<'a>]) -> (&'b [Token<'a>], Option<Token<'a>>) {
+    let is_keyword = |token: &Token| is_with(token) || (verb == "filter" && token.text == "where");
+    tokens.iter().position(is_keyword).map_or((tokens, None), |at| (&tokens[..at], Some(tokens[at])))
 }
 
 /// The text as one value: bare if it can be, and otherwise in quotes.
@@ -147,7 +155,7 @@ mod tests {
             (vec!["a".into(), "b".into()], vec!["d".into(), "with".into()])
         );
         assert_eq!(
-            (command.verb.text, command.options(), command.recipe()),
+            (command.verb.text, command.options(), command.clause()),
             ("cv", "folds = 3 x=[p, q] ", " s | t(k=1)")
         );
     }

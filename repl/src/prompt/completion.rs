@@ -26,7 +26,9 @@ pub fn words(cursor: &Cursor, objects: &Objects) -> Vec<Pair> {
         |suffix: &str, words: Vec<String>| words.into_iter().map(|word| word + suffix).collect();
     let verb = verbs::find(cursor.verb);
     let options = |owner: &str| -> Vec<String> {
-        let with = verb.filter(|verb| owner == verb.name && verb.takes_a_recipe()).map(|_| "with ".into());
+        let own = verb.filter(|verb| owner == verb.name);
+        let with = own.filter(|verb| verb.takes_a_recipe()).map(|_| "with ".into());
+        let with = with.or(own.filter(|verb| verb.takes_a_condition()).map(|_| "where ".into()));
         unused_options(cursor, owner).into_iter().map(|option| option.name + "=").chain(with).collect()
     };
     let all: Vec<String> = match (&cursor.expected, verb) {
@@ -61,6 +63,7 @@ pub fn names(cursor: &Cursor, objects: &Objects) -> Vec<Pair> {
             _ => None,
         },
         Expected::Value { owner, option } => declared(owner, option).and_then(|info| info.refers_to),
+        Expected::Column => Some("feature".into()),
         _ => None,
     };
     let context = &mut Context::new();
@@ -68,7 +71,9 @@ pub fn names(cursor: &Cursor, objects: &Objects) -> Vec<Pair> {
         None => None,
         Some("path") => return paths(cursor),
         Some("class") => summary(context, cursor, objects).map(|report| texts(&report, "classes", "class")),
-        Some("feature") => summary(context, cursor, objects).map(|report| texts(&report, "columns", "name")),
+        Some("feature") => summary(context, cursor, objects).map(|report| {
+            [texts(&report, "columns", "name"), texts(&report, "other_columns", "name")].concat()
+        }),
         Some(_) => preview(context, cursor).and_then(|(data, _)| {
             let shown = limen::show_data(context, &data, "limit=0").ok()?;
             Some(shown.table("rows").ok()?.columns().map(|(name, _)| Some(name.into())).collect())

@@ -2,7 +2,7 @@
 
 use limen::internal::{Token, TokenKind, tokenize};
 
-use crate::command::{is_with, operands, targets};
+use crate::command::{before_keyword, operands, targets};
 
 #[derive(Debug, PartialEq)]
 pub enum Expected<'a> {
@@ -10,6 +10,8 @@ pub enum Expected<'a> {
     /// What follows the verb and so many operands: another, or the first option.
     Operand(usize),
     Step,
+    /// A column's name, in a condition.
+    Column,
     /// Of the verb or step `owner`.
     Option {
         owner: &'a str,
@@ -60,20 +62,24 @@ impl<'a> Cursor<'a> {
     fn expected_after(&mut self, source: &'a str, tokens: &[Token<'a>]) -> Expected<'a> {
         let Some((verb, rest)) = tokens.split_first() else { return Expected::Verb };
         self.verb = verb.text;
-        let (operands, options) = operands(rest);
+        let (before, keyword) = before_keyword(verb.text, rest);
+        let (operands, options) = operands(before);
         self.operands = operands.to_vec();
-        let Some(with) = options.iter().position(is_with) else {
+        let Some(keyword) = keyword else {
             return if options.is_empty() {
                 Expected::Operand(operands.len())
             } else {
                 self.among_options(source, verb.text, options)
             };
         };
-        match options[with + 1..]
-            .rsplit(|token| token.kind == TokenKind::Punctuation('|'))
-            .next()
-            .unwrap_or_default()
-        {
+        let clause = &rest[before.len() + 1..];
+        if keyword.text == "where" {
+            let starts_a_test =
+                clause.last().is_none_or(|last| ["and", "or", "not", "("].contains(&last.text));
+            let negates_a_test = matches!(clause, [.., before, last] if last.text == "not" && !["and", "or", "("].contains(&before.text));
+            return if starts_a_test && !negates_a_test { Expected::Column } else { Expected::Nothing };
+        }
+        match clause.rsplit(|token| token.kind == TokenKind::Punctuation('|')).next().unwrap_or_default() {
             [] => Expected::Step,
             [step, _, inside @ ..] if matches!(depth(inside), 0 | 1) => {
                 self.among_options(source, step.text, inside)
@@ -120,6 +126,8 @@ mod tests {
             ("cv d with svm(c=try(1, 2), ", Expected::Option { owner: "svm" }),
             ("cv d with svm(kernel=try(rbf, p", Expected::Value { owner: "svm", option: "kernel" }),
             ("cv d with svm(c=1) ", Expected::Nothing),
+            ("filter d where a > 1 and (re", Expected::Column),
+            ("filter d where a is not m", Expected::Nothing),
             ("list # fi", Expected::Nothing),
         ] {
             assert_eq!(Cursor::at_end_of(source).expected, expected, "{source}");

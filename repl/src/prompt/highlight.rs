@@ -34,7 +34,7 @@ fn style_of(source: &str, token: &Token) -> Style {
     match token.kind {
         TokenKind::Text | TokenKind::UnclosedText => TEXT,
         TokenKind::Comment => FAINT,
-        TokenKind::Word if is_with(token) => KEYWORD,
+        TokenKind::Word if is_with(token) || token.text == "where" => KEYWORD,
         TokenKind::Word if token.text.parse::<f64>().is_ok() => NUMBER,
         TokenKind::Word => style_of_word(source, token),
         _ => Style::new(),

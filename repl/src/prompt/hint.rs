@@ -42,6 +42,7 @@ pub fn note(cursor: &Cursor, width: usize) -> Option<Hint> {
             parts.extend(
                 verb.takes_a_recipe()
                     .then(|| "[OPTIONS] with RECIPE".into())
+                    .or_else(|| verb.takes_a_condition().then(|| "where CONDITION".into()))
                     .or_else(|| Some(options(verb.name))),
             );
             parts.join(" ")
@@ -49,6 +50,7 @@ pub fn note(cursor: &Cursor, width: usize) -> Option<Hint> {
         Expected::Option { owner } => options(owner),
         Expected::Value { owner, option } => declared(owner, option)?.takes.replace('`', ""),
         Expected::Step => "STEP | STEP …; Tab lists them".into(),
+        Expected::Column => "COLUMN == VALUE, or !=, <, >, in […], is missing".into(),
         Expected::Verb | Expected::Nothing => return None,
     };
     let text = match note.char_indices().nth(width) {

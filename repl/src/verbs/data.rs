@@ -15,10 +15,24 @@ pub const DESCRIBE: Verb = Verb {
     }),
 };
 
+pub const FILTER: Verb = Verb {
+    name: "filter",
+    example: "some = filter data where age >= 30 and (region in [east, south] or income is missing)",
+    summary: "Keeps the rows that meet a condition, made of `==`, `!=`, `<`, `<=`, `>`, `>=`, `in`, `is missing`, `not`, `and`, `or` and brackets.",
+    operands: &[DATA],
+    count: 1..=1,
+    run: Action::Library(|workspace, command| {
+        let data = workspace.data(&command.operands[0])?;
+        let (data, report) =
+            limen::filter(&mut workspace.context, &data, command.clause(), command.options())?;
+        Ok((vec![Object::Data(data.into())], report))
+    }),
+};
+
 pub const SPLIT: Verb = Verb {
     name: "split",
     example: "train, test = split data test=0.3",
-    summary: "Divides the rows in two, stratified by class and with groups kept together.",
+    summary: "Divides the rows in two, stratified by class and with groups kept together, or else by their time.",
     operands: &[DATA],
     count: 1..=1,
     run: Action::Library(|workspace, command| {
@@ -37,7 +51,7 @@ pub const RESAMPLE: Verb = Verb {
     run: Action::Library(|workspace, command| {
         let data = workspace.data(&command.operands[0])?;
         let (data, report) =
-            limen::resample(&mut workspace.context, &data, command.recipe(), command.options())?;
+            limen::resample(&mut workspace.context, &data, command.clause(), command.options())?;
         Ok((vec![Object::Data(data.into())], report))
     }),
 };

@@ -31,7 +31,7 @@ pub type Outcome = Result<(Vec<Object>, Report), CommandError>;
 
 pub struct Verb {
     pub name: &'static str,
-    /// A typical command. It also defines how many objects it gives, and whether it takes a recipe.
+    /// A typical command. It also defines how many objects it gives, and whether it takes a recipe or a condition.
     pub example: &'static str,
     summary: &'static str,
     /// The last one also applies to any further operands.
@@ -66,6 +66,7 @@ const PREDICTIONS: Operand = Operand::Object(&[ObjectKind::Predictions]);
 const VERBS: &[Verb] = &[
     files::LOAD,
     data::DESCRIBE,
+    data::FILTER,
     data::SPLIT,
     data::RESAMPLE,
     models::FIT,
@@ -126,6 +127,10 @@ impl Verb {
 
     pub fn takes_a_recipe(&self) -> bool {
         self.example.contains(" with ")
+    }
+
+    pub fn takes_a_condition(&self) -> bool {
+        self.example.contains(" where ")
     }
 }
 

@@ -100,6 +100,6 @@ fn call_with_recipe<T>(
     command: &Command,
 ) -> Outcome {
     let data = workspace.data(&command.operands[0])?;
-    let (made, report) = verb(&mut workspace.context, &data, command.recipe(), command.options())?;
+    let (made, report) = verb(&mut workspace.context, &data, command.clause(), command.options())?;
     Ok((vec![object(made.into())], report))
 }

@@ -16,7 +16,7 @@ pub fn check(verb: &Verb, command: &Command, objects: &Objects) -> Result<(), Co
     };
     check_model_and_data(verb, command, objects)?;
     check_count(verb, command, objects).map_err(like_the_example)?;
-    check_recipe(command, &example).map_err(like_the_example)?;
+    check_clause(command, &example).map_err(like_the_example)?;
     check_targets(command, &example).map_err(like_the_example)?;
     for (position, name) in command.operands.iter().enumerate() {
         if let Some(Operand::Object(kinds)) = verb.operand(position) {
@@ -56,7 +56,7 @@ fn check_count(verb: &Verb, command: &Command, objects: &Objects) -> Result<(), 
         let mut error =
             CommandError::new(format!("`{name}` did not expect `{}`", extra.text)).at(extra.span());
         if verb.takes_a_recipe()
-            && command.with.is_none()
+            && command.keyword.is_none()
             && vocabulary::steps().iter().any(|step| step == extra.text)
         {
             error = error.instead(replaced(source, extra.start..extra.start, "with "));
@@ -86,18 +86,23 @@ fn check_count(verb: &Verb, command: &Command, objects: &Objects) -> Result<(), 
     }))
 }
 
-fn check_recipe(command: &Command, example: &Command) -> Result<(), CommandError> {
+fn check_clause(command: &Command, example: &Command) -> Result<(), CommandError> {
     let (name, source) = (command.verb.text, command.source);
-    match (command.with, example.with) {
+    match (command.keyword, example.keyword) {
+        (None, Some(keyword)) if keyword.text == "where" => {
+            Err(CommandError::new(format!("`{name}` needs `where` and a condition")).at(command.verb.span()))
+        }
         (None, Some(_)) => {
             let end = significant_tokens(source).last().map_or(0, |last| last.span().end);
             let error =
                 CommandError::new(format!("`{name}` needs `with` and a recipe")).at(command.verb.span());
-            Err(error.instead(format!("{} with{}", &source[..end], example.recipe())))
+            Err(error.instead(format!("{} with{}", &source[..end], example.clause())))
         }
-        (Some(with), None) => Err(CommandError::new(format!("`{name}` takes no recipe"))
-            .at(with.span())
-            .instead(&source[..with.start])),
+        (Some(with), wanted) if wanted.is_none_or(|wanted| wanted.text != with.text) => {
+            let instead = wanted
+                .map_or(source[..with.start].into(), |wanted| replaced(source, with.span(), wanted.text));
+            Err(CommandError::new(format!("`{name}` takes no recipe")).at(with.span()).instead(instead))
+        }
         _ => Ok(()),
     }
 }

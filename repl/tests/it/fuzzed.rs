@@ -8,6 +8,9 @@ mod checks;
 fn every_kept_input_passes_its_check() {
     let targets = [
         ("table", checks::table as fn(&[u8])),
+        ("cells", checks::cells),
+        ("condition", checks::condition),
+        ("parquet", checks::parquet),
         ("arff", checks::arff),
         ("libsvm", checks::libsvm),
         ("model", checks::model),

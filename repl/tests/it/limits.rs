@@ -74,7 +74,10 @@ fn a_huge_index_or_a_level_or_class_for_each_row() {
     assert_refused(&[("a.svm", b"1 99999999:1\n")], "load a.svm", &["99999999 columns", "2048 MB"]);
     let names = table(20_000, 2, |row, column| if column == 0 { format!("n{row}") } else { row.to_string() });
     let files = [("names.csv", &names[..])];
-    assert_refused(&files, "n = load names.csv\nfit n with svm", &["20000 levels of `c0`", "`id=`"]);
+    let commands = "n = load names.csv categorical=[c0]\nfit n with mlp(hidden=20000)";
+    assert_refused(&files, commands, &["2048 MB"]);
+    let commands = "n = load names.csv categorical=[c0]\nfit n with poly | logistic";
+    assert_refused(&files, commands, &["`poly`"]);
     assert_refused(&files, "n = load names.csv label=c0\nfit n with svm", &["1000 classes", "20000"]);
 }
 

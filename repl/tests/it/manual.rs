@@ -71,10 +71,12 @@ fn the_example_of_every_step_runs() {
     let steps = run(repository(), &["--json", "-e", "help steps"]).lines().remove(0);
     for step in steps["tables"]["steps"]["step"].as_array().unwrap() {
         let help = run(repository(), &["--json", "-e", &format!("help {step}")]).lines().remove(0);
-        let rows: String =
-            (0..60).map(|row| format!("{},{},{}\n", row % 7, row % 11, row % 4 == 0)).collect();
-        let fit = format!("d = load rows.csv\nfit d with {}", help["values"]["example"].as_str().unwrap());
-        let ran = run(folder(&[("rows.csv", format!("x,y,class\n{rows}").as_bytes())]), &["-e", &fit]);
+        let line = |row| format!("{},{},2025-01-1{},so far,{}\n", row % 7, row % 11, row % 9, row % 4 == 0);
+        let table = format!("x,y,day,note,class\n{}", (0..60).map(line).collect::<String>());
+        let (note, example) =
+            (if step == "words" { "text" } else { "categorical" }, &help["values"]["example"]);
+        let fit = format!("d = load rows.csv {note}=[note]\nfit d with {}", example.as_str().unwrap());
+        let ran = run(folder(&[("rows.csv", table.as_bytes())]), &["-e", &fit]);
         assert_eq!(ran.status, 0, "{}", ran.err);
     }
 }

@@ -93,6 +93,27 @@ impl Sparse {
         Row::Sparse(columns, values)
     }
 
+    /// The chosen `rows`, with each column moved to its place among `width`, if `targets` gives it one.
+    pub fn rearranged(
+        &self,
+        rows: impl Iterator<Item = usize> + Clone,
+        targets: &[Option<usize>],
+        width: usize,
+        job: &Job,
+    ) -> Result<Self> {
+        let moved =
+            |row| self.row(row).entries().filter_map(|(column, value)| Some((targets[column]?, value)));
+        let stored = rows.clone().map(|row| moved(row).count()).sum();
+        let (mut rearranged, mut entries) = (Self::with_capacity(width, stored, job)?, Vec::new());
+        for row in rows {
+            entries.extend(moved(row));
+            entries.sort_unstable_by_key(|&(column, _)| column);
+            entries.drain(..).for_each(|(column, value)| rearranged.push(column, value));
+            rearranged.end_row();
+        }
+        Ok(rearranged)
+    }
+
     /// A counting sort of the entries by column.
     pub fn transposed(&self) -> Self {
         let mut starts = vec![0; self.width + 1];

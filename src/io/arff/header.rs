@@ -9,7 +9,7 @@ pub enum AttributeType {
     Number,
     /// The levels, as declared.
     Nominal(Vec<String>),
-    /// A string or a date.
+    /// A string or a date, whose type is found from its cells.
     Text,
 }
 

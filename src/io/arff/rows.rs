@@ -6,7 +6,8 @@ use crate::base::wording::{counted, quoted, suggest};
 use crate::base::{Error, Job, MemoryAllowance, Result};
 use crate::compute::linalg::Sparse;
 use crate::data::{
-    ColumnRole, ColumnValues, FeatureValues, LevelEncoder, LevelIndex, is_missing_number, level_number,
+    ColumnRole, ColumnValues, DenseCells, LevelEncoder, LevelIndex, NumericCells, is_missing_number,
+    level_number,
 };
 
 /// An attribute and its value. `None` is what a sparse row leaves out: 0, or the first level.
@@ -19,10 +20,10 @@ pub struct ArffRows<'a> {
     /// The attributes that need a value in every row.
     stored_in_full: Vec<usize>,
     sparse: Option<Sparse>,
-    table: Vec<f64>,
+    table: DenseCells,
+    /// For each attribute, whether its values go into the table or the sparse matrix.
+    is_numeric: Vec<bool>,
     encoders: Vec<LevelEncoder>,
-    weight_column: Vec<f64>,
-    count_column: Vec<f64>,
     allowance: MemoryAllowance,
     pub rows: usize,
     /// The weights given in braces, each with its row.
@@ -30,7 +31,6 @@ pub struct ArffRows<'a> {
 }
 
 impl<'a> ArffRows<'a> {
-    /// Among the `roles`, a `Feature` is numeric.
     pub fn new(header: &'a ArffHeader, roles: &'a [ColumnRole], is_sparse: bool) -> Self {
         let index = |attribute_type: &'a AttributeType| {
             if let AttributeType::Nominal(levels) = attribute_type {
@@ -39,19 +39,24 @@ impl<'a> ArffRows<'a> {
                 None
             }
         };
-        let is_in_full = |&at: &usize| {
-            roles[at] != ColumnRole::Ignored && !(is_sparse && roles[at] == ColumnRole::Feature)
+        let is_numeric = |(attribute_type, role): (&AttributeType, &ColumnRole)| {
+            role.is_weight_or_count()
+                || (matches!(attribute_type, AttributeType::Number) && !role.has_levels())
         };
+        let is_numeric: Vec<bool> = header.types.iter().zip(roles).map(is_numeric).collect();
+        let is_in_full =
+            |&at: &usize| !(is_sparse && is_numeric[at] && matches!(header.types[at], AttributeType::Number));
         Self {
             header,
             roles,
             levels: header.types.iter().map(index).collect(),
             stored_in_full: (0..roles.len()).filter(is_in_full).collect(),
             sparse: is_sparse.then(|| Sparse::new(roles.len())),
-            table: Vec::new(),
+            table: DenseCells::with_slots(
+                (0..roles.len()).map(|at| is_numeric[at] || roles[at].is_feature()),
+            ),
+            is_numeric,
             encoders: roles.iter().map(|_| LevelEncoder::default()).collect(),
-            weight_column: Vec::new(),
-            count_column: Vec::new(),
             allowance: MemoryAllowance::default(),
             rows: 0,
             weights: Vec::new(),
@@ -72,7 +77,7 @@ impl<'a> ArffRows<'a> {
         tokens.require_done()?;
         match &mut self.sparse {
             Some(matrix) => matrix.ensure_capacity(entries.len(), job)?,
-            None => job.ensure_capacity(&mut self.table, entries.len(), "the table")?,
+            None => job.ensure_capacity(&mut self.table.values, entries.len(), "the table")?,
         }
         entries.iter().try_for_each(|(attribute, token)| self.store(*attribute, token.as_ref()))?;
         self.sparse.iter_mut().for_each(Sparse::end_row);
@@ -128,25 +133,34 @@ impl<'a> ArffRows<'a> {
     }
 
     fn store(&mut self, attribute: usize, token: Option<&ArffToken>) -> Result<()> {
-        let role = self.roles[attribute];
-        if role == ColumnRole::Ignored {
-            return Ok(());
-        }
-        let text = self.text(attribute, token)?;
-        let is_number =
-            role.is_weight_or_count() || matches!(self.header.types[attribute], AttributeType::Number);
-        let number = text.filter(|_| is_number).map_or(Ok(f64::NAN), |text| self.number(attribute, text))?;
-        match (role, &mut self.sparse) {
-            (ColumnRole::Feature, Some(matrix)) => matrix.push(attribute, number),
-            (ColumnRole::Feature, None) => self.table.push(number),
-            (ColumnRole::Weight, _) => self.weight_column.push(number),
-            (ColumnRole::Count, _) => self.count_column.push(number),
-            _ => {
-                self.encoders[attribute].push(text.filter(|_| !is_number || !number.is_nan()));
-                self.table.extend((role == ColumnRole::Category).then_some(f64::NAN));
-            }
+        match self.value(attribute, token) {
+            // What is left out never stops the reading.
+            Err(_) if self.roles[attribute].is_left_out() => self.put(attribute, None, f64::NAN),
+            value => value.map(|(text, number)| self.put(attribute, text, number))?,
         }
         Ok(())
+    }
+
+    fn value<'w>(&self, attribute: usize, token: Option<&'w ArffToken>) -> Result<(Option<&'w str>, f64)>
+    where
+        'a: 'w,
+    {
+        let text = self.text(attribute, token)?;
+        let is_number =
+            self.is_numeric[attribute] || matches!(self.header.types[attribute], AttributeType::Number);
+        let number = text.filter(|_| is_number).map_or(Ok(f64::NAN), |text| self.number(attribute, text))?;
+        Ok((text.filter(|_| !is_number || !number.is_nan()), number))
+    }
+
+    fn put(&mut self, attribute: usize, text: Option<&str>, number: f64) {
+        if !self.is_numeric[attribute] {
+            self.encoders[attribute].push(text);
+        }
+        match &mut self.sparse {
+            Some(matrix) if self.is_numeric[attribute] => matrix.push(attribute, number),
+            Some(_) => {}
+            None => self.table.values.extend(self.table.slots[attribute].map(|_| number)),
+        }
     }
 
     /// The value, unless it is missing. A level is spelled as it was declared.
@@ -188,15 +202,14 @@ impl<'a> ArffRows<'a> {
         }
     }
 
-    /// Each attribute's cells, and the values of the features.
-    pub fn finish(mut self) -> (Vec<ColumnValues>, FeatureValues<'static>) {
-        let attributes = self.roles.iter().zip(self.encoders).zip(&self.header.names);
-        let cells = attributes.map(|((role, encoder), name)| match role {
-            ColumnRole::Feature | ColumnRole::Ignored => ColumnValues::Deferred,
-            ColumnRole::Weight => ColumnValues::Numbers(std::mem::take(&mut self.weight_column)),
-            ColumnRole::Count => ColumnValues::Numbers(std::mem::take(&mut self.count_column)),
+    /// Each attribute's cells, and the numbers among them.
+    pub fn finish(self) -> (Vec<ColumnValues>, NumericCells<'static>) {
+        let attributes = self.encoders.into_iter().zip(&self.header.names).enumerate();
+        let cells = attributes.map(|(at, (encoder, name))| match self.roles[at] {
+            _ if self.is_numeric[at] => ColumnValues::Deferred,
+            ColumnRole::Text => ColumnValues::Text(encoder.finish(name)),
             _ => ColumnValues::Categorical(encoder.finish(name)),
         });
-        (cells.collect(), self.sparse.map_or(FeatureValues::Dense(self.table), FeatureValues::Sparse))
+        (cells.collect(), self.sparse.map_or(NumericCells::Dense(self.table), NumericCells::Sparse))
     }
 }

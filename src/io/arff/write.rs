@@ -6,11 +6,19 @@ use super::tokens::as_token;
 use crate::base::Job;
 use crate::base::wording::format_number;
 use crate::compute::linalg::Row;
-use crate::data::{Data, LevelIndex, unused_name};
+use crate::data::cells::civil;
+use crate::data::{ColumnType, Data, LevelIndex, column_names, unused_name};
 
-struct ArffAttribute {
+struct ArffAttribute<'a> {
     name: String,
-    levels: Option<NominalLevels>,
+    values: ArffValues<'a>,
+}
+
+enum ArffValues<'a> {
+    Numeric,
+    Nominal(NominalLevels),
+    String(&'a [String]),
+    Date,
 }
 
 /// Each level is written as a token.
@@ -22,9 +30,13 @@ struct NominalLevels {
 pub fn write(out: &mut dyn Write, relation: &str, data: &Data, job: &Job) -> io::Result<()> {
     let attributes = attributes(data);
     writeln!(out, "@relation {}\n", as_token(relation))?;
-    for ArffAttribute { name, levels } in &attributes {
-        let attribute_type =
-            levels.as_ref().map_or("numeric".into(), |levels| format!("{{{}}}", levels.declared.join(",")));
+    for ArffAttribute { name, values } in &attributes {
+        let attribute_type = match values {
+            ArffValues::Numeric => "numeric".into(),
+            ArffValues::Nominal(levels) => format!("{{{}}}", levels.declared.join(",")),
+            ArffValues::String(_) => "string".into(),
+            ArffValues::Date => "date".into(),
+        };
         writeln!(out, "@attribute {} {attribute_type}", as_token(name))?;
     }
     writeln!(out, "\n@data")?;
@@ -52,27 +64,34 @@ pub fn write(out: &mut dyn Write, relation: &str, data: &Data, job: &Job) -> io:
 
 /// The features and then the label. Unlabelled data gets an empty label, so that its last feature is not mistaken for
 /// one.
-fn attributes(data: &Data) -> Vec<ArffAttribute> {
-    let attribute = |name: &str, levels: Option<&[String]>| ArffAttribute {
-        name: name.into(),
-        levels: levels.map(|levels| NominalLevels::new(levels, data.declared.get(name))),
+fn attributes(data: &Data) -> Vec<ArffAttribute<'_>> {
+    let nominal = |name: &str, levels: &[String]| {
+        ArffValues::Nominal(NominalLevels::new(levels, data.declared.get(name)))
     };
-    let columns = data.features.columns.iter();
-    let label = match &data.labels {
-        Some(labels) => attribute(&labels.column.name, Some(&labels.column.levels)),
-        None => attribute(
-            &unused_name("class".into(), &mut columns.clone().map(|c| c.name.clone()).collect()),
-            None,
-        ),
+    let features = data.features.data_columns().map(|column| {
+        let values = match (&column.column_type, column.strings()) {
+            (ColumnType::Category(levels), _) => nominal(column.name, levels),
+            (_, Some(texts)) => ArffValues::String(texts),
+            (ColumnType::Date, _) => ArffValues::Date,
+            _ => ArffValues::Numeric,
+        };
+        ArffAttribute { name: column.name.into(), values }
+    });
+    let (name, values) = match data.labels.as_ref().map(|labels| &labels.column) {
+        Some(labels) => (labels.name.clone(), nominal(&labels.name, &labels.levels)),
+        None => (unused_name("class".into(), &mut column_names(&data.features.columns)), ArffValues::Numeric),
     };
-    columns.map(|column| attribute(&column.name, column.levels.as_deref())).chain([label]).collect()
+    features.chain([ArffAttribute { name, values }]).collect()
 }
 
-impl ArffAttribute {
+impl ArffAttribute<'_> {
     fn token(&self, value: f64) -> String {
-        match &self.levels {
-            None if !value.is_nan() => format_number(value),
-            Some(levels) if value >= 0.0 => levels.by_code[value as usize].clone(),
+        match &self.values {
+            ArffValues::Numeric if !value.is_nan() => format_number(value),
+            ArffValues::Nominal(levels) if value >= 0.0 => levels.by_code[value as usize].clone(),
+            ArffValues::String(texts) if value >= 0.0 => as_token(&texts[value as usize]).into(),
+            // WEKA's own format has whole seconds.
+            ArffValues::Date if let Some(moment) = civil(value.floor()) => moment.to_string(),
             _ => "?".into(),
         }
     }

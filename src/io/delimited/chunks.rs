@@ -1,7 +1,7 @@
 //! Reading rows in parallel. While one batch of chunks is parsed, the next is decoded and the previous one is
 //! appended to the table.
 
-use super::records::CsvRecords;
+use super::records::{CsvRecords, CsvSyntax};
 use super::rows::{CsvRows, ParseRules};
 use crate::base::Result;
 use crate::io::lines::Lines;
@@ -18,9 +18,9 @@ struct Chunk {
 }
 
 pub fn read(mut lines: Lines, rules: &ParseRules) -> Result<CsvRows> {
-    let (text, job, width) = (lines.text, lines.text.job(), rules.roles.len());
+    let (text, job, width) = (lines.text, lines.text.job(), rules.storage.len());
     let mut rows = CsvRows::new(width, lines.number, job)?;
-    // A chunk has statistics for each column, so it must be long compared with the number of columns.
+    // A chunk has an encoder for each column, so it must be long compared with the number of columns.
     let length = CHUNK_BYTES.max(width << 7);
     let count = ((CHUNKS_PER_THREAD * job.threads()).min(MAX_BATCH_CHUNKS) * CHUNK_BYTES).div_ceil(length);
     let mut decode = |mut spare: Vec<Chunk>| -> Result<Vec<Chunk>> {
@@ -33,8 +33,9 @@ pub fn read(mut lines: Lines, rules: &ParseRules) -> Result<CsvRows> {
         }
         Ok(batch)
     };
+    let syntax = CsvSyntax { skipped_lines: &[], ..rules.layout.syntax };
     let parse = |chunk: Chunk| {
-        let mut records = CsvRecords::new(Lines::of(chunk.text, text), rules.separator, 1)?;
+        let mut records = CsvRecords::new(Lines::of(chunk.text, text), syntax, 1)?;
         Ok((CsvRows::read(&mut records, rules, usize::MAX, chunk.table)?, records.lines.into_chunk()))
     };
     let (mut batch, mut parsed, mut spare) = (decode(Vec::new())?, Vec::new(), Vec::new());

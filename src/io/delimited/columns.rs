@@ -1,16 +1,19 @@
-//! Inferring the type of each column of delimited text.
+//! Reading the columns of delimited text.
 //!
-//! The first rows suggest the [`ParseRules`]. The file is read a second time only if the whole of it suggests different
-//! ones.
+//! The first rows suggest the [`ParseRules`]. The file is read again only if the text of some plain numbers turns out to
+//! be needed.
 
-use super::cells::{CellValue, NumberNotation};
 use super::chunks;
 use super::layout::CsvLayout;
 use super::records::CsvRecords;
-use super::rows::{CsvRows, ParseRules};
-use super::stats::{ColumnLocation, ColumnStats};
-use crate::base::{ErrorKind, Result};
-use crate::data::{ColumnRole, ColumnValues};
+use super::rows::{CellStorage, CsvRows, Footer, ParseRules};
+use super::totals::TableEnd;
+use crate::base::wording::{counted, quoted};
+use crate::base::{Error, ErrorKind, Result};
+use crate::data::cells::{
+    CellSource, ColumnReading, ColumnText, DecimalMark, Spellings, TableReading, read_columns,
+};
+use crate::data::{ColumnRole, ColumnValues, DenseCells, RawColumn, ReadRules};
 use crate::io::lines::TextSource;
 
 const SAMPLE_CELLS: usize = 1 << 14;
@@ -18,116 +21,234 @@ const SAMPLE_CELLS: usize = 1 << 14;
 /// A table's text, with what is known of it before its rows are read.
 pub struct CsvReader<'a> {
     pub text: TextSource<'a>,
-    pub layout: &'a CsvLayout,
+    pub layout: &'a CsvLayout<'a>,
     pub roles: &'a [ColumnRole],
-    pub decimal: Option<char>,
-    /// Further spellings of a missing feature.
-    pub missing: &'a [String],
+    pub rules: &'a ReadRules,
 }
 
-pub struct CsvColumns {
+pub struct CsvColumns<'a> {
     pub rows: usize,
-    pub cells: Vec<(ColumnRole, ColumnValues)>,
-    /// The features in row-major order, with placeholders for the categorical ones.
-    pub table: Vec<f64>,
-    pub notation: NumberNotation,
+    pub columns: Vec<RawColumn<'a>>,
+    pub numbers: DenseCells,
+    pub rules: ReadRules,
+    /// What was left out, each in a few words for the report.
+    pub left_out: Vec<String>,
+}
+
+/// The rows of the table itself, and what else was found among and under them.
+struct TableText<'a> {
+    rows: usize,
+    columns: Vec<ColumnText<'a>>,
+    numbers: DenseCells,
+    /// Each is a few words for the report, and a warning.
+    left_out: Vec<(String, String)>,
+    first_blank_row: Option<usize>,
 }
 
 impl<'a> CsvReader<'a> {
-    pub fn read(&self) -> Result<CsvColumns> {
-        let first = ParseRules {
-            separator: self.layout.separator,
-            notation: self
-                .decimal
-                .map_or(NumberNotation::PLAIN, |decimal| NumberNotation { decimal, grouped: true }),
-            given: self.roles,
-            roles: self.roles.to_vec(),
-            missing: self.missing,
-        };
-        let sample =
-            CsvRows::read(&mut self.records()?, &first, SAMPLE_CELLS / self.roles.len() + 2, Vec::new())?;
-        let guess = self.rules_after(&first, &sample);
-        let mut rows = self.all_rows(&guess)?;
-        let rules = self.rules_after(&guess, &rows);
-        if rules != guess {
-            drop(rows);
-            rows = self.all_rows(&rules)?;
+    pub fn read(&self) -> Result<CsvColumns<'a>> {
+        let mut rules = self.guess_rules()?;
+        loop {
+            let table = self.table_text(self.all_rows(&rules)?, &rules);
+            if table.rows == 0 {
+                return Err(Error::data("there are no rows of data"));
+            }
+            let reading = read_columns(&table.columns, self.rules, self.source(), self.text.job())?;
+            self.refuse_problems(&reading)?;
+            if !keep_text_where_needed(&mut rules.storage, &table.columns, &reading) {
+                return self.finish(table, reading);
+            }
         }
-        self.refuse_invalid_cells(&rules, &rows)?;
-        if let Some(place) = rows.first_blank_row().map(|line| self.text.place(line)) {
-            let warning =
-                format!("empty rows are skipped, the first at {place}; to keep one, write `NA` in it");
-            self.text.job().warn(warning);
-        }
-        Ok(self.finish(rules, rows))
     }
 
-    /// If `decimal` is not given, the mark is a point unless some number can only be read with a comma.
-    fn rules_after(&self, used: &ParseRules<'a>, rows: &CsvRows) -> ParseRules<'a> {
-        let is_comma =
-            || rows.column_stats.iter().any(|stats| stats.implies_decimal_mark(',', used.notation));
-        let decimal = self.decimal.unwrap_or_else(|| if is_comma() { ',' } else { '.' });
-        let role = |(column, stats): (usize, &ColumnStats)| match self.roles[column] {
-            ColumnRole::Feature if stats.is_blank() && self.layout.nameless.contains(&column) => {
-                ColumnRole::Ignored
-            }
-            ColumnRole::Feature if !stats.is_numeric() => ColumnRole::Category,
-            role => role,
+    fn source(&self) -> CellSource {
+        match self.text.is_sheet {
+            true => CellSource::Sheet,
+            false => CellSource::Delimited {
+                may_have_decimal_commas: b";\t".contains(&self.layout.syntax.separator),
+            },
+        }
+    }
+
+    fn guess_rules(&self) -> Result<ParseRules<'a>> {
+        let storage = |(name, &role): (&String, &ColumnRole)| match role {
+            ColumnRole::Label | ColumnRole::Id | ColumnRole::Group => CellStorage::TextOnly,
+            ColumnRole::Category | ColumnRole::Text => CellStorage::Text,
+            _ if ColumnText::keeps_codes(name, role) => CellStorage::NumbersOrCodes,
+            _ => CellStorage::Numbers,
         };
-        let roles = rows.column_stats.iter().enumerate().map(role).collect();
-        ParseRules { notation: NumberNotation { decimal, ..used.notation }, roles, ..*used }
+        let storage = self.layout.names.iter().zip(self.roles).map(storage).collect();
+        let mut rules = ParseRules {
+            layout: self.layout,
+            decimal: self.rules.decimal.unwrap_or(DecimalMark::Point),
+            storage,
+        };
+        let sample =
+            CsvRows::read(&mut self.records()?, &rules, SAMPLE_CELLS / self.roles.len() + 2, Vec::new())?;
+        let columns = self.table_text(sample, &rules).columns;
+        let reading = read_columns(&columns, self.rules, self.source(), self.text.job())?;
+        for (storage, own) in rules.storage.iter_mut().zip(&reading.columns) {
+            if *storage != CellStorage::TextOnly
+                && matches!(own, Ok(ColumnReading::Words | ColumnReading::Dates(_)))
+            {
+                *storage = CellStorage::Text;
+            }
+        }
+        if !self.text.is_sheet {
+            rules.decimal = reading.rules.decimal.unwrap_or(rules.decimal);
+        }
+        Ok(rules)
     }
 
     fn records(&self) -> Result<CsvRecords<'a>> {
-        CsvRecords::new(self.text.lines()?, self.layout.separator, self.layout.first_line)
+        CsvRecords::new(self.text.lines()?, self.layout.syntax, self.layout.first_line)
     }
 
-    /// A chunk cannot locate an error in the file, or tell one from a quoted line break at its end. So after an error
-    /// the file is read again in sequence.
+    /// A chunk cannot locate an error or a skipped line in the file, or tell an error from a quoted line break at its
+    /// end. So in those cases the file is read in sequence.
     fn all_rows(&self, rules: &ParseRules) -> Result<CsvRows> {
+        let in_sequence = || CsvRows::read(&mut self.records()?, rules, usize::MAX, Vec::new());
+        if self.layout.syntax.skipped_lines.last().is_some_and(|&line| line >= self.layout.first_line) {
+            return in_sequence();
+        }
         match chunks::read(self.records()?.lines, rules) {
-            Err(error) if error.kind() == ErrorKind::Data => {
-                CsvRows::read(&mut self.records()?, rules, usize::MAX, Vec::new())
-            }
+            Err(error) if error.kind() == ErrorKind::Data => in_sequence(),
             rows => rows,
         }
     }
 
-    fn refuse_invalid_cells(&self, rules: &ParseRules, rows: &CsvRows) -> Result<()> {
-        let notation = rules.notation;
-        let mut numeric = (self.layout.names.iter().zip(&rows.column_stats).zip(&rules.roles))
-            .filter(|(_, role)| matches!(role, ColumnRole::Feature | ColumnRole::Weight | ColumnRole::Count))
-            .map(|((name, stats), _)| (ColumnLocation { text: self.text, name }, stats));
-        // Semicolons and tabs are what spreadsheets use where the decimal mark is a comma.
-        if notation == NumberNotation::PLAIN
-            && b";\t".contains(&self.layout.separator)
-            && !rows.column_stats.iter().any(|stats| stats.implies_decimal_mark('.', notation))
-        {
-            numeric
-                .clone()
-                .try_for_each(|(location, stats)| stats.refuse_marks_that_could_group(location))?;
+    fn table_text(&self, rows: CsvRows, rules: &ParseRules) -> TableText<'a> {
+        let CsvRows { count, table, plain, encoders, footers, header_lines, first_blank_row, .. } = rows;
+        let columns = self.layout.names.iter().zip(self.roles).zip(encoders).zip(plain);
+        let columns = columns.map(|(((name, &role), encoder), plain)| {
+            let (spellings, places) = encoder.finish();
+            ColumnText { name, role, spellings, places, plain }
+        });
+        let slots =
+            DenseCells::with_slots(rules.storage.iter().map(|&storage| storage != CellStorage::TextOnly));
+        let numbers = DenseCells { values: table, ..slots };
+        let mut table = TableText {
+            rows: count,
+            columns: columns.collect(),
+            numbers,
+            left_out: Vec::new(),
+            first_blank_row: None,
+        };
+        if let Some(&line) = header_lines.first() {
+            let (copies, place) = (counted(header_lines.len(), "repeated header"), self.text.place(line));
+            table
+                .left_out
+                .push((copies, format!("the header recurs, first at {place}, and is not read as a row")));
         }
-        numeric.try_for_each(|(location, stats)| stats.refuse_invalid_cells(location, notation))
+        if let Some(Footer { line, text, .. }) = footers.first() {
+            let (place, text) = (self.text.place(*line), quoted(text));
+            let warning = format!("the text from {place} on, {text}, is left out as a footer");
+            table.leave_out(footers.len(), counted(footers.len(), "footer line"), warning);
+        }
+        let end = TableEnd { columns: &table.columns, numbers: &table.numbers, decimal: rules.decimal };
+        if let Some((count, word)) = end.totals(table.rows) {
+            let says = word.map(|word| format!(", marked {},", quoted(word))).unwrap_or_default();
+            let warning = match count {
+                1 => format!("the last row{says} holds the totals of the others, and is left out"),
+                _ => format!("the last {count} rows{says} hold the totals of the others, and are left out"),
+            };
+            table.leave_out(count, format!("{} of totals", counted(count, "row")), warning);
+        }
+        table.first_blank_row = first_blank_row.filter(|&(_, row)| row < table.rows).map(|(line, _)| line);
+        table
     }
 
-    fn finish(&self, ParseRules { notation, roles, .. }: ParseRules, rows: CsvRows) -> CsvColumns {
-        let CsvRows { count: rows, table, mut weights, mut counts, encoders, .. } = rows;
-        let cells = roles.into_iter().zip(encoders).zip(&self.layout.names).map(|((role, encoder), name)| {
-            let mut categorical = match role {
-                ColumnRole::Feature | ColumnRole::Ignored => return (role, ColumnValues::Deferred),
-                ColumnRole::Weight => return (role, ColumnValues::Numbers(std::mem::take(&mut weights))),
-                ColumnRole::Count => return (role, ColumnValues::Numbers(std::mem::take(&mut counts))),
-                _ => encoder.finish(name),
-            };
-            if role == ColumnRole::Label
-                && categorical.levels.iter().all(|level| notation.read(level).is_number_or_missing())
-            {
-                categorical = categorical
-                    .with_levels_missing(|level| notation.read(level) == CellValue::Missing)
-                    .map_levels(|level| level.replace(notation.decimal, "."));
-            }
-            (role, ColumnValues::Categorical(categorical))
-        });
-        CsvColumns { rows, cells: cells.collect(), table, notation }
+    /// Data without classes can only be scored, and a model's own rules may read what these cannot.
+    fn refuse_problems(&self, reading: &TableReading) -> Result<()> {
+        let is_for_scoring = !self.roles.contains(&ColumnRole::Label);
+        let mut problems = reading
+            .columns
+            .iter()
+            .zip(self.roles)
+            .filter_map(|(own, role)| Some((own.as_ref().err()?, role)));
+        problems
+            .find(|(_, role)| !is_for_scoring || **role != ColumnRole::Feature)
+            .map_or(Ok(()), |(error, _)| Err(error.clone()))
     }
+
+    fn finish(&self, table: TableText<'a>, reading: TableReading) -> Result<CsvColumns<'a>> {
+        let (TableText { rows, columns, mut numbers, left_out, first_blank_row }, job) =
+            (table, self.text.job());
+        if let Some(place) = first_blank_row.map(|line| self.text.place(line)) {
+            job.warn(format!("empty rows are skipped, the first at {place}; to keep one, write `NA` in it"));
+        }
+        if self.rules.decimal.is_none() && reading.has_bare_commas && self.layout.syntax.separator == b',' {
+            job.warn(
+                "cells such as `1,5` are read with a decimal comma; if they are text, use `categorical=`",
+            );
+        }
+        for error in reading.columns.iter().filter_map(|own| own.as_ref().err()).take(3) {
+            job.warn(format!(
+                "{error}; there is no need to if it is for a model whose training data was loaded that way"
+            ));
+        }
+        let mut raw = Vec::new();
+        for (position, (mut column, own)) in columns.into_iter().zip(reading.columns).enumerate() {
+            job.checkpoint()?;
+            if column.plain.count + column.spellings.cells.len() == 0 && self.is_only_a_margin(position) {
+                column.role = ColumnRole::Dropped;
+            }
+            let into_table = |spellings: &Spellings, values: &[f64]| {
+                if let Some(slot) = numbers.slots[position] {
+                    for &(row, code) in &spellings.cells {
+                        numbers.values[row as usize * numbers.width + slot] = values[code as usize];
+                    }
+                }
+                ColumnValues::Deferred
+            };
+            raw.push(column.into_raw(own, rows, &reading.rules, into_table)?);
+        }
+        let left_out = left_out.into_iter().map(|(words, warning)| {
+            job.warn(warning);
+            words
+        });
+        Ok(CsvColumns { rows, columns: raw, numbers, rules: reading.rules, left_out: left_out.collect() })
+    }
+
+    /// Whether a column without any cell has no name either, and no option gave it a role.
+    fn is_only_a_margin(&self, position: usize) -> bool {
+        let is_row_names = position == 0 && self.layout.has_row_names && self.roles[0] == ColumnRole::Id;
+        is_row_names || (self.layout.nameless.contains(&position) && self.roles[position].has_inferred_type())
+    }
+}
+
+impl TableText<'_> {
+    /// Drops so many of the last rows.
+    fn leave_out(&mut self, count: usize, words: String, warning: String) {
+        let DenseCells { values, width, slots } = &mut self.numbers;
+        self.rows -= count;
+        for (column, slot) in self.columns.iter_mut().zip(slots) {
+            let dropped =
+                slot.iter().flat_map(|slot| values[self.rows * *width..].iter().skip(*slot).step_by(*width));
+            column.plain.count -= dropped.filter(|value| !value.is_nan()).count();
+            column.spellings.truncate(self.rows);
+        }
+        values.truncate(self.rows * *width);
+        self.left_out.push((words, warning));
+    }
+}
+
+/// Returns whether the file must be read again, with the `storage` that this changed.
+fn keep_text_where_needed(
+    storage: &mut [CellStorage],
+    columns: &[ColumnText],
+    reading: &TableReading,
+) -> bool {
+    let mut is_changed = false;
+    for ((storage, column), own) in storage.iter_mut().zip(columns).zip(&reading.columns) {
+        let is_needed = match own {
+            Ok(ColumnReading::Numbers(_) | ColumnReading::Dates(_)) => false,
+            Ok(ColumnReading::NeedsText) => true,
+            Ok(ColumnReading::Words) | Err(_) => column.plain.count > 0,
+        };
+        if is_needed && matches!(storage, CellStorage::Numbers | CellStorage::NumbersOrCodes) {
+            (*storage, is_changed) = (CellStorage::Text, true);
+        }
+    }
+    is_changed
 }

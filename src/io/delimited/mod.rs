@@ -1,83 +1,115 @@
 //! CSV and its relatives, as spreadsheets, R, pandas and MATLAB write them.
 
-mod cells;
 mod chunks;
 mod columns;
 mod decimal;
+mod escaping;
+mod footers;
+mod header;
 mod layout;
+mod options;
+mod quoting;
 mod records;
 mod rows;
-mod stats;
+mod sample;
+mod totals;
 mod write;
 
 pub use write::{CsvDialect, warn_of_lost_levels, warn_of_lost_names};
 
 use super::lines::TextSource;
 use crate::base::wording::{counted, listed, quoted};
-use crate::base::{Error, Job, Result};
-use crate::data::{
-    ColumnNaming, ColumnRole, ColumnValues, Data, FeatureValues, RawColumn, RawTable, column_roles_in_file,
-    level_number,
-};
+use crate::base::{ErrorKind, Job, Result};
+use crate::data::cells::DecimalMark;
+use crate::data::{ColumnNaming, ColumnRole, Data, NumericCells, RawTable, column_roles_in_file};
 use crate::syntax::options::Settings;
-use cells::CellValue;
-use columns::CsvReader;
+use columns::{CsvColumns, CsvReader};
 use layout::CsvLayout;
+use options::CsvOptions;
+use records::CsvRecords;
+
+const QUOTE: Option<u8> = Some(b'"');
 
 /// The data, and a sentence on how the file was read.
 pub fn read(text: TextSource, settings: &Settings) -> Result<(Data, String)> {
-    let separator = if text.is_sheet { Some(b',') } else { separator(settings)? };
-    let (mut layout, job) = (CsvLayout::find(text, separator, settings.optional("header"))?, text.job());
-    let mut roles =
-        column_roles_in_file(&layout.names, settings).map_err(|error| match layout.has_header {
-            true => error,
-            false => error.within("read as having no header (see `header=`)"),
-        })?;
-    if layout.titles > 0 && !layout.has_header {
+    let options = CsvOptions::of(settings, text.is_sheet)?;
+    match read_with(text, &options, options.quote.unwrap_or(QUOTE), settings) {
+        Err(error) if error.kind() == ErrorKind::Data && has_quotes_as_text(text, &options) => {
+            read_with(text, &options, None, settings)
+        }
+        read => read,
+    }
+}
+
+/// Whether it is separated by tabs, and all its rows are as wide only if its quotes are text.
+fn has_quotes_as_text(text: TextSource, options: &CsvOptions) -> bool {
+    let Ok(layout) = CsvLayout::find(text, options, None) else { return false };
+    let is_regular = |quote| -> Result<bool> {
+        let mut records = CsvRecords::new(text.lines()?, options.syntax(b'\t', quote), layout.first_line)?;
+        let (width, mut has_ended) = (layout.names.len(), false);
+        while records.advance()? {
+            records.refuse_hidden_rows(width)?;
+            let is_row = records.cells().count() >= width && records.cells().skip(width).all(str::is_empty);
+            // Only a footer may follow the rows.
+            if is_row == has_ended && (has_ended || records.cells().count() > 1) {
+                return Ok(false);
+            }
+            has_ended = !is_row;
+        }
+        Ok(true)
+    };
+    options.quote.is_none()
+        && layout.syntax.separator == b'\t'
+        && is_regular(None).unwrap_or(false)
+        && !is_regular(QUOTE).unwrap_or(false)
+}
+
+fn read_with(
+    text: TextSource,
+    options: &CsvOptions,
+    quote: Option<u8>,
+    settings: &Settings,
+) -> Result<(Data, String)> {
+    let (layout, job) = (CsvLayout::find(text, options, quote)?, text.job());
+    let mut roles = column_roles_in_file(&layout.names, settings).map_err(|error| match layout.header {
+        Some(_) => error,
+        None => error.within("read as having no header (see `header=`)"),
+    })?;
+    let is_undecided =
+        roles[0] == if settings.has("features") { ColumnRole::Unlisted } else { ColumnRole::Feature };
+    if layout.has_row_names && is_undecided {
+        roles[0] = if settings.has("id") { ColumnRole::Ignored } else { ColumnRole::Id };
+    }
+    let table = CsvReader { text, layout: &layout, roles: &roles, rules: &options.rules }.read()?;
+    warn_of_skipped_lines(&layout, job);
+    let read_as = describe(&layout, &table, text.is_sheet);
+    let CsvColumns { rows, columns, numbers, rules, .. } = table;
+    let naming = if layout.header.is_some() { ColumnNaming::Named } else { ColumnNaming::Positions };
+    let table = RawTable { rows, naming, columns, rules, is_file: true };
+    let data = table.assemble(settings, NumericCells::Dense(numbers), job)?;
+    if text.is_sheet {
+        warn_of_empty_columns(&data, job);
+    }
+    Ok((data, read_as))
+}
+
+/// The positions of the columns that are left out.
+pub fn ignored_in_sheet(text: TextSource, settings: &Settings) -> Result<Vec<usize>> {
+    let options = CsvOptions::of(settings, true)?;
+    let roles = column_roles_in_file(&CsvLayout::find(text, &options, QUOTE)?.names, settings)?;
+    Ok((0..roles.len()).filter(|&column| roles[column].is_left_out()).collect())
+}
+
+fn warn_of_skipped_lines(layout: &CsvLayout, job: &Job) {
+    if layout.comments > 0 {
+        job.warn("the lines that start with `#` above the table are left out as comments");
+    }
+    if layout.titles > 0 && layout.header.is_none() {
         job.warn(format!(
             "the text in the first {} is skipped as a title, not read as data or a header",
             if layout.titles == 1 { "line".into() } else { counted(layout.titles, "line") }
         ));
     }
-    if layout.has_row_names && roles[0] == ColumnRole::Feature {
-        roles[0] = if settings.has("id") { ColumnRole::Ignored } else { ColumnRole::Id };
-    }
-    let (decimal, missing) = (settings.optional("decimal"), settings.list("missing"));
-    let mut columns =
-        CsvReader { text, layout: &layout, roles: &roles, decimal, missing: &missing }.read()?;
-    if decimal.is_none() && columns.notation.decimal == ',' && layout.separator == b',' {
-        job.warn("cells such as `1,5` are read with a decimal comma; if they are text, use `categorical=`");
-    }
-    // An empty first column is only a margin.
-    if layout.has_row_names
-        && matches!(&columns.cells[0], (ColumnRole::Id, ColumnValues::Categorical(ids)) if ids.levels.is_empty())
-    {
-        (columns.cells[0], layout.has_row_names) = ((ColumnRole::Ignored, ColumnValues::Deferred), false);
-    }
-    let cells =
-        layout.names.iter().zip(columns.cells).map(|(name, (role, cells))| RawColumn { name, role, cells });
-    let naming = if layout.has_header { ColumnNaming::Named } else { ColumnNaming::Positions };
-    let table = RawTable { rows: columns.rows, naming, columns: cells.collect() };
-    let mut data = table.assemble(settings, FeatureValues::Dense(columns.table), job)?;
-    for word in &missing {
-        let as_in_the_file =
-            if let CellValue::Number(number) = columns.notation.read(word) { Some(number) } else { None };
-        data.missing_codes.extend(level_number(word).into_iter().chain(as_in_the_file));
-    }
-    data.missing_codes.dedup();
-    if text.is_sheet {
-        warn_of_empty_columns(&data, job);
-    }
-    Ok((data, describe(&layout, columns.notation.decimal, text.is_sheet)))
-}
-
-/// The positions of the columns that `ignore=` names.
-pub fn ignored_in_sheet(text: TextSource, settings: &Settings) -> Result<Vec<usize>> {
-    let roles = column_roles_in_file(
-        &CsvLayout::find(text, Some(b','), settings.optional("header"))?.names,
-        settings,
-    )?;
-    Ok((0..roles.len()).filter(|&column| roles[column] == ColumnRole::Ignored).collect())
 }
 
 /// In xls, a formula that was never calculated looks like one whose result is empty text.
@@ -92,32 +124,25 @@ fn warn_of_empty_columns(data: &Data, job: &Job) {
     }
 }
 
-fn separator(settings: &Settings) -> Result<Option<u8>> {
-    let Some(given) = settings.optional::<String>("separator") else { return Ok(None) };
-    match given.as_bytes() {
-        b"tab" | b"\\t" => Ok(Some(b'\t')),
-        b"space" => Ok(Some(b' ')),
-        &[mark] if !b"\"\r\n".contains(&mark) => Ok(Some(mark)),
-        _ => Err(Error::argument(format!("the separator cannot be {}", quoted(&given)))
-            .with_remedy("give one character, `tab` or `space`")
-            .at(settings.span("separator"))),
-    }
-}
-
-fn describe(layout: &CsvLayout, decimal: char, is_sheet: bool) -> String {
-    let separator = match layout.separator {
+fn describe(layout: &CsvLayout, table: &CsvColumns, is_sheet: bool) -> String {
+    let separator = match layout.syntax.separator {
         b',' => "commas".into(),
         b';' => "semicolons".into(),
         b'\t' => "tabs".into(),
         b' ' => "spaces".into(),
         other => quoted(char::from(other).to_string()),
     };
+    let skipped = |count: usize, noun: &str| (count > 0).then(|| format!("{} skipped", counted(count, noun)));
     let facts = [
         (!is_sheet).then(|| format!("separated by {separator}")),
-        (decimal == ',').then(|| "decimal commas".into()),
-        (layout.titles > 0).then(|| format!("{} skipped", counted(layout.titles, "title line"))),
-        Some(if layout.has_header { "a header" } else { "no header" }.into()),
-        layout.has_row_names.then(|| "row names".into()),
+        layout.syntax.quote.is_none().then(|| "quotes as text".into()),
+        (table.rules.decimal == Some(DecimalMark::Comma)).then(|| "decimal commas".into()),
+        table.rules.dates.map(|order| format!("dates as {}", <&str>::from(order))),
+        skipped(layout.comments, "comment line"),
+        skipped(layout.titles, "title line"),
+        Some(if layout.header.is_some() { "a header" } else { "no header" }.into()),
+        (layout.has_row_names && table.columns[0].role != ColumnRole::Dropped).then(|| "row names".into()),
     ];
-    facts.into_iter().flatten().collect::<Vec<String>>().join(", ")
+    let left_out = table.left_out.iter().map(|words| format!("{words} left out"));
+    facts.into_iter().flatten().chain(left_out).collect::<Vec<String>>().join(", ")
 }

@@ -1,15 +1,16 @@
 //! Writing tables as CSV whose numbers read back bit for bit.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::ops::Range;
 
-use csv::QuoteStyle;
-
-use super::cells::escaped;
-use super::layout::{ROW_NAMES, is_number};
+use super::escaping::escaped;
+use super::layout::ROW_NAMES;
+use super::sample::is_number;
 use crate::base::Job;
 use crate::base::wording::{format_number, quoted};
-use crate::data::{Data, describe, is_missing};
+use crate::data::cells::is_missing_class;
+use crate::data::{ColumnRole, Data, describe, is_missing};
 use crate::report::{Table, Value};
 
 pub struct CsvDialect {
@@ -28,31 +29,54 @@ impl CsvDialect {
         job: &Job,
     ) -> io::Result<()> {
         const CELLS_PER_PAGE: usize = 1 << 16;
-        let text = |text: &str| if self.escapes { escaped(text).into_owned() } else { text.into() };
         let header = page(0..0);
         let step = CELLS_PER_PAGE.div_ceil(header.columns().count().max(1));
         // Without quotes, another separator could split the lines as regularly, or a name could pass for a byte-order
         // mark.
         let is_odd = |name: &str| name.contains([';', '\t']) || name.starts_with('\u{feff}');
         let is_ambiguous = header.columns().count() == 1 || header.columns().any(|(name, _)| is_odd(name));
-        let quoting = if is_ambiguous { QuoteStyle::NonNumeric } else { QuoteStyle::Necessary };
-        let mut writer =
-            csv::WriterBuilder::new().delimiter(self.separator).quote_style(quoting).from_writer(out);
-        writer.write_record(header.columns().map(|(name, _)| text(name)))?;
+        let names = header.columns().map(|(name, _)| self.text(name, is_ambiguous));
+        self.write_line(out, names)?;
         for start in (0..rows).step_by(step) {
             job.report_progress(start, rows)?;
             let table = page(start..rows.min(start + step));
             for row in 0..table.rows() {
-                writer.write_record(table.columns().map(|(_, cells)| match &cells[row] {
+                let cells = table.columns().map(|(_, cells)| match &cells[row] {
                     // An empty cell would do, but a row of nothing else would read as blank.
                     Value::Null => "NA".into(),
-                    Value::Number(number) => format_number(*number),
-                    Value::Text(cell) => text(cell),
-                    Value::Flag(flag) => flag.to_string(),
-                }))?;
+                    Value::Number(number) => format_number(*number).into(),
+                    Value::Text(cell) => self.text(cell, is_ambiguous),
+                    Value::Flag(flag) => flag.to_string().into(),
+                });
+                self.write_line(out, cells)?;
             }
         }
-        writer.flush()
+        Ok(())
+    }
+
+    /// Only quotes tell the level `NA` from a missing value, so they cannot be left to a general writer of CSV.
+    fn text<'a>(&self, text: &'a str, is_always_quoted: bool) -> Cow<'a, str> {
+        let text = if self.escapes { escaped(text) } else { text.into() };
+        let is_special = |byte: u8| byte == self.separator || b"\"\r\n".contains(&byte);
+        if is_always_quoted || text == "NA" || text.starts_with('#') || text.bytes().any(is_special) {
+            format!("\"{}\"", text.replace('"', "\"\"")).into()
+        } else {
+            text
+        }
+    }
+
+    fn write_line<'a>(
+        &self,
+        out: &mut dyn Write,
+        cells: impl Iterator<Item = Cow<'a, str>>,
+    ) -> io::Result<()> {
+        let mut line = Vec::new();
+        for cell in cells {
+            line.extend(cell.bytes().chain([self.separator]));
+        }
+        line.pop();
+        line.push(b'\n');
+        out.write_all(&line)
     }
 }
 
@@ -77,14 +101,20 @@ pub fn warn_of_lost_names(data: &Data, job: &Job) {
 
 /// ARFF and data frames can have levels that CSV cannot.
 pub fn warn_of_lost_levels(data: &Data, job: &Job) {
-    let features =
-        data.features.columns.iter().filter_map(|column| Some((&column.name, column.levels.as_deref()?)));
-    let label = data.labels.as_ref().map(|labels| (&labels.column.name, &labels.column.levels[..]));
-    let is_lost = |level: &&String| is_missing(level) || level.trim() != *level;
-    let mut lost =
-        features.chain(label).filter_map(|(name, levels)| Some((name, levels.iter().find(is_lost)?)));
+    let is_lost = |role, level: &str| {
+        (is_missing(level) && level != "NA") || (role == ColumnRole::Label && is_missing_class(level))
+    };
+    let mut lost = data.all_columns().filter_map(|column| {
+        let level =
+            column.strings()?.iter().find(|level| is_lost(column.role, level) || level.trim() != *level)?;
+        Some((column.name, level))
+    });
     if let Some((name, level)) = lost.next() {
-        let outcome = if is_missing(level.trim()) { "as missing" } else { "without its spaces" };
+        let outcome = if level.trim() == level || is_missing(level.trim()) {
+            "as missing"
+        } else {
+            "without its spaces"
+        };
         job.warn(format!(
             "the level {} of {} will read back {outcome}; ARFF keeps it",
             quoted(level),

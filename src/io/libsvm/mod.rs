@@ -9,9 +9,9 @@ use crate::base::wording::quoted;
 use crate::base::{Error, Job, MemoryAllowance, Result};
 use crate::compute::linalg::Sparse;
 use crate::data::{
-    ColumnNaming, ColumnRole, ColumnValues, Data, FeatureValues, IndexRange, LevelEncoder, MAX_COLUMNS,
-    RawColumn, RawTable, column_roles_in_file, is_missing, is_missing_number, level_number, numbered_names,
-    values_for_role,
+    ColumnNaming, ColumnRole, ColumnValues, Data, IndexRange, LevelEncoder, MAX_COLUMNS, NumericCells,
+    RawColumn, RawTable, ReadRules, column_roles_in_file, is_missing, is_missing_number, level_number,
+    numbered_names,
 };
 use crate::syntax::options::Settings;
 
@@ -69,20 +69,18 @@ pub fn read(text: TextSource, settings: &Settings) -> Result<(Data, String)> {
     let mut columns = Vec::new();
     for (position, (name, role)) in names.iter().zip(column_roles_in_file(&names, settings)?).enumerate() {
         let numbers = (0..rows).map(|row| matrix.row(row).get(position));
-        columns.push(RawColumn { name, role, cells: values_for_role(role, name, numbers) });
+        columns.push(RawColumn::of_numbers(name, role, numbers));
     }
     for (name, role, encoder) in [("class", ColumnRole::Label, classes), ("qid", ColumnRole::Group, queries)]
     {
         let categorical = encoder.finish(name);
         if !categorical.levels.is_empty() && !columns.iter().any(|column| column.role == role) {
-            columns.push(RawColumn { name, role, cells: ColumnValues::Categorical(categorical) });
+            columns.push(RawColumn::new(name, role, ColumnValues::Categorical(categorical)));
         }
     }
-    let data = RawTable { rows, naming: ColumnNaming::Indices, columns }.assemble(
-        settings,
-        FeatureValues::Sparse(matrix),
-        job,
-    )?;
+    let data =
+        RawTable { rows, naming: ColumnNaming::Indices, columns, rules: ReadRules::default(), is_file: true }
+            .assemble(settings, NumericCells::Sparse(matrix), job)?;
     let guessed = first == 1 && indices.is_some() && !settings.has("zero_based");
     let data = Data { indices: Some(IndexRange { first, last: max_index, guessed }), ..data };
     Ok((data, format!("LIBSVM, indices from {first}")))

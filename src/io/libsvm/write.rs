@@ -19,6 +19,17 @@ pub struct LibsvmWriter<'a> {
 
 impl<'a> LibsvmWriter<'a> {
     pub fn new(data: &'a Data, job: &Job) -> Result<Self> {
+        if let Some(column) = data.features.columns.iter().find(|column| column.encoding_step().is_some()) {
+            let (name, holds, step) = (
+                quoted(&column.name),
+                column.column_type.plural(),
+                column.encoding_step().unwrap_or_default(),
+            );
+            return Err(Error::data(format!("LIBSVM has only numbers, and {name} holds {holds}"))
+                .with_remedy(format!(
+                    "make numbers of it first, with `transform` and a model whose recipe has `{step}`"
+                )));
+        }
         if let Some((row, column, _)) = data.features.find(|_, value| value.is_nan()) {
             let name = quoted(&data.features.columns[column].name);
             return Err(Error::data(format!(
@@ -34,7 +45,7 @@ impl<'a> LibsvmWriter<'a> {
                 job.warn("LIBSVM wants a class on each line, and the data has none, so each starts with 0")
             }
         }
-        let features = data.features.encoded(job)?;
+        let features = data.features.encoded_compactly(job)?;
         let indices = data.file_indices().unwrap_or_else(|| (1..=features.columns.len()).collect());
         Ok(Self { labels, codes: labels.map(codes).unwrap_or_default(), features, indices })
     }

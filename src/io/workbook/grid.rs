@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::open::STRAY_CELLS;
+use calamine::Dimensions;
+
+use super::open::{STRAY_CELLS, damaged};
 use crate::base::{Error, Job, Result};
 
 #[derive(Default)]
@@ -20,6 +22,51 @@ impl SheetGrid {
         Ok(())
     }
 
+    /// Gives each cell of the `ranges` the value of its first. A title, a footer or a heading over several columns
+    /// stays one cell, so that it is not taken for a row.
+    pub fn fill_merged(&mut self, ranges: &[Dimensions], job: &Job) -> Result<()> {
+        if ranges.is_empty() {
+            return Ok(());
+        }
+        self.cells.sort_by_key(|(position, _)| *position);
+        let (known, (bottom, right)) = (self.cells.len(), self.corner());
+        let rows = || self.cells.chunk_by(|a, b| a.0.0 == b.0.0);
+        let widest = rows().map(<[_]>::len).max().unwrap_or(0);
+        let header = rows().find(|cells| cells.len() == widest).map_or(0, |cells| cells[0].0.0);
+        for &Dimensions { start, end } in ranges {
+            job.checkpoint()?;
+            let Ok(at) = self.cells[..known].binary_search_by_key(&start, |(position, _)| *position) else {
+                continue;
+            };
+            let is_alone = [at.wrapping_sub(1), at + 1]
+                .iter()
+                .all(|&next| self.cells[..known].get(next).is_none_or(|cell| cell.0.0 != start.0));
+            let is_heading = end.1 > start.1 && (is_alone || start.0 <= header);
+            let (last_row, last_column) =
+                if is_heading { start } else { (end.0.min(bottom), end.1.min(right)) };
+            let (rows, columns, text) = (start.0..=last_row, start.1..=last_column, self.cells[at].1.clone());
+            job.ensure_capacity(
+                &mut self.cells,
+                rows.clone().count() * columns.clone().count(),
+                "the sheet",
+            )?;
+            let positions = rows.flat_map(|row| columns.clone().map(move |column| (row, column)));
+            self.cells.extend(positions.skip(1).map(|position| (position, text.clone())));
+            // Ranges that overlap could otherwise fill the same cells any number of times.
+            if (self.cells.len() - known) as f64 > (f64::from(bottom) + 1.0) * (f64::from(right) + 1.0) {
+                return Err(damaged());
+            }
+        }
+        Ok(())
+    }
+
+    /// The last row and the last column in use.
+    fn corner(&self) -> (u32, u32) {
+        self.cells
+            .iter()
+            .fold((0, 0), |(bottom, right), ((row, column), _)| (bottom.max(*row), right.max(*column)))
+    }
+
     /// The first column in use.
     pub fn left(&self) -> u32 {
         self.cells.iter().map(|((_, column), _)| *column).min().unwrap_or(0)
@@ -29,14 +76,13 @@ impl SheetGrid {
     pub fn into_csv(mut self, job: &Job) -> Result<Vec<u8>> {
         self.cells.sort_by_key(|(position, _)| *position);
         self.cells.dedup_by_key(|(position, _)| *position);
-        let (left, right) =
-            (self.left(), self.cells.iter().map(|((_, column), _)| *column).max().unwrap_or(0));
-        let bottom = self.cells.last().map_or(0, |((row, _), _)| *row);
+        let (left, (bottom, right)) = (self.left(), self.corner());
         let (rows, width) = (bottom as usize + 1, (right - left) as usize + 1);
         let what = format!("a sheet whose cells span {rows} rows and {width} columns");
         job.check_memory(rows as f64 * width as f64 * size_of::<f64>() as f64, &what)
             .map_err(|error| error.with_remedy(STRAY_CELLS))?;
-        let mut writer = csv::Writer::from_writer(job.reserve(rows * width + self.text.len(), 1, &what)?);
+        let text_bytes: usize = self.cells.iter().map(|(_, text)| text.len()).sum();
+        let mut writer = csv::Writer::from_writer(job.reserve(rows * width + text_bytes, 1, &what)?);
         let mut cells = self.cells.iter().peekable();
         for row in 0..=bottom {
             job.checkpoint()?;

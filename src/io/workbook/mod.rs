@@ -2,6 +2,7 @@
 
 mod formulas;
 mod grid;
+mod merged;
 mod open;
 
 use calamine::{CellType, Data as Cell, ExcelDateTime, Range, Reader, SheetType, SheetVisible, Sheets};
@@ -43,6 +44,7 @@ pub fn read(source: &ByteSource, settings: &Settings) -> Result<Sheet> {
         }
         Ok(true)
     })?;
+    grid.fill_merged(&merged::merged_ranges(&mut workbook, &bytes, &name, job)?, job)?;
     let left = grid.left();
     let placed = |formula: UncalculatedFormula| {
         (formula.column.checked_sub(left).map(|column| column as usize), formula)

@@ -80,13 +80,6 @@ fn check_memory_for_archive(bytes: &[u8], job: &Job) -> io::Result<()> {
 /// How many cells lie above and left of those in use, and how much text the repeats of cells stand for.
 /// An ods sheet gives a run of equal rows, cells or spaces once, with a count.
 fn ods_span(content: impl BufRead, job: &Job) -> io::Result<(f64, f64)> {
-    let count = |tag: &BytesStart, name: &str| {
-        tag.try_get_attribute(name)
-            .ok()
-            .flatten()
-            .and_then(|count| count.value.parse::<u64>().ok())
-            .unwrap_or(1) as f64
-    };
     let is_filled = |tag: &BytesStart| {
         tag.attributes().flatten().any(|own| own.key.0.starts_with("office:") || own.key.0 == "table:formula")
     };
@@ -101,18 +94,18 @@ fn ods_span(content: impl BufRead, job: &Job) -> io::Result<(f64, f64)> {
                 "table:table" => (cells, row, bottom, right) = (cells + bottom * right, 0.0, 0.0, 0.0),
                 "table:table-row" => {
                     job.checkpoint()?;
-                    row_copies = count(&tag, "table:number-rows-repeated");
+                    row_copies = ods_count(&tag, "table:number-rows-repeated");
                     (row, column, cell_copies) = (row + row_copies, 0.0, 1.0);
                 }
                 "table:table-cell" | "table:covered-table-cell" => {
-                    let copies = count(&tag, "table:number-columns-repeated");
+                    let copies = ods_count(&tag, "table:number-columns-repeated");
                     (column, cell_copies) = (column + copies, 1.0);
                     if is_filled(&tag) {
                         (bottom, right, cell_copies) = (row, right.max(column), copies * row_copies);
                         check_sheet_size(bottom, right)?;
                     }
                 }
-                "text:s" => repeated_bytes += cell_copies * count(&tag, "text:c"),
+                "text:s" => repeated_bytes += cell_copies * ods_count(&tag, "text:c"),
                 _ => {}
             },
             Event::Eof => return Ok((cells + bottom * right, repeated_bytes)),
@@ -120,6 +113,12 @@ fn ods_span(content: impl BufRead, job: &Job) -> io::Result<(f64, f64)> {
         }
         repeated_bytes += (cell_copies - 1.0) * buffer.len() as f64;
     }
+}
+
+/// The number in an attribute of the `tag`, or else 1.
+pub fn ods_count(tag: &BytesStart, name: &str) -> f64 {
+    tag.try_get_attribute(name).ok().flatten().and_then(|count| count.value.parse::<u64>().ok()).unwrap_or(1)
+        as f64
 }
 
 /// calamine would silently drop the cells beyond the maximum size of a sheet.

@@ -197,6 +197,8 @@ impl Subproblem {
             }),
             grouping: Some(Cow::Owned(set.grouping(self.rows.iter().copied()))),
             group_column: None,
+            times: set.times.as_ref().map(|times| Cow::Owned(crate::data::pick(times, &self.rows))),
+            counts: None,
         }
     }
 

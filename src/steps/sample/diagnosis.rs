@@ -27,12 +27,15 @@ impl ExampleTypes {
     /// Adds each row's type, their counts, and what those suggest.
     pub fn report(&self, data: &Data, report: &mut Report, job: &Job) -> Result<()> {
         let mut set = TrainingSet::gather(data, 0..data.rows(), default_splitter(), job)?;
+        set.features.require_no_text_or_dates("describe").map_err(|error| {
+            error.with_remedy("leave out `k=`, or load the data with that column in `ignore=`")
+        })?;
         if self.impute {
-            Impute.fit_and_apply(&mut set, job)?;
+            Impute::WITHOUT_INDICATORS.fit_and_apply(&mut set, job)?;
         }
         set.require_finite("describe", job).map_err(|error| error.with_remedy("add `impute=true`"))?;
         if self.standardize {
-            Standardize.fit_and_apply(&mut set, job)?;
+            Standardize { robust: false }.fit_and_apply(&mut set, job)?;
         } else {
             wide_columns::warn(&set.features.columns, &set.moments(job)?, "add `standardize=true`", job);
         }

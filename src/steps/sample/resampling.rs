@@ -115,7 +115,7 @@ impl Resampling {
             });
         }
         let categories = old.categories();
-        Features::build(old.columns.clone(), sources.len(), job, |row, values| {
+        old.rebuild(old.columns.clone(), sources.len(), job, |row, values| {
             let source = old.row(sources[row]).values();
             let Some(new) = made(row) else { return values.copy_from_slice(source) };
             for (value, (&near, &far)) in

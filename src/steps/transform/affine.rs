@@ -3,7 +3,6 @@
 use super::{FittedTransformer, Scale};
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
-use crate::compute::linalg::Moments;
 use crate::data::{Column, Features, TrainingSet};
 use crate::persist::{SavedAffine, TransformState, inconsistent, require};
 
@@ -13,19 +12,15 @@ pub struct Affine {
     spreads: Vec<f64>,
 }
 
-/// `choose` gives a column's center and spread. Sparse data is not centred, so that its zeros stay.
-pub fn fit(
-    set: &TrainingSet,
-    choose: fn(Moments) -> (f64, f64),
-    job: &Job,
-) -> Result<Box<dyn FittedTransformer>> {
+/// From each column's center and spread. Sparse data is not centred, so that its zeros stay.
+pub fn fit(set: &TrainingSet, chosen: impl Iterator<Item = (f64, f64)>) -> Box<dyn FittedTransformer> {
     let is_sparse = set.features.matrix().is_sparse();
     let (centers, spreads) = set
         .features
         .columns
         .iter()
-        .zip(set.moments(job)?)
-        .map(|(column, moments)| match choose(moments) {
+        .zip(chosen)
+        .map(|(column, chosen)| match chosen {
             _ if !column.is_number() => (0.0, 1.0),
             (center, spread) if spread > 0.0 && center.is_finite() => {
                 (if is_sparse { 0.0 } else { center }, spread)
@@ -33,7 +28,7 @@ pub fn fit(
             _ => (0.0, f64::INFINITY),
         })
         .unzip();
-    Ok(Box::new(Affine { centers, spreads }))
+    Box::new(Affine { centers, spreads })
 }
 
 pub fn restore(state: TransformState, columns: &[Column], _: &Job) -> Result<Box<dyn FittedTransformer>> {

@@ -42,7 +42,8 @@ impl Transformer for RbfOptions {
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
         set.require_finite(STEP.name, job)?;
         wide_columns::check(set, job)?;
-        let rbf = self.fit_features(STEP.name, set.features.encoded(job)?.matrix(), &set.weights, job)?;
+        let rbf =
+            self.fit_features(STEP.name, set.features.encoded_compactly(job)?.matrix(), &set.weights, job)?;
         FittedGaussian::of(rbf, &set.features.columns, job)
     }
 }
@@ -61,7 +62,7 @@ impl FittedGaussian {
 impl FittedTransformer for FittedGaussian {
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         features.require_finite(STEP.name, user_rows, job)?;
-        let values = self.rbf.values(&self.identity, features.encoded(job)?.matrix(), job)?;
+        let values = self.rbf.values(&self.identity, features.encoded_compactly(job)?.matrix(), job)?;
         Ok(Features::new(self.columns.clone(), values))
     }
 

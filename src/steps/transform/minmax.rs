@@ -17,6 +17,6 @@ struct MinMax;
 
 impl Transformer for MinMax {
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
-        affine::fit(set, |moments| (moments.min, (moments.max - moments.min).min(f64::MAX)), job)
+        Ok(affine::fit(set, set.moments(job)?.iter().map(|own| (own.min, (own.max - own.min).min(f64::MAX)))))
     }
 }

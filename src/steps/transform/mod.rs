@@ -1,18 +1,22 @@
 //! Steps that change columns. They learn from the training rows and then apply to every row.
 
 mod affine;
+pub mod dates;
 pub mod gaussian;
 pub mod impute;
 pub mod log;
 pub mod minmax;
 pub mod poly;
+pub mod quantile;
 pub mod standardize;
+pub mod target_encode;
+pub mod words;
 
 use std::sync::Arc;
 
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
-use crate::data::{Column, Features, TrainingSet};
+use crate::data::{Column, Data, Features, TrainingSet};
 use crate::persist::TransformState;
 use crate::report::Report;
 
@@ -22,6 +26,21 @@ pub trait Transformer: Send + Sync {
     /// Roughly how many values come out of each row, for estimates of cost.
     fn output_width(&self, _rows: usize, width: f64) -> f64 {
         width
+    }
+
+    /// The names of the columns that it reads though they are not features. They reach it as features.
+    fn other_inputs(&self, _data: &Data) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// Whether it divides the training rows into folds.
+    fn holds_rows_out(&self) -> bool {
+        false
+    }
+
+    /// What takes its place in `resample`, if it would add columns that the user did not ask for.
+    fn for_resampling(&self) -> Option<&dyn Transformer> {
+        None
     }
 
     /// Fits, and replaces the set's features with the transformed ones. After a scaler the set also keeps the
@@ -36,8 +55,8 @@ pub trait Transformer: Send + Sync {
             before.slopes = scales.iter().map(|scale| scale.slope).collect();
             before
         });
-        // A slope that overflowed cannot be used in a distance.
-        set.unscaled.take_if(|before| before.slopes.iter().any(|slope| slope.is_infinite()));
+        // A slope that overflowed, or does not exist, cannot be used in a distance.
+        set.unscaled.take_if(|before| before.slopes.iter().any(|slope| !slope.is_finite()));
         set.is_scaled |= transform.only_scales();
         set.features = transform.apply(&set.features, &set.user_rows(), job)?;
         Ok(transform)
@@ -59,12 +78,17 @@ pub trait FittedTransformer: Send + Sync {
         false
     }
 
-    /// The columns that come out, if it is a feature map. Other transforms keep the columns' names.
+    /// The columns that come out, unless they are those that went in.
     fn new_columns(&self) -> Option<&Arc<[Column]>> {
         None
     }
 
-    /// Whether it only moves and scales columns. In `resample` that shapes the distances, not the result.
+    /// If each of its new columns is an input as it was or else has a meaning of its own: for each, that input.
+    fn sources(&self) -> Option<Vec<Option<usize>>> {
+        None
+    }
+
+    /// Whether it only puts each column on another scale. In `resample` that shapes the distances, not the result.
     fn only_scales(&self) -> bool {
         false
     }

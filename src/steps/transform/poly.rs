@@ -70,6 +70,7 @@ impl Transformer for Poly {
     }
 
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn FittedTransformer>> {
+        set.features.require_no_text_or_dates(STEP.name)?;
         self.of(&set.features.columns, set.rows(), job)
     }
 }

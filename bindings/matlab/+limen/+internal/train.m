@@ -9,5 +9,10 @@ for amounts = {rows.weights, rows.counts}
     end
 end
 [~, examples] = unique(result.codes(counting));
-model = limen.Model(result, y(counting(examples), :));
+classes = y(counting(examples), :);
+% Classes that were merged have the model's names.
+if rows.has_rest || iscellstr(y) %#ok<ISCLSTR>
+    classes = result.about.classes.class;
+end
+model = limen.Model(result, classes);
 end

@@ -144,7 +144,7 @@ test_that("labelled columns give their values, and NA for those that are declare
   expect_error(quietly(fit(spss)), "row 3", class = "limen_error")
 })
 
-test_that("integer64 gives its values or an error, and groups keep every digit", {
+test_that("integer64 gives its values, or codes that keep every digit", {
   skip_if_not_installed("bit64")
   plain <- data.frame(n = c(-3e9, -2, NA, 7, 8, 2^53), y = rep(c(-1, -2), each = 3), w = c(0, 1, 2, 1, 1, 1))
   long <- list2DF(lapply(plain, bit64::as.integer64))
@@ -166,7 +166,7 @@ test_that("integer64 gives its values or an error, and groups keep every digit",
   expect_identical(readRDS(files[2]), expected)
 
   ids <- bit64::as.integer64("4611686018427387904") + rep(1:10, 15)
-  expect_error(limen_fit(list2DF(list(id = ids)), iris$Species, "svm"), "`id` holds 4611686018427387905")
+  expect_identical(nrow(summary(quietly(limen_fit(list2DF(list(code = ids)), flowers$rare, "logistic")))$weights), 10L)
   rows <- function(groups) as.data.frame(quietly(limen_cv(x, flowers$rare, "logistic", groups = groups, seed = 0)))
   expect_identical(rows(ids), rows(as.character(ids)))
 })
@@ -259,7 +259,7 @@ test_that("mistakes are R errors", {
     "single string" = quote(limen_fit(x, iris$Species, 1)),
     "3 values for 150 rows" = quote(limen_fit(x, 1:3, "svm")),
     "must be a data frame" = quote(limen_fit(as.matrix(iris), iris$Species, "svm")),
-    "class Date" = quote(limen_fit(data.frame(day = Sys.Date() + 1:2), 0:1, "svm")),
+    "class complex" = quote(limen_fit(data.frame(z = c(1i, 2i)), 0:1, "svm")),
     "`poly`" = quote(limen_fit(Species ~ .^2, iris, "svm")),
     "intercept" = quote(limen_fit(Species ~ . - 1, iris, "svm")),
     "also be a feature" = quote(limen_fit(Species ~ . + Species, iris, "svm")),

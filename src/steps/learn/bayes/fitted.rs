@@ -77,13 +77,12 @@ pub fn restore(state: LearnerState, shape: ProblemShape, _: &Job) -> Result<Box<
     let is_probability = |probability: f64| (0.0..=1.0).contains(&probability);
     let is_valid_column = |density, distribution: &ColumnDistribution, column: &Column| match (
         distribution,
-        &column.levels,
+        column.level_count(),
         density,
     ) {
         (ColumnDistribution::Skipped, ..) => true,
         (ColumnDistribution::Levels(probabilities), Some(levels), _) => {
-            probabilities.dim() == (levels.len(), classes)
-                && probabilities.iter().copied().all(is_probability)
+            probabilities.dim() == (levels, classes) && probabilities.iter().copied().all(is_probability)
         }
         (ColumnDistribution::Gaussians { means, std_devs }, None, Density::Gaussian | Density::Lognormal) => {
             all(means, |mean| !mean.is_nan()) && all(std_devs, |std_dev| std_dev >= 0.0)
@@ -245,8 +244,8 @@ impl Classifier for NaiveBayesModel {
 
         let mut lines = Vec::new();
         for (distribution, column) in self.parameters.distributions.iter().zip(&self.columns) {
-            for (level, (name, class)) in
-                (0..column.encoded_width()).flat_map(|level| classes().map(move |class| (level, class)))
+            for (level, (name, class)) in (0..column.level_count().unwrap_or(1))
+                .flat_map(|level| classes().map(move |class| (level, class)))
             {
                 let values = match distribution {
                     ColumnDistribution::Skipped => continue,

@@ -66,8 +66,8 @@ impl Learner for NaiveBayes {
         let spacing = ValueSpacing { matrix: features.matrix(), columns: Default::default() };
         let mut distributions = job.map(0..columns.len(), |column| {
             let classes: Vec<Moments> = by_class.iter().map(|moments| moments[column]).collect();
-            Ok(match &columns[column].levels {
-                Some(levels) if levels.len() > 1 => self.of_category(set, column, levels.len()),
+            Ok(match columns[column].level_count() {
+                Some(levels @ 2..) => self.of_category(set, column, levels),
                 Some(_) => ColumnDistribution::Skipped,
                 None => {
                     self.of_numbers(&classes, |negligible| spacing.mean(column, range(&classes), negligible))

@@ -40,6 +40,7 @@ fn set(
         unscaled: None,
         is_scaled: true,
         minority: 1,
+        times: None,
         splitter: crate::split::default_splitter(),
         group_ids: (0..rows).collect(),
         origins: (0..rows).map(|row| Origin { row, neighbor: None }).collect(),
