@@ -1,7 +1,7 @@
 //! Coordinate descent on the dual of the linear SVM, with shrinking (Hsieh et al., 2008).
 //!
-//! On wide sparse rows of modest length, such as documents, nothing is faster. Elsewhere it can be very slow, so it has
-//! a budget, and what it reaches is then where Newton's method starts.
+//! On wide sparse rows of modest length, such as documents, nothing is faster. Elsewhere it can be very slow, which shows
+//! in a dual objective that keeps growing in proportion to the work. It then leaves the rest to Newton's method.
 
 use rand::seq::SliceRandom;
 
@@ -14,17 +14,16 @@ pub struct DualSolution {
     pub coefficients: Vec<f64>,
     pub alphas: Vec<f64>,
     pub epochs: usize,
-    /// Whether no row was more than the tolerance from its KKT condition, in a pass over them all.
-    pub converged: bool,
+    pub outcome: DescentOutcome,
 }
 
-impl DualSolution {
-    pub fn objective(&self, costs: &[f64], squared: bool) -> f64 {
-        let softened =
-            |(&alpha, cost): (&f64, &f64)| alpha * if squared { 1.0 - alpha / (4.0 * cost) } else { 1.0 };
-        self.alphas.iter().zip(costs).map(softened).sum::<f64>()
-            - dot(&self.coefficients, &self.coefficients) / 2.0
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub enum DescentOutcome {
+    /// No row was more than the tolerance from its KKT condition, and the duality gap is small.
+    Converged,
+    /// The objective has levelled off, so w is a good start for another method.
+    NearOptimum,
+    FarFromOptimum,
 }
 
 /// All that a step needs of a row, in one place.
@@ -39,16 +38,22 @@ struct Variable<'a> {
     curvature: f64,
 }
 
-/// The rows are sparse and measured from the origin.
+/// The rows are sparse and measured from the origin. `primal` gives the primal objective at w.
 pub fn descend(
     design: &DesignMatrix,
     problem: &Subproblem,
     costs: &[f64],
     squared: bool,
-    tolerance: f64,
+    mut tolerance: f64,
+    primal: impl Fn(&[f64]) -> Result<f64>,
     job: &Job,
 ) -> Result<DualSolution> {
-    const MAX_PASSES: usize = 80;
+    /// After so many passes' worth of visits, the most that the objective may have grown in the later half of them.
+    const MAX_GROWTH: [(usize, f64); 7] =
+        [(10, f64::INFINITY), (20, 1.6), (40, 1.3), (80, 1.05), (160, 1.002), (320, 1.0005), (640, 1.0)];
+    // With many rows to a column, Newton's method needs few steps and is the better way to finish.
+    let max_passes = if design.count() > 5 * design.width() { 20 } else { 640 };
+    let max_gap = if squared { 10.0 * tolerance * tolerance } else { tolerance };
     let (count, mut random) = (design.count(), job.random(Stream::Learner(problem.index)));
     let variable = |at| Variable {
         at,
@@ -60,12 +65,15 @@ pub fn descend(
     };
     let mut variables: Vec<Variable> = (0..count).map(variable).collect();
     let (mut w, mut bias) = (vec![0.0; design.width() - 1], 0.0);
-    let (mut active, mut visits, mut epochs, mut converged) = (count, 0, 0, false);
+    let (mut active, mut visits, mut epochs) = (count, 0, 0);
+    let (mut checks, mut checked_objective) = (MAX_GROWTH.into_iter().peekable(), f64::MIN_POSITIVE);
     // Shrinking removes a variable at a bound when its gradient points outwards by more than this.
     let mut shrink_threshold = f64::INFINITY;
-    while !converged && visits < MAX_PASSES * count {
+    let outcome = loop {
         variables[..active].shuffle(&mut random);
         let (mut max_violation, mut kept) = (0.0_f64, 0);
+        // Over-relaxation, once convergence has proved slow.
+        let relaxation = if visits < 10 * count { 1.0 } else { 1.5 };
         for position in 0..active {
             job.checkpoint()?;
             variables.get(position + PREFETCH_DISTANCE).inspect(|next| next.row.prefetch());
@@ -82,7 +90,8 @@ pub fn descend(
                     known => known,
                 };
                 variables[position].curvature = curvature;
-                variables[position].alpha = (alpha - gradient / curvature).clamp(0.0, upper_bound);
+                variables[position].alpha =
+                    (alpha - relaxation * gradient / curvature).clamp(0.0, upper_bound);
                 let step = sign * (variables[position].alpha - alpha);
                 row.for_each(w.len(), |column, x| w[column] += step * x);
                 (bias, max_violation) = (bias + step, max_violation.max(gradient.abs()));
@@ -90,13 +99,37 @@ pub fn descend(
             variables.swap(kept, position);
             kept += 1;
         }
-        (visits, epochs, converged) =
-            (visits + active, epochs + 1, max_violation <= tolerance && active == count);
-        (active, shrink_threshold) =
-            (if max_violation <= tolerance { count } else { kept }, max_violation.max(tolerance) / 2.0);
-    }
+        (visits, epochs) = (visits + active, epochs + 1);
+        let objective = || {
+            let softened =
+                |own: &Variable| own.alpha * if squared { 1.0 - own.alpha / (4.0 * own.cost) } else { 1.0 };
+            variables.iter().map(softened).sum::<f64>() - (dot(&w, &w) + bias * bias) / 2.0
+        };
+        if max_violation <= tolerance && active == count {
+            if objective() >= (1.0 - max_gap) * primal(&[&w[..], &[bias]].concat())? {
+                break DescentOutcome::Converged;
+            }
+            // Near a hard margin, scores within the tolerance can still leave a wide duality gap.
+            tolerance /= 4.0;
+        }
+        if let Some((passes, max_growth)) = checks.next_if(|(passes, _)| visits >= passes * count) {
+            let growth = objective() / checked_objective;
+            if growth.is_nan() || growth > max_growth || passes == max_passes {
+                break if growth < 1.05 {
+                    DescentOutcome::NearOptimum
+                } else {
+                    DescentOutcome::FarFromOptimum
+                };
+            }
+            checked_objective = objective();
+        }
+        (active, shrink_threshold) = (
+            if max_violation <= tolerance || kept == 0 { count } else { kept },
+            max_violation.max(tolerance) / 2.0,
+        );
+    };
     let mut alphas = vec![0.0; count];
     variables.iter().for_each(|variable| alphas[variable.at] = variable.alpha);
     w.push(bias);
-    Ok(DualSolution { coefficients: w, alphas, epochs, converged })
+    Ok(DualSolution { coefficients: w, alphas, epochs, outcome })
 }

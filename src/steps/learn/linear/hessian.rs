@@ -89,11 +89,15 @@ impl<'a> Hessian<'a> {
         Ok((found.x, found.converged))
     }
 
+    pub fn can_be_factored(&self) -> bool {
+        const MAX_CELLS: f64 = 6e6;
+        self.outputs as f64 * (self.design.width() as f64).powi(2) <= MAX_CELLS
+    }
+
     /// What the factors would cost, in steps of conjugate gradients over `count` rows.
     fn factoring_cost(&self, count: usize) -> f64 {
-        const MAX_CELLS: f64 = 6e6;
         let (count, width) = (count as f64, self.design.width() as f64);
-        if self.outputs as f64 * width * width > MAX_CELLS {
+        if !self.can_be_factored() {
             return f64::INFINITY;
         }
         let step = count * (self.design.stored_per_row() + 16.0) + 10.0 * width;

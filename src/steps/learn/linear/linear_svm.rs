@@ -1,9 +1,11 @@
 //! The linear SVM of LIBLINEAR (Fan et al., 2008): minimise ½‖w‖² + ½w₀² + C·Σ weight·ξ, or the same with ξ²,
 //! where ξ = max(0, 1 − y·g(x)). No kernel is computed, so its cost is linear in the stored values.
 
+use std::mem::take;
+
 use strum::{EnumString, VariantNames};
 
-use super::coordinates::descend;
+use super::coordinates::{DescentOutcome, descend};
 use super::newton::{Loss, Newton};
 use super::{LinearClassifier, bias, restore};
 use crate::base::wording::listed;
@@ -134,27 +136,28 @@ fn solve(
         dot(coefficients, coefficients) / 2.0 + (0..costs.len()).map(|at| loss(scores, at)).sum::<f64>()
     };
     let (mut start, mut alphas, mut epochs) = (None, vec![0.0; costs.len()], 0);
-    if design.is_sparse() && design.width() > MAX_NEWTON_WIDTH {
-        let dual = descend(design, problem, &costs, squared, TOLERANCE, job)?;
-        let scores = design.project(&dual.coefficients, job)?;
-        let objective = primal(&dual.coefficients, &scores);
-        // Near a hard margin, scores within the tolerance can still leave a wide duality gap.
-        let max_gap = if squared { 10.0 * TOLERANCE * TOLERANCE } else { TOLERANCE };
-        if dual.converged && dual.objective(&costs, squared) >= (1.0 - max_gap) * objective {
-            let training =
-                TrainingSummary { converged: true, iterations: dual.epochs, objective: Some(objective) };
-            return Ok(LinearSvmSolution {
-                coefficients: dual.coefficients,
-                training,
-                alphas: dual.alphas,
-                stiffness: 0.0,
-            });
+    let is_wide_and_sparse = design.is_sparse() && design.width() > MAX_NEWTON_WIDTH;
+    if is_wide_and_sparse {
+        let primal = |coefficients: &[f64]| Ok(primal(coefficients, &design.project(coefficients, job)?));
+        let dual = descend(design, problem, &costs, squared, TOLERANCE, primal, job)?;
+        epochs = dual.epochs;
+        match dual.outcome {
+            DescentOutcome::Converged => {
+                let objective = Some(primal(&dual.coefficients)?);
+                let training = TrainingSummary { converged: true, iterations: epochs, objective };
+                let (coefficients, alphas) = (dual.coefficients, dual.alphas);
+                return Ok(LinearSvmSolution { coefficients, training, alphas, stiffness: 0.0 });
+            }
+            DescentOutcome::NearOptimum => (start, alphas) = (Some(dual.coefficients), dual.alphas),
+            DescentOutcome::FarFromOptimum => {}
         }
-        (start, alphas, epochs) = (Some((dual.coefficients, scores)), dual.alphas, dual.epochs);
     }
     let mut newton = Newton::new(design, &costs, 1, 1.0, job)?;
     if let Some(start) = start {
-        (newton.coefficients, newton.outputs) = start;
+        (newton.outputs, newton.coefficients) = (design.project(&start, job)?, start);
+    } else if is_wide_and_sparse {
+        follow_path(&mut newton, design, problem, &costs, job)?;
+        alphas = (0..costs.len()).map(|at| costs[at] * (2.0 * slack(&newton.outputs, at)).min(1.0)).collect();
     }
     let converged = if squared {
         let converged = newton.minimise(&SquaredHinge { problem, costs: &costs }, TOLERANCE, job)?;
@@ -168,6 +171,33 @@ fn solve(
         (epochs + newton.iterations, Some(primal(&newton.coefficients, &newton.outputs)));
     let (training, stiffness) = (TrainingSummary { converged, iterations, objective }, newton.stiffness());
     Ok(LinearSvmSolution { coefficients: newton.coefficients, training, alphas, stiffness })
+}
+
+/// Moves `newton` near the squared hinge's optimum, through rough solutions for ever larger C.
+///
+/// Scaling makes a rare column's values large, so the penalty hardly restrains its weight while none of its rows is inside
+/// the margin. A step from far away then overshoots, and the line search cuts it to nothing.
+fn follow_path(
+    newton: &mut Newton,
+    design: &DesignMatrix,
+    problem: &Subproblem,
+    costs: &[f64],
+    job: &Job,
+) -> Result<()> {
+    const MAX_STAGES: i32 = 12;
+    const MAX_ITERATIONS: i32 = 40;
+    // At the first C, the losses curve a column about as much as the penalty does.
+    let stages = ((newton.stiffness() / design.width() as f64).log10() as i32).min(MAX_STAGES);
+    for stage in (1..=stages).rev() {
+        let costs: Vec<f64> = costs.iter().map(|cost| cost / 10_f64.powi(stage)).collect();
+        let mut rough = Newton::new(design, &costs, 1, 1.0, job)?;
+        (rough.coefficients, rough.outputs) = (take(&mut newton.coefficients), take(&mut newton.outputs));
+        rough.max_iterations = MAX_ITERATIONS;
+        rough.minimise(&SquaredHinge { problem, costs: &costs }, 0.1, job)?;
+        (newton.coefficients, newton.outputs) = (rough.coefficients, rough.outputs);
+        newton.iterations += rough.iterations;
+    }
+    Ok(())
 }
 
 /// The optimum at this `c`, if it leaves no slack. It is then that of every larger C too, with either loss.

@@ -25,6 +25,8 @@ pub struct Newton<'a> {
     slopes: Vec<f64>,
     curvatures: Vec<f64>,
     pub iterations: usize,
+    /// For each call of [`minimise`](Self::minimise).
+    pub max_iterations: i32,
 }
 
 impl<'a> Newton<'a> {
@@ -55,6 +57,7 @@ impl<'a> Newton<'a> {
             slopes: zeros(),
             curvatures: zeros(),
             iterations: 0,
+            max_iterations: 300,
         })
     }
 
@@ -66,13 +69,14 @@ impl<'a> Newton<'a> {
     /// Goes on until the gradient and the duality gap are small, and a whole step moves no training score by more
     /// than `tolerance`. Returns whether it got there.
     pub fn minimise(&mut self, loss: &impl Loss, tolerance: f64, job: &Job) -> Result<bool> {
-        const MAX_ITERATIONS: i32 = 300;
         /// Inexact directions zigzag near a hard margin, so after this many each is found more exactly.
         const INEXACT_ITERATIONS: i32 = 25;
         const MAX_DRIFT: f64 = 1e-3;
         let per_row = self.coefficients.len() / self.design.width();
+        // Exact directions are cheap only with a factor.
+        let tightening: f64 = if self.hessian.can_be_factored() { 0.8 } else { 0.96 };
         self.differentiate(loss, &vec![0.0; self.outputs.len()], 0.0, job)?;
-        for iteration in 0..MAX_ITERATIONS {
+        for iteration in 0..self.max_iterations {
             self.iterations += 1;
             let mut gradient = self.design.gather(&nonzero_rows(&self.slopes, per_row), &self.slopes, job)?;
             add_scaled(&mut gradient, 1.0, &self.hessian.penalty_gradient(&self.coefficients));
@@ -83,7 +87,7 @@ impl<'a> Newton<'a> {
                 .sum::<f64>()
                 .sqrt();
             let cg_tolerance =
-                size.sqrt().clamp(0.05, 0.2) * 0.8_f64.powi((iteration - INEXACT_ITERATIONS).clamp(0, 60));
+                size.sqrt().clamp(0.05, 0.2) * tightening.powi((iteration - INEXACT_ITERATIONS).clamp(0, 60));
             let (direction, is_accurate) =
                 self.hessian.direction(&self.curvatures, &gradient, cg_tolerance, job)?;
             let change = self.design.project(&direction, job)?;

@@ -108,9 +108,29 @@ fn logistic_regression_ends_where_the_gradient_is_zero() {
     }
 }
 
+/// Three categories with many rare levels, each indicator scaled to a mean square of 1. Few rows are separable.
+fn scaled_indicators(count: usize) -> TestProblem {
+    const LEVELS: usize = 200;
+    let (mut random, mut x) = (testing::random(5), Array2::zeros((count, 3 * LEVELS + 1)));
+    let mut targets = Vec::new();
+    for mut row in x.rows_mut() {
+        let levels =
+            [0, 1, 2].map(|field| field * LEVELS + (LEVELS as f64).powf(random.random()) as usize - 1);
+        levels.into_iter().chain([3 * LEVELS]).for_each(|column| row[column] = 1.0);
+        targets.push(usize::from(random.random_bool(if levels[0] % 5 == 0 { 0.3 } else { 0.03 })));
+    }
+    x /= &x.mean_axis(Axis(0)).unwrap().mapv(|mean: f64| mean.max(1e-9).sqrt());
+    let matrix = testing::sparse(&Rows::from(x.slice(s![.., ..3 * LEVELS]).to_owned()));
+    let problem =
+        Subproblem { index: 0, rows: (0..count).collect(), targets, weights: vec![1.0; count], outputs: 1 };
+    TestProblem { matrix, x, problem, c: 1.0 }
+}
+
 #[test]
 fn the_linear_svm_leaves_no_duality_gap() {
-    for (case, squared) in cases(2).iter().flat_map(|case| [(case, true), (case, false)]) {
+    let (cases, indicators) = (cases(2), [150, 1000, 4000].map(scaled_indicators));
+    let both_losses = cases.iter().flat_map(|case| [(case, true), (case, false)]);
+    for (case, squared) in both_losses.chain(indicators.iter().map(|case| (case, true))) {
         let linear_svm::LinearSvmSolution { coefficients: w, training, alphas, .. } =
             case.solve(|design, problem, c, job| linear_svm::train(design, problem, c, squared, job));
         let ([costs, signs], w, alphas) = (case.costs_and_signs(), Array1::from(w), Array1::from(alphas));
