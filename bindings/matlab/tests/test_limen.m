@@ -4,7 +4,7 @@
 %! X = [(1:40)', mod((1:40)' * 7, 11)];
 %! y = (1:40)' > 30;
 %! colours = {'red'; 'grün'; 'blue'};
-%! T = struct('size', X(:, 1), 'colour', {colours(mod(1:40, 3) + 1)}, 'even', mod(X(:, 1), 2) == 0, 'late', y);
+%! T = struct('size', 2 * X(:, 1), 'colour', {colours(mod(1:40, 3) + 1)}, 'even', mod(X(:, 1), 2) == 0, 'late', y);
 
 %!function count = live_objects()
 %!  [result, ~, ~] = limen.internal.gateway('release', '', struct('id', 0), []);

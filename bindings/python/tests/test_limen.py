@@ -86,7 +86,7 @@ def test_the_public_names_are_those_that_were_released():
     assert public(dir(limen)) == set(limen.__all__) == functions | classes and limen.__version__
     settings = {"recipe", "positive", "seed", "threads", "random_state", "n_features_in_", "report_", "fit"}
     classifier = {"predict", "predict_proba", "decision_function", "scores", "test", "inspect", "plot", "save"}
-    fitted = {"classes_", "positive_", "feature_names_in_"}
+    fitted = {"options", "classes_", "positive_", "feature_names_in_"}
     for made, names in [
         (limen.Classifier().fit(pd.DataFrame(X, columns=list("abcde")), y), settings | classifier | fitted),
         (limen.Sampler().fit(X, y), settings | {"fit_resample", "sample_indices_", "neighbors_", "sampling_strategy_"}),
@@ -119,7 +119,7 @@ def test_contiguous_input_is_not_copied_in_python():
 
 
 @pytest.mark.parametrize(
-    "classes", [[0, 1], [7.0, -2.0], [True, False], ["ok", "fraud"], ["10", "9", "100"], [3, 20, 100], ["ż", "z", "Z"]]
+    "classes", [[0, 1], [7.0, -2.0], [True, False], ["ok", "fraud"], ["10", "9", "100"], [3, 20, 100], list("żzZa")]
 )
 def test_labels_come_back_in_kind(classes):
     labels = np.array(classes)[np.arange(60) % len(classes)]
@@ -175,7 +175,7 @@ def test_other_libraries_frames_are_read_as_pandas_ones_are(credit, convert):
     with pytest.raises(ValueError, match="`age`"):
         model.predict(convert(features.drop(columns="age")))
     with pytest.raises(TypeError, match="'day'"):
-        limen.cv(convert(features.assign(day=pd.Timestamp(0))), labels, "naive_bayes")
+        limen.cv(convert(features.assign(day=[[1]] * len(features))), labels, "naive_bayes")
     for recipe in ("oversample", "impute | smote"):
         more, more_labels = limen.Sampler(recipe).fit_resample(convert(features), labels)
         wanted, wanted_labels = limen.Sampler(recipe).fit_resample(features, classes)

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::limen.LimenWarning")
 
 READERS = {
     "pandas": lambda: pd.read_csv(LOANS, parse_dates=["applied"]),
-    "strings": lambda: pd.read_csv(LOANS, dtype=str, keep_default_na=False),
+    "strings": lambda: pd.read_csv(LOANS),
     "polars": lambda: pl.read_csv(LOANS, try_parse_dates=True, null_values="N/A"),
     "arrow": lambda: pl.read_csv(LOANS, try_parse_dates=True, null_values="N/A").to_arrow(),
 }

@@ -32,22 +32,23 @@ one_path <- function(value, name) {
   if (startsWith(path, "~")) as_utf8(path.expand(value)) else path
 }
 
+format_option <- function(name, value) {
+  if (!grepl("^[[:alnum:]_.]+$", name)) refuse("there is no option `", name, "`")
+  value <- as_plain(value, name, is_code = TRUE)
+  is_list <- name %in% c("features", "ignore", "categorical", "text", "missing", "zero", "keep")
+  if (!is.atomic(value) || anyNA(value) || (length(value) != 1 && !is_list)) {
+    refuse("`", name, "` must be ", if (is_list) "a vector without NA" else "a single value")
+  }
+  text <- if (is.numeric(value)) sprintf("%.17g", as.double(value)) else as_utf8(as.character(value))
+  if (!is.numeric(value)) text <- sprintf('"%s"', gsub('"', '""', text, fixed = TRUE))
+  paste0(name, "=", if (is_list) paste0("[", paste(text, collapse = ", "), "]") else text)
+}
+
 # A named list as limen's options. Those that are NULL are left out.
 format_options <- function(options) {
   options <- Filter(Negate(is.null), options)
   if (length(options) > 0 && (is.null(names(options)) || !all(nzchar(names(options))))) {
     refuse("every option needs a name, as in `folds = 5`")
-  }
-  format_option <- function(name, value) {
-    if (!grepl("^[[:alnum:]_.]+$", name)) refuse("there is no option `", name, "`")
-    value <- as_plain(value, name, is_code = TRUE)
-    is_list <- name %in% c("features", "ignore", "categorical", "text", "missing", "zero", "keep")
-    if (!is.atomic(value) || anyNA(value) || (length(value) != 1 && !is_list)) {
-      refuse("`", name, "` must be ", if (is_list) "a vector without NA" else "a single value")
-    }
-    text <- if (is.numeric(value)) sprintf("%.17g", as.double(value)) else as_utf8(as.character(value))
-    if (!is.numeric(value)) text <- sprintf('"%s"', gsub('"', '""', text, fixed = TRUE))
-    paste0(name, "=", if (is_list) paste0("[", paste(text, collapse = ", "), "]") else text)
   }
   paste(unlist(Map(format_option, names(options), options)), collapse = " ")
 }

@@ -12,10 +12,8 @@ as_column <- function(values, name, is_code = FALSE, reads_strings = FALSE) {
   values <- as_plain(values, name, is_code)
   if (is.matrix(values) && ncol(values) == 1) values <- drop(values)
   if (is.null(dim(values))) {
-    type <- if (is.character(values) && reads_strings) column_types[["strings"]]
-    if (is.character(values) || is.logical(values)) values <- factor(values, levels = unique(values))
-    if (is.factor(values)) {
-      return(structure(as.integer(values), levels = as_utf8(levels(values)), class = "factor", limen_type = type))
+    if (is_text(values) || is.logical(values)) {
+      return(as_levels(values, reads_strings))
     }
     if (inherits(values, c("Date", "POSIXt"))) {
       return(structure(seconds_of(values), limen_type = column_types[["dates"]]))
@@ -25,6 +23,12 @@ as_column <- function(values, name, is_code = FALSE, reads_strings = FALSE) {
     }
   }
   refuse("`", name, "` is of class ", class(values)[1], "; make it numeric, a factor or a date, or leave it out")
+}
+
+as_levels <- function(values, reads_strings) {
+  type <- if (is.character(values) && reads_strings) column_types[["strings"]]
+  if (!is.factor(values)) values <- factor(values, levels = unique(values))
+  structure(as.integer(values), levels = as_utf8(levels(values)), class = "factor", limen_type = type)
 }
 
 # The time on the clock of its own zone, as write.csv() gives it.

@@ -90,8 +90,8 @@ columns_behind <- function(value, written, data, frames) {
   names(data)[names(data) %in% variables_in(written, frames) | vapply(data, is_same, TRUE)]
 }
 
-# The columns of `newdata` that a model needs, where they are known by name, and the options that make them its features.
-# If it `finds_ids`, other columns stay too, and may give the rows their ids and groups.
+# The columns of `newdata` that a model needs, where they are known by name, and the options that make them its
+# features. If it `finds_ids`, other columns stay too, and may give the rows their ids and groups.
 features_for <- function(model, newdata, finds_ids = FALSE) {
   wanted <- model$about$columns$name
   if (!is.null(model$terms)) {
@@ -103,11 +103,12 @@ features_for <- function(model, newdata, finds_ids = FALSE) {
     return(list(x = newdata))
   }
   if (is.data.frame(newdata)) {
-    may_be_ids <- vapply(newdata, function(column) is.null(dim(column)) && (is.numeric(column) || is_text(column)), TRUE)
-    newdata <- list2DF(as.list(newdata)[names(newdata) %in% wanted | (finds_ids & may_be_ids)])
+    newdata <- list2DF(as.list(newdata)[names(newdata) %in% wanted | (finds_ids & vapply(newdata, may_be_ids, TRUE))])
   }
   list(x = newdata, table = if (!inherits(newdata, "sparseMatrix")) list(features = wanted))
 }
+
+may_be_ids <- function(column) is.null(dim(column)) && (is.numeric(column) || is_text(column))
 
 is_text <- function(column) is.character(column) || is.factor(column)
 
