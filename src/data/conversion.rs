@@ -64,7 +64,7 @@ impl<'a> ColumnConversion<'a> {
     pub fn values(&self, rows: &[usize], mut unseen: impl FnMut(String)) -> Result<Vec<f64>> {
         let levels = self.wanted.levels().map(|levels| LevelIndex::new(levels));
         let mut by_string = vec![None; self.level_count() + self.spellings.map_or(0, |own| own.texts.len())];
-        let mut by_number = HashMap::default();
+        let (mut by_number, with_commas) = (HashMap::default(), self.levels_with_decimal_commas());
         let convert = |&row: &usize| {
             let cell = self.cell(row);
             let known = match cell {
@@ -77,13 +77,33 @@ impl<'a> ColumnConversion<'a> {
             };
             if known.is_none() {
                 *known = Some(match &levels {
-                    Some(levels) => self.code(cell, levels, row, &mut unseen)?,
+                    Some(levels) => self.code(cell, levels, &with_commas, row, &mut unseen)?,
                     None => self.number_or_date(cell).ok_or_else(|| self.mismatch(cell, row))?,
                 });
             }
             Ok(known.unwrap_or(f64::NAN))
         };
         rows.iter().map(convert).collect()
+    }
+
+    /// The model's levels such as `2,5`, by the bits of the number that a file with only such cells makes of them.
+    fn levels_with_decimal_commas(&self) -> HashMap<u64, Vec<usize>> {
+        let mut by_value = HashMap::<u64, Vec<usize>>::default();
+        let are_numbers = self.found.as_ref().is_some_and(|found| found.column_type == ColumnType::Number);
+        for (code, level) in self
+            .wanted
+            .levels()
+            .filter(|_| are_numbers)
+            .into_iter()
+            .flat_map(|levels| levels.iter().enumerate())
+        {
+            if let Some(value) =
+                level.contains(',').then(|| level.replace(',', ".").parse::<f64>().ok()).flatten()
+            {
+                by_value.entry(value.to_bits()).or_default().push(code);
+            }
+        }
+        by_value
     }
 
     /// The `rows` of a column that the model reads as text.
@@ -109,16 +129,20 @@ impl<'a> ColumnConversion<'a> {
         &self,
         cell: FoundCell<'a>,
         levels: &LevelIndex,
+        with_commas: &HashMap<u64, Vec<usize>>,
         row: usize,
         unseen: &mut impl FnMut(String),
     ) -> Result<f64> {
         let known = match cell {
             FoundCell::Level(_, level) => levels.find(level),
             FoundCell::Spelled(_, text, _) => self.rules.level(text).and_then(|level| levels.find(level)),
-            FoundCell::Number(number) => match levels.with_value(number) {
-                several @ [_, _, ..] => return Err(self.ambiguous(several, row)),
-                one => one.first().copied(),
-            },
+            FoundCell::Number(number) => {
+                let by_comma = with_commas.get(&number.to_bits()).map_or(&[][..], Vec::as_slice);
+                match Some(levels.with_value(number)).filter(|own| !own.is_empty()).unwrap_or(by_comma) {
+                    several @ [_, _, ..] => return Err(self.ambiguous(several, row)),
+                    one => one.first().copied(),
+                }
+            }
             _ => self.level(cell).and_then(|level| levels.find(&level)),
         };
         Ok(match (known, self.level(cell)) {
