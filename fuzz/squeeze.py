@@ -40,6 +40,11 @@ DATED_WORK = """f = filter d where amount > 9 and shop != s1
 save d saved.parquet
 e = load saved.parquet
 fit d with words(ngrams=2, tfidf=true) | logistic"""
+TREE_WORK = """t = fit d with tree
+inspect t
+f = fit d with average(forest(trees=6), lda, bag(undersample | tree, members=2))
+save f f.limen
+f = load f.limen"""
 TWO_FEATURES = """resample d with enn
 plot d out=rows.svg
 plot m d out=regions.svg"""
@@ -72,6 +77,7 @@ TABLES: dict[str, tuple[str, int, Callable[[int], str], str, str, str]] = {
     "wide": ("", 2000, lambda row: f"{numbers(1500)},{two(row)}", "label=1501", "least_squares", "describe d k=3"),
     "named": ("n,x,class", 300_000, named_row, "categorical=[n]", "naive_bayes", "fit d with target_encode | logistic"),
     "dated": ("loan_id,day,amount,shop,note,class", 150_000, dated_row, "time=day", DATED_RECIPE, DATED_WORK),
+    "trees": ("", 150_000, lambda row: f"{numbers(8)},{two(row)}", "label=9", "boost(rounds=3)", TREE_WORK),
     "sparse": ("", 30_000, sparse_row, "", "linear_svm", "fit d with gaussian(centers=5) | logistic"),
     "classes": ("x,class", 10_000, lambda row: f"{numbers(1)},c{row % 200}", "", "svm", "fit d with naive_bayes"),
     "kernel": (

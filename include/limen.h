@@ -1053,7 +1053,7 @@ limen_status limen_report_text(limen_context *ctx, const limen_report *report, c
 limen_status limen_report_json(limen_context *ctx, const limen_report *report, const char **out);
 
 /**
- * Fits a recipe such as "standardize | smote | svm(c=10)".
+ * Fits a recipe such as "standardize | smote | svm(c=10)". Here and in the other verbs that fit one, NULL or "" is "auto".
  *
  * - Ownership: free `*out` with limen_model_free, and `*report` with limen_report_free.
  * - Threads: one at a time for each `ctx`; other handles may be shared.

@@ -227,6 +227,7 @@ static void dates_strings_times_and_conditions(void) {
     static const char *const amounts[] = {"$900", "$1,200.50", "N/A"}, *const titles[] = {"applied", "amount"};
     const limen_column columns[] = {{days, NULL, NULL, 0}, {NULL, codes, amounts, 3}}, labels = {late, NULL, NULL, 0};
     limen_data *features = NULL, *timed = NULL, *data = NULL, *some = NULL, *train = NULL, *test = NULL, *never = NULL;
+    limen_model *model = NULL;
     limen_report *report = NULL;
     double values[2];
     OK(limen_data_from_typed_columns(ctx, columns, types, titles, 2, 6, NULL, &features));
@@ -238,6 +239,9 @@ static void dates_strings_times_and_conditions(void) {
     CHECK(values[0] == 1200.5 && values[1] == 1200.5);
     OK(limen_split(ctx, data, "at=1970-01-05", &train, &test, &report));
     CHECK(number(report, "train_rows") == 4);
+    OK(limen_fit(ctx, data, NULL, NULL, &model, &report));
+    CHECK(number(report, "members") >= 1);
+    limen_model_free(model);
     FAILS(limen_filter(ctx, data, "amont > 1", NULL, &never, NULL), LIMEN_ERROR_ARGUMENT, "`amount`");
     FAILS(limen_data_from_typed_columns(ctx, columns, unknown_types, titles, 2, 6, NULL, &never), LIMEN_ERROR_ARGUMENT, "9");
     CHECK(never == NULL);
@@ -344,7 +348,7 @@ static void mistakes_are_named_and_write_nothing(const limen_model *model, const
     CHECK(limen_fit(NULL, data, "svm", NULL, &no_model, NULL) == LIMEN_ERROR_ARGUMENT);
     CHECK(strstr(limen_context_error(NULL), "NULL") != NULL && limen_context_warning(NULL, 0) == NULL);
     FAILS(limen_fit(ctx, NULL, "svm", NULL, &no_model, &no_report), LIMEN_ERROR_ARGUMENT, "`data` is NULL");
-    FAILS(limen_fit(ctx, data, NULL, NULL, &no_model, &no_report), LIMEN_ERROR_ARGUMENT, "`recipe` is NULL");
+    FAILS(limen_resample(ctx, data, NULL, NULL, &no_data, &no_report), LIMEN_ERROR_ARGUMENT, "`recipe` is NULL");
     FAILS(limen_fit(ctx, data, "svm", NULL, NULL, &no_report), LIMEN_ERROR_ARGUMENT, "`out` is NULL");
     FAILS(limen_inspect(ctx, model, NULL, NULL), LIMEN_ERROR_ARGUMENT, "`out` is NULL");
     FAILS(limen_predict(ctx, NULL, data, NULL, &no_scores, NULL), LIMEN_ERROR_ARGUMENT, "`model` is NULL");

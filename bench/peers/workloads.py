@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+import lightgbm
 import numpy as np
+import sklearnex.ensemble
 import sklearnex.linear_model
 import sklearnex.neighbors
 import sklearnex.svm
@@ -14,6 +16,7 @@ from imblearn.over_sampling import ADASYN, SMOTE
 from imblearn.pipeline import make_pipeline
 from imblearn.under_sampling import EditedNearestNeighbours, TomekLinks
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
@@ -87,6 +90,15 @@ def learner(name: str, rows: int, table: Callable[[int], Table], step: str, metr
     return Workload(name, rows, table, f"m = fit d with {step}", peers, metric, after=EVALUATE)
 
 
+def boost(shape: str, rows: int, table: Callable[[int], Table]) -> Workload:
+    step = "boost(rounds=200, rate=0.1, leaves=31, min_rows=20, penalty=1, row_share=1, column_share=1)"
+    peers = {
+        "LightGBM": lightgbm.LGBMClassifier(n_estimators=200, reg_lambda=1, verbose=-1),
+        "scikit_learn": HistGradientBoostingClassifier(max_iter=200, l2_regularization=1, early_stopping=False),
+    }
+    return learner(f"`boost`, {shape}", rows, table, step, ACCURACY, **peers)
+
+
 def sampler(step: str, shape: str, rows: int, table: Callable[[int], Table], **methods: Any) -> Workload:
     peers = {peer.replace("_", "-"): method.fit_resample for peer, method in methods.items()}
     metric = ("rows", lambda resampled, x, y: len(resampled[1]))
@@ -143,6 +155,17 @@ WORKLOADS = [
         "mlp(hidden=64, epochs=30)",
         ACCURACY,
         scikit_learn=MLPClassifier(64, learning_rate_init=0.003, max_iter=30, random_state=0),
+    ),
+    boost("credit", 10_000, credit),
+    boost("20 columns", 200_000, some),
+    learner(
+        "`forest`, 20 columns",
+        20_000,
+        some,
+        "forest(trees=100)",
+        ACCURACY,
+        scikit_learn=RandomForestClassifier(n_jobs=-1, random_state=0),
+        oneDAL=sklearnex.ensemble.RandomForestClassifier(n_jobs=-1, random_state=0),
     ),
     sampler("smote", "8 columns", 50_000, few, imbalanced_learn=SMOTE(), oneDAL=SMOTE(k_neighbors=neighbors(5))),
     sampler("adasyn", "credit", 10_000, credit, imbalanced_learn=ADASYN(), oneDAL=ADASYN(n_neighbors=neighbors(5))),

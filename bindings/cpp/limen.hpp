@@ -648,19 +648,19 @@ class Model : public detail::Reported<limen_model, limen_model_free> {
 
 // ---------------------------------------------------------------------------------------------------------- Verbs
 
-inline Model fit(const Data &data, const std::string &recipe, LIMEN_AND_OPTIONS) {
+inline Model fit(const Data &data, const std::string &recipe = "auto", LIMEN_AND_OPTIONS) {
     return detail::run<Model>(context, limen_fit, data.get(), detail::c_text(recipe), detail::c_text(options));
 }
 
-inline Model tune(const Data &data, const std::string &recipe, LIMEN_AND_OPTIONS) {
+inline Model tune(const Data &data, const std::string &recipe = "auto", LIMEN_AND_OPTIONS) {
     return detail::run<Model>(context, limen_tune, data.get(), detail::c_text(recipe), detail::c_text(options));
 }
 
-inline Predictions cv(const Data &data, const std::string &recipe, LIMEN_AND_OPTIONS) {
+inline Predictions cv(const Data &data, const std::string &recipe = "auto", LIMEN_AND_OPTIONS) {
     return detail::run<Predictions>(context, limen_cv, data.get(), detail::c_text(recipe), detail::c_text(options));
 }
 
-inline Predictions bootstrap(const Data &data, const std::string &recipe, LIMEN_AND_OPTIONS) {
+inline Predictions bootstrap(const Data &data, const std::string &recipe = "auto", LIMEN_AND_OPTIONS) {
     return detail::run<Predictions>(context, limen_bootstrap, data.get(), detail::c_text(recipe),
                                     detail::c_text(options));
 }

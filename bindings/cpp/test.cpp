@@ -165,6 +165,7 @@ void dates_strings_times_and_conditions() {
     const auto data = limen::Data::from(columns, {"applied", "amount"}).with(roles);
     CHECK(limen::filter(data, "amount > 1000 and applied >= 1970-01-03").rows() == 2);
     CHECK(limen::cv(data, "standardize | logistic", "folds=2").report().number("rows") == 4);
+    CHECK(limen::fit(data).report().string("recipe") == "auto");
     FAILS(LIMEN_ERROR_ARGUMENT, "time", limen::bootstrap(data, "logistic"));
 }
 

@@ -5,7 +5,7 @@ use limen::internal::{TokenKind, significant_tokens};
 use crate::command::{Command, as_value, replaced};
 use crate::error::CommandError;
 use crate::state::objects::{Object, ObjectKind, Objects};
-use crate::verbs::{self, EXAMPLE_RECIPE};
+use crate::verbs;
 
 const TYPESET_QUOTES: [char; 7] = ['“', '”', '„', '‘', '’', '«', '»'];
 
@@ -68,14 +68,12 @@ pub fn next_step(command: &Command, report: &limen::Report, objects: &Objects) -
             "to learn from this data, load it with `label=` and the column of classes".into()
         }
         ("load", [data]) => {
-            let missing = report.table("columns").ok()?.column("missing").ok()?;
-            let impute =
-                if missing.iter().all(|count| count.as_number() == Some(0.0)) { "" } else { "impute | " };
-            format!("next, try `{scored} = cv {data} with {impute}{EXAMPLE_RECIPE}`")
+            format!(
+                "next, try `{scored} = cv {data} folds=5`, or `{} = fit {data}`",
+                objects.unused_name("model")
+            )
         }
-        ("split", [train, _]) => {
-            format!("next, try `{} = fit {train} with {EXAMPLE_RECIPE}`", objects.unused_name("model"))
-        }
+        ("split", [train, _]) => format!("next, try `{} = fit {train}`", objects.unused_name("model")),
         ("predict" | "scores", [scored]) => format!("next, try `evaluate {scored}` or `show {scored}`"),
         ("cv" | "bootstrap", [scored]) if report.value("positive").is_ok() => {
             format!("next, try `roc {scored} fn_cost=5`, or `compare` it with another recipe")

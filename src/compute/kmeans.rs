@@ -89,7 +89,7 @@ fn seeds(
 }
 
 /// The nearest centre c has the largest xᵀc − ½‖c‖².
-fn nearest_centres(matrix: &Rows, centres: &Rows, origin: &Centre, job: &Job) -> Result<Vec<usize>> {
+pub fn nearest_centres(matrix: &Rows, centres: &Rows, origin: &Centre, job: &Job) -> Result<Vec<usize>> {
     let [rows, all] = [matrix, centres].map(|rows| (0..rows.count()).collect::<Vec<_>>());
     let half_norms: Vec<f64> =
         all.iter().map(|&at| centres.row(at).squared_distance(origin.row(), 1.0) / 2.0).collect();

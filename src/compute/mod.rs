@@ -7,8 +7,9 @@ pub mod neighbors;
 pub mod odds;
 mod saved;
 pub mod simd;
+pub mod trees;
 
-pub use kmeans::kmeans;
+pub use kmeans::{kmeans, nearest_centres};
 
 #[cfg(test)]
 pub mod testing {

@@ -21,6 +21,8 @@ pub struct Labels {
     pub positive: Option<usize>,
     /// The class that `rest=` made of all but the positive one.
     pub rest: Option<String>,
+    /// For a learner that needs rows of only one class.
+    pub keeps_empty_classes: bool,
 }
 
 /// The classes that a model knows, in order. With exactly two, one is positive.
@@ -51,11 +53,11 @@ impl Labels {
                 }
             }
         };
-        Ok(Self { column, positive, rest: None })
+        Ok(Self { column, positive, rest: None, keeps_empty_classes: false })
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {
-        Self { column: self.column.select(rows), positive: self.positive, rest: self.rest.clone() }
+        Self { column: self.column.select(rows), positive: self.positive, rest: self.rest.clone(), ..*self }
     }
 
     /// The class of a training row, which must have one.
@@ -68,9 +70,32 @@ impl Labels {
         })
     }
 
+    /// For a learner of one class, to which so many `rows` all belong unless they have labels of their `own`. The other
+    /// class need have no rows.
+    pub fn of_one_class(own: Option<&Self>, rows: usize) -> Self {
+        let unlabelled = || Categorical {
+            name: String::new(),
+            levels: ["inlier".into()].into(),
+            codes: vec![Some(0); rows],
+        };
+        let mut column = own.map_or_else(unlabelled, |own| own.column.clone());
+        match &column.levels[..] {
+            [only] => {
+                column.levels =
+                    [only.clone(), if only == "outlier" { "other" } else { "outlier" }.into()].into();
+                Self { column, positive: Some(1), rest: None, keeps_empty_classes: true }
+            }
+            levels => {
+                let (positive, rest) = own.map(|own| (own.positive, own.rest.clone())).unwrap_or_default();
+                Self { keeps_empty_classes: levels.len() == 2, column, positive, rest }
+            }
+        }
+    }
+
     /// The classes that have any rows, and each level's index among them.
     pub fn present(&self, totals: &[f64]) -> (Classes, Vec<Option<usize>>) {
-        let kept: Vec<usize> = (0..totals.len()).filter(|&level| totals[level] > 0.0).collect();
+        let kept: Vec<usize> =
+            (0..totals.len()).filter(|&level| totals[level] > 0.0 || self.keeps_empty_classes).collect();
         let names: Vec<String> = super::pick(&self.column.levels, &kept);
         let positive = match kept[..] {
             [a, b] => kept
@@ -99,7 +124,7 @@ impl Labels {
         let positive = self
             .positive
             .and_then(|own| column.levels.iter().position(|level| *level == self.column.levels[own]));
-        Self { column, positive, rest: None }.present(&totals).0
+        Self { column, positive, rest: None, keeps_empty_classes: false }.present(&totals).0
     }
 
     /// A name for the second class, where only the class `name` occurs.

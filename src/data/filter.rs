@@ -48,7 +48,7 @@ fn without_unused_classes(labels: Labels, data: &Data) -> Labels {
     let kept = labels.positive.map(|positive| labels.column.levels[positive].as_str());
     let find = |name: &str| column.levels.iter().position(|class| class == name);
     let positive = kept.and_then(find).or_else(|| find(classes.positive_name()?));
-    Labels { column, positive, rest: labels.rest.clone() }
+    Labels { column, positive, ..labels.clone() }
 }
 
 fn evaluate(data: &Data, condition: &Condition, job: &Job) -> Result<RowTruths> {

@@ -47,5 +47,5 @@ fn against_the_rest(labels: Labels, is_positive_given: bool, rest: String) -> Re
     }
     let column = labels.column.map_levels(|class| if class == positive { class } else { &rest }.into());
     let positive = column.levels.iter().position(|class| *class == positive);
-    Ok(Labels { column, positive, rest: Some(rest) })
+    Ok(Labels { column, positive, rest: Some(rest), keeps_empty_classes: false })
 }

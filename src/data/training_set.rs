@@ -28,6 +28,10 @@ pub struct TrainingSet {
     /// Each row's class, numbered as [`Classes::target_index`] says.
     pub targets: Vec<usize>,
     pub weights: Vec<f64>,
+    /// How many rows each stands for, if the data says. The weights include this.
+    pub counts: Option<Vec<f64>>,
+    /// Whether a sampler has added or removed rows.
+    pub is_resampled: bool,
     pub origins: Vec<Origin>,
     /// Rows with the same id share a group or a source, or are duplicates. No split may separate them.
     pub group_ids: Vec<usize>,
@@ -73,6 +77,8 @@ impl TrainingSet {
             all_classes: labels.column.levels.clone(),
             minority: (0..sizes.len()).rev().min_by_key(rarity).unwrap_or_default(),
             weights: data.weights.scaled(rows.iter().copied()),
+            counts: data.weights.counts.as_ref().map(|counts| pick(&counts.values, &rows)),
+            is_resampled: data.resampled.is_some(),
             origins: rows.iter().map(|&row| Origin { row: data.user_row(row), neighbor: None }).collect(),
             group_ids: rows.iter().map(|&row| data.group_id(row)).collect(),
             times: data.time.as_ref().map(|time| pick(&time.values, &rows)),
@@ -130,6 +136,10 @@ impl TrainingSet {
         totals
     }
 
+    pub fn select(&self, rows: &[usize], job: &Job) -> Result<Self> {
+        Ok(self.select_with(self.features.select(rows, job)?, rows))
+    }
+
     /// The chosen rows, which may repeat, with the `features` given.
     pub fn select_with(&self, features: Features, rows: &[usize]) -> Self {
         Self {
@@ -141,6 +151,8 @@ impl TrainingSet {
             minority: self.minority,
             targets: pick(&self.targets, rows),
             weights: pick(&self.weights, rows),
+            counts: self.counts.as_ref().map(|counts| pick(counts, rows)),
+            is_resampled: self.is_resampled,
             origins: pick(&self.origins, rows),
             group_ids: pick(&self.group_ids, rows),
             times: self.times.as_ref().map(|times| pick(times, rows)),
@@ -180,7 +192,12 @@ impl TrainingSet {
         let weights = Some(WeightColumn { name: "weight".into(), values: self.weights.clone() });
         let are_independent = self.group_ids.is_sorted_by(|a, b| a < b);
         Data {
-            labels: Some(Labels { column, positive: self.classes.positive, rest: None }),
+            labels: Some(Labels {
+                column,
+                positive: self.classes.positive,
+                rest: None,
+                keeps_empty_classes: false,
+            }),
             time: self.times.clone().map(|values| TimeColumn {
                 name: "time".into(),
                 values,

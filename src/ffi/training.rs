@@ -11,7 +11,7 @@ use super::predictions::limen_predictions;
 use super::status::limen_status;
 use crate::{Context, Data, Report, Result};
 
-/// Fits a recipe such as "standardize | smote | svm(c=10)".
+/// Fits a recipe such as "standardize | smote | svm(c=10)". Here and in the other verbs that fit one, NULL or "" is "auto".
 ///
 /// - Ownership: free `*out` with limen_model_free, and `*report` with limen_report_free.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
@@ -95,7 +95,8 @@ fn call_with_recipe<T, H>(
 ) -> limen_status {
     guard_verb(ctx, report, |context| {
         let (out, data) = (required(out, "out")?, &required(data, "data")?.inner);
-        let (object, report) = verb(context, data, recipe.read("recipe")?, options.options()?)?;
+        let (object, report) =
+            verb(context, data, recipe.optional("recipe")?.unwrap_or_default(), options.options()?)?;
         give(out, object);
         Ok(report)
     })

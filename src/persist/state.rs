@@ -6,7 +6,10 @@ use super::v1::{
     SavedAffine, SavedLinear, SavedLog, SavedMlp, SavedNaiveBayes, SavedPoly, SavedPotential,
     SavedRbfFeatures, SavedRbfNetwork, SavedStep, SavedSvm,
 };
-use super::v2::{SavedDates, SavedImpute, SavedPipeline, SavedQuantile, SavedTargetEncode, SavedWords};
+use super::v2::{
+    SavedDates, SavedEnsemble, SavedImpute, SavedNeighbors, SavedPipeline, SavedQuantile, SavedTargetEncode,
+    SavedTrees, SavedWords,
+};
 use super::{from_cbor, to_cbor, unknown_step};
 use crate::base::Result;
 
@@ -33,6 +36,9 @@ pub enum LearnerState {
     RbfNetwork(SavedRbfNetwork),
     Mlp(SavedMlp),
     NaiveBayes(SavedNaiveBayes),
+    Trees(SavedTrees),
+    Neighbors(SavedNeighbors),
+    Ensemble(SavedEnsemble),
     Pipeline(SavedPipeline),
 }
 
@@ -64,14 +70,17 @@ impl SavedStep {
     pub fn learner(&self) -> Result<LearnerState> {
         let bytes = &self.state;
         match self.step.as_str() {
-            "perceptron" | "least_squares" | "logistic" | "linear_svm" => {
+            "perceptron" | "least_squares" | "logistic" | "linear_svm" | "lda" => {
                 from_cbor(bytes).map(LearnerState::Linear)
             }
-            "svm" => from_cbor(bytes).map(LearnerState::Svm),
+            "svm" | "one_class_svm" => from_cbor(bytes).map(LearnerState::Svm),
             "potential" => from_cbor(bytes).map(LearnerState::Potential),
             "rbf_network" => from_cbor(bytes).map(LearnerState::RbfNetwork),
             "mlp" => from_cbor(bytes).map(LearnerState::Mlp),
             "naive_bayes" => from_cbor(bytes).map(LearnerState::NaiveBayes),
+            "tree" | "forest" | "boost" => from_cbor(bytes).map(LearnerState::Trees),
+            "knn" => from_cbor(bytes).map(LearnerState::Neighbors),
+            "bag" | "average" | "stack" | "auto" => from_cbor(bytes).map(LearnerState::Ensemble),
             other => Err(unknown_step(other)),
         }
     }

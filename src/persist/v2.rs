@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::v1;
-use super::v1::{SavedClasses, SavedCosts, SavedCurve, SavedNaming, SavedStep};
+use super::v1::{SavedClasses, SavedCosts, SavedCurve, SavedNaming, SavedRows, SavedStep};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -158,6 +158,88 @@ pub struct SavedVocabulary {
     pub terms: Vec<String>,
     #[serde(deserialize_with = "Option::deserialize")]
     pub idf: Option<Vec<f64>>,
+}
+
+// The states of learners.
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedTrees {
+    pub sum: SavedTreeSum,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub prior_weight: Option<f64>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub calibration: Option<SavedPooling>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub out_of_bag: Option<[f64; 2]>,
+    pub had_missing: Vec<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedTreeSum {
+    pub trees: Vec<SavedTree>,
+    pub biases: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedTree {
+    /// A node, a feature, a rule, and whether missing values go right.
+    pub splits: Vec<(usize, usize, SavedSplitRule, bool)>,
+    pub weights: Vec<f64>,
+    pub leaves: Vec<Vec<(u32, f64)>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SavedSplitRule {
+    Above(f64),
+    Among(Vec<u32>),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedPooling {
+    pub weights: Vec<f64>,
+    pub intercepts: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedNeighbors {
+    pub k: usize,
+    pub rows: SavedRows,
+    pub targets: Vec<usize>,
+    pub weights: Vec<f64>,
+    pub counts: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedEnsemble {
+    pub members: Vec<SavedPipeline>,
+    pub combination: SavedCombination,
+    pub summaries: Vec<SavedMemberSummary>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub validated: Option<[f64; 2]>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SavedCombination {
+    MeanScore,
+    MeanProbability(Option<SavedPooling>),
+    Pooled(SavedPooling),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedMemberSummary {
+    pub recipe: String,
+    pub weight: f64,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub metrics: Option<[f64; 2]>,
 }
 
 impl From<v1::SavedSchema> for SavedSchema {

@@ -5,31 +5,58 @@ use crate::base::wording::rounded;
 use crate::base::{Error, Result};
 use crate::steps::StepTable;
 use crate::syntax::grammar::OptionValue;
-use crate::syntax::recipe::{self, options_with_try};
+use crate::syntax::recipe::{self, Call, options_with_try};
 
 const MAX_CANDIDATES: usize = 10_000;
 
-/// Every combination of the values tried, each checked. The last option varies fastest, so candidates that begin
-/// alike are neighbours.
+/// Every combination of the recipes and the values tried, each checked. The last option varies fastest, so candidates
+/// that begin alike are neighbours.
 pub fn candidates(text: &str, steps: StepTable) -> Result<Vec<Pipeline>> {
-    let (source, mut calls) = recipe::parse(text)?;
-    let count: f64 =
-        options_with_try(&mut calls).iter().map(|option| option.value.atoms().len() as f64).product();
+    let (source, calls) = recipe::parse(text)?;
+    let count = count(&calls);
     if count > MAX_CANDIDATES as f64 {
         let message =
             format!("a search has up to {MAX_CANDIDATES} candidates, and this has {}", rounded(count));
         return Err(Error::limit(message).with_remedy("try fewer values, and search again near the best"));
     }
-    let candidate = |mut number: usize| {
-        let mut chosen = calls.clone();
-        for option in options_with_try(&mut chosen).into_iter().rev() {
-            let values = option.value.atoms();
-            (option.value, number) =
-                (OptionValue::One(values[number % values.len()].clone()), number / values.len());
+    let (mut all, mut open) = (Vec::new(), vec![calls]);
+    while let Some(mut calls) = open.pop() {
+        if let Some(call) = recipe::first_try_step(&calls) {
+            if call.recipes.is_empty() || !call.options.is_empty() {
+                return Err(Error::argument("as a step, `try` takes recipes")
+                    .with_remedy("write it as in `try(naive_bayes, standardize | logistic)`")
+                    .at(source.span(call.name)));
+            }
+            for choice in (0..call.recipes.len()).rev() {
+                let mut chosen = calls.clone();
+                recipe::choose_recipe(&mut chosen, choice);
+                open.push(chosen);
+            }
+            continue;
         }
-        Pipeline::build(source, &chosen, steps)
+        for mut number in
+            0..options_with_try(&mut calls).iter().map(|option| option.value.atoms().len()).product()
+        {
+            let mut chosen = calls.clone();
+            for option in options_with_try(&mut chosen).into_iter().rev() {
+                let values = option.value.atoms();
+                (option.value, number) =
+                    (OptionValue::One(values[number % values.len()].clone()), number / values.len());
+            }
+            all.push(Pipeline::build(source, &chosen, steps)?);
+        }
+    }
+    Ok(all)
+}
+
+fn count(calls: &[Call]) -> f64 {
+    let of_call = |call: &Call| {
+        let inner = call.recipes.iter().map(|recipe| count(recipe));
+        let tried = call.options.iter().filter(|option| matches!(option.value, OptionValue::Try(_)));
+        let values: f64 = tried.map(|option| option.value.atoms().len() as f64).product();
+        values * if call.name == "try" { inner.sum::<f64>().max(1.0) } else { inner.product() }
     };
-    (0..count as usize).map(candidate).collect()
+    calls.iter().map(of_call).product()
 }
 
 #[cfg(test)]

@@ -102,7 +102,7 @@ impl CandidateFit {
         }
         if let Some(threshold) = &pipeline.threshold {
             let scores = to_threshold.or(to_calibrate);
-            threshold.built.fit(&mut decision, has_probabilities, scores, job)?;
+            threshold.built.fit(&mut decision, has_probabilities, scores, task.prevalence()?, job)?;
             let validate = |scores| {
                 threshold.built.validated_loss(decision.threshold, scores, |row| task.data.group_id(row), job)
             };

@@ -1,6 +1,7 @@
 //! Pipelines: the steps of a recipe, checked against the table of steps that is handed in, and their fitting.
 
 mod candidates;
+pub mod ensemble;
 mod fit;
 mod fitted;
 mod inner_folds;
@@ -19,11 +20,13 @@ mod units;
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 pub use candidates::candidates;
 pub use fit::{FitDetail, fit_candidates, fit_one};
 pub use fitted::FittedPipeline;
 pub use resample::resample;
+use task::memory_per_set;
 pub use task::{CandidateFit, FitTask, PerCandidate, check_memory_for_folds, memory_per_fit, require_any};
 
 use crate::base::wording::listed;
@@ -34,10 +37,10 @@ use crate::evaluate::Costs;
 use crate::steps::decide::calibrate::Calibrate;
 use crate::steps::decide::recalibration;
 use crate::steps::decide::threshold::Threshold;
-use crate::steps::learn::{Learner, mlp};
+use crate::steps::learn::Learner;
 use crate::steps::sample::{Sampler, reweight};
 use crate::steps::transform::Transformer;
-use crate::steps::{Role, Step, StepTable};
+use crate::steps::{EnsembleKind, Role, Step, StepTable};
 
 const MAX_STEPS: usize = 100;
 
@@ -45,6 +48,8 @@ const MAX_STEPS: usize = 100;
 pub struct Pipeline {
     pub preprocessing: Vec<Stage<Preprocessing>>,
     learner: Option<Stage<Box<dyn Learner>>>,
+    /// The recipes in the brackets of its learner.
+    members: Vec<Arc<Pipeline>>,
     pub calibrate: Option<Stage<Calibrate>>,
     pub threshold: Option<Stage<Threshold>>,
     /// With regular spacing and no comments.
@@ -71,10 +76,7 @@ impl Pipeline {
     /// The learner, which a recipe needs to make a model.
     pub fn learner(&self) -> Result<&Stage<Box<dyn Learner>>> {
         self.learner.as_ref().ok_or_else(|| {
-            let remedy = format!(
-                "end it with one; there is {}",
-                self.steps_with(|role| matches!(role, Role::Learner { .. }))
-            );
+            let remedy = format!("end it with one; there is {}", self.steps_with(Role::is_learner));
             Error::argument("the recipe has no learner").with_remedy(remedy).at(self.span.clone())
         })
     }
@@ -106,16 +108,33 @@ impl Pipeline {
 
     /// The first step that needs inner folds.
     pub fn step_with_inner_folds(&self) -> Option<&'static str> {
-        ["calibrate", "threshold"]
+        let stacks = self.is(EnsembleKind::Stack) || self.is(EnsembleKind::Auto);
+        let own = ["calibrate", "threshold"]
             .into_iter()
             .zip(self.inner_folds())
-            .find_map(|(name, folds)| folds.map(|_| name))
+            .find_map(|(name, folds)| folds.map(|_| name));
+        (self.learner.as_ref().filter(|_| stacks).map(|learner| learner.step.name))
+            .or_else(|| self.members.iter().find_map(|member| member.step_with_inner_folds()))
+            .or(own)
     }
 
-    /// Whether some step adds or removes rows.
+    /// Whether its learner is this `kind` of ensemble.
+    pub fn is(&self, kind: EnsembleKind) -> bool {
+        self.learner
+            .as_ref()
+            .is_some_and(|learner| matches!(learner.step.role, Role::Ensemble(own) if own == kind))
+    }
+
+    /// Whether some step, at any depth, adds or removes rows.
     pub fn has_sampler(&self) -> bool {
         let samples = |stage: &Stage<Preprocessing>| matches!(stage.built, Preprocessing::Sampler(..));
         self.preprocessing.iter().any(|stage| samples(stage) && stage.step.name != reweight::STEP.name)
+            || self.members.iter().any(|member| member.has_sampler())
+    }
+
+    fn has_probabilities(&self, classes: usize) -> bool {
+        self.calibrate.is_some()
+            || self.learner.as_ref().is_some_and(|learner| learner.built.gives_log_odds(classes))
     }
 
     /// Whether some step adds, removes or weighs rows.
@@ -125,11 +144,12 @@ impl Pipeline {
 
     /// Whether a fit may hold out some of its rows, to validate the learner on.
     pub fn may_hold_rows_out(&self) -> bool {
-        let stops_early = self.learner.as_ref().is_some_and(|learner| learner.step.name == mlp::STEP.name);
+        let validates_itself = self.learner.as_ref().is_some_and(|learner| learner.built.holds_rows_out());
         let cross_fits = self.transformers().any(Transformer::holds_rows_out);
         self.step_with_inner_folds().is_some()
             || self.has_sampler()
-            || stops_early
+            || validates_itself
+            || self.members.iter().any(|member| member.may_hold_rows_out())
             || cross_fits
             || self.may_recalibrate(2)
     }
@@ -139,6 +159,15 @@ impl Pipeline {
             Preprocessing::Transform(transformer) => Some(&**transformer),
             Preprocessing::Sampler(..) => None,
         })
+    }
+
+    /// The columns that its steps read, at any depth, though they are not features.
+    fn other_inputs(&self, data: &Data) -> Result<Vec<String>> {
+        let own = self.transformers().map(|transformer| transformer.other_inputs(data));
+        Ok(own
+            .chain(self.members.iter().map(|member| member.other_inputs(data)))
+            .collect::<Result<Vec<_>>>()?
+            .concat())
     }
 
     fn samples_after(&self, position: usize) -> bool {
@@ -211,8 +240,8 @@ impl Pipeline {
 /// The data, with the columns that some of the `pipelines` read among its features.
 pub fn with_inputs<'a>(data: &'a Data, pipelines: &[Pipeline], job: &Job) -> Result<Cow<'a, Data>> {
     let mut names = indexmap::IndexSet::new();
-    for transformer in pipelines.iter().flat_map(Pipeline::transformers) {
-        names.extend(transformer.other_inputs(data)?);
+    for pipeline in pipelines {
+        names.extend(pipeline.other_inputs(data)?);
     }
     if names.is_empty() {
         return Ok(Cow::Borrowed(data));

@@ -1,19 +1,31 @@
 //! A pipeline is a learner, so whatever takes a learner can take a whole recipe.
 
-use super::{FitDetail, FitTask, Pipeline, fit_one};
+use super::{FitDetail, FitTask, FittedPipeline, Pipeline, fit_one};
 use crate::base::{Job, Result};
 use crate::data::{Split, TrainingSet};
 use crate::steps::learn::{Classifier, Learner};
 
-impl Learner for Pipeline {
-    /// The `set` may have categories and missing values. Inner folds keep its groups whole, and follow its splitter.
-    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
+impl Pipeline {
+    /// The `set` may have columns of any type, and missing values. Inner folds keep its groups whole, and follow its
+    /// splitter.
+    pub(super) fn fit_nested(
+        &self,
+        set: &TrainingSet,
+        detail: FitDetail,
+        job: &Job,
+    ) -> Result<FittedPipeline> {
         let (data, split) = (set.to_table(), Split { train: (0..set.rows()).collect(), test: Vec::new() });
         let set =
             TrainingSet { group_ids: (0..set.rows()).map(|row| data.group_id(row)).collect(), ..set.clone() };
         let task = FitTask { data: &data, split: &split, splitter: &set.splitter, gathered: Some(&set) };
         // Its samplers must not repeat the draws of those that made the set.
-        Ok(Box::new(job.child(0, 1.0, |job| fit_one(task, self, FitDetail::Probabilities, job))?))
+        job.child(0, 1.0, |job| fit_one(task, self, detail, job))
+    }
+}
+
+impl Learner for Pipeline {
+    fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
+        Ok(Box::new(self.fit_nested(set, FitDetail::Probabilities, job)?))
     }
 
     fn cost(&self, rows: usize, width: f64) -> f64 {
@@ -31,8 +43,8 @@ mod tests {
     use super::*;
     use crate::base::Context;
     use crate::compute::kernel::RowScratch;
+    use crate::pipeline::Stage;
     use crate::pipeline::testing::{parse, table};
-    use crate::pipeline::{FittedPipeline, Stage};
     use crate::split::default_splitter;
     use crate::steps::learn::{PairOutputs, bayes};
 

@@ -1,11 +1,13 @@
 //! From the text of a recipe to a pipeline whose steps and options are checked.
 
-use super::{MAX_STEPS, Pipeline, Preprocessing, Stage};
+use std::sync::Arc;
+
+use super::{MAX_STEPS, Pipeline, Preprocessing, Stage, ensemble};
 use crate::base::wording::quoted;
 use crate::base::{Error, Result, Stream};
 use crate::steps::decide::calibrate::Calibrate;
 use crate::steps::decide::threshold::Threshold;
-use crate::steps::{Role, Step, StepTable};
+use crate::steps::{EnsembleKind, Role, Step, StepTable};
 use crate::syntax::grammar::SourceText;
 use crate::syntax::keywords::{alternative_to, suggest_keyword};
 use crate::syntax::options::Settings;
@@ -29,6 +31,7 @@ impl Pipeline {
         let mut recipe = Self {
             preprocessing: Vec::new(),
             learner: None,
+            members: Vec::new(),
             calibrate: None,
             threshold: None,
             text: recipe::to_text(calls),
@@ -47,7 +50,9 @@ impl Pipeline {
                     .at(span.clone())
             })?;
             require_order(previous.replace(step), step).map_err(|error| error.at(span.clone()))?;
-            call.require_no_recipe(step.options, source)?;
+            if !matches!(step.role, Role::Ensemble(_)) {
+                call.require_no_recipe(step.options, source)?;
+            }
             let settings = Settings::check(step.name, step.options, source, &call.options)?;
             match step.role {
                 Role::Transform { build, .. } => {
@@ -70,11 +75,26 @@ impl Pipeline {
                 Role::Learner { build, .. } => {
                     recipe.learner = Some(Stage::new(step, call, source, build(&settings)?))
                 }
+                Role::Ensemble(kind) => {
+                    let members =
+                        call.recipes.iter().map(|calls| Self::build(source, calls, steps).map(Arc::new));
+                    recipe.members = members.collect::<Result<_>>()?;
+                    let located =
+                        |error: Error| if error.span().is_some() { error } else { error.at(span.clone()) };
+                    let built =
+                        ensemble::build(step, kind, &recipe.members, &settings, steps).map_err(located)?;
+                    recipe.learner = Some(Stage::new(step, call, source, built))
+                }
                 Role::Calibrate => {
                     recipe.calibrate = Some(Stage::new(step, call, source, Calibrate::new(&settings)?))
                 }
                 Role::Threshold => {
-                    let threshold = Threshold::new(&settings, recipe.calibrate.is_some())?;
+                    let is_calibrated = recipe.calibrate.is_some()
+                        || (!recipe.changes_class_balance()
+                            && [EnsembleKind::Auto, EnsembleKind::Stack]
+                                .into_iter()
+                                .any(|kind| recipe.is(kind)));
+                    let threshold = Threshold::new(&settings, is_calibrated)?;
                     recipe.threshold = Some(Stage::new(step, call, source, threshold));
                 }
             }
@@ -90,7 +110,10 @@ impl<T> Stage<T> {
 }
 
 fn refuse_try(source: SourceText, calls: &mut [Call]) -> Result<()> {
-    let Some(spelling) = options_with_try(calls).first().map(|option| option.spelling) else { return Ok(()) };
+    let of_recipes = recipe::first_try_step(calls).map(|call| call.name);
+    let Some(spelling) = of_recipes.or(options_with_try(calls).first().map(|option| option.spelling)) else {
+        return Ok(());
+    };
     Err(Error::argument("`try` lists candidates, and this command takes one recipe")
         .with_remedy("search them with `tune`, or give one value")
         .at(source.span(spelling)))
@@ -98,9 +121,11 @@ fn refuse_try(source: SourceText, calls: &mut [Call]) -> Result<()> {
 
 fn require_order(previous: Option<&Step>, step: &Step) -> Result<()> {
     let message = match (previous.map(|previous| (previous.name, &previous.role)), &step.role) {
-        (Some((_, Role::Learner { .. })), Role::Calibrate | Role::Threshold)
+        (Some((_, Role::Learner { .. } | Role::Ensemble(_))), Role::Calibrate | Role::Threshold)
         | (Some((_, Role::Calibrate)), Role::Threshold) => return Ok(()),
-        (Some((name, Role::Learner { .. })), _) => format!("cannot come after the learner `{name}`"),
+        (Some((name, Role::Learner { .. } | Role::Ensemble(_))), _) => {
+            format!("cannot come after the learner `{name}`")
+        }
         (Some((name, Role::Calibrate | Role::Threshold)), _) => format!("cannot come after `{name}`"),
         (_, Role::Calibrate | Role::Threshold) => "needs a learner before it".into(),
         _ => return Ok(()),
@@ -158,7 +183,8 @@ mod tests {
             let defaults =
                 step.options.iter().filter_map(|spec| Some(format!("{}={}", spec.name, spec.default?)));
             let learner = if step.role.name() == "decision" { "svm | " } else { "" };
-            let options = defaults.collect::<Vec<_>>().join(",");
+            let members = (step.role.name() == "ensemble").then(|| "logistic".into());
+            let options = members.into_iter().chain(defaults).collect::<Vec<_>>().join(",");
             assert!(Pipeline::parse(&format!("{learner}{}({options})", step.name), STEPS).is_ok());
         }
     }

@@ -129,6 +129,7 @@ impl SharedSteps<'_> {
         let by_group = job.tasks(groups.len(), self.memory_per_fit, |job, at| {
             // If a path fails, its members show one by one which of them is the cause.
             if let Some(path) = &groups[at].path
+                && !self.extra.of_removed_rows
                 && let Ok(fits) = recoverable(self.fit_path(input, path, job))?
             {
                 return Ok(fits.into_iter().map(Ok).collect());
@@ -140,12 +141,16 @@ impl SharedSteps<'_> {
         Ok(in_given_order(&groups, by_group.into_iter().flatten()))
     }
 
+    /// Of a learner that was fitted to this `set`.
+    fn decision(&self, set: &TrainingSet, gives_log_odds: bool) -> Decision {
+        let link = gives_log_odds
+            .then(|| ProbabilityLink::prior_correction(&self.true_weights, &set.class_weights()));
+        Decision { link: link.unwrap_or_default(), ..Decision::default() }
+    }
+
     fn fit_one(&self, input: &LearnerInput, learner: &dyn Learner, job: &Job) -> Result<CandidateFit> {
         let (set, learner) = (&input.set, FittedStep::new(input.step, learner.fit(&input.set, job)?));
-        let mut decision = Decision::default();
-        if learner.state.gives_log_odds() {
-            decision.link = ProbabilityLink::prior_correction(&self.true_weights, &set.class_weights());
-        }
+        let decision = self.decision(set, learner.state.gives_log_odds());
         let score = |features: &Features, rows: &[usize], pairs| {
             Ok(vec![learner.state.score(features, rows, pairs, job)?])
         };
@@ -173,10 +178,11 @@ impl SharedSteps<'_> {
         let score = |features: &Features, _: &[usize], pairs| models.score(features, pairs, job);
         let (scores, unseen) =
             self.score_test_rows(input, path.positions.len(), models.votes(), score, job)?;
+        let decision = self.decision(&input.set, models.gives_log_odds());
         let fit = |&place: &usize| CandidateFit {
             classes: input.set.classes.clone(),
-            decision: Decision::default(),
-            has_probabilities: false,
+            decision: decision.clone(),
+            has_probabilities: models.gives_log_odds(),
             scores: scores[place].clone(),
             unseen: unseen.clone(),
             removed: None,

@@ -32,6 +32,16 @@ impl<'a> FitTask<'a> {
         self.gathered.cloned().map_or_else(gather, Ok)
     }
 
+    /// The positive class's share of the weight of the training rows.
+    pub(super) fn prevalence(&self) -> Result<f64> {
+        let (rows, mut totals) = (&self.split.train, [0.0; 2]);
+        let targets = TrainingSet::classes_of(self.data, rows)?.1;
+        rows.iter()
+            .zip(targets)
+            .for_each(|(&row, target)| totals[usize::from(target == 1)] += self.data.weights.total(row));
+        Ok(totals[1] / (totals[0] + totals[1]))
+    }
+
     pub(super) fn classes(&self) -> Result<Classes> {
         Ok(TrainingSet::classes_of(self.data, &self.split.train)?.0)
     }
@@ -85,4 +95,9 @@ pub fn memory_per_fit(data: &Data, rows: usize) -> f64 {
 pub fn check_memory_for_folds(fits: f64, rows: f64, classes: &Classes, what: &str, job: &Job) -> Result<()> {
     let (per_fit, per_row) = (700 + 64 * classes.count(), 64 + 40 * classes.count());
     job.check_memory(fits * per_fit as f64 + rows * per_row as f64, &format!("the scores of {what}"))
+}
+
+/// As [`memory_per_fit`], of a fit to a whole training `set`.
+pub fn memory_per_set(set: &TrainingSet) -> f64 {
+    6.0 * set.rows() as f64 * size_of::<f64>() as f64 * set.features.encoded_values_per_row()
 }

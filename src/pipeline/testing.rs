@@ -16,7 +16,7 @@ pub fn table() -> Data {
     let column = Categorical { name: "class".into(), levels: ["no", "yes"].map(String::from).into(), codes };
     let features = Features::new(["a", "b", "c"].map(Column::number), values);
     Data {
-        labels: Some(Labels { column, positive: Some(1), rest: None }),
+        labels: Some(Labels { column, positive: Some(1), rest: None, keeps_empty_classes: false }),
         ..Data::of_features(features, ColumnNaming::Named)
     }
 }

@@ -1,5 +1,6 @@
 //! The one table of steps. Whatever reads a recipe or a model file is handed it.
 
+use crate::pipeline::ensemble;
 use crate::steps::{StepTable, decide, learn, sample, transform};
 
 pub const STEPS: StepTable = StepTable(&[
@@ -14,6 +15,8 @@ pub const STEPS: StepTable = StepTable(&[
     &transform::gaussian::STEP,
     &transform::log::STEP,
     &sample::undersample::STEP,
+    &sample::centroids::STEP,
+    &sample::near_miss::STEP,
     &sample::tomek::STEP,
     &sample::enn::STEP,
     &sample::cnn::STEP,
@@ -28,11 +31,21 @@ pub const STEPS: StepTable = StepTable(&[
     &learn::linear::least_squares::STEP,
     &learn::linear::logistic::STEP,
     &learn::linear::linear_svm::STEP,
+    &learn::linear::lda::STEP,
     &learn::svm::STEP,
+    &learn::svm::one_class::STEP,
     &learn::potential::STEP,
     &learn::mlp::STEP,
     &learn::rbf_network::STEP,
     &learn::bayes::STEP,
+    &learn::knn::STEP,
+    &learn::trees::tree::STEP,
+    &learn::trees::forest::STEP,
+    &learn::trees::boost::STEP,
+    &ensemble::BAG,
+    &ensemble::AVERAGE,
+    &ensemble::STACK,
+    &ensemble::AUTO,
     &decide::calibrate::STEP,
     &decide::threshold::STEP,
 ]);

@@ -79,6 +79,12 @@ impl KernelChoice {
         })
     }
 
+    /// For a step that has no other kernel.
+    pub fn rbf(settings: &Settings) -> Self {
+        let (gamma, cache_mb) = (settings.optional("gamma"), settings.optional("cache_mb"));
+        Self { kernel: Kernel::Rbf { gamma: 1.0 }, gamma, cache_mb, ignored: Vec::new() }
+    }
+
     pub fn is_definite(&self) -> bool {
         self.kernel.is_definite()
     }

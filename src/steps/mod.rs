@@ -65,17 +65,30 @@ pub enum Role {
         /// Whether it takes categorical features and missing values as they are. Other learners see only finite numbers.
         takes_raw_features: bool,
     },
+    /// A learner that is made of recipes, which only a pipeline can build. They take the columns as they are.
+    Ensemble(EnsembleKind),
     Calibrate,
     Threshold,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum EnsembleKind {
+    Bag,
+    Average,
+    Stack,
+    Auto,
+}
+
 impl Step {
     pub fn takes_raw_features(&self) -> bool {
-        matches!(self.role, Role::Learner { takes_raw_features: true, .. })
+        matches!(self.role, Role::Learner { takes_raw_features: true, .. } | Role::Ensemble(_))
     }
 
     /// For a learner, the features as it takes them.
     pub fn learner_input(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
+        if let Role::Ensemble(_) = self.role {
+            return Ok(features.clone());
+        }
         if self.takes_raw_features() {
             features.require_no_text_or_dates(self.name)?;
             features.refuse_overflow(user_rows, job)?;
@@ -87,11 +100,16 @@ impl Step {
 }
 
 impl Role {
+    pub fn is_learner(&self) -> bool {
+        matches!(self, Self::Learner { .. } | Self::Ensemble(_))
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::Transform { .. } => "transform",
             Self::Sampler { .. } => "sampler",
-            Self::Learner { .. } => "learner",
+            Self::Learner { .. } | Self::Ensemble(EnsembleKind::Auto) => "learner",
+            Self::Ensemble(_) => "ensemble",
             Self::Calibrate | Self::Threshold => "decision",
         }
     }

@@ -30,6 +30,8 @@ pub enum Kind {
     PositiveOrInfinite,
     /// Strictly between 0 and 1.
     Fraction,
+    /// Above 0, and up to 1.
+    Share,
     /// From 0 to 1.
     UnitInterval,
     /// From `min` to `max`, or one of the words.
@@ -87,6 +89,7 @@ impl Kind {
             Self::Positive => "a number above 0".into(),
             Self::PositiveOrInfinite => "a number above 0, or `inf`".into(),
             Self::Fraction => "a number between 0 and 1".into(),
+            Self::Share => "a number above 0, up to 1".into(),
             Self::UnitInterval => "a number from 0 to 1".into(),
             Self::Integer { min, max, or } => {
                 let top = if max == MAX_INTEGER { "up".into() } else { format!("to {max}") };
@@ -136,6 +139,7 @@ impl Kind {
             Self::Positive => number.is_finite() && number > 0.0,
             Self::PositiveOrInfinite => number > 0.0,
             Self::Fraction => number > 0.0 && number < 1.0,
+            Self::Share => number > 0.0 && number <= 1.0,
             Self::UnitInterval => (0.0..=1.0).contains(&number),
             Self::List(kind) => return kind.validate(atom),
             Self::Integer { min, max, .. } if number.fract() == 0.0 => {

@@ -22,7 +22,7 @@ use super::options::Spec;
 use crate::base::wording::{listed_in_full, quoted};
 use crate::base::{Argument, Error, Result};
 
-const MAX_DEPTH: usize = 8;
+pub const MAX_DEPTH: usize = 8;
 
 /// A step as it was written.
 #[derive(Clone)]
@@ -91,6 +91,27 @@ pub fn options_with_try<'a, 'b>(calls: &'b mut [Call<'a>]) -> Vec<&'b mut Option
         found.extend(options.iter_mut().filter(|option| matches!(option.value, OptionValue::Try(_))));
     }
     found
+}
+
+/// The first step, at any depth, that is `try(recipe, …)`.
+pub fn first_try_step<'a, 'b>(calls: &'b [Call<'a>]) -> Option<&'b Call<'a>> {
+    let inner = |call: &'b Call<'a>| call.recipes.iter().find_map(|recipe| first_try_step(recipe));
+    calls.iter().find_map(|call| if call.name == "try" { Some(call) } else { inner(call) })
+}
+
+/// Puts the steps of one of its recipes in the place of the [`first_try_step`]. Returns whether there is one.
+pub fn choose_recipe(calls: &mut Vec<Call>, choice: usize) -> bool {
+    for at in 0..calls.len() {
+        if calls[at].name == "try" {
+            let chosen = calls[at].recipes.swap_remove(choice);
+            calls.splice(at..=at, chosen);
+            return true;
+        }
+        if calls[at].recipes.iter_mut().any(|recipe| choose_recipe(recipe, choice)) {
+            return true;
+        }
+    }
+    false
 }
 
 /// With regular spacing and no comments.

@@ -27,7 +27,9 @@ pub use validation::{bootstrap, cv, tune};
 
 use crate::base::{Context, Effort, Error, Job, Result};
 use crate::data::{Data, Features};
+use crate::evaluate::Costs;
 use crate::pipeline::Pipeline;
+use crate::pipeline::ensemble::AUTO;
 use crate::report::Report;
 use crate::syntax::options::{Kind, MAX_INTEGER, Settings, Spec};
 
@@ -120,6 +122,24 @@ fn kept_columns(data: &Data, settings: &Settings, job: &Job) -> Result<Option<Fe
         names.iter().map(|name| data.column(name).map_err(|error| error.at(settings.span(KEEP.name))));
     let columns = columns.collect::<Result<Vec<_>>>()?;
     (!columns.is_empty()).then(|| Features::of_columns(&columns, data.rows(), job)).transpose()
+}
+
+/// The `recipe`, or `auto` if it is empty. If a `verb`'s `options` give costs, a recipe that ends with `auto` gets the
+/// threshold for them.
+fn recipe_or_auto(recipe: &str, verb: &Verb, options: &str) -> Result<String> {
+    let recipe = if recipe.trim().is_empty() { AUTO.name } else { recipe };
+    let settings = Settings::parse(verb.name, verb.options, options)?;
+    let given = Costs::OPTIONS.iter().filter(|spec| settings.has(spec.name));
+    let costs: Vec<String> =
+        given.map(|spec| format!("{}={}", spec.name, settings.atoms(spec.name)[0].text)).collect();
+    let ends_with_auto =
+        crate::syntax::recipe::parse(recipe)?.1.last().is_some_and(|call| call.name == AUTO.name);
+    // The line break ends any comment.
+    Ok(if ends_with_auto && !costs.is_empty() {
+        format!("{recipe}\n| threshold({})", costs.join(", "))
+    } else {
+        recipe.into()
+    })
 }
 
 /// Of so many `fits` of each of the `pipelines` to the data.

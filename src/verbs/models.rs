@@ -2,27 +2,41 @@
 
 use std::borrow::Cow;
 
-use super::{GAP, KEEP, Verb, effort_of_fits, gap, kept_columns};
-use crate::base::{Context, Effort, Result};
+use super::{GAP, KEEP, Verb, effort_of_fits, gap, kept_columns, recipe_or_auto};
+use crate::base::{Context, Effort, Error, Result};
 use crate::data::describe::summary;
-use crate::data::{Data, Split};
-use crate::evaluate::Predictions;
+use crate::data::{Data, Labels, Split};
+use crate::evaluate::{Costs, Predictions};
 use crate::model::{Model, Scorer};
 use crate::pipeline::{FitDetail, FitTask, Pipeline, with_inputs};
 use crate::registry::STEPS;
 use crate::report::Report;
 use crate::split::splitter_for;
 
-pub(super) const FIT: Verb = Verb { name: "fit", options: &[GAP] };
+pub(super) const FIT: Verb =
+    Verb { name: "fit", options: &[GAP, Costs::FN_COST, Costs::FP_COST, Costs::PREVALENCE] };
 pub(super) const INSPECT: Verb = Verb::plain("inspect");
 pub(super) const TRANSFORM: Verb = Verb::plain("transform");
 pub(super) const PREDICT: Verb = Verb { name: "predict", options: &[KEEP] };
 
-/// Fits a recipe such as `standardize | smote | svm`, and reports the values of [`inspect`].
+/// Fits a recipe such as `standardize | smote | svm`, and reports the values of [`inspect`]. An empty recipe is `auto`.
 pub fn fit(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Model, Report)> {
-    let pipeline = Pipeline::parse(recipe, STEPS)?;
+    let whole = recipe_or_auto(recipe, &FIT, options)?;
+    let pipeline = Pipeline::parse(&whole, STEPS)?;
     FIT.make(context, options, effort_of_fits(std::slice::from_ref(&pipeline), 1.0, data), |settings, job| {
         data.check_headroom(job)?;
+        if let Some(cost) = Costs::first_given_option(settings).filter(|_| whole == recipe) {
+            return Err(Error::argument(format!(
+                "as an option of `fit`, `{cost}` is only for a recipe that ends with `auto`"
+            ))
+            .with_remedy(format!("end the recipe with `threshold({cost}=…)`"))
+            .at(settings.span(cost)));
+        }
+        let of_one_class = (!pipeline.learner()?.built.needs_both_classes()).then(|| Data {
+            labels: Some(Labels::of_one_class(data.labels.as_ref(), data.rows())),
+            ..data.clone()
+        });
+        let data = of_one_class.as_ref().unwrap_or(data);
         if let Some(step) = pipeline.step_with_inner_folds() {
             data.refuse_resampled(&format!("`{step}`"), |sampling| {
                 format!("`fit original with {sampling} | {pipeline}`")

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{GAP, KEEP, Verb, effort_of_fits, gap, kept_columns};
+use super::{GAP, KEEP, Verb, effort_of_fits, gap, kept_columns, recipe_or_auto};
 use crate::base::{Context, Error, Job, Result};
 use crate::data::{Data, Splitter};
 use crate::evaluate::{
@@ -76,6 +76,7 @@ pub(super) const TUNE: Verb = Verb {
 /// Cross-validates a recipe, refitting all of it in each fold, and reports as [`evaluate`](crate::evaluate()) does.
 /// A recipe with `try` is tuned inside each fold.
 pub fn cv(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Predictions, Report)> {
+    let recipe = &recipe_or_auto(recipe, &CV, options)?;
     let candidates = candidates(recipe, STEPS)?;
     CV.make(context, options, effort_of_fits(&candidates, 10.0, data), |settings, job| {
         let (kept, splitter, repeats) =
@@ -105,6 +106,7 @@ pub fn bootstrap(
     recipe: &str,
     options: &str,
 ) -> Result<(Predictions, Report)> {
+    let recipe = &recipe_or_auto(recipe, &BOOTSTRAP, options)?;
     let candidates = candidates(recipe, STEPS)?;
     BOOTSTRAP.make(context, options, effort_of_fits(&candidates, 200.0, data), |settings, job| {
         if data.time.is_some() {
@@ -128,6 +130,7 @@ pub fn bootstrap(
 /// Cross-validates every candidate of a recipe such as `standardize | svm(c=try(1, 10))`, and fits the best to all
 /// the rows. It reports `validated_score`, the score to expect of the winner on new rows.
 pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Model, Report)> {
+    let recipe = &recipe_or_auto(recipe, &TUNE, options)?;
     let candidates = candidates(recipe, STEPS)?;
     TUNE.make(context, options, effort_of_fits(&candidates, 6.0, data), |settings, job| {
         let (search, rows) = search(TUNE.name, data, recipe, candidates, settings, job)?;
@@ -147,7 +150,12 @@ pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> 
         {
             shown.pipeline.decision.validated_loss = Some(validated.get(Metric::ExpectedLoss));
         }
-        shown.summary().values().for_each(|(name, value)| report.put(name, value.clone()));
+        let summary = shown.summary();
+        summary
+            .values()
+            .filter(|(name, _)| *name != "validated_score")
+            .for_each(|(name, value)| report.put(name, value.clone()));
+        summary.tables().for_each(|(name, table)| report.put_table(name, table.clone()));
         let recipes = search.candidates.iter().map(Pipeline::to_string);
         report.put_table(
             "candidates",

@@ -6,7 +6,8 @@ use rand::{RngExt, SeedableRng, seq::SliceRandom};
 
 /// These draw rows, or the order of rows, at random: a row of weight 2 is not the same as two rows. Nor is it
 /// for samplers, which count rows, or for the steps that split them into folds.
-const STOCHASTIC_STEPS: [&str; 5] = ["gaussian", "perceptron", "potential", "mlp", "rbf_network"];
+const STOCHASTIC_STEPS: [&str; 10] =
+    ["gaussian", "perceptron", "potential", "mlp", "rbf_network", "forest", "boost", "bag", "stack", "auto"];
 
 fn kind(step: &str) -> String {
     limen::help(step).unwrap().value("kind").unwrap().as_text().unwrap().into()
@@ -14,28 +15,36 @@ fn kind(step: &str) -> String {
 
 /// A recipe for each step: with its defaults, and then with every other word that an option takes.
 fn recipes(classes: usize) -> Vec<(String, String)> {
-    recipes_with(classes, &[])
+    recipes_with(classes, &[("trees", 30), ("members", 9)])
 }
 
 /// Steps that have one of the `fixed` options get its value.
 fn recipes_with(classes: usize, fixed: &[(&str, usize)]) -> Vec<(String, String)> {
     let (steps, mut recipes) = (limen::help("").unwrap(), Vec::new());
     for (step, kind) in texts(&steps, "steps.step").into_iter().zip(texts(&steps, "steps.kind")) {
-        if step == "threshold" && classes > 2 {
+        if ["threshold", "one_class_svm"].contains(&step) && classes > 2 {
             continue;
         }
         let help = limen::help(step).unwrap();
         let [options, defaults, takes] =
             ["option", "default", "takes"].map(|column| texts(&help, &format!("options.{column}")));
         let own = fixed.iter().filter(|(option, _)| options.contains(option));
+        let members = match (step, kind) {
+            ("bag", _) => "tree,",
+            (_, "ensemble") => "logistic, tree,",
+            _ => "",
+        };
         let fixed: String = own.map(|(option, value)| format!("{option}={value},")).collect();
+        let fixed = format!("{members}{fixed}");
         let mut calls = vec![format!("{step}({fixed})")];
         for at in (0..options.len()).filter(|&at| takes[at].starts_with("one of")) {
             let words = takes[at].split('`').skip(1).step_by(2).filter(|word| *word != defaults[at]);
+            // It differs only in size.
+            let words = words.filter(|word| *word != "thorough");
             calls.extend(words.map(|word| format!("{step}({fixed}{}={word})", options[at])));
         }
         let whole = |call| match kind {
-            "learner" => call,
+            "learner" | "ensemble" => call,
             "transform" | "sampler" => format!("{call} | logistic"),
             "decision" => format!("linear_svm | {call}"),
             other => panic!("say where a {other} stands in a recipe"),
@@ -134,8 +143,11 @@ fn accuracy(model: &Model, rows: &[Row]) -> f64 {
 fn the_same_seed_gives_the_same_bits_on_any_number_of_threads() {
     for classes in [2, 3] {
         // Enough rows for the work to be split between threads.
-        for (step, recipe) in recipes_with(classes, &[("epochs", 2), ("centers", 8)]) {
-            let data = table(&rows_for(&step, 4200, 6, classes));
+        for (step, recipe) in recipes_with(
+            classes,
+            &[("epochs", 2), ("centers", 8), ("trees", 6), ("members", 3), ("rounds", 8)],
+        ) {
+            let data = table(&rows_for(&step, if step == "auto" { 300 } else { 4200 }, 6, classes));
             let [one, three] = [1, 3].map(|threads| {
                 let context = &mut context(&format!("seed=7 threads={threads}"));
                 let model = limen::fit(context, &data, &recipe, "").unwrap().0;
@@ -247,8 +259,9 @@ fn a_row_of_count_2_is_the_row_twice() {
 #[test]
 fn where_equal_rows_disagree_the_heavier_wins() {
     for_all(|_, recipe, rows| {
-        // No kernel that breaks Mercer's condition promises this.
-        if recipe.contains("sigmoid") {
+        // No kernel that breaks Mercer's condition promises this, nor does a model of one class.
+        // And out of the bag, a row is scored by its lighter copy.
+        if ["sigmoid", "one_class", "balanced=true"].iter().any(|word| recipe.contains(word)) {
             return;
         }
         let classes = rows.iter().map(|row| row.class).max().unwrap() + 1;
@@ -289,8 +302,8 @@ fn the_names_of_two_classes_change_nothing() {
 #[test]
 fn constant_columns_and_repeated_rows_do_no_harm() {
     for_all(|_, recipe, rows| {
-        // Condensing leaves what 1-NN needs, which of classes so far apart is one row.
-        if ["sigmoid", "cnn(", "oss("].iter().any(|word| recipe.contains(word)) {
+        // Condensing leaves what 1-NN needs, which of classes so far apart is one row. A model of one class leaves some out.
+        if ["sigmoid", "cnn(", "oss(", "one_class"].iter().any(|word| recipe.contains(word)) {
             return;
         }
         let constant = changed(rows, |_, row| (row.numbers[3], row.colour) = (0.5, "red"));
@@ -373,7 +386,7 @@ fn sparse_rows_score_as_their_dense_copy() {
             assert_close(&scores(model, &sparse), &scores(model, &dense), 1e-4);
         }
         // These depend on the origin, and sparse rows are not centred.
-        if !["perceptron", "mlp", "potential"].iter().any(|step| recipe.starts_with(step)) {
+        if !["perceptron", "mlp", "potential", "auto"].iter().any(|step| recipe.starts_with(step)) {
             assert_close(&scores(&of_sparse, &sparse), &scores(&of_dense, &dense), 5e-3);
         }
     });

@@ -25,13 +25,13 @@ import numpy as np
 import oversamplers
 import svm
 import transforms
+import trees
 import undersamplers
 from harness import Disagreement, Trial
 
+MODULES = (svm, linear, bayes, trees, transforms, undersamplers, oversamplers, calibration, evaluation, extremes)
 CHECKS: dict[str, Callable[[Trial], None]] = {
-    name: check
-    for module in (svm, linear, bayes, transforms, undersamplers, oversamplers, calibration, evaluation, extremes)
-    for name, check in module.CHECKS.items()
+    name: check for module in MODULES for name, check in module.CHECKS.items()
 }
 
 

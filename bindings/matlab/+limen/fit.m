@@ -1,6 +1,7 @@
 function model = fit(varargin)
 %FIT Fit a recipe.
 %   MODEL = limen.fit(X, Y, 'standardize | smote | svm | threshold(fn_cost=10)')
+%   MODEL = limen.fit(X, Y) uses the recipe 'auto', which chooses the steps.
 %
 %   X has a row for each example. It is a matrix, dense or sparse, or a table or a struct of columns, in which logicals
 %   and categoricals are categories, text is read as a file's cells are, and ids and dates are not features. NaN and

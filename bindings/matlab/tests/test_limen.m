@@ -215,6 +215,8 @@
 %!                'note', {each(@(at) sprintf('the payment of %d came %s', at, words{late(at) + 1}))});
 %! model = limen.fit(loans, late, 'dates | standardize | words | logistic');
 %! assert(model.predict(rmfield(loans, 'loan_id')), late);
+%! chosen = limen.fit(loans, late);
+%! assert(strcmp(chosen.recipe, 'auto') && chosen.report.validated_score > 0.95);
 %! by_name = limen.cv(loans, late, 'standardize | logistic', 'time', 'applied', 'ignore', {'note'}, 'folds', 3);
 %! beside = limen.cv(struct('amount', {loans.amount}), late, 'standardize | logistic', 'time', row, 'folds', 3);
 %! assert([by_name.report.rows, by_name.report.auc], [60, beside.report.auc]);

@@ -44,7 +44,7 @@ def _model_from_bytes(contents: bytes) -> _Model:
 def _has_probabilities(classifier: "Classifier") -> bool:
     if hasattr(classifier, "_model"):
         return bool(classifier._model.about["probabilities"])
-    return _data.has_step(classifier.recipe, "logistic|mlp|naive_bayes|calibrate")
+    return _data.has_step(classifier.recipe, "logistic|lda|mlp|naive_bayes|knn|tree|forest|boost|auto|calibrate")
 
 
 def _margins(scores: Array, threshold: float) -> Array:
@@ -67,7 +67,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    recipe : The steps, as in the limen program.
+    recipe : The steps, as in the limen program. By default limen chooses them.
     positive : The class that matters. By default 1, True, "yes" and the like, or else the rarer of two.
     seed : The seed of every random draw.
     threads : How many threads a call may use. By default all cores.
@@ -88,7 +88,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def __init__(
         self,
-        recipe: str = "standardize | svm",
+        recipe: str = "auto",
         *,
         positive: Any = None,
         seed: int = 0,
@@ -173,8 +173,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.input_tags.allow_nan = _data.has_step(self.recipe, "impute|naive_bayes")
-        tags.classifier_tags.multi_class = not _data.has_step(self.recipe, "threshold")
+        tags.input_tags.allow_nan = _data.has_step(self.recipe, "impute|naive_bayes|tree|forest|boost|auto")
+        tags.classifier_tags.multi_class = not _data.has_step(self.recipe, "threshold|one_class_svm")
         return tags
 
     def _context(self) -> Context:
@@ -256,7 +256,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 def tune(
     X: Any,
     y: Any,
-    recipe: str,
+    recipe: str = "auto",
     *,
     sample_weight: Any = None,
     groups: Any = None,

@@ -77,7 +77,7 @@ def checked_recipe(recipe: Any) -> str:
 
 def has_step(recipe: Any, names: str) -> bool:
     """Whether one of the steps matches the pattern `names`. An option's value, as in `kernel=poly`, is no step."""
-    return re.search(rf"(^|\|)\s*({names})\b", str(recipe), re.MULTILINE) is not None
+    return re.search(rf"(^|[|(,])\s*({names})\b", str(recipe), re.MULTILINE) is not None
 
 
 def labels_of(y: Any) -> Array:

@@ -36,7 +36,7 @@ class Predictions:
 def cv(
     X: Any,
     y: Any,
-    recipe: str,
+    recipe: str = "auto",
     *,
     sample_weight: Any = None,
     groups: Any = None,
@@ -55,7 +55,7 @@ def cv(
 def bootstrap(
     X: Any,
     y: Any,
-    recipe: str,
+    recipe: str = "auto",
     *,
     sample_weight: Any = None,
     groups: Any = None,

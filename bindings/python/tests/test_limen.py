@@ -32,6 +32,7 @@ import limen
 ROOT = Path(__file__).parents[3]
 X, y = make_classification(300, 5, weights=[0.85], random_state=0)
 HEADLINE = "standardize | smote | svm | threshold(fn_cost=10)"
+RECIPES = ("standardize | svm", "standardize | logistic", "naive_bayes", "boost(rounds=20, min_rows=1)", HEADLINE)
 pytestmark = pytest.mark.filterwarnings("ignore::limen.LimenWarning")
 
 
@@ -51,7 +52,7 @@ def exceptions(estimator):
 
 
 @parametrize_with_checks(
-    [limen.Classifier(recipe) for recipe in ("standardize | svm", "standardize | logistic", "naive_bayes", HEADLINE)],
+    [limen.Classifier(recipe) for recipe in RECIPES],
     expected_failed_checks=exceptions,
 )
 def test_scikit_learn_s_checks(estimator, check):

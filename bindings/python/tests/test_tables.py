@@ -74,3 +74,10 @@ def test_a_sampler_brings_ids_and_dates_back():
     X = X[["loan_id", "applied", "region"]]
     sampled, _ = limen.Sampler("undersample").fit_resample(X, y)
     assert len(sampled) == 2 * (y == "default").sum() == len(sampled.merge(X))
+
+
+def test_with_no_recipe_a_raw_frame_gets_probabilities_and_the_threshold_for_its_costs():
+    X, y = loans()
+    model = limen.Classifier(options={"fn_cost": 9}).fit(X[:800], y[:800])
+    assert model.report_["validated_score"] > 0.6 and "boost" in " ".join(model.report_["recipes"]["recipe"])
+    assert np.array_equal(model.predict(X) == "default", model.predict_proba(X)[:, 0] >= 0.1)

@@ -134,8 +134,8 @@ leading <- function(x, ..., formula) if (missing(formula)) x else formula
 
 # A generic's two methods. Both call `verb(rows, recipe, options)`.
 by_formula <- function(verb) {
-  function(formula, data, recipe, ..., weights = NULL, counts = NULL, groups = NULL, time = NULL, positive = NULL,
-           seed = NULL) {
+  function(formula, data, recipe = "auto", ..., weights = NULL, counts = NULL, groups = NULL, time = NULL,
+           positive = NULL, seed = NULL) {
     if (!is.data.frame(data)) refuse("`data` must be a data frame, not ", class(data)[1])
     written <- list(weights = substitute(weights), counts = substitute(counts), groups = substitute(groups))
     roles <- list(weights = among_columns(weights, written$weights, data, environment(formula)),
@@ -158,7 +158,8 @@ by_formula <- function(verb) {
 }
 
 by_xy <- function(verb) {
-  function(x, y, recipe, ..., weights = NULL, counts = NULL, groups = NULL, time = NULL, positive = NULL, seed = NULL) {
+  function(x, y, recipe = "auto", ..., weights = NULL, counts = NULL, groups = NULL, time = NULL, positive = NULL,
+           seed = NULL) {
     if (inherits(y, "formula")) refuse("the formula comes first; after a pipe, name it, as in `formula = class ~ .`")
     rows <- list(x = x, y = y, weights = weights, counts = counts, groups = groups, positive = positive)
     rows <- with_time(rows, time)

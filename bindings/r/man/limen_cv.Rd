@@ -13,19 +13,19 @@ and any search, so nothing leaks. Give two runs the same \code{seed} to pair the
 \usage{
 limen_cv(x, ...)
 
-\method{limen_cv}{formula}(formula, data, recipe, ..., weights = NULL, counts = NULL,
-  groups = NULL, time = NULL, positive = NULL, seed = NULL)
+\method{limen_cv}{formula}(formula, data, recipe = "auto", ..., weights = NULL,
+  counts = NULL, groups = NULL, time = NULL, positive = NULL, seed = NULL)
 
-\method{limen_cv}{default}(x, y, recipe, ..., weights = NULL, counts = NULL,
-  groups = NULL, time = NULL, positive = NULL, seed = NULL)
+\method{limen_cv}{default}(x, y, recipe = "auto", ..., weights = NULL,
+  counts = NULL, groups = NULL, time = NULL, positive = NULL, seed = NULL)
 
 limen_bootstrap(x, ...)
 
-\method{limen_bootstrap}{formula}(formula, data, recipe, ..., weights = NULL, counts = NULL,
-  groups = NULL, time = NULL, positive = NULL, seed = NULL)
+\method{limen_bootstrap}{formula}(formula, data, recipe = "auto", ..., weights = NULL,
+  counts = NULL, groups = NULL, time = NULL, positive = NULL, seed = NULL)
 
-\method{limen_bootstrap}{default}(x, y, recipe, ..., weights = NULL, counts = NULL,
-  groups = NULL, time = NULL, positive = NULL, seed = NULL)
+\method{limen_bootstrap}{default}(x, y, recipe = "auto", ..., weights = NULL,
+  counts = NULL, groups = NULL, time = NULL, positive = NULL, seed = NULL)
 }
 \arguments{
   \item{formula}{The classes and the features, as in \code{class ~ .}. No row is dropped, and no factor expanded.}
@@ -33,7 +33,7 @@ limen_bootstrap(x, ...)
     file's cells are. Ids and dates are not features unless the formula names them.}
   \item{x}{A data frame, a numeric matrix or a sparse \code{Matrix}, with a row for each example.}
   \item{y}{Each row's class: a factor, or a character, logical or numeric vector.}
-  \item{recipe}{Steps joined by \code{|}. \code{\link{limen_help}()} lists them.}
+  \item{recipe}{Steps joined by \code{|}. \code{\link{limen_help}()} lists them. By default limen chooses them.}
   \item{...}{\code{folds} and \code{repeats}, or \code{rounds}; \code{fn_cost}, \code{fp_cost} and \code{prevalence};
     and for a search, \code{metric} and \code{inner_folds}. \code{threads} and \code{memory_mb} limit the call;
     \code{options(limen.threads = )} sets a default.

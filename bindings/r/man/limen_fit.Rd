@@ -17,19 +17,19 @@ Errors have the class \code{limen_error} and warnings \code{limen_warning}. A lo
 \usage{
 limen_fit(x, ...)
 
-\method{limen_fit}{formula}(formula, data, recipe, ..., weights = NULL, counts = NULL,
-  groups = NULL, time = NULL, positive = NULL, seed = NULL)
+\method{limen_fit}{formula}(formula, data, recipe = "auto", ..., weights = NULL,
+  counts = NULL, groups = NULL, time = NULL, positive = NULL, seed = NULL)
 
-\method{limen_fit}{default}(x, y, recipe, ..., weights = NULL, counts = NULL,
-  groups = NULL, time = NULL, positive = NULL, seed = NULL)
+\method{limen_fit}{default}(x, y, recipe = "auto", ..., weights = NULL,
+  counts = NULL, groups = NULL, time = NULL, positive = NULL, seed = NULL)
 
 limen_tune(x, ...)
 
-\method{limen_tune}{formula}(formula, data, recipe, ..., weights = NULL, counts = NULL,
-  groups = NULL, time = NULL, positive = NULL, seed = NULL)
+\method{limen_tune}{formula}(formula, data, recipe = "auto", ..., weights = NULL,
+  counts = NULL, groups = NULL, time = NULL, positive = NULL, seed = NULL)
 
-\method{limen_tune}{default}(x, y, recipe, ..., weights = NULL, counts = NULL,
-  groups = NULL, time = NULL, positive = NULL, seed = NULL)
+\method{limen_tune}{default}(x, y, recipe = "auto", ..., weights = NULL,
+  counts = NULL, groups = NULL, time = NULL, positive = NULL, seed = NULL)
 }
 \arguments{
   \item{formula}{The classes and the features, as in \code{class ~ .}. No row is dropped, and no factor expanded.}
@@ -37,7 +37,7 @@ limen_tune(x, ...)
     file's cells are. Ids and dates are not features unless the formula names them.}
   \item{x}{A data frame, a numeric matrix or a sparse \code{Matrix}, with a row for each example.}
   \item{y}{Each row's class: a factor, or a character, logical or numeric vector.}
-  \item{recipe}{Steps joined by \code{|}. \code{\link{limen_help}()} lists them.}
+  \item{recipe}{Steps joined by \code{|}. \code{\link{limen_help}()} lists them. By default limen chooses them.}
   \item{...}{For \code{limen_tune}: \code{metric}, \code{folds}, \code{fn_cost}, \code{fp_cost} and \code{prevalence}.
     \code{threads} and \code{memory_mb} limit the call; \code{options(limen.threads = )} sets a default.
     \code{features}, \code{ignore}, \code{categorical}, \code{text}, \code{missing} and the like say how the table is read.}

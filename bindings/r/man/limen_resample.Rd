@@ -10,11 +10,11 @@ own units. Metrics from validating on them leak: to validate, put the sampler in
 \usage{
 limen_resample(x, ...)
 
-\method{limen_resample}{formula}(formula, data, recipe, ..., weights = NULL, counts = NULL,
-  groups = NULL, time = NULL, positive = NULL, seed = NULL)
+\method{limen_resample}{formula}(formula, data, recipe = "auto", ..., weights = NULL,
+  counts = NULL, groups = NULL, time = NULL, positive = NULL, seed = NULL)
 
-\method{limen_resample}{default}(x, y, recipe, ..., weights = NULL, counts = NULL,
-  groups = NULL, time = NULL, positive = NULL, seed = NULL)
+\method{limen_resample}{default}(x, y, recipe = "auto", ..., weights = NULL,
+  counts = NULL, groups = NULL, time = NULL, positive = NULL, seed = NULL)
 }
 \arguments{
   \item{formula}{The classes and the features, as in \code{class ~ .}. No row is dropped, and no factor expanded.}
@@ -22,7 +22,7 @@ limen_resample(x, ...)
     file's cells are. Ids and dates are not features unless the formula names them.}
   \item{x}{A data frame, a numeric matrix or a sparse \code{Matrix}, with a row for each example.}
   \item{y}{Each row's class: a factor, or a character, logical or numeric vector.}
-  \item{recipe}{Steps joined by \code{|}. \code{\link{limen_help}()} lists them.}
+  \item{recipe}{Steps joined by \code{|}. \code{\link{limen_help}()} lists them. It must have a sampler.}
   \item{...}{\code{threads} and \code{memory_mb} limit the call; \code{options(limen.threads = )} sets a default.
     \code{features}, \code{ignore}, \code{categorical}, \code{text}, \code{missing} and the like say how the table is read.}
   \item{weights, counts, groups}{Each row's weight, whose unit does not matter; how many rows it stands for; and

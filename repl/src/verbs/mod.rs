@@ -23,9 +23,6 @@ use crate::state::Session;
 use crate::state::objects::{Object, ObjectKind, Objects};
 use crate::state::workspace::Workspace;
 
-/// The recipe in suggested commands.
-pub const EXAMPLE_RECIPE: &str = "standardize | smote | svm";
-
 /// The objects that a command made, and its report.
 pub type Outcome = Result<(Vec<Object>, Report), CommandError>;
 

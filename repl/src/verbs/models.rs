@@ -11,8 +11,8 @@ use crate::state::workspace::Workspace;
 
 pub const FIT: Verb = Verb {
     name: "fit",
-    example: "model = fit train with standardize | smote | svm",
-    summary: "Fits a recipe to all the rows.",
+    example: "model = fit train with standardize | logistic",
+    summary: "Fits a recipe to all the rows. With no `with`, the recipe is `auto`.",
     operands: &[DATA],
     count: 1..=1,
     run: Action::Library(|workspace, command| {
@@ -71,7 +71,7 @@ pub const PREDICT: Verb = Verb {
 
 pub const CV: Verb = Verb {
     name: "cv",
-    example: "scored = cv data folds=5 with standardize | smote | svm",
+    example: "scored = cv data folds=5 with standardize | logistic",
     summary: "Cross-validates a recipe, refitting all of it in each fold. Any `try` is searched inside the fold.",
     operands: &[DATA],
     count: 1..=1,

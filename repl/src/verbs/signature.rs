@@ -3,7 +3,7 @@
 use limen::internal::{Token, TokenKind, significant_tokens};
 
 use super::vocabulary;
-use super::{EXAMPLE_RECIPE, Operand, Verb};
+use super::{Operand, Verb};
 use crate::command::{Command, as_value, replaced};
 use crate::error::{CommandError, closest};
 use crate::state::objects::{Object, ObjectKind, Objects};
@@ -92,11 +92,16 @@ fn check_clause(command: &Command, example: &Command) -> Result<(), CommandError
         (None, Some(keyword)) if keyword.text == "where" => {
             Err(CommandError::new(format!("`{name}` needs `where` and a condition")).at(command.verb.span()))
         }
-        (None, Some(_)) => {
+        (None, Some(_)) if name == "resample" => {
             let end = significant_tokens(source).last().map_or(0, |last| last.span().end);
             let error =
                 CommandError::new(format!("`{name}` needs `with` and a recipe")).at(command.verb.span());
             Err(error.instead(format!("{} with{}", &source[..end], example.clause())))
+        }
+        (Some(with), Some(_))
+            if with.text == "with" && significant_tokens(command.clause()).next().is_none() =>
+        {
+            Err(CommandError::new("`with` needs a recipe after it").at(with.span()))
         }
         (Some(with), wanted) if wanted.is_none_or(|wanted| wanted.text != with.text) => {
             let instead = wanted
@@ -175,12 +180,12 @@ fn command_to_make(kind: ObjectKind, objects: &Objects) -> String {
     let name = |expected| objects.unused_name(expected);
     match (kind, objects.newest(ObjectKind::Data), objects.newest(ObjectKind::Model)) {
         (ObjectKind::Data, ..) | (_, None, _) => format!("{} = load credit", name("data")),
-        (ObjectKind::Model, Some(data), _) => format!("{} = fit {data} with {EXAMPLE_RECIPE}", name("model")),
+        (ObjectKind::Model, Some(data), _) => format!("{} = fit {data}", name("model")),
         (ObjectKind::Predictions, Some(data), Some(model)) => {
             format!("{} = predict {model} {data}", name("scored"))
         }
         (ObjectKind::Predictions, Some(data), None) => {
-            format!("{} = cv {data} with {EXAMPLE_RECIPE}", name("scored"))
+            format!("{} = cv {data}", name("scored"))
         }
     }
 }

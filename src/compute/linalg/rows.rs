@@ -6,7 +6,7 @@ use either::Either;
 use ndarray::{ArcArray2, Array2, ArrayView2};
 
 use super::{Row, Sparse};
-use crate::base::{Job, Result};
+use crate::base::{Error, Job, Result};
 
 /// Cloning shares the values.
 #[derive(Clone)]
@@ -96,6 +96,23 @@ impl Rows {
             shifted.end_row();
         }
         Ok(shifted)
+    }
+
+    /// Its rows and then those of another matrix of its width. The result is sparse if either is.
+    pub fn above(&self, other: &Self, job: &Job) -> Result<Self> {
+        let (count, width, stored) =
+            (self.count() + other.count(), self.width(), self.stored().len() + other.stored().len());
+        if !self.is_sparse() && !other.is_sparse() {
+            let mut values = job.reserve(count, width, "the rows to search")?;
+            [self, other].iter().for_each(|part| values.extend(part.stored()));
+            return Ok(Array2::from_shape_vec((count, width), values).map_err(Error::internal)?.into());
+        }
+        let mut all = Sparse::with_capacity(width, stored, job)?;
+        for row in [self, other].into_iter().flat_map(|part| (0..part.count()).map(|row| part.row(row))) {
+            row.entries().for_each(|(column, value)| all.push(column, value));
+            all.end_row();
+        }
+        Ok(all.into())
     }
 
     /// Whether a matrix that came from a file is well formed, finite and of this size.

@@ -83,15 +83,22 @@ impl Distance {
                     distance += square(x - y, scale);
                 }
             }
-            (ours, theirs) => ours.for_each_pair(theirs, |column, x, y| {
-                let sum = if column < grouped { &mut sums[column % NARROW] } else { &mut distance };
-                *sum += square(x - y, self.scales[column]);
-            }),
+            (ours, theirs) => {
+                return Neighbor {
+                    distance: scalar_distance(ours, theirs, self.matrix.width(), |column| {
+                        self.scales[column]
+                    }),
+                    row,
+                };
+            }
         }
-        if grouped > 0 {
-            distance += (0..NARROW / 2).map(|lane| sums[lane] + sums[lane + NARROW / 2]).sum::<f64>();
-        }
-        Neighbor { distance, row }
+        Neighbor { distance: if grouped > 0 { distance + total(sums) } else { distance }, row }
+    }
+
+    /// That of any two rows of this `width` with slopes of 1. But for a power of two, it has the bits of
+    /// [`between`](Self::between).
+    pub fn unscaled(ours: Row, theirs: Row, width: usize) -> f64 {
+        scalar_distance(ours, theirs, width, |_| 1.0)
     }
 
     /// The nearest of `best` and a few `rows` as neighbours of `query`.
@@ -170,4 +177,19 @@ impl SimdRoutine for Closest<'_> {
         }
         self.best
     }
+}
+
+#[inline(always)]
+fn scalar_distance(ours: Row, theirs: Row, width: usize, scale: impl Fn(usize) -> f64) -> f64 {
+    let (grouped, mut sums, mut distance) = ((width - 1) / NARROW * NARROW, [0.0; NARROW], 0.0);
+    ours.for_each_pair(theirs, |column, x, y| {
+        let sum = if column < grouped { &mut sums[column % NARROW] } else { &mut distance };
+        *sum += square(x - y, scale(column));
+    });
+    distance + total(sums)
+}
+
+#[inline(always)]
+fn total(sums: [f64; NARROW]) -> f64 {
+    (0..NARROW / 2).map(|lane| sums[lane] + sums[lane + NARROW / 2]).sum()
 }

@@ -147,12 +147,13 @@ impl Threshold {
     }
 
     /// Sets the threshold of a `decision` whose link is fitted. `out_of_fold` has the scores from this step's own
-    /// folds, or else from those of `calibrate`.
+    /// folds, or else from those of `calibrate`. `prevalence` is that of the training rows.
     pub fn fit(
         &self,
         decision: &mut Decision,
         has_probabilities: bool,
         out_of_fold: Option<&OutOfFoldScores>,
+        prevalence: f64,
         job: &Job,
     ) -> Result<()> {
         let (link, points) = (
@@ -169,9 +170,9 @@ impl Threshold {
                 .with_remedy("put `calibrate` before it")
                 .at(self.span.clone()));
             }
-            ThresholdRule::CostsAfterCalibration(costs) => {
-                link.score_reaching(costs.break_even(points[0].counts.prevalence()))
-            }
+            ThresholdRule::CostsAfterCalibration(costs) => link.score_reaching(
+                costs.break_even(points.first().map_or(prevalence, |point| point.counts.prevalence())),
+            ),
             _ => self.best_threshold(&points).map_err(|error| error.at(self.span.clone()))?,
         };
         decision.costs = self.costs();

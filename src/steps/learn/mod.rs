@@ -1,20 +1,27 @@
 //! Steps that learn to score rows.
 
 pub mod bayes;
+pub mod bootstrap;
 mod correction;
 mod flat_hinge;
+pub mod held_out;
+pub mod knn;
 pub mod linear;
 mod linear_model;
 pub mod mlp;
 mod multiclass;
+pub mod pooling;
 pub mod potential;
 pub mod rbf_network;
 mod rounding;
 mod saved;
 mod scoring;
 pub mod svm;
+pub mod trees;
 
 use std::fmt::Debug;
+
+use ndarray::Array2;
 
 use super::Step;
 use crate::base::{Job, Result};
@@ -37,6 +44,15 @@ pub trait Learner: Send + Sync {
     /// What its classifier of so many classes will return from [`Classifier::gives_log_odds`].
     fn gives_log_odds(&self, _classes: usize) -> bool {
         false
+    }
+
+    /// Whether it validates itself on some of its rows, which duplicates must then not leak into.
+    fn holds_rows_out(&self) -> bool {
+        false
+    }
+
+    fn needs_both_classes(&self) -> bool {
+        true
     }
 
     fn path(&self) -> Option<&dyn PathLearner> {
@@ -72,13 +88,18 @@ pub enum PairOutputs {
     Kept,
 }
 
-/// The classifiers along a path, which are wanted only for their scores. These are not log-odds.
+/// The classifiers along a path, which are wanted only for their scores.
 pub trait PathModel {
     /// Those at each position, in order.
     fn score(&self, features: &Features, pairs: PairOutputs, job: &Job) -> Result<Vec<Scores>>;
 
     /// As [`Classifier::votes`].
     fn votes(&self) -> bool;
+
+    /// As [`Classifier::gives_log_odds`].
+    fn gives_log_odds(&self) -> bool {
+        false
+    }
 }
 
 /// A fitted learner.
@@ -106,6 +127,17 @@ pub trait Classifier: Send + Sync {
         false
     }
 
+    /// The training rows' log odds from fits without them, if it made any on the way. NaN where a row has none. They are
+    /// not saved.
+    fn held_out_scores(&self) -> Option<&Array2<f64>> {
+        None
+    }
+
+    /// Of all its trees.
+    fn leaf_count(&self) -> usize {
+        0
+    }
+
     /// The support vectors that are rows of the training data, and not synthetic.
     fn real_support_vectors(&self) -> Vec<SupportVector> {
         Vec::new()
@@ -130,6 +162,14 @@ pub struct SupportVector {
     pub class: Option<usize>,
     /// With two classes.
     pub score: Option<f64>,
+}
+
+/// Turns the logits of a softmax into each class's log odds against the rest. Two classes' one score is that already.
+pub fn logits_to_scores(logits: &mut [f64]) {
+    if let classes @ 3.. = logits.len() {
+        let plan = multiclass::MulticlassPlan { strategy: multiclass::MulticlassStrategy::Joint, classes };
+        plan.as_log_odds(scoring::as_matrix(logits));
+    }
 }
 
 /// Whether the scores ±1 are this learner's margins.

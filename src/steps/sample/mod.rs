@@ -2,6 +2,7 @@
 
 pub mod adasyn;
 pub mod borderline_smote;
+pub mod centroids;
 pub mod cnn;
 pub mod diagnosis;
 mod distance;
@@ -9,6 +10,7 @@ pub mod enn;
 mod growth;
 mod interpolation;
 pub mod ncr;
+pub mod near_miss;
 mod neighborhood;
 pub mod oss;
 pub mod oversample;

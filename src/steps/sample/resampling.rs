@@ -10,6 +10,8 @@ use crate::data::{Features, TrainingSet, Unscaled};
 pub struct Resampling {
     pub kept: Vec<usize>,
     pub synthetic: Vec<SyntheticRow>,
+    /// Each begins with a kept row, whose numbers become the weighted means of them all. They ascend by that row.
+    pub clusters: Vec<Vec<usize>>,
     /// What each class's weights are multiplied by.
     pub factors: Option<Vec<f64>>,
 }
@@ -44,6 +46,7 @@ impl Resampling {
         Self {
             kept: (0..set.rows()).filter(|&row| stays(row)).collect(),
             synthetic: Vec::new(),
+            clusters: Vec::new(),
             factors: None,
         }
     }
@@ -66,10 +69,15 @@ impl Resampling {
         let sources: Vec<usize> =
             self.kept.iter().copied().chain(self.synthetic.iter().map(|new| new.source)).collect();
         let (features, rest) = job.join(
-            || self.features(&set.features, &sources, job),
+            || self.features(&set.features, &set.weights, &sources, job),
             || Ok(set.select_with(set.features.clone(), &sources)),
         )?;
-        let mut resampled = TrainingSet { features, ..rest };
+        let is_resampled = set.is_resampled || self.kept.len() < set.rows() || !self.synthetic.is_empty();
+        let mut resampled = TrainingSet { features, is_resampled, ..rest };
+        for rows in &self.clusters {
+            resampled.origins[self.kept.partition_point(|&row| row < rows[0])].neighbor =
+                Some(set.origins[rows[1]].row);
+        }
         for (origin, new) in resampled.origins[self.kept.len()..].iter_mut().zip(&self.synthetic) {
             // Between two copies of one row lies only another copy.
             let partner = set.origins[new.partner];
@@ -80,8 +88,10 @@ impl Resampling {
             };
         }
         if let Some(Unscaled { features, slopes }) = &set.unscaled {
-            resampled.unscaled =
-                Some(Unscaled { features: self.features(features, &sources, job)?, slopes: slopes.clone() });
+            resampled.unscaled = Some(Unscaled {
+                features: self.features(features, &set.weights, &sources, job)?,
+                slopes: slopes.clone(),
+            });
         }
         if let Some(factors) = &self.factors {
             resampled
@@ -93,7 +103,46 @@ impl Resampling {
         Ok(resampled)
     }
 
-    fn features(&self, old: &Features, sources: &[usize], job: &Job) -> Result<Features> {
+    /// The kept rows, with the means of their clusters.
+    fn centroids(&self, old: &Features, weights: &[f64], job: &Job) -> Result<Features> {
+        let mean = |row: usize, values: &mut [f64]| {
+            let (first, width) = (old.row(self.kept[row]), values.len());
+            first.for_each(width, |column, value| values[column] = value);
+            let Ok(at) = self.clusters.binary_search_by_key(&self.kept[row], |rows| rows[0]) else { return };
+            let total: f64 = self.clusters[at].iter().map(|&row| weights[row]).sum();
+            for &member in &self.clusters[at] {
+                old.row(member).for_each_pair(first, |column, own, first| {
+                    values[column] += if old.columns[column].is_number() {
+                        (own - first) * (weights[member] / total)
+                    } else {
+                        0.0
+                    }
+                });
+            }
+        };
+        if !old.matrix().is_sparse() {
+            return old.rebuild(old.columns.clone(), self.kept.len(), job, mean);
+        }
+        let mut values = vec![0.0; old.columns.len()];
+        Features::build_sparse(
+            old.columns.clone(),
+            self.kept.len(),
+            old.matrix().stored().len(),
+            job,
+            |row, out| {
+                mean(row, &mut values);
+                values
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(column, value)| out.push(column, std::mem::take(value)));
+            },
+        )
+    }
+
+    fn features(&self, old: &Features, weights: &[f64], sources: &[usize], job: &Job) -> Result<Features> {
+        if !self.clusters.is_empty() {
+            return self.centroids(old, weights, job);
+        }
         if self.synthetic.iter().all(|new| new.partner == new.source) {
             return old.select(sources, job);
         }

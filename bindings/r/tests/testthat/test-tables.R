@@ -36,3 +36,10 @@ test_that("ids and dates come back from resampling", {
   expect_identical(sampled$applied, loans$applied[match(sampled$loan_id, loans$loan_id)])
   expect_identical(nrow(sampled), 100L)
 })
+
+test_that("with no recipe, limen chooses one", {
+  model <- limen_fit(late ~ ., loans, fn_cost = 4, seed = 0)
+  expect_identical(model$recipe, "auto | threshold(fn_cost=4)")
+  expect_gt(model$report$validated_score, 0.95)
+  expect_identical(predict(model, loans), unname(predict(model, loans, "prob")[, "TRUE"] >= 0.2))
+})

@@ -3,6 +3,7 @@
 mod bias;
 mod coordinates;
 mod hessian;
+pub mod lda;
 pub mod least_squares;
 pub mod linear_svm;
 pub mod logistic;

@@ -66,6 +66,10 @@ fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
 }
 
 impl Learner for Mlp {
+    fn holds_rows_out(&self) -> bool {
+        true
+    }
+
     /// A product forwards and two backwards, in each epoch.
     fn cost(&self, rows: usize, width: f64) -> f64 {
         3.0 * self.schedule.epochs as f64 * rows as f64 * (width + 1.0) * self.hidden as f64

@@ -12,6 +12,7 @@ mod fitted;
 mod inspect;
 mod kkt;
 mod newton;
+pub mod one_class;
 mod path;
 mod problem;
 mod saved;
@@ -30,6 +31,9 @@ use crate::syntax::options::{Kind, Settings, Spec};
 use problem::{BinaryProblem, SvmSolution};
 use solver::SvmSolver;
 
+const TOLERANCE: Spec =
+    Spec::new("tolerance", Kind::Fraction, "the largest violation of optimality that may remain").or("0.001");
+
 pub const STEP: Step = Step {
     name: "svm",
     summary: "A support vector machine with a soft or hard margin.",
@@ -42,8 +46,7 @@ pub const STEP: Step = Step {
         SIGMA,
         DEGREE,
         COEF0,
-        Spec::new("tolerance", Kind::Fraction, "the largest violation of optimality that may remain")
-            .or("0.001"),
+        TOLERANCE,
         CACHE_MB,
         multiclass(&["ovo", "ovr", "residual"]),
     ],

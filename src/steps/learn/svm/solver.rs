@@ -101,6 +101,25 @@ impl<'a> SvmSolver<'a> {
             .ok_or_else(overflow)
     }
 
+    /// In `f64`, from a start at which the first rows hold the share `nu` of all the weight, as in LIBSVM.
+    pub fn solve_one_class(
+        &self,
+        rows: &BinaryProblem,
+        nu: f64,
+        arena: &mut AlignedBuffer<f64>,
+        job: &Job,
+    ) -> Result<SvmSolution> {
+        let (mut problem, mut left) =
+            (SvmProblem::new(rows, 1.0, None, job), nu * rows.weights.iter().sum::<f64>());
+        for (beta, &weight) in problem.dual.beta.iter_mut().zip(&rows.weights) {
+            (*beta, left) = (-weight.min(left), (left - weight).max(0.0));
+        }
+        let points = KernelPoints::<f64>::new(self.space, self.set.features.matrix(), &rows.rows, job)?;
+        let mut cache = self.kernel_rows(&points, (0..rows.rows.len()).collect(), arena, job)?;
+        let stop_reason = self.solve_in_f64(&mut problem, &points, &mut cache, job)?;
+        problem.solution(stop_reason, false).ok_or_else(overflow)
+    }
+
     fn kernel_rows<'b, T: Real>(
         &self,
         points: &'b KernelPoints<T>,

@@ -41,6 +41,8 @@ fn set(
         is_scaled: true,
         minority: 1,
         times: None,
+        counts: None,
+        is_resampled: false,
         splitter: crate::split::default_splitter(),
         group_ids: (0..rows).collect(),
         origins: (0..rows).map(|row| Origin { row, neighbor: None }).collect(),
