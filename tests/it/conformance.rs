@@ -15,7 +15,7 @@ fn kind(step: &str) -> String {
 
 /// A recipe for each step: with its defaults, and then with every other word that an option takes.
 fn recipes(classes: usize) -> Vec<(String, String)> {
-    recipes_with(classes, &[("trees", 30), ("members", 9)])
+    recipes_with(classes, &[("trees", 40), ("members", 40)])
 }
 
 /// Steps that have one of the `fixed` options get its value.
