@@ -199,7 +199,7 @@
 %!error <has been deleted> model = limen.fit(X, y, 'svm'); delete(model); delete(model); model.predict(X);
 %!error <has been deleted> scored = limen.scores(X(:, 1), y); delete(scored); limen.roc(scored);
 %!error <did you mean `svm`> limen.fit(X, y, 'svn')
-%!error <call it as> limen.fit(X, y)
+%!error <call it as> limen.resample(X, y)
 %!error <40 values for the 2 rows> limen.fit(X', y, 'svm')
 %!error <`y` must be a vector> limen.fit(X, [y y], 'svm')
 %!error <`y` must hold> limen.fit(X, num2cell(y), 'svm')
