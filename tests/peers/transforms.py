@@ -62,9 +62,11 @@ def check_impute(trial: Trial) -> None:
     # The peer takes no weights, so it gets each row that many times. Their scale must not matter.
     repeats = np.ceil(problem.weight()).clip(max=9).astype(int)
     problem.weights = None if problem.weights is None else repeats * trial.pick(1, 1, 0.1, 1 / 3)
-    peer = SimpleImputer(strategy="median", keep_empty_features=True).fit(problem.x.repeat(repeats, axis=0))
-    theirs = peer.transform(problem.probes)
-    require_close("values", transformed(trial, "impute", problem), theirs, 2 * EPSILON * abs(theirs))
+    indicators = trial.pick(True, False)
+    peer = SimpleImputer(strategy="median", keep_empty_features=True, add_indicator=indicators)
+    theirs = peer.fit(problem.x.repeat(repeats, axis=0)).transform(problem.probes)
+    ours = transformed(trial, "impute" if indicators else "impute(indicators=false)", problem)
+    require_close("values", ours, theirs, 2 * EPSILON * abs(theirs))
 
 
 def check_poly(trial: Trial) -> None:
