@@ -122,7 +122,7 @@ pub fn rows(data: &Data, rows: std::ops::Range<usize>) -> Table {
 /// Where rows came from, counting from 1.
 pub fn origins(origins: &[Origin]) -> Table {
     Table::new()
-        .with_column("row", origins.iter().map(|origin| origin.row + 1))
-        .with_column("neighbor", origins.iter().map(|origin| origin.neighbor.map(|row| row + 1)))
+        .with_column("row", origins.iter().map(|origin| origin.row() + 1))
+        .with_column("neighbor", origins.iter().map(|origin| origin.neighbor().map(|row| row + 1)))
         .in_full()
 }

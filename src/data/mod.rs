@@ -22,6 +22,7 @@ mod lookup;
 mod matching;
 mod matrix;
 mod one_hot;
+mod origin;
 mod quantiles;
 mod raw_table;
 mod resampled;
@@ -55,6 +56,7 @@ pub use lookup::DataColumn;
 pub use matching::{ColumnNaming, IndexRange};
 pub use matrix::{MAX_COLUMNS, Matrix, numbered_names};
 pub use one_hot::{encode_row, encode_sparsely};
+pub use origin::Origin;
 pub use quantiles::WeightedValues;
 pub use raw_table::{ColumnValues, DenseCells, NumericCells, RawColumn};
 pub use resampled::Resampled;
@@ -116,14 +118,6 @@ pub struct OtherColumns {
     roles: Arc<[ColumnRole]>,
 }
 
-/// The user's row that a row came from, and for a synthetic row the neighbour that it was interpolated with. Both
-/// count from 0.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Origin {
-    pub row: usize,
-    pub neighbor: Option<usize>,
-}
-
 impl Data {
     pub(crate) fn of_features(features: Features, naming: ColumnNaming) -> Self {
         Self {
@@ -179,7 +173,7 @@ impl Data {
     /// For resampled data, each row's source among the rows that were resampled, and for a synthetic row the
     /// neighbour that it was interpolated with.
     pub fn origins(&self) -> Option<impl Iterator<Item = (usize, Option<usize>)>> {
-        Some(self.resampled.as_ref()?.origins.iter().map(|origin| (origin.row, origin.neighbor)))
+        Some(self.resampled.as_ref()?.origins.iter().map(|origin| (origin.row(), origin.neighbor())))
     }
 
     /// Rows with the same group id are never separated.
@@ -189,7 +183,7 @@ impl Data {
 
     /// Whether the last resampling interpolated the row between two others.
     pub(crate) fn is_synthetic(&self, row: usize) -> bool {
-        self.resampled.as_ref().is_some_and(|resampled| resampled.origins[row].neighbor.is_some())
+        self.resampled.as_ref().is_some_and(|resampled| resampled.origins[row].neighbor().is_some())
     }
 
     /// Those of the `rows` whose weight is above 0.

@@ -129,10 +129,11 @@ impl Persist for Origin {
     type Saved = SavedOrigin;
 
     fn save(&self) -> SavedOrigin {
-        SavedOrigin { row: self.row, neighbor: self.neighbor }
+        SavedOrigin { row: self.row(), neighbor: self.neighbor() }
     }
 
     fn restore(saved: SavedOrigin) -> Result<Self> {
-        Ok(Self { row: saved.row, neighbor: saved.neighbor })
+        require(saved.row.max(saved.neighbor.unwrap_or(0)) < Self::MAX_ROWS)?;
+        Ok(Self::new(saved.row, saved.neighbor))
     }
 }

@@ -58,6 +58,10 @@ impl TrainingSet {
         job: &Job,
     ) -> Result<Self> {
         data.problem.clone().map_or(Ok(()), Err)?;
+        if data.rows() > Origin::MAX_ROWS {
+            return Err(Error::limit(format!("a fit takes at most {} rows", Origin::MAX_ROWS))
+                .with_remedy("fit a part of them, from `split`"));
+        }
         let rows = data.with_positive_weight(rows);
         let (classes, targets) = Self::classes_of(data, &rows)?;
         let features = data.features.select(&rows, job)?.without_unused_levels(job)?;
@@ -79,7 +83,7 @@ impl TrainingSet {
             weights: data.weights.scaled(rows.iter().copied()),
             counts: data.weights.counts.as_ref().map(|counts| pick(&counts.values, &rows)),
             is_resampled: data.resampled.is_some(),
-            origins: rows.iter().map(|&row| Origin { row: data.user_row(row), neighbor: None }).collect(),
+            origins: rows.iter().map(|&row| Origin::new(data.user_row(row), None)).collect(),
             group_ids: rows.iter().map(|&row| data.group_id(row)).collect(),
             times: data.time.as_ref().map(|time| pick(&time.values, &rows)),
             classes,
@@ -213,7 +217,7 @@ impl TrainingSet {
 
     /// The row of the user's data that each row is, or was made from.
     pub fn user_rows(&self) -> Vec<usize> {
-        self.origins.iter().map(|origin| origin.row).collect()
+        self.origins.iter().map(|origin| origin.row()).collect()
     }
 
     /// Fails on a missing value, which `step` cannot take.

@@ -119,6 +119,6 @@ impl Replay<'_> {
 fn sources(resampled: &Resampled) -> HashSet<usize> {
     chain(resampled).fold((0..resampled.origins.len()).collect(), |rows, each| {
         let origins = rows.into_iter().map(|row: usize| each.origins[row]);
-        origins.flat_map(|origin| origin.neighbor.into_iter().chain([origin.row])).collect()
+        origins.flat_map(|origin| origin.neighbor().into_iter().chain([origin.row()])).collect()
     })
 }

@@ -85,7 +85,7 @@ pub(super) fn resample_beside(
     }
     let sources = plain.user_rows();
     let user_row = |row: usize| user_rows.as_ref().map_or(row, |rows| rows[row]);
-    let origin = |own: &Origin| Origin { row: user_row(own.row), neighbor: own.neighbor.map(user_row) };
+    let origin = |own: &Origin| Origin::new(user_row(own.row()), own.neighbor().map(user_row));
     let (mut result, resampled) = job.join(
         || data.select_with(plain.features, &sources, job),
         || {

@@ -31,7 +31,7 @@ pub struct DateReadings {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum DatePart {
+enum DateField {
     /// One or two digits.
     Short(i8),
     Year(i16),
@@ -40,7 +40,7 @@ enum DatePart {
 
 impl DateReadings {
     pub fn parse(text: &str) -> Option<Self> {
-        use DatePart::{Month, Short, Year};
+        use DateField::{Month, Short, Year};
         if !(6..=48).contains(&text.len()) || !text.is_ascii() {
             return None;
         }
@@ -125,7 +125,7 @@ fn century(year: i8) -> i16 {
     i16::from(year) + if year < 69 { 2000 } else { 1900 }
 }
 
-fn parts(date: &str) -> Option<Vec<DatePart>> {
+fn parts(date: &str) -> Option<Vec<DateField>> {
     let runs = date.as_bytes().chunk_by(|a, b| {
         a.is_ascii_digit() == b.is_ascii_digit() && a.is_ascii_alphabetic() == b.is_ascii_alphabetic()
     });
@@ -135,10 +135,10 @@ fn parts(date: &str) -> Option<Vec<DatePart>> {
         let is_start =
             |month: &str| month.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text));
         match (run[0].is_ascii_digit(), text.len()) {
-            (true, 1 | 2) => text.parse().ok().map(DatePart::Short),
-            (true, 4) => text.parse().ok().map(DatePart::Year),
+            (true, 1 | 2) => text.parse().ok().map(DateField::Short),
+            (true, 4) => text.parse().ok().map(DateField::Year),
             (false, 3..) => {
-                MONTHS.split(' ').position(is_start).map(|month| DatePart::Month(month as i8 + 1))
+                MONTHS.split(' ').position(is_start).map(|month| DateField::Month(month as i8 + 1))
             }
             _ => None,
         }

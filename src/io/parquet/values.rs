@@ -27,7 +27,7 @@ pub enum ParquetColumn {
 }
 
 /// One leaf of a file's schema.
-struct Leaf<'a> {
+struct LeafColumn<'a> {
     file: &'a ParquetFile,
     index: usize,
     rows: usize,
@@ -43,8 +43,10 @@ impl ParquetColumn {
     }
 
     pub fn read(file: &ParquetFile, index: usize, rows: usize, job: &Job) -> Result<Self> {
-        let (leaf, column) =
-            (Leaf { file, index, rows, job }, file.metadata().file_metadata().schema_descr().column(index));
+        let (leaf, column) = (
+            LeafColumn { file, index, rows, job },
+            file.metadata().file_metadata().schema_descr().column(index),
+        );
         let (converted, logical) = (column.converted_type(), column.logical_type_ref());
         let is_unsigned = matches!(converted, ConvertedType::UINT_32 | ConvertedType::UINT_64);
         // Parsing rounds once, where dividing by a power of ten might round twice.
@@ -128,7 +130,7 @@ fn big_endian(bytes: &[u8]) -> Option<i128> {
     (bytes.len() <= 16).then(|| bytes.iter().fold(sign, |number, &byte| number << 8 | i128::from(byte)))
 }
 
-impl Leaf<'_> {
+impl LeafColumn<'_> {
     /// Converts each row's value, or gives it the `missing` one.
     fn map<T: DataType, V: Copy>(
         &self,

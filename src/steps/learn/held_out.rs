@@ -30,7 +30,7 @@ pub fn held_out_splits(set: &TrainingSet, job: &Job) -> Result<Vec<Split>> {
             break;
         }
         // A synthetic row lies between training rows, so it would be easier than a new one.
-        split.test.retain(|&row| set.origins[row].neighbor.is_none());
+        split.test.retain(|&row| set.origins[row].neighbor().is_none());
         if !split.test.is_empty() && !sizes(&split.train).contains(&0) {
             tested.extend(&split.test);
             chosen.push(split);

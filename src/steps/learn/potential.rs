@@ -307,7 +307,7 @@ impl Classifier for PotentialModel {
             tasks.iter().zip(coefficients).flat_map(|(&task, own)| own.iter().map(move |&term| (task, term)))
         };
         let table = task_columns(lines().map(|line| line.0), context.classes)
-            .with_column("row", lines().map(|(_, (vector, _))| origins[vector].row.saturating_add(1)))
+            .with_column("row", lines().map(|(_, (vector, _))| origins[vector].row() + 1))
             .with_column("charge", lines().map(|(_, (_, coefficient))| coefficient));
         report.put_table("charges", table);
         Ok(())

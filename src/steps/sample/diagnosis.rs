@@ -53,7 +53,7 @@ fn report_types(set: &TrainingSet, rows: usize, k: usize, report: &mut Report, j
     for (row, list) in neighborhood.lists(&all, k, enough, job)?.rows().into_iter().enumerate() {
         let own = k - neighborhood.other_class_count(row, list);
         let kind = TYPES.partition_point(|&(_, tenths)| own < min_count(tenths));
-        types[set.origins[row].row] = Some(TYPES[kind].0);
+        types[set.origins[row].row()] = Some(TYPES[kind].0);
         counts[set.targets[row]][kind] += 1;
     }
     let rare = quoted(classes.target_name(set.minority));

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use crate::base::{Job, Result};
-use crate::data::{Features, TrainingSet, Unscaled};
+use crate::data::{Features, Origin, TrainingSet, Unscaled};
 
 /// The rows that stay, in order, and the new rows that follow them.
 pub struct Resampling {
@@ -75,17 +75,17 @@ impl Resampling {
         let is_resampled = set.is_resampled || self.kept.len() < set.rows() || !self.synthetic.is_empty();
         let mut resampled = TrainingSet { features, is_resampled, ..rest };
         for rows in &self.clusters {
-            resampled.origins[self.kept.partition_point(|&row| row < rows[0])].neighbor =
-                Some(set.origins[rows[1]].row);
+            let origin = &mut resampled.origins[self.kept.partition_point(|&row| row < rows[0])];
+            *origin = Origin::new(origin.row(), Some(set.origins[rows[1]].row()));
         }
         for (origin, new) in resampled.origins[self.kept.len()..].iter_mut().zip(&self.synthetic) {
             // Between two copies of one row lies only another copy.
             let partner = set.origins[new.partner];
-            origin.neighbor = if partner.row == origin.row {
-                origin.neighbor.or(partner.neighbor)
-            } else {
-                Some(partner.row)
+            let neighbor = match partner.row() == origin.row() {
+                true => origin.neighbor().or(partner.neighbor()),
+                false => Some(partner.row()),
             };
+            *origin = Origin::new(origin.row(), neighbor);
         }
         if let Some(Unscaled { features, slopes }) = &set.unscaled {
             resampled.unscaled = Some(Unscaled {

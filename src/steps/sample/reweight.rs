@@ -84,7 +84,7 @@ fn require_in_range(set: &TrainingSet, factors: &[f64]) -> Result<()> {
         let weight = set.weights[at] * factors[class];
         total += weight;
         if weight == 0.0 || !total.is_finite() {
-            let (row, factor) = (set.origins[at].row + 1, format_number(factors[class]));
+            let (row, factor) = (set.origins[at].row() + 1, format_number(factors[class]));
             return Err(Error::data(format!(
                 "a factor of {factor} takes the weight of row {row} out of range"
             ))

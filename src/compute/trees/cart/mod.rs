@@ -12,7 +12,7 @@ pub use columns::{BinCode, BinnedColumns};
 pub use prune::prune;
 use rand::{Rng, RngExt};
 use rand_chacha::ChaCha8Rng;
-use search::{Candidate, Division, NodeTotals, SplitSearch};
+use search::{Candidate, CartDivision, NodeTotals, SplitSearch};
 
 use super::partition::partition;
 use super::{Branch, RowCounts, SplitRule, Tree};
@@ -198,7 +198,7 @@ impl CartGrower {
     ) -> Result<[usize; 2]> {
         let missing = columns.bins[best.feature].missing();
         match (&best.division, columns.dense(best.feature)) {
-            (&Division::Threshold { last, next, missing_goes_right }, Some(codes)) => {
+            (&CartDivision::Threshold { last, next, missing_goes_right }, Some(codes)) => {
                 let first = search::first_on_the_right(last, next, missing);
                 let count = missing + usize::from(missing_goes_right) - first;
                 self.divide_by(own, |row| codes[row as usize].bin().wrapping_sub(first) < count, job)
@@ -234,8 +234,8 @@ fn add_split<C: BinCode>(
     let (feature, bins) = (best.feature, &columns.bins[best.feature]);
     let levels;
     let rule = match &best.division {
-        &Division::Threshold { last, next, .. } => bins.threshold(last, next),
-        Division::Levels(right) => {
+        &CartDivision::Threshold { last, next, .. } => bins.threshold(last, next),
+        CartDivision::Levels(right) => {
             levels = bins.levels_of(right.iter().map(|&bin| bin as usize));
             SplitRule::Among(&levels)
         }

@@ -67,17 +67,17 @@ pub struct Candidate {
     pub feature: usize,
     pub gain: f64,
     pub left_mass: i64,
-    pub division: Division,
+    pub division: CartDivision,
 }
 
-pub enum Division {
+pub enum CartDivision {
     /// Between two bins that the node has.
     Threshold { last: usize, next: usize, missing_goes_right: bool },
     /// The bins that go right, ascending.
     Levels(Vec<u32>),
 }
 
-impl Division {
+impl CartDivision {
     #[inline]
     pub fn goes_right(&self, bin: usize, missing: usize) -> bool {
         match *self {
@@ -240,7 +240,7 @@ impl SplitSearch {
         bins: &Bins,
         seed: Option<u64>,
         to_beat: f64,
-    ) -> Option<(Cut, Division)> {
+    ) -> Option<(Cut, CartDivision)> {
         let (totals, missing) = (&mut self.totals[..], bins.missing() as u32);
         let known = totals.len() - totals.iter().rev().take_while(|total| total.bin == missing).count();
         let random_cut = seed.filter(|_| known > 0).map(|seed| {
@@ -255,7 +255,7 @@ impl SplitSearch {
         };
         let threshold = |totals: &[BinTotal], cut: Cut, missing_goes_right| {
             let [last, next] = [cut.position - 1, cut.position].map(|at| totals[at].bin as usize);
-            (cut, Division::Threshold { last, next, missing_goes_right })
+            (cut, CartDivision::Threshold { last, next, missing_goes_right })
         };
         let found = sweep.best_cut(totals, &mut self.left, to_beat, only(random_cut));
         // With none to learn from, missing values go with most of the rows.
@@ -283,7 +283,7 @@ impl SplitSearch {
         others: usize,
         seed: Option<u64>,
         mut to_beat: f64,
-    ) -> Option<(Cut, Division)> {
+    ) -> Option<(Cut, CartDivision)> {
         const MAX_ORDERS: usize = 8;
         let Sweep { counts, node, .. } = *sweep;
         let levels: Vec<&[BinTotal]> = self.totals.chunk_by(|a, b| a.bin == b.bin).collect();
@@ -327,7 +327,7 @@ impl SplitSearch {
             let mut right: Vec<u32> = right.iter().map(|total| total.bin).collect();
             right.sort_unstable();
             right.dedup();
-            (best, to_beat) = (Some((cut, Division::Levels(right))), cut.gain);
+            (best, to_beat) = (Some((cut, CartDivision::Levels(right))), cut.gain);
         }
         best
     }

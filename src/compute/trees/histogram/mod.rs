@@ -12,7 +12,7 @@ use std::ops::Range;
 pub use blocks::BinnedRows;
 use gradients::GradientSum;
 pub use gradients::{Gradients, RowWeighting};
-use search::{Division, LeafSearch, LeafSplit};
+use search::{BinDivision, LeafSearch, LeafSplit};
 
 use super::partition::partition;
 use super::{Branch, RowCounts, SplitRule, Tree};
@@ -165,11 +165,11 @@ impl HistogramGrower {
             (split.feature, &problem.rows.bins[split.feature], [false; 256]);
         let levels;
         let rule = match split.division {
-            Division::Threshold { last, missing_goes_right } => {
+            BinDivision::Threshold { last, missing_goes_right } => {
                 goes_right[last + 1..bins.missing() + usize::from(missing_goes_right)].fill(true);
                 bins.threshold(last, last + 1)
             }
-            Division::Levels(right) => {
+            BinDivision::Levels(right) => {
                 goes_right
                     .iter_mut()
                     .enumerate()

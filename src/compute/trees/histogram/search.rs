@@ -13,11 +13,11 @@ pub struct LeafSplit {
     pub feature: usize,
     pub gain: f64,
     pub left: GradientSum,
-    pub division: Division,
+    pub division: BinDivision,
 }
 
 #[derive(Clone, Copy)]
-pub enum Division {
+pub enum BinDivision {
     /// After this bin.
     Threshold { last: usize, missing_goes_right: bool },
     /// A bit for each bin that goes right.
@@ -108,21 +108,21 @@ impl<'a> LeafSearch<'a> {
         cells: &[GradientSum],
         direction: f64,
         bar: &mut f64,
-    ) -> Option<(GradientSum, Division)> {
+    ) -> Option<(GradientSum, BinDivision)> {
         let (&missing, known) = cells.split_last()?;
         let has_missing = self.counts.count(missing.1) > 0;
         let found = self.scan(known, GradientSum::default(), direction, bar).map(|(last, left)| {
             // With none to learn from, missing values go with most of the rows.
             let missing_goes_right =
                 has_missing || 2 * self.counts.count(left.1) < self.counts.count(self.total.1);
-            (left, Division::Threshold { last, missing_goes_right })
+            (left, BinDivision::Threshold { last, missing_goes_right })
         });
         if !has_missing {
             return found;
         }
         let on_the_left = self.scan(known, missing, direction, bar);
         on_the_left
-            .map(|(last, left)| (left, Division::Threshold { last, missing_goes_right: false }))
+            .map(|(last, left)| (left, BinDivision::Threshold { last, missing_goes_right: false }))
             .or(found)
     }
 
@@ -179,7 +179,7 @@ impl<'a> LeafSearch<'a> {
         cells: &[GradientSum],
         others: usize,
         bar: &mut f64,
-    ) -> Option<(GradientSum, Division)> {
+    ) -> Option<(GradientSum, BinDivision)> {
         let (mut levels, mut rare) = (Vec::with_capacity(cells.len()), GradientSum::default());
         for (bin, &cell) in cells.iter().enumerate() {
             if bin == others || self.counts.count(cell.1) < self.min_count {
@@ -210,6 +210,6 @@ impl<'a> LeafSearch<'a> {
         for (_, &(_, bin, _)) in levels.iter().enumerate().filter(|(at, _)| apart.contains(at) != is_left) {
             right[bin / 64] |= 1 << (bin % 64);
         }
-        Some((if is_left { sum } else { self.total - sum }, Division::Levels(right)))
+        Some((if is_left { sum } else { self.total - sum }, BinDivision::Levels(right)))
     }
 }

@@ -45,7 +45,7 @@ impl SvmParameters {
         // Copies of one row count once.
         let mut real = HashSet::new();
         let distinct =
-            self.origins.iter().filter(|origin| origin.neighbor.is_some() || real.insert(origin.row));
+            self.origins.iter().filter(|origin| origin.neighbor().is_some() || real.insert(origin.row()));
         report.put("support_vectors", distinct.count());
     }
 
@@ -73,7 +73,9 @@ impl SvmParameters {
         let mut all = Vec::new();
         for (svm, task) in self.svms.iter().zip(self.plan().tasks()) {
             for (&(vector, beta), &score) in svm.terms.iter().zip(&svm.scores) {
-                let Origin { row, neighbor: None } = self.origins[vector] else { continue };
+                let (row, None) = (self.origins[vector].row(), self.origins[vector].neighbor()) else {
+                    continue;
+                };
                 let class = if beta > 0.0 { Some(task.class) } else { task.opponent };
                 all.push(SupportVector { row, class, score: (self.svms.len() == 1).then_some(score) });
             }
@@ -100,14 +102,10 @@ impl SvmParameters {
                 score,
             }));
         }
-        lines.sort_by_key(|line| (line.origin.row, line.vector));
-        let mut table =
-            Table::new().with_column("row", lines.iter().map(|line| line.origin.row.saturating_add(1)));
-        if self.origins.iter().any(|origin| origin.neighbor.is_some()) {
-            table.put(
-                "neighbor",
-                lines.iter().map(|line| line.origin.neighbor.map(|row| row.saturating_add(1))),
-            );
+        lines.sort_by_key(|line| (line.origin.row(), line.vector));
+        let mut table = Table::new().with_column("row", lines.iter().map(|line| line.origin.row() + 1));
+        if self.origins.iter().any(|origin| origin.neighbor().is_some()) {
+            table.put("neighbor", lines.iter().map(|line| line.origin.neighbor().map(|row| row + 1)));
         }
         table.put("class", lines.iter().map(|line| side(line.svm, line.beta > 0.0)));
         if classes.count() > 2 {

@@ -45,7 +45,7 @@ fn set(
         is_resampled: false,
         splitter: crate::split::default_splitter(),
         group_ids: (0..rows).collect(),
-        origins: (0..rows).map(|row| Origin { row, neighbor: None }).collect(),
+        origins: (0..rows).map(|row| Origin::new(row, None)).collect(),
     }
 }
 
