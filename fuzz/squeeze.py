@@ -30,10 +30,14 @@ save d saved.arff
 q = cv d folds=3 with {learner}
 c = fit d with {learner} | calibrate(folds=2)
 compare p q
+explain m d row=1
+drift m d
 bootstrap d rounds=2 with {learner}"""
 TWO_CLASSES = """roc p q plot=roc.svg
 pr p
 evaluate p bootstrap=3
+evaluate p top=9 by=class
+gains p
 fit d with standardize | smote | {learner} | threshold(fn_cost=3, folds=2)"""
 DATED_RECIPE = "dates | quantile | words | logistic"
 DATED_WORK = """f = filter d where amount > 9 and shop != s1
@@ -47,7 +51,17 @@ save f f.limen
 f = load f.limen"""
 TWO_FEATURES = """resample d with enn
 plot d out=rows.svg
-plot m d out=regions.svg"""
+plot m d out=regions.svg
+plot m d x=x out=effect.svg
+plot p out=scores.svg
+calibration p
+benefit p
+predict m d reasons=2
+explain m d
+importance m d repeats=1
+fit d with logistic(firth=true)
+fit d with logistic(l1=1)
+report m d out=page.html"""
 
 
 def two(row: int) -> str:

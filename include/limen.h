@@ -569,6 +569,121 @@ limen_status limen_resample(limen_context *ctx,
                             limen_report **report);
 
 /**
+ * Reports whether probabilities are right: "slope", "intercept" and the table "calibration".
+ * "plot='calibration.svg'" draws it.
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
+ */
+limen_status limen_calibration(limen_context *ctx,
+                               const limen_predictions *predictions,
+                               const char *options,
+                               limen_report **out);
+
+/**
+ * Reports "ks", "gini" and the table "gains", with each decile's lift and cumulative capture.
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
+ */
+limen_status limen_gains(limen_context *ctx,
+                         const limen_predictions *predictions,
+                         const char *options,
+                         limen_report **out);
+
+/**
+ * Reports the decision curve as the table "benefit", as in "at=[0.05, 0.1]".
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
+ */
+limen_status limen_benefit(limen_context *ctx,
+                           const limen_predictions *predictions,
+                           const char *options,
+                           limen_report **out);
+
+/**
+ * Draws the scores of each true class, as in "out='scores.svg'".
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
+ */
+limen_status limen_predictions_plot(limen_context *ctx,
+                                    const limen_predictions *predictions,
+                                    const char *options,
+                                    limen_report **out);
+
+/**
+ * Reports "base", "score" and the table "contributions" for one row, as in "row=2". Without
+ * "row", the table "by_row" has the contributions to every row.
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
+ */
+limen_status limen_explain(limen_context *ctx,
+                           const limen_model *model,
+                           const limen_data *data,
+                           const char *options,
+                           limen_report **out);
+
+/**
+ * Reports the table "importance": how much worse a metric is when each column is shuffled.
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
+ */
+limen_status limen_importance(limen_context *ctx,
+                              const limen_model *model,
+                              const limen_data *data,
+                              const char *options,
+                              limen_report **out);
+
+/**
+ * Reports "score_psi" and the table "drift": how far the data has moved from the training rows.
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
+ */
+limen_status limen_drift(limen_context *ctx,
+                         const limen_model *model,
+                         const limen_data *data,
+                         const char *options,
+                         limen_report **out);
+
+/**
+ * Writes one HTML page about a model on labelled data, as in "out='model.html'", and reports its
+ * "verdict".
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
+ */
+limen_status limen_html_report(limen_context *ctx,
+                               const limen_model *model,
+                               const limen_data *data,
+                               const char *options,
+                               limen_report **out);
+
+/**
+ * As limen_html_report, without what needs the model.
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
+ */
+limen_status limen_predictions_html_report(limen_context *ctx,
+                                           const limen_predictions *predictions,
+                                           const char *options,
+                                           limen_report **out);
+
+/**
  * Reports the confusion matrix, the rates, the AUC with its interval and the expected loss, as in
  * "fn_cost=10". "bootstrap=2000" adds an interval for every metric.
  *
@@ -628,6 +743,7 @@ limen_status limen_compare(limen_context *ctx,
 
 /**
  * Draws a model's decision regions under the data's rows, as in "x=age y=income out='regions.svg'".
+ * With "x" alone, it draws the effect of that feature.
  *
  * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.

@@ -40,9 +40,13 @@ mod model;
 
 mod selection;
 
+mod explain;
+
 mod registry;
 
 mod plot;
+
+mod page;
 
 mod verbs;
 
@@ -61,8 +65,9 @@ pub mod internal {
     pub use crate::base::storage::{Destination, write_file};
     pub use crate::base::threads_that_fit;
     pub use crate::base::wording::{could_drive_a_terminal, did_you_mean, nearest};
+    pub use crate::page::Provenance;
     pub use crate::report::write_json;
-    pub use crate::syntax::keywords::nearest_keyword;
+    pub use crate::syntax::keywords::{nearest_keyword, synonym_of};
     pub use crate::syntax::tokens::{Token, TokenKind, in_quotes, is_word, significant_tokens, tokenize};
 }
 

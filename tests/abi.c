@@ -220,6 +220,35 @@ static void searches_rounds_and_plots(const limen_data *data) {
     limen_model_free(tuned);
 }
 
+static void judging_and_explaining(const limen_model *model, const limen_data *data) {
+    static const double risks[] = {0.1, 0.2, 0.6, 0.5, 0.9};
+    limen_predictions *scored = NULL;
+    limen_report *report = NULL;
+    OK(limen_predictions_from_scores(ctx, risks, classes, NULL, 5, NULL, &scored));
+    OK(limen_calibration(ctx, scored, "bins=2", &report));
+    CHECK(fabs(number(report, "mean_probability") - 0.46) < 1e-12);
+    OK(limen_gains(ctx, scored, NULL, &report));
+    CHECK(fabs(number(report, "gini") - 2.0 / 3) < 1e-12);
+    OK(limen_benefit(ctx, scored, "at=[0.5]", &report));
+    CHECK(number(report, "prevalence") == 0.4);
+    OK(limen_explain(ctx, model, data, "row=5", &report));
+    CHECK(fabs(number(report, "base") + 0.6) < 1e-3);
+    OK(limen_importance(ctx, model, data, NULL, &report));
+    CHECK(number(report, "auc") == 1);
+    OK(limen_drift(ctx, model, data, NULL, &report));
+    CHECK(number(report, "score_psi") < 1e-9);
+    OK(limen_predictions_plot(ctx, scored, "out='scores.svg'", &report));
+    limen_report_free(report);
+    OK(limen_html_report(ctx, model, data, "out='model.html'", &report));
+    limen_report_free(report);
+    OK(limen_predictions_html_report(ctx, scored, "out='scores.html'", &report));
+    limen_report_free(report);
+    CHECK(access("scores.svg", R_OK) == 0 && access("model.html", R_OK) == 0 && access("scores.html", R_OK) == 0);
+    FAILS(limen_explain(ctx, model, data, "row=6", &report), LIMEN_ERROR_ARGUMENT, "5 rows");
+    FAILS(limen_drift(ctx, NULL, data, NULL, &report), LIMEN_ERROR_ARGUMENT, "`model` is NULL");
+    limen_predictions_free(scored);
+}
+
 static void dates_strings_times_and_conditions(void) {
     static const double days[] = {0, 86400, 2 * 86400, 3 * 86400, 4 * 86400, 5 * 86400}, late[] = {0, 1, 0, 1, 0, 1};
     static const int32_t codes[] = {0, 1, 0, 1, 2, 1}, types[] = {LIMEN_COLUMN_DATES, LIMEN_COLUMN_STRINGS};
@@ -466,6 +495,7 @@ int main(void) {
     sampled_rows_are_traced_and_never_validated_on(data);
     other_tools_output_is_evaluated(data);
     searches_rounds_and_plots(data);
+    judging_and_explaining(model, data);
     columns_roles_and_raw_rows();
     dates_strings_times_and_conditions();
     files_and_bytes(model, data);

@@ -99,6 +99,17 @@ def boost(shape: str, rows: int, table: Callable[[int], Table]) -> Workload:
     return learner(f"`boost`, {shape}", rows, table, step, ACCURACY, **peers)
 
 
+def explain(name: str, fit: Workload) -> Workload:
+    """limen keeps only each row's three largest contributions, but computes them all."""
+
+    def staged(x: Any, y: Any) -> Any:
+        return partial(fit.peers["LightGBM"](x, y).predict, x, pred_contrib=True)
+
+    metric = ("auc", lambda contributions, x, y: roc_auc_score(y, contributions.sum(axis=1)))
+    command = f"{EVALUATE[0]} reasons=3"
+    return Workload(name, fit.rows, fit.table, command, {"LightGBM": staged}, metric, [fit.command], EVALUATE[1:], True)
+
+
 def sampler(step: str, shape: str, rows: int, table: Callable[[int], Table], **methods: Any) -> Workload:
     peers = {peer.replace("_", "-"): method.fit_resample for peer, method in methods.items()}
     metric = ("rows", lambda resampled, x, y: len(resampled[1]))
@@ -158,6 +169,7 @@ WORKLOADS = [
     ),
     boost("credit", 10_000, credit),
     boost("20 columns", 200_000, some),
+    explain("`explain`, 200 trees", boost("20 columns", 100_000, some)),
     learner(
         "`forest`, 20 columns",
         20_000,

@@ -546,6 +546,23 @@ class Predictions : public detail::Reported<limen_predictions, limen_predictions
     Report evaluate(LIMEN_AND_OPTIONS) const {
         return detail::make<Report>(context, limen_evaluate, get(), detail::c_text(options));
     }
+    Report calibration(LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_calibration, get(), detail::c_text(options));
+    }
+    Report gains(LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_gains, get(), detail::c_text(options));
+    }
+    Report benefit(LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_benefit, get(), detail::c_text(options));
+    }
+    // These two write the file `out`.
+    Report plot(LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_predictions_plot, get(), detail::c_text(options));
+    }
+    Report html_report(LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_predictions_html_report, get(), detail::c_text(options));
+    }
+
     Report show(LIMEN_AND_OPTIONS) const {
         return detail::make<Report>(context, limen_predictions_show, get(), detail::c_text(options));
     }
@@ -638,6 +655,19 @@ class Model : public detail::Reported<limen_model, limen_model_free> {
     }
     Report describe(LIMEN_AND_OPTIONS) const {
         return detail::make<Report>(context, limen_model_describe, get(), detail::c_text(options));
+    }
+
+    Report explain(const Data &data, LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_explain, get(), data.get(), detail::c_text(options));
+    }
+    Report importance(const Data &data, LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_importance, get(), data.get(), detail::c_text(options));
+    }
+    Report drift(const Data &data, LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_drift, get(), data.get(), detail::c_text(options));
+    }
+    Report html_report(const Data &data, LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_html_report, get(), data.get(), detail::c_text(options));
     }
 
     // As in `plot(data, "x=age y=income out='regions.svg'")`. Returns its warnings.

@@ -140,6 +140,12 @@ void sampling_validation_and_comparison() {
     CHECK(limen::roc({{"scores", scores}, {"labels", labels}}).string("best") == "labels");
     CHECK(limen::pr({{"scores", scores}}).rows("points") == 4);
     CHECK(limen::compare({{"scores", scores}, {"labels", labels}}).number("only_first_wrong") == 1);
+    auto risks = limen::Predictions::from_scores(Numbers{0.1, 0.6, 0.4, 0.9}, truth);
+    CHECK(risks.gains().number("ks") == 0.5 && risks.benefit("at=0.5").numbers("benefit", "net_benefit")[0] == 0);
+    CHECK(risks.calibration("bins=2").rows("calibration") == 2 && risks.plot("out=c.svg").string("path") == "c.svg");
+    CHECK(risks.html_report("out=a.html").string("path") == "a.html" && tuned.drift(line()).number("score_psi") < 1e-9);
+    CHECK(tuned.explain(line(), "row=1").rows("contributions") == tuned.importance(line()).rows("importance"));
+    CHECK(tuned.html_report(line(), "out=b.html").string("verdict").find("training rows") != std::string::npos);
     CHECK(tuned.plot(line(), "out=a.svg").empty() && limen::plot({{"more", more}}, "out=b.svg").empty());
     CHECK(access("a.svg", R_OK) == 0 && access("b.svg", R_OK) == 0 && limen::help("smote").string("kind") == "sampler");
 }

@@ -29,6 +29,8 @@ pub fn exercise(model: &Model, data: &Data) -> Option<Predictions> {
             .all(|probability| (0.0..=1.0).contains(probability))
     );
     printable(limen::evaluate(context, &predictions, ""));
+    printable(limen::explain(context, model, data, "row=1"));
+    printable(limen::drift(context, model, data, ""));
     let file = limen::model_to_bytes(context, model).unwrap();
     let reloaded = limen::model_from_bytes(context, &file).unwrap();
     assert_eq!(limen::predict(context, &reloaded, data, "").unwrap().0.scores(), predictions.scores());

@@ -79,7 +79,7 @@ impl Session {
         for (name, object) in command.targets.iter().zip(objects) {
             self.objects.insert(name.content(), object);
         }
-        self.transcript.record(verb, command.source);
+        self.transcript.record(command, report.warnings());
         let tip = self.tip(command, &report);
         self.output.report(verb, report, &self.monitor);
         tip.inspect(|tip| self.output.tip(tip));
@@ -89,8 +89,11 @@ impl Session {
     fn dispatch(&mut self, command: &Command) -> Outcome {
         match verbs::resolve(command, &self.objects)? {
             Action::Library(work) => {
-                let mut workspace =
-                    Workspace { context: self.context.same_settings(), objects: self.objects.clone() };
+                let mut workspace = Workspace {
+                    context: self.context.same_settings(),
+                    objects: self.objects.clone(),
+                    transcript: self.transcript.clone(),
+                };
                 let source = command.source.to_owned();
                 self.monitor.run(command.verb.text, move |progress| {
                     if let Some(progress) = progress {

@@ -36,6 +36,12 @@ pub const DATA: &[Example] = &[
         "1,484 proteins, 51 of a rare site (K. Nakai, UCI and KEEL, CC BY 4.0)"
     ),
     example!("loans", "data/loans.csv", "Synthetic: 3,000 dated loans, with ids, amounts of money and text"),
+    example!(
+        "thyroid",
+        "data/thyroid.csv",
+        "3,772 patients, 231 of them sick (R. Quinlan, Garavan Institute, UCI, CC BY 4.0)"
+    ),
+    example!("clusters", "data/clusters.csv", "Synthetic: three classes in a plane"),
     example!("middle", "data/middle.csv", "Synthetic: a class between the two halves of another"),
     example!("xor", "data/xor.csv", "Synthetic: exclusive or"),
 ];
@@ -43,7 +49,17 @@ pub const DATA: &[Example] = &[
 pub const SCRIPTS: &[Example] = &[
     example!("credit", "credit.lim", "Why balancing the classes is not the same as counting the costs"),
     example!("yeast", "yeast.lim", "Compares five recipes, and draws yeast-roc.svg"),
-    example!("textbook", "textbook.lim", "Feature maps that bend a linear boundary"),
+    example!(
+        "lending",
+        "lending.lim",
+        "From raw loans to lending.html, with each loan's own costs and reasons"
+    ),
+    example!(
+        "clinical",
+        "clinical.lim",
+        "From patients' records to clinical.html, with odds ratios and calibration"
+    ),
+    example!("textbook", "textbook.lim", "Draws feature maps, ambiguous regions and edited rows"),
 ];
 
 /// The example that `path` names. A file of that name comes first.

@@ -69,7 +69,7 @@ fn run(session: &mut Session, arguments: &Arguments) -> Result<bool, CommandErro
     for (name, value) in [("seed", arguments.seed), ("threads", arguments.threads)] {
         if let Some(value) = value {
             limen::set(&mut session.context, &format!("{name}={value}"))?;
-            session.transcript.record("set", &format!("set {name}={value}"));
+            session.transcript.record_setting(name, value);
         }
     }
     let prompts =

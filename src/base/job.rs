@@ -35,6 +35,9 @@ pub enum Stream {
     Centres,
     /// The folds of `target_encode`.
     Encoding,
+    /// The synthetic rows that `explain` compares with, and the orders in which it changes their columns.
+    Background,
+    Orders,
     /// The learner's first, second, … problem, such as a pair of classes.
     Learner(usize),
     /// The recipe's first, second, … sampler.
@@ -162,6 +165,8 @@ impl<'a> Job<'a> {
             Stream::Folds(0) => 1,
             Stream::Centres => 2,
             Stream::Encoding => 3,
+            Stream::Background => 4,
+            Stream::Orders => 5,
             Stream::Learner(problem) => 2 << 32 | problem as u64,
             Stream::Sampler(position) => 1 << 32 | position as u64,
             Stream::Folds(repeat) => 3 << 32 | repeat as u64,
@@ -170,6 +175,10 @@ impl<'a> Job<'a> {
             Stream::Child(index) => 6 << 32 | index as u64,
         });
         random
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed
     }
 
     pub fn threads(&self) -> usize {

@@ -19,6 +19,8 @@ pub struct Features {
     values: Rows,
     /// The distinct texts of each column of text, by its name.
     texts: Option<Arc<HashMap<String, Arc<[String]>>>>,
+    /// Just after one-hot encoding, the columns from before it.
+    pub(super) unencoded: Option<Arc<[Column]>>,
 }
 
 impl Features {
@@ -44,7 +46,7 @@ impl Features {
     }
 
     pub fn new(columns: impl Into<Arc<[Column]>>, values: impl Into<Rows>) -> Self {
-        Self { columns: columns.into(), values: values.into(), texts: None }
+        Self { columns: columns.into(), values: values.into(), texts: None, unencoded: None }
     }
 
     /// As [`build`](Self::build), for columns that may include its own columns of text.
@@ -128,6 +130,36 @@ impl Features {
             values.end_row();
         }
         Ok(Self::new(columns, values))
+    }
+
+    /// So many `rows` in its columns and its storage. `entries` gives up to `width` of a row's cells, in order, and the
+    /// others are 0.
+    pub fn of_entries<I: Iterator<Item = (usize, f64)>>(
+        &self,
+        rows: usize,
+        width: usize,
+        job: &Job,
+        entries: impl Fn(usize) -> I + Sync,
+    ) -> Result<Self> {
+        if self.values.is_sparse() {
+            let fill = |row: usize, out: &mut Sparse| {
+                entries(row).for_each(|(column, value)| out.push(column, value))
+            };
+            return Self::build_sparse(self.columns.clone(), rows, rows * width, job, fill);
+        }
+        self.rebuild(self.columns.clone(), rows, job, |row, out| {
+            entries(row).for_each(|(column, value)| out[column] = value)
+        })
+    }
+
+    /// With another `value` in one `column` of each row.
+    pub fn with_column(&self, column: usize, job: &Job, value: impl Fn(usize) -> f64 + Sync) -> Result<Self> {
+        self.of_entries(self.rows(), self.values.stored_per_row() as usize + 2, job, |row| {
+            let old = self.row(row).entries();
+            (old.clone().take_while(move |&(at, _)| at < column))
+                .chain([(column, value(row))])
+                .chain(old.skip_while(move |&(at, _)| at <= column))
+        })
     }
 
     pub fn rows(&self) -> usize {

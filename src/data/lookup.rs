@@ -153,6 +153,17 @@ impl Data {
             .chain(label)
     }
 
+    /// All but its labels and its ids. The copy shares the features' values.
+    pub(crate) fn descriptive_columns(&self) -> Self {
+        Self {
+            others: self.others.clone(),
+            time: self.time.clone(),
+            groups: self.groups.clone(),
+            weights: self.weights.clone(),
+            ..Self::of_features(self.features.clone(), self.naming)
+        }
+    }
+
     /// The column that a user names.
     pub(crate) fn column(&self, name: &str) -> Result<DataColumn<'_>> {
         self.all_columns().find(|column| column.name == name).ok_or_else(|| {

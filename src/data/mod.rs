@@ -55,7 +55,7 @@ pub use heuristics::{is_average, is_total};
 pub use lookup::DataColumn;
 pub use matching::{ColumnNaming, IndexRange};
 pub use matrix::{MAX_COLUMNS, Matrix, numbered_names};
-pub use one_hot::{encode_row, encode_sparsely};
+pub use one_hot::{encode_row, encode_sparsely, level_columns};
 pub use origin::Origin;
 pub use quantiles::WeightedValues;
 pub use raw_table::{ColumnValues, DenseCells, NumericCells, RawColumn};

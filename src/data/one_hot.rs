@@ -1,5 +1,7 @@
 //! One-hot encoding, with all 0 for an unseen level. A difference in level then adds 2 to a squared distance.
 
+use std::ops::Range;
+
 use super::column::{Column, encoded_columns, encoded_width};
 use super::features::Features;
 use crate::base::wording::quoted;
@@ -11,6 +13,14 @@ fn has_many_levels(columns: &[Column]) -> bool {
     const FEWEST: usize = 256;
     const PER_COLUMN: usize = 8;
     encoded_width(columns) > FEWEST.max(PER_COLUMN * columns.len())
+}
+
+/// The encoded columns of each category that has any level.
+pub fn level_columns(columns: &[Column]) -> impl Iterator<Item = Range<usize>> {
+    let ends = columns
+        .iter()
+        .scan(0, |end, column| Some((column, std::mem::replace(end, *end + column.encoded_width())..*end)));
+    ends.filter(|(column, own)| column.levels().is_some() && !own.is_empty()).map(|(_, own)| own)
 }
 
 /// One-hot encodes a row into `out`, which must be zeroed and of the encoded width.
@@ -49,6 +59,16 @@ pub fn encode_sparsely<'a>(cells: impl Iterator<Item = (&'a Column, f64)>, out: 
 }
 
 impl Features {
+    /// If it has just been encoded, the [`level_columns`] of what it was.
+    pub fn level_columns(&self) -> impl Iterator<Item = Range<usize>> {
+        level_columns(self.unencoded.as_deref().unwrap_or_default())
+    }
+
+    fn encoded_as(&self, mut encoded: Self) -> Self {
+        encoded.unencoded = Some(self.columns.clone());
+        encoded
+    }
+
     fn widest_category(&self) -> Option<&Column> {
         self.columns
             .iter()
@@ -62,7 +82,7 @@ impl Features {
         let encoded = self.rebuild(encoded_columns(&self.columns), self.rows(), job, |row, out| {
             encode(&self.columns, self.row(row).values(), out)
         });
-        encoded.map_err(|error| {
+        encoded.map(|encoded| self.encoded_as(encoded)).map_err(|error| {
             let (name, levels) = (quoted(&widest.name), widest.encoded_width());
             error.with_remedy(format!(
                 "each of the {levels} levels of {name} is a column; put `target_encode` first, or leave it out with `ignore=`"
@@ -75,7 +95,7 @@ impl Features {
         if !has_many_levels(&self.columns) {
             return self.encoded(job);
         }
-        Ok(Self::new(encoded_columns(&self.columns), self.sparse_indicators(job)?))
+        Ok(self.encoded_as(Self::new(encoded_columns(&self.columns), self.sparse_indicators(job)?)))
     }
 
     /// The encoded values of dense features, without the zeros.

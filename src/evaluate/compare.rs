@@ -22,7 +22,7 @@ pub fn compare(comparison: &Comparison, job: &Job) -> Result<Report> {
     }
     let deciding = DecidingMetric::of(comparison)?;
     let pairs = job.map(comparison.pairs(), |pair| {
-        PairedTests::new(pair.map(|at| &comparison.models[at]), comparison.costs, deciding, job)
+        PairedTests::new(pair.map(|at| &comparison.models[at]), deciding, job)
     })?;
     warn(comparison, deciding, &pairs, job);
 
@@ -31,7 +31,9 @@ pub fn compare(comparison: &Comparison, job: &Job) -> Result<Report> {
     let mut report = Report::new().with_value("rows", first.rows());
     if let Some(positive) = first.predictions.classes.positive_name() {
         report.put("positive", positive);
-        comparison.costs.values().for_each(|(name, value)| report.put(name, value));
+    }
+    if first.listed().any(|metric| metric == Metric::ExpectedLoss) {
+        first.costs.report(&mut report);
     }
     report.put_table("models", model_table(&comparison.models));
     if let [_] = pairs[..] {

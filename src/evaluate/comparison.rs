@@ -2,7 +2,7 @@
 
 use super::evaluation::Evaluation;
 use super::metrics::MetricValues;
-use super::{Costs, Predictions, warnings};
+use super::{Costs, Cutoff, Predictions, warnings};
 use crate::base::wording::{listed, quoted};
 use crate::base::{Error, Job, Result};
 use crate::syntax::options::Settings;
@@ -26,6 +26,16 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn new(named: &[(&'a str, &'a Predictions)], settings: &Settings, job: &Job) -> Result<Self> {
+        if let Some((_, first)) = named.first() {
+            Costs::require_two_classes(&first.classes, settings)?;
+        }
+        // A verb without the option `costs` needs the same costs in every row.
+        let is_usable = |own: &&Costs| own.are_fixed() || settings.declares(Costs::MATRIX.name);
+        let of_recipes = named.iter().map(|(_, predictions)| predictions.costs.as_ref().filter(is_usable));
+        Self::at_costs(named, Costs::shared(of_recipes, settings, job)?, job)
+    }
+
+    pub fn at_costs(named: &[(&'a str, &'a Predictions)], shared: Option<Costs>, job: &Job) -> Result<Self> {
         let Some(&(first, reference)) = named.first() else {
             return Err(
                 Error::argument("there are no predictions to evaluate").with_remedy("give at least one")
@@ -52,23 +62,17 @@ impl<'a> Comparison<'a> {
             ))
             .with_remedy("score the same rows, loaded with one `positive=`"));
         }
-        Costs::require_two_classes(&reference.classes, settings)?;
-        let shared = Costs::shared(named.iter().map(|(_, predictions)| predictions.costs), settings, job)?;
-        let costs = shared.unwrap_or(Costs::EQUAL);
+        let (has_costs, costs) = (shared.is_some(), shared.unwrap_or(Costs::EQUAL));
         let evaluate = |&(name, predictions): &(&'a str, &'a Predictions)| {
-            let evaluation =
-                Evaluation::new(predictions, None, job).map_err(|error| error.within(quoted(name)))?;
-            let metrics = evaluation.metrics(costs);
+            let evaluation = Evaluation::new(predictions, Cutoff::Own, &costs, job)
+                .map_err(|error| error.within(quoted(name)))?;
+            let metrics = evaluation.metrics();
             warnings::below_chance(&evaluation, &metrics, &quoted(name))
                 .into_iter()
                 .for_each(|warning| job.warn(warning));
             Ok(NamedEvaluation { name, evaluation, metrics })
         };
-        Ok(Self {
-            models: named.iter().map(evaluate).collect::<Result<_>>()?,
-            costs,
-            has_costs: shared.is_some(),
-        })
+        Ok(Self { models: named.iter().map(evaluate).collect::<Result<_>>()?, costs, has_costs })
     }
 
     /// If two of the predictions are for different rows, says which two and how they differ.

@@ -25,6 +25,11 @@ impl Counts {
         self.rows() + (self.fp + self.tn)
     }
 
+    /// The weight that is predicted positive.
+    pub fn flagged(self) -> f64 {
+        self.tp + self.fp
+    }
+
     pub fn prevalence(self) -> f64 {
         self.rows() / self.total()
     }

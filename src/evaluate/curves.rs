@@ -5,7 +5,7 @@ use super::comparison::{Comparison, NamedEvaluation};
 use super::hull::{CurvePoint, HullVertex, hull, merged, min_loss_vertex};
 use super::operating_points::{OperatingPoint, ScoredRow, operating_points, threshold_of};
 use super::validated::validated_loss;
-use super::{Costs, Counts, Evaluation, warnings};
+use super::{Counts, ErrorCosts, Evaluation, warnings};
 use crate::base::wording::{quoted, rounded};
 use crate::base::{Error, Job, Result};
 use crate::report::{Report, Table, TableLayout};
@@ -45,7 +45,7 @@ pub struct ClassifierCurves<'a> {
     pub positive: &'a str,
     /// The prevalence in the rows, unless it differs between the classifiers.
     pub prevalence: Option<f64>,
-    pub costs: Costs,
+    pub costs: ErrorCosts,
     pub has_costs: bool,
     /// The loss at the best vertex, corrected for selection bias. It is NaN if no best vertex is reported.
     validated_loss: f64,
@@ -159,14 +159,14 @@ impl<'a> ClassifierCurves<'a> {
             all,
             positive: classes.score_column_name(0),
             prevalence,
-            costs: comparison.costs,
+            costs: comparison.costs.errors(),
             has_costs: comparison.has_costs,
         })
     }
 
     /// The coefficients of 1 − tpr and of fpr in the expected loss. They are undefined without a single prevalence.
     pub fn loss_coefficients(&self) -> Option<[f64; 2]> {
-        Some(self.costs.baselines(self.costs.prevalence().or(self.prevalence)?))
+        Some(self.costs.baselines(self.costs.prevalence.or(self.prevalence)?))
     }
 
     fn best_of(&self, hull: &[HullVertex]) -> Option<(HullVertex, f64)> {
@@ -217,7 +217,7 @@ impl<'a> ClassifierCurves<'a> {
         const RATES: [Coordinate; 2] =
             [("recall", |point| point.tpr), ("precision", |point| point.precision)];
         let mut report = if self.has_costs { self.best_choice_report(job) } else { self.heading() };
-        if self.costs.prevalence().is_some() {
+        if self.costs.prevalence.is_some() {
             job.warn("precision is that of these rows; the assumed prevalence changes only the loss");
         }
         let areas = self.all.iter().map(|curve| curve.average_precision);
@@ -277,10 +277,9 @@ fn scored_rows<'a>(evaluation: &'a Evaluation) -> impl Iterator<Item = (ScoredRo
 fn validated_best_loss(comparison: &Comparison, job: &Job) -> Result<f64> {
     let choose = |all: &[Vec<OperatingPoint>]| {
         let losses = all.iter().enumerate().flat_map(|(classifier, points)| {
-            points
-                .iter()
-                .enumerate()
-                .map(move |(at, point)| (classifier, at, comparison.costs.expected_loss(point.counts)))
+            points.iter().enumerate().map(move |(at, point)| {
+                (classifier, at, comparison.costs.errors().expected_loss(point.counts))
+            })
         });
         let (classifier, at, _) =
             losses.filter(|(.., loss)| !loss.is_nan()).min_by(|a, b| a.2.total_cmp(&b.2))?;
@@ -288,7 +287,7 @@ fn validated_best_loss(comparison: &Comparison, job: &Job) -> Result<f64> {
     };
     validated_loss(
         comparison.models.iter().map(|model| scored_rows(&model.evaluation).collect()).collect(),
-        comparison.costs,
+        comparison.costs.errors(),
         choose,
         job,
     )

@@ -22,10 +22,10 @@ impl DecidingMetric {
             without_labels,
             comparison.models.iter().find(|model| !model.evaluation.predictions.has_scores()),
         ) {
+            (None, _) if comparison.costs.are_given() => Ok(Self::Loss),
             (None, _) if comparison.models[0].evaluation.predictions.classes.positive.is_none() => {
                 Ok(Self::Errors)
             }
-            (None, _) if comparison.costs.are_given() => Ok(Self::Loss),
             (_, None) => Ok(Self::Auc),
             (None, Some(_)) => Ok(Self::ErrorsByClass),
             (Some(only_scores), Some(only_labels)) => Err(Error::data(format!(

@@ -1,6 +1,5 @@
 //! The reported metrics of an evaluation: their means over the passes, and the bounds of the AUC's interval.
 
-use super::Costs;
 use super::auc_interval::auc_interval;
 use super::evaluation::Evaluation;
 use super::metrics::{MetricInput, MetricTotals, MetricValues};
@@ -10,12 +9,11 @@ impl Evaluation<'_> {
     /// All the metrics, with the AUC's interval at this confidence `level`. `on_pass` sees the totals of each pass.
     pub fn metrics_with(
         &self,
-        costs: Costs,
         method: IntervalMethod,
         level: f64,
         on_pass: impl FnMut(&mut MetricTotals),
     ) -> MetricValues {
-        let mut metrics = self.averaged(costs, |row| self.predictions.metadata.weight(row), on_pass);
+        let mut metrics = self.averaged(|row| self.predictions.metadata.weight(row), on_pass);
         let [low, high] = auc_interval(self, &metrics, method, level);
         for (metric, value) in &mut metrics.0 {
             match metric.needs() {
@@ -28,7 +26,7 @@ impl Evaluation<'_> {
     }
 
     /// All the metrics, with the default interval for the AUC.
-    pub fn metrics(&self, costs: Costs) -> MetricValues {
-        self.metrics_with(costs, IntervalMethod::Score, DEFAULT_CONFIDENCE_LEVEL, |_| {})
+    pub fn metrics(&self) -> MetricValues {
+        self.metrics_with(IntervalMethod::Score, DEFAULT_CONFIDENCE_LEVEL, |_| {})
     }
 }

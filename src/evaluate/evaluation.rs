@@ -1,11 +1,14 @@
 //! Predictions matched to the true classes, and their metrics averaged over repeats or rounds.
 
+use std::sync::Arc;
+
 use super::cases::{EvaluatedCase, cases};
+use super::costs::CaseCosts;
 use super::inference::NanMeans;
 use super::metrics::{Metric, MetricInput, MetricTotals, MetricValues};
 use super::pass::TestPass;
 use super::variance::{Observation, squared_group_weights};
-use super::{Costs, LabelSource, Predictions, Refits, RowMetadata};
+use super::{Costs, Cutoff, LabelSource, Predictions, Refits, RowMetadata};
 use crate::base::{Job, Result};
 
 pub struct Evaluation<'a> {
@@ -21,6 +24,9 @@ pub struct Evaluation<'a> {
     pub has_labels: bool,
     /// Whether some rows share a group.
     pub is_clustered: bool,
+    pub costs: Arc<CaseCosts>,
+    /// With several passes, how many of them test each row.
+    times_tested: Option<Arc<[u32]>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -50,23 +56,29 @@ impl ClassSize {
 }
 
 impl<'a> Evaluation<'a> {
-    /// A `threshold` overrides the model's.
-    pub fn new(predictions: &'a Predictions, threshold: Option<f64>, job: &Job) -> Result<Self> {
-        let (names, passes) = cases(predictions, threshold, job)?;
+    pub fn new(predictions: &'a Predictions, cutoff: Cutoff, costs: &Costs, job: &Job) -> Result<Self> {
+        let (names, passes) = cases(predictions, cutoff.score(), job)?;
+        let costs = Arc::new(CaseCosts::new(costs, predictions, &names, passes.iter().flatten().copied())?);
+        let times_tested = (passes.len() > 1).then(|| {
+            let mut times = vec![0; predictions.metadata.rows];
+            passes.iter().flatten().for_each(|case| times[case.row()] += 1);
+            times.into()
+        });
         if predictions.metadata.resampled {
             job.warn("these rows were made or chosen by `resample`, so their metrics do not hold for real ones; score the original data");
         }
         if predictions.are_of_training_rows {
             job.warn("these are the model's training rows, so their metrics are optimistic; evaluate it on other rows, or use `cv`");
         }
-        let passes = job.map(passes, |cases| TestPass::new(predictions, names.len(), cases, job))?;
+        let passes =
+            job.map(passes, |cases| TestPass::new(predictions, names.len(), cases, costs.clone(), job))?;
         if passes.iter().any(|pass| pass.lacks_pairs) {
             job.warn(
                 "few folds hold more than one class, so `auc` is the pooled one, which is biased low: leaving rows out \
                  shifts the model against their class. With fewer folds it is not",
             );
         }
-        let has_labels = threshold.is_some() || !matches!(predictions.labelling, LabelSource::Absent);
+        let has_labels = cutoff != Cutoff::Own || !matches!(predictions.labelling, LabelSource::Absent);
         let is_clustered = predictions.metadata.is_clustered();
         let mut evaluation = Self {
             predictions,
@@ -76,9 +88,41 @@ impl<'a> Evaluation<'a> {
             passes,
             has_labels,
             is_clustered,
+            costs,
+            times_tested,
         };
         (evaluation.class_sizes, evaluation.distinct_rows) = evaluation.sizes();
+        if let Cutoff::Top(top) = cutoff {
+            let total = evaluation.weight();
+            let weight = if top < 1.0 { top * total } else { top * (total / evaluation.rows()) };
+            evaluation.passes.iter_mut().for_each(|pass| pass.flag_top(weight, total));
+        }
         Ok(evaluation)
+    }
+
+    /// Of some of the `cases` of each pass, which are not all empty.
+    pub fn part(&self, cases: Vec<Vec<EvaluatedCase>>, job: &Job) -> Result<Self> {
+        let parts = self.passes.iter().zip(cases).filter(|(_, cases)| !cases.is_empty());
+        let mut part = Self {
+            names: self.names.clone(),
+            passes: parts.map(|(pass, cases)| pass.part(cases, job)).collect::<Result<_>>()?,
+            class_sizes: Vec::new(),
+            costs: self.costs.clone(),
+            times_tested: self.times_tested.clone(),
+            ..*self
+        };
+        (part.class_sizes, part.distinct_rows) = part.sizes();
+        Ok(part)
+    }
+
+    /// The share of a row that each of its cases stands for.
+    pub fn share(&self, row: usize) -> f64 {
+        self.times_tested.as_ref().map_or(1.0, |times| 1.0 / f64::from(times[row]))
+    }
+
+    /// That [share](Self::share) of its weight.
+    pub fn case_weight(&self, row: usize) -> f64 {
+        self.share(row) * self.predictions.metadata.weight(row)
     }
 
     fn sizes(&self) -> (Vec<ClassSize>, usize) {
@@ -167,10 +211,14 @@ impl<'a> Evaluation<'a> {
     pub fn listed(&self) -> impl Iterator<Item = Metric> + Clone + use<> {
         let has_probabilities = self.predictions.probabilities().is_some();
         let has_folds = self.predictions.refits.as_ref().is_some_and(Refits::are_folds);
-        Metric::all_for(&self.predictions.classes).filter(move |metric| match metric.needs() {
-            MetricInput::Probabilities => has_probabilities,
-            MetricInput::Folds => has_folds,
-            _ => true,
+        let has_top = self.passes[0].top.is_some();
+        Metric::all_for(&self.predictions.classes, &self.costs.stated).filter(move |metric| {
+            match metric.needs() {
+                _ if *metric == Metric::Lift => has_top,
+                MetricInput::Probabilities => has_probabilities,
+                MetricInput::Folds => has_folds,
+                _ => true,
+            }
         })
     }
 
@@ -182,13 +230,12 @@ impl<'a> Evaluation<'a> {
     /// totals of each pass, and may add to them.
     pub fn averaged(
         &self,
-        costs: Costs,
         weight: impl Fn(usize) -> f64 + Copy,
         mut on_pass: impl FnMut(&mut MetricTotals),
     ) -> MetricValues {
         let mut means = NanMeans::default();
         for pass in &self.passes {
-            let mut totals = pass.totals(costs, weight);
+            let mut totals = pass.totals(weight);
             on_pass(&mut totals);
             means.add(self.listed().map(|metric| self.value(metric, &totals)));
         }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::SQRT_2;
 
-use special::{Beta, Error};
+use special::{Beta, Error, Gamma};
 
 /// Past these degrees of freedom, Student's t is normal to five digits.
 const NORMAL_DF: f64 = 1e6;
@@ -88,6 +88,11 @@ pub fn student_p(t: f64, df: f64) -> f64 {
     incomplete_beta(df / (df + t * t), df / 2.0, 0.5)
 }
 
+/// The upper tail of χ².
+pub fn chi_squared_p(statistic: f64, df: usize) -> f64 {
+    if df > 0 && statistic > 0.0 { 1.0 - (statistic.min(1e6) / 2.0).inc_gamma(df as f64 / 2.0) } else { 1.0 }
+}
+
 /// The exact binomial test that counts `a` and `b` are equally likely. They need not be whole numbers.
 pub fn binomial_p(a: f64, b: f64) -> f64 {
     if (a - b).abs() <= 1.0 { 1.0 } else { 2.0 * incomplete_beta(0.5, a.max(b), a.min(b) + 1.0) }
@@ -132,6 +137,7 @@ mod tests {
         assert_near(critical_value(0.99, 3.0), 5.840909309733357);
         assert_near(normal_p(-8.0), 1.244192114854357e-15);
         assert_near(student_p(2.5, 9.0), 0.03386182768);
+        assert_near(chi_squared_p(20.0, 9), 0.01791240452984);
         assert_near(binomial_p(20.0, 14.0), 0.3915283051);
         assert_near(binomial_p(0.0, 50.0), 2.0_f64.powi(-49));
         assert_near(binomial_p(5_003_000.0, 4_997_000.0), 0.0578212853158);

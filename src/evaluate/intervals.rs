@@ -7,13 +7,14 @@
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Gamma};
 
+use super::EvaluateOptions;
 use super::Metric;
 use super::auc_interval::{credibility, shrunk_ratio};
+use super::confusion::{Confusion, Counts};
 use super::evaluation::{ClassSize, Evaluation};
 use super::inference::{critical_value, quantile, score_interval};
 use super::metrics::{MetricInput, MetricTotals, MetricValues};
 use super::variance::WeightedMoments;
-use super::{Costs, EvaluateOptions};
 use crate::base::{Job, Result, Stream};
 use crate::report::Table;
 
@@ -39,13 +40,7 @@ pub fn intervals(
     }
     let replicates = job.tasks(samples, 20.0 * metadata.rows as f64, |job, sample| {
         job.with_scratch(|multipliers: &mut Vec<f64>| {
-            Ok(sample_metrics(
-                evaluation,
-                request.costs,
-                &sizes,
-                multipliers,
-                &mut job.random(Stream::Sample(sample)),
-            ))
+            Ok(sample_metrics(evaluation, &sizes, multipliers, &mut job.random(Stream::Sample(sample))))
         })
     })?;
 
@@ -82,7 +77,6 @@ pub fn intervals(
 /// The metrics of one bootstrap sample. A row has the same multiplier in every pass, and so do all the rows of a group.
 fn sample_metrics(
     evaluation: &Evaluation,
-    costs: Costs,
     sizes: &[f64],
     multipliers: &mut Vec<f64>,
     random: &mut ChaCha8Rng,
@@ -107,9 +101,18 @@ fn sample_metrics(
         totals.confusion.0 += &prior;
         if let Some(positive) = evaluation.predictions.classes.positive {
             totals.counts = totals.confusion.all_counts()[positive];
+            if let Some(costed) = &mut totals.costed_counts {
+                let Counts { tp, fp, fn_, tn } = Confusion(prior.clone()).all_counts()[positive];
+                *costed = Counts {
+                    tp: costed.tp + tp,
+                    fp: costed.fp + fp,
+                    fn_: costed.fn_ + fn_,
+                    tn: costed.tn + tn,
+                };
+            }
         }
     };
-    evaluation.averaged(costs, |row| metadata.weight(row) * multipliers[metadata.unit(row)], with_prior)
+    evaluation.averaged(|row| metadata.weight(row) * multipliers[metadata.unit(row)], with_prior)
 }
 
 /// Wilson's interval, if the metric is a proportion of some rows.

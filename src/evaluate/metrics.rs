@@ -1,9 +1,11 @@
 //! The one table of metrics. Reports, intervals and `metric=` all come from it.
 
+use std::sync::Arc;
+
 use strum::{IntoStaticStr, VariantArray};
 
-use super::Costs;
 use super::confusion::{Confusion, Counts};
+use super::costs::{CaseCosts, Costs};
 use super::probabilities::ProbabilityMetrics;
 use crate::base::wording::quoted;
 use crate::base::{Error, Result};
@@ -16,7 +18,9 @@ pub struct MetricTotals {
     pub is_binary: bool,
     /// The counts of the positive class.
     pub counts: Counts,
-    pub costs: Costs,
+    /// If rows have costs of their own: the same, with each row multiplied by its [factor](CaseCosts::factors).
+    pub costed_counts: Option<Counts>,
+    pub costs: Arc<CaseCosts>,
     pub auc: f64,
     pub pooled_auc: f64,
     pub average_precision: f64,
@@ -38,6 +42,7 @@ pub enum Metric {
     Specificity,
     Fpr,
     Precision,
+    Lift,
     F1,
     Gmean,
     Mcc,
@@ -67,6 +72,8 @@ enum ClassScope {
     Two,
     Many,
     Any,
+    /// Two, or more with a matrix of costs.
+    Costed,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -95,7 +102,7 @@ struct MetricDefinition {
 
 impl Metric {
     fn definition(self) -> MetricDefinition {
-        use ClassScope::{Any, Many, Two};
+        use ClassScope::{Any, Costed, Many, Two};
         use MetricInput::{Folds, High, Labels, Low, Pairs, Probabilities, Scores, Truth};
         const HIGHER: f64 = 1.0;
         const LOWER: f64 = -1.0;
@@ -112,6 +119,7 @@ impl Metric {
             Self::Specificity => (Two, Labels, HIGHER, |all| all.counts.specificity()),
             Self::Fpr => (Two, Labels, LOWER, |all| all.counts.fpr()),
             Self::Precision => (Two, Labels, HIGHER, |all| all.counts.precision()),
+            Self::Lift => (Two, Labels, NEITHER, |all| all.counts.precision() / all.counts.prevalence()),
             Self::F1 => (Two, Labels, HIGHER, |all| all.counts.f1()),
             Self::Gmean => {
                 (
@@ -133,8 +141,8 @@ impl Metric {
             Self::Fp => (Two, Labels, LOWER, |all| all.counts.fp),
             Self::Fn => (Two, Labels, LOWER, |all| all.counts.fn_),
             Self::Tn => (Two, Labels, HIGHER, |all| all.counts.tn),
-            Self::ExpectedLoss => (Two, Labels, LOWER, |all| all.costs.expected_loss(all.counts)),
-            Self::BaselineLoss => (Two, Truth, NEITHER, |all| all.costs.baseline_loss(all.counts)),
+            Self::ExpectedLoss => (Costed, Labels, LOWER, |all| all.costs.expected_loss(all)),
+            Self::BaselineLoss => (Costed, Truth, NEITHER, |all| all.costs.baseline_loss(all)),
             Self::MacroPrecision => {
                 (Many, Labels, HIGHER, |all| all.confusion.macro_average(Counts::precision))
             }
@@ -171,13 +179,14 @@ impl Metric {
         (self.definition().formula)(totals)
     }
 
-    /// The metrics that exist for this number of classes.
-    pub fn all_for(classes: &Classes) -> impl Iterator<Item = Self> + Clone + use<> {
-        let has_two = classes.positive.is_some();
+    /// The metrics that exist for this number of classes, and these costs.
+    pub fn all_for(classes: &Classes, costs: &Costs) -> impl Iterator<Item = Self> + Clone + use<> {
+        let (has_two, has_matrix) = (classes.positive.is_some(), costs.matrix().is_some());
         Self::VARIANTS.iter().copied().filter(move |metric| match metric.definition().scope {
             ClassScope::Two => has_two,
             ClassScope::Many => !has_two,
             ClassScope::Any => true,
+            ClassScope::Costed => has_two || has_matrix,
         })
     }
 
@@ -200,12 +209,13 @@ impl Metric {
     }
 
     /// The metric called `name`, if it can rank classifiers of these classes.
-    pub fn for_tuning(name: &str, classes: &Classes) -> Result<Self> {
+    pub fn for_tuning(name: &str, classes: &Classes, costs: &Costs) -> Result<Self> {
         let is_named = |metric: &Self| metric.name().eq_ignore_ascii_case(name);
-        let usable = Self::all_for(classes).filter(Self::can_rank);
+        let usable = Self::all_for(classes, costs).filter(Self::can_rank);
         usable.clone().find(is_named).ok_or_else(|| {
             let message = match Self::VARIANTS.iter().copied().find(is_named) {
                 Some(metric) if !metric.can_rank() => "does not say which candidate is better".into(),
+                Some(Self::ExpectedLoss) => format!("needs `costs=` for {} classes", classes.count()),
                 Some(_) => format!("is not a metric for {} classes", classes.count()),
                 None => "is not a metric of `evaluate`".into(),
             };

@@ -50,3 +50,26 @@ pub fn threshold_of(points: &[OperatingPoint], at: usize) -> f64 {
         None => f64::NEG_INFINITY,
     }
 }
+
+/// Where a ranking is cut to flag some weight of its rows. Those tied there are flagged in proportion.
+#[derive(Clone, Copy)]
+pub struct TopCut {
+    pub score: f64,
+    tied_share: f64,
+}
+
+impl TopCut {
+    /// The `points` are of at least one row.
+    pub fn new(points: &[OperatingPoint], weight: f64) -> Self {
+        let flagged = |at: usize| points[at].counts.flagged();
+        let at = points.partition_point(|point| point.counts.flagged() < weight).clamp(1, points.len() - 1);
+        let tied_share = (weight - flagged(at - 1)) / (flagged(at) - flagged(at - 1));
+        Self { score: points[at].score, tied_share: tied_share.min(1.0) }
+    }
+
+    /// How much of a row with this `score` is flagged.
+    #[inline]
+    pub fn share_of(self, score: f64) -> f64 {
+        if score == self.score { self.tied_share } else { f64::from(score > self.score) }
+    }
+}

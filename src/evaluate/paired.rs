@@ -10,7 +10,7 @@ use super::inference::{NanMeans, critical_value, mean, standardized, student_p};
 use super::mcnemar::DiscordantCounts;
 use super::pass::{AucPairs, TestPass};
 use super::variance::{Observation, WeightedMoments, variance_over_groups};
-use super::{Costs, DEFAULT_CONFIDENCE_LEVEL, Refits};
+use super::{DEFAULT_CONFIDENCE_LEVEL, Refits};
 use crate::base::wording::listed;
 use crate::base::{Error, Job, Result};
 
@@ -82,12 +82,7 @@ impl PairedTests {
     }
 
     /// The two `models` have predictions for the same rows.
-    pub fn new(
-        models: [&NamedEvaluation; 2],
-        costs: Costs,
-        deciding: DecidingMetric,
-        job: &Job,
-    ) -> Result<Self> {
+    pub fn new(models: [&NamedEvaluation; 2], deciding: DecidingMetric, job: &Job) -> Result<Self> {
         let both = models.map(|model| &model.evaluation);
         // The evaluation with refits, more passes or groups is the reference for how the rows vary.
         let rank = |evaluation: &Evaluation| {
@@ -110,7 +105,7 @@ impl PairedTests {
 
         let has_labels = both.iter().all(|evaluation| evaluation.has_labels);
         let has_scores = both.iter().all(|evaluation| evaluation.predictions.has_scores());
-        let (losses, mut means) = (LossDifferences { reference, costs }, NanMeans::default());
+        let (losses, mut means) = (LossDifferences { reference }, NanMeans::default());
         for &pair in &passes {
             job.checkpoint()?;
             let errors = agreement(pair)
@@ -216,7 +211,6 @@ fn fold_test(refits: &Refits, differences: impl IntoIterator<Item = f64>) -> Fol
 /// Differences in loss, as means over the rows.
 struct LossDifferences<'a> {
     reference: &'a Evaluation<'a>,
-    costs: Costs,
 }
 
 impl LossDifferences<'_> {
@@ -229,11 +223,13 @@ impl LossDifferences<'_> {
     fn rows(&self, [a, b]: [&TestPass; 2]) -> Vec<Observation> {
         let mut weights = [0.0; 2];
         a.cases.iter().for_each(|case| weights[self.side(case.truth())] += a.weight(case.row()));
-        let error_costs = self.costs.error_costs(weights[1] / (weights[0] + weights[1]));
+        let error_costs =
+            [a, b].map(|pass| pass.costs.errors.rescaled(weights[1] / (weights[0] + weights[1])));
         let observed = |(first, second): (&EvaluatedCase, &EvaluatedCase)| {
-            let (excess, side) =
-                (f64::from(first.is_wrong()) - f64::from(second.is_wrong()), self.side(first.truth()));
-            Observation { row: first.row(), stratum: side, value: excess * error_costs[side] }
+            let side = self.side(first.truth());
+            let value =
+                a.costs.loss(*first, error_costs[0][side]) - b.costs.loss(*second, error_costs[1][side]);
+            Observation { row: first.row(), stratum: side, value }
         };
         a.cases.iter().zip(&b.cases).map(observed).collect()
     }
@@ -241,8 +237,10 @@ impl LossDifferences<'_> {
     /// The mean difference and its variance. An assumed prevalence fixes the class proportions, so they add no
     /// variance.
     fn difference(&self, pair: [&TestPass; 2]) -> [f64; 2] {
-        let (metadata, strata) =
-            (&self.reference.predictions.metadata, 1 + usize::from(self.costs.prevalence().is_some()));
+        let (metadata, strata) = (
+            &self.reference.predictions.metadata,
+            1 + usize::from(self.reference.costs.errors.prevalence.is_some()),
+        );
         let all = self.rows(pair);
         let rows = || all.iter().map(|&own| Observation { stratum: own.stratum % strata, ..own });
         let moments = WeightedMoments::of_rows(metadata, strata, rows());
@@ -258,11 +256,11 @@ impl LossDifferences<'_> {
     /// that both get right would pass for proof that the two have the same false negative rate.
     fn prior_variance(&self) -> f64 {
         let (error_costs, total) =
-            (self.costs.error_costs(self.reference.prevalence()), self.reference.weight());
+            (self.reference.costs.errors.rescaled(self.reference.prevalence()), self.reference.weight());
         let present = self.reference.class_sizes.iter().enumerate().filter(|(_, size)| size.rows > 0.0);
-        let terms =
-            present.map(|(class, size)| (error_costs[self.side(class)] * size.unit_weight() / total).powi(2));
-        // With more than two classes every error costs the same, so the classes share one such row.
+        let cost = |class: usize| self.reference.costs.spread(class).unwrap_or(error_costs[self.side(class)]);
+        let terms = present.map(|(class, size)| (cost(class) * size.unit_weight() / total).powi(2));
+        // With more than two classes the classes share one such row.
         if self.reference.predictions.classes.positive.is_some() { terms.sum() } else { mean(terms) }
     }
 

@@ -1,15 +1,19 @@
 //! Cases that are evaluated together: those of a test set, a repeat, a round or a fold.
 
+use std::sync::Arc;
+
 use ndarray::Array2;
 
 use super::cases::EvaluatedCase;
 use super::confusion::Confusion;
+use super::costs::CaseCosts;
 use super::inference::{NanMeans, mean};
 use super::metrics::{MetricInput, MetricTotals};
+use super::operating_points::{ScoredRow, TopCut, operating_points};
 use super::probabilities::ProbabilityMetrics;
 use super::ranking::{Ranking, SlotWeights};
 use super::variance::{Observation, WeightedMoments, variance_over_groups};
-use super::{Costs, Predictions, RowMetadata};
+use super::{Predictions, RowMetadata};
 use crate::base::{Job, Result};
 
 pub struct TestPass<'a> {
@@ -17,6 +21,9 @@ pub struct TestPass<'a> {
     /// The number of classes, including any that occur only as true classes.
     classes: usize,
     pub cases: Vec<EvaluatedCase>,
+    pub costs: Arc<CaseCosts>,
+    /// It takes the place of the cases' labels.
+    pub top: Option<TopCut>,
     /// A ranking for each column of scores.
     pooled: Vec<Ranking>,
     /// The rankings within each fold, if the folds have enough positive-negative pairs.
@@ -38,6 +45,7 @@ impl<'a> TestPass<'a> {
         predictions: &'a Predictions,
         classes: usize,
         cases: Vec<EvaluatedCase>,
+        costs: Arc<CaseCosts>,
         job: &Job,
     ) -> Result<Self> {
         let scores = predictions.scores.values.view();
@@ -50,12 +58,55 @@ impl<'a> TestPass<'a> {
         let rank_by_fold =
             || job.map(columns(), |(class, scores)| Ranking::by_fold(&cases, &folds, scores, class, job));
         let by_fold = has_pairs.then(rank_by_fold).transpose()?;
-        Ok(Self { predictions, classes, cases, pooled, by_fold, lacks_pairs: folds.len() > 1 && !has_pairs })
+        let lacks_pairs = folds.len() > 1 && !has_pairs;
+        Ok(Self { predictions, classes, cases, costs, top: None, pooled, by_fold, lacks_pairs })
     }
 
     /// A pass over other `cases` of the same predictions, such as a subset of its own.
     pub fn part(&self, cases: Vec<EvaluatedCase>, job: &Job) -> Result<Self> {
-        Self::new(self.predictions, self.classes, cases, job)
+        Ok(Self {
+            top: self.top,
+            ..Self::new(self.predictions, self.classes, cases, self.costs.clone(), job)?
+        })
+    }
+
+    /// Flags its highest cases, of two classes: the `weight` of them if it had the `total` weight.
+    pub fn flag_top(&mut self, weight: f64, total: f64) {
+        let scored = |case: &EvaluatedCase| ScoredRow {
+            score: self.score(*case),
+            positive: true,
+            weight: self.weight(case.row()),
+        };
+        let points = operating_points(self.cases.iter().map(scored).collect());
+        self.top = Some(TopCut::new(&points, weight * (points[0].counts.total() / total)));
+    }
+
+    fn score(&self, case: EvaluatedCase) -> f64 {
+        self.predictions.scores.values[[case.line(), 0]]
+    }
+
+    /// How much of a case is predicted positive.
+    pub fn flagged(&self, case: EvaluatedCase) -> f64 {
+        match self.top {
+            Some(cut) => cut.share_of(self.score(case)),
+            None => f64::from(Some(case.label()) == self.predictions.classes.positive),
+        }
+    }
+
+    fn confusion(&self, weight: impl Fn(usize) -> f64) -> Confusion {
+        let mut cells = Array2::zeros((self.classes, self.classes));
+        match self.predictions.classes.positive.filter(|_| self.top.is_some()) {
+            None => {
+                self.cases.iter().for_each(|case| cells[[case.truth(), case.label()]] += weight(case.row()))
+            }
+            Some(positive) => {
+                for &case in &self.cases {
+                    cells[[case.truth(), positive]] += weight(case.row()) * self.flagged(case);
+                    cells[[case.truth(), 1 - positive]] += weight(case.row()) * (1.0 - self.flagged(case));
+                }
+            }
+        }
+        Confusion(cells)
     }
 
     #[inline]
@@ -75,23 +126,27 @@ impl<'a> TestPass<'a> {
     }
 
     /// The totals, with each row at this `weight` in place of its own.
-    pub fn totals(&self, costs: Costs, weight: impl Fn(usize) -> f64 + Copy) -> MetricTotals {
-        self.totals_for(|_| true, costs, weight)
+    pub fn totals(&self, weight: impl Fn(usize) -> f64 + Copy) -> MetricTotals {
+        self.totals_for(|_| true, weight)
     }
 
     /// Computes only the totals that are `wanted`.
     pub fn totals_for(
         &self,
         wanted: impl Fn(MetricInput) -> bool,
-        costs: Costs,
         weight: impl Fn(usize) -> f64 + Copy,
     ) -> MetricTotals {
-        let (positive, mut cells) =
-            (self.predictions.classes.positive, Array2::zeros((self.classes, self.classes)));
-        if wanted(MetricInput::Labels) || wanted(MetricInput::Truth) {
-            self.cases.iter().for_each(|case| cells[[case.truth(), case.label()]] += weight(case.row()));
-        }
-        let confusion = Confusion(cells);
+        let positive = self.predictions.classes.positive;
+        let wants_counts = wanted(MetricInput::Labels) || wanted(MetricInput::Truth);
+        let confusion = if wants_counts {
+            self.confusion(weight)
+        } else {
+            Confusion(Array2::zeros((self.classes, self.classes)))
+        };
+        let costed_counts =
+            positive.zip(self.costs.factors()).filter(|_| wants_counts).map(|(positive, factors)| {
+                self.confusion(|row| weight(row) * factors[row]).all_counts()[positive]
+            });
         let wants_auc = [MetricInput::Pairs, MetricInput::Low, MetricInput::High].into_iter().any(&wanted);
         let wants_pooled = wanted(MetricInput::Scores)
             || wanted(MetricInput::Folds)
@@ -116,7 +171,8 @@ impl<'a> TestPass<'a> {
             counts: positive.map(|positive| confusion.all_counts()[positive]).unwrap_or_default(),
             confusion,
             is_binary: positive.is_some(),
-            costs,
+            costed_counts,
+            costs: self.costs.clone(),
             auc: by_fold.map_or(pooled_auc, |slot_weights| mean(slot_weights.iter().map(SlotWeights::auc))),
             pooled_auc,
             average_precision: mean(pooled.iter().map(SlotWeights::average_precision)),

@@ -41,6 +41,8 @@ fn divide(whole: &Predictions, pieces: &RowMetadata) -> Option<Predictions> {
         grouping: old.grouping.as_ref().map(|grouping| grouping.select(user_rows)),
         selection: old.selection,
         resampled: old.resampled,
+        user_rows: Some(user_rows.clone()),
+        columns: pieces.columns.clone(),
         ..RowMetadata::new(
             pieces.rows,
             RowWeights { counts: pieces.weights.counts.clone(), ..old.weights.select(user_rows) },
@@ -63,7 +65,9 @@ fn divide(whole: &Predictions, pieces: &RowMetadata) -> Option<Predictions> {
         scores,
         labelling,
         refits,
+        costs: whole.costs.clone(),
         kept: None,
+        reasons: None,
         ..*whole
     })
 }

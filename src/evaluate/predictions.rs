@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use super::{Costs, Refits, RowMetadata, Scores};
+use super::{ClaimRule, Costs, Reasons, Refits, RowMetadata, Scores};
 use crate::data::{Classes, DataColumn, Features, longest, unused_name};
 use crate::report::Table;
 
@@ -31,13 +31,14 @@ pub struct Predictions {
     pub(crate) are_of_training_rows: bool,
     /// The columns that `keep=` named, for each of the user's rows.
     pub(crate) kept: Option<Features>,
+    pub(crate) reasons: Option<Reasons>,
 }
 
 #[derive(Clone)]
 pub enum LabelSource {
     /// Labels come from the scores, with a threshold for each refit, or else a single one.
     Thresholds(Vec<f64>),
-    /// The predicted class of each line. There are no scores.
+    /// The predicted class of each line: another tool's, or the one of least expected cost.
     Given(Vec<Option<u32>>),
     Absent,
 }
@@ -59,6 +60,7 @@ impl Predictions {
             is_imported: false,
             are_of_training_rows: false,
             kept: None,
+            reasons: None,
         }
     }
 
@@ -96,7 +98,11 @@ impl Predictions {
             .flatten()
             .map(|categorical| longest(&categorical.levels));
         let kept = self.kept_columns().filter_map(|column| Some(longest(column.strings()?)));
-        longest(&self.classes.names) + own.chain(kept).sum::<usize>()
+        let reasons = self.reasons.iter().map(|reasons| {
+            let longest_name = reasons.columns.iter().map(|column| column.name.len()).max().unwrap_or(0);
+            reasons.per_row * (longest_name + 2 * size_of::<crate::report::Value>())
+        });
+        longest(&self.classes.names) + own.chain(kept).chain(reasons).sum::<usize>()
     }
 
     pub(crate) fn kept_columns(&self) -> impl Iterator<Item = DataColumn<'_>> {
@@ -127,7 +133,7 @@ impl Predictions {
     /// The predicted class of a line. A `threshold` overrides the model's.
     #[inline]
     pub(crate) fn label(&self, line: usize, threshold: Option<f64>) -> Option<usize> {
-        if let LabelSource::Given(labels) = &self.labelling {
+        if let (LabelSource::Given(labels), None) = (&self.labelling, threshold) {
             return labels[line].map(|label| label as usize);
         }
         Some(self.classes.label(self.scores.values.row(line), threshold.or_else(|| self.threshold(line))?))
@@ -140,7 +146,7 @@ impl Predictions {
     pub(crate) fn table(&self, lines: Range<usize>) -> Table {
         let lines = || lines.clone();
         let rows = || lines().map(|line| self.row(line));
-        let user_row = |row: usize| self.metadata.user_rows.as_ref().map_or(row, |rows| rows[row]);
+        let user_row = |row: usize| self.metadata.user_row(row);
         let mut table =
             Table::new().in_full().with_column("row", rows().map(|row| user_row(row) + 1)).keyed();
         for (name, categorical) in [("id", &self.metadata.ids), ("truth", &self.metadata.truth)] {
@@ -165,9 +171,10 @@ impl Predictions {
         if let Some(distances) = &self.scores.distances {
             by_class(&mut table, "distance", distances);
         }
-        if self.scores.are_claims {
-            table.put("ambiguous", lines().map(|line| self.scores.is_ambiguous(line)));
+        if self.scores.claims == Some(ClaimRule::Residual) {
+            table.put("ambiguous", lines().map(|line| self.scores.ambiguity(line) >= 0.0));
         }
+        self.reasons.iter().for_each(|reasons| reasons.put_columns(&mut table, lines()));
         if let Some(refits) = &self.refits {
             refits.put_numbers(&mut table, lines().map(|line| refits.lines[line].refit));
         }

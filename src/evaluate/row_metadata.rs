@@ -1,8 +1,10 @@
-//! Everything that is known about the predicted rows, except their features.
+//! Everything that is known about the predicted rows.
 
+use crate::base::wording::quoted;
+use crate::base::{Error, Result};
 use crate::data::{Categorical, Data, Grouping, RowWeights};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct RowMetadata {
     pub rows: usize,
     pub truth: Option<Categorical>,
@@ -17,6 +19,8 @@ pub struct RowMetadata {
     pub grouping: Option<Grouping>,
     pub user_rows: Option<Vec<usize>>,
     pub selection: Option<u32>,
+    /// The columns of the data that the rows came from.
+    pub columns: Option<Data>,
 }
 
 impl RowMetadata {
@@ -38,8 +42,25 @@ impl RowMetadata {
             grouping: data.grouping.clone(),
             user_rows: data.user_rows.clone(),
             selection: data.selection,
+            columns: Some(data.descriptive_columns()),
             ..Self::new(data.rows(), data.weights.clone())
         }
+    }
+
+    /// The data in which to find the column `name`.
+    pub fn columns_for(&self, name: &str) -> Result<&Data> {
+        self.columns.as_ref().ok_or_else(|| {
+            Error::argument(format!(
+                "these predictions came from no table, so they have no column {}",
+                quoted(name)
+            ))
+            .with_remedy("make data of the scores and that column, and use `scores`")
+        })
+    }
+
+    /// The row of the user's data that this one is, or is a piece of.
+    pub fn user_row(&self, row: usize) -> usize {
+        self.user_rows.as_ref().map_or(row, |rows| rows[row])
     }
 
     /// The total weight of the rows that this one stands for. Relative weights have a mean of 1.

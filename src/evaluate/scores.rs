@@ -15,13 +15,21 @@ pub struct Scores {
     pub probabilities: Option<Array2<f64>>,
     /// The one-vs-one decision values, which a learner passes to the curves of `calibrate`.
     pub pairs: Option<Array2<f64>>,
-    /// Whether each class but the last claims a row by scoring at least 0.
-    pub are_claims: bool,
+    /// If each class claims a row by scoring at least 0.
+    pub claims: Option<ClaimRule>,
+}
+
+/// How classes that were each trained against the rest claim a row.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ClaimRule {
+    Ovr,
+    /// The last class makes no claims, and has the rows that no other claims.
+    Residual,
 }
 
 impl Scores {
     pub fn plain(values: Array2<f64>) -> Self {
-        Self { values, distances: None, probabilities: None, pairs: None, are_claims: false }
+        Self { values, distances: None, probabilities: None, pairs: None, claims: None }
     }
 
     /// Puts together parts, each given with the rows that it fills. A row in no part is NaN.
@@ -39,7 +47,7 @@ impl Scores {
             distances: gather(|part| part.distances.as_ref()),
             probabilities: gather(|part| part.probabilities.as_ref()),
             pairs: gather(|part| part.pairs.as_ref()),
-            are_claims: !parts.is_empty() && parts.iter().all(|(_, part)| part.are_claims),
+            claims: parts.iter().map(|(_, part)| part.claims).reduce(|a, b| a.filter(|_| a == b)).flatten(),
         }
     }
 
@@ -70,8 +78,16 @@ impl Scores {
         }
     }
 
-    /// Whether several classes claim the row.
-    pub fn is_ambiguous(&self, row: usize) -> bool {
-        self.values.row(row).iter().rev().skip(1).filter(|&&score| score >= 0.0).count() > 1
+    /// At least 0 where the claims do not settle a row's class: several classes make one, or under `ovr` none does.
+    pub fn ambiguity(&self, row: usize) -> f64 {
+        let claimants = self
+            .values
+            .row(row)
+            .into_iter()
+            .rev()
+            .skip(usize::from(self.claims == Some(ClaimRule::Residual)));
+        let [first, second] = claimants
+            .fold([f64::MIN; 2], |[first, second], &score| [first.max(score), second.max(first.min(score))]);
+        if self.claims == Some(ClaimRule::Ovr) { second.max((-first).next_down()) } else { second }
     }
 }

@@ -12,7 +12,7 @@ use super::evaluation::Evaluation;
 use super::inference::{NanMeans, mean};
 use super::metrics::{Metric, MetricValues};
 use super::operating_points::{OperatingPoint, ScoredRow, operating_points_of_sorted, sort_by_score};
-use super::{Costs, Counts};
+use super::{Counts, ErrorCosts};
 use crate::base::{Job, Result, Stream};
 
 /// The number of bootstrap samples: 100 for up to 1,000 rows, falling as 100,000/rows to 10 from 10,000 rows. Selection
@@ -55,7 +55,6 @@ pub fn validated_metrics(
     winner: &Evaluation,
     metrics: &MetricValues,
     metric: Metric,
-    costs: Costs,
     job: &Job,
 ) -> Result<MetricValues> {
     let metadata = &winner.predictions.metadata;
@@ -65,10 +64,8 @@ pub fn validated_metrics(
         let score = |evaluation: &Evaluation| {
             let weight = |row| metadata.weight(row) * sample.in_bag(metadata.unit(row));
             metric.direction()
-                * evaluation.value(
-                    metric,
-                    &evaluation.passes[0].totals_for(|needs| needs == metric.needs(), costs, weight),
-                )
+                * evaluation
+                    .value(metric, &evaluation.passes[0].totals_for(|needs| needs == metric.needs(), weight))
         };
         let scores = candidates
             .iter()
@@ -80,7 +77,7 @@ pub fn validated_metrics(
             return Ok(vec![0.0; metrics.0.len()]);
         }
         let weight = |row| metadata.weight(row) * sample.out_of_bag(metadata.unit(row));
-        let [chosen, winner] = [chosen, winner].map(|evaluation| evaluation.averaged(costs, weight, |_| {}));
+        let [chosen, winner] = [chosen, winner].map(|evaluation| evaluation.averaged(weight, |_| {}));
         Ok(winner.0.iter().map(|&(metric, value)| chosen.get(metric) - value).collect())
     })?;
     let mut means = NanMeans::default();
@@ -101,7 +98,7 @@ pub type RowsWithUnits = Vec<(ScoredRow, usize)>;
 /// classifier's operating points. It is NaN if `choose` selects none.
 pub fn validated_loss(
     mut classifiers: Vec<RowsWithUnits>,
-    costs: Costs,
+    costs: ErrorCosts,
     choose: impl Fn(&[Vec<OperatingPoint>]) -> Option<(usize, f64)> + Sync,
     job: &Job,
 ) -> Result<f64> {

@@ -1,10 +1,10 @@
 //! Warnings that say why a metric is undefined or misleading.
 
+use super::EvaluateOptions;
 use super::Metric;
 use super::evaluation::Evaluation;
 use super::metrics::MetricValues;
 use super::pass::AucPairs;
-use super::{Costs, EvaluateOptions};
 use crate::base::Job;
 use crate::base::wording::{format_number, quoted, rounded};
 
@@ -19,7 +19,7 @@ pub fn warn_about_metrics(
             "these scores have no threshold, so metrics that need labels are undefined; give `threshold=`",
         );
     }
-    if let Some(threshold) = request.threshold.filter(|&threshold| 0.0 < threshold && threshold < 1.0)
+    if let Some(threshold) = request.cutoff.score().filter(|&threshold| 0.0 < threshold && threshold < 1.0)
         && evaluation.predictions.probabilities().is_some()
     {
         job.warn(format!(
@@ -38,7 +38,7 @@ pub fn warn_about_metrics(
     } else {
         let warnings = [
             below_chance(evaluation, metrics, "these scores")
-                .or_else(|| no_skill_warning(evaluation, metrics, request.costs)),
+                .or_else(|| no_skill_warning(evaluation, metrics)),
             degenerate_interval(evaluation, metrics),
             shifted_folds(metrics, "`average_precision`"),
         ];
@@ -50,9 +50,10 @@ pub fn warn_about_metrics(
 }
 
 /// Warns if the model may be useless: by its expected loss if costs were given, and otherwise by its AUC.
-pub fn no_skill_warning(evaluation: &Evaluation, metrics: &MetricValues, costs: Costs) -> Option<String> {
-    if costs.are_given() && evaluation.has_labels {
-        return no_better_than_baseline(evaluation, metrics, costs);
+pub fn no_skill_warning(evaluation: &Evaluation, metrics: &MetricValues) -> Option<String> {
+    // Who can flag only the top rows cannot flag them all, as the baseline may.
+    if evaluation.costs.stated.are_given() && evaluation.has_labels && evaluation.passes[0].top.is_none() {
+        return no_better_than_baseline(evaluation, metrics);
     }
     let [auc, low, high] = [Metric::Auc, Metric::AucLow, Metric::AucHigh].map(|metric| metrics.get(metric));
     (low <= 0.5).then(|| {
@@ -105,12 +106,17 @@ fn degenerate_interval(evaluation: &Evaluation, metrics: &MetricValues) -> Optio
 }
 
 /// Warns if always predicting one class would do as well.
-fn no_better_than_baseline(evaluation: &Evaluation, metrics: &MetricValues, costs: Costs) -> Option<String> {
+fn no_better_than_baseline(evaluation: &Evaluation, metrics: &MetricValues) -> Option<String> {
     const ROUNDING: f64 = 1e-12;
     let (loss, baseline) = (metrics.get(Metric::ExpectedLoss), metrics.get(Metric::BaselineLoss));
-    let [never, always] = costs.baselines(metrics.get(Metric::Prevalence));
-    let class = if never <= always { "negative" } else { "positive" };
-    let is_set_for_them = evaluation.predictions.costs == Some(costs);
+    let costs = &evaluation.costs;
+    let [never, always] = costs.errors.baselines(metrics.get(Metric::Prevalence));
+    let class = match never <= always {
+        _ if costs.has_matrix() => "one class",
+        true => "negative",
+        false => "positive",
+    };
+    let is_set_for_them = evaluation.predictions.costs.as_ref() == Some(&costs.stated);
     let remedy = if is_set_for_them || !evaluation.predictions.has_scores() {
         ""
     } else if evaluation.predictions.is_imported {

@@ -129,6 +129,7 @@ unsafe fn call_with_predictions(
 }
 
 /// Draws a model's decision regions under the data's rows, as in "x=age y=income out='regions.svg'".
+/// With "x" alone, it draws the effect of that feature.
 ///
 /// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.

@@ -10,6 +10,7 @@ mod arguments;
 mod columns;
 mod context;
 mod data;
+mod decisions;
 mod evaluation;
 mod guard;
 mod handles;

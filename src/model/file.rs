@@ -1,6 +1,6 @@
 //! A model to and from the bytes of its file.
 
-use super::{Model, TrainingRows};
+use super::{Model, TrainingProfile, TrainingRows};
 use crate::base::{Job, Result};
 use crate::data::{Classes, Schema};
 use crate::persist::{self, Persist, SavedModel, SavedPipeline};
@@ -17,14 +17,24 @@ pub fn encode(model: &Model) -> Result<Vec<u8>> {
         learner,
         decision,
         training_checksum: model.training_rows.checksum,
+        profile: model.profile.as_deref().map(TrainingProfile::save),
     })
 }
 
 pub fn decode(bytes: &[u8], steps: StepTable, job: &Job) -> Result<Model> {
-    let SavedModel { recipe, schema, classes, transforms, learner, decision, training_checksum } =
+    let SavedModel { recipe, schema, classes, transforms, learner, decision, training_checksum, profile } =
         persist::decode(bytes)?;
     let (schema, classes) = (Schema::restore(schema)?, Classes::restore(classes)?);
     let saved = SavedPipeline { transforms, learner, decision };
     let pipeline = FittedPipeline::restore(saved, &schema.columns, classes, steps, job)?;
-    Ok(Model { recipe, schema, pipeline, training_rows: TrainingRows::from_checksum(training_checksum) })
+    let profile = profile
+        .map(|saved| TrainingProfile::restore(saved, &schema.columns, pipeline.classes.score_columns()));
+    let profile = profile.transpose()?.map(Into::into);
+    Ok(Model {
+        recipe,
+        schema,
+        pipeline,
+        profile,
+        training_rows: TrainingRows::from_checksum(training_checksum),
+    })
 }

@@ -2,18 +2,22 @@
 
 pub mod file;
 mod levels;
+mod profile;
 mod raw;
 mod training_rows;
+
+use std::sync::Arc;
 
 use crate::base::{Job, Result};
 use crate::data::describe::names_and_types;
 use crate::data::{
     ColumnNaming, Data, Features, Schema, UnseenValues, check_memory_for_encoded_names, encoded_width,
 };
-use crate::evaluate::{LabelSource, Predictions, RowMetadata, Scores};
-use crate::pipeline::{FitDetail, FitTask, FittedPipeline, Pipeline, fit_one};
+use crate::evaluate::{LabelSource, Predictions, RowMetadata, Scores, checked_cost};
+use crate::pipeline::{FitDetail, FitTask, FittedPipeline, Pipeline, fit_one, recoverable};
 use crate::report::{Report, Table};
 use crate::steps::learn::Classifier;
+pub use profile::{Drift, TrainingProfile, spread_sample};
 pub use raw::Scorer;
 use training_rows::TrainingRows;
 
@@ -24,6 +28,8 @@ pub struct Model {
     pub(crate) schema: Schema,
     pub(crate) pipeline: FittedPipeline,
     training_rows: TrainingRows,
+    /// A model of format 1 has none, and nor has that of a fold.
+    pub(crate) profile: Option<Arc<TrainingProfile>>,
 }
 
 impl Model {
@@ -40,7 +46,28 @@ impl Model {
             schema,
             pipeline: fitted,
             training_rows: TrainingRows::default(),
+            profile: None,
         })
+    }
+
+    /// The same model, knowing the user's table that the `recipe` was fitted to.
+    pub(crate) fn trained_on(self, data: &Data, recipe: &Pipeline, job: &Job) -> Result<Self> {
+        // A training row may be past what the model can score, as if its weight is next to nothing.
+        let (profile, _) =
+            job.capture_warnings(|job| recoverable(TrainingProfile::of(&self, data, Some(recipe), job)))?;
+        Ok(Self {
+            training_rows: TrainingRows::of(&self, data, job)?,
+            profile: profile.ok().map(Arc::new),
+            ..self
+        })
+    }
+
+    /// The same model, keeping the warnings of its fit's `report`.
+    pub(crate) fn with_warnings_of(mut self, report: Report) -> (Self, Report) {
+        self.profile
+            .iter_mut()
+            .for_each(|profile| Arc::make_mut(profile).warnings = report.warnings().into());
+        (self, report)
     }
 
     /// The chosen rows in the columns that the learner sees.
@@ -75,14 +102,25 @@ impl Model {
             Some(truth) => self.training_rows.are_in(self, data, truth, job)?,
             None => false,
         };
+        let (FittedPipeline { classes, decision, .. }, labelling) =
+            (&self.pipeline, self.labelling(&scores, data)?);
+        let plain = Predictions::new(metadata.into(), classes.clone(), scores, labelling);
+        Ok(Predictions { costs: decision.costs.clone(), are_of_training_rows, ..plain })
+    }
+
+    /// How its `scores` of all the rows of the `data` are labelled.
+    pub(crate) fn labelling(&self, scores: &Scores, data: &Data) -> Result<LabelSource> {
         let FittedPipeline { classes, decision, .. } = &self.pipeline;
-        let plain = Predictions::new(
-            metadata.into(),
-            classes.clone(),
-            scores,
-            LabelSource::Thresholds(vec![decision.threshold]),
-        );
-        Ok(Predictions { costs: decision.costs, are_of_training_rows, ..plain })
+        let Some(costs) = decision.costs.as_ref().filter(|_| decision.weighs_costs()) else {
+            return Ok(LabelSource::Thresholds(vec![decision.threshold]));
+        };
+        for column in costs.columns_in(data)?.iter().flatten() {
+            for row in data.with_positive_weight(0..data.rows()) {
+                checked_cost(self.schema.rules.number(column.value(row)), column.name(), data.user_row(row))?;
+            }
+        }
+        let labels = decision.cost_labels(scores, classes, data, &Vec::from_iter(0..data.rows()))?;
+        Ok(LabelSource::Given(labels.unwrap_or_default()))
     }
 
     /// Roughly the multiply-adds that scoring one row takes.

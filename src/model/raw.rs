@@ -7,6 +7,7 @@ use crate::base::wording::{counted, format_number, quoted};
 use crate::base::{Error, Job, Result};
 use crate::compute::kernel::RowScratch;
 use crate::data::{ColumnType, Data, Features, UNSEEN};
+use crate::evaluate::checked_cost;
 use crate::steps::learn::Classifier;
 
 /// The results of a call to [`score_rows`](crate::score_rows), and the space that the next one reuses.
@@ -72,7 +73,6 @@ impl Scorer {
                 return Err(model.explain(values, at, job));
             }
             let scores = ArrayView1::from(&*scores);
-            self.labels.push(classes.label(scores, model.pipeline.decision.threshold));
             if probabilities > 0 {
                 let out = ArrayViewMut1::from(&mut self.probabilities[at * probabilities..][..probabilities]);
                 let [pairs, scratch] = &mut scratch.buffers;
@@ -84,12 +84,44 @@ impl Scorer {
                     scratch,
                 );
             }
+            let own = ArrayView1::from(&self.probabilities[at * probabilities..][..probabilities]);
+            self.labels.push(model.label_raw(row, at, scores, own)?);
         }
         Ok(())
     }
 }
 
 impl Model {
+    /// The label of a `row`, which is number `at`.
+    fn label_raw(
+        &self,
+        row: &[f64],
+        at: usize,
+        scores: ArrayView1<f64>,
+        probabilities: ArrayView1<f64>,
+    ) -> Result<usize> {
+        let (classes, decision) = (&self.pipeline.classes, &self.pipeline.decision);
+        let Some(costs) = decision.costs.as_ref().filter(|_| decision.weighs_costs()) else {
+            return Ok(classes.label(scores, decision.threshold));
+        };
+        if let Some(label) = decision.cheapest_label(probabilities) {
+            return Ok(label);
+        }
+        let cost = |name: &str| {
+            let column =
+                self.schema.columns.iter().position(|column| column.name == name).ok_or_else(|| {
+                    Error::argument(format!(
+                        "the model's labels need the costs in {}, which is not a feature",
+                        quoted(name)
+                    ))
+                    .with_remedy("make data of the columns, and use `predict`")
+                })?;
+            checked_cost(row[column], name, at)
+        };
+        let [fp_cost, fn_cost] = costs.column_names().map(|name| name.map_or(Ok(1.0), cost));
+        Ok(classes.target_index(usize::from(decision.margin(scores[0], [fp_cost?, fn_cost?]) >= 0.0)))
+    }
+
     /// Refuses what no [`Data`] could hold.
     fn check_raw(&self, row: &[f64], at: usize) -> Result<()> {
         for (column, &value) in self.schema.columns.iter().zip(row) {

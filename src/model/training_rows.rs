@@ -20,15 +20,8 @@ pub struct TrainingRows {
     hashes: Arc<HashSet<u64>>,
 }
 
-impl Model {
-    /// The same model, knowing the user's table that it was fitted to.
-    pub(crate) fn trained_on(self, data: &Data, job: &Job) -> Result<Self> {
-        Ok(Self { training_rows: TrainingRows::of(&self, data, job)?, ..self })
-    }
-}
-
 impl TrainingRows {
-    fn of(model: &Model, data: &Data, job: &Job) -> Result<Self> {
+    pub fn of(model: &Model, data: &Data, job: &Job) -> Result<Self> {
         /// Copies are then so rare that a new row is hardly ever one.
         const DISTINCT: f64 = 0.95;
         const FEWEST: usize = 10;
@@ -51,6 +44,19 @@ impl TrainingRows {
         let rows = hashes(model, data, truth, SAMPLE, job)?;
         let known = rows.iter().filter(|(_, hash)| self.hashes.contains(hash)).count();
         Ok(checksum(&rows, data) == own || 2 * known > rows.len())
+    }
+}
+
+impl Model {
+    /// Whether the data is the very table that it was fitted to.
+    pub(super) fn is_training_table(&self, data: &Data, job: &Job) -> Result<bool> {
+        // Classes that cannot be read are not the training table's.
+        let Ok(Some(truth)) =
+            job.capture_warnings(|job| self.schema.truth(data, &self.pipeline.classes, job)).map(|own| own.0)
+        else {
+            return Ok(false);
+        };
+        TrainingRows::from_checksum(self.training_rows.checksum).are_in(self, data, &truth, job)
     }
 }
 

@@ -17,9 +17,10 @@ pub use state::{LearnerState, TransformState};
 pub use v1::*;
 // Some of these take the place of format 1's.
 pub use v2::{
-    SavedColumn, SavedColumnType, SavedCombination, SavedDatePart, SavedDates, SavedDecision, SavedEnsemble,
-    SavedImpute, SavedLink, SavedMemberSummary, SavedModel, SavedNeighbors, SavedPipeline, SavedPooling,
-    SavedPositions, SavedQuantile, SavedReadRules, SavedSchema, SavedSplitRule, SavedTargetEncode, SavedTree,
+    SavedColumn, SavedColumnType, SavedCombination, SavedCostMatrix, SavedCosts, SavedDatePart, SavedDates,
+    SavedDecision, SavedDistribution, SavedEnsemble, SavedImpute, SavedLinear, SavedLink, SavedMemberSummary,
+    SavedModel, SavedNeighbors, SavedPipeline, SavedPooling, SavedPositions, SavedProfile, SavedQuantile,
+    SavedReadRules, SavedSamplingError, SavedSchema, SavedSplitRule, SavedTargetEncode, SavedTree,
     SavedTreeSum, SavedTrees, SavedVocabulary, SavedWords,
 };
 

@@ -3,12 +3,12 @@
 use serde::Serialize;
 
 use super::v1::{
-    SavedAffine, SavedLinear, SavedLog, SavedMlp, SavedNaiveBayes, SavedPoly, SavedPotential,
-    SavedRbfFeatures, SavedRbfNetwork, SavedStep, SavedSvm,
+    SavedAffine, SavedLog, SavedMlp, SavedNaiveBayes, SavedPoly, SavedPotential, SavedRbfFeatures,
+    SavedRbfNetwork, SavedStep, SavedSvm,
 };
 use super::v2::{
-    SavedDates, SavedEnsemble, SavedImpute, SavedNeighbors, SavedPipeline, SavedQuantile, SavedTargetEncode,
-    SavedTrees, SavedWords,
+    SavedDates, SavedEnsemble, SavedImpute, SavedLinear, SavedNeighbors, SavedPipeline, SavedQuantile,
+    SavedTargetEncode, SavedTrees, SavedWords,
 };
 use super::{from_cbor, to_cbor, unknown_step};
 use crate::base::Result;

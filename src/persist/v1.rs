@@ -80,7 +80,7 @@ pub struct SavedCosts {
     pub prevalence: Option<f64>,
 }
 
-// The states of transforms. That of `impute` is format 2's, without its optional key.
+// The states of steps. Those of `impute` and the linear learners are format 2's, without their optional keys.
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -111,14 +111,6 @@ pub struct SavedRbfFeatures {
 }
 
 // The states of learners.
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct SavedLinear {
-    pub planes: SavedHyperplanes,
-    pub training: SavedTraining,
-    pub gives_log_odds: bool,
-}
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::v1;
-use super::v1::{SavedClasses, SavedCosts, SavedCurve, SavedNaming, SavedRows, SavedStep};
+use super::v1::{
+    SavedClasses, SavedCurve, SavedHyperplanes, SavedNaming, SavedRows, SavedStep, SavedTraining,
+};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -16,6 +18,32 @@ pub struct SavedModel {
     pub decision: SavedDecision,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub training_checksum: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub profile: Option<SavedProfile>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedProfile {
+    pub rows: f64,
+    pub columns: Vec<(usize, SavedDistribution)>,
+    pub scores: Vec<SavedDistribution>,
+    pub score_rows: f64,
+    pub mean_scores: Vec<f64>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub mean_terms: Option<Vec<f64>>,
+    pub is_rebalanced: bool,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedDistribution {
+    pub edges: Vec<f64>,
+    pub shares: Vec<f64>,
+    pub means: Vec<f64>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub range: Option<[f64; 2]>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -99,6 +127,28 @@ pub struct SavedDecision {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedCosts {
+    pub fn_cost: f64,
+    pub fp_cost: f64,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub prevalence: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fn_column: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fp_column: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub matrix: Option<SavedCostMatrix>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedCostMatrix {
+    pub classes: Vec<String>,
+    pub cells: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum SavedLink {
     Own,
@@ -161,6 +211,26 @@ pub struct SavedVocabulary {
 }
 
 // The states of learners.
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedLinear {
+    pub planes: SavedHyperplanes,
+    pub training: SavedTraining,
+    pub gives_log_odds: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sampling_error: Option<SavedSamplingError>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedSamplingError {
+    pub estimated: Vec<usize>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub covariance: Option<Vec<f64>>,
+    pub is_sandwich: bool,
+    pub df: f64,
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -267,7 +337,14 @@ impl From<v1::SavedModel> for SavedModel {
         let decision = SavedDecision {
             link,
             threshold: decision.threshold,
-            costs: decision.costs,
+            costs: decision.costs.map(|v1::SavedCosts { fn_cost, fp_cost, prevalence }| SavedCosts {
+                fn_cost,
+                fp_cost,
+                prevalence,
+                fn_column: None,
+                fp_column: None,
+                matrix: None,
+            }),
             validated_loss: None,
         };
         Self {
@@ -278,6 +355,7 @@ impl From<v1::SavedModel> for SavedModel {
             learner,
             decision,
             training_checksum: None,
+            profile: None,
         }
     }
 }

@@ -34,9 +34,11 @@ pub fn fit_candidates(
     detail: FitDetail,
     job: &Job,
 ) -> Result<PerCandidate<CandidateFit>> {
-    let needs_probabilities = detail >= FitDetail::Probabilities;
+    let needs_probabilities =
+        detail >= FitDetail::Probabilities || pipelines.iter().any(Pipeline::weighs_costs);
     if let Some(pipeline) = pipelines.iter().find(|pipeline| pipeline.threshold.is_some()) {
         pipeline.require_suits(&task.classes()?)?;
+        pipeline.costs().map(|costs| costs.columns_in(task.data)).transpose()?;
     }
     let plan = InnerFoldPlan {
         counts: pipelines.iter().flat_map(Pipeline::inner_folds).flatten().collect(),
@@ -102,12 +104,27 @@ impl CandidateFit {
         }
         if let Some(threshold) = &pipeline.threshold {
             let scores = to_threshold.or(to_calibrate);
-            threshold.built.fit(&mut decision, has_probabilities, scores, task.prevalence()?, job)?;
+            threshold.built.fit(
+                &mut decision,
+                &self.classes,
+                has_probabilities,
+                scores,
+                task.prevalence()?,
+                job,
+            )?;
             let validate = |scores| {
-                threshold.built.validated_loss(decision.threshold, scores, |row| task.data.group_id(row), job)
+                threshold.built.validated_loss(
+                    decision.threshold,
+                    &self.classes,
+                    scores,
+                    |row| task.data.group_id(row),
+                    job,
+                )
             };
-            decision.validated_loss =
-                scores.filter(|_| detail == FitDetail::Report).map(validate).transpose()?;
+            decision.validated_loss = scores
+                .filter(|_| detail == FitDetail::Report && !pipeline.weighs_costs())
+                .map(validate)
+                .transpose()?;
         }
         Ok(decision)
     }

@@ -6,13 +6,14 @@ use super::preprocessor::{Preprocessor, RowsToScore, ScoreShape};
 use super::units::Units;
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
-use crate::data::{Classes, Data, Features, Schema, UnseenValues, encode_row, encoded_names};
+use crate::data::{Classes, Data, Features, Schema, UnseenValues, encode_row, encoded_names, level_columns};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, SavedPipeline, SavedStep};
 use crate::report::Report;
 use crate::steps::FittedStep;
 use crate::steps::decide::{Decision, ProbabilityLink};
 use crate::steps::learn::{Classifier, PairOutputs, ReportContext, SupportVector};
+use crate::steps::transform::target_encode;
 
 #[derive(Clone)]
 pub struct FittedPipeline {
@@ -89,6 +90,9 @@ impl FittedPipeline {
             names: encoded_names(self.preprocessor.output_columns()),
             unscale: &|weights| units.unscale(weights),
             to_probabilities: self.decision.link.affine().filter(|_| self.learner.state.gives_log_odds()),
+            level_columns: level_columns(self.preprocessor.output_columns()).collect(),
+            is_plain_fit: matches!(self.decision.link, ProbabilityLink::Identity)
+                && self.preprocessor.transforms.iter().all(|own| own.step.name != target_encode::STEP.name),
         };
         self.preprocessor
             .transforms

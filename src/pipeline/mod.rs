@@ -14,6 +14,7 @@ mod resample;
 mod saved;
 mod shared_steps;
 mod task;
+mod terms;
 #[cfg(test)]
 mod testing;
 mod units;
@@ -27,7 +28,9 @@ pub use fit::{FitDetail, fit_candidates, fit_one};
 pub use fitted::FittedPipeline;
 pub use resample::resample;
 use task::memory_per_set;
-pub use task::{CandidateFit, FitTask, PerCandidate, check_memory_for_folds, memory_per_fit, require_any};
+pub use task::{
+    CandidateFit, FitTask, PerCandidate, check_memory_for_folds, memory_per_fit, recoverable, require_any,
+};
 
 use crate::base::wording::listed;
 use crate::base::{Error, Job, Result, Span, Stream};
@@ -94,8 +97,12 @@ impl Pipeline {
     }
 
     /// Those that its `threshold` is set for.
-    pub fn costs(&self) -> Option<Costs> {
+    pub fn costs(&self) -> Option<&Costs> {
         self.threshold.as_ref()?.built.costs()
+    }
+
+    fn weighs_costs(&self) -> bool {
+        self.threshold.as_ref().is_some_and(|stage| stage.built.weighs_costs())
     }
 
     /// How many inner folds `calibrate` and `threshold` each need, if any.
@@ -208,11 +215,7 @@ impl Pipeline {
     pub fn require_suits(&self, classes: &Classes) -> Result<()> {
         self.learner()?;
         match &self.threshold {
-            Some(stage) => classes.require_two("`threshold`").map_err(|error| {
-                error
-                    .with_remedy("with more, favour a class by `reweight` before the learner")
-                    .at(stage.span.clone())
-            }),
+            Some(stage) => stage.built.require_suits(classes).map_err(|error| error.at(stage.span.clone())),
             None => Ok(()),
         }
     }

@@ -64,7 +64,7 @@ impl Preprocessor {
     }
 
     /// How many rows are transformed at a time, if each gives so many `outputs`.
-    fn batch_size(
+    pub(super) fn batch_size(
         &self,
         RowsToScore { schema, data, rows }: RowsToScore,
         outputs: usize,

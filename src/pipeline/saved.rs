@@ -59,6 +59,8 @@ impl FittedPipeline {
             _ => return Err(unknown_step(&saved.learner.step)),
         };
         require(learner.state.votes() || !matches!(decision.link, ProbabilityLink::Coupled(_)))?;
-        Ok(Self { classes, preprocessor, learner, decision })
+        let pipeline = Self { classes, preprocessor, learner, decision };
+        require(pipeline.has_probabilities() || !pipeline.decision.weighs_costs())?;
+        Ok(pipeline)
     }
 }

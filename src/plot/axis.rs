@@ -1,12 +1,15 @@
 //! A range of values, with ticks at round numbers.
 
-use crate::base::wording::format_number;
+use crate::base::wording::{format_number, shortened};
+use crate::data::cells::civil;
 
 #[derive(Clone)]
 pub struct PlotAxis {
     pub title: String,
     low: f64,
     high: f64,
+    /// In place of round numbers.
+    labels: Option<Vec<(f64, String)>>,
 }
 
 impl PlotAxis {
@@ -16,7 +19,34 @@ impl PlotAxis {
         let is_single_point = high - low <= (1e-9 * high.abs()).max(1e-300);
         let padding =
             if is_single_point { (0.1 * high.abs()).max(1.0) } else { PADDING * high - PADDING * low };
-        Self { title: title.into(), low: (low - padding).max(f64::MIN), high: (high + padding).min(f64::MAX) }
+        let (low, high) = ((low - padding).max(f64::MIN), (high + padding).min(f64::MAX));
+        Self { title: title.into(), low, high, labels: None }
+    }
+
+    /// Around those of the `values` that are finite.
+    pub fn spanning(title: &str, values: impl Iterator<Item = f64>) -> Self {
+        let ends = values.filter(|value| value.is_finite()).map(|value| [value; 2]);
+        Self::around(title, ends.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default())
+    }
+
+    /// The `labels` stand at 0, 1, 2 and so on.
+    pub fn of_labels<'a>(title: &str, labels: impl Iterator<Item = &'a str>) -> Self {
+        const MAX_LENGTH: usize = 24;
+        let labels: Vec<_> =
+            (0..).map(f64::from).zip(labels.map(|label| shortened(label, MAX_LENGTH))).collect();
+        Self { title: title.into(), low: -0.6, high: labels.len() as f64 - 0.4, labels: Some(labels) }
+    }
+
+    /// Its values are seconds since 1970 began.
+    pub fn with_dates(self) -> Self {
+        let label =
+            |fraction: f64| Some((self.value(fraction), civil(self.value(fraction))?.date().to_string()));
+        Self { labels: Some([0.1, 0.5, 0.9].into_iter().filter_map(label).collect()), ..self }
+    }
+
+    /// With its ticks as they are, and this `fraction` of its new length free below them.
+    pub fn with_room_below(self, fraction: f64) -> Self {
+        Self { low: self.value(-fraction / (1.0 - fraction)), labels: Some(self.ticks()), ..self }
     }
 
     /// It works in halves, so that nothing overflows.
@@ -35,6 +65,9 @@ impl PlotAxis {
 
     /// A few multiples of 1, 2 or 5 times a power of ten, each with its label.
     pub fn ticks(&self) -> Vec<(f64, String)> {
+        if let Some(labels) = &self.labels {
+            return labels.clone();
+        }
         let is_plain = (1e-3..1e6).contains(&self.low.abs().max(self.high.abs()));
         let min_step = self.half_length() / if is_plain { 3.5 } else { 2.0 };
         let power = min_step.log10().floor() as i32;

@@ -1,4 +1,4 @@
-//! Square panels side by side, with a legend to their right, where it covers nothing.
+//! Square panels side by side, with a legend to their right or below them, where it covers nothing.
 
 use indexmap::IndexSet;
 use svg::node::element::{ClipPath, Group, Rectangle, Text};
@@ -35,11 +35,7 @@ pub struct Panel {
 
 impl Panel {
     pub fn new(title: String, axes: [PlotAxis; 2]) -> Self {
-        Self {
-            title,
-            axes,
-            layers: Group::new().set("clip-path", "url(#limen-panel)").set("stroke-linejoin", "round"),
-        }
+        Self { title, axes, layers: Group::new().set("stroke-linejoin", "round") }
     }
 
     /// Converts data coordinates to pixels, rounded to a tenth.
@@ -96,7 +92,8 @@ impl Panel {
         36.0 + self.axes[1].ticks().iter().map(|(_, label)| width_of(label)).fold(0.0, f64::max)
     }
 
-    fn framed(self) -> Group {
+    /// `clip` is the id of the path that its layers are clipped to.
+    fn framed(self, clip: &str) -> Group {
         let (mut group, mut ticks) = (Group::new(), String::new());
         for (value, label) in self.axes[0].ticks() {
             let x = self.to_pixels([value, 0.0])[0];
@@ -117,21 +114,37 @@ impl Panel {
                 title(&self.axes[1].title, [-PANEL_SIZE / 2.0, 18.0 - self.left_margin()])
                     .set("transform", "rotate(-90)"),
             )
-            .add(self.layers)
+            .add(self.layers.set("clip-path", format!("url(#{clip})")))
             .add(frame.path(format!("M0 0H{PANEL_SIZE}V{PANEL_SIZE}H0z{ticks}")))
     }
 }
 
 impl Chart {
     pub fn into_document(self) -> Document {
+        self.laid_out("limen-panel", false)
+    }
+
+    /// As the chart of this `number` in a page of HTML, where it may be narrow.
+    pub fn into_inline(self, number: usize) -> Document {
+        let name = self.panels.first().map(|panel| escape_controls(&panel.title)).unwrap_or_default();
+        let mut document =
+            self.laid_out(&format!("panel-{number}"), true).set("role", "img").set("aria-label", name);
+        document.get_attributes_mut().and_then(|all| all.remove("xmlns"));
+        document
+    }
+
+    fn laid_out(self, clip: &str, has_legend_below: bool) -> Document {
         let moved = |group: Group, [x, y]: PlotPoint| group.set("transform", format!("translate({x} {y})"));
         let (mut parts, mut left) = (Vec::new(), 0.0);
         for panel in self.panels {
             let margin = panel.left_margin();
-            parts.push(moved(panel.framed(), [left + margin, TOP_MARGIN]));
+            parts.push(moved(panel.framed(clip), [left + margin, TOP_MARGIN]));
             left += margin + PANEL_SIZE + PANEL_SPACING;
         }
         let (mut width, mut top) = (left, TOP_MARGIN + 8.0);
+        if has_legend_below {
+            (left, top) = (left - PANEL_SIZE - PANEL_SPACING, top + PANEL_SIZE + BOTTOM_MARGIN);
+        }
         for (styles, label) in &self.legend {
             let keys = styles.iter().fold(Group::new(), |group, style| group.add(style.key()));
             parts.push(moved(keys.add(text(label, [21.0, 4.5], "start")), [left + 13.0, top]));
@@ -148,7 +161,7 @@ impl Chart {
             .set("fill", FOREGROUND)
             .add(
                 ClipPath::new()
-                    .set("id", "limen-panel")
+                    .set("id", clip)
                     .add(Rectangle::new().set("width", PANEL_SIZE).set("height", PANEL_SIZE)),
             )
             .add(Rectangle::new().set("width", width).set("height", height).set("fill", "#ffffff"));

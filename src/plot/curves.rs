@@ -52,10 +52,12 @@ impl CurveChart {
     }
 }
 
-pub fn roc(curves: &ClassifierCurves) -> Chart {
+/// If it `marks_best`, the point of least loss is drawn, with its iso-cost line.
+pub fn roc(curves: &ClassifierCurves, marks_best: bool) -> Chart {
+    let best = curves.best().filter(|_| marks_best);
     let to_xy = |point: &CurvePoint| [point.fpr, point.tpr];
     let titles = ["False positive rate (1 − specificity)", "True positive rate (sensitivity)"];
-    let mut chart = CurveChart::new(curves, curves.best().is_some(), titles);
+    let mut chart = CurveChart::new(curves, best.is_some(), titles);
     chart.curve([[0.0, 0.0], [1.0, 1.0]].into_iter(), PlotStyle::CHANCE, "chance".into());
     chart.curve(curves.hull.iter().map(|vertex| to_xy(&vertex.point)), PlotStyle::HULL, "convex hull".into());
     for (series, curve) in curves.all.iter().enumerate() {
@@ -73,13 +75,15 @@ pub fn roc(curves: &ClassifierCurves) -> Chart {
             chart.marker([fpr, tpr], PlotStyle::marker(series, false), format!("{name}, inverted"));
         }
     }
-    if let Some(((vertex, loss), [fn_weight, fp_weight])) = curves.best().zip(curves.loss_coefficients()) {
+    if let Some(((vertex, loss), [fn_weight, fp_weight])) = best.zip(curves.loss_coefficients()) {
         // Along this iso-cost line, extra false positives cost exactly what the fewer false negatives save.
         let ([x, y], reach) = (to_xy(&vertex.point), 1.5 / fn_weight.hypot(fp_weight));
         let ends = [-reach, reach].map(|far| [x + far * fn_weight, y + far * fp_weight]);
         chart.curve(ends.into_iter(), PlotStyle::GUIDE, format!("equal loss: {} a row", rounded(loss)));
     }
-    chart.mark_best(curves, to_xy);
+    if marks_best {
+        chart.mark_best(curves, to_xy);
+    }
     chart.finish()
 }
 

@@ -1,21 +1,29 @@
 //! Plots as SVG.
 
 mod axis;
+mod bars;
 mod chart;
 mod curves;
+mod decisions;
+mod effect;
+mod histograms;
 mod regions;
 mod scatter;
 mod style;
 
 use std::path::Path;
 
+pub use bars::{contributions, drift, importance, mean_contributions};
 pub use chart::Chart;
 pub use curves::{pr, roc};
-pub use regions::regions;
+pub use decisions::{benefit, calibration, gains};
+pub use histograms::scores_by_class;
+pub use regions::of_model;
 pub use scatter::side_by_side;
 
 use crate::base::storage::{shown, write_atomically};
 use crate::base::{Error, Job, Result};
+use crate::report::Report;
 use crate::syntax::options::Settings;
 
 /// The path of the SVG file that a chart is written to.
@@ -36,8 +44,17 @@ impl PlotFile {
         Ok(Some(Self(path)))
     }
 
-    /// If writing fails, any existing file is left intact.
-    pub fn write(&self, chart: Chart, job: &Job) -> Result<()> {
-        write_atomically(self.0.as_ref(), job, |out| writeln!(out, "{}", chart.into_document()))
+    /// Writes a chart to the `file`, if there is one, and adds its path to the `report`. If writing fails, any existing
+    /// file is left intact.
+    pub fn add_to(
+        report: Report,
+        file: Option<Self>,
+        draw: impl FnOnce() -> Chart,
+        job: &Job,
+    ) -> Result<Report> {
+        let Some(Self(path)) = file else { return Ok(report) };
+        let document = draw().into_document();
+        write_atomically(path.as_ref(), job, |out| writeln!(out, "{document}"))?;
+        Ok(report.with_value("path", path))
     }
 }

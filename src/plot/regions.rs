@@ -5,11 +5,14 @@ use ndarray::{Array2, ArrayView1};
 
 use super::axis::PlotAxis;
 use super::chart::{Chart, MAX_TITLE_LENGTH, Panel, PlotPoint};
-use super::scatter::{ClassSeries, ScatterPoints, axes, extent, feature_pair};
+use super::effect::effect;
+use super::scatter::{ClassSeries, FeatureAxes, ScatterPoints, axes, extent, require_numbers};
 use super::style::PlotStyle;
 use crate::base::{Error, ErrorKind, Job, Result};
 use crate::data::{Data, Features};
+use crate::evaluate::Scores;
 use crate::model::Model;
+use crate::report::Report;
 use crate::steps::learn::{Classifier, SupportVector, has_margins};
 use crate::syntax::options::Settings;
 
@@ -18,15 +21,35 @@ const GRID_SIZE: usize = 204;
 /// A contour closes along the grid's edge, so this many cells on each side lie outside the panel.
 const BORDER_CELLS: f64 = 2.0;
 
-pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Result<Chart> {
+/// Along one feature or over two. The report has the points of any curve.
+pub fn of_model(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Result<(Chart, Report)> {
     let (features, unseen) = model.schema.conform(data, &(0..data.rows()).collect::<Vec<_>>(), job)?;
     unseen.warn("the model", job);
-    let (feature_pair, classes) = (feature_pair(&features, settings)?, model.pipeline.classes.count());
+    match FeatureAxes::read(&features, settings)? {
+        FeatureAxes::One(column) => {
+            let (chart, points) = effect(model, data, &features, column, job)?;
+            Ok((chart, Report::new().with_table("effect", points)))
+        }
+        axes @ FeatureAxes::Two(pair) => {
+            require_numbers(&features, axes)?;
+            Ok((regions(model, data, features, pair, job)?, Report::new()))
+        }
+    }
+}
+
+fn regions(
+    model: &Model,
+    data: &Data,
+    features: Features,
+    feature_pair: [usize; 2],
+    job: &Job,
+) -> Result<Chart> {
+    let (classes, decision) = (model.pipeline.classes.count(), &model.pipeline.decision);
     let mut series = ClassSeries { names: model.pipeline.classes.target_names() };
     let scatters = [series.scatter(
         data,
         &features,
-        feature_pair,
+        FeatureAxes::Two(feature_pair),
         model.schema.truth(data, &model.pipeline.classes, job)?.as_ref(),
         job,
     )?];
@@ -40,7 +63,7 @@ pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Re
         Err(error) if error.kind() == ErrorKind::Data => grid.scores(extent(&scatters), job),
         scores => scores,
     };
-    let scores = scores.map_err(|error| error.within("on the plot's grid"))?;
+    let (scores, cost_scores) = scores.map_err(|error| error.within("on the plot's grid"))?;
 
     let title = match model.recipe() {
         _ if features.columns.len() > 2 => "A slice, with the other features at typical values",
@@ -49,15 +72,24 @@ pub fn regions(model: &Model, data: &Data, settings: &Settings, job: &Job) -> Re
     };
     let (mut panel, mut legend) = (Panel::new(title.into(), axes.clone()), series.legend(&scatters, classes));
     let outline = |height: &dyn Fn(ArrayView1<f64>) -> f64| {
-        grid.outline(scores.rows().into_iter().map(height).collect())
+        grid.outline(scores.values.rows().into_iter().map(height).collect())
     };
-    let outlines =
-        (0..classes).map(|class| outline(&|scores| lead(class, scores, model.pipeline.decision.threshold)));
+    let (deciding, threshold) =
+        cost_scores.as_ref().map_or((&scores.values, decision.threshold), |own| (own, 0.0));
+    let outlines = (0..classes).map(|class| {
+        grid.outline(deciding.rows().into_iter().map(|own| lead(class, own, threshold)).collect())
+    });
     let outlines: Vec<_> = outlines.collect::<Result<_>>()?;
     outlines
         .iter()
         .enumerate()
         .for_each(|(class, rings)| panel.lines(rings.clone(), PlotStyle::region(class)));
+    // Probabilities that were normalised together leave nothing ambiguous.
+    if scores.claims.is_some() && !model.pipeline.learner.state.gives_log_odds() {
+        let rings = grid.outline((0..scores.values.nrows()).map(|cell| scores.ambiguity(cell)).collect())?;
+        legend.extend((!rings.is_empty()).then(|| (vec![PlotStyle::AMBIGUOUS], "ambiguous".into())));
+        panel.lines(rings, PlotStyle::AMBIGUOUS);
+    }
     let support = model.pipeline.real_support_vectors();
     if !are_training_rows(&support, data, &scatters[0], model, job)? {
         job.warn(
@@ -140,8 +172,9 @@ impl RegionGrid<'_> {
         self.axes[axis].value((cells - BORDER_CELLS) / (GRID_SIZE as f64 - 2.0 * BORDER_CELLS))
     }
 
-    /// The scores at the centre of each cell, line by line. Each centre is clamped to the `bounds`.
-    fn scores(&self, bounds: [[f64; 2]; 2], job: &Job) -> Result<Array2<f64>> {
+    /// The scores at the centre of each cell, line by line, and what stands for them if the labels weigh costs. Each centre
+    /// is clamped to the `bounds`.
+    fn scores(&self, bounds: [[f64; 2]; 2], job: &Job) -> Result<(Scores, Option<Array2<f64>>)> {
         let (columns, rows) = (&self.features.columns, (0..GRID_SIZE).collect::<Vec<_>>());
         let is_stored = |at: &usize| self.feature_pair.contains(at) || self.typical[*at] != Some(0.0);
         let stored: Vec<usize> = (0..columns.len()).filter(is_stored).collect();
@@ -168,10 +201,16 @@ impl RegionGrid<'_> {
                     stored.iter().for_each(|&column| out[column] = value(row, column));
                 })
             };
-            Ok(self.model.score(&self.model.schema.table_of(features?), &rows, job)?.0.values)
+            let table = self.model.schema.table_of(features?);
+            let (scores, _) = self.model.score(&table, &rows, job)?;
+            let cost_scores = self.model.pipeline.decision.cost_scores(&scores, &table, &rows)?;
+            let cells = Vec::from_iter(line * GRID_SIZE..(line + 1) * GRID_SIZE);
+            Ok(((cells.clone(), scores), cost_scores.map(|own| (cells, Scores::plain(own)))))
         })?;
         let shape = (GRID_SIZE * GRID_SIZE, self.model.pipeline.classes.score_columns());
-        Array2::from_shape_vec(shape, lines.into_iter().flatten().collect()).map_err(Error::internal)
+        let (scores, cost_scores): (Vec<_>, Vec<_>) = lines.into_iter().unzip();
+        let cost_scores: Option<Vec<_>> = cost_scores.into_iter().collect();
+        Ok((Scores::gather(shape, scores), cost_scores.map(|parts| Scores::gather(shape, parts).values)))
     }
 
     /// The rings around the cells whose height is at least 0.

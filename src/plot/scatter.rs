@@ -1,35 +1,52 @@
-//! Scatter plots of rows over two of their features.
+//! Scatter plots of rows over one or two of their features.
 
 use super::axis::PlotAxis;
 use super::chart::{Chart, MAX_TITLE_LENGTH, Panel, PlotPoint};
 use super::style::{MAX_SERIES, PlotStyle};
 use crate::base::wording::{counted, quoted, shortened};
 use crate::base::{Error, Job, Result};
+use crate::compute::trees::scramble;
 use crate::data::{Categorical, ColumnType, Data, Features, LevelIndex};
 use crate::syntax::options::Settings;
 
 const MAX_PANELS: usize = 6;
 
-/// The positions of the features that `x=` and `y=` name. Where there are just two, either may be left out.
-pub fn feature_pair(features: &Features, settings: &Settings) -> Result<[usize; 2]> {
-    let named = |option: &str| {
-        let position = settings.optional::<String>(option).map(|name| features.position(&name));
-        position.transpose().map_err(|error| error.at(settings.span(option)))
-    };
-    let feature_pair = match (named("x")?, named("y")?, features.columns.len()) {
-        (Some(x), Some(y), _) if x != y => [x, y],
-        (Some(x), None, 2) => [x, 1 - x],
-        (None, y, 2) => [1 - y.unwrap_or(1), y.unwrap_or(1)],
-        _ => {
-            return Err(Error::argument("a plot needs two different features")
-                .with_remedy("name them with `x=` and `y=`; `describe` lists them"));
-        }
-    };
-    require_numbers(features, feature_pair)
+/// The positions of the features that are drawn.
+#[derive(Clone, Copy)]
+pub enum FeatureAxes {
+    /// Each class has a strip of its own along it.
+    One(usize),
+    Two([usize; 2]),
 }
 
-fn require_numbers(features: &Features, feature_pair: [usize; 2]) -> Result<[usize; 2]> {
-    match feature_pair
+impl FeatureAxes {
+    /// Those that `x=` and `y=` name. With no more than two features, both may be left out.
+    pub fn read(features: &Features, settings: &Settings) -> Result<Self> {
+        let named = |option: &str| {
+            let position = settings.optional::<String>(option).map(|name| features.position(&name));
+            position.transpose().map_err(|error| error.at(settings.span(option)))
+        };
+        match (named("x")?, named("y")?, features.columns.len()) {
+            (Some(x), Some(y), _) if x != y => Ok(Self::Two([x, y])),
+            (Some(x), None, _) => Ok(Self::One(x)),
+            (None, None, 1) => Ok(Self::One(0)),
+            (None, y, 2) => Ok(Self::Two([1 - y.unwrap_or(1), y.unwrap_or(1)])),
+            _ => Err(Error::argument("a plot needs one feature, or two different ones")
+                .with_remedy("name them with `x=` and `y=`; `describe` lists them")),
+        }
+    }
+
+    fn positions(self) -> [usize; 2] {
+        match self {
+            Self::One(only) => [only; 2],
+            Self::Two(both) => both,
+        }
+    }
+}
+
+pub fn require_numbers(features: &Features, axes: FeatureAxes) -> Result<FeatureAxes> {
+    match axes
+        .positions()
         .iter()
         .map(|&at| &features.columns[at])
         .find(|column| column.column_type.name() != ColumnType::Number.name())
@@ -40,7 +57,7 @@ fn require_numbers(features: &Features, feature_pair: [usize; 2]) -> Result<[usi
             column.column_type.name()
         ))
         .with_remedy("choose a column of numbers")),
-        None => Ok(feature_pair),
+        None => Ok(axes),
     }
 }
 
@@ -51,6 +68,8 @@ pub struct ScatterPoints {
     /// Each row's position among the names of the [`ClassSeries`], if it has a class.
     pub series: Vec<Option<usize>>,
     is_synthetic: Vec<bool>,
+    /// The rows that a sampler was given and did not keep.
+    removed: Option<Box<Self>>,
 }
 
 /// The classes that are drawn, in the order of their styles.
@@ -60,28 +79,28 @@ pub struct ClassSeries {
 }
 
 impl ClassSeries {
-    /// Places the rows of `data` by two of their `features`, and adds any new classes in their `truth`.
+    /// Places the rows of `data` by their `features`, and adds any new classes in their `truth`.
     pub fn scatter(
         &mut self,
         data: &Data,
         features: &Features,
-        feature_pair: [usize; 2],
+        axes: FeatureAxes,
         truth: Option<&Categorical>,
         job: &Job,
     ) -> Result<ScatterPoints> {
         job.check_memory(100.0 * data.rows() as f64, &format!("a plot of {} rows", data.rows()))?;
         let point = |row| {
-            Some(feature_pair.map(|at| features.row(row).get(at)))
+            Some(axes.positions().map(|at| features.row(row).get(at)))
                 .filter(|point| point.iter().all(|value| value.is_finite()))
         };
-        let points: Vec<_> =
+        let mut points: Vec<_> =
             (0..data.rows()).map(|row| point(row).filter(|_| data.weight(row) > 0.0)).collect();
         let (weighted, shown) =
             (data.with_positive_weight(0..data.rows()).len(), points.iter().flatten().count());
         if shown == 0 {
-            return Err(Error::data("no row has a value in both features")
+            return Err(Error::data("no row has a value in every feature that is drawn")
                 .with_remedy("choose others with `x=` and `y=`"));
-        } else if shown < weighted {
+        } else if shown < weighted && matches!(axes, FeatureAxes::Two(..)) {
             job.warn(format!(
                 "the plot leaves out {} with a missing value in its features",
                 counted(weighted - shown, "row")
@@ -104,8 +123,38 @@ impl ClassSeries {
                 self.names.len()
             )));
         }
+        if let FeatureAxes::One(_) = axes {
+            for (row, point) in points.iter_mut().enumerate() {
+                let jitter = (scramble(row as u64) >> 40) as f64 / f64::from(1 << 24) - 0.5;
+                point.iter_mut().for_each(|[_, y]| *y = series[row].unwrap_or(0) as f64 + 0.6 * jitter);
+            }
+        }
         let is_synthetic = (0..data.rows()).map(|row| data.is_synthetic(row)).collect();
-        Ok(ScatterPoints { points, series, is_synthetic })
+        Ok(ScatterPoints { points, series, is_synthetic, removed: None })
+    }
+
+    /// As [`scatter`](Self::scatter), in the features of these `names`. For resampled data, it marks the removed rows.
+    fn scatter_of(&mut self, data: &Data, names: [&str; 2], job: &Job) -> Result<ScatterPoints> {
+        let [x, y] = names.map(|name| data.features.position(name));
+        let (x, y) = (x?, y?);
+        let axes = require_numbers(
+            &data.features,
+            if x == y { FeatureAxes::One(x) } else { FeatureAxes::Two([x, y]) },
+        )?;
+        let mut own =
+            self.scatter(data, &data.features, axes, data.labels.as_ref().map(|labels| &labels.column), job)?;
+        // A feature map in the recipe may have made the features.
+        let has_features = |input: &Data| names.iter().all(|name| input.features.position(name).is_ok());
+        if let Some(resampled) =
+            data.resampled.as_ref().filter(|own| own.is_repeatable && has_features(&own.input))
+        {
+            let mut input = self.scatter_of(&resampled.input, names, job)?;
+            let kept = resampled.origins.iter().filter(|origin| origin.neighbor().is_none());
+            kept.for_each(|origin| input.points[origin.row()] = None);
+            input.is_synthetic.fill(false);
+            own.removed = Some(ScatterPoints { removed: None, ..input }.into());
+        }
+        Ok(own)
     }
 
     /// An entry for each class, drawn over its region if it is among the first `regions`, and entries for any synthetic
@@ -121,6 +170,11 @@ impl ClassSeries {
             legend.extend(
                 has(Some(at), true).then(|| (vec![style(Some(at), true)], format!("{name}, synthetic"))),
             );
+            let has_removed = scatters
+                .iter()
+                .flat_map(|scatter| &scatter.removed)
+                .any(|own| own.of(Some(at), false).next().is_some());
+            legend.extend(has_removed.then(|| (vec![PlotStyle::cross(at)], format!("{name}, removed"))));
         }
         legend.extend(has(None, false).then(|| (vec![style(None, false)], "no class".into())));
         legend
@@ -140,6 +194,13 @@ impl ScatterPoints {
 
     /// Real rows are drawn over synthetic ones, and rare classes over common ones.
     pub fn draw(&self, series: &ClassSeries, panel: &mut Panel) {
+        for (removed, at) in
+            self.removed.iter().flat_map(|own| (0..series.names.len()).map(move |at| (own, at)))
+        {
+            if removed.of(Some(at), false).next().is_some() {
+                panel.markers(removed.of(Some(at), false), PlotStyle::cross(at));
+            }
+        }
         let all = (0..series.names.len()).map(Some).chain([None]);
         let mut layers: Vec<_> =
             all.flat_map(|at| [true, false].map(|is_synthetic| (at, is_synthetic))).collect();
@@ -165,8 +226,11 @@ impl ScatterPoints {
 /// The minimum and maximum along each axis.
 pub fn extent(scatters: &[ScatterPoints]) -> [[f64; 2]; 2] {
     [0, 1].map(|axis| {
-        let values =
-            scatters.iter().flat_map(|scatter| scatter.points.iter().flatten()).map(|point| point[axis]);
+        let values = scatters
+            .iter()
+            .flat_map(|scatter| scatter.removed.as_deref().into_iter().chain([scatter]))
+            .flat_map(|own| own.points.iter().flatten())
+            .map(|point| point[axis]);
         values.fold([f64::MAX, f64::MIN], |[low, high], value| [low.min(value), high.max(value)])
     })
 }
@@ -183,19 +247,22 @@ pub fn side_by_side(named: &[(&str, &Data)], settings: &Settings, job: &Job) -> 
     if named.len() > MAX_PANELS {
         return Err(Error::limit(format!("a plot has up to {MAX_PANELS} panels, not {}", named.len())));
     }
-    let (shared, mut series) = (feature_pair(&first.features, settings)?, ClassSeries::default());
+    let (shared, mut series) = (FeatureAxes::read(&first.features, settings)?, ClassSeries::default());
     if let Ok(classes) = first.classes() {
         series.names = classes.target_names();
     }
-    let mut scatter_of = |data: &Data| {
-        let [x, y] = shared.map(|at| data.features.position(&first.features.columns[at].name));
-        let own = require_numbers(&data.features, [x?, y?])?;
-        series.scatter(data, &data.features, own, data.labels.as_ref().map(|labels| &labels.column), job)
-    };
-    let scatters =
-        named.iter().map(|(name, data)| scatter_of(data).map_err(|error| error.within(quoted(name))));
+    let names = shared.positions().map(|at| first.features.columns[at].name.as_str());
+    let scatters = named
+        .iter()
+        .map(|(name, data)| series.scatter_of(data, names, job).map_err(|error| error.within(quoted(name))));
     let scatters: Vec<ScatterPoints> = scatters.collect::<Result<_>>()?;
-    let axes = axes(&first.features, shared, extent(&scatters));
+    let mut axes = axes(&first.features, shared.positions(), extent(&scatters));
+    if let FeatureAxes::One(_) = shared {
+        axes[1] = PlotAxis::of_labels(
+            "",
+            series.names.iter().map(String::as_str).chain(series.names.is_empty().then_some("")),
+        );
+    }
     let panel = |((name, _), scatter): (&(&str, &Data), &ScatterPoints)| {
         let mut panel = Panel::new(scatter.title(name, &series), axes.clone());
         scatter.draw(&series, &mut panel);

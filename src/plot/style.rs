@@ -23,7 +23,7 @@ pub const FOREGROUND: &str = "#222222";
 pub enum PlotStyle {
     Line { colour: &'static str, width: f64, dashes: &'static str },
     Marker { colour: &'static str, shape: &'static str, width: f64, fill_opacity: f64 },
-    Region { colour: &'static str },
+    Region { colour: &'static str, opacity: f64 },
 }
 
 fn colour(series: usize) -> &'static str {
@@ -35,6 +35,9 @@ impl PlotStyle {
     pub const GUIDE: Self = Self::Line { colour: FOREGROUND, width: 0.9, dashes: "5 3" };
     pub const CHANCE: Self = Self::Line { colour: "#777777", width: 1.0, dashes: "1.5 3" };
     pub const HULL: Self = Self::Line { colour: "#cccccc", width: 4.5, dashes: "none" };
+    pub const INTERVAL: Self = Self::Line { colour: "#999999", width: 1.2, dashes: "none" };
+    pub const BAND: Self = Self::Region { colour: "#777777", opacity: 0.18 };
+    pub const AMBIGUOUS: Self = Self::Region { colour: "#555555", opacity: 0.3 };
     pub const UNKNOWN: Self =
         Self::Marker { colour: "#777777", shape: SHAPES[0], width: 0.7, fill_opacity: 0.4 };
     pub const RING: Self = Self::Marker { colour: "#555555", shape: RING, width: 0.5, fill_opacity: 0.0 };
@@ -49,8 +52,17 @@ impl PlotStyle {
         Self::Marker { colour: colour(series), shape, width: 0.7, fill_opacity }
     }
 
+    /// For a row that a sampler removed.
+    pub fn cross(series: usize) -> Self {
+        Self::Marker { colour: colour(series), shape: "m-3-3l6 6m0-6l-6 6", width: 1.0, fill_opacity: 0.0 }
+    }
+
     pub fn region(series: usize) -> Self {
-        Self::Region { colour: colour(series) }
+        Self::Region { colour: colour(series), opacity: 0.13 }
+    }
+
+    pub fn bar(series: usize) -> Self {
+        Self::Region { colour: colour(series), opacity: 0.65 }
     }
 
     /// Draws the path `data`.
@@ -67,8 +79,8 @@ impl PlotStyle {
                 .set("fill-opacity", fill_opacity)
                 .set("stroke", colour)
                 .set("stroke-width", width),
-            Self::Region { colour } => {
-                path.set("fill", colour).set("fill-opacity", 0.13).set("fill-rule", "evenodd")
+            Self::Region { colour, opacity } => {
+                path.set("fill", colour).set("fill-opacity", opacity).set("fill-rule", "evenodd")
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The one report type: named values, named tables and warnings.
 
+pub mod glossary;
 mod json;
 mod text;
 
@@ -165,6 +166,12 @@ impl Table {
     /// Marks the columns so far as key columns.
     pub(crate) fn keyed(self) -> Self {
         Self { keys: self.columns.len(), ..self }
+    }
+
+    /// In the shape in which people read it.
+    pub(crate) fn as_shown(&self) -> std::borrow::Cow<'_, Self> {
+        use std::borrow::Cow::{Borrowed, Owned};
+        if self.layout == TableLayout::Square { Owned(text::square(self)) } else { Borrowed(self) }
     }
 
     pub(crate) fn with_layout(self, layout: TableLayout) -> Self {

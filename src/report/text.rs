@@ -89,7 +89,7 @@ fn lay_out(table: &Table, max_rows: usize, width: usize) -> String {
     }
 }
 
-fn square(pairs: &Table) -> Table {
+pub(super) fn square(pairs: &Table) -> Table {
     let [(down, down_keys), (across, across_keys), (_, cells)] = &pairs.columns[..] else {
         return pairs.clone();
     };

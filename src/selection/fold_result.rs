@@ -6,6 +6,7 @@ use crate::base::{ErrorKind, Job, Result};
 use crate::data::{Classes, Data, UnseenValues, pick};
 use crate::evaluate::{LabelSource, Predictions, Refit, Refits, RowMetadata, Scores};
 use crate::model::Model;
+use crate::steps::decide::Decision;
 
 pub struct FoldResult {
     refit: Refit,
@@ -13,32 +14,54 @@ pub struct FoldResult {
     rows: Vec<usize>,
     scores: Scores,
     threshold: f64,
+    /// Unless the threshold gives them.
+    labels: Option<Vec<Option<u32>>>,
 }
 
 impl FoldResult {
-    /// The `scores` and `threshold` are those of a model of its `own` classes, and are restated for `all`.
+    /// The `scores` and `decision` are those of a model of its `own` classes, and are restated for `all`.
     pub fn new(
         refit: Refit,
         rows: Vec<usize>,
         mut scores: Scores,
-        threshold: f64,
-        own: &Classes,
-        all: &Classes,
+        decision: &Decision,
+        [own, all]: [&Classes; 2],
+        data: &Data,
         job: &Job,
-    ) -> Self {
+    ) -> Result<Self> {
+        let mut labels = decision.cost_labels(&scores, own, data, &rows)?;
+        let positions: Vec<_> =
+            own.names.iter().map(|name| all.names.iter().position(|known| known == name)).collect();
+        for label in labels.iter_mut().flatten() {
+            *label = label.and_then(|label| Some(positions[label as usize]? as u32));
+        }
         if own.count() < all.count() {
             job.warn("some fold had a class only among its test rows, so its scores are on another scale; give that class more rows, or leave it out");
         }
         scores.widen(own, all);
         let sign = if own.positive == all.positive { 1.0 } else { -1.0 };
-        Self { refit, rows, scores, threshold: sign * threshold + 0.0 }
+        Ok(Self { refit, rows, scores, threshold: sign * decision.threshold + 0.0, labels })
+    }
+
+    fn label(&self, at: usize, classes: &Classes) -> Option<u32> {
+        let by_threshold = || Some(classes.label(self.scores.values.row(at), self.threshold) as u32);
+        self.labels.as_ref().map_or_else(by_threshold, |labels| labels[at])
     }
 }
 
 pub fn pooled(results: Vec<FoldResult>, metadata: &Arc<RowMetadata>, classes: &Classes) -> Predictions {
     let refits = Refits::new(results.iter().map(|result| (result.refit.clone(), &result.rows[..])));
-    let labelling = LabelSource::Thresholds(results.iter().map(|result| result.threshold).collect());
-    let parts = refits.lines_by_model().into_iter().zip(results.into_iter().map(|result| result.scores));
+    let lines = refits.lines_by_model();
+    let labelling = if results.iter().all(|result| result.labels.is_none()) {
+        LabelSource::Thresholds(results.iter().map(|result| result.threshold).collect())
+    } else {
+        let mut labels = vec![None; refits.lines.len()];
+        for (result, lines) in results.iter().zip(&lines) {
+            lines.iter().enumerate().for_each(|(at, &line)| labels[line] = result.label(at, classes));
+        }
+        LabelSource::Given(labels)
+    };
+    let parts = lines.into_iter().zip(results.into_iter().map(|result| result.scores));
     let scores = Scores::gather((refits.lines.len(), classes.score_columns()), parts.collect());
     Predictions {
         refits: Some(refits),

@@ -8,7 +8,7 @@ use crate::base::{Error, Job, Result, Stream};
 use crate::data::{Classes, Data, RowInfo, Split, Splitter};
 use crate::evaluate::validated::validated_metrics;
 use crate::evaluate::{
-    Costs, Evaluation, FoldId, Metric, MetricInput, MetricValues, Predictions, Refit, warnings,
+    Costs, Cutoff, Evaluation, FoldId, Metric, MetricInput, MetricValues, Predictions, Refit, warnings,
 };
 use crate::model::Model;
 use crate::pipeline::{
@@ -30,6 +30,8 @@ pub struct Search {
 pub struct SearchResult {
     /// The winner, refitted to all the rows.
     pub model: Model,
+    /// Its position among the candidates.
+    pub winner: usize,
     /// Its out-of-fold metrics.
     pub metrics: MetricValues,
     /// The same, corrected for selection bias.
@@ -43,26 +45,23 @@ impl Search {
     pub fn tune(&self, data: &Data, splitter: &Arc<dyn Splitter>, job: &Job) -> Result<SearchResult> {
         let all = Split::training_only(data);
         let (predictions, warnings) = self.predict_out_of_fold(data, &all.train, splitter, "fold", job)?;
-        let evaluations =
-            job.map(&predictions, |own| own.as_ref().map(|own| Evaluation::new(own, None, job)).transpose())?;
-        let mut metrics = job.map(&evaluations, |own| {
-            Ok(own.as_ref().map(|own| own.metrics(self.costs)).unwrap_or_default())
+        let evaluations = job.map(&predictions, |own| {
+            own.as_ref().map(|own| Evaluation::new(own, Cutoff::Own, &self.costs, job)).transpose()
         })?;
+        let mut metrics =
+            job.map(&evaluations, |own| Ok(own.as_ref().map(Evaluation::metrics).unwrap_or_default()))?;
         let scores: Vec<f64> = metrics.iter().map(|own| own.get(self.metric)).collect();
         let at = self.winner(&scores, job)?;
         let winner = evaluations[at].as_ref().ok_or_else(|| Error::internal("the winner has no scores"))?;
         let (metrics, candidates) =
             (metrics.swap_remove(at), evaluations.iter().flatten().collect::<Vec<_>>());
-        let validated = job.phase(0.2, |job| {
-            validated_metrics(&candidates, winner, &metrics, self.metric, self.costs, job)
-        })?;
-        warnings::no_skill_warning(winner, &validated, self.costs)
-            .into_iter()
-            .for_each(|caveat| job.warn(caveat));
+        let validated =
+            job.phase(0.2, |job| validated_metrics(&candidates, winner, &metrics, self.metric, job))?;
+        warnings::no_skill_warning(winner, &validated).into_iter().for_each(|caveat| job.warn(caveat));
         let model =
             Model::fit(FitTask::new(data, &all, splitter), &self.candidates[at], FitDetail::Report, job)?;
         job.warn_from(IN_THE_SEARCH, warnings);
-        Ok(SearchResult { model, metrics, validated, scores })
+        Ok(SearchResult { model, winner: at, metrics, validated, scores })
     }
 
     /// The model of the `task`'s training rows, chosen in so many `inner_folds` of them if there is a choice.
@@ -75,7 +74,7 @@ impl Search {
             self.predict_out_of_fold(task.data, &task.split.train, &inner, "inner fold", job)?;
         let scores = job.map(predictions, |own| {
             own.map_or(Ok(f64::NAN), |own| {
-                Ok(Evaluation::new(&own, None, job)?.metrics(self.costs).get(self.metric))
+                Ok(Evaluation::new(&own, Cutoff::Own, &self.costs, job)?.metrics().get(self.metric))
             })
         })?;
         let model =
@@ -114,8 +113,9 @@ impl Search {
                     (splits.get(fold), |error: Error| error.within(format!("in {noun} {}", fold + 1)));
                 let fits =
                     fit_candidates(FitTask::new(data, &split, splitter), &self.candidates, detail, job);
-                let results =
-                    fits.and_then(|fits| self.fold_results(fits, fold, &split, job)).map_err(in_fold)?;
+                let results = fits
+                    .and_then(|fits| self.fold_results(fits, fold, &split, data, job))
+                    .map_err(in_fold)?;
                 Ok(results
                     .into_iter()
                     .map(move |result| result.map_err(in_fold))
@@ -149,6 +149,7 @@ impl Search {
         fits: PerCandidate<CandidateFit>,
         fold: usize,
         split: &Split,
+        data: &Data,
         job: &Job,
     ) -> Result<PerCandidate<FoldResult>> {
         let result = |CandidateFit { scores, classes, decision, unseen, .. }| {
@@ -161,15 +162,15 @@ impl Search {
                 .with_remedy("put `calibrate` after it"));
             }
             let refit = Refit { fold_id: FoldId { pass: 0, fold: Some(fold) }, recipe: None };
-            Ok(FoldResult::new(
+            FoldResult::new(
                 refit,
                 split.test.clone(),
                 scores,
-                decision.threshold,
-                &classes,
-                &self.classes,
+                &decision,
+                [&classes, &self.classes],
+                data,
                 job,
-            ))
+            )
         };
         require_any(fits.into_iter().map(|fit| fit.and_then(result)).collect())
     }
@@ -198,7 +199,7 @@ impl Search {
         let metadata = metadata_of(data)?;
         job.map(by_candidate.into_iter().zip(&self.candidates), |(results, pipeline)| {
             Ok(results.ok().map(|results| Predictions {
-                costs: pipeline.costs(),
+                costs: pipeline.costs().cloned(),
                 ..pooled(results, &metadata, &self.classes)
             }))
         })

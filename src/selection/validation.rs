@@ -7,7 +7,7 @@ use super::fold_result::{FoldResult, metadata_of, pooled, score_leniently};
 use crate::base::wording::{counted, listed};
 use crate::base::{Error, Job, Result, Stream};
 use crate::data::{Data, RowInfo, Split, Splitter, UnseenValues};
-use crate::evaluate::{Costs, Evaluation, FoldId, Metric, Predictions, Refit};
+use crate::evaluate::{Costs, Cutoff, Evaluation, FoldId, Metric, Predictions, Refit};
 use crate::pipeline::{FitTask, check_memory_for_folds, memory_per_fit};
 
 pub struct Validation<'a> {
@@ -52,7 +52,7 @@ impl Validation<'_> {
         let whole =
             job.phase(1.0 / (rounds + 1) as f64, fit_to_all)?.predict(&data.select(&all.train, job)?, job)?;
         let training_error =
-            1.0 - Evaluation::new(&whole, None, job)?.metrics(Costs::EQUAL).get(Metric::Accuracy);
+            1.0 - Evaluation::new(&whole, Cutoff::Own, &Costs::EQUAL, job)?.metrics().get(Metric::Accuracy);
 
         let info = RowInfo::of(data, &all.train)?;
         let draw = |id: FoldId, job: &Job| {
@@ -97,8 +97,8 @@ impl Validation<'_> {
             let (scores, unseen) = score_leniently(&model, data, &test, job).map_err(in_fold)?;
             let refit =
                 Refit { fold_id: folds[at], recipe: (search.candidates.len() > 1).then_some(model.recipe) };
-            let (threshold, classes) = (model.pipeline.decision.threshold, &model.pipeline.classes);
-            Ok(Some((FoldResult::new(refit, test, scores, threshold, classes, &search.classes, job), unseen)))
+            let (decision, classes) = (&model.pipeline.decision, [&model.pipeline.classes, &search.classes]);
+            Ok(Some((FoldResult::new(refit, test, scores, decision, classes, data, job)?, unseen)))
         })?;
         let (results, unseen): (Vec<FoldResult>, Vec<UnseenValues>) = results.into_iter().flatten().unzip();
         if results.is_empty() {
@@ -109,7 +109,8 @@ impl Validation<'_> {
         unseen.into_iter().for_each(|own| all_unseen.merge(own));
         all_unseen.warn("the model of some fold", job);
         let first = search.candidates[0].costs();
-        let costs = first.filter(|_| search.candidates.iter().all(|pipeline| pipeline.costs() == first));
+        let costs =
+            first.filter(|_| search.candidates.iter().all(|pipeline| pipeline.costs() == first)).cloned();
         Ok(Predictions { costs, ..pooled(results, &metadata_of(data)?, &search.classes) })
     }
 }

@@ -61,6 +61,12 @@ const SYNONYMS: &[(&str, &[&str])] = &[
     ("f1", &["fmeas", "f1score"]),
     ("expected_loss", &["cost", "expectedcost"]),
     ("tune", &["try", "gridsearch", "gridsearchcv"]),
+    ("explain", &["shap", "treeshap", "lime", "breakdown"]),
+    ("importance", &["permutationimportance", "featureimportance", "vip", "varimp"]),
+    ("calibration", &["calibrationcurve", "reliability", "valprob"]),
+    ("gains", &["gaincurve", "liftcurve", "deciles"]),
+    ("benefit", &["dca", "decisioncurve"]),
+    ("l1", &["l1ratio", "mixture", "lasso"]),
     ("quit", &["exit", "q"]),
     ("list", &["ls", "who"]),
     ("help", &["?"]),
@@ -83,12 +89,18 @@ pub fn nearest_keyword<'a>(
     keywords: impl IntoIterator<Item = &'a str> + Clone,
 ) -> Option<&'a str> {
     let plain = plain(word);
-    let is_synonym =
-        |keyword: &&str| SYNONYMS.iter().any(|(own, others)| own == keyword && others.contains(&&*plain));
     // Abbreviations that differ in their first letter, as `knn` and `cnn` do, mean different things.
     let could_be_misspelt = |keyword: &&str| plain.len() > 3 || keyword.get(..1) == plain.get(..1);
-    (keywords.clone().into_iter().find(is_synonym))
+    synonym_of(word, keywords.clone())
         .or_else(|| nearest(word, keywords.into_iter().filter(could_be_misspelt)))
+}
+
+/// The one of `keywords` that `word` is another tool's name for.
+pub fn synonym_of<'a>(word: &str, keywords: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let plain = plain(word);
+    keywords
+        .into_iter()
+        .find(|keyword| SYNONYMS.iter().any(|(own, others)| own == keyword && others.contains(&&*plain)))
 }
 
 /// The remedy for an unknown `word`: the nearest of `keywords`, or else all of them after `lead`.

@@ -34,6 +34,10 @@ pub enum Kind {
     Share,
     /// From 0 to 1.
     UnitInterval,
+    /// A number from 0 up, or the name of a column of them.
+    Cost,
+    /// A path, or a list in brackets.
+    Matrix,
     /// From `min` to `max`, or one of the words.
     Integer {
         min: u64,
@@ -91,6 +95,8 @@ impl Kind {
             Self::Fraction => "a number between 0 and 1".into(),
             Self::Share => "a number above 0, up to 1".into(),
             Self::UnitInterval => "a number from 0 to 1".into(),
+            Self::Cost => "a number from 0 up, or a column's name".into(),
+            Self::Matrix => "a path, or a list of the rows' numbers".into(),
             Self::Integer { min, max, or } => {
                 let top = if max == MAX_INTEGER { "up".into() } else { format!("to {max}") };
                 let words: String = or.iter().map(|word| format!(", or `{word}`")).collect();
@@ -120,9 +126,9 @@ impl Kind {
     /// What a value names, if anything.
     pub fn referent(self) -> Option<&'static str> {
         match self {
-            Self::Path => Some("path"),
+            Self::Path | Self::Matrix => Some("path"),
             Self::Class => Some("class"),
-            Self::Feature => Some("feature"),
+            Self::Feature | Self::Cost => Some("feature"),
             Self::Column | Self::Columns => Some("column"),
             Self::List(kind) => kind.referent(),
             _ => None,
@@ -141,6 +147,7 @@ impl Kind {
             Self::Fraction => number > 0.0 && number < 1.0,
             Self::Share => number > 0.0 && number <= 1.0,
             Self::UnitInterval => (0.0..=1.0).contains(&number),
+            Self::Cost => atom.text.parse::<f64>().is_err() || Self::NotNegative.validate(atom).is_some(),
             Self::List(kind) => return kind.validate(atom),
             Self::Integer { min, max, .. } if number.fract() == 0.0 => {
                 let inside = (min as f64..=max as f64).contains(&number) && !is_too_large(&atom.text);
@@ -153,6 +160,7 @@ impl Kind {
             Self::Text
             | Self::Usually(_)
             | Self::Path
+            | Self::Matrix
             | Self::Class
             | Self::Feature
             | Self::Column
@@ -213,6 +221,10 @@ impl Settings {
         Ok(settings)
     }
 
+    pub fn declares(&self, name: &str) -> bool {
+        self.specs.iter().any(|spec| spec.name == name)
+    }
+
     /// Whether the user gave this option.
     pub fn has(&self, name: &str) -> bool {
         self.find(name).is_some()
@@ -244,12 +256,21 @@ impl Settings {
         self.find(name).map_or(&[], |given| &given.atoms)
     }
 
+    /// An option that the user gave, as `name=value`.
+    pub fn spelling(&self, name: &str) -> String {
+        let atoms = self.atoms(name);
+        match atoms {
+            [only] if !self.is_list(name) => format!("{name}={only}"),
+            _ => format!("{name}={}", OptionValue::List(atoms.into())),
+        }
+    }
+
     pub fn span(&self, name: &str) -> Option<Span> {
         self.find(name).map(|given| given.span.clone())
     }
 
     fn find(&self, name: &str) -> Option<&GivenOption> {
-        debug_assert!(self.specs.iter().any(|spec| spec.name == name), "`{name}` is not declared");
+        debug_assert!(self.declares(name), "`{name}` is not declared");
         self.given.iter().find(|given| given.name == name)
     }
 }
@@ -257,7 +278,7 @@ impl Settings {
 fn validate(kind: Kind, value: &OptionValue) -> Option<Vec<Atom>> {
     match (value, kind) {
         (OptionValue::One(atom), _) => kind.validate(atom).map(|atom| vec![atom]),
-        (OptionValue::List(atoms), Kind::Columns | Kind::List(_)) => {
+        (OptionValue::List(atoms), Kind::Columns | Kind::Matrix | Kind::List(_)) => {
             atoms.iter().map(|atom| kind.validate(atom)).collect()
         }
         _ => None,

@@ -1,26 +1,33 @@
 //! The public verbs. Each reads its options, runs one job, and returns a report with the job's warnings.
 
 mod data;
+mod decisions;
+mod explanations;
 mod files;
 mod help;
 mod imported;
 mod models;
+mod pages;
 mod plots;
 mod predictions;
 mod settings;
+mod topics;
 mod validation;
 
 pub use data::{
     describe, filter, from_columns, from_matrix, from_sparse, resample, show_data, split, with_roles,
 };
+pub use decisions::{benefit, calibration, gains};
+pub use explanations::{drift, explain, importance};
 pub use files::{
     data_from_bytes, model_from_bytes, model_to_bytes, read_data, read_model, save_data, save_model,
     save_predictions,
 };
-pub use help::help;
+pub use help::{help, help_topics};
 pub use imported::{from_labels, from_scores, scores};
 pub use models::{describe_model, fit, inspect, level_code, predict, score_rows, transform};
-pub use plots::{plot, plot_data};
+pub use pages::{PageInput, html_report, html_report_of_predictions, write_page};
+pub use plots::{plot, plot_data, plot_predictions};
 pub use predictions::{compare, evaluate, pr, roc, show_predictions};
 pub use settings::set;
 pub use validation::{bootstrap, cv, tune};
@@ -54,6 +61,8 @@ const GAP: Spec = Spec::new(
     Kind::NotNegative,
     "with a time, how long before the test rows is not trained on; in days, or in the unit of a numeric time",
 );
+const LEVEL: Spec = Spec::new("level", Kind::Fraction, "the confidence level of the intervals").or("0.95");
+const PLOT_FILE: Spec = Spec::new("plot", Kind::Path, "an SVG file to draw it in");
 const KEEP: Spec = Spec::new(
     "keep",
     Kind::List(&Kind::Feature),
@@ -129,9 +138,7 @@ fn kept_columns(data: &Data, settings: &Settings, job: &Job) -> Result<Option<Fe
 fn recipe_or_auto(recipe: &str, verb: &Verb, options: &str) -> Result<String> {
     let recipe = if recipe.trim().is_empty() { AUTO.name } else { recipe };
     let settings = Settings::parse(verb.name, verb.options, options)?;
-    let given = Costs::OPTIONS.iter().filter(|spec| settings.has(spec.name));
-    let costs: Vec<String> =
-        given.map(|spec| format!("{}={}", spec.name, settings.atoms(spec.name)[0].text)).collect();
+    let costs: Vec<String> = Costs::given_options(&settings).map(|name| settings.spelling(name)).collect();
     let ends_with_auto =
         crate::syntax::recipe::parse(recipe)?.1.last().is_some_and(|call| call.name == AUTO.name);
     // The line break ends any comment.

@@ -7,17 +7,29 @@ use crate::base::{Context, Effort, Error, Result};
 use crate::data::describe::summary;
 use crate::data::{Data, Labels, Split};
 use crate::evaluate::{Costs, Predictions};
+use crate::explain::Explainer;
 use crate::model::{Model, Scorer};
 use crate::pipeline::{FitDetail, FitTask, Pipeline, with_inputs};
 use crate::registry::STEPS;
 use crate::report::Report;
 use crate::split::splitter_for;
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub(super) const FIT: Verb =
-    Verb { name: "fit", options: &[GAP, Costs::FN_COST, Costs::FP_COST, Costs::PREVALENCE] };
+    Verb { name: "fit", options: &[GAP, Costs::FN_COST, Costs::FP_COST, Costs::PREVALENCE, Costs::MATRIX] };
 pub(super) const INSPECT: Verb = Verb::plain("inspect");
 pub(super) const TRANSFORM: Verb = Verb::plain("transform");
-pub(super) const PREDICT: Verb = Verb { name: "predict", options: &[KEEP] };
+pub(super) const PREDICT: Verb = Verb {
+    name: "predict",
+    options: &[
+        KEEP,
+        Spec::new(
+            "reasons",
+            Kind::Integer { min: 1, max: 100, or: &[] },
+            "adds so many of the features that contribute most to each row's score, as `explain` gives them",
+        ),
+    ],
+};
 
 /// Fits a recipe such as `standardize | smote | svm`, and reports the values of [`inspect`]. An empty recipe is `auto`.
 pub fn fit(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Model, Report)> {
@@ -25,7 +37,7 @@ pub fn fit(context: &mut Context, data: &Data, recipe: &str, options: &str) -> R
     let pipeline = Pipeline::parse(&whole, STEPS)?;
     FIT.make(context, options, effort_of_fits(std::slice::from_ref(&pipeline), 1.0, data), |settings, job| {
         data.check_headroom(job)?;
-        if let Some(cost) = Costs::first_given_option(settings).filter(|_| whole == recipe) {
+        if let Some(cost) = Costs::given_options(settings).next().filter(|_| whole == recipe) {
             return Err(Error::argument(format!(
                 "as an option of `fit`, `{cost}` is only for a recipe that ends with `auto`"
             ))
@@ -50,10 +62,11 @@ pub fn fit(context: &mut Context, data: &Data, recipe: &str, options: &str) -> R
         };
         let (all, splitter) = (Split::training_only(&rows), splitter_for(data, gap(data, settings)?));
         let model = Model::fit(FitTask::new(&rows, &all, &splitter), &pipeline, FitDetail::Report, job)?
-            .trained_on(data, job)?;
+            .trained_on(data, &pipeline, job)?;
         let report = model.summary();
         Ok((model, report))
     })
+    .map(|(model, report)| model.with_warnings_of(report))
 }
 
 /// Reports what a model learnt.
@@ -88,11 +101,20 @@ pub fn predict(
     data: &Data,
     options: &str,
 ) -> Result<(Predictions, Report)> {
-    let cost = data.rows() as f64 * model.cost_per_row();
+    let explains = Settings::parse(PREDICT.name, PREDICT.options, options)?.has("reasons");
+    let cost = data.rows() as f64 * model.cost_per_row() * if explains { 1000.0 } else { 1.0 };
     PREDICT.make(context, options, Effort::Heavy(cost), |settings, job| {
         data.check_headroom(job)?;
         let kept = kept_columns(data, settings, job)?;
-        Ok((Predictions { kept, ..model.predict(data, job)? }, Report::new().with_value("rows", data.rows())))
+        let plain = model.predict(data, job)?;
+        model.warn_of_far_columns(data, job)?;
+        let reasons = settings
+            .optional("reasons")
+            .map(|count| Explainer::new(model, data, None, job)?.reasons(count, job));
+        Ok((
+            Predictions { kept, reasons: reasons.transpose()?, ..plain },
+            Report::new().with_value("rows", data.rows()),
+        ))
     })
 }
 

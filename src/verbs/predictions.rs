@@ -2,27 +2,38 @@
 
 use strum::VariantNames;
 
-use super::{SHOW, Verb, shown_rows};
+use super::{LEVEL, PLOT_FILE, SHOW, Verb, shown_rows};
 use crate::base::{Context, Effort, Error, Job, Result};
 use crate::evaluate::{
-    self, ClassifierCurves, Comparison, Costs, CurveKind, EvaluateOptions, IntervalMethod, Predictions,
+    self, ClassifierCurves, Comparison, Costs, CurveKind, Cutoff, EvaluateOptions, Evaluation,
+    IntervalMethod, Predictions,
 };
 use crate::plot::{self, Chart, PlotFile};
 use crate::report::Report;
 use crate::syntax::options::{Kind, Settings, Spec};
 
+pub(super) const THRESHOLD: Spec = Spec::new(
+    "threshold",
+    Kind::Number,
+    "the score from which a row is labelled positive; by default the model's",
+);
+pub(super) const TOP: Spec = Spec::new(
+    "top",
+    Kind::Positive,
+    "labels so many of the highest rows positive, or under 1 that share of them",
+);
+
 pub(super) const EVALUATE: Verb = Verb {
     name: "evaluate",
     options: &[
-        Spec::new(
-            "threshold",
-            Kind::Number,
-            "the score from which a row is labelled positive; by default the model's",
-        ),
+        THRESHOLD,
+        TOP,
+        Spec::new("by", Kind::Feature, "a column of the data: adds the main metrics in each of its levels or months"),
         Costs::FN_COST,
         Costs::FP_COST,
         Costs::PREVALENCE,
-        Spec::new("level", Kind::Fraction, "the confidence level of the intervals").or("0.95"),
+        Costs::MATRIX,
+        LEVEL,
         Spec::new(
             "interval",
             Kind::Choice(IntervalMethod::VARIANTS),
@@ -37,12 +48,7 @@ pub(super) const EVALUATE: Verb = Verb {
     ],
 };
 
-const CURVE_OPTIONS: &[Spec] = &[
-    Costs::FN_COST,
-    Costs::FP_COST,
-    Costs::PREVALENCE,
-    Spec::new("plot", Kind::Path, "an SVG file to draw the curves in"),
-];
+const CURVE_OPTIONS: &[Spec] = &Spec::join::<4>(&Costs::FIXED_OPTIONS, &[PLOT_FILE]);
 
 pub(super) const ROC: Verb = Verb { name: CurveKind::Roc.verb(), options: CURVE_OPTIONS };
 pub(super) const PR: Verb = Verb { name: CurveKind::PrecisionRecall.verb(), options: CURVE_OPTIONS };
@@ -53,26 +59,48 @@ pub(super) const COMPARE: Verb = Verb { name: "compare", options: &Costs::OPTION
 pub fn evaluate(context: &mut Context, predictions: &Predictions, options: &str) -> Result<Report> {
     EVALUATE.report_with(context, options, effort(&[("", predictions)]), |settings, job| {
         job.reserve_headroom(predictions.rows(), 0)?;
-        Costs::require_two_classes(&predictions.classes, settings)?;
-        if let Some(span) = settings.span("threshold") {
-            predictions.classes.require_two("`threshold`").map_err(|error| error.at(span.clone()))?;
-            if !predictions.has_scores() {
-                return Err(Error::argument(
-                    "these are labels without scores, so they have no use for a threshold",
-                )
-                .with_remedy("leave it out")
-                .at(span));
-            }
-        }
         let request = EvaluateOptions {
-            threshold: settings.optional("threshold"),
-            costs: predictions.costs.unwrap_or(Costs::EQUAL).changed_by(settings)?,
+            cutoff: cutoff(predictions, settings)?,
+            costs: costs_for(predictions, settings)?,
             level: settings.get("level")?,
             method: settings.get("interval")?,
             samples: settings.optional("bootstrap"),
         };
-        evaluate::evaluate(predictions, &request, job)
+        let evaluation = Evaluation::new(predictions, request.cutoff, &request.costs, job)?;
+        let mut report = evaluate::report_of(&evaluation, &request, job)?;
+        if let Some(column) = settings.optional::<String>("by") {
+            let table = evaluate::by_segment(&evaluation, &column, &request, job);
+            report.put_table("by", table.map_err(|error| error.at(settings.span("by")))?);
+        }
+        Ok(report)
     })
+}
+
+/// The user's, or else those that the predictions were made for.
+pub(super) fn costs_for(predictions: &Predictions, settings: &Settings) -> Result<Costs> {
+    Costs::require_two_classes(&predictions.classes, settings)?;
+    predictions.costs.as_ref().unwrap_or(&Costs::EQUAL).changed_by(settings)
+}
+
+/// What the options `threshold` and `top` say.
+pub(super) fn cutoff(predictions: &Predictions, settings: &Settings) -> Result<Cutoff> {
+    let (name, cutoff) = match (settings.optional("threshold"), settings.optional("top")) {
+        (None, None) => return Ok(Cutoff::Own),
+        (Some(score), None) => ("threshold", Cutoff::Score(score)),
+        (None, Some(top)) => ("top", Cutoff::Top(top)),
+        (Some(_), Some(_)) => {
+            return Err(Error::argument("`threshold` and `top` each say which rows are positive")
+                .with_remedy("keep one")
+                .at(settings.span("top")));
+        }
+    };
+    predictions.classes.require_two(&format!("`{name}`")).map_err(|error| error.at(settings.span(name)))?;
+    if !predictions.has_scores() {
+        return Err(Error::argument("these are labels without scores, so they have no use for a threshold")
+            .with_remedy("leave it out")
+            .at(settings.span(name)));
+    }
+    Ok(cutoff)
 }
 
 /// Reports the ROC curves of named predictions, their convex hull, and the classifier and threshold of least
@@ -122,12 +150,10 @@ fn report_curves(
     with_comparison(named, settings, job, |comparison| {
         let curves = ClassifierCurves::new(comparison, kind, job)?;
         let (report, draw): (_, fn(&ClassifierCurves) -> Chart) = match kind {
-            CurveKind::Roc => (curves.roc_report(job)?, plot::roc),
+            CurveKind::Roc => (curves.roc_report(job)?, |curves| plot::roc(curves, true)),
             CurveKind::PrecisionRecall => (curves.pr_report(job)?, plot::pr),
         };
-        let Some(file) = file else { return Ok(report) };
-        file.write(draw(&curves), job)?;
-        Ok(report.with_value("path", file.0))
+        PlotFile::add_to(report, file, || draw(&curves), job)
     })
 }
 
@@ -146,7 +172,7 @@ fn with_comparison(
     )?)
 }
 
-fn effort(named: &[(&str, &Predictions)]) -> Effort {
+pub(super) fn effort(named: &[(&str, &Predictions)]) -> Effort {
     const COST_PER_SCORE: f64 = 100.0;
     Effort::Heavy(
         named.iter().map(|(_, own)| COST_PER_SCORE * own.scores().len().max(own.rows()) as f64).sum(),

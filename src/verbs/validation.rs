@@ -6,9 +6,7 @@ use std::sync::Arc;
 use super::{GAP, KEEP, Verb, effort_of_fits, gap, kept_columns, recipe_or_auto};
 use crate::base::{Context, Error, Job, Result};
 use crate::data::{Data, Splitter};
-use crate::evaluate::{
-    self, Costs, DEFAULT_CONFIDENCE_LEVEL, EvaluateOptions, IntervalMethod, Metric, Predictions,
-};
+use crate::evaluate::{self, Costs, EvaluateOptions, Metric, Predictions};
 use crate::model::Model;
 use crate::pipeline::{Pipeline, candidates, with_inputs};
 use crate::registry::STEPS;
@@ -52,6 +50,7 @@ pub(super) const CV: Verb = Verb {
         Costs::FN_COST,
         Costs::FP_COST,
         Costs::PREVALENCE,
+        Costs::MATRIX,
     ],
 };
 
@@ -65,12 +64,13 @@ pub(super) const BOOTSTRAP: Verb = Verb {
         Costs::FN_COST,
         Costs::FP_COST,
         Costs::PREVALENCE,
+        Costs::MATRIX,
     ],
 };
 
 pub(super) const TUNE: Verb = Verb {
     name: "tune",
-    options: &[METRIC, FOLDS.or("5"), GAP, Costs::FN_COST, Costs::FP_COST, Costs::PREVALENCE],
+    options: &[METRIC, FOLDS.or("5"), GAP, Costs::FN_COST, Costs::FP_COST, Costs::PREVALENCE, Costs::MATRIX],
 };
 
 /// Cross-validates a recipe, refitting all of it in each fold, and reports as [`evaluate`](crate::evaluate()) does.
@@ -135,7 +135,7 @@ pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> 
     TUNE.make(context, options, effort_of_fits(&candidates, 6.0, data), |settings, job| {
         let (search, rows) = search(TUNE.name, data, recipe, candidates, settings, job)?;
         warn_of_idle_costs(&search, settings, job);
-        let SearchResult { model, metrics, validated, scores } =
+        let SearchResult { model, winner, metrics, validated, scores } =
             search.tune(&rows, &splitter(data, settings)?, job)?;
         let metric = search.metric;
         let mut report = Report::new()
@@ -146,7 +146,8 @@ pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> 
         // The model's own estimate does not allow for the choice among the candidates.
         let mut shown = model.clone();
         if search.candidates[0].threshold.is_some()
-            && model.pipeline.decision.costs.unwrap_or(Costs::EQUAL) == search.costs
+            && *model.pipeline.decision.costs.as_ref().unwrap_or(&Costs::EQUAL)
+                == search.costs.for_classes(&search.classes)?
         {
             shown.pipeline.decision.validated_loss = Some(validated.get(Metric::ExpectedLoss));
         }
@@ -161,8 +162,9 @@ pub fn tune(context: &mut Context, data: &Data, recipe: &str, options: &str) -> 
             "candidates",
             Table::new().with_column("recipe", recipes).with_column("score", scores),
         );
-        Ok((model.trained_on(data, job)?, report))
+        Ok((model.trained_on(data, &search.candidates[winner], job)?, report))
     })
+    .map(|(model, report)| model.with_warnings_of(report))
 }
 
 /// And the data, ready to be divided.
@@ -181,9 +183,10 @@ fn search<'a>(
     let classes = data.classes()?;
     Costs::require_two_classes(&classes, settings)?;
     candidates.iter().try_for_each(|candidate| candidate.require_suits(&classes))?;
-    let metric = Metric::for_tuning(&settings.get::<String>("metric")?, &classes)
-        .map_err(|error| error.at(settings.span("metric")))?;
     let costs = Costs::shared(candidates.iter().map(Pipeline::costs), settings, job)?.unwrap_or(Costs::EQUAL);
+    costs.for_classes(&classes)?.columns_in(data)?;
+    let metric = Metric::for_tuning(&settings.get::<String>("metric")?, &classes, &costs)
+        .map_err(|error| error.at(settings.span("metric")))?;
     let has_sampler = candidates.iter().any(Pipeline::has_sampler);
     let data = match with_inputs(data, &candidates, job)? {
         Cow::Borrowed(data) => data.prepared_for_splitting(has_sampler, job)?,
@@ -230,7 +233,8 @@ fn validation<'a>(
 
 fn warn_of_idle_costs(search: &Search, settings: &Settings, job: &Job) {
     let metric = search.metric.name();
-    if let Some(cost) = Costs::first_given_option(settings).filter(|_| search.metric != Metric::ExpectedLoss)
+    if let Some(cost) =
+        Costs::given_options(settings).next().filter(|_| search.metric != Metric::ExpectedLoss)
     {
         job.warn(format!("the search goes by `{metric}`, which `{cost}` does not change; to go by the costs, give `metric=expected_loss`"));
     }
@@ -243,14 +247,9 @@ fn with_report(
     settings: &Settings,
     job: &Job,
 ) -> Result<(Predictions, Report)> {
-    let request = EvaluateOptions {
-        threshold: None,
-        costs: search.costs,
-        level: DEFAULT_CONFIDENCE_LEVEL,
-        method: IntervalMethod::Score,
-        samples: None,
-    };
-    let report = evaluate::evaluate(&predictions, &request, job)?;
-    predictions.costs = Costs::first_given_option(settings).map(|_| search.costs).or(predictions.costs);
+    let report = evaluate::evaluate(&predictions, &EvaluateOptions::at(search.costs.clone()), job)?;
+    if Costs::given_options(settings).next().is_some() {
+        predictions.costs = Some(search.costs.clone());
+    }
     Ok((predictions, report))
 }

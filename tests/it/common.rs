@@ -157,3 +157,13 @@ pub fn assert_fails<T>(result: Result<T>, words: &[&str]) {
 pub fn assert_warns(report: &Report, word: &str) {
     assert!(report.warnings().iter().any(|warning| warning.contains(word)), "{:?}", report.warnings());
 }
+
+/// The names of the report's values, tables and columns whose meaning `help` does not give.
+pub fn unexplained(report: &Report) -> Vec<String> {
+    let columns = report.tables().flat_map(|(name, table)| table.columns().map(|(own, _)| own).chain([name]));
+    let names = report.values().map(|(name, _)| name).chain(columns);
+    names
+        .filter(|name| !limen::help(name).is_ok_and(|help| help.value("in_reports").is_ok()))
+        .map(String::from)
+        .collect()
+}

@@ -41,8 +41,10 @@ fn recipes_with(classes: usize, fixed: &[(&str, usize)]) -> Vec<(String, String)
             let words = takes[at].split('`').skip(1).step_by(2).filter(|word| *word != defaults[at]);
             // It differs only in size.
             let words = words.filter(|word| *word != "thorough");
-            calls.extend(words.map(|word| format!("{step}({fixed}{}={word})", options[at])));
+            let needs = if options[at] == "firth" && classes > 2 { "multiclass=ovr," } else { "" };
+            calls.extend(words.map(|word| format!("{step}({fixed}{needs}{}={word})", options[at])));
         }
+        calls.extend((step == "logistic").then(|| "logistic(l1=0.5)".into()));
         let whole = |call| match kind {
             "learner" | "ensemble" => call,
             "transform" | "sampler" => format!("{call} | logistic"),
@@ -390,4 +392,30 @@ fn sparse_rows_score_as_their_dense_copy() {
             assert_close(&scores(&of_sparse, &sparse), &scores(&of_dense, &dense), 5e-3);
         }
     });
+}
+
+#[test]
+fn contributions_add_up_to_the_score_and_training_rows_have_not_drifted() {
+    for_all(|_, recipe, rows| {
+        let (data, context) = (table(rows), &mut context(""));
+        let model = fit(&data, recipe);
+        let report = limen::explain(context, &model, &data, "row=3").unwrap();
+        let sum = report.number("base").unwrap()
+            + numbers(&report, "contributions.contribution").iter().sum::<f64>();
+        let highest = score_table(&predict(&model, &data)).row(2).fold(f64::MIN, |most, &own| most.max(own));
+        assert_close(&[sum, report.number("score").unwrap()], &[highest; 2], 1e-9 * highest.abs().max(1.0));
+        assert_eq!(texts(&report, "contributions.feature").len(), 5);
+        assert_close(
+            &numbers(&limen::drift(context, &model, &data, "").unwrap(), "drift.psi"),
+            &[0.0; 5],
+            1e-9,
+        );
+    });
+}
+
+#[test]
+fn help_explains_every_name_that_a_model_reports() {
+    let unknown = std::cell::RefCell::new(std::collections::BTreeSet::new());
+    for_all(|_, recipe, rows| unknown.borrow_mut().extend(unexplained(&inspect(&fit(&table(rows), recipe)))));
+    assert!(unknown.borrow().is_empty(), "{unknown:?}");
 }

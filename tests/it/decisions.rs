@@ -185,7 +185,7 @@ fn a_rule_that_cannot_be_met_says_why() {
     let small = overlapping(40, &[0.8, 0.2]);
     assert_warns(&try_fit(&small, "logistic | threshold(min_precision=0.5)").unwrap(), "may well fall short");
     let three = overlapping(60, &[0.5, 0.3, 0.2]);
-    assert_fails(try_fit(&three, "svm | threshold(score=1)"), &["two classes", "`reweight`"]);
+    assert_fails(try_fit(&three, "svm | threshold(score=1)"), &["two classes", "`costs=`"]);
     assert_fails(limen::cv(&mut context(""), &three, "svm", "fn_cost=2"), &["`fn_cost` needs two classes"]);
 }
 

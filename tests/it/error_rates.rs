@@ -180,3 +180,99 @@ fn the_validated_loss_is_that_of_the_chosen_threshold_on_new_rows() {
     let [real, best, validated] = sums;
     assert!(best < 0.85 * real && (0.97..1.1).contains(&(validated / real)), "{sums:?}");
 }
+
+/// Probabilities that are right, for rare classes drawn from them, with `size` rows in each group sharing their luck.
+fn true_risks(rows: usize, size: usize, random: &mut ChaCha8Rng) -> Predictions {
+    let (mut risks, mut truth, mut groups) = (Vec::new(), Vec::new(), Vec::new());
+    for group in 0..rows / size {
+        let (level, luck) = (normal(random), normal(random));
+        for _ in 0..size {
+            let risk = 1.0 / (1.0 + (3.0 - (level + normal(random)) / SQRT_2).exp());
+            risks.push(risk);
+            truth.push(f64::from(phi((luck + normal(random)) / SQRT_2) < risk));
+            groups.push(group as f64);
+        }
+    }
+    column(&table(&[risks, groups, truth], &["risk", "g", "class"], "group=g"), "column=risk")
+}
+
+/// The mean of a function `of` those probabilities.
+fn mean_over_risks(of: impl Fn(f64) -> f64) -> f64 {
+    (0..20_000).map(|at| of(1.0 / (1.0 + (3.0 - probit((at as f64 + 0.5) / 2e4)).exp()))).sum::<f64>() / 2e4
+}
+
+/// The truth, and then the first row of these three columns.
+fn first_row(truth: f64, report: &Report, table: &str, value: &str) -> [f64; 4] {
+    let [value, low, high] =
+        [value, "low", "high"].map(|name| numbers(report, &format!("{table}.{name}"))[0]);
+    [truth, value, low, high]
+}
+
+#[test]
+fn calibration_gains_and_net_benefit_cover_with_and_without_groups() {
+    let top = 1.0 / (1.0 + (3.0 - probit(0.8)).exp());
+    let capture = mean_over_risks(|p| f64::from(p > top) * p) / mean_over_risks(|p| p);
+    let benefit = mean_over_risks(|p| f64::from(p >= 0.1) * (p - (1.0 - p) / 9.0));
+    for size in [1, 5] {
+        let judged = |judge: fn(&mut limen::Context, &Predictions, &str) -> _, options, random: &mut _| {
+            limen::Result::<Report>::unwrap(judge(&mut context(""), &true_risks(800, size, random), options))
+        };
+        for (truth, name) in [(1.0, "slope"), (0.0, "intercept")] {
+            assert_covers(300, 1.2, |random| {
+                let own = metrics(
+                    &judged(limen::calibration, "", random),
+                    &format!("{name} {name}_low {name}_high"),
+                );
+                [truth, own[0], own[1], own[2]]
+            });
+        }
+        assert_covers(300, 1.3, |random| {
+            first_row(capture, &judged(limen::gains, "bins=5", random), "gains", "capture")
+        });
+        assert_covers(300, 1.2, |random| {
+            first_row(benefit, &judged(limen::benefit, "at=[0.1]", random), "benefit", "net_benefit")
+        });
+    }
+}
+
+#[test]
+fn an_odds_ratio_covers_with_groups_weights_and_few_events() {
+    for (role, recipe, size) in [
+        ("", "logistic(firth=true)", 1),
+        ("weight=w", "logistic(c=inf)", 1),
+        ("group=g", "logistic(c=inf)", 6),
+    ] {
+        assert_covers(300, 1.25, |random| {
+            let (mut columns, rarity) =
+                ([(); 4].map(|()| Vec::new()), if role.is_empty() { 4.0 } else { 2.0 });
+            for group in 0..420 / size {
+                let (x, luck) = (normal(random), normal(random));
+                for _ in 0..size {
+                    let class = phi((luck + normal(random)) / SQRT_2) < 1.0 / (1.0 + (rarity - x).exp());
+                    let cells = [x, 0.2 + phi(normal(random)), group as f64, class.into()];
+                    columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell));
+                }
+            }
+            let report = inspect(&fit(
+                &table(&columns, &["x", "w", "g", "class"], &format!("features=[x] {role}")),
+                recipe,
+            ));
+            let [value, low, high] = ["odds_ratio", "low", "high"]
+                .map(|name| numbers(&report, &format!("coefficients.{name}"))[1].ln());
+            [1.0, value, low, high]
+        });
+    }
+}
+
+/// Shuffling the only column leaves an AUC of a half.
+#[test]
+fn importance_covers() {
+    let truth = classes(30, 270);
+    let draw =
+        |random: &mut ChaCha8Rng| table(&[shifted(&truth, 1.0, random), truth.clone()], &["x", "class"], "");
+    let model = fit(&draw(&mut random(1000)), "lda");
+    assert_covers(300, 1.25, |random| {
+        let report = limen::importance(&mut context(""), &model, &draw(random), "").unwrap();
+        first_row(phi(1.0 / SQRT_2) - 0.5, &report, "importance", "importance")
+    });
+}

@@ -69,6 +69,10 @@ fn behind_a_valid_checksum_every_shape_is_still_checked() {
             altered[at] ^= change;
             let used = limen::model_from_bytes(context, &with_valid_checksum(altered)).and_then(|model| {
                 limen::inspect(context, &model, "")?;
+                if recipe.contains("firth") {
+                    limen::drift(context, &model, &data, "")?;
+                    limen::explain(context, &model, &data, "row=1")?;
+                }
                 limen::predict(context, &model, &data, "")
             });
             assert!(

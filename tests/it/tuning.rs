@@ -49,7 +49,10 @@ fn each_candidate_scores_as_in_a_cv_of_its_own_and_the_winner_equals_a_plain_fit
             .unwrap();
         let winner = recipes[scores.iter().position(|&score| score == best).unwrap()];
         assert_eq!((text(&report, "recipe"), report.number("best_score").unwrap()), (winner, best));
-        assert!(bytes(&model) == bytes(&fit(&data, winner)));
+        // Their files differ, as a model keeps the warnings of its search.
+        let [tuned, plain] = [&model, &fit(&data, winner)]
+            .map(|own| (predict(own, &data).scores().to_vec(), json(&inspect(own))));
+        assert!(tuned == plain, "{recipe}");
     }
 }
 

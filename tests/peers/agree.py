@@ -1,4 +1,4 @@
-"""Compares limen with LIBSVM, scikit-learn and imbalanced-learn on small, awkward, synthetic problems.
+"""Compares limen with LIBSVM, scikit-learn, imbalanced-learn and LightGBM on small, awkward, synthetic problems.
 
 pip install -r tests/peers/requirements.txt ./bindings/python
 python tests/peers/agree.py --problems 3000 --seed 0

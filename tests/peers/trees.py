@@ -1,9 +1,12 @@
-"""`tree` against scikit-learn's, and the other tree learners on the same awkward problems."""
+"""`tree` against scikit-learn's, `explain` against LightGBM's, and the other tree learners on awkward problems."""
 
+import lightgbm
 import numpy as np
-from harness import Trial, require, require_close
+from harness import Trial, are_close, require, require_close
 from problems import Array
 from sklearn.tree import DecisionTreeClassifier
+
+import limen
 
 
 def impurity(probabilities: Array, y: Array, weights: Array) -> float:
@@ -32,4 +35,23 @@ def check_ensembles(trial: Trial) -> None:
     require(np.allclose(model.predict_proba(problem.as_input(problem.probes)).sum(axis=1), 1), "the sum is not 1")
 
 
-CHECKS = {"tree": check_tree, "tree ensembles": check_ensembles}
+def check_shapley_values(trial: Trial) -> None:
+    """On a few distinct values both libraries grow the same trees, unless splits tie."""
+    x = trial.random.integers(1, 9, size=(1500, trial.pick(2, 5, 9))).astype(float)
+    y = x[:, 0] * x[:, 1] / 8 + (x[:, -1] > 4) + trial.random.logistic(size=len(x)) > 5
+    x[trial.random.random(x.shape) < trial.pick(0, 0.1)] = np.nan
+    leaves = trial.pick(2, 6, 15)
+    trial.recipe = f"boost(rounds=6, rate=0.5, leaves={leaves}, min_rows=1, penalty=5, row_share=1, column_share=1)"
+    model = trial.call(limen.Classifier(trial.recipe, threads=1).fit, x, y)
+    options = {"learning_rate": 0.5, "num_leaves": leaves, "min_data_in_leaf": 1, "lambda_l2": 5}
+    peer = lightgbm.train(
+        {"objective": "binary", "verbose": -1, "num_threads": 1, **options}, lightgbm.Dataset(x, y), 6
+    )
+    theirs = np.asarray(peer.predict(x, pred_contrib=True))
+    if not trial.known_difference("the trees differ", not are_close(model.scores(x), theirs.sum(axis=1), 1e-3)):
+        report = trial.call(model.explain, x)
+        ours = [*list(report["by_row"].values())[2:], np.full(len(x), report["base"])]
+        require_close("the contributions and the base", np.transpose(ours), theirs, 1e-3)
+
+
+CHECKS = {"tree": check_tree, "tree ensembles": check_ensembles, "explain": check_shapley_values}

@@ -1,11 +1,16 @@
 classdef Model < limen.internal.NativeObject
     %MODEL A fitted recipe, from limen.fit, limen.tune or limen.load_model.
     %
-    %   predict - Labels, scores and probabilities
-    %   test    - Predictions beside the true classes, to evaluate or compare
-    %   inspect - What the model learnt
-    %   plot    - Decision regions, as an SVG file
-    %   save    - Write a model file, which limen opens in every language
+    %   predict     - Labels, scores and probabilities
+    %   test        - Predictions beside the true classes, to evaluate or compare
+    %   inspect     - What the model learnt
+    %   explain     - What each feature contributes to the scores
+    %   reasons     - Each row's main features
+    %   importance  - How much each feature matters
+    %   drift       - How far new rows are from the training rows
+    %   html_report - One HTML page on whether the model is of use
+    %   plot        - Decision regions or one feature's effect, as an SVG file
+    %   save        - Write a model file, which limen opens in every language
     properties (SetAccess = private)
         recipe   % The steps, with the values that a search chose
         classes  % In the kind that y had, and in the order of the columns of scores and probabilities
@@ -29,10 +34,7 @@ classdef Model < limen.internal.NativeObject
             %PREDICT [LABEL, SCORE, PROBABILITY] = MODEL.predict(X)
             %   With two classes SCORE is one column, larger meaning more like MODEL.positive; with more it has one for
             %   each class. PROBABILITY has one for each class, if the recipe gives probabilities.
-            wanted = limen.internal.feature_names(self);
-            [rows, options] = limen.internal.features(X, limen.internal.pairs(varargin), wanted, false);
-            request = struct('id', self.owner.id, 'rows', rows, 'probabilities', nargout > 2);
-            result = limen.internal.call('predict', request, options);
+            result = limen.internal.on_features(self, 'predict', X, varargin, struct('probabilities', nargout > 2));
             [label, score, probability] = deal(self.classes(result.labels, :), result.scores, result.probabilities);
         end
 
@@ -45,8 +47,34 @@ classdef Model < limen.internal.NativeObject
         end
 
         function plot(self, X, y, varargin)
-            %PLOT MODEL.plot(X, Y, 'out', 'regions.svg'). With more than two features, 'x' and 'y' name two.
+            %PLOT MODEL.plot(X, Y, 'out', 'regions.svg'). 'x' and 'y' name two features, or 'x' alone one.
             limen.internal.on_rows(self, 'plot', X, y, varargin);
+        end
+
+        function report = explain(self, X, varargin)
+            %EXPLAIN REPORT = MODEL.explain(X, 'row', 2), or for all the rows without 'row'.
+            report = getfield(limen.internal.on_features(self, 'explain', X, varargin, struct()), 'report');
+        end
+
+        function rows = reasons(self, X, count)
+            %REASONS ROWS = MODEL.reasons(X, 3) is a struct of columns, with each row's label, score and reasons.
+            made = limen.internal.on_features(self, 'reasons', X, {'reasons', count}, struct());
+            rows = show(limen.Predictions(made));
+        end
+
+        function report = drift(self, X, varargin)
+            %DRIFT REPORT = MODEL.drift(X)
+            report = getfield(limen.internal.on_features(self, 'drift', X, varargin, struct()), 'report');
+        end
+
+        function report = importance(self, X, y, varargin)
+            %IMPORTANCE REPORT = MODEL.importance(X, Y, 'metric', 'auc')
+            report = getfield(limen.internal.on_rows(self, 'importance', X, y, varargin), 'report');
+        end
+
+        function report = html_report(self, X, y, varargin)
+            %HTML_REPORT REPORT = MODEL.html_report(X, Y, 'out', 'model.html')
+            report = getfield(limen.internal.on_rows(self, 'html_report', X, y, varargin), 'report');
         end
 
         function report = inspect(self)

@@ -100,6 +100,14 @@ template <auto Verb> mxArray *on_predictions(Call &call) {
     return call.give(Verb(named, call.options(), call.context));
 }
 
+template <auto Method> mxArray *judge(Call &call) {
+    return call.give((call.subject<Predictions>().*Method)(call.options(), call.context));
+}
+
+template <auto Method, auto Rows> mxArray *on_rows(Call &call) {
+    return call.give((call.subject<Model>().*Method)((call.*Rows)(), call.options(), call.context));
+}
+
 mxArray *predict(Call &call) {
     const auto scored = call.note(call.subject<Model>().predict(call.unlabelled(), call.options(), call.context));
     const bool wants_probabilities = mxIsLogicalScalarTrue(field(call.request, "probabilities"));
@@ -124,10 +132,6 @@ mxArray *resample(Call &call) {
                    {"weights", array(data.weights())},
                    {"source", array(sources, 1)},
                    {"neighbor", array(neighbors, 1)}});
-}
-
-mxArray *test(Call &call) {
-    return call.give(call.subject<Model>().predict(call.labelled(), call.options(), call.context));
 }
 
 mxArray *plot(Call &call) {
@@ -169,7 +173,7 @@ const std::map<std::string, mxArray *(*)(Call &)> verbs = {
     {"compare", on_predictions<limen::compare>},
     {"predict", predict},
     {"resample", resample},
-    {"test", test},
+    {"test", on_rows<&Model::predict, &Call::labelled>},
     {"plot", plot},
     {"save", save},
     {"to_bytes", to_bytes},
@@ -178,8 +182,17 @@ const std::map<std::string, mxArray *(*)(Call &)> verbs = {
     {"load", [](Call &call) { return call.give(Model::read(call.string("path"))); }},
     {"inspect", [](Call &call) { return call.give(call.subject<Model>().inspect()); }},
     {"scores", [](Call &call) { return call.give(limen::scores(call.labelled(), call.options(), call.context)); }},
-    {"evaluate",
-     [](Call &call) { return call.give(call.subject<Predictions>().evaluate(call.options(), call.context)); }},
+    {"evaluate", judge<&Predictions::evaluate>},
+    {"calibration", judge<&Predictions::calibration>},
+    {"gains", judge<&Predictions::gains>},
+    {"benefit", judge<&Predictions::benefit>},
+    {"plot_predictions", judge<&Predictions::plot>},
+    {"predictions_html_report", judge<&Predictions::html_report>},
+    {"explain", on_rows<&Model::explain, &Call::unlabelled>},
+    {"drift", on_rows<&Model::drift, &Call::unlabelled>},
+    {"reasons", on_rows<&Model::predict, &Call::unlabelled>},
+    {"importance", on_rows<&Model::importance, &Call::labelled>},
+    {"html_report", on_rows<&Model::html_report, &Call::labelled>},
     {"show", [](Call &call) { return call.give(call.subject<Predictions>().show("limit=all")); }},
     {"help", [](Call &call) { return call.give(limen::help(call.string("topic"))); }},
 };

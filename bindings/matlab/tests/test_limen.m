@@ -32,10 +32,42 @@
 %! assert(setdiff(strrep({listing.name}, '.m', ''), 'Contents'), {'Model', 'Predictions', 'bootstrap', 'compare', ...
 %!        'cv', 'fit', 'help', 'load_model', 'pr', 'resample', 'roc', 'scores', 'tune'});
 %! assert(sort(methods('limen.Model'))', ...
-%!        {'Model', 'delete', 'disp', 'inspect', 'loadobj', 'plot', 'predict', 'save', 'saveobj', 'test'});
+%!        {'Model', 'delete', 'disp', 'drift', 'explain', 'html_report', 'importance', 'inspect', 'loadobj', 'plot', ...
+%!         'predict', 'reasons', 'save', 'saveobj', 'test'});
 %! assert(sort(properties('limen.Model'))', {'classes', 'positive', 'recipe', 'report'});
-%! assert(sort(methods('limen.Predictions'))', {'Predictions', 'delete', 'disp', 'evaluate', 'show'});
+%! assert(sort(methods('limen.Predictions'))', {'Predictions', 'benefit', 'calibration', 'delete', 'disp', ...
+%!        'evaluate', 'gains', 'html_report', 'plot', 'show'});
 %! assert(properties('limen.Predictions'), {'report'});
+
+%!test # A model is judged and explained, with columns that are not its features.
+%! at = (1:90)';
+%! rows = struct('a', sin(at), 'b', cos(3 * at), 'amount', 10 + mod(at, 7), 'site', {cellstr(char(97 + mod(at, 2)))});
+%! truth = sin(at) + sin(7 * at) > 0.6;
+%! model = limen.fit(rows, truth, 'logistic | threshold(fn_cost=amount, fp_cost=4)', 'features', {'a', 'b'});
+%! [label, score, probability] = model.predict(rows);
+%! assert(label, probability(:, 2) .* rows.amount >= 4 * probability(:, 1));
+%! why = model.explain(rows, 'row', 2);
+%! assert(why.base + sum(why.contributions.contribution), score(2), 1e-12);
+%! reasons = model.reasons(rows, 1);
+%! assert(reasons.reason_1{2}, why.contributions.feature{1});
+%! assert(getfield(model.drift(rows), 'score_psi') < 1e-9);
+%! state = warning('off', 'limen:warning');
+%! restore = onCleanup(@() warning(state));
+%! assert(getfield(model.importance(rows, truth), 'importance').feature{1}, 'a');
+%! scored = model.test(rows, truth, 'groups', at);
+%! assert(getfield(scored.evaluate('by', 'site'), 'by').rows, [45; 45]);
+%! plain = scored.evaluate('costs', [0 1; 5 0]);
+%! assert(plain.expected_loss, (plain.fp + 5 * plain.fn) / 90, 1e-12);
+%! assert(getfield(scored.calibration(), 'intercept'), 0, 1e-3);
+%! assert(getfield(scored.gains(), 'gini'), 2 * plain.auc - 1, 1e-12);
+%! assert(getfield(scored.benefit('at', [0.2 0.4]), 'benefit').at, [0.2; 0.4]);
+%! [page, picture] = deal([tempname() '.html'], [tempname() '.svg']);
+%! model.html_report(rows, truth, 'out', page);
+%! assert(~isempty(strfind(fileread(page), 'Importance')));
+%! scored.html_report('out', page);
+%! scored.plot('out', picture);
+%! assert(isempty(strfind(fileread(page), 'Importance')) && ~isempty(strfind(fileread(picture), '<svg')));
+%! delete(page, picture);
 
 %!test # Labels come back in kind, and the score does not depend on it.
 %! [~, expected] = predict(limen.fit(X, y, 'standardize | svm(c=100)'), X);

@@ -8,6 +8,7 @@ Recipes and options are those of the limen program; `limen.describe_step("smote"
 from . import _native
 from ._classifier import Classifier, load, tune
 from ._native import LimenWarning
+from ._page import Page
 from ._predictions import Predictions, bootstrap, compare, cv, pr, roc, scores
 from ._report import Report, describe_step
 from ._sampler import Sampler
@@ -16,6 +17,7 @@ __version__ = _native.version()
 __all__ = [
     "Classifier",
     "LimenWarning",
+    "Page",
     "Predictions",
     "Report",
     "Sampler",

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _data, _frames
 from ._native import Array, Context, Handle, LimenWarning, context_for, format_options, seed_of
+from ._page import Page, write_page
 from ._predictions import Predictions, predictions
 from ._report import Report, read_report
 
@@ -134,7 +135,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         scores = self.scores(X)
         if scores.ndim == 2:
             return scores
-        margins = _margins(scores, self._model.about["threshold"])
+        margins = _margins(scores, self._model.about.get("threshold", 0.0))
         return margins if self.positive_ == self.classes_[1] else -margins
 
     @available_if(_has_probabilities)
@@ -147,9 +148,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def test(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, counts: Any = None) -> Predictions:
         """Predictions beside the true classes, with their metrics as `report`, for `limen.roc` and `limen.compare`."""
         context = self._context()
-        roles = _data.Roles(sample_weight, groups, counts)
-        features, _ = self._features(context, X, finds_ids=groups is None)
-        data = _data.with_roles(context, features, _data.labels_of(y), roles, None)
+        data = self._labelled(context, X, y, _data.Roles(sample_weight, groups, counts))
         scored = predictions(context, "predict", self._model.handle, data, None)
         return Predictions(scored._handle, scored.evaluate())
 
@@ -159,9 +158,54 @@ class Classifier(ClassifierMixin, BaseEstimator):
         context = Context()
         return read_report(context, context.make("report", "inspect", self._model.handle, None))
 
-    def plot(self, X: Any, y: Any, out: str | os.PathLike[str], axes: tuple[str, str] | None = None) -> None:
-        """Draws the decision regions in an SVG file. With more than two features, `axes` names two."""
-        context, (across, up) = self._context(), axes or (None, None)
+    def explain(self, X: Any, *, for_class: Any = None, plot: str | os.PathLike[str] | None = None) -> Report:
+        """Divides scores into "base", the mean in training, and a contribution from each feature.
+
+        For one row they are the table "contributions", and for more "by_row". With more than two classes, each row's
+        highest score is explained, or else that `for_class`.
+        """
+        context, options = self._open({"class": for_class, "plot": plot})
+        return self._ask(context, "explain", self._features(context, X)[0], options)
+
+    def reasons(self, X: Any, count: int = 3) -> dict[str, Any]:
+        """Each row's label and score, and the features that contribute most to that, as a dict of arrays."""
+        context, options = self._open({"reasons": count})
+        data, _ = self._features(context, X)
+        return predictions(context, "predict", self._model.handle, data, options).show()
+
+    def importance(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, counts: Any = None, **options: Any
+    ) -> Report:
+        """How much worse a `metric` is when each feature is shuffled, with an interval."""
+        context, option_text = self._open(options)
+        data = self._labelled(context, X, y, _data.Roles(sample_weight, groups, counts))
+        return self._ask(context, "importance", data, option_text)
+
+    def drift(self, X: Any, **options: Any) -> Report:
+        """How far each feature, and the score, have moved from the training rows."""
+        context, option_text = self._open(options)
+        data, _ = self._features(context, X, keeps_others=True, finds_ids=True)
+        return self._ask(context, "drift", data, option_text)
+
+    def html_report(
+        self,
+        X: Any,
+        y: Any,
+        out: str | os.PathLike[str] | None = None,
+        *,
+        sample_weight: Any = None,
+        groups: Any = None,
+        counts: Any = None,
+        **options: Any,
+    ) -> Page:
+        """One page on whether the model is of use, which a notebook shows. It is also written to any file `out`."""
+        context, option_text = self._open(options)
+        data = self._labelled(context, X, y, _data.Roles(sample_weight, groups, counts))
+        return write_page(context, "html_report", (self._model.handle, data), out, option_text)
+
+    def plot(self, X: Any, y: Any, out: str | os.PathLike[str], axes: tuple[str, str] | str | None = None) -> None:
+        """Draws, in an SVG file, the decision regions over the two features that `axes` names, or the effect of one."""
+        context, (across, up) = self._context(), (axes, None) if axes is None or isinstance(axes, str) else axes
         data = _data.with_roles(context, self._features(context, X)[0], _data.labels_of(y), _data.Roles(), None)
         context.call("plot", self._model.handle, data, format_options({"x": across, "y": up, "out": out}))
 
@@ -174,11 +218,21 @@ class Classifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.input_tags.allow_nan = _data.has_step(self.recipe, "impute|naive_bayes|tree|forest|boost|auto")
-        tags.classifier_tags.multi_class = not _data.has_step(self.recipe, "threshold|one_class_svm")
+        tags.classifier_tags.multi_class = not _data.has_step(self.recipe, r"threshold(?!\(\s*costs)|one_class_svm")
         return tags
 
     def _context(self) -> Context:
         return Context(threads=self.threads)
+
+    def _open(self, options: Mapping[str, Any]) -> tuple[Context, str]:
+        return context_for({"threads": self.threads, **options})
+
+    def _ask(self, context: Context, verb: str, data: Handle, options: str) -> Report:
+        return read_report(context, context.make("report", verb, self._model.handle, data, options))
+
+    def _labelled(self, context: Context, X: Any, y: Any, roles: _data.Roles) -> Handle:
+        features, _ = self._features(context, X, keeps_others=True, finds_ids=roles.groups is None)
+        return _data.with_roles(context, features, _data.labels_of(y), roles, None)
 
     def _train(
         self: _Self,
@@ -228,14 +282,18 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if model.about["named"]:
             self.feature_names_in_ = model.about["columns"]["name"]
 
-    def _features(self, context: Context, X: Any, finds_ids: bool = False) -> tuple[Handle, int]:
-        """If it `finds_ids`, X's other columns may give the rows their ids and groups."""
+    def _features(
+        self, context: Context, X: Any, keeps_others: bool = False, finds_ids: bool = False
+    ) -> tuple[Handle, int]:
+        """If it `keeps_others` of X's columns and `finds_ids`, they may give the rows their ids and groups."""
         check_is_fitted(self)
         has_names = _frames.names_of(X) is not None
         if has_names and self._model.about["named"]:
             wanted = list(self._model.about["columns"]["name"])
-            frame = _frames.only(X, set(wanted), finds_ids)
-            options = {"features": wanted} if set(wanted) <= set(frame.columns) else None
+            costs = [own for name in ("fn_cost", "fp_cost") if isinstance(own := self._model.about.get(name), str)]
+            frame = _frames.only(X, {*wanted, *costs}, keeps_others)
+            others = None if finds_ids else sorted(set(frame.columns) - set(wanted), key=str) or None
+            options = {"features": wanted, "ignore": others} if set(wanted) <= set(frame.columns) else None
             return _data.features(context, frame, options)[0], len(frame)
         if has_names:
             message = "X has column names, but the model was fitted without; columns are matched by position"

@@ -180,7 +180,14 @@ def _spell_value(value: Any) -> str:
         return repr(float(value))
     if isinstance(value, str | os.PathLike):
         return '"' + os.fsdecode(value).replace('"', '""') + '"'
+    if hasattr(value, "reindex") and hasattr(value, "columns"):
+        # A matrix of costs, whose index and columns are the classes.
+        if set(value.index) != set(value.columns):
+            raise ValueError("a frame of costs needs the classes as both its index and its columns")
+        return _spell_value([*map(str, value.index), *value.reindex(columns=value.index).to_numpy().ravel()])
     if isinstance(value, list | tuple | range | np.ndarray) or hasattr(value, "tolist"):
+        if (shape := np.shape(np.asarray(value, dtype=object))) and len(shape) == 2 and shape[0] == shape[1]:
+            value = np.ravel(value)
         return "[" + ", ".join(map(_spell_value, value)) + "]"
     raise TypeError(f"an option is a number, a string, a path or a list, not {type(value).__name__}")
 

@@ -1,6 +1,7 @@
 """Validating recipes, and evaluating and comparing predictions."""
 
 import ctypes
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ from sklearn.utils import column_or_1d
 
 from . import _data
 from ._native import Context, Handle, context_for, strings
+from ._page import Page, write_page
 from ._report import Report, read_report
 
 
@@ -20,14 +22,38 @@ class Predictions:
     report: Report
 
     def evaluate(self, **options: Any) -> Report:
-        """The metrics, as in `evaluate(fn_cost=10, bootstrap=2000)`."""
+        """The metrics, as in `evaluate(fn_cost=10, bootstrap=2000)`, `evaluate(top=100)` or `evaluate(by="region")`."""
+        return self._ask("evaluate", options)
+
+    def calibration(self, **options: Any) -> Report:
+        """Whether the probabilities are right: a table of bins, "slope" and "intercept". `plot` names an SVG file."""
+        return self._ask("calibration", options)
+
+    def gains(self, **options: Any) -> Report:
+        """The lift and the cumulative capture of each decile, with "ks" and "gini"."""
+        return self._ask("gains", options)
+
+    def benefit(self, **options: Any) -> Report:
+        """The decision curve, as in `benefit(at=[0.05, 0.1])`."""
+        return self._ask("benefit", options)
+
+    def plot(self, out: str | os.PathLike[str]) -> None:
+        """Draws the scores of each class in an SVG file."""
+        self._ask("predictions_plot", {"out": out})
+
+    def html_report(self, out: str | os.PathLike[str] | None = None, **options: Any) -> Page:
+        """One page about them, which a notebook shows. It is also written to any file `out`."""
         context, option_text = context_for(options)
-        return read_report(context, context.make("report", "evaluate", self._handle, option_text))
+        return write_page(context, "predictions_html_report", (self._handle,), out, option_text)
 
     def show(self) -> dict[str, Any]:
         """Each row's true class, label and scores, as a dict of arrays."""
         context = Context()
         return dict(read_report(context, context.make("report", "predictions_show", self._handle, "limit=all"))["rows"])
+
+    def _ask(self, verb: str, options: Mapping[str, Any]) -> Report:
+        context, option_text = context_for(options)
+        return read_report(context, context.make("report", verb, self._handle, option_text))
 
     def __repr__(self) -> str:
         return f"<limen.Predictions of {self.report['rows']:.0f} rows>"

@@ -83,15 +83,16 @@ def public(names):
 
 def test_the_public_names_are_those_that_were_released():
     functions = {"bootstrap", "compare", "cv", "describe_step", "load", "pr", "roc", "scores", "tune"}
-    classes = {"Classifier", "LimenWarning", "Predictions", "Report", "Sampler"}
+    classes = {"Classifier", "LimenWarning", "Page", "Predictions", "Report", "Sampler"}
     assert public(dir(limen)) == set(limen.__all__) == functions | classes and limen.__version__
     settings = {"recipe", "positive", "seed", "threads", "random_state", "n_features_in_", "report_", "fit"}
     classifier = {"predict", "predict_proba", "decision_function", "scores", "test", "inspect", "plot", "save"}
+    classifier |= {"explain", "reasons", "importance", "drift", "html_report"}
     fitted = {"options", "classes_", "positive_", "feature_names_in_"}
     for made, names in [
         (limen.Classifier().fit(pd.DataFrame(X, columns=list("abcde")), y), settings | classifier | fitted),
         (limen.Sampler().fit(X, y), settings | {"fit_resample", "sample_indices_", "neighbors_", "sampling_strategy_"}),
-        (limen.scores(y, y), {"report", "evaluate", "show"}),
+        (limen.scores(y, y), {"report", "evaluate", "show", "calibration", "gains", "benefit", "plot", "html_report"}),
         (limen.describe_step(), set()),
     ]:
         # scikit-learn adds the `set_*_request` methods.

@@ -32,16 +32,32 @@ one_path <- function(value, name) {
   if (startsWith(path, "~")) as_utf8(path.expand(value)) else path
 }
 
+takes_list <- function(name, value) {
+  name %in% c("features", "ignore", "categorical", "text", "missing", "zero", "keep", "at") ||
+    (name %in% c("by", "costs") && length(value) > 1)
+}
+
 format_option <- function(name, value) {
   if (!grepl("^[[:alnum:]_.]+$", name)) refuse("there is no option `", name, "`")
+  is_list <- takes_list(name, value)
+  if (name == "costs" && is_list) value <- listed_costs(value)
   value <- as_plain(value, name, is_code = TRUE)
-  is_list <- name %in% c("features", "ignore", "categorical", "text", "missing", "zero", "keep")
   if (!is.atomic(value) || anyNA(value) || (length(value) != 1 && !is_list)) {
     refuse("`", name, "` must be ", if (is_list) "a vector without NA" else "a single value")
   }
   text <- if (is.numeric(value)) sprintf("%.17g", as.double(value)) else as_utf8(as.character(value))
   if (!is.numeric(value)) text <- sprintf('"%s"', gsub('"', '""', text, fixed = TRUE))
   paste0(name, "=", if (is_list) paste0("[", paste(text, collapse = ", "), "]") else text)
+}
+
+# The names of the classes, and then the costs row after row. Only names show which order a matrix is in.
+listed_costs <- function(costs) {
+  costs <- as.matrix(costs)
+  classes <- rownames(costs)
+  if (!is.numeric(costs) || is.null(classes) || !identical(sort(classes), sort(colnames(costs)))) {
+    refuse("`costs` must be a numeric matrix whose row names and column names are the classes")
+  }
+  c(classes, sprintf("%.17g", t(costs[, classes])))
 }
 
 # A named list as limen's options. Those that are NULL are left out.

@@ -91,8 +91,8 @@ columns_behind <- function(value, written, data, frames) {
 }
 
 # The columns of `newdata` that a model needs, where they are known by name, and the options that make them its
-# features. If it `finds_ids`, other columns stay too, and may give the rows their ids and groups.
-features_for <- function(model, newdata, finds_ids = FALSE) {
+# features. If it `keeps_others`, they stay too, and if it `finds_ids` they may give the rows their ids and groups.
+features_for <- function(model, newdata, keeps_others = FALSE, finds_ids = FALSE) {
   wanted <- model$about$columns$name
   if (!is.null(model$terms)) {
     newdata <- as.data.frame(newdata)
@@ -102,20 +102,29 @@ features_for <- function(model, newdata, finds_ids = FALSE) {
   if (!model$about$named || !all(wanted %in% colnames(newdata))) {
     return(list(x = newdata))
   }
+  table <- if (!inherits(newdata, "sparseMatrix")) list(features = wanted)
   if (is.data.frame(newdata)) {
-    newdata <- list2DF(as.list(newdata)[names(newdata) %in% wanted | (finds_ids & vapply(newdata, may_be_ids, TRUE))])
+    needed <- c(wanted, unlist(Filter(is.character, model$about[c("fn_cost", "fp_cost")])))
+    is_kept <- names(newdata) %in% needed | (keeps_others & vapply(newdata, is_readable, TRUE))
+    newdata <- list2DF(as.list(newdata)[is_kept])
+    if (!finds_ids && ncol(newdata) > length(wanted)) table$ignore <- which(!names(newdata) %in% wanted)
   }
-  list(x = newdata, table = if (!inherits(newdata, "sparseMatrix")) list(features = wanted))
+  list(x = newdata, table = table)
 }
 
-may_be_ids <- function(column) is.null(dim(column)) && (is.numeric(column) || is_text(column))
+is_readable <- function(column) {
+  is_plain <- is.numeric(column) || is.logical(column) || is_text(column)
+  is.null(dim(column)) && (is_plain || inherits(column, c("Date", "POSIXct")))
+}
 
 is_text <- function(column) is.character(column) || is.factor(column)
 
 # Moves the options that are for the table into the `rows`, and calls the `verb`.
 call_on <- function(verb, rows, recipe, options) {
   is_for_table <- names(options) %in% table_options
-  rows$table <- c(options[is_for_table], rows$table[!names(rows$table) %in% names(options)])
+  left_out <- setdiff(rows$table$ignore, unlist(options[c("features", "id", "text", "categorical")]))
+  rows$table <- c(options[is_for_table], rows$table[!names(rows$table) %in% c(names(options), "ignore")])
+  if (length(left_out) > 0) rows$table$ignore <- c(rows$table$ignore, left_out)
   verb(rows, one_string(recipe, "recipe"), options[!is_for_table])
 }
 
@@ -129,11 +138,19 @@ with_time <- function(rows, time) {
   rows
 }
 
+# The columns that a formula leaves out stay, to be named as costs or segments.
+with_unused_columns <- function(rows, data, response) {
+  others <- setdiff(names(data)[vapply(data, is_readable, TRUE)], c(names(rows$x), response, "", NA))
+  rows$table$ignore <- if (length(others) > 0) others
+  rows$x <- list2DF(c(as.list(rows$x), as.list(data)[others]))
+  rows
+}
+
 # What a generic dispatches on.
 leading <- function(x, ..., formula) if (missing(formula)) x else formula
 
 # A generic's two methods. Both call `verb(rows, recipe, options)`.
-by_formula <- function(verb) {
+by_formula <- function(verb, keeps_unused = TRUE) {
   function(formula, data, recipe = "auto", ..., weights = NULL, counts = NULL, groups = NULL, time = NULL,
            positive = NULL, seed = NULL) {
     if (!is.data.frame(data)) refuse("`data` must be a data frame, not ", class(data)[1])
@@ -150,6 +167,7 @@ by_formula <- function(verb) {
     # A formula without `.` names the features, even if they look like ids.
     if (!"." %in% all.vars(formula[[3]])) rows$table$features <- seq_along(rows$x)
     for (name in setdiff(intersect(rows$table$time, names(data)), names(rows$x))) rows$x[[name]] <- data[[name]]
+    if (keeps_unused) rows <- with_unused_columns(rows, data, all.vars(formula[[2]]))
     rows$positive <- positive
     rows$sampling <- attr(data, "sampling")
     rows$source <- list(data = substitute(data))

@@ -53,15 +53,20 @@ limen_tune <- function(x, ...) UseMethod("limen_tune", leading(x, ...))
 limen_tune.formula <- by_formula(trainer("tune"))
 limen_tune.default <- by_xy(trainer("tune"))
 
-predict.limen_model <- function(object, newdata, type = c("class", "prob", "score"), ...) {
+predict.limen_model <- function(object, newdata, type = c("class", "prob", "score", "reasons"), ...) {
   type <- match.arg(type)
   if (missing(newdata)) refuse("`newdata` is needed, as a model does not keep its training rows")
-  call <- open_call(list(...))
+  options <- list(...)
+  if (type == "reasons" && is.null(options[["reasons"]])) options$reasons <- 3
+  call <- open_call(options)
   rows <- features_for(object, newdata)
   data <- features_of(call$ctx, rows$x, rows$table)
   on.exit(.Call(c_release, data))
   scored <- .Call(c_predict, call$ctx, object$handle, data, call$options)$handle
   on.exit(.Call(c_release, scored), add = TRUE)
+  if (type == "reasons") {
+    return(ask("show", scored, list(limit = "all"))$rows)
+  }
   values <- .Call(c_outputs, call$ctx, scored, type)
   classes <- as_plain(object$classes, "y", is_code = TRUE)
   if (type == "class") {

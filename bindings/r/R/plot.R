@@ -27,7 +27,14 @@ plot.limen_curves <- function(x, ...) {
   invisible(x)
 }
 
-plot.limen_predictions <- function(x, ...) {
+plot.limen_predictions <- function(x, ..., what = c("roc", "scores")) {
+  if (match.arg(what) == "scores") {
+    rows <- as.data.frame(x)
+    if (is.null(rows[["score"]])) refuse("only scores of two classes can be drawn by class")
+    graphics::boxplot(score ~ truth, rows, horizontal = TRUE, ...)
+    graphics::abline(v = x[["threshold"]], lty = 2)
+    return(invisible(x))
+  }
   # The warning is about the best loss, which is not drawn.
   curves <- suppressWarnings(limen_roc(predictions = x), classes = "limen_warning")
   plot(curves, ...)
@@ -44,8 +51,13 @@ plot.limen_model <- function(x, data = NULL, y = NULL, features = NULL, ...) {
   x$classes <- as_plain(x$classes, "y", is_code = TRUE)
   y <- as_plain(y, "y", is_code = TRUE)
   numbers <- names(frame)[vapply(frame, is.numeric, TRUE)]
-  if (is.null(features)) features <- numbers[1:2]
-  if (length(features) != 2 || !all(features %in% numbers)) refuse("`features` must name two numeric features")
+  if (is.null(features)) features <- numbers[seq_len(min(2, length(numbers)))]
+  if (!length(features) %in% 1:2 || !all(features %in% numbers)) {
+    refuse("`features` must name one or two numeric features")
+  }
+  if (length(features) == 1) {
+    return(draw_effect(x, frame, features, list(...)))
+  }
 
   along <- lapply(frame[features], steps_over)
   new_plot(list(x = range(along[[1]]), y = range(along[[2]]), xlab = features[1], ylab = features[2]), list(...))
@@ -56,6 +68,27 @@ plot.limen_model <- function(x, data = NULL, y = NULL, features = NULL, ...) {
   graphics::legend("bottom", legend = x$classes, col = colours(count), pch = seq_len(count), horiz = TRUE, bty = "n",
                    inset = c(0, 1), xpd = TRUE)
   invisible(x)
+}
+
+# Partial dependence: the mean output of some rows, as the `feature` is set to each value.
+draw_effect <- function(model, frame, feature, extras) {
+  along <- seq(min(frame[[feature]], na.rm = TRUE), max(frame[[feature]], na.rm = TRUE), length.out = 50)
+  rows <- frame[unique(round(seq(1, nrow(frame), length.out = 250))), , drop = FALSE]
+  type <- if (model$about$probabilities) "prob" else "score"
+  mean_at <- function(value) {
+    rows[[feature]] <- value
+    outputs <- as.matrix(suppressWarnings(predict(replace(model, "terms", list(NULL)), rows, type)))
+    colMeans(if (ncol(outputs) == 2) outputs[, model$about$positive, drop = FALSE] else outputs)
+  }
+  means <- do.call(rbind, lapply(along, mean_at))
+  title <- if (type == "prob") "Mean probability" else "Mean score"
+  new_plot(list(x = range(along), y = range(means), xlab = feature, ylab = title), extras)
+  graphics::matlines(along, means, col = colours(ncol(means)), lty = seq_len(ncol(means)), lwd = 2)
+  graphics::rug(rows[[feature]])
+  if (ncol(means) > 1) {
+    graphics::legend("top", colnames(means), col = colours(ncol(means)), lty = seq_len(ncol(means)), bty = "n")
+  }
+  invisible(model)
 }
 
 # A matrix without names gets the model's.
@@ -85,7 +118,7 @@ draw_regions <- function(model, frame, along) {
   labels <- matrix(match(predict(model, grid), model$classes), length(along[[1]]))
   graphics::image(along[[1]], along[[2]], labels, add = TRUE, breaks = 0:count + 0.5, useRaster = TRUE,
                   col = grDevices::adjustcolor(colours(count), 0.15))
-  if (count == 2 && is.finite(model$about$threshold)) {
+  if (count == 2 && isTRUE(is.finite(model$about[["threshold"]]))) {
     scores <- matrix(predict(model, grid, "score"), nrow(labels))
     graphics::contour(along[[1]], along[[2]], scores, levels = model$about$threshold, add = TRUE, drawlabels = FALSE)
   }

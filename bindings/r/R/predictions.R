@@ -46,14 +46,21 @@ response_for <- function(model, newdata) {
   evaluated(written, as.data.frame(newdata), model$response$scope)
 }
 
-limen_test <- function(model, newdata, y = NULL, ..., weights = NULL, counts = NULL, groups = NULL) {
-  handle <- handle_of(model)
+# `arguments` is the frame of a call from `scope`, with the arguments `weights`, `counts` and `groups`.
+test_rows <- function(model, newdata, y, arguments, scope) {
+  handle_of(model)
   if (is.null(y)) y <- response_for(model, newdata)
-  rows <- c(features_for(model, newdata, finds_ids = missing(groups)), list(y = y))
-  rows$weights <- among_columns(weights, substitute(weights), newdata, parent.frame())
-  rows$counts <- among_columns(counts, substitute(counts), newdata, parent.frame())
-  rows$groups <- among_columns(groups, substitute(groups), newdata, parent.frame())
-  scored <- predictions_of(handle, rows, list(...))
+  finds_ids <- eval(call("missing", as.name("groups")), arguments)
+  rows <- c(features_for(model, newdata, TRUE, finds_ids), list(y = y))
+  for (name in c("weights", "counts", "groups")) {
+    written <- do.call(substitute, list(as.name(name), arguments))
+    rows[[name]] <- among_columns(get(name, arguments), written, newdata, scope)
+  }
+  rows
+}
+
+limen_test <- function(model, newdata, y = NULL, ..., weights = NULL, counts = NULL, groups = NULL) {
+  scored <- predictions_of(handle_of(model), test_rows(model, newdata, y, environment(), parent.frame()), list(...))
   structure(limen_evaluate(scored), class = class(scored), handle = predictions_handle(scored))
 }
 

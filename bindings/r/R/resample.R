@@ -60,5 +60,5 @@ resampled_matrix <- function(made, found, old) {
 }
 
 limen_resample <- function(x, ...) UseMethod("limen_resample", leading(x, ...))
-limen_resample.formula <- by_formula(resampler)
+limen_resample.formula <- by_formula(resampler, keeps_unused = FALSE)
 limen_resample.default <- by_xy(resampler)

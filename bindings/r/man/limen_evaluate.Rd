@@ -32,7 +32,7 @@ limen_compare(...)
 
 \method{as.data.frame}{limen_predictions}(x, ...)
 
-\method{plot}{limen_predictions}(x, ...)
+\method{plot}{limen_predictions}(x, ..., what = c("roc", "scores"))
 
 \method{plot}{limen_curves}(x, ...)
 
@@ -43,8 +43,10 @@ limen_compare(...)
   \item{y}{The true classes. A model that was fitted with a formula finds them in \code{newdata}.}
   \item{scores}{Numbers, larger meaning more positive, or labels as a factor, character or logical vector.}
   \item{weights, counts, groups, positive}{As for \code{\link{limen_fit}}.}
+  \item{what}{The ROC curve, or the scores of each class.}
   \item{x}{Predictions, or a report.}
-  \item{...}{Options such as \code{fn_cost}, \code{threshold} or \code{bootstrap}; \code{limen_help("roc")} lists a
+  \item{...}{Options such as \code{fn_cost}, \code{costs} (a matrix with the classes as its row and column names),
+    \code{top}, \code{by} or \code{bootstrap}; \code{limen_help("roc")} lists a
     verb's. \code{limen_roc}, \code{limen_pr} and \code{limen_compare} also take the predictions here, perhaps named.}
 }
 \value{

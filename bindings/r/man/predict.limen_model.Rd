@@ -11,7 +11,8 @@
 Scores new rows, shows what a model learnt, and reads and writes the model files that limen shares between languages.
 }
 \usage{
-\method{predict}{limen_model}(object, newdata, type = c("class", "prob", "score"), ...)
+\method{predict}{limen_model}(object, newdata,
+  type = c("class", "prob", "score", "reasons"), ...)
 
 \method{print}{limen_model}(x, ...)
 
@@ -28,9 +29,11 @@ limen_load(path)
 \arguments{
   \item{object, x, model}{A model from \code{\link{limen_fit}}.}
   \item{newdata}{A data frame or matrix. Columns and levels are matched by name, or else by position.}
-  \item{type}{\code{"prob"} needs a learner that gives probabilities, or \code{calibrate} in the recipe.}
+  \item{type}{\code{"prob"} needs a learner that gives probabilities, or \code{calibrate} in the recipe.
+    \code{"reasons"} gives a data frame with the three features, or so many \code{reasons}, that contribute most to each score.}
   \item{data, y}{The rows to draw, by default those that the model was fitted to, and their classes.}
-  \item{features}{The names of the two numeric features to draw. The others are fixed at typical values.}
+  \item{features}{The names of the two numeric features to draw. The others are fixed at typical values. For
+    one, its partial dependence is drawn.}
   \item{path}{A file name.}
   \item{...}{For \code{predict}, \code{threads} and \code{memory_mb}. For \code{plot}, graphical parameters.}
 }

@@ -109,7 +109,28 @@ static limen_status of_several(SEXP ctx, SEXP verb, SEXP named, const char *opti
                              : limen_compare)(context(ctx), all, names, count, options, out);
 }
 
-/* The verbs that give only a report. */
+typedef limen_status on_predictions(limen_context *, const limen_predictions *, const char *, limen_report **);
+typedef limen_status on_rows(limen_context *, const limen_model *, const limen_data *, const char *, limen_report **);
+
+static on_predictions *of_predictions(SEXP verb) {
+    return is(verb, "show")                      ? limen_predictions_show
+           : is(verb, "evaluate")                ? limen_evaluate
+           : is(verb, "calibration")             ? limen_calibration
+           : is(verb, "gains")                   ? limen_gains
+           : is(verb, "benefit")                 ? limen_benefit
+           : is(verb, "predictions_html_report") ? limen_predictions_html_report
+                                                 : NULL;
+}
+
+static on_rows *of_rows(SEXP verb) {
+    return is(verb, "explain")       ? limen_explain
+           : is(verb, "importance")  ? limen_importance
+           : is(verb, "drift")       ? limen_drift
+           : is(verb, "html_report") ? limen_html_report
+                                     : NULL;
+}
+
+/* The verbs that give only a report. For those of a model and its rows, the subject is a list of the two. */
 static SEXP ask(SEXP ctx, SEXP verb, SEXP subject, SEXP settings) {
     SEXP handle = PROTECT(new_handle(REPORT));
     limen_context *own = context(ctx);
@@ -119,10 +140,11 @@ static SEXP ask(SEXP ctx, SEXP verb, SEXP subject, SEXP settings) {
                           : is(verb, "inspect")   ? limen_inspect(own, model_of(ctx, subject), options, &made)
                           : is(verb, "describe")  ? limen_model_describe(own, model_of(ctx, subject), options, &made)
                           : is(verb, "show_data") ? limen_data_show(own, address(subject, DATA), options, &made)
-                          : is(verb, "show")
-                              ? limen_predictions_show(own, address(subject, PREDICTIONS), options, &made)
-                          : is(verb, "evaluate") ? limen_evaluate(own, address(subject, PREDICTIONS), options, &made)
-                                                 : of_several(ctx, verb, subject, options, &made);
+                          : of_predictions(verb)
+                              ? of_predictions(verb)(own, address(subject, PREDICTIONS), options, &made)
+                          : of_rows(verb) ? of_rows(verb)(own, model_of(ctx, VECTOR_ELT(subject, 0)),
+                                                          address(VECTOR_ELT(subject, 1), DATA), options, &made)
+                                          : of_several(ctx, verb, subject, options, &made);
     adopt(ctx, status, handle, made);
     SEXP list = read_report(ctx, handle);
     UNPROTECT(1);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use either::Either;
 use limen::internal::Token;
 use limen::{Context, Report};
 
@@ -72,21 +73,19 @@ pub const COMPARE: Verb = Verb {
 pub const PLOT: Verb = Verb {
     name: "plot",
     example: "plot model train x=age y=income out=\"regions.svg\"",
-    summary: "Draws a model's decision regions under data. Given only data, as in `plot before after`, it draws them side by side.",
-    operands: &[Operand::Object(&[ObjectKind::Model, ObjectKind::Data]), DATA],
+    summary: "Draws a model's decision regions under data, or with `x=` alone that feature's effect. Given only data, as in `plot before after`, it draws them side by side, and given predictions, their scores by class.",
+    operands: &[Operand::Object(&[ObjectKind::Model, ObjectKind::Data, ObjectKind::Predictions]), DATA],
     count: 1..=usize::MAX,
     run: Action::Library(|workspace, command| {
-        let Object::Model(model) = workspace.object(&command.operands[0])? else {
+        if let Object::Data(_) = workspace.object(&command.operands[0])? {
             return call_with_named(limen::plot_data, Workspace::data, workspace, command);
-        };
-        let [_, data] = &command.operands[..] else {
-            let error = CommandError::new("a model is drawn under one table of data");
-            return Err(error
-                .try_this(format!("write it like `{}`", PLOT.example))
-                .at(command.operands[0].span()));
-        };
-        let data = workspace.data(data)?;
-        only_report(limen::plot(&mut workspace.context, &model, &data, command.options())?)
+        }
+        only_report(match workspace.model_and_data_or_predictions(command, &PLOT)? {
+            Either::Left((model, data)) => {
+                limen::plot(&mut workspace.context, &model, &data, command.options())?
+            }
+            Either::Right(own) => limen::plot_predictions(&mut workspace.context, &own, command.options())?,
+        })
     }),
 };
 

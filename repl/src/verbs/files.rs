@@ -86,7 +86,7 @@ pub const HISTORY: Verb = Verb {
     run: Action::Session(|session, command| {
         reject_options(command)?;
         let Some(operand) = command.operands.first() else {
-            let commands = Table::new().with_column("command", &session.transcript.commands).in_full();
+            let commands = Table::new().with_column("command", session.transcript.commands()).in_full();
             return only_report(Report::new().with_table("commands", commands));
         };
         let path = operand.content();
@@ -94,7 +94,9 @@ pub const HISTORY: Verb = Verb {
         let error = |cause| CommandError::new(format!("cannot write `{path}`: {cause}")).at(operand.span());
         saved.map_err(|cause| write_error(error(cause), &path))?;
         only_report(
-            Report::new().with_value("path", path).with_value("commands", session.transcript.commands.len()),
+            Report::new()
+                .with_value("path", path)
+                .with_value("commands", session.transcript.commands().len()),
         )
     }),
 };

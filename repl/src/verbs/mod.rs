@@ -1,6 +1,7 @@
 //! The table of verbs.
 
 mod data;
+mod decisions;
 mod evaluation;
 mod files;
 mod models;
@@ -78,6 +79,13 @@ const VERBS: &[Verb] = &[
     evaluation::ROC,
     evaluation::PR,
     evaluation::COMPARE,
+    decisions::CALIBRATION,
+    decisions::GAINS,
+    decisions::BENEFIT,
+    decisions::EXPLAIN,
+    decisions::IMPORTANCE,
+    decisions::DRIFT,
+    decisions::REPORT,
     evaluation::PLOT,
     data::SHOW,
     files::SAVE,
@@ -105,7 +113,7 @@ pub fn resolve(command: &Command, objects: &Objects) -> Result<Action, CommandEr
         match objects.get(name) {
             Some(Object::Model(_)) => error.instead(format!("inspect {name}")),
             Some(_) => error.instead(format!("show {name}")),
-            None if limen::help(name).is_ok() => error
+            None if vocabulary::steps().iter().any(|step| step == name) => error
                 .try_this("it is a step, which follows `with` in `fit` or `cv`")
                 .instead(format!("help {name}")),
             None => error.try_this(
@@ -138,7 +146,7 @@ impl Operand {
                 kinds.iter().map(|kind| kind.noun().to_uppercase()).collect::<Vec<_>>().join("|")
             }
             Self::Path(_) => "\"FILE\"".into(),
-            Self::Topic => "VERB|STEP".into(),
+            Self::Topic => "TOPIC".into(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Verbs about the session itself.
 
-use limen::internal::{did_you_mean, nearest_keyword};
+use limen::internal::{did_you_mean, nearest_keyword, synonym_of};
 use limen::{Report, Table};
 
 use super::vocabulary;
@@ -37,7 +37,7 @@ pub const LIST: Verb = Verb {
 pub const HELP: Verb = Verb {
     name: "help",
     example: "help svm",
-    summary: "Explains a verb or step. `help steps` sums up each step, and `help examples` lists what is built in.",
+    summary: "Explains a verb, a step, an option, a name in a report, or a subject such as `imbalance`. `help steps` sums up each step, and `help examples` lists what is built in.",
     operands: &[Operand::Topic],
     count: 0..=1,
     run: Action::Session(help),
@@ -83,13 +83,14 @@ fn help(_: &mut Session, command: &Command) -> Outcome {
     if topic == EXAMPLES {
         return only_report(Report::new().with_table("examples", examples()));
     }
-    let Some(verb) = super::find(&topic) else {
-        return only_report(limen::help(&topic).map_err(|error| {
-            let remedy = nearest_keyword(&topic, topics().iter().map(String::as_str)).map_or(
-                "`help` lists the verbs and steps, and docs/metrics.md defines the metrics".into(),
-                did_you_mean,
-            );
-            CommandError::new(error.message()).try_this(remedy).at(word.span())
+    let known = topics();
+    let known = || known.iter().map(String::as_str);
+    let meant = known().find(|&own| own == topic).or_else(|| synonym_of(&topic, known())).unwrap_or(&topic);
+    let Some(verb) = super::find(meant) else {
+        return only_report(limen::help(meant).map_err(|error| {
+            let remedy =
+                nearest_keyword(meant, known()).map(did_you_mean).or(error.remedy().map(String::from));
+            CommandError::new(error.message()).try_this(remedy.unwrap_or_default()).at(word.span())
         })?);
     };
     let report = Report::new()
@@ -97,6 +98,8 @@ fn help(_: &mut Session, command: &Command) -> Outcome {
         .with_value("summary", verb.summary)
         .with_value("example", verb.example);
     let options = limen::help(verb.name).unwrap_or_default();
+    let report =
+        options.values().fold(report, |report, (name, value)| report.with_value(name, value.clone()));
     only_report(options.tables().fold(report, |report, (name, table)| report.with_table(name, table.clone())))
 }
 
@@ -127,7 +130,9 @@ fn overview() -> Result<Report, CommandError> {
 
 /// All that there is help on.
 pub fn topics() -> Vec<String> {
-    super::names().chain([EXAMPLES, STEPS]).map(String::from).chain(vocabulary::steps()).collect()
+    let all: indexmap::IndexSet<&str> =
+        super::names().chain([EXAMPLES, STEPS]).chain(limen::help_topics()).collect();
+    all.into_iter().map(String::from).collect()
 }
 
 fn examples() -> Table {

@@ -21,6 +21,7 @@ fn a_write_that_runs_out_of_space_leaves_the_old_file() {
         ("save d ", "old.arff"),
         ("save d ", "old.svm.gz"),
         ("roc p plot=", "old.svg"),
+        ("report p out=", "old.html"),
         ("history ", "old.lim"),
     ] {
         let (folder, command) = (folder(&[(name, b"old")]), format!("{command}{name}"));

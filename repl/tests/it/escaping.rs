@@ -10,6 +10,8 @@ const COMMANDS: &str = "d = load odd.csv id=1 label=5\ndescribe d k=2\nshow d\nm
     inspect m\np = predict m d\nshow p\nevaluate p\nq = cv d folds=2 with naive_bayes\ncompare p q\n\
     roc p q plot=roc.svg\npr p plot=pr.svg\nplot m d x=$x y=$y out=regions.svg\nplot d d x=$x y=$y out=rows.svg\n\
     save d data.csv\nsave p scores.csv\nsave d raw.csv escape=false\nagain = load data.csv id=1 label=5\nshow again\n\
+    explain m d row=1 plot=row.svg\nimportance m d plot=bars.svg\ndrift m d\ncalibration q plot=bins.svg\n\
+    evaluate p by=$x\nplot m d x=$x out=effect.svg\nplot p out=scores.svg\nreport m d out=page.html\n\
     load odd.csv label=none\nload odd.csv label=5 positive=none\nfit d with log | svm";
 
 /// The `text` starts a class, the ids, a level and the name of every column.
@@ -46,23 +48,27 @@ fn on_the_terminal() {
 }
 
 #[test]
-fn in_json_svg_and_csv() {
+fn in_json_svg_html_and_csv() {
     for text in TEXTS {
         let (folder, ran) = run_on(text, &["--json"], COMMANDS);
-        let (lines, file) = (ran.lines(), |name| std::fs::read_to_string(folder.path().join(name)).unwrap());
+        let (lines, file) =
+            (ran.lines(), |name: String| std::fs::read_to_string(folder.path().join(name)).unwrap());
         assert_escaped(&ran.out);
         assert!(!ran.out.contains('<'));
         assert_eq!(lines[2]["tables"]["rows"][format!("{text} d")][0], json!(text));
         assert_eq!(lines[2], lines[18], "it reads back as it was");
 
-        for name in ["roc.svg", "pr.svg", "regions.svg", "rows.svg"] {
-            let svg = file(name);
+        for name in ["roc", "pr", "regions", "rows", "row", "bars", "bins", "effect", "scores"] {
+            let svg = file(format!("{name}.svg"));
             let drawing = roxmltree::Document::parse(&svg).unwrap();
             assert!(!drawing.descendants().any(|node| ["b", "script"].contains(&node.tag_name().name())));
             assert_escaped(&svg);
         }
-        let has_formula =
-            |name| file(name).split([',', '\n']).any(|cell| is_formula(cell.trim_start_matches('"')));
+        assert_escaped(&file("page.html".into()));
+        assert!(!["<b>", "<script"].iter().any(|markup| file("page.html".into()).contains(markup)));
+        let has_formula = |name: &str| {
+            file(name.into()).split([',', '\n']).any(|cell| is_formula(cell.trim_start_matches('"')))
+        };
         assert_eq!(
             ["data.csv", "scores.csv", "raw.csv"].map(has_formula),
             [false, false, is_formula(text)],

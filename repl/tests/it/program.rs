@@ -21,7 +21,22 @@ fn the_credit_example_prints_the_library_s_report_from_any_folder() {
 
 #[test]
 fn the_textbook_example_separates_a_middle_class_and_xor() {
-    let lines = run(env!("CARGO_MANIFEST_DIR"), &["--json", "../examples/textbook.lim"]).lines();
+    let folder = folder(&[]);
+    let lines = run(&folder, &["--json", "-e", "run textbook"]).lines().remove(0)["reports"]
+        .as_array()
+        .unwrap()
+        .clone();
+    for (name, legend) in [
+        ("parabola", "score of middle"),
+        ("scores", "outer"),
+        ("ambiguous", "ambiguous"),
+        ("edited", "removed"),
+    ] {
+        assert!(
+            std::fs::read_to_string(folder.path().join(format!("{name}.svg"))).unwrap().contains(legend),
+            "{name}"
+        );
+    }
     let of = |verb: &str| lines.iter().filter(|line| line["command"] == verb).collect::<Vec<_>>();
     assert_eq!(of("evaluate").iter().map(|line| &line["values"]["accuracy"]).collect::<Vec<_>>(), [1.0; 2]);
     let [parabola, saddle] = [0, 1].map(|at| &of("inspect")[at]["tables"]["weights"]);
@@ -31,6 +46,41 @@ fn the_textbook_example_separates_a_middle_class_and_xor() {
     );
     assert!(parabola["weight"][1].as_f64().unwrap() < 0.0);
     assert!((saddle["weight"][2].as_f64().unwrap() + 1.0).abs() < 1e-12);
+}
+
+/// The report of each verb in a worked example, and the page that it ends with.
+fn worked_example(name: &str) -> (impl Fn(&str) -> Value, String) {
+    let folder = folder(&[]);
+    let ran = run(&folder, &["--json", repository().join(format!("examples/{name}.lim")).to_str().unwrap()]);
+    assert_eq!(ran.status, 0, "{}", ran.out);
+    let (lines, page) =
+        (ran.lines(), std::fs::read_to_string(folder.path().join(format!("{name}.html"))).unwrap());
+    (move |verb| lines.iter().find(|line| line["command"] == verb).unwrap().clone(), page)
+}
+
+#[test]
+fn the_lending_example_goes_from_a_raw_file_to_a_page() {
+    let (of, page) = worked_example("lending");
+    assert!(
+        of("report")["values"]["verdict"].as_str().unwrap().starts_with("At these costs the model is of use")
+    );
+    assert_eq!(of("evaluate")["tables"]["by"]["level"], json!(["east", "north", "south", "west"]));
+    assert_eq!(of("explain")["tables"]["contributions"]["feature"][0], "amount");
+    // The page repeats the commands that led to it, and no others.
+    let commands = page.split_once("<pre>").unwrap().1;
+    assert!(commands.contains("split loans test=0.3") && !commands.contains("gains"), "{commands}");
+    assert!(page.contains("By applied") && page.len() < 200_000);
+}
+
+#[test]
+fn the_clinical_example_goes_from_a_raw_file_to_a_page() {
+    let (of, page) = worked_example("clinical");
+    let [slope, benefit] =
+        [&of("calibration")["values"], &of("benefit")["tables"]["benefit"]].map(Value::clone);
+    assert!(slope["slope_low"].as_f64() < Some(1.0) && slope["slope_high"].as_f64() > Some(1.0));
+    assert!(benefit["low"][2].as_f64() > Some(0.0) && benefit["flag_all"][2].as_f64() < Some(0.0));
+    assert_eq!(of("importance")["tables"]["importance"]["feature"][0], "t3");
+    assert!(page.contains("odds_ratio") && page.contains("referral_source=SVI"));
 }
 
 #[test]
@@ -144,7 +194,7 @@ fn an_error_suggests_a_command_that_works() {
         (&made, "fit d with svm(gama=1)", "fit d with svm(gamma=1)"),
         (&made, "fit d with downsample | svm", "fit d with undersample | svm"),
         (&made, "fit d with svm(cost=2)", "fit d with svm(c=2)"),
-        (&made, "help try", "help tune"),
+        (&made, "help tunne", "help tune"),
         (&made, "p = predict d m", "p = predict m d"),
         (&made, "evaluate m d", "scored = predict m d"),
         (&made, "predict m", "predict m d"),

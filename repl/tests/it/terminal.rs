@@ -156,6 +156,8 @@ fn tab_completes_every_kind_of_word() {
         ("tune credit metric=av\t", "tune credit metric=average_precision"),
         ("plot cub credit x=dur\t", "plot cub credit x=duration"),
         ("fit credit with reweight(classes=[bad, g\t", "fit credit with reweight(classes=[bad, good"),
+        ("importance cub credit features=[dur\t", "importance cub credit features=[duration"),
+        ("help net_b\t", "help net_benefit "),
         ("help adas\t", "help adasyn "),
         ("load ye\t", "load yeast "),
         ("load m\ty\t\t", "load \"my data/loans.csv\" "),
@@ -223,6 +225,20 @@ fn long_work_shows_a_bar_and_ctrl_c_stops_it_and_keeps_the_session() {
     let screen = terminal.finish_with(CTRL_C).enter("list").screen();
     assert!(screen.contains("cancelled") && screen.contains("1000 by 20"), "{screen}");
     assert!(!screen.contains("Ctrl-C stops") && !screen.contains("never"), "{screen}");
+}
+
+#[test]
+fn lines_that_are_typed_or_pasted_while_a_command_runs_are_not_lost() {
+    let home = home();
+    assert!(std::process::Command::new("mkfifo").arg(home.path().join("slow")).status().unwrap().success());
+    let mut terminal = Terminal::at_the_prompt(&home, &[]);
+    terminal
+        .press("a = load slow\rb = load xor\r")
+        .wait_for("Ctrl-C stops")
+        .press("c = load credit\rlist\rhel");
+    std::fs::write(home.path().join("slow"), "x,class\n1,a\n2,b\n").unwrap();
+    let screen = terminal.wait_until(|terminal| terminal.typed() == "limen> hel").screen();
+    assert!(["2 by 1", "4 by 2", "1000 by 20"].iter().all(|size| screen.contains(size)), "{screen}");
 }
 
 #[test]

@@ -20,6 +20,11 @@ impl Cholesky {
         Some(Self { rows })
     }
 
+    /// Of A.
+    pub fn log_determinant(&self) -> f64 {
+        2.0 * self.rows.iter().map(|row| row[0].ln()).sum::<f64>()
+    }
+
     /// The x with Ax = b.
     pub fn solve(&self, mut b: Vec<f64>) -> Vec<f64> {
         for (i, row) in self.rows.iter().enumerate() {

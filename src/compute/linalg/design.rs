@@ -7,10 +7,11 @@ use std::borrow::Cow;
 
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::{Accum, Mat, MatRef, Par};
+use ndarray::Array2;
 
 use super::sweep::{self, RowSweep};
-use super::{Centre, Row, Rows, add_scaled};
-use crate::base::{Job, Result, SimdLevel};
+use super::{Centre, Row, Rows, Sparse, add_scaled};
+use crate::base::{Error, Job, Result, SimdLevel};
 use crate::compute::simd::AlignedBuffer;
 
 pub struct DesignMatrix<'a> {
@@ -178,6 +179,63 @@ impl<'a> DesignMatrix<'a> {
                 .for_each(|(total, part)| add_scaled(total, 1.0, part));
         }
         Ok(total)
+    }
+
+    /// Its columns as rows.
+    pub fn transposed(&self, job: &Job) -> Result<Sparse> {
+        let (width, entries) = (self.matrix.width(), (self.stored_per_row() * self.count() as f64).ceil());
+        job.check_memory(24.0 * entries, "the columns of the training rows")?;
+        let (mut all, mut dense) =
+            (Sparse::with_capacity(width + 1, entries as usize, job)?, vec![0.0; width + 1]);
+        for at in 0..self.count() {
+            if self.is_sparse() {
+                self.stored(at).entries().chain([(width, 1.0)]).for_each(|(column, x)| all.push(column, x));
+            } else {
+                self.write(at, &mut dense, |_, x| x);
+                dense.iter().enumerate().for_each(|(column, &x)| all.push(column, x));
+            }
+            all.end_row();
+        }
+        Ok(all.transposed())
+    }
+
+    /// Σ factor·(x∘scales)(x∘scales)ᵀ over all the rows.
+    pub fn gram(
+        &self,
+        factor: impl Fn(usize) -> f64 + Sync,
+        scales: &[f64],
+        job: &Job,
+    ) -> Result<Array2<f64>> {
+        const CHUNKS: usize = 8;
+        let (width, step) = (self.width(), self.count().div_ceil(CHUNKS).max(256));
+        job.check_memory((8 * (CHUNKS + 4) * width * width) as f64, "the Hessian")?;
+        let parts = job.map((0..self.count()).step_by(step), |start| {
+            let (mut sums, mut row) = (vec![0.0; width * width], vec![0.0; width]);
+            for at in start..self.count().min(start + step) {
+                job.checkpoint()?;
+                self.write(at, &mut row, |column, x| x * scales[column]);
+                let factor = factor(at);
+                self.level.vectorized(
+                    #[inline(always)]
+                    || {
+                        for (column, sums) in
+                            sums.chunks_exact_mut(width).enumerate().filter(|(at, _)| row[*at] != 0.0)
+                        {
+                            add_scaled(&mut sums[..=column], factor * row[column], &row);
+                        }
+                    },
+                );
+            }
+            Ok(sums)
+        })?;
+        let cell = |at: usize| {
+            parts
+                .iter()
+                .map(|part| part[(at / width).max(at % width) * width + (at / width).min(at % width)])
+                .sum()
+        };
+        Array2::from_shape_vec((width, width), (0..width * width).map(cell).collect())
+            .map_err(Error::internal)
     }
 
     /// The lower triangle of Σ factor·(x∘scales)(x∘scales)ᵀ over the rows `among`, to the precision of `f32`.

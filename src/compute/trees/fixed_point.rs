@@ -46,10 +46,6 @@ impl RowCounts {
         packed & ((1 << self.bits) - 1)
     }
 
-    pub(super) fn rows(&self, packed: i64) -> f64 {
-        self.count(packed) as f64 * self.unit
-    }
-
     /// Still scaled.
     #[inline(always)]
     pub(super) fn weight(&self, packed: i64) -> f64 {

@@ -9,6 +9,7 @@ mod fixed_point;
 pub mod histogram;
 mod partition;
 mod saved;
+mod shapley;
 mod sum;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ mod vector_walk;
 
 pub use bins::FeatureType;
 pub use fixed_point::RowCounts;
+pub use shapley::ShapleySums;
 pub use sum::TreeSum;
 pub use tree::{Branch, SplitRule, Tree};
 

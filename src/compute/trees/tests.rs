@@ -7,9 +7,9 @@ use super::cart::{BinnedColumns, CartGrower, CartOptions, CartProblem};
 use super::histogram::{BinnedRows, Gradients, GrowthOptions, GrowthProblem, HistogramGrower, RowWeighting};
 use super::partition::partition;
 use super::vector_walk::VectorWalk;
-use super::{FeatureType, RowCounts, Tree};
+use super::{FeatureType, RowCounts, ShapleySums, Tree};
 use crate::base::{Context, SimdLevel};
-use crate::compute::linalg::Rows;
+use crate::compute::linalg::{Row, Rows};
 use crate::compute::testing;
 
 const ROWS: usize = 300;
@@ -114,6 +114,7 @@ fn boosted(matrix: &Rows, types: &[FeatureType], targets: &[usize], weights: &[f
             counts: &counts,
             options: &options,
             gradients: &gradients,
+            weights: None,
             is_drawn: &[],
             output: 0,
         };
@@ -181,5 +182,52 @@ fn a_partition_keeps_the_order_on_any_number_of_threads() {
         let mut items = Vec::from_iter(0..100_000);
         let count = Context::testing(threads, |job| partition(&mut items, &mut Vec::new(), goes_right, job));
         assert!(items[..count] == left && items[count..] == right);
+    }
+}
+
+/// The tree's mean output for a `row`, of which only the features in the set `known` are followed.
+fn mean_given(tree: &Tree, node: usize, row: Row, known: &dyn Fn(usize) -> bool) -> f64 {
+    let Some((branch, left)) = tree.branch(node) else { return tree.values(node)[0].1 };
+    if known(branch.feature) {
+        return mean_given(tree, left + usize::from(branch.goes_right(row.get(branch.feature))), row, known);
+    }
+    let part = |child: usize| tree.weight(child) / tree.weight(node) * mean_given(tree, child, row, known);
+    part(left) + part(left + 1)
+}
+
+#[test]
+fn shapley_values_are_those_of_a_sum_over_all_subsets() {
+    for seed in 0..4 {
+        let (matrices, targets, weights) = table(seed);
+        for matrix in &matrices {
+            let (tree, _) = boosted(matrix, &[FeatureType::Number; WIDTH], &targets, &weights);
+            let (mut sums, owners) = (vec![0.0; 19 * WIDTH], Vec::from_iter(0..WIDTH));
+            Context::testing(1, |job| {
+                let mut out =
+                    ShapleySums { matrix, first_row: 0, owners: &owners, sums: &mut sums, width: WIDTH };
+                tree.add_shapley_values(|leaf| tree.values(leaf)[0].1, &mut out, job)
+            });
+            let is_used = |&feature: &usize| tree.branches().iter().any(|(_, own, _)| own.feature == feature);
+            let used: Vec<usize> = (0..WIDTH).filter(is_used).collect();
+            let factorial = |count: usize| (1..=count).product::<usize>() as f64;
+            for (row, found) in sums.chunks(WIDTH).enumerate() {
+                let mean = |set: usize| {
+                    mean_given(&tree, 0, matrix.row(row), &|own| {
+                        set >> used.binary_search(&own).unwrap() & 1 == 1
+                    })
+                };
+                let means: Vec<f64> = (0..1 << used.len()).map(mean).collect();
+                for (at, &feature) in used.iter().enumerate() {
+                    let term = |set: usize| {
+                        let size = set.count_ones() as usize;
+                        factorial(size)
+                            * factorial(used.len() - size - 1)
+                            * (means[set | 1 << at] - means[set])
+                    };
+                    let sum: f64 = (0..means.len()).filter(|set| set >> at & 1 == 0).map(term).sum();
+                    assert!((found[feature] - sum / factorial(used.len())).abs() < 1e-9);
+                }
+            }
+        }
     }
 }

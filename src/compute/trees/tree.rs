@@ -87,6 +87,16 @@ impl Tree {
         self.nodes[leaf].items = start..self.values.len() as u32;
     }
 
+    /// Gives the leaves these weights, and every other node the sum of its children's.
+    pub fn set_weights(&mut self, leaves: impl IntoIterator<Item = (usize, f64)>) {
+        leaves.into_iter().for_each(|(leaf, weight)| self.weights[leaf] = weight);
+        for (node, left) in
+            self.nodes.iter().map(|node| node.left as usize).enumerate().rev().filter(|&(_, left)| left > 0)
+        {
+            self.weights[node] = self.weights[left] + self.weights[left + 1];
+        }
+    }
+
     pub fn node_count(&self) -> usize {
         self.nodes.len()
     }

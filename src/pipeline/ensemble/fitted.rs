@@ -4,6 +4,7 @@ use ndarray::{Array2, ArrayView1, ArrayViewMut1};
 
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
+use crate::compute::odds::probability;
 use crate::data::{Classes, Column, Features};
 use crate::evaluate::Scores;
 use crate::persist::{
@@ -22,6 +23,8 @@ pub struct FittedEnsemble {
     pub summaries: Vec<MemberSummary>,
     /// The AUC and the log loss of the whole, on held-out rows.
     pub validated: Option<[f64; 2]>,
+    /// The log odds that those are of. They are not saved.
+    pub held_out: Option<Array2<f64>>,
 }
 
 pub enum Combination {
@@ -74,11 +77,35 @@ pub fn log_odds_of<'a>(
 
 impl FittedEnsemble {
     pub fn new(members: Vec<FittedPipeline>, combination: Combination) -> Self {
-        Self { members, combination, summaries: Vec::new(), validated: None }
+        Self { members, combination, summaries: Vec::new(), validated: None, held_out: None }
     }
 
     fn classes(&self) -> &Classes {
         &self.members[0].classes
+    }
+
+    /// With two classes, the score is a function of the sum of these terms of the members' scores.
+    pub fn term(&self, member: usize, score: f64) -> f64 {
+        let (log_odds, count) =
+            (self.members[member].decision.link.log_odds(score), self.members.len() as f64);
+        match &self.combination {
+            Combination::MeanScore => score / count,
+            Combination::MeanProbability(_) => probability(log_odds) / count,
+            Combination::Pooled(pooling) => {
+                let mut sum = [0.0];
+                pooling.add(member, [log_odds], &mut sum);
+                sum[0]
+            }
+        }
+    }
+
+    /// That function, up to a constant.
+    pub fn score_of_terms(&self, sum: f64) -> f64 {
+        let mut score = [sum];
+        if let Combination::MeanProbability(_) = self.combination {
+            self.finish(&[1.0 - sum, sum].map(|share| share.max(1e-15)), &mut score);
+        }
+        score[0]
     }
 
     /// How many sums a row has.
@@ -157,6 +184,7 @@ pub fn restore(
         combination,
         summaries: summaries.into_iter().map(summary).collect(),
         validated,
+        held_out: None,
     }))
 }
 
@@ -226,6 +254,10 @@ impl Classifier for FittedEnsemble {
 
     fn gives_log_odds(&self) -> bool {
         !matches!(self.combination, Combination::MeanScore)
+    }
+
+    fn held_out_scores(&self) -> Option<&Array2<f64>> {
+        self.held_out.as_ref()
     }
 
     fn leaf_count(&self) -> usize {

@@ -7,8 +7,9 @@ mod stack;
 
 use std::sync::Arc;
 
+pub use fitted::FittedEnsemble;
 pub(super) use fitted::restore;
-use fitted::{Combination, FittedEnsemble, MemberSummary};
+use fitted::{Combination, MemberSummary};
 
 use super::{FitDetail, Pipeline, memory_per_set};
 use crate::base::wording::quoted;

@@ -132,8 +132,13 @@ pub fn combine(members: Vec<StackMember>, set: &TrainingSet, job: &Job) -> Resul
     let kept = members.into_iter().zip(std::mem::take(&mut pooling.weights)).enumerate().filter(is_kept);
     let (members, weights) = kept.map(|(_, (member, weight))| (member.fitted, weight)).unzip();
     pooling.weights = weights;
-    let validated = held_out_metrics(&validated, set);
-    Ok(FittedEnsemble { summaries, validated, ..FittedEnsemble::new(members, Combination::Pooled(pooling)) })
+    let (validated, held_out) = (held_out_metrics(&validated, set), Some(validated));
+    Ok(FittedEnsemble {
+        summaries,
+        validated,
+        held_out,
+        ..FittedEnsemble::new(members, Combination::Pooled(pooling))
+    })
 }
 
 /// Each of the `rows` pooled by weights that other rows chose, so that its metrics are free of that choice. They are

@@ -50,7 +50,7 @@ impl ProbabilityLink {
     }
 
     /// The log-odds of the positive class, when there are two classes.
-    pub(super) fn log_odds(&self, score: f64) -> f64 {
+    pub fn log_odds(&self, score: f64) -> f64 {
         match self {
             Self::Identity | Self::Coupled(_) => score,
             Self::Corrected(shifts) => score + (shifts[1] - shifts[0]),

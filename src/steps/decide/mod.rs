@@ -5,6 +5,7 @@ pub mod calibrate;
 pub mod coupling;
 mod curve;
 mod isotonic;
+mod least_cost;
 mod link;
 mod platt;
 pub mod recalibration;
@@ -56,7 +57,8 @@ impl OutOfFoldScores {
 #[derive(Clone, Default)]
 pub struct Decision {
     pub link: ProbabilityLink,
-    /// With two classes, a row is predicted positive if it scores at least this.
+    /// With two classes, a row is predicted positive if it scores at least this. If rows have costs of their own, it
+    /// is the log odds from which a row would be whose costs were 1.
     pub threshold: f64,
     /// The costs that the threshold was chosen for.
     pub costs: Option<Costs>,
@@ -66,17 +68,20 @@ pub struct Decision {
 
 impl Decision {
     pub fn is_valid_for(&self, classes: &Classes) -> bool {
-        self.link.is_valid_for(classes) && !self.threshold.is_nan() && self.costs.is_none_or(Costs::is_valid)
+        let suits = |costs: &Costs| {
+            costs.matrix().map_or(classes.positive.is_some(), |own| own.is_for(&classes.names))
+        };
+        self.link.is_valid_for(classes) && !self.threshold.is_nan() && self.costs.as_ref().is_none_or(suits)
     }
 
     pub fn report_values(&self, classes: &Classes, has_probabilities: bool, report: &mut Report) {
-        if classes.positive.is_some() {
+        if !self.weighs_costs() && classes.positive.is_some() {
             report.put("threshold", self.threshold);
             if has_probabilities && self.threshold.is_finite() {
                 report.put("threshold_probability", probability(self.link.log_odds(self.threshold)));
             }
         }
-        self.costs.iter().flat_map(|costs| costs.values()).for_each(|(name, value)| report.put(name, value));
+        self.costs.iter().for_each(|costs| costs.report(report));
         self.validated_loss.into_iter().for_each(|loss| report.put("validated_loss", loss));
     }
 }

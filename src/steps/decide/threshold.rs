@@ -2,29 +2,33 @@
 
 use strum::{EnumString, VariantNames};
 
+use super::least_cost::weighs_costs;
 use super::{Decision, FOLDS, OutOfFoldScores};
 use crate::base::wording::{counted, format_number};
 use crate::base::{Error, Job, Result, Span};
 use crate::compute::odds::log_odds;
+use crate::data::Classes;
 use crate::evaluate::validated::validated_loss;
-use crate::evaluate::{Costs, Counts, OperatingPoint, operating_points, threshold_of};
+use crate::evaluate::{Costs, Counts, ErrorCosts, OperatingPoint, operating_points, threshold_of};
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const STEP: Step = Step {
     name: "threshold",
-    summary: "Sets the score from which a row is labelled positive, by one rule. With no option, the fewest errors.",
+    summary: "Sets how scores become labels, by one rule. With no option, the fewest errors.",
     example: "standardize | smote | svm | threshold(fn_cost=10)",
     options: &[
         Costs::FN_COST,
         Costs::FP_COST,
         Costs::PREVALENCE,
+        Costs::MATRIX,
         Spec::new("score", Kind::Number, "this score"),
         Spec::new("probability", Kind::Fraction, "the score that has this probability"),
         Spec::new("maximize", Kind::Choice(ThresholdMetric::VARIANTS), "the highest value of this metric"),
         Spec::new("min_recall", Kind::UnitInterval, "the fewest false positives with at least this recall"),
         Spec::new("min_precision", Kind::UnitInterval, "the highest recall with at least this precision"),
         Spec::new("max_fpr", Kind::UnitInterval, "the highest recall with at most this false positive rate"),
+        Spec::new("top", Kind::Fraction, "the most rows that are no more than this share of all"),
         FOLDS,
     ],
     role: Role::Threshold,
@@ -38,6 +42,7 @@ const ROUNDING: f64 = 1e-10;
 
 pub struct Threshold {
     rule: ThresholdRule,
+    costs: Option<Costs>,
     /// The span of the option that gives the rule.
     span: Option<Span>,
     /// How many inner folds it needs, if any.
@@ -48,12 +53,15 @@ pub struct Threshold {
 enum ThresholdRule {
     Score(f64),
     Probability(f64),
-    Costs(Costs),
-    CostsAfterCalibration(Costs),
+    /// The lowest loss out of fold.
+    Costs,
+    /// The lowest expected cost by the probabilities.
+    CostsByProbability,
     Maximize(ThresholdMetric),
     MinRecall(f64),
     MinPrecision(f64),
     MaxFpr(f64),
+    Top(f64),
 }
 
 /// The options that select a rule.
@@ -63,12 +71,14 @@ enum RuleOption {
     FnCost,
     FpCost,
     Prevalence,
+    Costs,
     Score,
     Probability,
     Maximize,
     MinRecall,
     MinPrecision,
     MaxFpr,
+    Top,
 }
 
 /// The values of `maximize=`. They are not [`Metric`](crate::evaluate::Metric)s, because `evaluate` reports every one
@@ -107,6 +117,7 @@ impl Threshold {
             .with_remedy("keep one")
             .at(settings.span(second)));
         }
+        let costs = is_cost(first).then(|| Costs::EQUAL.chosen().changed_by(settings)).transpose()?;
         let rule = match first.parse().map_err(Error::internal)? {
             RuleOption::Score => ThresholdRule::Score(settings.get(first)?),
             RuleOption::Probability => ThresholdRule::Probability(settings.get(first)?),
@@ -114,18 +125,17 @@ impl Threshold {
             RuleOption::MinRecall => ThresholdRule::MinRecall(settings.get(first)?),
             RuleOption::MinPrecision => ThresholdRule::MinPrecision(settings.get(first)?),
             RuleOption::MaxFpr => ThresholdRule::MaxFpr(settings.get(first)?),
-            RuleOption::FnCost | RuleOption::FpCost | RuleOption::Prevalence => {
-                let costs = Costs::EQUAL.chosen().changed_by(settings)?;
-                if is_calibrated {
-                    ThresholdRule::CostsAfterCalibration(costs)
-                } else {
-                    ThresholdRule::Costs(costs)
+            RuleOption::Top => ThresholdRule::Top(settings.get(first)?),
+            RuleOption::FnCost | RuleOption::FpCost | RuleOption::Prevalence | RuleOption::Costs => {
+                match is_calibrated || costs.as_ref().is_some_and(weighs_costs) {
+                    true => ThresholdRule::CostsByProbability,
+                    false => ThresholdRule::Costs,
                 }
             }
         };
         let has_folds = !matches!(
             rule,
-            ThresholdRule::Score(_) | ThresholdRule::Probability(_) | ThresholdRule::CostsAfterCalibration(_)
+            ThresholdRule::Score(_) | ThresholdRule::Probability(_) | ThresholdRule::CostsByProbability
         );
         if settings.has("folds") && !has_folds {
             return Err(Error::argument("this rule of `threshold` needs no folds of its own")
@@ -136,13 +146,39 @@ impl Threshold {
                 })
                 .at(settings.span("folds")));
         }
-        Ok(Self { rule, span: settings.span(first), folds: settings.optional("folds").filter(|_| has_folds) })
+        Ok(Self {
+            rule,
+            costs,
+            span: settings.span(first),
+            folds: settings.optional("folds").filter(|_| has_folds),
+        })
     }
 
-    pub fn costs(&self) -> Option<Costs> {
-        match self.rule {
-            ThresholdRule::Costs(costs) | ThresholdRule::CostsAfterCalibration(costs) => Some(costs),
-            _ => None,
+    pub fn costs(&self) -> Option<&Costs> {
+        self.costs.as_ref()
+    }
+
+    /// Whether each row's label comes from its probabilities, and no one threshold.
+    pub fn weighs_costs(&self) -> bool {
+        self.costs().is_some_and(weighs_costs)
+    }
+
+    /// Refuses classes that its rule is not for.
+    pub fn require_suits(&self, classes: &Classes) -> Result<()> {
+        match self.costs().and_then(Costs::matrix) {
+            Some(matrix) => matrix.for_classes(&classes.names).map(drop),
+            None => classes
+                .require_two("`threshold`")
+                .map_err(|error| error.with_remedy("with more, give it `costs=`")),
+        }
+    }
+
+    /// The costs of the two kinds of error, which are 1 for a rule without costs.
+    fn error_costs(&self, classes: &Classes) -> Result<ErrorCosts> {
+        let costs = self.costs.as_ref().unwrap_or(&Costs::EQUAL).for_classes(classes)?;
+        match costs.matrix().zip(classes.positive) {
+            Some((matrix, positive)) => matrix.regrets(positive).map_err(|error| error.at(self.span.clone())),
+            None => Ok(costs.errors()),
         }
     }
 
@@ -151,31 +187,37 @@ impl Threshold {
     pub fn fit(
         &self,
         decision: &mut Decision,
+        classes: &Classes,
         has_probabilities: bool,
         out_of_fold: Option<&OutOfFoldScores>,
         prevalence: f64,
         job: &Job,
     ) -> Result<()> {
+        let costs = self.error_costs(classes)?;
+        decision.costs = self.costs().map(|costs| costs.for_classes(classes)).transpose()?;
+        if !has_probabilities && (self.weighs_costs() || matches!(self.rule, ThresholdRule::Probability(_))) {
+            let rule =
+                if self.weighs_costs() { "`threshold` at these costs" } else { "`threshold(probability=)`" };
+            return Err(Error::argument(format!("{rule} needs probabilities, and this learner gives none"))
+                .with_remedy("put `calibrate` before it")
+                .at(self.span.clone()));
+        }
+        if self.weighs_costs() {
+            decision.threshold = costs.break_even(prevalence).clamp(f64::MIN, f64::MAX);
+            return Ok(());
+        }
         let (link, points) = (
             &decision.link,
             out_of_fold.map_or(Vec::new(), |out_of_fold| operating_points(out_of_fold.scored_rows(0))),
         );
         decision.threshold = match self.rule {
             ThresholdRule::Score(score) => score,
-            ThresholdRule::Probability(p) if has_probabilities => link.score_reaching(log_odds(p)),
-            ThresholdRule::Probability(_) => {
-                return Err(Error::argument(
-                    "`threshold(probability=)` needs probabilities, and this learner gives none",
-                )
-                .with_remedy("put `calibrate` before it")
-                .at(self.span.clone()));
-            }
-            ThresholdRule::CostsAfterCalibration(costs) => link.score_reaching(
+            ThresholdRule::Probability(p) => link.score_reaching(log_odds(p)),
+            ThresholdRule::CostsByProbability => link.score_reaching(
                 costs.break_even(points.first().map_or(prevalence, |point| point.counts.prevalence())),
             ),
-            _ => self.best_threshold(&points).map_err(|error| error.at(self.span.clone()))?,
+            _ => self.best_threshold(&points, costs).map_err(|error| error.at(self.span.clone()))?,
         };
-        decision.costs = self.costs();
         if decision.threshold.is_infinite() {
             let class = if decision.threshold > 0.0 { "negative" } else { "positive" };
             job.warn(format!(
@@ -194,9 +236,9 @@ impl Threshold {
     }
 
     /// The threshold of a rule that chooses among the operating points.
-    fn best_threshold(&self, points: &[OperatingPoint]) -> Result<f64> {
+    fn best_threshold(&self, points: &[OperatingPoint], costs: ErrorCosts) -> Result<f64> {
         Ok(match self.rule {
-            ThresholdRule::Costs(costs) => best(points, |counts| -costs.expected_loss(counts)),
+            ThresholdRule::Costs => best(points, |counts| -costs.expected_loss(counts)),
             ThresholdRule::Maximize(metric) => best(points, metric.objective()),
             ThresholdRule::MinRecall(min) => {
                 let enough =
@@ -205,10 +247,11 @@ impl Threshold {
                 highest_recall(points, |counts| counts.fp <= fewest)
             }
             ThresholdRule::MaxFpr(max) => highest_recall(points, |counts| reaches(max, counts.fpr())),
+            ThresholdRule::Top(share) => best(points, |counts| {
+                if reaches(share * counts.total(), counts.flagged()) { counts.flagged() } else { -1.0 }
+            }),
             ThresholdRule::MinPrecision(min) => with_min_precision(points, min)?,
-            ThresholdRule::Score(_)
-            | ThresholdRule::Probability(_)
-            | ThresholdRule::CostsAfterCalibration(_) => {
+            ThresholdRule::Score(_) | ThresholdRule::Probability(_) | ThresholdRule::CostsByProbability => {
                 return Err(Error::internal("this rule chooses no operating point"));
             }
         })
@@ -218,6 +261,7 @@ impl Threshold {
     pub fn validated_loss(
         &self,
         threshold: f64,
+        classes: &Classes,
         out_of_fold: &OutOfFoldScores,
         group: impl Fn(usize) -> usize,
         job: &Job,
@@ -227,10 +271,23 @@ impl Threshold {
             .into_iter()
             .zip(out_of_fold.rows.iter().map(|&row| group(row)))
             .collect();
+        let costs = self.error_costs(classes)?;
         let choose = |points: &[Vec<OperatingPoint>]| {
-            Some((0, if self.folds.is_some() { self.best_threshold(&points[0]).ok()? } else { threshold }))
+            Some((
+                0,
+                if self.folds.is_some() { self.best_threshold(&points[0], costs).ok()? } else { threshold },
+            ))
         };
-        validated_loss(vec![rows], self.costs().unwrap_or(Costs::EQUAL), choose, job)
+        // What the right labels cost is the same at any threshold.
+        let right_labels = match self.costs().and_then(Costs::matrix) {
+            Some(matrix) => {
+                let (cells, weights) = (matrix.for_classes(&classes.names)?.cells, &out_of_fold.weights);
+                let cost = |(&target, weight)| cells.diag()[classes.target_index(target)] * weight;
+                out_of_fold.targets.iter().zip(weights).map(cost).sum::<f64>() / weights.iter().sum::<f64>()
+            }
+            None => 0.0,
+        };
+        Ok(right_labels + validated_loss(vec![rows], costs, choose, job)?)
     }
 }
 

@@ -19,13 +19,16 @@ mod scoring;
 pub mod svm;
 pub mod trees;
 
+use std::any::Any;
 use std::fmt::Debug;
+use std::ops::Range;
 
 use ndarray::Array2;
 
 use super::Step;
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
+use crate::compute::linalg::Row;
 use crate::data::{Classes, Column, Features, TrainingSet};
 use crate::evaluate::Scores;
 use crate::persist::LearnerState;
@@ -103,7 +106,7 @@ pub trait PathModel {
 }
 
 /// A fitted learner.
-pub trait Classifier: Send + Sync {
+pub trait Classifier: Any + Send + Sync {
     /// A row's scores do not depend on the other rows. `user_rows` has the number by which the user knows each.
     fn score(
         &self,
@@ -133,6 +136,16 @@ pub trait Classifier: Send + Sync {
         None
     }
 
+    /// Held-out scores that are larger than this in size are spread in another way than its own scores of new rows.
+    fn held_out_limit(&self) -> f64 {
+        f64::INFINITY
+    }
+
+    /// Itself, if with two classes its score has that form.
+    fn additive(&self) -> Option<&dyn AdditiveScore> {
+        None
+    }
+
     /// Of all its trees.
     fn leaf_count(&self) -> usize {
         0
@@ -153,6 +166,12 @@ pub trait Classifier: Send + Sync {
     fn report_details(&self, context: &ReportContext, report: &mut Report, job: &Job) -> Result<()>;
 
     fn state(&self) -> LearnerState;
+}
+
+/// A score that is a constant plus a term for each column.
+pub trait AdditiveScore: Sync {
+    /// Adds `factor` times each term of a `row` to the one of the `sums` that `owners` gives for its column.
+    fn add_terms(&self, row: Row, factor: f64, owners: &[usize], sums: &mut [f64]);
 }
 
 /// A training row that is a support vector.
@@ -195,6 +214,10 @@ pub struct ReportContext<'a> {
     /// Rewrites weights on those columns in the user's units, and returns the constant that this leaves over.
     pub unscale: &'a dyn Fn(&mut [f64]) -> f64,
     pub to_probabilities: Option<AffineLink>,
+    /// Among those columns, the indicators of each category.
+    pub level_columns: Vec<Range<usize>>,
+    /// Whether no other step has learnt from the classes, or changed their proportions.
+    pub is_plain_fit: bool,
 }
 
 /// The probabilities are the softmax of `slope`·logit + the class's offset.

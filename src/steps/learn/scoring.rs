@@ -9,7 +9,7 @@ use crate::compute::kernel::{KernelExpansion, RowPrecision, RowScratch};
 use crate::compute::linalg::Rows;
 use crate::compute::odds::log_probability;
 use crate::compute::simd::Real;
-use crate::evaluate::Scores;
+use crate::evaluate::{ClaimRule, Scores};
 
 impl MulticlassPlan {
     /// Scores `rows` rows. `outputs` gives a row's, with a scratch vector that it may keep using.
@@ -89,7 +89,12 @@ impl MulticlassPlan {
             let (values, pairs) = all.view().split_at(Axis(1), self.score_columns());
             return Scores { pairs: Some(pairs.to_owned()), ..Scores::plain(values.to_owned()) };
         }
-        Scores { are_claims: self.strategy == MulticlassStrategy::Residual, ..Scores::plain(all) }
+        let claims = match self.strategy {
+            MulticlassStrategy::Residual => Some(ClaimRule::Residual),
+            MulticlassStrategy::Ovr if self.classes > 2 => Some(ClaimRule::Ovr),
+            _ => None,
+        };
+        Scores { claims, ..Scores::plain(all) }
     }
 
     /// As [`score_rows`](Self::score_rows), for one.

@@ -220,6 +220,10 @@ impl FittedTransformer for FittedDates {
         Ok(true)
     }
 
+    fn parents(&self) -> Option<Vec<usize>> {
+        Some(self.kept.iter().copied().chain(self.parts.iter().map(|&(at, _)| at)).collect())
+    }
+
     fn new_columns(&self) -> Option<&Arc<[Column]>> {
         Some(&self.columns)
     }

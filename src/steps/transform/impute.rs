@@ -123,6 +123,10 @@ impl FittedTransformer for FittedImpute {
         Ok(true)
     }
 
+    fn parents(&self) -> Option<Vec<usize>> {
+        Some((0..self.values.len()).chain(self.indicators.iter().copied()).collect())
+    }
+
     fn new_columns(&self) -> Option<&Arc<[Column]>> {
         self.columns.as_ref()
     }

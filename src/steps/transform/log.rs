@@ -111,6 +111,10 @@ impl FittedTransformer for FittedLog {
         Ok((0..row.len()).all(|column| !self.is_outside(column, row[column]) && !out[column].is_infinite()))
     }
 
+    fn parents(&self) -> Option<Vec<usize>> {
+        Some((0..self.columns.len()).collect())
+    }
+
     fn new_columns(&self) -> Option<&Arc<[Column]>> {
         Some(&self.columns)
     }

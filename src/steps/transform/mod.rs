@@ -88,6 +88,11 @@ pub trait FittedTransformer: Send + Sync {
         None
     }
 
+    /// If each of its new columns is made from one input: for each, that input.
+    fn parents(&self) -> Option<Vec<usize>> {
+        None
+    }
+
     /// Whether it only puts each column on another scale. In `resample` that shapes the distances, not the result.
     fn only_scales(&self) -> bool {
         false

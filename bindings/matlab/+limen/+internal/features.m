@@ -1,17 +1,21 @@
 function [rows, options, count] = features(X, options, wanted, finds_ids)
 %FEATURES A matrix, a table or a struct of columns as the MEX file takes it, and its number of rows. If it has all the
-%   columns that are WANTED, those are its features. The others are left out, as they may be of types that limen cannot
-%   read, but if it FINDS_IDS those of numbers or text stay, and may give the rows their ids and groups.
+%   columns that are WANTED, those are its features. Of the others, those of numbers, text or dates stay, for costs and
+%   segments, and if it FINDS_IDS they may give the rows their ids and groups.
 [given, options] = limen.internal.take(options, {'names'});
 [reading, options] = limen.internal.take(options, {'features', 'ignore', 'categorical', 'text', 'id', 'time', ...
                                                    'missing', 'zero', 'decimal', 'dates'});
 names = limen.internal.names_of(X);
 if ~isempty(names)
     if ~isempty(wanted) && all(ismember(wanted, names))
-        may_be_ids = @(name) finds_ids && iscolumn(X.(name)) && numel(X.(name)) == numel(X.(wanted{1})) && ...
-                             ((isnumeric(X.(name)) && isreal(X.(name))) || iscellstr(X.(name))); %#ok<ISCLSTR>
+        is_readable = @(values) iscolumn(values) && numel(values) == numel(X.(wanted{1})) && ...
+                                ((isnumeric(values) && isreal(values)) || islogical(values) || iscellstr(values) || ...
+                                 any(strcmp(class(values), {'string', 'categorical', 'datetime'}))); %#ok<ISCLSTR>
         others = names(~ismember(names, wanted));
-        names = [wanted(:); others(cellfun(may_be_ids, others))];
+        names = [wanted(:); others(cellfun(@(name) is_readable(X.(name)), others))];
+        if ~finds_ids && numel(names) > numel(wanted)
+            reading.ignore = numel(wanted) + 1:numel(names);
+        end
         reading.features = 1:numel(wanted);
     end
     X = cellfun(@(name) X.(name), names', 'UniformOutput', false);

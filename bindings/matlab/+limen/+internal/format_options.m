@@ -15,6 +15,8 @@ if ischar(value)
 elseif ~(iscell(value) || islogical(value) || (isnumeric(value) && isreal(value)))
     error('limen:argument', '`%s` is of class %s; give a number, a logical or text', name, class(value));
 elseif ~isscalar(value)
+    % A matrix goes row after row.
+    value = value.';
     items = arrayfun(@(at) value_of(value(at), name), 1:numel(value), 'UniformOutput', false);
     text = ['[' strjoin(items, ', ') ']'];
 elseif iscell(value)

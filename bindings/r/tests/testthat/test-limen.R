@@ -5,12 +5,15 @@ quietly <- function(call) suppressWarnings(call, classes = "limen_warning")
 test_that("the public names are those that were released", {
   generics <- paste0("limen_", c("bootstrap", "cv", "fit", "resample", "tune"))
   others <- paste0("limen_", c("compare", "evaluate", "help", "load", "pr", "roc", "save", "scores", "test"))
+  judges <- c("benefit", "calibration", "drift", "explain", "gains", "importance", "report")
+  others <- c(others, paste0("limen_", judges))
   expect_setequal(getNamespaceExports("limen"), c(generics, others))
   methods <- getNamespaceInfo("limen", "S3methods")
   expect_setequal(paste(methods[, 1], methods[, 2]), c(
     paste(generics, "default"), paste(generics, "formula"),
     paste(c("coef", "plot", "predict", "print", "summary"), "limen_model"),
-    paste(c("as.data.frame", "plot"), "limen_predictions"), "plot limen_curves", "print limen_report"
+    paste(c("as.data.frame", "plot"), "limen_predictions"), "plot limen_curves", "print limen_report",
+    paste(c("print", "knit_print", "repr_html"), "limen_page")
   ))
   expect_identical(setdiff(c("classes", "recipe", "report"), names(limen_fit(x, iris$Species, "svm"))), character())
 })
@@ -41,7 +44,8 @@ test_that("a matrix that shares its values with another is not copied", {
 
 test_that("a sparse matrix may store nothing", {
   model <- limen_fit(x, iris$Species, "logistic")
-  expect_identical(predict(model, Matrix::Matrix(0, 2, 4, sparse = TRUE)), predict(model, matrix(0, 2, 4)))
+  expect_warning(sparse <- predict(model, Matrix::Matrix(0, 2, 4, sparse = TRUE)), "far from")
+  expect_identical(sparse, suppressWarnings(predict(model, matrix(0, 2, 4))))
 })
 
 test_that("labels come back in kind, and columns follow the levels", {

@@ -8,6 +8,8 @@ use crate::base::{Job, Result};
 use crate::compute::trees::RowCounts;
 use crate::compute::trees::fixed_point::rounded;
 
+const CHUNK: usize = 1 << 14;
+
 /// A sum of gradients, and one of Hessians packed with the rows' counts. One SIMD addition serves both.
 #[derive(Clone, Copy, Default, Zeroable)]
 #[repr(C, align(16))]
@@ -40,8 +42,9 @@ impl AddAssign for GradientSum {
 
 /// The rows' weights, as the gradients of every round need them.
 pub struct RowWeighting {
-    /// Multiplied by the `scale`.
+    /// Multiplied by the `scale`. If all are 1, one chunk of them serves for every other.
     weights: Vec<f32>,
+    pub are_all_one: bool,
     scale: f64,
     /// Of one counted row, likewise.
     mean: f64,
@@ -53,8 +56,14 @@ impl RowWeighting {
         let total: f64 = weights.iter().sum();
         let scale = counts.weight_scale(total * (1.0 + 1.0 / share));
         let rows: i64 = (0..weights.len()).map(|row| counts.of(row)).sum();
+        let are_all_one = weights.iter().all(|&weight| weight == 1.0);
         Self {
-            weights: weights.iter().map(|weight| (weight * scale) as f32).collect(),
+            are_all_one,
+            weights: weights
+                .iter()
+                .take(if are_all_one { CHUNK } else { usize::MAX })
+                .map(|weight| (weight * scale) as f32)
+                .collect(),
             scale,
             mean: total * scale / rows as f64,
         }
@@ -62,7 +71,12 @@ impl RowWeighting {
 
     #[inline(always)]
     pub fn of(&self, row: usize) -> f32 {
-        self.weights[row]
+        self.weights[self.position(row)]
+    }
+
+    #[inline(always)]
+    fn position(&self, row: usize) -> usize {
+        if self.are_all_one { 0 } else { row }
     }
 }
 
@@ -88,14 +102,14 @@ impl Gradients {
         rows: &[u32],
         job: &Job,
     ) -> Result<()> {
-        const CHUNK: usize = 1 << 14;
         let (count, level) = (residuals.len(), job.simd);
         if self.by_row.len() != count {
             self.by_row = job.zeroed(count, 1, "the gradients")?;
         }
         let sums = job.map(self.by_row.chunks_mut(CHUNK).enumerate(), |(chunk, out)| {
             let own = chunk * CHUNK..chunk * CHUNK + out.len();
-            let inputs = residuals[own.clone()].iter().zip(&weighting.weights[own.clone()]);
+            let inputs =
+                residuals[own.clone()].iter().zip(&weighting.weights[weighting.position(own.start)..]);
             level.vectorized(
                 #[inline(always)]
                 || {

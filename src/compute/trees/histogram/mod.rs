@@ -36,6 +36,8 @@ pub struct GrowthProblem<'a> {
     pub counts: &'a RowCounts,
     pub options: &'a GrowthOptions<'a>,
     pub gradients: &'a Gradients,
+    /// Of each row, unless all are 1.
+    pub weights: Option<&'a [f64]>,
     /// Whether the tree may use each feature. Empty if it may use all.
     pub is_drawn: &'a [bool],
     pub output: usize,
@@ -69,10 +71,8 @@ impl HistogramGrower {
     pub fn grow(&mut self, problem: &GrowthProblem, scores: &mut [f64], job: &Job) -> Result<Tree> {
         let (rows, total) = (self.rows.each_ref().map(|rows| 0..rows.len()), problem.gradients.total);
         let bounds = [f64::NEG_INFINITY, f64::INFINITY];
-        let (mut tree, mut root) = (
-            Tree::new(problem.counts.rows(total.1)),
-            Leaf { node: 0, depth: 0, rows, total, bounds, best: None },
-        );
+        let (mut tree, mut root) =
+            (Tree::new(0.0), Leaf { node: 0, depth: 0, rows, total, bounds, best: None });
         self.search(problem, &mut root, None, job)?;
         let mut leaves = vec![root];
         while leaves.len() < problem.options.max_leaves {
@@ -93,6 +93,15 @@ impl HistogramGrower {
             }
             leaves.extend(children);
         }
+        // The rows that were not drawn count too, so that the tree knows its mean over the training rows.
+        let weight = |rows: &[u32]| {
+            problem.weights.map_or(rows.len() as f64, |all| rows.iter().map(|&row| all[row as usize]).sum())
+        };
+        tree.set_weights(
+            leaves.iter().map(|leaf| {
+                (leaf.node, (0..2).map(|at| weight(&self.rows[at][leaf.rows[at].clone()])).sum())
+            }),
+        );
         for leaf in leaves {
             let value = problem.options.rate * LeafSearch::new(problem, &leaf).step(leaf.total);
             tree.set_values(leaf.node, [(problem.output as u32, value)]);
@@ -113,7 +122,7 @@ impl HistogramGrower {
         job: &Job,
     ) -> Result<()> {
         /// Less work than this, in additions, is not worth waking a thread.
-        const MIN_SHARED_WORK: f64 = 30_000.0;
+        const MIN_SHARED_WORK: f64 = 10_000.0;
         let (binned, rows) = (problem.rows, &self.rows[0][leaf.rows[0].clone()]);
         let mut own = match self.spare_histograms.pop() {
             Some(spare) => spare,
@@ -180,7 +189,7 @@ impl HistogramGrower {
         };
         let totals = [split.left, parent.total - split.left];
         let branch = Branch { feature, rule, missing_goes_right: goes_right[bins.missing()] };
-        let left = tree.split(parent.node, branch, totals.map(|total| problem.counts.rows(total.1)));
+        let left = tree.split(parent.node, branch, [0.0; 2]);
         let mut middles = [0, 0];
         problem.rows.with_bins(feature, &mut self.spare_bins, |column| {
             for ((rows, own), middle) in self.rows.iter_mut().zip(&parent.rows).zip(&mut middles) {

@@ -13,7 +13,9 @@ use crate::report::{Report, Table};
 use crate::steps::check_memory_for_report;
 use crate::steps::learn::multiclass::{MulticlassPlan, MulticlassStrategy};
 use crate::steps::learn::scoring::as_matrix;
-use crate::steps::learn::{Classifier, PairOutputs, ProblemShape, ReportContext, TrainingSummary};
+use crate::steps::learn::{
+    AdditiveScore, Classifier, PairOutputs, ProblemShape, ReportContext, TrainingSummary,
+};
 
 pub struct NaiveBayesParameters {
     pub density: Density,
@@ -143,27 +145,31 @@ impl NaiveBayesModel {
         MulticlassPlan { strategy: MulticlassStrategy::Joint, classes: self.start.len() }
     }
 
-    /// From a row's (column, value) `entries`. A missing value or an unseen level is ignored.
+    /// To each class's `logs`. A missing value or an unseen level is ignored.
+    #[inline(always)]
+    fn add_log_likelihood(&self, column: usize, x: f64, logs: &mut [f64]) {
+        match &self.terms[column] {
+            LogLikelihood::Levels(levels) if x >= 0.0 => {
+                logs.iter_mut().zip(levels.row(x as usize)).for_each(|(sum, log)| *sum += log);
+            }
+            LogLikelihood::Quadratic(gaussians) if !x.is_nan() => {
+                for (sum, [mean, inverse_sigma, log_scale]) in logs.iter_mut().zip(gaussians) {
+                    *sum += log_scale - ((x - mean) * inverse_sigma).powi(2) / 2.0;
+                }
+            }
+            LogLikelihood::Linear(lines) => {
+                for (sum, [slope, at_zero]) in logs.iter_mut().zip(lines) {
+                    *sum += if x.is_nan() { -at_zero } else { slope * x };
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// From a row's (column, value) `entries`.
     fn outputs(&self, entries: impl Iterator<Item = (usize, f64)>, out: &mut [f64], logs: &mut Vec<f64>) {
         logs.clone_from(&self.start);
-        for (column, x) in entries {
-            match &self.terms[column] {
-                LogLikelihood::Levels(levels) if x >= 0.0 => {
-                    logs.iter_mut().zip(levels.row(x as usize)).for_each(|(sum, log)| *sum += log);
-                }
-                LogLikelihood::Quadratic(gaussians) if !x.is_nan() => {
-                    for (sum, [mean, inverse_sigma, log_scale]) in logs.iter_mut().zip(gaussians) {
-                        *sum += log_scale - ((x - mean) * inverse_sigma).powi(2) / 2.0;
-                    }
-                }
-                LogLikelihood::Linear(lines) => {
-                    for (sum, [slope, at_zero]) in logs.iter_mut().zip(lines) {
-                        *sum += if x.is_nan() { -at_zero } else { slope * x };
-                    }
-                }
-                _ => {}
-            }
-        }
+        entries.for_each(|(column, x)| self.add_log_likelihood(column, x, logs));
         match out {
             [only] => *only = logs[1] - logs[0],
             _ => out.copy_from_slice(logs),
@@ -171,7 +177,24 @@ impl NaiveBayesModel {
     }
 }
 
+impl AdditiveScore for NaiveBayesModel {
+    fn add_terms(&self, row: Row, factor: f64, owners: &[usize], sums: &mut [f64]) {
+        let density = self.parameters.density;
+        let dense = (density == Density::Gaussian).then(|| row.to_dense(self.terms.len()));
+        for (column, x) in dense.as_deref().map_or(row, Row::Dense).entries() {
+            let (mut logs, admitted) =
+                ([0.0; 2], if self.columns[column].is_number() { density.admit_one(x) } else { Some(x) });
+            self.add_log_likelihood(column, admitted.unwrap_or(f64::NAN), &mut logs);
+            sums[owners[column]] += factor * (logs[1] - logs[0]);
+        }
+    }
+}
+
 impl Classifier for NaiveBayesModel {
+    fn additive(&self) -> Option<&dyn AdditiveScore> {
+        Some(self)
+    }
+
     fn score(
         &self,
         features: &Features,

@@ -90,7 +90,7 @@ impl Learner for LinearDiscriminant {
             layer: LinearLayer::from_coefficients(centre.clone(), &coefficients),
         };
         let training = TrainingSummary { converged: true, iterations: 1, objective: None };
-        Ok(Box::new(LinearClassifier { model, training, gives_log_odds: true }))
+        Ok(Box::new(LinearClassifier { model, training, gives_log_odds: true, sampling_error: None }))
     }
 
     fn cost(&self, rows: usize, width: f64) -> f64 {

@@ -1,27 +1,30 @@
 //! Logistic regression: minimise ½‖w‖² + C·Σ weight·(−ln P(the row's class)), with the bias free.
 
+use std::sync::OnceLock;
+
+use super::likelihood::LikelihoodProblem;
 use super::newton::{Loss, Newton};
-use super::{LinearClassifier, LinearFit, bias, restore};
-use crate::base::{Job, Result};
+use super::{LinearClassifier, LinearFit, bias, elastic_net, restore};
+use crate::base::{Error, Job, Result};
 use crate::compute::linalg::DesignMatrix;
 use crate::data::TrainingSet;
 use crate::steps::learn::multiclass::{ANY_STRATEGY, MulticlassPlan, MulticlassStrategy, Subproblem};
 use crate::steps::learn::{Classifier, Learner, TrainingSummary};
 use crate::steps::{Role, Step};
-use crate::syntax::options::{Kind, Spec};
+use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const STEP: Step = Step {
     name: "logistic",
     summary: "Logistic regression, or the softmax for more classes. It gives probabilities.",
     example: "standardize | logistic(c=0.5)",
     options: &[
-        Spec::new("c", Kind::Positive, "the cost of errors; smaller keeps the weights smaller").or("1"),
+        Spec::new("c", Kind::PositiveOrInfinite, "the cost of errors; smaller keeps the weights smaller, and `inf` has no penalty, and gives standard errors").or("1"),
+        Spec::new("l1", Kind::UnitInterval, "the share of the penalty that is on the weights' sizes, which sets some to 0").or("0"),
+        Spec::new("firth", Kind::BOOLEAN, "whether to take Firth's estimate, which has less bias than `c=inf` and exists for separated classes").or("false"),
         ANY_STRATEGY,
     ],
     role: Role::Learner {
-        build: |settings| {
-            Ok(Box::new(Logistic { c: settings.get("c")?, strategy: MulticlassStrategy::read(settings)? }))
-        },
+        build,
         restore,
         takes_raw_features: false,
     },
@@ -29,13 +32,31 @@ pub const STEP: Step = Step {
 
 struct Logistic {
     c: f64,
+    l1: f64,
+    is_firth: bool,
     strategy: MulticlassStrategy,
+}
+
+fn build(settings: &Settings) -> Result<Box<dyn Learner>> {
+    let (l1, is_firth) = (settings.get("l1")?, settings.get("firth")?);
+    let c: f64 = if is_firth && !settings.has("c") { f64::INFINITY } else { settings.get("c")? };
+    if is_firth && c.is_finite() {
+        return Err(Error::argument("`firth=true` has a penalty of its own, so it takes no `c`")
+            .with_remedy("keep one")
+            .at(settings.span("c")));
+    }
+    if l1 > 0.0 && c.is_infinite() {
+        return Err(Error::argument("`l1` is a share of the penalty, and this fit has none")
+            .with_remedy("give a finite `c`")
+            .at(settings.span("l1")));
+    }
+    Ok(Box::new(Logistic { c, l1, is_firth, strategy: MulticlassStrategy::read(settings)? }))
 }
 
 impl Learner for Logistic {
     /// About a hundred products with the design matrix.
     fn cost(&self, rows: usize, width: f64) -> f64 {
-        100.0 * rows as f64 * (width + 1.0)
+        100.0 * rows as f64 * (width + 1.0) * if self.c.is_finite() { 1.0 } else { 1.0 + width / 20.0 }
     }
 
     fn gives_log_odds(&self, classes: usize) -> bool {
@@ -43,15 +64,31 @@ impl Learner for Logistic {
     }
 
     fn fit(&self, set: &TrainingSet, job: &Job) -> Result<Box<dyn Classifier>> {
-        let centre = set.centre(job)?;
+        let (centre, plan, sampling_error) = (set.centre(job)?, self.strategy.plan(set), OnceLock::new());
         let train = |design: &DesignMatrix, problem: &Subproblem, job: &Job| {
-            let (mut coefficients, training) = train(design, problem, self.c, job)?;
+            let (mut coefficients, training) = if self.c.is_infinite() {
+                let (fit, error) =
+                    LikelihoodProblem::new(design, problem, set, self.is_firth, job)?.solve(job)?;
+                if plan.outputs() == problem.outputs {
+                    sampling_error.get_or_init(|| error);
+                }
+                fit
+            } else if self.l1 > 0.0 {
+                let loss = CrossEntropy { problem, costs: problem.costs(self.c) };
+                elastic_net::train(design, &loss, problem.outputs, self.l1, job)?
+            } else {
+                train(design, problem, self.c, job)?
+            };
             bias::round_bias(&mut coefficients, set.features.matrix(), &centre, problem, 1.0);
             Ok((coefficients, training))
         };
-        let linear = LinearClassifier::train(self.strategy.plan(set), set, centre.clone(), job, train)?;
+        let linear = LinearClassifier::train(plan, set, centre.clone(), job, train)?;
         linear.training.warn(STEP.name, "put `standardize` before it, or lower `c`", job);
-        Ok(Box::new(LinearClassifier { gives_log_odds: true, ..linear }))
+        Ok(Box::new(LinearClassifier {
+            gives_log_odds: true,
+            sampling_error: sampling_error.into_inner(),
+            ..linear
+        }))
     }
 }
 
@@ -65,13 +102,13 @@ pub(super) fn train(design: &DesignMatrix, problem: &Subproblem, c: f64, job: &J
     Ok((newton.coefficients, TrainingSummary { converged, iterations: newton.iterations, objective }))
 }
 
-struct CrossEntropy<'a> {
+pub(super) struct CrossEntropy<'a> {
     problem: &'a Subproblem,
-    costs: Vec<f64>,
+    pub costs: Vec<f64>,
 }
 
 impl CrossEntropy<'_> {
-    fn value(&self, at: usize, outputs: &[f64]) -> f64 {
+    pub fn value(&self, at: usize, outputs: &[f64]) -> f64 {
         let both = [0.0, outputs[0]];
         let outputs = if outputs.len() == 1 { &both } else { outputs };
         let (top, target) = (outputs.iter().copied().fold(f64::MIN, f64::max), self.problem.targets[at]);

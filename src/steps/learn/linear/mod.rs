@@ -1,10 +1,14 @@
 //! Linear classifiers, g(x) = wᵀx + w₀. They differ in how they are trained, and share what they learn.
 
 mod bias;
+mod coefficients;
 mod coordinates;
+mod elastic_net;
 mod hessian;
+mod lbfgs;
 pub mod lda;
 pub mod least_squares;
+mod likelihood;
 pub mod linear_svm;
 pub mod logistic;
 mod newton;
@@ -15,20 +19,22 @@ mod tests;
 use super::linear_model::LinearModel;
 use super::multiclass::{MulticlassPlan, Subproblem};
 use super::scoring::as_matrix;
-use super::{Classifier, PairOutputs, ProblemShape, ReportContext, TrainingSummary};
+use super::{AdditiveScore, Classifier, PairOutputs, ProblemShape, ReportContext, TrainingSummary};
 use crate::base::wording::counted;
 use crate::base::{Error, Job, Result};
 use crate::compute::kernel::RowScratch;
-use crate::compute::linalg::{Centre, DesignMatrix, LinearLayer};
+use crate::compute::linalg::{Centre, DesignMatrix, LinearLayer, Row};
 use crate::data::{Features, TrainingSet};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, SavedLinear, inconsistent, require};
 use crate::report::{Report, Table};
+use coefficients::SamplingError;
 
 pub struct LinearClassifier {
     pub model: LinearModel,
     pub training: TrainingSummary,
     gives_log_odds: bool,
+    sampling_error: Option<SamplingError>,
 }
 
 /// A problem's coefficients, as a [`DesignMatrix`] lays them out.
@@ -58,7 +64,12 @@ impl LinearClassifier {
             return Err(overflow());
         }
         let model = LinearModel { plan, layer: LinearLayer::from_coefficients(centre, &coefficients) };
-        Ok(Self { model, training: TrainingSummary::total(summaries), gives_log_odds: false })
+        Ok(Self {
+            model,
+            training: TrainingSummary::total(summaries),
+            gives_log_odds: false,
+            sampling_error: None,
+        })
     }
 }
 
@@ -71,6 +82,7 @@ fn restore(state: LearnerState, shape: ProblemShape, _: &Job) -> Result<Box<dyn 
     let LearnerState::Linear(saved) = state else { return Err(inconsistent()) };
     let linear = LinearClassifier::restore(saved)?;
     require(linear.model.is_valid_for(shape))?;
+    require(linear.sampling_error.as_ref().is_none_or(|error| error.is_valid_for(&linear.model)))?;
     Ok(Box::new(linear))
 }
 
@@ -82,6 +94,7 @@ impl Persist for LinearClassifier {
             planes: self.model.save(),
             training: self.training.save(),
             gives_log_odds: self.gives_log_odds,
+            sampling_error: self.sampling_error.as_ref().map(SamplingError::save),
         }
     }
 
@@ -90,11 +103,25 @@ impl Persist for LinearClassifier {
             model: LinearModel::restore(saved.planes)?,
             training: TrainingSummary::restore(saved.training)?,
             gives_log_odds: saved.gives_log_odds,
+            sampling_error: saved.sampling_error.map(SamplingError::restore).transpose()?,
         })
     }
 }
 
+impl AdditiveScore for LinearClassifier {
+    fn add_terms(&self, row: Row, factor: f64, owners: &[usize], sums: &mut [f64]) {
+        let (layer, weights) = (&self.model.layer, self.model.layer.weights.as_slice().unwrap_or_default());
+        row.for_each_pair(layer.centre.row(), |column, x, centre| {
+            sums[owners[column]] += factor * ((x - centre) * weights[column])
+        });
+    }
+}
+
 impl Classifier for LinearClassifier {
+    fn additive(&self) -> Option<&dyn AdditiveScore> {
+        Some(self)
+    }
+
     fn score(&self, features: &Features, _: &[usize], pairs: PairOutputs, job: &Job) -> Result<Scores> {
         let mut scores = self.model.score(features.matrix(), pairs, job)?;
         if self.gives_log_odds {
@@ -129,7 +156,11 @@ impl Classifier for LinearClassifier {
     }
 
     fn report_details(&self, context: &ReportContext, report: &mut Report, job: &Job) -> Result<()> {
-        self.model.report_details(context, Table::new(), report, job)
+        self.model.report_details(context, Table::new(), report, job)?;
+        if self.sampling_error.is_some() || (self.gives_log_odds && self.model.plan.classes == 2) {
+            coefficients::report(&self.model, self.sampling_error.as_ref(), context, report, job)?;
+        }
+        Ok(())
     }
 
     fn state(&self) -> LearnerState {

@@ -94,6 +94,7 @@ impl<'a> Booster<'a> {
                 counts,
                 options: &problem.growth,
                 gradients: &gradients,
+                weights: (!problem.weighting.are_all_one).then_some(problem.weights),
                 is_drawn,
                 output,
             };
@@ -198,9 +199,9 @@ fn draw_rows(
 ) -> f32 {
     const SAMPLE: usize = 1024;
     let [drawn, others] = out;
-    drawn.clone_from(train);
     others.clone_from(test);
     if problem.row_share == 1.0 {
+        drawn.clone_from(train);
         return 0.0;
     }
     let size = |row: u32| residuals[row as usize].abs() * problem.weighting.of(row as usize);
@@ -212,15 +213,18 @@ fn draw_rows(
         let rest: f32 = sizes.iter().map(|&size| size * f32::from(size < floor)).sum();
         floor.min(rest / (wanted - sure).max(1.0))
     });
-    others.resize(test.len() + train.len(), 0);
-    let mut count = 0;
-    for (at, &row) in train.iter().enumerate() {
-        (drawn[count], others[test.len() + at - count]) = (row, row);
-        let uniform = (scramble(seed.wrapping_add(row.into())) >> 40) as f32 / (1 << 24) as f32;
-        count += usize::from(size(row) >= uniform * floor);
+    drawn.clear();
+    let (mut kept, mut left_out) = ([0; SAMPLE], [0; SAMPLE]);
+    for rows in train.chunks(SAMPLE) {
+        let mut count = 0;
+        for (at, &row) in rows.iter().enumerate() {
+            (kept[count % SAMPLE], left_out[(at - count) % SAMPLE]) = (row, row);
+            let uniform = (scramble(seed.wrapping_add(row.into())) >> 40) as f32 / (1 << 24) as f32;
+            count += usize::from(size(row) >= uniform * floor);
+        }
+        drawn.extend(&kept[..count]);
+        others.extend(&left_out[..rows.len() - count]);
     }
-    drawn.truncate(count);
-    others.truncate(test.len() + train.len() - count);
     floor
 }
 

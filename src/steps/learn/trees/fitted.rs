@@ -149,6 +149,17 @@ impl Classifier for TreeClassifier {
         self.held_out.as_ref()
     }
 
+    /// A row is out of the bag of about 1/e of the trees, so a share of only a few votes is too coarse.
+    fn held_out_limit(&self) -> f64 {
+        const FEW_VOTES: f64 = 3.5;
+        let odds = self.sum.trees.len() as f64 / std::f64::consts::E / FEW_VOTES - 1.0;
+        if self.out_of_bag.is_some() && self.calibration.is_none() {
+            odds.max(2.0).ln()
+        } else {
+            f64::INFINITY
+        }
+    }
+
     fn leaf_count(&self) -> usize {
         self.sum.leaf_count()
     }

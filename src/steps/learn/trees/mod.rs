@@ -7,6 +7,8 @@ pub mod forest;
 mod rules;
 pub mod tree;
 
+pub use fitted::{LeafScale, TreeClassifier};
+
 use crate::compute::trees::FeatureType;
 use crate::data::Column;
 use crate::syntax::options::{Kind, Settings, Spec};

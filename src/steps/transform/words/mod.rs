@@ -58,6 +58,7 @@ struct FittedWords {
     others: Vec<usize>,
     columns: Arc<[Column]>,
     sources: Vec<Option<usize>>,
+    parents: Vec<usize>,
 }
 
 fn build(settings: &Settings) -> Result<Box<dyn Transformer>> {
@@ -127,7 +128,17 @@ impl FittedWords {
         };
         let sources =
             others.iter().flat_map(of_input).chain(std::iter::repeat(None)).take(columns.len()).collect();
-        Box::new(Self { ngrams, vocabularies, texts, others, columns: columns.into(), sources })
+        let widths = others
+            .iter()
+            .map(|&at| inputs[at].encoded_width())
+            .chain(vocabularies.iter().map(|own| own.terms.len()));
+        let parents = others
+            .iter()
+            .chain(&texts)
+            .zip(widths)
+            .flat_map(|(&at, width)| std::iter::repeat_n(at, width))
+            .collect();
+        Box::new(Self { ngrams, vocabularies, texts, others, columns: columns.into(), sources, parents })
     }
 
     /// The cells of the words in some `rows`, and where each row's end.
@@ -177,6 +188,10 @@ impl FittedTransformer for FittedWords {
     /// A row of numbers holds no text.
     fn apply_row(&self, _: &[f64], _: &mut Vec<f64>, _: &mut RowScratch, _: &Job) -> Result<bool> {
         Ok(false)
+    }
+
+    fn parents(&self) -> Option<Vec<usize>> {
+        Some(self.parents.clone())
     }
 
     fn new_columns(&self) -> Option<&Arc<[Column]>> {
