@@ -4,9 +4,10 @@
 //! hangs a forked child. Results always come back in order, so thread count changes nothing.
 
 use std::any::Any;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -212,6 +213,27 @@ impl<'a> Job<'a> {
         let (first, second) =
             if self.threads == 1 { (first(), second()) } else { rayon::join(first, second) };
         Ok((first?, second?))
+    }
+
+    /// Runs `work` while another thread watches for its chunks. They are so short, with serial work between them, that
+    /// waking a sleeping thread for each would cost as much as it saves.
+    pub fn with_a_thread_awake<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        /// The watcher may be holding up the very work that it waits for.
+        const MAX_IDLE: Duration = Duration::from_millis(1);
+        if self.threads == 1 || self.concurrent_jobs > 1 {
+            return work();
+        }
+        let is_done = AtomicBool::new(false);
+        let watch = || {
+            let mut last_busy = Instant::now();
+            while !is_done.load(Relaxed) && last_busy.elapsed() < MAX_IDLE {
+                match rayon::yield_now() {
+                    Some(rayon::Yield::Executed) => last_busy = Instant::now(),
+                    _ => std::hint::spin_loop(),
+                }
+            }
+        };
+        rayon::join(|| (work(), is_done.store(true, Relaxed)).0, watch).0
     }
 
     /// Applies `work` to small chunks of one computation, on all threads.

@@ -9,7 +9,7 @@ pub fn partition<T: Copy + Default + Send>(
     goes_right: impl Fn(T) -> bool + Sync,
     job: &Job,
 ) -> Result<usize> {
-    const MIN_CHUNK: usize = 1 << 14;
+    const MIN_CHUNK: usize = 1 << 11;
     if spare.len() < items.len() {
         spare.resize(items.len(), T::default());
     }

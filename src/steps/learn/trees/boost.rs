@@ -160,7 +160,7 @@ impl Boost {
         let mut trees = Vec::new();
         for round in 0..rounds {
             job.report_progress(round, rounds)?;
-            let new = booster.add_round(job)?;
+            let new = job.with_a_thread_awake(|| booster.add_round(job))?;
             // The form in which they score is about as large again.
             bytes += new.iter().map(|tree| 2 * tree.bytes() + 2048).sum::<usize>();
             allowance.cover(bytes, "the trees of `boost`", job)?;
