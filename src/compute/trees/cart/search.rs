@@ -251,7 +251,9 @@ impl SplitSearch {
             totals.partition_point(|total| total.bin <= cut)
         });
         let only = |wanted: Option<usize>| {
-            move |position| if wanted.is_none_or(|own| own == position) { 0.0 } else { f64::INFINITY }
+            // Not the option itself, whose unset half the optimiser would compare, and Valgrind report.
+            let (first, spread) = wanted.map_or((0, usize::MAX), |own| (own, 0));
+            move |position: usize| if position.wrapping_sub(first) <= spread { 0.0 } else { f64::INFINITY }
         };
         let threshold = |totals: &[BinTotal], cut: Cut, missing_goes_right| {
             let [last, next] = [cut.position - 1, cut.position].map(|at| totals[at].bin as usize);
