@@ -37,6 +37,13 @@ takes_list <- function(name, value) {
     (name %in% c("by", "costs") && length(value) > 1)
 }
 
+spelled <- function(value) {
+  if (is.numeric(value)) {
+    return(sprintf("%.17g", as.double(value)))
+  }
+  sprintf('"%s"', gsub('"', '""', as_utf8(as.character(value)), fixed = TRUE))
+}
+
 format_option <- function(name, value) {
   if (!grepl("^[[:alnum:]_.]+$", name)) refuse("there is no option `", name, "`")
   is_list <- takes_list(name, value)
@@ -45,8 +52,7 @@ format_option <- function(name, value) {
   if (!is.atomic(value) || anyNA(value) || (length(value) != 1 && !is_list)) {
     refuse("`", name, "` must be ", if (is_list) "a vector without NA" else "a single value")
   }
-  text <- if (is.numeric(value)) sprintf("%.17g", as.double(value)) else as_utf8(as.character(value))
-  if (!is.numeric(value)) text <- sprintf('"%s"', gsub('"', '""', text, fixed = TRUE))
+  text <- spelled(value)
   paste0(name, "=", if (is_list) paste0("[", paste(text, collapse = ", "), "]") else text)
 }
 
