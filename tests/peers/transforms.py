@@ -66,7 +66,7 @@ def check_impute(trial: Trial) -> None:
     peer = SimpleImputer(strategy="median", keep_empty_features=True, add_indicator=indicators)
     theirs = peer.fit(problem.x.repeat(repeats, axis=0)).transform(problem.probes)
     if indicators:
-        is_empty = np.isnan(problem.x[repeats > 0]).all(axis=0)[peer.indicator_.features_]
+        is_empty = np.isnan(problem.x[repeats > 0][:, peer.indicator_.features_]).all(axis=0)
         trial.known_difference("a column with no value has no indicator", is_empty.any())
         theirs = np.delete(theirs, problem.x.shape[1] + np.flatnonzero(is_empty), axis=1)
     ours = transformed(trial, "impute" if indicators else "impute(indicators=false)", problem)
