@@ -62,9 +62,9 @@ pub use verbs::*;
 /// Shared with the `limen` program. Like all that is hidden from the documentation, it may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::base::storage::{Destination, write_file};
-    pub use crate::base::threads_that_fit;
+    pub use crate::base::storage::write_file;
     pub use crate::base::wording::{could_drive_a_terminal, did_you_mean, nearest};
+    pub use crate::base::{Destination, make_executable, threads_that_fit};
     pub use crate::page::Provenance;
     pub use crate::report::write_json;
     pub use crate::syntax::keywords::{nearest_keyword, synonym_of};

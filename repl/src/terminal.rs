@@ -23,7 +23,10 @@ fn terminal_width() -> Option<usize> {
 
 pub fn may_use_colour() -> bool {
     let value = |name| std::env::var_os(name).unwrap_or_default();
-    value("NO_COLOR").is_empty() && value("TERM") != "dumb"
+    // An old console on Windows would show the escape codes.
+    value("NO_COLOR").is_empty()
+        && value("TERM") != "dumb"
+        && anstyle_query::windows::enable_ansi_colors() != Some(false)
 }
 
 /// Broken between words to fit beside a `margin`. In a log, a message stays on one line.

@@ -1,4 +1,4 @@
-//! What every other module builds on: errors, threads, memory, files, and all code that depends on the OS.
+//! What every other module builds on: errors, threads, memory, files and the operating system.
 
 mod context;
 mod error;
@@ -7,9 +7,11 @@ mod machine;
 mod memory;
 mod pages;
 mod pool;
+mod replace;
 mod signals;
 mod simd_level;
 pub mod storage;
+mod system;
 pub mod wording;
 
 pub use context::{Context, Effort};
@@ -19,3 +21,4 @@ pub use machine::threads_that_fit;
 pub use memory::MemoryAllowance;
 pub use pages::{HUGE_PAGE, map_huge_pages};
 pub use simd_level::{SimdLevel, SimdTarget};
+pub use system::{Destination, make_executable};

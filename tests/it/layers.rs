@@ -45,3 +45,12 @@ fn only_persist_knows_the_model_format() {
         }
     }
 }
+
+#[test]
+fn only_one_module_depends_on_the_system() {
+    let files = modules().into_iter().flat_map(|(_, files)| files);
+    for (path, code) in files.filter(|(path, _)| !path.parent().unwrap().ends_with("base/system")) {
+        let marks = ["cfg(unix", "(windows)", "target_os", "std::os::", "rustix"];
+        assert!(!marks.iter().any(|mark| code.contains(mark)), "{}", path.display());
+    }
+}

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use limen::internal::{Destination, Provenance, write_file};
+use limen::internal::{Destination, Provenance, make_executable, write_file};
 
 use crate::command::{Command, variables};
 
@@ -81,19 +81,9 @@ impl Transcript {
             self.commands().try_for_each(|command| writeln!(file, "{command}"))
         };
         write_file(path, write, || Ok(()))?;
-        #[cfg(unix)]
         if let Destination::File(file) = Destination::of(path)? {
             make_executable(&file);
         }
         Ok(())
-    }
-}
-
-/// For whoever may read it. Some file systems have no such permission bit, and the file runs without it.
-#[cfg(unix)]
-fn make_executable(path: &Path) {
-    use std::os::unix::fs::PermissionsExt;
-    if let Ok(mode) = path.metadata().map(|about| about.permissions().mode()) {
-        let _ = std::fs::set_permissions(path, PermissionsExt::from_mode(mode | (mode & 0o444) >> 2));
     }
 }

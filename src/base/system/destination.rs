@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 /// A file is replaced, and all else is written through.
 #[derive(PartialEq)]
@@ -22,6 +22,12 @@ impl Destination {
     pub fn of(path: &Path) -> io::Result<Self> {
         const MAX_LINKS: usize = 40;
         let mut path = std::path::absolute(path)?;
+        // On Windows, as `\\.\NUL` and `\\.\pipe\name`.
+        if let Some(Component::Prefix(prefix)) = path.components().next()
+            && matches!(prefix.kind(), Prefix::DeviceNS(_))
+        {
+            return Ok(Self::Stream);
+        }
         for _ in 0..MAX_LINKS {
             let folder = path.parent().unwrap_or(&path).canonicalize()?;
             if folder.ends_with("fd") && (folder.starts_with("/proc") || folder == Path::new("/dev/fd")) {

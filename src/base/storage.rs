@@ -1,18 +1,12 @@
 //! Reading and writing whole files.
 
-mod destination;
-mod replace;
-#[cfg(unix)]
-mod stream;
-
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-pub use destination::Destination;
-
+use super::system::{self, Destination};
 use super::wording::escape_controls;
-use super::{Error, ErrorKind, Job, Result};
+use super::{Error, ErrorKind, Job, Result, replace};
 
 /// A path as messages show it.
 pub fn shown(path: &Path) -> String {
@@ -74,10 +68,7 @@ pub fn write_file(
 ) -> io::Result<()> {
     match Destination::of(path)? {
         Destination::File(file) => replace::replace(&file, write, checkpoint),
-        #[cfg(unix)]
-        other => stream::write_through(path, other, write, checkpoint),
-        #[cfg(not(unix))]
-        _ => Err(io::Error::other("it is not a regular file")),
+        other => system::write_through(path, other, write, checkpoint),
     }
 }
 

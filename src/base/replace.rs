@@ -2,9 +2,11 @@
 //!
 //! Where renaming would change the file's owner, the finished contents are copied over it instead.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
+
+use super::system;
 
 /// `confirm` can still cancel the replacement once the new file is on the disk.
 pub fn replace(
@@ -18,18 +20,12 @@ pub fn replace(
         if old.permissions().readonly() {
             return Err(io::Error::other("it is read-only"));
         }
-        #[cfg(unix)]
-        rustix::fs::accessat(
-            rustix::fs::CWD,
-            path,
-            rustix::fs::Access::WRITE_OK,
-            rustix::fs::AtFlags::EACCESS,
-        )?;
+        system::require_write_access(path)?;
     }
     let folder = path.parent().unwrap_or(path);
     let mut temporary =
         tempfile::Builder::new().prefix(".limen-").make_in(folder, |name| File::create_new(name))?;
-    let has_inherited = old.map_or(Ok(true), |old| inherit(temporary.as_file(), &old))?;
+    let has_inherited = old.map_or(Ok(true), |old| system::inherit(temporary.as_file(), &old))?;
     let mut buffered = BufWriter::new(temporary.as_file_mut());
     write(&mut buffered)?;
     buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
@@ -37,25 +33,7 @@ pub fn replace(
     if !has_inherited {
         return copy_over(temporary.as_file(), &File::options().write(true).open(path)?);
     }
-    temporary.persist(path)?;
-    Ok(())
-}
-
-/// Gives the `new` file the owner, group and permissions of the `old`, and returns whether it could. Only root may
-/// change a file's owner, and only a member of a group may assign it to that group.
-#[cfg(unix)]
-fn inherit(new: &File, old: &Metadata) -> io::Result<bool> {
-    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
-    let own = new.metadata()?;
-    let has_owner = (own.uid(), own.gid()) == (old.uid(), old.gid())
-        || fchown(new, Some(old.uid()), Some(old.gid())).is_ok();
-    new.set_permissions(if has_owner { old.permissions() } else { PermissionsExt::from_mode(0o600) })?;
-    Ok(has_owner)
-}
-
-#[cfg(not(unix))]
-fn inherit(new: &File, old: &Metadata) -> io::Result<bool> {
-    new.set_permissions(old.permissions()).map(|()| true)
+    system::rename_over(temporary, path)
 }
 
 /// The part past the old end is written first, so that a full disk is detected while the `old` contents are still

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::Destination;
+use super::{Destination, without_sigpipe};
 use crate::base::signals::POLL_INTERVAL;
 
 /// While it waits for a reader, `checkpoint` may end the wait.
@@ -18,12 +18,13 @@ pub fn write_through(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     checkpoint: impl Fn() -> io::Result<()>,
 ) -> io::Result<()> {
-    without_sigpipe(|| {
-        let file = match destination {
-            Destination::StandardOutput => duplicate(io::stdout())?,
-            Destination::StandardError => duplicate(io::stderr())?,
-            _ => open(path, &checkpoint)?,
-        };
+    let file = match destination {
+        Destination::StandardOutput => duplicate(io::stdout())?,
+        Destination::StandardError => duplicate(io::stderr())?,
+        _ => open(path, &checkpoint)?,
+    };
+    // A write to a pipe whose reader has closed it raises SIGPIPE, which would kill a C host.
+    without_sigpipe(file, |file| {
         let mut buffered = BufWriter::new(CancellableWriter { file, checkpoint });
         write(&mut buffered)?;
         buffered.flush()
@@ -69,25 +70,4 @@ impl<C: Fn() -> io::Result<()>> Write for CancellableWriter<C> {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
-}
-
-/// A write to a pipe whose reader has closed it also raises SIGPIPE, which would kill a C host. So this thread blocks
-/// the signal, and consumes it before unblocking it.
-#[cfg(target_os = "linux")]
-fn without_sigpipe(work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-    use nix::sys::signal::{SigSet, SigmaskHow, Signal};
-    use nix::sys::signalfd::{SfdFlags, SignalFd};
-    let signal = SigSet::from(Signal::SIGPIPE);
-    let pending = SignalFd::with_flags(&signal, SfdFlags::SFD_NONBLOCK | SfdFlags::SFD_CLOEXEC)?;
-    let before = signal.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
-    let result = work();
-    let taken = pending.read_signal();
-    before.thread_set_mask()?;
-    taken?;
-    result
-}
-
-#[cfg(not(target_os = "linux"))]
-fn without_sigpipe(work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-    work()
 }
