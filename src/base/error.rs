@@ -57,6 +57,7 @@ pub struct Error {
     remedy: Option<String>,
     span: Option<Span>,
     is_out_of_memory: bool,
+    is_ambiguity: bool,
 }
 
 impl Error {
@@ -81,7 +82,14 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), remedy: None, span: None, is_out_of_memory: false }
+        Self {
+            kind,
+            message: message.into(),
+            remedy: None,
+            span: None,
+            is_out_of_memory: false,
+            is_ambiguity: false,
+        }
     }
 
     pub(crate) fn argument(message: impl Into<String>) -> Self {
@@ -108,6 +116,15 @@ impl Error {
         self.is_out_of_memory
     }
 
+    /// Marks it as being about a cell that can be read in two ways, which other cells may settle.
+    pub(crate) fn of_ambiguity(self) -> Self {
+        Self { is_ambiguity: true, ..self }
+    }
+
+    pub(crate) fn is_ambiguity(&self) -> bool {
+        self.is_ambiguity
+    }
+
     pub(crate) fn internal(cause: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Internal, format!("an internal error in limen: {cause}"))
             .with_remedy("please report it with the call that caused it")
@@ -126,6 +143,21 @@ impl Error {
     /// Points at `span`, unless the error already points somewhere.
     pub(crate) fn at(mut self, span: impl Into<Option<Span>>) -> Self {
         self.span = self.span.or(span.into());
+        self
+    }
+
+    /// For an error from part of a table. `name` is given the index of the row that the message mentions, and says how
+    /// the user knows that row.
+    pub(crate) fn with_row_named(mut self, name: impl FnOnce(usize) -> Option<String>) -> Self {
+        // The user's own text is in backticks.
+        let is_ours = |&(at, _): &(usize, &str)| self.message[..at].matches('`').count().is_multiple_of(2);
+        let mention = self.message.match_indices("row ").filter(is_ours).find_map(|(at, word)| {
+            let digits = self.message[at + word.len()..].split(|c: char| !c.is_ascii_digit()).next()?;
+            Some((at..at + word.len() + digits.len(), digits.parse::<usize>().ok()?.checked_sub(1)?))
+        });
+        if let Some((words, name)) = mention.and_then(|(words, row)| Some((words, name(row)?))) {
+            self.message.replace_range(words, &name);
+        }
         self
     }
 

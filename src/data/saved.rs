@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::cells::ReadRules;
 use super::matching::ColumnPositions;
+use super::schema::suits_sparse_rows;
 use super::{Classes, Column, ColumnNaming, ColumnType, Origin, Schema};
 use crate::base::Result;
 use crate::persist::{
@@ -33,6 +34,7 @@ impl Persist for Schema {
             positions: (self.positions.clone())
                 .map(|own| SavedPositions { width: own.width, columns: own.of_columns }),
             rest: self.rest.clone(),
+            takes_more_columns: self.takes_more_columns,
         }
     }
 
@@ -50,8 +52,11 @@ impl Persist for Schema {
             own.columns.len() == saved.columns.len() && own.columns.iter().all(|&at| at < own.width)
         };
         require(saved.positions.iter().all(fits))?;
+        let columns = Vec::<Column>::restore(saved.columns)?;
         Ok(Self {
-            columns: Vec::<Column>::restore(saved.columns)?.into(),
+            suits_sparse_rows: suits_sparse_rows(&columns, &rules),
+            takes_more_columns: saved.takes_more_columns,
+            columns: columns.into(),
             naming: ColumnNaming::restore(saved.naming)?,
             positions: saved
                 .positions

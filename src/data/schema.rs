@@ -22,6 +22,11 @@ pub struct Schema {
     pub label: String,
     /// The class that `rest=` made of all but the positive one.
     pub rest: Option<String>,
+    /// Whether data may have further columns, in which all the training rows had 0. A model of LIBSVM does not say how
+    /// many columns it was trained on.
+    pub takes_more_columns: bool,
+    /// Whether a cell that a sparse row leaves out is the number 0 in every column.
+    pub suits_sparse_rows: bool,
 }
 
 /// What occurred in scoring but never in training.
@@ -44,6 +49,8 @@ impl Schema {
             rules: data.rules.clone(),
             label: labels.column.name.clone(),
             rest: labels.rest.clone(),
+            takes_more_columns: false,
+            suits_sparse_rows: suits_sparse_rows(columns, &data.rules),
         })
     }
 
@@ -182,10 +189,20 @@ impl Schema {
     }
 }
 
+pub(super) fn suits_sparse_rows(columns: &[Column], rules: &ReadRules) -> bool {
+    !rules.number(0.0).is_nan() && columns.iter().all(Column::is_number)
+}
+
 impl UnseenValues {
     pub fn merge(&mut self, other: Self) {
         self.levels.extend(other.levels);
         self.columns.extend(other.columns);
+    }
+
+    /// Drops what it has of the columns that were `mentioned`, and adds the others to those.
+    pub fn keep_new_columns(&mut self, mentioned: &mut BTreeSet<String>) {
+        self.levels.retain(|(column, _)| !mentioned.contains(column));
+        mentioned.extend(self.levels.iter().map(|(column, _)| column.clone()));
     }
 
     /// `subject` names the model or models that were trained without these.

@@ -78,8 +78,40 @@ impl<'a> SparseMatrix<'a> {
         raw_table.assemble(settings, NumericCells::Sparse(matrix), job)
     }
 
-    /// The rows of a CSR matrix or the columns of a CSC one, with their entries sorted and repeats summed.
+    /// Its shape, if it is a valid CSR matrix.
+    pub(crate) fn checked_shape_by_rows(&self) -> Result<(usize, usize)> {
+        if self.compression != Compression::Rows {
+            return Err(
+                Error::argument("the matrix is stored by columns").with_remedy("give it by rows, as CSR")
+            );
+        }
+        self.check_lines().map(|_| self.shape)
+    }
+
+    /// Adds the entries of a row of a CSR matrix, or of a column of a CSC one, to the open row of `out`. They are
+    /// sorted, and repeats are summed. `order` is scratch space.
+    pub(crate) fn push_line(&self, line: usize, order: &mut Vec<usize>, out: &mut Sparse) {
+        let Self { starts, indices, values, .. } = *self;
+        order.clear();
+        order.extend(starts[line]..starts[line + 1]);
+        order.sort_unstable_by_key(|&at| (indices[at], at));
+        for repeats in order.chunk_by(|&a, &b| indices[a] == indices[b]) {
+            out.push(indices[repeats[0]], repeats.iter().map(|&at| values[at]).sum());
+        }
+    }
+
     fn lines(&self, job: &Job) -> Result<Sparse> {
+        let (count, length) = self.check_lines()?;
+        let (mut lines, mut order) = (Sparse::with_capacity(length, self.values.len(), job)?, Vec::new());
+        for line in 0..count {
+            self.push_line(line, &mut order, &mut lines);
+            lines.end_row();
+        }
+        Ok(lines)
+    }
+
+    /// How many lines there are, and how long each is, if the arrays agree with that.
+    fn check_lines(&self) -> Result<(usize, usize)> {
         let Self { starts, indices, values, shape: (rows, columns), .. } = *self;
         let (count, line, length, across) = match self.compression {
             Compression::Rows => (rows, "row", columns, "column"),
@@ -87,14 +119,18 @@ impl<'a> SparseMatrix<'a> {
         };
         let ends_at_last_entry =
             [indices.len(), values.len()].iter().all(|entries| starts.last() == Some(entries));
-        if !(starts.len() == count + 1 && starts[0] == 0 && starts.is_sorted() && ends_at_last_entry) {
+        if !(starts.len().checked_sub(1) == Some(count)
+            && starts[0] == 0
+            && starts.is_sorted()
+            && ends_at_last_entry)
+        {
             return Err(Error::argument(format!(
                 "`starts` does not divide {} values among {count} {line}s",
                 values.len()
             ))
             .with_remedy(format!(
                 "it holds {} positions that never decrease, from 0 to the number of values",
-                count + 1
+                count.saturating_add(1)
             )));
         }
         if let Some(at) = indices.iter().position(|&index| index >= length) {
@@ -104,16 +140,6 @@ impl<'a> SparseMatrix<'a> {
             ))
             .with_remedy("indices count from 0"));
         }
-        let (mut lines, mut entries) = (Sparse::with_capacity(length, values.len(), job)?, Vec::new());
-        for bounds in starts.windows(2) {
-            entries.clear();
-            entries.extend((bounds[0]..bounds[1]).map(|at| (indices[at], values[at])));
-            entries.sort_by_key(|&(index, _)| index);
-            for repeats in entries.chunk_by(|a, b| a.0 == b.0) {
-                lines.push(repeats[0].0, repeats.iter().map(|(_, value)| value).sum());
-            }
-            lines.end_row();
-        }
-        Ok(lines)
+        Ok((count, length))
     }
 }

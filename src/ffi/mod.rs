@@ -18,6 +18,7 @@ mod imported;
 mod matrix;
 mod model;
 mod predictions;
+mod raw_rows;
 mod report;
 mod status;
 mod training;

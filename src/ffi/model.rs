@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::arguments::{Text, array, check_capacity, fill, give, required};
+use super::arguments::{Text, array, give, required};
 use super::data::limen_data;
 use super::guard::{guard, guard_report, guard_verb, guard_with_handle};
 use super::handles::{limen_context, limen_report};
@@ -169,88 +169,6 @@ pub extern "C" fn limen_model_describe(
 ) -> limen_status {
     guard_report(ctx, out, |context| {
         crate::describe_model(context, &required(model, "model")?.inner, options.options()?)
-    })
-}
-
-/// Gives the code of a `level` of the categorical `column` in limen_model_score. Codes differ from one
-/// model to the next, so ask each model.
-///
-/// The text is matched as by limen_predict: by its spelling, or else by its value as a number or a boolean. A level that
-/// the model never saw gives -1, with a warning, and empty text gives NaN, which is missing.
-///
-/// - Ownership: nothing is transferred.
-/// - Threads: one at a time for each `ctx`; other handles may be shared.
-/// - Errors: LIMEN_ERROR_ARGUMENT, also if the model has no such column or reads it as numbers.
-#[unsafe(no_mangle)]
-pub extern "C" fn limen_model_level_code(
-    ctx: Option<&mut limen_context>,
-    model: Option<&limen_model>,
-    column: Text,
-    level: Text,
-    out: Option<&mut MaybeUninit<f64>>,
-) -> limen_status {
-    guard_verb(ctx, None, |context| {
-        let (out, model) = (required(out, "out")?, &required(model, "model")?.inner);
-        let (code, report) = crate::level_code(context, model, column.read("column")?, level.read("level")?)?;
-        out.write(code);
-        Ok(report)
-    })
-}
-
-/// Scores raw rows for a server's inner loop. It starts no thread, and allocates nothing once this context has
-/// scored as many rows with this model. The results are those of limen_predict, which is faster for many rows.
-///
-/// `values` holds `rows` rows of `features` numbers, row-major, in the order of the model's "columns". NaN is
-/// missing. A category is what limen_model_level_code gives: its "code" in the model's "levels", or -1 for any
-/// other level.
-///
-/// The three buffers are optional, each with its length, and are filled as by limen_predictions_scores,
-/// limen_predictions_probabilities and limen_predictions_labels. A label is a row of the model's "classes".
-///
-/// - Ownership: nothing is transferred.
-/// - Threads: one at a time for each `ctx`; other handles may be shared.
-/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn limen_model_score(
-    ctx: Option<&mut limen_context>,
-    model: Option<&limen_model>,
-    values: *const f64,
-    rows: usize,
-    features: usize,
-    scores: *mut f64,
-    scores_length: usize,
-    probabilities: *mut f64,
-    probabilities_length: usize,
-    labels: *mut i32,
-    labels_length: usize,
-) -> limen_status {
-    guard_with_handle(ctx, None, |limen_context { inner: context, scorer, .. }| {
-        let model = &required(model, "model")?.inner;
-        // SAFETY: the caller promises `rows` times `features` values.
-        let values = unsafe { array(values, rows.saturating_mul(features), "values") }?;
-        if !probabilities.is_null() && !model.pipeline.has_probabilities() {
-            return Err(no_probabilities());
-        }
-        crate::score_rows(context, scorer, model, values, features)?;
-        let numbers = [
-            (scores, scores_length, scorer.scores(), "scores"),
-            (probabilities, probabilities_length, scorer.probabilities(), "probabilities"),
-        ];
-        let requested = numbers.into_iter().filter(|(out, ..)| !out.is_null());
-        requested
-            .clone()
-            .try_for_each(|(out, length, items, name)| check_capacity(out, length, items.len(), name))?;
-        // SAFETY: the caller promises that each buffer that is not NULL has its length.
-        unsafe {
-            if !labels.is_null() {
-                check_capacity(labels, labels_length, rows, "labels")?;
-                fill(labels, labels_length, rows, scorer.labels().iter().map(|&label| label as i32))?;
-            }
-            for (out, length, items, _) in requested {
-                fill(out, length, items.len(), items.iter().copied())?;
-            }
-        }
-        Ok(Report::new())
     })
 }
 

@@ -18,7 +18,7 @@ use crate::pipeline::{FitDetail, FitTask, FittedPipeline, Pipeline, fit_one, rec
 use crate::report::{Report, Table};
 use crate::steps::learn::Classifier;
 pub use profile::{Drift, TrainingProfile, spread_sample};
-pub use raw::Scorer;
+pub use raw::{RawRows, Scorer};
 use training_rows::TrainingRows;
 
 /// A fitted recipe, with the columns and classes that it was trained on. It never changes once made.

@@ -1,12 +1,13 @@
 //! Scoring raw rows one at a time, with no threads, and no allocation once warm. The bits are those of `predict`.
 
-use ndarray::{Array2, ArrayView1, ArrayViewMut1};
+use ndarray::{Array1, ArrayView1, ArrayViewMut1, Axis};
 
 use super::Model;
 use crate::base::wording::{counted, format_number, quoted};
 use crate::base::{Error, Job, Result};
 use crate::compute::kernel::RowScratch;
-use crate::data::{ColumnType, Data, Features, UNSEEN};
+use crate::compute::linalg::{RESERVED_ENTRIES, Row, Sparse};
+use crate::data::{ColumnType, Data, Features, SparseMatrix, UNSEEN};
 use crate::evaluate::checked_cost;
 use crate::steps::learn::Classifier;
 
@@ -16,9 +17,74 @@ pub struct Scorer {
     scores: Vec<f64>,
     probabilities: Vec<f64>,
     labels: Vec<usize>,
-    /// The row, with NaN for the numbers that meant missing in training.
-    known: Vec<f64>,
+    input: InputBuffers,
     scratch: Option<RowScratch>,
+}
+
+/// Raw rows, in the model's columns.
+#[derive(Clone, Copy)]
+pub enum RawRows<'a> {
+    /// Row after row, and the length of each.
+    Dense(&'a [f64], usize),
+    Sparse(&'a SparseMatrix<'a>),
+}
+
+/// Where a row is put in order, and gets NaN for the numbers that meant missing in training.
+#[derive(Default)]
+struct InputBuffers {
+    order: Vec<usize>,
+    sparse: [Sparse; 2],
+    dense: [Vec<f64>; 2],
+}
+
+impl RawRows<'_> {
+    fn shape(self) -> Result<(usize, usize)> {
+        match self {
+            Self::Dense(values, width) if values.len().is_multiple_of(width) => {
+                Ok((values.len() / width.max(1), width))
+            }
+            Self::Dense(values, width) => {
+                Err(Error::argument(format!("{} values are not whole rows of {width}", values.len())))
+            }
+            Self::Sparse(matrix) => matrix.checked_shape_by_rows(),
+        }
+    }
+}
+
+impl InputBuffers {
+    /// The row `at`, as the `model` reads it.
+    fn row<'a>(&'a mut self, rows: RawRows<'a>, at: usize, model: &Model) -> Result<Row<'a>> {
+        let (schema, Self { order, sparse: [sorted, known_entries], dense: [cells, known_cells] }) =
+            (&model.schema, self);
+        let width = schema.columns.len();
+        let row = match rows {
+            RawRows::Dense(values, _) => Row::Dense(&values[at * width..][..width]),
+            RawRows::Sparse(matrix) => {
+                order.clear();
+                order.reserve(width.min(RESERVED_ENTRIES));
+                sorted.refill(width, |out| matrix.push_line(at, order, out));
+                if schema.suits_sparse_rows {
+                    sorted.row(0)
+                } else {
+                    Row::Dense(sorted.row(0).dense_in(width, cells))
+                }
+            }
+        };
+        model.check_raw(row, at)?;
+        let known = row.entries().map(|(column, value)| (column, schema.known(column, value)));
+        Ok(match row {
+            _ if schema.rules.missing_numbers.is_empty() => row,
+            Row::Dense(_) => {
+                known_cells.clear();
+                known_cells.extend(known.map(|(_, value)| value));
+                Row::Dense(known_cells)
+            }
+            Row::Sparse(..) => {
+                known_entries.refill(width, |out| known.for_each(|(column, value)| out.push(column, value)));
+                known_entries.row(0)
+            }
+        })
+    }
 }
 
 impl Scorer {
@@ -37,11 +103,9 @@ impl Scorer {
         &self.labels
     }
 
-    pub(crate) fn score(&mut self, model: &Model, values: &[f64], width: usize, job: &Job) -> Result<()> {
+    pub(crate) fn score(&mut self, model: &Model, rows: RawRows, job: &Job) -> Result<()> {
         let (classes, wanted) = (&model.pipeline.classes, model.schema.columns.len());
-        if !values.len().is_multiple_of(width) {
-            return Err(Error::argument(format!("{} values are not whole rows of {width}", values.len())));
-        }
+        let ((count, width), columns) = (rows.shape()?, classes.score_columns());
         if width != wanted {
             return Err(Error::argument(format!(
                 "the rows have {} and the model needs {wanted}",
@@ -49,7 +113,6 @@ impl Scorer {
             ))
             .with_remedy("give the model's columns, in its order"));
         }
-        let (count, columns) = (values.len() / width, classes.score_columns());
         let probabilities = if model.pipeline.has_probabilities() { classes.count() } else { 0 };
         if count * columns > self.scores.capacity() || count * probabilities > self.probabilities.capacity() {
             job.check_memory(count as f64 * (8 * (columns + probabilities + 1)) as f64, "the scores")?;
@@ -58,19 +121,11 @@ impl Scorer {
         self.probabilities.resize(count * probabilities, 0.0);
         self.labels.clear();
         let scratch = self.scratch.get_or_insert_with(|| RowScratch::new(job.simd));
-        for (at, (row, scores)) in values.chunks(width).zip(self.scores.chunks_mut(columns)).enumerate() {
-            model.check_raw(row, at)?;
-            let row = if model.schema.rules.missing_numbers.is_empty() {
-                row
-            } else {
-                self.known.clear();
-                self.known
-                    .extend(row.iter().enumerate().map(|(column, &value)| model.schema.known(column, value)));
-                &self.known
-            };
+        for (at, scores) in self.scores.chunks_mut(columns).enumerate() {
+            let row = self.input.row(rows, at, model)?;
             model.pipeline.score_row(row, scores, scratch, job)?;
             if !scores.iter().all(|score| score.is_finite()) {
-                return Err(model.explain(values, at, job));
+                return Err(model.explain(row, at, job));
             }
             let scores = ArrayView1::from(&*scores);
             if probabilities > 0 {
@@ -95,7 +150,7 @@ impl Model {
     /// The label of a `row`, which is number `at`.
     fn label_raw(
         &self,
-        row: &[f64],
+        row: Row,
         at: usize,
         scores: ArrayView1<f64>,
         probabilities: ArrayView1<f64>,
@@ -116,15 +171,15 @@ impl Model {
                     ))
                     .with_remedy("make data of the columns, and use `predict`")
                 })?;
-            checked_cost(row[column], name, at)
+            checked_cost(row.get(column), name, at)
         };
         let [fp_cost, fn_cost] = costs.column_names().map(|name| name.map_or(Ok(1.0), cost));
         Ok(classes.target_index(usize::from(decision.margin(scores[0], [fp_cost?, fn_cost?]) >= 0.0)))
     }
 
     /// Refuses what no [`Data`] could hold.
-    fn check_raw(&self, row: &[f64], at: usize) -> Result<()> {
-        for (column, &value) in self.schema.columns.iter().zip(row) {
+    fn check_raw(&self, row: Row, at: usize) -> Result<()> {
+        for (column, value) in row.entries().map(|(column, value)| (&self.schema.columns[column], value)) {
             let remedy = match column.column_type {
                 ColumnType::Number | ColumnType::Date if !value.is_infinite() => continue,
                 ColumnType::Text => {
@@ -148,15 +203,14 @@ impl Model {
         Ok(())
     }
 
-    /// The error that `predict` gives for the row `at`.
-    fn explain(&self, values: &[f64], at: usize, job: &Job) -> Error {
+    /// The error that `predict` gives for a `row`, which is number `at`.
+    fn explain(&self, row: Row, at: usize, job: &Job) -> Error {
         let columns = self.schema.columns.clone();
-        let rows = Array2::from_shape_fn((at + 1, columns.len()), |(row, column)| {
-            values[row * columns.len() + column]
-        });
-        let data = Data::of_features(Features::new(columns, rows), self.schema.naming);
-        self.score(&data, &[at], job)
-            .err()
-            .unwrap_or_else(|| Error::internal("a row fails alone but not in a batch"))
+        let alone = Array1::from(row.to_dense(columns.len()).into_owned()).insert_axis(Axis(0));
+        let data = Data::of_features(Features::new(columns, alone), self.schema.naming);
+        match self.score(&data, &[0], job) {
+            Err(error) => error.with_row_named(|_| Some(format!("row {}", at + 1))),
+            Ok(_) => Error::internal("a row fails alone but not in a batch"),
+        }
     }
 }

@@ -60,6 +60,8 @@ pub struct SavedSchema {
     pub positions: Option<SavedPositions>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rest: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub takes_more_columns: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -322,7 +324,16 @@ impl From<v1::SavedSchema> for SavedSchema {
             ..Default::default()
         };
         let columns = columns.into_iter().map(column).collect();
-        Self { columns, naming, label, missing, reading, positions: None, rest: None }
+        Self {
+            columns,
+            naming,
+            label,
+            missing,
+            reading,
+            positions: None,
+            rest: None,
+            takes_more_columns: false,
+        }
     }
 }
 

@@ -1,19 +1,18 @@
 //! A fitted pipeline, which is a classifier like any other.
 
-use std::mem::swap;
-
+use super::one_row::StepRows;
 use super::preprocessor::{Preprocessor, RowsToScore, ScoreShape};
 use super::units::Units;
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
-use crate::data::{Classes, Data, Features, Schema, UnseenValues, encode_row, encoded_names, level_columns};
+use crate::compute::linalg::Row;
+use crate::data::{Classes, Data, Features, Schema, UnseenValues, encoded_names, level_columns};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, SavedPipeline, SavedStep};
 use crate::report::Report;
 use crate::steps::FittedStep;
 use crate::steps::decide::{Decision, ProbabilityLink};
 use crate::steps::learn::{Classifier, PairOutputs, ReportContext, SupportVector};
-use crate::steps::transform::target_encode;
 
 #[derive(Clone)]
 pub struct FittedPipeline {
@@ -51,37 +50,6 @@ impl FittedPipeline {
         if let ProbabilityLink::Coupled(curves) = &self.decision.link { curves.len() } else { 0 }
     }
 
-    /// Leaves in `row` what the learner takes, and returns whether every step took it.
-    fn transform_row(
-        &self,
-        [row, next]: &mut [Vec<f64>; 2],
-        scratch: &mut RowScratch,
-        job: &Job,
-    ) -> Result<bool> {
-        let mut columns = &self.preprocessor.columns;
-        for transform in &self.preprocessor.transforms {
-            if transform.state.needs_one_hot() {
-                encode_row(columns, row, next);
-                swap(row, next);
-            }
-            next.clear();
-            if !transform.state.apply_row(row, next, scratch, job)? {
-                return Ok(false);
-            }
-            swap(row, next);
-            columns = transform.state.new_columns().unwrap_or(columns);
-        }
-        let takes_raw_features = self.learner.step.takes_raw_features();
-        if row.iter().any(|value| value.is_infinite() || (value.is_nan() && !takes_raw_features)) {
-            return Ok(false);
-        }
-        if !takes_raw_features {
-            encode_row(columns, row, next);
-            swap(row, next);
-        }
-        Ok(true)
-    }
-
     /// Adds what only `inspect` reports, in the units of the columns that the pipeline takes.
     pub fn inspect(&self, report: &mut Report, job: &Job) -> Result<()> {
         let units = Units::of(&self.preprocessor);
@@ -92,7 +60,7 @@ impl FittedPipeline {
             to_probabilities: self.decision.link.affine().filter(|_| self.learner.state.gives_log_odds()),
             level_columns: level_columns(self.preprocessor.output_columns()).collect(),
             is_plain_fit: matches!(self.decision.link, ProbabilityLink::Identity)
-                && self.preprocessor.transforms.iter().all(|own| own.step.name != target_encode::STEP.name),
+                && self.preprocessor.transforms.iter().all(|own| !own.state.is_supervised()),
         };
         self.preprocessor
             .transforms
@@ -131,16 +99,16 @@ impl Classifier for FittedPipeline {
         Ok(scores)
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()> {
-        let mut rows = scratch.rows.pop().unwrap_or_default();
-        rows[0].clear();
-        rows[0].extend(row);
-        if self.transform_row(&mut rows, scratch, job)? {
-            self.learner.state.score_row(&rows[0], scores, scratch, job)?;
-        } else {
-            scores.fill(f64::NAN);
+    fn score_row(&self, row: Row, scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()> {
+        let (mut dense, mut sparse) =
+            (scratch.rows.pop().unwrap_or_default(), scratch.sparse_rows.pop().unwrap_or_default());
+        let buffers = StepRows { dense: &mut dense, sparse: &mut sparse };
+        match self.preprocessor.apply_row(row, self.learner.step, buffers, scratch, job)? {
+            Some(row) => self.learner.state.score_row(row, scores, scratch, job)?,
+            None => scores.fill(f64::NAN),
         }
-        scratch.rows.push(rows);
+        scratch.rows.push(dense);
+        scratch.sparse_rows.push(sparse);
         Ok(())
     }
 

@@ -6,6 +6,7 @@ mod fit;
 mod fitted;
 mod inner_folds;
 mod nested;
+mod one_row;
 mod parse;
 mod paths;
 mod preprocessor;

@@ -25,7 +25,9 @@ pub use files::{
 };
 pub use help::{help, help_topics};
 pub use imported::{from_labels, from_scores, scores};
-pub use models::{describe_model, fit, inspect, level_code, predict, score_rows, transform};
+pub use models::{
+    describe_model, fit, inspect, level_code, predict, score_rows, score_sparse_rows, transform,
+};
 pub use pages::{PageInput, html_report, html_report_of_predictions, write_page};
 pub use plots::{plot, plot_data, plot_predictions};
 pub use predictions::{compare, evaluate, pr, roc, show_predictions};

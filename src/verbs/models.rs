@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use super::{GAP, KEEP, Verb, effort_of_fits, gap, kept_columns, recipe_or_auto};
 use crate::base::{Context, Effort, Error, Result};
 use crate::data::describe::summary;
-use crate::data::{Data, Labels, Split};
+use crate::data::{Data, Labels, SparseMatrix, Split};
 use crate::evaluate::{Costs, Predictions};
 use crate::explain::Explainer;
-use crate::model::{Model, Scorer};
+use crate::model::{Model, RawRows, Scorer};
 use crate::pipeline::{FitDetail, FitTask, Pipeline, with_inputs};
 use crate::registry::STEPS;
 use crate::report::Report;
@@ -131,7 +131,18 @@ pub fn score_rows(
     values: &[f64],
     features: usize,
 ) -> Result<()> {
-    context.run(Effort::Light, |job| scorer.score(model, values, features, job)).map(drop)
+    context.run(Effort::Light, |job| scorer.score(model, RawRows::Dense(values, features), job)).map(drop)
+}
+
+/// As [`score_rows`], for the rows of a CSR matrix. For a model that was fitted to sparse data, a row costs only its
+/// entries, however many columns there are.
+pub fn score_sparse_rows(
+    context: &mut Context,
+    scorer: &mut Scorer,
+    model: &Model,
+    rows: &SparseMatrix,
+) -> Result<()> {
+    context.run(Effort::Light, |job| scorer.score(model, RawRows::Sparse(rows), job)).map(drop)
 }
 
 /// The number that stands for a `level` of the category `column` in [`score_rows`]. Codes differ from one model to the

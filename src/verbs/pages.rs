@@ -133,13 +133,6 @@ fn findings(subject: PageSubject, settings: &Settings, job: &Job) -> Result<Find
             Error::limit(format!("`by` takes up to {MAX_SEGMENT_COLUMNS} columns")).at(settings.span("by"))
         );
     }
-    for name in &segments {
-        predictions
-            .metadata
-            .columns_for(name)?
-            .column(name)
-            .map_err(|error| error.at(settings.span("by")))?;
-    }
     let evaluation = EvaluateOptions {
         cutoff: cutoff(predictions, settings)?,
         level: settings.get("level")?,

@@ -10,7 +10,7 @@ use pulp::Simd;
 
 use super::{KernelPoints, KernelSpace, PADDING, Panels, RowPrecision, RowScratch, TILE_ROWS, sums, tile};
 use crate::base::{Job, Result, SimdLevel};
-use crate::compute::linalg::Rows;
+use crate::compute::linalg::{Row, Rows};
 use crate::compute::simd::{AlignedBuffer, Real, SimdRoutine};
 
 /// Points whose kernel values are held at once.
@@ -114,10 +114,10 @@ impl<T: Real> KernelExpansion<T> {
         Ok(())
     }
 
-    /// Makes `out` the sums for one dense row.
+    /// Makes `out` the sums for one row.
     pub fn evaluate_one(
         &self,
-        row: &[f64],
+        row: Row,
         out: &mut Vec<f64>,
         scratch: &mut RowScratch,
         job: &Job,

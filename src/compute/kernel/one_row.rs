@@ -4,6 +4,7 @@
 
 use super::{KernelPoints, KernelSpace, Panels, tile};
 use crate::base::{Result, SimdLevel};
+use crate::compute::linalg::{Row, Sparse};
 use crate::compute::simd::{AlignedBuffer, Real};
 
 /// Scratch space for scoring one row after another.
@@ -13,6 +14,8 @@ pub struct RowScratch {
     pub buffers: [Vec<f64>; 2],
     /// For each depth of pipeline: the row that a step is given, and the one that it makes.
     pub rows: Vec<[Vec<f64>; 2]>,
+    /// The same, while they are sparse.
+    pub sparse_rows: Vec<[Sparse; 2]>,
     pub(super) kernel: KernelScratch,
 }
 
@@ -26,6 +29,7 @@ pub struct KernelScratch {
 pub struct RowBuffers<T> {
     point: Option<KernelPoints<T>>,
     values: AlignedBuffer<T>,
+    dense: Vec<f64>,
 }
 
 /// A precision for which a [`RowScratch`] has buffers.
@@ -47,13 +51,22 @@ impl RowPrecision for f64 {
 
 impl RowScratch {
     pub fn new(level: SimdLevel) -> Self {
-        Self { level, buffers: Default::default(), rows: Vec::new(), kernel: KernelScratch::default() }
+        Self {
+            level,
+            buffers: Default::default(),
+            rows: Vec::new(),
+            sparse_rows: Vec::new(),
+            kernel: KernelScratch::default(),
+        }
     }
 }
 
 impl<T: Real> RowBuffers<T> {
     /// The row's value against each point of the `panels`, which are in this `space`.
-    pub(super) fn against(&mut self, panels: &Panels<T>, space: &KernelSpace, row: &[f64]) -> Result<&[T]> {
+    pub(super) fn against(&mut self, panels: &Panels<T>, space: &KernelSpace, row: Row) -> Result<&[T]> {
+        let centre = &space.centre;
+        let row =
+            if centre.is_sparse() { row } else { Row::Dense(row.dense_in(centre.width(), &mut self.dense)) };
         let old = self.point.take();
         let point = self.point.insert(KernelPoints::of_one(space, row, old)?);
         let values = self.values.ensure_len(panels.offsets.len())?;

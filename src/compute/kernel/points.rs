@@ -93,16 +93,16 @@ impl<T: Real> KernelPoints<T> {
         Ok(Self { formula, dimensions, coordinates, masks, cost, sparse: None, offsets })
     }
 
-    /// One row as a point of `space`, in the memory of an `old` one.
-    pub(in crate::compute) fn of_one(space: &KernelSpace, row: &[f64], old: Option<Self>) -> Result<Self> {
+    /// One row as a point of `space`, in the memory of an `old` one. It is dense, unless the space's centre is sparse.
+    pub(in crate::compute) fn of_one(space: &KernelSpace, row: Row, old: Option<Self>) -> Result<Self> {
         let (mut coordinates, mut masks, sparse, mut offsets) =
             old.map(|old| (old.coordinates, old.masks, old.sparse, old.offsets)).unwrap_or_default();
-        let (centre, scale, dimensions) = (&space.centre, space.scale(), row.len());
+        let (centre, scale, dimensions) = (&space.centre, space.scale(), space.centre.width());
         let sparse = centre.is_sparse().then(|| {
-            let mut point = sparse.unwrap_or_else(|| Sparse::new(0));
-            point.clear(dimensions);
-            Row::Dense(row).for_each_pair(centre.row(), |column, x, centre| point.push(column, x - centre));
-            point.end_row();
+            let mut point = sparse.unwrap_or_default();
+            point.refill(dimensions, |point| {
+                row.for_each_pair(centre.row(), |column, x, centre| point.push(column, x - centre))
+            });
             point.scaled(|_| scale)
         });
         offsets.clear();
@@ -110,7 +110,13 @@ impl<T: Real> KernelPoints<T> {
             Some(point) => T::of(-0.5 * squared_length(point.values())),
             None => {
                 masks.resize(dimensions.div_ceil(FEATURE_BLOCK), 0);
-                place(row, centre, std::iter::repeat(scale), coordinates.ensure_len(dimensions)?, &mut masks)
+                place(
+                    row.values(),
+                    centre,
+                    std::iter::repeat(scale),
+                    coordinates.ensure_len(dimensions)?,
+                    &mut masks,
+                )
             }
         });
         let (formula, nonzero_count) =

@@ -24,4 +24,4 @@ pub use preconditioner::CholeskyPreconditioner;
 pub use regression::LeastSquaresProblem;
 pub use row::{PREFETCH_DISTANCE, Row, add_scaled, dot};
 pub use rows::{ColumnView, Rows};
-pub use sparse::Sparse;
+pub use sparse::{RESERVED_ENTRIES, Sparse};

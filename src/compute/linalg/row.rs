@@ -109,6 +109,20 @@ impl<'a> Row<'a> {
         cells.into()
     }
 
+    /// As [`to_dense`](Self::to_dense), in a `buffer` that is reused.
+    pub fn dense_in<'b>(self, width: usize, buffer: &'b mut Vec<f64>) -> &'b [f64]
+    where
+        'a: 'b,
+    {
+        if let Self::Dense(values) = self {
+            return values;
+        }
+        buffer.clear();
+        buffer.resize(width, 0.0);
+        self.entries().for_each(|(column, value)| buffer[column] = value);
+        buffer
+    }
+
     /// Calls `visit` with each column that either row stores, in order, and the two values there.
     #[inline(always)]
     pub fn for_each_pair(self, other: Row, mut visit: impl FnMut(usize, f64, f64)) {

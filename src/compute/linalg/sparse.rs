@@ -4,7 +4,10 @@ use super::Row;
 use crate::base::{Job, Result};
 use crate::persist::{Persist, SavedSparse};
 
-#[derive(Clone)]
+/// The room that a reused row starts with.
+pub const RESERVED_ENTRIES: usize = 1 << 13;
+
+#[derive(Clone, Default)]
 pub struct Sparse {
     width: usize,
     /// Where each row's entries start, and then where the last row's end.
@@ -45,12 +48,19 @@ impl Sparse {
         }
     }
 
-    /// Leaves it with no rows and this `width`, and keeps its memory.
-    pub fn clear(&mut self, width: usize) {
+    /// Makes it a matrix of this `width` with one row, whose cells `fill` adds. It keeps its memory, and allocates more
+    /// only for a row of over [`RESERVED_ENTRIES`].
+    pub fn refill<T>(&mut self, width: usize, fill: impl FnOnce(&mut Self) -> T) -> T {
         self.width = width;
-        self.starts.truncate(1);
+        self.starts.clear();
+        self.starts.push(0);
         self.columns.clear();
         self.values.clear();
+        self.columns.reserve(width.min(RESERVED_ENTRIES));
+        self.values.reserve(width.min(RESERVED_ENTRIES));
+        let result = fill(self);
+        self.end_row();
+        result
     }
 
     pub fn end_row(&mut self) {

@@ -57,9 +57,9 @@ impl TreeSum {
         Array2::from_shape_vec((matrix.count(), outputs), all).map_err(Error::internal)
     }
 
-    pub fn evaluate_row(&self, row: &[f64], sums: &mut [f64]) {
+    pub fn evaluate_row(&self, row: Row, sums: &mut [f64]) {
         sums.copy_from_slice(&self.biases);
-        self.trees.iter().for_each(|tree| add_leaf(tree, Row::Dense(row), sums));
+        self.trees.iter().for_each(|tree| add_leaf(tree, row, sums));
     }
 }
 

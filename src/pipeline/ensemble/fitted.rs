@@ -4,6 +4,7 @@ use ndarray::{Array2, ArrayView1, ArrayViewMut1};
 
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
+use crate::compute::linalg::Row;
 use crate::compute::odds::probability;
 use crate::data::{Classes, Column, Features};
 use crate::evaluate::Scores;
@@ -213,7 +214,7 @@ impl Classifier for FittedEnsemble {
         Ok(Scores::plain(scores))
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()> {
+    fn score_row(&self, row: Row, scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()> {
         let [mut sums, mut probabilities] = scratch.rows.pop().unwrap_or_default();
         sums.resize(self.sum_count(), 0.0);
         probabilities.resize(self.classes().count(), 0.0);

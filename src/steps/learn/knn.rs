@@ -155,13 +155,13 @@ impl Classifier for NeighborVote {
         Ok(Scores::plain(scores))
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, _: &Job) -> Result<()> {
+    fn score_row(&self, row: Row, scores: &mut [f64], scratch: &mut RowScratch, _: &Job) -> Result<()> {
         // Each neighbour is its distance and its row.
         let [nearest, votes] = &mut scratch.buffers;
         nearest.clear();
         nearest.reserve(2 * self.reach() + 2);
         for other in 0..self.targets.len() {
-            let distance = Distance::unscaled(Row::Dense(row), self.rows.row(other), row.len());
+            let distance = Distance::unscaled(row, self.rows.row(other), self.rows.width());
             let place = nearest.as_chunks::<2>().0.partition_point(|&[own, _]| own <= distance);
             if place < self.reach() {
                 nearest.extend([distance, other as f64]);

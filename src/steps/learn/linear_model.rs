@@ -60,9 +60,9 @@ impl LinearModel {
         Ok(scores)
     }
 
-    pub fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch) {
+    pub fn score_row(&self, row: Row, scores: &mut [f64], scratch: &mut RowScratch) {
         let level = scratch.level;
-        self.plan.score_row(scores, scratch, |out, _| self.layer.apply(level, Row::Dense(row), out));
+        self.plan.score_row(scores, scratch, |out, _| self.layer.apply(level, row, out));
     }
 
     pub fn cost_per_row(&self) -> f64 {

@@ -116,10 +116,10 @@ pub trait Classifier: Any + Send + Sync {
         job: &Job,
     ) -> Result<Scores>;
 
-    /// The same `scores` for one dense row, or some that are not finite where that fails. It allocates nothing once the
+    /// The same `scores` for one row, or some that are not finite where that fails. It allocates nothing once the
     /// `scratch` has grown. If it [votes](Self::votes), the pairs' outputs are left as the first of its `buffers`
     /// vectors.
-    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()>;
+    fn score_row(&self, row: Row, scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()>;
 
     /// Whether its scores are the votes of more than two classes, one-vs-one.
     fn votes(&self) -> bool;

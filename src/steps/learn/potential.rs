@@ -276,10 +276,10 @@ impl Classifier for PotentialModel {
         Ok(Scores::gather((all.len(), plan.score_columns()), parts))
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()> {
+    fn score_row(&self, row: Row, scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()> {
         let mut outputs = std::mem::take(&mut scratch.buffers[0]);
         self.sums.evaluate_one(row, &mut outputs, scratch, job)?;
-        self.recompute_far(Row::Dense(row), &mut outputs);
+        self.recompute_far(row, &mut outputs);
         scratch.buffers[0] = outputs;
         self.parameters.plan.to_row_scores(&[], scores, scratch);
         Ok(())

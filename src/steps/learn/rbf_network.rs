@@ -8,6 +8,7 @@ use super::{Classifier, Learner, PairOutputs, ProblemShape, ReportContext, Train
 use crate::base::{Job, Result};
 use crate::compute::kernel::{KernelExpansion, RowScratch, Term};
 use crate::compute::linalg::Centre;
+use crate::compute::linalg::Row;
 use crate::data::{Features, TrainingSet};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, SavedRbfNetwork, inconsistent, require};
@@ -108,7 +109,7 @@ impl Classifier for RbfNetworkModel {
         self.layers.output.plan.score_sums(&self.sums, &self.biases, features.matrix(), pairs, job)
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()> {
+    fn score_row(&self, row: Row, scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()> {
         self.layers.output.plan.score_row_by_sums(&self.sums, &self.biases, row, scores, scratch, job)
     }
 

@@ -6,7 +6,7 @@ use super::PairOutputs;
 use super::multiclass::{BinaryTask, MulticlassPlan, MulticlassStrategy};
 use crate::base::{Error, Job, Result};
 use crate::compute::kernel::{KernelExpansion, RowPrecision, RowScratch};
-use crate::compute::linalg::Rows;
+use crate::compute::linalg::{Row, Rows};
 use crate::compute::odds::log_probability;
 use crate::compute::simd::Real;
 use crate::evaluate::{ClaimRule, Scores};
@@ -115,7 +115,7 @@ impl MulticlassPlan {
         self,
         sums: &KernelExpansion<T>,
         biases: &[f64],
-        row: &[f64],
+        row: Row,
         scores: &mut [f64],
         scratch: &mut RowScratch,
         job: &Job,

@@ -1,8 +1,9 @@
 //! What a scaler learns: x ↦ (x − center)/spread for each numeric column.
 
-use super::{FittedTransformer, Scale};
+use super::{FittedTransformer, Scale, SparseRowTransformer};
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
+use crate::compute::linalg::{Row, Sparse};
 use crate::data::{Column, Features, TrainingSet};
 use crate::persist::{SavedAffine, TransformState, inconsistent, require};
 
@@ -10,6 +11,7 @@ pub struct Affine {
     centers: Vec<f64>,
     /// Infinite for a constant column, which so becomes 0.
     spreads: Vec<f64>,
+    keeps_zeros: bool,
 }
 
 /// From each column's center and spread. Sparse data is not centred, so that its zeros stay.
@@ -28,7 +30,7 @@ pub fn fit(set: &TrainingSet, chosen: impl Iterator<Item = (f64, f64)>) -> Box<d
             _ => (0.0, f64::INFINITY),
         })
         .unzip();
-    Box::new(Affine { centers, spreads })
+    Box::new(Affine::new(centers, spreads))
 }
 
 pub fn restore(state: TransformState, columns: &[Column], _: &Job) -> Result<Box<dyn FittedTransformer>> {
@@ -40,14 +42,25 @@ pub fn restore(state: TransformState, columns: &[Column], _: &Job) -> Result<Box
     };
     require([centers.len(), spreads.len()] == [columns.len(); 2])?;
     require(columns.iter().zip(centers.iter().zip(&spreads)).all(is_valid))?;
-    Ok(Box::new(Affine { centers, spreads }))
+    Ok(Box::new(Affine::new(centers, spreads)))
 }
 
 impl Affine {
+    fn new(centers: Vec<f64>, spreads: Vec<f64>) -> Self {
+        Self { keeps_zeros: centers.iter().all(|&center| center == 0.0), centers, spreads }
+    }
+
     /// Adding 0 turns −0 into 0.
     #[inline]
     fn scaled(&self, column: usize, value: f64) -> f64 {
         (value - self.centers[column]) / self.spreads[column] + 0.0
+    }
+}
+
+impl SparseRowTransformer for Affine {
+    fn apply_sparse_row(&self, row: Row, out: &mut Sparse, _: &mut RowScratch, _: &Job) -> Result<bool> {
+        row.entries().for_each(|(column, value)| out.push(column, self.scaled(column, value)));
+        Ok(true)
     }
 }
 
@@ -59,6 +72,10 @@ impl FittedTransformer for Affine {
     fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, _: &mut RowScratch, _: &Job) -> Result<bool> {
         out.extend(row.iter().enumerate().map(|(column, &value)| self.scaled(column, value)));
         Ok(true)
+    }
+
+    fn for_sparse_rows(&self) -> Option<&dyn SparseRowTransformer> {
+        self.keeps_zeros.then_some(self)
     }
 
     fn only_scales(&self) -> bool {

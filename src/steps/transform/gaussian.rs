@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{FittedTransformer, Transformer};
+use super::{FittedTransformer, SparseRowTransformer, Transformer};
 use crate::base::{Job, Result};
 use crate::compute::kernel::{KernelExpansion, RowScratch};
+use crate::compute::linalg::{Row, Sparse};
 use crate::data::{Column, Features, TrainingSet, encoded_names, encoded_width};
 use crate::persist::{Persist, TransformState, inconsistent, require};
 use crate::report::Report;
@@ -59,6 +60,22 @@ impl FittedGaussian {
     }
 }
 
+impl SparseRowTransformer for FittedGaussian {
+    fn apply_sparse_row(
+        &self,
+        row: Row,
+        out: &mut Sparse,
+        scratch: &mut RowScratch,
+        job: &Job,
+    ) -> Result<bool> {
+        let mut values = std::mem::take(&mut scratch.buffers[0]);
+        self.identity.evaluate_one(row, &mut values, scratch, job)?;
+        values.iter().enumerate().for_each(|(column, &value)| out.push(column, value));
+        scratch.buffers[0] = values;
+        Ok(row.values().iter().all(|value| value.is_finite()))
+    }
+}
+
 impl FittedTransformer for FittedGaussian {
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         features.require_finite(STEP.name, user_rows, job)?;
@@ -73,8 +90,12 @@ impl FittedTransformer for FittedGaussian {
         scratch: &mut RowScratch,
         job: &Job,
     ) -> Result<bool> {
-        self.identity.evaluate_one(row, out, scratch, job)?;
+        self.identity.evaluate_one(Row::Dense(row), out, scratch, job)?;
         Ok(row.iter().all(|value| value.is_finite()))
+    }
+
+    fn for_sparse_rows(&self) -> Option<&dyn SparseRowTransformer> {
+        Some(self)
     }
 
     fn needs_one_hot(&self) -> bool {

@@ -3,10 +3,11 @@
 
 use std::sync::Arc;
 
-use super::{FittedTransformer, Transformer};
+use super::{FittedTransformer, SparseRowTransformer, Transformer};
 use crate::base::wording::quoted;
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
+use crate::compute::linalg::{Row, Sparse};
 use crate::data::{Column, ColumnType, Features, TrainingSet, UNSEEN, column_names, unused_name};
 use crate::persist::{SavedImpute, TransformState, inconsistent, require};
 use crate::steps::{Role, Step};
@@ -106,6 +107,17 @@ impl FittedImpute {
     }
 }
 
+impl SparseRowTransformer for FittedImpute {
+    fn apply_sparse_row(&self, row: Row, out: &mut Sparse, _: &mut RowScratch, _: &Job) -> Result<bool> {
+        row.entries().for_each(|(column, value)| out.push(column, self.filled(column, value)));
+        let gaps = row.entries().filter(|(_, value)| value.is_nan());
+        for indicator in gaps.filter_map(|(column, _)| self.indicators.binary_search(&column).ok()) {
+            out.push(self.values.len() + indicator, 1.0);
+        }
+        Ok(true)
+    }
+}
+
 impl FittedTransformer for FittedImpute {
     fn apply(&self, features: &Features, _: &[usize], job: &Job) -> Result<Features> {
         let filled = features.map(job, |column, value| self.filled(column, value))?;
@@ -121,6 +133,10 @@ impl FittedTransformer for FittedImpute {
         out.extend(row.iter().enumerate().map(|(column, &value)| self.filled(column, value)));
         out.extend(self.indicators.iter().map(|&column| f64::from(row[column].is_nan())));
         Ok(true)
+    }
+
+    fn for_sparse_rows(&self) -> Option<&dyn SparseRowTransformer> {
+        Some(self)
     }
 
     fn parents(&self) -> Option<Vec<usize>> {

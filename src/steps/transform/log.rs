@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{FittedTransformer, Scale, Transformer};
+use super::{FittedTransformer, Scale, SparseRowTransformer, Transformer};
 use crate::base::wording::{format_number, quoted};
 use crate::base::{Error, ErrorKind, Job, Result};
 use crate::compute::kernel::RowScratch;
+use crate::compute::linalg::{Row, Sparse};
 use crate::data::{Column, Features, TrainingSet, unused_name};
 use crate::persist::{SavedLog, TransformState, inconsistent};
 use crate::steps::{Role, Step};
@@ -92,6 +93,13 @@ impl FittedLog {
     }
 }
 
+impl SparseRowTransformer for FittedLog {
+    fn apply_sparse_row(&self, row: Row, out: &mut Sparse, _: &mut RowScratch, _: &Job) -> Result<bool> {
+        row.entries().for_each(|(column, value)| out.push(column, self.of(column, value)));
+        Ok(row.entries().all(|(column, value)| !self.is_outside(column, value) && !value.is_infinite()))
+    }
+}
+
 impl FittedTransformer for FittedLog {
     fn apply(&self, features: &Features, user_rows: &[usize], job: &Job) -> Result<Features> {
         self.refuse_outside_domain(features, user_rows)?;
@@ -109,6 +117,10 @@ impl FittedTransformer for FittedLog {
     fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, _: &mut RowScratch, _: &Job) -> Result<bool> {
         out.extend(row.iter().enumerate().map(|(column, &value)| self.of(column, value)));
         Ok((0..row.len()).all(|column| !self.is_outside(column, row[column]) && !out[column].is_infinite()))
+    }
+
+    fn for_sparse_rows(&self) -> Option<&dyn SparseRowTransformer> {
+        (self.log.offset == 1.0).then_some(self)
     }
 
     fn parents(&self) -> Option<Vec<usize>> {

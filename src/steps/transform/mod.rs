@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
+use crate::compute::linalg::{Row, Sparse};
 use crate::data::{Column, Data, Features, TrainingSet};
 use crate::persist::TransformState;
 use crate::report::Report;
@@ -73,6 +74,11 @@ pub trait FittedTransformer: Send + Sync {
     fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, scratch: &mut RowScratch, job: &Job)
     -> Result<bool>;
 
+    /// Itself, if a sparse row of numbers costs it only the entries that are stored.
+    fn for_sparse_rows(&self) -> Option<&dyn SparseRowTransformer> {
+        None
+    }
+
     /// Whether [`apply_row`](Self::apply_row) needs categories as indicators.
     fn needs_one_hot(&self) -> bool {
         false
@@ -91,6 +97,11 @@ pub trait FittedTransformer: Send + Sync {
     /// If each of its new columns is made from one input: for each, that input.
     fn parents(&self) -> Option<Vec<usize>> {
         None
+    }
+
+    /// Whether it was fitted to the classes, and not only to the features.
+    fn is_supervised(&self) -> bool {
+        false
     }
 
     /// Whether it only puts each column on another scale. In `resample` that shapes the distances, not the result.
@@ -114,6 +125,17 @@ pub trait FittedTransformer: Send + Sync {
     }
 
     fn state(&self) -> TransformState;
+}
+
+pub trait SparseRowTransformer {
+    /// As [`FittedTransformer::apply_row`]. It adds the cells to the open row of `out`.
+    fn apply_sparse_row(
+        &self,
+        row: Row,
+        out: &mut Sparse,
+        scratch: &mut RowScratch,
+        job: &Job,
+    ) -> Result<bool>;
 }
 
 /// A scaled column holds slope·x + offset, where x is the unscaled value.

@@ -1,8 +1,9 @@
 //! `quantile`: x ↦ Φ⁻¹(F(x)), the normal score of a value's rank among the training rows. Ties get their middle rank.
 
-use super::{FittedTransformer, Scale, Transformer};
+use super::{FittedTransformer, Scale, SparseRowTransformer, Transformer};
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
+use crate::compute::linalg::{Row, Sparse};
 use crate::data::{Column, Features, TrainingSet, WeightedValues};
 use crate::evaluate::normal_quantile;
 use crate::persist::{SavedQuantile, TransformState, inconsistent, require};
@@ -27,6 +28,13 @@ type Knots = Vec<(f64, f64)>;
 struct FittedQuantile {
     /// A column that is not numeric has none.
     knots: Vec<Knots>,
+    keeps_zeros: bool,
+}
+
+impl FittedQuantile {
+    fn new(knots: Vec<Knots>) -> Self {
+        Self { keeps_zeros: knots.iter().all(|knots| interpolate(knots, 0.0) == 0.0), knots }
+    }
 }
 
 impl Transformer for Quantile {
@@ -39,7 +47,7 @@ impl Transformer for Quantile {
                 Vec::new()
             }
         })?;
-        Ok(Box::new(FittedQuantile { knots }))
+        Ok(Box::new(FittedQuantile::new(knots)))
     }
 }
 
@@ -98,7 +106,14 @@ fn restore(state: TransformState, columns: &[Column], _: &Job) -> Result<Box<dyn
             && knots.iter().all(|(value, score)| value.is_finite() && score.abs() < 100.0)
     };
     require(knots.len() == columns.len() && columns.iter().zip(&knots).all(is_valid))?;
-    Ok(Box::new(FittedQuantile { knots }))
+    Ok(Box::new(FittedQuantile::new(knots)))
+}
+
+impl SparseRowTransformer for FittedQuantile {
+    fn apply_sparse_row(&self, row: Row, out: &mut Sparse, _: &mut RowScratch, _: &Job) -> Result<bool> {
+        row.entries().for_each(|(column, value)| out.push(column, interpolate(&self.knots[column], value)));
+        Ok(true)
+    }
 }
 
 impl FittedTransformer for FittedQuantile {
@@ -109,6 +124,10 @@ impl FittedTransformer for FittedQuantile {
     fn apply_row(&self, row: &[f64], out: &mut Vec<f64>, _: &mut RowScratch, _: &Job) -> Result<bool> {
         out.extend(self.knots.iter().zip(row).map(|(knots, &value)| interpolate(knots, value)));
         Ok(true)
+    }
+
+    fn for_sparse_rows(&self) -> Option<&dyn SparseRowTransformer> {
+        self.keeps_zeros.then_some(self)
     }
 
     fn only_scales(&self) -> bool {

@@ -267,6 +267,10 @@ impl FittedTransformer for FittedTargetEncode {
         Ok(true)
     }
 
+    fn is_supervised(&self) -> bool {
+        true
+    }
+
     fn parents(&self) -> Option<Vec<usize>> {
         let widths = self.encodings.iter().map(|encoding| encoding.as_ref().map_or(1, Array2::ncols));
         Some(widths.enumerate().flat_map(|(at, width)| std::iter::repeat_n(at, width)).collect())

@@ -216,21 +216,26 @@ impl Classifier for NaiveBayesModel {
         Ok(scores)
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, _: &Job) -> Result<()> {
-        let admit = |at: usize| {
-            if self.columns[at].is_number() {
-                self.parameters.density.admit_one(row[at])
-            } else {
-                Some(row[at])
+    fn score_row(&self, row: Row, scores: &mut [f64], scratch: &mut RowScratch, _: &Job) -> Result<()> {
+        let (density, mut buffers) = (self.parameters.density, scratch.rows.pop().unwrap_or_default());
+        // Under the other densities a 0 adds nothing.
+        let row = match density {
+            Density::Gaussian | Density::Lognormal => {
+                Row::Dense(row.dense_in(self.terms.len(), &mut buffers[0]))
             }
+            _ => row,
+        };
+        let admit = |(at, value): (usize, f64)| {
+            Some((at, if self.columns[at].is_number() { density.admit_one(value)? } else { value }))
         };
         let mut admitted = 0;
-        let entries = (0..row.len()).map_while(admit).inspect(|_| admitted += 1).enumerate();
+        let entries = row.entries().map_while(admit).inspect(|_| admitted += 1);
         self.plan().score_row(scores, scratch, |out, logs| self.outputs(entries, out, logs));
         self.plan().as_log_odds(as_matrix(scores));
-        if admitted < row.len() {
+        if admitted < row.values().len() {
             scores.fill(f64::NAN);
         }
+        scratch.rows.push(buffers);
         Ok(())
     }
 

@@ -130,7 +130,7 @@ impl Classifier for LinearClassifier {
         Ok(scores)
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, _: &Job) -> Result<()> {
+    fn score_row(&self, row: Row, scores: &mut [f64], scratch: &mut RowScratch, _: &Job) -> Result<()> {
         self.model.score_row(row, scores, scratch);
         if self.gives_log_odds {
             self.model.plan.as_log_odds(as_matrix(scores));

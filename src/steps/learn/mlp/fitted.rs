@@ -112,9 +112,9 @@ impl Classifier for MlpModel {
         Ok(scores)
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, _: &Job) -> Result<()> {
+    fn score_row(&self, row: Row, scores: &mut [f64], scratch: &mut RowScratch, _: &Job) -> Result<()> {
         let level = scratch.level;
-        self.plan.score_row(scores, scratch, |out, units| self.outputs(level, Row::Dense(row), out, units));
+        self.plan.score_row(scores, scratch, |out, units| self.outputs(level, row, out, units));
         self.plan.as_log_odds(as_matrix(scores));
         Ok(())
     }

@@ -3,7 +3,7 @@
 use super::problem::{StopReason, SvmSolution};
 use crate::base::{Error, Job, Result};
 use crate::compute::kernel::{Kernel, KernelExpansion, KernelSpace, RowScratch, Term};
-use crate::compute::linalg::{LinearLayer, Rows};
+use crate::compute::linalg::{LinearLayer, Row, Rows};
 use crate::data::{Features, Origin, TrainingSet};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, inconsistent, require};
@@ -164,11 +164,11 @@ fn sum_at_own_vector(
     job: &Job,
 ) -> Result<f64> {
     let Some(&(own, _)) = terms.first() else { return Ok(0.0) };
-    let (all, row) = ((0..vectors.count()).collect::<Vec<_>>(), vectors.row(own).to_dense(vectors.width()));
+    let (all, row) = ((0..vectors.count()).collect::<Vec<_>>(), vectors.row(own));
     let (mut sum, mut scratch) = (Vec::new(), RowScratch::new(job.simd));
     match KernelSums::new(space, vectors, &all, &[&terms], is_single, job)? {
-        KernelSums::Single(sums) => sums.evaluate_one(&row, &mut sum, &mut scratch, job)?,
-        KernelSums::Double(sums) => sums.evaluate_one(&row, &mut sum, &mut scratch, job)?,
+        KernelSums::Single(sums) => sums.evaluate_one(row, &mut sum, &mut scratch, job)?,
+        KernelSums::Double(sums) => sums.evaluate_one(row, &mut sum, &mut scratch, job)?,
     }
     Ok(sum[0])
 }
@@ -233,7 +233,7 @@ impl Classifier for SvmModel {
         }
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()> {
+    fn score_row(&self, row: Row, scores: &mut [f64], scratch: &mut RowScratch, job: &Job) -> Result<()> {
         if let SvmForm::LinearModel(linear) = &self.parameters.form {
             linear.score_row(row, scores, scratch);
             return Ok(());

@@ -7,6 +7,7 @@ use ndarray::Array2;
 use super::{feature_types, rules};
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
+use crate::compute::linalg::Row;
 use crate::compute::trees::TreeSum;
 use crate::data::{Column, Features, TrainingSet};
 use crate::evaluate::Scores;
@@ -131,7 +132,7 @@ impl Classifier for TreeClassifier {
         self.score_with(self.sum.trees.len(), features, job)
     }
 
-    fn score_row(&self, row: &[f64], scores: &mut [f64], _: &mut RowScratch, _: &Job) -> Result<()> {
+    fn score_row(&self, row: Row, scores: &mut [f64], _: &mut RowScratch, _: &Job) -> Result<()> {
         self.sum.evaluate_row(row, scores);
         self.finish(self.sum.trees.len(), scores);
         Ok(())
