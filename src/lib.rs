@@ -38,6 +38,8 @@ mod pipeline;
 
 mod model;
 
+mod interchange;
+
 mod selection;
 
 mod explain;

@@ -135,6 +135,10 @@ impl Error {
         Self::internal(owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic"))
     }
 
+    pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
     pub(crate) fn with_remedy(mut self, remedy: impl Into<String>) -> Self {
         self.remedy = Some(remedy.into());
         self

@@ -208,7 +208,7 @@ impl Classes {
 }
 
 /// The second of a conventional pair, or else the minority class, or on a tie the later one.
-fn default_positive(names: [&String; 2], totals: [f64; 2]) -> usize {
+pub fn default_positive(names: [&String; 2], totals: [f64; 2]) -> usize {
     let is = |class: usize, word: &str| {
         names[class].eq_ignore_ascii_case(word)
             || level_number(word).is_some_and(|n| level_number(names[class]) == Some(n))

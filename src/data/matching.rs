@@ -26,7 +26,7 @@ pub struct IndexRange {
 }
 
 /// 7 for `x7`.
-fn index_in(name: &str) -> Option<usize> {
+pub fn index_in(name: &str) -> Option<usize> {
     name.strip_prefix('x').filter(|digits| *digits == "0" || !digits.starts_with(['0', '+']))?.parse().ok()
 }
 

@@ -41,7 +41,7 @@ pub use assemble::RawTable;
 pub use categorical::{Categorical, LevelEncoder, LevelIndex, level_number};
 pub use cells::{ReadRules, is_missing, is_missing_number};
 pub use class_names::{ClassIndex, spelled_as};
-pub use classes::{Classes, Labels};
+pub use classes::{Classes, Labels, default_positive};
 pub use column::{
     Column, ColumnType, UNSEEN, check_memory_for_encoded_names, column_names, encoded_columns, encoded_names,
     encoded_width, unused_name,
@@ -53,7 +53,7 @@ pub use grouping::Grouping;
 pub use hashing::mix;
 pub use heuristics::{is_average, is_total};
 pub use lookup::DataColumn;
-pub use matching::{ColumnNaming, IndexRange};
+pub use matching::{ColumnNaming, IndexRange, index_in};
 pub use matrix::{MAX_COLUMNS, Matrix, numbered_names};
 pub use one_hot::{encode_row, encode_sparsely, level_columns};
 pub use origin::Origin;

@@ -75,7 +75,7 @@ pub extern "C" fn limen_transform(
     })
 }
 
-/// Reads a model file.
+/// Reads a model file of limen, LIBSVM or LIBLINEAR.
 ///
 /// - Ownership: free `*out` with limen_model_free.
 /// - Threads: one at a time for each `ctx`.
@@ -95,11 +95,11 @@ pub extern "C" fn limen_model_read(
     })
 }
 
-/// Writes a model file. On failure any old file is left intact.
+/// Writes a model file, or with "format=onnx" or "format=libsvm", the model for those. On failure any old file is left intact.
 ///
 /// - Ownership: nothing is transferred.
 /// - Threads: one at a time for each `ctx`; other handles may be shared.
-/// - Errors: LIMEN_ERROR_ARGUMENT, _IO.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _IO, _LIMIT.
 #[unsafe(no_mangle)]
 pub extern "C" fn limen_model_save(
     ctx: Option<&mut limen_context>,

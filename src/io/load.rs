@@ -65,7 +65,7 @@ const CELL_OPTIONS: [&str; 4] = ["decimal", "missing", "not_missing", "zero"];
 const LAYOUT_OPTIONS: [&str; 4] = ["separator", "quote", "header", "skip"];
 
 /// Common formats that limen does not read: the magic bytes of each, its description, and the remedy.
-const UNSUPPORTED_FORMATS: [(&[u8], &str, &str); 9] = {
+const UNSUPPORTED_FORMATS: [(&[u8], &str, &str); 10] = {
     const UNPACK: &str = "unpack it first; only gzip is read as it is";
     [
         (b"BZh", "compressed with bzip2", UNPACK),
@@ -73,6 +73,7 @@ const UNSUPPORTED_FORMATS: [(&[u8], &str, &str); 9] = {
         (b"\x28\xb5\x2f\xfd", "compressed with zstd", UNPACK),
         (b"7z\xbc\xaf", "a 7-Zip archive", UNPACK),
         (b"ARROW1", "an Arrow or Feather file", "save it as Parquet, or use limen's Python package"),
+        (b"\x08\x0a\x12\x05limen", "an ONNX model", "limen only writes those; save the model as `.limen` too"),
         (b"\x93NUMPY", "a NumPy file", "save it as CSV, or use limen's Python package"),
         (b"MATLAB ", "a MAT-file", "save it as CSV, or use limen's MATLAB package"),
         (b"RDX", "an R data file", "save it as CSV, or use limen's R package"),

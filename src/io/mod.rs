@@ -3,7 +3,7 @@
 mod arff;
 mod delimited;
 mod extensions;
-mod libsvm;
+pub mod libsvm;
 mod lines;
 pub mod load;
 #[cfg(feature = "parquet")]
@@ -12,4 +12,5 @@ pub mod save;
 mod source;
 mod workbook;
 
+pub use lines::{Lines, TextSource};
 pub use source::ByteSource;

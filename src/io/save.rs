@@ -22,7 +22,7 @@ pub const OPTIONS: [Spec; 2] = [
     Spec::new(
         "format",
         Kind::Choice(OutputFormat::VARIANTS),
-        "by default what the name says, or else CSV, and `limen` for a model. For a table, `.gz` adds gzip",
+        "by default what the name says, or else CSV, and `limen` for a model, which may also be `onnx` or `libsvm`. For a table, `.gz` adds gzip",
     ),
     Spec::new(
         "escape",
@@ -33,7 +33,15 @@ pub const OPTIONS: [Spec; 2] = [
 ];
 
 pub const MODEL_OPTIONS: [Spec; 1] =
-    [Spec::new("format", Kind::Choice(&["limen"]), "a model file, whatever the name says")];
+    [Spec::new("format", Kind::Choice(ModelFormat::VARIANTS), "by default `onnx` if the name says so, or else `limen`")];
+
+#[derive(Clone, Copy, EnumString, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+pub enum ModelFormat {
+    Limen,
+    Onnx,
+    Libsvm,
+}
 
 #[derive(Clone, Copy, EnumString, VariantNames)]
 #[strum(serialize_all = "snake_case")]
@@ -43,6 +51,7 @@ enum OutputFormat {
     Libsvm,
     Parquet,
     Limen,
+    Onnx,
 }
 
 enum TableWriter {
@@ -182,16 +191,19 @@ fn write_parquet(
     Err(extensions::no_parquet())
 }
 
-/// A model saved with another format's extension would mislead, and might well overwrite its own training data.
-pub fn check_model_extension(path: &Path, settings: &Settings) -> Result<()> {
-    let extension = extension(path);
-    if !extensions::suits_model(&extension) && !settings.has("format") {
-        return Err(Error::argument(format!(
-            "a model cannot be saved as `.{extension}`, which names another format"
-        ))
-        .with_remedy("end the name with `.limen`"));
+impl ModelFormat {
+    /// A model saved with another format's extension would mislead, and might well overwrite its own training data.
+    pub fn of(path: &Path, settings: &Settings) -> Result<Self> {
+        match (settings.optional("format"), extension(path).as_str()) {
+            (Some(format), _) => Ok(format),
+            (None, "onnx") => Ok(Self::Onnx),
+            (None, extension) if extensions::suits_model(extension) => Ok(Self::Limen),
+            (None, extension) => {
+                Err(Error::argument(format!("a model cannot be saved as `.{extension}`, which names another format"))
+                    .with_remedy("end the name with `.limen` or `.onnx`, or give `format=libsvm`"))
+            }
+        }
     }
-    Ok(())
 }
 
 /// The report on any file that was saved.
@@ -226,6 +238,7 @@ impl TableWriter {
             OutputFormat::Libsvm => Ok(Self::Libsvm),
             OutputFormat::Parquet => Ok(Self::Parquet),
             OutputFormat::Limen => Err(unsuitable("limen")),
+            OutputFormat::Onnx => Err(unsuitable("onnx")),
         }
     }
 }

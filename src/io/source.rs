@@ -41,7 +41,7 @@ impl<'a> ByteSource<'a> {
     }
 
     fn new(backing: SourceBacking<'a>, length: u64, job: &'a Job) -> Result<Self> {
-        const HEAD: u64 = 16;
+        const HEAD: u64 = 64;
         let mut source = Self { backing, length, is_gzip: false, head: Vec::new(), job };
         source.head = source.first(HEAD)?;
         source.is_gzip = source.head.starts_with(GZIP);

@@ -1,4 +1,4 @@
-//! A model to and from the bytes of its file.
+//! A model to and from the contents of its file.
 
 use super::{Model, TrainingProfile, TrainingRows};
 use crate::base::{Job, Result};
@@ -8,8 +8,12 @@ use crate::pipeline::FittedPipeline;
 use crate::steps::StepTable;
 
 pub fn encode(model: &Model) -> Result<Vec<u8>> {
+    persist::encode(&save(model))
+}
+
+pub fn save(model: &Model) -> SavedModel {
     let SavedPipeline { transforms, learner, decision } = model.pipeline.save();
-    persist::encode(&SavedModel {
+    SavedModel {
         recipe: model.recipe.clone(),
         schema: model.schema.save(),
         classes: model.pipeline.classes.save(),
@@ -18,12 +22,11 @@ pub fn encode(model: &Model) -> Result<Vec<u8>> {
         decision,
         training_checksum: model.training_rows.checksum,
         profile: model.profile.as_deref().map(TrainingProfile::save),
-    })
+    }
 }
 
-pub fn decode(bytes: &[u8], steps: StepTable, job: &Job) -> Result<Model> {
-    let SavedModel { recipe, schema, classes, transforms, learner, decision, training_checksum, profile } =
-        persist::decode(bytes)?;
+pub fn restore(saved: SavedModel, steps: StepTable, job: &Job) -> Result<Model> {
+    let SavedModel { recipe, schema, classes, transforms, learner, decision, training_checksum, profile } = saved;
     let (schema, classes) = (Schema::restore(schema)?, Classes::restore(classes)?);
     let saved = SavedPipeline { transforms, learner, decision };
     let pipeline = FittedPipeline::restore(saved, &schema.columns, classes, steps, job)?;

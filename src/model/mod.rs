@@ -2,6 +2,7 @@
 
 pub mod file;
 mod levels;
+mod more_columns;
 mod profile;
 mod raw;
 mod training_rows;
@@ -156,6 +157,7 @@ impl Model {
             .with_column("code", levels().map(|(_, (code, _))| code));
         self.summary()
             .with_value("features", columns.len())
+            .with_value("takes_more_features", self.schema.takes_more_columns)
             .with_value("named", self.schema.naming == ColumnNaming::Named)
             .with_value("probabilities", self.pipeline.has_probabilities())
             .with_table("classes", Table::new().with_column("class", &self.pipeline.classes.names))

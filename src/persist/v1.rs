@@ -230,6 +230,13 @@ pub enum SavedRows {
     Sparse(SavedSparse),
 }
 
+impl SavedRows {
+    /// One sparse row of zeros.
+    pub fn sparse_origin(width: usize) -> Self {
+        Self::Sparse(SavedSparse { width, starts: vec![0, 0], columns: Vec::new(), values: Vec::new() })
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SavedLayer {

@@ -8,6 +8,7 @@ use crate::evaluate::{Costs, Metric};
 use crate::explain::{Explainer, ImportanceOptions, PermutationImportance};
 use crate::model::{Drift, Model};
 use crate::plot::{self, PlotFile};
+use crate::registry::STEPS;
 use crate::report::Report;
 use crate::syntax::options::{Kind, Settings, Spec};
 
@@ -56,17 +57,15 @@ pub fn explain(context: &mut Context, model: &Model, data: &Data, options: &str)
     let cost = (data.rows() + 1000) as f64 * 10.0 * model.cost_per_row();
     EXPLAIN.report_with(context, options, Effort::Heavy(cost), |settings, job| {
         data.check_headroom(job)?;
-        let file = PlotFile::read(settings, "plot")?;
+        let (file, model) = (PlotFile::read(settings, "plot")?, &*model.covering(data, STEPS, job)?);
         let explainer =
             Explainer::new(model, data, explained_class(&model.pipeline.classes, settings)?, job)?;
         let Some(row) = settings.optional::<usize>("row").or((data.rows() == 1).then_some(1)) else {
             let report = explainer.report_of_all(job)?;
-            let table = report.table("contributions")?;
+            let table = report.table("contributions")?.clone();
             let sizes = table.column("feature")?.iter().zip(table.column("mean_size")?);
-            let chart = plot::mean_contributions(
-                sizes.filter_map(|(name, size)| name.as_text().zip(size.as_number())),
-            );
-            return PlotFile::add_to(report, file, || chart, job);
+            let sizes = sizes.filter_map(|(name, size)| name.as_text().zip(size.as_number()));
+            return PlotFile::add_to(report, file, || plot::mean_contributions(sizes), job);
         };
         if row > data.rows() {
             return Err(Error::argument(format!(
@@ -105,11 +104,11 @@ fn explained_class(classes: &Classes, settings: &Settings) -> Result<Option<usiz
 /// Reports how much worse a metric is on the data when each of the model's columns is shuffled, with an interval.
 pub fn importance(context: &mut Context, model: &Model, data: &Data, options: &str) -> Result<Report> {
     const MAX_COLUMNS: usize = 2000;
-    let (classes, inputs) = (&model.pipeline.classes, &model.schema.columns);
-    let cost = 5.0 * (data.rows() * inputs.len()) as f64 * (model.cost_per_row() + 100.0);
+    let cost = 5.0 * (data.rows() * model.schema.columns.len()) as f64 * (model.cost_per_row() + 100.0);
     IMPORTANCE.report_with(context, options, Effort::Heavy(cost), |settings, job| {
         data.check_headroom(job)?;
-        let file = PlotFile::read(settings, "plot")?;
+        let (file, model) = (PlotFile::read(settings, "plot")?, &*model.covering(data, STEPS, job)?);
+        let (classes, inputs) = (&model.pipeline.classes, &model.schema.columns);
         Costs::require_two_classes(classes, settings)?;
         let costs = model.pipeline.decision.costs.as_ref().unwrap_or(&Costs::EQUAL).changed_by(settings)?;
         let metric = Metric::for_tuning(&settings.get::<String>("metric")?, classes, &costs)

@@ -4,13 +4,16 @@ use std::path::Path;
 
 use super::Verb;
 use crate::base::storage::{self, shown};
-use crate::base::{Context, Effort, Error, ErrorKind, Result};
+use crate::base::{Context, Effort, Error, ErrorKind, Job, Result};
 use crate::data::Data;
 use crate::data::describe::summary_with;
 use crate::evaluate::Predictions;
+use crate::interchange::libsvm::{self, LibsvmModel};
+use crate::interchange::onnx;
+use crate::io::save::ModelFormat;
 use crate::io::{ByteSource, load, save};
 use crate::model::{Model, file};
-use crate::persist::MAGIC;
+use crate::persist::{self, MAGIC};
 use crate::registry::STEPS;
 use crate::report::Report;
 use crate::syntax::options::Settings;
@@ -43,7 +46,7 @@ pub fn data_from_bytes(
 }
 
 fn load_data(path: &Path, source: &ByteSource, settings: &Settings) -> Result<(Data, Report)> {
-    if source.head.starts_with(MAGIC) {
+    if source.head.starts_with(MAGIC) || (libsvm::is_model(&source.head) && !settings.has("format")) {
         return Err(Error::new(ErrorKind::ModelFile, format!("{} is a model, not data", shown(path))));
     }
     let (data, read_as) = load::read(path, source, settings).map_err(|error| error.within(shown(path)))?;
@@ -51,12 +54,11 @@ fn load_data(path: &Path, source: &ByteSource, settings: &Settings) -> Result<(D
     Ok((data, report))
 }
 
-/// Reads a model file, and reports the values of [`inspect`](crate::inspect).
+/// Reads a model file of limen, LIBSVM or LIBLINEAR, and reports the values of [`inspect`](crate::inspect).
 pub fn read_model(context: &mut Context, path: impl AsRef<Path>, options: &str) -> Result<(Model, Report)> {
     let path = path.as_ref();
     LOAD_MODEL.make(context, options, Effort::SERIAL, |_, job| {
-        let model = file::decode(&storage::read(path, job)?, STEPS, job)
-            .map_err(|error| error.within(shown(path)))?;
+        let model = model_of(&storage::read(path, job)?, job).map_err(|error| error.within(shown(path)))?;
         let report = model.summary();
         Ok((model, report))
     })
@@ -64,7 +66,13 @@ pub fn read_model(context: &mut Context, path: impl AsRef<Path>, options: &str) 
 
 /// Rebuilds a model from the contents of a model file.
 pub fn model_from_bytes(context: &mut Context, bytes: &[u8]) -> Result<Model> {
-    Ok(context.run(Effort::SERIAL, |job| file::decode(bytes, STEPS, job))?.0)
+    Ok(context.run(Effort::SERIAL, |job| model_of(bytes, job))?.0)
+}
+
+fn model_of(bytes: &[u8], job: &Job) -> Result<Model> {
+    let source = ByteSource::of_bytes(bytes.into(), job)?;
+    let saved = if libsvm::is_model(&source.head) { libsvm::read(&source) } else { persist::decode(bytes) };
+    file::restore(saved?, STEPS, job)
 }
 
 /// The contents of the model's file.
@@ -72,7 +80,7 @@ pub fn model_to_bytes(context: &mut Context, model: &Model) -> Result<Vec<u8>> {
     Ok(context.run(Effort::Light, |_| file::encode(model))?.0)
 }
 
-/// Writes a model file. If that fails, any old file at `path` is left intact.
+/// Writes a model file, or the model as ONNX or for LIBSVM. If that fails, any old file at `path` is left intact.
 pub fn save_model(
     context: &mut Context,
     model: &Model,
@@ -81,8 +89,15 @@ pub fn save_model(
 ) -> Result<Report> {
     let path = path.as_ref();
     SAVE_MODEL.report_with(context, options, Effort::SERIAL, |settings, job| {
-        save::check_model_extension(path, settings)?;
-        let bytes = file::encode(model)?;
+        let bytes = match ModelFormat::of(path, settings)? {
+            ModelFormat::Limen => file::encode(model)?,
+            ModelFormat::Onnx => onnx::encode(model, job)?,
+            ModelFormat::Libsvm => {
+                let converted = LibsvmModel::new(model, job)?;
+                storage::write_atomically(path, job, |out| converted.write(out, job))?;
+                return Ok(converted.add_legend(save::saved(path)));
+            }
+        };
         storage::write_atomically(path, job, |out| out.write_all(&bytes))?;
         Ok(save::saved(path))
     })

@@ -10,6 +10,7 @@ use crate::data::Data;
 use crate::evaluate::{Costs, EvaluateOptions, Predictions};
 use crate::model::Model;
 use crate::page::{Findings, PageOptions, PageSubject, Provenance, render};
+use crate::registry::STEPS;
 use crate::report::Report;
 use crate::syntax::options::{Kind, Settings, Spec};
 
@@ -82,6 +83,7 @@ pub fn write_page(
             }
             PageInput::Model(model, data) => {
                 data.check_headroom(job)?;
+                let model = &*model.covering(data, STEPS, job)?;
                 let predictions = &model.predict(data, job)?;
                 model.warn_of_far_columns(data, job)?;
                 findings(PageSubject { predictions, source: Some((model, data)) }, settings, job)

@@ -6,6 +6,7 @@ use crate::data::Data;
 use crate::evaluate::Predictions;
 use crate::model::Model;
 use crate::plot::{Chart, PlotFile, of_model, scores_by_class, side_by_side};
+use crate::registry::STEPS;
 use crate::report::Report;
 use crate::syntax::options::{Kind, Settings, Spec};
 
@@ -32,7 +33,7 @@ pub(super) const PLOT: Verb = Verb {
 pub fn plot(context: &mut Context, model: &Model, data: &Data, options: &str) -> Result<Report> {
     PLOT.report_with(context, options, Effort::Heavy(4e4 * model.cost_per_row()), |settings, job| {
         data.check_headroom(job)?;
-        write(settings, job, || of_model(model, data, settings, job))
+        write(settings, job, || of_model(&*model.covering(data, STEPS, job)?, data, settings, job))
     })
 }
 

@@ -15,7 +15,7 @@ use crate::state::objects::{Object, ObjectKind};
 pub const LOAD: Verb = Verb {
     name: "load",
     example: "data = load \"loans.csv\" label=status positive=bad",
-    summary: "Reads data from CSV, Parquet, ARFF, LIBSVM text or a workbook, or reads a saved model.",
+    summary: "Reads data from CSV, Parquet, ARFF, LIBSVM text or a workbook, or reads a model of limen, LIBSVM or LIBLINEAR.",
     operands: &[Operand::Path(examples::DATA)],
     count: 1..=1,
     run: Action::Library(|workspace, command| {
@@ -40,7 +40,7 @@ pub const LOAD: Verb = Verb {
 pub const SAVE: Verb = Verb {
     name: "save",
     example: "save model \"loans.limen\"",
-    summary: "Writes a model file, data as CSV, Parquet, ARFF or LIBSVM text, or predictions as CSV or Parquet.",
+    summary: "Writes a model as a model file, as ONNX or for LIBSVM, data as CSV, Parquet, ARFF or LIBSVM text, or predictions as CSV or Parquet.",
     operands: &[
         Operand::Object(&[ObjectKind::Model, ObjectKind::Data, ObjectKind::Predictions]),
         Operand::Path(&[]),

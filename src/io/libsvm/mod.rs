@@ -2,7 +2,7 @@
 
 mod write;
 
-pub use write::LibsvmWriter;
+pub use write::{LibsvmWriter, class_codes, legend};
 
 use super::lines::{Lines, TextSource};
 use crate::base::wording::quoted;
@@ -167,7 +167,7 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split_ascii_whitespace()
 }
 
-fn pair(word: &str) -> Result<(usize, f64)> {
+pub fn pair(word: &str) -> Result<(usize, f64)> {
     let invalid =
         |problem: &str, remedy: &str| Error::data(format!("{} {problem}", quoted(word))).with_remedy(remedy);
     let digits = word.bytes().take_while(u8::is_ascii_digit).count();

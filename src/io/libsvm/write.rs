@@ -47,7 +47,8 @@ impl<'a> LibsvmWriter<'a> {
         }
         let features = data.features.encoded_compactly(job)?;
         let indices = data.file_indices().unwrap_or_else(|| (1..=features.columns.len()).collect());
-        Ok(Self { labels, codes: labels.map(codes).unwrap_or_default(), features, indices })
+        let codes = labels.map(|own| class_codes(&own.column.levels, own.positive));
+        Ok(Self { labels, codes: codes.unwrap_or_default(), features, indices })
     }
 
     pub fn write(&self, out: &mut dyn Write, job: &Job) -> io::Result<()> {
@@ -72,29 +73,34 @@ impl<'a> LibsvmWriter<'a> {
         Ok(())
     }
 
-    /// Adds tables of the class codes and column indices to the report, as the file cannot hold their names.
-    pub fn add_legend(&self, mut report: Report) -> Report {
-        if let Some(labels) = self.labels {
-            let classes = Table::new().with_column("class", labels.column.levels.iter());
-            report.put_table("classes", classes.with_column("code", &self.codes));
-        }
-        let columns = Table::new()
-            .with_column("index", self.indices.iter().copied())
-            .with_column("name", self.features.columns.iter().map(|column| &column.name));
-        report.with_table("columns", columns)
+    pub fn add_legend(&self, report: Report) -> Report {
+        let classes = self.labels.map(|labels| (&labels.column.levels[..], &self.codes[..]));
+        legend(report, classes, &self.indices, self.features.columns.iter().map(|column| &column.name))
     }
 }
 
+/// Adds tables of the codes of any `classes` and of the columns' `indices`, as a file cannot hold their names.
+pub fn legend<'a>(
+    mut report: Report,
+    classes: Option<(&[String], &[String])>,
+    indices: &[usize],
+    names: impl Iterator<Item = &'a String>,
+) -> Report {
+    if let Some((classes, codes)) = classes {
+        report.put_table("classes", Table::new().with_column("class", classes).with_column("code", codes));
+    }
+    report.with_table("columns", Table::new().with_column("index", indices.iter().copied()).with_column("name", names))
+}
+
 /// LIBSVM rounds a class to an integer. Other classes become +1 and -1 if they are two, or else 1, 2, ….
-fn codes(labels: &Labels) -> Vec<String> {
-    let levels = &labels.column.levels;
-    let integer = |level: &String| level_number(level).filter(|&number| f64::from(number as i32) == number);
-    if let Some(integers) = levels.iter().map(integer).collect::<Option<Vec<f64>>>() {
+pub fn class_codes(classes: &[String], positive: Option<usize>) -> Vec<String> {
+    let integer = |class: &String| level_number(class).filter(|&number| f64::from(number as i32) == number);
+    if let Some(integers) = classes.iter().map(integer).collect::<Option<Vec<f64>>>() {
         return integers.into_iter().map(format_number).collect();
     }
-    let code = |class: usize| match labels.positive {
-        Some(positive) if levels.len() == 2 => (if class == positive { "+1" } else { "-1" }).into(),
+    let code = |class: usize| match positive {
+        Some(positive) if classes.len() == 2 => (if class == positive { "+1" } else { "-1" }).into(),
         _ => (class + 1).to_string(),
     };
-    (0..levels.len()).map(code).collect()
+    (0..classes.len()).map(code).collect()
 }

@@ -9,7 +9,7 @@
 use ndarray::{Array2, ArrayViewMut1};
 
 /// Pairwise probabilities are clipped this far from 0 and 1, as in LIBSVM.
-const MIN_PROBABILITY: f64 = 1e-7;
+pub const MIN_PROBABILITY: f64 = 1e-7;
 
 pub fn pair_count(classes: usize) -> usize {
     classes * (classes - 1) / 2

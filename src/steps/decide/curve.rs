@@ -1,4 +1,4 @@
-//! A non-decreasing map from a class's score to its log-odds.
+//! A map from a class's score to its log-odds. It never decreases, unless LIBSVM fitted it.
 
 use crate::compute::odds::log_odds;
 
@@ -39,7 +39,7 @@ impl CalibrationCurve {
 
     pub fn is_valid(&self) -> bool {
         match self {
-            Self::Platt { slope, intercept } => (0.0..f64::INFINITY).contains(slope) && intercept.is_finite(),
+            Self::Platt { slope, intercept } => slope.is_finite() && intercept.is_finite(),
             Self::Isotonic { knots } => {
                 !knots.is_empty()
                     && knots.iter().all(|&(score, p)| score.is_finite() && log_odds(p).is_finite())

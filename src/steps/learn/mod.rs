@@ -251,7 +251,11 @@ impl TrainingSummary {
         }
     }
 
+    /// Nothing is known of how another program's model was trained, and its objective is NaN.
     fn report(self, report: &mut Report) {
+        if self.iterations == 0 && self.objective.is_some_and(f64::is_nan) {
+            return;
+        }
         report.put("converged", self.converged);
         report.put("iterations", self.iterations);
         if let Some(objective) = self.objective {

@@ -13,7 +13,7 @@ use crate::data::TrainingSet;
 use crate::persist::{SavedPooling, require};
 
 /// A model that is surer than this counts as no surer, so that one mistake cannot outweigh the other models.
-const MAX_LOG_ODDS: f64 = 20.0;
+pub const MAX_LOG_ODDS: f64 = 20.0;
 /// As much as a prior with a standard deviation of about 0.3.
 const PENALTY: f64 = 10.0;
 

@@ -17,6 +17,7 @@ use crate::persist::{SavedVocabulary, SavedWords, TransformState, inconsistent, 
 use crate::steps::{Role, Step};
 use crate::syntax::options::{Kind, Settings, Spec};
 use tokenizer::Tokenizer;
+pub use tokenizer::{is_in_words, is_written_without_spaces};
 use vocabulary::Vocabulary;
 
 const MAX_NGRAMS: usize = 5;

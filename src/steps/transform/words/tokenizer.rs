@@ -48,14 +48,14 @@ impl Tokenizer {
 
 /// Combining accents, and the signs of Indic scripts apart from their stops, belong to their letters.
 #[inline]
-fn is_in_words(character: char) -> bool {
+pub fn is_in_words(character: char) -> bool {
     character.is_alphanumeric()
         || matches!(character, '_' | '\u{300}'..='\u{36f}' | '\u{900}'..='\u{963}' | '\u{966}'..='\u{dff}')
 }
 
 /// Kana and Chinese characters.
 #[inline]
-fn is_written_without_spaces(character: char) -> bool {
+pub fn is_written_without_spaces(character: char) -> bool {
     matches!(character, '\u{3041}'..='\u{30fa}' | '\u{3400}'..='\u{9fff}')
 }
 
