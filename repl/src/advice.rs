@@ -56,6 +56,7 @@ pub fn next_step(command: &Command, report: &limen::Report, objects: &Objects) -
     let names: Vec<&str> = command.targets.iter().map(|target| target.text).collect();
     let scored = objects.unused_name("scored");
     Some(match (command.verb.text, &names[..]) {
+        ("predict", []) if report.value("path").is_ok() => return None,
         ("load" | "fit" | "tune" | "split" | "resample" | "transform" | "predict" | "scores", []) => {
             let targets = verbs::find(command.verb.text)?.example.split_once(" = ")?.0;
             format!("to keep the result, name it: start the command with `{targets} =`")

@@ -13,6 +13,12 @@ pub fn shown(path: &Path) -> String {
     format!("`{}`", escape_controls(&path.to_string_lossy()))
 }
 
+/// Whether both paths lead to one regular file.
+pub fn is_same_file(first: &Path, second: &Path) -> bool {
+    first.is_file()
+        && first.canonicalize().is_ok_and(|first| second.canonicalize().is_ok_and(|second| first == second))
+}
+
 /// The file, and its length unless it is a pipe or the like.
 pub fn open(path: &Path) -> Result<(File, Option<u64>)> {
     let opened = File::open(path).and_then(|file| Ok((file.metadata()?, file)));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::cells::ReadRules;
-use super::default_roles::assign_default_roles;
+use super::default_roles::DefaultRoles;
 use super::raw_table::{ColumnValues, DenseCells, NumericCells, RawColumn};
 use super::roles::{ColumnRole, named_columns};
 use super::{
@@ -28,7 +28,22 @@ pub struct RawTable<'a> {
 }
 
 impl RawTable<'_> {
-    pub fn assemble(mut self, settings: &Settings, cells: NumericCells, job: &Job) -> Result<Data> {
+    pub fn assemble(self, settings: &Settings, cells: NumericCells, job: &Job) -> Result<Data> {
+        self.build(settings, cells, true, job)
+    }
+
+    /// No column becomes an id or a group that is not one already.
+    pub fn assemble_in_roles(self, settings: &Settings, cells: NumericCells, job: &Job) -> Result<Data> {
+        self.build(settings, cells, false, job)
+    }
+
+    fn build(
+        mut self,
+        settings: &Settings,
+        cells: NumericCells,
+        guesses_roles: bool,
+        job: &Job,
+    ) -> Result<Data> {
         job.reserve_headroom(self.rows, self.columns.len())?;
         let names: Vec<&str> = self.columns.iter().map(|column| column.name).collect();
         let mut features = match settings.has("features") {
@@ -38,7 +53,16 @@ impl RawTable<'_> {
         let candidates = features.clone();
         self.apply_missing_levels();
         if (self.is_file || self.naming == ColumnNaming::Named) && !matches!(cells, NumericCells::Sparse(_)) {
-            assign_default_roles(&mut self.columns, self.rows, &cells, &self.rules, settings, job);
+            let mut table = DefaultRoles {
+                columns: &mut self.columns,
+                rows: self.rows,
+                cells: &cells,
+                rules: &self.rules,
+            };
+            table.read_dates();
+            if guesses_roles {
+                table.assign(settings, job);
+            }
         }
         features.retain(|&at| self.columns[at].role.is_feature());
         let time =

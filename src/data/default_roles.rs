@@ -15,54 +15,11 @@ use crate::syntax::options::Settings;
 /// With fewer rows, values may all differ, or count up, by chance.
 const MIN_ROWS: usize = 20;
 
-struct DefaultRoles<'a, 'b> {
-    columns: &'a mut [RawColumn<'b>],
-    rows: usize,
-    cells: &'a NumericCells<'a>,
-    rules: &'a ReadRules,
-}
-
-pub fn assign_default_roles(
-    columns: &mut [RawColumn],
-    rows: usize,
-    cells: &NumericCells,
-    rules: &ReadRules,
-    settings: &Settings,
-    job: &Job,
-) {
-    let mut table = DefaultRoles { columns, rows, cells, rules };
-    let undecided = if settings.has("features") { ColumnRole::Unlisted } else { ColumnRole::Feature };
-    let (mut ids, mut groups) = (Vec::new(), Vec::new());
-    for at in 0..table.columns.len() {
-        table.read_digits_as_dates(at);
-        if table.columns[at].role != undecided {
-            continue;
-        }
-        if matches!(table.columns[at].cells, ColumnValues::Dates(_)) && undecided == ColumnRole::Feature {
-            table.columns[at].role = ColumnRole::Date;
-        } else if let Some(codes) = table.codes(at) {
-            let (values, known) = (codes.levels.len(), codes.codes.iter().flatten().count());
-            table.columns[at].cells = ColumnValues::Categorical(codes);
-            if values == known {
-                ids.push(at);
-            } else if are_many(values, known) {
-                groups.push((values, at));
-            }
-        }
-    }
-    for at in ids.iter().copied().chain(groups.iter().map(|&(_, at)| at)) {
-        table.columns[at].role = ColumnRole::OtherId;
-    }
-    let mut features = table.columns.iter().filter(|column| column.role.is_feature()).count();
-    for at in 0..table.columns.len() {
-        let is_feature = table.columns[at].role == ColumnRole::Feature;
-        if table.columns[at].role == undecided && !(is_feature && features == 1) && table.names_the_rows(at) {
-            table.columns[at].cells = ColumnValues::Categorical(table.to_categorical(at));
-            (table.columns[at].role, features) = (ColumnRole::OtherId, features - usize::from(is_feature));
-            ids.push(at);
-        }
-    }
-    table.choose_id_and_group(&ids, groups, job);
+pub struct DefaultRoles<'a, 'b> {
+    pub columns: &'a mut [RawColumn<'b>],
+    pub rows: usize,
+    pub cells: &'a NumericCells<'a>,
+    pub rules: &'a ReadRules,
 }
 
 /// Whether so many ids are those of people or things, which new rows will seldom share, and not of a few places.
@@ -71,6 +28,45 @@ fn are_many(values: usize, rows: usize) -> bool {
 }
 
 impl DefaultRoles<'_, '_> {
+    pub fn read_dates(&mut self) {
+        (0..self.columns.len()).for_each(|at| self.read_digits_as_dates(at));
+    }
+
+    pub fn assign(&mut self, settings: &Settings, job: &Job) {
+        let undecided = if settings.has("features") { ColumnRole::Unlisted } else { ColumnRole::Feature };
+        let (mut ids, mut groups) = (Vec::new(), Vec::new());
+        for at in 0..self.columns.len() {
+            if self.columns[at].role != undecided {
+                continue;
+            }
+            if matches!(self.columns[at].cells, ColumnValues::Dates(_)) && undecided == ColumnRole::Feature {
+                self.columns[at].role = ColumnRole::Date;
+            } else if let Some(codes) = self.codes(at) {
+                let (values, known) = (codes.levels.len(), codes.codes.iter().flatten().count());
+                self.columns[at].cells = ColumnValues::Categorical(codes);
+                if values == known {
+                    ids.push(at);
+                } else if are_many(values, known) {
+                    groups.push((values, at));
+                }
+            }
+        }
+        for at in ids.iter().copied().chain(groups.iter().map(|&(_, at)| at)) {
+            self.columns[at].role = ColumnRole::OtherId;
+        }
+        let mut features = self.columns.iter().filter(|column| column.role.is_feature()).count();
+        for at in 0..self.columns.len() {
+            let is_feature = self.columns[at].role == ColumnRole::Feature;
+            if self.columns[at].role == undecided && !(is_feature && features == 1) && self.names_the_rows(at)
+            {
+                self.columns[at].cells = ColumnValues::Categorical(self.to_categorical(at));
+                (self.columns[at].role, features) = (ColumnRole::OtherId, features - usize::from(is_feature));
+                ids.push(at);
+            }
+        }
+        self.choose_id_and_group(&ids, groups, job);
+    }
+
     fn numbers(&self, at: usize) -> impl Iterator<Item = f64> + Clone {
         (0..self.rows).map(move |row| self.rules.number(self.columns[at].value(row, at, self.cells)))
     }

@@ -144,11 +144,16 @@ impl Predictions {
     }
 
     pub(crate) fn table(&self, lines: Range<usize>) -> Table {
+        self.table_after(0, lines)
+    }
+
+    /// For rows that come after so many `earlier` ones.
+    pub(crate) fn table_after(&self, earlier: usize, lines: Range<usize>) -> Table {
         let lines = || lines.clone();
         let rows = || lines().map(|line| self.row(line));
         let user_row = |row: usize| self.metadata.user_row(row);
         let mut table =
-            Table::new().in_full().with_column("row", rows().map(|row| user_row(row) + 1)).keyed();
+            Table::new().in_full().with_column("row", rows().map(|row| earlier + user_row(row) + 1)).keyed();
         for (name, categorical) in [("id", &self.metadata.ids), ("truth", &self.metadata.truth)] {
             if let Some(categorical) = categorical {
                 table.put(name, rows().map(|row| categorical.text(row)));

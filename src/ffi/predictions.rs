@@ -54,6 +54,26 @@ pub extern "C" fn limen_predict(
     })
 }
 
+/// Scores the rows of a file into the CSV or Parquet file that the option `out` names. It takes the options of
+/// limen_data_read too. Delimited text and Parquet are read a batch at a time, so they may be of any size. On failure
+/// any old file is left intact.
+///
+/// - Ownership: free `*out` with limen_report_free.
+/// - Threads: one at a time for each `ctx`; other handles may be shared.
+/// - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
+#[unsafe(no_mangle)]
+pub extern "C" fn limen_predict_file(
+    ctx: Option<&mut limen_context>,
+    model: Option<&limen_model>,
+    path: Text,
+    options: Text,
+    out: Option<&mut MaybeUninit<*mut limen_report>>,
+) -> limen_status {
+    guard_report(ctx, out, |context| {
+        crate::predict_file(context, &required(model, "model")?.inner, path.read("path")?, options.options()?)
+    })
+}
+
 /// Frees predictions.
 ///
 /// - Ownership: takes the handle, which may be NULL.

@@ -30,6 +30,7 @@ impl SavedLayer {
     /// An output's bias for rows that are not centred.
     pub(super) fn intercept(&self, output: usize) -> f64 {
         let weight = |column: usize| self.weights.values[column * self.weights.columns + output];
-        self.biases[output] - self.centre.row(0).entries().map(|(column, centre)| centre * weight(column)).sum::<f64>()
+        self.biases[output]
+            - self.centre.row(0).entries().map(|(column, centre)| centre * weight(column)).sum::<f64>()
     }
 }

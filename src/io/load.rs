@@ -5,6 +5,8 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 use strum::{EnumString, VariantNames};
 
+use super::batch_plan::{BatchPlan, BatchReader};
+use super::batches::{Batches, WholeTable};
 use super::extensions::extension;
 use super::lines::TextSource;
 use super::{ByteSource, arff, delimited, libsvm, workbook};
@@ -73,7 +75,11 @@ const UNSUPPORTED_FORMATS: [(&[u8], &str, &str); 10] = {
         (b"\x28\xb5\x2f\xfd", "compressed with zstd", UNPACK),
         (b"7z\xbc\xaf", "a 7-Zip archive", UNPACK),
         (b"ARROW1", "an Arrow or Feather file", "save it as Parquet, or use limen's Python package"),
-        (b"\x08\x0a\x12\x05limen", "an ONNX model", "limen only writes those; save the model as `.limen` too"),
+        (
+            b"\x08\x0a\x12\x05limen",
+            "an ONNX model",
+            "limen only writes those; save the model as `.limen` too",
+        ),
         (b"\x93NUMPY", "a NumPy file", "save it as CSV, or use limen's Python package"),
         (b"MATLAB ", "a MAT-file", "save it as CSV, or use limen's MATLAB package"),
         (b"RDX", "an R data file", "save it as CSV, or use limen's R package"),
@@ -97,20 +103,50 @@ enum InputFormat {
 /// The data, and a sentence on how the file was read.
 pub fn read(path: &Path, source: &ByteSource, settings: &Settings) -> Result<(Data, String)> {
     let text = TextSource { source, encoding: encoding(settings)?, is_sheet: false };
-    let (data, mut read_as) = read_detected_format(path, text, settings).map_err(|error| {
-        match UNSUPPORTED_FORMATS.iter().find(|(start, ..)| source.head.starts_with(start)) {
-            Some((_, what, remedy)) if error.kind() == ErrorKind::Data => {
-                Error::data(format!("it is {what}")).with_remedy(*remedy)
-            }
-            _ => error,
-        }
-    })?;
+    let (data, mut read_as) =
+        read_detected_format(path, text, settings).map_err(|error| explained(error, source))?;
     let encoding = Encoding::for_bom(&source.head).map_or(text.encoding, |(marked, _)| marked);
     if encoding != UTF_8 {
         read_as = format!("{read_as}, {}", encoding.name());
     }
     warn_of_file_contents(&data, settings, source.job);
     Ok((data, if source.is_gzip { format!("{read_as}, gzip") } else { read_as }))
+}
+
+/// Hands the file's rows to `consume`, in batches of up to about `max_rows` if its format allows.
+pub fn in_batches<T>(
+    path: &Path,
+    source: &ByteSource,
+    settings: &Settings,
+    max_rows: usize,
+    consume: impl FnOnce(&mut Batches) -> Result<T>,
+) -> Result<T> {
+    let text = TextSource { source, encoding: encoding(settings)?, is_sheet: false };
+    let start = |reader: &mut dyn BatchReader| {
+        consume(&mut Batches::new(reader, BatchPlan::new(settings, max_rows))?)
+    };
+    let result = InputFormat::of(path, text, settings).and_then(|format| {
+        format.refuse_inapplicable_options(settings)?;
+        match format {
+            InputFormat::Csv => delimited::in_batches(text, settings, start),
+            #[cfg(feature = "parquet")]
+            InputFormat::Parquet => start(&mut super::parquet::ParquetReader::open(source)?),
+            _ => {
+                start(&mut WholeTable { data: read_detected_format(path, text, settings)?.0, is_read: false })
+            }
+        }
+    });
+    result.map_err(|error| explained(error, source))
+}
+
+/// The `error`, unless the file is in a format that limen knows and does not read.
+fn explained(error: Error, source: &ByteSource) -> Error {
+    match UNSUPPORTED_FORMATS.iter().find(|(start, ..)| source.head.starts_with(start)) {
+        Some((_, what, remedy)) if error.kind() == ErrorKind::Data => {
+            Error::data(format!("it is {what}")).with_remedy(*remedy)
+        }
+        _ => error,
+    }
 }
 
 fn read_detected_format(path: &Path, text: TextSource, settings: &Settings) -> Result<(Data, String)> {

@@ -1,7 +1,11 @@
 //! Reading and writing files of data. Text is streamed, so a file costs little more memory than its table.
 
 mod arff;
+mod batch_plan;
+mod batches;
+mod cell_type;
 mod delimited;
+mod encoder;
 mod extensions;
 pub mod libsvm;
 mod lines;
@@ -12,5 +16,6 @@ pub mod save;
 mod source;
 mod workbook;
 
+pub use batches::Batches;
 pub use lines::{Lines, TextSource};
 pub use source::ByteSource;

@@ -1,21 +1,20 @@
 //! Choosing a format from a file's name, and calling its writer. If writing fails, any old file is left intact.
 
 use std::io::{self, Write};
-use std::ops::Range;
 use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use strum::{EnumString, VariantNames};
 
-use super::delimited::{self, CsvDialect};
+use super::cell_type::{CellType, Page, types_of_cells};
+use super::encoder::{FlatFormat, TableEncoder};
 use super::extensions::{self, extension};
-use super::{arff, libsvm};
+use super::{arff, delimited, libsvm};
 use crate::base::wording::listed;
 use crate::base::{Error, Job, Result, storage};
-use crate::data::cells::SECONDS_PER_DAY;
-use crate::data::{ColumnType, Data, DataColumn, describe, encoded_width};
-use crate::report::{Report, Table, Value};
+use crate::data::{Data, Features, describe, encoded_width};
+use crate::report::Report;
 use crate::syntax::options::{Kind, Settings, Spec};
 
 pub const OPTIONS: [Spec; 2] = [
@@ -24,16 +23,21 @@ pub const OPTIONS: [Spec; 2] = [
         Kind::Choice(OutputFormat::VARIANTS),
         "by default what the name says, or else CSV, and `limen` for a model, which may also be `onnx` or `libsvm`. For a table, `.gz` adds gzip",
     ),
-    Spec::new(
-        "escape",
-        Kind::BOOLEAN,
-        "whether text in CSV that a spreadsheet would run gets a `'` before it",
-    )
-    .or("true"),
+    ESCAPE,
 ];
 
-pub const MODEL_OPTIONS: [Spec; 1] =
-    [Spec::new("format", Kind::Choice(ModelFormat::VARIANTS), "by default `onnx` if the name says so, or else `limen`")];
+pub const ESCAPE: Spec = Spec::new(
+    "escape",
+    Kind::BOOLEAN,
+    "whether text in CSV that a spreadsheet would run gets a `'` before it",
+)
+.or("true");
+
+pub const MODEL_OPTIONS: [Spec; 1] = [Spec::new(
+    "format",
+    Kind::Choice(ModelFormat::VARIANTS),
+    "by default `onnx` if the name says so, or else `limen`",
+)];
 
 #[derive(Clone, Copy, EnumString, VariantNames)]
 #[strum(serialize_all = "snake_case")]
@@ -45,7 +49,7 @@ pub enum ModelFormat {
 
 #[derive(Clone, Copy, EnumString, VariantNames)]
 #[strum(serialize_all = "snake_case")]
-enum OutputFormat {
+pub enum OutputFormat {
     Csv,
     Arff,
     Libsvm,
@@ -54,37 +58,18 @@ enum OutputFormat {
     Onnx,
 }
 
-enum TableWriter {
-    Delimited(CsvDialect),
+enum TableFormat {
+    Flat(FlatFormat),
     Arff,
     Libsvm,
-    Parquet,
 }
 
-/// What the cells of a column are, for a format that says so.
-#[derive(Clone, Copy)]
-pub enum CellType {
-    Number,
-    Flag,
-    Level,
-    Text,
-    Day,
-    DateAndTime,
-}
-
-impl CellType {
-    /// Of a column of so many `rows`.
-    pub fn of(column: &DataColumn, rows: usize) -> Self {
-        match column.column_type {
-            ColumnType::Number | ColumnType::Indicator => Self::Number,
-            ColumnType::Category(_) => Self::Level,
-            ColumnType::Text => Self::Text,
-            ColumnType::Date if (0..rows).any(|row| (column.value(row) % SECONDS_PER_DAY).abs() > 0.0) => {
-                Self::DateAndTime
-            }
-            ColumnType::Date => Self::Day,
-        }
-    }
+/// A file of predictions, which are written whole or a batch at a time.
+pub struct PredictionFile<'a> {
+    path: &'a Path,
+    format: FlatFormat,
+    /// With the names of the columns, once there are rows.
+    encoder: Option<(TableEncoder, Vec<String>)>,
 }
 
 pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<Report> {
@@ -95,17 +80,20 @@ pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<
         );
     }
     let roles = data.other_columns().filter(|column| !column.role.is_ignored()).map(|column| column.name);
-    match TableWriter::of(path, settings)? {
-        TableWriter::Delimited(dialect) => {
-            delimited::warn_of_lost_names(data, job);
-            delimited::warn_of_lost_levels(data, job);
-            write(path, job, |out| dialect.write(out, data.rows(), |page| describe::rows(data, page), job))
+    match TableFormat::of(path, settings.optional("format"), settings, "format")? {
+        TableFormat::Flat(format) => {
+            if let FlatFormat::Delimited { .. } = format {
+                delimited::warn_of_lost_names(data, job);
+                delimited::warn_of_lost_levels(data, job);
+            }
+            let types = || data.all_columns().map(|column| CellType::of(&column, data.rows())).collect();
+            write(path, job, |out| {
+                let mut encoder = TableEncoder::start(out, format, &describe::rows(data, 0..0), types)?;
+                encoder.append(out, data.rows(), &|rows| describe::rows(data, rows), job)?;
+                encoder.finish(out)
+            })
         }
-        TableWriter::Parquet => {
-            let types: Vec<_> = data.all_columns().map(|column| CellType::of(&column, data.rows())).collect();
-            write_parquet(path, data.rows(), &types, |page| describe::rows(data, page), job)
-        }
-        TableWriter::Arff => {
+        TableFormat::Arff => {
             warn_of_left_out(roles.collect(), "WEKA", job);
             if data.weights.counts.is_some() {
                 job.warn("ARFF holds the counts as weights, so load the file with `weight_type=count`");
@@ -113,7 +101,7 @@ pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<
             let name = path.file_prefix().unwrap_or_default().to_string_lossy();
             write(path, job, |out| arff::write(out, &name, data, job))
         }
-        TableWriter::Libsvm => {
+        TableFormat::Libsvm => {
             warn_of_left_out(
                 roles.chain(data.weights.columns().map(|weights| weights.name.as_str())).collect(),
                 "LIBSVM",
@@ -125,70 +113,71 @@ pub fn data(path: &Path, data: &Data, settings: &Settings, job: &Job) -> Result<
     }
 }
 
-/// Writes `rows` rows as CSV or Parquet, asking `page` for a few at a time. The table ends with the `kept` columns,
-/// each with its number of rows.
-pub fn table<'a>(
-    path: &Path,
-    rows: usize,
-    page: impl Fn(Range<usize>) -> Table,
-    kept: impl Iterator<Item = (DataColumn<'a>, usize)>,
-    settings: &Settings,
-    job: &Job,
-) -> Result<Report> {
-    match TableWriter::of(path, settings)? {
-        TableWriter::Delimited(dialect) => write(path, job, |out| dialect.write(out, rows, page, job)),
-        TableWriter::Parquet => {
-            let kept: Vec<CellType> = kept.map(|(column, rows)| CellType::of(&column, rows)).collect();
-            let mut types = types_of_cells(rows, &page);
-            types.truncate(types.len() - kept.len());
-            write_parquet(path, rows, &[types, kept].concat(), page, job)
+impl<'a> PredictionFile<'a> {
+    /// An error points at the `option`.
+    pub fn new(
+        path: &'a Path,
+        format: Option<OutputFormat>,
+        settings: &Settings,
+        option: &str,
+    ) -> Result<Self> {
+        match TableFormat::of(path, format, settings, option)? {
+            TableFormat::Flat(format) => Ok(Self { path, format, encoder: None }),
+            _ => Err(Error::argument("predictions are saved only as CSV or Parquet")
+                .with_remedy("end the name with `.csv` or `.parquet`")
+                .at(settings.span(option))),
         }
-        _ => Err(Error::argument("predictions are saved only as CSV or Parquet")
-            .with_remedy("end the name with `.csv` or `.parquet`")
-            .at(settings.span("format"))),
+    }
+
+    /// All its `rows`. The table ends with any `kept` columns.
+    pub fn write(self, rows: usize, page: &Page, kept: Option<&Features>, job: &Job) -> Result<Report> {
+        write(self.path, job, |out| {
+            let mut encoder =
+                TableEncoder::start(out, self.format, &page(0..0), || column_types(rows, page, kept))?;
+            encoder.append(out, rows, page, job)?;
+            encoder.finish(out)
+        })
+    }
+
+    /// As [`write`](Self::write), for one batch of its rows.
+    pub fn append(
+        &mut self,
+        out: &mut dyn Write,
+        rows: usize,
+        page: &Page,
+        kept: Option<&Features>,
+        job: &Job,
+    ) -> io::Result<()> {
+        let header = page(0..0);
+        let names: Vec<String> = header.columns().map(|(name, _)| name.into()).collect();
+        // Later rows may have times of day.
+        let with_times = |own| if let CellType::Day = own { CellType::DateAndTime } else { own };
+        let types = || column_types(rows, page, kept).into_iter().map(with_times).collect();
+        let (encoder, first_names) = match &mut self.encoder {
+            Some(started) => started,
+            none => none.insert((TableEncoder::start(out, self.format, &header, types)?, names.clone())),
+        };
+        if names != *first_names {
+            let error = Error::data(
+                "from row 1 on, the rows have ids that the earlier ones lack, or the other way round",
+            );
+            return Err(error.with_remedy("name the column with `id=`").into());
+        }
+        encoder.append(out, rows, page, job)
+    }
+
+    /// After the last batch.
+    pub fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.encoder.take().map_or(Ok(()), |(encoder, _)| encoder.finish(out))
     }
 }
 
-/// Each column has the type of its first cell that is not null.
-fn types_of_cells(rows: usize, page: impl Fn(Range<usize>) -> Table) -> Vec<CellType> {
-    const STEP: usize = 1 << 12;
-    let mut types = vec![None; page(0..0).columns().count()];
-    for start in (0..rows).step_by(STEP) {
-        for (own, (_, cells)) in types.iter_mut().zip(page(start..rows.min(start + STEP)).columns()) {
-            *own = own.or(cells.iter().find_map(|cell| match cell {
-                Value::Null => None,
-                Value::Number(_) => Some(CellType::Number),
-                Value::Text(_) => Some(CellType::Level),
-                Value::Flag(_) => Some(CellType::Flag),
-            }));
-        }
-        if types.iter().all(Option::is_some) {
-            break;
-        }
-    }
-    types.into_iter().map(|own| own.unwrap_or(CellType::Number)).collect()
-}
-
-#[cfg(feature = "parquet")]
-fn write_parquet(
-    path: &Path,
-    rows: usize,
-    types: &[CellType],
-    page: impl Fn(Range<usize>) -> Table,
-    job: &Job,
-) -> Result<Report> {
-    write(path, job, |out| super::parquet::write(out, rows, types, page, job))
-}
-
-#[cfg(not(feature = "parquet"))]
-fn write_parquet(
-    _: &Path,
-    _: usize,
-    _: &[CellType],
-    _: impl Fn(Range<usize>) -> Table,
-    _: &Job,
-) -> Result<Report> {
-    Err(extensions::no_parquet())
+fn column_types(rows: usize, page: &Page, kept: Option<&Features>) -> Vec<CellType> {
+    let of_kept =
+        |kept: &Features| kept.data_columns().map(|column| CellType::of(&column, kept.rows())).collect();
+    let (mut types, kept): (_, Vec<_>) = (types_of_cells(rows, page), kept.map(of_kept).unwrap_or_default());
+    types.truncate(types.len() - kept.len());
+    [types, kept].concat()
 }
 
 impl ModelFormat {
@@ -198,10 +187,10 @@ impl ModelFormat {
             (Some(format), _) => Ok(format),
             (None, "onnx") => Ok(Self::Onnx),
             (None, extension) if extensions::suits_model(extension) => Ok(Self::Limen),
-            (None, extension) => {
-                Err(Error::argument(format!("a model cannot be saved as `.{extension}`, which names another format"))
-                    .with_remedy("end the name with `.limen` or `.onnx`, or give `format=libsvm`"))
-            }
+            (None, extension) => Err(Error::argument(format!(
+                "a model cannot be saved as `.{extension}`, which names another format"
+            ))
+            .with_remedy("end the name with `.limen` or `.onnx`, or give `format=libsvm`")),
         }
     }
 }
@@ -211,18 +200,22 @@ pub fn saved(path: &Path) -> Report {
     Report::new().with_value("path", path.to_string_lossy().into_owned())
 }
 
-impl TableWriter {
-    fn of(path: &Path, settings: &Settings) -> Result<Self> {
+impl TableFormat {
+    fn of(path: &Path, format: Option<OutputFormat>, settings: &Settings, option: &str) -> Result<Self> {
         let extension = extension(path);
         let separator = if ["tsv", "tab"].contains(&extension.as_str()) { b'\t' } else { b',' };
         let unsuitable = |extension: &str| {
             let remedy = "end the name with `.csv` or `.parquet`, or for data also `.arff` or `.libsvm`; or keep the name and \
                           give `format=csv`";
             Error::argument(format!("a table cannot be saved as `.{extension}`"))
-                .with_remedy(remedy)
-                .at(settings.span("format"))
+                .with_remedy(if option == "format" {
+                    remedy
+                } else {
+                    "end the name with `.csv` or `.parquet`"
+                })
+                .at(settings.span(option))
         };
-        let format = match settings.optional("format") {
+        let format = match format {
             Some(format) => format,
             None if extension == "arff" => OutputFormat::Arff,
             None if ["parquet", "pq"].contains(&extension.as_str()) => OutputFormat::Parquet,
@@ -232,18 +225,26 @@ impl TableWriter {
         };
         match format {
             OutputFormat::Csv => {
-                Ok(Self::Delimited(CsvDialect { separator, escapes: settings.get("escape")? }))
+                Ok(Self::Flat(FlatFormat::Delimited { separator, escapes: settings.get("escape")? }))
             }
             OutputFormat::Arff => Ok(Self::Arff),
             OutputFormat::Libsvm => Ok(Self::Libsvm),
-            OutputFormat::Parquet => Ok(Self::Parquet),
+            #[cfg(feature = "parquet")]
+            OutputFormat::Parquet => Ok(Self::Flat(FlatFormat::Parquet)),
+            #[cfg(not(feature = "parquet"))]
+            OutputFormat::Parquet => Err(extensions::no_parquet()),
             OutputFormat::Limen => Err(unsuitable("limen")),
             OutputFormat::Onnx => Err(unsuitable("onnx")),
         }
     }
 }
 
-fn write(path: &Path, job: &Job, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Report> {
+/// With gzip, if the name says so.
+pub fn write(
+    path: &Path,
+    job: &Job,
+    contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<Report> {
     storage::write_atomically(path, job, |out| {
         if !extensions::is_gzip(path) {
             return contents(out);

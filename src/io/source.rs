@@ -79,6 +79,13 @@ impl<'a> ByteSource<'a> {
         storage::read_rest(self.reader_with(false)?, "the file", |cause| self.read_error(cause), self.job)
     }
 
+    /// The file and its length, if any part of it can be read without the rest.
+    #[cfg(feature = "parquet")]
+    pub fn plain_file(&self) -> Result<Option<(File, u64)>> {
+        let (SourceBacking::File(file), false) = (&self.backing, self.is_gzip) else { return Ok(None) };
+        Ok(Some((file.try_clone().map_err(|cause| self.read_error(cause))?, self.length)))
+    }
+
     fn first(&self, count: u64) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.reader()?.take(count).read_to_end(&mut bytes).map_err(|cause| self.read_error(cause))?;

@@ -26,7 +26,8 @@ pub fn save(model: &Model) -> SavedModel {
 }
 
 pub fn restore(saved: SavedModel, steps: StepTable, job: &Job) -> Result<Model> {
-    let SavedModel { recipe, schema, classes, transforms, learner, decision, training_checksum, profile } = saved;
+    let SavedModel { recipe, schema, classes, transforms, learner, decision, training_checksum, profile } =
+        saved;
     let (schema, classes) = (Schema::restore(schema)?, Classes::restore(classes)?);
     let saved = SavedPipeline { transforms, learner, decision };
     let pipeline = FittedPipeline::restore(saved, &schema.columns, classes, steps, job)?;

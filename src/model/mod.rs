@@ -96,8 +96,13 @@ impl Model {
     }
 
     pub(crate) fn predict(&self, data: &Data, job: &Job) -> Result<Predictions> {
-        let (scores, unseen) = self.score(data, &(0..data.rows()).collect::<Vec<_>>(), job)?;
+        let (predictions, unseen) = self.predict_with_unseen(data, job)?;
         unseen.warn("the model", job);
+        Ok(predictions)
+    }
+
+    pub(crate) fn predict_with_unseen(&self, data: &Data, job: &Job) -> Result<(Predictions, UnseenValues)> {
+        let (scores, unseen) = self.score(data, &(0..data.rows()).collect::<Vec<_>>(), job)?;
         let metadata = RowMetadata::of(data, self.schema.truth(data, &self.pipeline.classes, job)?);
         let are_of_training_rows = match &metadata.truth {
             Some(truth) => self.training_rows.are_in(self, data, truth, job)?,
@@ -106,7 +111,7 @@ impl Model {
         let (FittedPipeline { classes, decision, .. }, labelling) =
             (&self.pipeline, self.labelling(&scores, data)?);
         let plain = Predictions::new(metadata.into(), classes.clone(), scores, labelling);
-        Ok(Predictions { costs: decision.costs.clone(), are_of_training_rows, ..plain })
+        Ok((Predictions { costs: decision.costs.clone(), are_of_training_rows, ..plain }, unseen))
     }
 
     /// How its `scores` of all the rows of the `data` are labelled.

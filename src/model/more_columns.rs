@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use super::{Model, file};
 use crate::base::{Job, Result};
-use crate::compute::linalg::{Rows, Row};
+use crate::compute::linalg::{Row, Rows};
 use crate::data::{ColumnNaming, Data, index_in, numbered_names};
 use crate::persist::{
     LearnerState, Persist, SavedColumn, SavedRows, SavedSparse, SavedStep, SavedSvmForm, inconsistent,
@@ -16,13 +16,18 @@ use crate::steps::StepTable;
 impl Model {
     /// Itself, with any further columns that it takes from the `data`.
     pub(crate) fn covering(&self, data: &Data, steps: StepTable, job: &Job) -> Result<Cow<'_, Self>> {
-        let further = if self.schema.takes_more_columns { self.further_columns(data, job)? } else { Vec::new() };
+        let further =
+            if self.schema.takes_more_columns { self.further_columns(data, job)? } else { Vec::new() };
         if further.is_empty() {
             return Ok(Cow::Borrowed(self));
         }
         let mut saved = file::save(self);
         let LearnerState::Svm(mut svm) = saved.learner.learner()? else { return Err(inconsistent()) };
-        saved.schema.columns.extend(further.into_iter().map(|name| SavedColumn { name, levels: None, column_type: None }));
+        saved.schema.columns.extend(further.into_iter().map(|name| SavedColumn {
+            name,
+            levels: None,
+            column_type: None,
+        }));
         let width = saved.schema.columns.len();
         match &mut svm.form {
             SavedSvmForm::Planes(planes) => {
@@ -44,7 +49,8 @@ impl Model {
     fn further_columns(&self, data: &Data, job: &Job) -> Result<Vec<String>> {
         let own = &self.schema.columns;
         if data.naming == ColumnNaming::Positions {
-            let next = own.last().and_then(|last| index_in(&last.name)).map_or(1, |last| last.saturating_add(1));
+            let next =
+                own.last().and_then(|last| index_in(&last.name)).map_or(1, |last| last.saturating_add(1));
             return numbered_names(next, data.features().saturating_sub(own.len()), job);
         }
         let known: HashSet<&String> = own.iter().map(|column| &column.name).collect();

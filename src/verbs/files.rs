@@ -10,7 +10,7 @@ use crate::data::describe::summary_with;
 use crate::evaluate::Predictions;
 use crate::interchange::libsvm::{self, LibsvmModel};
 use crate::interchange::onnx;
-use crate::io::save::ModelFormat;
+use crate::io::save::{ModelFormat, PredictionFile};
 use crate::io::{ByteSource, load, save};
 use crate::model::{Model, file};
 use crate::persist::{self, MAGIC};
@@ -123,8 +123,7 @@ pub fn save_predictions(
 ) -> Result<Report> {
     let path = path.as_ref();
     SAVE.report_with(context, options, Effort::SERIAL, |settings, job| {
-        let kept =
-            predictions.kept.iter().flat_map(|kept| kept.data_columns().map(|column| (column, kept.rows())));
-        save::table(path, predictions.rows(), |page| predictions.table(page), kept, settings, job)
+        let file = PredictionFile::new(path, settings.optional("format"), settings, "format")?;
+        file.write(predictions.rows(), &|rows| predictions.table(rows), predictions.kept.as_ref(), job)
     })
 }

@@ -1,8 +1,8 @@
 //! Help, from the same declarations that check options.
 
 use super::{
-    SHOW, Verb, data, decisions, explanations, files, imported, models, pages, plots, predictions, settings,
-    topics, validation,
+    SHOW, Verb, data, decisions, explanations, files, imported, models, pages, plots, predict, predictions,
+    settings, topics, validation,
 };
 use crate::base::wording::{did_you_mean, quoted};
 use crate::base::{Error, Result};
@@ -22,7 +22,7 @@ const VERBS: &[&Verb] = &[
     &validation::TUNE,
     &models::INSPECT,
     &models::TRANSFORM,
-    &models::PREDICT,
+    &predict::PREDICT,
     &validation::CV,
     &validation::BOOTSTRAP,
     &imported::SCORES,

@@ -9,6 +9,7 @@ mod imported;
 mod models;
 mod pages;
 mod plots;
+mod predict;
 mod predictions;
 mod settings;
 mod topics;
@@ -25,11 +26,10 @@ pub use files::{
 };
 pub use help::{help, help_topics};
 pub use imported::{from_labels, from_scores, scores};
-pub use models::{
-    describe_model, fit, inspect, level_code, predict, score_rows, score_sparse_rows, transform,
-};
+pub use models::{describe_model, fit, inspect, level_code, score_rows, score_sparse_rows, transform};
 pub use pages::{PageInput, html_report, html_report_of_predictions, write_page};
 pub use plots::{plot, plot_data, plot_predictions};
+pub use predict::{predict, predict_file};
 pub use predictions::{compare, evaluate, pr, roc, show_predictions};
 pub use settings::set;
 pub use validation::{bootstrap, cv, tune};

@@ -2,34 +2,21 @@
 
 use std::borrow::Cow;
 
-use super::{GAP, KEEP, Verb, effort_of_fits, gap, kept_columns, recipe_or_auto};
+use super::{GAP, Verb, effort_of_fits, gap, recipe_or_auto};
 use crate::base::{Context, Effort, Error, Result};
 use crate::data::describe::summary;
 use crate::data::{Data, Labels, SparseMatrix, Split};
-use crate::evaluate::{Costs, Predictions};
-use crate::explain::Explainer;
+use crate::evaluate::Costs;
 use crate::model::{Model, RawRows, Scorer};
 use crate::pipeline::{FitDetail, FitTask, Pipeline, with_inputs};
 use crate::registry::STEPS;
 use crate::report::Report;
 use crate::split::splitter_for;
-use crate::syntax::options::{Kind, Settings, Spec};
 
 pub(super) const FIT: Verb =
     Verb { name: "fit", options: &[GAP, Costs::FN_COST, Costs::FP_COST, Costs::PREVALENCE, Costs::MATRIX] };
 pub(super) const INSPECT: Verb = Verb::plain("inspect");
 pub(super) const TRANSFORM: Verb = Verb::plain("transform");
-pub(super) const PREDICT: Verb = Verb {
-    name: "predict",
-    options: &[
-        KEEP,
-        Spec::new(
-            "reasons",
-            Kind::Integer { min: 1, max: 100, or: &[] },
-            "adds so many of the features that contribute most to each row's score, as `explain` gives them",
-        ),
-    ],
-};
 
 /// Fits a recipe such as `standardize | smote | svm`, and reports the values of [`inspect`]. An empty recipe is `auto`.
 pub fn fit(context: &mut Context, data: &Data, recipe: &str, options: &str) -> Result<(Model, Report)> {
@@ -94,36 +81,12 @@ pub fn transform(context: &mut Context, model: &Model, data: &Data, options: &st
     })
 }
 
-/// Scores every row. Columns and levels are matched to the model's by name.
-pub fn predict(
-    context: &mut Context,
-    model: &Model,
-    data: &Data,
-    options: &str,
-) -> Result<(Predictions, Report)> {
-    let explains = Settings::parse(PREDICT.name, PREDICT.options, options)?.has("reasons");
-    let cost = data.rows() as f64 * model.cost_per_row() * if explains { 1000.0 } else { 1.0 };
-    PREDICT.make(context, options, Effort::Heavy(cost), |settings, job| {
-        data.check_headroom(job)?;
-        let kept = kept_columns(data, settings, job)?;
-        let plain = model.predict(data, job)?;
-        model.warn_of_far_columns(data, job)?;
-        let reasons = settings
-            .optional("reasons")
-            .map(|count| Explainer::new(model, data, None, job)?.reasons(count, job));
-        Ok((
-            Predictions { kept, reasons: reasons.transpose()?, ..plain },
-            Report::new().with_value("rows", data.rows()),
-        ))
-    })
-}
-
 /// Scores raw rows with no threads, and with no allocation once the `scorer` has scored as many with this model. The
-/// results are those of [`predict`], which is faster for many rows.
+/// results are those of [`predict`](crate::predict()), which is faster for many rows.
 ///
 /// The `values` are row after row of `features` numbers, in the model's columns. NaN is missing. A category is its
 /// [`level_code`], which is its `code` in the `levels` of [`describe_model`], or −1 for any other level. A date is the
-/// seconds since 1970 began. A model that reads text needs [`predict`].
+/// seconds since 1970 began. A model that reads text needs [`predict`](crate::predict()).
 pub fn score_rows(
     context: &mut Context,
     scorer: &mut Scorer,
@@ -148,7 +111,7 @@ pub fn score_sparse_rows(
 /// The number that stands for a `level` of the category `column` in [`score_rows`]. Codes differ from one model to the
 /// next, so ask each model.
 ///
-/// The text is matched as by [`predict`]: by its spelling, or else by its value as a number or a truth. A level that
+/// The text is matched as by [`predict`](crate::predict()): by its spelling, or else by its value as a number or a truth. A level that
 /// the model never saw gives −1, with a warning in the report, and empty text gives NaN, which is missing.
 pub fn level_code(context: &mut Context, model: &Model, column: &str, level: &str) -> Result<(f64, Report)> {
     let (code, warnings) = context.run(Effort::Light, |job| model.level_code(column, level, job))?;

@@ -41,7 +41,9 @@ pub fn words(cursor: &Cursor, objects: &Objects) -> Vec<Pair> {
         (&Expected::Operand(count), Some(verb)) => {
             let names = |among: &[Example]| among.iter().map(|example| example.name.into()).collect();
             let operands = match verb.operand(count) {
-                Some(Operand::Object(kinds)) => objects.names(kinds).map(String::from).collect(),
+                Some(own @ (Operand::Object(_) | Operand::DataOrPath)) => {
+                    objects.names(own.kinds().unwrap_or_default()).map(String::from).collect()
+                }
                 Some(Operand::Path(among)) => names(among),
                 Some(Operand::Topic) => verbs::topics(),
                 None => Vec::new(),
@@ -60,6 +62,7 @@ pub fn names(cursor: &Cursor, objects: &Objects) -> Vec<Pair> {
     let refers_to = match cursor.expected {
         Expected::Operand(count) => match verbs::find(cursor.verb).and_then(|verb| verb.operand(count)) {
             Some(Operand::Path(_)) => Some("path".into()),
+            Some(Operand::DataOrPath) if cursor.typed.starts_with(['"', '\'']) => Some("path".into()),
             _ => None,
         },
         Expected::Value { owner, option } => declared(owner, option).and_then(|info| info.refers_to),

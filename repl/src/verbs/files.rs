@@ -109,7 +109,7 @@ fn write_error(mut error: CommandError, path: &str) -> CommandError {
 }
 
 /// Rejects a missing file if an existing file or an example has nearly the same name.
-fn reject_misspelled_path(operand: &Token, examples: &[Example]) -> Result<(), CommandError> {
+pub fn reject_misspelled_path(operand: &Token, examples: &[Example]) -> Result<(), CommandError> {
     let path = operand.content();
     if Path::new(&path).exists() {
         return Ok(());

@@ -52,6 +52,8 @@ pub enum Action {
 pub enum Operand {
     /// The name of an object of any of these kinds.
     Object(&'static [ObjectKind]),
+    /// The name of data, or else a file.
+    DataOrPath,
     /// A file, or one of these examples.
     Path(&'static [Example]),
     Topic,
@@ -140,11 +142,21 @@ impl Verb {
 }
 
 impl Operand {
+    /// Of the objects that it may name.
+    pub fn kinds(self) -> Option<&'static [ObjectKind]> {
+        match self {
+            Self::Object(kinds) => Some(kinds),
+            Self::DataOrPath => Some(&[ObjectKind::Data]),
+            Self::Path(_) | Self::Topic => None,
+        }
+    }
+
     pub fn placeholder(self) -> String {
         match self {
             Self::Object(kinds) => {
                 kinds.iter().map(|kind| kind.noun().to_uppercase()).collect::<Vec<_>>().join("|")
             }
+            Self::DataOrPath => "DATA|\"FILE\"".into(),
             Self::Path(_) => "\"FILE\"".into(),
             Self::Topic => "TOPIC".into(),
         }

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use limen::{Context, Data, Report};
+use limen::{Context, Data, Model, Report};
 
-use super::{Action, DATA, MODEL, Outcome, Verb, only_report};
+use super::files::reject_misspelled_path;
+use super::{Action, DATA, MODEL, Operand, Outcome, Verb, only_report};
 use crate::command::Command;
+use crate::error::CommandError;
 use crate::state::objects::Object;
 use crate::state::workspace::Workspace;
 
@@ -59,11 +61,12 @@ pub const TRANSFORM: Verb = Verb {
 pub const PREDICT: Verb = Verb {
     name: "predict",
     example: "scored = predict model test",
-    summary: "Scores and labels every row. Columns are matched by name.",
-    operands: &[MODEL, DATA],
+    summary: "Scores and labels every row. Columns are matched by name. A file of any size is scored into the file `out`.",
+    operands: &[MODEL, Operand::DataOrPath],
     count: 2..=2,
     run: Action::Library(|workspace, command| {
-        let (model, data) = (workspace.model(&command.operands[0])?, workspace.data(&command.operands[1])?);
+        let (model, rows) = (workspace.model(&command.operands[0])?, &command.operands[1]);
+        let Ok(data) = workspace.data(rows) else { return predict_file(&model, workspace, command) };
         let (predictions, report) = limen::predict(&mut workspace.context, &model, &data, command.options())?;
         Ok((vec![Object::Predictions(predictions.into())], report))
     }),
@@ -90,6 +93,18 @@ pub const BOOTSTRAP: Verb = Verb {
         call_with_recipe(limen::bootstrap, Object::Predictions, workspace, command)
     }),
 };
+
+fn predict_file(model: &Model, workspace: &mut Workspace, command: &Command) -> Outcome {
+    let path = &command.operands[1];
+    if let Some(target) = command.targets.first() {
+        return Err(CommandError::new("the scores of a file go to `out`, so there is nothing to name")
+            .try_this("to keep them as predictions, `load` the file first")
+            .instead(&command.source[command.verb.start..])
+            .at(target.span()));
+    }
+    reject_misspelled_path(path, &[])?;
+    only_report(limen::predict_file(&mut workspace.context, model, path.content(), command.options())?)
+}
 
 type RecipeVerb<T> = fn(&mut Context, &Data, &str, &str) -> limen::Result<(T, Report)>;
 

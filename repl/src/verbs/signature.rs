@@ -19,11 +19,20 @@ pub fn check(verb: &Verb, command: &Command, objects: &Objects) -> Result<(), Co
     check_clause(command, &example).map_err(like_the_example)?;
     check_targets(command, &example).map_err(like_the_example)?;
     for (position, name) in command.operands.iter().enumerate() {
-        if let Some(Operand::Object(kinds)) = verb.operand(position) {
+        let operand = verb
+            .operand(position)
+            .filter(|own| !matches!(own, Operand::DataOrPath) || !names_a_file(command, name, objects));
+        if let Some(kinds) = operand.and_then(Operand::kinds) {
             check_object(command, name, kinds, objects)?;
         }
     }
     Ok(())
+}
+
+/// Whether an `operand` that may be data or a file is a file. Without options it is data that has yet to be loaded.
+fn names_a_file(command: &Command, operand: &Token, objects: &Objects) -> bool {
+    let looks_like_one = operand.kind == TokenKind::Text || operand.text.contains('.');
+    looks_like_one && objects.get(operand.text).is_none() && !command.options().is_empty()
 }
 
 /// A model and data may be given in the wrong order, or in place of their predictions.
@@ -74,13 +83,10 @@ fn check_count(verb: &Verb, command: &Command, objects: &Objects) -> Result<(), 
         return Ok(());
     }
     let expected = verb.operands[operands.len()];
-    let noun = match expected {
-        Operand::Object(kinds) => phrase(kinds),
-        _ => "a file".into(),
-    };
+    let noun = expected.kinds().map_or("a file".into(), phrase);
     let after = operands.last().map(|last| format!(" after `{}`", last.text)).unwrap_or_default();
     let error = CommandError::new(format!("`{name}` needs {noun}{after}")).at(command.verb.span());
-    let Operand::Object(kinds) = expected else { return Err(error) };
+    let Some(kinds) = expected.kinds() else { return Err(error) };
     Err(with_an_object(error, command, kinds, objects, |name| {
         replaced(source, end..end, &format!(" {name}"))
     }))

@@ -147,7 +147,7 @@ impl NumericColumn<'_> {
                     .certain()
                     .filter(|_| !may_be_text)
                     .or(amount.with(DecimalMark::Point).filter(|_| is_usual)))
-                .ok_or_else(|| refuse("which could be read in two ways", NAME_THE_MARK))?
+                .ok_or_else(|| refuse("which could be read in two ways", NAME_THE_MARK).of_ambiguity())?
             }
         };
         if value.is_infinite() {

@@ -66,11 +66,14 @@ impl DateColumn<'_> {
         let Some((at, _)) = self.dates().find(|&(_, date)| differs(date)) else { return Ok(first) };
         let options: Vec<String> =
             possible.iter().map(|&order| format!("`dates={}`", <&str>::from(order))).collect();
-        Err(self.column.refuse(
-            at,
-            self.source,
-            "which could be more than one date",
-            &format!("give the order of day, month and year with {}", options.join(" or ")),
-        ))
+        Err(self
+            .column
+            .refuse(
+                at,
+                self.source,
+                "which could be more than one date",
+                &format!("give the order of day, month and year with {}", options.join(" or ")),
+            )
+            .of_ambiguity())
     }
 }

@@ -35,7 +35,9 @@ impl ModelHeader {
                 None if ["SV", "w"].contains(&line) => return Ok(Self(entries)),
                 None => {
                     return Err(Error::data(format!("line {number} has the unknown key {}", quoted(word)))
-                        .with_remedy("limen reads the models that `svm-train` and LIBLINEAR's `train` write"));
+                        .with_remedy(
+                            "limen reads the models that `svm-train` and LIBLINEAR's `train` write",
+                        ));
                 }
                 Some(key) if entries.insert(key, (number, values.into())).is_some() => {
                     return Err(damaged(format!("line {number} gives `{key}` again")));
@@ -51,15 +53,26 @@ impl ModelHeader {
     }
 
     /// So many values, each of which `is_valid`.
-    pub fn values<T: FromStr>(&self, key: &str, count: usize, is_valid: impl Fn(&T) -> bool) -> Result<Vec<T>> {
-        let (line, text) = self.0.get(key).ok_or_else(|| damaged(format!("the model has no line `{key}`")))?;
+    pub fn values<T: FromStr>(
+        &self,
+        key: &str,
+        count: usize,
+        is_valid: impl Fn(&T) -> bool,
+    ) -> Result<Vec<T>> {
+        let (line, text) =
+            self.0.get(key).ok_or_else(|| damaged(format!("the model has no line `{key}`")))?;
         let found = text.split_ascii_whitespace().count();
         if found != count {
-            return Err(damaged(format!("line {line} has {} for `{key}`, not {count}", counted(found, "value"))));
+            return Err(damaged(format!(
+                "line {line} has {} for `{key}`, not {count}",
+                counted(found, "value")
+            )));
         }
         let parse = |word: &str| {
             let value = word.parse().ok().filter(&is_valid);
-            value.ok_or_else(|| damaged(format!("line {line} has {} for `{key}`, which cannot be", quoted(word))))
+            value.ok_or_else(|| {
+                damaged(format!("line {line} has {} for `{key}`, which cannot be", quoted(word)))
+            })
         };
         text.split_ascii_whitespace().map(parse).collect()
     }

@@ -30,5 +30,7 @@ pub fn read(source: &ByteSource) -> Result<SavedModel> {
         let header = ModelHeader::read(&mut lines)?;
         if header.has("solver_type") { liblinear::read(&header, lines) } else { read::read(&header, lines) }
     };
-    parse().map_err(|error| if error.kind() == ErrorKind::Data { error.of_kind(ErrorKind::ModelFile) } else { error })
+    parse().map_err(
+        |error| if error.kind() == ErrorKind::Data { error.of_kind(ErrorKind::ModelFile) } else { error },
+    )
 }

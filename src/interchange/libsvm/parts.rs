@@ -69,7 +69,10 @@ impl ImportedModel {
         Ok(SavedModel {
             recipe: self.recipe,
             schema: SavedSchema {
-                columns: names.into_iter().map(|name| SavedColumn { name, levels: None, column_type: None }).collect(),
+                columns: names
+                    .into_iter()
+                    .map(|name| SavedColumn { name, levels: None, column_type: None })
+                    .collect(),
                 naming: SavedNaming::Indices,
                 label: "class".into(),
                 missing: Vec::new(),
@@ -96,6 +99,9 @@ pub fn hyperplanes(plan: SavedMulticlass, weights: Vec<f64>, biases: Vec<f64>) -
 }
 
 pub fn not_a_classifier(kind: &str) -> Error {
-    Error::data(format!("the model is of the type {}, which is not a classifier that limen has", quoted(kind)))
-        .with_remedy("train one for classification, or for one class, with `-s`")
+    Error::data(format!(
+        "the model is of the type {}, which is not a classifier that limen has",
+        quoted(kind)
+    ))
+    .with_remedy("train one for classification, or for one class, with `-s`")
 }

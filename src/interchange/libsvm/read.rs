@@ -28,7 +28,8 @@ pub fn read(header: &ModelHeader, lines: Lines) -> Result<SavedModel> {
     };
     let ((kernel, options), count) = (kernel(header)?, classes.saved.names.len());
     let total: usize = header.value("total_sv", |_| true)?;
-    let sizes = if step == "svm" { header.values("nr_sv", count, |&size| size <= total)? } else { vec![total, 0] };
+    let sizes =
+        if step == "svm" { header.values("nr_sv", count, |&size| size <= total)? } else { vec![total, 0] };
     let support = SupportVectors::read(lines, count - 1, total)?;
     if sizes.iter().sum::<usize>() != total {
         return Err(damaged(format!("the line `nr_sv` does not add up to the {total} of `total_sv`")));
@@ -67,7 +68,9 @@ fn kernel(header: &ModelHeader) -> Result<(SavedKernel, String)> {
     let options = match kernel {
         SavedKernel::Linear => "kernel=linear".into(),
         SavedKernel::Rbf { gamma } => format!("gamma={}", number(gamma)),
-        SavedKernel::Sigmoid { gamma, coef0 } => format!("kernel=sigmoid, gamma={}, coef0={}", number(gamma), number(coef0)),
+        SavedKernel::Sigmoid { gamma, coef0 } => {
+            format!("kernel=sigmoid, gamma={}, coef0={}", number(gamma), number(coef0))
+        }
         SavedKernel::Poly { gamma, coef0, degree } => {
             format!("kernel=poly, gamma={}, coef0={}, degree={degree}", number(gamma), number(coef0))
         }
@@ -95,7 +98,8 @@ fn link(header: &ModelHeader, classes: &FileClasses, job: &Job) -> Result<SavedL
 
 impl SupportVectors {
     fn read(mut lines: Lines, coefficients_each: usize, total: usize) -> Result<Self> {
-        let (mut coefficients, mut matrix, job) = (Vec::new(), Sparse::new(MAX_COLUMNS + 1), lines.text.job());
+        let (mut coefficients, mut matrix, job) =
+            (Vec::new(), Sparse::new(MAX_COLUMNS + 1), lines.text.job());
         let (mut first_index, mut last_index) = (1, 1);
         while lines.advance()? {
             let (mut words, line) = (lines.line().split_ascii_whitespace().peekable(), lines.number);
@@ -109,9 +113,12 @@ impl SupportVectors {
             matrix.ensure_capacity(words.clone().count(), job)?;
             let mut previous = None;
             for word in words {
-                let (index, value) = libsvm::pair(word).map_err(|error| error.within(lines.text.place(line)))?;
+                let (index, value) =
+                    libsvm::pair(word).map_err(|error| error.within(lines.text.place(line)))?;
                 if value.is_nan() || previous.replace(index) >= Some(index) {
-                    return Err(damaged(format!("on line {line}, the index {index} is out of order or has no value")));
+                    return Err(damaged(format!(
+                        "on line {line}, the index {index} is out of order or has no value"
+                    )));
                 }
                 (first_index, last_index) = (first_index.min(index), last_index.max(index));
                 matrix.push(index, value);
@@ -133,7 +140,9 @@ impl SupportVectors {
         let ranges: Vec<Range<usize>> =
             sizes.iter().scan(0, |end, size| Some(std::mem::replace(end, *end + size)..*end)).collect();
         let terms_of = |class: usize, slot: usize| {
-            ranges[class].clone().map(move |vector| (vector, sign * self.coefficients[vector * (sizes.len() - 1) + slot]))
+            ranges[class]
+                .clone()
+                .map(move |vector| (vector, sign * self.coefficients[vector * (sizes.len() - 1) + slot]))
         };
         let machine = |((earlier, later), rho): ((usize, usize), &f64)| {
             let terms = terms_of(earlier, later - 1).chain(terms_of(later, earlier));
@@ -169,15 +178,27 @@ impl SupportVectors {
                     }
                 }
             }
-            return Ok(SavedSvmForm::Planes(hyperplanes(plan, weights, machines.iter().map(|own| own.bias).collect())));
+            return Ok(SavedSvmForm::Planes(hyperplanes(
+                plan,
+                weights,
+                machines.iter().map(|own| own.bias).collect(),
+            )));
         }
         let (centre, vectors) = if self.rows.is_thin() {
             (SavedRows::sparse_origin(width), self.rows.save())
         } else {
             let mut values = job.reserve(count, width, "the support vectors")?;
             (0..count).for_each(|row| values.extend(self.rows.row(row).to_dense(width).iter()));
-            (Centre::origin(width, false).save(), SavedRows::Dense(SavedMatrix { rows: count, columns: width, values }))
+            (
+                Centre::origin(width, false).save(),
+                SavedRows::Dense(SavedMatrix { rows: count, columns: width, values }),
+            )
         };
-        Ok(SavedSvmForm::Vectors { plan, space: SavedKernelSpace { kernel, centre }, vectors, single_precision: false })
+        Ok(SavedSvmForm::Vectors {
+            plan,
+            space: SavedKernelSpace { kernel, centre },
+            vectors,
+            single_precision: false,
+        })
     }
 }

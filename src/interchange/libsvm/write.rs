@@ -40,14 +40,19 @@ struct PairSums {
 
 impl<'a> LibsvmModel<'a> {
     pub fn new(model: &'a Model, job: &Job) -> Result<Self> {
-        let (SavedPipeline { transforms, learner, decision }, classes) = (model.pipeline.save(), &model.pipeline.classes);
+        let (SavedPipeline { transforms, learner, decision }, classes) =
+            (model.pipeline.save(), &model.pipeline.classes);
         if let Some(first) = transforms.first() {
             let remedy = "save the model as ONNX, or apply that step to the data with `transform`, and fit to the result";
             return Err(cannot_hold(FORMAT, &first.step, remedy));
         }
         let sums = PairSums::of(&learner, job)?;
         if model.pipeline.decision.weighs_costs() || decision.threshold.is_infinite() {
-            return Err(cannot_hold(FORMAT, "threshold", "it holds only one finite threshold; save the model as ONNX"));
+            return Err(cannot_hold(
+                FORMAT,
+                "threshold",
+                "it holds only one finite threshold; save the model as ONNX",
+            ));
         }
         let names = encoded_names(&model.schema.columns);
         let own_indices = names.iter().map(|name| index_in(name)).collect::<Option<Vec<usize>>>();
@@ -59,7 +64,11 @@ impl<'a> LibsvmModel<'a> {
             names,
             sums,
             threshold: decision.threshold,
-            sigmoids: if model.pipeline.has_probabilities() { sigmoids(model, decision)? } else { Vec::new() },
+            sigmoids: if model.pipeline.has_probabilities() {
+                sigmoids(model, decision)?
+            } else {
+                Vec::new()
+            },
         })
     }
 
@@ -96,7 +105,9 @@ impl<'a> LibsvmModel<'a> {
         match *kernel {
             SavedKernel::Linear => writeln!(out, "linear"),
             SavedKernel::Rbf { gamma } => writeln!(out, "rbf\ngamma {}", number(gamma)),
-            SavedKernel::Sigmoid { gamma, coef0 } => writeln!(out, "sigmoid\ngamma {}\ncoef0 {}", number(gamma), number(coef0)),
+            SavedKernel::Sigmoid { gamma, coef0 } => {
+                writeln!(out, "sigmoid\ngamma {}\ncoef0 {}", number(gamma), number(coef0))
+            }
             SavedKernel::Poly { gamma, coef0, degree } => {
                 writeln!(out, "polynomial\ndegree {degree}\ngamma {}\ncoef0 {}", number(gamma), number(coef0))
             }
@@ -126,13 +137,17 @@ fn joined(numbers: impl Iterator<Item = f64>) -> String {
 fn sigmoids(model: &Model, decision: SavedDecision) -> Result<Vec<[f64; 2]>> {
     let of_line = |slope: f64, intercept: f64| [-slope, slope * decision.threshold + intercept];
     match decision.link {
-        SavedLink::Calibrated(curves) if curves.len() > 1 => {
-            Err(cannot_hold(FORMAT, "calibrate", "this model has a curve for each class, and not for each pair; fit it again"))
-        }
+        SavedLink::Calibrated(curves) if curves.len() > 1 => Err(cannot_hold(
+            FORMAT,
+            "calibrate",
+            "this model has a curve for each class, and not for each pair; fit it again",
+        )),
         SavedLink::Calibrated(curves) | SavedLink::Coupled(curves) => {
             let of_curve = |curve| match curve {
                 SavedCurve::Platt { slope, intercept } => Ok(of_line(slope, intercept)),
-                SavedCurve::Isotonic { .. } => Err(cannot_hold(FORMAT, "calibrate(method=isotonic)", USE_ONNX)),
+                SavedCurve::Isotonic { .. } => {
+                    Err(cannot_hold(FORMAT, "calibrate(method=isotonic)", USE_ONNX))
+                }
             };
             curves.into_iter().map(of_curve).collect()
         }
@@ -146,26 +161,41 @@ fn sigmoids(model: &Model, decision: SavedDecision) -> Result<Vec<[f64; 2]>> {
 
 impl PairSums {
     fn of(learner: &SavedStep, job: &Job) -> Result<Self> {
-        let require_pairs = |plan: &SavedMulticlass| match plan.classes == 2 || matches!(plan.scheme, SavedStrategy::Ovo) {
-            true => Ok(plan.classes),
-            false => Err(cannot_hold(FORMAT, &learner.step, "it holds more than two classes only with `multiclass=ovo`")),
-        };
+        let require_pairs =
+            |plan: &SavedMulticlass| match plan.classes == 2 || matches!(plan.scheme, SavedStrategy::Ovo) {
+                true => Ok(plan.classes),
+                false => Err(cannot_hold(
+                    FORMAT,
+                    &learner.step,
+                    "it holds more than two classes only with `multiclass=ovo`",
+                )),
+            };
         match learner.learner()? {
             LearnerState::Linear(SavedLinear { planes, .. })
             | LearnerState::Svm(SavedSvm { form: SavedSvmForm::Planes(planes), .. }) => {
                 Self::of_hyperplanes(&planes.layer, require_pairs(&planes.plan)?, job)
             }
-            LearnerState::Svm(SavedSvm { machines, form: SavedSvmForm::Vectors { plan, space, vectors, .. }, .. }) => {
+            LearnerState::Svm(SavedSvm {
+                machines,
+                form: SavedSvmForm::Vectors { plan, space, vectors, .. },
+                ..
+            }) => {
                 // Only the RBF kernel is ever centred, which does not change it.
                 let mut owners = vec![0; vectors.dim().0];
                 for ((earlier, later), machine) in pairs(require_pairs(&plan)?).zip(&machines) {
-                    machine.terms.iter().for_each(|&(vector, beta)| owners[vector] = if beta > 0.0 { later } else { earlier });
+                    machine.terms.iter().for_each(|&(vector, beta)| {
+                        owners[vector] = if beta > 0.0 { later } else { earlier }
+                    });
                 }
                 let biases = machines.iter().map(|machine| machine.bias).collect();
                 let terms = machines.into_iter().map(|machine| machine.terms).collect();
                 Ok(Self { kernel: space.kernel, vectors, owners, terms, biases })
             }
-            _ => Err(cannot_hold(FORMAT, &learner.step, "it holds `svm` and the linear learners; save the model as ONNX")),
+            _ => Err(cannot_hold(
+                FORMAT,
+                &learner.step,
+                "it holds `svm` and the linear learners; save the model as ONNX",
+            )),
         }
     }
 

@@ -51,7 +51,11 @@ impl<'g> GraphFeatures<'g> {
     }
 
     pub fn select(&self, positions: &[usize]) -> Self {
-        Self { values: self.values.columns(positions.iter().copied()), types: crate::data::pick(&self.types, positions), ..self.clone() }
+        Self {
+            values: self.values.columns(positions.iter().copied()),
+            types: crate::data::pick(&self.types, positions),
+            ..self.clone()
+        }
     }
 
     /// With `count` more columns, of one type.
@@ -77,7 +81,9 @@ impl<'g> GraphFeatures<'g> {
         }
         let (graph, values) = (self.values.graph, self.values.columns(sources));
         let is_level = graph.flags(codes.iter().map(|code| !code.is_nan()));
-        let indicators = values.map("IsNaN").choose(missing, values.is("Equal", graph.numbers(codes)).to(DataType::Double));
+        let indicators = values
+            .map("IsNaN")
+            .choose(missing, values.is("Equal", graph.numbers(codes)).to(DataType::Double));
         Self { values: is_level.choose(indicators, values), types, texts: self.texts.clone() }
     }
 
@@ -90,9 +96,11 @@ impl<'g> GraphFeatures<'g> {
 
 /// `predict` matches a level by its value too, so the usual other spellings of numbers and truths are keys.
 fn level_codes<'g>(strings: Tensor<'g>, levels: &[String], rules: &ReadRules) -> Tensor<'g> {
-    let (index, [unseen, missing]) = (LevelIndex::new(levels), [levels.len() as i64, levels.len() as i64 + 1]);
+    let (index, [unseen, missing]) =
+        (LevelIndex::new(levels), [levels.len() as i64, levels.len() as i64 + 1]);
     let of_number = |number: f64| [format_number(number), format!("{number:.1}")];
-    let gaps = rules.missing_numbers.iter().copied().flat_map(of_number).chain(rules.missing_words.iter().cloned());
+    let gaps =
+        rules.missing_numbers.iter().copied().flat_map(of_number).chain(rules.missing_words.iter().cloned());
     let mut keys: IndexMap<String, i64> = gaps.chain([String::new()]).map(|gap| (gap, missing)).collect();
     let truths = ["true", "True", "TRUE", "false", "False", "FALSE"].map(String::from);
     let numbers = levels.iter().filter_map(|level| level.parse().ok()).chain([0.0, 1.0]).flat_map(of_number);

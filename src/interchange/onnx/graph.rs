@@ -52,7 +52,8 @@ impl Domain {
 
 impl<'g> Graph<'g> {
     pub fn new<'n>(inputs: impl Iterator<Item = &'n str>, job: &'g Job<'g>) -> Self {
-        let underscores = inputs.map(|name| name.len() - name.trim_start_matches('_').len()).max().unwrap_or(0);
+        let underscores =
+            inputs.map(|name| name.len() - name.trim_start_matches('_').len()).max().unwrap_or(0);
         let proto = GraphProto { name: "limen".into(), ..GraphProto::default() };
         let prefix = "_".repeat(underscores + 1);
         Self { proto: proto.into(), names: RefCell::default(), prefix, faults: RefCell::default(), job }
@@ -78,10 +79,22 @@ impl<'g> Graph<'g> {
         proto.output.push(ValueInfoProto::by_rows(name, data_type, width));
     }
 
-    pub fn node(&'g self, domain: Domain, operator: &str, inputs: &[Tensor], attribute: Vec<AttributeProto>) -> Tensor<'g> {
+    pub fn node(
+        &'g self,
+        domain: Domain,
+        operator: &str,
+        inputs: &[Tensor],
+        attribute: Vec<AttributeProto>,
+    ) -> Tensor<'g> {
         let (made, domain) = (self.named(None), domain.name_and_version().0.into());
         let (input, output) = (inputs.iter().map(|input| input.name()).collect(), vec![made.name()]);
-        self.proto.borrow_mut().node.push(NodeProto { input, output, op_type: operator.into(), attribute, domain });
+        self.proto.borrow_mut().node.push(NodeProto {
+            input,
+            output,
+            op_type: operator.into(),
+            attribute,
+            domain,
+        });
         made
     }
 
@@ -136,15 +149,22 @@ impl<'g> Graph<'g> {
 
     pub fn to_bytes(&self, metadata: Vec<(&str, String)>) -> Result<Vec<u8>> {
         let graph = self.proto.take();
-        let domains = [Domain::Standard, Domain::MachineLearning, Domain::Runtime].map(Domain::name_and_version);
-        let used = domains.into_iter().filter(|(domain, _)| graph.node.iter().any(|node| node.domain == *domain));
+        let domains =
+            [Domain::Standard, Domain::MachineLearning, Domain::Runtime].map(Domain::name_and_version);
+        let used =
+            domains.into_iter().filter(|(domain, _)| graph.node.iter().any(|node| node.domain == *domain));
         let model = ModelProto {
             ir_version: 10,
             producer_name: "limen".into(),
             producer_version: env!("CARGO_PKG_VERSION").into(),
-            opset_import: used.map(|(domain, version)| OperatorSetIdProto { domain: domain.into(), version }).collect(),
+            opset_import: used
+                .map(|(domain, version)| OperatorSetIdProto { domain: domain.into(), version })
+                .collect(),
             graph: Some(graph),
-            metadata_props: metadata.into_iter().map(|(key, value)| StringStringEntryProto { key: key.into(), value }).collect(),
+            metadata_props: metadata
+                .into_iter()
+                .map(|(key, value)| StringStringEntryProto { key: key.into(), value })
+                .collect(),
         };
         let length = model.encoded_len() as f64;
         refuse_past_the_limit(length)?;
@@ -201,7 +221,11 @@ impl<'g> Tensor<'g> {
     }
 
     pub fn slices(self, axis: i64, positions: impl IntoIterator<Item = usize>) -> Self {
-        self.apply("Gather", &[self.graph.integers(positions.into_iter().map(|at| at as i64))], &[("axis", axis)])
+        self.apply(
+            "Gather",
+            &[self.graph.integers(positions.into_iter().map(|at| at as i64))],
+            &[("axis", axis)],
+        )
     }
 
     pub fn columns(self, positions: impl IntoIterator<Item = usize>) -> Self {
@@ -239,8 +263,11 @@ impl<'g> Tensor<'g> {
     }
 
     pub fn label_encoder(self, keys: AttributeProto, values: Vec<i64>, otherwise: i64) -> Self {
-        let attributes =
-            vec![keys, AttributeProto::ints("values_int64s", values), AttributeProto::int("default_int64", otherwise)];
+        let attributes = vec![
+            keys,
+            AttributeProto::ints("values_int64s", values),
+            AttributeProto::int("default_int64", otherwise),
+        ];
         self.graph.node(Domain::MachineLearning, "LabelEncoder", &[self], attributes)
     }
 }

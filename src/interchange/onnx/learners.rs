@@ -16,31 +16,49 @@ pub struct PipelineOutputs<'g> {
     pub probabilities: Option<Tensor<'g>>,
 }
 
-pub fn pipeline<'g>(features: &GraphFeatures<'g>, saved: &SavedPipeline, classes: usize) -> Result<PipelineOutputs<'g>> {
+pub fn pipeline<'g>(
+    features: &GraphFeatures<'g>,
+    saved: &SavedPipeline,
+    classes: usize,
+) -> Result<PipelineOutputs<'g>> {
     features.values.graph.job.checkpoint()?;
     let features = saved.transforms.iter().try_fold(features.clone(), transforms::apply)?;
     let scored = learner(&features, &saved.learner, classes)?;
-    Ok(PipelineOutputs { scores: scored.scores, probabilities: links::probabilities(&scored, &saved.decision.link, classes)? })
+    Ok(PipelineOutputs {
+        scores: scored.scores,
+        probabilities: links::probabilities(&scored, &saved.decision.link, classes)?,
+    })
 }
 
 fn learner<'g>(features: &GraphFeatures<'g>, step: &SavedStep, classes: usize) -> Result<LearnerScores<'g>> {
     let encoded = || features.finite_and_encoded().values;
-    let of_planes = |planes: SavedHyperplanes, are_logits| LearnerScores::of(layer(encoded(), &planes.layer)?, &planes.plan, are_logits);
+    let of_planes = |planes: SavedHyperplanes, are_logits| {
+        LearnerScores::of(layer(encoded(), &planes.layer)?, &planes.plan, are_logits)
+    };
     match step.learner()? {
         LearnerState::Linear(linear) => of_planes(linear.planes, linear.gives_log_odds),
         LearnerState::Svm(SavedSvm { form: SavedSvmForm::Planes(planes), .. }) => of_planes(planes, false),
-        LearnerState::Svm(SavedSvm { machines, form: SavedSvmForm::Vectors { plan, space, vectors, .. }, .. }) => {
+        LearnerState::Svm(SavedSvm {
+            machines,
+            form: SavedSvmForm::Vectors { plan, space, vectors, .. },
+            ..
+        }) => {
             let values = kernel_values(encoded(), &space, &vectors)?;
             let coefficients = values.graph.matrix([vectors.dim().0, machines.len()], |cells| {
                 for (output, machine) in machines.iter().enumerate() {
-                    machine.terms.iter().for_each(|&(vector, beta)| cells[vector * machines.len() + output] += beta);
+                    machine
+                        .terms
+                        .iter()
+                        .for_each(|&(vector, beta)| cells[vector * machines.len() + output] += beta);
                 }
             })?;
             let biases = values.graph.numbers(machines.iter().map(|machine| machine.bias));
             LearnerScores::of(values.with("MatMul", coefficients) + biases, &plan, false)
         }
         LearnerState::Mlp(mlp) => LearnerScores::of(networks(encoded(), &mlp)?, &mlp.plan, true),
-        LearnerState::Trees(saved) => tree_scores(features.values, &saved, classes).map(LearnerScores::of_log_odds),
+        LearnerState::Trees(saved) => {
+            tree_scores(features.values, &saved, classes).map(LearnerScores::of_log_odds)
+        }
         LearnerState::Ensemble(saved) => ensemble(features, &saved, classes),
         _ => Err(cannot_hold(
             "ONNX",
@@ -58,12 +76,17 @@ fn centred<'g>(rows: Tensor<'g>, centre: &SavedRows) -> Tensor<'g> {
 }
 
 fn layer<'g>(rows: Tensor<'g>, SavedLayer { centre, weights, biases }: &SavedLayer) -> Result<Tensor<'g>> {
-    let weights = rows.graph.matrix([weights.rows, weights.columns], |cells| cells.copy_from_slice(&weights.values))?;
+    let weights =
+        rows.graph.matrix([weights.rows, weights.columns], |cells| cells.copy_from_slice(&weights.values))?;
     Ok(centred(rows, centre).with("MatMul", weights) + rows.graph.numbers(biases.iter().copied()))
 }
 
 /// A column for each of the `vectors`.
-pub fn kernel_values<'g>(rows: Tensor<'g>, space: &SavedKernelSpace, vectors: &SavedRows) -> Result<Tensor<'g>> {
+pub fn kernel_values<'g>(
+    rows: Tensor<'g>,
+    space: &SavedKernelSpace,
+    vectors: &SavedRows,
+) -> Result<Tensor<'g>> {
     let (graph, rows, (count, width)) = (rows.graph, centred(rows, &space.centre), vectors.dim());
     let factor = match space.kernel {
         SavedKernel::Linear => 1.0,
@@ -125,8 +148,13 @@ fn pooled<'g>(scores: &[Tensor<'g>], pooling: &SavedPooling, classes: usize) -> 
     logits_to_scores(logits, classes)
 }
 
-fn ensemble<'g>(features: &GraphFeatures<'g>, saved: &SavedEnsemble, classes: usize) -> Result<LearnerScores<'g>> {
-    let members = saved.members.iter().map(|member| pipeline(features, member, classes)).collect::<Result<Vec<_>>>()?;
+fn ensemble<'g>(
+    features: &GraphFeatures<'g>,
+    saved: &SavedEnsemble,
+    classes: usize,
+) -> Result<LearnerScores<'g>> {
+    let members =
+        saved.members.iter().map(|member| pipeline(features, member, classes)).collect::<Result<Vec<_>>>()?;
     let mean = |all: Vec<Tensor<'g>>| all[1..].iter().fold(all[0], |sum, &own| sum + own) / all.len() as f64;
     let probabilities = || members.iter().filter_map(|member| member.probabilities);
     let log = |values: Tensor<'g>| values.with("Max", f64::MIN_POSITIVE).map("Log");
@@ -138,12 +166,20 @@ fn ensemble<'g>(features: &GraphFeatures<'g>, saved: &SavedEnsemble, classes: us
         }
         SavedCombination::MeanProbability(pooling) => {
             let raised = mean(probabilities().collect()) + if pooling.is_some() { 1e-3 } else { 0.0 };
-            let scores = if classes == 2 { log_ratio(raised) } else { logits_to_scores(log(raised), classes) };
-            LearnerScores::of_log_odds(pooling.as_ref().map_or(scores, |pooling| pooled(&[scores], pooling, classes)))
+            let scores =
+                if classes == 2 { log_ratio(raised) } else { logits_to_scores(log(raised), classes) };
+            LearnerScores::of_log_odds(
+                pooling.as_ref().map_or(scores, |pooling| pooled(&[scores], pooling, classes)),
+            )
         }
         SavedCombination::Pooled(pooling) => {
-            let log_odds = |own: Tensor<'g>| if classes == 2 { log_ratio(own) } else { log(own) - log(-own + 1.0) };
-            LearnerScores::of_log_odds(pooled(&Vec::from_iter(probabilities().map(log_odds)), pooling, classes))
+            let log_odds =
+                |own: Tensor<'g>| if classes == 2 { log_ratio(own) } else { log(own) - log(-own + 1.0) };
+            LearnerScores::of_log_odds(pooled(
+                &Vec::from_iter(probabilities().map(log_odds)),
+                pooling,
+                classes,
+            ))
         }
     })
 }

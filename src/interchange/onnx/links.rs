@@ -8,11 +8,17 @@ use crate::base::Result;
 use crate::persist::{SavedCurve, SavedLink, inconsistent};
 use crate::steps::decide::coupling::{MIN_PROBABILITY, pair_count, pairs};
 
-pub fn probabilities<'g>(scored: &LearnerScores<'g>, link: &SavedLink, classes: usize) -> Result<Option<Tensor<'g>>> {
+pub fn probabilities<'g>(
+    scored: &LearnerScores<'g>,
+    link: &SavedLink,
+    classes: usize,
+) -> Result<Option<Tensor<'g>>> {
     let (scores, graph) = (scored.scores, scored.scores.graph);
     let numbers = |values: &[f64]| graph.numbers(values.iter().copied());
     let logits = match link {
-        SavedLink::Own | SavedLink::Corrected(_) | SavedLink::Recalibrated { .. } if !scored.are_log_odds => return Ok(None),
+        SavedLink::Own | SavedLink::Corrected(_) | SavedLink::Recalibrated { .. } if !scored.are_log_odds => {
+            return Ok(None);
+        }
         _ if classes == 2 => {
             let log_odds = log_odds(scores, link);
             return Ok(Some(probability(graph.side_by_side(&[-log_odds, log_odds]))));
@@ -75,13 +81,17 @@ fn coupled(of_later: Tensor, classes: usize) -> Result<Tensor> {
     }
     let all = graph.side_by_side(&[of_later, -of_later + 1.0, of_later.columns([0]) * 0.0]);
     let wins = all.columns(places).reshaped(&[0, side, side]);
-    let losses = graph.node(Domain::Standard, "Transpose", &[wins], vec![AttributeProto::ints("perm", vec![0, 2, 1])]);
-    let identity = graph.matrix([classes; 2], |cells| cells.iter_mut().step_by(classes + 1).for_each(|cell| *cell = 1.0))?;
+    let losses =
+        graph.node(Domain::Standard, "Transpose", &[wins], vec![AttributeProto::ints("perm", vec![0, 2, 1])]);
+    let identity = graph
+        .matrix([classes; 2], |cells| cells.iter_mut().step_by(classes + 1).for_each(|cell| *cell = 1.0))?;
     let diagonal = (losses * losses).row_sums();
-    let mut system = (identity * diagonal - wins * losses).apply("Concat", &[diagonal * 0.0], &[("axis", 2)]) + 1.0;
+    let mut system =
+        (identity * diagonal - wins * losses).apply("Concat", &[diagonal * 0.0], &[("axis", 2)]) + 1.0;
     for class in 0..classes {
         let pivot = system.slices(1, [class]);
-        system = system - (system.slices(2, [class]) - identity.columns([class])) * (pivot / pivot.slices(2, [class]));
+        system = system
+            - (system.slices(2, [class]) - identity.columns([class])) * (pivot / pivot.slices(2, [class]));
     }
     let solution = system.slices(2, [classes]).reshaped(&[0, side]).with("Max", 0.0);
     Ok(solution / solution.row_sums())

@@ -149,7 +149,10 @@ impl ValueInfoProto {
         let rows = DimensionProto { dim_value: None, dim_param: Some("rows".into()) };
         let columns = width.map(|width| DimensionProto { dim_value: Some(width as i64), dim_param: None });
         let shape = TensorShapeProto { dim: std::iter::once(rows).chain(columns).collect() };
-        Self { name: name.into(), r#type: TypeProto { tensor_type: TensorTypeProto { elem_type: data_type as i32, shape } } }
+        Self {
+            name: name.into(),
+            r#type: TypeProto { tensor_type: TensorTypeProto { elem_type: data_type as i32, shape } },
+        }
     }
 }
 

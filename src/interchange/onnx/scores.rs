@@ -27,9 +27,10 @@ impl<'g> LearnerScores<'g> {
             SavedStrategy::Residual => plain(outputs.graph.side_by_side(&[outputs, -outputs.row_maxima()])),
             _ if !are_logits => plain(outputs),
             SavedStrategy::Machine => Self::of_log_odds(logits_to_scores(outputs, plan.classes)),
-            SavedStrategy::Ovr => {
-                Self::of_log_odds(against_the_rest(log_probability(outputs), first_highest(outputs, plan.classes)))
-            }
+            SavedStrategy::Ovr => Self::of_log_odds(against_the_rest(
+                log_probability(outputs),
+                first_highest(outputs, plan.classes),
+            )),
         })
     }
 }

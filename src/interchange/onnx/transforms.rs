@@ -20,7 +20,11 @@ pub fn apply<'g>(features: GraphFeatures<'g>, step: &SavedStep) -> Result<GraphF
             let filled = GraphFeatures { values: gaps.choose(graph.numbers(typical), values), ..features };
             match indicators.len() {
                 0 => filled,
-                count => filled.extended(gaps.columns(indicators).to(DataType::Double), count, ColumnType::Indicator),
+                count => filled.extended(
+                    gaps.columns(indicators).to(DataType::Double),
+                    count,
+                    ColumnType::Indicator,
+                ),
             }
         }
         TransformState::Quantile(SavedQuantile { knots }) => {
@@ -33,7 +37,8 @@ pub fn apply<'g>(features: GraphFeatures<'g>, step: &SavedStep) -> Result<GraphF
             GraphFeatures { values: are_numbers.choose(shifted.map("Log"), values), ..features }
         }
         TransformState::Gaussian(SavedRbfFeatures { space, centres }) => {
-            let similarities = learners::kernel_values(features.finite_and_encoded().values, &space, &centres)?;
+            let similarities =
+                learners::kernel_values(features.finite_and_encoded().values, &space, &centres)?;
             GraphFeatures::of_numbers(similarities, centres.dim().0)
         }
         TransformState::Poly(poly) => products(&features.one_hot(f64::NAN), &poly),
@@ -47,9 +52,12 @@ pub fn apply<'g>(features: GraphFeatures<'g>, step: &SavedStep) -> Result<GraphF
 /// last.
 fn products<'g>(features: &GraphFeatures<'g>, poly: &SavedPoly) -> GraphFeatures<'g> {
     let (values, width) = (features.values, features.types.len());
-    let (mut all, mut latest, mut last_factors) = (GraphFeatures::of_numbers(values, width), values, Vec::from_iter(0..width));
+    let (mut all, mut latest, mut last_factors) =
+        (GraphFeatures::of_numbers(values, width), values, Vec::from_iter(0..width));
     for _ in 1..poly.degree {
-        let children = |(parent, &last): (usize, &usize)| (last + usize::from(!poly.powers)..width).map(move |factor| (parent, factor));
+        let children = |(parent, &last): (usize, &usize)| {
+            (last + usize::from(!poly.powers)..width).map(move |factor| (parent, factor))
+        };
         let parents: Vec<usize>;
         (parents, last_factors) = last_factors.iter().enumerate().flat_map(children).unzip();
         if parents.is_empty() {
@@ -116,6 +124,10 @@ fn calendar_part<'g>(seconds: Tensor<'g>, name: &str) -> Tensor<'g> {
     match name {
         "day" => quotient(remainder(fifths, 153.0), 5.0) + 1.0,
         "month" => remainder(quotient(fifths, 153.0) + 2.0, 12.0) + 1.0,
-        _ => quotient(quarter_days, 146_097.0) * 100.0 + quotient(in_century, 1461.0) + quotient(fifths, 1530.0),
+        _ => {
+            quotient(quarter_days, 146_097.0) * 100.0
+                + quotient(in_century, 1461.0)
+                + quotient(fifths, 1530.0)
+        }
     }
 }

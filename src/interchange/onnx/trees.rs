@@ -63,11 +63,13 @@ pub fn interpolated<'g>(values: Tensor<'g>, knots: &[&[(f64, f64)]]) -> Tensor<'
         search.roots.push(search.branches.len() as i64);
         search.add_search(column, knots, pieces.len());
         let [first, last] = [knots[0], knots[knots.len() - 1]].map(|(x, y)| [x, y, 1.0, 0.0]);
-        let between = knots.windows(2).map(|own| [own[0].0, own[0].1, own[1].0 - own[0].0, own[1].1 - own[0].1]);
+        let between =
+            knots.windows(2).map(|own| [own[0].0, own[0].1, own[1].0 - own[0].0, own[1].1 - own[0].1]);
         pieces.extend([first].into_iter().chain(between).chain([last]));
     }
     let piece = search.apply(values, knots.len()).to(DataType::Int64);
-    let [x, y, run, rise] = [0, 1, 2, 3].map(|at| values.graph.numbers(pieces.iter().map(|own| own[at])).at(piece));
+    let [x, y, run, rise] =
+        [0, 1, 2, 3].map(|at| values.graph.numbers(pieces.iter().map(|own| own[at])).at(piece));
     y + rise * ((values - x) / run)
 }
 
@@ -135,12 +137,17 @@ impl TreeEnsemble {
         let each = |name, of: &dyn Fn(&EnsembleBranch) -> usize| {
             AttributeProto::ints(name, branches.iter().map(|branch| of(branch) as i64).collect())
         };
-        let numbers = |name, values: Vec<f64>| AttributeProto::tensor(name, TensorProto::of_numbers(&[values.len()], values));
+        let numbers = |name, values: Vec<f64>| {
+            AttributeProto::tensor(name, TensorProto::of_numbers(&[values.len()], values))
+        };
         let int32_data = branches.iter().map(|branch| branch.mode as i32).collect();
         let mut attributes = vec![
             AttributeProto::int("n_targets", outputs as i64),
             AttributeProto::ints("tree_roots", roots),
-            AttributeProto::tensor("nodes_modes", TensorProto { int32_data, ..TensorProto::empty(DataType::Uint8, &[branches.len()]) }),
+            AttributeProto::tensor(
+                "nodes_modes",
+                TensorProto { int32_data, ..TensorProto::empty(DataType::Uint8, &[branches.len()]) },
+            ),
             each("nodes_featureids", &|branch| branch.feature),
             each("nodes_missing_value_tracks_true", &|branch| branch.is_true_if_missing.into()),
             numbers("nodes_splits", branches.iter().map(|branch| branch.threshold).collect()),
@@ -153,7 +160,8 @@ impl TreeEnsemble {
                 let (TreeChild::Branch(place) | TreeChild::Leaf(place)) = branch.children[side];
                 place
             }));
-            attributes.push(each(are_leaves, &|branch| matches!(branch.children[side], TreeChild::Leaf(_)).into()));
+            attributes
+                .push(each(are_leaves, &|branch| matches!(branch.children[side], TreeChild::Leaf(_)).into()));
         }
         attributes.extend((!members.is_empty()).then(|| numbers("membership_values", members)));
         features.graph.node(Domain::MachineLearning, "TreeEnsemble", &[features], attributes)

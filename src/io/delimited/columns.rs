@@ -7,23 +7,29 @@ use super::chunks;
 use super::layout::CsvLayout;
 use super::records::CsvRecords;
 use super::rows::{CellStorage, CsvRows, Footer, ParseRules};
-use super::totals::TableEnd;
+use super::totals::{ColumnSum, TableEnd};
 use crate::base::wording::{counted, quoted};
-use crate::base::{Error, ErrorKind, Result};
+use crate::base::{Error, ErrorKind, Job, Result};
 use crate::data::cells::{
     CellSource, ColumnReading, ColumnText, DecimalMark, Spellings, TableReading, read_columns,
 };
-use crate::data::{ColumnRole, ColumnValues, DenseCells, RawColumn, ReadRules};
+use crate::data::{
+    ColumnNaming, ColumnRole, ColumnValues, DenseCells, NumericCells, RawColumn, RawTable, ReadRules,
+};
+use crate::io::batch_plan::BatchSize;
 use crate::io::lines::TextSource;
 
 const SAMPLE_CELLS: usize = 1 << 14;
 
 /// A table's text, with what is known of it before its rows are read.
-pub struct CsvReader<'a> {
+#[derive(Clone, Copy)]
+pub struct CsvReader<'a, 'b> {
     pub text: TextSource<'a>,
     pub layout: &'a CsvLayout<'a>,
-    pub roles: &'a [ColumnRole],
-    pub rules: &'a ReadRules,
+    pub roles: &'b [ColumnRole],
+    pub rules: &'b ReadRules,
+    /// Whether it reads batches, which a model scores at once.
+    pub is_batch: bool,
 }
 
 pub struct CsvColumns<'a> {
@@ -36,29 +42,43 @@ pub struct CsvColumns<'a> {
 }
 
 /// The rows of the table itself, and what else was found among and under them.
-struct TableText<'a> {
-    rows: usize,
+pub struct TableText<'a> {
+    pub rows: usize,
     columns: Vec<ColumnText<'a>>,
     numbers: DenseCells,
     /// Each is a few words for the report, and a warning.
     left_out: Vec<(String, String)>,
-    first_blank_row: Option<usize>,
+    pub repeats_header: bool,
+    pub first_blank_row: Option<usize>,
 }
 
-impl<'a> CsvReader<'a> {
+impl<'a> CsvColumns<'a> {
+    pub fn into_raw(self, layout: &CsvLayout) -> (RawTable<'a>, NumericCells<'static>) {
+        let Self { rows, columns, numbers, rules, .. } = self;
+        let naming = if layout.header.is_some() { ColumnNaming::Named } else { ColumnNaming::Positions };
+        (RawTable { rows, naming, columns, rules, is_file: true }, NumericCells::Dense(numbers))
+    }
+}
+
+impl<'a> CsvReader<'a, '_> {
     pub fn read(&self) -> Result<CsvColumns<'a>> {
         let mut rules = self.guess_rules()?;
         loop {
-            let table = self.table_text(self.all_rows(&rules)?, &rules);
+            let table = self.table_text(self.all_rows(&rules)?, &rules, &[]);
             if table.rows == 0 {
                 return Err(Error::data("there are no rows of data"));
             }
-            let reading = read_columns(&table.columns, self.rules, self.source(), self.text.job())?;
-            self.refuse_problems(&reading)?;
-            if !keep_text_where_needed(&mut rules.storage, &table.columns, &reading) {
+            if let Some(reading) = self.reading(&table, &mut rules)? {
                 return self.finish(table, reading);
             }
         }
+    }
+
+    /// None if the rows must be read again, by the `rules` as this leaves them.
+    pub fn reading(&self, table: &TableText, rules: &mut ParseRules) -> Result<Option<TableReading>> {
+        let reading = read_columns(&table.columns, self.rules, self.source(), self.text.job())?;
+        self.refuse_problems(&reading)?;
+        Ok((!keep_text_where_needed(&mut rules.storage, &table.columns, &reading)).then_some(reading))
     }
 
     fn source(&self) -> CellSource {
@@ -70,7 +90,7 @@ impl<'a> CsvReader<'a> {
         }
     }
 
-    fn guess_rules(&self) -> Result<ParseRules<'a>> {
+    pub fn guess_rules(&self) -> Result<ParseRules<'a>> {
         let storage = |(name, &role): (&String, &ColumnRole)| match role {
             ColumnRole::Label | ColumnRole::Id | ColumnRole::Group => CellStorage::TextOnly,
             ColumnRole::Category | ColumnRole::Text => CellStorage::Text,
@@ -83,9 +103,9 @@ impl<'a> CsvReader<'a> {
             decimal: self.rules.decimal.unwrap_or(DecimalMark::Point),
             storage,
         };
-        let sample =
-            CsvRows::read(&mut self.records()?, &rules, SAMPLE_CELLS / self.roles.len() + 2, Vec::new())?;
-        let columns = self.table_text(sample, &rules).columns;
+        let size = BatchSize { rows: SAMPLE_CELLS / self.roles.len() + 2, ..BatchSize::WHOLE };
+        let sample = CsvRows::read(&mut self.records()?, &rules, size, Vec::new())?;
+        let columns = self.table_text(sample, &rules, &[]).columns;
         let reading = read_columns(&columns, self.rules, self.source(), self.text.job())?;
         for (storage, own) in rules.storage.iter_mut().zip(&reading.columns) {
             if *storage != CellStorage::TextOnly
@@ -107,17 +127,18 @@ impl<'a> CsvReader<'a> {
     /// A chunk cannot locate an error or a skipped line in the file, or tell an error from a quoted line break at its
     /// end. So in those cases the file is read in sequence.
     fn all_rows(&self, rules: &ParseRules) -> Result<CsvRows> {
-        let in_sequence = || CsvRows::read(&mut self.records()?, rules, usize::MAX, Vec::new());
-        if self.layout.syntax.skipped_lines.last().is_some_and(|&line| line >= self.layout.first_line) {
+        let in_sequence = || CsvRows::read(&mut self.records()?, rules, BatchSize::WHOLE, Vec::new());
+        if self.layout.skips_rows() {
             return in_sequence();
         }
-        match chunks::read(self.records()?.lines, rules) {
+        match chunks::read(&mut self.records()?.lines, self.layout.first_line - 1, rules, BatchSize::WHOLE) {
             Err(error) if error.kind() == ErrorKind::Data => in_sequence(),
             rows => rows,
         }
     }
 
-    fn table_text(&self, rows: CsvRows, rules: &ParseRules) -> TableText<'a> {
+    /// `earlier` has the sums of any rows before these.
+    pub fn table_text(&self, rows: CsvRows, rules: &ParseRules, earlier: &[ColumnSum]) -> TableText<'a> {
         let CsvRows { count, table, plain, encoders, footers, header_lines, first_blank_row, .. } = rows;
         let columns = self.layout.names.iter().zip(self.roles).zip(encoders).zip(plain);
         let columns = columns.map(|(((name, &role), encoder), plain)| {
@@ -132,6 +153,7 @@ impl<'a> CsvReader<'a> {
             columns: columns.collect(),
             numbers,
             left_out: Vec::new(),
+            repeats_header: !header_lines.is_empty(),
             first_blank_row: None,
         };
         if let Some(&line) = header_lines.first() {
@@ -145,7 +167,7 @@ impl<'a> CsvReader<'a> {
             let warning = format!("the text from {place} on, {text}, is left out as a footer");
             table.leave_out(footers.len(), counted(footers.len(), "footer line"), warning);
         }
-        let end = TableEnd { columns: &table.columns, numbers: &table.numbers, decimal: rules.decimal };
+        let end = table.end(rules, earlier);
         if let Some((count, word)) = end.totals(table.rows) {
             let says = word.map(|word| format!(", marked {},", quoted(word))).unwrap_or_default();
             let warning = match count {
@@ -160,7 +182,7 @@ impl<'a> CsvReader<'a> {
 
     /// Data without classes can only be scored, and a model's own rules may read what these cannot.
     fn refuse_problems(&self, reading: &TableReading) -> Result<()> {
-        let is_for_scoring = !self.roles.contains(&ColumnRole::Label);
+        let is_for_scoring = self.is_batch || !self.roles.contains(&ColumnRole::Label);
         let mut problems = reading
             .columns
             .iter()
@@ -171,9 +193,10 @@ impl<'a> CsvReader<'a> {
             .map_or(Ok(()), |(error, _)| Err(error.clone()))
     }
 
-    fn finish(&self, table: TableText<'a>, reading: TableReading) -> Result<CsvColumns<'a>> {
-        let (TableText { rows, columns, mut numbers, left_out, first_blank_row }, job) =
-            (table, self.text.job());
+    pub fn finish(&self, table: TableText<'a>, reading: TableReading) -> Result<CsvColumns<'a>> {
+        let job = self.text.job();
+        table.warn_of_left_out(job);
+        let TableText { rows, columns, mut numbers, left_out, first_blank_row, .. } = table;
         if let Some(place) = first_blank_row.map(|line| self.text.place(line)) {
             job.warn(format!("empty rows are skipped, the first at {place}; to keep one, write `NA` in it"));
         }
@@ -182,7 +205,11 @@ impl<'a> CsvReader<'a> {
                 "cells such as `1,5` are read with a decimal comma; if they are text, use `categorical=`",
             );
         }
-        for error in reading.columns.iter().filter_map(|own| own.as_ref().err()).take(3) {
+        for error in reading.columns.iter().filter_map(|own| own.as_ref().err()).take(if self.is_batch {
+            0
+        } else {
+            3
+        }) {
             job.warn(format!(
                 "{error}; there is no need to if it is for a model whose training data was loaded that way"
             ));
@@ -203,10 +230,7 @@ impl<'a> CsvReader<'a> {
             };
             raw.push(column.into_raw(own, rows, &reading.rules, into_table)?);
         }
-        let left_out = left_out.into_iter().map(|(words, warning)| {
-            job.warn(warning);
-            words
-        });
+        let left_out = left_out.into_iter().map(|(words, _)| words);
         Ok(CsvColumns { rows, columns: raw, numbers, rules: reading.rules, left_out: left_out.collect() })
     }
 
@@ -218,6 +242,14 @@ impl<'a> CsvReader<'a> {
 }
 
 impl TableText<'_> {
+    pub fn end<'a>(&'a self, rules: &ParseRules, earlier: &'a [ColumnSum]) -> TableEnd<'a> {
+        TableEnd { columns: &self.columns, numbers: &self.numbers, decimal: rules.decimal, earlier }
+    }
+
+    pub fn warn_of_left_out(&self, job: &Job) {
+        self.left_out.iter().for_each(|(_, warning)| job.warn(warning));
+    }
+
     /// Drops so many of the last rows.
     fn leave_out(&mut self, count: usize, words: String, warning: String) {
         let DenseCells { values, width, slots } = &mut self.numbers;

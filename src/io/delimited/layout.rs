@@ -84,6 +84,11 @@ impl<'a> CsvLayout<'a> {
         Ok(layout)
     }
 
+    /// Whether `skip=` names lines among the rows.
+    pub fn skips_rows(&self) -> bool {
+        self.syntax.skipped_lines.last().is_some_and(|&line| line >= self.first_line)
+    }
+
     /// Fails with the number of names, if they are too few.
     fn take_names(
         &mut self,

@@ -1,5 +1,6 @@
 //! CSV and its relatives, as spreadsheets, R, pandas and MATLAB write them.
 
+mod batches;
 mod chunks;
 mod columns;
 mod decimal;
@@ -15,14 +16,16 @@ mod sample;
 mod totals;
 mod write;
 
-pub use write::{CsvDialect, warn_of_lost_levels, warn_of_lost_names};
+pub use write::{CsvEncoder, warn_of_lost_levels, warn_of_lost_names};
 
+use super::batch_plan::BatchReader;
 use super::lines::TextSource;
 use crate::base::wording::{counted, listed, quoted};
 use crate::base::{ErrorKind, Job, Result};
 use crate::data::cells::DecimalMark;
-use crate::data::{ColumnNaming, ColumnRole, Data, NumericCells, RawTable, column_roles_in_file};
+use crate::data::{ColumnRole, Data, column_roles_in_file};
 use crate::syntax::options::Settings;
+use batches::CsvBatches;
 use columns::{CsvColumns, CsvReader};
 use layout::CsvLayout;
 use options::CsvOptions;
@@ -39,6 +42,26 @@ pub fn read(text: TextSource, settings: &Settings) -> Result<(Data, String)> {
         }
         read => read,
     }
+}
+
+/// Hands `consume` a reader of its rows. Whether quotes are text must be known beforehand.
+pub fn in_batches<T>(
+    text: TextSource,
+    settings: &Settings,
+    consume: impl FnOnce(&mut dyn BatchReader) -> Result<T>,
+) -> Result<T> {
+    let options = CsvOptions::of(settings, false)?;
+    let quote = if has_quotes_as_text(text, &options) { None } else { options.quote.unwrap_or(QUOTE) };
+    let layout = CsvLayout::find(text, &options, quote)?;
+    warn_of_skipped_lines(&layout, text.job());
+    let roles = roles_of(&layout, settings)?;
+    consume(&mut CsvBatches::new(CsvReader {
+        text,
+        layout: &layout,
+        roles: &roles,
+        rules: &options.rules,
+        is_batch: true,
+    }))
 }
 
 /// Whether it is separated by tabs, and all its rows are as wide only if its quotes are text.
@@ -60,8 +83,15 @@ fn has_quotes_as_text(text: TextSource, options: &CsvOptions) -> bool {
     };
     options.quote.is_none()
         && layout.syntax.separator == b'\t'
-        && is_regular(None).unwrap_or(false)
+        && has_a_quote(text).unwrap_or(false)
         && !is_regular(QUOTE).unwrap_or(false)
+        && is_regular(None).unwrap_or(false)
+}
+
+fn has_a_quote(text: TextSource) -> Result<bool> {
+    let (mut lines, mut chunk) = (text.lines()?, String::new());
+    while lines.take_chunk(&mut chunk, 1 << 16)? && !chunk.contains('"') {}
+    Ok(chunk.contains('"'))
 }
 
 fn read_with(
@@ -71,6 +101,20 @@ fn read_with(
     settings: &Settings,
 ) -> Result<(Data, String)> {
     let (layout, job) = (CsvLayout::find(text, options, quote)?, text.job());
+    let roles = roles_of(&layout, settings)?;
+    let table =
+        CsvReader { text, layout: &layout, roles: &roles, rules: &options.rules, is_batch: false }.read()?;
+    warn_of_skipped_lines(&layout, job);
+    let read_as = describe(&layout, &table, text.is_sheet);
+    let (table, cells) = table.into_raw(&layout);
+    let data = table.assemble(settings, cells, job)?;
+    if text.is_sheet {
+        warn_of_empty_columns(&data, job);
+    }
+    Ok((data, read_as))
+}
+
+fn roles_of(layout: &CsvLayout, settings: &Settings) -> Result<Vec<ColumnRole>> {
     let mut roles = column_roles_in_file(&layout.names, settings).map_err(|error| match layout.header {
         Some(_) => error,
         None => error.within("read as having no header (see `header=`)"),
@@ -80,17 +124,7 @@ fn read_with(
     if layout.has_row_names && is_undecided {
         roles[0] = if settings.has("id") { ColumnRole::Ignored } else { ColumnRole::Id };
     }
-    let table = CsvReader { text, layout: &layout, roles: &roles, rules: &options.rules }.read()?;
-    warn_of_skipped_lines(&layout, job);
-    let read_as = describe(&layout, &table, text.is_sheet);
-    let CsvColumns { rows, columns, numbers, rules, .. } = table;
-    let naming = if layout.header.is_some() { ColumnNaming::Named } else { ColumnNaming::Positions };
-    let table = RawTable { rows, naming, columns, rules, is_file: true };
-    let data = table.assemble(settings, NumericCells::Dense(numbers), job)?;
-    if text.is_sheet {
-        warn_of_empty_columns(&data, job);
-    }
-    Ok((data, read_as))
+    Ok(roles)
 }
 
 /// The positions of the columns that are left out.

@@ -116,6 +116,12 @@ impl<'a> CsvRecords<'a> {
         }
     }
 
+    /// In bytes.
+    #[inline]
+    pub fn length(&self) -> usize {
+        self.cells().text.len()
+    }
+
     /// Whether one of the record's cells, which is `NA`, was in quotes.
     pub fn is_quoted_na(&self, cell: &str) -> bool {
         let start =

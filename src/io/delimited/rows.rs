@@ -7,6 +7,7 @@ use super::records::CsvRecords;
 use crate::base::wording::counted;
 use crate::base::{Error, Job, MemoryAllowance, Result};
 use crate::data::cells::{DecimalMark, PlainNumbers, QUOTED_NA, SpellingEncoder, could_group_thousands};
+use crate::io::batch_plan::BatchSize;
 
 /// How the cells are to be read.
 pub struct ParseRules<'a> {
@@ -42,7 +43,9 @@ pub struct CsvRows {
     pub header_lines: Vec<usize>,
     /// The first line that was skipped though it might be a row of missing values, and the rows before it.
     pub first_blank_row: Option<(usize, usize)>,
-    last_line: usize,
+    pub last_line: usize,
+    /// Whether no text is left.
+    pub has_ended: bool,
     allowance: MemoryAllowance,
 }
 
@@ -61,16 +64,22 @@ impl CsvRows {
         Ok(Self { plain, encoders, last_line: lines, ..Self::default() })
     }
 
-    /// Reads up to `max_rows` rows into the `table`, which is empty but may have capacity.
+    /// Reads into the `table`, which is empty but may have capacity. It does not stop among what looks like a footer.
     pub fn read(
         records: &mut CsvRecords,
         rules: &ParseRules,
-        max_rows: usize,
+        size: BatchSize,
         table: Vec<f64>,
     ) -> Result<Self> {
         let (width, job) = (rules.storage.len(), records.lines.text.job());
         let mut rows = Self { table, ..Self::new(width, 0, job)? };
-        while rows.count < max_rows && records.advance()? {
+        let mut bytes = 0;
+        while (rows.count < size.rows && bytes < size.bytes) || !rows.footers.is_empty() {
+            rows.has_ended = !records.advance()?;
+            if rows.has_ended {
+                break;
+            }
+            bytes += records.length();
             rows.note_blank_rows(records, width);
             records.refuse_hidden_rows(width)?;
             if rules.layout.header.as_ref().is_some_and(|header| records.repeats(header)) {
@@ -87,7 +96,8 @@ impl CsvRows {
             }
         }
         rows.note_blank_rows(records, width);
-        rows.last_line = records.lines.number - 1;
+        (records.empty_row, records.empty_line) = (None, None);
+        rows.last_line = records.lines.number - usize::from(rows.has_ended);
         Ok(rows)
     }
 

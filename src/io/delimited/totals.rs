@@ -1,5 +1,6 @@
 //! Rows of totals at the end of a table. They are known by their sums, as a row of data may say `Total` too.
 
+use crate::base::{Job, Result};
 use crate::data::cells::{Amount, ColumnText, DecimalMark};
 use crate::data::{DenseCells, is_average, is_total};
 
@@ -8,24 +9,48 @@ pub struct TableEnd<'a> {
     pub columns: &'a [ColumnText<'a>],
     pub numbers: &'a DenseCells,
     pub decimal: DecimalMark,
+    /// Of each column, if the table goes on from earlier rows.
+    pub earlier: &'a [ColumnSum],
 }
 
 /// The sum of some of a column's numbers, and how many of them there are, and how many are not 0.
-#[derive(Default)]
-struct ColumnSum {
+#[derive(Clone, Copy, Default)]
+pub struct ColumnSum {
     sum: f64,
     count: usize,
     nonzeros: usize,
 }
 
+impl ColumnSum {
+    fn with(self, number: f64) -> Self {
+        Self {
+            sum: self.sum + number,
+            count: self.count + 1,
+            nonzeros: self.nonzeros + usize::from(number != 0.0),
+        }
+    }
+}
+
 impl TableEnd<'_> {
+    /// Of each column, up to the end of these `rows`.
+    pub fn sums(&self, rows: usize, job: &Job) -> Result<Vec<ColumnSum>> {
+        job.map(0..self.columns.len(), |column| Ok(self.sum(rows, column)))
+    }
+
     /// How many of the last of these `rows` sum up those before them, and what the first of them says.
     pub fn totals(&self, rows: usize) -> Option<(usize, Option<&str>)> {
         const MAX_ROWS: usize = 3;
-        let named = (1..rows).rev().take(MAX_ROWS).take_while(|&row| self.word(row).is_some()).count();
+        let named = (usize::from(self.earlier.is_empty())..rows)
+            .rev()
+            .take(MAX_ROWS)
+            .take_while(|&row| self.word(row).is_some())
+            .count();
         let sum_up = |&count: &usize| (rows - count..rows).all(|row| self.is_summary(row, rows - count));
         let named = (1..=named).rev().find(sum_up).map(|count| (count, self.word(rows - count)));
-        named.or_else(|| (rows > 3 && self.is_nameless_total(rows - 1)).then_some((1, None)))
+        named.or_else(|| {
+            (rows > if self.earlier.is_empty() { 3 } else { 0 } && self.is_nameless_total(rows - 1))
+                .then_some((1, None))
+        })
     }
 
     fn text(&self, row: usize, column: usize) -> Option<&str> {
@@ -59,11 +84,7 @@ impl TableEnd<'_> {
         let numbers = spelled
             .filter_map(|&(_, code)| amounts[code as usize])
             .chain((0..rows).filter_map(|row| self.plain(row, column)));
-        numbers.fold(ColumnSum::default(), |ColumnSum { sum, count, nonzeros }, number| ColumnSum {
-            sum: sum + number,
-            count: count + 1,
-            nonzeros: nonzeros + usize::from(number != 0.0),
-        })
+        numbers.fold(self.earlier.get(column).copied().unwrap_or_default(), ColumnSum::with)
     }
 
     /// Whether some cell of the `row` is the sum or the mean, as it says, of several in the `first` rows.

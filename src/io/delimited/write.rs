@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
-use std::ops::Range;
 
 use super::escaping::escaped;
 use super::layout::ROW_NAMES;
@@ -11,72 +10,75 @@ use crate::base::Job;
 use crate::base::wording::{format_number, quoted};
 use crate::data::cells::is_missing_class;
 use crate::data::{ColumnRole, Data, describe, is_missing};
+use crate::io::cell_type::Page;
 use crate::report::{Table, Value};
 
-pub struct CsvDialect {
-    pub separator: u8,
+pub struct CsvEncoder {
+    separator: u8,
     /// Whether text that a spreadsheet would run as a formula is escaped.
-    pub escapes: bool,
+    escapes: bool,
+    quotes_all_text: bool,
 }
 
-impl CsvDialect {
-    /// Writes `rows` rows, asking `page` for a few at a time.
-    pub fn write(
-        &self,
-        out: &mut dyn Write,
-        rows: usize,
-        page: impl Fn(Range<usize>) -> Table,
-        job: &Job,
-    ) -> io::Result<()> {
-        const CELLS_PER_PAGE: usize = 1 << 16;
-        let header = page(0..0);
-        let step = CELLS_PER_PAGE.div_ceil(header.columns().count().max(1));
+impl CsvEncoder {
+    /// Writes the names of the `header`'s columns.
+    pub fn start(out: &mut dyn Write, header: &Table, separator: u8, escapes: bool) -> io::Result<Self> {
         // Without quotes, another separator could split the lines as regularly, or a name could pass for a byte-order
         // mark.
         let is_odd = |name: &str| name.contains([';', '\t']) || name.starts_with('\u{feff}');
-        let is_ambiguous = header.columns().count() == 1 || header.columns().any(|(name, _)| is_odd(name));
-        let names = header.columns().map(|(name, _)| self.text(name, is_ambiguous));
-        self.write_line(out, names)?;
-        for start in (0..rows).step_by(step) {
-            job.report_progress(start, rows)?;
-            let table = page(start..rows.min(start + step));
-            for row in 0..table.rows() {
-                let cells = table.columns().map(|(_, cells)| match &cells[row] {
-                    // An empty cell would do, but a row of nothing else would read as blank.
-                    Value::Null => "NA".into(),
-                    Value::Number(number) => format_number(*number).into(),
-                    Value::Text(cell) => self.text(cell, is_ambiguous),
-                    Value::Flag(flag) => flag.to_string().into(),
-                });
-                self.write_line(out, cells)?;
-            }
+        let quotes_all_text = header.columns().count() == 1 || header.columns().any(|(name, _)| is_odd(name));
+        let (encoder, mut line) = (Self { separator, escapes, quotes_all_text }, Vec::new());
+        encoder.add_line(&mut line, header.columns().map(|(name, _)| encoder.text(name)));
+        out.write_all(&line).map(|()| encoder)
+    }
+
+    /// Writes `rows` rows, asking `page` for a few at a time.
+    pub fn append(&self, out: &mut dyn Write, rows: usize, page: &Page, job: &Job) -> io::Result<()> {
+        const CELLS_PER_PAGE: usize = 1 << 14;
+        const PAGES_AT_ONCE: usize = 32;
+        let step = CELLS_PER_PAGE.div_ceil(page(0..0).columns().count().max(1));
+        for first in (0..rows).step_by(PAGES_AT_ONCE * step) {
+            job.report_progress(first, rows)?;
+            let starts = (first..rows).step_by(step).take(PAGES_AT_ONCE);
+            let pages = job.map(starts, |start| Ok(self.lines(&page(start..rows.min(start + step)))))?;
+            pages.iter().try_for_each(|lines| out.write_all(lines))?;
         }
         Ok(())
     }
 
+    fn lines(&self, table: &Table) -> Vec<u8> {
+        let mut lines = Vec::new();
+        for row in 0..table.rows() {
+            let cells = table.columns().map(|(_, cells)| match &cells[row] {
+                // An empty cell would do, but a row of nothing else would read as blank.
+                Value::Null => "NA".into(),
+                Value::Number(number) => format_number(*number).into(),
+                Value::Text(cell) => self.text(cell),
+                Value::Flag(flag) => flag.to_string().into(),
+            });
+            self.add_line(&mut lines, cells);
+        }
+        lines
+    }
+
     /// Only quotes tell the level `NA` from a missing value, so they cannot be left to a general writer of CSV.
-    fn text<'a>(&self, text: &'a str, is_always_quoted: bool) -> Cow<'a, str> {
+    fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let text = if self.escapes { escaped(text) } else { text.into() };
         let is_special = |byte: u8| byte == self.separator || b"\"\r\n".contains(&byte);
-        if is_always_quoted || text == "NA" || text.starts_with('#') || text.bytes().any(is_special) {
+        if self.quotes_all_text || text == "NA" || text.starts_with('#') || text.bytes().any(is_special) {
             format!("\"{}\"", text.replace('"', "\"\"")).into()
         } else {
             text
         }
     }
 
-    fn write_line<'a>(
-        &self,
-        out: &mut dyn Write,
-        cells: impl Iterator<Item = Cow<'a, str>>,
-    ) -> io::Result<()> {
-        let mut line = Vec::new();
+    fn add_line<'a>(&self, lines: &mut Vec<u8>, cells: impl Iterator<Item = Cow<'a, str>>) {
         for cell in cells {
-            line.extend(cell.bytes().chain([self.separator]));
+            lines.extend_from_slice(cell.as_bytes());
+            lines.push(self.separator);
         }
-        line.pop();
-        line.push(b'\n');
-        out.write_all(&line)
+        lines.pop();
+        lines.push(b'\n');
     }
 }
 

@@ -89,7 +89,10 @@ pub fn legend<'a>(
     if let Some((classes, codes)) = classes {
         report.put_table("classes", Table::new().with_column("class", classes).with_column("code", codes));
     }
-    report.with_table("columns", Table::new().with_column("index", indices.iter().copied()).with_column("name", names))
+    report.with_table(
+        "columns",
+        Table::new().with_column("index", indices.iter().copied()).with_column("name", names),
+    )
 }
 
 /// LIBSVM rounds a class to an integer. Other classes become +1 and -1 if they are two, or else 1, 2, ….

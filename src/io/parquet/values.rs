@@ -1,7 +1,9 @@
 //! The values of one Parquet column, whatever their physical type.
 
+use std::any::Any;
+
 use ::parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as PhysicalType};
-use ::parquet::column::reader::get_typed_column_reader;
+use ::parquet::column::reader::{ColumnReaderImpl, get_typed_column_reader};
 use ::parquet::data_type::{
     BoolType, ByteArrayType, DataType, DoubleType, FixedLenByteArrayType, FloatType, Int32Type, Int64Type,
     Int96Type,
@@ -12,7 +14,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::{ParquetFile, damaged};
-use crate::base::{Job, MemoryAllowance, Result};
+use crate::base::{Error, Job, MemoryAllowance, Result};
 use crate::data::cells::SECONDS_PER_DAY;
 use crate::syntax::options::MAX_INTEGER;
 
@@ -26,12 +28,32 @@ pub enum ParquetColumn {
     Unsupported,
 }
 
-/// One leaf of a file's schema.
+/// How far one leaf of a file's schema has been read.
+pub struct LeafCursor {
+    index: usize,
+    next_group: usize,
+    /// The reader of the current row group, which is of the leaf's type, and the rows that it has left.
+    reader: Option<(Box<dyn Any + Send>, usize)>,
+    /// Whether a double would round any of its integers so far.
+    has_long_integers: bool,
+}
+
+/// The next so many rows of a leaf.
 struct LeafColumn<'a> {
     file: &'a ParquetFile,
-    index: usize,
+    cursor: &'a mut LeafCursor,
     rows: usize,
     job: &'a Job<'a>,
+}
+
+impl LeafCursor {
+    pub fn new(index: usize) -> Self {
+        Self { index, next_group: 0, reader: None, has_long_integers: false }
+    }
+
+    pub fn rewind(&mut self) {
+        (self.next_group, self.reader) = (0, None);
+    }
 }
 
 impl ParquetColumn {
@@ -42,11 +64,9 @@ impl ParquetColumn {
         }
     }
 
-    pub fn read(file: &ParquetFile, index: usize, rows: usize, job: &Job) -> Result<Self> {
-        let (leaf, column) = (
-            LeafColumn { file, index, rows, job },
-            file.metadata().file_metadata().schema_descr().column(index),
-        );
+    pub fn read(file: &ParquetFile, cursor: &mut LeafCursor, rows: usize, job: &Job) -> Result<Self> {
+        let column = file.metadata().file_metadata().schema_descr().column(cursor.index);
+        let leaf = LeafColumn { file, cursor, rows, job };
         let (converted, logical) = (column.converted_type(), column.logical_type_ref());
         let is_unsigned = matches!(converted, ConvertedType::UINT_32 | ConvertedType::UINT_64);
         // Parsing rounds once, where dividing by a power of ten might round twice.
@@ -133,77 +153,100 @@ fn big_endian(bytes: &[u8]) -> Option<i128> {
 impl LeafColumn<'_> {
     /// Converts each row's value, or gives it the `missing` one.
     fn map<T: DataType, V: Copy>(
-        &self,
+        self,
         missing: V,
         mut convert: impl FnMut(&T::T) -> Result<V>,
     ) -> Result<Vec<V>> {
         const BATCH: usize = 1 << 13;
-        let (mut all, mut values, mut levels) =
-            (self.job.reserve(self.rows, 1, "the table")?, Vec::new(), Vec::new());
-        for group in 0..self.file.num_row_groups() {
-            let group = self.file.get_row_group(group).map_err(damaged)?;
-            let mut reader =
-                get_typed_column_reader::<T>(group.get_column_reader(self.index).map_err(damaged)?);
-            let mut left = group.metadata().num_rows().max(0) as usize;
-            while left > 0 {
-                self.job.checkpoint()?;
-                values.clear();
-                levels.clear();
-                let (rows, ..) = reader
-                    .read_records(left.min(BATCH), Some(&mut levels), None, &mut values)
-                    .map_err(damaged)?;
-                left = left
-                    .checked_sub(rows)
-                    .filter(|_| rows > 0)
-                    .ok_or_else(|| damaged("a column is cut short"))?;
-                let mut values = values.iter();
-                for row in 0..rows {
-                    // A column that cannot have missing values has no definition levels.
-                    let value = if levels.get(row) == Some(&0) { None } else { values.next() };
-                    all.push(value.map_or(Ok(missing), &mut convert)?);
-                }
+        let Self { file, cursor, rows, job } = self;
+        let (mut all, mut values, mut levels) = (job.reserve(rows, 1, "the table")?, Vec::new(), Vec::new());
+        let cut_short = || damaged("a column is cut short");
+        while all.len() < rows {
+            job.checkpoint()?;
+            let Some((reader, left @ 1..)) = &mut cursor.reader else {
+                let next = Some(cursor.next_group).filter(|&next| next < file.num_row_groups());
+                let group = file.get_row_group(next.ok_or_else(cut_short)?).map_err(damaged)?;
+                let reader =
+                    get_typed_column_reader::<T>(group.get_column_reader(cursor.index).map_err(damaged)?);
+                cursor.reader = Some((Box::new(reader), group.metadata().num_rows().max(0) as usize));
+                cursor.next_group += 1;
+                continue;
+            };
+            let reader: &mut ColumnReaderImpl<T> =
+                reader.downcast_mut().ok_or_else(|| Error::internal("a column changed its type"))?;
+            values.clear();
+            levels.clear();
+            let wanted = BATCH.min(*left).min(rows - all.len());
+            let (count, ..) =
+                reader.read_records(wanted, Some(&mut levels), None, &mut values).map_err(damaged)?;
+            *left -= Some(count).filter(|count| (1..=wanted).contains(count)).ok_or_else(cut_short)?;
+            let mut values = values.iter();
+            for row in 0..count {
+                // A column that cannot have missing values has no definition levels.
+                let value = if levels.get(row) == Some(&0) { None } else { values.next() };
+                all.push(value.map_or(Ok(missing), &mut convert)?);
             }
         }
         Ok(all)
     }
 
-    fn numbers<T: DataType>(&self, convert: impl Fn(&T::T) -> f64) -> Result<Vec<f64>> {
+    fn numbers<T: DataType>(self, convert: impl Fn(&T::T) -> f64) -> Result<Vec<f64>> {
         self.map::<T, _>(f64::NAN, |value| Ok(convert(value)))
     }
 
     /// Numbers, unless a double would round some of them.
-    fn integers(&self, widen: impl Fn(i64) -> i128) -> Result<ParquetColumn> {
-        let mut is_exact = true;
-        let numbers = self.map::<Int64Type, _>(f64::NAN, |&number| {
-            let (exact, rounded) = (widen(number), widen(number) as f64);
-            is_exact &= exact.unsigned_abs() <= MAX_INTEGER.into() || rounded as i128 == exact;
-            Ok(rounded)
-        })?;
-        if is_exact {
-            return Ok(ParquetColumn::Numbers(numbers));
+    fn integers(self, widen: impl Fn(i64) -> i128) -> Result<ParquetColumn> {
+        let Self { file, cursor, rows, job } = self;
+        let all =
+            LeafColumn { file, cursor, rows, job }.map::<Int64Type, _>(None, |&number| Ok(Some(number)))?;
+        let all = || all.iter().map(|own| own.map(&widen));
+        let is_exact =
+            |exact: i128| exact.unsigned_abs() <= MAX_INTEGER.into() || exact as f64 as i128 == exact;
+        cursor.has_long_integers |= !all().flatten().all(is_exact);
+        if !cursor.has_long_integers {
+            return Ok(ParquetColumn::Numbers(
+                all().map(|own| own.map_or(f64::NAN, |exact| exact as f64)).collect(),
+            ));
         }
-        let (codes, levels) =
-            self.coded::<Int64Type>(|&number, key| key.extend(widen(number).to_string().bytes()))?;
-        Ok(ParquetColumn::Levels(codes, levels.unwrap_or_default()))
+        let mut strings = DistinctStrings::default();
+        let codes =
+            all().map(|own| own.map_or(Ok(-1), |exact| strings.code(exact.to_string().as_bytes(), job)));
+        Ok(ParquetColumn::Levels(codes.collect::<Result<_>>()?, strings.finish().unwrap_or_default()))
     }
 
     /// Each row's code, and the strings that `spell` writes, if they are UTF-8.
     fn coded<T: DataType>(
-        &self,
+        self,
         spell: impl Fn(&T::T, &mut Vec<u8>),
     ) -> Result<(Vec<i32>, Option<Vec<String>>)> {
-        let (mut distinct, mut key) = (IndexSet::<Vec<u8>, RandomState>::default(), Vec::new());
-        let (mut allowance, mut bytes) = (MemoryAllowance::default(), 0);
+        let (mut strings, mut key, job) = (DistinctStrings::default(), Vec::new(), self.job);
         let codes = self.map::<T, _>(-1, |value| {
             key.clear();
             spell(value, &mut key);
-            if let Some(code) = distinct.get_index_of(&key) {
-                return Ok(code as i32);
-            }
-            bytes += 4 * key.len() + 250;
-            allowance.cover(bytes, "the text of the columns", self.job)?;
-            Ok(distinct.insert_full(key.clone()).0 as i32)
+            strings.code(&key, job)
         })?;
-        Ok((codes, distinct.into_iter().map(|bytes| String::from_utf8(bytes).ok()).collect()))
+        Ok((codes, strings.finish()))
+    }
+}
+
+#[derive(Default)]
+struct DistinctStrings {
+    all: IndexSet<Vec<u8>, RandomState>,
+    bytes: usize,
+    allowance: MemoryAllowance,
+}
+
+impl DistinctStrings {
+    fn code(&mut self, string: &[u8], job: &Job) -> Result<i32> {
+        if let Some(code) = self.all.get_index_of(string) {
+            return Ok(code as i32);
+        }
+        self.bytes += 4 * string.len() + 250;
+        self.allowance.cover(self.bytes, "the text of the columns", job)?;
+        Ok(self.all.insert_full(string.into()).0 as i32)
+    }
+
+    fn finish(self) -> Option<Vec<String>> {
+        self.all.into_iter().map(|bytes| String::from_utf8(bytes).ok()).collect()
     }
 }

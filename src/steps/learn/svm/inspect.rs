@@ -112,7 +112,10 @@ impl SvmParameters {
             table.put("against", lines.iter().map(|line| side(line.svm, line.beta < 0.0)));
         }
         table.put("alpha", lines.iter().map(|line| line.beta.abs()));
-        table.put("slack", lines.iter().map(|line| (1.0 - line.beta.signum() * line.score).clamp(0.0, f64::INFINITY)));
+        table.put(
+            "slack",
+            lines.iter().map(|line| (1.0 - line.beta.signum() * line.score).clamp(0.0, f64::INFINITY)),
+        );
         if let SvmForm::LinearModel(linear) = &self.form {
             let norms: Vec<f64> = (0..tasks.len()).map(|svm| linear.norm(svm)).collect();
             table.put("distance", lines.iter().map(|line| line.score / norms[line.svm]));
