@@ -849,7 +849,7 @@ limen_status limen_transform(limen_context *ctx,
                              limen_report **report);
 
 /**
- * Reads a model file.
+ * Reads a model file of limen, LIBSVM or LIBLINEAR.
  *
  * - Ownership: free `*out` with limen_model_free.
  * - Threads: one at a time for each `ctx`.
@@ -858,11 +858,11 @@ limen_status limen_transform(limen_context *ctx,
 limen_status limen_model_read(limen_context *ctx, const char *path, const char *options, limen_model **out);
 
 /**
- * Writes a model file. On failure any old file is left intact.
+ * Writes a model file, or with "format=onnx" or "format=libsvm", the model for those. On failure any old file is left intact.
  *
  * - Ownership: nothing is transferred.
  * - Threads: one at a time for each `ctx`; other handles may be shared.
- * - Errors: LIMEN_ERROR_ARGUMENT, _IO.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _IO, _LIMIT.
  */
 limen_status limen_model_save(limen_context *ctx,
                               const limen_model *model,
@@ -907,50 +907,6 @@ limen_status limen_model_describe(limen_context *ctx,
                                   limen_report **out);
 
 /**
- * Gives the code of a `level` of the categorical `column` in limen_model_score. Codes differ from one
- * model to the next, so ask each model.
- *
- * The text is matched as by limen_predict: by its spelling, or else by its value as a number or a boolean. A level that
- * the model never saw gives -1, with a warning, and empty text gives NaN, which is missing.
- *
- * - Ownership: nothing is transferred.
- * - Threads: one at a time for each `ctx`; other handles may be shared.
- * - Errors: LIMEN_ERROR_ARGUMENT, also if the model has no such column or reads it as numbers.
- */
-limen_status limen_model_level_code(limen_context *ctx,
-                                    const limen_model *model,
-                                    const char *column,
-                                    const char *level,
-                                    double *out);
-
-/**
- * Scores raw rows for a server's inner loop. It starts no thread, and allocates nothing once this context has
- * scored as many rows with this model. The results are those of limen_predict, which is faster for many rows.
- *
- * `values` holds `rows` rows of `features` numbers, row-major, in the order of the model's "columns". NaN is
- * missing. A category is what limen_model_level_code gives: its "code" in the model's "levels", or -1 for any
- * other level.
- *
- * The three buffers are optional, each with its length, and are filled as by limen_predictions_scores,
- * limen_predictions_probabilities and limen_predictions_labels. A label is a row of the model's "classes".
- *
- * - Ownership: nothing is transferred.
- * - Threads: one at a time for each `ctx`; other handles may be shared.
- * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
- */
-limen_status limen_model_score(limen_context *ctx,
-                               const limen_model *model,
-                               const double *values,
-                               size_t rows,
-                               size_t features,
-                               double *scores,
-                               size_t scores_length,
-                               double *probabilities,
-                               size_t probabilities_length,
-                               int32_t *labels,
-                               size_t labels_length);
-
-/**
  * Scores every row. Columns and levels are matched to the model by name.
  *
  * - Ownership: free `*out` with limen_predictions_free, and `*report` with limen_report_free.
@@ -963,6 +919,21 @@ limen_status limen_predict(limen_context *ctx,
                            const char *options,
                            limen_predictions **out,
                            limen_report **report);
+
+/**
+ * Scores the rows of a file into the CSV or Parquet file that the option `out` names. It takes the options of
+ * limen_data_read too. Delimited text and Parquet are read a batch at a time, so they may be of any size. On failure
+ * any old file is left intact.
+ *
+ * - Ownership: free `*out` with limen_report_free.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _IO, _LIMIT, LIMEN_CANCELLED.
+ */
+limen_status limen_predict_file(limen_context *ctx,
+                                const limen_model *model,
+                                const char *path,
+                                const char *options,
+                                limen_report **out);
 
 /**
  * Frees predictions.
@@ -1061,6 +1032,74 @@ limen_status limen_predictions_save(limen_context *ctx,
                                     const limen_predictions *predictions,
                                     const char *path,
                                     const char *options);
+
+/**
+ * Gives the code of a `level` of the categorical `column` in limen_model_score. Codes differ from one
+ * model to the next, so ask each model.
+ *
+ * The text is matched as by limen_predict: by its spelling, or else by its value as a number or a boolean. A level that
+ * the model never saw gives -1, with a warning, and empty text gives NaN, which is missing.
+ *
+ * - Ownership: nothing is transferred.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, also if the model has no such column or reads it as numbers.
+ */
+limen_status limen_model_level_code(limen_context *ctx,
+                                    const limen_model *model,
+                                    const char *column,
+                                    const char *level,
+                                    double *out);
+
+/**
+ * Scores raw rows for a server's inner loop. It starts no thread, and allocates nothing once this context has
+ * scored as many rows with this model. The results are those of limen_predict, which is faster for many rows.
+ *
+ * `values` holds `rows` rows of `features` numbers, row-major, in the order of the model's "columns". NaN is
+ * missing. A category is what limen_model_level_code gives: its "code" in the model's "levels", or -1 for any
+ * other level.
+ *
+ * The three buffers are optional, each with its length, and are filled as by limen_predictions_scores,
+ * limen_predictions_probabilities and limen_predictions_labels. A label is a row of the model's "classes".
+ *
+ * - Ownership: nothing is transferred.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
+ */
+limen_status limen_model_score(limen_context *ctx,
+                               const limen_model *model,
+                               const double *values,
+                               size_t rows,
+                               size_t features,
+                               double *scores,
+                               size_t scores_length,
+                               double *probabilities,
+                               size_t probabilities_length,
+                               int32_t *labels,
+                               size_t labels_length);
+
+/**
+ * As limen_model_score, for sparse rows, which are given as to limen_data_from_csr. For a model that was fitted to
+ * sparse data, a row costs only its entries, however many `features` there are. Once warm, only a row of more than
+ * 8,192 entries, and more than any before it, allocates.
+ *
+ * - Ownership: nothing is transferred.
+ * - Threads: one at a time for each `ctx`; other handles may be shared.
+ * - Errors: LIMEN_ERROR_ARGUMENT, _DATA, _LIMIT.
+ */
+limen_status limen_model_score_csr(limen_context *ctx,
+                                   const limen_model *model,
+                                   const size_t *starts,
+                                   const size_t *indices,
+                                   const double *values,
+                                   size_t length,
+                                   size_t rows,
+                                   size_t features,
+                                   double *scores,
+                                   size_t scores_length,
+                                   double *probabilities,
+                                   size_t probabilities_length,
+                                   int32_t *labels,
+                                   size_t labels_length);
 
 /**
  * The name and kind of a report's entry number `index`: its values come first, and then its tables. With

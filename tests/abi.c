@@ -7,8 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
+#ifndef _WIN32
+#include <sys/wait.h>
+#endif
 
 static limen_context *ctx;
 
@@ -77,6 +79,10 @@ static void sparse_matrices(const limen_model *model) {
     FAILS(limen_data_from_csr(ctx, row_starts, rows, values, 9, 5, 2, NULL, NULL, NULL, &csr), LIMEN_ERROR_ARGUMENT,
           "indices[1]");
     FAILS(limen_data_from_csc(ctx, NULL, rows, values, 9, 5, 2, NULL, NULL, NULL, &csc), LIMEN_ERROR_ARGUMENT, "NULL");
+    OK(limen_model_score_csr(ctx, model, row_starts, columns, by_row + 1, 9, 5, 2, values, 5, NULL, 0, NULL, 0));
+    CHECK(fabs(values[0] + 3) < 1e-3 && fabs(values[4] - 2) < 1e-3);
+    FAILS(limen_model_score_csr(ctx, model, row_starts, rows, by_row + 1, 9, 5, 2, values, 5, NULL, 0, NULL, 0),
+          LIMEN_ERROR_ARGUMENT, "indices[1]");
     limen_data_free(csr);
     limen_data_free(csc);
 }
@@ -333,6 +339,7 @@ static void columns_roles_and_raw_rows(void) {
     limen_data_free(features);
 }
 
+#ifndef _WIN32
 static void a_pipe_with_no_reader_is_an_error_and_no_signal(const limen_data *data) {
     int ends[2], out = dup(STDOUT_FILENO);
     sigset_t blocked;
@@ -342,6 +349,20 @@ static void a_pipe_with_no_reader_is_an_error_and_no_signal(const limen_data *da
     CHECK(dup2(out, STDOUT_FILENO) >= 0 && close(out) == 0);
     CHECK(pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 && !sigismember(&blocked, SIGPIPE));
 }
+
+static void a_forked_child_starts_its_own_threads(const limen_data *data) {
+    int status = 1;
+    pid_t child = fork();
+    if (child == 0) {
+        limen_model *model = NULL;
+        alarm(300);
+        limen_status fitted = limen_fit(ctx, data, "svm", NULL, &model, NULL);
+        limen_model_free(model);
+        _exit(fitted);
+    }
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+#endif
 
 static void files_and_bytes(const limen_model *model, const limen_data *data) {
     limen_model *from_file = NULL, *from_bytes = NULL;
@@ -354,6 +375,15 @@ static void files_and_bytes(const limen_model *model, const limen_data *data) {
     check_line_scores(from_file, reread);
     FAILS(limen_model_read(ctx, "line.csv", NULL, &from_bytes), LIMEN_ERROR_MODEL_FILE, "line.csv");
     FAILS(limen_data_read(ctx, "absent.csv", NULL, &reread), LIMEN_ERROR_IO, "absent.csv");
+
+    limen_model *imported = NULL;
+    limen_report *report = NULL;
+    OK(limen_model_save(ctx, model, "línea recta.model", "format=libsvm"));
+    OK(limen_model_read(ctx, "línea recta.model", NULL, &imported));
+    limen_model_free(imported);
+    OK(limen_predict_file(ctx, model, "line.csv", "out='línea recta.csv'", &report));
+    CHECK(number(report, "rows") == 5);
+    FAILS(limen_predict_file(ctx, model, "line.csv", NULL, &report), LIMEN_ERROR_ARGUMENT, "out=");
 
     const uint8_t *lent;
     OK(limen_model_to_bytes(ctx, model, &lent, &size));
@@ -456,7 +486,6 @@ static void threads_forks_and_cancelling(void) {
     limen_model *model = NULL;
     limen_predictions *never = NULL;
     pthread_t self = pthread_self(), other;
-    int status = 1;
     OK(limen_set(ctx, "threads=2", NULL));
     OK(limen_fit(ctx, data, "svm", NULL, &model, NULL));
 
@@ -466,14 +495,9 @@ static void threads_forks_and_cancelling(void) {
     CHECK(pthread_join(other, NULL) == 0 && memcmp(work[0].scores, work[1].scores, sizeof work[0].scores) == 0);
     limen_model_free(model);
 
-    pid_t child = fork();
-    if (child == 0) {
-        alarm(300);
-        limen_status fitted = limen_fit(ctx, data, "svm", NULL, &model, NULL);
-        limen_model_free(model);
-        _exit(fitted);
-    }
-    CHECK(waitpid(child, &status, 0) == child && status == 0);
+#ifndef _WIN32
+    a_forked_child_starts_its_own_threads(data);
+#endif
 
     OK(limen_context_set_progress(ctx, cancel_at_once, &self));
     FAILS(limen_cv(ctx, data, "svm(c=1e6)", "folds=rows", &never, NULL), LIMEN_CANCELLED, "cancelled");
@@ -499,7 +523,9 @@ int main(void) {
     columns_roles_and_raw_rows();
     dates_strings_times_and_conditions();
     files_and_bytes(model, data);
+#ifndef _WIN32
     a_pipe_with_no_reader_is_an_error_and_no_signal(data);
+#endif
     mistakes_are_named_and_write_nothing(model, data);
     limen_model_free(model);
     limen_data_free(data);

@@ -1,6 +1,7 @@
 //! What must hold for any input. Each check panics if it does not. The fuzz targets call them, and so does
 //! `repl/tests/it/fuzzed.rs`, on the files in `fuzz/inputs`.
 
+mod batches;
 mod cells;
 mod commands;
 mod conditions;
@@ -12,11 +13,12 @@ use std::time::{Duration, Instant};
 
 use limen::{Context, Data, ErrorKind, Report};
 
+pub use batches::batches;
 pub use cells::cells;
 pub use commands::commands;
 pub use conditions::condition;
 pub use files::{arff, libsvm, parquet, table};
-pub use models::model;
+pub use models::{libsvm_model, model};
 pub use recipes::recipes;
 
 /// Synthetic: with missing values and three classes, sparse, and plain.

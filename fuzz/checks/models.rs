@@ -1,13 +1,26 @@
-//! Model files, behind their checksum. One that opens must be safe to use.
+//! Model files. One that opens must be safe to use.
 
 use limen::{Data, Model, Predictions, Scorer};
 
 use super::{TABLES, allowed, context, data, printable};
 
+/// Behind a valid checksum.
 pub fn model(input: &[u8]) {
     let Some((body, _)) = input.split_last_chunk::<4>() else { return };
-    let file = [body, &crc32fast::hash(body).to_le_bytes()].concat();
-    let Some(model) = allowed(limen::model_from_bytes(&mut context(), &file)) else { return };
+    open_and_exercise(&[body, &crc32fast::hash(body).to_le_bytes()].concat());
+}
+
+/// Of LIBSVM or LIBLINEAR.
+pub fn libsvm_model(input: &[u8]) {
+    open_and_exercise(input);
+}
+
+fn open_and_exercise(file: &[u8]) {
+    let Some(model) = allowed(limen::model_from_bytes(&mut context(), file)) else { return };
+    let exported = tempfile::NamedTempFile::new().unwrap();
+    for format in ["format=libsvm", "format=onnx"] {
+        printable(limen::save_model(&mut context(), &model, &exported, format));
+    }
     thread_local!(static ALL: [Data; 3] = TABLES.map(|text| data(text.as_bytes(), "").unwrap()));
     ALL.with(|all| all.iter().for_each(|data| drop(exercise(&model, data))));
 }

@@ -74,7 +74,8 @@ fn run(session: &mut Session, arguments: &Arguments) -> Result<bool, CommandErro
     }
     let prompts =
         arguments.file.is_none() && arguments.execute.is_empty() && !arguments.json && stdin().is_terminal();
-    if prompts || stderr().is_terminal() {
+    // With no terminal it may be a background job, which must go on ignoring Ctrl-C.
+    if stdin().is_terminal() || stderr().is_terminal() {
         let attached = session.monitor.attach(prompts);
         attached.map_err(|cause| CommandError::new(format!("cannot watch for Ctrl-C: {cause}")))?;
     }

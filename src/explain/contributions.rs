@@ -34,7 +34,7 @@ impl<'a> Explainer<'a> {
         let profile = match model.profile.as_deref() {
             Some(profile) => Cow::Borrowed(profile),
             None => {
-                job.warn("a model of format 1 has no summary of its training rows, so these rows stand in for them; fit it again");
+                job.warn("a model of format 1, or from another program, has no summary of its training rows, so these rows stand in for them; fit it again");
                 Cow::Owned(TrainingProfile::of(model, data, None, job)?)
             }
         };

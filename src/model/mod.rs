@@ -29,7 +29,7 @@ pub struct Model {
     pub(crate) schema: Schema,
     pub(crate) pipeline: FittedPipeline,
     training_rows: TrainingRows,
-    /// A model of format 1 has none, and nor has that of a fold.
+    /// A model of format 1, of another program or of a fold has none.
     pub(crate) profile: Option<Arc<TrainingProfile>>,
 }
 

@@ -78,7 +78,7 @@ mod tests {
                 assert!((mean - 0.2).abs() < 0.04, "{inner}: {mean}");
 
                 let (mut alone, mut scratch) = ([0.0], RowScratch::new(job.simd));
-                nested.score_row(features.row(7).values(), &mut alone, &mut scratch, job)?;
+                nested.score_row(features.row(7), &mut alone, &mut scratch, job)?;
                 assert_eq!(alone[0], scores.values[[7, 0]]);
                 Ok(())
             });

@@ -176,6 +176,23 @@ fn raw_rows_get_the_same_bits_with_no_allocation_once_warm() {
         assert!(batch.scores().iter().eq(scorer.scores()), "{recipe}");
         assert!(batch.probabilities().into_iter().flatten().eq(scorer.probabilities()), "{recipe}");
         assert!(batch.labels().flatten().eq(scorer.labels().iter().copied()), "{recipe}");
+
+        let (width, stored) = (data.features(), || (0..values.len()).filter(|&at| values[at] != 0.0));
+        let (indices, entries): (Vec<_>, Vec<_>) = stored().map(|at| (at % width, values[at])).unzip();
+        let mut starts = vec![0; data.rows() + 1];
+        stored().for_each(|at| starts[at / width + 1..].iter_mut().for_each(|start| *start += 1));
+        let sparse = limen::SparseMatrix::new(
+            limen::Compression::Rows,
+            (data.rows(), width),
+            &starts,
+            &indices,
+            &entries,
+        );
+        let mut score = || limen::score_sparse_rows(context, scorer, &model, &sparse).unwrap();
+        score();
+        assert_eq!(allocation_counter::measure(score).count_total, 0, "{recipe}");
+        assert!(batch.scores().iter().eq(scorer.scores()), "{recipe}");
+        assert!(batch.probabilities().into_iter().flatten().eq(scorer.probabilities()), "{recipe}");
     };
     for_all(|step, recipe, rows| {
         // A row of numbers cannot hold text.

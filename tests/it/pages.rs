@@ -91,3 +91,9 @@ fn it_stays_small_and_a_user_s_text_stays_text() {
     assert!(page.len() < 2_000_000 && page.contains("&lt;script&gt;"), "{}", page.len());
     assert!(!["<script", "<b>", "<i>", "\u{202e}"].iter().any(|markup| page.contains(markup)));
 }
+
+#[test]
+fn the_class_can_be_the_segment() {
+    let (page, _) = page("naive_bayes", &read(example("yeast4"), ""), "by=class");
+    assert!(headings(&page).contains(&"Segments"));
+}

@@ -14,6 +14,8 @@ fn every_kept_input_passes_its_check() {
         ("arff", checks::arff),
         ("libsvm", checks::libsvm),
         ("model", checks::model),
+        ("libsvm_model", checks::libsvm_model),
+        ("batches", checks::batches),
         ("recipes", checks::recipes),
         ("commands", checks::commands),
     ];

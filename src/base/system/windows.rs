@@ -58,6 +58,7 @@ pub fn rename_over(new: NamedTempFile, path: &Path) -> io::Result<()> {
     if replaced != 0 { Ok(()) } else { Ok(new.persist(path)?) }
 }
 
+/// Windows has no such permission.
 pub fn make_executable(_: &Path) {}
 
 pub fn write_through(

@@ -56,9 +56,7 @@ fn learner<'g>(features: &GraphFeatures<'g>, step: &SavedStep, classes: usize) -
             LearnerScores::of(values.with("MatMul", coefficients) + biases, &plan, false)
         }
         LearnerState::Mlp(mlp) => LearnerScores::of(networks(encoded(), &mlp)?, &mlp.plan, true),
-        LearnerState::Trees(saved) => {
-            tree_scores(features.values, &saved, classes).map(LearnerScores::of_log_odds)
-        }
+        LearnerState::Trees(saved) => tree_scores(features, &saved, classes).map(LearnerScores::of_log_odds),
         LearnerState::Ensemble(saved) => ensemble(features, &saved, classes),
         _ => Err(cannot_hold(
             "ONNX",
@@ -127,8 +125,9 @@ fn networks<'g>(rows: Tensor<'g>, mlp: &SavedMlp) -> Result<Tensor<'g>> {
     Ok(rows.graph.side_by_side(&mlp.networks.iter().map(forward).collect::<Result<Vec<_>>>()?))
 }
 
-fn tree_scores<'g>(rows: Tensor<'g>, saved: &SavedTrees, classes: usize) -> Result<Tensor<'g>> {
-    let (sums, log) = (trees::sums(rows, &saved.sum)?, |sum: Tensor<'g>| sum.with("Max", 1e-30).map("Log"));
+fn tree_scores<'g>(features: &GraphFeatures<'g>, saved: &SavedTrees, classes: usize) -> Result<Tensor<'g>> {
+    let (sums, log) =
+        (trees::sums(features, &saved.sum)?, |sum: Tensor<'g>| sum.with("Max", 1e-30).map("Log"));
     let logits = match saved.prior_weight {
         None => sums,
         Some(weight) if classes == 2 => log(sums) - log(-sums + (saved.sum.trees.len() as f64 + weight)),

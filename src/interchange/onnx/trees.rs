@@ -1,5 +1,6 @@
 //! The operator `TreeEnsemble`, for trees and for binary searches. It compares doubles, so no cut moves.
 
+use super::features::GraphFeatures;
 use super::graph::{Domain, Tensor};
 use super::proto::{AttributeProto, DataType, TensorProto};
 use crate::base::Result;
@@ -37,8 +38,14 @@ struct TreeEnsemble {
     leaves: Vec<(usize, f64)>,
 }
 
-pub fn sums<'g>(features: Tensor<'g>, sum: &SavedTreeSum) -> Result<Tensor<'g>> {
+/// Is added to the codes of levels. ONNX Runtime merges successive tests of codes up to 64 into one mask, and in doing so
+/// loses the way that each sends a missing value.
+const LEVEL_OFFSET: f64 = 100.0;
+
+pub fn sums<'g>(features: &GraphFeatures<'g>, sum: &SavedTreeSum) -> Result<Tensor<'g>> {
     const BYTES_PER_BRANCH: f64 = 400.0;
+    let offsets = features.types.iter().map(|own| if own.has_strings() { LEVEL_OFFSET } else { 0.0 });
+    let features = features.values + features.values.graph.numbers(offsets);
     let (mut ensemble, mut biases, job) = (TreeEnsemble::default(), sum.biases.clone(), features.graph.job);
     for tree in &sum.trees {
         job.checkpoint()?;
@@ -103,7 +110,8 @@ impl TreeEnsemble {
                 &SavedSplitRule::Above(threshold) => (BranchMode::Above, threshold),
                 SavedSplitRule::Among(levels) if levels.is_empty() => (BranchMode::Above, f64::INFINITY),
                 SavedSplitRule::Among(levels) => {
-                    self.members.extend(levels.iter().copied().map(f64::from).chain([f64::NAN]));
+                    let codes = levels.iter().map(|&level| f64::from(level) + LEVEL_OFFSET);
+                    self.members.extend(codes.chain([f64::NAN]));
                     (BranchMode::Member, 0.0)
                 }
             };

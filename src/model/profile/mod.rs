@@ -233,7 +233,7 @@ fn ranges(data: &Data, rows: &[usize], job: &Job) -> Result<Vec<[f64; 2]>> {
 impl Model {
     pub(crate) fn require_profile(&self) -> Result<&TrainingProfile> {
         self.profile.as_deref().ok_or_else(|| {
-            Error::data("the model has no summary of its training rows, as no model of format 1 has")
+            Error::data("a model of format 1, or from another program, has no summary of its training rows")
                 .with_remedy("fit it again")
         })
     }
