@@ -146,6 +146,15 @@ struct SparseView {
     Span<double> values;
 };
 
+// A row of so many columns, which holds 0 but at the indices.
+struct SparseRow {
+    explicit SparseRow(std::size_t columns, Span<std::size_t> indices, Span<double> values)
+        : columns(columns), indices(indices), values(values) {}
+    std::size_t columns;
+    Span<std::size_t> indices;
+    Span<double> values;
+};
+
 // Numbers or a category. It borrows doubles, unless they are a temporary vector. An empty text or a negative code is
 // missing.
 class Column {
@@ -613,12 +622,17 @@ class Model : public detail::Reported<limen_model, limen_model_free> {
         return {start, start + length};
     }
 
-    void save(const std::string &path, LIMEN_AND_OPTIONS) const {
-        context.check(limen_model_save(context.get(), get(), detail::c_text(path), detail::c_text(options)));
+    Strings save(const std::string &path, LIMEN_AND_OPTIONS) const {
+        return context.check(limen_model_save(context.get(), get(), detail::c_text(path), detail::c_text(options)));
     }
 
     Predictions predict(const Data &data, LIMEN_AND_OPTIONS) const {
         return detail::run<Predictions>(context, limen_predict, get(), data.get(), detail::c_text(options));
+    }
+
+    // Scores a file of any size into the file `out=`, as in `predict_file("loans.csv", "out='scores.csv'")`.
+    Report predict_file(const std::string &path, LIMEN_AND_OPTIONS) const {
+        return detail::make<Report>(context, limen_predict_file, get(), detail::c_text(path), detail::c_text(options));
     }
 
     // The code of a category's level in a raw row of this model: -1 if it never saw it, and NaN for empty text.
@@ -643,6 +657,19 @@ class Model : public detail::Reported<limen_model, limen_model_free> {
         std::int32_t value = 0;
         context.check(
             limen_model_score(context.get(), get(), row.data, 1, row.size, nullptr, 0, nullptr, 0, &value, 1));
+        return value;
+    }
+
+    // These two take a sparse row, at the cost of its entries.
+    double score(const SparseRow &row, Context &context = Context::of_this_thread()) const {
+        double value = 0;
+        score_sparse(row, &value, nullptr, context);
+        return value;
+    }
+
+    std::int32_t label(const SparseRow &row, Context &context = Context::of_this_thread()) const {
+        std::int32_t value = 0;
+        score_sparse(row, nullptr, &value, context);
         return value;
     }
 
@@ -673,6 +700,14 @@ class Model : public detail::Reported<limen_model, limen_model_free> {
     // As in `plot(data, "x=age y=income out='regions.svg'")`. Returns its warnings.
     Strings plot(const Data &data, LIMEN_AND_OPTIONS) const {
         return context.check(limen_plot(context.get(), get(), data.get(), detail::c_text(options)));
+    }
+
+  private:
+    void score_sparse(const SparseRow &row, double *score, std::int32_t *label, Context &context) const {
+        const std::size_t starts[] = {0, row.values.size};
+        if (row.indices.size != starts[1]) throw Error(LIMEN_ERROR_ARGUMENT, "give one index for each value");
+        context.check(limen_model_score_csr(context.get(), get(), starts, row.indices.data, row.values.data, starts[1],
+                                            1, row.columns, score, 1, nullptr, 0, label, 1));
     }
 };
 

@@ -1,11 +1,14 @@
 // limen.hpp as a program uses and misuses it. Run in an empty folder; silent if all is well.
 #include <limen.hpp>
 
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <cmath>
 #include <cstdlib>
+#include <fstream>
 #include <iostream>
 #include <thread>
 
@@ -147,7 +150,7 @@ void sampling_validation_and_comparison() {
     CHECK(tuned.explain(line(), "row=1").rows("contributions") == tuned.importance(line()).rows("importance"));
     CHECK(tuned.html_report(line(), "out=b.html").string("verdict").find("training rows") != std::string::npos);
     CHECK(tuned.plot(line(), "out=a.svg").empty() && limen::plot({{"more", more}}, "out=b.svg").empty());
-    CHECK(access("a.svg", R_OK) == 0 && access("b.svg", R_OK) == 0 && limen::help("smote").string("kind") == "sampler");
+    CHECK(std::ifstream("a.svg") && std::ifstream("b.svg") && limen::help("smote").string("kind") == "sampler");
 }
 
 void columns_keep_temporaries_and_take_any_numbers() {
@@ -191,6 +194,18 @@ void mistakes_throw() {
     FAILS(LIMEN_ERROR_ARGUMENT, "`model` is NULL", model.predict(line()));
 }
 
+void sparse_rows_and_files_are_scored() {
+    const Data data = noisy();
+    const auto model = limen::fit(data, "logistic");
+    const std::vector<std::size_t> second = {1};
+    const Numbers value = {0.5}, dense = {0, 0.5};
+    CHECK(model.score(limen::SparseRow(2, second, value)) == model.score(dense));
+    CHECK(model.label(limen::SparseRow(2, second, value)) == model.label(dense));
+    FAILS(LIMEN_ERROR_ARGUMENT, "one index", model.score(limen::SparseRow(2, second, dense)));
+    data.save("noisy.csv");
+    CHECK(model.predict_file("noisy.csv", "out=scores.csv").number("rows") == data.values().rows);
+}
+
 void threads_forks_and_cancelling() {
     const Data data = noisy();
     const auto model = limen::fit(data, "svm");
@@ -205,6 +220,7 @@ void threads_forks_and_cancelling() {
     }
     for (auto &thread : threads) thread.join();
 
+#ifndef _WIN32
     int status = 1;
     pid_t child = fork();
     if (child == 0) {
@@ -212,6 +228,7 @@ void threads_forks_and_cancelling() {
         _exit(limen::fit(data, "svm").bytes() == model.bytes() ? 0 : 1);
     }
     CHECK(waitpid(child, &status, 0) == child && status == 0);
+#endif
 
     limen::Context context("threads=2");
     context.on_progress([](double) { return false; });
@@ -231,5 +248,6 @@ int main() {
     columns_keep_temporaries_and_take_any_numbers();
     dates_strings_times_and_conditions();
     mistakes_throw();
+    sparse_rows_and_files_are_scored();
     threads_forks_and_cancelling();
 }

@@ -1,5 +1,5 @@
 function model = load_model(path)
-%LOAD_MODEL Open a model file from any language.
+%LOAD_MODEL Open a model file from any language, or one of LIBSVM or LIBLINEAR.
 %   MODEL = limen.load_model(PATH). Its classes are numbers or logicals if all look so, and else a cell array of text.
 made = limen.internal.call('load', struct('path', limen.internal.path_of(path)));
 classes = made.about.classes.class;

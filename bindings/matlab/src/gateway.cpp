@@ -116,6 +116,32 @@ mxArray *predict(Call &call) {
                    {"probabilities", array(wants_probabilities ? scored.probabilities() : limen::Matrix{})}});
 }
 
+// The rows are given as to limen_model_score_csr, with doubles for the indices.
+mxArray *predict_raw(Call &call) {
+    auto positions = [&](const char *name) {
+        const auto all = numbers(field(call.request, name));
+        const auto is_position = [](double own) { return own >= 0 && own < 1e15; };
+        require(std::all_of(all.data, all.data + all.size, is_position), "a wrong index");
+        return std::vector<std::size_t>(all.data, all.data + all.size);
+    };
+    const auto starts = positions("starts"), indices = positions("indices"), shape = positions("shape");
+    const auto values = numbers(field(call.request, "values"));
+    require(shape.size() == 3 && starts.size() > 1 && indices.size() == values.size, "a wrong sparse matrix");
+    const std::size_t rows = starts.size() - 1;
+    limen::Matrix scores{rows, shape[1], std::vector<double>(rows * shape[1])};
+    limen::Matrix probabilities{rows, shape[2], std::vector<double>(rows * shape[2])};
+    std::vector<std::int32_t> labels(rows);
+    call.context.check(limen_model_score_csr(
+        call.context.get(), call.subject<Model>().get(), starts.data(), indices.data(), values.data, values.size, rows,
+        shape[0], scores.values.data(), scores.values.size(), shape[2] ? probabilities.values.data() : nullptr,
+        probabilities.values.size(), labels.data(), rows));
+    return record({{"labels", array(labels, 1)}, {"scores", array(scores)}, {"probabilities", array(probabilities)}});
+}
+
+mxArray *predict_file(Call &call) {
+    return call.give(call.subject<Model>().predict_file(call.string("path"), call.options(), call.context));
+}
+
 mxArray *resample(Call &call) {
     call.reads_strings = false;
     const Data data = call.note(limen::resample(call.labelled(), call.string("recipe"), call.options(), call.context));
@@ -142,7 +168,7 @@ mxArray *plot(Call &call) {
 }
 
 mxArray *save(Call &call) {
-    call.subject<Model>().save(call.string("path"));
+    call.warnings = call.subject<Model>().save(call.string("path"), call.options(), call.context);
     return nullptr;
 }
 
@@ -172,6 +198,8 @@ const std::map<std::string, mxArray *(*)(Call &)> verbs = {
     {"pr", on_predictions<limen::pr>},
     {"compare", on_predictions<limen::compare>},
     {"predict", predict},
+    {"predict_raw", predict_raw},
+    {"predict_file", predict_file},
     {"resample", resample},
     {"test", on_rows<&Model::predict, &Call::labelled>},
     {"plot", plot},

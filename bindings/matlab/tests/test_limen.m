@@ -33,11 +33,36 @@
 %!        'cv', 'fit', 'help', 'load_model', 'pr', 'resample', 'roc', 'scores', 'tune'});
 %! assert(sort(methods('limen.Model'))', ...
 %!        {'Model', 'delete', 'disp', 'drift', 'explain', 'html_report', 'importance', 'inspect', 'loadobj', 'plot', ...
-%!         'predict', 'reasons', 'save', 'saveobj', 'test'});
+%!         'predict', 'predict_file', 'reasons', 'save', 'saveobj', 'test'});
 %! assert(sort(properties('limen.Model'))', {'classes', 'positive', 'recipe', 'report'});
 %! assert(sort(methods('limen.Predictions'))', {'Predictions', 'benefit', 'calibration', 'delete', 'disp', ...
 %!        'evaluate', 'gains', 'html_report', 'plot', 'show'});
 %! assert(properties('limen.Predictions'), {'report'});
+
+%!test # A few wide sparse rows score as they do among many.
+%! wide = sparse([1:90, 1:90], [1 + mod(1:90, 3), 4 + 7 * (1:90)], [ones(1, 90), sin(1:90)], 90, 1000);
+%! for classes = [2, 3]
+%!   model = limen.fit(wide, mod(1:90, classes)', 'logistic');
+%!   [label, score, probability] = model.predict(wide);
+%!   for rows = {5, [9, 2, 4]}
+%!     [own{1:3}] = model.predict(wide(rows{1}, :));
+%!     assert(own, {label(rows{1}), score(rows{1}, :), probability(rows{1}, :)});
+%!   end
+%!   assert(size(model.predict(sparse(1, 1000))), [1, 1]);
+%! end
+
+%!test # A file is scored into another, and a model goes to LIBSVM's format and back.
+%! [model, in, out] = deal(limen.fit(X, y, 'logistic', 'names', {'a', 'b'}, 'features', {'a', 'b'}), tempname(), [tempname() '.csv']);
+%! file = fopen(in, 'w'); fprintf(file, 'a,b\n'); fprintf(file, '%d,%d\n', X'); fclose(file);
+%! report = model.predict_file(in, out);
+%! [~, score] = model.predict(X);
+%! assert(report.rows, 40);
+%! header = strsplit(strtok(fileread(out), "\n"), ',');
+%! assert(dlmread(out, ',', 1, 0)(:, strcmp(header, 'score')), score, 1e-12);
+%! model.save(out, 'format', 'libsvm');
+%! [~, again] = predict(limen.load_model(out), X);
+%! assert(again, score, 1e-9);
+%! delete(in, out);
 
 %!test # A model is judged and explained, with columns that are not its features.
 %! at = (1:90)';

@@ -5,9 +5,11 @@ import os
 import re
 import warnings
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
+import scipy.sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
@@ -28,6 +30,14 @@ class _Model:
         self.handle = handle
         self.about = read_report(context, context.make("report", "model_describe", handle, None))
         self.classes: list[str] = list(self.about["classes"]["class"])
+        self.cost_columns = [own for name in ("fn_cost", "fp_cost") if isinstance(own := self.about.get(name), str)]
+        self._has_only_numbers = set(self.about["columns"]["type"]) == {"number"} and not self.cost_columns
+
+    def takes_raw(self, X: Any) -> bool:
+        """Making data takes time for each column, which a few wide sparse rows cannot repay."""
+        if not (scipy.sparse.issparse(X) and X.ndim == 2 and X.dtype.kind in "biuf" and self._has_only_numbers):
+            return False
+        return bool(X.shape[1] == self.about["features"] and 0 < X.shape[0] <= min(64, X.shape[1] // 100))
 
     def __reduce__(self) -> tuple[Callable[[bytes], "_Model"], tuple[bytes]]:
         context, start = Context(), ctypes.POINTER(ctypes.c_char)()
@@ -118,17 +128,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> Array:
         """Each row's label, by the recipe's threshold if it has one."""
-        context, scored, rows = self._score(X)
-        return np.asarray(
-            self.classes_[np.argsort(self._order)][context.copy(np.int32, rows, "predictions_labels", scored)]
-        )
+        labels = self._score(X, "labels")
+        return np.asarray(self.classes_[np.argsort(self._order)][labels[:, 0]])
 
     def scores(self, X: Any) -> Array:
         """limen's own scores: for two classes one, larger meaning more like `positive_`; else one for each class."""
-        context, scored, rows = self._score(X)
-        if len(self.classes_) == 2:
-            return context.copy(np.float64, rows, "predictions_scores", scored)
-        return context.copy(np.float64, (rows, len(self.classes_)), "predictions_scores", scored)[:, self._order]
+        scores = self._score(X, "scores")
+        return scores.ravel() if len(self.classes_) == 2 else scores[:, self._order]
 
     def decision_function(self, X: Any) -> Array:
         """For two classes ±(score − threshold), positive for `classes_[1]`; else the scores. It is always finite."""
@@ -141,9 +147,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
     @available_if(_has_probabilities)
     def predict_proba(self, X: Any) -> Array:
         """Probabilities at the true class priors, whatever sampler was used. The label need not be the likeliest."""
-        context, scored, rows = self._score(X)
-        shape = (rows, len(self.classes_))
-        return context.copy(np.float64, shape, "predictions_probabilities", scored)[:, self._order]
+        return self._score(X, "probabilities")[:, self._order]
+
+    def predict_file(self, path: str | os.PathLike[str], out: str | os.PathLike[str], **options: Any) -> Report:
+        """Scores a CSV or Parquet file of any size into another. Options include `keep`, `reasons` and `separator`."""
+        check_is_fitted(self)
+        context, option_text = self._open({**options, "out": out})
+        made = context.make("report", "predict_file", self._model.handle, os.fsdecode(path), option_text)
+        return read_report(context, made)
 
     def test(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, counts: Any = None) -> Predictions:
         """Predictions beside the true classes, with their metrics as `report`, for `limen.roc` and `limen.compare`."""
@@ -209,10 +220,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         data = _data.with_roles(context, self._features(context, X)[0], _data.labels_of(y), _data.Roles(), None)
         context.call("plot", self._model.handle, data, format_options({"x": across, "y": up, "out": out}))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a model file, which limen opens in every language."""
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Writes a model file, which limen opens in every language, or else the `format` "onnx" or "libsvm"."""
         check_is_fitted(self)
-        Context().call("model_save", self._model.handle, os.fsdecode(path), None)
+        Context().call("model_save", self._model.handle, os.fsdecode(path), format_options({"format": format}))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -290,8 +301,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         has_names = _frames.names_of(X) is not None
         if has_names and self._model.about["named"]:
             wanted = list(self._model.about["columns"]["name"])
-            costs = [own for name in ("fn_cost", "fp_cost") if isinstance(own := self._model.about.get(name), str)]
-            frame = _frames.only(X, {*wanted, *costs}, keeps_others)
+            frame = _frames.only(X, {*wanted, *self._model.cost_columns}, keeps_others)
             others = None if finds_ids else sorted(set(frame.columns) - set(wanted), key=str) or None
             options = {"features": wanted, "ignore": others} if set(wanted) <= set(frame.columns) else None
             return _data.features(context, frame, options)[0], len(frame)
@@ -299,16 +309,27 @@ class Classifier(ClassifierMixin, BaseEstimator):
             message = "X has column names, but the model was fitted without; columns are matched by position"
             warnings.warn(message, LimenWarning, stacklevel=4)
         data, (rows, width) = _data.features(context, X)
-        if width not in (self.n_features_in_, self._model.about["features"]):
+        is_wider = self._model.about["takes_more_features"] and width > self.n_features_in_
+        if width not in (self.n_features_in_, self._model.about["features"]) and not is_wider:
             raise ValueError(
                 f"X has {width} features, but Classifier is expecting {self.n_features_in_} features as input"
             )
         return data, int(rows)
 
-    def _score(self, X: Any) -> tuple[Context, Handle, int]:
-        context = self._context()
-        data, rows = self._features(context, X)
-        return context, context.run("predictions", "predict", self._model.handle, data, None)[0], rows
+    def _score(self, X: Any, output: str) -> Array:
+        """A matrix of the "scores", the "probabilities" or the "labels"."""
+        check_is_fitted(self)
+        context, model, classes = self._context(), self._model, len(self.classes_)
+        width = {"scores": 1 if classes == 2 else classes, "probabilities": classes, "labels": 1}[output]
+        dtype = np.int32 if output == "labels" else np.float64
+        if not model.takes_raw(X):
+            data, rows = self._features(context, X)
+            scored, _ = context.run("predictions", "predict", model.handle, data, None)
+            return context.copy(dtype, (rows, width), f"predictions_{output}", scored)
+        out: Array = np.empty((X.shape[0], width), dtype)
+        buffers = [(out, out.size) if own == output else (None, 0) for own in ("scores", "probabilities", "labels")]
+        context.call("model_score_csr", model.handle, *_data.compressed(X.tocsr()), *chain(*buffers))
+        return out
 
 
 def tune(
@@ -338,7 +359,10 @@ def tune(
 
 
 def load(path: str | os.PathLike[str]) -> Classifier:
-    """Opens a model file from any language. Its classes are integers or booleans if all look so, and else strings."""
+    """Opens a model file from any language, or one of LIBSVM or LIBLINEAR.
+
+    Its classes are integers or booleans if all look so, and else strings.
+    """
     context = Context()
     model = _Model(context, context.make("model", "model_read", os.fsdecode(path), None))
     if all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name) for name in model.classes):

@@ -50,14 +50,18 @@ def features(
         X = np.ma.filled(X.astype(np.float64), np.nan)
     X = check_array(X, accept_sparse=("csr", "csc"), dtype=(np.float64, np.float32), ensure_all_finite=False)
     if scipy.sparse.issparse(X):
-        starts, indices = (np.ascontiguousarray(part, np.uintp) for part in (X.indptr, X.indices))
-        stored = (starts, indices, np.ascontiguousarray(X.data, np.float64), int(X.indptr[-1]))
-        name = f"data_from_{X.format}"
-        return context.make("data", name, *stored, *map(int, X.shape), None, None, option_text), X.shape
+        return context.make("data", f"data_from_{X.format}", *compressed(X), None, None, option_text), X.shape
     X = np.require(X, requirements=["A", "F" if X.flags.f_contiguous else "C"])
     strides = (X.shape[1], 1) if X.flags.c_contiguous else (1, X.shape[0])
     name = f"data_from_f{8 * X.itemsize}"
     return context.make("data", name, X, X.size, *X.shape, *strides, None, None, option_text), X.shape
+
+
+def compressed(X: Any) -> tuple[Array, Array, Array, int, int, int]:
+    """A CSR or CSC matrix as C takes it: its three arrays, its number of entries, and its shape."""
+    starts, indices = (np.ascontiguousarray(part, np.uintp) for part in (X.indptr, X.indices))
+    rows, width = map(int, X.shape)
+    return starts, indices, np.ascontiguousarray(X.data, np.float64), int(X.indptr[-1]), rows, width
 
 
 def one_column(context: Context, values: Array, is_category: bool) -> Handle:

@@ -19,7 +19,8 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 _PACKAGE = Path(__file__).parent
-_library = ctypes.CDLL(str(_PACKAGE / "liblimen.so"))
+_FILES = {"win32": "limen.dll", "darwin": "liblimen.dylib"}
+_library = ctypes.CDLL(str(_PACKAGE / _FILES.get(sys.platform, "liblimen.so")))
 _library.limen_context_new.restype = ctypes.c_void_p
 for _function in (_library.limen_version, _library.limen_context_error, _library.limen_context_warning):
     _function.restype = ctypes.c_char_p

@@ -87,7 +87,7 @@ def test_the_public_names_are_those_that_were_released():
     assert public(dir(limen)) == set(limen.__all__) == functions | classes and limen.__version__
     settings = {"recipe", "positive", "seed", "threads", "random_state", "n_features_in_", "report_", "fit"}
     classifier = {"predict", "predict_proba", "decision_function", "scores", "test", "inspect", "plot", "save"}
-    classifier |= {"explain", "reasons", "importance", "drift", "html_report"}
+    classifier |= {"explain", "reasons", "importance", "drift", "html_report", "predict_file"}
     fitted = {"options", "classes_", "positive_", "feature_names_in_"}
     for made, names in [
         (limen.Classifier().fit(pd.DataFrame(X, columns=list("abcde")), y), settings | classifier | fitted),
@@ -395,7 +395,7 @@ def test_threads_share_a_model_and_a_forked_child_trains():
 
 def test_dask_gives_the_local_results():
     printed = subprocess.check_output([sys.executable, Path(__file__).parents[1] / "examples/on_dask.py"], text=True)
-    assert "same search: True\nsame scores: True" in printed
+    assert "same search: True\nsame scores: True\nsame files: True" in printed
 
 
 def test_sample_weight_acts_as_c_does_and_counts_equal_repeated_rows():

@@ -33,8 +33,8 @@ one_path <- function(value, name) {
 }
 
 takes_list <- function(name, value) {
-  name %in% c("features", "ignore", "categorical", "text", "missing", "zero", "keep", "at") ||
-    (name %in% c("by", "costs") && length(value) > 1)
+  name %in% c("features", "ignore", "categorical", "text", "missing", "not_missing", "zero", "keep", "at") ||
+    (name %in% c("by", "costs", "skip") && length(value) > 1)
 }
 
 spelled <- function(value) {

@@ -104,7 +104,7 @@ features_for <- function(model, newdata, keeps_others = FALSE, finds_ids = FALSE
   }
   table <- if (!inherits(newdata, "sparseMatrix")) list(features = wanted)
   if (is.data.frame(newdata)) {
-    needed <- c(wanted, unlist(Filter(is.character, model$about[c("fn_cost", "fp_cost")])))
+    needed <- c(wanted, cost_columns(model$about))
     is_kept <- names(newdata) %in% needed | (keeps_others & vapply(newdata, is_readable, TRUE))
     newdata <- list2DF(as.list(newdata)[is_kept])
     if (!finds_ids && ncol(newdata) > length(wanted)) table$ignore <- which(!names(newdata) %in% wanted)

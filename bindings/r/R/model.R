@@ -36,9 +36,13 @@ new_model <- function(handle, report, classes) {
   if (is.null(classes)) classes <- factor(about$classes$class, about$classes$class)
   if (is.character(classes)) classes <- factor(as_plain(classes, "y"))
   if (is.null(report)) report <- about
-  structure(list(recipe = about$recipe, classes = classes, report = report, about = about, handle = handle),
+  has_only_numbers <- all(about$columns$type == "number") && length(cost_columns(about)) == 0
+  structure(list(recipe = about$recipe, classes = classes, report = report, about = about, handle = handle,
+                 has_only_numbers = has_only_numbers),
             class = "limen_model")
 }
+
+cost_columns <- function(about) unlist(Filter(is.character, about[c("fn_cost", "fp_cost")]))
 
 handle_of <- function(model) {
   if (!inherits(model, "limen_model")) refuse("expected a model from limen_fit(), not ", class(model)[1])
@@ -58,16 +62,14 @@ predict.limen_model <- function(object, newdata, type = c("class", "prob", "scor
   if (missing(newdata)) refuse("`newdata` is needed, as a model does not keep its training rows")
   options <- list(...)
   if (type == "reasons" && is.null(options[["reasons"]])) options$reasons <- 3
-  call <- open_call(options)
-  rows <- features_for(object, newdata)
-  data <- features_of(call$ctx, rows$x, rows$table)
-  on.exit(.Call(c_release, data))
-  scored <- .Call(c_predict, call$ctx, object$handle, data, call$options)$handle
-  on.exit(.Call(c_release, scored), add = TRUE)
   if (type == "reasons") {
-    return(ask("show", scored, list(limit = "all"))$rows)
+    return(with_predictions(object, newdata, options, function(scored) ask("show", scored, list(limit = "all"))$rows))
   }
-  values <- .Call(c_outputs, call$ctx, scored, type)
+  values <- if (length(options) == 0 && takes_raw(object, newdata)) {
+    raw_outputs(object, newdata, type)
+  } else {
+    with_predictions(object, newdata, options, function(scored) .Call(c_outputs, open_call()$ctx, scored, type))
+  }
   classes <- as_plain(object$classes, "y", is_code = TRUE)
   if (type == "class") {
     return(object$classes[values + 1])
@@ -77,6 +79,44 @@ predict.limen_model <- function(object, newdata, type = c("class", "prob", "scor
   }
   rownames(values) <- as.character(classes)
   t(values[order(classes), , drop = FALSE])
+}
+
+with_predictions <- function(model, newdata, options, read) {
+  call <- open_call(options)
+  rows <- features_for(model, newdata)
+  data <- features_of(call$ctx, rows$x, rows$table)
+  on.exit(.Call(c_release, data))
+  scored <- .Call(c_predict, call$ctx, model$handle, data, call$options)$handle
+  on.exit(.Call(c_release, scored), add = TRUE)
+  read(scored)
+}
+
+# Making data takes time for each column, which a few wide sparse rows cannot repay.
+takes_raw <- function(model, x) {
+  if (!inherits(x, "sparseMatrix") || !isTRUE(model$has_only_numbers) || !is.null(model$terms)) {
+    return(FALSE)
+  }
+  is_in_order <- is.null(colnames(x)) || identical(colnames(x), model$about$columns$name)
+  is_in_order && ncol(x) == model$about$features && nrow(x) %in% seq_len(min(64, ncol(x) %/% 100))
+}
+
+raw_outputs <- function(model, x, type) {
+  entries <- if (inherits(x, "dgRMatrix")) list(starts = x@p, columns = x@j, values = x@x) else by_rows(x)
+  classes <- length(model$classes)
+  width <- if (type == "score" && classes == 2) 1L else classes
+  .Call(c_score_raw, open_call()$ctx, model$handle, entries$starts, entries$columns, entries$values,
+        c(ncol(x), width), type)
+}
+
+by_rows <- function(x) {
+  x <- as_compressed_columns(x)
+  order <- order(x@i)
+  list(starts = c(0L, cumsum(tabulate(x@i + 1L, nrow(x)))), columns = findInterval(order - 1L, x@p) - 1L,
+       values = x@x[order])
+}
+
+limen_predict_file <- function(model, path, out, ...) {
+  invisible(ask("predict_file", list(handle_of(model), one_path(path, "path")), list(out = one_path(out, "out"), ...)))
 }
 
 print.limen_model <- function(x, ...) {
@@ -100,8 +140,8 @@ coef.limen_model <- function(object, ...) {
   cbind(`(Intercept)` = fits$intercept, matrix(weights$per_unit, nrow(fits), byrow = TRUE, dimnames = names))
 }
 
-limen_save <- function(model, path) {
-  .Call(c_save, open_call()$ctx, handle_of(model), one_path(path, "path"))
+limen_save <- function(model, path, format = NULL) {
+  .Call(c_save, open_call()$ctx, handle_of(model), one_path(path, "path"), format_options(list(format = format)))
   invisible(path)
 }
 

@@ -4,11 +4,14 @@
 \alias{summary.limen_model}
 \alias{coef.limen_model}
 \alias{plot.limen_model}
+\alias{limen_predict_file}
 \alias{limen_save}
 \alias{limen_load}
 \title{Use a Model}
 \description{
 Scores new rows, shows what a model learnt, and reads and writes the model files that limen shares between languages.
+\code{limen_load} also reads the models of LIBSVM and LIBLINEAR. \code{limen_predict_file} scores a CSV file of any size
+into another.
 }
 \usage{
 \method{predict}{limen_model}(object, newdata,
@@ -22,7 +25,9 @@ Scores new rows, shows what a model learnt, and reads and writes the model files
 
 \method{plot}{limen_model}(x, data = NULL, y = NULL, features = NULL, ...)
 
-limen_save(model, path)
+limen_predict_file(model, path, out, ...)
+
+limen_save(model, path, format = NULL)
 
 limen_load(path)
 }
@@ -34,8 +39,11 @@ limen_load(path)
   \item{data, y}{The rows to draw, by default those that the model was fitted to, and their classes.}
   \item{features}{The names of the two numeric features to draw. The others are fixed at typical values. For
     one, its partial dependence is drawn.}
-  \item{path}{A file name.}
-  \item{...}{For \code{predict}, \code{threads} and \code{memory_mb}. For \code{plot}, graphical parameters.}
+  \item{path, out}{File names.}
+  \item{format}{\code{"limen"}, \code{"onnx"} or \code{"libsvm"}. By default it is the first, unless the name ends with
+    \file{.onnx}.}
+  \item{...}{For \code{predict}, \code{threads} and \code{memory_mb}. For \code{plot}, graphical parameters. For
+    \code{limen_predict_file}, options such as \code{keep}, \code{reasons} and \code{separator}.}
 }
 \value{
 \code{predict} gives classes of the kind that the model was fitted to (a factor for text, and for a loaded model), a

@@ -2,7 +2,7 @@
 #include "glue.h"
 
 /* REAL() would copy a shared vector that ALTREP has wrapped, and an empty vector has no valid address. */
-static const double *numbers_of(SEXP values) {
+const double *numbers_of(SEXP values) {
     static const double none = 0;
     return XLENGTH(values) > 0 ? REAL_RO(values) : &none;
 }
@@ -32,7 +32,7 @@ static int32_t type_of(SEXP values) {
     return Rf_isNull(type) ? LIMEN_COLUMN_PLAIN : Rf_asInteger(type);
 }
 
-static size_t *sizes_of(SEXP integers) {
+size_t *sizes_of(SEXP integers) {
     size_t *sizes = (size_t *)R_alloc((size_t)XLENGTH(integers) + 1, sizeof *sizes);
     for (R_xlen_t at = 0; at < XLENGTH(integers); at++) sizes[at] = (size_t)INTEGER_ELT(integers, at);
     return sizes;
@@ -44,7 +44,7 @@ static size_t rows_of(SEXP ctx, SEXP data) {
     return rows;
 }
 
-static void require_rows(SEXP values, size_t rows) {
+void require_rows(SEXP values, size_t rows) {
     if (!Rf_isNull(values) && (size_t)XLENGTH(values) != rows) fail(LIMEN_ERROR_DATA, "the columns differ in length");
 }
 

@@ -37,6 +37,9 @@ const limen_model *model_of(SEXP ctx, SEXP handle);
 SEXP read_report(SEXP ctx, SEXP handle);
 
 /* data.c */
+void require_rows(SEXP values, size_t rows);
+const double *numbers_of(SEXP values);
+size_t *sizes_of(SEXP integers);
 SEXP from_matrix(SEXP ctx, SEXP values, SEXP names, SEXP options);
 SEXP from_sparse(SEXP ctx, SEXP starts, SEXP rows, SEXP values, SEXP shape, SEXP names, SEXP options);
 SEXP from_columns(SEXP ctx, SEXP columns, SEXP options);

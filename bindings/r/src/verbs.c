@@ -79,9 +79,25 @@ static SEXP load(SEXP ctx, SEXP path) {
     return with_bytes(finish(ctx, status, pair, made, NULL));
 }
 
-static SEXP save(SEXP ctx, SEXP model, SEXP path) {
-    settle(ctx, limen_model_save(context(ctx), model_of(ctx, model), text(path), NULL));
+static SEXP save(SEXP ctx, SEXP model, SEXP path, SEXP options) {
+    settle(ctx, limen_model_save(context(ctx), model_of(ctx, model), text(path), text(options)));
     return R_NilValue;
+}
+
+/* As `outputs`, for sparse rows by their `starts`, `columns` and `values`. The `shape` has the width of the rows, and
+ * that of the output. */
+static SEXP score_raw(SEXP ctx, SEXP model, SEXP starts, SEXP columns, SEXP values, SEXP shape, SEXP type) {
+    const limen_model *own = model_of(ctx, model);
+    const size_t *widths = sizes_of(shape), rows = (size_t)XLENGTH(starts) - 1, length = rows * widths[1];
+    require_rows(columns, (size_t)XLENGTH(values));
+    SEXP out = PROTECT(is(type, "class") ? Rf_allocVector(INTSXP, (R_xlen_t)rows)
+                                         : Rf_allocMatrix(REALSXP, (int)widths[1], (int)rows));
+    settle(ctx, limen_model_score_csr(context(ctx), own, sizes_of(starts), sizes_of(columns), numbers_of(values),
+                                      (size_t)XLENGTH(values), rows, widths[0], is(type, "score") ? REAL(out) : NULL,
+                                      length, is(type, "prob") ? REAL(out) : NULL, length,
+                                      is(type, "class") ? INTEGER(out) : NULL, rows));
+    UNPROTECT(1);
+    return out;
 }
 
 /* Labels counting from 0, or scores or probabilities with a column for each row. */
@@ -130,7 +146,7 @@ static on_rows *of_rows(SEXP verb) {
                                      : NULL;
 }
 
-/* The verbs that give only a report. For those of a model and its rows, the subject is a list of the two. */
+/* The verbs that give only a report. For those of a model and its rows or a file, the subject is a list of the two. */
 static SEXP ask(SEXP ctx, SEXP verb, SEXP subject, SEXP settings) {
     SEXP handle = PROTECT(new_handle(REPORT));
     limen_context *own = context(ctx);
@@ -140,6 +156,9 @@ static SEXP ask(SEXP ctx, SEXP verb, SEXP subject, SEXP settings) {
                           : is(verb, "inspect")   ? limen_inspect(own, model_of(ctx, subject), options, &made)
                           : is(verb, "describe")  ? limen_model_describe(own, model_of(ctx, subject), options, &made)
                           : is(verb, "show_data") ? limen_data_show(own, address(subject, DATA), options, &made)
+                          : is(verb, "predict_file")
+                              ? limen_predict_file(own, model_of(ctx, VECTOR_ELT(subject, 0)),
+                                                   text(VECTOR_ELT(subject, 1)), options, &made)
                           : of_predictions(verb)
                               ? of_predictions(verb)(own, address(subject, PREDICTIONS), options, &made)
                           : of_rows(verb) ? of_rows(verb)(own, model_of(ctx, VECTOR_ELT(subject, 0)),
@@ -158,9 +177,9 @@ attribute_visible void R_init_limen(DllInfo *library) {
     static const R_CallMethodDef routines[] = {
         ROUTINE(new_context, 1),  ROUTINE(release, 1),    ROUTINE(from_matrix, 4), ROUTINE(from_sparse, 7),
         ROUTINE(from_columns, 3), ROUTINE(with_roles, 6), ROUTINE(data_labels, 2), ROUTINE(resampled_rows, 3),
-        ROUTINE(with_time, 3),
+        ROUTINE(with_time, 3),    ROUTINE(score_raw, 7),
         ROUTINE(train, 5),        ROUTINE(validate, 5),   ROUTINE(resample, 4),    ROUTINE(predict, 4),
-        ROUTINE(load, 2),         ROUTINE(save, 3),       ROUTINE(outputs, 3),     ROUTINE(ask, 4),
+        ROUTINE(load, 2),         ROUTINE(save, 4),       ROUTINE(outputs, 3),     ROUTINE(ask, 4),
         {NULL, NULL, 0},
     };
     register_lazy_bytes(library);

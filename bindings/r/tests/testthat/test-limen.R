@@ -6,7 +6,7 @@ test_that("the public names are those that were released", {
   generics <- paste0("limen_", c("bootstrap", "cv", "fit", "resample", "tune"))
   others <- paste0("limen_", c("compare", "evaluate", "help", "load", "pr", "roc", "save", "scores", "test"))
   judges <- c("benefit", "calibration", "drift", "explain", "gains", "importance", "report")
-  others <- c(others, paste0("limen_", judges))
+  others <- c(others, paste0("limen_", c(judges, "caret", "predict_file")))
   expect_setequal(getNamespaceExports("limen"), c(generics, others))
   methods <- getNamespaceInfo("limen", "S3methods")
   expect_setequal(paste(methods[, 1], methods[, 2]), c(
@@ -198,7 +198,8 @@ test_that("models survive saveRDS, files and mclapply", {
   model <- fit()
   path <- tempfile()
   saveRDS(model, path)
-  copies <- c(list(readRDS(path), limen_load(limen_save(model, path))), parallel::mclapply(1:2, fit, mc.cores = 2))
+  forked <- parallel::mclapply(1:2, fit, mc.cores = if (.Platform$OS.type == "unix") 2 else 1)
+  copies <- c(list(readRDS(path), limen_load(limen_save(model, path))), forked)
   copies <- c(copies, lapply(2:3, function(version) unserialize(serialize(fit(), NULL, version = version))))
   gc()
   for (copy in copies) expect_identical(predict(copy, iris, "prob"), predict(model, iris, "prob"))
