@@ -1,5 +1,5 @@
-# Installs limen for C and C++, with its program:   make install PREFIX=/opt/limen
-# It needs only cargo and a C compiler.
+# Installs limen for C and C++ on Linux, with its program:   make install PREFIX=/opt/limen
+# It needs only cargo and a C compiler. CMakeLists.txt does the same on any system.
 
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
@@ -15,8 +15,9 @@ SYSTEM_LIBS := -lm -lpthread -ldl
 absolute = $(if $(filter /%,$(firstword $1)),$1,$(CURDIR)/$1)
 prefix := $(call absolute,$(PREFIX))
 libdir := $(call absolute,$(LIBDIR))
-FILL := sed -e 's|@PREFIX@|$(prefix)|' -e 's|@LIBDIR@|$(libdir)|' -e 's|@VERSION@|$(VERSION)|' \
-            -e 's|@ABI@|$(ABI)|' -e 's|@SYSTEM_LIBS@|$(SYSTEM_LIBS)|'
+FILL := sed -e 's|@PREFIX@|$(prefix)|' -e 's|@LIBDIR@|$(libdir)|' -e 's|@INCLUDEDIR@|$(prefix)/include|' \
+            -e 's|@VERSION@|$(VERSION)|' -e 's|@SYSTEM_LIBS@|$(SYSTEM_LIBS)|' -e 's|@STATIC@|liblimen.a|' \
+            -e 's|@SHARED@|liblimen.so.$(ABI)|' -e 's|@LINK_PROPERTY@|IMPORTED_SONAME liblimen.so.$(ABI)|'
 to := $(DESTDIR)$(prefix)
 to_lib := $(DESTDIR)$(libdir)
 
@@ -31,7 +32,8 @@ all:
 	    -Wl,--whole-archive "$(BUILT)/liblimen.a" -Wl,--no-whole-archive $(SYSTEM_LIBS)
 
 install: all
-	install -d "$(to)/bin" "$(to)/include" "$(to_lib)/pkgconfig" "$(to_lib)/cmake/limen"
+	install -d "$(to)/bin" "$(to)/include" "$(to_lib)/pkgconfig" "$(to_lib)/cmake/limen" "$(to)/share/doc/limen"
+	install -m 644 LICENSE-APACHE LICENSE-MIT THIRD-PARTY-NOTICES "$(to)/share/doc/limen"
 	install -m 755 "$(BUILT)/limen" "$(to)/bin"
 	install -m 644 include/limen.h bindings/cpp/limen.hpp "$(to)/include"
 	install -m 644 "$(BUILT)/liblimen.a" "$(to_lib)"
@@ -42,5 +44,5 @@ install: all
 	$(FILL) $(PACKAGING)/limen-config-version.cmake.in > "$(to_lib)/cmake/limen/limen-config-version.cmake"
 
 uninstall:
-	cd "$(to)" && rm -f bin/limen include/limen.h include/limen.hpp
+	cd "$(to)" && rm -rf bin/limen include/limen.h include/limen.hpp share/doc/limen
 	cd "$(to_lib)" && rm -rf liblimen.a liblimen.so liblimen.so.$(ABI) pkgconfig/limen.pc cmake/limen
