@@ -7,6 +7,7 @@ mod error;
 
 mod examples;
 mod folders;
+mod system;
 mod terminal;
 
 mod command;

@@ -10,9 +10,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::SIGINT;
-
 use crate::error::CommandError;
+use crate::system;
 use crate::terminal::{self, print_to_stderr};
 
 const TICK: Duration = Duration::from_millis(20);
@@ -52,10 +51,7 @@ impl Monitor {
     pub fn attach(&mut self, prompts: bool) -> io::Result<()> {
         (self.attached, self.prompts) = (true, prompts);
         self.fatal.store(true, SeqCst);
-        if !prompts {
-            signal_hook::flag::register_conditional_default(SIGINT, self.fatal.clone())?;
-        }
-        signal_hook::flag::register(SIGINT, self.interrupted.clone()).map(drop)
+        system::watch_for_interrupt(self.interrupted.clone(), (!prompts).then(|| self.fatal.clone()))
     }
 
     pub fn is_interrupted(&self) -> bool {
@@ -66,10 +62,9 @@ impl Monitor {
         self.interrupted.store(false, SeqCst);
     }
 
-    /// Raises the signal again, so that a shell's loop around the program stops too.
     pub fn pass_on_interrupt(&self) {
         if self.is_interrupted() {
-            let _ = signal_hook::low_level::emulate_default_handler(SIGINT);
+            system::end_by_interrupt();
         }
     }
 
