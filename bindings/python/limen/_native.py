@@ -34,7 +34,8 @@ _ERRORS: dict[int, type[BaseException]] = {
     5: MemoryError,
     6: KeyboardInterrupt,
 }
-_SIGNALS = tuple(map(int, signal.Signals))
+# On Windows, `Signals` also has the console's events.
+_SIGNALS = tuple(map(int, signal.valid_signals().intersection(signal.Signals)))
 _SETTINGS = ("seed", "threads", "memory_mb")
 
 
