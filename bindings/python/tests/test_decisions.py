@@ -71,7 +71,7 @@ def test_a_model_is_explained_watched_and_reported(tmp_path):
     with pytest.warns(limen.LimenWarning, match="`b` has moved"):
         model.drift(TEST.assign(b=TEST.b + 1))
     page = model.html_report(TEST, y[2000:], tmp_path / "model.html")
-    assert page.html == (tmp_path / "model.html").read_text() and "is of use" in repr(page)
+    assert page.html == (tmp_path / "model.html").read_text("utf-8") and "is of use" in repr(page)
     assert "By site" in page._repr_html_() and "<svg" not in page._repr_html_()
     scored = model.test(TEST, y[2000:])
     assert "Importance" not in scored.html_report().html
