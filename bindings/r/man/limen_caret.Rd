@@ -20,8 +20,10 @@ refuses missing values.
 A list for the argument \code{method}.
 }
 \examples{
+\donttest{
 if (requireNamespace("caret", quietly = TRUE)) {
   method <- limen_caret(c("standardize | logistic", "naive_bayes"))
   caret::train(iris[1:4], iris$Species, method = method, trControl = caret::trainControl("cv", 3))
+}
 }
 }

@@ -51,7 +51,8 @@ Predictions for \code{\link{limen_evaluate}} and its relatives. They are also a 
 \code{auc}, and data frames, such as \code{confusion}. Only the report survives \code{saveRDS}.
 }
 \examples{
-scored <- limen_cv(case ~ spontaneous + induced + age, infert, "logistic | threshold(fn_cost=3)", folds = 5)
+scored <- limen_cv(case ~ spontaneous + induced + age, infert,
+                   "logistic | threshold(fn_cost=3)", folds = 5)
 scored$auc
 scored$confusion
 }

@@ -55,8 +55,10 @@ A \code{limen_model}, for \code{\link{predict.limen_model}}. It has the \code{re
 from other processes.
 }
 \examples{
-model <- limen_fit(case ~ spontaneous + induced + age, infert, "standardize | smote | svm", seed = 0)
+model <- limen_fit(case ~ spontaneous + induced + age, infert,
+                   "standardize | smote | svm", seed = 0)
 table(infert$case, predict(model, infert))
 
-limen_tune(case ~ spontaneous + induced + age, infert, "logistic(c=try(0.01, 1))", seed = 0)$report$candidates
+limen_tune(case ~ spontaneous + induced + age, infert,
+           "logistic(c=try(0.01, 1))", seed = 0)$report$candidates
 }
