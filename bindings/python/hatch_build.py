@@ -30,9 +30,9 @@ class Version(MetadataHookInterface):
 class Library(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if self.target_name == "sdist":
-            build_data["force_include"] = {str(CRATE / name): f"rust/{name}" for name in SOURCES + LICENCES}
+            build_data["force_include"] |= {str(CRATE / name): f"rust/{name}" for name in SOURCES + LICENCES}
             return
-        build_data["force_include"] = {str(CRATE / name): f"limen/{name}" for name in LICENCES}
+        build_data["force_include"] |= {str(CRATE / name): f"limen/{name}" for name in LICENCES}
         library = build()
         if version == "editable":
             shutil.copy(library, HERE / "limen")
