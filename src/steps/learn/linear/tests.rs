@@ -104,7 +104,9 @@ fn logistic_regression_ends_where_the_gradient_is_zero() {
             training.converged
                 && (training.objective.unwrap() / (w.pow2().sum() / 2.0 + loss) - 1.0).abs() < 1e-9
         );
-        assert!(gradient.iter().zip(terms).all(|(sum, terms)| sum.abs() < 2e-5 * terms), "c={}", case.c);
+        // The solver bounds the whole gradient, so a weight whose terms all but vanish gets no relative accuracy.
+        let is_zero = |(sum, terms): (&f64, f64)| sum.abs() < f64::max(2e-5 * terms, 1e-9);
+        assert!(gradient.iter().zip(terms).all(is_zero), "c={}", case.c);
     }
 }
 
