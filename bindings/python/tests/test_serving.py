@@ -37,6 +37,7 @@ def table(seed, classes):
 def served(model, frame, path):
     model.save(path)
     onnx.checker.check_model(path, full_check=True)
+    assert onnx.load(path).ir_version >= 12
     session = onnxruntime.InferenceSession(path)
     frame = frame.assign(day=(frame.day - pd.Timestamp(0)).dt.total_seconds())
     columns = {own.name: frame[own.name].fillna("" if "string" in own.type else np.nan) for own in session.get_inputs()}

@@ -154,7 +154,8 @@ impl<'g> Graph<'g> {
         let used =
             domains.into_iter().filter(|(domain, _)| graph.node.iter().any(|node| node.domain == *domain));
         let model = ModelProto {
-            ir_version: 10,
+            // ONNX Runtime before 1.24 scores some splits of categories wrongly, and this makes it refuse the file.
+            ir_version: 12,
             producer_name: "limen".into(),
             producer_version: env!("CARGO_PKG_VERSION").into(),
             opset_import: used
