@@ -32,7 +32,7 @@ pub fn commands(input: &[u8]) {
 }
 
 fn type_in(line: &str, session: &Session) {
-    let assistant = Assistant { objects: session.objects.clone(), above: String::new() };
+    let assistant = Assistant { objects: session.objects.clone(), ..Assistant::default() };
     let history = rustyline::history::MemHistory::new();
     let context = rustyline::Context::new(&history);
     assistant.highlight(line, line.len());

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustyline::completion::{Completer, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::{Hinter, HistoryHinter};
-use rustyline::validate::Validator;
+use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{Context, Helper};
 
 use super::cursor::Cursor;
@@ -13,6 +13,7 @@ use super::highlight::{FAINT, highlighted};
 use super::hint::{self, Hint};
 use super::{PROMPT, completion};
 use crate::command::LineBuffer;
+use crate::state::monitor::Monitor;
 use crate::state::objects::Objects;
 use crate::terminal;
 
@@ -21,6 +22,7 @@ pub struct Assistant {
     pub objects: Objects,
     /// The lines of the command that are above this one.
     pub above: String,
+    pub monitor: Monitor,
 }
 
 impl Assistant {
@@ -86,6 +88,12 @@ impl Highlighter for Assistant {
     }
 }
 
-impl Validator for Assistant {}
+impl Validator for Assistant {
+    /// Called on Enter, before the editor gives the terminal back. Any later Ctrl-C is meant for this line.
+    fn validate(&self, _: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
+        self.monitor.forget_interrupt();
+        Ok(ValidationResult::Valid(None))
+    }
+}
 
 impl Helper for Assistant {}

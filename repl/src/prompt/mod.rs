@@ -39,7 +39,8 @@ pub fn interact(session: &mut Session) -> Result<(), CommandError> {
     session.tipped_verbs = Some(Default::default());
     let mut buffer = LineBuffer::default();
     while !session.has_quit && !session.output.is_closed() {
-        editor.set_helper(Some(Assistant { objects: session.objects.clone(), above: buffer.so_far() }));
+        let (objects, monitor) = (session.objects.clone(), session.monitor.clone());
+        editor.set_helper(Some(Assistant { objects, above: buffer.so_far(), monitor }));
         let typed = editor.readline(if buffer.is_empty() { PROMPT } else { CONTINUATION });
         // It would keep alive any object that a command replaces.
         editor.set_helper(None);
@@ -52,7 +53,6 @@ pub fn interact(session: &mut Session) -> Result<(), CommandError> {
             Err(ReadlineError::Eof) => break,
             Err(cause) => return Err(unusable(cause)),
         };
-        session.monitor.forget_interrupt();
         // A paste can hold several commands. The first that fails drops the rest.
         for text in typed.split('\n').filter_map(|line| buffer.push(line)) {
             if editor.add_history_entry(&text).is_ok() {

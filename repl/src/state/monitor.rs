@@ -23,7 +23,7 @@ const BAR_WIDTH: usize = 24;
 /// not left to indicatif, whose lines are padded to the full width.
 const ECHO_WIDTH: usize = 8;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Monitor {
     attached: bool,
     prompts: bool,
