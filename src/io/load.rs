@@ -76,7 +76,7 @@ const UNSUPPORTED_FORMATS: [(&[u8], &str, &str); 10] = {
         (b"7z\xbc\xaf", "a 7-Zip archive", UNPACK),
         (b"ARROW1", "an Arrow or Feather file", "save it as Parquet, or use limen's Python package"),
         (
-            b"\x08\x0a\x12\x05limen",
+            b"\x08\x0c\x12\x05limen",
             "an ONNX model",
             "limen only writes those; save the model as `.limen` too",
         ),

@@ -102,3 +102,9 @@ fn a_step_that_a_format_cannot_hold_is_named() {
         assert_fails(export(&fit(&data, recipe), format), &[step]);
     }
 }
+
+#[test]
+fn loading_an_onnx_file_says_what_it_is() {
+    let file = export(&fit(&sparse_table(2), "logistic"), "onnx").unwrap();
+    assert_fails(try_read(file, ""), &["an ONNX model"]);
+}
