@@ -19,6 +19,6 @@ pub use error::{Argument, Error, ErrorKind, Result, Span};
 pub use job::{Job, Stream, WORKER_NAME};
 pub use machine::threads_that_fit;
 pub use memory::MemoryAllowance;
-pub use pages::{HUGE_PAGE, map_huge_pages};
+pub use pages::{HUGE_PAGE, map_huge_pages, prefer_huge_pages};
 pub use simd_level::{SimdLevel, SimdTarget};
 pub use system::{Destination, make_executable};

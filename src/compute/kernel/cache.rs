@@ -59,7 +59,8 @@ impl<'a, T: Real> KernelCache<'a, T> {
 
     /// The length of arena that lets a matrix of `size` rows cache up to `cache_bytes`.
     pub fn arena_len(size: usize, cache_bytes: usize) -> usize {
-        let all = size.saturating_mul(padded(size));
+        // Folds of nearly equal size then need the same length.
+        let all = padded(size).saturating_mul(padded(size));
         if size <= Self::RESIDENT {
             return 2 * all;
         }
@@ -252,7 +253,7 @@ impl<'a, T: Real> KernelCache<'a, T> {
         let width = if missing == 0 { 4 * STRIP } else { STRIP };
         let strips = sums.chunks_mut(width).enumerate();
         let add_strip = |scratch: &mut AlignedBuffer<T>, (index, sums)| {
-            self.add_strip(sums, index * width, terms, scratch)
+            self.add_strip(sums, &self.panels, index * width, terms, scratch)
         };
         if (16 * terms.len() + missing * self.points.cost()) * self.members.len() < WORTH_THREADS {
             let mut scratch = AlignedBuffer::default();
@@ -285,15 +286,49 @@ impl<'a, T: Real> KernelCache<'a, T> {
             }
     }
 
-    /// Whether a row that seemed too cheap to keep has proved otherwise.
+    /// Whether a row that seemed too cheap to keep has proved otherwise: computing it again has cost as much more than
+    /// reading it would have, as fresh memory for it costs.
     fn is_often_missed(&self, row: usize) -> bool {
-        self.misses[row] >= 2 && self.points.cost() * size_of::<T>() >= 128
+        usize::from(self.misses[row]) * (self.points.cost() * size_of::<T>()).saturating_sub(128) >= 512
+    }
+
+    /// Whether [`add_to_all_but`](Self::add_to_all_but) is faster than [`add_to`](Self::add_to).
+    pub fn computes_columns_cheaply(&self) -> bool {
+        self.points.formula != TileFormula::Dot && !self.worth_keeping(Reuse::Likely)
+    }
+
+    /// As [`add_to`](Self::add_to), except at the ascending positions `skipped`. It uses no stored row.
+    pub fn add_to_all_but(
+        &self,
+        skipped: &[usize],
+        sums: &mut [f64],
+        terms: &[(usize, f64, Reuse)],
+        job: &Job,
+    ) -> Result<()> {
+        let terms: Vec<_> = terms.iter().map(|&(row, weight, _)| (row, T::of(weight), None)).collect();
+        let mut skipped = skipped.iter().copied().peekable();
+        let columns =
+            self.members.iter().zip(sums).enumerate().filter(|(at, _)| skipped.next_if_eq(at).is_none());
+        let (members, mut sums): (Vec<usize>, Vec<&mut f64>) = columns.map(|(_, column)| column).unzip();
+        job.map_with(
+            members.chunks(STRIP).zip(sums.chunks_mut(STRIP)),
+            AlignedBuffer::default,
+            |scratch, (members, sums)| {
+                let (panels, mut added) =
+                    (Panels::pack(self.level, self.points, members, job)?, vec![0.0; padded(members.len())]);
+                self.add_strip(&mut added, &panels, 0, &terms, scratch)?;
+                sums.iter_mut().zip(added).for_each(|(sum, added)| **sum += added);
+                Ok(())
+            },
+        )
+        .map(drop)
     }
 
     /// Each term is a row, its weight, and its values if they are stored.
     fn add_strip(
         &self,
         sums: &mut [f64],
+        panels: &Panels<T>,
         start: usize,
         terms: &[(usize, T, Option<&[T]>)],
         scratch: &mut AlignedBuffer<T>,
@@ -304,7 +339,7 @@ impl<'a, T: Real> KernelCache<'a, T> {
             let missing: Vec<usize> = missing.map(|(row, ..)| self.members[*row]).collect();
             let mut computed: Vec<&mut [T]> =
                 scratch.ensure_len(missing.len() * width)?.chunks_mut(width).collect();
-            tile::fill(self.points, &missing, &self.panels, start, &mut computed);
+            tile::fill(self.points, &missing, panels, start, &mut computed);
             let mut computed = computed.iter().map(|row| &**row);
             let weighted = batch.iter().map(|&(_, weight, stored)| {
                 Some((weight, stored.map(|row| &row[start..][..width]).or_else(|| computed.next())?))

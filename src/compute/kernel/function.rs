@@ -126,6 +126,11 @@ impl KernelSpace {
 }
 
 impl TileFormula {
+    /// Whether a coordinate of 0 adds nothing.
+    pub(super) fn is_of_products(self) -> bool {
+        self != Self::GaussianByDifference
+    }
+
     /// The value for a point with itself, from its offset −½‖p‖².
     pub(in crate::compute) fn on_diagonal(self, offset: f64) -> f64 {
         let square = -2.0 * offset;

@@ -1,10 +1,11 @@
 //! Rows made ready for the tile: one after another as [`KernelPoints`], and side by side as [`Panels`].
 
+use super::nonzeros::{self, Nonzeros};
 use super::postings::{self, Postings};
 use super::{KernelSpace, TileFormula};
 use crate::base::{Job, Result, SimdLevel};
 use crate::compute::linalg::{Centre, Row, Rows, Sparse};
-use crate::compute::simd::{AlignedBuffer, Real};
+use crate::compute::simd::{AlignedBuffer, Prefetcher, Real};
 
 /// A multiple of every level's panel width. Rows of kernel values are padded to it, so no loop has a tail.
 pub const PADDING: usize = 64;
@@ -16,7 +17,7 @@ pub const TILE_ROWS: usize = 6;
 const CHUNK: usize = 1 << 16;
 
 /// Features are summed this many at a time, and then the sums are added: long sums round far worse.
-pub const FEATURE_BLOCK: usize = u128::BITS as usize;
+pub const FEATURE_BLOCK: usize = 128;
 
 const SPARSE_COST: usize = 256;
 
@@ -31,8 +32,8 @@ pub struct KernelPoints<T> {
     pub(in crate::compute) dimensions: usize,
     /// Empty if the points are sparse.
     coordinates: AlignedBuffer<T>,
-    /// For each dense point and block of features, a bit for each coordinate that is not 0.
-    masks: Vec<u128>,
+    /// Present if it [skips zeros](Self::skips_zeros).
+    pub(super) nonzeros: Nonzeros<T>,
     cost: usize,
     pub(in crate::compute) sparse: Option<Sparse>,
     /// −½‖p‖² for each point.
@@ -63,7 +64,7 @@ impl<T: Real> KernelPoints<T> {
                 formula,
                 dimensions,
                 coordinates: AlignedBuffer::default(),
-                masks: Vec::new(),
+                nonzeros: Nonzeros::default(),
                 cost: SPARSE_COST,
                 sparse: Some(points),
                 offsets,
@@ -71,32 +72,38 @@ impl<T: Real> KernelPoints<T> {
         }
         let mut coordinates = AlignedBuffer::zeroed(rows.len() * dimensions)?;
         let mut offsets = vec![T::of(0.0); rows.len()];
-        let (step, feature_blocks) = (CHUNK.div_ceil(dimensions), dimensions.div_ceil(FEATURE_BLOCK));
-        let (mut masks, level) = (vec![0; rows.len() * feature_blocks], job.simd);
+        let (step, level) = (CHUNK.div_ceil(dimensions), job.simd);
         let scales: Vec<f64> = (0..dimensions).map(scale).collect();
-        let places = coordinates.chunks_mut(step * dimensions).zip(masks.chunks_mut(step * feature_blocks));
-        job.map(
-            rows.chunks(step).zip(places).zip(offsets.chunks_mut(step)),
-            |((rows, (points, masks)), offsets)| {
-                let places = points.chunks_mut(dimensions).zip(masks.chunks_mut(feature_blocks));
-                for ((&row, (point, mask)), offset) in rows.iter().zip(places).zip(offsets) {
-                    let row = matrix.row(row).to_dense(dimensions);
-                    *offset = level.vectorized(
-                        #[inline(always)]
-                        || place(&row, centre, scales.iter().copied(), point, mask),
-                    );
-                }
-                Ok(())
-            },
-        )?;
-        let cost = cost(formula, mean_nonzero_per_tile(&masks, feature_blocks), dimensions);
-        Ok(Self { formula, dimensions, coordinates, masks, cost, sparse: None, offsets })
+        let places = coordinates.chunks_mut(step * dimensions).zip(offsets.chunks_mut(step));
+        job.map_with(rows.chunks(step).zip(places), Vec::new, |buffer, (rows, (points, offsets))| {
+            level.vectorized(
+                #[inline(always)]
+                || {
+                    for ((&row, point), offset) in rows.iter().zip(points.chunks_mut(dimensions)).zip(offsets)
+                    {
+                        let row = matrix.row(row).dense_in(dimensions, buffer);
+                        *offset = place(row, centre, scales.iter().copied(), point);
+                    }
+                },
+            );
+            Ok(())
+        })?;
+        let (dense, cost) = if formula.is_of_products() {
+            nonzeros::plan(&coordinates, dimensions)
+        } else {
+            (0..0, dimensions)
+        };
+        let nonzeros = match cost < dimensions {
+            true => Nonzeros::new(&coordinates, dimensions, dense, job)?,
+            false => Nonzeros::default(),
+        };
+        Ok(Self { formula, dimensions, coordinates, nonzeros, cost, sparse: None, offsets })
     }
 
     /// One row as a point of `space`, in the memory of an `old` one. It is dense, unless the space's centre is sparse.
     pub(in crate::compute) fn of_one(space: &KernelSpace, row: Row, old: Option<Self>) -> Result<Self> {
-        let (mut coordinates, mut masks, sparse, mut offsets) =
-            old.map(|old| (old.coordinates, old.masks, old.sparse, old.offsets)).unwrap_or_default();
+        let (mut coordinates, mut nonzeros, sparse, mut offsets) =
+            old.map(|old| (old.coordinates, old.nonzeros, old.sparse, old.offsets)).unwrap_or_default();
         let (centre, scale, dimensions) = (&space.centre, space.scale(), space.centre.width());
         let sparse = centre.is_sparse().then(|| {
             let mut point = sparse.unwrap_or_default();
@@ -109,20 +116,16 @@ impl<T: Real> KernelPoints<T> {
         offsets.push(match &sparse {
             Some(point) => T::of(-0.5 * squared_length(point.values())),
             None => {
-                masks.resize(dimensions.div_ceil(FEATURE_BLOCK), 0);
-                place(
-                    row.values(),
-                    centre,
-                    std::iter::repeat(scale),
-                    coordinates.ensure_len(dimensions)?,
-                    &mut masks,
-                )
+                place(row.values(), centre, std::iter::repeat(scale), coordinates.ensure_len(dimensions)?)
             }
         });
-        let (formula, nonzero_count) =
-            (space.formula::<T>(), masks.iter().map(|mask| mask.count_ones() as usize).sum());
-        let cost = if sparse.is_some() { SPARSE_COST } else { cost(formula, nonzero_count, dimensions) };
-        Ok(Self { formula, dimensions, coordinates, masks, cost, sparse, offsets })
+        let formula = space.formula::<T>();
+        let cost = match sparse {
+            Some(_) => SPARSE_COST,
+            None if formula.is_of_products() => nonzeros.refill(&coordinates[..dimensions]),
+            None => dimensions,
+        };
+        Ok(Self { formula, dimensions, coordinates, nonzeros, cost, sparse, offsets })
     }
 
     /// The cost of one kernel value, as that of so many dense features.
@@ -148,12 +151,6 @@ impl<T: Real> KernelPoints<T> {
         &self.coordinates[index * self.dimensions..][..self.dimensions]
     }
 
-    /// Which of a point's coordinates in this `feature_block` are not 0.
-    #[inline(always)]
-    pub(in crate::compute) fn mask(&self, index: usize, feature_block: usize) -> u128 {
-        self.masks[index * self.dimensions.div_ceil(FEATURE_BLOCK) + feature_block]
-    }
-
     /// K(p, p).
     pub fn diagonal(&self, index: usize) -> f64 {
         self.formula.on_diagonal(self.offsets[index].into())
@@ -165,54 +162,15 @@ impl<T: Real> KernelPoints<T> {
     }
 }
 
-/// Writes a dense row's `point` and `mask`, and returns its offset.
+/// Writes a dense row's `point`, and returns its offset.
 #[inline(always)]
-fn place<T: Real>(
-    row: &[f64],
-    centre: &Centre,
-    scales: impl Iterator<Item = f64>,
-    point: &mut [T],
-    mask: &mut [u128],
-) -> T {
+fn place<T: Real>(row: &[f64], centre: &Centre, scales: impl Iterator<Item = f64>, point: &mut [T]) -> T {
     for (((coordinate, value), centre), scale) in
         point.iter_mut().zip(row).zip(centre.row().values()).zip(scales)
     {
         *coordinate = T::of(((value - centre) * scale).clamp(-T::MAX_COORDINATE, T::MAX_COORDINATE));
     }
-    mask.fill(0);
-    for (half, coordinates) in point.chunks(FEATURE_BLOCK / 2).enumerate() {
-        let mut bits = 0;
-        for (at, &coordinate) in coordinates.iter().enumerate() {
-            bits |= u64::from(coordinate != T::of(0.0)) << at;
-        }
-        mask[half / 2] |= u128::from(bits) << (half % 2 * FEATURE_BLOCK / 2);
-    }
     T::of(-0.5 * squared_length(point))
-}
-
-/// The cost of a kernel value, when a tile has `nonzero_count` features that are not all 0. Skipping the rest makes
-/// each of those cost half as much again.
-fn cost(formula: TileFormula, nonzero_count: usize, dimensions: usize) -> usize {
-    if formula == TileFormula::GaussianByDifference {
-        dimensions
-    } else {
-        dimensions.min(1 + nonzero_count + nonzero_count / 2)
-    }
-}
-
-/// The mean number of features in which some point of a tile is not 0, over a sample of tiles.
-fn mean_nonzero_per_tile(masks: &[u128], feature_blocks: usize) -> usize {
-    const SAMPLE: usize = 32;
-    let count = masks.len() / feature_blocks;
-    let tiles = (count / TILE_ROWS).min(SAMPLE);
-    let nonzero_count = |first: usize, feature_block: usize| {
-        let points = (0..TILE_ROWS).map(|row| (row * tiles + first) * (count / (TILE_ROWS * tiles)));
-        points.fold(0, |any, point| any | masks[point * feature_blocks + feature_block]).count_ones() as usize
-    };
-    let total: usize = (0..tiles)
-        .flat_map(|first| (0..feature_blocks).map(move |feature_block| nonzero_count(first, feature_block)))
-        .sum();
-    total.checked_div(tiles).unwrap_or(feature_blocks * FEATURE_BLOCK)
 }
 
 /// Eight partial sums, which the compiler keeps in vectors.
@@ -238,13 +196,19 @@ pub struct Panels<T> {
 }
 
 impl<T: Real> Panels<T> {
+    /// Fetches the coordinates of `count` points from the `first` on, over so many `steps`.
+    #[inline(always)]
+    pub(super) fn prefetcher(&self, first: usize, count: usize, steps: usize) -> Prefetcher {
+        let dimensions = self.coordinates.len() / self.offsets.len();
+        Prefetcher::new(&self.coordinates[first * dimensions..], count * dimensions, steps)
+    }
+
     pub(in crate::compute) fn pack(
         level: SimdLevel,
         points: &KernelPoints<T>,
         members: &[usize],
         job: &Job,
     ) -> Result<Self> {
-        const STREAMS: usize = 8;
         let (width, dimensions) = (level.panel_width::<T>(), points.dimensions);
         let mut offsets = AlignedBuffer::zeroed(padded(members.len()))?;
         offsets.iter_mut().zip(members).for_each(|(offset, &member)| *offset = points.offsets[member]);
@@ -257,21 +221,48 @@ impl<T: Real> Panels<T> {
         let step = padded(CHUNK.div_ceil(dimensions));
         job.map(members.chunks(step).zip(coordinates.chunks_mut(step * dimensions)), |(members, panels)| {
             for (members, panel) in members.chunks(width).zip(panels.chunks_mut(width * dimensions)) {
-                // Few rows at a time, so that reading them streams.
-                let (groups, rest) = members.as_chunks::<STREAMS>();
-                for (group, members) in groups.iter().enumerate() {
-                    let rows = members.map(|member| &points.point(member)[..dimensions]);
-                    for (k, feature) in (0..dimensions).zip(panel.chunks_exact_mut(width)) {
-                        feature[group * STREAMS..][..STREAMS].copy_from_slice(&rows.map(|row| row[k]));
-                    }
-                }
-                for (lane, &member) in (groups.len() * STREAMS..).zip(rest) {
-                    let pairs = panel.chunks_exact_mut(width).zip(points.point(member));
-                    pairs.for_each(|(feature, &coordinate)| feature[lane] = coordinate);
+                match points.skips_zeros() {
+                    true => scatter(points, members, panel),
+                    false => transpose(points, members, panel),
                 }
             }
             Ok(())
         })?;
         Ok(Self { level, coordinates, postings: Vec::new(), offsets })
+    }
+}
+
+/// Writes the `members`' coordinates that are not 0 into a `panel` of zeros.
+fn scatter<T: Real>(points: &KernelPoints<T>, members: &[usize], panel: &mut [T]) {
+    let (width, nonzeros) = (panel.len() / points.dimensions, &points.nonzeros);
+    for (lane, &member) in members.iter().enumerate() {
+        let dense = nonzeros.dense.clone().zip(&points.point(member)[nonzeros.dense.clone()]);
+        dense.for_each(|(k, &coordinate)| panel[k * width + lane] = coordinate);
+        nonzeros
+            .before_dense(member)
+            .iter()
+            .for_each(|&(k, coordinate)| panel[k as usize * width + lane] = coordinate);
+        for (feature_block, features) in panel.chunks_mut(FEATURE_BLOCK * width).enumerate() {
+            for &(k, coordinate) in nonzeros.in_block(member, feature_block) {
+                features[k as usize * width + lane] = coordinate;
+            }
+        }
+    }
+}
+
+/// Writes all the `members`' coordinates into a `panel`, a few rows at a time, so that reading them streams.
+fn transpose<T: Real>(points: &KernelPoints<T>, members: &[usize], panel: &mut [T]) {
+    const STREAMS: usize = 8;
+    let (dimensions, (groups, rest)) = (points.dimensions, members.as_chunks::<STREAMS>());
+    let width = panel.len() / dimensions;
+    for (group, members) in groups.iter().enumerate() {
+        let rows = members.map(|member| &points.point(member)[..dimensions]);
+        for (k, feature) in (0..dimensions).zip(panel.chunks_exact_mut(width)) {
+            feature[group * STREAMS..][..STREAMS].copy_from_slice(&rows.map(|row| row[k]));
+        }
+    }
+    for (lane, &member) in (groups.len() * STREAMS..).zip(rest) {
+        let pairs = panel.chunks_exact_mut(width).zip(points.point(member));
+        pairs.for_each(|(feature, &coordinate)| feature[lane] = coordinate);
     }
 }

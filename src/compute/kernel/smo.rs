@@ -190,6 +190,7 @@ impl<T: Real> SmoState<'_, T> {
     /// Stores `row`, and fills its tile with the worst violators at both ends, which will soon be wanted.
     #[inline(never)]
     fn fetch_with_likely_next(&self, rows: &mut KernelCache<T>, row: usize, job: &Job) -> Result<()> {
+        const SCAN: usize = 32;
         job.checkpoint()?;
         let mut batch = vec![row];
         if rows.batch_size() > 1 && rows.inherited(row).is_none() {
@@ -198,17 +199,31 @@ impl<T: Real> SmoState<'_, T> {
                 ends.into_iter().zip([rows.batch_size() / 2, rows.batch_size() / 2 - 1])
             {
                 let mut worst = vec![(f64::NEG_INFINITY, row); count];
-                for (i, (&residual, &allowed)) in self.residual.iter().zip(allowed).enumerate() {
-                    let key = sign * (residual + allowed).into();
-                    if key > worst[count - 1].0
-                        && rows.stored(i).is_none()
-                        && rows.inherited(i).is_none()
-                        && !batch.contains(&i)
-                    {
-                        worst.pop();
-                        worst.insert(worst.partition_point(|entry| entry.0 >= key), (key, i));
-                    }
-                }
+                let key = |residual: T, allowed: T| sign * (residual + allowed).into();
+                let chunks = self.residual.as_chunks::<SCAN>().0.iter().zip(allowed.as_chunks::<SCAN>().0);
+                rows.level().vectorized(
+                    #[inline(always)]
+                    || {
+                        for (first, (residuals, allowed)) in (0..).step_by(SCAN).zip(chunks) {
+                            let (bar, mut passing) = (worst[count - 1].0, 0_u64);
+                            for at in 0..SCAN {
+                                passing |= u64::from(key(residuals[at], allowed[at]) > bar) << at;
+                            }
+                            while let at @ ..SCAN = passing.trailing_zeros() as usize {
+                                passing &= passing - 1;
+                                let (i, key) = (first + at, key(residuals[at], allowed[at]));
+                                if key > worst[count - 1].0
+                                    && rows.stored(i).is_none()
+                                    && rows.inherited(i).is_none()
+                                    && !batch.contains(&i)
+                                {
+                                    worst.pop();
+                                    worst.insert(worst.partition_point(|entry| entry.0 >= key), (key, i));
+                                }
+                            }
+                        }
+                    },
+                );
                 batch.extend(worst.into_iter().map(|(_, i)| i).filter(|&i| i != row));
             }
         }

@@ -2,16 +2,14 @@
 //!
 //! Each value is summed over the features in a fixed order, in a lane of its own. So it has the same bits
 //! whichever rows and columns are computed with it, and K(p, q) is exactly K(q, p).
-//!
-//! Where points are mostly zeros, as indicators of categories are, a tile skips the features that are 0 in all its
-//! rows. That changes no bit.
 
 use pulp::Simd;
 
 use super::points::FEATURE_BLOCK;
+use super::skipping::FillSkippingZeros;
 use super::{KernelPoints, Panels, TILE_ROWS, TileFormula};
 use crate::base::{Job, Result};
-use crate::compute::simd::{Lanes, Real, SimdRoutine};
+use crate::compute::simd::{Lanes, Prefetcher, Real, SimdRoutine};
 
 /// Multiply-adds below which waking another thread costs more than it saves.
 pub const WORTH_THREADS: usize = 4_000_000;
@@ -27,8 +25,8 @@ pub fn fill<T: Real>(
 ) {
     match points.skips_zeros() {
         _ if rows.is_empty() => {}
-        true => panels.level.run(Fill::<T, true> { points, rows, panels, start, out }),
-        false => panels.level.run(Fill::<T, false> { points, rows, panels, start, out }),
+        true => panels.level.run(FillSkippingZeros(Fill { points, rows, panels, start, out })),
+        false => panels.level.run(Fill { points, rows, panels, start, out }),
     }
 }
 
@@ -56,16 +54,15 @@ pub fn fill_on_threads<T: Real>(
     job.map(strips.into_iter().enumerate(), fill_strip).map(drop)
 }
 
-/// The two kinds are compiled apart, since together they run out of registers.
-struct Fill<'a, 'out, T, const SKIPS: bool> {
-    points: &'a KernelPoints<T>,
-    rows: &'a [usize],
-    panels: &'a Panels<T>,
-    start: usize,
-    out: &'a mut [&'out mut [T]],
+pub(super) struct Fill<'a, 'out, T> {
+    pub points: &'a KernelPoints<T>,
+    pub rows: &'a [usize],
+    pub panels: &'a Panels<T>,
+    pub start: usize,
+    pub out: &'a mut [&'out mut [T]],
 }
 
-impl<T: Real, const SKIPS: bool> SimdRoutine for Fill<'_, '_, T, SKIPS> {
+impl<T: Real> SimdRoutine for Fill<'_, '_, T> {
     type Output = ();
 
     #[inline(always)]
@@ -75,7 +72,7 @@ impl<T: Real, const SKIPS: bool> SimdRoutine for Fill<'_, '_, T, SKIPS> {
         let (columns, step) = (out.first().map_or(0, |row| row.len()), points.block_width());
         for at in (0..columns).step_by(step) {
             let width = step.min(columns - at);
-            if !SKIPS && let Some(sparse) = &points.sparse {
+            if let Some(sparse) = &points.sparse {
                 for (&row, out) in rows.iter().zip(out.iter_mut()) {
                     let out = &mut out[at..][..width];
                     let (nonzero, values) = sparse.parts(row);
@@ -90,19 +87,21 @@ impl<T: Real, const SKIPS: bool> SimdRoutine for Fill<'_, '_, T, SKIPS> {
                 }
                 continue;
             }
-            let block = PanelBlock::<T, SKIPS> {
+            let block = PanelBlock {
                 points,
                 coordinates: &panels.coordinates[(start + at) * dimensions..][..width * dimensions],
                 offsets: &panels.offsets[start + at..][..width],
                 at,
             };
-            let mut done = 0;
+            let steps =
+                rows.len().div_ceil(TILE_ROWS) * width / (VECTORS * Lanes::<S, T>::COUNT) * dimensions;
+            let (mut done, mut next) = (0, panels.prefetcher(start + at + width, width, steps));
             while done < rows.len() {
                 let (rows, out) = (&rows[done..], &mut out[done..]);
                 done += match rows.len() {
-                    TILE_ROWS.. => block.fill::<S, TILE_ROWS, VECTORS>(simd, rows, out),
-                    3.. => block.fill::<S, 3, VECTORS>(simd, rows, out),
-                    _ => block.fill::<S, 1, VECTORS>(simd, rows, out),
+                    TILE_ROWS.. => block.fill::<S, TILE_ROWS, VECTORS>(simd, rows, out, &mut next),
+                    3.. => block.fill::<S, 3, VECTORS>(simd, rows, out, &mut next),
+                    _ => block.fill::<S, 1, VECTORS>(simd, rows, out, &mut next),
                 };
             }
         }
@@ -110,14 +109,14 @@ impl<T: Real, const SKIPS: bool> SimdRoutine for Fill<'_, '_, T, SKIPS> {
 }
 
 /// Some consecutive panels, and where their values go in each output row.
-struct PanelBlock<'a, T, const SKIPS: bool> {
+struct PanelBlock<'a, T> {
     points: &'a KernelPoints<T>,
     coordinates: &'a [T],
     offsets: &'a [T],
     at: usize,
 }
 
-impl<T: Real, const SKIPS: bool> PanelBlock<'_, T, SKIPS> {
+impl<T: Real> PanelBlock<'_, T> {
     /// Fills the first `R` rows, and returns `R`.
     #[inline(always)]
     fn fill<S: Simd, const R: usize, const V: usize>(
@@ -125,6 +124,7 @@ impl<T: Real, const SKIPS: bool> PanelBlock<'_, T, SKIPS> {
         simd: S,
         rows: &[usize],
         out: &mut [&mut [T]],
+        next: &mut Prefetcher,
     ) -> usize {
         let formula = self.points.formula;
         let mut points: [&[T]; R] = [&[]; R];
@@ -139,27 +139,17 @@ impl<T: Real, const SKIPS: bool> PanelBlock<'_, T, SKIPS> {
                 for r in 0..R {
                     left[r] = &points[r][feature_block * FEATURE_BLOCK..];
                 }
-                let sums = if SKIPS {
-                    let mask =
-                        rows[..R].iter().fold(0, |any, &row| any | self.points.mask(row, feature_block));
-                    masked_tile::<S, T, R, V>(simd, left, features, mask)
-                } else if formula == TileFormula::GaussianByDifference {
-                    tile::<S, T, R, V, true>(simd, left, features)
-                } else {
-                    tile::<S, T, R, V, false>(simd, left, features)
+                let zeros = [[Lanes::all(simd, 0.0); V]; R];
+                let sums = match formula {
+                    TileFormula::GaussianByDifference => {
+                        tile::<S, T, R, V, true>(simd, zeros, left, features, || next.step())
+                    }
+                    _ => tile::<S, T, R, V, false>(simd, zeros, left, features, || next.step()),
                 };
                 for r in 0..R {
                     let place =
-                        &mut Lanes::<S, T>::groups_mut::<V>(&mut out[r][self.at + index * width..][..width])
-                            [0];
-                    for v in 0..V {
-                        place[v] = if feature_block == 0 {
-                            sums[r][v]
-                        } else {
-                            sums[r][v] + Lanes::load(simd, &place[v])
-                        }
-                        .raw;
-                    }
+                        Lanes::<S, T>::groups_mut::<V>(&mut out[r][self.at + index * width..][..width]);
+                    put(sums[r], &mut place[0], feature_block);
                 }
             }
         }
@@ -171,19 +161,21 @@ impl<T: Real, const SKIPS: bool> PanelBlock<'_, T, SKIPS> {
     }
 }
 
-/// Σ pₖqₖ, or Σ (pₖ − qₖ)², for `R` points p and a panel of points q.
+/// The `sums` plus Σ pₖqₖ, or Σ (pₖ − qₖ)², for `R` points p and a panel of points q.
 #[inline(always)]
-fn tile<S: Simd, T: Real, const R: usize, const V: usize, const DIFFERENCES: bool>(
+pub(super) fn tile<S: Simd, T: Real, const R: usize, const V: usize, const DIFFERENCES: bool>(
     simd: S,
+    mut sums: [[Lanes<S, T>; V]; R],
     mut left: [&[T]; R],
     panel: &[[T::Vector<S>; V]],
+    mut at_each_feature: impl FnMut(),
 ) -> [[Lanes<S, T>; V]; R] {
     // Equal lengths let the compiler drop every bounds check from the loop.
     for point in &mut left {
         *point = &point[..panel.len()];
     }
-    let mut sums = [[Lanes::all(simd, 0.0); V]; R];
     for k in 0..panel.len() {
+        at_each_feature();
         for r in 0..R {
             let p = Lanes::splat(simd, left[r][k]);
             for v in 0..V {
@@ -196,39 +188,28 @@ fn tile<S: Simd, T: Real, const R: usize, const V: usize, const DIFFERENCES: boo
     sums
 }
 
-/// Σ pₖqₖ over the features k in the `mask`.
+/// Adds the `sums` of one block of features to those of the earlier ones.
 #[inline(always)]
-fn masked_tile<S: Simd, T: Real, const R: usize, const V: usize>(
-    simd: S,
-    mut left: [&[T]; R],
-    panel: &[[T::Vector<S>; V]],
-    mask: u128,
-) -> [[Lanes<S, T>; V]; R] {
-    for point in &mut left {
-        *point = &point[..panel.len()];
+pub(super) fn put<S: Simd, T: Real, const V: usize>(
+    sums: [Lanes<S, T>; V],
+    place: &mut [T::Vector<S>; V],
+    feature_block: usize,
+) {
+    for v in 0..V {
+        place[v] =
+            if feature_block == 0 { sums[v] } else { sums[v] + Lanes::load(sums[v].simd, &place[v]) }.raw;
     }
-    let mut sums = [[Lanes::all(simd, 0.0); V]; R];
-    for (first, mut bits) in [(0, mask as u64), (FEATURE_BLOCK / 2, (mask >> (FEATURE_BLOCK / 2)) as u64)] {
-        while bits != 0
-            && let k = first + bits.trailing_zeros() as usize
-            && k < panel.len()
-        {
-            bits &= bits - 1;
-            let others = panel[k];
-            for r in 0..R {
-                let p = Lanes::splat(simd, left[r][k]);
-                for v in 0..V {
-                    sums[r][v] = p.mul_add(Lanes::load(simd, &others[v]), sums[r][v]);
-                }
-            }
-        }
-    }
-    sums
 }
 
 /// Turns one row of a tile's sums into values of the formula.
 #[inline(always)]
-fn finish<S: Simd, T: Real>(simd: S, formula: TileFormula, own_offset: T, offsets: &[T], sums: &mut [T]) {
+pub(super) fn finish<S: Simd, T: Real>(
+    simd: S,
+    formula: TileFormula,
+    own_offset: T,
+    offsets: &[T],
+    sums: &mut [T],
+) {
     let own_offset = Lanes::<S, T>::splat(simd, own_offset);
     macro_rules! each {
         (|$sum:ident, $offsets:pat_param| $value:expr) => {
@@ -328,19 +309,22 @@ mod tests {
     #[test]
     fn skipping_zeros_changes_no_bit() {
         let mut random = testing::random(2);
-        for dimensions in [30, 64, 129, 300] {
-            let thin =
-                testing::matrix(&mut random, 70, dimensions).mapv(|x| if x.abs() < 0.04 { x } else { 0.0 });
+        for (dimensions, dense) in [(30, 0..0), (64, 0..9), (129, 0..0), (129, 40..60), (300, 115..135)] {
+            let mut thin = testing::matrix(&mut random, 70, dimensions);
+            for ((_, column), x) in thin.indexed_iter_mut() {
+                *x *= f64::from(x.abs() < if dense.contains(&column) { 0.9 } else { 0.04 });
+            }
             // Full rows that follow make skipping too costly.
             let full = testing::matrix(&mut random, 70, dimensions);
             let mixed = Rows::from(ndarray::concatenate![ndarray::Axis(0), thin, full]);
             let (thin, space) =
                 (Rows::from(thin), KernelSpace::new(Kernel::Linear, Centre::origin(dimensions, false)));
-            let skips = |matrix: &Rows| {
+            let points = |matrix: &Rows| {
                 let all: Vec<usize> = (0..matrix.count()).collect();
-                Context::testing(1, |job| KernelPoints::<f32>::new(&space, matrix, &all, job)).skips_zeros()
+                Context::testing(1, |job| KernelPoints::<f32>::new(&space, matrix, &all, job))
             };
-            assert!(skips(&thin) && !skips(&mixed));
+            assert!(points(&thin).skips_zeros() && !points(&mixed).skips_zeros());
+            assert_eq!(points(&thin).nonzeros.dense, dense.start..dense.end.min(FEATURE_BLOCK));
             for level in SimdLevel::all() {
                 let [skipping, reference] =
                     [&thin, &mixed].map(|matrix| gram::<f32>(level, &space, matrix, 10));

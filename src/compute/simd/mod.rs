@@ -5,21 +5,13 @@ mod buffer;
 mod dispatch;
 mod exp2;
 mod lanes;
+mod prefetch;
 mod real;
 
 pub use activations::{exponentials, hyperbolic_tangents};
 pub use buffer::AlignedBuffer;
 pub(super) use dispatch::SimdRoutine;
-pub(super) use lanes::Lanes;
+pub(super) use lanes::{Lanes, SimdOps};
+pub(super) use prefetch::Prefetcher;
+pub use prefetch::prefetch;
 pub use real::Real;
-
-/// Asks for the item at `index` to be brought into the cache. Any index is harmless.
-#[inline(always)]
-pub(super) fn prefetch<T>(items: &[T], index: usize) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
-        sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(items.as_ptr().wrapping_add(index).cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = (items, index);
-}
