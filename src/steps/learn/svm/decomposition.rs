@@ -10,6 +10,7 @@
 use super::dual::DualVariables;
 use super::kkt::KktViolations;
 use super::newton;
+use super::working_set::WorkingSet;
 use crate::base::{Job, Result};
 use crate::compute::kernel::{KernelCache, Reuse, smo};
 use crate::compute::simd::Real;
@@ -47,7 +48,7 @@ impl<'a> Decomposition<'a> {
         rows: &mut KernelCache<T>,
         rule: StoppingRule,
     ) -> Result<usize> {
-        let (size, mut steps, mut working_set) = (dual.len(), 0, Vec::new());
+        let (size, mut steps, mut working_set) = (dual.len(), 0, WorkingSet::new(set_size_for(rows)));
         loop {
             self.job.checkpoint()?;
             let violations = KktViolations::of(dual);
@@ -59,20 +60,15 @@ impl<'a> Decomposition<'a> {
                 gap: rule.gap.max(gap / factor),
                 steps: max_steps.min(rule.steps - steps),
             };
-            let (taken, has_moved) = if is_worth_shrinking(dual, rows, &violations) {
-                let undecided: Vec<usize> =
-                    (0..size).zip(violations.undecided()).filter(|own| own.1).map(|own| own.0).collect();
-                self.solve_part(dual, rows, &undecided, nearer(300.0, 20 * size))?
+            let (taken, has_moved) = if let Some(undecided) = shrunk(dual, rows, &violations) {
+                self.solve_part(dual, rows, &undecided, nearer(3000.0, 20 * size))?
             } else if size <= KernelCache::<T>::RESIDENT {
                 // Residuals are measured from the middle, and the gap is narrowed only so far, so that `T` can tell
                 // them apart.
                 self.solve_by_smo(dual, rows, violations.middle(), nearer(1000.0, size.max(1000)))?
             } else {
-                let set_size = set_size_for(rows);
-                working_set = violations.working_set(dual, set_size, &working_set);
-                let mut positions = working_set.clone();
-                positions.sort_unstable();
-                self.solve_part(dual, rows, &positions, nearer(3.0, 10 * set_size))?
+                let positions = working_set.next(dual, violations);
+                self.solve_part(dual, rows, &positions, nearer(3.0, 10 * working_set.size))?
             };
             steps += taken;
             if !has_moved {
@@ -98,7 +94,15 @@ impl<'a> Decomposition<'a> {
         }
         let steps = self.solve(&mut part, &mut own_rows, rule)?;
         positions.iter().zip(&mut part.beta).for_each(|(&at, beta)| std::mem::swap(&mut dual.beta[at], beta));
-        Ok((steps, self.update_residuals(dual, rows, positions.iter().copied().zip(part.beta))?))
+        let moves = moves(dual, positions.iter().copied().zip(part.beta));
+        // A large part knows its own residuals, so only the others' are worth computing.
+        if positions.len() > KernelCache::<T>::RESIDENT && rows.computes_columns_cheaply() {
+            rows.add_to_all_but(positions, &mut dual.residuals, &moves, self.job)?;
+            positions.iter().zip(part.residuals).for_each(|(&at, residual)| dual.residuals[at] = residual);
+        } else {
+            rows.add_to(&mut dual.residuals, &moves, self.job)?;
+        }
+        Ok((steps, !moves.is_empty()))
     }
 
     /// As [`solve_part`](Self::solve_part), by SMO on all the variables.
@@ -137,38 +141,45 @@ impl<'a> Decomposition<'a> {
         rows: &mut KernelCache<T>,
         before: impl Iterator<Item = (usize, f64)>,
     ) -> Result<bool> {
-        let reuse = |i| if dual.is_free(i) { Reuse::Likely } else { Reuse::Unlikely };
-        let moved = before.filter(|&(i, old)| dual.beta[i] != old);
-        let moves: Vec<_> = moved.map(|(i, old)| (i, old - dual.beta[i], reuse(i))).collect();
+        let moves = moves(dual, before);
         rows.add_to(&mut dual.residuals, &moves, self.job)?;
         Ok(!moves.is_empty())
     }
+}
+
+/// The terms that each residual changes by, for the variables that are not where they were `before`.
+fn moves(dual: &DualVariables, before: impl Iterator<Item = (usize, f64)>) -> Vec<(usize, f64, Reuse)> {
+    let reuse = |i| if dual.is_free(i) { Reuse::Likely } else { Reuse::Unlikely };
+    let moved = before.filter(|&(i, old)| dual.beta[i] != old);
+    moved.map(|(i, old)| (i, old - dual.beta[i], reuse(i))).collect()
 }
 
 /// A smaller working set takes more rounds, but moves fewer variables that later return to 0. Where most rows are kept
 /// already, the set's own block costs most.
 fn set_size_for<T: Real>(rows: &KernelCache<T>) -> usize {
     match (rows.worth_keeping(Reuse::Unlikely), rows.is_reused) {
-        (false, _) => KernelCache::<T>::RESIDENT,
+        (false, _) => KernelCache::<T>::RESIDENT / 2,
         (true, false) => SMALL_SET,
         (true, true) => SMALL_SET / 2,
     }
 }
 
+/// The positions of the undecided variables, if they are worth solving for by themselves.
+///
 /// A row first computed in a part is computed again for the parent. So where rows are costly, a large part waits until
 /// most of its variables are support vectors already, and is never made if the parent's rows will serve further
 /// problems. The cache's contents play no part in this, so its size changes no result.
-fn is_worth_shrinking<T: Real>(
+fn shrunk<T: Real>(
     dual: &DualVariables,
     rows: &KernelCache<T>,
     violations: &KktViolations,
-) -> bool {
-    let undecided: usize = violations.undecided().map(usize::from).sum();
+) -> Option<Vec<usize>> {
+    let are_cheap = !rows.worth_keeping(Reuse::Likely);
+    let count: usize = violations.undecided().map(usize::from).sum();
     let at_zero =
         || violations.undecided().zip(&dual.beta).filter(|&(is_in, &beta)| is_in & (beta == 0.0)).count();
-    dual.len() > MIN_SHRINKING_SIZE
-        && 2 * undecided <= dual.len()
-        && (undecided <= KernelCache::<T>::RESIDENT
-            || !rows.worth_keeping(Reuse::Likely)
-            || (!rows.is_reused && 4 * at_zero() <= undecided))
+    let is_worthwhile = dual.len() > MIN_SHRINKING_SIZE
+        && 2 * count <= dual.len()
+        && (count <= KernelCache::<T>::RESIDENT || are_cheap || (!rows.is_reused && 4 * at_zero() <= count));
+    is_worthwhile.then(|| (0..).zip(violations.undecided()).filter(|own| own.1).map(|own| own.0).collect())
 }

@@ -1,7 +1,11 @@
 //! How far each variable is from optimal, and which to work on next. A large problem is scanned in every round, so
 //! these loops are written for the compiler to vectorise.
 
+use std::iter::StepBy;
+use std::ops::Range;
+
 use super::dual::DualVariables;
+use crate::data::pick;
 
 pub struct KktViolations {
     /// The objective's slope as each variable rises, r, and as it falls, −r; or −∞ if it is at that bound.
@@ -38,15 +42,31 @@ impl KktViolations {
     }
 
     /// Up to `size` undecided variables, oldest first: the newest of `previous` that are still free, for up to half,
-    /// and then the worst violators from both ends.
-    pub fn working_set(mut self, dual: &DualVariables, size: usize, previous: &[usize]) -> Vec<usize> {
+    /// and then the worst violators from both ends. But for the very worst, those are at the `candidates`.
+    pub fn working_set(
+        mut self,
+        dual: &DualVariables,
+        size: usize,
+        previous: &[usize],
+        candidates: StepBy<Range<usize>>,
+    ) -> Vec<usize> {
         let mut chosen: Vec<usize> =
             previous.iter().rev().copied().filter(|&i| dual.is_free(i)).take(size / 2).collect();
         chosen.reverse();
         let mut fresh = Vec::new();
         for (slopes, opposite) in self.slopes.iter_mut().zip([self.max[1], self.max[0]]) {
             chosen.iter().for_each(|&i| slopes[i] = f64::NEG_INFINITY);
-            fresh.extend(largest_positions(slopes, -opposite, (size - chosen.len()) / 2));
+            let wanted = (size - chosen.len()) / 2;
+            if candidates.len() == slopes.len() {
+                fresh.extend(largest_positions(slopes, -opposite, wanted));
+                continue;
+            }
+            let (candidates, max): (Vec<usize>, _) = (candidates.clone().collect(), largest(slopes));
+            fresh.extend(pick(
+                &candidates,
+                &largest_positions(&pick(slopes, &candidates), -opposite, wanted - 1),
+            ));
+            fresh.extend(slopes.iter().position(|&slope| slope == max && slope >= -opposite));
         }
         fresh.sort_unstable_by_key(|&i| hash_position(i));
         fresh.dedup();

@@ -19,6 +19,7 @@ mod saved;
 mod solver;
 #[cfg(test)]
 mod tests;
+mod working_set;
 
 use super::multiclass::{MulticlassStrategy, TermCounter, multiclass};
 use super::{Classifier, Learner, PathKey, PathLearner, PathModel, flat_hinge};

@@ -66,8 +66,9 @@ pub struct BinaryProblem {
 impl BinaryProblem {
     /// The negative rows come first.
     pub fn of(problem: &multiclass::Subproblem) -> Self {
-        let mut order: Vec<usize> = (0..problem.rows.len()).collect();
-        order.sort_by_key(|&at| problem.targets[at]);
+        let of_target =
+            |target: usize| (0..problem.rows.len()).filter(move |&at| problem.targets[at] == target);
+        let order: Vec<usize> = of_target(0).chain(of_target(1)).collect();
         let signs = order.iter().map(|&at| problem.sign(at)).collect();
         Self { rows: pick(&problem.rows, &order), signs, weights: pick(&problem.weights, &order) }
     }

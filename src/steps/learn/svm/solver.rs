@@ -172,8 +172,10 @@ impl<'a> SvmSolver<'a> {
         let support: Vec<usize> = problem.support().collect();
         let risk = |&i: &usize| dual.beta[i].abs() * (1.0 + points.squared_norm(rows[i]));
         let mut sample = support.clone();
-        sample.sort_by(|a, b| risk(b).total_cmp(&risk(a)));
-        sample.truncate(EACH_KIND);
+        if sample.len() > EACH_KIND {
+            sample.select_nth_unstable_by(EACH_KIND, |a, b| risk(b).total_cmp(&risk(a)).then(a.cmp(b)));
+            sample.truncate(EACH_KIND);
+        }
         for spread in [&support, &(0..dual.len()).collect()] {
             sample.extend(spread.iter().step_by(spread.len().div_ceil(EACH_KIND).max(1)));
         }

@@ -169,6 +169,17 @@ fn large_problems_give_the_same_bits_at_any_cache_size_and_thread_count() {
     }
 }
 
+/// Working sets are then drawn from some of the rows, and large parts keep their own residuals.
+#[test]
+fn many_rows_of_overlapping_classes_meet_the_kkt_conditions() {
+    Setup { threads: 2, ..Setup::new(Kernel::Rbf { gamma: 0.5 }, 1.0) }.solve_and_check(&set(
+        2,
+        (9000, 3),
+        0.2,
+        |_, x| x,
+    ));
+}
+
 #[test]
 fn every_point_of_a_path_meets_the_kkt_conditions_with_the_same_bits_at_any_cache_size() {
     let (rbf, poly) = (Kernel::Rbf { gamma: 0.1 }, Kernel::Poly { gamma: 0.1, coef0: 1.0, degree: 2 });
