@@ -5,10 +5,10 @@
 
 use std::borrow::Cow;
 
-use faer::linalg::matmul::triangular::{BlockStructure, matmul};
-use faer::{Accum, Mat, MatRef, Par};
+use faer::Mat;
 use ndarray::Array2;
 
+use super::gram::{GRAM_BLOCK, GramSums};
 use super::sweep::{self, RowSweep};
 use super::{Centre, Row, Rows, Sparse, add_scaled};
 use crate::base::{Error, Job, Result, SimdLevel};
@@ -117,7 +117,8 @@ impl<'a> DesignMatrix<'a> {
                 ((chunk * step..).take(all.len() / outputs).collect(), all.iter_mut());
             let keep =
                 |_, own: &mut [f64]| own.iter().zip(&mut places).for_each(|(&output, place)| *place = output);
-            self.level.run(self.sweep(&among, &coefficients, outputs, keep))
+            self.level.run(self.sweep(&among, &coefficients, outputs, keep));
+            Ok(())
         })?;
         Ok(all)
     }
@@ -168,7 +169,7 @@ impl<'a> DesignMatrix<'a> {
                 sums: &mut sums,
                 squared,
                 ..self.sweep(chunk, coefficients, outputs, &change)
-            })?;
+            });
             Ok(sums)
         })?;
         let mut total = vec![0.0; width * outputs];
@@ -246,20 +247,17 @@ impl<'a> DesignMatrix<'a> {
         scales: &[f64],
         job: &Job,
     ) -> Result<Mat<f64>> {
-        const BLOCK: usize = 256;
         let width = self.width();
-        let stride = width.next_multiple_of(16);
         let chunks = ((1 << 23) / (width * width)).clamp(2, 16) & !1;
-        job.check_memory(((4 * chunks + 24) * width * width) as f64, "the Hessian")?;
-        let parts = job.map(among.chunks(among.len().div_ceil(chunks).max(BLOCK)), |chunk| {
-            let (mut sum, mut block) =
-                (Mat::<f32>::zeros(width, width), AlignedBuffer::zeroed(BLOCK * stride)?);
-            for rows in chunk.chunks(BLOCK) {
+        job.check_memory(((4 * chunks + 24) * width * (width + 80)) as f64, "the Hessian")?;
+        let parts = job.map(among.chunks(among.len().div_ceil(chunks).max(4 * GRAM_BLOCK)), |chunk| {
+            let mut sums = GramSums::new(width)?;
+            for rows in chunk.chunks(GRAM_BLOCK) {
                 job.checkpoint()?;
                 self.level.vectorized(
                     #[inline(always)]
                     || {
-                        for (&at, out) in rows.iter().zip(block.chunks_exact_mut(stride)) {
+                        for (&at, out) in rows.iter().zip(sums.block()) {
                             let (root, scales) = (factor(at).sqrt(), &scales[..width]);
                             // Products of tiny values would be subnormal, which is slow.
                             let flushed = |x: f32| if x.abs() < 1e-15 { 0.0 } else { x };
@@ -267,16 +265,18 @@ impl<'a> DesignMatrix<'a> {
                         }
                     },
                 );
-                let block = MatRef::from_column_major_slice_with_stride(&block, width, rows.len(), stride);
-                let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-                matmul(&mut sum, lower, Accum::Add, block, whole, block.transpose(), whole, 1.0, Par::Seq);
+                sums.add(self.level, rows.len());
             }
-            Ok(sum)
+            Ok(sums)
         })?;
-        let mut total = Mat::zeros(width, width);
-        for (part, column) in parts.iter().flat_map(|part| (0..width).map(move |column| (part, column))) {
-            let pairs = total.col_as_slice_mut(column).iter_mut().zip(part.col_as_slice(column));
-            pairs.skip(column).for_each(|(total, &part)| *total += f64::from(part));
+        let (mut total, mut sums) = (Mat::zeros(width, width), Vec::new());
+        for row in 0..width {
+            sums.clear();
+            sums.resize(row + 1, 0.0);
+            for part in &parts {
+                sums.iter_mut().zip(part.row(row)).for_each(|(sum, &part)| *sum += f64::from(part));
+            }
+            sums.iter().enumerate().for_each(|(column, &sum)| total[(row, column)] = sum);
         }
         Ok(total)
     }

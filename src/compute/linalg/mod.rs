@@ -5,6 +5,7 @@ mod centre;
 mod cholesky;
 mod conjugate;
 mod design;
+mod gram;
 mod layer;
 mod moments;
 mod preconditioner;

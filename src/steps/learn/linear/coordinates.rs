@@ -7,6 +7,7 @@ use rand::seq::SliceRandom;
 
 use crate::base::{Job, Result, Stream};
 use crate::compute::linalg::{DesignMatrix, PREFETCH_DISTANCE, Row, dot};
+use crate::compute::simd::prefetch;
 use crate::steps::learn::multiclass::Subproblem;
 
 /// w = Σ αᵢyᵢxᵢ, with the multipliers α.
@@ -26,10 +27,10 @@ pub enum DescentOutcome {
     FarFromOptimum,
 }
 
-/// All that a step needs of a row, in one place.
+/// All that a step needs of a row, in one line of the cache.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 struct Variable<'a> {
-    at: usize,
     row: Row<'a>,
     sign: f64,
     cost: f64,
@@ -56,28 +57,34 @@ pub fn descend(
     let max_gap = if squared { 10.0 * tolerance * tolerance } else { tolerance };
     let (count, mut random) = (design.count(), job.random(Stream::Learner(problem.index)));
     let variable = |at| Variable {
-        at,
         row: design.stored(at),
         sign: problem.sign(at),
         cost: costs[at],
         alpha: 0.0,
         curvature: 0.0,
     };
-    let mut variables: Vec<Variable> = (0..count).map(variable).collect();
+    let mut variables = job.reserve(count, 1, "the multipliers of `linear_svm`")?;
+    variables.extend((0..count).map(variable));
+    // The active ones come first.
+    let mut order: Vec<u32> = (0..count as u32).collect();
     let (mut w, mut bias) = (vec![0.0; design.width() - 1], 0.0);
     let (mut active, mut visits, mut epochs) = (count, 0, 0);
     let (mut checks, mut checked_objective) = (MAX_GROWTH.into_iter().peekable(), f64::MIN_POSITIVE);
     // Shrinking removes a variable at a bound when its gradient points outwards by more than this.
     let mut shrink_threshold = f64::INFINITY;
     let outcome = loop {
-        variables[..active].shuffle(&mut random);
+        order[..active].shuffle(&mut random);
         let (mut max_violation, mut kept) = (0.0_f64, 0);
         // Over-relaxation, once convergence has proved slow.
         let relaxation = if visits < 10 * count { 1.0 } else { 1.5 };
         for position in 0..active {
             job.checkpoint()?;
-            variables.get(position + PREFETCH_DISTANCE).inspect(|next| next.row.prefetch());
-            let Variable { row, sign, cost, alpha, .. } = variables[position];
+            order
+                .get(position + 3 * PREFETCH_DISTANCE)
+                .inspect(|&&later| prefetch(&variables, later as usize));
+            order.get(position + PREFETCH_DISTANCE).inspect(|&&next| variables[next as usize].row.prefetch());
+            let own = &mut variables[order[position] as usize];
+            let Variable { row, sign, cost, alpha, .. } = *own;
             let (diagonal, upper_bound) = if squared { (0.5 / cost, f64::INFINITY) } else { (0.0, cost) };
             let gradient = sign * (row.dot(&w) + bias) - 1.0 + diagonal * alpha;
             if (alpha == 0.0 && gradient >= 0.0) || (alpha == upper_bound && gradient <= 0.0) {
@@ -85,18 +92,17 @@ pub fn descend(
                     continue;
                 }
             } else {
-                let curvature = match variables[position].curvature {
+                let curvature = match own.curvature {
                     0.0 => dot(row.values(), row.values()) + 1.0 + diagonal,
                     known => known,
                 };
-                variables[position].curvature = curvature;
-                variables[position].alpha =
-                    (alpha - relaxation * gradient / curvature).clamp(0.0, upper_bound);
-                let step = sign * (variables[position].alpha - alpha);
+                own.curvature = curvature;
+                own.alpha = (alpha - relaxation * gradient / curvature).clamp(0.0, upper_bound);
+                let step = sign * (own.alpha - alpha);
                 row.for_each(w.len(), |column, x| w[column] += step * x);
                 (bias, max_violation) = (bias + step, max_violation.max(gradient.abs()));
             }
-            variables.swap(kept, position);
+            order.swap(kept, position);
             kept += 1;
         }
         (visits, epochs) = (visits + active, epochs + 1);
@@ -128,8 +134,7 @@ pub fn descend(
             max_violation.max(tolerance) / 2.0,
         );
     };
-    let mut alphas = vec![0.0; count];
-    variables.iter().for_each(|variable| alphas[variable.at] = variable.alpha);
+    let alphas = variables.iter().map(|variable| variable.alpha).collect();
     w.push(bias);
     Ok(DualSolution { coefficients: w, alphas, epochs, outcome })
 }
