@@ -46,7 +46,7 @@ impl<'a> BruteForce<'a> {
                             distances: self.distances,
                             members,
                             collectors,
-                            bounds: &bounds,
+                            bounds: &mut bounds,
                         });
                     }
                 }
@@ -57,44 +57,62 @@ impl<'a> BruteForce<'a> {
 }
 
 /// Measures the members whose bounds a collector cannot rule out.
-struct Scan<'a, 'collector, T> {
+struct Scan<'a, 'collector, 'bounds, T> {
     distances: &'a Distance,
     members: &'a [usize],
     collectors: &'a mut [&'collector mut T],
-    bounds: &'a [&'a mut [f32]],
+    bounds: &'a mut [&'bounds mut [f32]],
 }
 
-impl<T: NeighborCollector> SimdRoutine for Scan<'_, '_, T> {
+impl<T: NeighborCollector> SimdRoutine for Scan<'_, '_, '_, T> {
     type Output = ();
 
     #[inline(always)]
     fn run<S: Simd, const VECTORS: usize>(self, simd: S) {
+        /// The nearest bounds are tried first, as they rule most others out. Finding each takes a pass over all.
+        const BEST_FIRST: usize = 8;
         let distances = self.distances;
         for (collector, bounds) in self.collectors.iter_mut().zip(self.bounds) {
+            bounds[self.members.len()..].fill(f32::NAN);
             let mut threshold = distances.min_similarity(collector.limit().distance);
-            for (bounds, members) in bounds.as_chunks::<PADDING>().0.iter().zip(self.members.chunks(PADDING))
-            {
-                let mut nearest = Lanes::<S, f32>::all(simd, f64::NEG_INFINITY);
-                for [vector] in Lanes::<S, f32>::groups(bounds) {
-                    nearest = nearest.max(Lanes::load(simd, vector));
+            for pass in 0..=BEST_FIRST {
+                let nearest = largest(simd, bounds);
+                if nearest < threshold {
+                    break;
                 }
-                if nearest.largest() < threshold {
-                    continue;
-                }
-                let mut passing = 0_u64;
-                for (at, &bound) in bounds.iter().enumerate() {
-                    passing |= u64::from(bound >= threshold) << at;
-                }
-                while let at = passing.trailing_zeros() as usize
-                    && let Some(&row) = members.get(at)
+                let bar = if pass < BEST_FIRST { nearest } else { f32::NEG_INFINITY };
+                for (bounds, members) in
+                    bounds.as_chunks_mut::<PADDING>().0.iter_mut().zip(self.members.chunks(PADDING))
                 {
-                    passing &= passing - 1;
-                    if bounds[at] >= threshold && (Neighbor { distance: 0.0, row }) < collector.limit() {
-                        collector.consider(distances.between(simd, collector.query(), row));
-                        threshold = distances.min_similarity(collector.limit().distance);
+                    let (bar, mut passing) = (bar.max(threshold), 0_u64);
+                    for (at, &bound) in bounds.iter().enumerate() {
+                        passing |= u64::from(bound >= bar) << at;
+                    }
+                    while let at = passing.trailing_zeros() as usize
+                        && let Some(&row) = members.get(at)
+                    {
+                        passing &= passing - 1;
+                        if bounds[at] >= threshold && (Neighbor { distance: 0.0, row }) < collector.limit() {
+                            collector.consider(distances.between(simd, collector.query(), row));
+                            threshold = distances.min_similarity(collector.limit().distance);
+                        }
+                        bounds[at] = f32::NAN;
                     }
                 }
             }
         }
     }
+}
+
+/// NaN stands for a member that needs no look, and is passed over.
+#[inline(always)]
+fn largest<S: Simd>(simd: S, bounds: &[f32]) -> f32 {
+    let mut largest = [Lanes::<S, f32>::all(simd, f64::NEG_INFINITY); 4];
+    for group in Lanes::<S, f32>::groups::<4>(bounds) {
+        for (largest, vector) in largest.iter_mut().zip(group) {
+            let bounds = Lanes::load(simd, vector);
+            *largest = bounds.if_above(*largest, bounds, *largest);
+        }
+    }
+    largest[0].max(largest[1]).max(largest[2].max(largest[3])).largest()
 }

@@ -61,7 +61,7 @@ impl Distance {
     /// As [`nearest`](Self::nearest), but the search for a query in the `majority` may stop once `enough` of its
     /// neighbours are sure to be in the majority too. Its list then has at least that many, and is not exact.
     ///
-    /// The other rows are searched first, so from then on the majority's fraction of a list can only grow.
+    /// No other row is left out, so the majority's fraction of a list could only grow.
     pub fn nearest_until(
         &self,
         queries: &[usize],
@@ -71,7 +71,19 @@ impl Distance {
         job: &Job,
     ) -> Result<Array2<Neighbor>> {
         if KdTree::is_faster(self, self.rows(), queries.len()) {
-            return self.nearest(queries, k, job);
+            let tree = KdTree::new(self, &Vec::from_iter(0..self.rows()), job)?;
+            let mut lists =
+                neighbor_table(queries, k, job, |mut all| tree.search(&mut all, Some(majority), job))?;
+            let is_short = |&at: &usize| {
+                let own =
+                    lists.row(at).into_iter().filter(|neighbor| majority.get(neighbor.row) == Some(&true));
+                majority[queries[at]] && own.count() < enough
+            };
+            let short: Vec<usize> = (0..queries.len()).filter(is_short).collect();
+            let again: Vec<usize> = short.iter().map(|&at| queries[at]).collect();
+            let exact = NeighborIndex::KdTree(tree).nearest(&again, k, job)?;
+            short.iter().zip(exact.rows()).for_each(|(&at, list)| lists.row_mut(at).assign(&list));
+            return Ok(lists);
         }
         let (inside, outside) = (0..self.rows()).partition(|&row| majority[row]);
         neighbor_table(queries, k, job, |mut collectors| {
@@ -109,7 +121,7 @@ impl NeighborIndex<'_> {
 
     fn search(&self, collectors: &mut [impl NeighborCollector], job: &Job) -> Result<()> {
         match self {
-            Self::KdTree(tree) => tree.search(collectors, job),
+            Self::KdTree(tree) => tree.search(collectors, None, job),
             Self::BruteForce(brute_force) => brute_force.search(collectors, job),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use ndarray::Array1;
+use ndarray::{Array1, ArrayView1};
 
 use super::*;
 use crate::base::{Context, SimdLevel};
@@ -111,6 +111,23 @@ fn a_search_stops_early_only_where_enough_neighbours_are_in_the_majority() {
         }
         Ok(())
     });
+}
+
+#[test]
+fn a_tree_passes_over_the_majority_only_where_that_changes_no_vote() {
+    let matrix = testing::matrix(&mut testing::random(7), 3000, 2).mapv(|x| (40.0 * x).round());
+    let majority: Vec<bool> = (0..3000).map(|row| matrix[[row, 0]] < 10.0 + (row % 20) as f64).collect();
+    let all: Vec<usize> = (0..3000).collect();
+    let [found, exact] = Context::testing(2, |job| {
+        let distances = Distance::new(job.simd, matrix.clone().into(), &[1.0; 2], job)?;
+        Ok([distances.nearest_until(&all, 5, &majority, 3, job)?, distances.nearest(&all, 5, job)?])
+    });
+    assert_ne!(found, exact);
+    for (query, (found, exact)) in found.rows().into_iter().zip(exact.rows()).enumerate() {
+        let has_enough =
+            |list: ArrayView1<Neighbor>| list.iter().filter(|own| majority[own.row]).count() >= 3;
+        assert!(found == exact || majority[query] && has_enough(found) && has_enough(exact));
+    }
 }
 
 #[test]

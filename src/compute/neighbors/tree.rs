@@ -3,13 +3,15 @@
 //!
 //! A box's distance is summed as a row's is. Rounding is monotonic, so it is a true lower bound.
 
+use std::borrow::Cow;
+
 use pulp::Simd;
 
 use super::distance::{NARROW, square};
 use super::median_split::{FANOUT, leaf_order};
 use super::{Distance, Neighbor, NeighborCollector};
 use crate::base::{Job, Result};
-use crate::compute::simd::{Lanes, SimdRoutine};
+use crate::compute::simd::{Lanes, SimdRoutine, prefetch};
 
 /// Queries in a chunk of work that is worth a thread.
 const CHUNK: usize = 256;
@@ -39,27 +41,46 @@ impl<'a> KdTree<'a> {
 
     pub fn new(distances: &'a Distance, members: &[usize], job: &Job) -> Result<Self> {
         let width = distances.matrix.width();
-        let mut values = job.reserve(members.len(), width, "a tree of the rows")?;
-        members.iter().for_each(|&row| values.extend_from_slice(&distances.matrix.row(row).to_dense(width)));
+        let is_whole = !distances.matrix.is_sparse() && members.iter().copied().eq(0..distances.rows());
+        let values = if is_whole {
+            Cow::Borrowed(distances.matrix.stored())
+        } else {
+            let mut values = job.reserve(members.len(), width, "a tree of the rows")?;
+            members
+                .iter()
+                .for_each(|&row| values.extend_from_slice(&distances.matrix.row(row).to_dense(width)));
+            Cow::Owned(values)
+        };
         let order = leaf_order(&values, &distances.scales, job)?;
 
-        let nodes = members.len().div_ceil(FANOUT);
-        let mut rows = TreeLevel::empty(nodes, width);
-        for (place, &member) in order.iter().enumerate() {
-            let (node, child) = (place / FANOUT, place % FANOUT);
-            rows.first[node][child] = members[member];
-            for (feature, &value) in
-                rows.low[node * width..].iter_mut().zip(&values[member * width..][..width])
-            {
-                feature[child] = value;
+        job.check_memory(size_of_val(&*values) as f64, "a tree of the rows")?;
+        let mut rows = TreeLevel::empty(members.len().div_ceil(FANOUT), width);
+        let nodes = rows.first.chunks_mut(CHUNK).zip(rows.low.chunks_mut(CHUNK * width));
+        job.map(nodes.zip(order.chunks(CHUNK * FANOUT)), |((first, low), order)| {
+            for (place, &member) in order.iter().enumerate() {
+                let (node, child) = (place / FANOUT, place % FANOUT);
+                order.get(place + FANOUT).inspect(|&later| prefetch(&values, later * width));
+                first[node][child] = members[member];
+                for (feature, &value) in
+                    low[node * width..].iter_mut().zip(&values[member * width..][..width])
+                {
+                    feature[child] = value;
+                }
             }
-        }
+            Ok(())
+        })?;
         let levels =
             std::iter::successors(Some(rows), |level| (level.first.len() > 1).then(|| level.boxes(width)));
         Ok(Self { distances, levels: levels.collect() })
     }
 
-    pub(super) fn search(&self, collectors: &mut [impl NeighborCollector], job: &Job) -> Result<()> {
+    /// Once a query in the `majority` has a full list, it passes over the boxes that hold only rows of the majority.
+    pub(super) fn search(
+        &self,
+        collectors: &mut [impl NeighborCollector],
+        majority: Option<&[bool]>,
+        job: &Job,
+    ) -> Result<()> {
         // Queries that are near each other in the tree find its nodes in the cache.
         let mut places = vec![0; self.distances.rows()];
         for (place, &row) in self.levels[0].first.as_flattened().iter().enumerate() {
@@ -68,18 +89,32 @@ impl<'a> KdTree<'a> {
         let mut collectors: Vec<_> =
             collectors.iter_mut().map(|collector| (places[collector.query()], collector)).collect();
         collectors.sort_unstable_by_key(|(place, _)| *place);
+        let (are_mixed, majority) =
+            (&majority.map_or(Vec::new(), |own| self.mixed(own)), majority.unwrap_or_default());
         let searched = job.map(collectors.chunks_mut(CHUNK), |collectors| {
-            self.distances.level.run(TreeSearch { tree: self, collectors });
+            self.distances.level.run(TreeSearch { tree: self, collectors, majority, are_mixed });
             Ok(())
         });
         searched.map(drop)
+    }
+
+    /// For each level and node, whether some row under it is outside the `majority`.
+    fn mixed(&self, majority: &[bool]) -> Vec<Vec<bool>> {
+        let leaves =
+            self.levels[0].first.iter().map(|rows| rows.iter().any(|&row| majority.get(row) == Some(&false)));
+        let above = |nodes: &Vec<bool>| Some(nodes.chunks(FANOUT).map(|own| own.contains(&true)).collect());
+        std::iter::successors(Some(leaves.collect()), above).take(self.levels.len()).collect()
     }
 }
 
 /// Searches depth first, the nearest child first.
 struct TreeSearch<'a, 'collector, T> {
     tree: &'a KdTree<'a>,
+    /// Each with its query's place among the leaves, if it is a member.
     collectors: &'a mut [(usize, &'collector mut T)],
+    /// Both may be empty.
+    majority: &'a [bool],
+    are_mixed: &'a [Vec<bool>],
 }
 
 impl<T: NeighborCollector> SimdRoutine for TreeSearch<'_, '_, T> {
@@ -88,16 +123,20 @@ impl<T: NeighborCollector> SimdRoutine for TreeSearch<'_, '_, T> {
     #[inline(always)]
     fn run<S: Simd, const VECTORS: usize>(self, simd: S) {
         let KdTree { distances, levels } = self.tree;
-        // Gathered first, so that their cache misses overlap.
-        let (width, mut queries) = (distances.matrix.width(), Vec::new());
-        let rows: Vec<_> =
-            self.collectors.iter().map(|(_, collector)| (collector.query(), collector.limit())).collect();
-        for &(row, _) in std::hint::black_box(&rows) {
-            queries.extend_from_slice(&distances.matrix.row(row).to_dense(width));
-        }
-        let mut path = vec![Visit::default(); levels.len()];
-        for ((_, collector), query) in self.collectors.iter_mut().zip(queries.chunks(width)) {
-            let mut level = levels.len() - 1;
+        // Read first, so that their cache misses overlap.
+        std::hint::black_box(Vec::from_iter(self.collectors.iter().map(|(_, collector)| collector.limit())));
+        let (width, mut path) = (distances.matrix.width(), vec![Visit::default(); levels.len()]);
+        let query = &mut [0.0; NARROW][..width];
+        for (place, collector) in self.collectors {
+            let (leaf, lane, row) = (*place / FANOUT, *place % FANOUT, collector.query());
+            // A member's values are in its leaf, which is in the cache.
+            match levels[0].first[leaf][lane] == row {
+                true => {
+                    query.iter_mut().zip(&levels[0].low[leaf * width..]).for_each(|(x, own)| *x = own[lane])
+                }
+                false => query.copy_from_slice(&distances.matrix.row(row).to_dense(width)),
+            }
+            let (mut level, may_pass_over) = (levels.len() - 1, self.majority.get(row) == Some(&true));
             path[level].begin(0, levels[level].distances(0, query, &distances.scales));
             while let Some(visit) = path.get_mut(level) {
                 let Some(child) = visit.next_within(simd, collector.limit().distance) else {
@@ -108,10 +147,14 @@ impl<T: NeighborCollector> SimdRoutine for TreeSearch<'_, '_, T> {
                     distance: visit.distances[child],
                     row: levels[level].first[visit.node][child],
                 };
+                let node = visit.node * FANOUT + child;
                 if level == 0 {
                     collector.consider(bound);
-                } else if bound < collector.limit() {
-                    let node = visit.node * FANOUT + child;
+                } else if bound < collector.limit()
+                    && (!may_pass_over
+                        || collector.limit() == Neighbor::NONE
+                        || self.are_mixed[level - 1][node])
+                {
                     level -= 1;
                     path[level].begin(node, levels[level].distances(node, query, &distances.scales));
                 }
@@ -204,9 +247,10 @@ impl TreeLevel {
                 (node / FANOUT, node % FANOUT, first.partition_point(|&row| row != usize::MAX));
             above.first[parent][child] = first.iter().fold(usize::MAX, |earliest, &row| earliest.min(row));
             for (own, theirs) in (node * width..).zip(parent * width..).take(width) {
-                above.low[theirs][child] = self.low[own].into_iter().fold(f64::INFINITY, f64::min);
+                above.low[theirs][child] =
+                    self.low[own].into_iter().fold(f64::INFINITY, |a, b| if b < a { b } else { a });
                 above.high[theirs][child] =
-                    high[own][..used].iter().copied().fold(f64::NEG_INFINITY, f64::max);
+                    high[own][..used].iter().fold(f64::NEG_INFINITY, |a, &b| if b > a { b } else { a });
             }
         }
         above
