@@ -1,5 +1,6 @@
 //! The bins of a feature: ranges of a number, or single levels of a category. Missing values have the one after those.
 
+use super::cut_search::CutSearch;
 use super::{SplitRule, scramble};
 use crate::base::{Job, Result};
 use crate::compute::linalg::{ColumnView, Rows};
@@ -51,7 +52,8 @@ pub fn find_bins(matrix: &Rows, types: &[FeatureType], max_bins: usize, job: &Jo
             }
             view => values.extend(view.stored(column).map(|(_, value)| value)),
         }
-        let (drawn, tallies) = (rows / stride, tally(values, rows / stride - values.len()));
+        let (drawn, zeros) = (rows / stride, rows / stride - values.len());
+        let tallies = tally(values, zeros);
         let kind = match types[column] {
             FeatureType::Number => ranges(&tallies, max_bins, stride == 1),
             FeatureType::Category(count) => levels(&tallies, count, max_bins),
@@ -64,14 +66,19 @@ pub fn find_bins(matrix: &Rows, types: &[FeatureType], max_bins: usize, job: &Jo
 }
 
 /// Each distinct value, ascending, and how many rows have it. So many more `zeros` are not stored.
-fn tally(values: &mut Vec<f64>, mut zeros: usize) -> Vec<(f64, usize)> {
-    let stored = values.len();
-    values.retain(|&value| value != 0.0);
-    zeros += stored - values.len();
-    values.retain(|value| !value.is_nan());
-    values.sort_unstable_by(f64::total_cmp);
+fn tally(values: &mut [f64], mut zeros: usize) -> Vec<(f64, usize)> {
+    // Integers sort faster. Flipping the lower bits of a negative number puts its bits in order, and is its own inverse.
+    let flipped = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
+    let (keys, mut kept): (&mut [i64], _) = (bytemuck::cast_slice_mut(values), 0);
+    for at in 0..keys.len() {
+        let value = f64::from_bits(keys[at] as u64);
+        keys[kept] = flipped(keys[at]);
+        (kept, zeros) = (kept + usize::from(value.abs() > 0.0), zeros + usize::from(value == 0.0));
+    }
+    keys[..kept].sort_unstable();
+    let runs = keys[..kept].chunk_by(|a, b| a == b);
     let mut tallies: Vec<(f64, usize)> =
-        values.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect();
+        runs.map(|run| (f64::from_bits(flipped(run[0]) as u64), run.len())).collect();
     if zeros > 0 {
         tallies.insert(tallies.partition_point(|&(value, _)| value < 0.0), (0.0, zeros));
     }
@@ -137,6 +144,19 @@ impl Bins {
             _ if value.is_nan() => self.missing(),
             BinKind::Ranges { edges, .. } => edges.partition_point(|&edge| edge < value),
             BinKind::Levels { bin_of, .. } => bin_of[value as usize] as usize,
+        }
+    }
+
+    /// Hands `put` each position under `count`, and the bin of the `value` there.
+    #[inline(always)]
+    pub fn of_each(&self, count: usize, value: impl Fn(usize) -> f64, mut put: impl FnMut(usize, usize)) {
+        let search =
+            if let BinKind::Ranges { edges, .. } = &self.kind { CutSearch::new(edges) } else { None };
+        match (search, self.missing()) {
+            (Some(search), missing) => search.place_each(count, value, |at, value, bin| {
+                put(at, if value.is_nan() { missing } else { bin.into() })
+            }),
+            (None, _) => (0..count).for_each(|at| put(at, self.of(value(at)))),
         }
     }
 

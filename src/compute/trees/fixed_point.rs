@@ -51,6 +51,12 @@ impl RowCounts {
     pub(super) fn weight(&self, packed: i64) -> f64 {
         (packed >> self.bits) as f64
     }
+
+    /// As [`weight`](Self::weight), by instructions that every SIMD level has.
+    #[inline(always)]
+    pub(super) fn weight_in_lanes(&self, packed: i64) -> f64 {
+        as_float((packed as u64 >> self.bits) as i64)
+    }
 }
 
 /// Near this, doubles are the integers.
@@ -60,4 +66,10 @@ const SHIFT: f64 = (3_u64 << 51) as f64;
 #[inline(always)]
 pub(super) fn rounded(number: f64) -> i64 {
     (number + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i64
+}
+
+/// The inverse of [`rounded`].
+#[inline(always)]
+pub(super) fn as_float(integer: i64) -> f64 {
+    f64::from_bits(SHIFT.to_bits().wrapping_add(integer as u64)) - SHIFT
 }

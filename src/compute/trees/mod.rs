@@ -5,6 +5,7 @@
 
 mod bins;
 pub mod cart;
+mod cut_search;
 mod fixed_point;
 pub mod histogram;
 mod partition;

@@ -15,12 +15,13 @@ use crate::compute::testing;
 const ROWS: usize = 300;
 const WIDTH: usize = 24;
 
-/// Ties and missing values in the first columns, and mostly zeros in the others. With each row's class and weight.
+/// Ties and missing values in the first columns, then many bins, and mostly zeros in the others. With each row's class and weight.
 fn table(seed: u64) -> ([Rows; 2], Vec<usize>, Vec<f64>) {
     let mut random = testing::random(seed);
     let values = Array2::from_shape_fn((ROWS, WIDTH), |(_, column)| match column {
         0..2 if random.random_bool(0.2) => f64::NAN,
         4.. if random.random_bool(0.9) => 0.0,
+        _ if column == 3 => f64::from(random.random_range(-80..80)) / 16.0,
         _ => f64::from(random.random_range(-20..20)) / 4.0,
     });
     let signal = |row: usize| values[[row, seed as usize % 8]];

@@ -5,12 +5,21 @@
 
 use std::collections::BTreeMap;
 
+use super::cut_search::CutSearch;
 use super::{SplitRule, Tree};
 use crate::base::SimdLevel;
 use crate::compute::linalg::{Row, Rows};
+use crate::compute::simd::Prefetcher;
 
-const LANES: usize = 128;
+/// Each split waits for the last one, and so many rows fill that time.
+const LANES: usize = 512;
+const TREES_AT_ONCE: usize = 32;
 const MISSING: u8 = u8::MAX;
+
+/// The leaf of each row in one tree.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct RowLeaves([u8; LANES]);
 
 pub struct VectorWalk {
     /// Those that some tree splits on, ascending.
@@ -22,6 +31,7 @@ struct WalkedFeature {
     column: usize,
     /// Its thresholds, or the levels that some split names. Ascending.
     cuts: Vec<f64>,
+    search: CutSearch,
     is_category: bool,
 }
 
@@ -47,9 +57,13 @@ enum ByteTest {
 }
 
 impl WalkedFeature {
-    #[inline(always)]
     fn byte(&self, value: f64) -> u8 {
-        let place = self.cuts.partition_point(|&cut| cut < value);
+        self.byte_at(self.cuts.partition_point(|&cut| cut < value), value)
+    }
+
+    /// Of a `value` that so many cuts are below.
+    #[inline(always)]
+    fn byte_at(&self, place: usize, value: f64) -> u8 {
         match value.is_nan() {
             true => MISSING,
             false if self.is_category && self.cuts.get(place) != Some(&value) => self.cuts.len() as u8,
@@ -67,23 +81,18 @@ impl VectorWalk {
         let mut by_column = BTreeMap::new();
         for (_, branch, _) in trees.iter().flat_map(Tree::branches) {
             let (column, is_category) = (branch.feature, matches!(branch.rule, SplitRule::Among(_)));
-            let feature =
-                by_column.entry(column).or_insert(WalkedFeature { column, cuts: Vec::new(), is_category });
+            let (_, cuts): &mut (_, Vec<f64>) = by_column.entry(column).or_insert((is_category, Vec::new()));
             match branch.rule {
-                SplitRule::Above(threshold) => {
-                    feature.cuts.extend(Some(threshold).filter(|cut| cut.is_finite()))
-                }
-                SplitRule::Among(levels) => feature.cuts.extend(levels.iter().copied().map(f64::from)),
+                SplitRule::Above(threshold) => cuts.extend(Some(threshold).filter(|cut| cut.is_finite())),
+                SplitRule::Among(levels) => cuts.extend(levels.iter().copied().map(f64::from)),
             }
         }
-        let mut features: Vec<WalkedFeature> = by_column.into_values().collect();
-        for WalkedFeature { cuts, .. } in &mut features {
+        let feature = |(column, (is_category, mut cuts)): (usize, (bool, Vec<f64>))| {
             cuts.sort_unstable_by(f64::total_cmp);
             cuts.dedup();
-        }
-        if features.iter().any(|feature| feature.cuts.len() >= usize::from(MISSING)) {
-            return None;
-        }
+            Some(WalkedFeature { column, search: CutSearch::new(&cuts)?, cuts, is_category })
+        };
+        let features: Vec<WalkedFeature> = by_column.into_iter().map(feature).collect::<Option<_>>()?;
         let trees = trees.iter().map(|tree| WalkedTree::new(tree, &features)).collect::<Option<_>>()?;
         Some(Self { features, trees })
     }
@@ -99,21 +108,23 @@ impl VectorWalk {
         sums: &mut [f64],
     ) {
         let (mut bytes, mut by_output) = (vec![[0; LANES]; self.features.len()], vec![[0.0; LANES]; outputs]);
+        let mut leaves = [RowLeaves([0; LANES]); TREES_AT_ONCE];
         for (first, sums) in (first..).step_by(LANES).zip(sums.chunks_mut(LANES * outputs)) {
             self.encode(matrix, first, sums.len() / outputs, &mut bytes);
             for (lane, sums) in sums.chunks_exact(outputs).enumerate() {
                 by_output.iter_mut().zip(sums).for_each(|(lanes, &sum)| lanes[lane] = sum);
             }
-            level.vectorized(
-                #[inline(always)]
-                || {
-                    for tree in &self.trees[..trees] {
-                        for (sum, leaf) in by_output[tree.output].iter_mut().zip(&tree.leaves(&bytes)) {
-                            *sum += tree.values[usize::from(*leaf)];
+            for trees in self.trees[..trees].chunks(TREES_AT_ONCE) {
+                level.vectorized(
+                    #[inline(always)]
+                    || {
+                        for (tree, leaves) in trees.iter().zip(&mut leaves) {
+                            tree.find_leaves(&bytes, sums.len() / outputs, &mut leaves.0);
                         }
-                    }
-                },
-            );
+                    },
+                );
+                add_leaves(trees, &leaves, sums.len() / outputs, &mut by_output);
+            }
             for (lane, sums) in sums.chunks_exact_mut(outputs).enumerate() {
                 by_output.iter().zip(sums).for_each(|(lanes, sum)| *sum = lanes[lane]);
             }
@@ -122,10 +133,15 @@ impl VectorWalk {
 
     fn encode(&self, matrix: &Rows, first: usize, count: usize, bytes: &mut [[u8; LANES]]) {
         if !matrix.is_sparse() {
-            let values = &matrix.stored()[first * matrix.width()..][..count * matrix.width()];
+            let (width, (values, later)) =
+                (matrix.width(), matrix.stored()[first * matrix.width()..].split_at(count * matrix.width()));
+            let mut next = Prefetcher::new(later, values.len(), count * self.features.len());
             for (feature, bytes) in self.features.iter().zip(bytes) {
-                let rows = bytes.iter_mut().zip(values.chunks_exact(matrix.width()));
-                rows.for_each(|(byte, row)| *byte = feature.byte(row[feature.column]));
+                let value = |row: usize| values[row * width + feature.column];
+                feature.search.place_each(count, value, |row, value, place| {
+                    next.step();
+                    bytes[row] = feature.byte_at(place.into(), value);
+                });
             }
             return;
         }
@@ -137,6 +153,30 @@ impl VectorWalk {
                 }
             }
         }
+    }
+}
+
+/// Scalar code, as SIMD gathers are slower. Consecutive trees of one output share a few rows' sums in registers.
+#[inline(never)]
+fn add_leaves(trees: &[WalkedTree], mut leaves: &[RowLeaves], count: usize, by_output: &mut [[f64; LANES]]) {
+    const ROWS: usize = 8;
+    for trees in trees.chunk_by(|a, b| a.output == b.output) {
+        for (group, place) in by_output[trees[0].output]
+            .as_chunks_mut::<ROWS>()
+            .0
+            .iter_mut()
+            .take(count.div_ceil(ROWS))
+            .enumerate()
+        {
+            let mut sums = *place;
+            for (tree, leaves) in trees.iter().zip(leaves) {
+                for (sum, &leaf) in sums.iter_mut().zip(&leaves.0.as_chunks::<ROWS>().0[group]) {
+                    *sum += tree.values[usize::from(leaf)];
+                }
+            }
+            *place = sums;
+        }
+        leaves = &leaves[trees.len()..];
     }
 }
 
@@ -176,23 +216,23 @@ impl WalkedTree {
     }
 
     #[inline(always)]
-    fn leaves(&self, bytes: &[[u8; LANES]]) -> [u8; LANES] {
-        let mut leaves = [0; LANES];
+    fn find_leaves(&self, bytes: &[[u8; LANES]], count: usize, leaves: &mut [u8; LANES]) {
+        leaves.fill(0);
         for (at, Move { feature, from, test }) in self.moves.iter().enumerate() {
             let (bytes, to) = (&bytes[*feature], at as u8 + 1);
             match test {
                 &ByteTest::Above { shift, cut } => {
                     for (leaf, byte) in leaves.iter_mut().zip(bytes) {
-                        *leaf = if (*leaf == *from) & (byte.wrapping_add(shift) > cut) { to } else { *leaf };
+                        // A choice would become a masked store, which the next split's load must wait for.
+                        *leaf += (to - *from) * u8::from((*leaf == *from) & (byte.wrapping_add(shift) > cut));
                     }
                 }
                 ByteTest::Table(table) => {
-                    for (leaf, &byte) in leaves.iter_mut().zip(bytes) {
+                    for (leaf, &byte) in leaves[..count].iter_mut().zip(bytes) {
                         *leaf = (*leaf).max(to * u8::from((*leaf == *from) & table[usize::from(byte)]));
                     }
                 }
             }
         }
-        leaves
     }
 }

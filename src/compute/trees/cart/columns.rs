@@ -64,12 +64,19 @@ impl<'a, C: BinCode> BinnedColumns<'a, C> {
         job.check_memory(matrix.stored().len() as f64 * f64::from(bytes_per_value), "the binned columns")?;
         let (bins, view) = (find_bins(matrix, types, C::MAX_BINS, job)?, matrix.columns());
         let columns = job.map(bins.iter().enumerate(), |(column, bins)| {
-            let codes = view.stored(column).map(|(_, value)| C::new(bins.of(value))).collect();
-            let rows = || view.stored(column).map(|(row, _)| row as u32).collect();
-            Ok(match matrix.is_sparse() {
-                true => BinnedColumn::Sparse { rows: rows(), codes, zero: bins.of(0.0) },
-                false => BinnedColumn::Dense(codes),
-            })
+            if matrix.is_sparse() {
+                let (rows, codes) =
+                    view.stored(column).map(|(row, value)| (row as u32, C::new(bins.of(value)))).unzip();
+                return Ok(BinnedColumn::Sparse { rows, codes, zero: bins.of(0.0) });
+            }
+            let (values, width, mut codes) =
+                (matrix.stored(), matrix.width(), vec![C::zeroed(); matrix.count()]);
+            bins.of_each(
+                codes.len(),
+                |row| values[row * width + column],
+                |row, bin| codes[row] = C::new(bin),
+            );
+            Ok(BinnedColumn::Dense(codes))
         })?;
         Ok(Self { matrix, bins, columns })
     }

@@ -158,6 +158,8 @@ impl SplitSearch {
 
     #[inline(always)]
     fn sum_in_histogram<C: BinCode>(&mut self, codes: &[C], bins: usize, classes: usize, samples: &[Sample]) {
+        const FEW_CELLS: usize = 16;
+        const COPIES: usize = 4;
         // A cell's number has the class in its low bits.
         let class_bits = classes.next_power_of_two().ilog2();
         let words = (bins << class_bits).div_ceil(64);
@@ -168,7 +170,22 @@ impl SplitSearch {
         let (histogram, is_filled) = (&mut self.histogram[..64 * words], &mut self.is_filled[..64 * words]);
         let cell = |sample: &Sample| codes[sample.row as usize].bin() << class_bits | sample.class as usize;
         if 2 * samples.len() > histogram.len() {
-            samples.iter().for_each(|sample| histogram[cell(sample)] += sample.mass);
+            let mut rest = samples;
+            // Among few cells, each addition would wait for the last, so rows take turns among copies.
+            if bins << class_bits <= FEW_CELLS {
+                let (groups, mut copies) = (samples.as_chunks::<COPIES>(), [[0; FEW_CELLS]; COPIES]);
+                for group in groups.0 {
+                    copies
+                        .iter_mut()
+                        .zip(group)
+                        .for_each(|(copy, sample)| copy[cell(sample) % FEW_CELLS] += sample.mass);
+                }
+                for copy in copies {
+                    histogram.iter_mut().zip(copy).for_each(|(sum, mass)| *sum += mass);
+                }
+                rest = groups.1;
+            }
+            rest.iter().for_each(|sample| histogram[cell(sample)] += sample.mass);
             is_filled.iter_mut().zip(&*histogram).for_each(|(flag, &mass)| *flag = u8::from(mass != 0));
         } else {
             for sample in samples {

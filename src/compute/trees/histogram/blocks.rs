@@ -11,7 +11,7 @@ use crate::compute::simd::prefetch;
 use crate::compute::trees::FeatureType;
 use crate::compute::trees::bins::{BYTE_BINS, Bins, find_bins};
 
-const LANES: usize = 8;
+pub const LANES: usize = 8;
 /// Not a power of two, at which the lanes would compete for the same lines of the cache.
 const LANE_STRIDE: usize = 260;
 
@@ -107,6 +107,19 @@ impl BinnedRows {
         self.work.0 * rows as f64 + 6.0 * self.work.1
     }
 
+    /// Asks for the bins of some `rows` in the block after this `block`, which is summed next. Those of a wide table
+    /// outgrow the cache, and a few rows lie too far apart for the hardware to foresee.
+    pub(super) fn prefetch_after(&self, block: &Block, rows: &[u32]) {
+        if 8 * rows.len() < self.rows.min(1 << 14)
+            && self.rows * self.bins.len() > 1 << 20
+            && let Some(feature) = block.features.first()
+            && let Some(BlockCodes::Dense(codes)) =
+                self.blocks.get(self.places[feature.index].0 as usize + 1).map(|next| &next.codes)
+        {
+            rows.iter().for_each(|&row| prefetch(codes, row as usize));
+        }
+    }
+
     pub(super) fn by_block<'a>(
         &'a self,
         mut histogram: &'a mut [GradientSum],
@@ -160,8 +173,9 @@ impl Block {
                     codes.chunks_mut(CHUNK).zip(matrix.stored().chunks(CHUNK * matrix.width())),
                     |(codes, values)| {
                         for (lane, &feature) in features.iter().enumerate() {
-                            let rows = codes.iter_mut().zip(values.chunks_exact(matrix.width()));
-                            rows.for_each(|(codes, row)| codes[lane] = bins[feature].of(row[feature]) as u8);
+                            let value = |row: usize| values[row * matrix.width() + feature];
+                            bins[feature]
+                                .of_each(codes.len(), value, |row, bin| codes[row][lane] = bin as u8);
                         }
                         Ok(())
                     },

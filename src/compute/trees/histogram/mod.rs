@@ -141,9 +141,10 @@ impl HistogramGrower {
                     return Ok([None, None]);
                 }
                 block.sum(rows, &problem.gradients.by_row, leaf.total, own, job)?;
+                binned.prefetch_after(block, rows);
                 let others = others.map(|(_, others)| block.subtract(others, own));
                 let best = |search: &Option<LeafSearch>, histogram: Option<&[GradientSum]>| {
-                    search.as_ref()?.best(block, histogram?)
+                    search.as_ref()?.best(job.simd, block, histogram?)
                 };
                 Ok([best(&searches[0], Some(own)), best(&searches[1], others)])
             };

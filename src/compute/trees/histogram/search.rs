@@ -1,8 +1,10 @@
 //! The best split of a leaf, from its histogram. Gains are in the units of the [`GradientSum`]s.
 
-use super::blocks::Block;
+use super::blocks::{Block, BlockFeature, LANES};
 use super::gradients::GradientSum;
 use super::{GrowthProblem, Leaf};
+use crate::base::SimdLevel;
+use crate::compute::trees::fixed_point::as_float;
 use crate::compute::trees::{RowCounts, gain_by_chance};
 
 /// A longer Newton step is a sign that the loss is no longer like a parabola.
@@ -80,25 +82,83 @@ impl<'a> LeafSearch<'a> {
     }
 
     /// Among the features of one `block`.
-    pub fn best(&self, block: &Block, histogram: &[GradientSum]) -> Option<LeafSplit> {
+    pub fn best(&self, level: SimdLevel, block: &Block, histogram: &[GradientSum]) -> Option<LeafSplit> {
         let parent = self.merit(self.total);
         // A split must gain more than rounding could.
         let (mut bar, mut best) = (parent * (1.0 + 1e-9) + 1e-9 * self.problem.gradients.mean_weight, None);
-        for feature in block.features.iter().filter(|feature| self.problem.may_use(feature.index)) {
-            let cells = &histogram[feature.cells.clone()];
-            // Most sparse features have hardly a row of most leaves.
-            if self.counts.count(self.total.1 - cells[feature.common].1) < self.min_count {
-                continue;
+        // Most sparse features have hardly a row of most leaves.
+        let may_split = |feature: &BlockFeature| {
+            self.problem.may_use(feature.index)
+                && self.counts.count(self.total.1 - histogram[feature.cells.start + feature.common].1)
+                    >= self.min_count
+        };
+        for features in block.features.chunks(LANES) {
+            let mut bounds = [f64::NEG_INFINITY; LANES];
+            for (bound, feature) in bounds.iter_mut().zip(features).filter(|(_, feature)| may_split(feature))
+            {
+                *bound = self.bound(level, feature.index, &histogram[feature.cells.clone()]);
             }
-            let found = match self.problem.rows.bins[feature.index].other_levels() {
-                Some(others) => self.by_level(cells, others, &mut bar),
-                None => self.by_threshold(cells, self.direction(feature.index), &mut bar),
-            };
-            if let Some((left, division)) = found {
-                best = Some(LeafSplit { feature: feature.index, gain: bar - parent, left, division });
+            // The features that are nearly the best go first, and as a rule then rule the others out.
+            let floor =
+                bounds.into_iter().filter(|bound| bound.is_finite()).fold(0.0, f64::max) * (1.0 - 1e-9);
+            for goes_first in [true, false] {
+                for (feature, bound) in features.iter().zip(bounds) {
+                    if bound < bar || (bound >= floor) != goes_first {
+                        continue;
+                    }
+                    let cells = &histogram[feature.cells.clone()];
+                    let found = match self.problem.rows.bins[feature.index].other_levels() {
+                        Some(others) => self.by_level(cells, others, &mut bar),
+                        None => self.by_threshold(cells, self.direction(feature.index), &mut bar),
+                    };
+                    if let Some((left, division)) = found {
+                        best = Some(LeafSplit { feature: feature.index, gain: bar - parent, left, division });
+                    }
+                }
             }
         }
         best
+    }
+
+    /// The most merit that a split by this `feature` can have. It is ∞ where the search itself is as quick.
+    #[inline(always)]
+    fn bound(&self, level: SimdLevel, feature: usize, cells: &[GradientSum]) -> f64 {
+        const CHUNK: usize = 64;
+        let (counts, has_missing) = (self.counts, cells.last().is_some_and(|missing| missing.1 != 0));
+        if cells.len() < CHUNK || has_missing || self.problem.rows.bins[feature].other_levels().is_some() {
+            return f64::INFINITY;
+        }
+        let (max_count, (gradient, hessian)) =
+            (counts.count(self.total.1) - self.min_count, self.parts(self.total));
+        let bits = level.vectorized(
+            #[inline(always)]
+            || {
+                let (mut left, mut gradients, mut masses) = (GradientSum::default(), [0; CHUNK], [0; CHUNK]);
+                // The bits of positive numbers are in their order, and the largest of some integers vectorises.
+                let mut largest = 0_i64;
+                for cells in cells.chunks(CHUNK) {
+                    for (&cell, (gradient, mass)) in cells.iter().zip(gradients.iter_mut().zip(&mut masses)) {
+                        left += cell;
+                        (*gradient, *mass) = (left.0, left.1);
+                    }
+                    for (&left_gradient, &mass) in gradients.iter().zip(&masses) {
+                        let (left_gradient, left_hessian) =
+                            (as_float(left_gradient), counts.weight_in_lanes(mass) + self.penalty);
+                        let (right_gradient, right_hessian) =
+                            (gradient - left_gradient, hessian + self.penalty - left_hessian);
+                        let sum = left_gradient * left_gradient * right_hessian
+                            + right_gradient * right_gradient * left_hessian;
+                        let is_allowed =
+                            (counts.count(mass) >= self.min_count) & (counts.count(mass) <= max_count);
+                        largest = largest.max(
+                            (sum / (left_hessian * right_hessian)).to_bits() as i64 & -i64::from(is_allowed),
+                        );
+                    }
+                }
+                largest
+            },
+        );
+        f64::from_bits(bits as u64) * (1.0 + 1e-13)
     }
 
     /// A split whose children's merit is above the `bar`, which is then raised to that.
