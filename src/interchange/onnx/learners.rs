@@ -8,7 +8,8 @@ use crate::base::Result;
 use crate::compute::linalg::Row;
 use crate::interchange::cannot_hold;
 use crate::persist::*;
-use crate::steps::learn::pooling::MAX_LOG_ODDS;
+use crate::steps::learn::pooling::{MAX_LOG_ODDS, PROBABILITY_FLOOR};
+use crate::steps::learn::trees::MIN_SHARE;
 
 /// Classes are in the order in which steps number them.
 pub struct PipelineOutputs<'g> {
@@ -127,7 +128,7 @@ fn networks<'g>(rows: Tensor<'g>, mlp: &SavedMlp) -> Result<Tensor<'g>> {
 
 fn tree_scores<'g>(features: &GraphFeatures<'g>, saved: &SavedTrees, classes: usize) -> Result<Tensor<'g>> {
     let (sums, log) =
-        (trees::sums(features, &saved.sum)?, |sum: Tensor<'g>| sum.with("Max", 1e-30).map("Log"));
+        (trees::sums(features, &saved.sum)?, |sum: Tensor<'g>| sum.with("Max", MIN_SHARE).map("Log"));
     let logits = match saved.prior_weight {
         None => sums,
         Some(weight) if classes == 2 => log(sums) - log(-sums + (saved.sum.trees.len() as f64 + weight)),
@@ -164,7 +165,8 @@ fn ensemble<'g>(
             LearnerScores { scores, pairs: None, are_log_odds: false }
         }
         SavedCombination::MeanProbability(pooling) => {
-            let raised = mean(probabilities().collect()) + if pooling.is_some() { 1e-3 } else { 0.0 };
+            let raised =
+                mean(probabilities().collect()) + if pooling.is_some() { PROBABILITY_FLOOR } else { 0.0 };
             let scores =
                 if classes == 2 { log_ratio(raised) } else { logits_to_scores(log(raised), classes) };
             LearnerScores::of_log_odds(

@@ -205,11 +205,8 @@ impl<'a> CsvReader<'a, '_> {
                 "cells such as `1,5` are read with a decimal comma; if they are text, use `categorical=`",
             );
         }
-        for error in reading.columns.iter().filter_map(|own| own.as_ref().err()).take(if self.is_batch {
-            0
-        } else {
-            3
-        }) {
+        let errors = reading.columns.iter().filter_map(|own| own.as_ref().err());
+        for error in errors.take(3).filter(|_| !self.is_batch) {
             job.warn(format!(
                 "{error}; there is no need to if it is for a model whose training data was loaded that way"
             ));

@@ -14,7 +14,7 @@ use crate::persist::{
 use crate::pipeline::FittedPipeline;
 use crate::report::{Report, Table};
 use crate::steps::StepTable;
-use crate::steps::learn::pooling::Pooling;
+use crate::steps::learn::pooling::{PROBABILITY_FLOOR, Pooling};
 use crate::steps::learn::{Classifier, PairOutputs, ReportContext, logits_to_scores};
 
 pub struct FittedEnsemble {
@@ -50,10 +50,9 @@ pub fn add_probabilities(probabilities: ArrayView1<f64>, classes: &Classes, sums
         .for_each(|(class, probability)| sums[classes.target_index(class)] += probability);
 }
 
-/// The log odds of some `sums` of probabilities. Before a recalibration, no probability is under a thousandth or so, as
-/// the members' agreement on 0 says no more than that.
+/// The log odds of some `sums` of probabilities.
 pub fn probabilities_to_scores(sums: &[f64], is_recalibrated: bool, scores: &mut [f64]) {
-    let floor = sums.iter().sum::<f64>() * if is_recalibrated { 1e-3 } else { 0.0 };
+    let floor = sums.iter().sum::<f64>() * if is_recalibrated { PROBABILITY_FLOOR } else { 0.0 };
     let log = |sum: &f64| (sum + floor).max(f64::MIN_POSITIVE).ln();
     match sums {
         [negative, positive] => scores[0] = log(positive) - log(negative),

@@ -14,6 +14,8 @@ use crate::persist::{SavedPooling, require};
 
 /// A model that is surer than this counts as no surer, so that one mistake cannot outweigh the other models.
 pub const MAX_LOG_ODDS: f64 = 20.0;
+/// Added to a mean probability before it is recalibrated, as the members' agreement on 0 says no more than that.
+pub const PROBABILITY_FLOOR: f64 = 1e-3;
 /// As much as a prior with a standard deviation of about 0.3.
 const PENALTY: f64 = 10.0;
 

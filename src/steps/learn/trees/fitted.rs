@@ -18,6 +18,9 @@ use crate::steps::learn::{
     Classifier, PairOutputs, PathModel, ProblemShape, ReportContext, logits_to_scores,
 };
 
+/// Keeps the logarithm of a sum of leaves finite, in single precision too.
+pub const MIN_SHARE: f64 = 1e-30;
+
 pub struct TreeClassifier {
     pub sum: TreeSum,
     pub scale: LeafScale,
@@ -70,7 +73,7 @@ impl TreeClassifier {
     /// Makes scores of the `sums` of so many `trees`.
     pub fn finish(&self, trees: usize, sums: &mut [f64]) {
         if let LeafScale::Shares { prior_weight } = self.scale {
-            let log = |sum: f64| sum.max(1e-30).ln();
+            let log = |sum: f64| sum.max(MIN_SHARE).ln();
             match sums {
                 [positive] => *positive = log(*positive) - log(trees as f64 + prior_weight - *positive),
                 _ => sums.iter_mut().for_each(|sum| *sum = log(*sum)),

@@ -7,7 +7,7 @@ pub mod forest;
 mod rules;
 pub mod tree;
 
-pub use fitted::{LeafScale, TreeClassifier};
+pub use fitted::{LeafScale, MIN_SHARE, TreeClassifier};
 
 use crate::compute::trees::FeatureType;
 use crate::data::Column;
