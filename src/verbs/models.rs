@@ -70,7 +70,7 @@ pub fn describe_model(context: &mut Context, model: &Model, options: &str) -> Re
 pub fn transform(context: &mut Context, model: &Model, data: &Data, options: &str) -> Result<(Data, Report)> {
     TRANSFORM.make(context, options, Effort::SERIAL, |_, job| {
         data.check_headroom(job)?;
-        let all: Vec<usize> = (0..data.rows()).collect();
+        let (model, all) = (&*model.covering(data, STEPS, job)?, Vec::from_iter(0..data.rows()));
         let (features, unseen) = model.transform(data, &all, job)?;
         unseen.warn("the model", job);
         let (naming, rules) = (model.schema.naming, Default::default());

@@ -108,3 +108,13 @@ fn loading_an_onnx_file_says_what_it_is() {
     let file = export(&fit(&sparse_table(2), "logistic"), "onnx").unwrap();
     assert_fails(try_read(file, ""), &["an ONNX model"]);
 }
+
+#[test]
+fn transform_keeps_the_further_columns_that_an_imported_model_scores() {
+    let wider = read("1 1:1 3:2\n-1 2:1\n", "format=libsvm");
+    let (seen, _) = limen::transform(&mut context(""), &import(RBF).unwrap(), &wider, "").unwrap();
+    assert_eq!(
+        Vec::from_iter(seen.entries().filter(|cell| cell.2 != 0.0)),
+        [(0, 0, 1.0), (0, 2, 2.0), (1, 1, 1.0)]
+    );
+}
