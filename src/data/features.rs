@@ -102,6 +102,7 @@ impl Features {
     }
 
     /// As [`row_hash`], where text counts by its words, and not by its place in this table.
+    #[inline(always)]
     pub fn row_hash(&self, row: usize) -> u64 {
         if self.texts.is_none() {
             return row_hash(self.row(row));
@@ -250,9 +251,16 @@ impl Features {
         self.renamed(columns.clone()).with_texts(texts.collect())
     }
 
+    /// Dense rows that are consecutive share its values.
     pub fn select(&self, rows: &[usize], job: &Job) -> Result<Self> {
         if rows.iter().copied().eq(0..self.rows()) {
             return Ok(self.clone());
+        }
+        if let (Rows::Dense(matrix), Some(&first)) = (&self.values, rows.first())
+            && rows.iter().copied().eq(first..first + rows.len())
+        {
+            let values = matrix.clone().slice_move(ndarray::s![first..first + rows.len(), ..]);
+            return Ok(Self { values: Rows::Dense(values), unencoded: None, ..self.clone() });
         }
         if self.values.is_sparse() {
             let selected = self.values.shifted(rows, Row::ZEROS, job)?;
@@ -294,7 +302,10 @@ impl Features {
         const CHUNK: usize = 1 << 17;
         // There is no early exit within a chunk, so that the test vectorises.
         let found = job.map(self.values.stored().chunks(CHUNK), |chunk| {
-            Ok(chunk.iter().fold(false, |found, &value| found | predicate(value)))
+            Ok(job.simd.vectorized(
+                #[inline(always)]
+                || chunk.iter().fold(0, |found, &value| found | u64::from(predicate(value))) != 0,
+            ))
         })?;
         Ok(found.contains(&true))
     }

@@ -54,13 +54,10 @@ impl Model {
     /// The same model, knowing the user's table that the `recipe` was fitted to.
     pub(crate) fn trained_on(self, data: &Data, recipe: &Pipeline, job: &Job) -> Result<Self> {
         // A training row may be past what the model can score, as if its weight is next to nothing.
-        let (profile, _) =
-            job.capture_warnings(|job| recoverable(TrainingProfile::of(&self, data, Some(recipe), job)))?;
-        Ok(Self {
-            training_rows: TrainingRows::of(&self, data, job)?,
-            profile: profile.ok().map(Arc::new),
-            ..self
-        })
+        let profile =
+            || job.capture_warnings(|job| recoverable(TrainingProfile::of(&self, data, Some(recipe), job)));
+        let ((profile, _), training_rows) = job.join(profile, || TrainingRows::of(&self, data, job))?;
+        Ok(Self { training_rows, profile: profile.ok().map(Arc::new), ..self })
     }
 
     /// The same model, keeping the warnings of its fit's `report`.

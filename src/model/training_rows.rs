@@ -74,10 +74,23 @@ fn hashes(
     };
     let (rows, mut hashes): (Vec<usize>, _) =
         ((0..data.rows()).filter(is_meant).take(most).collect(), Vec::new());
-    const CELLS_AT_ONCE: usize = 1 << 20;
-    for rows in rows.chunks((CELLS_AT_ONCE / model.schema.columns.len()).max(8 * SAMPLE)) {
+    const CELLS_AT_ONCE: usize = 1 << 17;
+    for rows in
+        rows.chunks((CELLS_AT_ONCE / model.schema.columns.len()).max(if data.features.matrix().is_sparse() {
+            8 * SAMPLE
+        } else {
+            SAMPLE
+        }))
+    {
         let (features, _) = model.schema.conform(data, rows, job)?;
-        hashes.extend(rows.iter().enumerate().map(|(at, &row)| (row, features.row_hash(at))));
+        job.simd.vectorized(
+            #[inline(always)]
+            || {
+                for (at, &row) in rows.iter().enumerate() {
+                    hashes.push((row, features.row_hash(at)));
+                }
+            },
+        );
     }
     Ok(hashes)
 }

@@ -49,9 +49,8 @@ impl FittedPipeline {
             let step = rows.len().div_ceil(CHUNKS).max(1 << 11);
             let parts = job.map(rows.chunks(step).enumerate(), |(chunk, rows)| {
                 let mut sums = vec![0.0; schema.columns.len()];
-                for (at, &row) in (chunk * step..).zip(rows) {
-                    score.add_terms(features.row(at), data.weight(row) / total, &owners, &mut sums);
-                }
+                let shares: Vec<f64> = rows.iter().map(|&row| data.weight(row) / total).collect();
+                score.add_terms_of_rows(features.matrix(), chunk * step, &shares, &owners, &mut sums, job);
                 Ok(sums)
             })?;
             parts.iter().for_each(|part| add_scaled(&mut means, 1.0, part));

@@ -46,20 +46,38 @@ impl Distribution {
         edges.sort_by(f64::total_cmp);
         let mut own =
             Self { is_of_levels, shares: vec![0.0; edges.len() + 2], means: Vec::new(), edges, range: None };
+        let (bins, total) = (own.bins(values), weights.iter().sum::<f64>());
         // Sums are of the distances from each bin's first value, so that a bin of equal values has exactly that mean.
-        let (total, mut sums) = (weights.iter().sum::<f64>(), vec![None::<[f64; 2]>; own.shares.len()]);
-        for (&value, weight) in values.iter().zip(weights) {
-            let (bin, share) = (own.bin(value), weight / total);
-            let [first, sum] = sums[bin].get_or_insert([value, 0.0]);
-            (*sum, own.shares[bin]) = (*sum + share * (value - *first), own.shares[bin] + share);
+        let first = |bin: usize| memchr::memchr(bin as u8, &bins).map_or(0.0, |at| values[at]);
+        let firsts: Vec<f64> = (0..own.shares.len()).map(first).collect();
+        // Rows take turns among copies of the sums, so that an addition need not wait for the last.
+        let (mut sums, scale) = (vec![[[0.0; 2]; 4]; firsts.len()], 1.0 / total);
+        for (at, ((&bin, value), weight)) in bins.iter().zip(values).zip(weights).enumerate() {
+            let ([share, sum], own) = (&mut sums[usize::from(bin)][at % 4], weight * scale);
+            (*share, *sum) = (*share + own, *sum + own * (value - firsts[usize::from(bin)]));
         }
-        let mean = |(sums, share): (&Option<[f64; 2]>, &f64)| {
-            sums.map_or(0.0, |[first, sum]| {
-                Some(first + sum / share).filter(|mean| !is_of_levels && mean.is_finite()).unwrap_or(first)
-            })
-        };
-        own.means = sums.iter().zip(&own.shares).take(own.edges.len() + 1).map(mean).collect();
+        for ((sums, first), place) in sums.iter().zip(firsts).zip(&mut own.shares) {
+            let [share, sum] = [0, 1].map(|part| sums.iter().map(|copy| copy[part]).sum::<f64>());
+            *place = share;
+            own.means.push(
+                Some(first + sum / share).filter(|mean| !is_of_levels && mean.is_finite()).unwrap_or(first),
+            );
+        }
+        own.means.pop();
         own
+    }
+
+    /// As [`bin`](Self::bin) for each value. Numbers go one edge at a time, which vectorises.
+    fn bins(&self, values: &[f64]) -> Vec<u8> {
+        if self.is_of_levels {
+            return values.iter().map(|&value| self.bin(value) as u8).collect();
+        }
+        let missing = self.edges.len() as u8 + 1;
+        let mut bins: Vec<u8> = values.iter().map(|value| missing * u8::from(value.is_nan())).collect();
+        for &edge in &self.edges {
+            bins.iter_mut().zip(values).for_each(|(bin, &value)| *bin += u8::from(value > edge));
+        }
+        bins
     }
 
     #[inline]

@@ -60,7 +60,13 @@ fn effective_size(data: &Data, rows: &[usize]) -> f64 {
 /// Every row's value in one column, or the length of its text.
 fn values_of(features: &Features, view: &ColumnView, column: usize) -> Vec<f64> {
     let mut values = vec![0.0; features.rows()];
-    view.stored(column).for_each(|(row, value)| values[row] = value);
+    match features.matrix() {
+        matrix if matrix.is_sparse() => view.stored(column).for_each(|(row, value)| values[row] = value),
+        matrix => values
+            .iter_mut()
+            .zip(matrix.stored().chunks_exact(matrix.width()))
+            .for_each(|(value, row)| *value = row[column]),
+    }
     if let Some(texts) = features.texts(&features.columns[column]) {
         values
             .iter_mut()

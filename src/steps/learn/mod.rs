@@ -28,7 +28,7 @@ use ndarray::Array2;
 use super::Step;
 use crate::base::{Job, Result};
 use crate::compute::kernel::RowScratch;
-use crate::compute::linalg::Row;
+use crate::compute::linalg::{Row, Rows};
 use crate::data::{Classes, Column, Features, TrainingSet};
 use crate::evaluate::Scores;
 use crate::persist::LearnerState;
@@ -172,6 +172,21 @@ pub trait Classifier: Any + Send + Sync {
 pub trait AdditiveScore: Sync {
     /// Adds `factor` times each term of a `row` to the one of the `sums` that `owners` gives for its column.
     fn add_terms(&self, row: Row, factor: f64, owners: &[usize], sums: &mut [f64]);
+
+    /// As [`add_terms`](Self::add_terms) for the rows of a matrix from the `first` on, with a factor for each.
+    fn add_terms_of_rows(
+        &self,
+        matrix: &Rows,
+        first: usize,
+        factors: &[f64],
+        owners: &[usize],
+        sums: &mut [f64],
+        _: &Job,
+    ) {
+        (first..)
+            .zip(factors)
+            .for_each(|(row, &factor)| self.add_terms(matrix.row(row), factor, owners, sums));
+    }
 }
 
 /// A training row that is a support vector.

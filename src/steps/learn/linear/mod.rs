@@ -23,7 +23,7 @@ use super::{AdditiveScore, Classifier, PairOutputs, ProblemShape, ReportContext,
 use crate::base::wording::counted;
 use crate::base::{Error, Job, Result};
 use crate::compute::kernel::RowScratch;
-use crate::compute::linalg::{Centre, DesignMatrix, LinearLayer, Row};
+use crate::compute::linalg::{Centre, DesignMatrix, LinearLayer, Row, Rows};
 use crate::data::{Features, TrainingSet};
 use crate::evaluate::Scores;
 use crate::persist::{LearnerState, Persist, SavedLinear, inconsistent, require};
@@ -114,6 +114,40 @@ impl AdditiveScore for LinearClassifier {
         row.for_each_pair(layer.centre.row(), |column, x, centre| {
             sums[owners[column]] += factor * ((x - centre) * weights[column])
         });
+    }
+
+    /// The terms are linear, so the centred rows are summed first.
+    fn add_terms_of_rows(
+        &self,
+        matrix: &Rows,
+        first: usize,
+        factors: &[f64],
+        owners: &[usize],
+        sums: &mut [f64],
+        job: &Job,
+    ) {
+        let (layer, mut total) = (&self.model.layer, vec![0.0; matrix.width()]);
+        job.simd.vectorized(
+            #[inline(always)]
+            || {
+                for (row, factor) in (first..).zip(factors) {
+                    match (matrix.row(row), layer.centre.row()) {
+                        (Row::Dense(row), Row::Dense(centre)) => {
+                            for (sum, (x, centre)) in total.iter_mut().zip(row.iter().zip(centre)) {
+                                *sum += factor * (x - centre);
+                            }
+                        }
+                        (row, centre) => row.for_each_pair(centre, |column, x, centre| {
+                            total[column] += factor * (x - centre)
+                        }),
+                    }
+                }
+            },
+        );
+        owners
+            .iter()
+            .zip(total.iter().zip(&layer.weights))
+            .for_each(|(&owner, (x, weight))| sums[owner] += x * weight);
     }
 }
 
