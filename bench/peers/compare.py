@@ -86,12 +86,13 @@ def main() -> None:
             seconds, peak, ours = run_limen(workload, arguments.program, path)
             cells = [workload.name, f"{rows:,}", f"{seconds:.3g} s", f"{peak:.0f} MB"]
             if not arguments.alone:
-                avx2_seconds = run_limen(workload, arguments.program, path, "avx2")[0]
+                cells.append(f"{run_limen(workload, arguments.program, path, 'avx2')[0]:.3g} s")
+            if not arguments.alone and workload.peers:
                 peer_seconds, name, theirs = run_peers(workload, table)
-                cells += [f"{avx2_seconds:.3g} s", f"{peer_seconds:.3g} s, {name}", f"{peer_seconds / seconds:.1f}"]
+                cells += [f"{peer_seconds:.3g} s, {name}", f"{peer_seconds / seconds:.1f}"]
                 if not math.isclose(ours, theirs, rel_tol=AGREEMENT):
                     disagreements.append(f"{workload.name}: {workload.metric[0]} is {ours}, and the peer's {theirs}")
-        print_line(*cells)
+        print_line(*cells, *[""] * (len(heads) - len(cells)))
     sys.exit("\n".join(disagreements) or None)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+import catboost
 import lightgbm
 import numpy as np
 import sklearnex.ensemble
@@ -16,13 +17,16 @@ from imblearn.over_sampling import ADASYN, SMOTE
 from imblearn.pipeline import make_pipeline
 from imblearn.under_sampling import EditedNearestNeighbours, TomekLinks
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import BaggingClassifier, HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
+from sklearn.tree import DecisionTreeClassifier
 from synthetic import Table
 
 Peer = Callable[[Any, Any], Any]
@@ -36,6 +40,7 @@ class Workload:
     table: Callable[[int], Table]
     command: str
     # Each takes the features and the classes. Those named for oneDAL get the features in single precision.
+    # A job with no peer is only timed.
     peers: dict[str, Peer]
     # The name of a value in limen's report, and the same metric from the first peer's result and the table.
     metric: tuple[str, Callable[[Any, Any, Any], float]]
@@ -72,6 +77,16 @@ def predict(name: str, fit: Workload) -> Workload:
     return Workload(name, fit.rows, fit.table, EVALUATE[0], peers, metric, [fit.command], EVALUATE[1:], is_staged=True)
 
 
+def predict_tenth(name: str, fit: Workload) -> Workload:
+    def staged(train: Peer) -> Peer:
+        return lambda x, y: partial(train(x, y).predict, x[: len(y) // 10])
+
+    peers = {peer: staged(train) for peer, train in fit.peers.items()}
+    metric = ("accuracy", lambda labels, x, y: float(np.mean(labels == y[: len(labels)])))
+    before = [fit.command, "rest, tenth = split d test=0.1"]
+    return Workload(name, fit.rows, fit.table, "p = predict m tenth", peers, metric, before, EVALUATE[1:], True)
+
+
 def tune(name: str, rows: int, table: Callable[[int], Table], steps: dict[str, Any]) -> Workload:
     c, gamma = (0.3, 1, 3, 10, 30), (0.003, 0.01, 0.03)
 
@@ -88,6 +103,10 @@ def tune(name: str, rows: int, table: Callable[[int], Table], steps: dict[str, A
 def learner(name: str, rows: int, table: Callable[[int], Table], step: str, metric: Any, **models: Any) -> Workload:
     peers = {peer.replace("_", "-"): model.fit for peer, model in models.items()}
     return Workload(name, rows, table, f"m = fit d with {step}", peers, metric, after=EVALUATE)
+
+
+def plain(step: str, rows: int, **models: Any) -> Workload:
+    return learner(f"`{step}`, 20 columns", rows, some, step, ACCURACY, **models)
 
 
 def boost(shape: str, rows: int, table: Callable[[int], Table]) -> Workload:
@@ -145,6 +164,7 @@ WORKLOADS = [
     predict("`predict`, credit", on_credit),
     predict("`predict`, 10 classes", on_ten),
     predict("`predict`, 500 columns", on_many),
+    predict_tenth("`predict` of a tenth, credit", on_credit),
     tune("`tune`, credit", 3000, credit, {}),
     tune("`tune` with `smote`", 2000, raw_credit, {"standardize": StandardScaler(), "smote": SMOTE(random_state=0)}),
     learner("`svm` and `calibrate`", 5000, credit, "svm(gamma=0.01) | calibrate", CALIBRATED, **calibrated),
@@ -167,9 +187,19 @@ WORKLOADS = [
         ACCURACY,
         scikit_learn=MLPClassifier(64, learning_rate_init=0.003, max_iter=30, random_state=0),
     ),
+    plain("least_squares", 100_000, scikit_learn=RidgeClassifier(alpha=0)),
+    plain("lda", 100_000, scikit_learn=LinearDiscriminantAnalysis(solver="lsqr")),
+    plain("naive_bayes", 100_000, scikit_learn=GaussianNB()),
+    predict("`predict` by `knn`, 20 columns", plain("knn", 20_000, oneDAL=sklearnex.neighbors.KNeighborsClassifier())),
+    plain("perceptron", 10_000),
+    plain("potential", 5000),
+    plain("rbf_network", 20_000),
+    plain("one_class_svm", 10_000),
+    plain("tree", 20_000, scikit_learn=DecisionTreeClassifier(random_state=0)),
     boost("credit", 10_000, credit),
-    boost("20 columns", 200_000, some),
-    explain("`explain`, 200 trees", boost("20 columns", 100_000, some)),
+    boost("20 columns", 100_000, some),
+    predict("`predict` by `boost`, 20 columns", boost("20 columns", 100_000, some)),
+    explain("`explain`, 200 trees", boost("20 columns", 20_000, some)),
     learner(
         "`forest`, 20 columns",
         20_000,
@@ -179,6 +209,9 @@ WORKLOADS = [
         scikit_learn=RandomForestClassifier(n_jobs=-1, random_state=0),
         oneDAL=sklearnex.ensemble.RandomForestClassifier(n_jobs=-1, random_state=0),
     ),
+    plain("bag(tree)", 10_000, scikit_learn=BaggingClassifier(n_estimators=25, n_jobs=-1, random_state=0)),
+    plain("stack(logistic, forest)", 5000),
+    plain("auto", 10_000, CatBoost=catboost.CatBoostClassifier(verbose=False, allow_writing_files=False)),
     sampler("smote", "8 columns", 50_000, few, imbalanced_learn=SMOTE(), oneDAL=SMOTE(k_neighbors=neighbors(5))),
     sampler("adasyn", "credit", 10_000, credit, imbalanced_learn=ADASYN(), oneDAL=ADASYN(n_neighbors=neighbors(5))),
     sampler("enn", "credit", 10_000, credit, imbalanced_learn=edited(), oneDAL=edited(n_neighbors=neighbors(3))),
