@@ -3,6 +3,7 @@
 //!
 //! A box's distance is summed as a row's is. Rounding is monotonic, so it is a true lower bound.
 
+use std::array::from_fn;
 use std::borrow::Cow;
 
 use pulp::Simd;
@@ -98,14 +99,20 @@ impl<'a> KdTree<'a> {
         searched.map(drop)
     }
 
-    /// For each level and node, whether some row under it is outside the `majority`.
-    fn mixed(&self, majority: &[bool]) -> Vec<Vec<bool>> {
+    /// For each level and node, a mask of the children that have some row outside the `majority`.
+    fn mixed(&self, majority: &[bool]) -> Vec<Vec<ChildMask>> {
+        let mask = |is_set: bool| u32::from(is_set).wrapping_neg();
         let leaves =
-            self.levels[0].first.iter().map(|rows| rows.iter().any(|&row| majority.get(row) == Some(&false)));
-        let above = |nodes: &Vec<bool>| Some(nodes.chunks(FANOUT).map(|own| own.contains(&true)).collect());
+            self.levels[0].first.iter().map(|rows| rows.map(|row| mask(majority.get(row) == Some(&false))));
+        let parent =
+            |nodes: &[ChildMask]| from_fn(|at| mask(nodes.get(at).is_some_and(|own| *own != [0; FANOUT])));
+        let above = |nodes: &Vec<ChildMask>| Some(nodes.chunks(FANOUT).map(parent).collect());
         std::iter::successors(Some(leaves.collect()), above).take(self.levels.len()).collect()
     }
 }
+
+/// For each child, all bits or none.
+type ChildMask = [u32; FANOUT];
 
 /// Searches depth first, the nearest child first.
 struct TreeSearch<'a, 'collector, T> {
@@ -114,7 +121,7 @@ struct TreeSearch<'a, 'collector, T> {
     collectors: &'a mut [(usize, &'collector mut T)],
     /// Both may be empty.
     majority: &'a [bool],
-    are_mixed: &'a [Vec<bool>],
+    are_mixed: &'a [Vec<ChildMask>],
 }
 
 impl<T: NeighborCollector> SimdRoutine for TreeSearch<'_, '_, T> {
@@ -139,6 +146,9 @@ impl<T: NeighborCollector> SimdRoutine for TreeSearch<'_, '_, T> {
             let (mut level, may_pass_over) = (levels.len() - 1, self.majority.get(row) == Some(&true));
             path[level].begin(0, levels[level].distances(0, query, &distances.scales));
             while let Some(visit) = path.get_mut(level) {
+                if may_pass_over && level > 0 && collector.limit() != Neighbor::NONE {
+                    visit.keep_only(&self.are_mixed[level][visit.node]);
+                }
                 let Some(child) = visit.next_within(simd, collector.limit().distance) else {
                     level += 1;
                     continue;
@@ -150,11 +160,7 @@ impl<T: NeighborCollector> SimdRoutine for TreeSearch<'_, '_, T> {
                 let node = visit.node * FANOUT + child;
                 if level == 0 {
                     collector.consider(bound);
-                } else if bound < collector.limit()
-                    && (!may_pass_over
-                        || collector.limit() == Neighbor::NONE
-                        || self.are_mixed[level - 1][node])
-                {
+                } else if bound < collector.limit() {
                     level -= 1;
                     path[level].begin(node, levels[level].distances(node, query, &distances.scales));
                 }
@@ -186,6 +192,11 @@ impl Visit {
             *key = f32::from_bits(Self::key(distance) | (FANOUT - 1 - child) as u32);
         }
         (self.node, self.distances) = (node, distances);
+    }
+
+    #[inline(always)]
+    fn keep_only(&mut self, children: &ChildMask) {
+        self.keys = from_fn(|child| f32::from_bits(self.keys[child].to_bits() & children[child]));
     }
 
     /// Takes out about the nearest child, unless all are surely further than `distance`.
