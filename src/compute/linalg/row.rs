@@ -160,9 +160,10 @@ impl<'a> Row<'a> {
                     sums[lane] += term(x[lane], y[lane], w[lane]);
                 }
             }
-            let mut last = [0.0; LANES];
-            for (((last, &x), &y), &w) in last.iter_mut().zip(x.1).zip(y.1).zip(w.1) {
-                *last = term(x, y, w);
+            // A loop of fixed length stays in registers.
+            let (mut last, rest) = ([0.0; LANES], x.1.len().min(y.1.len()).min(w.1.len()));
+            for (lane, last) in last.iter_mut().enumerate() {
+                *last = if lane < rest { term(x.1[lane], y.1[lane], w.1[lane]) } else { 0.0 };
             }
             for lane in 0..LANES {
                 sums[lane] += last[lane];

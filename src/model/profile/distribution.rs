@@ -22,9 +22,9 @@ impl Distribution {
         const MAX_LEVELS: usize = 20;
         /// So many rows place the edges.
         const SAMPLE: usize = 1000;
-        let sample =
-            values.iter().copied().zip(weights.iter().copied()).step_by(values.len().div_ceil(SAMPLE) | 1);
-        let mut tallies: Vec<(f64, f64)> = sample.filter(|(value, _)| !value.is_nan()).collect();
+        let sample = (0..values.len()).step_by(values.len().div_ceil(SAMPLE) | 1);
+        let mut tallies: Vec<(f64, f64)> = sample.map(|at| (values[at], weights[at])).collect();
+        tallies.retain(|(value, _)| !value.is_nan());
         tallies.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let lowest_recurs = tallies.get(1).is_some_and(|second| second.0 == tallies[0].0);
         tallies.dedup_by(|next, kept| {
