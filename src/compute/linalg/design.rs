@@ -10,7 +10,7 @@ use ndarray::Array2;
 
 use super::gram::{GRAM_BLOCK, GramSums};
 use super::sweep::{self, RowSweep};
-use super::{Centre, Row, Rows, Sparse, add_scaled};
+use super::{Centre, PREFETCH_DISTANCE, Row, Rows, Sparse, add_scaled};
 use crate::base::{Error, Job, Result, SimdLevel};
 use crate::compute::simd::AlignedBuffer;
 
@@ -110,17 +110,46 @@ impl<'a> DesignMatrix<'a> {
 
     /// X·coefficients: each row's outputs, row after row.
     pub fn project(&self, coefficients: &[f64], job: &Job) -> Result<Vec<f64>> {
+        Ok(self.project_all(coefficients, false, |_, _| {}, job)?.0)
+    }
+
+    /// Both [`project`](Self::project) and [`project_and_gather`](Self::project_and_gather), in one pass over all rows.
+    pub fn project_then_gather(
+        &self,
+        coefficients: &[f64],
+        change: impl Fn(usize, &mut [f64]) + Sync,
+        job: &Job,
+    ) -> Result<(Vec<f64>, Vec<f64>)> {
+        self.project_all(coefficients, true, change, job)
+    }
+
+    fn project_all(
+        &self,
+        coefficients: &[f64],
+        gathers: bool,
+        change: impl Fn(usize, &mut [f64]) + Sync,
+        job: &Job,
+    ) -> Result<(Vec<f64>, Vec<f64>)> {
         let (outputs, coefficients) = (coefficients.len() / self.width(), self.padded(coefficients)?);
         let (mut all, step) = (vec![0.0; self.count() * outputs], self.chunk(self.count(), outputs));
-        job.map(all.chunks_mut(step * outputs).enumerate(), |(chunk, all)| {
+        let parts = job.map(all.chunks_mut(step * outputs).enumerate(), |(chunk, all)| {
             let (among, mut places): (Vec<usize>, _) =
                 ((chunk * step..).take(all.len() / outputs).collect(), all.iter_mut());
-            let keep =
-                |_, own: &mut [f64]| own.iter().zip(&mut places).for_each(|(&output, place)| *place = output);
-            self.level.run(self.sweep(&among, &coefficients, outputs, keep));
-            Ok(())
+            let mut sums = AlignedBuffer::zeroed(if gathers { coefficients.len() } else { 0 })?;
+            let sweep = self.sweep(
+                &among,
+                &coefficients,
+                outputs,
+                #[inline(always)]
+                |at, own: &mut [f64]| {
+                    own.iter().zip(&mut places).for_each(|(&output, place)| *place = output);
+                    change(at, own);
+                },
+            );
+            self.level.run(RowSweep { sums: &mut sums, ..sweep });
+            Ok(sums)
         })?;
-        Ok(all)
+        Ok((all, self.total(&parts, if gathers { outputs } else { 0 })))
     }
 
     /// Σ factor·x over the rows `among`, for each output. `factors` holds them all, row after row.
@@ -162,9 +191,8 @@ impl<'a> DesignMatrix<'a> {
         change: impl Fn(usize, &mut [f64]) + Sync,
         job: &Job,
     ) -> Result<Vec<f64>> {
-        let (width, stride) = (self.width(), self.stride());
         let parts = job.map(among.chunks(self.chunk(among.len(), outputs)), |chunk| {
-            let mut sums = AlignedBuffer::zeroed(stride * outputs)?;
+            let mut sums = AlignedBuffer::zeroed(self.stride() * outputs)?;
             self.level.run(RowSweep {
                 sums: &mut sums,
                 squared,
@@ -172,14 +200,19 @@ impl<'a> DesignMatrix<'a> {
             });
             Ok(sums)
         })?;
-        let mut total = vec![0.0; width * outputs];
-        for part in &parts {
+        Ok(self.total(&parts, outputs))
+    }
+
+    /// Adds up the chunks' sums, without their padding.
+    fn total(&self, parts: &[AlignedBuffer<f64>], outputs: usize) -> Vec<f64> {
+        let mut total = vec![0.0; self.width() * outputs];
+        for part in parts {
             total
-                .chunks_exact_mut(width)
-                .zip(part.chunks_exact(stride))
+                .chunks_exact_mut(self.width())
+                .zip(part.chunks_exact(self.stride()))
                 .for_each(|(total, part)| add_scaled(total, 1.0, part));
         }
-        Ok(total)
+        total
     }
 
     /// Its columns as rows.
@@ -239,26 +272,34 @@ impl<'a> DesignMatrix<'a> {
             .map_err(Error::internal)
     }
 
-    /// The lower triangle of Σ factor·(x∘scales)(x∘scales)ᵀ over the rows `among`, to the precision of `f32`.
-    pub fn approximate_gram(
+    /// Adds Σ factor·(x∘scales)(x∘scales)ᵀ over the rows `among` to the upper triangle of `gram`, to the precision of
+    /// `f32`. Returns the diagonal of that sum with each factor's size, to which its rounding errors are proportional.
+    pub fn add_to_gram(
         &self,
+        gram: &mut Mat<f64>,
         among: &[usize],
         factor: impl Fn(usize) -> f64 + Sync,
         scales: &[f64],
         job: &Job,
-    ) -> Result<Mat<f64>> {
+    ) -> Result<Vec<f64>> {
         let width = self.width();
         let chunks = ((1 << 23) / (width * width)).clamp(2, 16) & !1;
         job.check_memory(((4 * chunks + 24) * width * (width + 80)) as f64, "the Hessian")?;
-        let parts = job.map(among.chunks(among.len().div_ceil(chunks).max(4 * GRAM_BLOCK)), |chunk| {
+        let (added, removed): (Vec<usize>, Vec<usize>) = among.iter().partition(|&&at| factor(at) >= 0.0);
+        let step = among.len().div_ceil(chunks).max(4 * GRAM_BLOCK).max(2 * width);
+        let signed = |sign: f64| move |chunk| (sign, chunk);
+        let chunks = added.chunks(step).map(signed(1.0)).chain(removed.chunks(step).map(signed(-1.0)));
+        let parts = job.map(chunks, |(sign, chunk): (f64, &[usize])| {
             let mut sums = GramSums::new(width)?;
             for rows in chunk.chunks(GRAM_BLOCK) {
                 job.checkpoint()?;
                 self.level.vectorized(
                     #[inline(always)]
                     || {
-                        for (&at, out) in rows.iter().zip(sums.block()) {
-                            let (root, scales) = (factor(at).sqrt(), &scales[..width]);
+                        for ((position, &at), out) in rows.iter().enumerate().zip(sums.block()) {
+                            rows.get(position + PREFETCH_DISTANCE)
+                                .inspect(|&&next| self.stored(next).prefetch());
+                            let (root, scales) = (factor(at).abs().sqrt(), &scales[..width]);
                             // Products of tiny values would be subnormal, which is slow.
                             let flushed = |x: f32| if x.abs() < 1e-15 { 0.0 } else { x };
                             self.write(at, out, |column, x| flushed((x * scales[column] * root) as f32));
@@ -267,24 +308,23 @@ impl<'a> DesignMatrix<'a> {
                 );
                 sums.add(self.level, rows.len());
             }
-            Ok(sums)
+            Ok((sign, sums))
         })?;
-        let (mut total, mut sums) = (Mat::zeros(width, width), Vec::new());
-        for row in 0..width {
-            sums.clear();
-            sums.resize(row + 1, 0.0);
-            for part in &parts {
-                sums.iter_mut().zip(part.row(row)).for_each(|(sum, &part)| *sum += f64::from(part));
+        let mut diagonal = vec![0.0; width];
+        for (at, diagonal) in diagonal.iter_mut().enumerate() {
+            for (sign, part) in &parts {
+                let sums = gram.col_as_slice_mut(at).iter_mut().zip(part.row(at));
+                sums.for_each(|(sum, &part)| *sum += sign * f64::from(part));
+                *diagonal += f64::from(part.row(at)[at]);
             }
-            sums.iter().enumerate().for_each(|(column, &sum)| total[(row, column)] = sum);
         }
-        Ok(total)
+        Ok(diagonal)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use ndarray::{Array1, Array2, Axis};
+    use ndarray::{Array1, Array2, s};
 
     use super::*;
     use crate::base::Context;
@@ -320,10 +360,17 @@ mod tests {
                     coefficients.dot(&x.t()).dot(&x),
                     1e-10,
                 );
-                let gram = design.approximate_gram(&all, |at| f[3 * at], &[0.5; 38], job)?;
+                let (projected, gathered) = design.project_then_gather(w, |_, own| own[0] *= 2.0, job)?;
+                agree(projected, x.dot(&coefficients.t()), 1e-13);
+                let doubled = &coefficients * &ndarray::array![[2.0], [1.0], [1.0]];
+                agree(gathered, doubled.dot(&x.t()).dot(&x), 1e-10);
+
+                let (mut gram, signed) = (Mat::zeros(38, 38), &factors.slice(s![.., ..1]) - 0.3);
+                let sizes = design.add_to_gram(&mut gram, &all, |at| signed[[at, 0]], &[0.5; 38], job)?;
                 let full =
-                    (0..38 * 38).map(|at: usize| gram[((at / 38).max(at % 38), (at / 38).min(at % 38))]);
-                agree(full.collect(), (&x * &factors.column(0).insert_axis(Axis(1))).t().dot(&x) / 4.0, 1e-4);
+                    (0..38 * 38).map(|at: usize| gram[((at / 38).min(at % 38), (at / 38).max(at % 38))]);
+                agree(full.collect(), (&x * &signed).t().dot(&x) / 4.0, 1e-4);
+                agree(sizes, signed.abs().t().dot(&x.pow2()) / 4.0, 1e-4);
                 Ok(())
             });
         }

@@ -9,21 +9,36 @@ use crate::base::SimdLevel;
 
 pub struct CholeskyPreconditioner {
     lower: Mat<f64>,
+    jitter: f64,
 }
 
 impl CholeskyPreconditioner {
-    /// `matrix` is a lower triangle with about 1 on its diagonal. Jitter is added to the diagonal until it covers the
+    /// `matrix` is an upper triangle with up to 1 on its diagonal. Jitter is added to the diagonal until it covers the
     /// rounding errors. There is no factor if the matrix is not finite.
     pub fn new(matrix: &Mat<f64>) -> Option<Self> {
         let size = matrix.nrows();
         let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
         [3e-7, 1e-5, 1e-3, 1.0].into_iter().find_map(|jitter| {
-            let (mut lower, stack) = (matrix.clone(), MemStack::new(&mut memory));
+            let (mut lower, stack) = (matrix.transpose().to_owned(), MemStack::new(&mut memory));
             (0..size).for_each(|at| lower[(at, at)] += jitter);
             cholesky_in_place(lower.as_mut(), Default::default(), Par::Seq, stack, Default::default())
                 .ok()?;
-            Some(Self { lower })
+            Some(Self { lower, jitter })
         })
+    }
+
+    /// About the residual that rounding and jitter leave in the solution for `b`, relative to that, in the norm of
+    /// conjugate gradients.
+    pub fn relative_residual(&self, level: SimdLevel, b: &[f64]) -> f64 {
+        /// The factor exists once the jitter covers the negative errors, and the others may be larger.
+        const ERROR_PER_JITTER: f64 = 10.0;
+        let solved = |b: &[f64]| {
+            let mut x = b.to_vec();
+            self.solve(level, &mut x);
+            x
+        };
+        let x = solved(b);
+        ERROR_PER_JITTER * self.jitter * (dot(&x, &solved(&x)) / dot(b, &x).max(f64::MIN_POSITIVE)).sqrt()
     }
 
     /// Replaces b by the x with LLᵀx = b.

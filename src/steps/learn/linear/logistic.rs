@@ -95,6 +95,14 @@ impl Learner for Logistic {
 pub(super) fn train(design: &DesignMatrix, problem: &Subproblem, c: f64, job: &Job) -> Result<LinearFit> {
     let loss = CrossEntropy { problem, costs: problem.costs(c) };
     let mut newton = Newton::new(design, &loss.costs, problem.outputs, 0.0, job)?;
+    // The log-odds of a rare class are several steps from 0.
+    let total =
+        |class| loss.costs.iter().zip(&problem.targets).filter(move |own| *own.1 == class).map(|own| own.0);
+    let prior = (total(1).sum::<f64>() / total(0).sum::<f64>()).ln();
+    if problem.outputs == 1 && prior.is_finite() {
+        newton.coefficients[design.width() - 1] = prior;
+        newton.outputs.fill(prior);
+    }
     let converged = newton.minimise(&loss, 2e-4, job)?;
     let losses =
         newton.outputs.chunks(problem.outputs).enumerate().map(|(at, outputs)| loss.value(at, outputs));

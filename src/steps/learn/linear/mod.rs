@@ -51,12 +51,13 @@ impl LinearClassifier {
     ) -> Result<Self> {
         let (matrix, together) = (set.features.matrix(), plan.outputs_together());
         let (hyperplane_bytes, bytes_per_row) =
-            (8.0 * (1 + centre.width()) as f64, (140 + 40 * together) as f64);
+            (8.0 * (1 + centre.width()) as f64, (156 + 40 * together) as f64);
         plan.check_memory(3.0 * hyperplane_bytes, job)?;
         let working = bytes_per_row * set.rows() as f64 + 16.0 * together as f64 * hyperplane_bytes;
         job.check_memory(working, &format!("training {}", counted(together, "discriminant")))?;
         let solved = plan.solve(set, bytes_per_row, job, |problem, job| {
-            train(&DesignMatrix::new(matrix, &problem.rows, &centre, job)?, problem, job)
+            let design = DesignMatrix::new(matrix, &problem.rows, &centre, job)?;
+            job.with_a_thread_awake(|| train(&design, problem, job))
         })?;
         let (coefficients, summaries): (Vec<_>, Vec<_>) = solved.into_iter().unzip();
         let coefficients = coefficients.concat();

@@ -1,7 +1,9 @@
 //! Newton's method for ½‖w‖² + Σ lossᵢ(g(xᵢ)), with convex losses.
 //!
 //! Directions come from the [`Hessian`], inexactly. The outputs are linear along a direction, so the line
-//! search reads no row.
+//! search reads no row. Most steps are whole, so the pass that finds those outputs also sums the gradient after one.
+
+use std::ops::RangeInclusive;
 
 use super::hessian::{Hessian, apply_curvature, nonzero_rows};
 use super::overflow;
@@ -76,9 +78,11 @@ impl<'a> Newton<'a> {
         // Exact directions are cheap only with a factor.
         let tightening: f64 = if self.hessian.can_be_factored() { 0.8 } else { 0.96 };
         self.differentiate(loss, &vec![0.0; self.outputs.len()], 0.0, job)?;
+        let mut gathered = None;
         for iteration in 0..self.max_iterations {
             self.iterations += 1;
-            let mut gradient = self.design.gather(&nonzero_rows(&self.slopes, per_row), &self.slopes, job)?;
+            let sloped = nonzero_rows(&self.slopes, per_row);
+            let mut gradient = gathered.map_or_else(|| self.design.gather(&sloped, &self.slopes, job), Ok)?;
             add_scaled(&mut gradient, 1.0, &self.hessian.penalty_gradient(&self.coefficients));
             let size = gradient
                 .iter()
@@ -90,7 +94,7 @@ impl<'a> Newton<'a> {
                 size.sqrt().clamp(0.05, 0.2) * tightening.powi((iteration - INEXACT_ITERATIONS).clamp(0, 60));
             let (direction, is_accurate) =
                 self.hessian.direction(&self.curvatures, &gradient, cg_tolerance, job)?;
-            let change = self.design.project(&direction, job)?;
+            let (change, after_whole_step) = self.project(loss, &direction, sloped.len(), job)?;
             let (slope, max_change) =
                 (dot(&gradient, &direction), change.iter().fold(0.0, |max, x| x.abs().max(max)));
             if !(slope + max_change).is_finite() {
@@ -104,7 +108,11 @@ impl<'a> Newton<'a> {
             if slope >= 0.0 {
                 return Ok(converged);
             }
-            let length = self.line_search(loss, &direction, &change, slope, max_change, job)?;
+            // A whole step saves a pass, so it may stop further short of the minimum.
+            let shortness = if after_whole_step.is_some() { 0.3 } else { 0.05 };
+            let slopes = shortness * slope..=-0.05 * slope;
+            let length = self.line_search(loss, &direction, &change, slopes, max_change, job)?;
+            gathered = after_whole_step.filter(|_| length == 1.0);
             add_scaled(&mut self.coefficients, length, &direction);
             add_scaled(&mut self.outputs, length, &change);
             if converged && length * max_change <= tolerance {
@@ -112,6 +120,27 @@ impl<'a> Newton<'a> {
             }
         }
         Ok(false)
+    }
+
+    /// The change in the outputs along a `direction`. If the `sloped` rows would take longer to read again than to sum
+    /// now, it also gives the losses' gradient after a whole step.
+    fn project(
+        &self,
+        loss: &impl Loss,
+        direction: &[f64],
+        sloped: usize,
+        job: &Job,
+    ) -> Result<(Vec<f64>, Option<Vec<f64>>)> {
+        const MIN_WIDTH: usize = 32;
+        let design = self.design;
+        let has_one_output = direction.len() == design.width();
+        if !has_one_output || design.is_sparse() || design.width() < MIN_WIDTH || 2 * sloped < design.count()
+        {
+            return Ok((design.project(direction, job)?, None));
+        }
+        let slope =
+            |at: usize, own: &mut [f64]| loss.derivatives(at, &[self.outputs[at] + own[0]], own, &mut [0.0]);
+        design.project_then_gather(direction, slope, job).map(|(change, gathered)| (change, Some(gathered)))
     }
 
     /// The duality gap ½‖gradient‖², less what rounding explains, over an estimate of the objective. Where the
@@ -179,14 +208,14 @@ impl<'a> Newton<'a> {
         gradient.iter().zip(self.column_rms().cycle()).map(move |(g, size)| (g.abs() - noise * size).max(0.0))
     }
 
-    /// The line search: a step length at which the objective's slope along the direction is nearly 0: Newton's method
-    /// in one variable, kept within a bracket. It leaves the rows' derivatives as they are there.
+    /// The line search: a step length at which the objective's slope along the direction is among `slopes`, by Newton's
+    /// method in one variable, kept within a bracket. It leaves the rows' derivatives as they are there.
     fn line_search(
         &mut self,
         loss: &impl Loss,
         direction: &[f64],
         change: &[f64],
-        initial_slope: f64,
+        slopes: RangeInclusive<f64>,
         max_change: f64,
         job: &Job,
     ) -> Result<f64> {
@@ -199,7 +228,7 @@ impl<'a> Newton<'a> {
         for _ in 0..MAX_TRIALS {
             let [slope, curvature] = self.differentiate(loss, change, length, job)?;
             let slope = slope + offset + length * stiffness;
-            if slope.abs() <= -0.05 * initial_slope {
+            if slopes.contains(&slope) {
                 return Ok(length);
             }
             *if slope < 0.0 { &mut low } else { &mut high } = length;

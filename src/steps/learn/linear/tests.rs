@@ -3,6 +3,7 @@
 use ndarray::{Array1, Array2, Axis, s};
 use rand::RngExt;
 
+use super::hessian::Hessian;
 use super::{linear_svm, logistic};
 use crate::base::{Context, Job, Result};
 use crate::compute::linalg::{Centre, DesignMatrix, Rows};
@@ -146,5 +147,34 @@ fn the_linear_svm_leaves_no_duality_gap() {
         assert!(training.converged && (training.objective.unwrap() - primal).abs() < rounding);
         let (gap, allowed) = (1.0 - dual / primal, if squared { 1e-5 } else { 1e-3 });
         assert!((-1e-12..allowed).contains(&gap), "{gap} at c={}", case.c);
+    }
+}
+
+/// Some curvatures fall or rise by orders of magnitude, and some become 0 or cease to be.
+#[test]
+fn directions_from_an_updated_factor_solve_newtons_equations() {
+    let mut random = testing::random(2);
+    for case in cases(2).into_iter().filter(|case| case.x.ncols() < 30) {
+        let (count, width) = case.x.dim();
+        let (mut curvatures, mut rounds) = (Array1::from_elem(count, 0.25), Vec::new());
+        for _ in 0..30 {
+            for _ in 0..count / 8 {
+                let size = 10_f64.powf(random.random_range(-6.0..4.0));
+                curvatures[random.random_range(0..count)] = if random.random() { size } else { 0.0 };
+            }
+            rounds.push((curvatures.clone(), testing::matrix(&mut random, 1, width).row(0).to_owned()));
+        }
+        case.solve(|design, _, _, job| {
+            let mut hessian = Hessian::new(design, 1, 1.0);
+            for (curvatures, wanted) in &rounds {
+                let times = |v: &Array1<f64>| v + (case.x.dot(v) * curvatures).dot(&case.x);
+                let gradient = -times(wanted);
+                let (found, is_accurate) =
+                    hessian.direction(curvatures.as_slice().unwrap(), &gradient.to_vec(), 0.05, job)?;
+                let error = Array1::from(found) - wanted;
+                assert!(is_accurate && error.dot(&times(&error)) < -0.2_f64.powi(2) * wanted.dot(&gradient));
+            }
+            Ok(())
+        });
     }
 }
