@@ -75,13 +75,8 @@ fn hashes(
     let (rows, mut hashes): (Vec<usize>, _) =
         ((0..data.rows()).filter(is_meant).take(most).collect(), Vec::new());
     const CELLS_AT_ONCE: usize = 1 << 17;
-    for rows in
-        rows.chunks((CELLS_AT_ONCE / model.schema.columns.len()).max(if data.features.matrix().is_sparse() {
-            8 * SAMPLE
-        } else {
-            SAMPLE
-        }))
-    {
+    let min_rows = if data.features.matrix().is_sparse() { 8 * SAMPLE } else { SAMPLE };
+    for rows in rows.chunks((CELLS_AT_ONCE / model.schema.columns.len()).max(min_rows)) {
         let (features, _) = model.schema.conform(data, rows, job)?;
         job.simd.vectorized(
             #[inline(always)]

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::compute::simd::prefetch;
+
 /// How many rows ahead of its use a scattered row is [prefetched](Row::prefetch).
 pub const PREFETCH_DISTANCE: usize = 8;
 
@@ -32,20 +34,15 @@ impl<'a> Row<'a> {
     /// Prefetches enough of the row for the hardware prefetcher to take over.
     #[inline(always)]
     pub fn prefetch(self) {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
-            // A fixed number of cache lines: a branch on the row's length would be mispredicted.
-            let lines = |start: *const i8, bytes: usize, count: usize| {
-                for line in 0..count {
-                    sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
-                        start.wrapping_add(bytes.min(64 * line)),
-                    );
-                }
-            };
-            lines(self.values().as_ptr().cast(), size_of_val(self.values()), 8);
-            if let Self::Sparse(columns, _) = self {
-                lines(columns.as_ptr().cast(), size_of_val(columns), 5);
+        // A fixed number of cache lines: a branch on the row's length would be mispredicted.
+        let lines = |bytes: &[u8], count: usize| {
+            for line in 0..count {
+                prefetch(bytes, bytes.len().min(64 * line));
             }
+        };
+        lines(bytemuck::cast_slice(self.values()), 8);
+        if let Self::Sparse(columns, _) = self {
+            lines(bytemuck::cast_slice(columns), 5);
         }
     }
 

@@ -157,10 +157,10 @@ impl<T: NeighborCollector> SimdRoutine for TreeSearch<'_, '_, T> {
                     distance: visit.distances[child],
                     row: levels[level].first[visit.node][child],
                 };
-                let node = visit.node * FANOUT + child;
                 if level == 0 {
                     collector.consider(bound);
                 } else if bound < collector.limit() {
+                    let node = visit.node * FANOUT + child;
                     level -= 1;
                     path[level].begin(node, levels[level].distances(node, query, &distances.scales));
                 }

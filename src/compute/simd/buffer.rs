@@ -9,6 +9,8 @@ use memmap2::MmapMut;
 use crate::base::{Error, HUGE_PAGE, Result, map_huge_pages, prefer_huge_pages};
 
 const CACHE_LINE: usize = 64;
+/// For a buffer that will be filled.
+const MIN_MAPPED_BYTES: usize = 16 * HUGE_PAGE;
 
 enum BufferMemory {
     /// The allocator may reuse what an earlier buffer has touched, which is faster than fresh pages. It has a cache line
@@ -28,7 +30,7 @@ pub struct AlignedBuffer<T> {
 
 impl<T: Pod> AlignedBuffer<T> {
     pub fn zeroed(len: usize) -> Result<Self> {
-        Self::mapped_from(16 * HUGE_PAGE, len)
+        Self::mapped_from(MIN_MAPPED_BYTES, len)
     }
 
     fn mapped_from(min_bytes: usize, len: usize) -> Result<Self> {
@@ -50,9 +52,13 @@ impl<T: Pod> AlignedBuffer<T> {
 
     /// The first `len` items, after growing if need be. What they hold is unspecified.
     pub fn ensure_len(&mut self, len: usize) -> Result<&mut [T]> {
+        self.ensure_len_mapped_from(MIN_MAPPED_BYTES, len)
+    }
+
+    fn ensure_len_mapped_from(&mut self, min_bytes: usize, len: usize) -> Result<&mut [T]> {
         if self.len < len {
             *self = Self::default();
-            *self = Self::zeroed(len)?;
+            *self = Self::mapped_from(min_bytes, len)?;
         }
         Ok(&mut self[..len])
     }
@@ -62,11 +68,8 @@ impl AlignedBuffer<f64> {
     /// As [`ensure_len`](Self::ensure_len), for a cache of either precision that may stay mostly untouched.
     pub fn ensure_len_as<T: Pod>(&mut self, len: usize) -> Result<&mut [T]> {
         let own_len = (len * size_of::<T>()).div_ceil(size_of::<f64>());
-        if self.len < own_len {
-            *self = Self::default();
-            *self = Self::mapped_from(2 * HUGE_PAGE, own_len)?;
-        }
-        Ok(&mut bytemuck::cast_slice_mut(self)[..len])
+        let values = self.ensure_len_mapped_from(2 * HUGE_PAGE, own_len)?;
+        Ok(&mut bytemuck::cast_slice_mut(values)[..len])
     }
 }
 
